@@ -1,0 +1,143 @@
+//! Moving forward through an output with a bounded view ahead, from a reader or from memory.
+
+use std::convert::Infallible;
+use std::io::{self, ErrorKind, Read};
+
+use super::text::count_newlines;
+
+/// The buffer starts small, since most outputs are tiny and zeroing a large one would be the whole
+/// cost of comparing them. At its largest, two still fit in a core's own cache.
+const SMALLEST_BUFFER: usize = 256;
+const LARGEST_BUFFER: usize = 64 * 1024;
+
+pub trait Cursor {
+    type Error;
+
+    /// The bytes ahead: at least `least` of them, unless the output ends sooner.
+    fn ahead(&mut self, least: usize) -> Result<&[u8], Self::Error>;
+
+    /// Passes bytes that [`Cursor::ahead`] has shown.
+    fn advance(&mut self, count: usize);
+
+    /// How many bytes have been passed.
+    fn offset(&self) -> u64;
+
+    /// Passes every byte that `skip` accepts, and returns the next one.
+    #[inline]
+    fn skip_while(&mut self, skip: impl Fn(u8) -> bool) -> Result<Option<u8>, Self::Error> {
+        loop {
+            let ahead = self.ahead(1)?;
+            let count = ahead.iter().take_while(|&&byte| skip(byte)).count();
+            let next = ahead.get(count).copied();
+            self.advance(count);
+            if next.is_some() || count == 0 {
+                return Ok(next);
+            }
+        }
+    }
+}
+
+pub struct InMemory<'a> {
+    text: &'a [u8],
+    passed: usize,
+}
+
+impl<'a> InMemory<'a> {
+    pub fn new(text: &'a [u8]) -> Self {
+        Self { text, passed: 0 }
+    }
+}
+
+impl Cursor for InMemory<'_> {
+    type Error = Infallible;
+
+    fn ahead(&mut self, _least: usize) -> Result<&[u8], Infallible> {
+        Ok(&self.text[self.passed..])
+    }
+
+    fn advance(&mut self, count: usize) {
+        self.passed += count;
+    }
+
+    fn offset(&self) -> u64 {
+        self.passed as u64
+    }
+}
+
+pub struct Buffered<'a> {
+    reader: &'a mut dyn Read,
+    buffer: Vec<u8>,
+    start: usize,
+    end: usize,
+    exhausted: bool,
+    dropped_bytes: u64,
+    /// Counted while the bytes are still in the cache, which is far cheaper than a second read.
+    dropped_newlines: u64,
+}
+
+impl<'a> Buffered<'a> {
+    pub fn new(reader: &'a mut dyn Read) -> Self {
+        Self {
+            reader,
+            buffer: vec![0; SMALLEST_BUFFER],
+            start: 0,
+            end: 0,
+            exhausted: false,
+            dropped_bytes: 0,
+            dropped_newlines: 0,
+        }
+    }
+
+    /// The number of the current line, from 1.
+    pub fn line(&self) -> u64 {
+        1 + self.dropped_newlines + count_newlines(&self.buffer[..self.start])
+    }
+
+    #[cold]
+    fn refill(&mut self, least: usize) -> io::Result<()> {
+        debug_assert!(least <= LARGEST_BUFFER);
+        while self.end - self.start < least && !self.exhausted {
+            if self.end == self.buffer.len() {
+                self.make_room();
+            }
+            match self.reader.read(&mut self.buffer[self.end..]) {
+                Ok(0) => self.exhausted = true,
+                Ok(count) => self.end += count,
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    fn make_room(&mut self) {
+        self.dropped_bytes += self.start as u64;
+        self.dropped_newlines += count_newlines(&self.buffer[..self.start]);
+        self.buffer.copy_within(self.start..self.end, 0);
+        self.end -= self.start;
+        self.start = 0;
+        self.buffer.resize(LARGEST_BUFFER.min(self.buffer.len() * 4), 0);
+    }
+}
+
+impl Cursor for Buffered<'_> {
+    type Error = io::Error;
+
+    #[inline]
+    fn ahead(&mut self, least: usize) -> io::Result<&[u8]> {
+        if self.end - self.start < least && !self.exhausted {
+            self.refill(least)?;
+        }
+        Ok(&self.buffer[self.start..self.end])
+    }
+
+    #[inline]
+    fn advance(&mut self, count: usize) {
+        self.start += count;
+    }
+
+    #[inline]
+    fn offset(&self) -> u64 {
+        self.dropped_bytes + self.start as u64
+    }
+}

@@ -1,0 +1,145 @@
+//! Comparing only the values that a pattern captures in each output.
+
+use std::sync::Arc;
+
+use regex::bytes::{Match, Regex};
+
+use super::message::{excerpt, quote};
+use super::text::{self, count_newlines, is_blank, is_final_padding};
+use super::{CompareError, Mismatch, hint, search, walk};
+use crate::model::{Comparison, Hint};
+
+pub fn compare(
+    how: &Comparison,
+    pattern: &str,
+    expected: &[u8],
+    actual: &[u8],
+) -> Result<Option<Mismatch>, CompareError> {
+    let regex = compile(how, pattern)?;
+    let wanted = Wanted::read(how, &regex, expected)?;
+    // One too many is already wrong, so a flood of matches is never held in memory.
+    let found: Vec<Match> = captures(&regex, actual).take(wanted.most() + 1).collect();
+    if found.is_empty() {
+        let pattern = excerpt(pattern.as_bytes(), 0);
+        let message = format!("nothing in the output matches the pattern \"{pattern}\"");
+        return Ok(Some(Mismatch { message, diff: None, hint: hint::no_output(actual) }));
+    }
+    let values: Vec<&[u8]> = found.iter().map(Match::as_bytes).collect();
+    if let Wanted::Bare(text) = wanted
+        && values.len() <= wanted.most()
+        && walk::agree(how, text, &values.join(&b' '))
+    {
+        return Ok(None);
+    }
+
+    let wanted = wanted.split(values.len());
+    let line = |value: &Match| 1 + count_newlines(&actual[..value.start()]);
+    for (e, a) in wanted.iter().zip(&found) {
+        if !matches(how, e, a.as_bytes())? {
+            let (i, j) = walk::difference(how, e, a.as_bytes()).unwrap_or_default();
+            let (e, got) = (quote(e, i), quote(a.as_bytes(), j));
+            let message = format!("line {}: expected {e}, got {got}", line(a));
+            return Ok(Some(Mismatch {
+                message,
+                diff: None,
+                hint: explain(how, &wanted, &values),
+            }));
+        }
+    }
+    let message = match (wanted.get(found.len()), found.get(wanted.len())) {
+        (Some(missing), _) => {
+            format!("expected another value, {}, but found no more", quote(missing, 0))
+        }
+        (_, Some(extra)) => {
+            format!(
+                "line {}: expected no more values, got {}",
+                line(extra),
+                quote(extra.as_bytes(), 0)
+            )
+        }
+        (None, None) => return Ok(None),
+    };
+    Ok(Some(Mismatch { message, diff: None, hint: None }))
+}
+
+pub fn vet(how: &Comparison, pattern: &str, expected: &[u8]) -> Result<(), CompareError> {
+    Wanted::read(how, &*compile(how, pattern)?, expected).map(drop)
+}
+
+fn compile(how: &Comparison, pattern: &str) -> Result<Arc<Regex>, CompareError> {
+    if pattern.is_empty() {
+        return Err(CompareError::EmptyExtract);
+    }
+    search::compile(pattern.as_bytes(), how.folding)
+}
+
+/// The values that the expected text holds.
+enum Wanted<'a> {
+    Listed(Vec<&'a [u8]>),
+    /// The pattern finds nothing in it, so it is the values themselves.
+    Bare(&'a [u8]),
+}
+
+impl<'a> Wanted<'a> {
+    fn read(how: &Comparison, regex: &Regex, expected: &'a [u8]) -> Result<Self, CompareError> {
+        let mut values: Vec<_> = captures(regex, expected).map(|value| value.as_bytes()).collect();
+        if values.is_empty() {
+            if is_blank(expected) {
+                return Err(CompareError::NothingToExtract);
+            }
+            if !search::is_search(how.mode) {
+                return Ok(Self::Bare(text::trim_end(expected, is_final_padding)));
+            }
+            // A pattern cut into words to suit the output might no longer be a pattern.
+            values.extend(text::lines(expected));
+        }
+        values.iter().try_for_each(|value| search::vet(how, value))?;
+        Ok(Self::Listed(values))
+    }
+
+    /// No output with more values than this can be right.
+    fn most(&self) -> usize {
+        match self {
+            Self::Listed(values) => values.len(),
+            Self::Bare(text) => text::tokens(text).count().max(text::lines(text).count()),
+        }
+    }
+
+    /// Bare values stand one to a word if that gives `count` of them, and otherwise one to a line.
+    fn split(self, count: usize) -> Vec<&'a [u8]> {
+        match self {
+            Self::Listed(values) => values,
+            Self::Bare(text)
+                if text::lines(text).count() != count && text::tokens(text).count() == count =>
+            {
+                text::tokens(text).collect()
+            }
+            Self::Bare(text) => text::lines(text).collect(),
+        }
+    }
+}
+
+/// Each group that took part in each match, or the whole match if the pattern has no groups.
+fn captures<'a>(regex: &Regex, output: &'a [u8]) -> impl Iterator<Item = Match<'a>> {
+    let groups = regex.captures_len();
+    regex
+        .captures_iter(output)
+        // `(\d*)` matches between any two letters, and those matches hold no value.
+        .filter(|found| !found.get_match().is_empty())
+        .flat_map(move |found| (usize::from(groups > 1)..groups).filter_map(move |n| found.get(n)))
+}
+
+fn matches(how: &Comparison, expected: &[u8], actual: &[u8]) -> Result<bool, CompareError> {
+    if search::is_search(how.mode) {
+        search::finds(how, expected, actual)
+    } else {
+        Ok(walk::agree(how, expected, actual))
+    }
+}
+
+fn explain(how: &Comparison, wanted: &[&[u8]], values: &[&[u8]]) -> Option<Hint> {
+    if search::is_search(how.mode) || wanted.len() != values.len() {
+        return None;
+    }
+    hint::in_the_writing(how, &wanted.join(&b'\n'), &values.join(&b'\n'))
+}

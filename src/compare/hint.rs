@@ -1,0 +1,231 @@
+//! One plain sentence on why an output is wrong, given only when the cause is certain.
+//!
+//! Most causes are proved by comparing again with one rule relaxed: if the outputs then agree,
+//! that rule was all that stood between them.
+
+use std::io::{self, Read, Seek};
+
+use bstr::ByteSlice;
+
+use super::text::{self, fold_into, is_blank, is_space};
+use super::walk::{agree, agree_by};
+use super::window::Windows;
+use super::{in_mode, read_all};
+use crate::model::{Comparison, Folding, Hint, Mode};
+
+/// Outputs larger than this are not compared again.
+pub const LARGEST: usize = 1 << 20;
+
+/// The most prompts looked for on one line.
+const MOST_PROMPTS: usize = 256;
+
+/// First words that mark a phrase as talk to the user rather than as an answer.
+const CHATTER: [&str; 10] =
+    ["enter", "input", "please", "type", "give", "press", "welcome", "thank", "bye", "goodbye"];
+
+pub fn find(
+    how: &Comparison,
+    windows: &Windows,
+    expected: &mut (impl Read + Seek),
+    actual: &mut (impl Read + Seek),
+) -> io::Result<Option<Hint>> {
+    if let Some(hint) = from_the_ends(windows) {
+        return Ok(Some(hint));
+    }
+    if windows.expected.size.max(windows.actual.size) > LARGEST as u64 {
+        return Ok(None);
+    }
+    expected.rewind()?;
+    actual.rewind()?;
+    let (expected, actual) = (read_all(expected)?, read_all(actual)?);
+    Ok(in_the_writing(how, &expected, &actual)
+        .or_else(|| order(how, &expected, &actual))
+        .or_else(|| prompt(how, &expected, &actual)))
+}
+
+/// Causes that lie in how an answer is written. They hold for a single value, too.
+pub fn in_the_writing(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
+    if expected.len().max(actual.len()) > LARGEST {
+        return None;
+    }
+    let tokens = in_mode(how, Mode::Tokens);
+    let (tight_e, tight_a) = (tighten(expected), tighten(actual));
+    let agree_but_for_spacing =
+        |how| agree(how, expected, actual) || agree(how, &tight_e, &tight_a);
+    if agree_but_for_spacing(&tokens) {
+        return Some(whitespace());
+    }
+    if agree(&ignoring_case(how), expected, actual) {
+        return Some(letter_case());
+    }
+    if agree_but_for_spacing(&ignoring_case(&tokens)) {
+        let text = "Your output differs only in its capital letters and its spacing.";
+        return Some(Hint::new("letter_case", text));
+    }
+    rounding(how, expected, actual)
+}
+
+pub fn no_output(actual: &[u8]) -> Option<Hint> {
+    let text = match actual {
+        [] => "Your program printed nothing.",
+        _ if is_blank(actual) => "Your program printed nothing but spaces or empty lines.",
+        _ => return None,
+    };
+    Some(Hint::new("no_output", text))
+}
+
+fn whitespace() -> Hint {
+    Hint::new("whitespace", "Your output differs only in its spaces or line breaks.")
+}
+
+fn letter_case() -> Hint {
+    Hint::new("letter_case", "Your output differs only in its capital and small letters.")
+}
+
+pub fn ignoring_case(how: &Comparison) -> Comparison {
+    Comparison { folding: Folding::Unicode, ..how.clone() }
+}
+
+/// Causes that show at the difference itself, whatever the size of the outputs.
+fn from_the_ends(Windows { expected, actual }: &Windows) -> Option<Hint> {
+    if !actual.rest_is_blank() {
+        return None;
+    }
+    if expected.rest_is_blank() {
+        let text = match (expected.after(), actual.after()) {
+            (b"\n", b"") if !actual.has_no_line() => {
+                "Your output lacks only the newline at the end of its last line."
+            }
+            (b"", b"\n") => "Your output is right except for one newline too many at its end.",
+            _ => return Some(whitespace()),
+        };
+        return Some(Hint::new("whitespace", text));
+    }
+    if actual.reaches_start() && is_blank(actual.before()) {
+        return no_output(&[actual.before(), actual.after()].concat());
+    }
+    // 1 is not a correct beginning of 12.
+    let between_words =
+        expected.starts_token() || expected.after().first().is_some_and(|&byte| is_space(byte));
+    (between_words && !is_blank(expected.after()) && !is_blank(actual.before())).then(|| {
+        Hint::new("incomplete", "Your output is right as far as it goes, but it stops too early.")
+    })
+}
+
+/// Drops all white space but what keeps two numbers apart: `1 23` is not a spacing of `12 3`.
+fn tighten(text: &[u8]) -> Vec<u8> {
+    let numeric = |byte: &u8| byte.is_ascii_digit() || b".-".contains(byte);
+    let mut tight = Vec::with_capacity(text.len());
+    for token in text::tokens(text) {
+        let (last, next) = (tight.last(), token.first());
+        let digit = last.into_iter().chain(next).any(u8::is_ascii_digit);
+        if digit && last.is_some_and(numeric) && next.is_some_and(numeric) {
+            tight.push(b' ');
+        }
+        tight.extend_from_slice(token);
+    }
+    tight
+}
+
+fn rounding(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
+    let mut rounded = false;
+    let agreed = agree_by(how, expected, actual, |e, a| {
+        if e.text == a.text || how.tolerance.is_some_and(|t| e.admits(a, t, how.icpc)) {
+            return true;
+        }
+        rounded = e.differs_by_rounding(a);
+        rounded
+    });
+    let text =
+        "Your numbers differ only in how they are rounded or in how many decimals they show.";
+    (agreed && rounded).then(|| Hint::new("rounding", text))
+}
+
+fn order(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
+    let sorted = |output| {
+        let mut folded = Vec::new();
+        fold_into(&mut folded, output, how.folding);
+        let mut lines: Vec<&[u8]> = text::lines(&folded).collect();
+        lines.sort_unstable();
+        (lines.join(&b'\n'), lines.windows(2).all(|pair| pair[0] != pair[1]))
+    };
+    let ((expected, distinct), (actual, _)) = (sorted(expected), sorted(actual));
+    // Where answers repeat, as with YES and NO, two wrong ones look like a swap.
+    let varied = distinct || {
+        let mut kinds: Vec<_> = expected.lines().collect();
+        kinds.dedup();
+        kinds.len() > 2
+    };
+    (varied && agree(how, &expected, &actual))
+        .then(|| Hint::new("order", "Your output has the right lines, but in a different order."))
+}
+
+/// Every expected line is there, in order, and all the rest reads as prompts or labels.
+fn prompt(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
+    let filled =
+        |output| text::lines(output).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
+    let mut wanted = filled(expected).peekable();
+    wanted.peek()?;
+    let mut extra = false;
+    for line in filled(actual) {
+        let mut rests =
+            std::iter::successors(Some(line), |rest| past_prompt(rest)).take(MOST_PROMPTS);
+        let answer = wanted.peek().and_then(|answer| {
+            let label = rests.clone().last().and_then(|rest| past_label(rest, answer));
+            rests.clone().chain(label).find(|rest| agree(how, answer, rest))
+        });
+        match answer {
+            Some(rest) => {
+                extra |= rest.len() < line.len();
+                wanted.next();
+            }
+            None if rests.any(|rest| rest.is_empty() || is_chatter(rest) && !has_digit(rest)) => {
+                extra = true
+            }
+            None => return None,
+        }
+    }
+    let text = "The right answer is there, but with extra text such as a prompt or a label; \
+                print only what the task asks for.";
+    (extra && wanted.next().is_none()).then(|| Hint::new("prompt", text))
+}
+
+/// What follows a leading `Enter a number:` or `Sum =`.
+fn past_prompt(line: &[u8]) -> Option<&[u8]> {
+    let (phrase, rest) = line.split_at(line.find_byteset(b":?>=")?);
+    let worded = phrase.chars().any(char::is_alphabetic);
+    // Numbers in any other phrase could be answers, as in `max: 3 min: 1`.
+    let fits = is_chatter(phrase) || (worded && !has_digit(phrase) && !is_denial(phrase));
+    fits.then(|| rest[1..].trim_ascii_start())
+}
+
+/// What follows `The sum is`, or a prompt with no punctuation, where the answer is a number.
+fn past_label<'a>(line: &'a [u8], answer: &[u8]) -> Option<&'a [u8]> {
+    let starts_number = |byte: &u8| byte.is_ascii_digit() || *byte == b'-';
+    answer.first().filter(|byte| starts_number(byte))?;
+    let (phrase, rest) = line.split_at(line.iter().position(starts_number)?);
+    let states = [&b" is "[..], b" are ", b" equals "].iter().any(|verb| phrase.ends_with(verb));
+    ((states && !is_denial(phrase)) || (is_chatter(phrase) && phrase.ends_with(b" ")))
+        .then_some(rest)
+}
+
+fn has_digit(phrase: &[u8]) -> bool {
+    phrase.iter().any(u8::is_ascii_digit)
+}
+
+fn is_chatter(phrase: &[u8]) -> bool {
+    words(phrase).next().is_some_and(|first| is_among(first, &CHATTER)) && !is_denial(phrase)
+}
+
+/// Such a phrase changes the meaning of what follows it.
+fn is_denial(phrase: &[u8]) -> bool {
+    words(phrase).any(|word| is_among(word, &["no", "not", "error", "invalid"]))
+}
+
+fn words(phrase: &[u8]) -> impl Iterator<Item = &[u8]> {
+    phrase.split(|byte| !byte.is_ascii_alphabetic()).filter(|word| !word.is_empty())
+}
+
+fn is_among(word: &[u8], list: &[&str]) -> bool {
+    list.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes()))
+}

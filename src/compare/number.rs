@@ -1,0 +1,153 @@
+//! Finding the numbers in a text, and deciding whether two are close enough.
+
+use super::text::{is_space, is_word, starts_with_word};
+use crate::model::Tolerance;
+
+/// Anything longer is text, which keeps the view ahead bounded.
+const LONGEST: usize = 4096;
+
+/// How much [`Number::scan`] must see: a number, the start of an exponent or a dot, a character.
+pub const LOOKAHEAD: usize = LONGEST + 8;
+
+/// From here on, neighbouring integers share one `f64`.
+pub const FIRST_INEXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+
+/// What came just before a place in a text. It decides whether a number can start there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum After {
+    /// White space, or the start of the text.
+    Space,
+    Word,
+    /// A dot that follows a word, as in `v1.`
+    WordDot,
+    Dot,
+    Punctuation,
+}
+
+impl After {
+    /// The state past one more character; `None` is a byte that is not UTF-8.
+    #[inline]
+    pub fn then(self, c: Option<char>) -> Self {
+        match c {
+            Some('.') if self == Self::Word => Self::WordDot,
+            Some('.') => Self::Dot,
+            Some(c) if c.is_ascii() && is_space(c as u8) => Self::Space,
+            Some(c) if is_word(c) => Self::Word,
+            _ => Self::Punctuation,
+        }
+    }
+}
+
+/// Whether no number reaches across this byte or depends on anything beyond it.
+#[inline]
+pub fn separates(byte: u8) -> bool {
+    byte.is_ascii() && !byte.is_ascii_alphanumeric() && !matches!(byte, b'_' | b'.' | b'+' | b'-')
+}
+
+/// A decimal number, perhaps with an exponent. `nan`, `inf` and hexadecimal are only text.
+#[derive(Clone, Copy)]
+pub struct Number<'a> {
+    pub text: &'a [u8],
+    value: f64,
+    /// It is followed by a dot that may be its own (`5.`) or the sentence's, and is not in `text`.
+    pub loose_dot: bool,
+}
+
+impl<'a> Number<'a> {
+    /// The number that starts `text`, if any. Under `icpc` it must be a whole token.
+    #[inline(always)]
+    pub fn scan(text: &'a [u8], after: After, icpc: bool) -> Option<Self> {
+        let may_start = match after {
+            After::Space => true,
+            After::Punctuation => !icpc,
+            After::Dot => !icpc && text.first() != Some(&b'.'),
+            After::Word | After::WordDot => false,
+        };
+        // This also keeps `nan` and `inf` from the parser, which would take them.
+        let has_digits =
+            matches!(text, [b'0'..=b'9' | b'.', ..] | [b'+' | b'-', b'0'..=b'9' | b'.', ..]);
+        if !may_start || !has_digits {
+            return None;
+        }
+        let (value, length) =
+            fast_float2::parse_partial(&text[..text.len().min(LOOKAHEAD)]).ok()?;
+        if length > LONGEST {
+            return None;
+        }
+        let loose_dot = !icpc && text[length - 1] == b'.';
+        let (text, rest) = text.split_at(length - usize::from(loose_dot));
+        let ends = match rest {
+            [] => true,
+            [next, ..] if is_space(*next) => true,
+            _ if icpc => false,
+            [b'.', beyond @ ..] => !starts_with_word(beyond),
+            _ => !starts_with_word(rest),
+        };
+        ends.then_some(Self { text, value, loose_dot })
+    }
+
+    /// Whether `actual` is close enough to this, the expected number.
+    #[inline(always)]
+    pub fn admits(self, actual: Number, tolerance: Tolerance, icpc: bool) -> bool {
+        let (e, a) = (self.value, actual.value);
+        if !e.is_finite() || !a.is_finite() {
+            return false;
+        }
+        if icpc {
+            return (e - a).abs() <= bound(e, tolerance);
+        }
+        if e.abs() >= FIRST_INEXACT
+            && bound(e, tolerance) < 1.0
+            && let (Some(ours), Some(theirs)) = (self.integer_digits(), actual.integer_digits())
+        {
+            return e == a && ours == theirs;
+        }
+        within(e, a, (e - a).abs(), tolerance)
+    }
+
+    /// Whether one is the other rounded or cut to fewer decimals, or they differ by one in the
+    /// last of several decimals.
+    pub fn differs_by_rounding(self, other: Number) -> bool {
+        let (Some(a), Some(b)) = (self.fixed_point(), other.fixed_point()) else {
+            return false;
+        };
+        let ((few, short), (many, long)) = (a.min(b), a.max(b));
+        if few == many {
+            // 0.01 against 0.02 is off by half, not by rounding.
+            let last_digit = few >= 2 && short.abs() >= 10 && long.abs() >= 10 && long - short == 1;
+            let signed_zero = few >= 1 && short == 0 && long == 0;
+            return last_digit || signed_zero;
+        }
+        let scale = 10i128.pow(many - few);
+        short == long / scale || short == (long + long.signum() * scale / 2) / scale
+    }
+
+    fn integer_digits(self) -> Option<&'a [u8]> {
+        let digits = &self.text[self.text.iter().position(|byte| !b"+-0".contains(byte))?..];
+        digits.iter().all(u8::is_ascii_digit).then_some(digits)
+    }
+
+    /// How many decimals it has, and its value in units of the last one.
+    fn fixed_point(self) -> Option<(u32, i128)> {
+        // Longer ones could overflow when scaled.
+        let text = str::from_utf8(self.text).ok().filter(|text| text.len() <= 36)?;
+        let (whole, decimals) = text.split_once('.').unwrap_or((text, ""));
+        Some((decimals.len() as u32, [whole, decimals].concat().parse().ok()?))
+    }
+}
+
+/// How far a number may lie from an expected one of this size.
+#[inline]
+pub fn bound(expected: f64, tolerance: Tolerance) -> f64 {
+    tolerance.absolute.max(tolerance.relative * expected.abs())
+}
+
+/// Whether `distance`, between two finite numbers, is within the tolerance. The bound itself
+/// passes even where binary fractions put it a hair outside, as they do for 1.1 - 1.0 and 0.1.
+#[inline]
+pub fn within(expected: f64, actual: f64, distance: f64, tolerance: Tolerance) -> bool {
+    let bound = bound(expected, tolerance);
+    let float_error = 4.0 * f64::EPSILON * expected.abs().max(actual.abs());
+    // The cap keeps a tolerance of zero exact.
+    distance <= bound + float_error.min(bound / 1024.0)
+}

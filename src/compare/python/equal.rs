@@ -1,0 +1,78 @@
+//! Equality of two values when numbers need only be close.
+
+use std::cell::Cell;
+use std::collections::VecDeque;
+
+use super::value::{Kind, Value};
+use crate::model::Tolerance;
+
+pub struct Equality {
+    tolerance: Option<Tolerance>,
+    /// How many more wrong partners may be tried for the items of sets and dicts. It keeps a
+    /// hostile value from costing quadratic time.
+    tries: Cell<usize>,
+}
+
+impl Equality {
+    /// `size` is the length of the expected literal.
+    pub fn new(tolerance: Option<Tolerance>, size: usize) -> Self {
+        Self { tolerance, tries: Cell::new((1 << 22) + 64 * size) }
+    }
+
+    pub fn holds(&self, expected: &Value, actual: &Value) -> bool {
+        let Some(tolerance) = self.tolerance else {
+            return expected == actual;
+        };
+        match (&expected.kind, &actual.kind) {
+            (Kind::Number(e), Kind::Number(a)) => e.admits(a, tolerance),
+            (Kind::List(e), Kind::List(a)) | (Kind::Tuple(e), Kind::Tuple(a)) => {
+                e.len() == a.len() && e.iter().zip(a).all(|(e, a)| self.holds(e, a))
+            }
+            (Kind::Set(e), Kind::Set(a)) | (Kind::Dict(e), Kind::Dict(a)) => {
+                e.len() == a.len() && self.pair_off(e, a)
+            }
+            (e, a) => e == a,
+        }
+    }
+
+    /// Gives each expected item a partner of its own. Both sides are sorted, so the first one free
+    /// is nearly always it; but a small error can put `(1.0, 'b')` before `(1.0000001, 'a')`.
+    fn pair_off(&self, expected: &[Value], actual: &[Value]) -> bool {
+        let mut free: VecDeque<&Value> = actual.iter().collect();
+        let mut pairs: Vec<(&Value, &Value)> = Vec::with_capacity(expected.len());
+        for item in expected {
+            if let Some(partner) = self.take_partner(item, &mut free) {
+                pairs.push((item, partner));
+                continue;
+            }
+            // An earlier item may have taken this one's only partner, and may do with another.
+            let swapped = pairs.iter_mut().rev().find_map(|(earlier, taken)| {
+                if !self.try_partner(item, taken)? {
+                    return None;
+                }
+                Some(std::mem::replace(taken, self.take_partner(earlier, &mut free)?))
+            });
+            match swapped {
+                Some(partner) => pairs.push((item, partner)),
+                None => return false,
+            }
+        }
+        true
+    }
+
+    fn take_partner<'a>(&self, item: &Value, free: &mut VecDeque<&'a Value>) -> Option<&'a Value> {
+        let mut outcomes = free.iter().map_while(|candidate| self.try_partner(item, candidate));
+        let index = outcomes.position(|fits| fits)?;
+        free.remove(index)
+    }
+
+    /// `None` once the tries are spent.
+    fn try_partner(&self, item: &Value, candidate: &Value) -> Option<bool> {
+        if self.tries.get() == 0 {
+            return None;
+        }
+        let fits = self.holds(item, candidate);
+        self.tries.set(self.tries.get().saturating_sub(usize::from(!fits)));
+        Some(fits)
+    }
+}

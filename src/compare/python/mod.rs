@@ -1,0 +1,111 @@
+//! Comparing what a Python function returned with a literal, by value and without running Python.
+
+mod equal;
+mod number;
+mod parse;
+mod string;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use super::message::excerpt;
+use super::text::common_prefix;
+use super::{CompareError, Mismatch};
+use crate::model::Comparison;
+use equal::Equality;
+use value::{Kind, Value};
+
+/// Values written in no more bytes than this are shown whole.
+const SHORT: usize = 48;
+
+/// Holds the literal `actual`, which is untrusted, against `expected`, as Python's `==` would.
+/// The one departure is that `nan` matches `nan`: otherwise nobody could pass a case that expects it.
+pub fn compare_values(
+    how: &Comparison,
+    expected: &str,
+    actual: &str,
+) -> Result<Option<Mismatch>, CompareError> {
+    let (expected, actual) = (expected.trim(), actual.trim());
+    let mut wanted = parse_expected(expected)?;
+    let message = match parse_actual(actual, expected) {
+        Some(mut got) => {
+            wanted.fold(how.folding);
+            got.fold(how.folding);
+            let equality = Equality::new(how.tolerance, expected.len());
+            if equality.holds(&wanted, &got) {
+                return Ok(None);
+            }
+            describe(&equality, (expected, &wanted), (actual, &got))
+        }
+        None => contrast(expected, actual),
+    };
+    Ok(Some(Mismatch { message, diff: None, hint: None }))
+}
+
+/// Finds, before any grading, an expected value that is not a literal.
+pub fn vet(expected: &str) -> Result<(), CompareError> {
+    parse_expected(expected.trim()).map(drop)
+}
+
+fn parse_expected(text: &str) -> Result<Value, CompareError> {
+    parse::literal(text, usize::MAX)
+        .map_err(|reason| CompareError::BadLiteral { text: excerpt(text.as_bytes(), 0), reason })
+}
+
+/// Spends on `text` no more than a value equal to `expected` could need.
+fn parse_actual(text: &str, expected: &str) -> Option<Value> {
+    // The worst honest ratio is that of `1e308` to the same integer written out.
+    if text.len() > 100 * expected.len() + (64 << 10) {
+        return None;
+    }
+    let words = expected.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let longest = words.map(str::len).max().unwrap_or(0);
+    // A digit holds four bits at most, and a float 1024.
+    parse::literal(text, 4 * longest + 2048).ok()
+}
+
+/// Narrows long values down to the part that differs, which could otherwise lie beyond the excerpt.
+fn describe(equality: &Equality, expected: (&str, &Value), actual: (&str, &Value)) -> String {
+    let ((e_text, mut e), (a_text, mut a)) = (expected, actual);
+    let mut path = String::new();
+    let mut sizes = String::new();
+    while e.span.len().max(a.span.len()) > SHORT {
+        let ((Kind::List(x), Kind::List(y))
+        | (Kind::Tuple(x), Kind::Tuple(y))
+        | (Kind::Set(x), Kind::Set(y))
+        | (Kind::Dict(x), Kind::Dict(y))) = (&e.kind, &a.kind)
+        else {
+            break;
+        };
+        if x.len() != y.len() {
+            sizes = format!(" (length {} instead of {})", y.len(), x.len());
+            break;
+        }
+        let Some(index) = x.iter().zip(y).position(|(x, y)| !equality.holds(x, y)) else {
+            break;
+        };
+        match (&e.kind, x[index].items(), y[index].items()) {
+            (Kind::List(_) | Kind::Tuple(_), ..) => {
+                path += &format!("[{index}]");
+                (e, a) = (&x[index], &y[index]);
+            }
+            (Kind::Dict(_), [key, x], [same, y]) if key == same => {
+                path += &format!("[{}]", excerpt(e_text[key.span.clone()].as_bytes(), 0));
+                (e, a) = (x, y);
+            }
+            _ => break,
+        }
+    }
+    let contrast = contrast(&e_text[e.span.clone()], &a_text[a.span.clone()]);
+    match path.as_str() {
+        "" => format!("{contrast}{sizes}"),
+        _ => format!("at {}: {contrast}{sizes}", excerpt(path.as_bytes(), 0)),
+    }
+}
+
+fn contrast(expected: &str, actual: &str) -> String {
+    let (expected, actual) = (expected.as_bytes(), actual.as_bytes());
+    let same = common_prefix(expected, actual);
+    let got = if actual.is_empty() { "nothing".to_owned() } else { excerpt(actual, same) };
+    format!("expected {}, got {got}", excerpt(expected, same))
+}

@@ -1,0 +1,192 @@
+//! The modes that look for something in the output: `contains` and `regex`.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, PoisonError, RwLock};
+
+use bstr::ByteSlice;
+use regex::bytes::{Regex, RegexBuilder};
+
+use super::message::{excerpt, quote};
+use super::text::{self, fold_into, is_word};
+use super::{CompareError, Mismatch, hint};
+use crate::model::{Comparison, Folding, Hint, Mode, visible_line};
+
+/// The cache of compiled patterns starts again when it holds this many.
+const MOST_PATTERNS: usize = 1024;
+
+pub fn is_search(mode: Mode) -> bool {
+    matches!(mode, Mode::Contains | Mode::Regex)
+}
+
+pub fn compare(
+    how: &Comparison,
+    expected: &[u8],
+    actual: &[u8],
+) -> Result<Option<Mismatch>, CompareError> {
+    if finds(how, expected, actual)? {
+        return Ok(None);
+    }
+    let message = match how.mode {
+        Mode::Regex => {
+            format!("nothing in the output matches the pattern {}", quote(pattern_of(expected), 0))
+        }
+        _ => format!("the output does not contain {}", quote(&tidy(expected, Folding::None), 0)),
+    };
+    Ok(Some(Mismatch { message, diff: None, hint: explain(how, expected, actual) }))
+}
+
+pub fn vet(how: &Comparison, expected: &[u8]) -> Result<(), CompareError> {
+    if is_search(how.mode) {
+        finds(how, expected, b"")?;
+    }
+    Ok(())
+}
+
+pub fn finds(how: &Comparison, expected: &[u8], actual: &[u8]) -> Result<bool, CompareError> {
+    if how.mode == Mode::Regex {
+        let regex = compile(pattern_of(expected), how.folding)?;
+        if matches_anything(&regex) {
+            return Err(CompareError::MatchesAnything(excerpt(pattern_of(expected), 0)));
+        }
+        // `$` knows of CRLF by itself, but a newline written in the pattern does not.
+        return Ok(regex.is_match(actual)
+            || (actual.contains_str("\r\n") && regex.is_match(&actual.replace("\r\n", "\n"))));
+    }
+    let needle = tidy(expected, how.folding);
+    if needle.is_empty() {
+        return Err(CompareError::EmptyText);
+    }
+    Ok(contains(&tidy(actual, how.folding), &needle))
+}
+
+/// A pattern in multi-line mode. Compiling costs far more than a search of a small output, and
+/// every submission meets the same patterns, so they are kept.
+pub fn compile(pattern: &[u8], folding: Folding) -> Result<Arc<Regex>, CompareError> {
+    type Patterns = RwLock<HashMap<Vec<u8>, Arc<Regex>>>;
+    static COMPILED: LazyLock<[Patterns; 2]> = LazyLock::new(Default::default);
+
+    let ignore_case = folding != Folding::None;
+    let compiled = &COMPILED[usize::from(ignore_case)];
+    if let Some(regex) = compiled.read().unwrap_or_else(PoisonError::into_inner).get(pattern) {
+        return Ok(Arc::clone(regex));
+    }
+    let bad = |reason: &str| CompareError::BadPattern {
+        pattern: excerpt(pattern, 0),
+        reason: visible_line(reason),
+    };
+    let regex = RegexBuilder::new(str::from_utf8(pattern).map_err(|_| bad("it is not UTF-8"))?)
+        .multi_line(true)
+        .crlf(true)
+        .case_insensitive(ignore_case)
+        .build()
+        // The lines before the last only draw the pattern.
+        .map_err(|error| {
+            bad(error.to_string().lines().last().unwrap_or("").trim_start_matches("error: "))
+        })?;
+    let regex = Arc::new(regex);
+    let mut compiled = compiled.write().unwrap_or_else(PoisonError::into_inner);
+    if compiled.len() >= MOST_PATTERNS {
+        compiled.clear();
+    }
+    compiled.insert(pattern.to_vec(), Arc::clone(&regex));
+    Ok(regex)
+}
+
+fn pattern_of(expected: &[u8]) -> &[u8] {
+    // Dropping every final newline keeps a stray blank line from becoming part of the pattern.
+    text::trim_end(expected, |byte| matches!(byte, b'\r' | b'\n'))
+}
+
+/// A pattern that matches the empty text matches everywhere, unless an anchor holds it in place.
+fn matches_anything(regex: &Regex) -> bool {
+    const ANCHORS: [&str; 8] = ["^", "$", r"\A", r"\z", r"\b", r"\B", r"\<", r"\>"];
+    regex.is_match(b"") && !ANCHORS.iter().any(|anchor| regex.as_str().contains(anchor))
+}
+
+/// The text without what `contains` ignores.
+fn tidy(output: &[u8], folding: Folding) -> Vec<u8> {
+    let mut tidy = Vec::with_capacity(output.len() + 1);
+    for line in text::lines(output) {
+        fold_into(&mut tidy, line, folding);
+        tidy.push(b'\n');
+    }
+    tidy.pop();
+    tidy
+}
+
+fn contains(haystack: &[u8], needle: &[u8]) -> bool {
+    let stands_alone = |start: usize| {
+        !joins_on_the_left(&haystack[..start], needle)
+            && !joins_on_the_right(needle, &haystack[start + needle.len()..])
+    };
+    let Some(first) = haystack.find(needle) else {
+        return false;
+    };
+    stands_alone(first)
+        || occurrences(&haystack[first..], needle).any(|at| stands_alone(first + at))
+}
+
+/// Every start of `needle`, overlapping ones too, by Knuth, Morris and Pratt. Searching afresh
+/// after each rejected one would be quadratic on a long run of digits.
+fn occurrences(haystack: &[u8], needle: &[u8]) -> impl Iterator<Item = usize> {
+    let extend = |borders: &[usize], mut matched: usize, byte: u8| {
+        while matched > 0 && needle.get(matched) != Some(&byte) {
+            matched = borders[matched - 1];
+        }
+        matched + usize::from(needle[matched] == byte)
+    };
+    let mut borders = vec![0; needle.len()];
+    for index in 1..needle.len() {
+        borders[index] = extend(&borders, borders[index - 1], needle[index]);
+    }
+    let mut matched = 0;
+    haystack.iter().enumerate().filter_map(move |(index, &byte)| {
+        matched = extend(&borders, matched, byte);
+        (matched == needle.len()).then(|| index + 1 - matched)
+    })
+}
+
+/// Whether the number that starts `found` really starts in `before`.
+fn joins_on_the_left(before: &[u8], found: &[u8]) -> bool {
+    let ends_word = |text| bstr::decode_last_utf8(text).0.is_some_and(is_word);
+    match (before, found) {
+        ([.., b'0'..=b'9'], [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..]) => true,
+        (_, [b'0'..=b'9', ..]) => match before {
+            [.., b'0'..=b'9', b'.' | b'e' | b'E'] | [.., b'0'..=b'9', b'e' | b'E', b'+' | b'-'] => {
+                true
+            }
+            // A dot after a word or among others is no decimal point, and 3-5 holds no -5.
+            [rest @ .., b'.'] => !ends_word(rest) && !rest.ends_with(b"."),
+            [rest @ .., b'-'] => !rest.last().is_some_and(u8::is_ascii_digit),
+            _ => false,
+        },
+        _ => false,
+    }
+}
+
+/// Whether the number that ends `found` really goes on in `after`.
+fn joins_on_the_right(found: &[u8], after: &[u8]) -> bool {
+    matches!(
+        (found, after),
+        ([.., b'0'..=b'9'] | [.., b'0'..=b'9', b'.'], [b'0'..=b'9', ..])
+            | ([.., b'0'..=b'9'], [b'.' | b'e' | b'E', b'0'..=b'9', ..])
+            | ([.., b'0'..=b'9'], [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..])
+    )
+}
+
+fn explain(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
+    if let Some(hint) = hint::no_output(actual) {
+        return Some(hint);
+    }
+    if expected.len().max(actual.len()) > hint::LARGEST {
+        return None;
+    }
+    if finds(&hint::ignoring_case(how), expected, actual).ok()? {
+        let text = "The expected text is in your output, but with different capital letters.";
+        return Some(Hint::new("letter_case", text));
+    }
+    let respaced = |output| text::tokens(output).collect::<Vec<_>>().join(&b' ');
+    let text = "The expected text is in your output, but with different spaces or line breaks.";
+    (how.mode == Mode::Contains && finds(how, &respaced(expected), &respaced(actual)).ok()?)
+        .then(|| Hint::new("whitespace", text))
+}
