@@ -1,0 +1,70 @@
+//! Exit codes, and the errors that end a command.
+
+use std::fmt::Display;
+use std::io::Write;
+
+use crate::model::{ProblemResult, Results, SubmissionResult, Verdict, visible};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Success = 0,
+    /// Some submission fell short.
+    Short = 1,
+    /// Nothing was graded.
+    Refused = 2,
+    /// A failure of the judge or of the problem left something ungraded.
+    Ungraded = 3,
+}
+
+impl Exit {
+    /// With `fail_under`, only a submission's share of the points counts.
+    pub fn of(results: &Results, fail_under: Option<f64>) -> Self {
+        let is_ungraded = |problem: &ProblemResult| {
+            !problem.errors.is_empty()
+                || problem.submissions.iter().any(|row| row.verdict == Verdict::JudgeError)
+        };
+        let falls_short = |row: &SubmissionResult| match fail_under {
+            Some(percent) => {
+                row.score.is_some_and(|score| score * 100.0 < percent * row.max_score - 1e-9)
+            }
+            None => row.fell_short(),
+        };
+        if results.problems.iter().any(is_ungraded) {
+            Self::Ungraded
+        } else if results.problems.iter().flat_map(ProblemResult::graded).any(falls_short) {
+            Self::Short
+        } else {
+            Self::Success
+        }
+    }
+}
+
+pub struct Failure {
+    exit: Exit,
+    message: String,
+}
+
+impl Failure {
+    pub fn refused(message: impl Display) -> Self {
+        Self { exit: Exit::Refused, message: message.to_string() }
+    }
+
+    pub fn ungraded(message: impl Display) -> Self {
+        Self { exit: Exit::Ungraded, message: message.to_string() }
+    }
+
+    pub fn print(self) -> Exit {
+        let red = anstyle::AnsiColor::Red.on_default().bold();
+        let message = visible(self.message.trim_start_matches("error: ").as_bytes())
+            .replace("\nerror:", &format!("\n{red}error:{red:#}"));
+        let _ = writeln!(anstream::stderr(), "{red}error:{red:#} {message}");
+        self.exit
+    }
+}
+
+/// Most errors come before anything is graded.
+impl<E: std::error::Error> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::refused(error)
+    }
+}

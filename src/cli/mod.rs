@@ -1,0 +1,83 @@
+//! The command line: a file for each command, with its arguments, its wiring and its exit code.
+
+mod check;
+mod doctor;
+mod engine;
+mod exit;
+mod grading;
+mod new;
+mod progress;
+mod report;
+mod run;
+mod schema;
+mod solve;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::sandbox;
+use exit::{Exit, Failure};
+
+const AFTER_HELP: &str = "\
+Examples:
+  judge new lab1                                 Start a problem that already runs
+  judge run lab1                                 Grade its example submissions
+  judge run lab1 --submissions class/            Grade a class
+  judge run lab1 --solution main.c               Check one solution
+
+Exit codes:
+  0  All is as expected
+  1  Some submission fell short
+  2  Nothing was graded: bad arguments, a bad problem, no cases or no submissions
+  3  The judge, a checker, the reference or a missing toolchain left something ungraded";
+
+/// Grades programs: in parallel, in a sandbox, and with reasons.
+#[derive(Parser)]
+#[command(name = "judge", version, after_help = AFTER_HELP, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Grade submissions and write reports
+    Run(Box<run::Args>),
+    /// Prove a problem sound: its inputs, its reference and its example submissions
+    Check(check::Args),
+    /// Score and render reports again from results.json, without running anything
+    Report(report::Args),
+    /// Start a problem that already runs
+    New(new::Args),
+    /// Run a built-in solver on standard input
+    Solve(solve::Args),
+    /// Show what this machine offers: isolation and toolchains
+    Doctor,
+    /// Print the JSON Schema of a TOML file, for completion in editors
+    Schema(schema::Args),
+}
+
+/// Runs the command line.
+pub fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == sandbox::LAUNCHER_ARGUMENT) {
+        return sandbox::launcher_main();
+    }
+    let outcome = match Cli::parse().command {
+        Command::Run(args) => run::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Report(args) => report::run(&args),
+        Command::New(args) => new::run(&args),
+        Command::Solve(args) => solve::run(&args),
+        Command::Doctor => doctor::run(),
+        Command::Schema(args) => schema::run(&args),
+    };
+    sandbox::die_if_interrupted();
+    ExitCode::from(outcome.unwrap_or_else(Failure::print) as u8)
+}
+
+/// Prints to standard output, with colour only where it is wanted. A closed pipe is no error.
+fn say(text: &str) {
+    let _ = anstream::stdout().write_all(text.as_bytes());
+}

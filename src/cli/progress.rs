@@ -1,0 +1,54 @@
+//! The progress bar. It appears only on a terminal, and only once the work has proved long.
+
+use std::io::IsTerminal;
+use std::sync::Once;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use crate::grade::Progress;
+
+pub struct Bar {
+    bar: ProgressBar,
+    started: Instant,
+    shown: Once,
+}
+
+impl Bar {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template(
+            "grading {wide_bar} {human_pos}/{human_len} cases, {elapsed}",
+        )
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+        Self {
+            bar: ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden())
+                .with_style(style),
+            started: Instant::now(),
+            shown: Once::new(),
+        }
+    }
+}
+
+impl Progress for Bar {
+    fn expect(&self, cases: usize) {
+        self.bar.inc_length(cases as u64);
+    }
+
+    fn advance(&self, cases: usize) {
+        self.bar.inc(cases as u64);
+        if self.started.elapsed() > Duration::from_millis(400) {
+            self.shown.call_once(|| {
+                if std::io::stderr().is_terminal() {
+                    self.bar.set_draw_target(ProgressDrawTarget::stderr_with_hz(10));
+                    self.bar.enable_steady_tick(Duration::from_millis(500));
+                }
+            });
+        }
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

@@ -1,0 +1,132 @@
+//! The I/O behind [`Data`], which the model only describes.
+
+use std::borrow::Cow;
+use std::fs;
+use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::model::{Data, Place, show_size, visible};
+
+/// Adds the path to an I/O error, which does not carry one.
+pub fn at(path: &Path) -> impl Fn(io::Error) -> io::Error {
+    move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display()))
+}
+
+pub enum Reader {
+    Memory(Cursor<Arc<[u8]>>),
+    File(fs::File),
+}
+
+impl Read for Reader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Memory(bytes) => bytes.read(buffer),
+            Self::File(file) => file.read(buffer),
+        }
+    }
+}
+
+impl Seek for Reader {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        match self {
+            Self::Memory(bytes) => bytes.seek(to),
+            Self::File(file) => file.seek(to),
+        }
+    }
+}
+
+impl Data {
+    /// The file at `path`, byte for byte. A large one is hashed and left where it is.
+    pub fn from_file(path: &Path) -> io::Result<Self> {
+        Self::scan(path, |_| ())
+    }
+
+    /// As [`Self::from_file`], showing each piece to `look` on the way.
+    pub(super) fn scan(path: &Path, mut look: impl FnMut(&[u8])) -> io::Result<Self> {
+        let mut scan = || {
+            let mut file = fs::File::open(path)?;
+            let size = file.metadata()?.len();
+            if size <= Self::INLINE as u64 {
+                let mut bytes = Vec::with_capacity(size as usize + 1);
+                file.take(Self::INLINE as u64 + 1).read_to_end(&mut bytes)?;
+                look(&bytes);
+                return Ok(Self::new(bytes));
+            }
+            let (mut hasher, mut buffer) = (blake3::Hasher::new(), vec![0; 1 << 17]);
+            while let read @ 1.. = file.read(&mut buffer)? {
+                look(&buffer[..read]);
+                hasher.update(&buffer[..read]);
+            }
+            let place = Place::File(Arc::new(path.to_owned()));
+            Ok(Self { digest: hasher.finalize().into(), len: hasher.count(), place })
+        };
+        scan().map_err(at(path))
+    }
+
+    pub fn open(&self) -> io::Result<Reader> {
+        match &self.place {
+            Place::Memory(bytes) => Ok(Reader::Memory(Cursor::new(Arc::clone(bytes)))),
+            Place::File(path) => {
+                let path = (**path).as_ref();
+                let file = fs::File::open(path).map_err(at(path))?;
+                if file.metadata()?.len() != self.len {
+                    return Err(at(path)(io::Error::other("it changed during the run")));
+                }
+                Ok(Reader::File(file))
+            }
+        }
+    }
+
+    /// All of it in memory.
+    pub fn bytes(&self) -> io::Result<Cow<'_, [u8]>> {
+        self.head(usize::MAX)
+    }
+
+    /// At most its first `most` bytes.
+    pub fn head(&self, most: usize) -> io::Result<Cow<'_, [u8]>> {
+        if let Place::Memory(bytes) = &self.place {
+            return Ok(Cow::Borrowed(&bytes[..most.min(bytes.len())]));
+        }
+        let mut bytes = Vec::new();
+        self.open()?.take(most as u64).read_to_end(&mut bytes)?;
+        Ok(Cow::Owned(bytes))
+    }
+
+    /// About its first `most` bytes, safe to show, with a last line that says if there is more.
+    pub fn excerpt(&self, most: usize) -> io::Result<String> {
+        let head = self.head(most)?;
+        if head.len() as u64 == self.len {
+            return Ok(visible(&head));
+        }
+        let line_end = memchr::memrchr(b'\n', &head).filter(|&end| end > most / 2);
+        // A cut inside a character would make good UTF-8 look bad.
+        let end = line_end
+            .or_else(|| head.iter().rposition(|byte| byte & 0xc0 != 0x80))
+            .unwrap_or(head.len());
+        Ok(format!("{}\n… ({} in all)", visible(&head[..end]), show_size(self.len)))
+    }
+
+    pub fn write_to(&self, file: &mut fs::File) -> io::Result<()> {
+        match self.open()? {
+            Reader::Memory(bytes) => file.write_all(bytes.get_ref()),
+            Reader::File(mut source) => io::copy(&mut source, file).map(drop),
+        }
+    }
+}
+
+/// Keeps large data that has no file of its own out of memory, in a temporary folder.
+#[derive(Clone)]
+pub struct Keeper(pub PathBuf);
+
+impl Keeper {
+    pub fn keep(&self, bytes: &[u8]) -> io::Result<Data> {
+        if bytes.len() <= Data::INLINE {
+            return Ok(Data::new(bytes));
+        }
+        let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
+        file.write_all(bytes)?;
+        let place = Place::File(Arc::new(file.into_temp_path()));
+        Ok(Data { digest: crate::model::Digest::of_bytes(bytes), len: bytes.len() as u64, place })
+    }
+}

@@ -1,0 +1,83 @@
+//! A cached build: one file, with a header that can be read alone and then the built files.
+
+use std::fs::{self, Permissions};
+use std::io::{self, BufReader, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use super::build::Summary;
+use super::cache::{Cache, frame, unframe};
+use crate::content::at;
+use crate::model::{Data, Digest, File, MIB, stays_inside};
+
+const KIND: &str = "build";
+/// A larger build would crowd too much else out of the cache.
+const LARGEST: u64 = 128 * MIB;
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    summary: Summary,
+    /// Each file's path, whether it is executable, its length and its digest.
+    files: Vec<(String, bool, u64, Digest)>,
+}
+
+/// Creates a file under `dir` that any user can read, whatever the umask.
+pub fn create(dir: &Path, path: &str, executable: bool) -> io::Result<fs::File> {
+    let full = dir.join(path);
+    let create = || {
+        fs::create_dir_all(full.parent().unwrap_or(dir))?;
+        for folder in full.ancestors().skip(1).take_while(|&folder| folder != dir) {
+            fs::set_permissions(folder, Permissions::from_mode(0o755))?;
+        }
+        let file = fs::File::create(&full)?;
+        file.set_permissions(Permissions::from_mode(if executable { 0o755 } else { 0o644 }))?;
+        Ok(file)
+    };
+    create().map_err(at(&full))
+}
+
+/// Every file under `dir`.
+pub fn list(dir: &Path) -> io::Result<Vec<File>> {
+    let mut files = Vec::new();
+    for entry in WalkDir::new(dir).sort_by_file_name() {
+        let entry = entry.map_err(|error| io::Error::other(error.to_string()))?;
+        if entry.file_type().is_file() {
+            let path = entry.relative_path().to_string_lossy().into_owned();
+            let executable = entry.path().metadata()?.permissions().mode() & 0o111 != 0;
+            files.push(File { path, data: Data::from_file(entry.path())?, executable });
+        }
+    }
+    Ok(files)
+}
+
+pub fn store(cache: &Cache, key: Digest, summary: &Summary, files: &[File]) {
+    if files.iter().map(|file| file.data.len).sum::<u64>() > LARGEST {
+        return;
+    }
+    let listed = files
+        .iter()
+        .map(|file| (file.path.clone(), file.executable, file.data.len, file.data.digest))
+        .collect();
+    cache.write(KIND, key, |out| {
+        out.write_all(&frame(&Header { summary: summary.clone(), files: listed }))?;
+        files.iter().try_for_each(|file| file.data.write_to(out))
+    });
+}
+
+pub fn summary(cache: &Cache, key: Digest) -> Option<Summary> {
+    Some(unframe::<Header>(&mut cache.open(KIND, key)?)?.summary)
+}
+
+/// `None` if the entry has gone, or is damaged.
+pub fn unpack(cache: &Cache, key: Digest, dir: &Path) -> Option<()> {
+    let mut archive = BufReader::new(cache.open(KIND, key)?);
+    for (path, executable, len, digest) in unframe::<Header>(&mut archive)?.files {
+        let mut file = create(dir, stays_inside(&path).then_some(&path)?, executable).ok()?;
+        io::copy(&mut archive.by_ref().take(len), &mut file).ok()?;
+        (Data::from_file(&dir.join(path)).ok()?.digest == digest).then_some(())?;
+    }
+    Some(())
+}

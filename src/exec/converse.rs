@@ -1,0 +1,232 @@
+//! Running a program and an interactor against each other.
+//!
+//! The judge relays every byte. So it has a transcript, neither side can die of a closed pipe, and it
+//! decides when each side learns that the other has gone.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::fd::{AsFd, OwnedFd};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags};
+
+use super::{ExecError, Executor, Lane, Program};
+use crate::model::{Data, Digest, Exceeded, Ran, RunSpec, Usage, visible};
+use crate::sandbox::{Job, Launcher, SandboxError, wait_for};
+
+/// How long an interactor gets to reject what a program said before it failed. Until then it is not
+/// told of the failure, which it would reject too.
+const GRACE: Duration = Duration::from_millis(300);
+const TRANSCRIPT_BYTES: usize = 8192;
+
+pub struct Conversation {
+    pub program: Ran,
+    pub interactor: Ran,
+    /// Whether the interactor ended without knowing that the program had.
+    pub interactor_first: bool,
+    /// Lines from the program start with `>`, and lines to it with `<`.
+    pub transcript: String,
+}
+
+/// One party, and the stream that comes from it.
+struct Side<'a> {
+    launcher: &'a mut Launcher,
+    from: Option<File>,
+    /// The other party's input.
+    onward: Option<File>,
+    pending: Vec<u8>,
+    said: blake3::Hasher,
+    ended: Option<(Ran, Instant)>,
+    /// When its stream closed.
+    silent_since: Option<Instant>,
+}
+
+impl Executor {
+    /// `accepts` tells from the interactor's ending whether the program should be left to finish.
+    pub fn converse(
+        &self,
+        program: (&Program, &RunSpec),
+        interactor: (&Program, &RunSpec),
+        accepts: impl Fn(&Usage) -> bool,
+    ) -> Result<Conversation, ExecError> {
+        let jobs = [
+            Job::new(program.1, Some(program.0.dir(self)?)),
+            Job::new(interactor.1, Some(interactor.0.dir(self)?)),
+        ];
+        let attempt = || {
+            self.with_launcher(Lane::Submission, |first| {
+                self.with_launcher(Lane::Tool, |second| relay([first, second], &jobs, &accepts))
+            })
+        };
+        match attempt() {
+            Err(SandboxError::Died) => Ok(attempt()?),
+            other => Ok(other?),
+        }
+    }
+}
+
+fn relay(
+    launchers: [&mut Launcher; 2],
+    jobs: &[Job; 2],
+    accepts: &dyn Fn(&Usage) -> bool,
+) -> Result<Conversation, SandboxError> {
+    let ours = |fd: OwnedFd| {
+        rustix::io::ioctl_fionbio(&fd, true).map(|()| Some(File::from(fd))).map_err(io::Error::from)
+    };
+    let mut sides = launchers.map(|launcher| Side {
+        launcher,
+        from: None,
+        onward: None,
+        pending: Vec::new(),
+        said: blake3::Hasher::new(),
+        ended: None,
+        silent_since: None,
+    });
+    for index in 0..2 {
+        let ((stdin, to), (from, stdout)) = (io::pipe()?, io::pipe()?);
+        sides[index].launcher.begin(&jobs[index], stdin.as_fd(), stdout.as_fd())?;
+        sides[index].from = ours(from.into())?;
+        sides[1 - index].onward = ours(to.into())?;
+    }
+    let (mut transcript, mut buffer) = (Transcript::default(), vec![0; 1 << 16]);
+    let (mut told, mut interactor_first, mut flooded) = (false, false, None);
+    while sides.iter().any(|side| side.ended.is_none()) {
+        let waits = sides.iter().flat_map(Side::waits).collect::<Vec<_>>();
+        let fds = waits.iter().flatten().cloned().collect();
+        let asked: Vec<_> = waits.iter().map(Option::is_some).collect();
+        let closing = sides.iter().any(|side| side.from.is_none() && side.onward.is_some());
+        let mut events = wait_for(fds, closing.then_some(Duration::from_millis(20)))?.into_iter();
+        let ready: Vec<_> = asked
+            .into_iter()
+            .map(|asked| asked && events.next().is_some_and(|events| !events.is_empty()))
+            .collect();
+        for (index, side) in sides.iter_mut().enumerate() {
+            if ready[3 * index] {
+                let bytes = side.listen(&mut buffer)?;
+                transcript.add(index, bytes);
+                if side.said.count() > jobs[index].spec.limits.output && side.from.take().is_some()
+                {
+                    flooded = Some(index);
+                    side.launcher.stop();
+                }
+            }
+            side.pass_on();
+        }
+        if ready[2] {
+            sides[0].ended = Some((sides[0].launcher.finish()?, Instant::now()));
+        }
+        if ready[5] {
+            let ran = sides[1].launcher.finish()?;
+            interactor_first = !told;
+            if !accepts(&ran.usage) {
+                sides[0].launcher.stop();
+            }
+            sides[1].ended = Some((ran, Instant::now()));
+        }
+        for (index, side) in sides.iter_mut().enumerate() {
+            if side.onward.is_some()
+                && side.from.is_none()
+                && side.pending.is_empty()
+                && side.may_hang_up(index == 0)
+            {
+                side.onward = None;
+                told |= index == 0;
+            }
+        }
+    }
+    while let bytes @ [_, ..] = sides[0].listen(&mut buffer)? {
+        transcript.add(0, bytes);
+    }
+    let [Some(mut program), Some(mut interactor)] = sides.map(|side| {
+        let stdout = Data { digest: Digest::from(side.said.finalize()), ..Data::default() };
+        side.ended.map(|(ran, _)| Ran { stdout, ..ran })
+    }) else {
+        return Err(SandboxError::Died);
+    };
+    if let Some(index) = flooded {
+        [&mut program, &mut interactor][index].usage.exceeded = Some(Exceeded::Output);
+        interactor_first = index == 1;
+    }
+    Ok(Conversation { program, interactor, interactor_first, transcript: transcript.finish() })
+}
+
+impl Side<'_> {
+    /// Its stream, the other party's input, and its launcher, each if there is reason to wait for it.
+    fn waits(&self) -> [Option<PollFd<'_>>; 3] {
+        [
+            // What is pending is bounded by the output limit.
+            self.from.as_ref().map(|from| PollFd::new(from, PollFlags::IN)),
+            self.onward
+                .as_ref()
+                .filter(|_| !self.pending.is_empty())
+                .map(|onward| PollFd::new(onward, PollFlags::OUT)),
+            self.ended.is_none().then(|| PollFd::new(&*self.launcher, PollFlags::IN)),
+        ]
+    }
+
+    fn listen<'b>(&mut self, buffer: &'b mut [u8]) -> io::Result<&'b [u8]> {
+        let read = match self.from.as_ref().map(|mut from| from.read(buffer)) {
+            Some(Ok(0)) => {
+                (self.from, self.silent_since) = (None, Some(Instant::now()));
+                0
+            }
+            Some(Err(error)) if error.kind() == io::ErrorKind::WouldBlock => 0,
+            Some(read) => read?,
+            None => 0,
+        };
+        self.said.update(&buffer[..read]);
+        self.pending.extend(&buffer[..read]);
+        Ok(&buffer[..read])
+    }
+
+    fn pass_on(&mut self) {
+        match self
+            .onward
+            .as_ref()
+            .filter(|_| !self.pending.is_empty())
+            .map(|mut onward| onward.write(&self.pending))
+        {
+            Some(Ok(written)) => drop(self.pending.drain(..written)),
+            Some(Err(error)) if error.kind() == io::ErrorKind::WouldBlock => {}
+            // The other party has stopped reading.
+            Some(Err(_)) | None => self.pending.clear(),
+        }
+    }
+
+    /// Whether to let the other party see the end of this one's stream.
+    fn may_hang_up(&self, is_program: bool) -> bool {
+        match &self.ended {
+            Some((ran, when)) => !is_program || ran.usage.succeeded() || when.elapsed() > GRACE,
+            // It has closed its output, but goes on.
+            None => self.silent_since.is_some_and(|since| since.elapsed() > GRACE),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Transcript {
+    bytes: Vec<u8>,
+    speaker: Option<usize>,
+}
+
+impl Transcript {
+    fn add(&mut self, speaker: usize, bytes: &[u8]) {
+        for &byte in bytes {
+            if self.bytes.len() >= TRANSCRIPT_BYTES {
+                return;
+            }
+            if self.speaker.is_some_and(|last| last != speaker) {
+                self.bytes.push(b'\n');
+            }
+            if self.speaker != Some(speaker) {
+                self.bytes.extend([b"> ", b"< "][speaker]);
+            }
+            self.bytes.push(byte);
+            self.speaker = (byte != b'\n').then_some(speaker);
+        }
+    }
+
+    fn finish(self) -> String {
+        visible(&self.bytes) + if self.bytes.len() >= TRANSCRIPT_BYTES { "\n…" } else { "" }
+    }
+}

@@ -1,0 +1,394 @@
+//! Getting a problem ready for grading: generated inputs, the reference's answers, and its own row.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::contestant::Contestant;
+use super::outcome::{EXCERPT, Outcome};
+use super::tools::{Ready, ToolError};
+use super::{Entrant, Grader, suite, vet};
+use crate::exec::{ExecError, Pack, Site};
+use crate::language::exposure_of;
+use crate::model::{
+    Action, Case, CaseInfo, Checker, Data, KIB, Language, Problem, ProblemResult, Ran, Rubric,
+    Submission, SubmissionResult, Verdict, list, millis, shorten,
+};
+
+/// A problem whose cases are complete, but for those that have a fault.
+pub struct Prepared {
+    pub problem: Problem,
+    /// Its cases, its faults and the reference's row, but no submissions yet.
+    pub result: ProblemResult,
+    pub(super) rubric: Rubric,
+    pub(super) site: Site,
+    /// The sets of languages that its cases use. The problem's own comes first.
+    pub(super) variants: Vec<Arc<Vec<Language>>>,
+    /// Whether any case starts the program itself.
+    pub(super) needs_entry: bool,
+    /// Why no submission can be graded on a case, by the case's name.
+    pub(super) faults: BTreeMap<String, String>,
+    pub(super) reference: Option<Contestant>,
+    checkers: BTreeMap<String, Result<Ready, ToolError>>,
+}
+
+impl Prepared {
+    pub(super) fn checker(&self, checker: &Checker) -> Result<&Ready, ExecError> {
+        let built = self
+            .checkers
+            .get(&checker.tool.name())
+            .ok_or_else(|| ExecError::Other("the checker was not built".into()))?;
+        built.as_ref().map_err(|error| ExecError::Other(error.to_string()))
+    }
+
+    pub(super) fn variant_of(&self, case: &Case) -> usize {
+        let languages = &case.settings.languages;
+        self.variants
+            .iter()
+            .position(|variant| Arc::ptr_eq(variant, languages) || variant == languages)
+            .unwrap_or(0)
+    }
+
+    /// Records why some cases cannot be graded. Cases that share a cause share a message.
+    pub(super) fn add_faults(&mut self, faults: impl IntoIterator<Item = (String, String)>) {
+        let mut by_cause: Vec<(String, Vec<String>)> = Vec::new();
+        for (case, cause) in faults {
+            if self.faults.contains_key(&case) {
+                continue;
+            }
+            self.faults.insert(case.clone(), cause.lines().next().unwrap_or_default().to_owned());
+            match by_cause.iter_mut().rev().take(100).find(|(other, _)| *other == cause) {
+                Some((_, cases)) => cases.push(case),
+                None => by_cause.push((cause, vec![case])),
+            }
+        }
+        let errors = by_cause.into_iter().map(|(cause, cases)| {
+            format!("case{} {}: {cause}", if cases.len() > 1 { "s" } else { "" }, list(cases, 5))
+        });
+        self.result.errors.extend(errors);
+    }
+
+    /// Keeps only the cases whose name or group `wanted` accepts, and says how many those are.
+    pub fn select(&mut self, wanted: impl Fn(&str) -> bool) -> usize {
+        let kept = self
+            .result
+            .cases
+            .iter()
+            .filter(|case| wanted(&case.name) || case.group.as_deref().is_some_and(&wanted));
+        let kept: HashSet<Arc<str>> = kept.map(|case| Arc::clone(&case.name)).collect();
+        self.problem.cases.retain(|case| kept.contains(case.name.as_str()));
+        self.result.cases.retain(|case| kept.contains(&case.name));
+        self.result
+            .submissions
+            .iter_mut()
+            .for_each(|row| row.cases.retain(|case| kept.contains(&case.name)));
+        // What is declared of an example holds for the whole problem, not for a part.
+        self.problem.expect.clear();
+        self.rubric = Rubric::new(&self.result.groups, &self.result.cases);
+        self.problem.cases.len()
+    }
+}
+
+impl Grader<'_> {
+    /// `examples` are a package's labelled submissions, from which its time limit may be derived.
+    /// With `afresh`, nothing that the reference does is taken from the cache.
+    pub fn prepare(&self, problem: Problem, examples: &[Submission], afresh: bool) -> Prepared {
+        let mut variants: Vec<Arc<Vec<Language>>> = Vec::new();
+        for languages in [&problem.settings]
+            .into_iter()
+            .chain(problem.cases.iter().map(|case| &case.settings))
+            .map(|settings| &settings.languages)
+        {
+            if !variants.iter().any(|known| Arc::ptr_eq(known, languages) || known == languages) {
+                variants.push(Arc::clone(languages));
+            }
+        }
+        let Problem { id, title, weight, warnings, groups, .. } = problem.clone();
+        let mut prepared = Prepared {
+            result: ProblemResult {
+                id,
+                title,
+                weight,
+                warnings,
+                groups,
+                ..ProblemResult::default()
+            },
+            rubric: Rubric::default(),
+            site: Site::new(exposure_of(&problem.expose)),
+            variants,
+            needs_entry: problem.cases.iter().any(|case| {
+                case.command().is_none_or(|line| line.contains("{run}") || line.contains("{entry}"))
+            }),
+            faults: BTreeMap::new(),
+            reference: None,
+            checkers: BTreeMap::new(),
+            problem,
+        };
+        let reference = prepared.problem.reference.as_ref();
+        (prepared.checkers, prepared.reference) = rayon::join(
+            || self.build_checkers(&prepared),
+            || reference.map(|tool| self.enter(&prepared, Entrant::Reference(tool))),
+        );
+        let unchecked = |case: &Case| {
+            Some((
+                case.name.clone(),
+                prepared.checker(case.settings.checker.as_ref()?).err()?.to_string(),
+            ))
+        };
+        let faults: Vec<_> = prepared.problem.cases.iter().filter_map(unchecked).collect();
+        prepared.add_faults(faults);
+
+        self.generate_inputs(&mut prepared);
+        self.take_answers(&mut prepared, afresh);
+        self.describe(&mut prepared);
+        self.try_reference(&mut prepared, afresh);
+        self.derive_time_limits(&mut prepared, examples);
+        prepared
+    }
+
+    fn build_checkers(&self, prepared: &Prepared) -> BTreeMap<String, Result<Ready, ToolError>> {
+        let trials = prepared
+            .problem
+            .package
+            .iter()
+            .flat_map(|package| &package.trials)
+            .map(|trial| &trial.case);
+        let checkers = prepared
+            .problem
+            .cases
+            .iter()
+            .chain(trials)
+            .filter_map(|case| case.settings.checker.as_ref());
+        let distinct: BTreeMap<_, _> =
+            checkers.map(|checker| (checker.tool.name(), checker)).collect();
+        let role = |checker: &Checker| if checker.interactive { "interactor" } else { "checker" };
+        distinct
+            .into_par_iter()
+            .map(|(name, checker)| (name, self.build_tool(prepared, role(checker), &checker.tool)))
+            .collect()
+    }
+
+    fn generate_inputs(&self, prepared: &mut Prepared) {
+        let problem = &prepared.problem;
+        let Some(tool) = problem
+            .generator
+            .as_ref()
+            .filter(|_| problem.cases.iter().any(|case| case.seed.is_some()))
+        else {
+            return;
+        };
+        let generator =
+            self.build_tool(prepared, "generator", tool).map_err(|error| error.to_string());
+        let pack = generator.as_ref().map(|generator| self.pack_of(generator)).unwrap_or_default();
+        let inputs: Vec<_> = problem
+            .cases
+            .par_iter()
+            .map(|case| {
+                case.seed.map(|seed| self.generate(prepared, generator.as_ref()?, &pack, seed))
+            })
+            .collect();
+        let mut faults = Vec::new();
+        for (case, input) in prepared.problem.cases.iter_mut().zip(inputs) {
+            match input {
+                Some(Ok(input)) => case.input = input,
+                Some(Err(cause)) => faults.push((case.name.clone(), cause)),
+                None => {}
+            }
+        }
+        prepared.add_faults(faults);
+    }
+
+    /// Fills in what cases leave to the reference, and turns each suite into its tests.
+    fn take_answers(&self, prepared: &mut Prepared, afresh: bool) {
+        let Some(reference) = &prepared.reference else { return };
+        let pack = Pack::open(self.executor.cache.as_ref().filter(|_| !afresh), reference.key());
+        let wanted =
+            |case: &&Case| case.takes_answers() && !prepared.faults.contains_key(&case.name);
+        let cases = &prepared.problem.cases;
+        self.progress.expect(cases.iter().filter(wanted).count());
+        let answer =
+            |case| Some(case).filter(wanted).map(|case| self.answer(prepared, &pack, case));
+        let mut answers: Vec<_> = cases
+            .par_iter()
+            .with_max_len(1)
+            .map(|case| answer(case).inspect(|_| self.progress.advance(1)))
+            .collect();
+        // Alone this time, in case a busy machine was to blame.
+        for (case, slot) in cases
+            .iter()
+            .zip(&mut answers)
+            .filter(|(_, slot)| matches!(slot, Some(Err(outcome)) if outcome.doubtful))
+        {
+            *slot = answer(case);
+        }
+        let mut faults = Vec::new();
+        for (case, answer) in std::mem::take(&mut prepared.problem.cases).into_iter().zip(answers) {
+            match answer {
+                Some(Ok(complete)) => prepared.problem.cases.extend(complete),
+                unanswered => {
+                    faults.extend(
+                        unanswered
+                            .and_then(Result::err)
+                            .map(|outcome| (case.name.clone(), outcome.reason.unwrap_or_default())),
+                    );
+                    prepared.problem.cases.push(case);
+                }
+            }
+        }
+        prepared.add_faults(faults);
+    }
+
+    /// `case`, completed by the reference. A suite becomes many cases.
+    pub(super) fn answer(
+        &self,
+        prepared: &Prepared,
+        pack: &Pack,
+        case: &Case,
+    ) -> Result<Vec<Case>, Box<Outcome>> {
+        let failed = |what: String| Box::new(Outcome::judge_error(format!("the reference {what}")));
+        let reference = prepared.reference.as_ref().ok_or_else(|| failed("is not named".into()))?;
+        let program = reference.builds[prepared.variant_of(case)]
+            .as_ref()
+            .map_err(|_| failed("cannot be run".into()))?;
+        let spec = self.spec(case, program).map_err(|unfit| {
+            failed(format!("cannot be run: {}", Outcome::from(unfit).reason.unwrap_or_default()))
+        })?;
+        let fault = |ran: &Ran| self.fault(case, program, &spec, ran);
+        let ran = self
+            .executor
+            .produce(pack, program, &spec, |ran| fault(ran).is_none())
+            .map_err(|error| failed(format!("cannot be run: {error}")))?;
+        let last_words = || {
+            [&ran.stderr, &ran.stdout.excerpt(EXCERPT).unwrap_or_default()]
+                .iter()
+                .find_map(|text| {
+                    text.trim()
+                        .lines()
+                        .last()
+                        .map(|line| format!(" ({})", shorten(line.trim(), 200)))
+                })
+                .unwrap_or_default()
+        };
+        if let Some(fault) = fault(&ran) {
+            let doubtful = ran.usage.is_borderline(&spec.limits);
+            return Err(Box::new(Outcome {
+                doubtful,
+                ..*failed(format!("{}{}", fault.reason.unwrap_or_default(), last_words()))
+            }));
+        }
+        if let Action::Command { junit: Some(junit), .. } = &case.action {
+            let outcome = suite::outcome(junit, &ran);
+            let tests = suite::expand(case, &outcome);
+            let cause = outcome.reason.unwrap_or_else(|| format!("{junit} lists no tests"));
+            return if tests.is_empty() {
+                Err(failed(format!("gives no tests: {cause}{}", last_words())))
+            } else {
+                Ok(tests)
+            };
+        }
+        let mut case = case.clone();
+        if case.takes_output() {
+            if matches!(case.action, Action::Call { .. }) && !ran.usage.succeeded() {
+                return Err(failed(format!("gives no value{}", last_words())));
+            }
+            case.expected = Some(ran.stdout.clone());
+        }
+        for ((name, expected), written) in case
+            .expected_files
+            .iter_mut()
+            .zip(&ran.files)
+            .filter(|((_, expected), _)| expected.is_none())
+        {
+            *expected = Some(
+                written.clone().ok_or_else(|| failed(format!("did not write the file {name}")))?,
+            );
+        }
+        vet(&case)
+            .map_err(|error| failed(format!("gives an answer that cannot be used: {error}")))?;
+        Ok(vec![case])
+    }
+
+    /// Lists the cases in the result, as they now stand.
+    pub(super) fn describe(&self, prepared: &mut Prepared) {
+        let groups: Vec<Arc<str>> =
+            prepared.problem.groups.iter().map(|group| group.name.as_str().into()).collect();
+        let mut excerpts = self.excerpts();
+        let mut keep = |data: &Data| excerpts.keep_text(&data.excerpt(EXCERPT).unwrap_or_default());
+        let info = |case: &Case| CaseInfo {
+            name: case.name.as_str().into(),
+            group: case.group.map(|group| Arc::clone(&groups[group])),
+            hidden: case.hidden,
+            extra_credit: false,
+            points: case.points.unwrap_or(1.0),
+            time_limit_ms: millis(case.settings.limits.time),
+            time_limit_derived: case.settings.auto_time,
+            memory_limit_kib: case.settings.limits.memory / KIB,
+            invocation: match &case.action {
+                Action::Run => shlex::try_join(case.args.iter().map(String::as_str))
+                    .ok()
+                    .filter(|args| !args.is_empty())
+                    .map(|args| format!("PROGRAM {args}")),
+                Action::Call { code, .. } => Some(code.trim().to_owned()),
+                Action::Command { line, .. } | Action::Test { line, .. } => {
+                    Some(line.trim().to_owned())
+                }
+            },
+            feedback: case.feedback.clone(),
+            seed: case.seed,
+            input: keep(&case.input),
+            expected: case.expected.as_ref().and_then(&mut keep),
+            input_digest: Some(case.input.digest),
+            expected_digest: case.expected.as_ref().map(|expected| expected.digest),
+        };
+        prepared.result.cases = prepared.problem.cases.iter().map(info).collect();
+        prepared.rubric = Rubric::new(&prepared.result.groups, &prepared.result.cases);
+    }
+
+    /// Grades the reference like anyone else. Where it fails, the problem is at fault.
+    ///
+    /// On cases that it answered itself this is its second run, so one that does not give the same
+    /// answer twice is caught before it can cost anyone points.
+    fn try_reference(&self, prepared: &mut Prepared, afresh: bool) {
+        let Some(reference) = prepared.reference.clone() else { return };
+        if let Some(reason) = &reference.row.reason {
+            let log = reference.row.builds.iter().find_map(|build| {
+                self.excerpts().text(build.log).map(|log| format!("\n{}", log.trim_end()))
+            });
+            prepared.result.errors.insert(
+                0,
+                format!(
+                    "the reference {} cannot be run: {reason}{}",
+                    reference.row.name,
+                    log.unwrap_or_default()
+                ),
+            );
+        }
+        let runnable: Vec<_> = prepared
+            .problem
+            .cases
+            .iter()
+            .map(|case| reference.builds[prepared.variant_of(case)].is_ok())
+            .collect();
+        let mut row: SubmissionResult = self.grade_one(prepared, reference, afresh);
+        let mut faults = Vec::new();
+        for (result, runnable) in
+            row.cases.iter_mut().zip(runnable).filter(|(result, _)| {
+                !matches!(result.verdict, Verdict::Accepted | Verdict::Skipped)
+            })
+        {
+            let reason = result.reason.as_deref().unwrap_or_default();
+            let cause = match result.verdict {
+                Verdict::WrongAnswer => format!(
+                    "the reference disagrees with the expected answer: {reason}; correct whichever is wrong (if the answer is the reference's own, it differs from run to run)"
+                ),
+                Verdict::JudgeError => reason.to_owned(),
+                _ => format!("the reference {reason}"),
+            };
+            faults.extend(runnable.then(|| (result.name.to_string(), cause)));
+            result.verdict = Verdict::JudgeError;
+        }
+        prepared.add_faults(faults);
+        prepared.result.submissions.push(row);
+    }
+}

@@ -1,0 +1,141 @@
+//! Time limits that are derived from how long right solutions take.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Grader, Prepared};
+use crate::model::{Bound, Package, Problem, Settings, Submission, SubmissionResult, Verdict};
+
+/// `time = "auto"` allows at least this many times the reference's slowest case.
+const ALLOWANCE: f64 = 5.0;
+
+/// The first of 1, 2, 5, 10, 20, 50… seconds that is at least `seconds`. Steps this coarse keep the
+/// limit the same from run to run, and from one machine to the next.
+fn coarse(seconds: f64) -> Duration {
+    let steps = (0..6).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
+    Duration::from_secs(
+        steps.into_iter().find(|&step| step as f64 >= seconds).unwrap_or(u32::MAX.into()),
+    )
+}
+
+/// The factor by which this row's language scales time limits.
+pub fn time_factor(problem: &Problem, row: &SubmissionResult) -> f64 {
+    problem
+        .settings
+        .languages
+        .iter()
+        .find(|language| Some(&language.name) == row.language.as_ref())
+        .map_or(1.0, |language| language.time_factor)
+}
+
+impl Grader<'_> {
+    pub(super) fn derive_time_limits(&self, prepared: &mut Prepared, examples: &[Submission]) {
+        if !prepared.problem.cases.iter().any(|case| case.settings.auto_time) {
+            return;
+        }
+        let limits = match &prepared.problem.package {
+            Some(package) => self
+                .limit_from_examples(prepared, package, examples)
+                .map(|limit| vec![limit; prepared.problem.cases.len()]),
+            None => from_reference(prepared),
+        };
+        match limits {
+            Ok(limits) => {
+                for (case, limit) in prepared
+                    .problem
+                    .cases
+                    .iter_mut()
+                    .zip(limits)
+                    .filter(|(case, _)| case.settings.auto_time)
+                {
+                    Arc::make_mut(&mut case.settings).limits.time = limit;
+                }
+                self.describe(prepared);
+            }
+            Err(cause) => {
+                let derived = prepared.problem.cases.iter().filter(|case| case.settings.auto_time);
+                let faults: Vec<_> =
+                    derived.map(|case| (case.name.clone(), cause.clone())).collect();
+                prepared.add_faults(faults);
+            }
+        }
+    }
+
+    fn limit_from_examples(
+        &self,
+        prepared: &Prepared,
+        package: &Package,
+        examples: &[Submission],
+    ) -> Result<Duration, String> {
+        let lower = |name: &str| {
+            prepared
+                .problem
+                .expect
+                .get(name)
+                .into_iter()
+                .flat_map(|expected| expected.rules())
+                .filter(|rule| rule.bound == Some(Bound::Lower))
+                .collect::<Vec<_>>()
+        };
+        let work: Vec<_> = examples
+            .iter()
+            .filter(|example| !lower(&example.name).is_empty())
+            .map(|example| (prepared, example))
+            .collect();
+        let rows = self.grade(&work);
+        let times = rows.iter().flat_map(|row| {
+            let rules = lower(&row.name);
+            let counted = row.cases.iter().filter(move |case| {
+                case.ran()
+                    && case.verdict != Verdict::TimeLimit
+                    && rules.iter().any(|rule| rule.covers(&case.name))
+            });
+            counted.map(|case| (case.cpu_ms / 1000.0, case.verdict == Verdict::Accepted))
+        });
+        let (slowest, any_accepted) = times
+            .fold((0.0, false), |(slowest, any), (time, accepted)| {
+                (time.max(slowest), any || accepted)
+            });
+        if !any_accepted {
+            return Err("no time limit can be derived, as no accepted submission of the package runs here; install its language, or put the limit, in seconds, in a file called .timelimit".into());
+        }
+        Ok(package.resolution
+            * (slowest * package.multiplier / package.resolution.as_secs_f64()).ceil().max(1.0)
+                as u32)
+    }
+}
+
+/// Cases that are built and wrapped alike share one limit, so a memory check gets its own.
+fn from_reference(prepared: &Prepared) -> Result<Vec<Duration>, String> {
+    let (problem, unknown) =
+        (&prepared.problem, "no time limit can be derived, as the reference did not run");
+    let row = prepared.result.submissions.first().filter(|row| row.ran()).ok_or(unknown)?;
+    let mut kinds: Vec<(&Settings, f64)> = Vec::new();
+    let mut kind_of = Vec::new();
+    for (case, result) in problem.cases.iter().zip(&row.cases) {
+        let alike = |(other, _): &(&Settings, f64)| {
+            other.wrapper == case.settings.wrapper
+                && Arc::ptr_eq(&other.languages, &case.settings.languages)
+        };
+        let kind = kinds.iter().position(alike).unwrap_or_else(|| {
+            kinds.push((&case.settings, 0.0));
+            kinds.len() - 1
+        });
+        if case.settings.auto_time && result.verdict == Verdict::Accepted {
+            kinds[kind].1 = kinds[kind].1.max(result.cpu_ms / 1000.0 / time_factor(problem, row));
+        }
+        kind_of.push(kind);
+    }
+    Ok(kind_of.into_iter().map(|kind| coarse(kinds[kind].1 * ALLOWANCE)).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn limits_come_in_coarse_steps() {
+        assert_eq!(
+            [0.0, 1.0, 1.01, 2.5, 11.0, 150.0].map(|seconds| super::coarse(seconds).as_secs()),
+            [1, 1, 2, 5, 20, 200]
+        );
+    }
+}

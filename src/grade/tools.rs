@@ -1,0 +1,177 @@
+//! A problem's own programs: building them, and running generators and validators.
+
+use std::sync::Arc;
+
+use super::{Grader, Prepared};
+use crate::builtin::{self, Builtin};
+use crate::exec::{ExecError, Pack, Program};
+use crate::language::{self, Unplanned, Wish};
+use crate::model::{
+    Data, End, ExitCode, Handin, Language, Limits, Ran, Seed, Tool, fault, shorten,
+};
+
+pub enum Ready {
+    Builtin(&'static Builtin),
+    Program(Arc<Program>),
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ToolError {
+    /// Its language is unknown, or not installed.
+    #[error("{0}")]
+    Unrunnable(String),
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// How one of a problem's programs failed, in its own words too.
+pub fn describe_failure(ran: &Ran, limits: &Limits) -> String {
+    let what = fault(&ran.usage, limits, ExitCode::Is(0), false)
+        .map_or_else(|| "exited with code 0".into(), |(_, reason)| reason);
+    match ran.stderr.trim().lines().last() {
+        Some(line) => format!("{what}: {}", shorten(line.trim(), 300)),
+        None => what,
+    }
+}
+
+impl Grader<'_> {
+    /// `role` is its name in messages, such as "checker".
+    pub(super) fn build_tool(
+        &self,
+        prepared: &Prepared,
+        role: &str,
+        tool: &Tool,
+    ) -> Result<Ready, ToolError> {
+        let (name, files, entry) = match tool {
+            Tool::Builtin(name) => {
+                return builtin::find(name)
+                    .map(Ready::Builtin)
+                    .ok_or_else(|| ToolError::Failed(format!("there is no built-in {name}")));
+            }
+            Tool::Source { name, files, entry } => (name, files, entry),
+        };
+        // The flags that a course holds its students to are not meant for its own programs.
+        let defaults = language::builtin();
+        let with_default_flags = |language: &Language| match defaults
+            .iter()
+            .find(|default| default.name == language.name)
+        {
+            Some(default) => Language { flags: default.flags.clone(), ..language.clone() },
+            None => language.clone(),
+        };
+        let problem = &prepared.problem;
+        let languages: Vec<_> = problem.settings.languages.iter().map(with_default_flags).collect();
+        let handin = Handin { entry: Vec::from_iter(entry.clone()), ..Handin::default() };
+        let about = |what: String| format!("the {role} {name} cannot be run: {what}");
+        let plan = language::plan(
+            files,
+            Wish { problem: role, handin: &handin, languages: &languages, needs_entry: true },
+        )
+        .map_err(|error| match error {
+            Unplanned::Missing(_) => {
+                ToolError::Unrunnable(about("its language is not one that this judge knows".into()))
+            }
+            Unplanned::Ambiguous(names) => ToolError::Failed(about(format!(
+                "it could start at any of {}; call one of them `main`",
+                names.join(", ")
+            ))),
+            other => ToolError::Failed(about(other.to_string())),
+        })?;
+        let build = self
+            .executor
+            .build(&plan, &prepared.site, &handin, problem.own_limits.build, true)
+            .map_err(|error| match error {
+                ExecError::Missing(_) => ToolError::Unrunnable(about(error.to_string())),
+                other => ToolError::Failed(about(other.to_string())),
+            })?;
+        build.program.map(|program| Ready::Program(Arc::new(program))).map_err(|reason| {
+            ToolError::Failed(about(format!("{reason}\n{}", build.log.trim_end())))
+        })
+    }
+
+    /// The cached runs of a tool.
+    pub(super) fn pack_of(&self, tool: &Ready) -> Pack<'_> {
+        match tool {
+            Ready::Builtin(_) => Pack::default(),
+            Ready::Program(program) => Pack::open(self.executor.cache.as_ref(), program.key),
+        }
+    }
+
+    pub(super) fn generate(
+        &self,
+        prepared: &Prepared,
+        generator: &Ready,
+        pack: &Pack,
+        Seed { seed, size }: Seed,
+    ) -> Result<Data, String> {
+        let program = match generator {
+            Ready::Builtin(builtin) => {
+                return self
+                    .executor
+                    .sandbox
+                    .scratch
+                    .keeper()
+                    .keep((builtin.generate)(seed, size).as_bytes())
+                    .map_err(|error| error.to_string());
+            }
+            Ready::Program(program) => program,
+        };
+        let mut spec = program.spec(prepared.problem.own_limits.tools);
+        spec.argv.extend([seed.to_string(), size.to_string()]);
+        let ran = self
+            .executor
+            .produce(pack, program, &spec, |ran| ran.usage.succeeded())
+            .map_err(|error| error.to_string())?;
+        if ran.usage.succeeded() {
+            Ok(ran.stdout)
+        } else {
+            Err(format!(
+                "the generator, given {seed} {size}, {}",
+                describe_failure(&ran, &spec.limits)
+            ))
+        }
+    }
+
+    /// `Ok(Some(_))` says why the input is not legal; `Err` says that the validator failed.
+    pub(super) fn validate(
+        &self,
+        prepared: &Prepared,
+        validator: &Ready,
+        pack: &Pack,
+        input: &Data,
+        args: &[String],
+    ) -> Result<Option<String>, String> {
+        let program = match validator {
+            Ready::Builtin(builtin) => {
+                return Ok((builtin.validate)(&input.bytes().map_err(|error| error.to_string())?)
+                    .err()
+                    .map(|error| error.to_string()));
+            }
+            Ready::Program(program) => program,
+        };
+        let mut spec = program.spec(prepared.problem.own_limits.tools);
+        spec.argv.extend_from_slice(args);
+        spec.stdin = input.clone();
+        let ran = self
+            .executor
+            .produce(pack, program, &spec, |ran| ran.usage.exceeded.is_none())
+            .map_err(|error| error.to_string())?;
+        let said = || {
+            [ran.stderr.clone(), ran.stdout.excerpt(1024).unwrap_or_default()]
+                .iter()
+                .find_map(|text| text.trim().lines().last().map(|line| shorten(line.trim(), 300)))
+        };
+        match (ran.usage.exceeded, ran.usage.end) {
+            (None, End::Exited(42)) => Ok(None),
+            (None, End::Exited(0)) if prepared.problem.package.is_none() => Ok(None),
+            (None, End::Exited(code)) => {
+                Ok(Some(said().unwrap_or_else(|| format!("the validator exited with code {code}"))))
+            }
+            // A failed `assert` is how many validators say no.
+            (None, End::Signaled(libc::SIGABRT)) => {
+                Ok(Some(said().unwrap_or_else(|| "the validator aborted".into())))
+            }
+            _ => Err(format!("the validator {}", describe_failure(&ran, &spec.limits))),
+        }
+    }
+}

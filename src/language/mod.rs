@@ -1,0 +1,33 @@
+//! From a set of files to the commands that build and run them, and the programs those need.
+
+mod entry;
+mod java;
+mod plan;
+mod reach;
+mod template;
+mod toolchain;
+
+use std::sync::{Arc, LazyLock};
+
+pub use plan::{Plan, Unplanned, Wish, is_runnable, plan};
+pub use reach::reachable;
+pub use template::{PLACEHOLDERS, fill_limits};
+pub use toolchain::{Installed, MissingProgram, Toolchains, exposure_of};
+
+use crate::model::Language;
+
+/// The languages that every problem starts from.
+pub fn builtin() -> Arc<Vec<Language>> {
+    #[derive(serde::Deserialize)]
+    struct Table {
+        language: Vec<Language>,
+    }
+    static ALL: LazyLock<Arc<Vec<Language>>> = LazyLock::new(|| {
+        Arc::new(
+            toml::from_str::<Table>(include_str!("builtin.toml"))
+                .expect("every test loads it")
+                .language,
+        )
+    });
+    Arc::clone(&ALL)
+}

@@ -1,0 +1,109 @@
+//! The placeholders in a language's commands.
+
+use std::collections::BTreeSet;
+
+use crate::model::{File, KIB, Language, Limits, MIB, PROGRAM_DIR, TEMP_DIR};
+
+pub const PLACEHOLDERS: [&str; 13] = [
+    "{sources}",
+    "{flags}",
+    "{includes}",
+    "{entry}",
+    "{output}",
+    "{built}",
+    "{dir}",
+    "{class}",
+    "{classpath}",
+    "{tmp}",
+    "{memory}",
+    "{heap}",
+    "{stack}",
+];
+
+/// The name of a compiled program.
+const OUTPUT: &str = "a.out";
+
+/// What the placeholders stand for in one submission.
+pub struct Values<'a> {
+    pub language: &'a Language,
+    pub files: &'a [File],
+    pub sources: Vec<&'a str>,
+    pub entry: &'a str,
+    pub class: &'a str,
+}
+
+impl Values<'_> {
+    /// A build runs in the folder that holds the files.
+    pub fn build(&self) -> Vec<String> {
+        self.fill(&self.language.build, ".")
+    }
+
+    pub fn run(&self) -> Vec<String> {
+        self.fill(&self.language.run, PROGRAM_DIR)
+    }
+
+    fn fill(&self, template: &[String], dir: &str) -> Vec<String> {
+        // A bare name that starts like this would be read as an option.
+        let path = |name: &str| {
+            if dir == "." && !name.starts_with(['-', '@']) {
+                name.to_owned()
+            } else {
+                format!("{dir}/{name}")
+            }
+        };
+        let with_extension = |wanted: &'static [&str]| {
+            self.files.iter().filter(move |file| wanted.contains(&file.extension()))
+        };
+        let classpath: Vec<_> = [dir.to_owned()]
+            .into_iter()
+            .chain(with_extension(&["jar"]).map(|jar| path(&jar.path)))
+            .collect();
+        let values = [
+            ("{entry}", path(self.entry)),
+            ("{output}", path(OUTPUT)),
+            ("{dir}", dir.to_owned()),
+            ("{classpath}", classpath.join(":")),
+            ("{class}", self.class.to_owned()),
+            ("{tmp}", TEMP_DIR.to_owned()),
+        ];
+        let mut words = Vec::new();
+        for word in template {
+            match word.as_str() {
+                "{flags}" => words.extend(self.language.flags.iter().cloned()),
+                "{sources}" => words.extend(self.sources.iter().map(|source| path(source))),
+                "{includes}" => {
+                    let folders: BTreeSet<_> = with_extension(&["h", "hpp", "hh"])
+                        .map(|header| {
+                            header.path.rsplit_once('/').map_or(".", |(folder, _)| folder)
+                        })
+                        .collect();
+                    // Searched last, so that a student's `string.h` does not replace the system's.
+                    words.extend(
+                        folders.into_iter().map(|folder| format!("-idirafter{}", path(folder))),
+                    );
+                }
+                _ => words.push(
+                    values
+                        .iter()
+                        .fold(word.clone(), |word, (name, value)| word.replace(name, value)),
+                ),
+            }
+        }
+        words
+    }
+}
+
+/// Fills in the placeholders that depend on a case's limits.
+pub fn fill_limits(word: &str, limits: &Limits) -> String {
+    if !word.contains('{') {
+        return word.to_owned();
+    }
+    let memory = limits.memory / MIB;
+    // A collector must feel short of room before the process as a whole passes the limit.
+    let heap = memory.saturating_sub(48 + memory / 32).max(16);
+    // A little under what the kernel allows, and no more than Java accepts.
+    let stack = (limits.memory / KIB * 7 / 8).min(1 << 20);
+    word.replace("{memory}", &memory.to_string())
+        .replace("{heap}", &heap.to_string())
+        .replace("{stack}", &stack.to_string())
+}

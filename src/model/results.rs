@@ -1,0 +1,379 @@
+//! The contents of `results.json`, from which every report is rendered.
+//!
+//! Users keep this file, so a field may be added (with a default) but never renamed or removed.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::{Diff, Digest, Group, Hint, Isolation, Seed, Verdict};
+
+/// The newest version of `results.json` and `problem.toml` that this program reads, and writes.
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Results {
+    pub format: u32,
+    pub judge_version: String,
+    pub isolation: Isolation,
+    /// What the kernel could not enforce.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub isolation_notes: Vec<String>,
+    /// Remarks on the run as a whole, such as entries that were not graded.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    pub students: Vec<Student>,
+    pub problems: Vec<ProblemResult>,
+    #[serde(flatten)]
+    pub excerpts: Excerpts,
+}
+
+/// Sources, excerpts and diffs, each stored once and named elsewhere by its key.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Excerpts {
+    pub texts: BTreeMap<Digest, String>,
+    pub diffs: BTreeMap<Digest, Diff>,
+}
+
+impl Excerpts {
+    /// Stores a text, unless it is empty.
+    pub fn keep_text(&mut self, text: &str) -> Option<Digest> {
+        if text.is_empty() {
+            return None;
+        }
+        let key = Digest::of_bytes(text.as_bytes());
+        self.texts.entry(key).or_insert_with(|| text.to_owned());
+        Some(key)
+    }
+
+    pub fn keep_diff(&mut self, diff: &Diff) -> Digest {
+        let key = Digest::of(diff);
+        self.diffs.entry(key).or_insert_with(|| diff.clone());
+        key
+    }
+
+    pub fn text(&self, key: Option<Digest>) -> Option<&str> {
+        self.texts.get(&key?).map(String::as_str)
+    }
+
+    pub fn diff(&self, key: Option<Digest>) -> Option<&Diff> {
+        self.diffs.get(&key?)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Student {
+    pub id: String,
+    pub name: String,
+    /// `None` while any of their work is ungraded.
+    #[serde(serialize_with = "optional_number")]
+    pub total: Option<f64>,
+    #[serde(serialize_with = "number")]
+    pub max_total: f64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ProblemResult {
+    pub id: String,
+    pub title: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weight: Option<f64>,
+    #[serde(serialize_with = "number")]
+    pub max_score: f64,
+    /// Faults of the problem itself. They leave work ungraded.
+    pub errors: Vec<String>,
+    pub warnings: Vec<String>,
+    pub groups: Vec<Group>,
+    pub cases: Vec<CaseInfo>,
+    pub submissions: Vec<SubmissionResult>,
+    pub clusters: Vec<Cluster>,
+    pub similar: Vec<Similar>,
+}
+
+impl ProblemResult {
+    /// Every row but the reference's.
+    pub fn graded(&self) -> impl Iterator<Item = &SubmissionResult> {
+        self.submissions.iter().filter(|submission| submission.role == Role::Submission)
+    }
+}
+
+/// A case as it was set. Every submission lists its results in the same order.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CaseInfo {
+    pub name: Arc<str>,
+    pub group: Option<Arc<str>>,
+    pub hidden: bool,
+    pub extra_credit: bool,
+    /// Its own points, before any group scales them.
+    #[serde(serialize_with = "number")]
+    pub points: f64,
+    #[serde(serialize_with = "number")]
+    pub time_limit_ms: f64,
+    /// Whether the time limit was derived from measurements.
+    #[serde(skip_serializing_if = "is_false")]
+    pub time_limit_derived: bool,
+    pub memory_limit_kib: u64,
+    /// Its arguments, call or command.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub invocation: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub feedback: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<Seed>,
+    /// The key of the beginning of the input.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<Digest>,
+    /// The key of the beginning of the expected output.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Digest>,
+    pub input_digest: Option<Digest>,
+    pub expected_digest: Option<Digest>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Reference,
+    Submission,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SubmissionResult {
+    pub name: String,
+    /// `None` for the reference.
+    pub student: Option<String>,
+    pub role: Role,
+    pub verdict: Verdict,
+    /// Why it was not run, or not graded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// What the problem declares for this example.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub declared: Option<String>,
+    /// How it differs from that, if it does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub surprise: Option<String>,
+    #[serde(serialize_with = "optional_number")]
+    pub raw_score: Option<f64>,
+    pub adjustments: Vec<Adjustment>,
+    /// `None` is ungraded, not zero.
+    #[serde(serialize_with = "optional_number")]
+    pub score: Option<f64>,
+    #[serde(serialize_with = "number")]
+    pub max_score: f64,
+    #[serde(default)]
+    pub language: Option<String>,
+    #[serde(default)]
+    pub sources: Vec<SourceInfo>,
+    /// One for each set of compiler flags in the problem.
+    #[serde(default)]
+    pub builds: Vec<BuildInfo>,
+    pub cases: Vec<CaseResult>,
+    #[serde(default)]
+    pub counterexample: Option<Counterexample>,
+}
+
+impl SubmissionResult {
+    /// A row with nothing in it yet.
+    pub fn new(name: &str, student: Option<&str>) -> Self {
+        Self {
+            name: name.to_owned(),
+            student: student.map(str::to_owned),
+            role: if student.is_some() { Role::Submission } else { Role::Reference },
+            verdict: Verdict::JudgeError,
+            reason: None,
+            declared: None,
+            surprise: None,
+            raw_score: None,
+            adjustments: Vec::new(),
+            score: None,
+            max_score: 0.0,
+            language: None,
+            sources: Vec::new(),
+            builds: Vec::new(),
+            cases: Vec::new(),
+            counterexample: None,
+        }
+    }
+
+    /// Whether it missed its declared verdict or, having none, was not accepted.
+    pub fn fell_short(&self) -> bool {
+        if self.declared.is_some() { self.surprise.is_some() } else { self.verdict.is_failure() }
+    }
+
+    /// Whether any case of it was run.
+    pub fn ran(&self) -> bool {
+        self.cases.iter().any(CaseResult::ran)
+    }
+
+    /// The CPU time of its slowest case, and the memory of its largest.
+    pub fn peak(&self) -> (f64, u64) {
+        self.cases.iter().fold((0.0, 0), |(cpu, memory), case| {
+            (case.cpu_ms.max(cpu), case.memory_kib.max(memory))
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Adjustment {
+    /// `late` or `manual`.
+    pub kind: String,
+    #[serde(serialize_with = "number")]
+    pub points: f64,
+    pub comment: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SourceInfo {
+    pub path: String,
+    /// Of the file as it was handed in.
+    pub digest: Digest,
+    /// The key of its text, unless it is binary or too large.
+    pub text: Option<Digest>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BuildInfo {
+    pub command: String,
+    /// The version of each program used.
+    pub toolchain: Vec<String>,
+    /// The key of the compiler's output.
+    pub log: Option<Digest>,
+    /// Whether only hidden cases use this build.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub hidden: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub name: Arc<str>,
+    pub group: Option<Arc<str>>,
+    pub hidden: bool,
+    pub verdict: Verdict,
+    #[serde(serialize_with = "optional_number")]
+    pub score: Option<f64>,
+    #[serde(serialize_with = "number")]
+    pub max_score: f64,
+    /// The share that a checker gave, where it gave one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub credit: Option<f64>,
+    pub cpu_ms: f64,
+    pub wall_ms: f64,
+    pub memory_kib: u64,
+    pub cached: bool,
+    /// Whether it was run again alone, because its timing was in doubt.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub repeated: bool,
+    /// Why it has this verdict.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// What a checker said for staff only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub staff_message: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hint: Option<Hint>,
+    /// Of the whole output.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output_digest: Option<Digest>,
+    /// The key of the beginning of the output, where the case failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output: Option<Digest>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stderr: Option<Digest>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub transcript: Option<Digest>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub diff: Option<Digest>,
+}
+
+impl CaseResult {
+    /// The result of a case that was not run.
+    pub fn unrun(case: &CaseInfo, verdict: Verdict, reason: Option<String>) -> Self {
+        Self {
+            name: Arc::clone(&case.name),
+            group: case.group.clone(),
+            hidden: case.hidden,
+            verdict,
+            score: None,
+            max_score: 0.0,
+            credit: None,
+            cpu_ms: 0.0,
+            wall_ms: 0.0,
+            memory_kib: 0,
+            cached: false,
+            repeated: false,
+            reason,
+            staff_message: None,
+            hint: None,
+            output_digest: None,
+            output: None,
+            stderr: None,
+            transcript: None,
+            diff: None,
+        }
+    }
+
+    pub fn ran(&self) -> bool {
+        self.output_digest.is_some()
+    }
+}
+
+/// A small input on which a submission and the reference part ways.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Counterexample {
+    pub input: String,
+    pub expected: String,
+    pub actual: String,
+    pub verdict: Verdict,
+    pub reason: Option<String>,
+    /// What the generator was given, before shrinking.
+    pub seed: Seed,
+}
+
+/// Submissions that fail the same cases in the same way.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cluster {
+    pub submissions: Vec<String>,
+    pub cases: Vec<Arc<str>>,
+}
+
+/// Two submissions with much code in common.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Similar {
+    pub a: String,
+    pub b: String,
+    /// From 0 to 1.
+    pub score: f64,
+    /// The matched regions, as they stand in `a` and in `b`.
+    pub regions: Vec<(Region, Region)>,
+}
+
+/// Some lines of a source file, counted from 1.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Region {
+    pub path: String,
+    pub first: u32,
+    pub last: u32,
+}
+
+fn is_false(value: &bool) -> bool {
+    !value
+}
+
+/// Writes `9`, not `9.0`.
+fn number<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    if value.fract() == 0.0 && value.abs() < 1e15 {
+        serializer.serialize_i64(*value as i64)
+    } else {
+        serializer.serialize_f64(*value)
+    }
+}
+
+fn optional_number<S: Serializer>(value: &Option<f64>, serializer: S) -> Result<S::Ok, S::Error> {
+    match value {
+        Some(value) => number(value, serializer),
+        None => serializer.serialize_none(),
+    }
+}

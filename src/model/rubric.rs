@@ -1,0 +1,257 @@
+//! Groups of cases: what each case is worth, what it earns, and when it need not run.
+
+use serde::{Deserialize, Serialize};
+
+use super::{CaseInfo, Verdict};
+
+/// How a group's cases make its score.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Scoring {
+    /// Each case earns its own points.
+    #[default]
+    Sum,
+    /// Nothing, unless every case is accepted.
+    All,
+    /// The share that the worst case earns.
+    Min,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Group {
+    pub name: String,
+    /// The index of the group around it, which comes earlier.
+    pub parent: Option<usize>,
+    /// If given, the points inside the group are only weights.
+    pub points: Option<f64>,
+    pub scoring: Scoring,
+    pub extra_credit: bool,
+    /// The indices of the groups that must be passed first.
+    pub requires: Vec<usize>,
+}
+
+/// A problem's groups and cases, arranged for scoring.
+#[derive(Default)]
+pub struct Rubric {
+    groups: Vec<Group>,
+    /// For each case, its group and those around it, innermost first.
+    chains: Vec<Vec<usize>>,
+    /// For each group, the cases that decide it: all those inside, less any that are extra credit
+    /// when the group is not.
+    members: Vec<Vec<usize>>,
+    extra: Vec<bool>,
+    worth: Vec<f64>,
+}
+
+impl Rubric {
+    pub fn new(groups: &[Group], cases: &[CaseInfo]) -> Self {
+        let chain = |group: Option<usize>| -> Vec<usize> {
+            std::iter::successors(group, |&inner| {
+                groups[inner].parent.filter(|&outer| outer < inner)
+            })
+            .collect()
+        };
+        let is_extra = |chain: &[usize]| chain.iter().any(|&group| groups[group].extra_credit);
+        let chains: Vec<_> = cases
+            .iter()
+            .map(|case| {
+                chain(
+                    groups
+                        .iter()
+                        .position(|group| Some(group.name.as_str()) == case.group.as_deref()),
+                )
+            })
+            .collect();
+        let extra: Vec<_> = chains.iter().map(|chain| is_extra(chain)).collect();
+        let mut members = vec![Vec::new(); groups.len()];
+        for (case, chain) in chains.iter().enumerate() {
+            for (depth, &group) in chain.iter().enumerate() {
+                if extra[case] == is_extra(&chain[depth..]) {
+                    members[group].push(case);
+                }
+            }
+        }
+        let mut worth: Vec<_> = cases.iter().map(|case| case.points).collect();
+        for (group, members) in groups.iter().zip(&members).rev() {
+            let Some(points) = group.points else { continue };
+            let weight: f64 = members.iter().map(|&case| worth[case]).sum();
+            for &case in members {
+                worth[case] = points
+                    * if weight > 0.0 { worth[case] / weight } else { 1.0 / members.len() as f64 };
+            }
+        }
+        Self { groups: groups.to_vec(), chains, members, extra, worth }
+    }
+
+    /// The points that a case can earn.
+    pub fn worth(&self, case: usize) -> f64 {
+        self.worth[case]
+    }
+
+    pub fn is_extra(&self, case: usize) -> bool {
+        self.extra[case]
+    }
+
+    pub fn max_score(&self) -> f64 {
+        (0..self.worth.len()).filter(|&case| !self.extra[case]).map(|case| self.worth[case]).sum()
+    }
+
+    /// The points that each case earns, given its verdict and the share that it earns alone.
+    pub fn earn(&self, marks: &[(Verdict, f64)]) -> Vec<f64> {
+        let mut shares: Vec<_> = marks.iter().map(|&(_, share)| share).collect();
+        for (group, members) in self.groups.iter().zip(&self.members).rev() {
+            let cap = match group.scoring {
+                Scoring::Sum => continue,
+                Scoring::All => {
+                    f64::from(members.iter().all(|&case| marks[case].0 == Verdict::Accepted))
+                }
+                Scoring::Min => members.iter().map(|&case| shares[case]).fold(1.0, f64::min),
+            };
+            for &case in members {
+                shares[case] = shares[case].min(cap);
+            }
+        }
+        shares.iter().zip(&self.worth).map(|(share, worth)| share * worth).collect()
+    }
+}
+
+/// Follows one submission's verdicts, to say which cases can no longer change its score.
+///
+/// Only earlier cases count, so the answer does not depend on the order in which runs finish.
+pub struct Skips<'a> {
+    rubric: &'a Rubric,
+    /// For each group, the first of its cases that was not passed.
+    failed: Vec<Option<usize>>,
+    timeouts: Vec<usize>,
+    stop_after_timeouts: Option<usize>,
+    thorough: bool,
+}
+
+impl<'a> Skips<'a> {
+    pub fn new(rubric: &'a Rubric, stop_after_timeouts: Option<usize>) -> Self {
+        Self {
+            rubric,
+            failed: vec![None; rubric.groups.len()],
+            timeouts: Vec::new(),
+            stop_after_timeouts,
+            thorough: false,
+        }
+    }
+
+    /// Skips only for an unmet prerequisite, for when every verdict is of interest.
+    pub fn thorough(rubric: &'a Rubric) -> Self {
+        Self { thorough: true, ..Self::new(rubric, None) }
+    }
+
+    pub fn note(&mut self, case: usize, verdict: Verdict) {
+        if matches!(verdict, Verdict::Accepted | Verdict::JudgeError) {
+            return;
+        }
+        if verdict == Verdict::TimeLimit && !self.rubric.extra[case] {
+            self.timeouts.push(case);
+        }
+        for &group in &self.rubric.chains[case] {
+            if self.rubric.members[group].binary_search(&case).is_ok() {
+                self.failed[group] = Some(self.failed[group].map_or(case, |first| first.min(case)));
+            }
+        }
+    }
+
+    /// Why `case` need not run, if it need not.
+    pub fn reason(&self, case: usize) -> Option<String> {
+        let groups = &self.rubric.groups;
+        let failed = |group: usize| self.failed[group].is_some_and(|first| first < case);
+        for &index in &self.rubric.chains[case] {
+            let group = &groups[index];
+            if let Some(&unmet) = group.requires.iter().find(|&&required| failed(required)) {
+                return Some(format!(
+                    "group {} requires group {}, which was not passed",
+                    group.name, groups[unmet].name
+                ));
+            }
+            if !self.thorough
+                && group.scoring == Scoring::All
+                && failed(index)
+                && self.rubric.members[index].binary_search(&case).is_ok()
+            {
+                return Some(format!(
+                    "group {} is all or nothing, and an earlier case failed",
+                    group.name
+                ));
+            }
+        }
+        let most = self.stop_after_timeouts?;
+        (self.timeouts.iter().filter(|&&earlier| earlier < case).count() >= most)
+            .then(|| format!("stopped after {}", super::count(most, "timeout")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Verdict::{Accepted, TimeLimit, WrongAnswer};
+
+    fn group(name: &str, parent: Option<usize>, points: Option<f64>, scoring: Scoring) -> Group {
+        Group { name: name.into(), parent, points, scoring, ..Group::default() }
+    }
+
+    fn cases(rows: &[(&str, f64)]) -> Vec<CaseInfo> {
+        rows.iter()
+            .map(|&(group, points)| CaseInfo {
+                group: Some(group.into()),
+                points,
+                ..CaseInfo::default()
+            })
+            .collect()
+    }
+
+    #[test]
+    fn points_flow_down_through_nested_groups() {
+        let groups = [
+            group("outer", None, Some(60.0), Scoring::Sum),
+            group("inner", Some(0), Some(2.0), Scoring::Min),
+            Group { extra_credit: true, ..group("bonus", Some(0), None, Scoring::Sum) },
+        ];
+        let rubric = Rubric::new(
+            &groups,
+            &cases(&[("outer", 1.0), ("inner", 1.0), ("inner", 3.0), ("bonus", 5.0)]),
+        );
+        assert_eq!(rubric.worth, [20.0, 10.0, 30.0, 5.0]);
+        assert_eq!(rubric.max_score(), 60.0);
+        let marks = [(WrongAnswer, 0.0), (Accepted, 1.0), (WrongAnswer, 0.5), (Accepted, 1.0)];
+        assert_eq!(rubric.earn(&marks), [0.0, 5.0, 15.0, 5.0]);
+    }
+
+    #[test]
+    fn extra_credit_cannot_fail_the_group_around_it() {
+        let groups = [
+            group("all", None, None, Scoring::All),
+            Group { extra_credit: true, ..group("bonus", Some(0), None, Scoring::Sum) },
+        ];
+        let rubric = Rubric::new(&groups, &cases(&[("bonus", 1.0), ("all", 1.0)]));
+        assert_eq!(rubric.earn(&[(TimeLimit, 0.0), (Accepted, 1.0)]), [0.0, 1.0]);
+        let mut skips = Skips::new(&rubric, Some(1));
+        skips.note(0, TimeLimit);
+        assert_eq!(skips.reason(1), None);
+    }
+
+    #[test]
+    fn only_earlier_failures_skip() {
+        let groups = [
+            group("a", None, None, Scoring::All),
+            Group { requires: vec![0], ..group("b", None, None, Scoring::Sum) },
+        ];
+        let rubric = Rubric::new(
+            &groups,
+            &cases(&[("a", 1.0), ("a", 1.0), ("a", 1.0), ("b", 1.0), ("", 1.0)]),
+        );
+        let mut skips = Skips::new(&rubric, None);
+        skips.note(1, WrongAnswer);
+        assert_eq!(
+            [0, 1, 2, 3, 4].map(|case| skips.reason(case).is_some()),
+            [false, false, true, true, false]
+        );
+    }
+}

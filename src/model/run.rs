@@ -1,0 +1,219 @@
+//! One run of one program: what is asked for, and how it ended.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Data, Digest, File, GIB, MIB};
+
+/// Stands for the folder of the built program in an argument or a variable. The sandbox fills these
+/// in, so a [`RunSpec`] is the same wherever it runs. No real argument can hold a NUL.
+pub const PROGRAM_DIR: &str = "\0program";
+/// Stands for the run's private folder for temporary files.
+pub const TEMP_DIR: &str = "\0temp";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Isolation {
+    Namespaces,
+    Landlock,
+    None,
+}
+
+impl fmt::Display for Isolation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Namespaces => "namespaces",
+            Self::Landlock => "landlock",
+            Self::None => "none",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    /// CPU time of the whole process tree.
+    pub time: Duration,
+    /// Resident bytes of the whole process tree.
+    pub memory: u64,
+    /// Bytes on standard output.
+    pub output: u64,
+    /// Bytes of files written.
+    pub disk: u64,
+    /// Processes and threads at one time.
+    pub processes: u32,
+}
+
+impl Limits {
+    pub const CASE: Self = Self {
+        time: Duration::from_secs(2),
+        memory: 512 * MIB,
+        output: 64 * MIB,
+        disk: 256 * MIB,
+        processes: 256,
+    };
+    pub const BUILD: Self = Self {
+        time: Duration::from_secs(60),
+        memory: 2 * GIB,
+        output: 64 * MIB,
+        disk: GIB,
+        processes: 1024,
+    };
+    /// For checkers, interactors, validators and generators.
+    pub const TOOL: Self =
+        Self { time: Duration::from_secs(30), memory: 2 * GIB, output: 256 * MIB, ..Self::CASE };
+
+    /// How long a program may take by the clock, not counting time spent queued for a CPU.
+    pub fn wall(&self) -> Duration {
+        self.time * 2 + Duration::from_secs(1)
+    }
+
+    /// The CPU time at which a program is stopped. It lies past the limit, so that a narrow miss can
+    /// be told from an endless loop.
+    pub fn cutoff(&self) -> Duration {
+        self.time.mul_f64(1.5)
+    }
+}
+
+/// Everything that decides what a run does. The cache hashes this value whole.
+#[derive(Clone, Debug, Serialize)]
+pub struct RunSpec {
+    /// The key of the build that appears at [`PROGRAM_DIR`].
+    pub program: Option<Digest>,
+    pub argv: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    pub stdin: Data,
+    /// Start the working folder as a copy of the built program's.
+    pub in_program: bool,
+    /// Placed in the working folder; a later file replaces an earlier one.
+    pub files: Vec<File>,
+    /// Files to read back from the working folder.
+    pub collect: Vec<String>,
+    pub exposure: Exposure,
+    pub limits: Limits,
+}
+
+impl RunSpec {
+    /// Adds files to the working folder. They do not count against what the program may write.
+    pub fn place(&mut self, files: impl IntoIterator<Item = File>) {
+        for file in files {
+            self.limits.disk += file.data.len.next_multiple_of(4096);
+            self.files.push(file);
+        }
+    }
+}
+
+/// What a run may read beyond the system's own folders.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Exposure {
+    pub paths: Vec<PathBuf>,
+    /// These change when what is installed there changes.
+    pub fingerprints: Vec<Digest>,
+    /// Whether some of it can be read by its owner alone.
+    pub private: bool,
+}
+
+impl Exposure {
+    pub fn add(&mut self, other: &Self) {
+        self.paths.extend(other.paths.iter().cloned());
+        self.paths.sort();
+        self.paths.dedup();
+        self.fingerprints.extend(&other.fingerprints);
+        self.private |= other.private;
+    }
+}
+
+/// How the first process of a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum End {
+    Exited(i32),
+    Signaled(i32),
+}
+
+/// The limit that a run went past.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Exceeded {
+    Cpu,
+    Wall,
+    Memory,
+    Output,
+    Disk,
+    Processes,
+}
+
+/// What the sandbox measured. It says nothing on whether the answer is right.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Usage {
+    pub end: End,
+    pub exceeded: Option<Exceeded>,
+    /// Whether the sandbox ended it.
+    pub stopped: bool,
+    pub cpu: Duration,
+    pub wall: Duration,
+    /// The part of `wall` spent ready to run while others had the CPUs.
+    pub stalled: Duration,
+    pub memory: u64,
+}
+
+impl Usage {
+    pub fn succeeded(&self) -> bool {
+        self.exceeded.is_none() && self.end == End::Exited(0)
+    }
+
+    pub fn timed_out(&self) -> bool {
+        matches!(self.exceeded, Some(Exceeded::Cpu | Exceeded::Wall))
+    }
+
+    /// Whether a busy machine could have decided this run, so that it must be repeated alone.
+    pub fn is_borderline(&self, limits: &Limits) -> bool {
+        if self.stopped {
+            self.timed_out() && self.stalled > self.wall / 4
+        } else {
+            // The kernel sends this when the whole machine is out of memory.
+            self.end == End::Signaled(libc::SIGKILL)
+                || self.cpu >= limits.time.mul_f64(0.9)
+                || self.wall.saturating_sub(self.stalled) >= limits.wall().mul_f64(0.9)
+        }
+    }
+}
+
+/// A finished run.
+#[derive(Clone, Debug)]
+pub struct Ran {
+    pub usage: Usage,
+    pub stdout: Data,
+    /// Its beginning and its end, safe to show.
+    pub stderr: String,
+    /// One entry for each name in [`RunSpec::collect`].
+    pub files: Vec<Option<Data>>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_doubtful_runs_are_borderline() {
+        let limits = Limits { time: Duration::from_secs(1), ..Limits::CASE };
+        let table = [
+            // cpu, wall and stalled in ms; the limit passed; stopped; borderline
+            (600, 2500, 1900, None, false, false),
+            (950, 960, 0, None, false, true),
+            (1200, 1210, 0, Some(Exceeded::Cpu), false, true),
+            (1500, 1520, 20, Some(Exceeded::Cpu), true, false),
+            (1500, 4000, 2500, Some(Exceeded::Cpu), true, true),
+            (1, 2900, 0, None, false, true),
+            (1, 3000, 0, Some(Exceeded::Wall), true, false),
+            (200, 900, 700, Some(Exceeded::Memory), true, false),
+        ];
+        for (cpu, wall, stalled, exceeded, stopped, borderline) in table {
+            let [cpu, wall, stalled] = [cpu, wall, stalled].map(Duration::from_millis);
+            let usage =
+                Usage { end: End::Exited(0), exceeded, stopped, cpu, wall, stalled, memory: 0 };
+            assert_eq!(usage.is_borderline(&limits), borderline, "{usage:?}");
+        }
+    }
+}

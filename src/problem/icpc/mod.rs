@@ -1,0 +1,4 @@
+use crate::model::Problem;
+pub fn load(_: &std::path::Path, _: &mut super::Mistakes) -> Problem {
+    Problem::default()
+}

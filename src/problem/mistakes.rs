@@ -1,0 +1,104 @@
+//! The mistakes found in problems, each with its file, its line and a remedy.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+use crate::model::{list, visible};
+
+/// After this many, the rest are only counted.
+const MOST_SHOWN: usize = 60;
+
+#[derive(Debug, Default)]
+pub struct Mistakes {
+    /// Each with its file and offset, by which they are sorted.
+    found: Vec<(String, usize, String)>,
+    more: usize,
+}
+
+impl Mistakes {
+    pub fn is_empty(&self) -> bool {
+        self.found.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.found.len() + self.more
+    }
+
+    pub fn in_file(&mut self, path: &Path, message: impl fmt::Display) {
+        self.add(path, usize::MAX, || format!("error: {}: {message}", path.display()));
+    }
+
+    /// For a message that already names its file.
+    pub fn unreadable(&mut self, path: &Path, message: impl fmt::Display) {
+        self.add(path, usize::MAX, || format!("error: {message}"));
+    }
+
+    pub fn in_text(&mut self, path: &Path, text: &str, span: Range<usize>, message: &str) {
+        self.add(path, span.start, || {
+            // Only the first line of a long value is shown.
+            let start = text.floor_char_boundary(span.start);
+            let end = text.floor_char_boundary(span.end).max(start);
+            let end = text[start..end].find('\n').map_or(end, |line| start + line);
+            let snippet = Snippet::source(text)
+                .path(path.to_string_lossy())
+                .annotation(AnnotationKind::Primary.span(start..end));
+            Renderer::plain().render(&[Level::ERROR.primary_title(message).element(snippet)])
+        });
+    }
+
+    fn add(&mut self, path: &Path, offset: usize, render: impl FnOnce() -> String) {
+        if self.found.len() >= MOST_SHOWN {
+            self.more += 1;
+            return;
+        }
+        // Problems that share an assignment.toml would each report its mistakes.
+        let mistake = (path.to_string_lossy().into_owned(), offset, visible(render().as_bytes()));
+        if !self.found.contains(&mistake) {
+            self.found.push(mistake);
+        }
+    }
+}
+
+impl fmt::Display for Mistakes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut sorted: Vec<_> = self.found.iter().collect();
+        sorted.sort_by_key(|(path, offset, _)| (path, offset));
+        for (.., text) in sorted {
+            writeln!(f, "{text}\n")?;
+        }
+        write!(f, "{} found; nothing was graded", crate::model::count(self.len(), "mistake"))
+    }
+}
+
+impl std::error::Error for Mistakes {}
+
+/// The remedy for a name that is not among `known`.
+pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<_> = known.into_iter().collect();
+    match closest(name, &known) {
+        Some(close) => format!("did you mean `{close}`?"),
+        None if known.is_empty() => "there are none to choose from".into(),
+        None => format!("use one of {}", list(known.iter().map(|name| format!("`{name}`")), 24)),
+    }
+}
+
+/// The known name that `name` is probably a slip for.
+pub fn closest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
+    let name = name.to_lowercase().replace(['-', ' '], "_");
+    let distance = |other: &str| {
+        strsim::damerau_levenshtein(
+            &name.chars().take(100).collect::<String>(),
+            &other.to_lowercase().replace('-', "_"),
+        )
+    };
+    let near = known
+        .iter()
+        .map(|&other| (distance(other), other))
+        .filter(|&(distance, other)| distance <= other.len().div_ceil(4))
+        .min();
+    near.map(|(_, other)| other)
+        .or_else(|| known.iter().copied().find(|other| other.len() > 3 && name.starts_with(other)))
+}

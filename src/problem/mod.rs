@@ -1,0 +1,111 @@
+//! Finding problems and loading them, with all of their mistakes reported at once.
+
+mod case_files;
+mod icpc;
+mod mistakes;
+mod toml;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub use self::toml::{assignment_schema, problem_schema};
+pub use mistakes::Mistakes;
+
+use crate::content::{Keeper, is_junk};
+use crate::model::{Case, Problem};
+
+/// Says what is wrong with a case's expected output, such as a pattern that does not parse.
+pub type Vet = fn(&Case) -> Result<(), String>;
+
+/// Far above real use. Past it, something has gone wrong, and grading would take days.
+const MOST_CASES: usize = 100_000;
+
+/// Loads every problem that `paths` name: problem folders, `problem.toml` files, ICPC packages, and
+/// folders of those.
+pub fn load(paths: &[PathBuf], keeper: &Keeper, vet: Vet) -> Result<Vec<Problem>, Mistakes> {
+    let mut mistakes = Mistakes::default();
+    let mut problems: Vec<Problem> = Vec::new();
+    for path in paths {
+        for dir in find(path, &mut mistakes) {
+            let same =
+                |problem: &Problem| problem.dir.canonicalize().ok() == dir.canonicalize().ok();
+            if problems.iter().any(same) {
+                continue;
+            }
+            let is_package =
+                dir.join("problem.yaml").is_file() && !dir.join("problem.toml").exists();
+            let problem = if is_package {
+                icpc::load(&dir, &mut mistakes)
+            } else {
+                toml::load(&dir, keeper, vet, &mut mistakes)
+            };
+            if let Some(twin) = problems.iter().find(|other| other.id == problem.id) {
+                mistakes.in_file(
+                    &dir,
+                    format!(
+                        "it has the same name as {}; rename one, or grade them in separate runs",
+                        twin.dir.display()
+                    ),
+                );
+            }
+            problems.push(problem);
+        }
+    }
+    if mistakes.is_empty() { Ok(problems) } else { Err(mistakes) }
+}
+
+/// The name of the folder at `path`, even if that is `.`.
+pub fn folder_name(path: &Path) -> String {
+    let named = path
+        .file_name()
+        .map(Into::into)
+        .or_else(|| Some(path.canonicalize().ok()?.file_name()?.to_owned()));
+    named.map_or_else(
+        || "problem".into(),
+        |name: std::ffi::OsString| name.to_string_lossy().into_owned(),
+    )
+}
+
+/// The folder that a PROBLEM argument stands for.
+pub fn folder_of(path: &Path) -> &Path {
+    if path.is_file() {
+        path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    } else {
+        path
+    }
+}
+
+fn find(path: &Path, mistakes: &mut Mistakes) -> Vec<PathBuf> {
+    const NAMES: [&str; 3] = ["problem.toml", "problem.yaml", "assignment.toml"];
+    if path.is_file() && !NAMES.iter().any(|name| path.ends_with(name)) {
+        mistakes.in_file(path, "it is not a problem; name a problem's folder or its problem.toml (a program to grade goes after --solution)");
+        return Vec::new();
+    }
+    let dir = folder_of(path);
+    let entries = match fs::read_dir(dir) {
+        Ok(entries) => entries.flatten().map(|entry| entry.path()),
+        Err(error) => {
+            mistakes.in_file(path, format!("cannot read it: {error}; name a problem's folder, or start one with `judge new`"));
+            return Vec::new();
+        }
+    };
+    let is_marked = |dir: &Path| {
+        ["problem.toml", "problem.yaml", "cases"].iter().any(|name| dir.join(name).exists())
+    };
+    let skipped = |name: &str| {
+        is_junk(name) || name.starts_with('.') || ["submissions", "reports"].contains(&name)
+    };
+    let mut inside: Vec<_> = entries
+        .filter(|entry| entry.is_dir() && !skipped(&folder_name(entry)))
+        .filter(|dir| is_marked(dir) || case_files::has_any(dir))
+        .collect();
+    inside.sort_by_cached_key(|dir| case_files::natural(&folder_name(dir)));
+    // Bare subfolders of cases could be problems or groups. They are groups, unless something says otherwise.
+    let holds_problems = dir.join("assignment.toml").exists()
+        || folder_name(dir) == "problems"
+        || inside.iter().any(|dir| is_marked(dir) || dir.join("submissions").is_dir());
+    if is_marked(dir) || case_files::has_any(dir) || !holds_problems || inside.is_empty() {
+        return vec![dir.to_owned()];
+    }
+    inside
+}

@@ -1,0 +1,318 @@
+//! One TOML file being loaded: reading it, and turning its values into the model's.
+
+use std::cell::RefCell;
+use std::io::Read;
+use std::ops::{Range, RangeInclusive};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use toml::de::DeTable;
+
+use super::raw::{At, Files, Quantity, Text, Words};
+use super::schema::schema_of;
+use crate::builtin;
+use crate::content::{Keeper, decode, normalise, read_tree};
+use crate::model::{
+    Data, FORMAT, File, GIB, MIB, Tool, parse_duration, parse_size, show_size, stays_inside,
+};
+use crate::problem::Mistakes;
+use crate::problem::mistakes::suggest;
+
+const LARGEST: u64 = 16 * MIB;
+
+pub struct Document<'a> {
+    pub path: PathBuf,
+    text: String,
+    pub keeper: &'a Keeper,
+    pub mistakes: &'a RefCell<Mistakes>,
+    /// The files and folders that it refers to, which are therefore not cases.
+    pub claimed: RefCell<Vec<PathBuf>>,
+}
+
+impl<'a> Document<'a> {
+    /// A file that does not exist reads as an empty one. One that cannot be parsed gives `None`.
+    pub fn read<T: DeserializeOwned + JsonSchema + Default>(
+        path: PathBuf,
+        keeper: &'a Keeper,
+        mistakes: &'a RefCell<Mistakes>,
+    ) -> Option<(Self, T)> {
+        let mut document =
+            Self { path, text: String::new(), keeper, mistakes, claimed: RefCell::default() };
+        if document.path.symlink_metadata().is_err() {
+            let misnamed = document.path.with_extension("toml.txt");
+            if misnamed.exists() {
+                mistakes.borrow_mut().in_file(
+                    &misnamed,
+                    "an editor seems to have added `.txt`; take it off the name",
+                );
+            }
+            return Some((document, T::default()));
+        }
+        let mut bytes = Vec::new();
+        let read = std::fs::File::open(&document.path)
+            .and_then(|file| file.take(LARGEST + 1).read_to_end(&mut bytes));
+        let refusal = match read {
+            Err(error) => format!("cannot read it: {error}"),
+            Ok(len) if len as u64 > LARGEST => format!(
+                "it is larger than {}; keep large cases in .in and .out files",
+                show_size(LARGEST)
+            ),
+            Ok(_) if normalise(&bytes).contains(&0) => {
+                "it is not text, or is UTF-16 without a byte-order mark; save it as UTF-8".into()
+            }
+            Ok(_) => {
+                document.text = decode(&bytes);
+                return document.parse().map(|raw| (document, raw));
+            }
+        };
+        mistakes.borrow_mut().in_file(&document.path, refusal);
+        None
+    }
+
+    fn parse<T: DeserializeOwned + JsonSchema>(&self) -> Option<T> {
+        let (mut table, errors) = DeTable::parse_recoverable(&self.text);
+        // One slip often gives several errors, so each line reports its first.
+        let mut lines = Vec::new();
+        for error in errors.iter().take(200) {
+            let span = error.span().unwrap_or(0..0);
+            let line_start = self.text[..self.text.floor_char_boundary(span.start)]
+                .rfind('\n')
+                .map_or(0, |end| end + 1);
+            let line = self.text[line_start..].lines().next().unwrap_or("");
+            let remedy = match () {
+                () if line.contains(['“', '”', '‘', '’']) => {
+                    "; replace the curly quotes with straight ones"
+                }
+                () if line.contains('\\') => "; in 'single quotes' a backslash is only a backslash",
+                () => "",
+            };
+            if !lines.contains(&line_start) {
+                lines.push(line_start);
+                self.mistake(
+                    span,
+                    &format!(
+                        "this is not valid TOML: {}{remedy}",
+                        error.message().trim().replace('\n', "; ")
+                    ),
+                );
+            }
+        }
+        if !errors.is_empty() {
+            return None;
+        }
+        if let Some(format) = table.get_ref().get("format")
+            && let Some(number) =
+                format.get_ref().as_integer().filter(|number| number.as_str() != FORMAT.to_string())
+        {
+            self.mistake(format.span(), &format!("this file is in format {number}, but this judge reads format {FORMAT}; upgrade judge"));
+            return None;
+        }
+        let schema = schema_of::<T>();
+        self.conform_table(table.get_mut(), &schema, &schema);
+        T::deserialize(toml::de::Deserializer::from(table))
+            .map_err(|error| self.mistake(error.span().unwrap_or(0..0), error.message()))
+            .ok()
+    }
+
+    pub fn dir(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new("."))
+    }
+
+    pub fn mistake(&self, span: Range<usize>, message: &str) {
+        self.mistakes.borrow_mut().in_text(&self.path, &self.text, span, message);
+    }
+
+    /// Reports a mistake in `at`, and gives no value.
+    pub fn refuse<T, U>(&self, at: &At<T>, message: impl AsRef<str>) -> Option<U> {
+        self.mistake(at.span(), message.as_ref());
+        None
+    }
+
+    pub fn within<T: PartialOrd + Copy + std::fmt::Display>(
+        &self,
+        at: &At<T>,
+        range: RangeInclusive<T>,
+    ) -> Option<T> {
+        if range.contains(at) {
+            Some(**at)
+        } else {
+            self.refuse(at, format!("this must be from {} to {}", range.start(), range.end()))
+        }
+    }
+
+    pub fn points(&self, at: &At<f64>) -> Option<f64> {
+        self.within(at, 0.0..=1e9)
+    }
+
+    pub fn time(&self, at: &At<Quantity>) -> Option<Duration> {
+        let time = match &**at {
+            Quantity::Number(seconds) => Duration::try_from_secs_f64(*seconds).ok(),
+            Quantity::Text(text) => parse_duration(text),
+        };
+        let sound = time
+            .filter(|time| (Duration::from_millis(1)..=Duration::from_secs(86_400)).contains(time));
+        sound.or_else(|| {
+            self.refuse(
+                at,
+                "this must be a time from 1 ms to a day, such as 1.5, \"2s\" or \"500ms\"",
+            )
+        })
+    }
+
+    pub fn size(&self, at: &At<Quantity>, least: u64) -> Option<u64> {
+        match &**at {
+            Quantity::Number(number) => self.refuse(
+                at,
+                format!("a size needs its unit; write \"{number}MiB\" if that is what you mean"),
+            ),
+            Quantity::Text(text) => match parse_size(text) {
+                Some(size) if (least..=1024 * GIB).contains(&size) => Some(size),
+                Some(_) => {
+                    self.refuse(at, format!("this must be from {} to 1024 GiB", show_size(least)))
+                }
+                None => self.refuse(
+                    at,
+                    "this must be a size with its unit, such as \"256MiB\" or \"1 GB\"",
+                ),
+            },
+        }
+    }
+
+    /// A command's words. A lone string is split as a shell would.
+    pub fn words(&self, at: &At<Words>) -> Option<Vec<String>> {
+        let words = match &**at {
+            Words::One(line) => shlex::split(line).or_else(|| {
+                self.refuse(at, "a quote is left open; or write a list, one item a word")
+            })?,
+            many => many.items(),
+        };
+        if words.iter().any(|word| word.contains('\0')) {
+            self.refuse(at, "a command cannot hold a NUL")
+        } else {
+            Some(words)
+        }
+    }
+
+    /// An existing path, given from this file's folder.
+    pub fn existing<T>(&self, at: &At<T>, name: &str) -> Option<PathBuf> {
+        let path = self.dir().join(name);
+        if name.is_empty() || !path.exists() {
+            let beside = std::fs::read_dir(path.parent().unwrap_or(self.dir()))
+                .into_iter()
+                .flatten()
+                .flatten();
+            let mut beside: Vec<_> =
+                beside.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+            beside.sort();
+            return self.refuse(
+                at,
+                format!(
+                    "{} does not exist; {}",
+                    path.display(),
+                    suggest(crate::model::file_name(name), beside.iter().map(String::as_str))
+                ),
+            );
+        }
+        self.claimed.borrow_mut().push(path.clone());
+        Some(path)
+    }
+
+    pub fn tool(&self, at: &At<String>) -> Option<Tool> {
+        if let Some(name) = at.strip_prefix("builtin:") {
+            let known = || builtin::ALL.iter().map(|builtin| builtin.name);
+            return builtin::find(name).map(|builtin| Tool::Builtin(builtin.name)).or_else(|| {
+                self.refuse(
+                    at,
+                    format!("there is no built-in `{name}`; {}", suggest(name, known())),
+                )
+            });
+        }
+        let mut files = self.tree(at, &self.existing(at, at)?)?;
+        let entry = (files.len() == 1).then(|| files[0].path.clone());
+        // A checker's `testlib.h` usually lies beside it.
+        if let [file] = files.as_slice() {
+            let text =
+                String::from_utf8_lossy(&file.data.head(1 << 16).unwrap_or_default()).into_owned();
+            let folder = self.dir().join(&**at).with_file_name("");
+            let included = text.lines().filter_map(|line| {
+                line.trim().strip_prefix("#include")?.trim().strip_prefix('"')?.split('"').next()
+            });
+            let headers = included.filter(|name| stays_inside(name)).filter_map(|name| {
+                Some(File::new(name, Data::from_file(&folder.join(name)).ok()?))
+            });
+            files.extend(headers);
+        }
+        Some(Tool::Source { name: at.to_string(), files: files.into(), entry })
+    }
+
+    fn tree<T>(&self, at: &At<T>, path: &Path) -> Option<Vec<File>> {
+        read_tree(path, Path::new("/"), &[])
+            .map_err(|error| self.mistake(at.span(), &error.to_string()))
+            .ok()
+    }
+
+    pub fn text<T>(&self, at: &At<T>, text: &Text, binary: bool) -> Option<Data> {
+        let data = match text {
+            Text::Inline(word) if binary => self.keeper.keep(word.text().as_bytes()),
+            Text::Inline(word) => self.keeper.keep(&normalise(word.text().as_bytes())),
+            Text::Linked(link) => self.keeper.read_case(&self.existing(at, &link.file)?, binary),
+        };
+        data.map_err(|error| self.mistake(at.span(), &format!("cannot read {error}"))).ok()
+    }
+
+    /// A name for a file in a working folder.
+    pub fn inner_name<T>(&self, at: &At<T>, name: &str) -> Option<String> {
+        let name = name.trim_start_matches("./").trim_end_matches('/');
+        if stays_inside(name) {
+            Some(name.to_owned())
+        } else {
+            self.refuse(at, format!("`{name}` must be a path inside the working folder, without `..`; to take a file from elsewhere, write {{ \"NAME\" = {{ file = \"PATH\" }} }}"))
+        }
+    }
+
+    /// A listed path keeps its name. A folder brings all that is in it.
+    pub fn files(&self, at: &At<Files>, binary: bool) -> Vec<File> {
+        let copy = |name: &str, from: &str| {
+            let path = self.existing(at, from)?;
+            let mut files = self.tree(at, &path)?;
+            for file in &mut files {
+                let source = if path.is_dir() { path.join(&file.path) } else { path.clone() };
+                file.path = self.inner_name(
+                    at,
+                    &if path.is_dir() {
+                        format!("{}/{}", name.trim_end_matches('/'), file.path)
+                    } else {
+                        name.to_owned()
+                    },
+                )?;
+                // An image or an archive among them is not text, and must not be mended.
+                if !binary && file.data.head(8192).is_ok_and(|head| !normalise(&head).contains(&0))
+                {
+                    file.data = self
+                        .keeper
+                        .read_case(&source, false)
+                        .map_err(|error| self.mistake(at.span(), &error.to_string()))
+                        .ok()?;
+                }
+            }
+            Some(files)
+        };
+        match &**at {
+            Files::Names(names) => {
+                names.items().iter().filter_map(|name| copy(name, name)).flatten().collect()
+            }
+            Files::Contents(contents) => {
+                let one = |(name, text): (&String, &Text)| match text {
+                    Text::Linked(link) => copy(name, &link.file),
+                    Text::Inline(_) => Some(vec![File::new(
+                        self.inner_name(at, name)?,
+                        self.text(at, text, binary)?,
+                    )]),
+                };
+                contents.iter().filter_map(one).flatten().collect()
+            }
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! What a new run changes, against the results that its folder already holds.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{BufReader, ErrorKind};
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::RESULTS;
+use crate::model::{Results, Student, SubmissionResult, list, round_score};
+
+/// The scores in a folder's present `results.json`.
+pub enum Earlier {
+    Absent,
+    /// It is kept all the same: a later judge, or a person, may make sense of it.
+    Unreadable,
+    Scores(Scores),
+}
+
+#[derive(Deserialize)]
+pub struct Scores {
+    students: Vec<Student>,
+    problems: Vec<Problem>,
+}
+
+#[derive(Deserialize)]
+struct Problem {
+    id: String,
+    submissions: Vec<Row>,
+}
+
+#[derive(Deserialize)]
+struct Row {
+    student: Option<String>,
+    score: Option<f64>,
+    cases: Vec<Case>,
+}
+
+#[derive(Deserialize)]
+struct Case {
+    name: Box<str>,
+    score: Option<f64>,
+}
+
+/// One student's score on one problem, before and after.
+pub struct Change<'a> {
+    pub problem: &'a str,
+    pub student: &'a str,
+    pub before: Option<f64>,
+    pub after: Option<f64>,
+    /// On which cases, in words.
+    pub cases: String,
+}
+
+impl Earlier {
+    pub fn read(dir: &Path) -> Self {
+        match File::open(dir.join(RESULTS)) {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                Self::Absent
+            }
+            file => file
+                .ok()
+                .and_then(|file| {
+                    serde_json::from_reader(BufReader::with_capacity(1 << 16, file)).ok()
+                })
+                .map_or(Self::Unreadable, Self::Scores),
+        }
+    }
+
+    /// Whether writing `results` would lose a student or a score.
+    pub fn differs_from(&self, results: &Results) -> bool {
+        let Self::Scores(scores) = self else { return matches!(self, Self::Unreadable) };
+        let student = |student: &Student| (student.id.clone(), student.total, student.max_total);
+        let before = scores
+            .problems
+            .iter()
+            .flat_map(|problem| problem.submissions.iter().map(|row| (&problem.id, &row.student)));
+        let after = results
+            .problems
+            .iter()
+            .flat_map(|problem| problem.submissions.iter().map(|row| (&problem.id, &row.student)));
+        !scores.students.iter().map(student).eq(results.students.iter().map(student))
+            || !before.eq(after)
+            || !self.changes(results).is_empty()
+    }
+
+    /// Who gained or lost points, the greatest losses first.
+    pub fn changes<'a>(&self, results: &'a Results) -> Vec<Change<'a>> {
+        let Self::Scores(scores) = self else { return Vec::new() };
+        let rows = scores.problems.iter().flat_map(|problem| {
+            problem
+                .submissions
+                .iter()
+                .filter_map(|row| Some(((problem.id.as_str(), row.student.as_deref()?), row)))
+        });
+        let rows: HashMap<_, _> = rows.collect();
+        let mut changes = Vec::new();
+        for (problem, row) in results
+            .problems
+            .iter()
+            .flat_map(|problem| problem.graded().map(move |row| (problem.id.as_str(), row)))
+        {
+            let student = row.student.as_deref().unwrap_or_default();
+            let Some(old) = rows.get(&(problem, student)) else { continue };
+            let same_cases = old
+                .cases
+                .iter()
+                .map(|case| (&*case.name, case.score))
+                .eq(row.cases.iter().map(|case| (&*case.name, case.score)));
+            let cases = if same_cases { String::new() } else { cases_changed(old, row) };
+            if old.score != row.score || !cases.is_empty() {
+                changes.push(Change {
+                    problem,
+                    student,
+                    before: old.score,
+                    after: row.score,
+                    cases,
+                });
+            }
+        }
+        changes.sort_by(|a, b| a.gain().total_cmp(&b.gain()));
+        changes
+    }
+
+    /// The students who are new in `results`, and those who are no longer in it.
+    pub fn turnover<'a>(&'a self, results: &'a Results) -> [Vec<&'a str>; 2] {
+        let Self::Scores(scores) = self else { return Default::default() };
+        let ids = |students: &'a [Student]| {
+            students
+                .iter()
+                .map(|student| student.id.as_str())
+                .collect::<std::collections::BTreeSet<_>>()
+        };
+        let (before, after) = (ids(&scores.students), ids(&results.students));
+        [after.difference(&before).copied().collect(), before.difference(&after).copied().collect()]
+    }
+}
+
+impl Change<'_> {
+    pub fn gain(&self) -> f64 {
+        self.after.zip(self.before).map_or(0.0, |(after, before)| round_score(after - before))
+    }
+}
+
+fn cases_changed(old: &Row, new: &SubmissionResult) -> String {
+    let mut gains: Vec<(Cow<str>, f64)> = Vec::new();
+    let mut before: HashMap<&str, f64> =
+        old.cases.iter().map(|case| (&*case.name, case.score.unwrap_or(0.0))).collect();
+    for case in &new.cases {
+        gains.push((
+            Cow::Borrowed(&case.name),
+            case.score.unwrap_or(0.0) - before.remove(&*case.name).unwrap_or(0.0),
+        ));
+    }
+    gains.extend(old.cases.iter().filter_map(|case| {
+        Some((format!("{} (removed)", case.name).into(), -before.get(&*case.name)?))
+    }));
+    let side = |word: &str, sign: f64| {
+        Some(list(gains.iter().filter(|(_, gain)| gain * sign > 1e-9).map(|(name, _)| name), 4))
+            .filter(|names| !names.is_empty())
+            .map(|names| format!("{word} on {names}"))
+    };
+    [side("gained", 1.0), side("lost", -1.0)].into_iter().flatten().collect::<Vec<_>>().join("; ")
+}

@@ -1,0 +1,91 @@
+//! Writing a folder of reports so that no file is ever seen half-written.
+//!
+//! Every file is first written in full under a temporary name. Only when all have been do they
+//! replace the old ones, so a full disk leaves the earlier reports as they were.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use crate::content::at;
+
+const PREFIX: &str = ".judge-part-";
+
+pub struct Folder {
+    dir: PathBuf,
+    staged: Vec<(TempPath, PathBuf)>,
+    /// Keeps two judges from writing here at once.
+    _lock: File,
+}
+
+impl Folder {
+    pub fn open(dir: &Path) -> io::Result<Self> {
+        let lock = fs::create_dir_all(dir).and_then(|()| File::open(dir)).map_err(at(dir))?;
+        // Where locks do not work, as on some network disks, another judge's parts may be live.
+        if lock.lock().is_ok() {
+            let parts = fs::read_dir(dir)?
+                .flatten()
+                .filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
+            parts.for_each(|part| drop(fs::remove_file(part.path())));
+        }
+        Ok(Self { dir: dir.to_owned(), staged: Vec::new(), _lock: lock })
+    }
+
+    pub fn stage(
+        &mut self,
+        name: &str,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let target = self.dir.join(name);
+        let write = || {
+            let part = tempfile::Builder::new()
+                .prefix(PREFIX)
+                .permissions(Permissions::from_mode(0o666))
+                .tempfile_in(&self.dir)?;
+            let mut out = BufWriter::with_capacity(1 << 16, part.as_file());
+            fill(&mut out).and_then(|()| out.flush())?;
+            drop(out);
+            Ok(part.into_temp_path())
+        };
+        self.staged.push((write().map_err(at(&target))?, target));
+        Ok(())
+    }
+
+    /// Keeps the present file of this name in `history/`, under the next free number.
+    pub fn archive(&self, name: &str) -> io::Result<()> {
+        let history = self.dir.join("history");
+        fs::create_dir_all(&history).map_err(at(&history))?;
+        let (stem, extension) = crate::model::split_extension(name);
+        let number = |entry: fs::DirEntry| {
+            entry
+                .path()
+                .file_stem()?
+                .to_str()?
+                .strip_prefix(stem)?
+                .strip_prefix('-')?
+                .parse::<u64>()
+                .ok()
+        };
+        let next = fs::read_dir(&history)?
+            .flatten()
+            .filter_map(number)
+            .max()
+            .unwrap_or(0)
+            .saturating_add(1);
+        let (source, target) =
+            (self.dir.join(name), history.join(format!("{stem}-{next:04}.{extension}")));
+        // A link is made at once, and needs no room.
+        fs::hard_link(&source, &target)
+            .or_else(|_| fs::copy(&source, &target).map(drop))
+            .map_err(at(&target))
+    }
+
+    pub fn commit(self) -> io::Result<()> {
+        self.staged.into_iter().try_for_each(|(part, target)| {
+            part.persist(&target).map_err(|error| at(&target)(error.error))
+        })
+    }
+}

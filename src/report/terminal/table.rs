@@ -1,0 +1,132 @@
+//! The tables of submissions and of totals.
+
+use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
+
+use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page, style_of};
+use crate::model::{
+    KIB, ProblemResult, Results, Role, SubmissionResult, Verdict, shorten, show_millis, show_size,
+    visible_line,
+};
+
+/// A longer table loses its accepted rows, and then its end.
+const MOST_ROWS: usize = 400;
+
+type Cell = (Style, String);
+
+/// `right` has a letter for each column: `r` to align it right.
+fn table(page: &mut Page, right: &str, rows: &[Vec<Cell>]) {
+    let width = |column: usize| {
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|(_, text)| text.width())
+            .max()
+            .unwrap_or(0)
+    };
+    let widths: Vec<_> = (0..right.len()).map(width).collect();
+    for row in rows {
+        let last = row.iter().rposition(|(_, text)| !text.is_empty()).unwrap_or(0);
+        for (column, ((style, text), side)) in
+            row.iter().zip(right.chars()).enumerate().take(last + 1)
+        {
+            let padding = " ".repeat(widths[column] - text.width());
+            let (before, after) = if side == 'r' {
+                (padding.as_str(), "")
+            } else {
+                ("", if column == last { "" } else { padding.as_str() })
+            };
+            page.put(PLAIN, if column == 1 { " " } else { "  " })
+                .put(PLAIN, before)
+                .put(*style, text)
+                .put(PLAIN, after);
+        }
+        page.end();
+    }
+}
+
+fn score(score: Option<f64>, most: f64) -> String {
+    score.map_or("–".into(), |score| format!("{score}/{most}"))
+}
+
+fn name(text: &str) -> String {
+    shorten(&visible_line(text), 60)
+}
+
+fn row(submission: &SubmissionResult) -> Vec<Cell> {
+    let mark = match submission.verdict {
+        Verdict::JudgeError => (style_of(Verdict::JudgeError), "!"),
+        Verdict::Skipped => (DIM, "-"),
+        _ if submission.fell_short() => (BAD, "✗"),
+        _ => (GOOD, "✓"),
+    };
+    let (cpu, memory) = submission.peak();
+    let measured = |text: String| (PLAIN, if submission.ran() { text } else { String::new() });
+    let note = match (&submission.declared, &submission.surprise) {
+        _ if submission.role == Role::Reference => (DIM, "reference".into()),
+        _ if submission.verdict == Verdict::Skipped => {
+            (DIM, submission.reason.clone().unwrap_or_default())
+        }
+        (Some(declared), Some(_)) => (BAD, format!("declared {declared}")),
+        (Some(_), None) if submission.verdict.is_failure() => (DIM, "as declared".into()),
+        _ => (
+            DIM,
+            submission
+                .adjustments
+                .iter()
+                .map(|adjustment| format!("{} {:+}", adjustment.kind, adjustment.points))
+                .collect::<Vec<_>>()
+                .join(", "),
+        ),
+    };
+    vec![
+        (mark.0, mark.1.into()),
+        (PLAIN, name(&submission.name)),
+        (style_of(submission.verdict), submission.verdict.to_string()),
+        (PLAIN, score(submission.score, submission.max_score)),
+        measured(show_millis(cpu)),
+        measured(show_size(memory * KIB)),
+        note,
+    ]
+}
+
+pub fn submissions(page: &mut Page, problem: &ProblemResult) {
+    let all = &problem.submissions;
+    let shown = all
+        .iter()
+        .filter(|row| {
+            all.len() <= MOST_ROWS
+                || row.role == Role::Reference
+                || row.verdict != Verdict::Accepted
+        })
+        .take(MOST_ROWS);
+    let header = ["", "submission", "verdict", "score", "time", "memory"]
+        .map(|title| (DIM, title.to_owned()));
+    let rows: Vec<_> = [header.to_vec()].into_iter().chain(shown.map(row)).collect();
+    table(page, "lllrrrl", &rows);
+    page.more(all.len() + 1 - rows.len(), "submission");
+    page.gap();
+}
+
+/// Only where students have more than one problem to their names.
+pub fn totals(page: &mut Page, results: &Results) {
+    let rows = || results.problems.iter().flat_map(ProblemResult::graded);
+    if rows().count() == results.students.len() || rows().any(|row| row.declared.is_some()) {
+        return;
+    }
+    page.put(BOLD, "Totals").end();
+    let rows: Vec<_> = results
+        .students
+        .iter()
+        .take(MOST_ROWS)
+        .map(|student| {
+            vec![
+                (DIM, "·".into()),
+                (PLAIN, name(&student.name)),
+                (PLAIN, score(student.total, student.max_total)),
+            ]
+        })
+        .collect();
+    table(page, "llr", &rows);
+    page.more(results.students.len() - rows.len(), "student");
+    page.gap();
+}

@@ -1,0 +1,131 @@
+//! Taking in what a program writes, in bounded memory.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::Path;
+
+use tempfile::NamedTempFile;
+
+use super::wire::Captured;
+use crate::content::at;
+use crate::model::{Data, show_size, visible};
+
+/// The size of the one buffer that all reads go through.
+pub const BUFFER: usize = 1 << 17;
+
+/// Lets a program that runs as another user open this pipe again, as `/dev/stdout`.
+pub fn share(pipe: BorrowedFd) {
+    let _ = rustix::fs::fchmod(pipe, rustix::fs::Mode::from_raw_mode(0o666));
+}
+
+/// The reading end of a pipe, until the writers have all gone.
+pub struct Pipe(Option<File>);
+
+impl Pipe {
+    pub const CLOSED: Self = Self(None);
+
+    /// Also returns the writing end.
+    pub fn new() -> io::Result<(Self, OwnedFd)> {
+        let (reader, writer) = io::pipe()?;
+        rustix::io::ioctl_fionbio(&reader, true)?;
+        share(writer.as_fd());
+        Ok((Self(Some(OwnedFd::from(reader).into())), writer.into()))
+    }
+
+    pub fn fd(&self) -> Option<BorrowedFd<'_>> {
+        self.0.as_ref().map(AsFd::as_fd)
+    }
+
+    /// What is there now, which may be nothing.
+    pub fn read<'a>(&mut self, buffer: &'a mut [u8]) -> io::Result<&'a [u8]> {
+        match self.0.as_ref().map(|mut pipe| pipe.read(buffer)) {
+            Some(Ok(read @ 1..)) => return Ok(&buffer[..read]),
+            Some(Err(error)) if error.kind() == io::ErrorKind::WouldBlock => {}
+            Some(Err(error)) => return Err(error),
+            Some(Ok(0)) | None => self.0 = None,
+        }
+        Ok(&[])
+    }
+}
+
+/// A whole output: in memory while it is small, then in a file.
+pub struct Spool<'a> {
+    dir: &'a Path,
+    head: Vec<u8>,
+    file: Option<Box<(NamedTempFile, blake3::Hasher)>>,
+    pub len: u64,
+}
+
+impl<'a> Spool<'a> {
+    pub fn new(dir: &'a Path) -> Self {
+        Self { dir, head: Vec::new(), file: None, len: 0 }
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.len += bytes.len() as u64;
+        if self.len <= Data::INLINE as u64 {
+            self.head.extend(bytes);
+            return Ok(());
+        }
+        let (file, hasher) = &mut **match &mut self.file {
+            Some(file) => file,
+            none => {
+                none.insert(Box::new((NamedTempFile::new_in(self.dir)?, blake3::Hasher::new())))
+            }
+        };
+        for bytes in [&std::mem::take(&mut self.head), bytes] {
+            hasher.update(bytes);
+            file.as_file().write_all(bytes).map_err(at(self.dir))?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> io::Result<Captured> {
+        let Some(file) = self.file else { return Ok(Captured::Inline(self.head)) };
+        Ok(Captured::Spooled {
+            digest: file.1.finalize().into(),
+            path: file.0.keep()?.1,
+            len: self.len,
+        })
+    }
+}
+
+pub fn file(mut file: File, dir: &Path, buffer: &mut [u8]) -> io::Result<Captured> {
+    let mut spool = Spool::new(dir);
+    while let read @ 1.. = file.read(buffer)? {
+        spool.push(&buffer[..read])?;
+    }
+    spool.finish()
+}
+
+/// The beginning and the end of a stream. Compilers put the cause first, and runtimes last.
+#[derive(Default)]
+pub struct Ends {
+    head: Vec<u8>,
+    tail: Vec<u8>,
+    dropped: usize,
+}
+
+impl Ends {
+    const EACH: usize = 4096;
+
+    pub fn push(&mut self, bytes: &[u8]) {
+        let (head, rest) = bytes.split_at(bytes.len().min(Self::EACH - self.head.len()));
+        self.head.extend(head);
+        let kept = &rest[rest.len().saturating_sub(Self::EACH)..];
+        let stale = (self.tail.len() + kept.len()).saturating_sub(Self::EACH);
+        self.tail.drain(..stale);
+        self.tail.extend(kept);
+        self.dropped += stale + rest.len() - kept.len();
+    }
+
+    pub fn text(mut self) -> String {
+        if self.dropped > 0 {
+            self.head
+                .extend(format!("\n… ({} left out) …\n", show_size(self.dropped as u64)).bytes());
+        }
+        self.head.append(&mut self.tail);
+        visible(&self.head)
+    }
+}

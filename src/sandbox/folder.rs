@@ -1,0 +1,156 @@
+//! Filling, measuring, reading and removing a folder that a stranger's program has had its way with.
+
+use std::fs::{self, File, OpenOptions, Permissions};
+use std::io::{self, Read};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, chown, fchown};
+use std::path::{Path, PathBuf};
+
+use super::os;
+use super::wire::Placed;
+use crate::content::at;
+
+/// The user and group that programs run as when the judge is root.
+pub const NOBODY: u32 = 65534;
+/// The most files and folders that one run may make.
+pub const MOST_ENTRIES: u64 = 50_000;
+
+/// Makes a folder with exactly this mode, whatever the umask.
+pub fn make_dir(dir: &Path, mode: u32) -> io::Result<()> {
+    fs::create_dir(dir)
+        .and_then(|()| fs::set_permissions(dir, Permissions::from_mode(mode)))
+        .map_err(at(dir))
+}
+
+/// Makes a folder for `owner`, with any that are missing above it.
+pub fn make_owned(dir: &Path, owner: Option<u32>) -> io::Result<()> {
+    match fs::create_dir(dir) {
+        Ok(()) if owner.is_some() => chown(dir, owner, owner),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists && dir.is_dir() => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            make_owned(dir.parent().ok_or(error)?, owner)?;
+            make_owned(dir, owner)
+        }
+        other => other.map_err(at(dir)),
+    }
+}
+
+fn create(path: &Path, executable: bool, owner: Option<u32>) -> io::Result<File> {
+    make_owned(path.parent().unwrap_or(path), owner)?;
+    // What is placed later wins, even over a folder.
+    if fs::remove_file(path).is_err_and(|error| error.kind() != io::ErrorKind::NotFound) {
+        fs::remove_dir_all(path)?;
+    }
+    let file = OpenOptions::new()
+        .write(true)
+        .create_new(true)
+        .mode(if executable { 0o755 } else { 0o644 })
+        .open(path)?;
+    if owner.is_some() {
+        fchown(&file, owner, owner)?;
+    }
+    Ok(file)
+}
+
+/// Writes `files` under `dir`, taking their contents in turn from `contents`.
+pub fn place(dir: &Path, files: &[Placed], contents: File, owner: Option<u32>) -> io::Result<()> {
+    for file in files {
+        let copy = || {
+            io::copy(
+                &mut (&contents).take(file.len),
+                &mut create(&dir.join(&file.path), file.executable, owner)?,
+            )
+        };
+        copy().map_err(at(Path::new(&file.path)))?;
+    }
+    Ok(())
+}
+
+/// Every entry under `root`, without following links. Folders that the program locked are opened.
+/// Stops with an error after [`MOST_ENTRIES`].
+pub fn visit(
+    root: &Path,
+    mut each: impl FnMut(PathBuf, fs::Metadata) -> io::Result<()>,
+) -> io::Result<()> {
+    let (mut pending, mut seen) = (vec![root.to_owned()], 0);
+    while let Some(dir) = pending.pop() {
+        // While the program runs, entries may vanish at any point.
+        let entries = match fs::read_dir(&dir) {
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) =>
+            {
+                continue;
+            }
+            other => other?,
+        };
+        for entry in entries.flatten() {
+            seen += 1;
+            if seen > MOST_ENTRIES {
+                return Err(io::ErrorKind::FileTooLarge.into());
+            }
+            let Ok(found) = entry.metadata() else { continue };
+            if found.is_dir() {
+                if found.mode() & 0o700 != 0o700 {
+                    os::grant(root, &entry.path(), 0o700);
+                }
+                pending.push(entry.path());
+            }
+            each(entry.path(), found)?;
+        }
+    }
+    Ok(())
+}
+
+/// The bytes in use under `dir`, unless there is too much to count.
+pub fn size(dir: &Path) -> Option<u64> {
+    let mut total = 0;
+    visit(dir, |_, found| {
+        total += found.blocks() * 512;
+        Ok(())
+    })
+    .ok()?;
+    Some(total)
+}
+
+/// Copies the files under `from`, failing with `FileTooLarge` past `most` bytes. A link becomes a
+/// copy of its target if that lies inside `from`. No process of the run may be alive.
+pub fn copy(from: &Path, to: &Path, owner: Option<u32>, mut most: u64) -> io::Result<()> {
+    visit(from, |path, found| {
+        let inside = path.strip_prefix(from).map_err(io::Error::other)?;
+        if found.is_dir() {
+            return make_owned(&to.join(inside), owner);
+        }
+        let Some(mut source) = open_inside(from, inside) else { return Ok(()) };
+        let found = source.metadata()?;
+        most = most.checked_sub(found.len()).ok_or(io::ErrorKind::FileTooLarge)?;
+        let executable = found.mode() & 0o111 != 0;
+        io::copy(&mut source, &mut create(&to.join(inside), executable, owner)?)
+            .map(drop)
+            .map_err(at(to))
+    })
+}
+
+/// Opens a plain file under `dir`, unless a link leads out of it. No process of the run may be alive.
+pub fn open_inside(dir: &Path, name: impl AsRef<Path>) -> Option<File> {
+    let real = dir
+        .join(name)
+        .canonicalize()
+        .ok()
+        .filter(|real| real.starts_with(dir) && real.is_file())?;
+    File::open(&real).ok().or_else(|| {
+        // `open(name, O_CREAT)` without a mode, a common slip, can make a file unreadable.
+        os::grant(dir, &real, 0o600);
+        File::open(&real).ok()
+    })
+}
+
+/// Removes `dir`, if it exists, with all that is in it.
+pub fn wipe(dir: &Path) -> io::Result<()> {
+    match fs::remove_dir_all(dir) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        Err(_) => visit(dir, |_, _| Ok(())).and_then(|()| fs::remove_dir_all(dir)),
+        Ok(()) => Ok(()),
+    }
+}

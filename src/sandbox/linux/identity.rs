@@ -1,0 +1,112 @@
+//! Who the launcher and its programs are: the split from the keeper, user ids and capabilities.
+
+use std::fs;
+use std::io::{self, Read, Write};
+
+use rustix::process::{Pid, getegid, geteuid};
+use rustix::thread::CapabilitySet;
+
+use super::{check, step};
+use crate::model::Isolation;
+use crate::sandbox::folder::NOBODY;
+
+/// Forks. The keeper gets the launcher's pid, and the launcher gets `None`.
+///
+/// Under `namespaces` the launcher is born as the first process of new ones. The keeper stays
+/// outside, since only from there can more than one user id be mapped.
+pub fn split(isolation: Isolation) -> io::Result<Option<Pid>> {
+    let namespaces = match isolation {
+        Isolation::Namespaces => {
+            libc::CLONE_NEWUSER
+                | libc::CLONE_NEWNS
+                | libc::CLONE_NEWPID
+                | libc::CLONE_NEWNET
+                | libc::CLONE_NEWIPC
+                | libc::CLONE_NEWUTS
+        }
+        _ => 0,
+    };
+    let become_subreaper = || rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+    become_subreaper()?;
+    let (mut wait, mut go) = io::pipe()?;
+    // SAFETY: with no stack and no shared memory this is `fork`, and this process has one thread.
+    let cloned =
+        check(unsafe { libc::syscall(libc::SYS_clone, namespaces | libc::SIGCHLD, 0, 0, 0, 0) });
+    match Pid::from_raw(step(
+        if namespaces == 0 { "fork" } else { "create a user namespace" },
+        cloned,
+    )? as i32)
+    {
+        Some(launcher) => {
+            if namespaces != 0 {
+                step("map user ids", map_ids(launcher))?;
+            }
+            go.write_all(&[1])?;
+            Ok(Some(launcher))
+        }
+        None => {
+            drop(go);
+            if wait.read(&mut [0])? == 0 {
+                // The keeper failed, and tells the judge why.
+                std::process::exit(1);
+            }
+            become_subreaper()?;
+            Ok(None)
+        }
+    }
+}
+
+/// Every id keeps its number. Root maps them all, to reach any toolchain and to have nobody at hand.
+fn map_ids(launcher: Pid) -> io::Result<()> {
+    let file = |name: &str| format!("/proc/{}/{name}", launcher.as_raw_nonzero());
+    let map_all = |name: &str| {
+        let ranges =
+            ranges(name).into_iter().map(|(first, count)| format!("{first} {first} {count}\n"));
+        fs::write(file(name), ranges.collect::<String>())
+    };
+    if geteuid().is_root() && can_become_nobody() {
+        return map_all("uid_map").and_then(|()| map_all("gid_map"));
+    }
+    fs::write(file("setgroups"), "deny")?;
+    fs::write(file("uid_map"), format!("{0} {0} 1", geteuid().as_raw()))?;
+    fs::write(file("gid_map"), format!("{0} {0} 1", getegid().as_raw()))
+}
+
+/// The ranges of ids that exist in this user namespace, as first and count.
+fn ranges(map: &str) -> Vec<(u64, u64)> {
+    let text = fs::read_to_string(format!("/proc/self/{map}"))
+        .unwrap_or_else(|_| format!("0 0 {}", u32::MAX));
+    let range = |line: &str| {
+        let mut numbers = line.split_whitespace().map(str::parse);
+        Some((numbers.next()?.ok()?, numbers.nth(1)?.ok()?))
+    };
+    text.lines().filter_map(range).collect()
+}
+
+/// Whether this process can run programs as nobody, and still kill them and clear up after them.
+pub fn can_become_nobody() -> bool {
+    let needed = CapabilitySet::SETUID
+        | CapabilitySet::SETGID
+        | CapabilitySet::CHOWN
+        | CapabilitySet::KILL
+        | CapabilitySet::DAC_OVERRIDE;
+    let exists = |map| {
+        ranges(map).iter().any(|&(first, count)| (first..first + count).contains(&NOBODY.into()))
+    };
+    geteuid().is_root()
+        && rustix::thread::capabilities(None).is_ok_and(|held| held.effective.contains(needed))
+        && exists("uid_map")
+        && exists("gid_map")
+        && !fs::read_to_string("/proc/self/setgroups").is_ok_and(|rule| rule.starts_with("deny"))
+}
+
+/// Makes sure that no `exec` below this process can gain anything. Emptying the bounding set matters
+/// even with `no_new_privs`: an `exec` that would have gained turns address randomisation back on.
+pub fn renounce_gains() -> io::Result<()> {
+    for capability in 0..64 {
+        // SAFETY: no pointers. It fails, harmlessly, for a user who has no capabilities to bound.
+        unsafe { libc::prctl(libc::PR_CAPBSET_DROP, capability, 0, 0, 0) };
+    }
+    let _ = rustix::thread::set_thread_groups(&[]);
+    step("set no_new_privs", rustix::thread::set_no_new_privs(true))
+}

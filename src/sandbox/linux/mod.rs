@@ -1,0 +1,90 @@
+//! The Linux side of the sandbox. `other.rs` has the same names for other systems.
+
+mod cell;
+mod filter;
+mod identity;
+mod questions;
+mod ruleset;
+mod spawn;
+mod tree;
+mod view;
+
+use std::fs::{self, File, OpenOptions};
+use std::io;
+use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{MemfdFlags, SealFlags};
+
+pub use cell::Cell;
+pub use identity::split;
+pub use tree::{Tree, descendants, unlinked_bytes};
+
+/// Also wait for children that were cloned with an unusual exit signal.
+pub const WAIT_ALL: i32 = libc::__WALL;
+pub const MAXRSS_UNIT: u64 = 1024;
+pub const LISTS_DESCENDANTS: bool = true;
+
+/// This path still leads to the running binary after an upgrade has replaced it.
+pub fn own_binary() -> io::Result<PathBuf> {
+    Ok("/proc/self/exe".into())
+}
+
+/// A sealed memfd. Unlike a file or another user's pipe, it can be opened again as `/dev/stdin`.
+pub fn sealed_file(_: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<File> {
+    let mut file = File::from(rustix::fs::memfd_create(
+        "input",
+        MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING,
+    )?);
+    fill(&mut file)?;
+    rustix::fs::fcntl_add_seals(
+        &file,
+        SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL,
+    )?;
+    Ok(file)
+}
+
+/// Turns address randomisation off for all that this process starts, so that an uninitialised
+/// variable holds the same in every run. Returns a note if the kernel refuses.
+pub fn steady_addresses() -> Option<String> {
+    // SAFETY: it takes no pointer, and changes only how later programs are laid out.
+    let refused = unsafe { libc::personality(libc::ADDR_NO_RANDOMIZE as _) } == -1;
+    refused.then(|| "addresses stay random, so a program with an uninitialised variable may not get the same verdict twice".into())
+}
+
+/// Lets a program that prints much go on while the launcher stores it.
+pub fn widen(pipe: BorrowedFd) {
+    let _ = rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20);
+}
+
+/// Adds permission `bits` to `path` if it really lies under `root`, even while a program is
+/// swapping links around.
+pub fn grant(root: &Path, path: &Path, bits: u32) {
+    let Ok(pinned) =
+        OpenOptions::new().read(true).custom_flags(libc::O_PATH | libc::O_NOFOLLOW).open(path)
+    else {
+        return;
+    };
+    let handle = format!("/proc/self/fd/{}", pinned.as_raw_fd());
+    if let Ok(found) = pinned.metadata()
+        && !found.is_symlink()
+        && fs::read_link(&handle).is_ok_and(|real| real.starts_with(root))
+    {
+        let _ =
+            fs::set_permissions(handle, fs::Permissions::from_mode(found.mode() & 0o777 | bits));
+    }
+}
+
+/// The result of a raw system call.
+fn check(result: impl Into<i64>) -> io::Result<i64> {
+    match result.into() {
+        -1 => Err(io::Error::last_os_error()),
+        value => Ok(value),
+    }
+}
+
+/// Names the step at which the kernel refused.
+fn step<T, E: Into<io::Error>>(what: &str, result: Result<T, E>) -> io::Result<T> {
+    result.map_err(|error| io::Error::other(format!("cannot {what}: {}", error.into())))
+}

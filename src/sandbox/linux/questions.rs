@@ -1,0 +1,69 @@
+//! The system calls that the `landlock` filter leaves to the launcher. Nothing here reads the
+//! program's memory, which it could change between the decision and the call.
+
+use std::fs::OpenOptions;
+use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::Path;
+
+use rustix::process::Pid;
+
+use super::filter::SIGNAL_CALLS;
+use super::grant;
+use crate::sandbox::folder;
+
+/// Answers one question from the run whose session is `first`, and whose files are under `run`.
+pub fn answer(listener: BorrowedFd, first: Pid, run: &Path) {
+    // SAFETY: all zeros is a valid `seccomp_notif`, and is what the kernel asks for.
+    let mut question: libc::seccomp_notif = unsafe { std::mem::zeroed() };
+    // SAFETY: the pointer is to the type that this request fills. It fails if the asker has died.
+    if unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut question) }
+        != 0
+    {
+        return;
+    }
+    let mut reply = libc::seccomp_notif_resp { id: question.id, val: 0, error: 0, flags: 0 };
+    if !SIGNAL_CALLS.contains(&question.data.nr.into()) {
+        make_programs_executable(run);
+    } else if is_inside(question.data.args[0] as i32, first) {
+        reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
+    } else {
+        reply.error = -libc::EPERM;
+    }
+    // SAFETY: the pointer is to the type that this request reads.
+    unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &mut reply) };
+}
+
+/// Whether a signal to `target` stays in the run, which is one session and one process group.
+fn is_inside(target: i32, first: Pid) -> bool {
+    let first = first.as_raw_nonzero().get();
+    // SAFETY: no pointers.
+    target == 0 || target == -first || target > 0 && unsafe { libc::getsid(target) } == first
+}
+
+/// Stands in for every `chmod`. What builds need from it is that a linked program, or a script that
+/// a Makefile wrote, can be run.
+fn make_programs_executable(run: &Path) {
+    let _ = folder::visit(run, |path, found| {
+        let open = || {
+            OpenOptions::new()
+                .read(true)
+                .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
+                .open(&path)
+        };
+        if found.is_file()
+            && found.mode() & 0o100 == 0
+            && open().is_ok_and(|file| is_program(&file))
+        {
+            grant(run, &path, 0o111);
+        }
+        Ok(())
+    });
+}
+
+/// Whether a file starts as a native program or a script does.
+fn is_program(file: &std::fs::File) -> bool {
+    let mut magic = [0; 4];
+    std::os::unix::fs::FileExt::read_exact_at(file, &mut magic, 0).is_ok()
+        && (magic == *b"\x7fELF" || magic.starts_with(b"#!"))
+}

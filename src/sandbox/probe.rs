@@ -1,0 +1,83 @@
+//! Choosing the isolation, by trying it: kernels refuse in too many ways to be asked.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::wire::Setup;
+use super::{Job, Launcher, SandboxError, Scratch};
+use crate::model::{Data, Exposure, Isolation, Limits, RunSpec};
+
+/// Caps the Landlock version in use, to try out what an older kernel would enforce.
+const ABI_VARIABLE: &str = "JUDGE_LANDLOCK_ABI";
+
+/// An isolation that is known to work here, and a source of launchers for it.
+pub struct Sandbox {
+    setup: Setup,
+    /// What this kernel cannot enforce.
+    pub notes: Vec<String>,
+    pub scratch: Arc<Scratch>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{isolation} isolation does not work here: {cause}")]
+pub struct Unavailable {
+    pub isolation: Isolation,
+    pub cause: String,
+}
+
+impl Sandbox {
+    /// Runs a trivial program under `isolation`, and returns the launcher that did it.
+    /// Programs will not see `hidden`, even inside a folder that is exposed to them.
+    pub fn probe(
+        isolation: Isolation,
+        scratch: &Arc<Scratch>,
+        hidden: &[PathBuf],
+    ) -> Result<(Self, Launcher), Unavailable> {
+        let own =
+            [Some(scratch.root().to_owned()), std::env::home_dir(), std::env::current_exe().ok()];
+        let mut hidden: Vec<_> = hidden
+            .iter()
+            .chain(own.iter().flatten())
+            .filter_map(|path| path.canonicalize().ok())
+            .collect();
+        hidden.sort();
+        hidden.dedup();
+        let landlock_abi = std::env::var(ABI_VARIABLE).ok().and_then(|abi| abi.parse().ok());
+        let setup = Setup { isolation, dir: PathBuf::new(), hidden, landlock_abi };
+        let mut sandbox = Self { setup, notes: Vec::new(), scratch: Arc::clone(scratch) };
+        let attempt = || {
+            let (mut launcher, notes) = Launcher::start(sandbox.setup.clone(), scratch)?;
+            let spec = RunSpec {
+                program: None,
+                argv: ["/bin/sh", "-c", ":"].map(String::from).into(),
+                env: [].into(),
+                stdin: Data::default(),
+                in_program: false,
+                files: Vec::new(),
+                collect: Vec::new(),
+                exposure: Exposure::default(),
+                limits: Limits::CASE,
+            };
+            let ran = launcher.run(&Job::new(&spec, None))?;
+            if !ran.usage.succeeded() {
+                return Err(SandboxError::Failed(format!(
+                    "/bin/sh failed in it ({:?}) {}",
+                    ran.usage.end, ran.stderr
+                )));
+            }
+            Ok((launcher, notes))
+        };
+        let (launcher, notes) =
+            attempt().map_err(|error| Unavailable { isolation, cause: error.to_string() })?;
+        sandbox.notes = notes;
+        Ok((sandbox, launcher))
+    }
+
+    pub fn isolation(&self) -> Isolation {
+        self.setup.isolation
+    }
+
+    pub fn launcher(&self) -> Result<Launcher, SandboxError> {
+        Ok(Launcher::start(self.setup.clone(), &self.scratch)?.0)
+    }
+}

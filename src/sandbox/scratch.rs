@@ -1,0 +1,89 @@
+//! The judge's temporary folder: built programs, large outputs, and the launchers' own folders.
+
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use super::folder::{NOBODY, make_dir, wipe};
+use crate::content::{Keeper, at};
+
+const PREFIX: &str = "judge-run-";
+
+pub struct Scratch {
+    root: PathBuf,
+    next: AtomicU32,
+    /// Held while this judge lives, so that a later one can tell that the folder was abandoned.
+    _lock: File,
+}
+
+impl Scratch {
+    pub fn new() -> io::Result<Self> {
+        let temp = std::env::temp_dir();
+        let create = || {
+            let temp = temp.canonicalize()?;
+            sweep(&temp);
+            let root = tempfile::Builder::new()
+                .prefix(PREFIX)
+                .permissions(Permissions::from_mode(0o700))
+                .tempdir_in(&temp)?
+                .keep();
+            let lock = File::open(&root)?;
+            let _ = lock.try_lock();
+            // Under root, programs run as nobody, who must pass through to reach their own folders.
+            if rustix::process::geteuid().is_root()
+                && std::os::unix::fs::chown(&root, None, Some(NOBODY)).is_ok()
+            {
+                fs::set_permissions(&root, Permissions::from_mode(0o710))?;
+            }
+            make_dir(&root.join("data"), 0o700)?;
+            Ok(Self { root, next: AtomicU32::new(0), _lock: lock })
+        };
+        create().map_err(|error: io::Error| {
+            io::Error::other(format!(
+                "cannot make a temporary folder in {}; set TMPDIR to one that can be written",
+                at(&temp)(error)
+            ))
+        })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn keeper(&self) -> Keeper {
+        Keeper(self.root.join("data"))
+    }
+
+    /// A new empty folder. All such paths are equally long: a program may see one in its arguments,
+    /// and their length moves its stack.
+    pub fn new_dir(&self) -> io::Result<PathBuf> {
+        let dir = self.root.join(format!("{:08x}", self.next.fetch_add(1, Ordering::Relaxed)));
+        make_dir(&dir, 0o755).map_err(at(&dir))?;
+        Ok(dir)
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let _ = wipe(&self.root);
+    }
+}
+
+/// Removes what judges of this user left behind when they were killed.
+fn sweep(temp: &Path) {
+    let entries = fs::read_dir(temp).into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)) {
+        let ours = entry.metadata().is_ok_and(|found| {
+            found.is_dir() && found.uid() == rustix::process::geteuid().as_raw()
+        });
+        // `data` is made after the lock is taken, so a judge that is just starting is left alone.
+        if ours
+            && entry.path().join("data").is_dir()
+            && File::open(entry.path()).is_ok_and(|dir| dir.try_lock().is_ok())
+        {
+            let _ = wipe(&entry.path());
+        }
+    }
+}
