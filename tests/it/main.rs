@@ -6,3 +6,21 @@
 mod support;
 
 mod builtin;
+mod cache;
+mod ci;
+mod class_report;
+mod comparing;
+mod contest;
+mod coursework;
+mod explain;
+mod exports;
+mod gradebook;
+mod intake;
+mod isolation;
+mod loading;
+mod manual;
+mod packages;
+mod reporting;
+mod shards;
+mod similarity;
+mod submissions;
