@@ -38,8 +38,8 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     }
     let examples = &loaded.roster.submissions;
     let mut problems = grading::grade(&grader, &prepared, examples);
-    for ((prepared, examples), result) in prepared.iter_mut().zip(examples).zip(&mut problems) {
-        grader.audit_margins(prepared, examples, result);
+    for (prepared, result) in prepared.iter_mut().zip(&mut problems) {
+        grader.audit_margins(prepared, result);
     }
     let mut results = grading::results(&executor, &loaded.roster, problems, grader.into_excerpts());
     drop(bar);

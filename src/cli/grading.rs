@@ -99,21 +99,8 @@ impl Loaded {
         options.executor(&self.scratch, self.hidden.clone(), &mut self.roster.notes)
     }
 
-    /// Each problem's own examples, which a package needs for its time limit whoever is graded.
     pub fn prepare(&mut self, grader: &Grader, afresh: bool) -> Result<Vec<Prepared>, Failure> {
-        let mut prepared = Vec::new();
-        for problem in std::mem::take(&mut self.problems) {
-            let examples = match problem.package {
-                Some(_) => {
-                    submission::find(&Origin::Examples, std::slice::from_ref(&problem), &[])?
-                        .submissions
-                        .concat()
-                }
-                None => Vec::new(),
-            };
-            prepared.push(grader.prepare(problem, &examples, afresh));
-        }
-        Ok(prepared)
+        Ok(self.problems.drain(..).map(|problem| grader.prepare(problem, afresh)).collect())
     }
 }
 

@@ -63,7 +63,9 @@ impl Executor {
                 _ if !needs_entry => run.clear(),
                 [] => failure = Some("the build made no executable".into()),
                 rivals => {
-                    return Err(ExecError::Other(Unplanned::Ambiguous(rivals.to_vec()).to_string()));
+                    return Err(ExecError::Other(
+                        Unplanned::Ambiguous(rivals.to_vec()).to_string(),
+                    ));
                 }
             }
         }

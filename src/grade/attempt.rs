@@ -139,7 +139,7 @@ impl Grader<'_> {
                     Digest::of(&program.spec(prepared.problem.own_limits.tools))
                 }
             });
-            (tool, checker.protocol, &checker.args, checker.interactive)
+            (tool, checker.protocol, &checker.args, checker.interactive, checker.scores)
         });
         let raises =
             if let Action::Call { raises, .. } = &case.action { raises.as_deref() } else { None };

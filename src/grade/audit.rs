@@ -10,9 +10,7 @@ use super::tools::{Ready, ToolError};
 use super::{Grader, Prepared};
 use crate::compare;
 use crate::exec::{ExecError, Pack};
-use crate::model::{
-    Bound, Case, Data, Digest, Package, ProblemResult, Submission, Verdict, list, show_millis,
-};
+use crate::model::{Bound, Case, Data, Digest, Package, ProblemResult, Verdict, list, show_millis};
 
 impl Grader<'_> {
     /// Adds errors and warnings to the problem's result. Returns what was found to be sound.
@@ -160,13 +158,10 @@ impl Grader<'_> {
 
     /// Finds the examples of a package that time out as they should, but not by the package's margin.
     /// The problem is of no further use for grading.
-    pub fn audit_margins(
-        &self,
-        prepared: &mut Prepared,
-        examples: &[Submission],
-        result: &mut ProblemResult,
-    ) {
-        let Some(Package { margin, strict_margin, .. }) = prepared.problem.package.clone() else {
+    pub fn audit_margins(&self, prepared: &mut Prepared, result: &mut ProblemResult) {
+        let Some(Package { examples, margin, strict_margin, .. }) =
+            prepared.problem.package.clone()
+        else {
             return;
         };
         for case in &mut prepared.problem.cases {

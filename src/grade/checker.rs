@@ -104,6 +104,8 @@ fn ruling(checker: &Checker, ran: &Ran, spec: &RunSpec) -> Outcome {
         (None, End::Exited(0), Protocol::Icpc) => Err("exited with code 0, but must exit 42 to accept or 43 to reject (or set `protocol = \"testlib\"`)".into()),
         _ => Err(describe_failure(ran, &spec.limits)),
     };
+    let ruled =
+        ruled.map(|ruled| Outcome { credit: ruled.credit.filter(|_| checker.scores), ..ruled });
     ruled.unwrap_or_else(|what| {
         Outcome::judge_error(format!("the {role} {} {what}", checker.tool.name()))
     })

@@ -78,6 +78,7 @@ impl Grader<'_> {
                         (Verdict::Skipped, "its language is not one that this judge knows".into())
                     }
                     Unplanned::Missing(reason) => (Verdict::Missing, reason),
+                    Unplanned::TooLong(_) => (Verdict::CompileError, error.to_string()),
                     other => (Verdict::JudgeError, other.to_string()),
                 })
             });

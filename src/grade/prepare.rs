@@ -13,7 +13,7 @@ use crate::exec::{ExecError, Pack, Site};
 use crate::language::exposure_of;
 use crate::model::{
     Action, Case, CaseInfo, Checker, Data, KIB, Language, Problem, ProblemResult, Ran, Rubric,
-    Submission, SubmissionResult, Verdict, list, millis, shorten,
+    SubmissionResult, Verdict, list, millis, shorten,
 };
 
 /// A problem whose cases are complete, but for those that have a fault.
@@ -91,9 +91,8 @@ impl Prepared {
 }
 
 impl Grader<'_> {
-    /// `examples` are a package's labelled submissions, from which its time limit may be derived.
     /// With `afresh`, nothing that the reference does is taken from the cache.
-    pub fn prepare(&self, problem: Problem, examples: &[Submission], afresh: bool) -> Prepared {
+    pub fn prepare(&self, problem: Problem, afresh: bool) -> Prepared {
         let mut variants: Vec<Arc<Vec<Language>>> = Vec::new();
         for languages in [&problem.settings]
             .into_iter()
@@ -143,7 +142,7 @@ impl Grader<'_> {
         self.take_answers(&mut prepared, afresh);
         self.describe(&mut prepared);
         self.try_reference(&mut prepared, afresh);
-        self.derive_time_limits(&mut prepared, examples);
+        self.derive_time_limits(&mut prepared);
         prepared
     }
 

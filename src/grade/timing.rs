@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Grader, Prepared};
-use crate::model::{Bound, Package, Problem, Settings, Submission, SubmissionResult, Verdict};
+use crate::model::{Bound, Package, Problem, Settings, SubmissionResult, Verdict};
 
 /// `time = "auto"` allows at least this many times the reference's slowest case.
 const ALLOWANCE: f64 = 5.0;
@@ -29,13 +29,13 @@ pub fn time_factor(problem: &Problem, row: &SubmissionResult) -> f64 {
 }
 
 impl Grader<'_> {
-    pub(super) fn derive_time_limits(&self, prepared: &mut Prepared, examples: &[Submission]) {
+    pub(super) fn derive_time_limits(&self, prepared: &mut Prepared) {
         if !prepared.problem.cases.iter().any(|case| case.settings.auto_time) {
             return;
         }
         let limits = match &prepared.problem.package {
             Some(package) => self
-                .limit_from_examples(prepared, package, examples)
+                .limit_from_examples(prepared, package)
                 .map(|limit| vec![limit; prepared.problem.cases.len()]),
             None => from_reference(prepared),
         };
@@ -65,7 +65,6 @@ impl Grader<'_> {
         &self,
         prepared: &Prepared,
         package: &Package,
-        examples: &[Submission],
     ) -> Result<Duration, String> {
         let lower = |name: &str| {
             prepared
@@ -77,7 +76,8 @@ impl Grader<'_> {
                 .filter(|rule| rule.bound == Some(Bound::Lower))
                 .collect::<Vec<_>>()
         };
-        let work: Vec<_> = examples
+        let work: Vec<_> = package
+            .examples
             .iter()
             .filter(|example| !lower(&example.name).is_empty())
             .map(|example| (prepared, example))

@@ -6,7 +6,7 @@ use super::entry::{self, Source};
 use super::java;
 use super::template::Values;
 use crate::content::decode;
-use crate::model::{Data, File, Handin, Language, MIB, list, split_extension};
+use crate::model::{Data, File, Handin, Language, MIB, list, show_size, split_extension};
 
 /// Larger files are data, whatever their names.
 const LARGEST_SOURCE: u64 = 16 * MIB;
@@ -41,6 +41,8 @@ pub enum Unplanned {
     /// The student's fault.
     #[error("{0}")]
     Missing(String),
+    #[error("it is larger than the {} allowed", show_size(*.0))]
+    TooLong(u64),
     /// Only the instructor can say which was meant.
     #[error("cannot tell where the program starts: it could be {}; settle it with `entry = \"{}\"` in problem.toml", list(.0, 8), .0[0])]
     Ambiguous(Vec<String>),
@@ -82,8 +84,14 @@ fn language_of<'a>(
 }
 
 pub fn plan(files: &[File], wish: Wish) -> Result<Plan, Unplanned> {
-    let own = gather(files, wish)?;
     let handin = wish.handin;
+    if let Some(largest) = handin
+        .largest
+        .filter(|&largest| files.iter().map(|file| file.data.len).sum::<u64>() > largest)
+    {
+        return Err(Unplanned::TooLong(largest));
+    }
+    let own = gather(files, wish)?;
     let language = own.iter().find_map(|source| source.language);
     let supplied = language
         .and_then(|language| handin.supplied_for.get(&language.name))

@@ -62,13 +62,15 @@ pub struct Handin {
     pub required: Vec<String>,
     /// File names that settle where a program starts. The first that exists counts.
     pub entry: Vec<String>,
+    /// The most bytes that may be handed in.
+    pub largest: Option<u64>,
 }
 
 /// What only an ICPC package has.
 #[derive(Clone, Debug)]
 pub struct Package {
-    /// Its labelled submissions, by their paths under `submissions/`.
-    pub examples: Vec<String>,
+    /// Its labelled submissions, named by their paths under `submissions/`.
+    pub examples: Vec<Submission>,
     /// The time limit is at least this many times the slowest run that must pass.
     pub multiplier: f64,
     /// A run that must time out takes at least this many times the limit.
@@ -252,6 +254,8 @@ pub struct Checker {
     pub args: Vec<String>,
     /// Whether it talks with the program while both run.
     pub interactive: bool,
+    /// Whether a score that it gives counts.
+    pub scores: bool,
 }
 
 #[derive(

@@ -22,15 +22,7 @@ impl Finder<'_> {
     pub fn examples(&mut self, problem: &Problem) -> Result<Vec<Submission>, FindError> {
         let Some(dir) = examples_folder(problem) else { return Ok(Vec::new()) };
         if let Some(package) = &problem.package {
-            let example = |name: &String| Submission {
-                name: name.clone(),
-                student: name.clone(),
-                student_name: name.clone(),
-                path: Ok(dir.join(name)),
-                focus: Vec::new(),
-                example: true,
-            };
-            return Ok(package.examples.iter().map(example).collect());
+            return Ok(package.examples.clone());
         }
         let mut found: Vec<_> = self
             .candidates(&dir, problem)?

@@ -290,6 +290,7 @@ impl Inherited {
             protocol: self.protocol,
             args: self.checker_args.clone(),
             interactive,
+            scores: true,
         });
         Arc::make_mut(&mut self.settings).checker = checker;
     }
