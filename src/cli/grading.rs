@@ -120,6 +120,7 @@ pub fn grade(
         let mut result = prepared.result.clone();
         result.submissions.extend(rows.by_ref().take(all.len()));
         model::score_problem(&mut result);
+        result.excuse_if_all_skipped();
         for example in all.iter().filter(|submission| submission.example) {
             prepared
                 .problem

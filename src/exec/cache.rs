@@ -16,6 +16,9 @@ use serde::de::DeserializeOwned;
 use crate::content::at;
 use crate::model::{Digest, Isolation};
 
+/// Marks the folder as a cache, for backup tools and for `--solution .`.
+const TAG: &str = "CACHEDIR.TAG";
+
 pub struct Cache {
     dir: PathBuf,
     most_bytes: u64,
@@ -36,7 +39,12 @@ impl Cache {
 
     /// Makes the folder. It holds answers and students' output, so it is the user's alone.
     pub fn create(dir: &Path) -> io::Result<()> {
-        DirBuilder::new().recursive(true).mode(0o700).create(dir).map_err(at(dir))
+        DirBuilder::new().recursive(true).mode(0o700).create(dir).map_err(at(dir))?;
+        if !dir.join(TAG).exists() {
+            fs::write(dir.join(TAG), "Signature: 8a477f597d28d172789f06886806bc55\n")
+                .map_err(at(dir))?;
+        }
+        Ok(())
     }
 
     /// `notes` says what the isolation lacks.
@@ -90,7 +98,11 @@ impl Cache {
 
     /// Removes the entries that have gone longest unused, until the rest fit.
     fn trim(&self) {
-        let entries = fs::read_dir(&self.dir).into_iter().flatten().flatten();
+        let entries = fs::read_dir(&self.dir)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|entry| entry.file_name() != TAG);
         let mut entries: Vec<_> = entries
             .filter_map(|entry| {
                 Some((entry.metadata().ok().filter(fs::Metadata::is_file)?, entry.path()))

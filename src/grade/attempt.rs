@@ -46,13 +46,8 @@ impl Grader<'_> {
     pub(super) fn spec(&self, case: &Case, program: &Program) -> Result<RunSpec, Unfit> {
         let settings = &case.settings;
         let mut site = Cow::Borrowed(&program.site);
-        let mut wrapper = settings.wrapper.clone();
-        if !wrapper.is_empty() {
-            self.executor.resolve(&mut wrapper, site.to_mut(), true)?;
-        }
-        if let Some(line) = case.command() {
-            self.equip(line, site.to_mut())?;
-        }
+        let is_plain = settings.wrapper.is_empty() && case.command().is_none();
+        let mut wrapper = if is_plain { Vec::new() } else { self.equip(case, site.to_mut())? };
         let mut spec = program.spec_at(&site, limits_for(case, program));
         match &case.action {
             Action::Run => spec.argv.extend_from_slice(&case.args),
@@ -105,13 +100,17 @@ impl Grader<'_> {
         Ok(spec)
     }
 
-    /// Makes the programs that a command names available to it. If it starts with one that this
-    /// machine lacks, it would fail for every student alike, so that is the judge's error.
-    fn equip(&self, line: &str, site: &mut Site) -> Result<(), ExecError> {
+    /// Makes the programs that a case's wrapper and command name available, and returns the wrapper.
+    /// If either starts with one that this machine lacks, it would fail for every student alike, so
+    /// that is the judge's error.
+    pub(super) fn equip(&self, case: &Case, site: &mut Site) -> Result<Vec<String>, ExecError> {
         const SHELL_WORDS: [&str; 17] = [
             "cd", "if", "for", "while", "until", "case", "set", "exit", "export", "exec", "ulimit",
             "umask", "read", "eval", "trap", "unset", "command",
         ];
+        let mut wrapper = case.settings.wrapper.clone();
+        self.executor.resolve(&mut wrapper, site, true)?;
+        let Some(line) = case.command() else { return Ok(wrapper) };
         site.add_named_in(line, &self.executor.toolchains);
         let is_name = |word: &&str| {
             word.starts_with(char::is_alphabetic)
@@ -121,7 +120,7 @@ impl Grader<'_> {
         if let Some(first) = line.split_whitespace().find(|word| *word != "!").filter(is_name) {
             site.add(&*self.executor.toolchains.find_untrusted(first)?);
         }
-        Ok(())
+        Ok(wrapper)
     }
 
     /// Everything that the outcome of `spec` on `case` depends on.

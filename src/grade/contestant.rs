@@ -154,6 +154,9 @@ impl Grader<'_> {
             problem.own_limits.build,
             prepared.needs_entry,
         ) {
+            Ok(_) if example && let Some(name) = &prepared.lacks => {
+                return Err((Verdict::Skipped, format!("`{name}` is not installed")));
+            }
             Ok(build) => build,
             Err(ExecError::Missing(missing)) if example => {
                 return Err((Verdict::Skipped, format!("`{}` is not installed", missing.0)));

@@ -27,6 +27,8 @@ pub struct Prepared {
     pub(super) variants: Vec<Arc<Vec<Language>>>,
     /// Whether any case starts the program itself.
     pub(super) needs_entry: bool,
+    /// A program that some case's command or wrapper starts with, and that is not installed.
+    pub(super) lacks: Option<String>,
     /// Why no submission can be graded on a case, by the case's name.
     pub(super) faults: BTreeMap<String, String>,
     pub(super) reference: Option<Contestant>,
@@ -118,6 +120,12 @@ impl Grader<'_> {
             variants,
             needs_entry: problem.cases.iter().any(|case| {
                 case.command().is_none_or(|line| line.contains("{run}") || line.contains("{entry}"))
+            }),
+            lacks: problem.cases.iter().find_map(|case| {
+                match self.equip(case, &mut Site::default()) {
+                    Err(ExecError::Missing(missing)) => Some(missing.0),
+                    _ => None,
+                }
             }),
             faults: BTreeMap::new(),
             reference: None,

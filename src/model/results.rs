@@ -92,6 +92,19 @@ pub struct ProblemResult {
 }
 
 impl ProblemResult {
+    /// Where this machine can run neither the reference nor any example, nobody was left ungraded,
+    /// so the reference is skipped like the rest. The problem must have been scored.
+    pub fn excuse_if_all_skipped(&mut self) {
+        let skipped = |row: &SubmissionResult| row.verdict == Verdict::Skipped;
+        let Some(reason) = self.graded().next().and_then(|row| row.reason.clone()) else { return };
+        let Some((reference, others)) = self.submissions.split_first_mut() else { return };
+        if reference.role == Role::Reference && !reference.ran() && others.iter().all(skipped) {
+            reference.cases.iter_mut().for_each(|case| case.verdict = Verdict::Skipped);
+            reference.reason = Some(reason);
+            self.warnings.append(&mut self.errors);
+        }
+    }
+
     /// Every row but the reference's.
     pub fn graded(&self) -> impl Iterator<Item = &SubmissionResult> {
         self.submissions.iter().filter(|submission| submission.role == Role::Submission)

@@ -186,12 +186,11 @@ impl Children {
             let _ = kill_process_group(first, Signal::KILL);
         }
         while self.reap() {
-            let own_group = rustix::process::getpgid(None).ok();
+            let own_group = group_of(rustix::process::getpid());
             for pid in os::descendants() {
                 // A signal to a group also reaches the children that it is forking right now.
-                if let Some(group) = rustix::process::getpgid(Some(pid))
-                    .ok()
-                    .filter(|&group| Some(group) != own_group && !group.is_init())
+                if let Some(group) =
+                    group_of(pid).filter(|&group| Some(group) != own_group && !group.is_init())
                 {
                     let _ = kill_process_group(group, Signal::KILL);
                 }
@@ -204,6 +203,13 @@ impl Children {
     fn wait(&self, timeout: Option<&Timespec>) {
         let _ = poll(&mut [PollFd::new(&self.bell, PollFlags::IN)], timeout);
     }
+}
+
+/// `None` also for a group that is led from outside this pid namespace, as the launcher's own is.
+/// The kernel gives 0 for that, which `rustix` takes to be impossible.
+fn group_of(pid: Pid) -> Option<Pid> {
+    // SAFETY: no pointers.
+    Pid::from_raw(unsafe { libc::getpgid(pid.as_raw_nonzero().get()) }.max(0))
 }
 
 impl AsFd for Children {

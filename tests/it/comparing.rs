@@ -1,1 +1,131 @@
+//! The ways to compare output, from the TOML to the verdict.
 
+use crate::support::Project;
+
+/// Asserts which of `outputs` are accepted for `expected`.
+#[track_caller]
+fn judges(compare: &str, expected: &str, outputs: &[(&[u8], bool)]) {
+    let project = Project::with(&format!("[compare]\n{compare}"));
+    project.case("only", "", expected);
+    for (index, (output, _)) in outputs.iter().enumerate() {
+        project
+            .shell(&format!("{index}/run.sh"), "cat said")
+            .student(&format!("{index}/said"), output);
+    }
+    let run = project.grade();
+    for (index, (output, right)) in outputs.iter().enumerate() {
+        let verdict = if *right { "accepted" } else { "wrong_answer" };
+        assert_eq!(
+            run.row(&index.to_string())["verdict"],
+            verdict,
+            "{compare}: {}",
+            output.escape_ascii()
+        );
+    }
+}
+
+#[test]
+fn lines_is_the_default() {
+    judges(
+        "",
+        "1 2\n3\n",
+        &[
+            (b"1 2  \r\n3\n\n", true),
+            (b"1 2\n3", true),
+            (b"1\n2\n3\n", false),
+            (b"1  2\n3\n", false),
+            (b"", false),
+        ],
+    );
+}
+
+#[test]
+fn tokens_take_a_column_for_a_row() {
+    judges(
+        "mode = 'tokens'",
+        "1 2 3\n",
+        &[(b"1\n2\n3\n", true), (b"1 23\n", false), (b"1 2 3 4\n", false)],
+    );
+}
+
+#[test]
+fn exact_counts_every_byte() {
+    judges("mode = 'exact'", "a\n", &[(b"a\n", true), (b"a", false), (b"a\r\n", false)]);
+}
+
+#[test]
+fn a_tolerance_does_not_let_nan_through() {
+    judges(
+        "tolerance = 1e-3",
+        "x = 1.5\n",
+        &[
+            (b"x = 1.5004\n", true),
+            (b"x = 1.51\n", false),
+            (b"x = nan\n", false),
+            (b"x = inf\n", false),
+        ],
+    );
+}
+
+#[test]
+fn case_can_be_ignored() {
+    judges("ignore_case = true", "École\n", &[("éCOLE".as_bytes(), true), (b"Ecole", false)]);
+}
+
+#[test]
+fn prompts_can_be_looked_past() {
+    judges(
+        "mode = 'contains'",
+        "is 5\n",
+        &[(b"Enter n: it is 5.\n", true), (b"it is 55\n", false)],
+    );
+    judges(
+        "mode = 'regex'",
+        "^sum: \\d+$\n",
+        &[(b"n? \nsum: 12\n", true), (b"sum: twelve\n", false)],
+    );
+    let outputs: [(&[u8], bool); 3] =
+        [(b"3 numbers? The median is 2", true), (b"median is 3", false), (b"2", false)];
+    judges("extract = 'median is (\\d+)'", "The median is 2.\n", &outputs);
+}
+
+#[test]
+fn output_that_is_not_utf8_is_wrong_and_shown_escaped() {
+    let project = Project::adder("");
+    project
+        .shell("a.sh", r"printf '3\377\n'")
+        .grade()
+        .verdicts(&[("a.sh", "wrong_answer")])
+        .says(&[r"3\xff"]);
+}
+
+#[test]
+fn the_diff_is_centred_on_a_difference_far_into_the_output() {
+    let project = Project::with("");
+    project.case("long", "", (1..=200_000).map(|n| format!("{n}\n")).collect::<String>());
+    let run = project.shell("a.sh", "seq 200000 | sed s/^150000$/oops/").grade().says(&[
+        "line 150000",
+        "149999 149999",
+        "- 150000",
+        "+ oops",
+    ]);
+    assert!(run.stdout.lines().count() < 40 && project.read("out/results.json").len() < 20_000);
+}
+
+#[test]
+fn invisible_differences_are_made_visible() {
+    let project = Project::with("compare.mode = 'exact'");
+    project
+        .case("only", "", "a b\n")
+        .shell("space.sh", "echo 'a b '")
+        .shell("cr.sh", r"printf 'a b\r\n'");
+    project.grade().says(&["a b·", "a b␍"]);
+}
+
+#[test]
+fn any_amount_of_stderr_is_harmless() {
+    let project = Project::adder("limits.output = '1KiB'");
+    let run = project.shell("a.sh", "seq 500000 >&2; read a b; echo $((a + b))").grade().exits(0);
+    let kept = run.text(&run.case("a.sh", "small")["stderr"]);
+    assert!(kept.starts_with("1\n2\n") && kept.len() < 10_000);
+}

@@ -186,6 +186,18 @@ impl Run {
             .collect()
     }
 
+    /// The results, less what may differ from run to run.
+    pub fn steady(&self) -> Value {
+        let mut results = self.results.clone();
+        let problems = results["problems"].as_array_mut().unwrap().iter_mut();
+        let rows = problems.flat_map(|problem| problem["submissions"].as_array_mut().unwrap());
+        for case in rows.flat_map(|row| row["cases"].as_array_mut().unwrap()) {
+            let unsteady = ["cpu_ms", "wall_ms", "memory_kib", "cached", "repeated"];
+            case.as_object_mut().unwrap().retain(|field, _| !unsteady.contains(&field.as_str()));
+        }
+        results
+    }
+
     /// The stored text that a key names, or nothing.
     pub fn text(&self, key: &Value) -> &str {
         key.as_str().and_then(|key| self.results["texts"][key].as_str()).unwrap_or("")
