@@ -7,6 +7,7 @@ mod cli;
 mod compare;
 mod content;
 mod exec;
+mod explain;
 mod grade;
 mod language;
 mod model;

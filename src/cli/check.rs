@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::grading::{self, Loaded};
 use super::progress::Bar;
-use super::{Exit, Failure, engine, say};
+use super::{Exit, Failure, engine};
 use crate::grade::Grader;
 use crate::model::visible_line;
 use crate::report::Audience;
@@ -20,6 +20,8 @@ pub struct Args {
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
+    output: super::show::Options,
+    #[command(flatten)]
     engine: engine::Options,
 }
 
@@ -27,7 +29,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     let out = args.out.clone().unwrap_or_else(|| grading::default_out(&args.problems, "-check"));
     let mut loaded = Loaded::new(&args.problems, &Origin::Examples, &out, &args.engine)?;
     let executor = loaded.executor(&args.engine, &out)?;
-    let (bar, without) = (Bar::new(), loaded.without.clone());
+    let (bar, without) = (Bar::new("checking"), loaded.without.clone());
     let grader = Grader::new(&executor, &bar, &without);
     let mut prepared = loaded.prepare(&grader, true)?;
     let mut sound = String::new();
@@ -43,9 +45,10 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     }
     let mut results = grading::results(&executor, &loaded.roster, problems, grader.into_excerpts());
     drop(bar);
+    let show = args.output.show(Audience::Staff);
     if !sound.is_empty() {
-        say(&(sound + "\n"));
+        show.say(&(sound + "\n"));
     }
-    grading::publish(&mut results, &out, Audience::Staff)?;
+    grading::publish(&mut results, &out, show)?;
     Ok(Exit::of(&results, None))
 }

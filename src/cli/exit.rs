@@ -53,7 +53,7 @@ impl Failure {
         Self { exit: Exit::Ungraded, message: message.to_string() }
     }
 
-    pub fn print(self) -> Exit {
+    pub fn print(&self) -> Exit {
         let red = anstyle::AnsiColor::Red.on_default().bold();
         let message = visible(self.message.trim_start_matches("error: ").as_bytes())
             .replace("\nerror:", &format!("\n{red}error:{red:#}"));

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Failure, engine, say};
+use super::{Failure, Show, engine};
 use crate::content::at;
 use crate::exec::{Cache, Executor};
+use crate::explain;
 use crate::grade::{self, Grader, Prepared};
 use crate::model::{self, Excerpts, FORMAT, Problem, ProblemResult, Results, Student, Submission};
 use crate::problem::{self, folder_name, folder_of};
-use crate::report::{self, Audience, Earlier};
+use crate::report::{self, Earlier};
 use crate::sandbox::{self, Scratch};
 use crate::submission::{self, Origin, Roster, examples_folder};
 
@@ -151,6 +152,8 @@ pub fn results(
         isolation: executor.sandbox.isolation(),
         isolation_notes: executor.sandbox.notes.clone(),
         notes: roster.notes.clone(),
+        shard: None,
+        similarity: false,
         students: names
             .into_iter()
             .map(|(id, name)| Student {
@@ -165,20 +168,21 @@ pub fn results(
     }
 }
 
-/// Scores, writes and shows the results.
-pub fn publish(results: &mut Results, out: &Path, audience: Audience) -> Result<(), Failure> {
+/// Scores, explains, writes and shows the results.
+pub fn publish(results: &mut Results, out: &Path, show: Show) -> Result<(), Failure> {
     if sandbox::interrupted() {
         return Err(Failure::ungraded("interrupted; no report was written"));
     }
     model::score(results);
+    explain::explain(results);
     let earlier = Earlier::read(out);
     let written = report::write_all(results, out, &earlier);
-    say(&report::render(results, &earlier, audience));
+    show.results(results, &earlier);
     written.map_err(|error| {
         Failure::ungraded(format!(
             "cannot write {error}; make room or choose another folder with --out, and run again"
         ))
     })?;
-    say(&format!("Reports: {}\n", model::visible_line(&out.join("").to_string_lossy())));
+    show.say(&format!("Reports: {}\n", model::visible_line(&out.join("").to_string_lossy())));
     Ok(())
 }

@@ -5,12 +5,18 @@ mod doctor;
 mod engine;
 mod exit;
 mod grading;
+mod manual;
+mod merge;
 mod new;
 mod progress;
 mod report;
 mod run;
 mod schema;
+mod selection;
+mod show;
+mod slurm;
 mod solve;
+mod watch;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -19,6 +25,7 @@ use clap::{Parser, Subcommand};
 
 use crate::sandbox;
 use exit::{Exit, Failure};
+use show::Show;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -49,6 +56,8 @@ enum Command {
     Check(check::Args),
     /// Score and render reports again from results.json, without running anything
     Report(report::Args),
+    /// Join shards into one result
+    Merge(merge::Args),
     /// Start a problem that already runs
     New(new::Args),
     /// Run a built-in solver on standard input
@@ -57,6 +66,10 @@ enum Command {
     Doctor,
     /// Print the JSON Schema of a TOML file, for completion in editors
     Schema(schema::Args),
+    /// Print a completion script for a shell
+    Completions(manual::Completions),
+    /// Print the man page
+    Man,
 }
 
 /// Runs the command line.
@@ -68,13 +81,16 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Report(args) => report::run(&args),
+        Command::Merge(args) => merge::run(&args),
+        Command::Completions(args) => manual::completions(&args),
+        Command::Man => manual::man(),
         Command::New(args) => new::run(&args),
         Command::Solve(args) => solve::run(&args),
         Command::Doctor => doctor::run(),
         Command::Schema(args) => schema::run(&args),
     };
     sandbox::die_if_interrupted();
-    ExitCode::from(outcome.unwrap_or_else(Failure::print) as u8)
+    ExitCode::from(outcome.unwrap_or_else(|failure| failure.print()) as u8)
 }
 
 /// Prints to standard output, with colour only where it is wanted. A closed pipe is no error.

@@ -1,12 +1,18 @@
 //! `judge new`: write a problem that already runs.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use clap::builder::PossibleValuesParser;
+use include_dir::{Dir, include_dir};
 
 use super::{Exit, Failure, say};
-use crate::content::at;
+use crate::content::{at, is_junk};
 use crate::model::visible_line;
-use crate::problem::problem_schema;
+use crate::problem::{folder_name, problem_schema};
+
+static PROBLEMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/problems");
+static SUBMISSIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/submissions");
 
 /// The reference is in C, since whoever has built `judge` has a C compiler.
 const STARTER: [(&str, &str); 7] = [
@@ -20,13 +26,35 @@ const STARTER: [(&str, &str); 7] = [
 ];
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  judge new problems/sum")]
+#[command(after_help = "Examples:\n  judge new problems/sum\n  judge new demo --from forms")]
 pub struct Args {
     /// The folder to make. It must be new, or empty
     dir: PathBuf,
+    /// Write out a problem that ships with the judge, with its example submissions
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(PROBLEMS.dirs().filter_map(|dir| dir.path().to_str())))]
+    from: Option<String>,
 }
 
-pub fn run(Args { dir }: &Args) -> Result<Exit, Failure> {
+/// The files under `dir`, by their paths from `root`.
+fn files_in(dir: &'static Dir, root: &Path) -> Vec<(PathBuf, &'static [u8])> {
+    let own = dir.files().filter_map(|file| {
+        Some((file.path().strip_prefix(root).ok()?.to_owned(), file.contents()))
+    });
+    let inner = dir.dirs().filter(|inner| !is_junk(&folder_name(inner.path())));
+    own.chain(inner.flat_map(|inner| files_in(inner, root))).collect()
+}
+
+fn shipped(name: &str) -> Vec<(PathBuf, &'static [u8])> {
+    let files = |all: &'static Dir| {
+        all.get_dir(name).map(|dir| files_in(dir, Path::new(name))).unwrap_or_default()
+    };
+    let examples = files(&SUBMISSIONS)
+        .into_iter()
+        .map(|(path, bytes)| (Path::new("submissions").join(path), bytes));
+    files(&PROBLEMS).into_iter().chain(examples).collect()
+}
+
+pub fn run(Args { dir, from }: &Args) -> Result<Exit, Failure> {
     if dir.is_file()
         || fs::read_dir(dir).is_ok_and(|mut entries| {
             entries.any(|entry| entry.is_ok_and(|entry| entry.file_name() != ".git"))
@@ -38,7 +66,15 @@ pub fn run(Args { dir }: &Args) -> Result<Exit, Failure> {
         )));
     }
     let schema = format!("{:#}\n", problem_schema());
-    for (name, text) in STARTER.into_iter().chain([("problem.schema.json", schema.as_str())]) {
+    let starter = || {
+        STARTER
+            .into_iter()
+            .chain([("problem.schema.json", schema.as_str())])
+            .map(|(name, text)| (name.into(), text.as_bytes()))
+            .collect()
+    };
+    let files: Vec<(PathBuf, &[u8])> = from.as_deref().map_or_else(starter, |name| shipped(name));
+    for (name, text) in files {
         let path = dir.join(name);
         fs::create_dir_all(path.parent().unwrap_or(dir))
             .and_then(|()| fs::write(&path, text))

@@ -15,14 +15,15 @@ pub struct Bar {
 }
 
 impl Bar {
-    pub fn new() -> Self {
-        let style = ProgressStyle::with_template(
-            "grading {wide_bar} {human_pos}/{human_len} cases, {elapsed}",
-        )
-        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    /// `what` is being done, such as "grading".
+    pub fn new(what: &'static str) -> Self {
+        let style =
+            ProgressStyle::with_template("{prefix} {wide_bar} {human_pos}/{human_len}, {elapsed}")
+                .unwrap_or_else(|_| ProgressStyle::default_bar());
         Self {
             bar: ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden())
-                .with_style(style),
+                .with_style(style)
+                .with_prefix(what),
             started: Instant::now(),
             shown: Once::new(),
         }

@@ -14,6 +14,8 @@ pub struct Args {
     /// Where to write the reports [default: DIR]
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    output: super::show::Options,
 }
 
 /// Exits 0 however the students did, since nothing was graded here; but 3 if work is still ungraded.
@@ -22,7 +24,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     grading::publish(
         &mut results,
         args.out.as_deref().unwrap_or(folder_of(&args.dir)),
-        Audience::Staff,
+        args.output.show(Audience::Staff),
     )?;
     Ok(Exit::of(&results, Some(0.0)))
 }

@@ -1,54 +1,101 @@
 //! `judge run`: grade, and write reports.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use globset::{Glob, GlobSetBuilder};
+use globset::Glob;
 
 use super::grading::{self, Loaded};
 use super::progress::Bar;
-use super::{Exit, Failure, engine};
-use crate::grade::{Grader, Prepared};
-use crate::model::list;
-use crate::report::Audience;
+use super::{Exit, Failure, engine, selection, show, slurm, watch};
+use crate::content::at;
+use crate::explain::{self, Exposing};
+use crate::grade::Grader;
+use crate::model::{Problem, Results, Shard};
+use crate::report::{self, Audience};
 use crate::submission::Origin;
 
 const EXAMPLES: &str = "\
 Examples:
   judge run problems/forms
-  judge run problems/forms --solution forms.py --case 'sample*'
-  judge run problems --submissions class/ --fail-under 0";
+  judge run problems/forms --solution forms.py --case 'sample*' --watch
+  judge run problems --submissions class/ --fail-under 0
+  judge run problems/forms --submissions class/ --stress 200 --similarity
+  judge run problems --submissions class/ --slurm 8 -- --time=30 --partition=short";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// A problem's folder or its problem.toml, an ICPC package, or a folder of problems
     #[arg(required = true, value_name = "PROBLEM")]
-    problems: Vec<PathBuf>,
+    pub problems: Vec<PathBuf>,
     /// A class: each entry is one submission [default: the problem's own examples]
     #[arg(long, value_name = "DIR|ZIP", conflicts_with = "solution")]
-    submissions: Option<PathBuf>,
+    pub submissions: Option<PathBuf>,
     /// One submission: a source file, an executable or a folder (repeatable)
     #[arg(long, value_name = "PATH")]
-    solution: Vec<PathBuf>,
+    pub solution: Vec<PathBuf>,
     /// Where to write the reports [default: reports/<PROBLEM>/]
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Run only the cases, or the groups, whose names match (repeatable)
     #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
-    case: Vec<Glob>,
+    pub case: Vec<Glob>,
+    /// Regrade only this student, and keep the others' results as they are (repeatable)
+    #[arg(long, value_name = "ID", conflicts_with_all = ["shard", "slurm"])]
+    student: Vec<String>,
     /// Exit 1 only if a submission earns less than this share of the points
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     fail_under: Option<f64>,
+    /// Grade again whenever a problem or a submission is saved
+    #[arg(long, conflicts_with_all = ["shard", "slurm", "save_cases"])]
+    watch: bool,
     #[command(flatten)]
-    engine: engine::Options,
+    output: show::Options,
+
+    /// Also try each submission on N generated inputs, and shrink the first that it fails
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000), help_heading = "Explaining")]
+    pub stress: Option<u32>,
+    /// Add to the problem, as new cases, the inputs that break submissions with full marks
+    #[arg(long, requires = "stress", conflicts_with_all = ["shard", "slurm"], help_heading = "Explaining")]
+    save_cases: bool,
+    /// Rank pairs of submissions by the code that they share
+    #[arg(long, help_heading = "Explaining")]
+    pub similarity: bool,
+
+    /// Grade only the Ith of N shares of the class, counted from 1; `judge merge` joins them
+    #[arg(long, value_name = "I/N", value_parser = shard, help_heading = "Many machines")]
+    shard: Option<(usize, usize)>,
+    /// Take derived time limits from the results in DIR, so that all shards have the same
+    #[arg(long, value_name = "DIR", help_heading = "Many machines")]
+    pub limits_from: Option<PathBuf>,
+    /// Grade as a Slurm job array of N shards, and merge them
+    #[arg(long, value_name = "N", conflicts_with = "shard", value_parser = clap::value_parser!(u16).range(1..=10_000), help_heading = "Many machines")]
+    slurm: Option<u16>,
+    /// Options for sbatch
+    #[arg(
+        last = true,
+        requires = "slurm",
+        value_name = "SBATCH_OPTION",
+        help_heading = "Many machines"
+    )]
+    pub sbatch: Vec<String>,
+    #[command(flatten)]
+    pub engine: engine::Options,
 }
 
-fn percent(text: &str) -> Result<f64, String> {
-    text.trim_end_matches('%')
-        .parse()
-        .ok()
+pub fn percent(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim_end_matches('%').parse().ok();
+    percent
         .filter(|percent| (0.0..=100.0).contains(percent))
-        .ok_or_else(|| "expected a number from 0 to 100".into())
+        .ok_or("expected a number from 0 to 100")
+}
+
+fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let parts =
+        text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    parts
+        .filter(|&(index, count)| (1..=count).contains(&index) && count <= 10_000)
+        .ok_or("expected I/N, such as 2/8, with I from 1 to N")
 }
 
 impl Args {
@@ -61,34 +108,119 @@ impl Args {
     }
 
     /// A partial run has a folder of its own, so that it never replaces a class's results.
-    fn out(&self) -> PathBuf {
-        let parts = [(!self.solution.is_empty(), "-solution"), (!self.case.is_empty(), "-cases")];
-        let suffix: String =
-            parts.into_iter().filter(|&(applies, _)| applies).map(|(_, suffix)| suffix).collect();
+    pub fn out(&self) -> PathBuf {
+        let suffix = [
+            (!self.solution.is_empty()).then(|| "-solution".into()),
+            (!self.case.is_empty()).then(|| "-cases".into()),
+            self.shard.map(|(index, count)| format!("-shard-{index}-of-{count}")),
+        ];
+        let suffix: String = suffix.into_iter().flatten().collect();
         self.out.clone().unwrap_or_else(|| grading::default_out(&self.problems, &suffix))
     }
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
+    if args.watch { watch::repeat(args, |seen| once(args, seen)) } else { once(args, &mut |_| ()) }
+}
+
+/// `seen` is told of the problems as soon as they are loaded.
+fn once(args: &Args, seen: &mut dyn FnMut(&[Problem])) -> Result<Exit, Failure> {
     let out = args.out();
     let mut loaded = Loaded::new(&args.problems, &args.origin(), &out, &args.engine)?;
+    seen(&loaded.problems);
     if loaded.roster.submissions.iter().all(Vec::is_empty) {
         return Err(no_submissions(args, &loaded));
     }
-    let executor = loaded.executor(&args.engine, &out)?;
-    let (bar, without) = (Bar::new(), loaded.without.clone());
+    let can_stress = |problem: &Problem| {
+        problem.generator.is_some()
+            && (problem.reference.is_some() || problem.settings.checker.is_some())
+    };
+    if args.stress.is_some() {
+        let lacking: Vec<_> = loaded
+            .problems
+            .iter()
+            .filter(|problem| !can_stress(problem))
+            .map(|problem| problem.id.as_str())
+            .collect();
+        let note = format!(
+            "--stress needs a `generator` and a `reference` in problem.toml, which {} lacks",
+            lacking.join(", ")
+        );
+        match lacking.len() {
+            0 => {}
+            all if all == loaded.problems.len() => return Err(Failure::refused(note)),
+            _ => loaded.roster.notes.push(note),
+        }
+    }
+    if let Some(dir) = &args.limits_from {
+        selection::limits(&mut loaded.problems, &report::read(dir)?);
+    }
+    let mut results = match args.slurm {
+        Some(count) => slurm::grade(args, count.into(), &mut loaded, &out)?,
+        None => grade(args, &mut loaded, &out, can_stress)?,
+    };
+    let audience = if args.solution.is_empty() { Audience::Staff } else { Audience::Student };
+    grading::publish(&mut results, &out, args.output.show(audience).annotating(&args.solution))?;
+    // A regrade answers for its own students alone.
+    results.problems.iter_mut().for_each(|problem| {
+        problem.submissions.retain(|row| {
+            args.student.is_empty()
+                || row.student.as_ref().is_none_or(|id| args.student.contains(id))
+        })
+    });
+    Ok(Exit::of(&results, args.fail_under))
+}
+
+/// Grades on this machine.
+fn grade(
+    args: &Args,
+    loaded: &mut Loaded,
+    out: &Path,
+    can_stress: fn(&Problem) -> bool,
+) -> Result<Results, Failure> {
+    let earlier = selection::students(&args.student, loaded, out)?;
+    let shard =
+        args.shard.map(|(index, count)| Shard::take(index, count, &mut loaded.roster.submissions));
+    if let Some(problem) = selection::underived(&loaded.problems).filter(|_| shard.is_some()) {
+        return Err(Failure::refused(format!(
+            "the time limit of {} is derived, and shards must not each derive their own; run `judge check {} --out DIR` once, and give every shard `--limits-from DIR`",
+            problem.id,
+            problem.dir.display()
+        )));
+    }
+    // An appeal is held to the limit that the class had.
+    earlier.iter().for_each(|earlier| selection::limits(&mut loaded.problems, earlier));
+
+    let executor = loaded.executor(&args.engine, out)?;
+    let (bar, without) = (Bar::new("grading"), loaded.without.clone());
     let grader = Grader::new(&executor, &bar, &without);
     let mut prepared = loaded.prepare(&grader, false)?;
-    select_cases(&args.case, &mut prepared, &mut loaded)?;
-    let problems = grading::grade(&grader, &prepared, &loaded.roster.submissions);
+    selection::cases(&args.case, &mut prepared, loaded)?;
+    let mut problems = grading::grade(&grader, &prepared, &loaded.roster.submissions);
+    for ((prepared, submissions), result) in
+        prepared.iter().zip(&loaded.roster.submissions).zip(&mut problems)
+    {
+        let Some(count) = args.stress.filter(|_| can_stress(&prepared.problem)) else { continue };
+        let exposing = explain::stress(&grader, prepared, submissions, count, result);
+        for case in exposing.iter().filter(|_| args.save_cases) {
+            let saved = save(&prepared.problem, case);
+            loaded.roster.notes.push(saved.map_or_else(
+                |error| format!("cannot save a case: {error}"),
+                |path| format!("saved a new case: {}", path.display()),
+            ));
+        }
+    }
     let mut results = grading::results(&executor, &loaded.roster, problems, grader.into_excerpts());
-    drop(bar);
-    grading::publish(
-        &mut results,
-        &out,
-        if args.solution.is_empty() { Audience::Staff } else { Audience::Student },
-    )?;
-    Ok(Exit::of(&results, args.fail_under))
+    (results.shard, results.similarity) = (shard, args.similarity);
+    if let Some(earlier) = earlier {
+        results.keep_others(earlier).map_err(|why| {
+            Failure::refused(format!(
+                "{}: {why}; run without --student, or choose another folder with --out",
+                out.display()
+            ))
+        })?;
+    }
+    Ok(results)
 }
 
 fn no_submissions(args: &Args, loaded: &Loaded) -> Failure {
@@ -108,32 +240,17 @@ fn no_submissions(args: &Args, loaded: &Loaded) -> Failure {
     })
 }
 
-/// Narrows each problem to the cases that match, and drops the problems that have none.
-fn select_cases(
-    globs: &[Glob],
-    prepared: &mut Vec<Prepared>,
-    loaded: &mut Loaded,
-) -> Result<(), Failure> {
-    if globs.is_empty() {
-        return Ok(());
+/// Writes a case beside the problem's others, named for its input so that it replaces none.
+fn save(problem: &Problem, case: &Exposing) -> std::io::Result<PathBuf> {
+    let dir = Some(problem.dir.join("cases"))
+        .filter(|dir| dir.is_dir())
+        .unwrap_or_else(|| problem.dir.clone());
+    let input = dir.join(format!("stress-{}.in", &case.input.digest.to_string()[..8]));
+    for (path, data) in
+        [(input.clone(), Some(&case.input)), (input.with_extension("out"), case.expected.as_ref())]
+    {
+        data.map_or(Ok(()), |data| data.write_to(&mut std::fs::File::create(&path)?))
+            .map_err(at(&path))?;
     }
-    let wanted =
-        globs.iter().fold(&mut GlobSetBuilder::new(), |set, glob| set.add(glob.clone())).build()?;
-    let names = list(
-        prepared.iter().flat_map(|prepared| &prepared.problem.cases).map(|case| &case.name),
-        12,
-    );
-    for index in (0..prepared.len()).rev() {
-        if prepared[index].select(|name| wanted.is_match(name)) == 0 {
-            prepared.remove(index);
-            loaded.roster.submissions.remove(index);
-        }
-    }
-    if prepared.is_empty() {
-        return Err(Failure::refused(format!(
-            "no case matches --case {}; the cases are {names}",
-            list(globs.iter().map(Glob::glob), 5)
-        )));
-    }
-    Ok(())
+    Ok(input)
 }

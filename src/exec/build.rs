@@ -50,9 +50,12 @@ impl Executor {
             match self.cache.as_ref().and_then(|cache| archive::summary(cache, key)) {
                 _ if plan.build.is_empty() => (Summary::default(), None),
                 Some(summary) => (summary, None),
-                None => self.compile(&recipe, key, |log| {
-                    self.vouch_for_toolchain(plan, &site, handin, limits, log)
-                })?,
+                None => self.compile(
+                    &recipe,
+                    key,
+                    self.header_for(plan, &site, limits).as_deref(),
+                    |log| self.vouch_for_toolchain(plan, &site, handin, limits, log),
+                )?,
             };
         let mut failure = summary.failure;
         if failure.is_none() && run.iter().any(|word| word.contains("{built}")) {
@@ -136,13 +139,15 @@ impl Executor {
         &self,
         recipe: &RunSpec,
         key: Digest,
+        header: Option<&Program>,
         vouch: impl FnOnce(&str) -> Result<(), ExecError>,
     ) -> Result<(Summary, Option<Folder>), ExecError> {
         let folder = Folder(self.sandbox.scratch.new_dir()?);
-        let ran = self.launch(
-            Lane::Submission,
-            &Job { spec: recipe, program: None, keep: Some(&folder.0) },
-        )?;
+        let job = Job { spec: recipe, program: None, keep: Some(&folder.0) };
+        let ran = match header.and_then(|header| self.compile_with(header, job)) {
+            Some(ran) => ran,
+            None => self.launch(Lane::Submission, &job)?,
+        };
         let (usage, limits) = (&ran.usage, &recipe.limits);
         let log = ran.stdout.excerpt(8192)? + &ran.stderr;
         let failure = match (usage.exceeded, usage.end) {
@@ -240,7 +245,7 @@ impl Executor {
         }
         let built_before =
             |log: &str| Err(ExecError::Other(format!("it built before, but not now:\n{log}")));
-        self.compile(&program.recipe, program.key, built_before)?
+        self.compile(&program.recipe, program.key, None, built_before)?
             .1
             .ok_or_else(|| ExecError::Other("the build left nothing".into()))
     }

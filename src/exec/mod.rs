@@ -4,6 +4,7 @@ mod archive;
 mod build;
 mod cache;
 mod converse;
+mod header;
 mod pack;
 mod program;
 
@@ -49,6 +50,7 @@ pub struct Executor {
     pub cache: Option<Cache>,
     /// For each sample program that was tried, why it did not build.
     samples: Mutex<HashMap<Digest, Option<String>>>,
+    headers: Mutex<header::Headers>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -67,6 +69,7 @@ impl Executor {
             toolchains: Toolchains::new(sandbox::is_system),
             cache,
             samples: Mutex::default(),
+            headers: Mutex::default(),
         }
     }
 

@@ -119,7 +119,7 @@ impl Grader<'_> {
         })
     }
 
-    fn keep_sources(&self, files: &[File]) -> Vec<SourceInfo> {
+    pub(super) fn keep_sources(&self, files: &[File]) -> Vec<SourceInfo> {
         let mut room = 4 * KEPT_SOURCE;
         let mut info = |file: &File| {
             let bytes = (file.data.len <= KEPT_SOURCE.min(room)

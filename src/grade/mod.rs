@@ -7,10 +7,12 @@ mod checker;
 mod contestant;
 mod outcome;
 mod prepare;
+mod reference;
 mod schedule;
 mod suite;
 mod timing;
 mod tools;
+mod trial;
 
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -18,6 +20,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use assess::vet;
 pub use contestant::Entrant;
 pub use prepare::Prepared;
+pub use trial::{Answer, Trials};
 
 use crate::exec::Executor;
 use crate::model::Excerpts;
@@ -30,7 +33,7 @@ pub trait Progress: Sync {
 
 pub struct Grader<'a> {
     pub executor: &'a Executor,
-    progress: &'a dyn Progress,
+    pub progress: &'a dyn Progress,
     /// Canonical folders that are never part of a submission, even if they lie inside one.
     without: &'a [PathBuf],
     excerpts: Mutex<Excerpts>,

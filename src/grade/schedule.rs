@@ -58,6 +58,7 @@ impl Grader<'_> {
     /// Grades each submission on its problem. The rows are in the same order, and not yet scored.
     pub fn grade(&self, work: &[(&Prepared, &Submission)]) -> Vec<SubmissionResult> {
         self.progress.expect(work.iter().map(|(prepared, _)| prepared.problem.cases.len()).sum());
+        self.executor.expect_builds(work.len());
         let rows: Vec<_> = work
             .par_iter()
             .with_max_len(1)

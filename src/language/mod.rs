@@ -1,5 +1,6 @@
 //! From a set of files to the commands that build and run them, and the programs those need.
 
+mod derived;
 mod entry;
 mod java;
 mod plan;

@@ -259,7 +259,7 @@ impl Plan {
         }
     }
 
-    fn with_commands(mut self, sources: Vec<&str>, class: &str) -> Self {
+    pub(super) fn with_commands(mut self, sources: Vec<&str>, class: &str) -> Self {
         let values = Values {
             language: &self.language,
             files: &self.files,
@@ -269,17 +269,6 @@ impl Plan {
         };
         (self.build, self.run) = (values.build(), values.run());
         self
-    }
-
-    /// A program that must build if the toolchain and the flags are sound.
-    pub fn sample(&self, supplied: &[File]) -> Option<Self> {
-        let name = format!("Sample.{}", self.language.extensions.first()?);
-        let mut files = supplied.to_vec();
-        files.push(File::new(&name, Data::new(self.language.sample.as_ref()?)));
-        Some(
-            Self { files, entry: Some(name.clone()), ..self.clone() }
-                .with_commands(vec![&name], "Sample"),
-        )
     }
 }
 

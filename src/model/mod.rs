@@ -3,6 +3,8 @@
 mod comparison;
 mod data;
 mod expectation;
+mod findings;
+mod merge;
 mod problem;
 mod results;
 mod rubric;
@@ -15,6 +17,8 @@ mod visible;
 pub use comparison::*;
 pub use data::*;
 pub use expectation::*;
+pub use findings::*;
+pub use merge::*;
 pub use problem::*;
 pub use results::*;
 pub use rubric::*;

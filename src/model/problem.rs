@@ -1,13 +1,13 @@
 //! A loaded problem. TOML problems and ICPC packages both end up as these values.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, Data, ExitCode, Expectation, File, Group, Limits, Verdict};
+use super::{Comparison, Data, Digest, ExitCode, Expectation, File, Group, Limits, Verdict};
 
 #[derive(Clone, Debug, Default)]
 pub struct Problem {
@@ -29,6 +29,8 @@ pub struct Problem {
     /// What a case has unless it or its group says otherwise.
     pub settings: Arc<Settings>,
     pub handin: Handin,
+    /// Code that every student was given, which is no sign of copying.
+    pub starter: Vec<File>,
     /// Extra paths that programs may read.
     pub expose: Vec<PathBuf>,
     pub own_limits: OwnLimits,
@@ -37,6 +39,18 @@ pub struct Problem {
     pub expect: BTreeMap<String, Expectation>,
     pub package: Option<Package>,
     pub warnings: Vec<String>,
+}
+
+impl Problem {
+    /// Of all that decides its verdicts.
+    pub fn digest(&self) -> Digest {
+        let mut known = HashMap::new();
+        let mut digest = |settings: &Arc<Settings>| {
+            *known.entry(Arc::as_ptr(settings)).or_insert_with(|| Digest::of(settings))
+        };
+        let settings: Vec<_> = self.cases.iter().map(|case| digest(&case.settings)).collect();
+        Digest::of(&(&self.cases, settings, &self.groups, &self.handin, self.stop_after_timeouts))
+    }
 }
 
 /// Limits on what runs beside the submissions.
@@ -53,7 +67,7 @@ impl Default for OwnLimits {
 }
 
 /// How a student's files become a program.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Handin {
     /// Laid over each submission.
     pub supplied: Vec<File>,
@@ -92,7 +106,7 @@ pub struct Trial {
     pub valid: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Case {
     pub name: String,
     /// An index into [`Problem::groups`].
@@ -113,6 +127,8 @@ pub struct Case {
     pub expected_files: Vec<(String, Option<Data>)>,
     pub exit_code: ExitCode,
     pub action: Action,
+    /// Left out of a case's digest: many cases share one, so [`Problem::digest`] counts each once.
+    #[serde(skip)]
     pub settings: Arc<Settings>,
     /// Arguments for each of [`Problem::validators`], if any have some.
     pub validator_args: Vec<Vec<String>>,
@@ -214,7 +230,7 @@ pub enum Action {
 }
 
 /// What a problem sets for all its cases, and a group or a case may override.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Settings {
     pub comparison: Comparison,
     /// Replaces `comparison`.
@@ -247,7 +263,7 @@ impl Default for Settings {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Checker {
     pub tool: Tool,
     pub protocol: Protocol,
@@ -271,7 +287,7 @@ pub enum Protocol {
 }
 
 /// A program that belongs to a problem.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub enum Tool {
     Builtin(&'static str),
     Source { name: String, files: Arc<[File]>, entry: Option<String> },

@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Diff, Digest, Group, Hint, Isolation, Seed, Verdict};
+use super::{
+    Cluster, Counterexample, Diff, Digest, Group, Hint, Isolation, Seed, Shard, Similar, Verdict,
+};
 
 /// The newest version of `results.json` and `problem.toml` that this program reads, and writes.
 pub const FORMAT: u32 = 1;
@@ -23,6 +25,12 @@ pub struct Results {
     /// Remarks on the run as a whole, such as entries that were not graded.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// Set where these are the results of only part of a class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+    /// Whether submissions were compared for copied code.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub similarity: bool,
     pub students: Vec<Student>,
     pub problems: Vec<ProblemResult>,
     #[serde(flatten)]
@@ -86,6 +94,12 @@ pub struct ProblemResult {
     pub warnings: Vec<String>,
     pub groups: Vec<Group>,
     pub cases: Vec<CaseInfo>,
+    /// Of all that decides its verdicts, so that results can be told to be of the same problem.
+    #[serde(default)]
+    pub digest: Option<Digest>,
+    /// Code that every student was given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub starter: Vec<SourceInfo>,
     pub submissions: Vec<SubmissionResult>,
     pub clusters: Vec<Cluster>,
     pub similar: Vec<Similar>,
@@ -211,9 +225,19 @@ impl SubmissionResult {
         }
     }
 
-    /// Whether it missed its declared verdict or, having none, was not accepted.
+    /// Whether it passes every case, and yet is wrong on a generated input.
+    pub fn is_exposed(&self) -> bool {
+        self.verdict == Verdict::Accepted && self.counterexample.is_some()
+    }
+
+    /// Whether it missed its declared verdict or, having none, was not accepted; or is exposed.
     pub fn fell_short(&self) -> bool {
-        if self.declared.is_some() { self.surprise.is_some() } else { self.verdict.is_failure() }
+        let missed = if self.declared.is_some() {
+            self.surprise.is_some()
+        } else {
+            self.verdict.is_failure()
+        };
+        missed || self.is_exposed()
     }
 
     /// Whether any case of it was run.
@@ -331,44 +355,6 @@ impl CaseResult {
     pub fn ran(&self) -> bool {
         self.output_digest.is_some()
     }
-}
-
-/// A small input on which a submission and the reference part ways.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Counterexample {
-    pub input: String,
-    pub expected: String,
-    pub actual: String,
-    pub verdict: Verdict,
-    pub reason: Option<String>,
-    /// What the generator was given, before shrinking.
-    pub seed: Seed,
-}
-
-/// Submissions that fail the same cases in the same way.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Cluster {
-    pub submissions: Vec<String>,
-    pub cases: Vec<Arc<str>>,
-}
-
-/// Two submissions with much code in common.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Similar {
-    pub a: String,
-    pub b: String,
-    /// From 0 to 1.
-    pub score: f64,
-    /// The matched regions, as they stand in `a` and in `b`.
-    pub regions: Vec<(Region, Region)>,
-}
-
-/// Some lines of a source file, counted from 1.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Region {
-    pub path: String,
-    pub first: u32,
-    pub last: u32,
 }
 
 fn is_false(value: &bool) -> bool {

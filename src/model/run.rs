@@ -15,7 +15,8 @@ pub const PROGRAM_DIR: &str = "\0program";
 /// Stands for the run's private folder for temporary files.
 pub const TEMP_DIR: &str = "\0temp";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// The strongest comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Isolation {
     Namespaces,

@@ -83,3 +83,12 @@ pub fn plain(parts: &[Part]) -> String {
     });
     lines.collect::<Vec<_>>().join("\n")
 }
+
+pub fn of_counterexample(counterexample: &crate::model::Counterexample) -> Vec<Part<'_>> {
+    let crate::model::Counterexample { input, expected, actual, reason, .. } = counterexample;
+    let blocks =
+        [("input", input), ("expected", expected), ("actual", actual)].map(|(heading, text)| {
+            Part::Block(heading, if text.is_empty() { "(nothing)" } else { text })
+        });
+    reason.iter().map(|reason| Part::Remark("", reason)).chain(blocks).collect()
+}

@@ -2,6 +2,7 @@
 
 mod changes;
 mod failure;
+pub mod github;
 mod grades;
 mod json;
 mod junit;
@@ -12,7 +13,7 @@ use std::io;
 use std::path::Path;
 
 pub use changes::Earlier;
-pub use json::{RESULTS, read};
+pub use json::{RESULTS, read, write as write_json};
 pub use terminal::{Audience, render};
 
 use crate::model::Results;

@@ -1,1 +1,275 @@
+//! Hints, counterexamples, shared bugs and similar code.
 
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{ADD, Project, SUBTRACT, shipped};
+
+#[test]
+fn each_hint_fires_and_none_on_a_plainly_different_answer() {
+    let project = Project::with("");
+    project.case("only", "", "Total 2.67\nalpha\nbeta\n");
+    let table = [
+        (r"Total  2.67\nalpha\nbeta", json!("whitespace")),
+        (r"total 2.67\nALPHA\nbeta", json!("letter_case")),
+        (r"Enter a number: Total 2.67\nalpha\nbeta", json!("prompt")),
+        (r"Total 2.666667\nalpha\nbeta", json!("rounding")),
+        (r"beta\nTotal 2.67\nalpha", json!("order")),
+        (r"Total 2.67\nalpha\n", json!("incomplete")),
+        ("", json!("no_output")),
+        (r"Total 3.10\nalpha\ngamma", Value::Null),
+    ];
+    table.iter().enumerate().for_each(|(n, (output, _))| {
+        _ = project.shell(&format!("{n}.sh"), &format!("printf '{output}'"))
+    });
+    let run = project.grade().says(&["hint: Your"]);
+    for (n, (output, kind)) in table.iter().enumerate() {
+        assert_eq!(run.case(&format!("{n}.sh"), "only")["hint"]["kind"], *kind, "{output}");
+    }
+}
+
+#[track_caller]
+fn assert_crash_hints(table: &[(&str, &str, &str)]) {
+    let project = Project::with("limits.time = 10");
+    project.case("only", "", "3\n");
+    table.iter().for_each(|(name, source, _)| _ = project.student(name, source));
+    let run = project.grade();
+    for (name, _, expected) in table {
+        let hint = run.case(name, "only")["hint"]["text"].as_str().unwrap_or("none");
+        assert!(hint.contains(expected), "{name}: {hint}");
+    }
+}
+
+#[test]
+fn native_crashes_are_explained() {
+    assert_crash_hints(&[
+        ("null.c", "int main(void) { return *(volatile int *)8; }", "not its own (SIGSEGV)"),
+        (
+            "right.c",
+            "#include <stdio.h>\nint main(void) { return puts(\"3\") > 0; }",
+            "must also exit with code 0",
+        ),
+        ("quits.c", "int main(void) { return 1; }", "none"),
+        (
+            "panics.rs",
+            "fn main() {\n\"x\".parse::<u8>().unwrap();\n}",
+            "a panic at line 2 of panics.rs",
+        ),
+    ]);
+}
+
+#[test]
+#[ignore = "needs python3, a JDK, node and g++"]
+fn exceptions_are_named_with_the_students_line() {
+    assert_crash_hints(&[
+        ("a.py", "import json\n\njson.loads('')", "JSONDecodeError at line 3 of a.py"),
+        ("quits.py", "import sys\nsys.exit('ValueError: no')", "none"),
+        (
+            "b.java",
+            "public class B { public static void main(String[] a) {\nnew java.util.Scanner(System.in).nextInt(); } }",
+            "NoSuchElementException at line 2 of B.java",
+        ),
+        ("c.js", "\nnull.x", "TypeError at line 2 of c.js"),
+        (
+            "d.cpp",
+            "#include <vector>\nint main() { return std::vector<int>().at(1); }",
+            "std::out_of_range",
+        ),
+    ]);
+}
+
+/// Lists of numbers, whose sum is wanted. `capped.sh` stops adding at 50, which no case shows.
+fn summing() -> Project {
+    let project = Project::with(
+        "reference = 'sum.sh'\ngenerator = 'gen.sh'\nvalidator = 'valid.sh'\n[[case]]\ninput = \"2\\n1 2\\n\"",
+    );
+    let sum = |term: &str| {
+        format!(
+            "#!/bin/sh\nread n; read list; s=0; for x in $list; do s=$((s + {term})); done; echo $s"
+        )
+    };
+    project
+        .file("p/sum.sh", sum("x"))
+        .student("right.sh", sum("x"))
+        .student("capped.sh", sum("(x > 50 ? 50 : x)"));
+    project.file("p/gen.sh", "#!/bin/sh\necho 4; echo $1 $(($2 * 3)) 7 $2");
+    project.file(
+        "p/valid.sh",
+        "#!/bin/sh\nread n; read list; set -- $list; [ \"$n\" = $# ] && [ $# -gt 0 ]",
+    );
+    project
+}
+
+#[test]
+fn stress_exposes_a_submission_with_full_marks_and_can_save_the_input() {
+    let project = summing();
+    project.grade().exits(0);
+    let run = project.grade_with("--stress 10").exits(1).says(&["the cases are too weak"]);
+    let found = &run.row("capped.sh")["counterexample"];
+    assert_eq!(
+        json!([found["input"], found["expected"], found["actual"], run.row("capped.sh")["score"]]),
+        json!(["1\n51\n", "51\n", "50\n", 1])
+    );
+    assert_eq!(run.row("right.sh")["counterexample"], Value::Null);
+    let again = project
+        .grade_with("--stress 10 --jobs 1 --fail-under 100 --save-cases")
+        .exits(0)
+        .says(&["saved a new case"]);
+    assert_eq!(again.row("capped.sh")["counterexample"], *found);
+    project.grade().exits(1).verdicts(&[("capped.sh", "wrong_answer"), ("right.sh", "accepted")]);
+}
+
+#[test]
+fn stress_needs_a_sound_generator_and_edits_only_with_a_validator() {
+    Project::adder("")
+        .student("a.sh", ADD)
+        .grade_with("--stress 5")
+        .exits(2)
+        .says(&["needs a `generator`"]);
+    let project = summing();
+    let without_validator = project.read("p/problem.toml").replace("validator", "# validator");
+    project
+        .file("p/gen.sh", "#!/bin/sh\necho 3; echo 99 $2")
+        .grade_with("--stress 5")
+        .exits(3)
+        .says(&["with seed 1 and size 1, the input is not valid"]);
+    let run = project.file("p/problem.toml", without_validator).grade_with("--stress 5");
+    assert_eq!(run.row("capped.sh")["counterexample"]["input"], "3\n99 1\n");
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn every_wrong_example_gets_a_small_counterexample() {
+    let problems = ["forms", "stretch", "golconda"]
+        .map(|name| format!("'{}'", shipped(&format!("problems/{name}"))));
+    let run =
+        Project::new().judge(&format!("run {} --stress 40 --out out", problems.join(" "))).exits(0);
+    for problem in run.results["problems"].as_array().unwrap() {
+        for row in problem["submissions"].as_array().unwrap() {
+            let input = row["counterexample"]["input"].as_str();
+            assert_eq!(input.is_some(), row["verdict"] != "accepted", "{}", row["name"]);
+            if let Some(input) = input.filter(|_| problem["id"] == "forms") {
+                let seats: u32 = input
+                    .split_whitespace()
+                    .take(2)
+                    .map(|side| side.parse::<u32>().unwrap())
+                    .product();
+                assert!(seats <= 9, "{input}");
+            }
+        }
+    }
+}
+
+#[test]
+fn students_who_fail_alike_are_grouped_largest_first() {
+    let project = Project::adder("");
+    project.case("large", "9 4\n", "13\n").student("right.sh", ADD).shell("alone.sh", "echo 77");
+    ["a", "b", "c"]
+        .iter()
+        .for_each(|name| _ = project.student(&format!("{name}.sh"), format!("{SUBTRACT}# {name}")));
+    project.shell("x.sh", "read a b; echo $a").shell("y.sh", "cut -d' ' -f1");
+    let run = project.grade().says(&["3 students fail exactly these 2 cases, alike"]);
+    let cluster = |names: &[&str]| json!({ "submissions": names, "cases": ["large", "small"] });
+    assert_eq!(
+        run.results["problems"][0]["clusters"],
+        json!([cluster(&["a.sh", "b.sh", "c.sh"]), cluster(&["x.sh", "y.sh"])])
+    );
+    assert_eq!(run.results["problems"][0]["warnings"], json!([]));
+}
+
+#[test]
+fn a_case_that_the_best_agree_against_is_suspect() {
+    let project = Project::adder("");
+    project.case("typo", "2 2\n", "5\n").student("weak.sh", SUBTRACT);
+    ["a", "b", "c"].iter().for_each(|name| _ = project.student(&format!("{name}.sh"), ADD));
+    let run = project.grade().exits(1).says(&["suspect case typo: 3 of the 3"]);
+    assert_eq!(run.results["problems"][0]["warnings"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        project.judge("report out").results["problems"][0]["warnings"],
+        run.results["problems"][0]["warnings"]
+    );
+}
+
+/// `source` with other names, comments and layout, and its top-level blocks in reverse order.
+fn disguise(source: &str, extension: &str) -> String {
+    let comment = if extension == "py" { "#" } else { "//" };
+    let kept = "|as|break|char|const|continue|def|elif|else|enum|false|fn|for|from|if|impl|import|in|include|int|is|let|long|loop|match|mut|not|and|or|return|self|static|struct|true|use|void|while|lambda|yield|class|sizeof|typedef|unsigned|bool|";
+    let rename = |word: &regex::Captures| {
+        if kept.contains(&format!("|{}|", &word[0])) {
+            word[0].to_owned()
+        } else {
+            format!("my_{}", word[0].chars().rev().collect::<String>())
+        }
+    };
+    let renamed = regex::Regex::new(r"\b[a-z_][a-z_0-9]*\b")
+        .unwrap()
+        .replace_all(source, rename)
+        .replace(", ", " ,")
+        .replace(" + ", "+");
+    renamed.rsplit("\n\n").collect::<Vec<_>>().join(&format!("\n\n{comment} all my own work\n\n"))
+}
+
+#[test]
+fn disguised_copies_rank_above_every_honest_pair() {
+    // Nothing is run, so no toolchain is needed.
+    let project = Project::with("entry = 'run.sh'\n[[case]]\nexpected = ''");
+    let mut copied = Vec::new();
+    for problem in ["forms", "stretch", "golconda"] {
+        for path in fs::read_dir(shipped(&format!("submissions/{problem}")))
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+        {
+            let (name, extension) = (
+                path.file_stem().unwrap().to_str().unwrap(),
+                path.extension().unwrap().to_str().unwrap(),
+            );
+            let source = fs::read_to_string(&path).unwrap();
+            let hand_in = |name: &str, source: &str| {
+                _ = project
+                    .student(&format!("{name}/code.{extension}"), source)
+                    .shell(&format!("{name}/run.sh"), "")
+            };
+            hand_in(name, &source);
+            if name.starts_with("right") {
+                hand_in(&format!("{name}-copy"), &disguise(&source, extension));
+                copied.push(name.to_owned());
+            }
+        }
+    }
+    assert_eq!(project.grade().results["problems"][0]["similar"], json!([]));
+    let run = project.grade_with("--similarity").exits(0).says(&["Similar code"]);
+    let pairs = run.results["problems"][0]["similar"].as_array().unwrap();
+    assert!(pairs.len() >= copied.len() && copied.len() == 9);
+    for pair in &pairs[..copied.len()] {
+        assert_eq!(format!("{}-copy", pair["a"].as_str().unwrap()), pair["b"], "{}", run.stdout);
+        assert!(!pair["regions"].as_array().unwrap().is_empty());
+    }
+}
+
+#[test]
+fn starter_code_and_what_most_share_are_discounted() {
+    let given = fs::read_to_string(shipped("submissions/forms/right_offsets.c")).unwrap();
+    let pairs = |project: &Project| {
+        project.grade_with("--similarity").results["problems"][0]["similar"]
+            .as_array()
+            .unwrap()
+            .len()
+    };
+    let project = Project::adder("");
+    assert_eq!(pairs(project.student("a.c", &given).student("b.c", &given)), 1);
+    assert_eq!(
+        pairs(project.file("p/given.c", &given).file("p/problem.toml", "starter = ['given.c']")),
+        0
+    );
+    assert_eq!(
+        pairs(
+            project
+                .file("p/problem.toml", "")
+                .student("c.c", &given)
+                .student("d.c", &given)
+                .student("e.sh", ADD)
+        ),
+        0
+    );
+}

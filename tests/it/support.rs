@@ -19,6 +19,13 @@ pub fn shipped(path: &str) -> String {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path).to_string_lossy().into_owned()
 }
 
+/// Waits for something that another process is about to do.
+#[track_caller]
+pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
+    let pause = || std::thread::sleep(std::time::Duration::from_millis(20));
+    assert!((0..3000).any(|_| has_happened() || (pause(), false).1), "waited in vain until {what}");
+}
+
 /// By custom the problem is in `p/`, the class in `class/` and the reports in `out/`.
 pub struct Project {
     dir: tempfile::TempDir,
@@ -78,7 +85,12 @@ impl Project {
 
     /// `judge` with `args`, split as a shell would, in this folder and with a cache of its own.
     pub fn command(&self, args: &str) -> Command {
-        let mut command = Command::new(JUDGE);
+        self.command_of(JUDGE, args)
+    }
+
+    /// The same for another program.
+    pub fn command_of(&self, program: impl AsRef<std::ffi::OsStr>, args: &str) -> Command {
+        let mut command = Command::new(program);
         command
             .args(shlex::split(args).unwrap())
             .current_dir(self.dir.path())

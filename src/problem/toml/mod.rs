@@ -155,6 +155,8 @@ fn read(
         .iter()
         .flat_map(|at| at.items().into_iter().filter_map(|name| document.inner_name(at, &name)))
         .collect();
+    problem.starter =
+        raw.starter.as_ref().map(|files| document.files(files, false)).unwrap_or_default();
     problem.handin.entry = raw.entry.as_ref().map(|names| names.items()).unwrap_or_default();
     problem.expect = raw
         .expect

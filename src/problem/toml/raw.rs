@@ -245,6 +245,8 @@ level! {
         pub validator: Key<String>,
         /// Files laid over each submission: a list of paths, or a table of names and contents.
         pub files: Key<Files>,
+        /// Code that students were given to start from. `--similarity` discounts it.
+        pub starter: Key<Files>,
         /// Files that must be handed in.
         pub required: Key<Words>,
         /// The file at which a submission starts, or several of which the first that exists counts.

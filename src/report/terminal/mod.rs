@@ -1,6 +1,7 @@
 //! The report in the terminal. It is text with colour codes, which `anstream` drops when it should.
 
 mod details;
+mod findings;
 mod page;
 mod table;
 
@@ -30,6 +31,7 @@ pub fn render(results: &Results, earlier: &Earlier, audience: Audience) -> Strin
         heading(&mut page, problem);
         table::submissions(&mut page, problem);
         details::failures(&mut page, problem, &results.excerpts, audience);
+        findings::show(&mut page, problem, &results.excerpts, audience);
         remarks(&mut page, problem, audience);
     }
     table::totals(&mut page, results);

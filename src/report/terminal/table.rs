@@ -66,6 +66,7 @@ fn row(submission: &SubmissionResult) -> Vec<Cell> {
         _ if submission.verdict == Verdict::Skipped => {
             (DIM, submission.reason.clone().unwrap_or_default())
         }
+        _ if submission.is_exposed() => (BAD, "fails a generated input".into()),
         (Some(declared), Some(_)) => (BAD, format!("declared {declared}")),
         (Some(_), None) if submission.verdict.is_failure() => (DIM, "as declared".into()),
         _ => (

@@ -1,0 +1,106 @@
+//! Narrowing a run: to some cases, to one student, or to limits that were derived before.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use globset::{Glob, GlobSetBuilder};
+
+use super::Failure;
+use super::grading::Loaded;
+use crate::grade::Prepared;
+use crate::model::{Problem, Results, Submission, list};
+use crate::report;
+
+/// Narrows each problem to the cases that match, and drops the problems that have none.
+pub fn cases(
+    globs: &[Glob],
+    prepared: &mut Vec<Prepared>,
+    loaded: &mut Loaded,
+) -> Result<(), Failure> {
+    if globs.is_empty() {
+        return Ok(());
+    }
+    let wanted =
+        globs.iter().fold(&mut GlobSetBuilder::new(), |set, glob| set.add(glob.clone())).build()?;
+    let names = list(
+        prepared.iter().flat_map(|prepared| &prepared.problem.cases).map(|case| &case.name),
+        12,
+    );
+    for index in (0..prepared.len()).rev() {
+        if prepared[index].select(|name| wanted.is_match(name)) == 0 {
+            prepared.remove(index);
+            loaded.roster.submissions.remove(index);
+        }
+    }
+    if prepared.is_empty() {
+        return Err(Failure::refused(format!(
+            "no case matches --case {}; the cases are {names}",
+            list(globs.iter().map(Glob::glob), 5)
+        )));
+    }
+    Ok(())
+}
+
+/// Keeps only the work of the students with these ids. Returns the results in `out` that theirs are
+/// to join, if there are any.
+pub fn students(
+    ids: &[String],
+    loaded: &mut Loaded,
+    out: &Path,
+) -> Result<Option<Results>, Failure> {
+    if ids.is_empty() {
+        return Ok(None);
+    }
+    let all = &mut loaded.roster.submissions;
+    if let Some(id) = ids.iter().find(|&id| !all.iter().flatten().any(|work| work.student == *id)) {
+        let known: std::collections::BTreeSet<_> =
+            all.iter().flatten().map(|work| (&work.student, &work.student_name)).collect();
+        let named = |(id, name): (&String, &String)| {
+            if id == name { id.clone() } else { format!("{id} ({name})") }
+        };
+        let known: Vec<_> = known.into_iter().map(named).collect();
+        let near: Vec<_> = known
+            .iter()
+            .filter(|known| known.to_lowercase().contains(&id.to_lowercase()))
+            .cloned()
+            .collect();
+        return Err(Failure::refused(format!(
+            "no student has the id `{id}`; there are {}",
+            list(if near.is_empty() { known } else { near }, 12)
+        )));
+    }
+    all.iter_mut().for_each(|all| all.retain(|work: &Submission| ids.contains(&work.student)));
+    Ok(out.join(report::RESULTS).exists().then(|| report::read(out)).transpose()?)
+}
+
+/// The first problem whose time limit is still to be derived.
+pub fn underived(problems: &[Problem]) -> Option<&Problem> {
+    problems.iter().find(|problem| problem.cases.iter().any(|case| case.settings.auto_time))
+}
+
+/// Gives each case whose time limit would be derived the one that it has in `earlier`.
+pub fn limits(problems: &mut [Problem], earlier: &Results) {
+    for problem in problems {
+        let Some(known) = earlier.problems.iter().find(|known| known.id == problem.id) else {
+            continue;
+        };
+        for case in problem.cases.iter_mut().filter(|case| case.settings.auto_time) {
+            // A suite stands in the results as its tests.
+            let is_same = |name: &str| {
+                name.strip_prefix(&case.name).is_some_and(|rest| {
+                    rest.is_empty() || case.command().is_some() && rest.starts_with('/')
+                })
+            };
+            let limit =
+                known.cases.iter().find(|known| is_same(&known.name)).and_then(|known| {
+                    Duration::try_from_secs_f64(known.time_limit_ms / 1000.0).ok()
+                });
+            if let Some(limit) = limit.filter(|limit| (1..=86_400_000).contains(&limit.as_millis()))
+            {
+                let settings = Arc::make_mut(&mut case.settings);
+                (settings.limits.time, settings.auto_time) = (limit, false);
+            }
+        }
+    }
+}

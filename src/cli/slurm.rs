@@ -1,0 +1,213 @@
+//! `--slurm`: the shards as a Slurm job array. Slurm does the scheduling; this submits, waits and merges.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use clap::ValueEnum;
+
+use super::grading::{self, Loaded};
+use super::progress::Bar;
+use super::run::Args;
+use super::{Failure, merge, selection};
+use crate::content::at;
+use crate::grade::Grader;
+use crate::model::Results;
+use crate::report::{self, RESULTS};
+use crate::sandbox::{interrupted, wait_for};
+
+/// A controller may be away for a moment. After this many failed questions in a row, it has gone.
+const PATIENCE: u32 = 20;
+
+pub fn grade(
+    args: &Args,
+    count: usize,
+    loaded: &mut Loaded,
+    out: &Path,
+) -> Result<Results, Failure> {
+    let dir = out.join("shards");
+    let shards: Vec<_> = (1..=count).map(|index| dir.join(index.to_string())).collect();
+    fs::create_dir_all(&dir).map_err(at(&dir))?;
+    let limits = match selection::underived(&loaded.problems) {
+        Some(_) => Some(derive_limits(args, loaded, &dir)?),
+        None => args.limits_from.clone(),
+    };
+    // A shard that fails must not be mistaken for done by what an earlier run left. That is set
+    // aside, not removed: it may never have been merged.
+    for shard in &shards {
+        let _ = fs::rename(shard.join(RESULTS), shard.join("earlier.json"));
+    }
+    let command = shard_command(args, limits.as_deref())?;
+    let shown = quote(&dir)?;
+    let of = |index: &str| format!("{command} --shard {index}/{count} --out {shown}/{index}");
+    let jobs =
+        args.engine.jobs.map_or("\"${SLURM_CPUS_PER_TASK:-1}\"".into(), |jobs| jobs.to_string());
+    let script = dir.join("job.sh");
+    let text = format!(
+        "#!/bin/sh\ncd {} || exit\nexec {} --jobs {jobs}\n",
+        quote(std::env::current_dir()?)?,
+        of("\"$SLURM_ARRAY_TASK_ID\"")
+    );
+    fs::write(&script, text).map_err(at(&script))?;
+
+    // In a log's name, Slurm reads `%` as a pattern.
+    let logs = format!(
+        "--output={}/%a.log",
+        std::path::absolute(&dir)?.to_string_lossy().replace('%', "%%")
+    );
+    let options = ["--job-name=judge".into(), logs].into_iter().chain(args.sbatch.iter().cloned());
+    let answer = slurm(
+        "sbatch",
+        options.chain([
+            "--parsable".into(),
+            format!("--array=1-{count}"),
+            script.to_string_lossy().into_owned(),
+        ]),
+    )
+    .map_err(|cause| {
+        Failure::refused(format!(
+            "{cause}; check the options after `--`, or grade here without --slurm"
+        ))
+    })?;
+    let job =
+        answer.trim().lines().last().and_then(|line| line.split(';').next()).unwrap_or_default();
+    eprintln!("Submitted {count} shards as Slurm job {job}.");
+    follow(job, count)?;
+
+    let failed = (1..=count).filter(|index| !shards[index - 1].join(RESULTS).exists());
+    let failed: Vec<_> = failed.map(|index| format!("shard {index}/{count} failed; its log is {shown}/{index}.log. Repeat it with:\n  {}\n", of(&index.to_string()))).collect();
+    if !failed.is_empty() {
+        let folders = shards.iter().map(quote).collect::<Result<Vec<_>, _>>()?.join(" ");
+        return Err(Failure::ungraded(format!(
+            "{}Then join the shards with:\n  judge merge {folders} --out {}",
+            failed.concat(),
+            quote(out)?
+        )));
+    }
+    merge::read(&shards)
+}
+
+/// Derives the time limits once, here, and returns the folder that holds them.
+fn derive_limits(args: &Args, loaded: &mut Loaded, dir: &Path) -> Result<PathBuf, Failure> {
+    let dir = dir.join("limits");
+    let executor = loaded.executor(&args.engine, &dir)?;
+    let bar = Bar::new("deriving time limits");
+    let grader = Grader::new(&executor, &bar, &[]);
+    let problems: Vec<_> =
+        loaded.prepare(&grader, false)?.into_iter().map(|prepared| prepared.result).collect();
+    if let Some(error) = problems.iter().flat_map(|problem| &problem.errors).next() {
+        return Err(Failure::ungraded(format!("{error}\nNothing was submitted.")));
+    }
+    let results =
+        grading::results(&executor, &Default::default(), problems, grader.into_excerpts());
+    let path = dir.join(RESULTS);
+    fs::File::create(&path)
+        .and_then(|file| report::write_json(&results, &mut std::io::BufWriter::new(file)))
+        .map_err(at(&path))?;
+    Ok(dir)
+}
+
+fn quote(word: impl AsRef<OsStr>) -> Result<String, Failure> {
+    let word = word.as_ref();
+    let quoted = word.to_str().and_then(|word| shlex::try_quote(word).ok());
+    quoted.map(Into::into).ok_or_else(|| {
+        Failure::refused(format!(
+            "{} is not UTF-8, so it cannot be put in a job script; rename it",
+            word.display()
+        ))
+    })
+}
+
+/// This run's command, less what only the merge needs. A shard exits 0 however its students do.
+fn shard_command(args: &Args, limits: Option<&Path>) -> Result<String, Failure> {
+    let mut words = vec![quote(std::env::current_exe()?)?, "run".into()];
+    words.extend(args.problems.iter().map(quote).collect::<Result<Vec<_>, _>>()?);
+    let paths = [("--submissions", args.submissions.as_deref()), ("--limits-from", limits)];
+    let paths = paths.into_iter().filter_map(|(flag, path)| Some((flag, path?.as_os_str())));
+    let solutions = args.solution.iter().map(|path| ("--solution", path.as_os_str()));
+    for (flag, value) in
+        paths.chain(solutions).chain(args.case.iter().map(|glob| ("--case", glob.glob().as_ref())))
+    {
+        words.push(format!("{flag}={}", quote(value)?));
+    }
+    words.extend(
+        args.engine
+            .isolation
+            .to_possible_value()
+            .map(|choice| format!("--isolation={}", choice.get_name())),
+    );
+    words.extend(args.stress.map(|count| format!("--stress={count}")));
+    let switches = [
+        (args.similarity, "--similarity"),
+        (args.engine.no_cache, "--no-cache"),
+        (true, "--fail-under=0"),
+    ];
+    words.extend(switches.into_iter().filter(|&(on, _)| on).map(|(_, switch)| switch.to_owned()));
+    Ok(words.join(" "))
+}
+
+/// Waits until no shard is queued or running. Ctrl-C cancels them.
+fn follow(job: &str, count: usize) -> Result<(), Failure> {
+    let (mut shown, mut failures, mut pause) = (None, 0, Duration::from_millis(250));
+    loop {
+        if interrupted() {
+            let outcome = slurm("scancel", [job.to_owned()]).map_or_else(
+                |cause| format!("Cannot cancel Slurm job {job}: {cause}"),
+                |_| format!("Cancelled Slurm job {job}."),
+            );
+            eprintln!("{outcome}");
+            return Err(Failure::ungraded(outcome));
+        }
+        match slurm(
+            "squeue",
+            ["--noheader", "--array", "--format=%T", "--jobs", job].map(String::from),
+        ) {
+            Ok(states) if states.trim().is_empty() => return Ok(()),
+            // Slurm forgets a job some minutes after its end.
+            Err(cause) if cause.contains("Invalid job id") => return Ok(()),
+            Err(cause) if failures == PATIENCE => {
+                return Err(Failure::ungraded(format!(
+                    "{cause}; job {job} may still be running, so join its shards later with `judge merge`"
+                )));
+            }
+            Err(_) => failures += 1,
+            Ok(states) => {
+                let (left, waiting) = (
+                    states.lines().count(),
+                    states.lines().filter(|&state| state == "PENDING").count(),
+                );
+                if shown.replace((left, waiting)) != Some((left, waiting)) {
+                    eprintln!(
+                        "{} of {count} shards done, {} running, {waiting} waiting",
+                        count.saturating_sub(left),
+                        left - waiting
+                    );
+                }
+                failures = 0;
+            }
+        }
+        // Administrators ask that the controller not be polled hard.
+        let _ = wait_for(Vec::new(), Some(pause));
+        pause = pause.mul_f64(1.2).min(Duration::from_secs(10));
+    }
+}
+
+/// Runs one of Slurm's commands, out of the reach of Ctrl-C: an `sbatch` cut short would leave a job
+/// whose number nobody knows.
+fn slurm(program: &str, args: impl IntoIterator<Item = String>) -> Result<String, String> {
+    let output = Command::new(program)
+        .args(args)
+        .stdin(Stdio::null())
+        .process_group(0)
+        .output()
+        .map_err(|error| format!("cannot run {program}: {error}"))?;
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    if output.status.success() {
+        Ok(text(&output.stdout))
+    } else {
+        Err(format!("{program} failed: {}", text(&output.stderr).trim()))
+    }
+}

@@ -1,0 +1,122 @@
+//! `--watch`: grading again whenever something that it reads is saved.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+
+use super::run::Args;
+use super::{Exit, Failure, say};
+use crate::content::is_junk;
+use crate::exec::Cache;
+use crate::model::Problem;
+use crate::problem::folder_of;
+use crate::sandbox::interrupted;
+use crate::submission::examples_folder;
+
+/// An editor saves in several steps. They are taken to be over after this much quiet.
+const QUIET: Duration = Duration::from_millis(100);
+
+struct Watch {
+    watcher: RecommendedWatcher,
+    /// Canonical files and folders.
+    roots: Vec<PathBuf>,
+}
+
+impl Watch {
+    fn add(&mut self, path: &Path) -> notify::Result<()> {
+        let Some(root) = path
+            .canonicalize()
+            .ok()
+            .filter(|root| !self.roots.iter().any(|known| root.starts_with(known)))
+        else {
+            return Ok(());
+        };
+        match root.parent().filter(|_| root.is_file()) {
+            // Editors replace a file when they save it, which would end a watch on the file itself.
+            Some(dir) => self.watcher.watch(dir, RecursiveMode::NonRecursive)?,
+            None => self.watcher.watch(&root, RecursiveMode::Recursive)?,
+        }
+        self.roots.push(root);
+        Ok(())
+    }
+
+    /// `written` are the folders that a run itself writes to.
+    fn concerns(&self, path: &Path, written: &[PathBuf]) -> bool {
+        let is_noise = |part: &std::ffi::OsStr| {
+            is_junk(&part.to_string_lossy())
+                || part.to_string_lossy().starts_with('.')
+                || part == "target"
+                || part == "reports"
+        };
+        let mut inside = self.roots.iter().filter_map(|root| path.strip_prefix(root).ok());
+        inside.any(|inside| !inside.iter().any(is_noise))
+            && !written.iter().any(|dir| path.starts_with(dir) || dir.starts_with(path))
+    }
+}
+
+type Once<'a> = &'a mut dyn FnMut(&[Problem]);
+
+/// Ends only at Ctrl-C. A mistake in a problem is shown, and waits for the next save like any result.
+pub fn repeat(args: &Args, once: impl Fn(Once) -> Result<Exit, Failure>) -> Result<Exit, Failure> {
+    let (sender, events) = mpsc::channel();
+    // Reads are left out, or each run would start the next.
+    let config =
+        Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
+    let mut watch = Watch { watcher: RecommendedWatcher::new(sender, config)?, roots: Vec::new() };
+    let problems = args
+        .problems
+        .iter()
+        .flat_map(|path| [folder_of(path).to_owned(), folder_of(path).join("../assignment.toml")]);
+    for path in problems.chain(args.submissions.clone()).chain(args.solution.clone()) {
+        watch.add(&path).map_err(|error| {
+            Failure::refused(format!("cannot watch {}: {error}", path.display()))
+        })?;
+    }
+    loop {
+        let outcome = once(&mut |problems| {
+            problems.iter().filter_map(examples_folder).for_each(|dir| drop(watch.add(&dir)))
+        });
+        match outcome {
+            _ if interrupted() => return outcome,
+            Err(failure) if watch.roots.is_empty() => return Err(failure),
+            Err(failure) => drop(failure.print()),
+            Ok(_) => {}
+        }
+        eprintln!("Watching for changes. Ctrl-C stops.");
+        let written = [Some(args.out()), Cache::location()]
+            .into_iter()
+            .flatten()
+            .filter_map(|dir| dir.canonicalize().ok())
+            .collect::<Vec<_>>();
+        if !wait(&events, |path| watch.concerns(path, &written)) {
+            return Ok(Exit::Success);
+        }
+        if std::io::stdout().is_terminal() {
+            say("\n────────────────────────────────────────\n\n");
+        }
+    }
+}
+
+/// Returns once something has been saved, or false at Ctrl-C.
+fn wait(
+    events: &Receiver<notify::Result<notify::Event>>,
+    concerns: impl Fn(&Path) -> bool,
+) -> bool {
+    let mut changed = false;
+    while !interrupted() {
+        match events.recv_timeout(QUIET) {
+            Ok(event) => {
+                changed |= event.is_ok_and(|event| {
+                    event.need_rescan() || event.paths.iter().any(|path| concerns(path))
+                })
+            }
+            Err(RecvTimeoutError::Timeout) if changed => return true,
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => break,
+        }
+    }
+    false
+}

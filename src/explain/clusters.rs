@@ -1,0 +1,110 @@
+//! Submissions that fail alike, and cases that the best of the class agree against.
+
+use std::collections::BTreeMap;
+
+use super::crash;
+use crate::model::{
+    CaseResult, Cluster, Digest, Excerpts, ProblemResult, SubmissionResult, Verdict, list,
+};
+
+/// How a warning on a suspect case begins.
+pub const SUSPECT: &str = "suspect case ";
+
+fn failed(case: &CaseResult) -> bool {
+    case.verdict.is_failure() && case.ran()
+}
+
+/// What a wrong answer was. The reason and the diff stand for a file that was written wrongly.
+fn wrong_answer(case: &CaseResult) -> Digest {
+    Digest::of(&(case.output_digest, &case.reason, case.diff))
+}
+
+/// Groups of two or more, the largest first.
+pub fn find(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Cluster> {
+    let mut alike: BTreeMap<Vec<(usize, Verdict, Option<Digest>)>, Vec<String>> = BTreeMap::new();
+    for row in problem.graded().filter(|row| row.verdict.is_failure()) {
+        let manner = |case: &CaseResult| match case.verdict {
+            Verdict::WrongAnswer => Some(wrong_answer(case)),
+            Verdict::RuntimeError => {
+                let crash = crash::read(
+                    row.language.as_deref().unwrap_or_default(),
+                    excerpts.text(case.stderr).unwrap_or_default(),
+                );
+                Some(Digest::of(&(
+                    case.output_digest,
+                    crash.map_or(case.reason.clone(), |crash| Some(crash.kind)),
+                )))
+            }
+            // How far it got before it was stopped is chance.
+            _ => None,
+        };
+        let failures = row
+            .cases
+            .iter()
+            .enumerate()
+            .filter(|&(index, case)| failed(case) && !problem.cases[index].extra_credit);
+        alike
+            .entry(failures.map(|(index, case)| (index, case.verdict, manner(case))).collect())
+            .or_default()
+            .push(row.name.clone());
+    }
+    let shared =
+        alike.into_iter().filter(|(failures, names)| !failures.is_empty() && names.len() > 1);
+    let mut clusters: Vec<_> = shared
+        .map(|(failures, submissions)| Cluster {
+            submissions,
+            cases: failures.iter().map(|&(index, ..)| problem.cases[index].name.clone()).collect(),
+        })
+        .collect();
+    clusters.sort_by(|a, b| {
+        b.submissions
+            .len()
+            .cmp(&a.submissions.len())
+            .then_with(|| a.submissions.cmp(&b.submissions))
+    });
+    clusters
+}
+
+/// A warning for each case on which the submissions that do best on the other cases give one and the
+/// same wrong answer. Many sharing a mistake is no such thing, as long as their equals avoid it.
+pub fn suspects(problem: &ProblemResult) -> Vec<String> {
+    let counted: Vec<_> =
+        (0..problem.cases.len()).filter(|&index| !problem.cases[index].extra_credit).collect();
+    let misses = |row: &SubmissionResult| {
+        counted.iter().filter(|&&index| row.cases[index].verdict.is_failure()).count()
+    };
+    let rows: Vec<_> = problem
+        .graded()
+        .filter(|row| row.ran() && row.score.is_some() && row.declared.is_none())
+        .map(|row| (row, misses(row)))
+        .collect();
+    let warning = |&index: &usize| {
+        let tried = rows.iter().filter(|(row, _)| row.cases[index].ran());
+        let others: Vec<_> = tried
+            .map(|&(row, misses)| (row, misses - usize::from(failed(&row.cases[index]))))
+            .collect();
+        let fewest = others
+            .iter()
+            .map(|&(_, misses)| misses)
+            .min()
+            .filter(|fewest| fewest * 2 < counted.len())?;
+        let best: Vec<_> =
+            others.iter().filter(|&&(_, misses)| misses == fewest).map(|&(row, _)| row).collect();
+        let mut answers: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+        for row in best.iter().filter(|row| row.cases[index].verdict == Verdict::WrongAnswer) {
+            answers.entry(wrong_answer(&row.cases[index])).or_default().push(&row.name);
+        }
+        let agreeing = answers.into_values().max_by_key(Vec::len)?;
+        let nobody_passes = others.iter().all(|(row, _)| failed(&row.cases[index]));
+        let enough = if nobody_passes {
+            agreeing.len() >= 2 && agreeing.len() * 2 > best.len()
+        } else {
+            agreeing.len() >= 3 && agreeing.len() * 10 >= best.len() * 9
+        };
+        enough.then(|| {
+            let (name, number) = (&problem.cases[index].name, agreeing.len());
+            format!("{SUSPECT}{name}: {number} of the {} otherwise best submissions ({}) agree with each other against its expected output; check it", best.len(), list(agreeing, 3))
+        })
+    };
+    counted.iter().filter_map(warning).collect()
+}

@@ -1,0 +1,164 @@
+//! Ranking pairs of submissions by the code that they share. It is evidence to read, never a verdict.
+//!
+//! Each run of [`RUN`] tokens is hashed, and winnowing keeps the least hash in every [`WINDOW`] as
+//! a fingerprint. Submissions meet through an index of fingerprints, so unrelated pairs cost nothing,
+//! and the order of functions does not matter.
+
+mod tokens;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use rayon::prelude::*;
+use tokens::{Token, hash, is_code, tokens};
+
+use crate::model::{
+    Excerpts, ProblemResult, Region, Similar, SourceInfo, file_name, split_extension,
+};
+
+const RUN: usize = 12;
+const WINDOW: usize = 4;
+/// A program with less of its own than this many fingerprints cannot score in full: short programs
+/// are alike by necessity.
+const SUBSTANTIAL: f64 = 12.0;
+const LEAST_SCORE: f64 = 0.1;
+const MOST_PARTNERS: usize = 8;
+const MOST_PAIRS: usize = 500;
+const MOST_REGIONS: usize = 40;
+
+/// Where a run of tokens stands: the index of its file, and its first and last lines.
+type Spot = (usize, u32, u32);
+
+/// A name counts by where it last stood in the run, so renaming changes nothing, but `a = a + b`
+/// still differs from `a = b + c`.
+fn run_hash(run: &[Token]) -> u64 {
+    let shape: [u64; RUN] = std::array::from_fn(|index| match run[index] {
+        Token { is_name: true, hash, .. } => run[..index]
+            .iter()
+            .rposition(|earlier| earlier.hash == hash)
+            .map_or(0, |at| at as u64 + 1),
+        Token { hash, .. } => hash,
+    });
+    hash(shape)
+}
+
+/// Every run in each file of code.
+fn runs(sources: &[SourceInfo], excerpts: &Excerpts) -> Vec<Vec<(u64, Spot)>> {
+    let file = |(index, source): (usize, &SourceInfo)| {
+        let (text, extension) =
+            (excerpts.text(source.text)?, split_extension(file_name(&source.path)).1);
+        let tokens = (is_code(extension) || text.starts_with("#!"))
+            .then(|| tokens(text, if is_code(extension) { extension } else { "sh" }))?;
+        Some(
+            tokens
+                .windows(RUN)
+                .map(|run| (run_hash(run), (index, run[0].line, run[RUN - 1].line)))
+                .collect(),
+        )
+    };
+    sources.iter().enumerate().filter_map(file).collect()
+}
+
+fn fingerprints(
+    sources: &[SourceInfo],
+    excerpts: &Excerpts,
+    starter: &HashSet<u64>,
+) -> BTreeMap<u64, Spot> {
+    let mut prints = BTreeMap::new();
+    for file in runs(sources, excerpts) {
+        let least =
+            file.windows(WINDOW.min(file.len()).max(1)).filter_map(|window| window.iter().min());
+        for &(hash, spot) in least.filter(|(hash, _)| !starter.contains(hash)) {
+            prints.entry(hash).or_insert(spot);
+        }
+    }
+    prints
+}
+
+/// The closest pairs first.
+pub fn rank(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Similar> {
+    let rows: Vec<_> = problem.graded().collect();
+    let starter =
+        runs(&problem.starter, excerpts).into_iter().flatten().map(|(hash, _)| hash).collect();
+    let mut prints: Vec<_> =
+        rows.par_iter().map(|row| fingerprints(&row.sources, excerpts, &starter)).collect();
+    let mut index: HashMap<u64, Vec<usize>> = HashMap::new();
+    for (owner, own) in prints.iter().enumerate() {
+        own.keys().for_each(|&hash| index.entry(hash).or_default().push(owner));
+    }
+    // What most of the class has says nothing, and what many have says little.
+    let class = prints.iter().filter(|own| !own.is_empty()).count();
+    index.retain(|_, owners| owners.len() <= (class / 2).max(3));
+    prints.iter_mut().for_each(|own| own.retain(|hash, _| index.contains_key(hash)));
+    let rarity = |owners: usize| (1.0 + class as f64 / owners.max(2) as f64).ln();
+    let sizes: Vec<f64> = prints
+        .iter()
+        .map(|own| {
+            own.keys()
+                .map(|hash| rarity(index[hash].len()))
+                .sum::<f64>()
+                .max(SUBSTANTIAL * rarity(2))
+        })
+        .collect();
+
+    let partners = |a: usize| {
+        let mut sums = vec![0.0; prints.len()];
+        for owners in prints[a].keys().map(|hash| &index[hash]) {
+            let weight = rarity(owners.len());
+            owners.iter().for_each(|&b| sums[b] += weight);
+        }
+        // Two attempts of one student are no evidence of anything.
+        let shared = sums
+            .into_iter()
+            .enumerate()
+            .filter(|&(b, sum)| sum > 0.0 && rows[b].student != rows[a].student);
+        let mut scored: Vec<_> = shared
+            .map(|(b, sum)| (sum / (sizes[a] * sizes[b]).sqrt(), a.min(b), a.max(b)))
+            .filter(|&(score, ..)| score >= LEAST_SCORE)
+            .collect();
+        scored.sort_by(|x, y| y.0.total_cmp(&x.0));
+        scored.truncate(MOST_PARTNERS);
+        scored
+    };
+    let mut pairs: Vec<_> = (0..rows.len()).into_par_iter().flat_map_iter(partners).collect();
+    pairs.sort_by(|x, y| y.0.total_cmp(&x.0).then((x.1, x.2).cmp(&(y.1, y.2))));
+    pairs.dedup_by_key(|&mut (_, a, b)| (a, b));
+    let similar = |&(score, a, b): &(f64, usize, usize)| {
+        let region = |owner: usize, (file, first, last): Spot| Region {
+            path: rows[owner].sources[file].path.clone(),
+            first,
+            last,
+        };
+        let regions = matches(&prints[a], &prints[b])
+            .into_iter()
+            .map(|(here, there)| (region(a, here), region(b, there)))
+            .collect();
+        Similar {
+            a: rows[a].name.clone(),
+            b: rows[b].name.clone(),
+            score: (score * 1000.0).round() / 1000.0,
+            regions,
+        }
+    };
+    pairs.iter().take(MOST_PAIRS).map(similar).collect()
+}
+
+/// The places that share fingerprints, joined where they touch on both sides.
+fn matches(a: &BTreeMap<u64, Spot>, b: &BTreeMap<u64, Spot>) -> Vec<(Spot, Spot)> {
+    let mut spots: Vec<_> =
+        a.iter().filter_map(|(hash, &here)| Some((here, *b.get(hash)?))).collect();
+    spots.sort_unstable();
+    let touches = |x: Spot, y: Spot| x.0 == y.0 && y.1 <= x.2 + 3 && x.1 <= y.2 + 3;
+    let join = |x: Spot, y: Spot| (x.0, x.1.min(y.1), x.2.max(y.2));
+    let mut joined: Vec<(Spot, Spot)> = Vec::new();
+    for (here, there) in spots {
+        match joined.iter_mut().rev().take(4).find(|(x, y)| touches(*x, here) && touches(*y, there))
+        {
+            Some((x, y)) => (*x, *y) = (join(*x, here), join(*y, there)),
+            None => joined.push((here, there)),
+        }
+    }
+    joined.sort_by_key(|(here, _)| std::cmp::Reverse(here.2 - here.1));
+    joined.truncate(MOST_REGIONS);
+    joined.sort_unstable();
+    joined
+}

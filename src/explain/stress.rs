@@ -1,0 +1,203 @@
+//! Looking for a small input on which a submission and the reference part ways.
+//!
+//! Every choice follows from fixed seeds and counts, so a search can be repeated. The deadlines are
+//! only a backstop for very slow programs.
+
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+use super::shrink::shrink;
+use crate::exec::{Program, interrupted};
+use crate::grade::{Answer, Grader, Prepared, Trials};
+use crate::model::{Case, Counterexample, Data, ProblemResult, Role, Seed, Submission, Verdict};
+
+/// For each submission: to try the N inputs, and then to shrink.
+const SEARCH_TIME: Duration = Duration::from_secs(120);
+const SHRINK_TIME: Duration = Duration::from_secs(30);
+/// Seeds tried at each smaller size.
+const SEEDS: u64 = 16;
+const SIZES: [u32; 14] = [1, 2, 3, 4, 5, 6, 7, 8, 10, 14, 20, 30, 45, 70];
+/// Larger inputs are not edited, and are cut short in the results.
+const LARGEST: usize = 16 * 1024;
+
+/// A case that a submission with full marks fails.
+pub type Exposing = Case;
+
+/// A generated case, made when the first submission needs it.
+struct Posed(Seed, OnceLock<Result<Case, String>>);
+
+struct Search<'a> {
+    trials: Trials<'a>,
+    inputs: Vec<Posed>,
+    /// In rising size.
+    small: Vec<Posed>,
+}
+
+struct Found {
+    seed: Seed,
+    case: Case,
+    answer: Answer,
+}
+
+/// Tries each of `submissions` on `count` generated inputs, and adds what it finds to their rows.
+pub fn stress(
+    grader: &Grader,
+    prepared: &Prepared,
+    submissions: &[Submission],
+    count: u32,
+    result: &mut ProblemResult,
+) -> Vec<Exposing> {
+    let trials = match Trials::new(grader, prepared) {
+        Ok(trials) => trials,
+        Err(error) => {
+            result.errors.push(format!("--stress: {error}"));
+            return Vec::new();
+        }
+    };
+    let posed = |seed, size| Posed(Seed { seed, size }, OnceLock::new());
+    // Sizes rise with the square, so a third of the inputs are tiny.
+    let size =
+        |index: u32| 1 + (99.0 * (f64::from(index) / f64::from(count.max(2) - 1)).powi(2)) as u32;
+    let search = Search {
+        trials,
+        inputs: (0..count).map(|index| posed(u64::from(index) + 1, size(index))).collect(),
+        small: SIZES
+            .iter()
+            .flat_map(|&size| {
+                (0..SEEDS).map(move |seed| posed(1_000_000 * u64::from(size) + seed, size))
+            })
+            .collect(),
+    };
+    let rows: Vec<_> = result
+        .submissions
+        .iter_mut()
+        .filter(|row| row.role == Role::Submission)
+        .zip(submissions)
+        .filter(|(row, _)| row.ran() && row.score.is_some())
+        .collect();
+    grader.progress.expect(rows.len());
+    let outcomes: Vec<_> = rows
+        .par_iter()
+        .with_max_len(1)
+        .map(|(_, submission)| (search.examine(submission), grader.progress.advance(1)).0)
+        .collect();
+
+    let mut exposing: Vec<Case> = Vec::new();
+    for ((row, _), outcome) in rows.into_iter().zip(outcomes) {
+        match outcome {
+            Ok(Some(Found { seed, case, answer })) => {
+                let text = |data: Option<&Data>| data.and_then(|data| data.excerpt(LARGEST).ok()).unwrap_or_default();
+                let [input, expected, actual] = [Some(&case.input), case.expected.as_ref(), Some(&answer.output)].map(text);
+                row.counterexample = Some(Counterexample { input, expected, actual, verdict: answer.verdict, reason: answer.reason, seed });
+                if row.is_exposed() && !exposing.iter().any(|known| known.input.digest == case.input.digest) {
+                    exposing.push(case);
+                }
+            }
+            Ok(None) => {}
+            Err(Stopped::Slow(tried)) => result.warnings.push(format!("--stress: {} was tried on only {tried} of the {count} inputs before its time was up", row.name)),
+            Err(Stopped::Fault(error)) => result.errors.extend(Some(format!("--stress: {error}")).filter(|error| !result.errors.contains(error))),
+        }
+    }
+    exposing
+}
+
+enum Stopped {
+    Slow(usize),
+    Fault(String),
+}
+
+impl Search<'_> {
+    fn case<'p>(&self, Posed(seed, case): &'p Posed) -> Result<&'p Case, String> {
+        let make = || {
+            let input = self.trials.generate(*seed)?;
+            self.trials
+                .validate(&input)
+                .and_then(|()| self.trials.pose(input))
+                .map_err(|error| format!("with seed {} and size {}, {error}", seed.seed, seed.size))
+        };
+        case.get_or_init(make).as_ref().map_err(Clone::clone)
+    }
+
+    fn examine(&self, submission: &Submission) -> Result<Option<Found>, Stopped> {
+        let Some(program) = self.trials.build(submission) else { return Ok(None) };
+        let started = Instant::now();
+        for (tried, posed) in self.inputs.iter().enumerate() {
+            if started.elapsed() > SEARCH_TIME || interrupted() {
+                return Err(Stopped::Slow(tried));
+            }
+            let case = self.case(posed).map_err(Stopped::Fault)?;
+            let answer = self.trials.run(case, &program);
+            match answer.verdict {
+                Verdict::Accepted => {}
+                Verdict::JudgeError => {
+                    return Err(Stopped::Fault(answer.reason.unwrap_or_default()));
+                }
+                _ => {
+                    return Ok(Some(
+                        self.minimise(
+                            &program,
+                            Found { seed: posed.0, case: case.clone(), answer },
+                        ),
+                    ));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn minimise(&self, program: &Program, mut best: Found) -> Found {
+        let started = Instant::now();
+        let in_time = || started.elapsed() < SHRINK_TIME && !interrupted();
+        let (verdict, reason) = (best.answer.verdict, best.answer.reason.clone());
+        let fails_alike = |case: &Case| {
+            Some(self.trials.run(case, program)).filter(|answer| {
+                answer.verdict == verdict
+                    && (verdict != Verdict::RuntimeError || answer.reason == reason)
+            })
+        };
+        let first_size = best.seed.size;
+        for posed in self.small.iter().take_while(|_| in_time()) {
+            // Once one size fails, the larger ones have nothing smaller to offer.
+            if posed.0.size > best.seed.size || posed.0.size == first_size && first_size > SIZES[8]
+            {
+                break;
+            }
+            let Some(case) =
+                self.case(posed).ok().filter(|case| case.input.len < best.case.input.len)
+            else {
+                continue;
+            };
+            if let Some(answer) = fails_alike(case) {
+                best = Found { seed: posed.0, case: case.clone(), answer };
+                if verdict == Verdict::TimeLimit {
+                    break;
+                }
+            }
+        }
+        // An input edited until it is only just too slow would be no evidence at all.
+        let is_editable = self.trials.can_validate()
+            && best.case.input.len <= LARGEST as u64
+            && verdict != Verdict::TimeLimit;
+        let text = best
+            .case
+            .input
+            .bytes()
+            .ok()
+            .and_then(|bytes| String::from_utf8(bytes.into_owned()).ok());
+        if let Some(text) = text.filter(|_| is_editable) {
+            shrink(text, in_time, |smaller| {
+                let input = Data::new(smaller);
+                let case = self.trials.validate(&input).and_then(|()| self.trials.pose(input)).ok();
+                let Some((answer, case)) = case.and_then(|case| Some((fails_alike(&case)?, case)))
+                else {
+                    return false;
+                };
+                (best.case, best.answer) = (case, answer);
+                true
+            });
+        }
+        best
+    }
+}

@@ -1,0 +1,95 @@
+//! Trying a submission on inputs that are not among the problem's cases.
+
+use std::sync::Arc;
+
+use super::tools::Ready;
+use super::{Entrant, Grader, Prepared};
+use crate::exec::{Pack, Program};
+use crate::model::{Case, Data, Seed, Settings, Submission, Verdict};
+
+/// A problem's generator, validators and reference, ready for use.
+pub struct Trials<'a> {
+    grader: &'a Grader<'a>,
+    prepared: &'a Prepared,
+    generator: Ready,
+    validators: Vec<Ready>,
+    /// The problem's own, and never a group's or a case's, which may be hidden.
+    settings: Arc<Settings>,
+}
+
+/// What a program made of one input.
+pub struct Answer {
+    pub verdict: Verdict,
+    pub reason: Option<String>,
+    pub output: Data,
+}
+
+impl<'a> Trials<'a> {
+    pub fn new(grader: &'a Grader<'a>, prepared: &'a Prepared) -> Result<Self, String> {
+        let problem = &prepared.problem;
+        let build =
+            |role, tool| grader.build_tool(prepared, role, tool).map_err(|error| error.to_string());
+        let generator =
+            build("generator", problem.generator.as_ref().ok_or("the problem has no generator")?)?;
+        let validators = problem
+            .validators
+            .iter()
+            .map(|tool| build("validator", tool))
+            .collect::<Result<_, _>>()?;
+        let mut settings = Arc::clone(&problem.settings);
+        if let Some(case) =
+            problem.cases.iter().find(|case| settings.auto_time && case.settings.auto_time)
+        {
+            Arc::make_mut(&mut settings).limits.time = case.settings.limits.time;
+        }
+        Ok(Self { grader, prepared, generator, validators, settings })
+    }
+
+    pub fn generate(&self, seed: Seed) -> Result<Data, String> {
+        self.grader.generate(self.prepared, &self.generator, &Pack::default(), seed)
+    }
+
+    pub fn can_validate(&self) -> bool {
+        !self.validators.is_empty()
+    }
+
+    /// Says why `input` is not known to be legal.
+    pub fn validate(&self, input: &Data) -> Result<(), String> {
+        self.validators.iter().try_for_each(|validator| {
+            let complaint =
+                self.grader.validate(self.prepared, validator, &Pack::default(), input, &[])?;
+            complaint.map_or(Ok(()), |why| Err(format!("the input is not valid: {why}")))
+        })
+    }
+
+    /// A case for `input`, with the reference's answer.
+    pub fn pose(&self, input: Data) -> Result<Case, String> {
+        let case = Case::new("generated", input, &self.settings);
+        if !case.takes_answers() {
+            return Ok(case);
+        }
+        let answered = self.grader.answer(self.prepared, &Pack::default(), &case);
+        Ok(answered.map_err(|outcome| outcome.reason.unwrap_or_default())?.pop().unwrap_or(case))
+    }
+
+    /// `None` if it does not build.
+    pub fn build(&self, submission: &Submission) -> Option<Arc<Program>> {
+        self.grader.enter(self.prepared, Entrant::Submission(submission)).builds.swap_remove(0).ok()
+    }
+
+    /// A timeout that a busy machine could have caused is not held against the program.
+    pub fn run(&self, case: &Case, program: &Program) -> Answer {
+        let attempt = || match self.grader.spec(case, program) {
+            Ok(spec) => self.grader.attempt(self.prepared, case, program, &spec),
+            Err(unfit) => (unfit.into(), Data::default()),
+        };
+        let (mut outcome, mut output) = attempt();
+        if outcome.doubtful && outcome.verdict == Verdict::TimeLimit {
+            (outcome, output) = attempt();
+            if outcome.ran.is_some_and(|(usage, _)| usage.timed_out() && !usage.stopped) {
+                outcome.verdict = Verdict::Accepted;
+            }
+        }
+        Answer { verdict: outcome.verdict, reason: outcome.reason, output }
+    }
+}

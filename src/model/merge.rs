@@ -1,0 +1,206 @@
+//! Putting results together: the shards of a class, or one student's regrade and the rest.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Digest, ProblemResult, Results, Role, Submission, list};
+
+type Positions = BTreeMap<String, usize>;
+
+/// Which part of a class some results are for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shard {
+    /// From 1.
+    pub index: usize,
+    pub count: usize,
+    /// Of the names of all the submissions, in every shard.
+    pub class: Digest,
+    /// For each problem, where its students' rows stand among those of the whole class.
+    pub positions: Vec<Positions>,
+}
+
+impl Shard {
+    /// Keeps this shard's share. Students are dealt out in the order of their ids, so shares differ
+    /// by at most one, and all of a student's work stays together.
+    pub fn take(index: usize, count: usize, submissions: &mut [Vec<Submission>]) -> Self {
+        let names: Vec<Vec<_>> = submissions
+            .iter()
+            .map(|all| all.iter().map(|work| (&work.name, &work.student)).collect())
+            .collect();
+        let class = Digest::of(&names);
+        let mut students: Vec<_> =
+            submissions.iter().flatten().map(|work| work.student.clone()).collect();
+        students.sort();
+        students.dedup();
+        let is_ours = |work: &Submission| {
+            students.binary_search(&work.student).is_ok_and(|place| place % count == index - 1)
+        };
+        let positions = submissions
+            .iter()
+            .map(|all| {
+                all.iter()
+                    .zip(0..)
+                    .filter(|(work, _)| is_ours(work))
+                    .map(|(work, place)| (work.student.clone(), place))
+                    .collect()
+            })
+            .collect();
+        submissions.iter_mut().for_each(|all| all.retain(is_ours));
+        Self { index, count, class, positions }
+    }
+}
+
+/// Joins shards, each given with a name to call it by. The error says all that is wrong with them.
+pub fn merge(mut shards: Vec<(String, Results)>) -> Result<Results, Vec<String>> {
+    let index = |results: &Results| results.shard.as_ref().map(|shard| shard.index);
+    shards.sort_by_key(|(_, results)| index(results));
+    let wrong = faults(&shards);
+    let mut shards = shards.into_iter().map(|(_, results)| results);
+    let Some(mut whole) = shards.next().filter(|_| wrong.is_empty()) else { return Err(wrong) };
+    let mut positions = whole.shard.take().map(|shard| shard.positions).unwrap_or_default();
+    for mut part in shards {
+        let places = part.shard.take().map(|shard| shard.positions).unwrap_or_default();
+        positions.iter_mut().zip(places).for_each(|(all, more)| all.extend(more));
+        whole.absorb(part);
+    }
+    whole.arrange(&positions);
+    Ok(whole)
+}
+
+/// `shards` are in order.
+fn faults(shards: &[(String, Results)]) -> Vec<String> {
+    let (mut wrong, mut seen): (Vec<String>, Vec<(&String, &Results, &Shard)>) = Default::default();
+    for (name, results) in shards {
+        let Some(shard) = &results.shard else {
+            wrong.push(format!(
+                "{name} is not a shard; name only folders that `judge run --shard` wrote"
+            ));
+            continue;
+        };
+        let called = format!("shard {}/{} ({name})", shard.index, shard.count);
+        if let Some((other, ..)) =
+            seen.iter().find(|(.., other)| (other.index, other.count) == (shard.index, shard.count))
+        {
+            wrong.push(format!("{called} is repeated in {other}; name it once"));
+        }
+        if let Some(&(first_name, first, first_shard)) = seen.first() {
+            let limits = |results: &Results| {
+                results
+                    .problems
+                    .iter()
+                    .flat_map(|problem| &problem.cases)
+                    .map(|case| case.time_limit_ms)
+                    .collect::<Vec<_>>()
+            };
+            let problems = |results: &Results| {
+                Digest::of(
+                    &results
+                        .problems
+                        .iter()
+                        .map(|problem| {
+                            (&problem.id, problem.digest, problem.weight, problem.cases.len())
+                        })
+                        .collect::<Vec<_>>(),
+                )
+            };
+            let differences = [
+                (shard.count != first_shard.count, "the number of shards"),
+                (shard.class != first_shard.class, "the list of submissions"),
+                (results.judge_version != first.judge_version, "the judge's version"),
+                (limits(results) != limits(first), "the time limits"),
+                (problems(results) != problems(first), "the problems"),
+            ];
+            if let Some((_, what)) = differences.iter().find(|(differs, _)| *differs) {
+                wrong.push(format!("{called} does not match {first_name} in {what}; run them all again with the same arguments"));
+            }
+        }
+        seen.push((name, results, shard));
+    }
+    let count = seen.first().map_or(0, |(.., shard)| shard.count.min(100_000));
+    let missing: Vec<_> = (1..=count)
+        .filter(|&index| !seen.iter().any(|(.., shard)| shard.index == index))
+        .map(|index| format!("{index}/{count}"))
+        .collect();
+    if !missing.is_empty() {
+        wrong.push(format!(
+            "missing: shard {}; run it with --shard, and name its folder too",
+            list(missing, 20)
+        ));
+    }
+    wrong
+}
+
+fn add_new(all: &mut Vec<String>, more: Vec<String>) {
+    for text in more {
+        if !all.contains(&text) {
+            all.push(text);
+        }
+    }
+}
+
+impl Results {
+    /// Adds the students of `other`, which has the same problems. Its reference rows are dropped.
+    fn absorb(&mut self, other: Self) {
+        // A class is only as well contained as its least contained part.
+        self.isolation = self.isolation.max(other.isolation);
+        self.similarity |= other.similarity;
+        add_new(&mut self.isolation_notes, other.isolation_notes);
+        add_new(&mut self.notes, other.notes);
+        self.students.extend(other.students);
+        self.students.sort_by(|a, b| a.id.cmp(&b.id));
+        self.excerpts.texts.extend(other.excerpts.texts);
+        self.excerpts.diffs.extend(other.excerpts.diffs);
+        for (problem, other) in self.problems.iter_mut().zip(other.problems) {
+            add_new(&mut problem.errors, other.errors);
+            add_new(&mut problem.warnings, other.warnings);
+            problem
+                .submissions
+                .extend(other.submissions.into_iter().filter(|row| row.role == Role::Submission));
+        }
+    }
+
+    /// Puts each problem's rows in order: the reference's first, and those without a position last.
+    fn arrange(&mut self, positions: &[Positions]) {
+        for (problem, positions) in self.problems.iter_mut().zip(positions) {
+            problem.submissions.sort_by_key(|row| {
+                row.student
+                    .as_ref()
+                    .map(|student| positions.get(student).copied().unwrap_or(usize::MAX))
+            });
+        }
+    }
+
+    /// Adds everyone from `earlier` who is not in these results, as they were graded then.
+    pub fn keep_others(&mut self, mut earlier: Self) -> Result<(), String> {
+        let shape = |problem: &ProblemResult| {
+            (
+                problem.id.clone(),
+                problem.cases.iter().map(|case| case.name.clone()).collect::<Vec<_>>(),
+            )
+        };
+        if !self.problems.iter().map(shape).eq(earlier.problems.iter().map(shape))
+            || earlier.shard.is_some()
+        {
+            return Err("its results are for other problems or other cases, so one student cannot be put in beside them".into());
+        }
+        let is_ours =
+            |id: Option<&String>| self.students.iter().any(|student| Some(&student.id) == id);
+        earlier.students.retain(|student| !is_ours(Some(&student.id)));
+        let mut orders = Vec::new();
+        for (problem, old) in self.problems.iter_mut().zip(&mut earlier.problems) {
+            orders.push(
+                old.submissions.iter().filter_map(|row| row.student.clone()).zip(0..).collect(),
+            );
+            old.submissions.retain(|row| !is_ours(row.student.as_ref()));
+            // A fault that has been mended is no longer the problem's, though the others' rows still show it.
+            old.errors.clear();
+            if old.digest != problem.digest {
+                problem.warnings.push("the problem has changed since the other students were graded; run without --student to regrade everyone".into());
+            }
+        }
+        self.absorb(earlier);
+        self.arrange(&orders);
+        Ok(())
+    }
+}
