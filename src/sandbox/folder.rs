@@ -103,11 +103,19 @@ pub fn visit(
     Ok(())
 }
 
-/// The bytes in use under `dir`, unless there is too much to count.
+/// The room that a file of this length takes.
+pub fn in_pages(len: u64) -> u64 {
+    len.next_multiple_of(rustix::param::page_size() as u64)
+}
+
+/// The room that the files under `dir` take, unless there is too much to count. It goes by their
+/// lengths, as a tmpfs does, so that the kind of disk decides no verdict; but holes are free.
 pub fn size(dir: &Path) -> Option<u64> {
     let mut total = 0;
     visit(dir, |_, found| {
-        total += found.blocks() * 512;
+        if found.is_file() {
+            total += in_pages(found.len().min(found.blocks() * 512));
+        }
         Ok(())
     })
     .ok()?;
@@ -146,11 +154,47 @@ pub fn open_inside(dir: &Path, name: impl AsRef<Path>) -> Option<File> {
     })
 }
 
-/// Removes `dir`, if it exists, with all that is in it.
+/// Removes `dir`, if it exists, with all that is in it. No process of the run may be alive.
+///
+/// A program can lock its folders, and nest them deeper than a path, the stack or the table of
+/// descriptors can follow. So what lies deep is first moved up.
 pub fn wipe(dir: &Path) -> io::Result<()> {
-    match fs::remove_dir_all(dir) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        Err(_) => visit(dir, |_, _| Ok(())).and_then(|()| fs::remove_dir_all(dir)),
-        Ok(()) => Ok(()),
+    if !dir.exists() {
+        return Ok(());
     }
+    let mut next = 0;
+    let mut lift = |deep: &Path| loop {
+        next += 1;
+        let place = dir.join(format!("deep-{next}"));
+        if place.symlink_metadata().is_err() {
+            return fs::rename(deep, place);
+        }
+    };
+    loop {
+        let mut lifted = false;
+        empty(dir, 0, &mut |deep| lift(deep).map(|()| lifted = true))?;
+        if !lifted {
+            return fs::remove_dir(dir);
+        }
+    }
+}
+
+/// Removes what is in `dir`, but for the folders too deep to enter, which it hands to `lift`.
+fn empty(dir: &Path, depth: u32, lift: &mut impl FnMut(&Path) -> io::Result<()>) -> io::Result<()> {
+    const DEEPEST: u32 = 8;
+    for entry in fs::read_dir(dir)?.collect::<io::Result<Vec<_>>>()? {
+        let path = entry.path();
+        if !entry.file_type()?.is_dir() {
+            fs::remove_file(path)?;
+        } else if fs::remove_dir(&path).is_err() {
+            let _ = fs::set_permissions(&path, Permissions::from_mode(0o700));
+            if depth == DEEPEST {
+                lift(&path)?;
+            } else {
+                empty(&path, depth + 1, lift)?;
+                fs::remove_dir(path)?;
+            }
+        }
+    }
+    Ok(())
 }

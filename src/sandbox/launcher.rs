@@ -4,6 +4,7 @@ use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use super::process::{self, Children};
 use super::room::Room;
@@ -14,6 +15,9 @@ use crate::model::Exceeded;
 
 /// The argument with which the judge starts itself as a launcher.
 pub const LAUNCHER_ARGUMENT: &str = "--internal-launcher";
+
+/// A run this long has brought in code that short ones do not need, and dwarfs the cost of dropping it.
+const LONG_RUN: Duration = Duration::from_millis(20);
 
 pub fn launcher_main() -> ExitCode {
     match start() {
@@ -49,12 +53,22 @@ fn start() -> io::Result<()> {
 fn serve(socket: &UnixStream, mut room: Room) -> io::Result<()> {
     let mut children = Children::new()?;
     let mut buffer = vec![0; capture::BUFFER];
+    let mut footprint = None;
     loop {
-        let (Order::Run(request), fds) = wire::receive(socket)? else { continue };
-        let reply: Reply = run(socket, &mut room, &mut children, &mut buffer, &request, fds)
+        let (Order::Run(mut request), fds) = wire::receive(socket)? else { continue };
+        // Not sooner: a launcher that only builds, or proves the sandbox, need not pay for it.
+        if request.program.is_some() {
+            footprint.get_or_insert_with(os::Footprint::new);
+        }
+        let reply: Reply = run(socket, &mut room, &mut children, &mut buffer, &mut request, fds)
             .map_err(|error| error.to_string());
         wire::send(socket, &reply, &[])?;
         room.tidy()?;
+        if let Some(footprint) = &footprint
+            && reply.is_ok_and(|report| report.usage.wall > LONG_RUN)
+        {
+            footprint.shrink();
+        }
     }
 }
 
@@ -63,15 +77,18 @@ fn run(
     room: &mut Room,
     children: &mut Children,
     buffer: &mut [u8],
-    request: &Request,
+    request: &mut Request,
     fds: Vec<OwnedFd>,
 ) -> io::Result<Report> {
     let mut fds = fds.into_iter();
     let mut next =
         || fds.next().ok_or_else(|| io::Error::other("the launcher ran out of file descriptors"));
     let stdin = next()?;
+    let copied = request.program.as_deref().filter(|_| request.in_program);
+    // The copy is the judge's doing, so it does not count against what the program may write.
+    request.limits.disk += copied.and_then(folder::size).unwrap_or(0);
     let places = room.prepare(request)?;
-    if let Some(program) = request.program.as_deref().filter(|_| request.in_program) {
+    if let Some(program) = copied {
         folder::copy(program, &places.work, places.owner, u64::MAX)?;
     }
     if !request.files.is_empty() {

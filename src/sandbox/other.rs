@@ -56,11 +56,21 @@ pub fn unlinked_bytes(_: &Path) -> u64 {
     0
 }
 
+pub struct Footprint {}
+
+impl Footprint {
+    pub fn new() -> Self {
+        Self {}
+    }
+
+    pub fn shrink(&self) {}
+}
+
 #[derive(Default)]
 pub struct Tree {}
 
 impl Tree {
-    pub fn sample(&mut self, reaped: Duration, _: u64, _: u64) -> Sample {
+    pub fn sample(&mut self, reaped: Duration, _: u64, _: &Limits) -> Sample {
         Sample { cpu: reaped, ..Sample::default() }
     }
 }
@@ -78,6 +88,10 @@ impl Cell {
     }
 
     pub fn spawn(&mut self, _: &mut Exec, _: &Places, _: &Limits) -> io::Result<Pid> {
+        match *self {}
+    }
+
+    pub fn detached_memory(&self) -> u64 {
         match *self {}
     }
 

@@ -10,6 +10,16 @@ use crate::model::{Data, Exposure, Isolation, Limits, RunSpec};
 /// Caps the Landlock version in use, to try out what an older kernel would enforce.
 const ABI_VARIABLE: &str = "JUDGE_LANDLOCK_ABI";
 
+fn abi_cap() -> Result<Option<i32>, String> {
+    let Some(text) = std::env::var_os(ABI_VARIABLE).filter(|text| !text.is_empty()) else {
+        return Ok(None);
+    };
+    let text = text.to_string_lossy();
+    text.parse::<u8>().map(|abi| Some(abi.into())).map_err(|_| {
+        format!("{ABI_VARIABLE} is `{text}`; give a Landlock version, such as 4, or unset it")
+    })
+}
+
 /// An isolation that is known to work here, and a source of launchers for it.
 pub struct Sandbox {
     setup: Setup,
@@ -42,7 +52,7 @@ impl Sandbox {
             .collect();
         hidden.sort();
         hidden.dedup();
-        let landlock_abi = std::env::var(ABI_VARIABLE).ok().and_then(|abi| abi.parse().ok());
+        let landlock_abi = abi_cap().map_err(|cause| Unavailable { isolation, cause })?;
         let setup = Setup { isolation, dir: PathBuf::new(), hidden, landlock_abi };
         let mut sandbox = Self { setup, notes: Vec::new(), scratch: Arc::clone(scratch) };
         let attempt = || {

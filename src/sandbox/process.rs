@@ -15,7 +15,10 @@ use rustix::process::{
 };
 
 use super::os;
-use crate::model::{End, GIB, Limits};
+use crate::model::{End, GIB, Limits, show_size};
+
+/// Threads reserve a whole stack each, so a huge one would make them fail to start.
+const LARGEST_STACK: u64 = 2 * GIB;
 
 /// A program, ready to start.
 pub struct Exec<'a> {
@@ -68,8 +71,7 @@ impl Exec<'_> {
 pub fn rlimits(limits: &Limits) -> Vec<(Resource, Rlimit)> {
     vec![
         rlimit(Resource::Cpu, limits.cutoff().as_secs() + 2),
-        // Threads reserve this much each, so a huge value would make them fail to start.
-        rlimit(Resource::Stack, limits.memory.min(2 * GIB)),
+        rlimit(Resource::Stack, limits.memory.min(LARGEST_STACK)),
         rlimit(Resource::Fsize, limits.disk + 1),
         rlimit(Resource::Nofile, 1024),
         // 1, unlike 0, also stops a dump from being piped to the system's crash reporter.
@@ -81,6 +83,20 @@ pub fn rlimits(limits: &Limits) -> Vec<(Resource, Rlimit)> {
 pub fn rlimit(resource: Resource, wanted: u64) -> (Resource, Rlimit) {
     let value = Some(getrlimit(resource).maximum.map_or(wanted, |most| most.min(wanted)));
     (resource, Rlimit { current: value, maximum: value })
+}
+
+/// A note for each hard limit that the judge was started under, and that could fail a sound program.
+pub fn inherited_limits() -> Vec<String> {
+    let limits = [
+        (Resource::Stack, LARGEST_STACK, "-s", "deep recursion may crash"),
+        (Resource::As, u64::MAX, "-v", "Java and Node may not start"),
+        (Resource::Data, u64::MAX, "-d", "an allocation within the limit may fail"),
+    ];
+    let note = |(resource, wanted, flag, effect)| {
+        let most = show_size(getrlimit(resource).maximum.filter(|&most| most < wanted)?);
+        Some(format!("`ulimit -H {flag}` is {most}, so {effect}; start the judge without it"))
+    };
+    limits.into_iter().filter_map(note).collect()
 }
 
 /// Drops what came down from whoever started the judge, so that no program inherits it.
@@ -131,7 +147,7 @@ pub struct Children {
     /// The CPU time of those reaped so far, and of those that they reaped.
     pub cpu: Duration,
     /// The peak resident bytes of the largest of them.
-    pub memory: u64,
+    memory: u64,
 }
 
 impl Children {
@@ -178,6 +194,18 @@ impl Children {
         }
     }
 
+    /// The peak of the largest. The kernel starts that count from this process's own size, which
+    /// must not take a program past `limit`.
+    pub fn peak_within(&self, limit: u64) -> u64 {
+        // SAFETY: all zeros is a valid `rusage`, and the pointer outlives the call.
+        let own = || unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+            usage.ru_maxrss as u64 * os::MAXRSS_UNIT
+        };
+        if self.memory > limit && self.memory <= own() { limit } else { self.memory }
+    }
+
     /// Kills and reaps every descendant. Their time would be lost if a namespace's end did it.
     pub fn end_all(&mut self) {
         if !os::LISTS_DESCENDANTS
@@ -189,8 +217,7 @@ impl Children {
             let own_group = group_of(rustix::process::getpid());
             for pid in os::descendants() {
                 // A signal to a group also reaches the children that it is forking right now.
-                if let Some(group) =
-                    group_of(pid).filter(|&group| Some(group) != own_group && !group.is_init())
+                if let Some(group) = group_of(pid).filter(|&group| Some(group) != own_group && !group.is_init())
                 {
                     let _ = kill_process_group(group, Signal::KILL);
                 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use rustix::process::Pid;
 
-use super::process::Exec;
+use super::process::{Exec, inherited_limits};
 use super::wire::{Request, Setup};
 use super::{folder, os};
 use crate::model::{Exceeded, Isolation, Limits, MIB, PROGRAM_DIR, TEMP_DIR, Usage};
@@ -73,7 +73,8 @@ impl Places {
 impl Room {
     /// Also returns what the kernel cannot enforce.
     pub fn new(setup: Setup) -> io::Result<(Self, Vec<String>)> {
-        let mut notes = Vec::from_iter(os::steady_addresses());
+        let mut notes = inherited_limits();
+        notes.extend(os::steady_addresses());
         let cell = (setup.isolation != Isolation::None)
             .then(|| os::Cell::new(&setup, &mut notes))
             .transpose()?;
@@ -129,12 +130,17 @@ impl Room {
         }
     }
 
+    /// Memory that the run holds without any of its processes having it mapped.
+    pub fn detached_memory(&self) -> u64 {
+        self.cell.as_ref().map_or(0, os::Cell::detached_memory)
+    }
+
     /// Whether the run has used up its disk space.
     pub fn is_full(&self, places: &Places, limits: &Limits) -> bool {
         match &places.on_host {
-            Some(run) => {
-                folder::size(run).is_none_or(|size| size + os::unlinked_bytes(run) > limits.disk)
-            }
+            Some(run) => folder::size(run).is_none_or(|size| {
+                size + os::unlinked_bytes(run) > folder::in_pages(limits.disk)
+            }),
             None => rustix::fs::statvfs(&places.work)
                 .is_ok_and(|free| free.f_bavail == 0 || free.f_favail == 0),
         }

@@ -75,12 +75,13 @@ pub fn supervise(
         cpu: children.cpu.max(run.meter.peak.cpu),
         wall,
         stalled: Duration::ZERO,
-        memory: children.memory.max(run.meter.peak.memory),
+        memory: children.peak_within(request.limits.memory).max(run.meter.peak.memory),
     };
     usage.stalled = run.meter.stalled(wall, usage.cpu);
     let limits = &request.limits;
     let passed = [
         (Exceeded::Memory, usage.memory > limits.memory),
+        (Exceeded::Processes, run.meter.peak.tasks > limits.processes),
         (Exceeded::Output, run.stdout.len > limits.output),
         (Exceeded::Cpu, usage.cpu > limits.time),
         (Exceeded::Disk, usage.end == End::Signaled(libc::SIGXFSZ) || room.is_full(places, limits)),
@@ -148,7 +149,7 @@ impl Run<'_> {
                 let others = children.reap();
                 if children.end.is_some() {
                     if others {
-                        self.meter.sample(children.cpu, self.limits);
+                        self.meter.sample(children.cpu, self.limits, room);
                     }
                     return Ok(None);
                 }
@@ -157,7 +158,7 @@ impl Run<'_> {
                 return wire::receive::<Order>(judge).map(|_| None);
             }
             if self.meter.sampled.elapsed() >= TICK {
-                self.meter.sample(children.cpu, self.limits);
+                self.meter.sample(children.cpu, self.limits, room);
                 let full =
                     self.meter.samples.is_multiple_of(5) && room.is_full(places, self.limits);
                 if let Some(limit) =
@@ -210,14 +211,14 @@ impl Meter {
         }
     }
 
-    fn sample(&mut self, reaped: Duration, limits: &Limits) {
-        let sample = self.tree.sample(reaped, self.peak.memory, limits.memory);
+    fn sample(&mut self, reaped: Duration, limits: &Limits, room: &Room) {
+        let sample = self.tree.sample(reaped, self.peak.memory, limits);
         let now = Instant::now();
         if !sample.runnable {
             self.idle += now - self.sampled;
         }
         self.peak.cpu = self.peak.cpu.max(sample.cpu);
-        self.peak.memory = self.peak.memory.max(sample.memory);
+        self.peak.memory = self.peak.memory.max(sample.memory).max(room.detached_memory());
         self.peak.tasks = self.peak.tasks.max(sample.tasks);
         self.sampled = now;
         self.samples += 1;

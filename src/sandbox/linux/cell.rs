@@ -49,6 +49,9 @@ impl Cell {
     /// Adds to `notes` what this kernel cannot enforce.
     pub fn new(setup: &Setup, notes: &mut Vec<String>) -> io::Result<Self> {
         let landlock = ruleset::version().min(setup.landlock_abi.unwrap_or(i32::MAX));
+        // Version 1 refuses every move between folders, and namespaces hold without it.
+        let landlock =
+            if landlock == 1 && setup.isolation == Isolation::Namespaces { 0 } else { landlock };
         let has_nobody = identity::can_become_nobody();
         identity::renounce_gains()?;
         let tier = if setup.isolation == Isolation::Namespaces {
@@ -72,7 +75,7 @@ impl Cell {
             step("install a seccomp filter", Filter::for_namespaces()?.install(false))?;
             if landlock < 1 {
                 notes.push(
-                    "this kernel has no Landlock, so namespaces and seccomp stand alone".into(),
+                    "this kernel has no Landlock of version 2 or later, so namespaces and seccomp stand alone".into(),
                 );
             }
             Tier::Namespaces { view: None }
@@ -95,6 +98,9 @@ impl Cell {
                 listener: None,
             }))
         };
+        if landlock == 1 {
+            notes.push("Landlock version 1 lets no program move a file between folders".into());
+        }
         Ok(Self { setup: setup.clone(), landlock, has_nobody, stack: vec![0; 4096], tier })
     }
 
@@ -194,6 +200,14 @@ impl Cell {
         }
     }
 
+    /// System V segments need not be attached. Only a namespace's own can be told from the host's.
+    pub fn detached_memory(&self) -> u64 {
+        match self.tier {
+            Tier::Namespaces { .. } => (segments().resident * rustix::param::page_size()) as u64,
+            Tier::Landlock(_) => 0,
+        }
+    }
+
     pub fn questions(&self) -> Option<BorrowedFd<'_>> {
         match &self.tier {
             Tier::Namespaces { .. } => None,
@@ -240,18 +254,34 @@ fn counts_processes_by_namespace() -> bool {
     (numbers.next(), numbers.next()) >= (Some(5), Some(14))
 }
 
+/// `struct shm_info`: the System V shared memory of this IPC namespace. Sizes are in pages.
+#[derive(Default)]
+#[repr(C)]
+struct Segments {
+    count: libc::c_int,
+    total: usize,
+    resident: usize,
+    swap: [usize; 3],
+}
+
+fn segments() -> Segments {
+    const SHM_INFO: i32 = 14;
+    let mut segments = Segments::default();
+    // SAFETY: the pointer is to the structure that this call fills.
+    unsafe { libc::syscall(libc::SYS_shmctl, 0, SHM_INFO, &raw mut segments) };
+    segments
+}
+
 /// Whether this IPC namespace holds any System V shared memory, semaphores or queues.
 fn has_ipc_objects() -> bool {
     const MSG_INFO: i32 = 12;
-    const SHM_INFO: i32 = 14;
     const SEM_INFO: i32 = 19;
-    let (mut shm, mut sem, mut msg) = ([0i32; 32], [0i32; 32], [0i32; 32]);
+    let (mut sem, mut msg) = ([0i32; 32], [0i32; 32]);
     // SAFETY: each buffer is larger than the structure that its call fills.
     unsafe {
-        libc::syscall(libc::SYS_shmctl, 0, SHM_INFO, shm.as_mut_ptr());
         libc::syscall(libc::SYS_semctl, 0, 0, SEM_INFO, sem.as_mut_ptr());
         libc::syscall(libc::SYS_msgctl, 0, MSG_INFO, msg.as_mut_ptr());
     }
-    // `used_ids`, `semusz` and `msgpool`: each a count of the objects that exist.
-    shm[0] > 0 || sem[7] > 0 || msg[0] > 0
+    // `semusz` and `msgpool`: each a count of the objects that exist.
+    segments().count > 0 || sem[7] > 0 || msg[0] > 0
 }

@@ -117,6 +117,10 @@ impl Filter {
         filter.always(&[SYS_setsid, SYS_setpgid], IGNORE);
         // It could take the whole disk between two looks at the folder's size.
         filter.always(&[SYS_fallocate], SECCOMP_RET_ERRNO | EOPNOTSUPP as u32);
+        // The same, by the requests `FS_IOC_RESVSP`, `FS_IOC_RESVSP64` and `FS_IOC_ZERO_RANGE`.
+        for request in [0x4030_5828, 0x4030_582a, 0x4030_5839] {
+            filter.when(SYS_ioctl, &[is(1, request)], REFUSE);
+        }
         // These would show what goes on in folders that cannot be read.
         filter.always(&[SYS_inotify_add_watch, SYS_fanotify_init], ABSENT);
         if abi < 3 {

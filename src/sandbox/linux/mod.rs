@@ -2,6 +2,7 @@
 
 mod cell;
 mod filter;
+mod footprint;
 mod identity;
 mod questions;
 mod ruleset;
@@ -18,6 +19,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{MemfdFlags, SealFlags};
 
 pub use cell::Cell;
+pub use footprint::Footprint;
 pub use identity::split;
 pub use tree::{Tree, descendants, unlinked_bytes};
 

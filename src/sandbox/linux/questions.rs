@@ -28,7 +28,8 @@ pub fn answer(listener: BorrowedFd, first: Pid, run: &Path) {
     } else if is_inside(question.data.args[0] as i32, first) {
         reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
     } else {
-        reply.error = -libc::EPERM;
+        // A parent that signals a child which has already gone expects this error and no other.
+        reply.error = -libc::ESRCH;
     }
     // SAFETY: the pointer is to the type that this request reads.
     unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &mut reply) };

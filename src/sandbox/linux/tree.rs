@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use rustix::process::Pid;
 
+use crate::model::Limits;
 use crate::sandbox::process::Sample;
 
 /// The fields of a `stat` file that matter here. Times are in clock ticks.
@@ -59,8 +60,8 @@ fn numbers_in(dir: &str) -> Vec<i32> {
         .collect()
 }
 
-/// Every descendant, parents first.
-fn walk() -> Vec<Process> {
+/// The descendants, parents first. It stops after `most`, since they may multiply faster than it reads.
+fn walk(most: usize) -> Vec<Process> {
     static LISTS_CHILDREN: LazyLock<bool> =
         LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
     let parents: Vec<(i32, i32)> = match *LISTS_CHILDREN {
@@ -79,7 +80,7 @@ fn walk() -> Vec<Process> {
     };
     let own = rustix::process::getpid().as_raw_nonzero().get();
     let (mut pending, mut found) = (children(own, own), Vec::new());
-    while let Some(pid) = pending.pop() {
+    while let Some(pid) = pending.pop().filter(|_| found.len() < most) {
         let Some(mut whole) = stat(&format!("/proc/{pid}")) else { continue };
         let threads =
             if whole.threads > 1 { numbers_in(&format!("/proc/{pid}/task")) } else { vec![pid] };
@@ -99,13 +100,14 @@ fn walk() -> Vec<Process> {
     found
 }
 
+/// Enough of the descendants to go on with: ending them brings the next ones into view.
 pub fn descendants() -> Vec<Pid> {
-    walk().into_iter().filter_map(|process| Pid::from_raw(process.pid)).collect()
+    walk(256).into_iter().filter_map(|process| Pid::from_raw(process.pid)).collect()
 }
 
 /// The size of files on `dir`'s disk that descendants have deleted, but hold open.
 pub fn unlinked_bytes(dir: &Path) -> u64 {
-    let open = walk().into_iter().flat_map(|process| {
+    let open = walk(1024).into_iter().flat_map(|process| {
         fs::read_dir(format!("/proc/{}/fd", process.pid)).into_iter().flatten().flatten()
     });
     let unlinked = open.filter_map(|fd| fs::metadata(fd.path()).ok()).filter(|file| {
@@ -126,8 +128,8 @@ pub struct Tree {
 impl Tree {
     /// `reaped` is the CPU time of those that the launcher has already reaped, and `peak` the most
     /// memory seen so far.
-    pub fn sample(&mut self, reaped: Duration, peak: u64, limit: u64) -> Sample {
-        let processes = walk();
+    pub fn sample(&mut self, reaped: Duration, peak: u64, limits: &Limits) -> Sample {
+        let processes = walk(limits.processes as usize + 1);
         let (mut sample, mut alive) = (Sample::default(), 0);
         for Process { pid, stat } in &processes {
             self.seen.insert((*pid, stat.born), stat.own_time);
@@ -144,7 +146,7 @@ impl Tree {
         if processes.len() > 1 {
             // The sum counts shared pages many times. The true figure is costly, so it is taken
             // whenever it could pass the limit, and otherwise only now and then.
-            let wanted = sample.memory > limit || sample.memory > peak && self.samples % 10 == 3;
+            let wanted = sample.memory > limits.memory || sample.memory > peak && self.samples % 10 == 3;
             sample.memory = if wanted { proportional(&processes) } else { 0 };
         }
         sample

@@ -19,7 +19,7 @@ use rustix::mount::{
 use super::ruleset::{DEVICES, ruleset};
 use super::{check, step};
 use crate::content::at;
-use crate::sandbox::folder::MOST_ENTRIES;
+use crate::sandbox::folder::{MOST_ENTRIES, in_pages};
 use crate::sandbox::system::layers;
 
 pub const WORK: &str = "/judge/work";
@@ -47,8 +47,9 @@ pub struct View {
 impl View {
     /// Mounts a view on the empty folder `root`. A `landlock` version of 0 means that there is none.
     pub fn build(root: &Path, plan: Plan, hidden: &[PathBuf], landlock: i32) -> io::Result<Self> {
-        let options =
-            CString::new(format!("mode=755,size={},nr_inodes={MOST_ENTRIES}", plan.disk + 1))?;
+        // One page more, so that a full view means that the limit was passed.
+        let size = in_pages(plan.disk) + 1;
+        let options = CString::new(format!("mode=755,size={size},nr_inodes={MOST_ENTRIES}"))?;
         step(
             "mount a tmpfs",
             mount(

@@ -1,0 +1,72 @@
+//! Keeping the launcher small. A program starts in the launcher's memory, and the kernel counts the
+//! most that was ever resident there towards the program's own peak.
+
+use std::fs;
+use std::ops::Range;
+
+/// The launcher's code and constants: pages that the kernel can always fetch again from their file.
+pub struct Footprint(Vec<Range<usize>>);
+
+impl Footprint {
+    pub fn new() -> Self {
+        let clean = clean_mappings(&fs::read_to_string("/proc/self/smaps").unwrap_or_default());
+        let page = rustix::param::page_size();
+        // A fault maps all that the page cache holds around it, up to 2 MiB, but stops at the end of
+        // its mapping. So each page becomes a mapping: neighbours that differ in a flag do not merge.
+        for mapping in &clean {
+            for start in mapping.clone().step_by(2 * page) {
+                advise(start..start + page, libc::MADV_DONTDUMP);
+            }
+        }
+        let footprint = Self(clean);
+        footprint.shrink();
+        footprint
+    }
+
+    /// Lets go of the code that has run so far. What the next run needs comes back by itself.
+    pub fn shrink(&self) {
+        for mapping in &self.0 {
+            advise(mapping.clone(), libc::MADV_DONTNEED);
+        }
+        const RESET_PEAK: &str = "5";
+        let _ = fs::write("/proc/self/clear_refs", RESET_PEAK);
+    }
+}
+
+fn advise(range: Range<usize>, advice: i32) {
+    // SAFETY: the range is a read-only mapping of a file with no private copy of any page, so it
+    // holds the same bytes afterwards.
+    unsafe { libc::madvise(range.start as *mut _, range.len(), advice) };
+}
+
+/// The read-only mappings of files in `smaps`, less those that the loader wrote to first.
+fn clean_mappings(smaps: &str) -> Vec<Range<usize>> {
+    let (mut clean, mut candidate) = (Vec::new(), None);
+    let address = |hex| usize::from_str_radix(hex, 16).ok();
+    for line in smaps.lines() {
+        match line.split_ascii_whitespace().collect::<Vec<_>>()[..] {
+            ["Anonymous:", kib, ..] => clean.extend(candidate.take().filter(|_| kib == "0")),
+            [range, "r--p" | "r-xp", _, _, _, path, ..] if path.starts_with('/') => {
+                candidate = range
+                    .split_once('-')
+                    .and_then(|(start, end)| Some(address(start)?..address(end)?));
+            }
+            _ => {}
+        }
+    }
+    clean
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_untouched_pages_of_files_are_dropped() {
+        let smaps = "\
+1000-3000 r-xp 00000000 fe:00 7 /opt/my tools/judge\nRss: 8 kB\nAnonymous: 0 kB
+3000-4000 r--p 00002000 fe:00 7 /opt/my tools/judge\nAnonymous: 4 kB
+4000-5000 rw-p 00003000 fe:00 7 /opt/my tools/judge\nAnonymous: 0 kB
+6000-7000 r-xp 00000000 00:00 0 [vdso]\nAnonymous: 0 kB
+8000-9000 r--p 00000000 fe:00 9 /lib/libc.so.6\nAnonymous: 0 kB";
+        assert_eq!(super::clean_mappings(smaps), [0x1000..0x3000, 0x8000..0x9000]);
+    }
+}
