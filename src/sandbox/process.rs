@@ -217,7 +217,8 @@ impl Children {
             let own_group = group_of(rustix::process::getpid());
             for pid in os::descendants() {
                 // A signal to a group also reaches the children that it is forking right now.
-                if let Some(group) = group_of(pid).filter(|&group| Some(group) != own_group && !group.is_init())
+                if let Some(group) =
+                    group_of(pid).filter(|&group| Some(group) != own_group && !group.is_init())
                 {
                     let _ = kill_process_group(group, Signal::KILL);
                 }

@@ -138,9 +138,8 @@ impl Room {
     /// Whether the run has used up its disk space.
     pub fn is_full(&self, places: &Places, limits: &Limits) -> bool {
         match &places.on_host {
-            Some(run) => folder::size(run).is_none_or(|size| {
-                size + os::unlinked_bytes(run) > folder::in_pages(limits.disk)
-            }),
+            Some(run) => folder::size(run)
+                .is_none_or(|size| size + os::unlinked_bytes(run) > folder::in_pages(limits.disk)),
             None => rustix::fs::statvfs(&places.work)
                 .is_ok_and(|free| free.f_bavail == 0 || free.f_favail == 0),
         }

@@ -146,7 +146,8 @@ impl Tree {
         if processes.len() > 1 {
             // The sum counts shared pages many times. The true figure is costly, so it is taken
             // whenever it could pass the limit, and otherwise only now and then.
-            let wanted = sample.memory > limits.memory || sample.memory > peak && self.samples % 10 == 3;
+            let wanted =
+                sample.memory > limits.memory || sample.memory > peak && self.samples % 10 == 3;
             sample.memory = if wanted { proportional(&processes) } else { 0 };
         }
         sample
