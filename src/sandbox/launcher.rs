@@ -61,7 +61,7 @@ fn serve(socket: &UnixStream, mut room: Room) -> io::Result<()> {
             footprint.get_or_insert_with(os::Footprint::new);
         }
         let reply: Reply = run(socket, &mut room, &mut children, &mut buffer, &mut request, fds)
-            .map_err(|error| error.to_string());
+            .map_err(describe);
         wire::send(socket, &reply, &[])?;
         room.tidy()?;
         if let Some(footprint) = &footprint
@@ -69,6 +69,16 @@ fn serve(socket: &UnixStream, mut room: Room) -> io::Result<()> {
         {
             footprint.shrink();
         }
+    }
+}
+
+/// All that a launcher writes goes to the temporary folder.
+fn describe(error: io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+            format!("{error}; free some space, or set TMPDIR")
+        }
+        _ => error.to_string(),
     }
 }
 

@@ -100,6 +100,21 @@ pub fn can_become_nobody() -> bool {
         && !fs::read_to_string("/proc/self/setgroups").is_ok_and(|rule| rule.starts_with("deny"))
 }
 
+/// Looks into a program's `/proc` folder. Root in a container may not trace other users, and has
+/// to look as nobody.
+pub fn inspect<T>(look: impl Fn() -> Option<T>) -> Option<T> {
+    let open_files_as = |uid: u32, gid: u32| {
+        // SAFETY: no pointers. Only this thread's access to files changes.
+        unsafe { (libc::setfsuid(uid), libc::setfsgid(gid)) };
+    };
+    look().or_else(|| {
+        geteuid().is_root().then(|| open_files_as(NOBODY, NOBODY))?;
+        let found = look();
+        open_files_as(0, getegid().as_raw());
+        found
+    })
+}
+
 /// Makes sure that no `exec` below this process can gain anything. Emptying the bounding set matters
 /// even with `no_new_privs`: an `exec` that would have gained turns address randomisation back on.
 pub fn renounce_gains() -> io::Result<()> {

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use rustix::process::Pid;
 
+use super::identity::inspect;
 use crate::model::Limits;
 use crate::sandbox::process::Sample;
 
@@ -110,7 +111,7 @@ pub fn unlinked_bytes(dir: &Path) -> u64 {
     let open = walk(1024).into_iter().flat_map(|process| {
         fs::read_dir(format!("/proc/{}/fd", process.pid)).into_iter().flatten().flatten()
     });
-    let unlinked = open.filter_map(|fd| fs::metadata(fd.path()).ok()).filter(|file| {
+    let unlinked = open.filter_map(|fd| inspect(|| fs::metadata(fd.path()).ok())).filter(|file| {
         file.nlink() == 0 && dir.metadata().is_ok_and(|dir| dir.dev() == file.dev())
     });
     unlinked.map(|file| (file.ino(), file.blocks() * 512)).collect::<HashMap<_, _>>().values().sum()
@@ -163,7 +164,7 @@ fn proportional(processes: &[Process]) -> u64 {
         if unsafe { libc::syscall(libc::SYS_kcmp, *pid, stat.parent, KCMP_VM, 0, 0) } == 0 {
             return 0;
         }
-        let rollup = read(&format!("/proc/{pid}/smaps_rollup")).unwrap_or_default();
+        let rollup = inspect(|| read(&format!("/proc/{pid}/smaps_rollup"))).unwrap_or_default();
         let kib = rollup.lines().find_map(|line| {
             line.strip_prefix("Pss:")?.split_whitespace().next()?.parse::<u64>().ok()
         });

@@ -4,7 +4,7 @@ use std::ffi::CString;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use rustix::mount::{MountFlags, MountPropagationFlags, mount, mount_change};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
@@ -144,14 +144,13 @@ fn an_unreadable_file_is_nobodys_zero() {
 /// Grades with a tmpfs of `size` on the project's `dir`. Only the judge's own mount namespace has it.
 fn with_small_disk(setting: Setting, project: &Project, dir: &str, size: &str) -> Run {
     fs::create_dir_all(project.path(dir)).unwrap();
-    let mut command = setting.grading(project, "--no-cache");
+    let usual = setting.grading(project, "--no-cache");
     let [target, options] = [project.path(dir).to_str().unwrap(), &format!("size={size}")]
         .map(|text| CString::new(text).unwrap());
-    let (mut root, user) = (std::process::Command::new(command.get_program()), setting.demoted);
-    // `Command` would change the user before the mount, so that is done here.
-    root.args(command.get_args()).current_dir(project.path(""));
-    root.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    command = root;
+    // `usual` would change the user before the mount, so this does it after.
+    let mut command = Command::new(usual.get_program());
+    command.args(usual.get_args()).current_dir(project.path(""));
+    command.envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))));
     let enter = move || {
         // SAFETY: no pointers.
         if unsafe { libc::unshare(libc::CLONE_NEWNS) } != 0 {
@@ -160,7 +159,7 @@ fn with_small_disk(setting: Setting, project: &Project, dir: &str, size: &str) -
         mount_change(c"/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)?;
         mount(c"tmpfs", &target, c"tmpfs", MountFlags::empty(), Some(&*options))?;
         // SAFETY: no pointers.
-        if user && unsafe { libc::setgid(USER) != 0 || libc::setuid(USER) != 0 } {
+        if setting.demoted && unsafe { libc::setgid(USER) != 0 || libc::setuid(USER) != 0 } {
             return Err(std::io::Error::last_os_error());
         }
         Ok(())

@@ -47,7 +47,11 @@ fn six_languages_work() {
         let mut command = setting.grading(&project, "");
         if setting.demoted {
             let rust = project.path("linked");
-            link_tree(Path::new(&output("rustc", &["--print", "sysroot"])), &rust);
+            let sysroot = output("rustc", &["--print", "sysroot"]);
+            // A new link to `rustc` itself would make other tests take it for a new compiler.
+            let copy = format!("{}/bin/rustc", rust.display());
+            output("install", &["-D", &format!("{sysroot}/bin/rustc"), &copy]);
+            link_tree(&Path::new(&sysroot).join("lib"), &rust.join("lib"));
             command.env("PATH", format!("{}/bin:/usr/local/bin:/usr/bin:/bin", rust.display()));
         }
         let run = project.run(command.env("VIRTUAL_ENV", venv)).exits(0);

@@ -1,6 +1,11 @@
 //! Limits on memory, processes, output and files, and how a crash is named.
 
-use super::setting::{Setting, asking, expect, figure};
+use std::os::unix::process::CommandExt;
+use std::process::Stdio;
+
+use rustix::thread::{CapabilitySet, remove_capability_from_bounding_set};
+
+use super::setting::{Setting, asking, eventually, expect, figure};
 use crate::support::Project;
 
 in_each_setting!(memory_is_that_of_the_tree, the_other_limits_hold, small_limits_are_fair);
@@ -46,6 +51,16 @@ fn detached_segments_count_as_memory() {
         let project = greedy("[limits]\nmemory = '256MiB'\ntime = 20", &["segments"]);
         expect(&setting.grade(&project, ""), NAME, "segments", "memory_limit", "");
     }
+}
+
+#[test]
+#[ignore = "needs root and Landlock"]
+fn shared_pages_count_once_where_root_may_not_trace() {
+    let project = greedy("[limits]\nmemory = '256MiB'\ntime = 20", &["sharing"]);
+    let mut command = Setting { isolation: "landlock", ..Setting::HERE }.grading(&project, "");
+    let as_in_docker = || Ok(remove_capability_from_bounding_set(CapabilitySet::SYS_PTRACE)?);
+    // SAFETY: the closure makes one system call.
+    project.run(unsafe { command.pre_exec(as_in_docker) }).exits(0);
 }
 
 fn the_other_limits_hold(setting: Setting) {
@@ -94,9 +109,9 @@ fn limits_hold_without_isolation() {
 #[test]
 fn endless_printing_leaves_the_judge_small() {
     let project = greedy("[limits]\noutput = '200MiB'\ntime = 20", &["print"]);
-    let mut judge = Setting::HERE.grading(&project, "").spawn().unwrap();
+    let mut judge = Setting::HERE.grading(&project, "").stdout(Stdio::null()).spawn().unwrap();
     let (mut peak, status) = (0, format!("/proc/{}/status", judge.id()));
-    super::setting::eventually("the judge ends", || {
+    eventually("the judge ends", || {
         let text = std::fs::read_to_string(&status).unwrap();
         let kib = text.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
         peak = kib.map_or(peak, |kib| kib.trim().parse().unwrap());

@@ -54,11 +54,10 @@ fn busy_loops() -> [Owned; 4] {
 #[test]
 fn a_starved_run_is_repeated_alone() {
     let cases = 4 * std::thread::available_parallelism().unwrap().get();
-    let project = greedy("[limits]\ntime = '200ms'", &[]);
+    let project = greedy("stop_after_timeouts = 1\n[limits]\ntime = '200ms'", &[]);
     for case in 0..cases {
-        project.case(&case.to_string(), "spin\n", "ok\n");
+        project.case(&case.to_string(), format!("spin {case}\n"), "ok\n");
     }
-    project.file("p/problem.toml", "stop_after_timeouts = 1\n[limits]\ntime = '200ms'");
     let run = project.grade_with(&format!("--jobs {cases}"));
     expect(&run, NAME, "0", "time_limit", "");
     assert_eq!(run.case(NAME, "0")["repeated"], true);

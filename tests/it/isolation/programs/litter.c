@@ -20,7 +20,7 @@ int main(void) {
         found |= private && shmget(7, 0, 0) >= 0;
         found |= access("locked", F_OK) == 0 || mkdir("fresh", 0700) != 0;
     } else if (!strcmp(word, "dig")) {
-        for (int i = 0; i < 3000 && mkdir("locked", 0700) == 0; i++) found |= chdir("locked");
+        for (int i = 0; i < 1200 && mkdir("locked", 0700) == 0; i++) found |= chdir("locked");
     } else {
         int ready[2];
         for (int i = 0; i < 4; i++) close(creat(files[i], 0644));
