@@ -60,8 +60,8 @@ fn serve(socket: &UnixStream, mut room: Room) -> io::Result<()> {
         if request.program.is_some() {
             footprint.get_or_insert_with(os::Footprint::new);
         }
-        let reply: Reply = run(socket, &mut room, &mut children, &mut buffer, &mut request, fds)
-            .map_err(describe);
+        let reply: Reply =
+            run(socket, &mut room, &mut children, &mut buffer, &mut request, fds).map_err(describe);
         wire::send(socket, &reply, &[])?;
         room.tidy()?;
         if let Some(footprint) = &footprint
