@@ -87,11 +87,11 @@ fn a_dead_launcher_costs_no_points(setting: Setting) {
     let mut judge = Owned(setting.grading(&project, "").stdout(Stdio::null()).spawn().unwrap());
     // The first death is put down to chance, and the run is tried again.
     for _ in 0..2 {
-        let family = asleep(&judge);
+        let mut family = asleep(&judge);
         let script = family.iter().find(|process| process.command.contains("sleeper.sh")).unwrap();
         kill_process(Pid::from_raw(script.parent).unwrap(), Signal::KILL).unwrap();
-        let is_program = |process: &Process| !process.command.starts_with("judge ");
-        all_end(&family.iter().cloned().filter(is_program).collect::<Vec<_>>());
+        family.retain(|process| !process.command.starts_with("judge "));
+        all_end(&family);
     }
     let code = judge.0.wait().unwrap().code();
     let results = serde_json::from_str(&project.read("out/results.json")).unwrap();

@@ -58,8 +58,10 @@ fn detached_segments_count_as_memory() {
 fn shared_pages_count_once_where_root_may_not_trace() {
     let project = greedy("[limits]\nmemory = '256MiB'\ntime = 20", &["sharing"]);
     let mut command = Setting { isolation: "landlock", ..Setting::HERE }.grading(&project, "");
-    let as_in_docker = || Ok(remove_capability_from_bounding_set(CapabilitySet::SYS_PTRACE)?);
-    // SAFETY: the closure makes one system call.
+    let lacking = [CapabilitySet::SYS_PTRACE, CapabilitySet::PERFMON, CapabilitySet::SYS_ADMIN];
+    let as_in_docker =
+        move || Ok(lacking.into_iter().try_for_each(remove_capability_from_bounding_set)?);
+    // SAFETY: the closure only makes system calls.
     project.run(unsafe { command.pre_exec(as_in_docker) }).exits(0);
 }
 
