@@ -1,11 +1,24 @@
-"""Fails if a file names `sorted` or `.sort`, or imports anything. It reads the file, never runs it."""
+"""Fails if a file uses `sorted` or `.sort`, or imports anything. The file is read, never run."""
 
 import ast
 import sys
 
+with open(sys.argv[1], "rb") as source:
+    nodes = list(ast.walk(ast.parse(source.read())))
+
+
+def is_sorted(node: ast.AST) -> bool:
+    return isinstance(node, ast.Name) and node.id == "sorted"
+
+
+# Students may well call a list of their own `sorted`.
+assigned = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+
 
 def offence(node: ast.AST) -> str:
-    if isinstance(node, ast.Name) and node.id == "sorted":
+    if "sorted" not in assigned and is_sorted(node):
+        return "`sorted`"
+    if "sorted" in assigned and isinstance(node, ast.Call) and is_sorted(node.func):
         return "`sorted`"
     if isinstance(node, ast.Attribute) and node.attr in ("sort", "sorted"):
         return f"`.{node.attr}`"
@@ -14,8 +27,7 @@ def offence(node: ast.AST) -> str:
     return ""
 
 
-with open(sys.argv[1], "rb") as source:
-    found = [node for node in ast.walk(ast.parse(source.read())) if offence(node)]
+found = [node for node in nodes if offence(node)]
 for node in found:
     print(f"line {getattr(node, 'lineno', 1)}: {offence(node)} is not allowed")
 sys.exit(1 if found else 0)

@@ -1,11 +1,11 @@
 def median(numbers):
     if not numbers:
         raise ValueError("no numbers")
-    ordered = []  # kept sorted as it grows
+    sorted = []  # a list of its own, not the built-in
     for number in numbers:
-        ordered.insert(sum(other < number for other in ordered), number)
-    half = len(ordered) // 2
-    return (ordered[half] + ordered[~half]) / 2
+        sorted.insert(sum(other < number for other in sorted), number)
+    half = len(sorted) // 2
+    return (sorted[half] + sorted[~half]) / 2
 
 
 if __name__ == "__main__":

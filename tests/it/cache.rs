@@ -181,7 +181,7 @@ fn a_damaged_entry_is_a_miss() {
     let sound = project.grade().exits(0).steady();
     let damages: [fn(&mut Vec<u8>); 4] = [
         |bytes| bytes.truncate(bytes.len() / 2),
-        |bytes| bytes[30] ^= 1,
+        |bytes| bytes[21] ^= 1,
         |bytes| *bytes.last_mut().unwrap() ^= 1,
         |bytes| bytes.fill(0xff),
     ];

@@ -214,33 +214,33 @@ fn disguise(source: &str, extension: &str) -> String {
 fn disguised_copies_rank_above_every_honest_pair() {
     // Nothing is run, so no toolchain is needed.
     let project = Project::with("entry = 'run.sh'\n[[case]]\nexpected = ''");
+    // Solutions to three problems in three languages, and five more to one problem in one language.
+    let examples = ["forms", "stretch", "golconda"].map(|problem| format!("submissions/{problem}"));
+    let folders = examples.iter().map(String::as_str).chain(["tests/it/independent"]);
     let mut copied = Vec::new();
-    for problem in ["forms", "stretch", "golconda"] {
-        for path in fs::read_dir(shipped(&format!("submissions/{problem}")))
-            .unwrap()
-            .map(|entry| entry.unwrap().path())
-        {
-            let (name, extension) = (
-                path.file_stem().unwrap().to_str().unwrap(),
-                path.extension().unwrap().to_str().unwrap(),
-            );
+    for path in folders
+        .flat_map(|dir| fs::read_dir(shipped(dir)).unwrap())
+        .map(|entry| entry.unwrap().path())
+    {
+        let [name, extension] =
+            [path.file_stem(), path.extension()].map(|part| part.unwrap().to_str().unwrap());
+        // Each wrong example is a right one with a bug put in.
+        if name.starts_with("right") {
             let source = fs::read_to_string(&path).unwrap();
-            let hand_in = |name: &str, source: &str| {
-                _ = project
+            for (name, source) in
+                [(format!("{name}-copy"), disguise(&source, extension)), (name.into(), source)]
+            {
+                project
                     .student(&format!("{name}/code.{extension}"), source)
-                    .shell(&format!("{name}/run.sh"), "")
-            };
-            hand_in(name, &source);
-            if name.starts_with("right") {
-                hand_in(&format!("{name}-copy"), &disguise(&source, extension));
-                copied.push(name.to_owned());
+                    .shell(&format!("{name}/run.sh"), "");
             }
+            copied.push(name.to_owned());
         }
     }
     assert_eq!(project.grade().results["problems"][0]["similar"], json!([]));
     let run = project.grade_with("--similarity").exits(0).says(&["Similar code"]);
     let pairs = run.results["problems"][0]["similar"].as_array().unwrap();
-    assert!(pairs.len() >= copied.len() && copied.len() == 9);
+    assert!(pairs.len() >= copied.len() && copied.len() == 14);
     for pair in &pairs[..copied.len()] {
         assert_eq!(format!("{}-copy", pair["a"].as_str().unwrap()), pair["b"], "{}", run.stdout);
         assert!(!pair["regions"].as_array().unwrap().is_empty());

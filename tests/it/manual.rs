@@ -9,18 +9,25 @@ use crate::support::{ADD, Project, SUBTRACT, shipped};
 
 fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(shipped("docs")).unwrap().map(|entry| entry.unwrap().path());
-    docs.filter(|path| path.extension().is_some_and(|extension| extension == "md")).chain([shipped("README.md").into()]).collect()
+    docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .chain([shipped("README.md").into()])
+        .collect()
 }
 
 /// Writes a page's blocks that are marked `file=PATH`, and runs those marked `run`. Returns how many
 /// commands that was.
 fn follow(page: &Path, project: &Project) -> usize {
     let (text, mut commands) = (fs::read_to_string(page).unwrap(), 0);
-    for (info, body) in text.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')) {
+    for (info, body) in
+        text.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
+    {
         if let Some((_, path)) = info.split_once(" file=") {
             project.file(path, body);
         } else if info == "sh run" {
-            commands += body.lines().map(|line| project.judge(line.strip_prefix("judge ").unwrap()).exits(0)).count();
+            commands += body
+                .lines()
+                .map(|line| project.judge(line.strip_prefix("judge ").unwrap()).exits(0))
+                .count();
         }
     }
     commands
@@ -46,13 +53,31 @@ fn links_lead_somewhere_and_the_readme_lists_every_page() {
     let link = regex::Regex::new(r"\]\(([^):#]+)(?:#([^)]+))?\)").unwrap();
     let readme = fs::read_to_string(shipped("README.md")).unwrap();
     for page in pages() {
-        assert!(page.ends_with("README.md") || readme.contains(&format!("(docs/{})", page.file_name().unwrap().display())), "{}", page.display());
+        assert!(
+            page.ends_with("README.md")
+                || readme.contains(&format!("(docs/{})", page.file_name().unwrap().display())),
+            "{}",
+            page.display()
+        );
         for found in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
             let target = page.with_file_name(&found[1]);
             assert!(target.exists(), "{}: {}", page.display(), &found[0]);
             let Some(anchor) = found.get(2) else { continue };
-            let slug = |line: &str| line.trim_start_matches(['#', ' ']).replace('`', "").replace(' ', "-").to_lowercase();
-            assert!(fs::read_to_string(target).unwrap().lines().any(|line| line.starts_with('#') && slug(line) == anchor.as_str()), "{}: {}", page.display(), &found[0]);
+            let slug = |line: &str| {
+                line.trim_start_matches(['#', ' '])
+                    .replace('`', "")
+                    .replace(' ', "-")
+                    .to_lowercase()
+            };
+            assert!(
+                fs::read_to_string(target)
+                    .unwrap()
+                    .lines()
+                    .any(|line| line.starts_with('#') && slug(line) == anchor.as_str()),
+                "{}: {}",
+                page.display(),
+                &found[0]
+            );
         }
     }
 }
@@ -63,8 +88,18 @@ fn links_lead_somewhere_and_the_readme_lists_every_page() {
 fn a_problem_of_format_1_still_grades_alike() {
     let project = Project::new();
     project.student("ann/p1.sh", ADD).student("ben/p1.sh", SUBTRACT);
-    let run = project.judge(&format!("run '{}' --submissions class --out out", shipped("tests/format-1/lab"))).exits(1);
-    assert_eq!(json!([run.row("ann")["score"], run.row("ben")["score"], run.row("ben")["max_score"], run.student("ann")["total"]]), json!([16, 4, 15, 32]));
+    let run = project
+        .judge(&format!("run '{}' --submissions class --out out", shipped("tests/format-1/lab")))
+        .exits(1);
+    assert_eq!(
+        json!([
+            run.row("ann")["score"],
+            run.row("ben")["score"],
+            run.row("ben")["max_score"],
+            run.student("ann")["total"]
+        ]),
+        json!([16, 4, 15, 32])
+    );
 }
 
 #[test]
@@ -72,14 +107,21 @@ fn results_of_format_1_still_open_whole() {
     /// Whether all that `old` says is still in `new`.
     fn keeps(new: &serde_json::Value, old: &serde_json::Value) -> bool {
         match old {
-            serde_json::Value::Object(fields) => fields.iter().all(|(name, value)| keeps(&new[name], value)),
-            serde_json::Value::Array(items) => new.as_array().is_some_and(|new| new.len() == items.len() && new.iter().zip(items).all(|(new, old)| keeps(new, old))),
+            serde_json::Value::Object(fields) => {
+                fields.iter().all(|(name, value)| keeps(&new[name], value))
+            }
+            serde_json::Value::Array(items) => new.as_array().is_some_and(|new| {
+                new.len() == items.len() && new.iter().zip(items).all(|(new, old)| keeps(new, old))
+            }),
             _ => new == old,
         }
     }
     let project = Project::new();
     for name in ["results.json", "adjustments.csv"] {
-        project.file(&format!("out/{name}"), fs::read(shipped(&format!("tests/format-1/reports/{name}"))).unwrap());
+        project.file(
+            &format!("out/{name}"),
+            fs::read(shipped(&format!("tests/format-1/reports/{name}"))).unwrap(),
+        );
     }
     let old = serde_json::from_str(&project.read("out/results.json")).unwrap();
     assert!(keeps(&project.judge("report out").exits(0).results, &old));
