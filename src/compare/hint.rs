@@ -40,7 +40,8 @@ pub fn find(
     let (expected, actual) = (read_all(expected)?, read_all(actual)?);
     Ok(in_the_writing(how, &expected, &actual)
         .or_else(|| order(how, &expected, &actual))
-        .or_else(|| prompt(how, &expected, &actual)))
+        .or_else(|| prompt(how, &expected, &actual))
+        .or_else(|| sentences(how, &expected, &actual)))
 }
 
 /// Causes that lie in how an answer is written. They hold for a single value, too.
@@ -62,7 +63,7 @@ pub fn in_the_writing(how: &Comparison, expected: &[u8], actual: &[u8]) -> Optio
         let text = "Your output differs only in its capital letters and its spacing.";
         return Some(Hint::new("letter_case", text));
     }
-    rounding(how, expected, actual)
+    rounding(how, expected, actual).or_else(|| padding(&tokens, expected, actual))
 }
 
 pub fn no_output(actual: &[u8]) -> Option<Hint> {
@@ -141,6 +142,24 @@ fn rounding(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
     (agreed && rounded).then(|| Hint::new("rounding", text))
 }
 
+/// `0:1:0` for `00:01:00`.
+fn padding(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
+    let unpadded = |text: &[u8]| {
+        let (mut kept, mut digits) = (Vec::<u8>::new(), Vec::new());
+        for run in tighten(text).chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+            // Zeros after a decimal mark are part of the value.
+            let is_whole = run[0].is_ascii_digit() && !matches!(kept.last(), Some(b'.' | b','));
+            let zeros = run[..run.len() - 1].iter().take_while(|&&byte| is_whole && byte == b'0');
+            digits.extend(is_whole.then_some(run.len()));
+            kept.extend(&run[zeros.count()..]);
+        }
+        (kept, digits)
+    };
+    let ((expected, widths), (actual, own_widths)) = (unpadded(expected), unpadded(actual));
+    let text = "Your numbers differ only in their leading zeros.";
+    (widths != own_widths && agree(how, &expected, &actual)).then(|| Hint::new("padding", text))
+}
+
 fn order(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
     let sorted = |output| {
         let mut folded = Vec::new();
@@ -185,9 +204,38 @@ fn prompt(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
             None => return None,
         }
     }
+    (extra && wanted.next().is_none()).then(extra_text)
+}
+
+/// Where the answer is only numbers, a sentence before them is extra text in any language.
+fn sentences(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
+    let has_letter = |word: &&[u8]| word.chars().any(char::is_alphabetic);
+    if has_letter(&expected) || is_blank(expected) {
+        return None;
+    }
+    let mut numbers: Vec<&[u8]> = Vec::new();
+    for line in text::lines(actual) {
+        let words: Vec<_> = text::tokens(line).collect();
+        let (sentence, rest) =
+            words.split_at(words.iter().rposition(has_letter).map_or(0, |at| at + 1));
+        // "Insira 3 números:" asks for numbers. Any other number in a sentence could be an answer.
+        let asks = rest.is_empty() || sentence.last().is_some_and(|word| word.ends_with(b":"));
+        let is_plain = |(place, word): (usize, &&[u8])| {
+            !has_digit(word) || asks && place == 1 && sentence[0].len() > 4
+        };
+        let is_sentence = sentence.len() >= 3 && sentence.iter().enumerate().all(is_plain);
+        if !sentence.is_empty() && (!is_sentence || is_denial(line)) {
+            return None;
+        }
+        numbers.extend(rest);
+    }
+    agree(&in_mode(how, Mode::Tokens), expected, &bstr::join(" ", numbers)).then(extra_text)
+}
+
+fn extra_text() -> Hint {
     let text = "The right answer is there, but with extra text such as a prompt or a label; \
                 print only what the task asks for.";
-    (extra && wanted.next().is_none()).then(|| Hint::new("prompt", text))
+    Hint::new("prompt", text)
 }
 
 /// What follows a leading `Enter a number:` or `Sum =`.

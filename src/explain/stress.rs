@@ -9,8 +9,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::shrink::shrink;
-use crate::exec::{Program, interrupted};
-use crate::grade::{Answer, Grader, Prepared, Trials};
+use crate::grade::{Answer, Grader, Prepared, Program, Trials, interrupted};
 use crate::model::{Case, Counterexample, Data, ProblemResult, Role, Seed, Submission, Verdict};
 
 /// For each submission: to try the N inputs, and then to shrink.

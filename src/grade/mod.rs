@@ -23,6 +23,7 @@ pub use prepare::Prepared;
 pub use trial::{Answer, Trials};
 
 use crate::exec::Executor;
+pub use crate::exec::{Program, interrupted};
 use crate::model::Excerpts;
 
 /// Counts cases, for a progress bar.

@@ -47,6 +47,9 @@ fn prompt() {
         ("5\n", "Enter number 1: Enter number 2: The sum is 5\n"),
         ("5\n6\n", "Please enter two numbers\n5\nNext?\n6\nBye!\n"),
         ("prime", "Number: prime"),
+        ("3\n", "Introduza 3 números inteiros\n3\n"),
+        ("1 2\n", "Insira 2 numeros: 1 2\n"),
+        ("3\n", "O maior é 3\n"),
     ];
     hints(&plain(Lines), Some("prompt"), &fires);
     let wrong = [
@@ -59,6 +62,9 @@ fn prompt() {
         ("1", "0\n1"),
         ("1", "1\n2"),
         ("30", "12:30"),
+        ("3", "mínimo 1 e máximo 3"),
+        ("3", "O maior é 2"),
+        ("3", "it is not 3"),
         ("prime", "not prime"),
         ("7", "Not prime: 7"),
         ("YES", "NO\nYES"),
@@ -66,6 +72,16 @@ fn prompt() {
         ("", "Enter a number:"),
     ];
     hints(&plain(Lines), None, &wrong);
+}
+
+#[test]
+fn padding() {
+    hints(
+        &plain(Lines),
+        Some("padding"),
+        &[("00:01:00", "0:1:0"), ("00:01", " 0: 1"), ("7", "007")],
+    );
+    hints(&plain(Lines), None, &[("01:00", "10:00"), ("1.05", "1.5"), ("100", "1")]);
 }
 
 #[test]
