@@ -71,7 +71,7 @@ impl Loaded {
             without.push(dir);
         }
         let without = canonical(without);
-        let roster = submission::find(origin, &problems, &without)?;
+        let roster = submission::find(origin, &problems, &without, &scratch.keeper())?;
         let repositories = without
             .iter()
             .chain(&given)
@@ -119,7 +119,11 @@ pub fn grade(
     let mut rows = grader.grade(&work).into_iter();
     let result = |(prepared, all): (&Prepared, &Vec<Submission>)| {
         let mut result = prepared.result.clone();
-        result.submissions.extend(rows.by_ref().take(all.len()));
+        result.policy.clone_from(&prepared.problem.policy);
+        for (submission, mut row) in all.iter().zip(rows.by_ref()) {
+            row.arrival.clone_from(&submission.arrival);
+            result.submissions.push(row);
+        }
         model::score_problem(&mut result);
         result.excuse_if_all_skipped();
         for example in all.iter().filter(|submission| submission.example) {
@@ -154,6 +158,7 @@ pub fn results(
         notes: roster.notes.clone(),
         shard: None,
         similarity: false,
+        adjustments_file: None,
         students: names
             .into_iter()
             .map(|(id, name)| Student {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Exit, Failure, grading, run, show};
+use super::{Exit, Failure, books, run, show};
 use crate::model::{self, Results};
 use crate::report::{self, Audience};
 
@@ -23,6 +23,8 @@ pub struct Args {
     similarity: bool,
     #[command(flatten)]
     output: show::Options,
+    #[command(flatten)]
+    books: books::Options,
 }
 
 pub fn read(shards: &[PathBuf]) -> Result<Results, Failure> {
@@ -36,6 +38,7 @@ pub fn read(shards: &[PathBuf]) -> Result<Results, Failure> {
 pub fn run(args: &Args) -> Result<Exit, Failure> {
     let mut results = read(&args.shards)?;
     results.similarity |= args.similarity;
-    grading::publish(&mut results, &args.out, args.output.show(Audience::Staff))?;
+    let books = args.books.for_results(&results, &args.out, &args.out)?;
+    books.publish(&mut results, &args.out, args.output.show(Audience::Staff))?;
     Ok(Exit::of(&results, args.fail_under))
 }

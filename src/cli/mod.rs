@@ -1,5 +1,6 @@
 //! The command line: a file for each command, with its arguments, its wiring and its exit code.
 
+mod books;
 mod check;
 mod doctor;
 mod engine;

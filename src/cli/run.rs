@@ -6,7 +6,7 @@ use globset::Glob;
 
 use super::grading::{self, Loaded};
 use super::progress::Bar;
-use super::{Exit, Failure, engine, selection, show, slurm, watch};
+use super::{Exit, Failure, books, engine, selection, show, slurm, watch};
 use crate::content::at;
 use crate::explain::{self, Exposing};
 use crate::grade::Grader;
@@ -19,6 +19,7 @@ Examples:
   judge run problems/forms
   judge run problems/forms --solution forms.py --case 'sample*' --watch
   judge run problems --submissions class/ --fail-under 0
+  judge run problems/forms --submissions submissions.zip --gradebook export.csv --column 'Lab 3'
   judge run problems/forms --submissions class/ --stress 200 --similarity
   judge run problems --submissions class/ --slurm 8 -- --time=30 --partition=short";
 
@@ -38,7 +39,7 @@ pub struct Args {
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Run only the cases, or the groups, whose names match (repeatable)
-    #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
+    #[arg(long, value_name = "GLOB", value_parser = Glob::new, conflicts_with = "gradebook")]
     pub case: Vec<Glob>,
     /// Regrade only this student, and keep the others' results as they are (repeatable)
     #[arg(long, value_name = "ID", conflicts_with_all = ["shard", "slurm"])]
@@ -63,7 +64,7 @@ pub struct Args {
     pub similarity: bool,
 
     /// Grade only the Ith of N shares of the class, counted from 1; `judge merge` joins them
-    #[arg(long, value_name = "I/N", value_parser = shard, help_heading = "Many machines")]
+    #[arg(long, value_name = "I/N", value_parser = shard, conflicts_with = "gradebook", help_heading = "Many machines")]
     shard: Option<(usize, usize)>,
     /// Take derived time limits from the results in DIR, so that all shards have the same
     #[arg(long, value_name = "DIR", help_heading = "Many machines")]
@@ -79,6 +80,8 @@ pub struct Args {
         help_heading = "Many machines"
     )]
     pub sbatch: Vec<String>,
+    #[command(flatten)]
+    books: books::Options,
     #[command(flatten)]
     pub engine: engine::Options,
 }
@@ -155,12 +158,13 @@ fn once(args: &Args, seen: &mut dyn FnMut(&[Problem])) -> Result<Exit, Failure> 
     if let Some(dir) = &args.limits_from {
         selection::limits(&mut loaded.problems, &report::read(dir)?);
     }
+    let books = args.books.before_grading(&loaded, &args.student, &out)?;
     let mut results = match args.slurm {
         Some(count) => slurm::grade(args, count.into(), &mut loaded, &out)?,
         None => grade(args, &mut loaded, &out, can_stress)?,
     };
     let audience = if args.solution.is_empty() { Audience::Staff } else { Audience::Student };
-    grading::publish(&mut results, &out, args.output.show(audience).annotating(&args.solution))?;
+    books.publish(&mut results, &out, args.output.show(audience).annotating(&args.solution))?;
     // A regrade answers for its own students alone.
     results.problems.iter_mut().for_each(|problem| {
         problem.submissions.retain(|row| {

@@ -154,6 +154,7 @@ impl Results {
         for (problem, other) in self.problems.iter_mut().zip(other.problems) {
             add_new(&mut problem.errors, other.errors);
             add_new(&mut problem.warnings, other.warnings);
+            problem.other_attempts.extend(other.other_attempts);
             problem
                 .submissions
                 .extend(other.submissions.into_iter().filter(|row| row.role == Role::Submission));
@@ -193,6 +194,7 @@ impl Results {
                 old.submissions.iter().filter_map(|row| row.student.clone()).zip(0..).collect(),
             );
             old.submissions.retain(|row| !is_ours(row.student.as_ref()));
+            old.other_attempts.retain(|row| !is_ours(row.student.as_ref()));
             // A fault that has been mended is no longer the problem's, though the others' rows still show it.
             old.errors.clear();
             if old.digest != problem.digest {

@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, Data, Digest, ExitCode, Expectation, File, Group, Limits, Verdict};
+use super::{
+    Arrival, Comparison, Data, Digest, ExitCode, Expectation, File, Group, Limits, Policy, Verdict,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Problem {
@@ -21,6 +23,7 @@ pub struct Problem {
     pub weight: Option<f64>,
     /// Other names under which it is handed in, such as `p1.c`.
     pub aliases: Vec<String>,
+    pub policy: Policy,
     pub groups: Vec<Group>,
     pub cases: Vec<Case>,
     pub reference: Option<Tool>,
@@ -370,4 +373,6 @@ pub struct Submission {
     pub focus: Vec<String>,
     /// Whether it is one of the problem's own examples.
     pub example: bool,
+    /// Only the work of a class has one.
+    pub arrival: Option<Arrival>,
 }

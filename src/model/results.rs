@@ -8,7 +8,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::{
-    Cluster, Counterexample, Diff, Digest, Group, Hint, Isolation, Seed, Shard, Similar, Verdict,
+    Arrival, Cluster, Counterexample, Diff, Digest, Grant, Group, Hint, Isolation, Policy, Seed,
+    Shard, Similar, Verdict,
 };
 
 /// The newest version of `results.json` and `problem.toml` that this program reads, and writes.
@@ -31,6 +32,9 @@ pub struct Results {
     /// Whether submissions were compared for copied code.
     #[serde(default, skip_serializing_if = "is_false")]
     pub similarity: bool,
+    /// The adjustments file that was read, unless it is the one beside these results.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adjustments_file: Option<String>,
     pub students: Vec<Student>,
     pub problems: Vec<ProblemResult>,
     #[serde(flatten)]
@@ -100,7 +104,16 @@ pub struct ProblemResult {
     /// Code that every student was given.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub starter: Vec<SourceInfo>,
+    #[serde(default, skip_serializing_if = "Policy::is_default")]
+    pub policy: Policy,
+    /// What the adjustments file held when this was last scored, by student.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub grants: BTreeMap<String, Grant>,
+    /// Once scored, a student has one row here: the attempt that counts.
     pub submissions: Vec<SubmissionResult>,
+    /// Attempts that were graded, but are not the student's best.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_attempts: Vec<SubmissionResult>,
     pub clusters: Vec<Cluster>,
     pub similar: Vec<Similar>,
 }
@@ -182,6 +195,8 @@ pub struct SubmissionResult {
     /// How it differs from that, if it does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub surprise: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub arrival: Option<Arrival>,
     #[serde(serialize_with = "optional_number")]
     pub raw_score: Option<f64>,
     pub adjustments: Vec<Adjustment>,
@@ -213,6 +228,7 @@ impl SubmissionResult {
             reason: None,
             declared: None,
             surprise: None,
+            arrival: None,
             raw_score: None,
             adjustments: Vec::new(),
             score: None,
@@ -223,6 +239,11 @@ impl SubmissionResult {
             cases: Vec::new(),
             counterexample: None,
         }
+    }
+
+    /// Which of its student's attempts it is, from 1.
+    pub fn attempt(&self) -> u32 {
+        self.arrival.as_ref().and_then(|arrival| arrival.attempt).unwrap_or(1)
     }
 
     /// Whether it passes every case, and yet is wrong on a generated input.

@@ -1,10 +1,11 @@
 //! From the verdicts of cases to those of submissions, their scores, and students' totals.
 //!
-//! Every figure is worked out from unrounded ones, and rounded once, when it is stored.
+//! Every figure is worked out from unrounded ones, and rounded once, when it is stored. Nothing
+//! that scoring writes is read by it, so scoring again changes nothing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use super::{ProblemResult, Results, Rubric, SubmissionResult, Verdict, round_score};
+use super::{Lateness, ProblemResult, Results, Rubric, SubmissionResult, Verdict, round_score};
 
 /// A student's unrounded points over all problems.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,7 +18,9 @@ pub struct Total {
 pub fn score(results: &mut Results) -> BTreeMap<String, Total> {
     let mut totals: BTreeMap<String, Total> = BTreeMap::new();
     for problem in &mut results.problems {
+        problem.submissions.append(&mut problem.other_attempts);
         let (most, scores) = score_problem(problem);
+        let scores = choose_attempts(problem, scores);
         let scale = match problem.weight {
             Some(weight) if most > 0.0 => weight / most,
             _ => 1.0,
@@ -45,14 +48,68 @@ pub fn score_problem(problem: &mut ProblemResult) -> (f64, Vec<Option<f64>>) {
     for (index, case) in problem.cases.iter_mut().enumerate() {
         case.extra_credit = rubric.is_extra(index);
     }
-    let scores = problem
-        .submissions
-        .iter_mut()
-        .map(|submission| score_submission(&rubric, submission))
-        .collect();
-    (rubric.max_score(), scores)
+    let (most, delays) = (rubric.max_score(), lateness(problem));
+    let scores = problem.submissions.iter_mut().zip(delays).map(|(row, lateness)| {
+        let grant = row.student.as_ref().and_then(|student| problem.grants.get(student));
+        let manual = grant.map_or(&[][..], |grant| &grant.manual);
+        let (score, steps) = score_submission(&rubric, row)
+            .map(|raw| problem.policy.adjust((raw, most), lateness, manual))
+            .unzip();
+        (row.score, row.adjustments) = (score.map(round_score), steps.unwrap_or_default());
+        score
+    });
+    (most, scores.collect())
 }
 
+/// How late each of a problem's `submissions` is.
+pub fn lateness(problem: &ProblemResult) -> Vec<Lateness> {
+    let mut last: HashMap<_, u32> = HashMap::new();
+    for row in problem.submissions.iter().chain(&problem.other_attempts) {
+        let attempt = last.entry(&row.student).or_default();
+        *attempt = row.attempt().max(*attempt);
+    }
+    let of = |row: &SubmissionResult| {
+        let Some(mut arrival) = row.arrival.clone() else { return Lateness::OnTime };
+        let grant = row.student.as_ref().and_then(|student| problem.grants.get(student));
+        if row.attempt() == last[&row.student] {
+            arrival.time = grant.and_then(|grant| grant.submitted).or(arrival.time);
+        }
+        problem.policy.lateness(&arrival, grant.and_then(|grant| grant.extension))
+    };
+    problem.submissions.iter().map(of).collect()
+}
+
+/// Leaves each student's best attempt where their first row stood, and sets the others aside.
+/// Returns the scores of the rows that are left.
+fn choose_attempts(problem: &mut ProblemResult, scores: Vec<Option<f64>>) -> Vec<Option<f64>> {
+    // An ungraded attempt may be the best, so nothing can count in its place. A tie goes to the later.
+    let rank = |(row, score): &(SubmissionResult, Option<f64>)| {
+        (score.map_or(i64::MAX, |score| (score * 1e6).round() as i64), row.attempt())
+    };
+    let (mut places, mut kept) = (HashMap::new(), Vec::new());
+    for mut rival in std::mem::take(&mut problem.submissions).into_iter().zip(scores) {
+        let place = match &rival.0.student {
+            Some(student) if rival.0.arrival.is_some() => {
+                *places.entry(student.clone()).or_insert(kept.len())
+            }
+            _ => kept.len(),
+        };
+        let Some(best) = kept.get_mut(place) else {
+            kept.push(rival);
+            continue;
+        };
+        if rank(&rival) > rank(best) {
+            std::mem::swap(best, &mut rival);
+        }
+        problem.other_attempts.push(rival.0);
+    }
+    problem.other_attempts.sort_by_cached_key(|row| (row.student.clone(), row.attempt()));
+    let (rows, scores) = kept.into_iter().unzip();
+    problem.submissions = rows;
+    scores
+}
+
+/// Returns its raw score.
 fn score_submission(rubric: &Rubric, submission: &mut SubmissionResult) -> Option<f64> {
     let verdicts: Vec<_> = submission.cases.iter().map(|case| case.verdict).collect();
     submission.verdict = overall(rubric, &verdicts);
@@ -74,7 +131,6 @@ fn score_submission(rubric: &Rubric, submission: &mut SubmissionResult) -> Optio
     let raw = graded.then(|| earned.iter().sum::<f64>());
     submission.max_score = round_score(rubric.max_score());
     submission.raw_score = raw.map(round_score);
-    submission.score = submission.raw_score;
     raw
 }
 

@@ -55,7 +55,7 @@ pub fn read(dir: &Path) -> Result<Results, ReadError> {
             row.cases.iter().map(|case| &case.name).eq(problem.cases.iter().map(|case| &case.name))
         };
         if links.any(|&index| index >= problem.groups.len())
-            || !problem.submissions.iter().all(aligned)
+            || !problem.submissions.iter().chain(&problem.other_attempts).all(aligned)
         {
             return Err(damaged(format!(
                 "the groups, cases and submissions of {} do not match",

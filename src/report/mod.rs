@@ -3,6 +3,7 @@
 mod changes;
 mod failure;
 pub mod github;
+pub mod gradebook;
 mod grades;
 mod json;
 mod junit;

@@ -5,6 +5,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use super::archive::{self, Shelf};
 use crate::content::{at, is_junk};
 use crate::language::is_runnable;
 use crate::model::{Problem, Submission, Verdict, list, split_extension};
@@ -18,9 +19,11 @@ const DOCUMENTS: [&str; 22] = [
 pub struct Finder<'a> {
     pub problems: &'a [Problem],
     pub without: &'a [PathBuf],
+    pub shelf: Shelf<'a>,
     pub notes: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct Entry {
     pub name: String,
     pub path: PathBuf,
@@ -31,7 +34,22 @@ pub struct Entry {
 impl Entry {
     /// A folder's name is whole: `john.doe` has no extension.
     pub fn stem(&self) -> &str {
-        if self.is_dir { &self.name } else { split_extension(&self.name).0 }
+        match archive::stem(&self.name) {
+            _ if self.is_dir => &self.name,
+            Some(stem) => stem,
+            None => split_extension(&self.name).0,
+        }
+    }
+
+    pub fn is_archive(&self) -> bool {
+        !self.is_dir && archive::stem(&self.name).is_some()
+    }
+
+    /// Whether it may be somebody's work on `problem`.
+    pub fn is_work(&self, problem: &Problem) -> bool {
+        self.is_dir
+            || self.is_runnable(problem)
+            || !DOCUMENTS.contains(&split_extension(&self.name).1.to_lowercase().as_str())
     }
 
     pub fn is_runnable(&self, problem: &Problem) -> bool {
@@ -63,6 +81,7 @@ impl Entry {
             path,
             focus: Vec::new(),
             example: false,
+            arrival: None,
         }
     }
 }
@@ -99,12 +118,8 @@ impl Finder<'_> {
 
     /// The entries of `dir` that may be somebody's work on `problem`. The others are noted.
     pub fn candidates(&mut self, dir: &Path, problem: &Problem) -> io::Result<Vec<Entry>> {
-        let is_work = |entry: &Entry| {
-            entry.is_dir
-                || entry.is_runnable(problem)
-                || !DOCUMENTS.contains(&split_extension(&entry.name).1.to_lowercase().as_str())
-        };
-        let (work, documents): (Vec<_>, Vec<_>) = self.entries(dir)?.into_iter().partition(is_work);
+        let (work, documents): (Vec<_>, Vec<_>) =
+            self.entries(dir)?.into_iter().partition(|entry| entry.is_work(problem));
         self.leave_out(dir, documents.iter(), "not programs");
         Ok(work)
     }
@@ -117,7 +132,14 @@ impl Finder<'_> {
     ) {
         let names = list(entries.map(|entry| &entry.name), usize::MAX);
         if !names.is_empty() {
-            self.notes.push(format!("not graded in {} ({why}): {names}", dir.display()));
+            self.note(format!("not graded in {} ({why}): {names}", self.shelf.show(dir)));
+        }
+    }
+
+    /// Work on several problems is looked at several times, but remarked on once.
+    pub fn note(&mut self, note: String) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
         }
     }
 }

@@ -1,7 +1,12 @@
 //! Finding submissions, and saying whose they are and which problem they answer.
 
+mod archive;
+mod class;
 mod entries;
 mod examples;
+mod gather;
+mod git;
+mod lms;
 mod sorting;
 
 use std::io;
@@ -9,13 +14,17 @@ use std::path::{Path, PathBuf};
 
 pub use examples::examples_folder;
 
-use crate::model::{Problem, Submission};
+use crate::content::Keeper;
+use crate::model::{Problem, Submission, Verdict};
+
+/// The verdict of work that cannot be graded, and why.
+type Unfit = (Verdict, String);
 
 /// Where the submissions come from.
 pub enum Origin<'a> {
     /// Each problem's own examples.
     Examples,
-    /// A class: each entry is a submission.
+    /// A class: a folder or an archive of submissions, or a learning platform's download.
     Class(&'a Path),
     /// Each path is a submission.
     Solutions(&'a [PathBuf]),
@@ -38,12 +47,15 @@ pub enum FindError {
 }
 
 /// `without` are canonical folders, such as problems and reports, that are never submissions.
+/// Archives are unpacked in the folder of `keeper`, which must outlive the roster.
 pub fn find(
     origin: &Origin,
     problems: &[Problem],
     without: &[PathBuf],
+    keeper: &Keeper,
 ) -> Result<Roster, FindError> {
-    let mut finder = entries::Finder { problems, without, notes: Vec::new() };
+    let shelf = archive::Shelf::new(&keeper.0);
+    let mut finder = entries::Finder { problems, without, shelf, notes: Vec::new() };
     let submissions = match origin {
         Origin::Examples => {
             problems.iter().map(|problem| finder.examples(problem)).collect::<Result<_, _>>()?

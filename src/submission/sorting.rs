@@ -1,7 +1,6 @@
-//! Sorting a class's or a solution's files by problem.
+//! Sorting one person's files by problem.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::FindError;
 use super::entries::{Entry, Finder, tell_apart};
@@ -9,14 +8,14 @@ use crate::content::at;
 use crate::model::{Problem, Submission, Verdict, list};
 
 /// Whether an entry bears one of the names under which `problem` is handed in.
-fn is_named_for(entry: &Entry, problem: &Problem) -> bool {
+pub fn is_named_for(entry: &Entry, problem: &Problem) -> bool {
     let mut names = problem.aliases.iter().chain([&problem.id]);
     names.any(|name| {
         entry.name.eq_ignore_ascii_case(name) || entry.stem().eq_ignore_ascii_case(name)
-    }) && (entry.is_dir || entry.is_runnable(problem))
+    }) && (entry.is_dir || entry.is_archive() || entry.is_runnable(problem))
 }
 
-fn absent(problem: &Problem) -> (Verdict, String) {
+pub fn absent(problem: &Problem) -> (Verdict, String) {
     let names = if problem.aliases.is_empty() {
         format!("{0}.<ext> or {0}/", problem.id)
     } else {
@@ -26,75 +25,6 @@ fn absent(problem: &Problem) -> (Verdict, String) {
 }
 
 impl Finder<'_> {
-    /// A class folder is `<student>`, `<problem>/<student>` or `<student>/<problem>`.
-    pub fn class(&mut self, dir: &Path) -> Result<Vec<Vec<Submission>>, FindError> {
-        if dir.is_file() {
-            return Err(FindError::Invalid(format!(
-                "{} is a file; --submissions takes a folder of submissions, and --solution a single one",
-                dir.display()
-            )));
-        }
-        let problems = self.problems;
-        let entries = self.entries(dir)?;
-        let folder_of = |problem: &Problem| {
-            entries.iter().find(|entry| entry.is_dir && !entry.is_link && entry.name == problem.id)
-        };
-        let mut all = Vec::new();
-        // With one problem, a folder of its name beside other work is just a student's.
-        if problems.iter().any(|problem| folder_of(problem).is_some())
-            && !entries.iter().any(|entry| problems.len() == 1 && entry.is_runnable(&problems[0]))
-        {
-            self.leave_out(
-                dir,
-                entries
-                    .iter()
-                    .filter(|entry| !problems.iter().any(|problem| problem.id == entry.name)),
-                "not named for a problem in this run",
-            );
-            for problem in problems {
-                let found = folder_of(problem)
-                    .map(|folder| self.candidates(&folder.path, problem))
-                    .transpose()?;
-                let mut found: Vec<_> = found.iter().flatten().map(Entry::submission).collect();
-                tell_apart(&mut found);
-                all.push(found);
-            }
-        } else {
-            let (students, loose): (Vec<_>, Vec<_>) = self
-                .candidates(dir, &problems[0])?
-                .into_iter()
-                .partition(|entry| entry.is_dir || problems.len() == 1);
-            self.leave_out(
-                dir,
-                loose.iter(),
-                "with several problems, a class is <problem>/<student> or <student>/<problem>",
-            );
-            let mut whole: Vec<_> = students.iter().map(Entry::submission).collect();
-            tell_apart(&mut whole);
-            all = problems
-                .iter()
-                .map(|problem| whole.iter().map(|work| self.part_for(problem, work)).collect())
-                .collect();
-        }
-        // Everyone has a row in every problem, so that totals compare.
-        let everyone: BTreeMap<_, _> = all
-            .iter()
-            .flatten()
-            .map(|work: &Submission| (work.student.clone(), work.clone()))
-            .collect();
-        for found in &mut all {
-            let present: std::collections::HashSet<_> =
-                found.iter().map(|work| work.student.clone()).collect();
-            let others = everyone.values().filter(|work| !present.contains(&work.student));
-            found.extend(others.map(|work| Submission {
-                name: work.student.clone(),
-                path: Err((Verdict::Missing, "nothing was handed in for this problem".into())),
-                ..work.clone()
-            }));
-        }
-        Ok(all)
-    }
-
     pub fn solutions(&mut self, paths: &[PathBuf]) -> Result<Vec<Vec<Submission>>, FindError> {
         let mut entries = Vec::new();
         for path in paths {
@@ -122,20 +52,20 @@ impl Finder<'_> {
         }
         tell_apart(&mut whole);
         let mut all = vec![Vec::new(); self.problems.len()];
-        for (work, entry) in whole.iter().zip(&entries) {
-            let own = self
-                .problems
+        let problems = self.problems;
+        for (work, entry) in whole.into_iter().zip(&entries) {
+            let work = &self.opened(work);
+            let own = problems
                 .iter()
                 .position(|problem| is_named_for(entry, problem))
                 .filter(|_| self.problems.len() > 1);
             match own {
                 Some(index)
-                    if !entry.is_dir
-                        || self.part_for(&self.problems[index], work).path.is_err() =>
+                    if !entry.is_dir || self.part_for(&problems[index], work).path.is_err() =>
                 {
                     all[index].push(work.clone())
                 }
-                None if !entry.is_dir && self.problems.len() > 1 => {
+                None if !entry.is_dir && !entry.is_archive() && self.problems.len() > 1 => {
                     let names = list(self.problems.iter().map(|problem| &problem.id), 10);
                     return Err(FindError::Invalid(format!(
                         "cannot tell which problem {} is for; name it after one of {names}, or grade that problem alone",
@@ -144,7 +74,7 @@ impl Finder<'_> {
                 }
                 _ => all
                     .iter_mut()
-                    .zip(self.problems)
+                    .zip(problems)
                     .for_each(|(found, problem)| found.push(self.part_for(problem, work))),
             }
         }
@@ -152,7 +82,12 @@ impl Finder<'_> {
     }
 
     /// The part of somebody's work that answers `problem`.
-    fn part_for(&self, problem: &Problem, work: &Submission) -> Submission {
+    pub fn part_for(&mut self, problem: &Problem, work: &Submission) -> Submission {
+        let part = self.narrow(problem, work);
+        if part.path == work.path || !part.focus.is_empty() { part } else { self.opened(part) }
+    }
+
+    fn narrow(&self, problem: &Problem, work: &Submission) -> Submission {
         let Some(mut dir) = work.path.clone().ok().filter(|path| path.is_dir()) else {
             return work.clone();
         };
@@ -168,10 +103,12 @@ impl Finder<'_> {
                 }
             };
             entries.retain(|entry| !entry.is_link);
-            let (folders, files): (Vec<_>, Vec<_>) = entries
+            let (mut folders, files): (Vec<_>, Vec<_>) = entries
                 .iter()
                 .filter(|entry| is_named_for(entry, problem))
-                .partition(|entry| entry.is_dir);
+                .filter(|entry| !(entry.is_archive() && self.is_required(&entry.name)))
+                .partition(|entry| entry.is_dir || entry.is_archive());
+            folders.sort_by_key(|entry| !entry.is_dir);
             let has_marker = |entry: &Entry| {
                 problem
                     .settings

@@ -189,6 +189,7 @@ pub fn load(problem: &mut Problem, rules: &Rules) -> Loaded<Vec<Submission>> {
                 path,
                 focus,
                 example: true,
+                arrival: None,
             });
         }
     }

@@ -3,6 +3,7 @@
 mod cases;
 mod document;
 mod groups;
+mod policy;
 mod raw;
 mod schema;
 mod settings;
@@ -79,6 +80,7 @@ fn assignment(problem: &mut Problem, keeper: &Keeper, mistakes: &RefCell<Mistake
         problem.aliases = member.file.as_ref().map(|files| files.items()).unwrap_or_default();
     }
     common(problem, &document, &raw.expose, &raw.stop_after_timeouts);
+    document.policy(&raw.policy, &mut problem.policy);
     document.inherit(&Inherited::default(), &raw.layer(), Some(&mut problem.own_limits))
 }
 
@@ -144,6 +146,7 @@ fn read(
 ) {
     let top = document.inherit(above, &raw.layer(), Some(&mut problem.own_limits));
     common(problem, document, &raw.expose, &raw.stop_after_timeouts);
+    document.policy(&raw.policy, &mut problem.policy);
     problem.title = raw.title.as_deref().unwrap_or(&problem.id).clone();
     problem.reference = raw.reference.as_ref().and_then(|at| document.tool(at));
     problem.generator = raw.generator.as_ref().and_then(|at| document.tool(at));

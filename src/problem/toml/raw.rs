@@ -10,7 +10,7 @@ use std::ops::{Deref, Range};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 
-use crate::model::{Mode, Protocol, Scoring, Verdict};
+use crate::model::{Counted, Mode, Protocol, Scoring, Verdict};
 
 /// A value with its place in the file.
 #[derive(Deserialize)]
@@ -178,6 +178,23 @@ pub struct Language {
     pub memory_factor: Key<f64>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Policy {
+    /// The course's time zone, such as "America/New_York".
+    pub timezone: Key<String>,
+    /// The last minute that is on time, such as "2026-03-14 23:59".
+    pub due: Key<String>,
+    /// How long after that is still on time, such as "15 min".
+    pub grace: Key<String>,
+    /// What lateness costs: "10% per day", "1 point per 2 hours", or "25%" once. A percentage is of the maximum.
+    pub penalty: Key<String>,
+    /// The most that lateness can cost, such as "50%".
+    pub max_penalty: Key<String>,
+    /// Which of a student's attempts counts. The default is "latest".
+    pub attempt: Key<Counted>,
+}
+
 /// The keys that every level may set, each overriding the level above.
 pub struct Layer<'a> {
     pub compare: &'a Option<Compare>,
@@ -255,6 +272,8 @@ level! {
         pub expose: Key<Words>,
         /// Skip a submission's remaining cases after this many timeouts.
         pub stop_after_timeouts: Key<i64>,
+        /// The due date, what lateness costs, and which attempt counts.
+        pub policy: Option<Policy>,
         /// Groups of cases.
         #[serde(default)]
         pub group: Vec<At<Group>>,
@@ -337,6 +356,8 @@ level! {
         pub expose: Key<Words>,
         /// Skip a submission's remaining cases after this many timeouts.
         pub stop_after_timeouts: Key<i64>,
+        /// The due date, what lateness costs, and which attempt counts.
+        pub policy: Option<Policy>,
         /// Settings for each problem, by the name of its folder.
         #[serde(default)]
         pub problem: BTreeMap<String, At<Member>>,

@@ -76,6 +76,10 @@ impl Document<'_> {
         root: &Value,
     ) -> bool {
         let span = value.span();
+        // A JSON Schema has no type for TOML's own dates.
+        if let ("due", DeValue::Datetime(date)) = (name, value.get_ref()) {
+            *value.get_mut() = DeValue::String(date.to_string().into());
+        }
         let fits: &[&str] = match value.get_ref() {
             DeValue::String(_) => &["string"],
             DeValue::Integer(number)

@@ -1,5 +1,6 @@
 //! The report in the terminal. It is text with colour codes, which `anstream` drops when it should.
 
+mod adjustments;
 mod details;
 mod findings;
 mod page;
@@ -30,6 +31,7 @@ pub fn render(results: &Results, earlier: &Earlier, audience: Audience) -> Strin
     for problem in &results.problems {
         heading(&mut page, problem);
         table::submissions(&mut page, problem);
+        adjustments::adjustments(&mut page, problem);
         details::failures(&mut page, problem, &results.excerpts, audience);
         findings::show(&mut page, problem, &results.excerpts, audience);
         remarks(&mut page, problem, audience);

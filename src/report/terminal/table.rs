@@ -124,10 +124,11 @@ pub fn totals(page: &mut Page, results: &Results) {
                 (DIM, "·".into()),
                 (PLAIN, name(&student.name)),
                 (PLAIN, score(student.total, student.max_total)),
+                (DIM, if student.id == student.name { String::new() } else { name(&student.id) }),
             ]
         })
         .collect();
-    table(page, "llr", &rows);
+    table(page, "llrl", &rows);
     page.more(results.students.len() - rows.len(), "student");
     page.gap();
 }

@@ -1,0 +1,275 @@
+//! What lateness costs, and what an instructor grants to one student.
+//!
+//! All times are readings of the course's own clocks, so a day runs from 23:59 to 23:59 even when
+//! the clocks change, and scoring needs no time zone database. Seconds never count.
+
+use jiff::civil::DateTime;
+use serde::{Deserialize, Serialize};
+
+use super::{Adjustment, count, parse_duration, round_score};
+
+const HOUR: i64 = 60;
+const DAY: i64 = 24 * HOUR;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Policy {
+    /// The IANA name of the zone that the course's clocks are in.
+    pub timezone: Option<String>,
+    pub due: Option<DateTime>,
+    pub grace_minutes: u32,
+    pub penalty: Option<Penalty>,
+    pub max_penalty: Option<Amount>,
+    pub attempt: Counted,
+}
+
+/// Which of a student's attempts counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Counted {
+    /// The last one. The others are not graded.
+    #[default]
+    Latest,
+    /// The one that scores most after penalties.
+    Best,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Penalty {
+    pub amount: Amount,
+    /// It is charged for each period of this length that has begun; without one, only once.
+    pub per_minutes: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Amount {
+    Points(f64),
+    /// Of the problem's maximum.
+    Percent(f64),
+}
+
+/// When a class's submission came in, as far as its download tells.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Arrival {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<DateTime>,
+    /// The zone of `time`, if that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timezone: Option<String>,
+    /// Whether the platform marked it late, where it says that and gives no time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub late: Option<bool>,
+    /// Counted from 1, where the student made several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attempt: Option<u32>,
+}
+
+/// What the adjustments file holds for one student on one problem.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Grant {
+    pub extension: Option<Extension>,
+    /// Replaces the time of their last attempt.
+    pub submitted: Option<DateTime>,
+    /// Points added or taken, each with its comment.
+    pub manual: Vec<(Amount, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Extension {
+    Minutes(u32),
+    Until(DateTime),
+    Unlimited,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lateness {
+    OnTime,
+    Minutes(i64),
+    /// Marked late, by an unknown time.
+    Marked,
+    /// Marked late, with an extension that may or may not cover it.
+    Extended,
+    Unknown,
+}
+
+/// Reads `15 min`, `2 days` or `1 week`. The unit is required: a bare number could be in any.
+pub fn parse_minutes(text: &str) -> Option<u32> {
+    let text = text.trim().to_lowercase();
+    let weeks = text.strip_suffix("weeks").or(text.strip_suffix("week"));
+    let seconds = match weeks {
+        Some(weeks) => parse_duration(&format!("{weeks}d"))?.as_secs_f64() * 7.0,
+        None if text.ends_with(char::is_alphabetic) => parse_duration(&text)?.as_secs_f64(),
+        None => return None,
+    };
+    u32::try_from((seconds / 60.0).ceil() as u64).ok()
+}
+
+/// `2 days 3 hours 1 minute`.
+fn show_minutes(minutes: i64) -> String {
+    let parts =
+        [(minutes / DAY, "day"), (minutes % DAY / HOUR, "hour"), (minutes % HOUR, "minute")];
+    let parts = parts.into_iter().filter(|&(number, _)| number > 0);
+    parts.map(|(number, unit)| count(number as usize, unit)).collect::<Vec<_>>().join(" ")
+}
+
+impl Amount {
+    /// Reads `10%` or `2 points`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.trim();
+        let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.')?);
+        let number: f64 = number.parse().ok()?;
+        match unit.trim() {
+            "%" if number <= 100.0 => Some(Self::Percent(number)),
+            "point" | "points" | "pt" | "pts" if number <= 1e9 => Some(Self::Points(number)),
+            _ => None,
+        }
+    }
+
+    fn of(self, most: f64) -> f64 {
+        match self {
+            Self::Points(points) => points,
+            Self::Percent(percent) => most * percent / 100.0,
+        }
+    }
+}
+
+impl Penalty {
+    /// Reads `25%`, `10% per day` or `1 point per 2 hours`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.to_lowercase();
+        let Some((amount, period)) = text.split_once(" per ").or(text.split_once('/')) else {
+            return Some(Self { amount: Amount::parse(&text)?, per_minutes: None });
+        };
+        let minutes = parse_minutes(period).or_else(|| parse_minutes(&format!("1{period}")));
+        Some(Self {
+            amount: Amount::parse(amount)?,
+            per_minutes: Some(minutes.filter(|&m| m > 0)?),
+        })
+    }
+}
+
+impl Policy {
+    pub fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Lateness starts where the extension and then the grace period end.
+    pub fn lateness(&self, arrival: &Arrival, extension: Option<Extension>) -> Lateness {
+        let minute = |time: DateTime| time.duration_since(DateTime::MIN).as_mins();
+        let due = match extension {
+            Some(Extension::Unlimited) => return Lateness::OnTime,
+            Some(Extension::Until(time)) => Some(minute(time)),
+            Some(Extension::Minutes(more)) => self.due.map(|due| minute(due) + i64::from(more)),
+            None => self.due.map(minute),
+        };
+        match (arrival.time.zip(due), arrival.late) {
+            (Some((time, due)), _) => match minute(time) - due - i64::from(self.grace_minutes) {
+                ..=0 => Lateness::OnTime,
+                minutes => Lateness::Minutes(minutes),
+            },
+            (None, Some(true)) if extension.is_some() => Lateness::Extended,
+            (None, Some(true)) => Lateness::Marked,
+            (None, Some(false)) => Lateness::OnTime,
+            (None, None) => Lateness::Unknown,
+        }
+    }
+
+    /// The score that `raw` out of `most` becomes, unrounded, and the steps that lead there.
+    /// No step takes more than is left.
+    pub fn adjust(
+        &self,
+        (raw, most): (f64, f64),
+        lateness: Lateness,
+        manual: &[(Amount, String)],
+    ) -> (f64, Vec<Adjustment>) {
+        let late = self.charge(lateness, most).filter(|&(cost, _)| cost.min(raw) > 0.0);
+        let mut manual: Vec<_> =
+            manual.iter().map(|(amount, why)| ("manual", amount.of(most), why.clone())).collect();
+        // Additions come first, so that the order of the file's rows cannot change a score.
+        manual.sort_by_key(|&(_, points, _)| points < 0.0);
+        let mut score = raw;
+        let steps = late.map(|(cost, why)| ("late", -cost, why)).into_iter().chain(manual);
+        let steps = steps.map(|(kind, points, comment)| {
+            let points = points.max(-score);
+            score += points;
+            Adjustment { kind: kind.into(), points: round_score(points), comment }
+        });
+        let steps = steps.collect();
+        (score, steps)
+    }
+
+    fn charge(&self, lateness: Lateness, most: f64) -> Option<(f64, String)> {
+        let penalty = self.penalty?;
+        let period = penalty.per_minutes.map(|minutes| i64::from(minutes.max(1)));
+        let (times, why) = match (lateness, period) {
+            (Lateness::Minutes(late), _) => (
+                period.map_or(1, |period| (late + period - 1) / period),
+                format!(
+                    "{} late{}",
+                    show_minutes(late),
+                    if self.grace_minutes > 0 { ", after the grace period" } else { "" }
+                ),
+            ),
+            (Lateness::Marked, Some(period)) => {
+                (1, format!("marked LATE, counted as {}", show_minutes(period)))
+            }
+            (Lateness::Marked, None) => (1, "marked LATE".into()),
+            _ => return None,
+        };
+        let limit = self.max_penalty.map_or(f64::INFINITY, |limit| limit.of(most));
+        Some(((penalty.amount.of(most) * times as f64).min(limit), why))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_penalties_and_refuses_bare_numbers() {
+        let read = |text| Penalty::parse(text).map(|found| (found.amount, found.per_minutes));
+        assert_eq!(read("10% per day"), Some((Amount::Percent(10.0), Some(1440))));
+        assert_eq!(read("0.5 Points / 2 hours"), Some((Amount::Points(0.5), Some(120))));
+        assert_eq!(read("5%/week"), Some((Amount::Percent(5.0), Some(10_080))));
+        assert_eq!(read("25 %"), Some((Amount::Percent(25.0), None)));
+        for bad in ["10", "-5%", "120%", "10% per", "10% per 0 days", "10% per 2", "1,5%"] {
+            assert_eq!(read(bad), None, "{bad}");
+        }
+    }
+
+    #[test]
+    fn each_period_that_has_begun_is_charged_up_to_the_limit() {
+        let policy = Policy {
+            due: "2026-03-01T23:59".parse().ok(),
+            grace_minutes: 15,
+            penalty: Penalty::parse("10% per day"),
+            max_penalty: Amount::parse("35%"),
+            ..Policy::default()
+        };
+        for (time, score) in [
+            ("2026-03-02T00:14:59", 8.0),
+            ("2026-03-02T00:15:00", 7.0),
+            ("2026-03-03T00:14:59", 7.0),
+            ("2026-03-03T00:15:00", 6.0),
+            ("2026-04-01T00:00:00", 4.5),
+        ] {
+            let arrival = Arrival { time: time.parse().ok(), ..Arrival::default() };
+            let lateness = policy.lateness(&arrival, None);
+            assert_eq!(policy.adjust((8.0, 10.0), lateness, &[]).0, score, "{time}");
+        }
+    }
+
+    #[test]
+    fn the_steps_add_up_and_never_go_below_zero() {
+        let policy = Policy { penalty: Penalty::parse("50%"), ..Policy::default() };
+        let manual =
+            [(Amount::Points(-9.0), "copied".into()), (Amount::Points(1.0), "neat".into())];
+        let (score, steps) = policy.adjust((3.0, 10.0), Lateness::Marked, &manual);
+        assert_eq!(steps.iter().map(|step| step.points).collect::<Vec<_>>(), [-3.0, 1.0, -1.0]);
+        assert_eq!(score, 0.0);
+    }
+}

@@ -1,0 +1,268 @@
+//! The adjustments file: extensions, times and points that an instructor gives single students.
+//!
+//! People edit it by hand or in a spreadsheet. The judge only ever reads it.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+
+use jiff::civil::{DateTime, Time};
+use jiff::tz::TimeZone;
+use serde::Deserialize;
+
+use super::ids::{self, Person};
+use super::naming;
+use super::sheet::{Row, Sheet, SheetError, key};
+use crate::model::{
+    Amount, Extension, Grant, Lateness, Moment, Policy, Results, lateness, list, parse_minutes,
+};
+use crate::report::RESULTS;
+
+pub const ADJUSTMENTS: &str = "adjustments.csv";
+
+/// `name` is only for people to read.
+const COLUMNS: [&str; 7] =
+    ["student", "name", "problem", "extension", "submitted", "points", "comment"];
+
+#[derive(Default)]
+pub struct Adjustments {
+    /// By problem, and then by student.
+    pub grants: BTreeMap<String, BTreeMap<String, Grant>>,
+    pub warnings: Vec<String>,
+}
+
+/// The file that the results in `dir` were scored with, if it was not their own.
+pub fn remembered(dir: &Path) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Earlier {
+        adjustments_file: Option<String>,
+    }
+    serde_json::from_slice::<Earlier>(&std::fs::read(dir.join(RESULTS)).ok()?)
+        .ok()?
+        .adjustments_file
+}
+
+fn column_name(header: &str) -> String {
+    match key(header).as_str() {
+        "id" | "studentid" => "student".into(),
+        "comments" => "comment".into(),
+        other => other.into(),
+    }
+}
+
+impl Adjustments {
+    /// Reports all of the file's mistakes together.
+    pub fn read(
+        path: &Path,
+        problems: &[(&str, &Policy)],
+        people: &[Person],
+    ) -> Result<Self, SheetError> {
+        let mut found = Self::default();
+        let Some(sheet) = Sheet::read(path, &|text| column_name(text) == "student")? else {
+            return Ok(found);
+        };
+        let reader = Reader::new(&sheet)?;
+        let mut rows: Vec<_> =
+            sheet.rows.iter().filter(|row| !row.get(0).starts_with("# ")).collect();
+        // A row for one problem overrides a row for all.
+        rows.sort_by_key(|row| !reader.cell(row, "problem").is_empty());
+        let cells: Vec<_> = rows.iter().map(|row| reader.cell(row, "student")).collect();
+        let (mut mistakes, mut unknown, mut elsewhere) = (Vec::new(), Vec::new(), Vec::new());
+        let mut seen = HashSet::new();
+        for ((row, id), owner) in rows.iter().zip(&cells).zip(ids::identify(&cells, people)) {
+            let named = reader.cell(row, "problem");
+            let is_meant = |id: &str| named.is_empty() || named.eq_ignore_ascii_case(id);
+            let student = owner.map(|index| people[index].id);
+            let mut apply = || {
+                reader.check(row, problems.len())?;
+                for column in ["extension", "submitted"] {
+                    let place = (student.unwrap_or(id), named.to_lowercase(), column);
+                    if !reader.cell(row, column).is_empty() && !seen.insert(place) {
+                        return Err(format!(
+                            "{id} has `{column}` on an earlier line too; keep one"
+                        ));
+                    }
+                }
+                for (problem, policy) in problems.iter().filter(|(id, _)| is_meant(id)) {
+                    let new = reader.grant(row, policy)?;
+                    let Some(student) = student else { continue };
+                    let grants = found.grants.entry((*problem).to_owned()).or_default();
+                    let grant = grants.entry(student.to_owned()).or_default();
+                    grant.extension = new.extension.or(grant.extension);
+                    grant.submitted = new.submitted.or(grant.submitted);
+                    grant.manual.extend(new.manual);
+                }
+                Ok(())
+            };
+            mistakes
+                .extend(apply().err().map(|why: String| (row.line, sheet.error_at(row, why).0)));
+            if student.is_none() {
+                unknown.push(format!("{id} (line {})", row.line));
+            } else if !problems.iter().any(|(id, _)| is_meant(id)) {
+                elsewhere.push(format!("{named} (line {})", row.line));
+            }
+        }
+        if !mistakes.is_empty() {
+            mistakes.sort();
+            let all: Vec<_> = mistakes.into_iter().take(60).map(|(_, text)| text).collect();
+            return Err(SheetError(all.join("\nerror: ")));
+        }
+        let file = sheet.name();
+        let unused = [
+            naming(&format!("not applied from {file}, since no submission has this id"), &unknown),
+            naming(
+                &format!("not applied from {file}, since this run has no such problem"),
+                &elsewhere,
+            ),
+        ];
+        found.warnings.extend(unused.into_iter().flatten());
+        Ok(found)
+    }
+}
+
+struct Reader<'a> {
+    sheet: &'a Sheet,
+    columns: Vec<String>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(sheet: &'a Sheet) -> Result<Self, SheetError> {
+        let columns: Vec<_> = sheet.header.texts().map(column_name).collect();
+        let refuse = |why: String| {
+            let why = format!("{why}; the header may have {}", list(COLUMNS, 10));
+            Err(sheet.error_at(&sheet.header, why))
+        };
+        if !columns.iter().any(|name| name == "student") {
+            return refuse("there is no column `student`".into());
+        }
+        for (index, name) in columns.iter().enumerate() {
+            let header = sheet.header.get(index);
+            if name.is_empty() && sheet.rows.iter().all(|row| row.get(index).is_empty()) {
+                continue;
+            } else if !COLUMNS.contains(&name.as_str()) {
+                return refuse(format!("column {}, `{header}`, is unknown", index + 1));
+            } else if columns[..index].contains(name) {
+                return refuse(format!("the column `{header}` is there twice"));
+            }
+        }
+        Ok(Self { sheet, columns })
+    }
+
+    fn cell(&self, row: &'a Row, name: &str) -> &'a str {
+        self.columns.iter().position(|own| own == name).map_or("", |column| row.get(column))
+    }
+
+    /// What can be wrong with a row whichever problem it is for.
+    fn check(&self, row: &'a Row, problems: usize) -> Result<(), String> {
+        let (id, is_empty) = (self.cell(row, "student"), |name| self.cell(row, name).is_empty());
+        let why = if id.is_empty() {
+            "`student` is empty; give the id that grades.csv shows"
+        } else if ids::is_rounded(id) {
+            "a spreadsheet has rounded this id; type it again, with ' before it"
+        } else if is_empty("points") {
+            return Ok(());
+        } else if problems > 1 && is_empty("problem") {
+            "with several problems, points belong to one of them; name it under `problem`"
+        // The second half of an unquoted `-2,5` is no comment.
+        } else if !self.cell(row, "comment").contains(char::is_alphabetic) {
+            "points need a reason; give it in words under `comment`"
+        } else {
+            return Ok(());
+        };
+        Err(why.into())
+    }
+
+    fn grant(&self, row: &'a Row, policy: &Policy) -> Result<Grant, String> {
+        let given = |name| Some(self.cell(row, name)).filter(|text| !text.is_empty());
+        let amount = |text: &str| match text.strip_suffix('%') {
+            Some(percent) => self.sheet.number(percent).map(Amount::Percent),
+            None => self.sheet.number(text).map(Amount::Points),
+        };
+        let points = given("points").map(amount).transpose()?;
+        Ok(Grant {
+            extension: given("extension").map(|text| extension(text, policy)).transpose()?,
+            submitted: given("submitted")
+                .map(|text| time(Moment::parse(text)?, policy))
+                .transpose()?,
+            manual: points
+                .map(|points| (points, self.cell(row, "comment").to_owned()))
+                .into_iter()
+                .collect(),
+        })
+    }
+}
+
+/// A time on the course's clocks. It means nothing without a due date to hold it against.
+fn time(moment: Moment, policy: &Policy) -> Result<DateTime, String> {
+    let Some((name, _)) = policy.timezone.as_ref().zip(policy.due) else {
+        return Err(
+            "a date here needs a due date; set `due` and `timezone` under [policy], and run again"
+                .into(),
+        );
+    };
+    match moment {
+        Moment::Clock(time) => Ok(time),
+        Moment::Instant(_) => TimeZone::get(name).map(|zone| moment.on(&zone)).map_err(|_| {
+            format!("this machine does not know {name}; install tzdata, or write the time without an offset")
+        }),
+    }
+}
+
+fn extension(text: &str, policy: &Policy) -> Result<Extension, String> {
+    if text.eq_ignore_ascii_case("unlimited") {
+        return Ok(Extension::Unlimited);
+    }
+    if let Some(minutes) = parse_minutes(text.trim_start_matches('+')) {
+        return Ok(Extension::Minutes(minutes));
+    }
+    let moment = Moment::parse(text)
+        .map_err(|why| format!("{why}, or give a length like `2 days`, or `unlimited`"))?;
+    // Spreadsheets add 00:00 to a bare date, which would take a day off it.
+    if matches!(moment, Moment::Clock(time) if time.time() == Time::midnight()) {
+        return Err(format!(
+            "`{text}` could mean the start or the end of that day; write 23:59 on the last day allowed"
+        ));
+    }
+    let until = time(moment, policy)?;
+    match policy.due.filter(|&due| until < due) {
+        Some(due) => {
+            Err(format!("`{text}` is before the due date, {}; correct it", due.strftime("%F %R")))
+        }
+        None => Ok(Extension::Until(until)),
+    }
+}
+
+/// Where the late penalty rests on less than a known time. `file` is where to supply one.
+pub fn doubts(results: &Results, file: &Path) -> Vec<String> {
+    let mut doubts = Vec::new();
+    for problem in &results.problems {
+        let (policy, delays) = (&problem.policy, lateness(problem));
+        let who = |test: &dyn Fn(Lateness) -> bool| -> Vec<String> {
+            let rows = problem.submissions.iter().zip(&delays);
+            let rows = rows.filter(|(row, own)| test(**own) && row.raw_score != Some(0.0));
+            rows.filter_map(|(row, _)| row.student.clone()).collect()
+        };
+        let mut doubt = |what: &str, names: Vec<String>| {
+            doubts.extend(naming(&format!("{}: {what}", problem.id), &names));
+        };
+        let Some(penalty) = policy.penalty else {
+            let late = who(&|own| matches!(own, Lateness::Marked | Lateness::Minutes(_)));
+            doubt("late, at no cost since [policy] sets no `penalty`", late);
+            continue;
+        };
+        let remedy = match policy.due {
+            Some(_) => format!("give the times under `submitted` in {}", file.display()),
+            None => "[policy] sets no `due`".into(),
+        };
+        if penalty.per_minutes.is_some() || policy.grace_minutes > 0 {
+            let grace = if policy.grace_minutes > 0 { " and without grace" } else { "" };
+            let what = format!("marked LATE with no time, so charged once{grace} ({remedy})");
+            doubt(&what, who(&|own| own == Lateness::Marked));
+        }
+        let what =
+            format!("marked LATE with no time, and taken to be within the extension ({remedy})");
+        doubt(&what, who(&|own| own == Lateness::Extended));
+        let what = format!("not known to be late or on time, so not charged ({remedy})");
+        doubt(&what, who(&|own| own == Lateness::Unknown));
+    }
+    doubts
+}

@@ -1,0 +1,68 @@
+//! Telling whether an id in a sheet is a student's.
+
+use std::collections::HashMap;
+
+/// A student in the results.
+#[derive(Clone, Copy)]
+pub struct Person<'a> {
+    pub id: &'a str,
+    pub name: &'a str,
+}
+
+/// An id without what keeps a spreadsheet from taking it for a number: `#123`, `'123`, `="123"`.
+fn bare(cell: &str) -> &str {
+    let formula = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
+    formula.unwrap_or(cell).trim_start_matches(['#', '\''])
+}
+
+/// What is left of an id after a spreadsheet or a typist: no case, leading zeros or `.0`.
+fn folded(id: &str) -> String {
+    let whole = id.strip_suffix(".0").unwrap_or(id);
+    if !whole.is_empty() && whole.bytes().all(|byte| byte.is_ascii_digit()) {
+        format!("{:0>1}", whole.trim_start_matches('0'))
+    } else {
+        id.to_lowercase()
+    }
+}
+
+/// Whether a spreadsheet rounded this id to something like `1.23457E+11`.
+pub fn is_rounded(cell: &str) -> bool {
+    cell.to_lowercase().split_once("e+").is_some_and(|(digits, power)| {
+        digits.replace(',', ".").parse::<f64>().is_ok() && power.parse::<u8>().is_ok()
+    })
+}
+
+/// For each of `cells`, the index of the student whose id it is.
+///
+/// An id that is not spelled exactly so matches only if no other id on either side folds alike.
+pub fn identify(cells: &[&str], people: &[Person]) -> Vec<Option<usize>> {
+    let exact: HashMap<_, _> = people.iter().zip(0..).map(|(own, index)| (own.id, index)).collect();
+    let (mut alike, mut spellings): (HashMap<_, Vec<_>>, HashMap<_, Vec<_>>) = Default::default();
+    for (index, person) in people.iter().enumerate() {
+        alike.entry(folded(person.id)).or_default().push(index);
+    }
+    for &cell in cells {
+        spellings.entry(folded(bare(cell))).or_default().push(bare(cell));
+    }
+    let find = |cell: &&str| {
+        let (id, key) = (bare(cell), folded(bare(cell)));
+        exact.get(cell).or(exact.get(id)).copied().or_else(|| match alike.get(&key)?.as_slice() {
+            &[only] if spellings[&key].iter().all(|&other| other == id) => Some(only),
+            _ => None,
+        })
+    };
+    cells.iter().map(find).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_changed_id_matches_only_where_it_could_be_nobody_else() {
+        let people = ["007", "Ann", "bo", "Bo", "12"].map(|id| Person { id, name: id });
+        let cells = ["7", "#ann", "BO", "Bo", "012", "12", "", "0"];
+        let found = [Some(0), Some(1), None, Some(3), None, Some(4), None, None];
+        assert_eq!(identify(&cells, &people), found);
+    }
+}

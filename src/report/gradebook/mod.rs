@@ -1,0 +1,268 @@
+//! The instructor's own sheets: the gradebook that gets one column filled, and the adjustments.
+
+mod adjustments;
+mod dialect;
+mod ids;
+mod sheet;
+
+use std::collections::{BTreeMap, HashMap};
+use std::io;
+use std::path::Path;
+
+pub use adjustments::{ADJUSTMENTS, Adjustments, doubts, remembered};
+use dialect::{Dialect, Target};
+pub use ids::Person;
+pub use sheet::SheetError;
+use sheet::{Row, Sheet, key};
+
+use super::grades::as_text;
+use super::output::Folder;
+use crate::model::{Total, count, list, round_score};
+
+pub const GRADEBOOK: &str = "gradebook.csv";
+
+/// What the instructor said about a gradebook.
+pub struct Request<'a> {
+    pub path: &'a Path,
+    pub column: Option<&'a str>,
+    pub id_column: Option<&'a str>,
+    pub out_of: Option<f64>,
+}
+
+/// A gradebook whose rows are matched with a class. Nothing about it can be wrong any more.
+pub struct Gradebook {
+    sheet: Sheet,
+    dialect: Dialect,
+    target: Target,
+    id_column: usize,
+    /// One for each row of the sheet.
+    seats: Vec<Option<Seat>>,
+    warnings: Vec<String>,
+}
+
+struct Seat {
+    student: String,
+    /// Without one, the total goes in unscaled.
+    out_of: Option<f64>,
+}
+
+/// What became of a gradebook.
+pub struct Filled {
+    pub summary: String,
+    pub warnings: Vec<String>,
+}
+
+/// Whether a cell says that its student is excused, or was not given the assignment.
+fn is_excused(cell: &str) -> bool {
+    ["ex", "excused", "exempt", "exempted", "n/a"].contains(&cell.to_lowercase().as_str())
+}
+
+/// A warning that names people, unless there are none.
+fn naming(what: &str, names: &[String]) -> Option<String> {
+    (!names.is_empty()).then(|| format!("{what}: {}", list(names, usize::MAX)))
+}
+
+fn show_person(id: &str, name: &str) -> String {
+    if name.is_empty() || name == id { id.to_owned() } else { format!("{id} ({name})") }
+}
+
+impl Gradebook {
+    pub fn open(request: &Request, people: &[Person]) -> Result<Self, SheetError> {
+        let named = request.id_column.map(key);
+        let is_header = |text: &str| dialect::is_id(text) || named == Some(key(text));
+        let sheet = Sheet::read(request.path, &is_header)?.ok_or_else(|| {
+            SheetError(format!("{}: it is empty; export it again", request.path.display()))
+        })?;
+        let dialect = Dialect::of(&sheet)?;
+        let (id_column, owners) = match_rows(&sheet, dialect, request.id_column, people)?;
+        let target = dialect.target(&sheet, request.column, id_column)?;
+        let mut book =
+            Self { sheet, dialect, target, id_column, seats: Vec::new(), warnings: Vec::new() };
+        let (mut lines, mut strangers) = (HashMap::new(), Vec::new());
+        for (row, owner) in book.sheet.rows.iter().zip(owners) {
+            let Some(person) = owner.map(|index| people[index]) else {
+                book.seats.push(None);
+                continue;
+            };
+            if let Some(first) = lines.insert(person.id, row.line) {
+                let why = format!("{} is on line {first} too; remove one of the rows", person.id);
+                return Err(book.sheet.error_at(row, why));
+            }
+            let name = book.name_in(row);
+            if person.name != person.id && !may_be_same(&name, person.name) {
+                strangers
+                    .push(format!("{} ({} in the download, {name} here)", person.id, person.name));
+            }
+            let out_of = request.out_of.map_or_else(|| book.out_of(row), |most| Ok(Some(most)))?;
+            book.seats.push(Some(Seat { student: person.id.to_owned(), out_of }));
+        }
+        let rowless = people.iter().filter(|person| !lines.contains_key(person.id));
+        let rowless: Vec<_> = rowless.map(|person| show_person(person.id, person.name)).collect();
+        book.warnings.extend(naming("no row in the gradebook", &rowless));
+        book.warnings
+            .extend(naming("the ids match but the names differ, so check them", &strangers));
+        Ok(book)
+    }
+
+    fn out_of(&self, row: &Row) -> Result<Option<f64>, SheetError> {
+        let Some((text, source)) = self.dialect.maximum(&self.sheet, &self.target, row) else {
+            return Ok(None);
+        };
+        let why = match self.sheet.number(text) {
+            Ok(most) if most > 0.0 => return Ok(Some(most)),
+            Err(why) if !text.is_empty() => why,
+            _ => "it has none to scale to; set them and export again".into(),
+        };
+        let why = format!("the points of `{}`: {why}, or give --out-of", self.target.header);
+        Err(self.sheet.error_at(source, why))
+    }
+
+    fn name_in(&self, row: &Row) -> String {
+        let is_name = |&column: &usize| match self.dialect {
+            Dialect::Moodle { .. } if self.sheet.column("identifier").is_none() => column == 1,
+            _ => column != self.id_column && dialect::is_name(self.sheet.header.get(column)),
+        };
+        let parts = (0..self.sheet.header.width()).filter(is_name).map(|column| row.get(column));
+        parts.collect::<Vec<_>>().join(" ").trim().to_owned()
+    }
+
+    /// Writes it into `dir`, with each student's total scaled to the column's points.
+    pub fn write(&self, totals: &BTreeMap<String, Total>, dir: &Path) -> io::Result<Filled> {
+        let (sheet, column) = (&self.sheet, self.target.index);
+        let [mut absent, mut ungraded, mut excused, mut capped, mut replaced]: [Vec<String>; 5] =
+            Default::default();
+        let (mut cells, mut filled) = (Vec::new(), 0);
+        let is_new = column >= sheet.header.width();
+        cells.extend(is_new.then(|| (&sheet.header, as_text(&self.target.header))));
+        for (row, seat) in sheet.rows.iter().zip(&self.seats) {
+            let (id, old) = (id_in(row, self.dialect, self.id_column), row.get(column));
+            let who = show_person(id, &self.name_in(row));
+            let total = seat.as_ref().and_then(|seat| Some((totals.get(&seat.student)?, seat)));
+            let mut new = None;
+            match total {
+                _ if id.is_empty() || key(id) == "pointspossible" => {}
+                _ if is_excused(old) => excused.push(who),
+                None => absent.push(who),
+                Some((Total { points: None, .. }, _)) => ungraded.push(who),
+                Some((&Total { points: Some(points), most }, &Seat { out_of, .. })) => {
+                    let scaled = out_of.filter(|_| most > 0.0).map(|out_of| points / most * out_of);
+                    let mut grade = round_score(scaled.unwrap_or(points));
+                    if let Some(limit) = out_of.filter(|&most| self.dialect.caps() && grade > most)
+                    {
+                        capped.push(format!("{who} from {grade}"));
+                        grade = limit;
+                    }
+                    if !old.is_empty() && old != "-" && sheet.number(old) != Ok(grade) {
+                        replaced.push(format!("{who} from {old} to {}", sheet.show(grade)));
+                    }
+                    new = Some(sheet.show(grade));
+                    filled += 1;
+                }
+            }
+            cells.extend(new.or(is_new.then(String::new)).map(|text| (row, text)));
+        }
+        let mut folder = Folder::open(dir)?;
+        folder.stage(GRADEBOOK, |out| out.write_all(&sheet.with(column, cells.into_iter())))?;
+        folder.commit()?;
+        let warnings = [
+            naming("no submission, so the cell is as it was", &absent),
+            naming("ungraded, so the cell is as it was", &ungraded),
+            naming("excused, and left so", &excused),
+            naming("capped at the maximum, since the import refuses more", &capped),
+            naming("an earlier grade was replaced", &replaced),
+        ];
+        let warnings = warnings.into_iter().flatten().chain(self.warnings.clone()).collect();
+        Ok(Filled { summary: self.summary(filled), warnings })
+    }
+
+    fn summary(&self, filled: usize) -> String {
+        let out_of = self.seats.iter().flatten().find_map(|seat| seat.out_of);
+        format!(
+            "{} in `{}`, {}; {} is {}, matched by `{}`",
+            count(filled, "grade"),
+            self.target.header,
+            out_of.map_or("not scaled".into(), |most| format!("out of {most}")),
+            self.sheet.name(),
+            self.dialect.describe(),
+            self.sheet.header.get(self.id_column)
+        )
+    }
+}
+
+fn id_in(row: &Row, dialect: Dialect, column: usize) -> &str {
+    let cell = row.get(column);
+    let is_participant = matches!(dialect, Dialect::Moodle { .. })
+        && (column == 0 || cell.starts_with("Participant "));
+    dialect::participant(cell).filter(|_| is_participant).unwrap_or(cell)
+}
+
+/// Whether some word of one name is in the other. Canvas runs the words of a name together.
+fn may_be_same(listed: &str, downloaded: &str) -> bool {
+    let downloaded = key(downloaded);
+    listed.is_empty()
+        || listed
+            .split([' ', ','])
+            .map(key)
+            .any(|word| !word.is_empty() && downloaded.contains(&word))
+}
+
+/// The column that holds the students' ids, and the student of each row.
+fn match_rows(
+    sheet: &Sheet,
+    dialect: Dialect,
+    named: Option<&str>,
+    people: &[Person],
+) -> Result<(usize, Vec<Option<usize>>), SheetError> {
+    let header = |column: usize| sheet.header.get(column);
+    let names = |columns: &mut dyn Iterator<Item = usize>| {
+        list(columns.map(|column| format!("`{}`", header(column))), 20)
+    };
+    let is_candidate = |&column: &usize| match named {
+        Some(name) => key(header(column)) == key(name),
+        None => {
+            dialect::is_id(header(column))
+                || column == 0 && matches!(dialect, Dialect::Moodle { .. })
+        }
+    };
+    let mut readings = Vec::new();
+    for column in (0..sheet.header.width()).filter(is_candidate) {
+        let cells: Vec<_> = sheet.rows.iter().map(|row| id_in(row, dialect, column)).collect();
+        readings.push((column, ids::identify(&cells, people)));
+    }
+    readings.sort_by_key(|(_, owners)| std::cmp::Reverse(owners.iter().flatten().count()));
+    let Some((best, owners)) = readings.first() else {
+        return Err(sheet.error(format!(
+            "it has no {}; give --id-column one of {}",
+            named.map_or("column of ids".into(), |name| format!("column `{name}`")),
+            names(&mut (0..sheet.header.width()))
+        )));
+    };
+    let is_empty = owners.iter().all(Option::is_none);
+    for (column, _) in readings.iter().filter(|(column, _)| is_empty || column == best) {
+        if let Some(row) = sheet.rows.iter().find(|row| ids::is_rounded(row.get(*column))) {
+            let why = format!(
+                "a spreadsheet has rounded the id `{}`; use the export as it was downloaded",
+                row.get(*column)
+            );
+            return Err(sheet.error_at(row, why));
+        }
+    }
+    if is_empty {
+        return Err(sheet.error(format!(
+            "none of the students' ids ({}) is in {}; name the column that holds them with --id-column, adding one if need be",
+            list(people.iter().map(|person| person.id), 5),
+            names(&mut readings.iter().map(|(column, _)| *column))
+        )));
+    }
+    let differs = |others: &[Option<usize>]| {
+        others.iter().zip(owners).any(|(other, own)| other.is_some() && other != own)
+    };
+    let rivals = readings.iter().filter(|(column, others)| column == best || differs(others));
+    if rivals.clone().count() > 1 {
+        return Err(sheet.error(format!(
+            "the students' ids are in more than one column, on different rows; give --id-column one of {}",
+            names(&mut rivals.map(|(column, _)| *column))
+        )));
+    }
+    Ok((*best, owners.clone()))
+}

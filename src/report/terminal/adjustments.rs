@@ -1,0 +1,42 @@
+//! How each raw score became a final one, and which attempt counted.
+
+use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page};
+use crate::model::{ProblemResult, SubmissionResult, list, shorten};
+
+const MOST_SHOWN: usize = 100;
+
+pub fn adjustments(page: &mut Page, problem: &ProblemResult) {
+    let others = |row: &SubmissionResult| -> Vec<String> {
+        let own = problem.other_attempts.iter().filter(|other| other.student == row.student);
+        own.map(|other| format!("attempt {} scores {}", other.attempt(), shown(other.score)))
+            .collect()
+    };
+    let rows: Vec<_> = problem
+        .graded()
+        .map(|row| (row, others(row)))
+        .filter(|(row, others)| !row.adjustments.is_empty() || !others.is_empty())
+        .collect();
+    if rows.is_empty() {
+        return;
+    }
+    page.put(BOLD, "Adjustments").end();
+    for (row, others) in rows.iter().take(MOST_SHOWN) {
+        let (raw, score) = (shown(row.raw_score), shown(row.score));
+        page.put(PLAIN, format!("  {}: raw {raw}, final {score}", shorten(&row.name, 100))).end();
+        for step in &row.adjustments {
+            page.put(if step.points < 0.0 { BAD } else { GOOD }, format!("  {:>+8}", step.points))
+                .put(DIM, format!("  {}: {}", step.kind, shorten(&step.comment, 120)))
+                .end();
+        }
+        if !others.is_empty() {
+            let text = format!("    attempt {} counts; {}", row.attempt(), list(others, 5));
+            page.put(DIM, text).end();
+        }
+    }
+    page.more(rows.len().saturating_sub(MOST_SHOWN), "submission");
+    page.gap();
+}
+
+fn shown(score: Option<f64>) -> String {
+    score.map_or("ungraded".into(), |score| score.to_string())
+}

@@ -1,0 +1,276 @@
+//! From a class's folder or archive to each problem's submissions.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use jiff::tz::TimeZone;
+
+use super::archive::{self, Bounds};
+use super::entries::{Entry, Finder, tell_apart};
+use super::lms::{Attempt, Download, Layout};
+use super::sorting::{absent, is_named_for};
+use super::{FindError, Unfit};
+use crate::content::at;
+use crate::model::{Arrival, Counted, Moment, Problem, Submission, Verdict, list};
+
+/// One attempt, not yet sorted by problem. Those of one student are adjacent, from first to last.
+type Work = (Submission, Option<Moment>);
+
+impl Finder<'_> {
+    /// A class is `<student>`, `<problem>/<student>` or `<student>/<problem>`, where a platform's
+    /// download may stand for the students.
+    pub fn class(&mut self, path: &Path) -> Result<Vec<Vec<Submission>>, FindError> {
+        let problems = self.problems;
+        let (dir, download) = self.enter(path)?;
+        let entries = self.entries(&dir)?;
+        let is_for = |entry: &Entry, problem: &Problem| {
+            let is_packed = entry.is_archive() && problems.len() > 1;
+            (entry.is_dir || is_packed) && !entry.is_link && entry.stem() == problem.id
+        };
+        let is_sorted = |entry: &Entry| problems.iter().any(|problem| is_for(entry, problem));
+        // With one problem, a folder of its name beside other work is just a student's.
+        let is_work = |entry: &Entry| {
+            let is_packed = entry.is_archive() && entry.stem() != problems[0].id;
+            problems.len() == 1 && (is_packed || entry.is_runnable(&problems[0]))
+        };
+        let mut all = Vec::new();
+        if download.is_none() && entries.iter().any(is_sorted) && !entries.iter().any(is_work) {
+            let (mut used, mut moodle) = (Vec::new(), Vec::new());
+            for problem in problems {
+                let mut found = Vec::new();
+                if let Some(entry) = entries.iter().find(|entry| is_for(entry, problem)) {
+                    let (dir, download) = self.enter(&entry.path)?;
+                    if download.as_ref().is_some_and(|found| found.layout == Layout::Moodle) {
+                        moodle.push(all.len());
+                    }
+                    let work = self.students(&dir, download, problem, true)?;
+                    found = self.select(problem, &work, true);
+                    used.push(&entry.name);
+                }
+                all.push(found);
+            }
+            let unused = entries.iter().filter(|entry| !used.contains(&&entry.name));
+            self.leave_out(&dir, unused, "not named for a problem in this run");
+            self.check_participants(&dir, moodle.iter().map(|&index| &all[index]).collect())?;
+        } else {
+            let work = self.students(&dir, download, &problems[0], problems.len() == 1)?;
+            all = problems.iter().map(|problem| self.select(problem, &work, false)).collect();
+        }
+        fill_gaps(&mut all);
+        Ok(all)
+    }
+
+    /// The folder that holds the students, unpacked and unwrapped, and the download that they make.
+    fn enter(&mut self, path: &Path) -> Result<(PathBuf, Option<Download>), FindError> {
+        let is_packed = path.is_file();
+        let dir = if is_packed { self.unpack_class(path)? } else { path.to_owned() };
+        let download = self.download(&dir)?;
+        let problems = self.problems;
+        let (work, documents): (Vec<_>, Vec<_>) =
+            self.entries(&dir)?.into_iter().partition(|entry| entry.is_work(&problems[0]));
+        let ([only], None) = (work.as_slice(), &download) else { return Ok((dir, download)) };
+        if !only.is_dir || only.is_link || problems.iter().any(|problem| problem.id == only.name) {
+            return Ok((dir, None));
+        }
+        // A lone folder is one student, unless it is a download or is what was zipped.
+        let inner = self.download(&only.path)?;
+        let own_name = path.file_name().unwrap_or_default().to_string_lossy();
+        let inside = self.entries(&only.path)?;
+        let is_answer = |entry: &Entry| {
+            !entry.is_dir
+                && !entry.is_archive()
+                && problems.iter().any(|own| is_named_for(entry, own))
+        };
+        let is_class = inside.len() > 1 && !inside.iter().any(is_answer);
+        let is_wrapper = inner.is_some()
+            || is_packed && (is_class || archive::stem(&own_name) == Some(&only.name));
+        if !is_wrapper {
+            return Ok((dir, None));
+        }
+        if inner.is_none() {
+            self.note(format!("each entry of {} is one student", self.shelf.show(&only.path)));
+        }
+        self.leave_out(&dir, documents.iter(), "not programs");
+        Ok((only.path.clone(), inner))
+    }
+
+    fn unpack_class(&mut self, path: &Path) -> Result<PathBuf, FindError> {
+        let shown = self.shelf.show(path);
+        if archive::stem(&shown).is_none() {
+            return Err(FindError::Invalid(format!(
+                "{shown} is a file; --submissions takes a folder or an archive of submissions, and --solution a single one"
+            )));
+        }
+        let dir = self.shelf.folder(shown.clone()).map_err(at(path))?;
+        let refused = self.shelf.unpack(path, &dir, Bounds::CLASS).map_err(|error| {
+            FindError::Invalid(format!(
+                "{shown} {error}; download it again, or unpack it and name the folder"
+            ))
+        })?;
+        self.note_refused(path, &refused);
+        Ok(dir)
+    }
+
+    /// Everyone's attempts in `dir`. With `alone`, they are all at one problem.
+    fn students(
+        &mut self,
+        dir: &Path,
+        download: Option<Download>,
+        problem: &Problem,
+        alone: bool,
+    ) -> Result<Vec<Work>, FindError> {
+        let (mut work, mut loose) = (Vec::new(), self.entries(dir)?);
+        if let Some(download) = download {
+            self.note(download.describe(&self.shelf.show(dir)));
+            if download.layout != Layout::Blackboard {
+                self.leave_out(dir, download.remarks.iter(), "no files: text, links or nothing");
+            }
+            for attempts in download.attempts.chunk_by(|a, b| a.student == b.student) {
+                work.extend(self.attempts(attempts, alone));
+            }
+            loose = download.others;
+        }
+        let mut leave_out = |why, unwanted: &dyn Fn(&Entry) -> bool| {
+            let left: Vec<_> = loose.extract_if(.., |entry| unwanted(entry)).collect();
+            self.leave_out(dir, left.iter(), why);
+        };
+        leave_out("not programs", &|entry| !entry.is_work(problem));
+        leave_out(
+            "with several problems, a class is <problem>/<student> or <student>/<problem>",
+            &|entry| !(alone || entry.is_dir || entry.is_archive()),
+        );
+        let taken: HashSet<_> = work.iter().map(|(own, _): &Work| own.student.as_str()).collect();
+        leave_out("the download has a student with this id", &|entry| {
+            taken.contains(entry.stem()) || taken.contains(entry.name.as_str())
+        });
+        if !work.is_empty() && !loose.is_empty() {
+            let names = list(loose.iter().map(|entry| &entry.name), usize::MAX);
+            let dir = self.shelf.show(dir);
+            self.note(format!("graded under their own names, unlike the rest of {dir}: {names}"));
+        }
+        let mut plain: Vec<_> = loose.iter().map(Entry::submission).collect();
+        tell_apart(&mut plain);
+        let arrival = Some(Arrival::default());
+        work.extend(
+            plain.into_iter().map(|own| (Submission { arrival: arrival.clone(), ..own }, None)),
+        );
+        // The members of a group share one entry.
+        let mut counts: HashMap<String, usize> = HashMap::new();
+        work.iter().for_each(|(own, _)| *counts.entry(own.name.clone()).or_default() += 1);
+        for (own, _) in work.iter_mut().filter(|(own, _)| counts[&own.name] > 1) {
+            own.name = format!("{} ({})", own.name, own.student);
+        }
+        Ok(work.into_iter().map(|(own, time)| (self.opened(own), time)).collect())
+    }
+
+    /// One student's attempts, each gathered in one place.
+    fn attempts(&mut self, attempts: &[Attempt], alone: bool) -> Vec<Work> {
+        let is_unordered = attempts.len() > 1 && attempts.iter().any(|own| own.time.is_none());
+        let mut gather = |attempt: &Attempt| -> Result<PathBuf, Unfit> {
+            if is_unordered {
+                let names = list(attempts.iter().map(|own| &own.name), 5);
+                let why =
+                    format!("cannot read the dates of {names}; keep only the one that counts");
+                return Err((Verdict::JudgeError, why));
+            }
+            let dir = self.assemble(&attempt.name, &attempt.uploads)?;
+            Ok(match attempt.uploads.as_slice() {
+                // As in a plain folder, a lone file answers a lone problem whatever its name.
+                [(name, only)] if alone && !only.is_dir => dir.join(name),
+                _ => dir,
+            })
+        };
+        let work = attempts.iter().zip(1..).map(|(attempt, number)| {
+            let submission = Submission {
+                name: attempt.name.clone(),
+                student: attempt.student.clone(),
+                student_name: attempt.student_name.clone(),
+                path: gather(attempt),
+                focus: Vec::new(),
+                example: false,
+                arrival: Some(Arrival {
+                    late: attempt.late,
+                    attempt: (attempts.len() > 1).then_some(number),
+                    ..Arrival::default()
+                }),
+            };
+            (submission, attempt.time)
+        });
+        work.collect()
+    }
+
+    /// The attempts at `problem` that its policy grades. With `sorted`, all of `work` is for it.
+    fn select(&mut self, problem: &Problem, work: &[Work], sorted: bool) -> Vec<Submission> {
+        let (mut chosen, mut earlier) = (Vec::new(), Vec::new());
+        for attempts in work.chunk_by(|a, b| a.0.student == b.0.student) {
+            let mut parts = Vec::new();
+            for (whole, time) in attempts {
+                let mut part = if sorted { whole.clone() } else { self.part_for(problem, whole) };
+                if let Some((arrival, time)) = part.arrival.as_mut().zip(*time) {
+                    self.date(arrival, time, problem);
+                }
+                parts.push(part);
+            }
+            // An upload of one problem does not take back an earlier upload of another.
+            let nothing = Err(absent(problem));
+            if parts.iter().any(|part| part.path != nothing) {
+                parts.retain(|part| part.path != nothing);
+            }
+            if problem.policy.attempt == Counted::Latest {
+                earlier.extend(parts.drain(..parts.len() - 1).map(|part| part.name));
+            }
+            chosen.extend(parts);
+        }
+        if !earlier.is_empty() {
+            let names = list(earlier, usize::MAX);
+            self.note(format!("not graded on {} (a later attempt counts): {names}", problem.id));
+        }
+        chosen
+    }
+
+    /// Records `time` as the course's clocks showed it.
+    fn date(&mut self, arrival: &mut Arrival, time: Moment, problem: &Problem) {
+        let name = problem.policy.timezone.as_deref();
+        if let (Moment::Clock(_), Some(name)) = (time, name) {
+            self.note(format!(
+                "the download's times name no zone, and are read as {name}, the policy's `timezone`"
+            ));
+        }
+        let name = name.or(matches!(time, Moment::Instant(_)).then_some("UTC"));
+        let zone = name.and_then(|name| TimeZone::get(name).ok()).unwrap_or(TimeZone::UTC);
+        (arrival.time, arrival.timezone) = (Some(time.on(&zone)), name.map(str::to_owned));
+    }
+
+    /// Moodle numbers the participants of each assignment afresh, and names are no ids.
+    fn check_participants(
+        &self,
+        dir: &Path,
+        downloads: Vec<&Vec<Submission>>,
+    ) -> Result<(), FindError> {
+        let rows = downloads.iter().copied().flatten();
+        let ids: HashSet<_> = rows.clone().map(|own| &own.student).collect();
+        if downloads.len() < 2 || ids.len() < rows.count() {
+            return Ok(());
+        }
+        Err(FindError::Invalid(format!(
+            "the Moodle downloads in {} share no participant number, so nothing says who is who; grade each problem in a run of its own",
+            self.shelf.show(dir)
+        )))
+    }
+}
+
+/// Everyone has a row in every problem, so that totals compare.
+fn fill_gaps(all: &mut [Vec<Submission>]) {
+    let everyone: BTreeMap<_, _> =
+        all.iter().flatten().map(|work| (work.student.clone(), work.clone())).collect();
+    for found in all {
+        let present: HashSet<_> = found.iter().map(|work| work.student.clone()).collect();
+        let others = everyone.values().filter(|work| !present.contains(&work.student));
+        found.extend(others.map(|work| Submission {
+            name: work.student.clone(),
+            path: Err((Verdict::Missing, "nothing was handed in for this problem".into())),
+            arrival: None,
+            ..work.clone()
+        }));
+    }
+}

@@ -1,0 +1,189 @@
+//! When a git clone's checked-out commit was made.
+//!
+//! The files are read directly. Running `git` there would obey a configuration that the student
+//! may have written, and that can name programs to run.
+
+use std::fs::{self, File};
+use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use flate2::read::ZlibDecoder;
+use jiff::Timestamp;
+
+/// Far above any commit, or list of refs.
+const LARGEST: u64 = 4 << 20;
+const LONGEST_CHAIN: usize = 64;
+
+/// The committer's time, or `None` if the repository is damaged or of a kind not read here.
+pub fn commit_time(clone: &Path) -> Option<Timestamp> {
+    let repository = Repository(clone.canonicalize().ok()?.join(".git"));
+    let commit = repository.object(&repository.head()?)?;
+    let commit = String::from_utf8_lossy(&commit);
+    let mut header = commit.lines().take_while(|line| !line.is_empty());
+    let committer = header.find(|line| line.starts_with("committer "))?;
+    Timestamp::from_second(committer.rsplit(' ').nth(1)?.parse().ok()?).ok()
+}
+
+struct Repository(PathBuf);
+
+impl Repository {
+    /// Only a plain file inside the repository: a pipe would block, and a link could lead anywhere.
+    fn open(&self, name: impl AsRef<Path>) -> Option<File> {
+        let real = self.0.join(name).canonicalize().ok()?;
+        (real.starts_with(&self.0) && real.is_file()).then(|| File::open(real).ok())?
+    }
+
+    fn text(&self, name: &str) -> Option<String> {
+        Some(String::from_utf8_lossy(&bounded(self.open(name)?)?).trim().to_owned())
+    }
+
+    /// The id of the commit, in hex.
+    fn head(&self) -> Option<String> {
+        let mut value = self.text("HEAD")?;
+        if let Some(name) = value.strip_prefix("ref: ") {
+            value = self.text(name).or_else(|| {
+                let packed = self.text("packed-refs")?;
+                let mut refs = packed.lines().filter_map(|line| line.split_once(' '));
+                Some(refs.find(|&(_, own)| own == name)?.0.to_owned())
+            })?;
+        }
+        let is_hex = value.bytes().all(|byte| byte.is_ascii_hexdigit());
+        (is_hex && matches!(value.len(), 40 | 64)).then_some(value)
+    }
+
+    fn object(&self, hex: &str) -> Option<Vec<u8>> {
+        if let Some(loose) = self.open(format!("objects/{}/{}", &hex[..2], &hex[2..])) {
+            let bytes = bounded(ZlibDecoder::new(loose))?;
+            return Some(bytes[memchr::memchr(0, &bytes)? + 1..].to_vec());
+        }
+        let byte = |at| u8::from_str_radix(&hex[at..at + 2], 16).ok();
+        let id: Vec<u8> = (0..hex.len()).step_by(2).map(byte).collect::<Option<_>>()?;
+        let paths = fs::read_dir(self.0.join("objects/pack")).ok()?.flatten().take(1000);
+        paths
+            .map(|entry| entry.path())
+            .filter(|path| path.extension() == Some("idx".as_ref()))
+            .find_map(|path| {
+                let (index, data) = (self.open(&path)?, self.open(path.with_extension("pack"))?);
+                let pack = Pack { index, data, width: id.len() };
+                pack.read(pack.find(&id)?, LONGEST_CHAIN)
+            })
+    }
+}
+
+fn bounded(reader: impl Read) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(LARGEST).read_to_end(&mut bytes).ok().map(|_| bytes)
+}
+
+/// A pack and its index of version 2, as `gitformat-pack(5)` describes them.
+struct Pack {
+    index: File,
+    data: File,
+    /// The length of an id.
+    width: usize,
+}
+
+impl Pack {
+    fn number<const N: usize>(&self, at: u64) -> Option<u64> {
+        let mut bytes = [0; N];
+        self.index.read_exact_at(&mut bytes, at).ok()?;
+        Some(bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte)))
+    }
+
+    /// Where an object starts in the pack.
+    fn find(&self, id: &[u8]) -> Option<u64> {
+        const IDS: u64 = 8 + 256 * 4;
+        self.number::<8>(0).filter(|&magic| magic == 0xff74_4f63_0000_0002)?;
+        let (count, width) = (self.number::<4>(IDS - 4)?, self.width as u64);
+        let (mut low, mut high, mut found) = (0, count, vec![0; self.width]);
+        while low < high {
+            let middle = (low + high) / 2;
+            self.index.read_exact_at(&mut found, IDS + middle * width).ok()?;
+            match found.as_slice().cmp(id) {
+                std::cmp::Ordering::Less => low = middle + 1,
+                std::cmp::Ordering::Greater => high = middle,
+                std::cmp::Ordering::Equal => {
+                    let offsets = IDS + count * (width + 4);
+                    let offset = self.number::<4>(offsets + middle * 4)?;
+                    return match offset.checked_sub(1 << 31) {
+                        Some(large) => self.number::<8>(offsets + count * 4 + large * 8),
+                        None => Some(offset),
+                    };
+                }
+            }
+        }
+        None
+    }
+
+    fn read(&self, offset: u64, links_left: usize) -> Option<Vec<u8>> {
+        let mut reader = BufReader::new(&self.data);
+        reader.seek(SeekFrom::Start(offset)).ok()?;
+        let base = match varint(&mut reader)?[0] >> 4 & 7 {
+            1 => return bounded(ZlibDecoder::new(reader)),
+            6 => {
+                let digits = varint(&mut reader)?;
+                let back =
+                    digits.iter().fold(0, |sum, byte| (sum << 7 | u64::from(byte & 127)) + 1);
+                offset.checked_sub(back - 1)?
+            }
+            7 => {
+                let mut id = vec![0; self.width];
+                reader.read_exact(&mut id).ok()?;
+                self.find(&id)?
+            }
+            _ => return None,
+        };
+        let delta = bounded(ZlibDecoder::new(reader).take(LARGEST / 16))?;
+        patch(&self.read(base, links_left.checked_sub(1)?)?, &delta)
+    }
+}
+
+/// The bytes of a number whose every byte but the last has its top bit set.
+fn varint(reader: &mut impl Read) -> Option<Vec<u8>> {
+    let mut digits = Vec::new();
+    while digits.last().is_none_or(|last| last & 128 != 0) {
+        digits.push(next(reader).filter(|_| digits.len() < 8)?);
+    }
+    Some(digits)
+}
+
+fn next(reader: &mut impl Read) -> Option<u8> {
+    let mut byte = [0];
+    reader.read_exact(&mut byte).ok().map(|()| byte[0])
+}
+
+/// Applies a delta: two sizes, then orders to copy from `base` or to insert.
+fn patch(base: &[u8], mut delta: &[u8]) -> Option<Vec<u8>> {
+    varint(&mut delta).and_then(|_| varint(&mut delta))?;
+    let mut result = Vec::new();
+    while let Some(order) = next(&mut delta) {
+        if order & 128 == 0 {
+            result.extend(delta.split_off(..usize::from(order))?);
+            continue;
+        }
+        let mut field = |first: u8, bytes: u8| {
+            (0..bytes)
+                .filter(|byte| order >> (first + byte) & 1 == 1)
+                .try_fold(0, |sum, byte| Some(sum | usize::from(next(&mut delta)?) << (8 * byte)))
+        };
+        let (start, length) = (field(0, 4)?, field(4, 3)?);
+        result.extend(base.get(start..)?.get(..if length == 0 { 1 << 16 } else { length })?);
+        if result.len() as u64 > LARGEST {
+            return None;
+        }
+    }
+    Some(result)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_delta_copies_and_inserts_but_never_past_its_base() {
+        assert_eq!(patch(b"abcdef", b"\x06\x05\x91\x02\x03\x02xy").unwrap(), b"cdexy");
+        assert_eq!(patch(b"abcdef", b"\x06\x05\x91\x05\x03"), None);
+        assert_eq!(patch(b"abcdef", b"\x06\x05\x09xy"), None);
+    }
+}
