@@ -77,8 +77,10 @@ fn it_is_written_back_as_the_spreadsheet_saved_it() {
         (CANVAS.replace(',', "\t").replace('\n', "\r"), "7.5"),
         (CANVAS.replace("{2},,", "\"{2}\"").replace(".00", ""), "7.5"),
         (titled, "7.5"),
+        (CANVAS.replace("15.00", "1.5E+01").replace("ú", "u\u{301}").replace("Zoë", ""), "7.5"),
     ] {
-        fills(&project, &template, "--column 'Lab 3 (301)'", ["15", half]);
+        let run = fills(&project, &template, "--column 'Lab 3 (301)'", ["15", half]);
+        assert!(!run.stdout.contains("names differ"), "{}", run.stdout);
     }
     let latin: fn(&str) -> Vec<u8> = |text| text.chars().map(|c| c as u8).collect();
     let wide =
@@ -153,6 +155,7 @@ fn a_bad_gradebook_is_refused_before_anything_is_graded() {
         (&canvas.replace(",5,0075", ",2,0075"), lab, "line 8: 2 is on line 5 too"),
         (&canvas.replace("0075", "1"), lab, "give --id-column one of `ID`, `SIS User ID`"),
         (&canvas.replace("Kay, Ed\"", "Kay"), lab, "line 8: a quote is never closed"),
+        (&canvas.replace("Points Possible", ""), lab, "none to scale to"),
         ("id,lab\n1,\n1.2E+11,\n", "", "line 3: a spreadsheet has rounded the id"),
         ("id,name,lab\n1,Li, Bo,3\n", "", "line 2: it has more cells than the header"),
         ("id,quiz\n1,7\n", "", "`quiz` is not empty"),

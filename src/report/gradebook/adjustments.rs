@@ -19,9 +19,9 @@ use crate::report::RESULTS;
 
 pub const ADJUSTMENTS: &str = "adjustments.csv";
 
-/// `name` is only for people to read.
-const COLUMNS: [&str; 7] =
-    ["student", "name", "problem", "extension", "submitted", "points", "comment"];
+/// `name` and `notes` are only for people to read. Any other column may be a slip for one of these.
+const COLUMNS: [&str; 8] =
+    ["student", "name", "problem", "extension", "submitted", "points", "comment", "notes"];
 
 #[derive(Default)]
 pub struct Adjustments {
@@ -45,6 +45,7 @@ fn column_name(header: &str) -> String {
     match key(header).as_str() {
         "id" | "studentid" => "student".into(),
         "comments" => "comment".into(),
+        "note" | "remarks" => "notes".into(),
         other => other.into(),
     }
 }

@@ -49,7 +49,7 @@ pub struct Target {
 fn title(header: &str) -> (&str, Option<&str>) {
     static DECORATED: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         [
-            r"(?i)^(.+?)\s+Points\s+Grade(?:\s*<(?:.*?MaxPoints:\s*([0-9.,]+))?.*>)?$",
+            r"(?i)^(.+?)\s+Points\s+Grade(?:\s*<(?:.*?Max\s?Points:\s*([0-9.,]+))?.*>)?$",
             r"(?i)^(.+?)\s*\[Total Pts:\s*(?:up to )?([0-9.,]+).*\]\s*\|[0-9]+$",
             r"(?i)^(?:[^:]+: )?(.+) \(Real\)$",
             r"^(.+?)\s*\([0-9]+\)$",
@@ -69,7 +69,7 @@ pub fn participant(cell: &str) -> Option<&str> {
 }
 
 pub fn points_row(sheet: &Sheet) -> Option<&Row> {
-    sheet.rows.iter().find(|row| row.texts().take(2).any(|text| key(text) == "pointspossible"))
+    sheet.rows.iter().find(|row| row.texts().any(|text| key(text) == "pointspossible"))
 }
 
 /// The column of a Moodle worksheet's maximum. In translation it is known by its place: one number
@@ -99,25 +99,21 @@ impl Dialect {
     pub fn of(sheet: &Sheet) -> Result<Self, SheetError> {
         let has = |key| sheet.column(key).is_some();
         let any = |text: &str| sheet.header.texts().any(|own| own.to_lowercase().contains(text));
-        Ok(
-            if has("id")
-                && has("section")
-                && (has("student") || has("lastname"))
-                && points_row(sheet).is_some()
-            {
-                Self::Canvas
-            } else if has("endoflineindicator") || any("maxpoints:") {
-                Self::Brightspace
-            } else if any("[total pts:") {
-                Self::Blackboard
-            } else if let Some(maximum) = moodle_maximum(sheet) {
-                Self::Moodle { maximum }
-            } else if has("identifier") && has("scale") && has("grade") {
-                return Err(sheet.error("this Moodle assignment is graded on a scale of words; set its grade type to Point, and download the worksheet again"));
-            } else {
-                Self::Roster
-            },
-        )
+        let has_assignments =
+            points_row(sheet).is_some() || sheet.header.texts().any(|own| title(own).0 != own);
+        Ok(if has("id") && has("section") && has_assignments {
+            Self::Canvas
+        } else if has("endoflineindicator") || any("maxpoints:") {
+            Self::Brightspace
+        } else if any("[total pts:") {
+            Self::Blackboard
+        } else if let Some(maximum) = moodle_maximum(sheet) {
+            Self::Moodle { maximum }
+        } else if has("identifier") && has("scale") && has("grade") {
+            return Err(sheet.error("this Moodle assignment is graded on a scale of words; set its grade type to Point, and download the worksheet again"));
+        } else {
+            Self::Roster
+        })
     }
 
     pub fn describe(self) -> &'static str {
@@ -236,7 +232,9 @@ impl Dialect {
     ) -> Option<(&'a str, &'a Row)> {
         match self {
             Self::Moodle { maximum } => Some((row.get(maximum), row)),
-            Self::Canvas => points_row(sheet).map(|row| (row.get(target.index), row)),
+            Self::Canvas => Some(
+                points_row(sheet).map_or(("", &sheet.header), |row| (row.get(target.index), row)),
+            ),
             Self::Brightspace | Self::Blackboard => {
                 Some((title(sheet.header.get(target.index)).1.unwrap_or(""), &sheet.header))
             }

@@ -198,12 +198,21 @@ fn id_in(row: &Row, dialect: Dialect, column: usize) -> &str {
 
 /// Whether some word of one name is in the other. Canvas runs the words of a name together.
 fn may_be_same(listed: &str, downloaded: &str) -> bool {
-    let downloaded = key(downloaded);
-    listed.is_empty()
-        || listed
-            .split([' ', ','])
-            .map(key)
-            .any(|word| !word.is_empty() && downloaded.contains(&word))
+    let shares = |spell: fn(&str) -> String| {
+        let (whole, words) =
+            (spell(downloaded), listed.split(|c: char| c.is_whitespace() || c == ','));
+        words.map(spell).any(|word| !word.is_empty() && whole.contains(&word))
+    };
+    listed.is_empty() || shares(key) || shares(unaccented)
+}
+
+/// The letters that bear no accent. They alone are the same in every encoding and normal form.
+fn unaccented(name: &str) -> String {
+    let followers = name.chars().skip(1).chain([' ']);
+    let plain = name.chars().zip(followers).filter(|(letter, next)| {
+        letter.is_ascii_alphabetic() && !('\u{300}'..='\u{36f}').contains(next)
+    });
+    plain.map(|(letter, _)| letter.to_ascii_lowercase()).collect()
 }
 
 /// The column that holds the students' ids, and the student of each row.

@@ -120,6 +120,11 @@ impl Sheet {
         let shown = shorten(text, 40);
         let plain = text.trim_start_matches('\'').replace(['−', '–'], "-");
         let plain = plain.replace([' ', '\u{a0}', '\u{202f}'], "");
+        // A spreadsheet writes `1.5E+01` for a cell in scientific format.
+        let scientific = plain.contains('E').then(|| plain.replace(',', ".").parse::<f64>().ok());
+        if let Some(number) = scientific.flatten().filter(|number| number.abs() <= 1e9) {
+            return Ok(number);
+        }
         let (whole, fraction) = plain.rsplit_once(['.', ',']).unwrap_or((&plain, ""));
         let mut groups = whole.trim_start_matches(['+', '-']).split(['.', ',']);
         let first = groups.next().unwrap_or("");
