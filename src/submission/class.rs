@@ -122,9 +122,11 @@ impl Finder<'_> {
         let (mut work, mut loose) = (Vec::new(), self.entries(dir)?);
         if let Some(download) = download {
             self.note(download.describe(&self.shelf.show(dir)));
-            if download.layout != Layout::Blackboard {
-                self.leave_out(dir, download.remarks.iter(), "no files: text, links or nothing");
-            }
+            let why = match download.layout {
+                Layout::Blackboard => "receipts",
+                _ => "no files: text, links or nothing",
+            };
+            self.leave_out(dir, download.remarks.iter(), why);
             for attempts in download.attempts.chunk_by(|a, b| a.student == b.student) {
                 work.extend(self.attempts(attempts, alone));
             }

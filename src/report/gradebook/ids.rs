@@ -15,11 +15,14 @@ fn bare(cell: &str) -> &str {
     formula.unwrap_or(cell).trim_start_matches(['#', '\''])
 }
 
-/// What is left of an id after a spreadsheet or a typist: no case, leading zeros or `.0`.
+/// What is left of an id after a spreadsheet or a typist: no case, leading zeros, `.0` or
+/// marks between thousands.
 fn folded(id: &str) -> String {
     let whole = id.strip_suffix(".0").unwrap_or(id);
-    if !whole.is_empty() && whole.bytes().all(|byte| byte.is_ascii_digit()) {
-        format!("{:0>1}", whole.trim_start_matches('0'))
+    let groups: Vec<_> = whole.split([',', '.', ' ', '\u{a0}', '\u{202f}']).collect();
+    let (digits, is_grouped) = (groups.concat(), groups[1..].iter().all(|group| group.len() == 3));
+    if is_grouped && !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        format!("{:0>1}", digits.trim_start_matches('0'))
     } else {
         id.to_lowercase()
     }
@@ -60,9 +63,9 @@ mod tests {
 
     #[test]
     fn a_changed_id_matches_only_where_it_could_be_nobody_else() {
-        let people = ["007", "Ann", "bo", "Bo", "12"].map(|id| Person { id, name: id });
-        let cells = ["7", "#ann", "BO", "Bo", "012", "12", "", "0"];
-        let found = [Some(0), Some(1), None, Some(3), None, Some(4), None, None];
+        let people = ["007", "Ann", "bo", "Bo", "12", "1041"].map(|id| Person { id, name: id });
+        let cells = ["7", "#ann", "BO", "Bo", "012", "12", "", "0", "1,041", "10.41"];
+        let found = [Some(0), Some(1), None, Some(3), None, Some(4), None, None, Some(5), None];
         assert_eq!(identify(&cells, &people), found);
     }
 }

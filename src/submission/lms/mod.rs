@@ -124,8 +124,9 @@ impl Finder<'_> {
         let work = entries.iter().filter(|entry| entry.is_work(&self.problems[0])).count();
         let canvas = Some((Layout::Canvas, canvas))
             .filter(|(_, found)| 2 * found.len() > work && clash(found).is_none());
-        let clones = (Layout::Git, self.clones(dir, entries));
-        let all = [clones].into_iter().chain(canvas).chain(distinctive);
+        let clones = Some((Layout::Git, self.clones(dir, entries)))
+            .filter(|(_, found)| 2 * found.len() > work);
+        let all = clones.into_iter().chain(canvas).chain(distinctive);
         Ok(all.filter(|(_, found)| !found.is_empty()).max_by_key(|(_, found)| found.len()))
     }
 

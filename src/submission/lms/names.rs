@@ -162,8 +162,9 @@ mod tests {
         }
 
         #[test]
-        fn canvas_suffixes_come_off(stem in r"[\p{L}_]{1,8}(-[1-9])?(\.tar)?", copy in 1..500, ending in r"(\.[a-z]{1,4})?") {
-            prop_assert_eq!(without_suffix(&format!("{stem}-{copy}{ending}")), Some(stem + &ending));
+        fn canvas_suffixes_come_off(name in r"[\p{L}_]{1,8}(-[1-9])?(\.[a-z]{1,4}){0,2}", copy in 1..500) {
+            let (stem, ending) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+            prop_assert_eq!(without_suffix(&format!("{stem}-{copy}{ending}")), Some(name.clone()));
         }
 
         #[test]
