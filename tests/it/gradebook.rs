@@ -252,3 +252,33 @@ fn mistakes_in_the_adjustments_are_reported_together_before_grading() {
     project.grade().exits(2).says(&["column 2, `point`, is unknown"]);
     project.grade_with("--adjustments absent.csv").exits(2).says(&["absent.csv: cannot read it"]);
 }
+
+#[test]
+fn shards_and_single_regrades_keep_attempts_and_adjustments() {
+    let project = Project::adder(&format!("{POLICY}attempt = 'best'"));
+    for id in [1, 2] {
+        project
+            .student(&format!("{id}-9 - Al - Mar 1, 2026 926 PM/a.sh"), SUBTRACT)
+            .student(&format!("{id}-9 - Al - Mar 24, 2026 926 PM/a.sh"), ADD);
+    }
+    for shard in [1, 2] {
+        project
+            .judge(&format!("run p --submissions class --shard {shard}/2 --out s{shard}"))
+            .exits(1);
+    }
+    project.file("out/adjustments.csv", "student,extension\n2,unlimited\n");
+    project.file("book.csv", "id,lab\n1,\n2,\n");
+    let merged = project.judge("merge s1 s2 --out out --gradebook book.csv");
+    assert_eq!(totals(&merged), json!({"1": 1, "2": 2}));
+    assert_eq!(project.read("out/gradebook.csv"), "id,lab\n1,1\n2,2\n");
+    // The other student's work need not be there any more.
+    for day in [1, 24] {
+        let attempt = format!("class/2-9 - Al - Mar {day}, 2026 926 PM");
+        std::fs::remove_dir_all(project.path(&attempt)).unwrap();
+    }
+    for run in [project.grade_with("--student 1"), merged] {
+        let others = run.results["problems"][0]["other_attempts"].as_array().unwrap();
+        let others: Vec<_> = others.iter().map(|row| [&row["student"], &row["score"]]).collect();
+        assert_eq!(json!([totals(&run), others]), json!([{"1": 1, "2": 2}, [["1", 0], ["2", 1]]]));
+    }
+}
