@@ -21,7 +21,7 @@ fn wrong_answer(case: &CaseResult) -> Digest {
 
 /// Groups of two or more, the largest first.
 pub fn find(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Cluster> {
-    let mut alike: BTreeMap<Vec<(usize, Verdict, Option<Digest>)>, Vec<String>> = BTreeMap::new();
+    let mut alike: BTreeMap<Vec<_>, Vec<String>> = BTreeMap::new();
     for row in problem.graded().filter(|row| row.verdict.is_failure()) {
         let manner = |case: &CaseResult| match case.verdict {
             Verdict::WrongAnswer => Some(wrong_answer(case)),
