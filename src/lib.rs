@@ -8,6 +8,7 @@ mod compare;
 mod content;
 mod exec;
 mod explain;
+mod export;
 mod grade;
 mod language;
 mod model;

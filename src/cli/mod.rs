@@ -5,6 +5,7 @@ mod check;
 mod doctor;
 mod engine;
 mod exit;
+mod export;
 mod grading;
 mod manual;
 mod merge;
@@ -61,6 +62,8 @@ enum Command {
     Merge(merge::Args),
     /// Start a problem that already runs
     New(new::Args),
+    /// Make a student's kit, or a Gradescope autograder
+    Export(export::Args),
     /// Run a built-in solver on standard input
     Solve(solve::Args),
     /// Show what this machine offers: isolation and toolchains
@@ -86,6 +89,7 @@ pub fn main() -> ExitCode {
         Command::Completions(args) => manual::completions(&args),
         Command::Man => manual::man(),
         Command::New(args) => new::run(&args),
+        Command::Export(args) => export::run(&args),
         Command::Solve(args) => solve::run(&args),
         Command::Doctor => doctor::run(),
         Command::Schema(args) => schema::run(&args),

@@ -1,6 +1,6 @@
 //! What there is to say about a failed case, in the order in which every text report says it.
 
-use crate::model::{CaseInfo, CaseResult, Diff, Excerpts, Row};
+use crate::model::{CaseInfo, CaseResult, Counterexample, Diff, Excerpts, Row};
 
 pub enum Part<'a> {
     /// A short remark, with what kind it is (or nothing).
@@ -43,6 +43,13 @@ pub fn parts<'a>(
         block("stderr", result.stderr),
     ];
     parts.into_iter().flatten().collect()
+}
+
+pub fn counterexample(found: &Counterexample) -> Vec<Part<'_>> {
+    let blocks =
+        [("input", &found.input), ("expected", &found.expected), ("output", &found.actual)];
+    let reason = found.reason.as_deref().map(|reason| Part::Remark("", reason));
+    reason.into_iter().chain(blocks.map(|(heading, text)| Part::Block(heading, text))).collect()
 }
 
 /// A row's two line numbers and its sign: `-` for expected, `+` for what the program printed.

@@ -1,14 +1,19 @@
 //! Everything that is shown or written. All of it is rendered from [`Results`].
 
 mod changes;
+mod class;
 mod failure;
+mod feedback;
 pub mod github;
 pub mod gradebook;
 mod grades;
+pub mod gradescope;
+mod html;
 mod json;
 mod junit;
 mod output;
 mod terminal;
+mod view;
 
 use std::io;
 use std::path::Path;
@@ -22,10 +27,12 @@ use output::Folder;
 
 /// Writes every report into `dir`. `earlier` is what the folder held before.
 pub fn write_all(results: &Results, dir: &Path, earlier: &Earlier) -> io::Result<()> {
-    let mut folder = Folder::open(dir)?;
+    let folder = Folder::open(dir)?;
     folder.stage(RESULTS, |out| json::write(results, out))?;
     folder.stage("junit.xml", |out| junit::write(results, out))?;
     folder.stage("grades.csv", |out| grades::write(results, out))?;
+    folder.stage("index.html", |out| class::write(results, out))?;
+    feedback::stage(results, &folder)?;
     if earlier.differs_from(results) {
         folder.archive(RESULTS)?;
     }

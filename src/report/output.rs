@@ -7,6 +7,7 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use tempfile::TempPath;
 
@@ -16,9 +17,14 @@ const PREFIX: &str = ".judge-part-";
 
 pub struct Folder {
     dir: PathBuf,
-    staged: Vec<(TempPath, PathBuf)>,
+    staged: Mutex<Vec<(TempPath, PathBuf)>>,
+    obsolete: Mutex<Vec<PathBuf>>,
     /// Keeps two judges from writing here at once.
     _lock: File,
+}
+
+fn push<T>(list: &Mutex<Vec<T>>, item: T) {
+    list.lock().unwrap_or_else(PoisonError::into_inner).push(item);
 }
 
 impl Folder {
@@ -31,15 +37,20 @@ impl Folder {
                 .filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
             parts.for_each(|part| drop(fs::remove_file(part.path())));
         }
-        Ok(Self { dir: dir.to_owned(), staged: Vec::new(), _lock: lock })
+        let (staged, obsolete) = Default::default();
+        Ok(Self { dir: dir.to_owned(), staged, obsolete, _lock: lock })
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.dir.join(name)
     }
 
     pub fn stage(
-        &mut self,
+        &self,
         name: &str,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> io::Result<()> {
-        let target = self.dir.join(name);
+        let target = self.path(name);
         let write = || {
             let part = tempfile::Builder::new()
                 .prefix(PREFIX)
@@ -50,8 +61,13 @@ impl Folder {
             drop(out);
             Ok(part.into_temp_path())
         };
-        self.staged.push((write().map_err(at(&target))?, target));
+        push(&self.staged, (write().map_err(at(&target))?, target));
         Ok(())
+    }
+
+    /// Has a file removed, once the new ones are sure to be written.
+    pub fn retire(&self, name: &str) {
+        push(&self.obsolete, self.path(name));
     }
 
     /// Keeps the present file of this name in `history/`, under the next free number.
@@ -84,7 +100,12 @@ impl Folder {
     }
 
     pub fn commit(self) -> io::Result<()> {
-        self.staged.into_iter().try_for_each(|(part, target)| {
+        // First, since where names ignore case an old `Ann.html` is also the new `ann.html`.
+        for path in self.obsolete.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            fs::remove_file(&path).map_err(at(&path))?;
+        }
+        let staged = self.staged.into_inner().unwrap_or_else(PoisonError::into_inner);
+        staged.into_iter().try_for_each(|(part, target)| {
             part.persist(&target).map_err(|error| at(&target)(error.error))
         })
     }

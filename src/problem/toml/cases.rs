@@ -103,7 +103,8 @@ pub fn load(
         if let Some(raw) = draft.raw {
             fill(document, &mut case, raw, &here);
         }
-        vet(document, draft, &case, problem, vet_expected);
+        let tests = draft.raw.and_then(|raw| listed_tests(document, &case, raw));
+        vet(document, draft, tests.iter().flatten().next().unwrap_or(&case), problem, vet_expected);
         match draft
             .raw
             .and_then(|raw| raw.count.as_ref())
@@ -114,7 +115,7 @@ pub fn load(
                 seed: case.seed.map(|first| Seed { seed: first.seed + n, ..first }),
                 ..case.clone()
             })),
-            None => cases.push(case),
+            None => cases.extend(tests.unwrap_or_else(|| vec![case])),
         }
         if cases.len() > MOST_CASES {
             document.mistakes.borrow_mut().in_file(
@@ -210,6 +211,32 @@ fn fill(document: &Document, case: &mut Case, raw: &raw::Case, here: &Inherited)
             junit: raw.junit.as_ref().and_then(|at| document.inner_name(at, at)),
         };
     }
+}
+
+/// A case for each of a suite's `tests`, where it lists them itself.
+fn listed_tests(document: &Document, suite: &Case, raw: &raw::Case) -> Option<Vec<Case>> {
+    let tests = raw.tests.as_ref()?;
+    let (Action::Command { line, junit: Some(junit) }, None) = (&suite.action, &raw.count) else {
+        return document
+            .refuse(tests, "`tests` goes with `command` and `junit`, and not with `count`");
+    };
+    if tests.is_empty()
+        || tests.iter().collect::<std::collections::HashSet<_>>().len() < tests.len()
+    {
+        return document.refuse(tests, "this must list at least one test, and each only once");
+    }
+    let case = |test: &String| Case {
+        name: format!("{}/{test}", suite.name),
+        points: suite.points.map(|points| points / tests.len() as f64),
+        action: Action::Test {
+            line: line.clone(),
+            junit: junit.clone(),
+            suite: suite.name.clone(),
+            test: test.clone(),
+        },
+        ..suite.clone()
+    };
+    Some(tests.iter().map(case).collect())
 }
 
 /// Reports keys that contradict each other, and cases that could not be graded.

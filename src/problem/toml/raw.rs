@@ -343,6 +343,8 @@ level! {
         pub command: Key<String>,
         /// A JUnit XML file that `command` writes. Each test in it becomes a case.
         pub junit: Key<String>,
+        /// The tests that `junit` must list, as CLASSNAME.NAME. The default is those that the reference runs.
+        pub tests: Key<Vec<String>>,
     }
 }
 

@@ -1,0 +1,70 @@
+//! Refusing a kit that would give away a secret through a file that visible cases need.
+
+use std::collections::HashSet;
+
+use super::{ExportError, refuse};
+use crate::model::{Action, Case, Data, File, Problem, Tool};
+
+fn contents(case: &Case) -> impl Iterator<Item = &Data> {
+    let written = case.expected_files.iter().filter_map(|(_, data)| data.as_ref());
+    let placed = case.files.iter().map(|file| &file.data);
+    [&case.input].into_iter().chain(&case.expected).chain(written).chain(placed)
+}
+
+/// Whether the case's command, arguments or code has the file's name, or its stem, as a word.
+fn names(case: &Case, file: &File) -> bool {
+    let texts: Vec<&str> = match &case.action {
+        Action::Run => case.args.iter().map(String::as_str).collect(),
+        Action::Call { setup, code, .. } => vec![setup, code],
+        Action::Command { line, .. } | Action::Test { line, .. } => vec![line],
+    };
+    let is_break = |c: char| !c.is_alphanumeric() && !"_-".contains(c);
+    let stem = file.stem().split(is_break).next_back().unwrap_or_default();
+    !stem.is_empty() && texts.iter().flat_map(|text| text.split(is_break)).any(|word| word == stem)
+}
+
+/// `whole` is the prepared problem, and `kit` what students would get of it.
+pub fn guard(whole: &Problem, kit: &Problem) -> Result<(), ExportError> {
+    let checkers =
+        kit.cases.iter().filter_map(|case| match &case.settings.checker.as_ref()?.tool {
+            Tool::Source { files, .. } => Some(files.iter()),
+            Tool::Builtin(_) => None,
+        });
+    let shared: Vec<_> = kit.handin.supplied.iter().chain(checkers.flatten()).collect();
+    let open: HashSet<_> = kit.cases.iter().flat_map(contents).map(|data| data.digest).collect();
+    let given: HashSet<_> = shared.iter().map(|file| file.data.digest).collect();
+
+    for (role, tool) in [("reference", &whole.reference), ("generator", &whole.generator)] {
+        let Some(Tool::Source { name, files, entry }) = tool else { continue };
+        // It may well share a header or a module with what students are given.
+        let mut own = files.iter().filter(|file| entry.as_ref().is_none_or(|e| *e == file.path));
+        if own.all(|file| given.contains(&file.data.digest) || open.contains(&file.data.digest)) {
+            return refuse(
+                whole,
+                format!(
+                    "the kit would hold the {role} {name}, as a part of `files` or of a checker; keep it apart from those"
+                ),
+            );
+        }
+    }
+    for case in whole.cases.iter().filter(|case| case.hidden) {
+        let mut secret = contents(case).filter(|data| data.len > 0 && !open.contains(&data.digest));
+        let copied = secret
+            .find(|data| given.contains(&data.digest))
+            .and_then(|data| shared.iter().copied().find(|file| file.data.digest == data.digest));
+        let named = || {
+            let is_own = |file: &&File| !kit.cases.iter().any(|visible| names(visible, file));
+            kit.handin.supplied.iter().filter(|file| names(case, file)).find(is_own)
+        };
+        if let Some(file) = copied.or_else(named) {
+            return refuse(
+                whole,
+                format!(
+                    "the kit would hold {}, which belongs to the hidden case `{}`; give it in that case's own `files`, not in the problem's or with a checker",
+                    file.path, case.name
+                ),
+            );
+        }
+    }
+    Ok(())
+}

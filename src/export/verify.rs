@@ -1,0 +1,104 @@
+//! Holding a copy, as the loader reads it, against the problem that it should be.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::freeze::rubric;
+use super::{ExportError, refuse};
+use crate::model::{Action, Case, Digest, File, Problem, Settings, Tool};
+
+/// The parts of a problem or a case that bear on a grade, each with its name in a message.
+type Aspects = Vec<(&'static str, Digest)>;
+
+/// A later file replaces an earlier one, and otherwise their order does not matter.
+fn by_path(files: &[File]) -> BTreeMap<&str, &File> {
+    files.iter().map(|file| (file.path.as_str(), file)).collect()
+}
+
+fn of_problem(problem: &Problem) -> Aspects {
+    let (handin, own) = (&problem.handin, &problem.own_limits);
+    vec![
+        ("its list of cases", Digest::of(&Vec::from_iter(problem.cases.iter().map(|c| &c.name)))),
+        ("its groups", Digest::of(&problem.groups)),
+        ("its supplied files", Digest::of(&by_path(&handin.supplied))),
+        ("files that are supplied to one language only", Digest::of(&handin.supplied_for)),
+        ("what must be handed in", Digest::of(&(&handin.required, &handin.entry))),
+        ("its exposed paths", Digest::of(&BTreeSet::from_iter(&problem.expose))),
+        ("its languages", Digest::of(&problem.settings.languages)),
+        ("when it stops after timeouts", Digest::of(&problem.stop_after_timeouts)),
+        (
+            "its limits on builds and checkers",
+            Digest::of(&[own.build, own.tools].map(|limits| (limits.time, limits.memory))),
+        ),
+    ]
+}
+
+/// Every field is named, so that a new one cannot be forgotten here.
+fn of_case(case: &Case) -> Aspects {
+    let Case {
+        name: _,
+        points: _,
+        seed: _,
+        validator_args: _,
+        group,
+        hidden,
+        feedback,
+        input,
+        expected,
+        args,
+        files,
+        expected_files,
+        exit_code,
+        action,
+        settings,
+    } = case;
+    let Settings { comparison, checker, limits, auto_time, languages, wrapper, env } = &**settings;
+    let checker = checker.as_ref().map(|checker| {
+        let tool = match &checker.tool {
+            Tool::Builtin(name) => Digest::of(name),
+            Tool::Source { files, entry, .. } => {
+                Digest::of(&(by_path(files), entry.as_ref().filter(|_| files.len() > 1)))
+            }
+        };
+        (tool, checker.protocol, &checker.args, checker.interactive)
+    });
+    let action = match action {
+        Action::Call { setup, code, raises } => Digest::of(&(setup.trim(), code, raises)),
+        other => Digest::of(other),
+    };
+    let expected_files = BTreeMap::from_iter(expected_files.iter().cloned());
+    vec![
+        ("the grouping", Digest::of(&(group, hidden, feedback))),
+        ("the input", Digest::of(&(input, args, by_path(files)))),
+        ("the expected output", Digest::of(&(expected, expected_files, exit_code))),
+        ("the call or command", action),
+        ("the ICPC default validator", Digest::of(&comparison.icpc)),
+        ("the way of comparing", Digest::of(comparison)),
+        ("the checker", Digest::of(&checker)),
+        ("the limits", Digest::of(&(limits, auto_time))),
+        ("the languages", Digest::of(languages)),
+        ("the wrapper or variables", Digest::of(&(wrapper, env))),
+    ]
+}
+
+fn difference(wanted: Aspects, found: Aspects) -> Option<&'static str> {
+    wanted.into_iter().zip(found).find(|(a, b)| a != b).map(|((name, _), _)| name)
+}
+
+pub fn verify(wanted: &Problem, copy: &Problem) -> Result<(), ExportError> {
+    let lost = |what: &str| {
+        refuse(wanted, format!("problem.toml cannot express {what}; use the original as it is"))
+    };
+    if let Some(what) = difference(of_problem(wanted), of_problem(copy)) {
+        return lost(what);
+    }
+    let worths = [rubric(wanted), rubric(copy)];
+    for (index, (case, copied)) in wanted.cases.iter().zip(&copy.cases).enumerate() {
+        let points = (worths[0].worth(index) - worths[1].worth(index)).abs() > 1e-6;
+        if let Some(what) =
+            difference(of_case(case), of_case(copied)).or(points.then_some("the points"))
+        {
+            return lost(&format!("{what} of case `{}`", case.name));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,205 @@
+//! Writing a frozen problem as a `problem.toml` and the files that it names.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, OpenOptions};
+use std::io;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+use toml::{Table, Value};
+
+use super::keys::{self, Keys};
+use crate::content::at;
+use crate::language;
+use crate::model::{Action, Case, Data, Digest, ExitCode, FORMAT, File, Problem, Scoring, Tool};
+
+/// Keys that stand once at the top if every case agrees on them. None is ever in both places, so a
+/// case inherits nothing that it would have to undo.
+const SHARED: [&str; 6] = ["compare", "limits", "wrapper", "env", "exit_code", "setup"];
+
+/// Writes each problem into a folder of its name, below an `assignment.toml`.
+pub fn write_assignment(problems: &[Problem], dir: &Path) -> io::Result<()> {
+    let (mut members, mut keys) = (Table::new(), Keys::default());
+    for problem in problems {
+        write_problem(problem, &dir.join(&problem.id))?;
+        let member = keys.set("weight", problem.weight).set("file", &problem.aliases).take();
+        members.insert(problem.id.clone(), member.into());
+    }
+    let text = keys.set("format", FORMAT).set("problem", members).take().to_string();
+    Writer::new(dir).put("assignment.toml", &Data::new(text), false)
+}
+
+pub fn write_problem(problem: &Problem, dir: &Path) -> io::Result<()> {
+    // With this folder in place, the loader looks for cases in no other.
+    fs::create_dir_all(dir.join("cases")).map_err(at(dir))?;
+    let mut writer = Writer::new(dir);
+    let same_suite = |a: &Case, b: &Case| matches!((&a.action, &b.action), (Action::Test { suite: a, .. }, Action::Test { suite: b, .. }) if a == b);
+    let cases = problem.cases.chunk_by(same_suite).map(|cases| writer.case(problem, cases));
+    let mut cases = cases.collect::<io::Result<Vec<_>>>()?;
+
+    let mut top = Keys::default();
+    top.set("format", FORMAT)
+        .set("title", &problem.title)
+        // The files are as the original was read, and must not be mended a second time.
+        .set("binary", true)
+        .set("files", writer.files("supplied", &problem.handin.supplied)?)
+        .set("required", &problem.handin.required)
+        .set("entry", &problem.handin.entry)
+        .set("expose", &problem.expose)
+        .set("stop_after_timeouts", problem.stop_after_timeouts)
+        .set("language", keys::languages(&problem.settings.languages, &language::builtin()));
+    for key in SHARED {
+        let first = cases.first().and_then(|case| case.0.get(key)).cloned();
+        if cases.iter().all(|case| case.0.get(key) == first.as_ref()) {
+            cases.iter_mut().for_each(|case| drop(case.0.remove(key)));
+            top.set(key, first);
+        }
+    }
+    let mut limits = keys::own_limits(&problem.own_limits);
+    limits.extend(top.0.get("limits").and_then(Value::as_table).cloned().unwrap_or_default());
+    top.set("limits", limits);
+
+    let mut text = format!("# Written by `judge export`.\n{}", top.lines());
+    for group in &problem.groups {
+        let requires: Vec<_> = group.requires.iter().map(|&n| &problem.groups[n].name).collect();
+        let lines = Keys::default()
+            .set("name", &group.name)
+            .set("points", group.points)
+            .change("scoring", group.scoring, Scoring::default())
+            .change("extra_credit", group.extra_credit, false)
+            .set("requires", requires)
+            .lines();
+        text += &format!("\n[[group]]\n{lines}");
+    }
+    text.extend(cases.iter().map(|case| format!("\n[[case]]\n{}", case.lines())));
+    writer.put("problem.toml", &Data::new(text), false)
+}
+
+struct Writer<'a> {
+    dir: &'a Path,
+    /// The names given out, in lower case, since a copy may land where case does not count.
+    taken: HashSet<String>,
+    /// The folder of each set of files, which many cases may share.
+    folders: HashMap<Digest, String>,
+}
+
+fn link(path: String) -> Value {
+    Table::from_iter([("file".to_owned(), Value::String(path))]).into()
+}
+
+impl<'a> Writer<'a> {
+    fn new(dir: &'a Path) -> Self {
+        Self { dir, taken: HashSet::new(), folders: HashMap::new() }
+    }
+
+    fn put(&self, path: &str, data: &Data, executable: bool) -> io::Result<()> {
+        let path = self.dir.join(path);
+        let write = || {
+            fs::create_dir_all(path.parent().unwrap_or(self.dir))?;
+            let mode = if executable { 0o777 } else { 0o666 };
+            let mut options = OpenOptions::new();
+            data.write_to(
+                &mut options.write(true).create(true).truncate(true).mode(mode).open(&path)?,
+            )
+        };
+        write().map_err(at(&path))
+    }
+
+    /// An unused name in `folder` that resembles `name`. It has no dot, so an ending can be added.
+    fn fresh(&mut self, folder: &str, name: &str) -> String {
+        let kept = name
+            .chars()
+            .take(80)
+            .map(|c| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' });
+        let mut path = format!("{folder}/{}", kept.collect::<String>());
+        while !self.taken.insert(path.to_lowercase()) {
+            path += &format!("-{}", self.taken.len());
+        }
+        path
+    }
+
+    /// Writes a set of files once, and returns its folder.
+    fn folder(&mut self, kind: &str, name: &str, files: &[File]) -> io::Result<String> {
+        let key = Digest::of(&files);
+        if let Some(folder) = self.folders.get(&key) {
+            return Ok(folder.clone());
+        }
+        let folder = self.fresh(kind, name);
+        for file in files {
+            self.put(&format!("{folder}/{}", file.path), &file.data, file.executable)?;
+        }
+        self.folders.insert(key, folder.clone());
+        Ok(folder)
+    }
+
+    fn files(&mut self, name: &str, files: &[File]) -> io::Result<Table> {
+        let folder = self.folder("files", name, files)?;
+        let entry = |file: &File| (file.path.clone(), link(format!("{folder}/{}", file.path)));
+        Ok(files.iter().map(entry).collect())
+    }
+
+    fn tool(&mut self, tool: &Tool) -> io::Result<String> {
+        let Tool::Source { name, files, entry } = tool else { return Ok(tool.name()) };
+        let stem = crate::model::split_extension(crate::model::file_name(name)).0;
+        let folder = self.folder("checkers", stem, files)?;
+        Ok(entry.as_ref().map_or(folder.clone(), |entry| format!("{folder}/{entry}")))
+    }
+
+    /// The table of one case, or of the tests of one suite.
+    fn case(&mut self, problem: &Problem, cases: &[Case]) -> io::Result<Keys> {
+        let (case, mut keys) = (&cases[0], Keys::default());
+        let name = if let Action::Test { suite, .. } = &case.action { suite } else { &case.name };
+        keys.set("name", name)
+            .set("group", case.group.map(|group| &problem.groups[group].name))
+            .set("points", case.points.map(|points| points * cases.len() as f64))
+            .change("hidden", case.hidden, false)
+            .set("feedback", &case.feedback)
+            .set("args", &case.args);
+        match &case.action {
+            Action::Run => &mut keys,
+            Action::Call { setup, code, raises } => keys
+                // The loader puts a newline before each level's set-up code.
+                .change("setup", setup.strip_prefix('\n').unwrap_or(setup), "")
+                .set("call", code)
+                .set("raises", raises),
+            Action::Command { line, junit } => keys.set("command", line).set("junit", junit),
+            Action::Test { line, junit, .. } => {
+                let tests = cases.iter().filter_map(|case| match &case.action {
+                    Action::Test { test, .. } => Some(test),
+                    _ => None,
+                });
+                keys.set("command", line).set("junit", junit).set("tests", Vec::from_iter(tests))
+            }
+        };
+        let stem = self.fresh("cases", name);
+        let input = Some(&case.input).filter(|input| input.len > 0);
+        for (key, ending, data) in
+            [("input", "in", input), ("expected", "out", case.expected.as_ref())]
+        {
+            let Some(data) = data else { continue };
+            let path = format!("{stem}.{ending}");
+            self.put(&path, data, false)?;
+            keys.set(key, link(path));
+        }
+        let written = case.expected_files.iter();
+        let written: Vec<_> =
+            written.filter_map(|(path, data)| Some(File::new(path, data.clone()?))).collect();
+        keys.set("files", self.files(name, &case.files)?)
+            .set("expected_files", self.files(&format!("{name}-expected"), &written)?);
+        match case.exit_code {
+            ExitCode::Is(code) => keys.change("exit_code", code, 0),
+            ExitCode::Any => keys.set("exit_code", "any"),
+        };
+
+        let settings = &case.settings;
+        let tool = settings.checker.as_ref().map(|checker| self.tool(&checker.tool)).transpose()?;
+        let interactive = settings.checker.as_ref().is_some_and(|checker| checker.interactive);
+        keys.set("compare", keys::compare(settings, tool.as_deref().filter(|_| !interactive)))
+            .set("interactor", tool.filter(|_| interactive))
+            .set("limits", keys::limits(&settings.limits))
+            .set("language", keys::languages(&settings.languages, &problem.settings.languages))
+            .set("wrapper", &settings.wrapper)
+            .set("env", &settings.env);
+        Ok(keys)
+    }
+}

@@ -1,0 +1,217 @@
+//! The results as the page's script reads them; `results.js` has the same types.
+//!
+//! A cell of the heat map is four numbers. The first is an index into a table of outcomes, which a
+//! class shares widely. Rows are made as they are written, so only that table is held in memory.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use serde::{Serialize, Serializer};
+use serde_json::ser::{CharEscape, CompactFormatter, Formatter};
+
+use crate::model::{
+    Adjustment, BuildInfo, CaseInfo, CaseResult, Cluster, Counterexample, Digest, Isolation,
+    ProblemResult, Results, Similar, SourceInfo, Student, SubmissionResult, Verdict, visible,
+};
+
+#[derive(Serialize)]
+struct Report<'a, P> {
+    version: &'a str,
+    isolation: Isolation,
+    isolation_notes: &'a [String],
+    notes: &'a [String],
+    students: &'a [Student],
+    problems: P,
+    /// Last, since writing the problems fills it.
+    outcomes: &'a Outcomes<'a>,
+}
+
+#[derive(Serialize)]
+struct Problem<'a, R> {
+    id: &'a str,
+    title: &'a str,
+    weight: Option<f64>,
+    max_score: f64,
+    errors: &'a [String],
+    warnings: &'a [String],
+    cases: &'a [CaseInfo],
+    clusters: &'a [Cluster],
+    similar: &'a [Similar],
+    rows: R,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    name: &'a str,
+    student: Option<&'a str>,
+    verdict: Verdict,
+    reason: Option<&'a str>,
+    declared: Option<&'a str>,
+    surprise: Option<&'a str>,
+    raw_score: Option<f64>,
+    adjustments: &'a [Adjustment],
+    score: Option<f64>,
+    language: Option<&'a str>,
+    sources: &'a [SourceInfo],
+    builds: &'a [BuildInfo],
+    counterexample: Option<&'a Counterexample>,
+    cells: Vec<(usize, f64, f64, u64)>,
+}
+
+/// Points as their bits, so that they can be hashed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Points(u64);
+
+impl Serialize for Points {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_f64(f64::from_bits(self.0))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+struct Outcome<'a> {
+    verdict: Verdict,
+    score: Option<Points>,
+    max_score: Points,
+    partial: bool,
+    ran: bool,
+    reason: Option<&'a str>,
+    checker: Option<&'a str>,
+    hint: Option<&'a str>,
+    output: Option<Digest>,
+    stderr: Option<Digest>,
+    transcript: Option<Digest>,
+    diff: Option<Digest>,
+}
+
+/// Each distinct outcome, with its index.
+#[derive(Default)]
+struct Outcomes<'a>(RefCell<HashMap<Outcome<'a>, usize>>);
+
+impl<'a> Outcomes<'a> {
+    fn index(&self, case: &'a CaseResult) -> usize {
+        let outcome = Outcome {
+            verdict: case.verdict,
+            score: case.score.map(|score| Points(score.to_bits())),
+            max_score: Points(case.max_score.to_bits()),
+            partial: case.credit.is_some_and(|share| share > 0.0),
+            ran: case.ran(),
+            reason: case.reason.as_deref(),
+            checker: case.staff_message.as_deref(),
+            hint: case.hint.as_ref().map(|hint| hint.text.as_str()),
+            output: case.output,
+            stderr: case.stderr,
+            transcript: case.transcript,
+            diff: case.diff,
+        };
+        let mut known = self.0.borrow_mut();
+        let next = known.len();
+        *known.entry(outcome).or_insert(next)
+    }
+
+    fn row(&self, row: &'a SubmissionResult) -> Row<'a> {
+        let cell =
+            |case: &'a CaseResult| (self.index(case), case.cpu_ms, case.wall_ms, case.memory_kib);
+        Row {
+            name: &row.name,
+            student: row.student.as_deref(),
+            verdict: row.verdict,
+            reason: row.reason.as_deref(),
+            declared: row.declared.as_deref(),
+            surprise: row.surprise.as_deref(),
+            raw_score: row.raw_score,
+            adjustments: &row.adjustments,
+            score: row.score,
+            language: row.language.as_deref(),
+            sources: &row.sources,
+            builds: &row.builds,
+            counterexample: row.counterexample.as_ref(),
+            cells: row.cases.iter().map(cell).collect(),
+        }
+    }
+
+    fn problem(&self, problem: &'a ProblemResult) -> Problem<'a, impl Serialize> {
+        Problem {
+            id: &problem.id,
+            title: &problem.title,
+            weight: problem.weight,
+            max_score: problem.max_score,
+            errors: &problem.errors,
+            warnings: &problem.warnings,
+            cases: &problem.cases,
+            clusters: &problem.clusters,
+            similar: &problem.similar,
+            rows: Stream(problem.submissions.iter().map(|row| self.row(row))),
+        }
+    }
+}
+
+impl Serialize for Outcomes<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let known = self.0.borrow();
+        let mut ordered: Vec<_> = known.iter().collect();
+        ordered.sort_unstable_by_key(|&(_, index)| index);
+        serializer.collect_seq(ordered.into_iter().map(|(outcome, _)| outcome))
+    }
+}
+
+/// A list whose items are made as they are written.
+struct Stream<I>(I);
+
+impl<I: Iterator<Item: Serialize> + Clone> Serialize for Stream<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
+    }
+}
+
+pub fn write_results(results: &Results, out: &mut dyn Write) -> io::Result<()> {
+    let outcomes = Outcomes::default();
+    let report = Report {
+        version: &results.judge_version,
+        isolation: results.isolation,
+        isolation_notes: &results.isolation_notes,
+        notes: &results.notes,
+        students: &results.students,
+        problems: Stream(results.problems.iter().map(|problem| outcomes.problem(problem))),
+        outcomes: &outcomes,
+    };
+    write(&report, out)
+}
+
+/// Writes JSON that can stand inside a `<script>` element.
+pub fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Inert))?)
+}
+
+/// Makes every string [`visible`], and leaves no `<` that could end the element.
+struct Inert;
+
+impl Formatter for Inert {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
+        if fragment.bytes().all(|byte| byte < 0x7f && byte != b'<') {
+            return out.write_all(fragment.as_bytes());
+        }
+        let shown = visible(fragment.as_bytes());
+        out.write_all(shown.replace('\\', r"\\").replace('<', r"\u003c").as_bytes())
+    }
+
+    fn write_char_escape<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        escape: CharEscape,
+    ) -> io::Result<()> {
+        let control = match escape {
+            CharEscape::Backspace => 0x08,
+            CharEscape::FormFeed => 0x0c,
+            CharEscape::CarriageReturn => b'\r',
+            CharEscape::AsciiControl(byte) => byte,
+            _ => return CompactFormatter.write_char_escape(out, escape),
+        };
+        out.write_all(visible(&[control]).as_bytes())
+    }
+}
