@@ -3,6 +3,7 @@
 //! It is written as a stream, since a large class has too many cases to build as a tree. CI systems
 //! show this file to students, so it is made from their view of the results.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::failure;
@@ -13,7 +14,15 @@ use crate::model::{Results, Verdict, shorten, visible};
 const DETAIL_BYTES: usize = 10_000_000;
 
 /// [`visible`] leaves nothing that XML forbids.
-fn escape(text: &str, attribute: bool) -> String {
+fn escape(text: &str, attribute: bool) -> Cow<'_, str> {
+    let is_plain = |byte| match byte {
+        b'&' | b'<' | b'>' => false,
+        b'"' | b'\n' => !attribute,
+        _ => (b' '..=b'~').contains(&byte),
+    };
+    if text.bytes().all(is_plain) {
+        return Cow::Borrowed(text);
+    }
     let mut escaped = String::with_capacity(text.len());
     for c in visible(text.as_bytes()).chars() {
         match c {
@@ -25,7 +34,7 @@ fn escape(text: &str, attribute: bool) -> String {
             _ => escaped.push(c),
         }
     }
-    escaped
+    Cow::Owned(escaped)
 }
 
 /// The element that marks a case as not passed. Extra credit cannot fail a build.
@@ -71,7 +80,7 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     let mut room = DETAIL_BYTES;
     for work in works {
         // GitLab drops a test whose class and name it has seen before.
-        let suite = escape(&format!("{}/{}", work.problem, work.name), true);
+        let suite = format!("{}/{}", escape(work.problem, true), escape(work.name, true));
         writeln!(out, "<testsuite name=\"{suite}\" {}>", counts(work.cases()))?;
         writeln!(
             out,

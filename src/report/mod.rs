@@ -29,10 +29,12 @@ use output::Folder;
 pub fn write_all(results: &Results, dir: &Path, earlier: &Earlier) -> io::Result<()> {
     let folder = Folder::open(dir)?;
     folder.stage(RESULTS, |out| json::write(results, out))?;
-    folder.stage("junit.xml", |out| junit::write(results, out))?;
+    let junit = || folder.stage("junit.xml", |out| junit::write(results, out));
+    let class = || folder.stage("index.html", |out| class::write(results, out));
+    let ((junit, class), pages) =
+        rayon::join(|| rayon::join(junit, class), || feedback::stage(results, &folder));
+    junit.and(class).and(pages)?;
     folder.stage("grades.csv", |out| grades::write(results, out))?;
-    folder.stage("index.html", |out| class::write(results, out))?;
-    feedback::stage(results, &folder)?;
     if earlier.differs_from(results) {
         folder.archive(RESULTS)?;
     }

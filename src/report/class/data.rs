@@ -5,14 +5,15 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use serde::{Serialize, Serializer};
 use serde_json::ser::{CharEscape, CompactFormatter, Formatter};
 
 use crate::model::{
-    Adjustment, BuildInfo, CaseInfo, CaseResult, Cluster, Counterexample, Digest, Isolation,
-    ProblemResult, Results, Similar, SourceInfo, Student, SubmissionResult, Verdict, visible,
+    Adjustment, BuildInfo, CaseInfo, CaseResult, Cluster, Counterexample, Digest, Excerpts,
+    Isolation, ProblemResult, Results, Similar, SourceInfo, Student, SubmissionResult, Verdict,
+    visible,
 };
 
 #[derive(Serialize)]
@@ -179,9 +180,21 @@ pub fn write_results(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     write(&report, out)
 }
 
+/// The texts by their keys, and then a list of diffs. A diff's many rows go without field names.
+pub fn write_excerpts(excerpts: &Excerpts, out: &mut dyn Write) -> io::Result<()> {
+    let diffs = excerpts.diffs.iter().map(|(key, diff)| {
+        let rows = diff.rows.iter().map(|row| (row.expected, row.actual, &row.pieces));
+        (key, (Stream(rows), diff.more))
+    });
+    write(&(&excerpts.texts, Stream(diffs)), out)
+}
+
 /// Writes JSON that can stand inside a `<script>` element.
-pub fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
-    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Inert))?)
+fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    // JSON comes in tiny pieces, each of which would be a dynamic call.
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Inert))?;
+    out.flush()
 }
 
 /// Makes every string [`visible`], and leaves no `<` that could end the element.

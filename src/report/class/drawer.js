@@ -3,6 +3,7 @@
 
 /** @param {string} title @param {Child[]} beside @param {Child[]} content */
 function openDrawer(title, beside, content) {
+  document.querySelector("dialog")?.close();
   const drawer = make("dialog", { "aria-label": title });
   const close = button({ class: "close", "aria-label": "Close" }, () => drawer.close(), "✕");
   const header = make("header", "", make("h2", "", title), beside, close);
@@ -18,7 +19,7 @@ function openDrawer(title, beside, content) {
 function caseDetails(problem, row, index) {
   const [info, outcome] = [problem.cases[index], outcomeOf(row, index)];
   const [, cpu, wall, memory] = row.cells[index];
-  const diff = outcome.diff ? excerpts().diffs[outcome.diff] : undefined;
+  const diff = outcome.diff ? excerpts().diffs.get(outcome.diff) : undefined;
   const tags = [info.group !== "hidden" && info.group, info.hidden && "hidden", info.extra_credit && "extra credit"];
   const facts = [
     `${showPoints(outcome.score)} of ${counted(Number(showPoints(outcome.max_score)), "point")}`,
@@ -108,8 +109,9 @@ function buildDetails({ command, toolchain, log, hidden }) {
   );
 }
 
-/** Without `index`, it starts at the first case that was not passed. @param {Problem} problem @param {Row} row @param {number} [index] */
-function openWork(problem, row, index) {
+/** Without `index`, it starts at the first case that has its verdict. @param {Problem} problem @param {Row} row @param {number} [index] */
+async function openWork(problem, row, index) {
+  await excerptsArrived;
   const telling = row.cells.findIndex((_, n) => outcomeOf(row, n).verdict === row.verdict);
   const about = [report.problems.length > 1 && problem.id, row.name, row.language].filter(Boolean).join(" · ");
   const score = row.score === null ? "" : `${showPoints(row.score)} / ${showPoints(problem.max_score)}`;
@@ -137,7 +139,8 @@ function openWork(problem, row, index) {
 }
 
 /** @param {Similar} pair @param {[Row, Row]} rows */
-function openPair(pair, rows) {
+async function openPair(pair, rows) {
+  await excerptsArrived;
   /** @param {Region} region @param {number} side */
   const excerpt = ({ path, first, last }, side) => {
     const source = textOf(rows[side].sources.find((file) => file.path === path)?.text);

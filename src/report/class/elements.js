@@ -90,33 +90,33 @@ function listing(text, first, last) {
 }
 
 /** The expected output beside the program's. @param {Diff} diff */
-function sideBySide(diff) {
-  /** @param {DiffRow | undefined} row @param {"expected" | "actual"} which */
+function sideBySide([rows, more]) {
+  /** @param {DiffRow | undefined} row @param {0 | 1} which */
   const side = (row, which) => {
     if (!row) return [make("td", ""), make("td", "")];
-    const pieces = row.pieces.map((piece, index) => (index % 2 ? make("mark", "", piece) : piece));
+    const pieces = row[2].map((piece, index) => (index % 2 ? make("mark", "", piece) : piece));
     return [make("td", "number", String(row[which])), make("td", "line", pieces)];
   };
   const body = make("tbody", "");
   /** @type {DiffRow[]} */
   const run = [];
   const flush = () => {
-    const left = run.filter((row) => row.expected !== null);
-    const right = run.splice(0).filter((row) => row.actual !== null);
+    const left = run.filter(([expected]) => expected !== null);
+    const right = run.splice(0).filter(([, actual]) => actual !== null);
     for (let n = 0; n < Math.max(left.length, right.length); n++) {
-      body.append(make("tr", "differs", side(left[n], "expected"), side(right[n], "actual")));
+      body.append(make("tr", "differs", side(left[n], 0), side(right[n], 1)));
     }
   };
-  for (const row of diff.rows) {
-    if (row.expected === null || row.actual === null) {
+  for (const row of rows) {
+    if (row.includes(null)) {
       run.push(row);
     } else {
       flush();
-      body.append(make("tr", "", side(row, "expected"), side(row, "actual")));
+      body.append(make("tr", "", side(row, 0), side(row, 1)));
     }
   }
   flush();
-  if (diff.more) body.append(make("tr", "", make("td", { class: "more", colspan: 4 }, "…")));
+  if (more) body.append(make("tr", "", make("td", { class: "more", colspan: 4 }, "…")));
   const headings = ["− expected", "+ output"].map((heading) => make("th", { colspan: 2 }, heading));
   return make("table", "diff", make("thead", "", make("tr", "", headings)), body);
 }

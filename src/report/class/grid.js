@@ -65,6 +65,7 @@ class Grid {
         "div",
         "legend quiet",
         legend.map(([kind, label]) => make("span", "labelled", glyph(kind), label)),
+        lines.some((line) => line.adjusted) && make("span", "", "* after adjustments"),
         make("span", "keys", "Choose a heading to sort, or a cell to open it. Arrow keys and Enter work too."),
       ),
     );

@@ -95,7 +95,7 @@ function totalsView(choose) {
 function themeButton() {
   const root = document.documentElement.style;
   const isDark = () => (root.colorScheme ? root.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches);
-  return button("theme", () => (root.colorScheme = isDark() ? "light" : "dark"), "◐ Light or dark");
+  return button("theme", () => (root.colorScheme = isDark() ? "light" : "dark"), "Light or dark");
 }
 
 function start() {

@@ -39,8 +39,10 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
         policy(&style, Some(&script))
     )?;
     data::write_results(results, out)?;
-    // Sources and diffs are most of the file. Kept apart, they are parsed only when one is asked for.
-    write!(out, "</script>\n<script type=\"application/json\" id=\"excerpts\">")?;
-    data::write(&results.excerpts, out)?;
-    writeln!(out, "</script>\n<script>{script}</script>\n</body>\n</html>")
+    writeln!(out, "</script>\n<script>{script}</script>")?;
+    // Sources and diffs are most of the file. The page is drawn before they are read, and parses them
+    // only when one is asked for.
+    write!(out, r#"<script type="application/json" id="excerpts">"#)?;
+    data::write_excerpts(&results.excerpts, out)?;
+    writeln!(out, "</script>\n</body>\n</html>")
 }

@@ -23,8 +23,8 @@
  * @typedef {{id: string, title: string, weight: number | null, max_score: number, errors: string[],
  *   warnings: string[], cases: Case[], rows: Row[], similar: Similar[],
  *   clusters: {submissions: string[], cases: string[]}[]}} Problem
- * @typedef {{expected: number | null, actual: number | null, pieces: string[]}} DiffRow
- * @typedef {{rows: DiffRow[], more: boolean}} Diff
+ * @typedef {[expected: number | null, actual: number | null, pieces: string[]]} DiffRow
+ * @typedef {[rows: DiffRow[], more: boolean]} Diff
  */
 
 /** @param {string} id */
@@ -39,13 +39,19 @@ function embedded(id) {
 const report = embedded("results");
 const studentsById = new Map(report.students.map((student) => [student.id, student]));
 
-/** @type {{texts: Record<string, string>, diffs: Record<string, Diff>} | undefined} */
+/** @type {{texts: Record<string, string>, diffs: Map<string, Diff>} | undefined} */
 let parsedExcerpts;
 
-/** @returns {NonNullable<typeof parsedExcerpts>} */
 function excerpts() {
-  return (parsedExcerpts ??= embedded("excerpts"));
+  if (!parsedExcerpts) {
+    const [texts, diffs] = embedded("excerpts");
+    parsedExcerpts = { texts, diffs: new Map(diffs) };
+  }
+  return parsedExcerpts;
 }
+
+/** The excerpts follow the script, and may still be on their way when the page is first drawn. */
+const excerptsArrived = new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
 
 /** @param {Key | undefined} key */
 function textOf(key) {
