@@ -1,6 +1,7 @@
 //! `judge export`: a student's kit, or a Gradescope autograder.
 
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -12,7 +13,7 @@ use super::{Exit, Failure, engine, say};
 use crate::content::{Keeper, at};
 use crate::export::{self, ExportError, gradescope};
 use crate::grade::{self, Grader};
-use crate::model::{Problem, Tool, count, list, visible_line};
+use crate::model::{Problem, count, list, visible_line};
 use crate::submission::Origin;
 use crate::{problem, report, sandbox};
 
@@ -139,8 +140,9 @@ impl Source {
     }
 }
 
-/// Loads the copy in `dir`, and makes sure that it grades as `problems` do.
-fn verify(problems: &[Problem], dir: &Path, staging: &Path) -> Result<(), Failure> {
+/// Loads the copy in `dir`, and makes sure that it grades as `problems` do. Unless it is `whole`, a
+/// package is left to score what remains of it.
+fn verify(problems: &[Problem], dir: &Path, staging: &Path, whole: bool) -> Result<(), Failure> {
     let copies = problem::load(&[dir.to_owned()], &Keeper(staging.to_owned()), grade::vet)
         .map_err(|mistakes| {
             Failure::refused(format!("cannot export, since the copy would not load:\n{mistakes}"))
@@ -149,7 +151,7 @@ fn verify(problems: &[Problem], dir: &Path, staging: &Path) -> Result<(), Failur
         let copy = copies.iter().find(|copy| copy.id == problem.id).ok_or_else(|| {
             Failure::refused(format!("cannot export {} under that name; rename it", problem.id))
         })?;
-        export::verify(problem, copy)?;
+        export::verify(problem, copy, whole || problem.package.is_none())?;
     }
     Ok(())
 }
@@ -164,6 +166,24 @@ fn exposed(problems: &[Problem]) -> Option<String> {
 fn tell(done: &str, notes: &[String]) {
     say(&format!("{}\n", visible_line(done)));
     notes.iter().for_each(|note| say(&format!("note: {}\n", visible_line(note))));
+}
+
+/// Returns the kit's folder: the problem's own if it stands `alone`, and else one of problems.
+fn write_kit(kits: &[Problem], alone: bool, staging: &Path) -> io::Result<PathBuf> {
+    let above = staging.join("kit");
+    if alone {
+        export::write_problem(&kits[0], &above.join(&kits[0].id))?;
+    } else {
+        export::write_assignment(kits, &above)?;
+    }
+    for kit in kits {
+        let statement = kit.dir.join("statement.md");
+        if statement.is_file() {
+            fs::copy(&statement, above.join(&kit.id).join("statement.md"))
+                .map_err(at(&statement))?;
+        }
+    }
+    Ok(if alone { above.join(&kits[0].id) } else { above })
 }
 
 fn kit(source: &Source) -> Result<(), Failure> {
@@ -193,31 +213,17 @@ fn kit(source: &Source) -> Result<(), Failure> {
                 continue;
             }
             export::guard(whole, &kit)?;
-            let tools = kit.cases.iter().filter_map(|case| Some(&case.settings.checker.as_ref()?.tool));
-            let sources = tools.filter(|tool| matches!(tool, Tool::Source { .. })).map(Tool::name);
-            for name in std::collections::BTreeSet::from_iter(sources) {
-                notes.push(format!("students can read {name}, which visible cases need"));
-            }
+            notes.extend(export::checkers(&kit).map(|name| format!("students can read {name}, which visible cases need")));
             kits.push(kit);
         }
         notes.extend(exposed(&kits));
-        let dir = match kits.as_slice() {
-            [] => return Err(Failure::refused("every case is hidden, so a kit would be empty; make some visible")),
-            // The name under which a problem is handed in can only be given in an assignment.toml.
-            [kit] if problems.len() == 1 && kit.aliases.is_empty() => {
-                export::write_problem(kit, &staging.join(&kit.id)).map_err(ExportError::Io)?;
-                staging.join(&kit.id)
-            }
-            _ => {
-                export::write_assignment(&kits, &staging.join("kit")).map_err(ExportError::Io)?;
-                staging.join("kit")
-            }
-        };
-        for kit in kits.iter().filter(|kit| kit.dir.join("statement.md").is_file()) {
-            let own = if dir.join("problem.toml").exists() { dir.clone() } else { dir.join(&kit.id) };
-            fs::copy(kit.dir.join("statement.md"), own.join("statement.md")).map_err(ExportError::Io)?;
+        if kits.is_empty() {
+            return Err(Failure::refused("every case is hidden, so a kit would be empty; make some visible"));
         }
-        verify(&kits, &dir, staging).map(|()| dir)
+        // The name under which a problem is handed in can only be given in an assignment.toml.
+        let alone = problems.len() == 1 && kits[0].aliases.is_empty();
+        let dir = write_kit(&kits, alone, staging).map_err(ExportError::Io)?;
+        verify(&kits, &dir, staging, false).map(|()| dir)
     })?;
     let (kept, hidden) = (count(cases[0], "case"), cases[1]);
     let out = out.to_string_lossy();
@@ -253,7 +259,7 @@ fn autograder(args: &Autograder) -> Result<(), Failure> {
         let (dir, zip) = (staging.join("source"), staging.join("autograder.zip"));
         let inside = dir.join(gradescope::PROBLEMS);
         export::write_assignment(&problems, &inside).map_err(ExportError::Io)?;
-        verify(&problems, &inside, staging)?;
+        verify(&problems, &inside, staging, true)?;
         gradescope::equip(&dir, &problems, &choices)
             .and_then(|()| gradescope::pack(&dir, File::create(&zip)?))
             .map_err(ExportError::Io)?;

@@ -3,21 +3,11 @@
 use std::sync::Arc;
 
 use super::{ExportError, refuse};
-use crate::model::{Action, Case, CaseInfo, Comparison, Group, Problem, Rubric, round_score};
+use crate::model::{Case, CaseInfo, Group, Problem, Rubric, round_score};
 
 /// Drops all that only served to prepare `prepared`, whose cases now hold what came of it.
 pub fn freeze(prepared: &Problem) -> Result<Problem, ExportError> {
     let mut problem = prepared.clone();
-    let has_checker = problem.cases.iter().any(|case| case.settings.checker.is_some());
-    if problem.package.take().is_some()
-        && has_checker
-        && problem.groups.iter().any(|group| !group.requires.is_empty())
-    {
-        return refuse(
-            prepared,
-            "in a package, a checker's partial score meets a group's prerequisite, and problem.toml cannot express that; use the package itself",
-        );
-    }
     let own = problem.dir.canonicalize()?;
     if let Some(path) = problem.expose.iter().find(|path| path.starts_with(&own)) {
         let cause = "is inside the problem, and would have another path in a copy; list it in `files` instead";
@@ -27,20 +17,13 @@ pub fn freeze(prepared: &Problem) -> Result<Problem, ExportError> {
     problem.expect.clear();
     for case in &mut problem.cases {
         case.seed = None;
-        let settings = Arc::make_mut(&mut case.settings);
-        settings.auto_time = false;
-        if settings.checker.is_some()
-            && case.action == Action::Run
-            && case.expected_files.is_empty()
-        {
-            settings.comparison = Comparison::default();
-        }
+        Arc::make_mut(&mut case.settings).auto_time = false;
     }
-    keep_used_groups(&mut problem);
     Ok(problem)
 }
 
-/// Each case that remains is worth what it is worth in the whole problem.
+/// Each case that remains is worth what it is worth in the whole problem, except in a package, which
+/// shares out its points by its own rules.
 pub fn without_hidden(whole: &Problem) -> Problem {
     let mut problem = whole.clone();
     let infos = infos(whole);
@@ -95,7 +78,7 @@ fn around(groups: &[Group], group: Option<usize>) -> impl Iterator<Item = usize>
     std::iter::successors(group, |&inner| groups[inner].parent)
 }
 
-/// Drops the groups that have no case, and names each of the rest by its path, as TOML nests them.
+/// Drops the groups that have no case.
 fn keep_used_groups(problem: &mut Problem) {
     let mut used = vec![false; problem.groups.len()];
     for case in &problem.cases {
@@ -103,19 +86,13 @@ fn keep_used_groups(problem: &mut Problem) {
     }
     let mut numbers = 0..;
     let moved: Vec<_> = used.iter().map(|&used| used.then(|| numbers.next()).flatten()).collect();
-    let mut kept: Vec<Group> = Vec::new();
-    for (group, _) in problem.groups.iter().zip(used).filter(|&(_, used)| used) {
-        let parent = group.parent.and_then(|parent| moved[parent]);
-        let own = Some(crate::model::file_name(&group.name)).filter(|own| !own.is_empty());
-        let prefix = parent.map(|parent| format!("{}/", kept[parent].name)).unwrap_or_default();
-        kept.push(Group {
-            name: prefix + own.unwrap_or("all"),
-            parent,
-            requires: group.requires.iter().filter_map(|&required| moved[required]).collect(),
-            ..group.clone()
-        });
-    }
-    problem.groups = kept;
+    let renumber = |group: &Group| Group {
+        parent: group.parent.and_then(|parent| moved[parent]),
+        requires: group.requires.iter().filter_map(|&required| moved[required]).collect(),
+        ..group.clone()
+    };
+    let kept = problem.groups.iter().zip(used).filter(|&(_, used)| used);
+    problem.groups = kept.map(|(group, _)| renumber(group)).collect();
     for case in &mut problem.cases {
         case.group = case.group.and_then(|group| moved[group]);
     }

@@ -1,12 +1,13 @@
 //! Copies of a prepared problem that need no reference: a student's kit, and a Gradescope autograder.
 //!
-//! A copy is first made in the model (`freeze`), then written as TOML and files (`write`), and then
+//! A copy is first made in the model (`freeze`), then written (`write`, `package`), and then
 //! loaded again and held against that model (`verify`). So a setting that the writer does not know of
 //! is refused by name, and never changes a grade unseen.
 
 mod freeze;
 pub mod gradescope;
 mod keys;
+mod package;
 mod secrets;
 mod verify;
 mod write;
@@ -14,7 +15,7 @@ mod write;
 use std::io;
 
 pub use freeze::{freeze, total, without_hidden};
-pub use secrets::guard;
+pub use secrets::{checkers, guard};
 pub use verify::verify;
 pub use write::{write_assignment, write_problem};
 

@@ -1,6 +1,6 @@
 //! Refusing a kit that would give away a secret through a file that visible cases need.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::{ExportError, refuse};
 use crate::model::{Action, Case, Data, File, Problem, Tool};
@@ -23,14 +23,23 @@ fn names(case: &Case, file: &File) -> bool {
     !stem.is_empty() && texts.iter().flat_map(|text| text.split(is_break)).any(|word| word == stem)
 }
 
+fn tools(kit: &Problem) -> BTreeMap<&str, &[File]> {
+    let sources = kit.cases.iter().filter_map(|case| match &case.settings.checker.as_ref()?.tool {
+        Tool::Source { name, files, .. } => Some((name.as_str(), &**files)),
+        Tool::Builtin(_) => None,
+    });
+    sources.collect()
+}
+
+/// The checkers and interactors whose source is in the kit.
+pub fn checkers(kit: &Problem) -> impl Iterator<Item = &str> {
+    tools(kit).into_keys()
+}
+
 /// `whole` is the prepared problem, and `kit` what students would get of it.
 pub fn guard(whole: &Problem, kit: &Problem) -> Result<(), ExportError> {
-    let checkers =
-        kit.cases.iter().filter_map(|case| match &case.settings.checker.as_ref()?.tool {
-            Tool::Source { files, .. } => Some(files.iter()),
-            Tool::Builtin(_) => None,
-        });
-    let shared: Vec<_> = kit.handin.supplied.iter().chain(checkers.flatten()).collect();
+    let shared: Vec<_> =
+        kit.handin.supplied.iter().chain(tools(kit).into_values().flatten()).collect();
     let open: HashSet<_> = kit.cases.iter().flat_map(contents).map(|data| data.digest).collect();
     let given: HashSet<_> = shared.iter().map(|file| file.data.digest).collect();
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::freeze::rubric;
 use super::{ExportError, refuse};
-use crate::model::{Action, Case, Digest, File, Problem, Settings, Tool};
+use crate::model::{Action, Case, Checker, Digest, File, Handin, Problem, Settings, Tool};
 
 /// The parts of a problem or a case that bear on a grade, each with its name in a message.
 type Aspects = Vec<(&'static str, Digest)>;
@@ -15,13 +15,13 @@ fn by_path(files: &[File]) -> BTreeMap<&str, &File> {
 }
 
 fn of_problem(problem: &Problem) -> Aspects {
-    let (handin, own) = (&problem.handin, &problem.own_limits);
+    let Handin { supplied, supplied_for, required, entry, largest } = &problem.handin;
+    let own = &problem.own_limits;
     vec![
         ("its list of cases", Digest::of(&Vec::from_iter(problem.cases.iter().map(|c| &c.name)))),
-        ("its groups", Digest::of(&problem.groups)),
-        ("its supplied files", Digest::of(&by_path(&handin.supplied))),
-        ("files that are supplied to one language only", Digest::of(&handin.supplied_for)),
-        ("what must be handed in", Digest::of(&(&handin.required, &handin.entry))),
+        ("its supplied files", Digest::of(&by_path(supplied))),
+        ("files that are supplied to one language only", Digest::of(supplied_for)),
+        ("what must be handed in", Digest::of(&(required, entry, largest))),
         ("its exposed paths", Digest::of(&BTreeSet::from_iter(&problem.expose))),
         ("its languages", Digest::of(&problem.settings.languages)),
         ("when it stops after timeouts", Digest::of(&problem.stop_after_timeouts)),
@@ -39,7 +39,7 @@ fn of_case(case: &Case) -> Aspects {
         points: _,
         seed: _,
         validator_args: _,
-        group,
+        group: _,
         hidden,
         feedback,
         input,
@@ -52,14 +52,14 @@ fn of_case(case: &Case) -> Aspects {
         settings,
     } = case;
     let Settings { comparison, checker, limits, auto_time, languages, wrapper, env } = &**settings;
-    let checker = checker.as_ref().map(|checker| {
-        let tool = match &checker.tool {
+    let checker = checker.as_ref().map(|Checker { tool, protocol, args, interactive, scores }| {
+        let tool = match tool {
             Tool::Builtin(name) => Digest::of(name),
             Tool::Source { files, entry, .. } => {
                 Digest::of(&(by_path(files), entry.as_ref().filter(|_| files.len() > 1)))
             }
         };
-        (tool, checker.protocol, &checker.args, checker.interactive)
+        (tool, protocol, args, interactive, scores)
     });
     let action = match action {
         Action::Call { setup, code, raises } => Digest::of(&(setup.trim(), code, raises)),
@@ -67,11 +67,10 @@ fn of_case(case: &Case) -> Aspects {
     };
     let expected_files = BTreeMap::from_iter(expected_files.iter().cloned());
     vec![
-        ("the grouping", Digest::of(&(group, hidden, feedback))),
+        ("what students see", Digest::of(&(hidden, feedback))),
         ("the input", Digest::of(&(input, args, by_path(files)))),
         ("the expected output", Digest::of(&(expected, expected_files, exit_code))),
         ("the call or command", action),
-        ("the ICPC default validator", Digest::of(&comparison.icpc)),
         ("the way of comparing", Digest::of(comparison)),
         ("the checker", Digest::of(&checker)),
         ("the limits", Digest::of(&(limits, auto_time))),
@@ -84,16 +83,21 @@ fn difference(wanted: Aspects, found: Aspects) -> Option<&'static str> {
     wanted.into_iter().zip(found).find(|(a, b)| a != b).map(|((name, _), _)| name)
 }
 
-pub fn verify(wanted: &Problem, copy: &Problem) -> Result<(), ExportError> {
+/// With `scoring`, the copy must also share out the points alike.
+pub fn verify(wanted: &Problem, copy: &Problem, scoring: bool) -> Result<(), ExportError> {
     let lost = |what: &str| {
-        refuse(wanted, format!("problem.toml cannot express {what}; use the original as it is"))
+        refuse(wanted, format!("a copy cannot express {what}; use the original as it is"))
     };
     if let Some(what) = difference(of_problem(wanted), of_problem(copy)) {
         return lost(what);
     }
+    if scoring && wanted.groups != copy.groups {
+        return lost("its groups");
+    }
     let worths = [rubric(wanted), rubric(copy)];
     for (index, (case, copied)) in wanted.cases.iter().zip(&copy.cases).enumerate() {
-        let points = (worths[0].worth(index) - worths[1].worth(index)).abs() > 1e-6;
+        let gap = (worths[0].worth(index) - worths[1].worth(index)).abs();
+        let points = scoring && (gap > 1e-6 || case.group != copied.group);
         if let Some(what) =
             difference(of_case(case), of_case(copied)).or(points.then_some("the points"))
         {

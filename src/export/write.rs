@@ -26,10 +26,13 @@ pub fn write_assignment(problems: &[Problem], dir: &Path) -> io::Result<()> {
         members.insert(problem.id.clone(), member.into());
     }
     let text = keys.set("format", FORMAT).set("problem", members).take().to_string();
-    Writer::new(dir).put("assignment.toml", &Data::new(text), false)
+    put(&dir.join("assignment.toml"), &Data::new(text), false)
 }
 
 pub fn write_problem(problem: &Problem, dir: &Path) -> io::Result<()> {
+    if problem.package.is_some() {
+        return super::package::write(problem, dir);
+    }
     // With this folder in place, the loader looks for cases in no other.
     fs::create_dir_all(dir.join("cases")).map_err(at(dir))?;
     let mut writer = Writer::new(dir);
@@ -72,7 +75,23 @@ pub fn write_problem(problem: &Problem, dir: &Path) -> io::Result<()> {
         text += &format!("\n[[group]]\n{lines}");
     }
     text.extend(cases.iter().map(|case| format!("\n[[case]]\n{}", case.lines())));
-    writer.put("problem.toml", &Data::new(text), false)
+    put(&dir.join("problem.toml"), &Data::new(text), false)
+}
+
+pub(super) fn put(path: &Path, data: &Data, executable: bool) -> io::Result<()> {
+    let write = || {
+        path.parent().map(fs::create_dir_all).transpose()?;
+        let mode = if executable { 0o777 } else { 0o666 };
+        data.write_to(
+            &mut OpenOptions::new()
+                .write(true)
+                .create(true)
+                .truncate(true)
+                .mode(mode)
+                .open(path)?,
+        )
+    };
+    write().map_err(at(path))
 }
 
 struct Writer<'a> {
@@ -90,19 +109,6 @@ fn link(path: String) -> Value {
 impl<'a> Writer<'a> {
     fn new(dir: &'a Path) -> Self {
         Self { dir, taken: HashSet::new(), folders: HashMap::new() }
-    }
-
-    fn put(&self, path: &str, data: &Data, executable: bool) -> io::Result<()> {
-        let path = self.dir.join(path);
-        let write = || {
-            fs::create_dir_all(path.parent().unwrap_or(self.dir))?;
-            let mode = if executable { 0o777 } else { 0o666 };
-            let mut options = OpenOptions::new();
-            data.write_to(
-                &mut options.write(true).create(true).truncate(true).mode(mode).open(&path)?,
-            )
-        };
-        write().map_err(at(&path))
     }
 
     /// An unused name in `folder` that resembles `name`. It has no dot, so an ending can be added.
@@ -126,7 +132,7 @@ impl<'a> Writer<'a> {
         }
         let folder = self.fresh(kind, name);
         for file in files {
-            self.put(&format!("{folder}/{}", file.path), &file.data, file.executable)?;
+            put(&self.dir.join(&folder).join(&file.path), &file.data, file.executable)?;
         }
         self.folders.insert(key, folder.clone());
         Ok(folder)
@@ -178,7 +184,7 @@ impl<'a> Writer<'a> {
         {
             let Some(data) = data else { continue };
             let path = format!("{stem}.{ending}");
-            self.put(&path, data, false)?;
+            put(&self.dir.join(&path), data, false)?;
             keys.set(key, link(path));
         }
         let written = case.expected_files.iter();

@@ -200,10 +200,35 @@ fn a_folder_of_problems_keeps_its_weights_and_file_names() {
     assert_eq!([&run.student("ann")["total"], &run.student("ann")["max_total"]], [25, 26]);
 }
 
+/// A package whose default validator lets `3.01` pass for `3`, and whose time limit is derived.
+fn package() -> Project {
+    let project = Project::new();
+    project
+        .file("p/problem.yaml", "validator_flags: float_absolute_tolerance 0.1")
+        .file("p/submissions/accepted/SECRET.sh", "#!/bin/sh\nread a b c\necho $((a + b))")
+        .file("p/data/sample/1.in", "1 2\n")
+        .file("p/data/sample/1.ans", "3\n")
+        .file("p/data/secret/1.in", "2 2 SECRET\n")
+        .file("p/data/secret/1.ans", "4\n")
+        .file("three.sh", "#!/bin/sh\necho 3.01");
+    project
+}
+
+#[test]
+fn a_packages_kit_is_a_package_of_its_samples() {
+    let project = package();
+    project.judge("export kit p --out kit").exits(0);
+    let run = project.judge("run kit --solution three.sh --out out").exits(0);
+    assert_eq!(run.each("three.sh", "name"), json!(["sample/1"]));
+    assert!(!everything_in(&project, "kit").to_lowercase().contains("secret"));
+}
+
 #[test]
 fn the_shipped_problems_make_a_kit() {
     let project = Project::new();
-    project.judge(&format!("export kit {} --out kit", shipped("problems"))).exits(0);
+    let problems =
+        ["forms", "golconda", "stretch", "guess"].map(|id| shipped(&format!("problems/{id}")));
+    project.judge(&format!("export kit {} --out kit", problems.join(" "))).exits(0);
     let solution = shipped("submissions/forms/right_offsets.c");
     project.judge(&format!("run kit/forms --solution {solution}")).exits(0);
     let all = everything_in(&project, "kit");

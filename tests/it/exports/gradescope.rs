@@ -70,6 +70,18 @@ fn it_grades_and_keeps_hidden_cases_hidden() {
 }
 
 #[test]
+fn it_grades_a_package_by_the_packages_rules() {
+    let project = super::package();
+    unpack(&project, "p");
+    let results = submit(&project, "main.sh", &project.read("three.sh"));
+    assert_eq!(
+        [&results["tests"][0]["status"], &results["tests"][1]["status"]],
+        ["passed", "failed"]
+    );
+    assert_eq!(results["score"], 0.0);
+}
+
+#[test]
 fn a_failure_of_the_judge_is_no_zero() {
     let project = Project::adder("compare.checker = 'check.sh'\nlimits.time = 100");
     project.file("p/check.sh", "#!/bin/sh\nread sum\n[ $sum = 3 ] && exit 42\necho SECRET >&2\n");
