@@ -2,7 +2,7 @@
 "use strict";
 
 /**
- * @typedef {{name: string, title: string, tag?: string, share?: number | null, wide?: boolean}} Column
+ * @typedef {{name: string, title: string, share?: number | null, wide?: boolean}} Column
  * @typedef {{kind: string, text?: string, title: string, order: number}} Mark
  * @typedef {{key: string, name: string, aside: string, words: string, pinned?: boolean, verdicts: string[],
  *   score: number | null, most: number, adjusted: boolean, mark: (column: number) => Mark,
@@ -78,9 +78,9 @@ class Grid {
   }
 
   /** @param {Column} column */
-  heading({ name, title, tag, share }) {
+  heading({ name, title, share }) {
     const rated = share !== undefined && [meter(share), make("span", "percent", showPercent(share).replace("%", ""))];
-    return make("div", { class: `column ${tag ?? ""}`, title, "aria-label": title }, make("span", "name", name), rated);
+    return make("div", { class: "column", title, "aria-label": title }, make("span", "name", name), rated);
   }
 
   /** Shows only the lines with these keys, or everyone. @param {string[] | undefined} keys */

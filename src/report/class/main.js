@@ -33,9 +33,8 @@ function caseLine(problem, row) {
 function problemView(problem) {
   const [rows, rates] = [submissionsOf(problem), passRates(problem)];
   const columns = problem.cases.map(({ name, group, hidden, extra_credit }, index) => {
-    const notes = [name, hidden && "hidden", extra_credit && "extra credit", `${showPercent(rates[index])} pass`];
-    const tag = index > 0 && group !== problem.cases[index - 1].group ? "starts-group" : "";
-    return { name, title: notes.filter(Boolean).join(", "), tag, share: rates[index] };
+    const notes = [name, group && `group ${group}`, hidden && "hidden", extra_credit && "extra credit", `${showPercent(rates[index])} pass`];
+    return { name, title: notes.filter(Boolean).join(", "), share: rates[index] };
   });
   const kinds = new Set();
   for (const row of problem.rows) for (const [outcome] of row.cells) kinds.add(kindOf(report.outcomes[outcome]));
