@@ -121,7 +121,7 @@ impl Source {
             .and_then(|()| tempfile::Builder::new().prefix(".judge-export-").tempdir_in(above))
             .map_err(|error| ExportError::Io(at(above)(error)))?;
         let executor = loaded.executor(&self.engine, staging.path())?;
-        let (bar, without) = (Bar::new(), loaded.without.clone());
+        let (bar, without) = (Bar::new("preparing"), loaded.without.clone());
         let prepared = loaded.prepare(&Grader::new(&executor, &bar, &without), false)?;
         drop(bar);
         if sandbox::interrupted() {

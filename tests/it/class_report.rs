@@ -6,10 +6,25 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{ADD, Project, SUBTRACT};
+use crate::support::{ADD, Project};
 use browser::Browser;
 
 const MARKUP: &str = "</script><img src=x onerror=document.title=1><!--";
+
+/// Subtracts, at such length that a copy of it stands out.
+const COPIED: &str = r#"#include <stdio.h>
+static long minus(long a, long b) {
+    while (b > 0) { a--; b--; }
+    while (b < 0) { a++; b++; }
+    return a;
+}
+int main(void) {
+    long numbers[2] = {0, 0};
+    for (int i = 0; i < 2; i++)
+        if (scanf("%ld", &numbers[i]) != 1) return 1;
+    printf("%ld\n", minus(numbers[0], numbers[1]));
+}
+"#;
 
 /// Changes `out/results.json`, and renders the reports again.
 fn rewrite(project: &Project, change: impl FnOnce(&mut Value)) {
@@ -37,23 +52,23 @@ fn counterexample() -> Value {
 #[test]
 fn feedback_explains_visible_cases_and_nothing_of_others() {
     let project = Project::adder("[[case]]\nname = 'small'\nfeedback = 'Add them.'");
-    project.student("ann.sh", ADD).student("bob.sh", SUBTRACT).student("cy.c", "int main( {");
-    project.grade().exits(1);
+    project.student("ann.sh", ADD).student("bob.c", COPIED).student("cy.c", "int main( {");
+    project.student("dee.c", COPIED);
+    let problem = &project.grade_with("--similarity").exits(1).results["problems"][0];
+    assert_eq!(problem["clusters"][0]["submissions"], json!(["bob.c", "dee.c"]));
+    assert_eq!(problem["similar"][0]["b"], "dee.c");
     rewrite(&project, |results| {
-        let problem = &mut results["problems"][0];
-        let bob = &mut problem["submissions"][1];
+        let bob = &mut results["problems"][0]["submissions"][1];
         bob["cases"][0]["hint"] = json!({ "kind": "order", "text": "Mind the sign." });
         bob["cases"][0]["staff_message"] = "for staff".into();
         bob["counterexample"] = counterexample();
-        problem["clusters"] = json!([{ "submissions": ["bob.sh", "cy.c"], "cases": ["small"] }]);
-        problem["similar"] = json!([{ "a": "ann.sh", "b": "bob.sh", "score": 0.9, "regions": [] }]);
     });
-    assert_eq!(pages(&project), ["ann.html", "bob.html", "cy.html"]);
+    assert_eq!(pages(&project), ["ann.html", "bob.html", "cy.html", "dee.html"]);
     let bob = project.read("out/feedback/bob.html");
     for text in ["1 / 2", "wrong answer", "Mind the sign.", "Add them.", "1 2\n", "7 7\n", "-1"] {
         assert!(bob.contains(text), "{text} is not in {bob}");
     }
-    for text in ["ann.sh", "cy.c", "for staff", "<script"] {
+    for text in ["ann.sh", "cy.c", "dee", "for staff", "<script"] {
         assert!(!bob.contains(text), "{text} is in {bob}");
     }
     assert!(project.read("out/feedback/cy.html").contains("int main( {"));
@@ -156,21 +171,16 @@ const DRAWER: &str = "document.querySelector('dialog').innerText";
 #[ignore = "needs chromium"]
 fn the_page_sorts_searches_and_opens_a_diff() {
     let project = Project::adder("reference = 'add.sh'");
-    project.file("p/add.sh", ADD).student("ann.sh", SUBTRACT).student("zoë.sh", ADD);
-    project.shell("<b>mal.sh", &format!("echo '{MARKUP}'")).grade().exits(1);
+    project.file("p/add.sh", ADD).student("ann.c", COPIED).student("zoë.sh", ADD);
+    project.student("bob.c", COPIED.replace("minus", "less"));
+    project.shell("<b>mal.sh", &format!("echo '{MARKUP}'")).grade_with("--similarity").exits(1);
     rewrite(&project, |results| {
-        let problem = &mut results["problems"][0];
-        let region = |path| json!({ "path": path, "first": 3, "last": 3 });
-        let regions = [[region("ann.sh"), region("zoë.sh")]];
-        problem["similar"] =
-            json!([{ "a": "ann.sh", "b": "zoë.sh", "score": 0.9, "regions": regions }]);
-        problem["clusters"] = json!([{ "submissions": ["ann.sh"], "cases": ["small"] }]);
-        problem["submissions"][2]["counterexample"] = counterexample();
+        results["problems"][0]["submissions"][2]["counterexample"] = counterexample();
     });
     let mut page = Browser::open(&project, "out/index.html");
-    assert_eq!(page.eval(NAMES), json!(["Reference", "<b>mal", "ann", "zoë"]));
+    assert_eq!(page.eval(NAMES), json!(["Reference", "<b>mal", "ann", "bob", "zoë"]));
     page.click(".head .score");
-    assert_eq!(page.eval(NAMES), json!(["Reference", "zoë", "ann", "<b>mal"]));
+    assert_eq!(page.eval(NAMES), json!(["Reference", "zoë", "ann", "bob", "<b>mal"]));
 
     page.press("/").enter("ZOE");
     assert_eq!(page.eval(NAMES), json!(["zoë"]));
@@ -184,10 +194,10 @@ fn the_page_sorts_searches_and_opens_a_diff() {
     assert_eq!(page.eval("document.images.length + ' ' + document.title"), "0 p: class report");
 
     page.click(".close").click(".finding button:last-of-type");
-    assert_eq!(page.eval(NAMES), json!(["ann"]));
+    assert_eq!(page.eval(NAMES), json!(["ann", "bob"]));
     page.click(".rows .who").shows(DRAWER, "Counterexample").shows(DRAWER, "7 7").click(".close");
     page.click(".cards:last-child .rate button");
-    page.shows(DRAWER, "echo $((a - b))").shows(DRAWER, "echo $((a + b))");
+    page.shows(DRAWER, "minus(numbers").shows(DRAWER, "less(numbers");
 
     // The policy lets the page's own style through, and no other script.
     assert_eq!(page.eval("getComputedStyle(document.querySelector('main')).display"), "grid");

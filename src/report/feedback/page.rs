@@ -49,8 +49,10 @@ fn lines<'a>(work: &Work<'a>) -> impl Iterator<Item = Line<'a>> {
     })
 }
 
-/// The rows of a diff as pairs: the expected line, and what the program printed in its place.
-fn side_by_side(diff: &Diff) -> Vec<[Option<(u64, &[String])>; 2]> {
+/// An expected line and what the program printed in its place, each as its number and its pieces.
+type Pair<'a> = [Option<(u64, &'a [String])>; 2];
+
+fn side_by_side(diff: &Diff) -> Vec<Pair<'_>> {
     let agrees = |row: &Row| row.expected.is_some() && row.actual.is_some();
     let mut pairs = Vec::new();
     for run in diff.rows.chunk_by(|a, b| !agrees(a) && !agrees(b)) {
@@ -65,7 +67,7 @@ fn side_by_side(diff: &Diff) -> Vec<[Option<(u64, &[String])>; 2]> {
 }
 
 /// A row that both outputs share stands on both sides.
-fn differs(pair: &[Option<(u64, &[String])>; 2]) -> bool {
+fn differs(pair: &Pair<'_>) -> bool {
     !matches!(pair, [Some((_, left)), Some((_, right))] if std::ptr::eq(*left, *right))
 }
 
