@@ -161,7 +161,7 @@ impl Gradebook {
             }
             cells.extend(new.or(is_new.then(String::new)).map(|text| (row, text)));
         }
-        let mut folder = Folder::open(dir)?;
+        let folder = Folder::open(dir)?;
         folder.stage(GRADEBOOK, |out| out.write_all(&sheet.with(column, cells.into_iter())))?;
         folder.commit()?;
         let warnings = [
