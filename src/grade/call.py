@@ -33,7 +33,7 @@ def literal(value: Any) -> str:
         return ascii(str.__str__(value))
     for plain in (float, complex, bytes):
         if issubclass(kind, plain):
-            return plain.__repr__(value)  # type: ignore[call-arg]
+            return plain.__repr__(value)
     if issubclass(kind, list):
         return "[" + ", ".join(map(literal, list.__iter__(value))) + "]"
     if issubclass(kind, tuple):

@@ -24,10 +24,10 @@ fn follow(page: &Path, project: &Project) -> usize {
         if let Some((_, path)) = info.split_once(" file=") {
             project.file(path, body);
         } else if info == "sh run" {
-            commands += body
-                .lines()
-                .map(|line| project.judge(line.strip_prefix("judge ").unwrap()).exits(0))
-                .count();
+            for line in body.lines() {
+                project.judge(line.strip_prefix("judge ").unwrap()).exits(0);
+                commands += 1;
+            }
         }
     }
     commands
