@@ -44,16 +44,22 @@ impl Keeper {
         if binary {
             return Data::from_file(path);
         }
-        let (mut head, mut has_cr) = (Vec::new(), false);
+        let (mut head, mut has_cr, mut has_lf) = (Vec::new(), false, false);
         let data = Data::scan(path, |piece| {
             if head.is_empty() {
                 head.extend(piece.iter().take(64));
             }
+            has_lf = has_lf || piece.contains(&b'\n');
             has_cr |= memchr::memchr(b'\r', piece).is_some();
         })?;
         let has_bom = Encoding::for_bom(&head).is_some();
         if !has_bom && is_bare_utf16(&head) {
             let cause = "it looks like UTF-16 without a byte-order mark; save it as UTF-8, or set `binary = true`";
+            return Err(at(path)(io::Error::other(cause)));
+        }
+        if has_cr && !has_lf && head.trim_ascii_end().contains(&b'\r') {
+            let cause =
+                "its lines end in CR alone; save it with LF or CRLF, or set `binary = true`";
             return Err(at(path)(io::Error::other(cause)));
         }
         if has_bom || has_cr { self.keep(&normalise(&data.bytes()?)) } else { Ok(data) }

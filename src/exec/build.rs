@@ -63,6 +63,10 @@ impl Executor {
                 [made] => run.iter_mut().for_each(|word| {
                     *word = word.replace("{built}", &format!("{PROGRAM_DIR}/{made}"))
                 }),
+                [] if !plan.otherwise.is_empty() => {
+                    run.clone_from(&plan.otherwise);
+                    self.resolve(&mut run, &mut site, false)?;
+                }
                 _ if !needs_entry => run.clear(),
                 [] => failure = Some("the build made no executable".into()),
                 rivals => {

@@ -227,6 +227,9 @@ impl Transcript {
     }
 
     fn finish(self) -> String {
+        if self.bytes.is_empty() {
+            return "(nothing was said)".into();
+        }
         visible(&self.bytes) + if self.bytes.len() >= TRANSCRIPT_BYTES { "\n…" } else { "" }
     }
 }

@@ -5,8 +5,7 @@ use super::{Grader, Prepared, suite};
 use crate::compare::{self, CompareError, Mismatch};
 use crate::exec::{ExecError, Program};
 use crate::model::{
-    Action, Case, Comparison, Data, ExitCode, Mode, Ran, RunSpec, Verdict, fault, file_name,
-    shorten,
+    Action, Case, Comparison, Data, End, ExitCode, Mode, Ran, RunSpec, Verdict, fault, shorten,
 };
 
 impl From<CompareError> for ExecError {
@@ -67,11 +66,23 @@ impl Grader<'_> {
             && !expects_error
             && program.language.out_of_memory.iter().any(|sign| ran.stderr.contains(sign));
         let (verdict, reason) = fault(&ran.usage, &spec.limits, wanted, out_of_memory)?;
+        let lacking = ran.stderr.lines().find(|line| {
+            line.starts_with("sh: ")
+                && (line.ends_with("not found") || line.ends_with("No such file or directory"))
+                && !line.contains("a.out")
+        });
         // A command that says no has not crashed.
         Some(match ran.usage.end {
-            crate::model::End::Exited(_)
-                if case.command().is_some() && ran.usage.exceeded.is_none() =>
+            End::Exited(127)
+                if case.command().is_some()
+                    && let Some(line) = lacking =>
             {
+                Outcome::judge_error(format!(
+                    "the command needs a program that is not there ({}); install it, or supply it in `files`",
+                    shorten(line, 200)
+                ))
+            }
+            End::Exited(_) if case.command().is_some() && ran.usage.exceeded.is_none() => {
                 Outcome::wrong(format!("the command {reason}"))
             }
             _ => Outcome::new(verdict, Some(reason)),
@@ -135,6 +146,14 @@ impl Grader<'_> {
     }
 }
 
+/// `names` are an exception's class and its bases. A function that was never written raises
+/// NameError, which must not pass for just any exception.
+fn is_kind_of(names: &str, wanted: &str) -> bool {
+    let wanted = wanted.rsplit('.').next().unwrap_or(wanted);
+    names.split(' ').any(|name| name == wanted)
+        && (wanted == "NameError" || !names.starts_with("NameError "))
+}
+
 /// Judges what `call.py` reported.
 fn returned(case: &Case, raises: Option<&str>, ran: &Ran) -> Result<Outcome, ExecError> {
     let report = String::from_utf8_lossy(&ran.stdout.bytes()?).into_owned();
@@ -142,7 +161,7 @@ fn returned(case: &Case, raises: Option<&str>, ran: &Ran) -> Result<Outcome, Exe
     let crashed = |reason: String| Outcome::new(Verdict::RuntimeError, Some(reason));
     if let Some(message) = report.strip_prefix("invalid ") {
         return Ok(Outcome::judge_error(format!(
-            "the case's `call` or `setup` is not valid Python: {}",
+            "the case's `call` or `setup` cannot be run: {}",
             shorten(&crate::model::visible_line(message), 200)
         )));
     }
@@ -151,11 +170,7 @@ fn returned(case: &Case, raises: Option<&str>, ran: &Ran) -> Result<Outcome, Exe
             "stopped before the call could finish{}",
             last_words().map(|words| format!(": {words}")).unwrap_or_default()
         )),
-        (Some(names), Some(wanted), _)
-            if names.split(' ').any(|name| name == file_name(&wanted.replace('.', "/"))) =>
-        {
-            Outcome::accepted()
-        }
+        (Some(names), Some(wanted), _) if is_kind_of(names, wanted) => Outcome::accepted(),
         (Some(_), Some(wanted), _) => Outcome::wrong(format!(
             "should raise {wanted}, but raised {}",
             last_words().unwrap_or_default()

@@ -91,12 +91,7 @@ impl Grader<'_> {
         spec.env.extend(settings.env.clone());
         spec.stdin = case.input.clone();
         spec.place(case.files.iter().cloned());
-        spec.collect = case.expected_files.iter().map(|(name, _)| name.clone()).collect();
-        if let Action::Command { junit: Some(junit), .. } | Action::Test { junit, .. } =
-            &case.action
-        {
-            spec.collect.push(junit.clone());
-        }
+        spec.collect = case.outputs().map(str::to_owned).collect();
         Ok(spec)
     }
 

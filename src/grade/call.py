@@ -5,7 +5,7 @@ never here: the judge compares outside the sandbox. Standard output carries one 
 
     LITERAL           the value of the call's last statement
     raise NAME ...    the exception that it raised, then its base classes
-    invalid MESSAGE   the problem's own code does not parse
+    invalid MESSAGE   the problem's own code does not parse, or imports what is not installed
 
 and nothing if the submission could not be imported.
 """
@@ -95,11 +95,15 @@ def main() -> int:
             return 1
         module = importlib.util.module_from_spec(spec)
         sys.modules.setdefault(spec.name, module)
+        imported = False
         try:
             spec.loader.exec_module(module)
+            imported = True
             exec(setup, vars(module))
         except BaseException as error:
             show(error)
+            if imported and isinstance(error, ModuleNotFoundError):
+                answer.write(f"invalid {error}")
             return 1
 
         try:

@@ -12,6 +12,9 @@ use crate::model::{
 const FEEDBACK: [&str; 5] =
     ["teammessage.txt", "judgemessage.txt", "score.txt", "score_multiplier.txt", "nextpass.in"];
 
+const CRASH_SIGNS: [&str; 3] =
+    ["Traceback (most recent call last):", "Exception in thread \"", "Node.js v"];
+
 impl Grader<'_> {
     /// What the case's checker makes of `output`.
     pub(super) fn check(
@@ -100,6 +103,8 @@ fn ruling(checker: &Checker, ran: &Ran, spec: &RunSpec) -> Outcome {
     let role = if checker.interactive { "interactor" } else { "checker" };
     let ruled = match (ran.usage.exceeded, ran.usage.end, checker.protocol) {
         (None, End::Exited(code @ (42 | 43)), Protocol::Icpc) => icpc(code == 42, ran),
+        // An uncaught exception exits with 1 too.
+        (None, End::Exited(1), Protocol::Testlib) if CRASH_SIGNS.iter().any(|sign| ran.stderr.lines().any(|line| line.starts_with(sign))) => Err(describe_failure(ran, &spec.limits)),
         (None, End::Exited(code @ (0 | 1 | 2 | 4 | 7 | 8)), Protocol::Testlib) => testlib(code, ran.stderr.trim()),
         (None, End::Exited(0), Protocol::Icpc) => Err("exited with code 0, but must exit 42 to accept or 43 to reject (or set `protocol = \"testlib\"`)".into()),
         _ => Err(describe_failure(ran, &spec.limits)),

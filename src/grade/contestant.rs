@@ -38,6 +38,25 @@ impl Contestant {
     }
 }
 
+const NEEDS_MAKEFILE: &str = "a group's compiler flags cannot be applied: it builds only with its Makefile; give the group `language.make.flags` instead, such as \"CC=cc -fsanitize=address\"";
+
+/// Where a group changes a compiler's flags, which a Makefile would not pass on, the sources are
+/// compiled directly. `usual` are the languages without that change.
+fn without_makefile(plan: &Plan, files: &[File], wish: Wish, usual: &[Language]) -> Option<Plan> {
+    if plan.language.name != "make" || !usual.contains(&plan.language) || wish.languages == usual {
+        return None;
+    }
+    let languages: Vec<_> =
+        wish.languages.iter().filter(|language| language.name != "make").cloned().collect();
+    let direct = language::plan(files, Wish { languages: &languages, ..wish }).ok()?;
+    usual
+        .iter()
+        .any(|language| {
+            language.name == direct.language.name && language.flags != direct.language.flags
+        })
+        .then_some(direct)
+}
+
 impl Grader<'_> {
     pub fn enter(&self, prepared: &Prepared, entrant: Entrant) -> Contestant {
         let (mut row, example) = match entrant {
@@ -70,6 +89,13 @@ impl Grader<'_> {
                 handin: &problem.handin,
                 languages,
                 needs_entry: prepared.needs_entry,
+                focus: if let Entrant::Submission(submission) = entrant {
+                    &submission.focus
+                } else {
+                    &[]
+                },
+                called: &prepared.called,
+                outputs: &prepared.outputs,
             };
             let plan = files.as_ref().map_err(Clone::clone).and_then(|files| {
                 language::plan(files, wish).map_err(|error| match error {
@@ -82,16 +108,29 @@ impl Grader<'_> {
                     other => (Verdict::JudgeError, other.to_string()),
                 })
             });
-            builds.push(plan.and_then(|plan| {
-                if let Some((_, built)) =
-                    done.iter().find(|(language, _)| *language == plan.language)
-                {
-                    return built.clone();
-                }
-                let built = self.build(prepared, &plan, variant, example, &mut row);
-                done.push((plan.language, built.clone()));
-                built
-            }));
+            let built =
+                plan.and_then(|plan| {
+                    if let Some(direct) = files.as_ref().ok().and_then(|files| {
+                        without_makefile(&plan, files, wish, &prepared.variants[0])
+                    }) {
+                        let built = self.build(prepared, &direct, variant, example, &mut row);
+                        return built.map_err(|(verdict, reason)| match verdict {
+                            Verdict::CompileError if matches!(builds.first(), Some(Ok(_))) => {
+                                (Verdict::JudgeError, NEEDS_MAKEFILE.into())
+                            }
+                            _ => (verdict, reason),
+                        });
+                    }
+                    if let Some((_, built)) =
+                        done.iter().find(|(language, _)| *language == plan.language)
+                    {
+                        return built.clone();
+                    }
+                    let built = self.build(prepared, &plan, variant, example, &mut row);
+                    done.push((plan.language, built.clone()));
+                    built
+                });
+            builds.push(built);
         }
         row.reason =
             builds.iter().find_map(|built| built.as_ref().err()).map(|(_, reason)| reason.clone());

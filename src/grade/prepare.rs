@@ -1,6 +1,6 @@
 //! Getting a problem ready for grading: generated inputs, the reference's answers, and its own row.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -27,6 +27,10 @@ pub struct Prepared {
     pub(super) variants: Vec<Arc<Vec<Language>>>,
     /// Whether any case starts the program itself.
     pub(super) needs_entry: bool,
+    /// The words in its Python calls.
+    pub(super) called: Vec<String>,
+    /// The files that a program is to write, and is not given.
+    pub(super) outputs: Vec<String>,
     /// A program that some case's command or wrapper starts with, and that is not installed.
     pub(super) lacks: Option<String>,
     /// Why no submission can be graded on a case, by the case's name.
@@ -79,6 +83,8 @@ impl Prepared {
             .iter()
             .filter(|case| wanted(&case.name) || case.group.as_deref().is_some_and(&wanted));
         let kept: HashSet<Arc<str>> = kept.map(|case| Arc::clone(&case.name)).collect();
+        self.result.groups =
+            self.rubric.narrowed(|case| kept.contains(&self.result.cases[case].name));
         self.problem.cases.retain(|case| kept.contains(case.name.as_str()));
         self.result.cases.retain(|case| kept.contains(&case.name));
         self.result
@@ -90,6 +96,11 @@ impl Prepared {
         self.rubric = Rubric::new(&self.result.groups, &self.result.cases);
         self.problem.cases.len()
     }
+}
+
+fn distinct(problem: &Problem, of: impl Fn(&Case) -> Vec<&str>) -> Vec<String> {
+    let words: BTreeSet<_> = problem.cases.iter().flat_map(of).collect();
+    words.into_iter().map(str::to_owned).collect()
 }
 
 impl Grader<'_> {
@@ -127,6 +138,13 @@ impl Grader<'_> {
                     _ => None,
                 }
             }),
+            called: distinct(&problem, |case| match &case.action {
+                Action::Call { code, .. } => {
+                    code.split(|c: char| !c.is_alphanumeric() && c != '_').collect()
+                }
+                _ => Vec::new(),
+            }),
+            outputs: distinct(&problem, |case| case.outputs().collect()),
             faults: BTreeMap::new(),
             reference: None,
             checkers: BTreeMap::new(),

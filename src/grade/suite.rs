@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::outcome::Outcome;
-use crate::model::{Action, Case, Ran, Verdict, shorten, visible};
+use crate::model::{Case, Ran, Verdict, shorten, visible};
 
 const SKIPPED: &str = "the test was skipped";
 
@@ -81,21 +81,8 @@ fn read(xml: &str) -> Result<Vec<(String, Option<String>)>, roxmltree::Error> {
 
 /// A case for each test that the reference did not skip.
 pub fn expand(suite: &Case, reference: &Outcome) -> Vec<Case> {
-    let Action::Command { line, junit: Some(junit) } = &suite.action else { return Vec::new() };
-    let tests: Vec<_> =
-        reference.tests.iter().filter(|(_, message)| message.as_deref() != Some(SKIPPED)).collect();
-    let case = |(test, _): &&(String, _)| Case {
-        name: format!("{}/{test}", suite.name),
-        points: suite.points.map(|points| points / tests.len() as f64),
-        action: Action::Test {
-            line: line.clone(),
-            junit: junit.clone(),
-            suite: suite.name.clone(),
-            test: test.clone(),
-        },
-        ..suite.clone()
-    };
-    tests.iter().map(case).collect()
+    let run = reference.tests.iter().filter(|(_, message)| message.as_deref() != Some(SKIPPED));
+    suite.tests(&run.map(|(test, _)| test.clone()).collect::<Vec<_>>()).collect()
 }
 
 /// The part of a suite's outcome that concerns one test.

@@ -65,7 +65,15 @@ impl Grader<'_> {
         let about = |what: String| format!("the {role} {name} cannot be run: {what}");
         let plan = language::plan(
             files,
-            Wish { problem: role, handin: &handin, languages: &languages, needs_entry: true },
+            Wish {
+                problem: role,
+                handin: &handin,
+                languages: &languages,
+                needs_entry: true,
+                focus: &[],
+                called: &[],
+                outputs: &[],
+            },
         )
         .map_err(|error| match error {
             Unplanned::Missing(_) => {

@@ -5,7 +5,8 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use regex::Regex;
 
-use crate::model::{File, Language};
+use super::Wish;
+use crate::model::{File, Language, file_name};
 
 /// A file, with what planning needs to know of it.
 pub struct Source<'a> {
@@ -23,7 +24,10 @@ impl Source<'_> {
     /// Whether it holds what its language starts from. In most scripting languages any file does.
     pub fn has_main(&self) -> bool {
         self.language.is_some_and(|language| {
-            language.main.as_ref().is_none_or(|pattern| matches(pattern, &code(&self.text)))
+            language
+                .main
+                .as_ref()
+                .is_none_or(|pattern| matches(pattern, &unconditional(&code(&self.text))))
         })
     }
 
@@ -51,12 +55,52 @@ impl Source<'_> {
         self.file.path != other.file.path && !self.is_test() && lines.any(names)
     }
 
+    /// The names of the files that it includes in quotes.
+    pub fn includes(&self) -> impl Iterator<Item = &str> {
+        let paths = self.text.lines().filter_map(|line| {
+            line.trim_start()
+                .strip_prefix('#')?
+                .trim_start()
+                .strip_prefix("include")?
+                .trim_start()
+                .strip_prefix('"')?
+                .split('"')
+                .next()
+        });
+        paths.map(file_name)
+    }
+
     fn is_test(&self) -> bool {
         let stem = self.file.stem().to_lowercase();
         stem.starts_with("test")
-            || stem.ends_with("_test")
-            || stem.ends_with(".test")
+            || ["_test", "_tests", ".test"].iter().any(|end| stem.ends_with(end))
+            || ["Test", "Tests"].iter().any(|end| self.file.stem().ends_with(end))
             || ["conftest", "setup", "__init__"].contains(&stem.as_str())
+    }
+
+    /// Whether it is a test that a compiler could not build without its framework.
+    pub fn is_framework_test(&self) -> bool {
+        const FRAMEWORK: &str = r#"(?m)^\s*(import\s+(static\s+)?org\.(junit|testng)|#\s*include\s*[<"](check\.h|gtest/|catch2?[/.]|unity\.h|CUnit/|criterion/|cmocka\.h|doctest))"#;
+        self.is_test() && matches(FRAMEWORK, &self.text)
+    }
+
+    fn is_named_main(&self) -> bool {
+        ["main", "__main__", "driver"].contains(&self.file.stem().to_lowercase().as_str())
+    }
+
+    /// Whether the problem supplied it for programs to start from.
+    pub fn is_driver(&self) -> bool {
+        self.supplied && (self.declares_main() || self.language.is_some() && self.is_named_main())
+    }
+
+    /// Whether, as Python, it defines one of `names` at its top level.
+    fn defines(&self, names: &[String]) -> bool {
+        let heads = self
+            .text
+            .lines()
+            .filter_map(|line| line.strip_prefix("def ").or(line.strip_prefix("class ")));
+        let mut defined = heads.filter_map(|head| head.trim_start().split(['(', ':', ' ']).next());
+        defined.any(|name| names.iter().any(|called| called == name))
     }
 }
 
@@ -71,6 +115,18 @@ fn matches(pattern: &str, text: &str) -> bool {
         .is_some_and(|regex| regex.is_match(text))
 }
 
+/// The lines outside `#if` and its like. A `main` inside one is usually there only for testing.
+fn unconditional(code: &str) -> String {
+    let mut depth = 0usize;
+    let is_outside = |line: &&str| {
+        let directive = line.trim_start().strip_prefix('#').unwrap_or_default().trim_start();
+        depth = (depth + usize::from(directive.starts_with("if")))
+            .saturating_sub(directive.starts_with("endif").into());
+        depth == 0
+    };
+    code.split_inclusive('\n').filter(is_outside).collect()
+}
+
 /// The text without the comments and strings of the C family.
 pub fn code(text: &str) -> String {
     static NOISE: LazyLock<Regex> = LazyLock::new(|| {
@@ -81,7 +137,7 @@ pub fn code(text: &str) -> String {
 }
 
 /// The indices of the files that may be the entry point: none, the one, or the rivals.
-pub fn candidates(sources: &[Source], wanted: &[String], problem: &str) -> Vec<usize> {
+pub fn candidates(sources: &[Source], wish: Wish) -> Vec<usize> {
     let all = |test: &dyn Fn(&Source) -> bool| -> Vec<usize> {
         (0..sources.len())
             .filter(|&index| {
@@ -91,26 +147,31 @@ pub fn candidates(sources: &[Source], wanted: &[String], problem: &str) -> Vec<u
     };
     let runnable =
         |source: &Source| source.language.is_some() || source.is_script() || source.native;
-    let named = wanted
+    let named = wish
+        .handin
+        .entry
         .iter()
         .map(|name| all(&|source| source.is_called(name) && runnable(source)))
         .find(|found| !found.is_empty());
-    let is_main = |source: &Source| {
-        ["main", "__main__", "driver"].contains(&source.file.stem().to_lowercase().as_str())
-    };
     let in_use = |source: &Source| {
         sources
             .iter()
             .any(|own| !own.supplied && own.language.is_some() && own.language == source.language)
     };
-    let is_driver = |source: &Source| {
-        source.supplied && (source.declares_main() || source.language.is_some() && is_main(source))
-    };
-    let tiers: [&dyn Fn(&Source) -> bool; 5] = [
-        &|source| is_driver(source) && in_use(source),
-        &is_driver,
-        &|source| !source.supplied && source.has_main(),
+    let is_own = |source: &Source| !source.supplied && !source.is_test();
+    let has_source = sources.iter().any(|source| is_own(source) && source.language.is_some());
+    const WITHOUT_MAIN: usize = 6;
+    let tiers: [&dyn Fn(&Source) -> bool; 8] = [
+        &|source| source.is_driver() && in_use(source),
+        &|source| source.is_driver(),
+        &|source| {
+            wish.focus.contains(&source.file.path)
+                && (source.has_main() || source.language.is_none() && runnable(source))
+        },
+        &|source| is_own(source) && source.has_main(),
         // Source comes before what may be a stale build of it, or a script that builds it.
+        &|source| is_own(source) && runnable(source) && !has_source,
+        &|source| !source.supplied && source.has_main(),
         &|source| !source.supplied && source.language.is_some(),
         &|source| !source.supplied && runnable(source),
     ];
@@ -123,21 +184,27 @@ pub fn candidates(sources: &[Source], wanted: &[String], problem: &str) -> Vec<u
     };
     let mut found = match named.map(|found| (0, found)).or_else(tier) {
         // No file has a `main`. Any will do: the compiler says what is wrong.
-        Some((3, found)) => found[..1].to_vec(),
+        Some((WITHOUT_MAIN, found)) => found[..1].to_vec(),
         Some((_, found)) => found,
         None => return Vec::new(),
     };
     let conventional = |source: &Source| {
-        is_main(source)
-            || [&problem.to_lowercase(), "solution", "index", "run"]
+        source.is_named_main()
+            || [&wish.problem.to_lowercase(), "solution", "index", "run"]
                 .contains(&source.file.stem().to_lowercase().as_str())
     };
     let rivals = found.clone();
     let imported = |source: &Source| {
         rivals.len() <= 100 && rivals.iter().any(|&other| sources[other].imports(source))
     };
-    let narrowings: [&dyn Fn(&Source) -> bool; 4] =
-        [&|source| !source.is_test(), &is_main, &|source| !imported(source), &conventional];
+    let narrowings: [&dyn Fn(&Source) -> bool; 6] = [
+        &|source| !source.is_test(),
+        &|source| wish.handin.required.contains(&source.file.path),
+        &|source| source.defines(wish.called),
+        &|source| source.is_named_main(),
+        &|source| !imported(source),
+        &conventional,
+    ];
     for keep in narrowings {
         if found.len() > 1 && found.iter().any(|&index| keep(&sources[index])) {
             found.retain(|&index| keep(&sources[index]));

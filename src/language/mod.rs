@@ -2,6 +2,7 @@
 
 mod derived;
 mod entry;
+mod gather;
 mod java;
 mod plan;
 mod reach;
@@ -10,7 +11,8 @@ mod toolchain;
 
 use std::sync::{Arc, LazyLock};
 
-pub use plan::{Plan, Unplanned, Wish, is_runnable, plan};
+pub use gather::is_runnable;
+pub use plan::{Plan, Unplanned, Wish, plan};
 pub use reach::reachable;
 pub use template::{PLACEHOLDERS, fill_limits};
 pub use toolchain::{Installed, MissingProgram, Toolchains, exposure_of};

@@ -3,13 +3,10 @@
 use std::io;
 
 use super::entry::{self, Source};
+use super::gather::{clashes, gather, is_header, read};
 use super::java;
 use super::template::Values;
-use crate::content::decode;
-use crate::model::{Data, File, Handin, Language, MIB, list, show_size, split_extension};
-
-/// Larger files are data, whatever their names.
-const LARGEST_SOURCE: u64 = 16 * MIB;
+use crate::model::{File, Handin, Language, PROGRAM_DIR, list, show_size};
 
 /// What the problem wants of a program.
 #[derive(Clone, Copy)]
@@ -19,6 +16,12 @@ pub struct Wish<'a> {
     pub languages: &'a [Language],
     /// False where only commands are run on it, so that a library will do.
     pub needs_entry: bool,
+    /// The files that are named for this problem, in a folder that holds several.
+    pub focus: &'a [String],
+    /// The names that the cases' Python calls use.
+    pub called: &'a [String],
+    /// The files that cases expect it to write.
+    pub outputs: &'a [String],
 }
 
 #[derive(Clone, Debug)]
@@ -34,6 +37,8 @@ pub struct Plan {
     pub run: Vec<String>,
     /// A script or Makefile, in which other programs may be named.
     pub script: String,
+    /// How to run a project whose build makes no executable, if it can be run at all.
+    pub otherwise: Vec<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -48,39 +53,6 @@ pub enum Unplanned {
     Ambiguous(Vec<String>),
     #[error("cannot read {0}")]
     Io(#[from] io::Error),
-}
-
-/// Whether a file on its own could be a program.
-pub fn is_runnable(name: &str, head: &[u8], languages: &[Language]) -> bool {
-    language_of(name, "", languages).is_some()
-        || is_native(head)
-        || crate::content::normalise(head).starts_with(b"#!")
-}
-
-fn is_native(head: &[u8]) -> bool {
-    let magic: &[&[u8]] =
-        if cfg!(target_vendor = "apple") { &[b"\xcf\xfa\xed\xfe"] } else { &[b"\x7fELF"] };
-    magic.iter().any(|magic| head.starts_with(magic))
-}
-
-fn language_of<'a>(
-    name: &str,
-    first_line: &str,
-    languages: &'a [Language],
-) -> Option<&'a Language> {
-    let extension = split_extension(name).1;
-    let with = |extension: &str| {
-        let fits = |language: &&Language| {
-            language.extensions.iter().any(|own| own == extension)
-                && language
-                    .shebang
-                    .as_ref()
-                    .is_none_or(|word| first_line.starts_with("#!") && first_line.contains(word))
-        };
-        // The last wins, so that a problem's own language can take over an extension.
-        languages.iter().rfind(fits)
-    };
-    with(extension).or_else(|| with(&extension.to_lowercase()))
 }
 
 pub fn plan(files: &[File], wish: Wish) -> Result<Plan, Unplanned> {
@@ -100,12 +72,6 @@ pub fn plan(files: &[File], wish: Wish) -> Result<Plan, Unplanned> {
         .iter()
         .map(|file| read(file.clone(), true, wish.languages))
         .collect::<Result<Vec<_>, _>>()?;
-    let clashes = |a: &str, b: &str| {
-        a == b
-            || a.strip_prefix(b)
-                .or_else(|| b.strip_prefix(a))
-                .is_some_and(|rest| rest.starts_with('/'))
-    };
     sources.extend(
         own.into_iter()
             .filter(|source| !supplied.iter().any(|file| clashes(&file.path, &source.file.path))),
@@ -122,7 +88,7 @@ pub fn plan(files: &[File], wish: Wish) -> Result<Plan, Unplanned> {
     if let Some(plan) = project(&sources, wish) {
         return Ok(plan);
     }
-    match entry::candidates(&sources, &handin.entry, wish.problem).as_slice() {
+    match entry::candidates(&sources, wish).as_slice() {
         &[entry] => Ok(program(&sources, entry, wish)),
         _ if !wish.needs_entry => Ok(library(&sources)),
         [] => {
@@ -142,98 +108,6 @@ pub fn plan(files: &[File], wish: Wish) -> Result<Plan, Unplanned> {
             rivals.iter().map(|&index| sources[index].file.path.clone()).collect(),
         )),
     }
-}
-
-/// The student's own files, under the names that the problem and the language ask for.
-fn gather<'a>(files: &[File], wish: Wish<'a>) -> Result<Vec<Source<'a>>, Unplanned> {
-    let mut files = files.to_vec();
-    let required = &wish.handin.required;
-    // Archives often wrap everything in one folder.
-    while let Some((folder, _)) = files.first().and_then(|file| file.path.split_once('/')) {
-        let prefix = format!("{folder}/");
-        let named_by_problem = required
-            .iter()
-            .chain(wish.handin.supplied.iter().map(|file| &file.path))
-            .any(|path| path.starts_with(&prefix));
-        if named_by_problem || !files.iter().all(|file| file.path.starts_with(&prefix)) {
-            break;
-        }
-        files.iter_mut().for_each(|file| drop(file.path.drain(..prefix.len())));
-    }
-    // A lone file is named for its student, not for its module.
-    if let ([file], [name]) = (files.as_mut_slice(), required.as_slice())
-        && file.extension() == split_extension(name).1
-    {
-        file.path.clone_from(name);
-    }
-    let mut sources = files
-        .into_iter()
-        .map(|file| read(file, false, wish.languages))
-        .collect::<Result<Vec<_>, _>>()?;
-    let absent: Vec<_> = required
-        .iter()
-        .filter(|&name| !sources.iter().any(|source| source.file.path == *name))
-        .collect();
-    if !absent.is_empty() {
-        let found = list(sources.iter().map(|source| &source.file.path), 5);
-        return Err(Unplanned::Missing(format!(
-            "{} must be handed in; found {}",
-            list(absent, 5),
-            if found.is_empty() { "no files" } else { &found }
-        )));
-    }
-    // What was built elsewhere must not stand in for source that does not build here.
-    if sources.iter().any(|source| source.language.is_some()) {
-        sources.retain(|source| {
-            !(source.native && ["", "out", "exe", "bin"].contains(&source.file.extension())
-                || source.file.extension() == "class")
-        });
-    }
-    for index in 0..sources.len() {
-        let source = &sources[index];
-        if source.file.extension() == "java"
-            && let Some(public) = java::outline(&entry::code(&source.text)).public
-        {
-            let path = format!(
-                "{}{public}.java",
-                source.file.path.strip_suffix(source.file.name()).unwrap_or_default()
-            );
-            if !sources.iter().any(|other| other.file.path == path) {
-                sources[index].file.path = path;
-            }
-        }
-    }
-    Ok(sources)
-}
-
-/// Source and scripts become clean UTF-8, as their authors saw them.
-fn read(mut file: File, supplied: bool, languages: &[Language]) -> io::Result<Source<'_>> {
-    let head = file.data.head(256)?.into_owned();
-    let first = decode(&head);
-    let language = language_of(file.name(), first.lines().next().unwrap_or(""), languages);
-    let native = is_native(&head) && !["o", "so"].contains(&file.extension());
-    let is_marker = languages.iter().any(|language| language.markers.contains(&file.path));
-    let mut text = String::new();
-    if (language.is_some() || is_marker || first.starts_with("#!") || is_header(&file))
-        && file.data.len <= LARGEST_SOURCE
-        && !native
-    {
-        let bytes = file.data.bytes()?;
-        text = decode(&bytes);
-        // Python decodes such a file itself.
-        let declares_encoding = std::str::from_utf8(&bytes).is_err()
-            && !bytes.contains(&0)
-            && text.lines().take(2).any(|line| line.starts_with('#') && line.contains("coding"));
-        if text.as_bytes() != &*bytes && !declares_encoding {
-            file.data = Data::new(&text);
-        }
-    }
-    file.executable |= native || text.starts_with("#!");
-    Ok(Source { file, language: language.filter(|_| !native), text, native, supplied })
-}
-
-fn is_header(file: &File) -> bool {
-    ["h", "hpp", "hh"].contains(&file.extension())
 }
 
 impl Plan {
@@ -256,6 +130,7 @@ impl Plan {
             build: Vec::new(),
             run: Vec::new(),
             script: String::new(),
+            otherwise: Vec::new(),
         }
     }
 
@@ -279,6 +154,11 @@ fn project(sources: &[Source], wish: Wish) -> Option<Plan> {
     };
     let (language, marker) =
         wish.languages.iter().find_map(|language| Some((language, marked(language)?)))?;
+    // A student's own build could leave out the problem's driver.
+    let is_cargo = language.name == "cargo";
+    if !marker.supplied && !is_cargo && sources.iter().any(Source::is_driver) {
+        return None;
+    }
     // Beside Python or Java, a Makefile is for chores: it makes no executable.
     let mut in_use = sources.iter().filter_map(|source| source.language).peekable();
     if language.name == "make"
@@ -289,7 +169,13 @@ fn project(sources: &[Source], wish: Wish) -> Option<Plan> {
     }
     let mut plan = Plan::new(language.clone(), sources).with_commands(Vec::new(), "");
     plan.script.clone_from(&marker.text);
-    if !wish.needs_entry && language.name == "cargo" {
+    if let [entry] = entry::candidates(sources, wish)[..]
+        && sources[entry].language.is_none()
+        && sources[entry].file.path != marker.file.path
+    {
+        plan.otherwise = script(sources, &sources[entry]).run;
+    }
+    if !wish.needs_entry && is_cargo {
         (plan.build, plan.run) = (Vec::new(), Vec::new());
     }
     Some(plan)
@@ -316,10 +202,14 @@ fn program(sources: &[Source], entry: usize, wish: Wish) -> Plan {
     };
     let links = language.build.iter().any(|word| word.contains("{output}"));
     let own = sources.iter().filter(belongs).filter(|source| !source.supplied).count();
-    let included = |source: &Source| {
-        sources
-            .iter()
-            .any(|other| other.text.contains(&format!("#include \"{}\"", source.file.name())))
+    let includes: Vec<_> = sources.iter().flat_map(Source::includes).collect();
+    let included = |source: &Source| includes.contains(&source.file.name());
+    // `cc -S` leaves its assembly beside the source.
+    let is_leftover = |source: &Source| {
+        source.language.is_none()
+            && sources
+                .iter()
+                .any(|other| other.language.is_some() && other.file.stem() == source.file.stem())
     };
     // Another program in the same folder, such as the student's own test, is left out.
     let is_rival = |source: &Source| {
@@ -327,7 +217,8 @@ fn program(sources: &[Source], entry: usize, wish: Wish) -> Plan {
             && (source.supplied || own > 1 && !wish.handin.required.contains(&source.file.path))
     };
     let wanted = |source: &&Source| {
-        source.file.path == first.file.path || !(links && (is_rival(source) || included(source)))
+        source.file.path == first.file.path
+            || !(links && (is_rival(source) || included(source) || is_leftover(source)))
     };
     let compiled = sources
         .iter()
@@ -344,6 +235,10 @@ fn program(sources: &[Source], entry: usize, wish: Wish) -> Plan {
     let mut plan =
         Plan { entry: Some(first.file.path.clone()), ..Plan::new(language.clone(), sources) };
     plan = plan.with_commands(compiled, class.as_deref().unwrap_or(first.file.stem()));
+    // A program inside a package imports from the top of the submission.
+    if language.name == "python" && first.file.path.contains('/') {
+        plan.language.env.entry("PYTHONPATH".into()).or_insert(PROGRAM_DIR.into());
+    }
     if !wish.needs_entry && links && !first.has_main() {
         (plan.build, plan.run) = (Vec::new(), Vec::new());
     }

@@ -192,6 +192,30 @@ impl Case {
             && self.settings.checker.as_ref().is_some_and(|checker| checker.interactive)
     }
 
+    /// The files that a program is to write: those that are compared, and then any JUnit report.
+    pub fn outputs(&self) -> impl Iterator<Item = &str> {
+        let report = match &self.action {
+            Action::Command { junit: Some(junit), .. } | Action::Test { junit, .. } => Some(junit),
+            _ => None,
+        };
+        self.expected_files.iter().map(|(name, _)| name).chain(report).map(String::as_str)
+    }
+
+    /// A case for each of the `tests` in this suite.
+    pub fn tests<'a>(&'a self, tests: &'a [String]) -> impl Iterator<Item = Self> + 'a {
+        tests.iter().filter_map(move |test| {
+            let Action::Command { line, junit: Some(junit) } = self.action.clone() else {
+                return None;
+            };
+            Some(Self {
+                name: format!("{}/{test}", self.name),
+                points: self.points.map(|points| points / tests.len() as f64),
+                action: Action::Test { line, junit, suite: self.name.clone(), test: test.clone() },
+                ..self.clone()
+            })
+        })
+    }
+
     /// The shell command that it runs, if it runs one.
     pub fn command(&self) -> Option<&str> {
         match &self.action {

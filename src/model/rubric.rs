@@ -98,6 +98,15 @@ impl Rubric {
         (0..self.worth.len()).filter(|&case| !self.extra[case]).map(|case| self.worth[case]).sum()
     }
 
+    /// The groups, with points such that the cases that are `kept` are still worth what they were.
+    pub fn narrowed(&self, kept: impl Fn(usize) -> bool) -> Vec<Group> {
+        let narrow = |(group, members): (&Group, &Vec<usize>)| {
+            let worth = members.iter().filter(|&&case| kept(case)).map(|&case| self.worth[case]);
+            Group { points: group.points.map(|_| worth.sum()), ..group.clone() }
+        };
+        self.groups.iter().zip(&self.members).map(narrow).collect()
+    }
+
     /// The points that each case earns, given its verdict and the share that it earns alone.
     pub fn earn(&self, marks: &[(Verdict, f64)]) -> Vec<f64> {
         let mut shares: Vec<_> = marks.iter().map(|&(_, share)| share).collect();

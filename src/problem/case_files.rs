@@ -46,6 +46,19 @@ pub fn find(dir: &Path, claimed: &[PathBuf], mistakes: &mut Mistakes) -> Vec<(St
                 || name.starts_with('.')
                 || claimed.iter().any(|path| path == entry.path()))
     });
+    let beside = std::fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_lost = |path: &PathBuf| {
+        has_cases
+            && !claimed.contains(path)
+            && !["cases", "submissions"].iter().any(|name| path.ends_with(name))
+            && has_any(path)
+    };
+    for lost in beside.filter(is_lost) {
+        mistakes.in_file(
+            &lost,
+            "it holds .in files, but only cases/ is searched; move it there, or out of the problem",
+        );
+    }
     let mut pairs: BTreeMap<String, Pair> = BTreeMap::new();
     for (seen, entry) in walk.enumerate() {
         if pairs.len() > MOST_CASES || seen > 5 * MOST_CASES {

@@ -31,7 +31,11 @@ impl Finder<'_> {
         // With one problem, a folder of its name beside other work is just a student's.
         let is_work = |entry: &Entry| {
             let is_packed = entry.is_archive() && entry.stem() != problems[0].id;
-            problems.len() == 1 && (is_packed || entry.is_runnable(&problems[0]))
+            // Other folders are students too, unless they are named for problems beside this one.
+            let is_student = entry.is_dir
+                && entry.name != problems[0].id
+                && !problems[0].dir.join("..").join(&entry.name).is_dir();
+            problems.len() == 1 && (is_packed || is_student || entry.is_runnable(&problems[0]))
         };
         let mut all = Vec::new();
         if download.is_none() && entries.iter().any(is_sorted) && !entries.iter().any(is_work) {
@@ -49,6 +53,7 @@ impl Finder<'_> {
                 }
                 all.push(found);
             }
+            self.note_near_twins(&all);
             let unused = entries.iter().filter(|entry| !used.contains(&&entry.name));
             self.leave_out(&dir, unused, "not named for a problem in this run");
             self.check_participants(&dir, moodle.iter().map(|&index| &all[index]).collect())?;
@@ -58,6 +63,24 @@ impl Finder<'_> {
         }
         fill_gaps(&mut all);
         Ok(all)
+    }
+
+    /// Ids that differ only in capitals or an extension are probably one student, whose total is split.
+    fn note_near_twins(&mut self, all: &[Vec<Submission>]) {
+        let mut alike = std::collections::BTreeMap::<_, std::collections::BTreeSet<_>>::new();
+        for work in all.iter().flatten() {
+            let is_file =
+                work.path.as_ref().is_ok_and(|path| path.is_file()) && work.student == work.name;
+            let stem = if is_file {
+                crate::model::split_extension(&work.student).0
+            } else {
+                &work.student
+            };
+            alike.entry(stem.to_lowercase()).or_default().insert(&work.student);
+        }
+        for ids in alike.into_values().filter(|ids| ids.len() > 1 && all.len() > 1) {
+            self.note(format!("{} are graded as different students; if they are one, give the files one name, and keep one for each problem", crate::model::list(ids, 5)));
+        }
     }
 
     /// The folder that holds the students, unpacked and unwrapped, and the download that they make.

@@ -122,7 +122,13 @@ impl Finder<'_> {
             {
                 return work.clone();
             }
-            let subfolders: Vec<_> = entries.iter().filter(|entry| entry.is_dir).collect();
+            let mut subfolders: Vec<_> = entries.iter().filter(|entry| entry.is_dir).collect();
+            // Of several, such as src/ and docs/, it is the one that has the answer.
+            if subfolders.len() > 1 && !(alone && problem.aliases.is_empty()) {
+                let has_answer =
+                    |inside: Vec<Entry>| inside.iter().any(|entry| is_named_for(entry, problem));
+                subfolders.retain(|folder| self.entries(&folder.path).is_ok_and(has_answer));
+            }
             return match (files.as_slice(), folders.first(), subfolders.as_slice()) {
                 ([_, ..], ..) => Submission {
                     path: Ok(dir),

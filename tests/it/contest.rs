@@ -53,6 +53,11 @@ fn a_failing_checker_is_one_judge_error_and_nobodys_zero() {
     let table = [
         ("", "kill -SEGV $$", "SIGSEGV"),
         ("", "exit 0", "must exit 42"),
+        (
+            "protocol = 'testlib'",
+            r"printf 'Traceback (most recent call last):\nKeyError' >&2; exit 1",
+            "KeyError",
+        ),
         ("", "echo nan > $3score.txt; exit 42", "not a score"),
         ("", "echo 5 > $3score.txt; exit 42", "worth 4"),
         ("protocol = 'testlib'", "echo bad jury answer >&2; exit 3", "bad jury answer"),

@@ -128,7 +128,11 @@ fn the_expected_value_never_enters_the_sandbox() {
 #[ignore = "needs python3"]
 fn a_call_that_does_not_parse_is_the_problems_fault() {
     let project = Project::with("[[case]]\ncall = 'f(1'\nexpected = '1'");
-    project.student("a.py", "def f(x): return x").grade().exits(3).says(&["not valid Python"]);
+    project
+        .student("a.py", "def f(x): return x")
+        .grade()
+        .exits(3)
+        .says(&["`call` or `setup` cannot be run"]);
 }
 
 #[test]
@@ -347,4 +351,39 @@ fn the_published_schemas_are_those_of_the_types() {
         let printed = Project::new().judge(&format!("schema {file}")).exits(0).stdout;
         assert!(printed == published, "run: judge schema {file} > docs/schema/{file}.schema.json");
     }
+}
+
+#[test]
+fn a_file_that_was_handed_in_is_not_output() {
+    let project = Project::with("[[case]]\nexpected_files = { 'out.txt' = '42' }");
+    project
+        .shell("a/run.sh", "")
+        .student("a/out.txt", "42")
+        .grade()
+        .verdicts(&[("a", "wrong_answer")]);
+}
+
+#[test]
+fn a_command_that_cannot_find_its_own_script_costs_nobody_points() {
+    let project = Project::with("[[case]]\ncommand = './check.sh'");
+    project.student("a.sh", ADD).grade().exits(3).says(&["./check.sh", "`files`"]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn calls_do_not_pass_or_fail_for_the_wrong_reason() {
+    let project = Project::with("[[case]]\ncall = 'f()'\nraises = 'Exception'");
+    project
+        .student("empty.py", "pass")
+        .student("right.py", "def f(): raise KeyError")
+        .grade()
+        .verdicts(&[("empty.py", "wrong_answer"), ("right.py", "accepted")]);
+    project
+        .file(
+            "p/problem.toml",
+            "setup = 'import not_installed'\n[[case]]\ncall = '1'\nexpected = '1'",
+        )
+        .grade()
+        .exits(3)
+        .says(&["not_installed"]);
 }

@@ -166,6 +166,7 @@ fn each_kind_of_mistake_is_refused() {
         ("[[case]]\nexpected = '('\ncompare.mode = 'regex'", "not a regular expression"),
         ("[[case]]\ncall = 'f()'\nexpected = 'abc'", "strings need quotes"),
         ("[[group]]\nname = 'g'", "has no cases"),
+        ("[[case]]\ncall = 'print(f())'\nexpected = 'None'", "always None"),
         ("[[group]]\nname = 'g'\ncases = ['smal']", "did you mean `small`?"),
         (
             "group = [{ name = 'a', cases = '*' }, { name = 'b', cases = 'zero' }]",
@@ -185,7 +186,9 @@ fn each_kind_of_mistake_is_refused() {
 
 #[test]
 fn case_files_that_would_be_lost_or_misread_are_refused() {
-    let table: [(&str, &[u8], &str); 4] = [
+    let table: [(&str, &[u8], &str); 6] = [
+        ("small.out", b"3\r4\r", "CR alone"),
+        ("../hidden/1.in", b"1", "only cases/ is searched"),
         ("lonely.out", b"1", "there is no lonely.in"),
         ("small.ans", b"3", "belongs to the same case"),
         ("next.in.txt", b"1", "added `.txt`"),
@@ -289,4 +292,10 @@ fn declared_verdicts_hold_only_for_the_problems_own_examples() {
         .judge("run p")
         .exits(2)
         .says(&["gone.sh", "sub.sh"]);
+}
+
+#[test]
+fn chosen_cases_keep_their_worth() {
+    let project = Project::adder("[[group]]\nname = 'g'\ncases = '*'\npoints = 10");
+    assert_eq!(project.student("a.sh", ADD).grade_with("--case zero").row("a.sh")["max_score"], 5);
 }

@@ -99,6 +99,12 @@ fn shards_never_derive_their_own_time_limit() {
     );
 }
 
+/// Without a configuration, Slurm's commands would go looking for a controller on the network.
+fn class_for_slurm(settings: &str) -> Project {
+    assert!(std::env::var_os("SLURM_CONF").is_some(), "run this under .ci/slurm");
+    class(settings)
+}
+
 fn queue(name: &str) -> String {
     let output = Command::new("squeue")
         .args(["--noheader", "--format=%T", "--name", name])
@@ -111,7 +117,7 @@ fn queue(name: &str) -> String {
 #[test]
 #[ignore = "needs a running Slurm"]
 fn slurm_grades_as_one_run_would() {
-    let project = class("reference = 'r.sh'\nlimits.time = 'auto'");
+    let project = class_for_slurm("reference = 'r.sh'\nlimits.time = 'auto'");
     let single = project.grade().exits(1);
     std::fs::remove_dir_all(project.path("out")).unwrap();
     let run = project
@@ -131,7 +137,7 @@ fn slurm_grades_as_one_run_would() {
 #[test]
 #[ignore = "needs a running Slurm"]
 fn a_failed_shard_is_named_and_can_be_repeated_alone() {
-    let project = class("");
+    let project = class_for_slurm("");
     let run = project
         .file("out/shards/2", "in the way")
         .grade_with("--slurm 2")
@@ -155,7 +161,7 @@ fn a_failed_shard_is_named_and_can_be_repeated_alone() {
 #[test]
 #[ignore = "needs a running Slurm"]
 fn ctrl_c_cancels_the_array() {
-    let (project, name) = (class(""), format!("cancel-{}", std::process::id()));
+    let (project, name) = (class_for_slurm(""), format!("cancel-{}", std::process::id()));
     let judge = project
         .command(&format!("run p --submissions class --slurm 2 -- --hold --job-name={name}"))
         .stderr(Stdio::piped())

@@ -314,3 +314,127 @@ fn problems_and_reports_are_no_part_of_a_solution() {
     let run = project.file("p/mine.sh", SUBTRACT).judge("run p --solution p --out out").exits(1);
     assert_eq!(run.row("p")["sources"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn leftovers_and_a_students_own_tests_do_not_break_the_build() {
+    let project = Project::adder("");
+    let (header, add) = ("int add(int, int);", "int add(int a, int b) { return a + b; }\n");
+    let folders = [
+        ("commented", format!("//#include \"add.c\"\n{USES_ADD_C}"), ("notes.txt", "")),
+        ("included", format!("#include\"./add.c\"\n{USES_ADD_C}"), ("notes.txt", "")),
+        ("assembly", USES_ADD_C.into(), ("add.s", ".globl add\nadd: ret\n")),
+        ("tested", USES_ADD_C.into(), ("test_add.c", "#include <check.h>\nSTART_TEST(t) {}")),
+    ];
+    for (name, main, (extra, content)) in &folders {
+        project
+            .student(&format!("{name}/sum.c"), main)
+            .student(&format!("{name}/{extra}"), content)
+            .student(&format!("{name}/add.h"), header);
+        project.student(
+            &format!("{name}/add.c"),
+            format!("{add}#ifdef TEST\nint main(void) {{ return 1; }}\n#endif\n"),
+        );
+    }
+    project.student("script/sum.sh", ADD).student("script/test_sum.py", "assert False");
+    project.grade().exits(0);
+}
+
+#[test]
+#[ignore = "needs make"]
+fn a_makefile_cannot_leave_out_the_driver_or_a_groups_flags() {
+    let project = Project::adder("files = ['main.c', 'add.h']");
+    project.file("p/main.c", USES_ADD_C).file("p/add.h", "int add(int, int);");
+    for (name, body, script) in [("cheat", "0", ADD), ("fair", "a + b", SUBTRACT)] {
+        project.student(
+            &format!("{name}/add.c"),
+            format!("int add(int a, int b) {{ return {body}; }}"),
+        );
+        project
+            .student(&format!("{name}/Makefile"), "all:\n\tcp x.sh main\n")
+            .student(&format!("{name}/x.sh"), script);
+    }
+    project.grade().verdicts(&[("cheat", "wrong_answer"), ("fair", "accepted")]);
+
+    let project = Project::adder(
+        "[[group]]\nname = 'strict'\ncases = 'zero'\nlanguage.c.flags = ['-DSTRICT']",
+    );
+    let strict =
+        "#ifdef STRICT\n__attribute__((destructor)) void f(void) { puts(\"!\"); }\n#endif\n";
+    project.student("a/Makefile", "a: a.c\n").student("a/a.c", format!("{ADD_C}{strict}"));
+    project
+        .student("needs/Makefile", "a: a.c\n\tcc -DPLUS=+ a.c\n")
+        .student("needs/a.c", ADD_C.replace("a + b", "a PLUS b"));
+    project.student("chores/Makefile", "lint:\n\ttrue\n").student("chores/sum.sh", ADD);
+    let run = project
+        .grade()
+        .verdicts(&[("needs", "judge_error"), ("chores", "accepted")])
+        .says(&["language.make.flags"]);
+    assert_eq!(run.each("a", "verdict"), json!(["accepted", "wrong_answer"]));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn the_python_file_that_is_meant_is_the_one_that_runs() {
+    let right = "def total(): return sum(map(int, input().split()))\nif __name__ == '__main__': print(total())";
+    let project = Project::adder("");
+    project.file("assignment.toml", "problem.p.file = 'p1.py'");
+    project
+        .student("right/p1.py", "from main import total\nprint(total())")
+        .student("right/main.py", right.replace("print(total())", "pass"));
+    project.student("wrong/p1.py", "import main\nprint(99)").student("wrong/main.py", right);
+    project.grade().verdicts(&[("right", "accepted"), ("wrong", "wrong_answer")]);
+
+    let project = Project::with("[[case]]\ninput = '1 2'\ncall = 'total()'\nexpected = '3'");
+    project.student("a/funcs.py", right).student("a/main.py", "import funcs").grade().exits(0);
+
+    let project = Project::adder("");
+    project
+        .student("a/app/main.py", "from app.util import total\nprint(total())")
+        .student("a/app/util.py", right)
+        .grade()
+        .exits(0);
+}
+
+#[test]
+fn a_required_file_is_found_beside_a_readme_and_in_a_subfolder() {
+    let project = Project::adder("required = ['sum.c']");
+    for path in ["named/ann.c", "capital/Sum.c", "nested/src/sum.c"] {
+        project
+            .student(path, ADD_C)
+            .student(&format!("{}/README.md", path.split('/').next().unwrap()), "");
+    }
+    project.student("nested/docs/notes.txt", "").grade().exits(0);
+}
+
+#[test]
+fn a_lab_file_takes_along_what_it_needs_and_no_other_answer() {
+    let project = two_problems();
+    project
+        .student("a/add.c", USES_ADD_C.replace("add.h", "util.h"))
+        .student("a/util.h", "int add(int, int);");
+    project.student("a/plus.c", "#include \"util.h\"\nint add(int a, int b) { return a + b; }");
+    project
+        .shell("a/sub.sh", ". ./lib.sh")
+        .student("a/lib.sh", SUBTRACT)
+        .student("a/unfinished.c", "oops");
+    project
+        .student("b/src/add.sh", ADD)
+        .student("b/src/sub.sh", SUBTRACT)
+        .student("b/docs/notes.txt", "");
+    project.judge("run problems --submissions class --out out").exits(0);
+}
+
+#[test]
+fn no_student_is_dropped_or_split_without_a_word() {
+    let project = Project::adder("");
+    project
+        .student("p/a.sh", ADD)
+        .student("bob/a.sh", SUBTRACT)
+        .grade()
+        .verdicts(&[("p", "accepted"), ("bob", "wrong_answer")]);
+    let project = two_problems();
+    project.student("add/Bob.sh", ADD).student("sub/bob.sh", SUBTRACT);
+    project
+        .judge("run problems --submissions class")
+        .says(&["Bob, bob are graded as different students"]);
+}

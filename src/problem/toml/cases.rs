@@ -54,6 +54,7 @@ pub fn load(
     for draft in &drafts {
         let group = groups.place(
             &draft.name,
+            draft.raw.is_some_and(|raw| raw.count.is_some()),
             draft.raw.and_then(|raw| raw.group.as_ref()),
             folder(draft).as_deref(),
         );
@@ -216,7 +217,7 @@ fn fill(document: &Document, case: &mut Case, raw: &raw::Case, here: &Inherited)
 /// A case for each of a suite's `tests`, where it lists them itself.
 fn listed_tests(document: &Document, suite: &Case, raw: &raw::Case) -> Option<Vec<Case>> {
     let tests = raw.tests.as_ref()?;
-    let (Action::Command { line, junit: Some(junit) }, None) = (&suite.action, &raw.count) else {
+    let (Action::Command { junit: Some(_), .. }, None) = (&suite.action, &raw.count) else {
         return document
             .refuse(tests, "`tests` goes with `command` and `junit`, and not with `count`");
     };
@@ -225,18 +226,7 @@ fn listed_tests(document: &Document, suite: &Case, raw: &raw::Case) -> Option<Ve
     {
         return document.refuse(tests, "this must list at least one test, and each only once");
     }
-    let case = |test: &String| Case {
-        name: format!("{}/{test}", suite.name),
-        points: suite.points.map(|points| points / tests.len() as f64),
-        action: Action::Test {
-            line: line.clone(),
-            junit: junit.clone(),
-            suite: suite.name.clone(),
-            test: test.clone(),
-        },
-        ..suite.clone()
-    };
-    Some(tests.iter().map(case).collect())
+    Some(suite.tests(tests).collect())
 }
 
 /// Reports keys that contradict each other, and cases that could not be graded.
@@ -279,7 +269,16 @@ fn vet(document: &Document, draft: &Draft, case: &Case, problem: &raw::Problem, 
                     ))
                 });
             }
+            let prints = raw
+                .call
+                .as_ref()
+                .and_then(|code| code.trim().lines().last())
+                .is_some_and(|line| line.starts_with("print("));
             let rules = [
+                (
+                    prints && raw.raises.is_none(),
+                    "ends its `call` with `print`, whose value is always None; end it with the value itself",
+                ),
                 (
                     raw.call.is_some() && raw.command.is_some(),
                     "has both `call` and `command`; keep one",

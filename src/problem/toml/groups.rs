@@ -136,12 +136,17 @@ impl<'a> Groups<'a> {
     pub fn place(
         &mut self,
         case: &str,
+        counted: bool,
         key: Option<&At<String>>,
         folder: Option<&str>,
     ) -> Option<usize> {
         let mut claims: Vec<_> =
             key.and_then(|at| Some((self.named(at, at)?, at.span()))).into_iter().collect();
-        for pattern in self.patterns.iter_mut().filter(|pattern| pattern.glob.is_match(case)) {
+        // A table with `count` also goes by the name of the first case that it makes.
+        let fits = |glob: &GlobMatcher| {
+            glob.is_match(case) || counted && glob.is_match(format!("{case}-1"))
+        };
+        for pattern in self.patterns.iter_mut().filter(|pattern| fits(&pattern.glob)) {
             pattern.used = true;
             claims.push((pattern.group, pattern.span.clone()));
         }
