@@ -136,6 +136,47 @@ impl<'a> Number<'a> {
     }
 }
 
+/// How many leading digits two decimals must share to be within a tolerance, whatever follows.
+#[derive(Clone, Copy)]
+pub struct Enough {
+    decimals: usize,
+    significant: usize,
+}
+
+impl Enough {
+    /// Past this many digits, `f64` could no longer tell, so such numbers are parsed as usual.
+    const MOST: usize = 12;
+
+    pub fn of(tolerance: Tolerance) -> Self {
+        // One digit more than arithmetic asks for keeps every pair that passes clear of the bound.
+        let digits = |bound: f64| {
+            (0..Self::MOST).find(|&n| 10f64.powi(1 - n as i32) <= bound).unwrap_or(usize::MAX - 1)
+        };
+        Self { decimals: digits(tolerance.absolute), significant: digits(tolerance.relative) + 1 }
+    }
+
+    /// If both texts start with such decimals and then the same white space, how long that is in each.
+    #[inline(always)]
+    pub fn passes(self, e: &[u8], a: &[u8]) -> Option<(usize, usize)> {
+        let (e, a) = (e.first_chunk::<48>()?, a.first_chunk::<48>()?);
+        let past_digits = |text: &[u8], from: usize| {
+            Some(from + text[from..].iter().position(|byte| !byte.is_ascii_digit())?)
+        };
+        let sign = usize::from(e[0] == b'-');
+        let dot = past_digits(e, sign).filter(|&dot| dot > sign && e[dot] == b'.')?;
+        let by_size =
+            if e[sign] == b'0' { usize::MAX } else { self.significant.saturating_sub(dot - sign) };
+        let decimals = self.decimals.min(by_size).max(1);
+        let shared =
+            (decimals <= Self::MOST.saturating_sub(dot - sign)).then(|| dot + 1 + decimals)?;
+        if !e[..shared].iter().zip(a).all(|(x, y)| x == y) {
+            return None;
+        }
+        let (m, n) = (past_digits(e, dot + 1)?, past_digits(a, shared)?);
+        (m >= shared && e[m] == a[n] && is_space(e[m])).then_some((m + 1, n + 1))
+    }
+}
+
 /// How far a number may lie from an expected one of this size.
 #[inline]
 pub fn bound(expected: f64, tolerance: Tolerance) -> f64 {
@@ -150,4 +191,53 @@ pub fn within(expected: f64, actual: f64, distance: f64, tolerance: Tolerance) -
     let float_error = 4.0 * f64::EPSILON * expected.abs().max(actual.abs());
     // The cap keeps a tolerance of zero exact.
     distance <= bound + float_error.min(bound / 1024.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    const FOLLOWING: &str = "\n                                                ";
+
+    #[test]
+    fn shared_digits_settle_only_plain_close_decimals() {
+        let enough = Enough::of(Tolerance { absolute: 1e-3, relative: 1e-3 });
+        let passes = |e: &str, a: &str| {
+            enough
+                .passes(format!("{e}{FOLLOWING}").as_bytes(), format!("{a}{FOLLOWING}").as_bytes())
+        };
+        assert_eq!(
+            [passes("0.123456", "0.12349"), passes("-52000.19", "-52000.1")],
+            [Some((9, 8)), Some((10, 9))]
+        );
+        for (e, a) in [
+            ("0.1234", "0.1244"),
+            ("0.12345", "0.12345e3"),
+            ("1.5", "1.5"),
+            ("10.5", "105."),
+            ("0.12345x", "0.12345"),
+        ] {
+            assert_eq!(passes(e, a), None, "{e} {a}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn what_shared_digits_pass_is_within_the_tolerance(
+            start in "-?[019]{1,7}\\.[09]{0,8}", ends in ["[09]{0,9}", "[09]{0,9}"], powers in [0..9i32, 0..9i32], icpc: bool,
+        ) {
+            let [absolute, relative] = powers.map(|power| if power == 8 { 0.0 } else { 10f64.powi(-power) });
+            let tolerance = Tolerance { absolute, relative };
+            let [e, a] = ends.map(|end| format!("{start}{end}{FOLLOWING}"));
+            if Enough::of(tolerance).passes(e.as_bytes(), a.as_bytes()).is_some() {
+                let [e, a] = [&e, &a].map(|text| Number::scan(text.as_bytes(), After::Space, icpc).unwrap());
+                prop_assert!(e.admits(a, tolerance, icpc));
+            }
+        }
+    }
 }

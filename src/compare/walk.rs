@@ -6,7 +6,7 @@
 use std::io::{self, Read};
 
 use super::cursor::{Buffered, Cursor, InMemory};
-use super::number::{self, After, Number};
+use super::number::{self, After, Enough, Number};
 use super::text::{
     common_prefix, differing_bits, first_char, fold_char, is_final_padding, is_padding, is_space,
 };
@@ -30,6 +30,7 @@ pub fn first_difference(
 ) -> io::Result<Option<(Place, Place)>> {
     let (expected, actual) = (Buffered::new(expected), Buffered::new(actual));
     let mut walk = Walk::new(how, expected, actual, tolerating(how));
+    walk.enough = how.tolerance.map(Enough::of);
     Ok(walk.run()?.map(|(e, a)| {
         (
             Place { offset: e, line: walk.expected.line() },
@@ -79,6 +80,8 @@ struct Walk<C, F> {
     icpc: bool,
     /// Judges a pair of numbers. Without it, digits are text like any other.
     admits: Option<F>,
+    /// Spares most numbers in a long output from being parsed.
+    enough: Option<Enough>,
     expected: C,
     actual: C,
     /// One state serves both outputs, since they have agreed so far.
@@ -91,13 +94,24 @@ struct Walk<C, F> {
 impl<C: Cursor, F: FnMut(Number, Number) -> bool> Walk<C, F> {
     fn new(how: &Comparison, expected: C, actual: C, admits: Option<F>) -> Self {
         let Comparison { mode, folding, icpc, .. } = *how;
-        Self { mode, folding, icpc, admits, expected, actual, after: After::Space, looked_to: 0 }
+        Self {
+            mode,
+            folding,
+            icpc,
+            admits,
+            enough: None,
+            expected,
+            actual,
+            after: After::Space,
+            looked_to: 0,
+        }
     }
 
     fn run(&mut self) -> Result<Option<(u64, u64)>, C::Error> {
         loop {
             if self.admits.is_some() {
                 self.sprint_between_numbers()?;
+                self.sprint_through_numbers()?;
             } else {
                 self.sprint_through_text()?;
             }
@@ -141,6 +155,21 @@ impl<C: Cursor, F: FnMut(Number, Number) -> bool> Walk<C, F> {
             self.after = if is_space(e[last]) { After::Space } else { After::Punctuation };
             self.advance(last + 1, last + 1);
         }
+        Ok(())
+    }
+
+    /// Passes plain decimals whose leading digits alone show them to be within the tolerance.
+    #[inline]
+    fn sprint_through_numbers(&mut self) -> Result<(), C::Error> {
+        let Some(enough) = self.enough.filter(|_| self.after == After::Space) else {
+            return Ok(());
+        };
+        let (e, a) = (self.expected.ahead(1)?, self.actual.ahead(1)?);
+        let (mut i, mut j) = (0, 0);
+        while let Some((m, n)) = enough.passes(&e[i..], &a[j..]) {
+            (i, j) = (i + m, j + n);
+        }
+        self.advance(i, j);
         Ok(())
     }
 

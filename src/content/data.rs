@@ -3,8 +3,11 @@
 use std::borrow::Cow;
 use std::fs;
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use blake3::hazmat::{self, ChainingValue, HasherExt, Mode};
 
 use crate::model::{Data, Place, show_size, visible};
 
@@ -36,30 +39,66 @@ impl Seek for Reader {
     }
 }
 
+type Look<'a> = &'a (dyn Fn(u64, &[u8]) + Sync);
+
+/// Hashes the two subtrees of a part of a file. BLAKE3 is a tree, so a large file can be hashed on
+/// several threads, and still gets the digest that it would as a stream.
+fn halves(
+    file: &fs::File,
+    offset: u64,
+    len: u64,
+    look: Look,
+) -> io::Result<(ChainingValue, ChainingValue)> {
+    const PIECE: u64 = 1 << 17;
+    let subtree = |offset: u64, len: u64| {
+        if len > 64 * PIECE {
+            let (left, right) = halves(file, offset, len, look)?;
+            return Ok(hazmat::merge_subtrees_non_root(&left, &right, Mode::Hash));
+        }
+        let (mut hasher, mut buffer) = (blake3::Hasher::new(), vec![0; PIECE.min(len) as usize]);
+        hasher.set_input_offset(offset);
+        for start in (offset..offset + len).step_by(PIECE as usize) {
+            let piece = &mut buffer[..PIECE.min(offset + len - start) as usize];
+            file.read_exact_at(piece, start)?;
+            look(start, piece);
+            hasher.update(piece);
+        }
+        io::Result::Ok(hasher.finalize_non_root())
+    };
+    let split = hazmat::left_subtree_len(len);
+    let (left, right) = (|| subtree(offset, split), || subtree(offset + split, len - split));
+    // A worker may hold a lock here, so it must not take on other work while it waits, as it would
+    // in rayon. Only the first few splits are worth a thread.
+    if len < 128 * PIECE || len < file.metadata()?.len() / 4 {
+        return Ok((left()?, right()?));
+    }
+    std::thread::scope(|scope| {
+        let other = scope.spawn(left);
+        let right = right()?;
+        Ok((other.join().map_err(|_| io::Error::other("hashing failed"))??, right))
+    })
+}
+
 impl Data {
     /// The file at `path`, byte for byte. A large one is hashed and left where it is.
     pub fn from_file(path: &Path) -> io::Result<Self> {
-        Self::scan(path, |_| ())
+        Self::scan(path, |_, _| ())
     }
 
-    /// As [`Self::from_file`], showing each piece to `look` on the way.
-    pub(super) fn scan(path: &Path, mut look: impl FnMut(&[u8])) -> io::Result<Self> {
-        let mut scan = || {
-            let mut file = fs::File::open(path)?;
-            let size = file.metadata()?.len();
-            if size <= Self::INLINE as u64 {
-                let mut bytes = Vec::with_capacity(size as usize + 1);
+    /// As [`Self::from_file`], showing each piece to `look` on the way, with its offset and in no order.
+    pub(super) fn scan(path: &Path, look: impl Fn(u64, &[u8]) + Sync) -> io::Result<Self> {
+        let scan = || {
+            let file = fs::File::open(path)?;
+            let len = file.metadata()?.len();
+            if len <= Self::INLINE as u64 {
+                let mut bytes = Vec::with_capacity(len as usize + 1);
                 file.take(Self::INLINE as u64 + 1).read_to_end(&mut bytes)?;
-                look(&bytes);
+                look(0, &bytes);
                 return Ok(Self::new(bytes));
             }
-            let (mut hasher, mut buffer) = (blake3::Hasher::new(), vec![0; 1 << 17]);
-            while let read @ 1.. = file.read(&mut buffer)? {
-                look(&buffer[..read]);
-                hasher.update(&buffer[..read]);
-            }
-            let place = Place::File(Arc::new(path.to_owned()));
-            Ok(Self { digest: hasher.finalize().into(), len: hasher.count(), place })
+            let (left, right) = halves(&file, 0, len, &look)?;
+            let digest = hazmat::merge_subtrees_root(&left, &right, Mode::Hash).into();
+            Ok(Self { digest, len, place: Place::File(Arc::new(path.to_owned())) })
         };
         scan().map_err(at(path))
     }
@@ -128,5 +167,24 @@ impl Keeper {
         file.write_all(bytes)?;
         let place = Place::File(Arc::new(file.into_temp_path()));
         Ok(Data { digest: crate::model::Digest::of_bytes(bytes), len: bytes.len() as u64, place })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_has_the_digest_of_its_bytes_whatever_its_size() {
+        let bytes: Vec<u8> = (0..251).collect::<Vec<_>>().repeat(100_000);
+        for len in [0, Data::INLINE, Data::INLINE + 1, 1 << 20, (1 << 23) + 1, bytes.len()] {
+            let mut file = tempfile::NamedTempFile::new().unwrap();
+            file.write_all(&bytes[..len]).unwrap();
+            assert_eq!(
+                Data::from_file(file.path()).unwrap().digest,
+                crate::model::Digest::of_bytes(&bytes[..len]),
+                "{len}"
+            );
+        }
     }
 }

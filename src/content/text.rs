@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::io;
 use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use bstr::ByteSlice;
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
@@ -44,14 +46,17 @@ impl Keeper {
         if binary {
             return Data::from_file(path);
         }
-        let (mut head, mut has_cr, mut has_lf) = (Vec::new(), false, false);
-        let data = Data::scan(path, |piece| {
-            if head.is_empty() {
-                head.extend(piece.iter().take(64));
+        let (head, has_cr, has_lf) =
+            (OnceLock::new(), AtomicBool::new(false), AtomicBool::new(false));
+        let data = Data::scan(path, |offset, piece| {
+            if offset == 0 {
+                head.get_or_init(|| piece[..piece.len().min(64)].to_vec());
             }
-            has_lf = has_lf || piece.contains(&b'\n');
-            has_cr |= memchr::memchr(b'\r', piece).is_some();
+            has_lf.fetch_or(piece.find_byte(b'\n').is_some(), Ordering::Relaxed);
+            has_cr.fetch_or(piece.find_byte(b'\r').is_some(), Ordering::Relaxed);
         })?;
+        let (head, has_cr, has_lf) =
+            (head.into_inner().unwrap_or_default(), has_cr.into_inner(), has_lf.into_inner());
         let has_bom = Encoding::for_bom(&head).is_some();
         if !has_bom && is_bare_utf16(&head) {
             let cause = "it looks like UTF-16 without a byte-order mark; save it as UTF-8, or set `binary = true`";

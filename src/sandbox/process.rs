@@ -1,6 +1,5 @@
 //! Starting, reaping and ending processes, by calls that every Unix has.
 
-use std::ffi::CString;
 use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
@@ -29,17 +28,6 @@ pub struct Exec<'a> {
 }
 
 impl Exec<'_> {
-    pub fn c_strings(&self) -> io::Result<[Vec<CString>; 2]> {
-        let argv =
-            self.argv.iter().map(|arg| CString::new(arg.as_str())).collect::<Result<_, _>>()?;
-        let env = self
-            .env
-            .iter()
-            .map(|(name, value)| CString::new(format!("{name}={value}")))
-            .collect::<Result<_, _>>()?;
-        Ok([argv, env])
-    }
-
     /// Starts it in `dir`, in a session of its own, with no isolation.
     pub fn spawn(&self, dir: &Path) -> io::Result<Pid> {
         let [stdin, stdout, stderr] = self.stdio.map(|fd| fd.try_clone_to_owned());

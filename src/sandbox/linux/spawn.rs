@@ -34,7 +34,9 @@ struct Shared<'a> {
 
 /// `stack` is the child's, and only needs to hold a few calls.
 pub fn spawn(exec: &Exec, confinement: &Confinement, stack: &mut [u128]) -> io::Result<Pid> {
-    let [argv, env] = exec.c_strings()?;
+    let argv: Vec<_> = exec.argv.iter().cloned().map(CString::new).collect::<Result<_, _>>()?;
+    let env = exec.env.iter().map(|(name, value)| CString::new(format!("{name}={value}")));
+    let env: Vec<_> = env.collect::<Result<_, _>>()?;
     let pointers = |strings: &[CString]| {
         strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()
     };
