@@ -22,5 +22,4 @@ mod manual;
 mod packages;
 mod reporting;
 mod shards;
-mod similarity;
 mod submissions;
