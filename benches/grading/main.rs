@@ -35,12 +35,10 @@ fn many_cases(
     work.sums(cases);
     let program = argv.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
     let [judge, bare] = race(
-        9,
-        &[&|| work.judge(&format!("--solution {solution}"), 0), &|| work.bare_loop(argv, cases)],
-    )[..] else {
-        return;
-    };
-    row(title, judge, ("bare loop", bare), Some(target));
+        15,
+        [&|| work.judge(&format!("--solution {solution}"), 0), &|| work.bare_loop(argv, cases)],
+    );
+    row(title, &judge, ("bare loop", &bare), Some(target));
     let others: [(&str, Contender); 2] = [
         ("  shell loop of timeout and diff", &|| work.shell_loop(&program)),
         ("  oj test", &|| work.oj(&program)),
@@ -48,8 +46,9 @@ fn many_cases(
     for (name, other) in others {
         if name.contains("oj") && ask("command -v oj").is_none() {
             println!("{name}: not installed (pip install online-judge-tools)");
-        } else if let [other, bare] = race(3, &[other, &|| work.bare_loop(argv, cases)])[..] {
-            row(name, other, ("bare loop", bare), None);
+        } else {
+            let [other, bare] = race(3, [other, &|| work.bare_loop(argv, cases)]);
+            row(name, &other, ("bare loop", &bare), None);
         }
     }
 }
@@ -136,11 +135,8 @@ fn output() {
             format!("#!/bin/sh\nexec cat {}\n", work.path("data/actual").display()),
         );
         let baseline = || Some(work.shell("cat p/big.out | cmp - p/big.out", 0));
-        let [judge, cmp] = race(9, &[&|| work.judge("--solution cat.sh", code), &baseline])[..]
-        else {
-            return;
-        };
-        row(title, judge, ("cat | cmp", cmp), Some(target));
+        let [judge, cmp] = race(15, [&|| work.judge("--solution cat.sh", code), &baseline]);
+        row(title, &judge, ("cat | cmp", &cmp), Some(target));
     }
 }
 
@@ -161,10 +157,8 @@ fn cpp() {
     }
     work.write("Makefile", "all: $(patsubst class/%.cpp,%.bin,$(wildcard class/*.cpp))\n%.bin: class/%.cpp\n\tc++ -O2 -std=gnu++20 $< -o $@ -pthread\n");
     let make = || Some(work.shell(&format!("make -B -j{JOBS}"), 0));
-    let [judge, make] = race(3, &[&|| work.judge("--submissions class", 0), &make])[..] else {
-        return;
-    };
-    row("30 C++ submissions with <bits/stdc++.h>", judge, ("make -j2", make), Some(1.0 / 1.7));
+    let [judge, make] = race(3, [&|| work.judge("--submissions class", 0), &make]);
+    row("30 C++ submissions with <bits/stdc++.h>", &judge, ("make -j2", &make), Some(1.0 / 1.7));
 }
 
 /// Every fifth student gets every tenth case wrong, in a way of their own.
@@ -183,15 +177,10 @@ fn class() {
         work
     });
     let args = "--submissions class";
-    let [first, again] = race(3, &[&|| small.judge(args, 1), &|| small.judge_again(args, 1)])[..]
-    else {
-        return;
-    };
-    row("300 students × 50 cases, again", again, ("first run", first), Some(0.05));
-    row(
-        "3,000 students × 50 cases",
-        race(1, &[&|| large.judge(args, 1)])[0],
-        ("300 students", first),
-        Some(11.0),
+    let [first, again, tenfold] = race(
+        3,
+        [&|| small.judge(args, 1), &|| small.judge_again(args, 1), &|| large.judge(args, 1)],
     );
+    row("300 students × 50 cases, again", &again, ("first run", &first), Some(0.05));
+    row("3,000 students × 50 cases", &tenfold, ("300 students", &first), Some(11.0));
 }

@@ -11,40 +11,47 @@ pub const JOBS: usize = 2;
 /// Runs once, and returns its peak memory in MiB if it knows it.
 pub type Contender<'a> = &'a dyn Fn() -> Option<f64>;
 
-#[derive(Clone, Copy)]
+/// One contender's time in each round, and its largest memory.
+#[derive(Default)]
 pub struct Measured {
-    pub seconds: f64,
-    pub mib: Option<f64>,
+    seconds: Vec<f64>,
+    mib: Option<f64>,
 }
 
-/// The median time and the largest memory of each. They take turns, so drift hits all alike.
-pub fn race(rounds: usize, contenders: &[Contender]) -> Vec<Measured> {
-    let mut samples = vec![Vec::new(); contenders.len()];
+/// The contenders take turns, so that a machine whose speed drifts is the same for all in a round.
+pub fn race<const N: usize>(rounds: usize, contenders: [Contender; N]) -> [Measured; N] {
+    let mut all = contenders.map(|_| Measured::default());
     for _ in 0..rounds {
-        for (contender, samples) in contenders.iter().zip(&mut samples) {
+        for (contender, measured) in contenders.iter().zip(&mut all) {
             let started = Instant::now();
             let mib = contender();
-            samples.push(Measured { seconds: started.elapsed().as_secs_f64(), mib });
+            measured.seconds.push(started.elapsed().as_secs_f64());
+            measured.mib = measured.mib.into_iter().chain(mib).reduce(f64::max);
         }
     }
-    let summarise = |mut samples: Vec<Measured>| {
-        samples.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        let mib = samples.iter().filter_map(|sample| sample.mib).reduce(f64::max);
-        Measured { seconds: samples[samples.len() / 2].seconds, mib }
-    };
-    samples.into_iter().map(summarise).collect()
+    all
 }
 
-/// Prints a row: what was measured, against what, and the most that the ratio should be.
-pub fn row(what: &str, measured: Measured, baseline: (&str, Measured), target: Option<f64>) {
-    let ratio = measured.seconds / baseline.1.seconds;
+/// The least, the median and the greatest.
+fn spread(mut values: Vec<f64>) -> [f64; 3] {
+    values.sort_by(f64::total_cmp);
+    [0, values.len() / 2, values.len() - 1].map(|index| values[index])
+}
+
+/// Prints a row: what was measured, against what, and the most that the ratio should be. The ratio
+/// is taken in each round, and shown as its median and range.
+pub fn row(what: &str, measured: &Measured, baseline: (&str, &Measured), target: Option<f64>) {
+    let rounds = measured.seconds.iter().zip(&baseline.1.seconds);
+    let [least, ratio, greatest] = spread(rounds.map(|(own, base)| own / base).collect());
+    let median = |measured: &Measured| spread(measured.seconds.clone())[1];
     let memory = measured.mib.map(|mib| format!("{mib:.0} MiB")).unwrap_or_default();
     let verdict = target
-        .map(|most| format!("target {most:.2}× {}", if ratio <= most { "met" } else { "MISSED" }));
+        .map(|most| format!("target {most:.3}× {}", if ratio <= most { "met" } else { "MISSED" }));
     println!(
-        "{what:42} {:8.3} s {memory:>8} {ratio:7.3}× {:26} {}",
-        measured.seconds,
-        format!("{} ({:.3} s)", baseline.0, baseline.1.seconds),
+        "{what:42} {:8.3} s {memory:>8} {ratio:7.3}× {:14} {:26} {}",
+        median(measured),
+        format!("({least:.2}–{greatest:.2})"),
+        format!("{} ({:.3} s)", baseline.0, median(baseline.1)),
         verdict.unwrap_or_default()
     );
 }

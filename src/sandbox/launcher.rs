@@ -16,8 +16,10 @@ use crate::model::Exceeded;
 /// The argument with which the judge starts itself as a launcher.
 pub const LAUNCHER_ARGUMENT: &str = "--internal-launcher";
 
-/// A run this long has brought in code that short ones do not need, and dwarfs the cost of dropping it.
+/// A run this long has brought in code that short ones do not need.
 const LONG_RUN: Duration = Duration::from_millis(20);
+/// Dropping that code takes over a millisecond, and changes no figure of a program this large.
+const LARGE_PROGRAM: u64 = 6 * crate::model::MIB;
 
 pub fn launcher_main() -> ExitCode {
     match start() {
@@ -54,20 +56,25 @@ fn serve(socket: &UnixStream, mut room: Room) -> io::Result<()> {
     let mut children = Children::new()?;
     let mut buffer = vec![0; capture::BUFFER];
     let mut footprint = None;
+    // Since a long run: the program that made it, if that was too large to notice the launcher.
+    let mut grown = None;
     loop {
         let (Order::Run(mut request), fds) = wire::receive(socket)? else { continue };
         // Not sooner: a launcher that only builds, or proves the sandbox, need not pay for it.
         if request.program.is_some() {
-            footprint.get_or_insert_with(os::Footprint::new);
+            let footprint = footprint.get_or_insert_with(os::Footprint::new);
+            if grown.take_if(|large| *large != request.program).is_some() {
+                footprint.shrink();
+            }
         }
         let reply: Reply =
             run(socket, &mut room, &mut children, &mut buffer, &mut request, fds).map_err(describe);
         wire::send(socket, &reply, &[])?;
         room.tidy()?;
-        if let Some(footprint) = &footprint
-            && reply.is_ok_and(|report| report.usage.wall > LONG_RUN)
+        if let Ok(Report { usage, .. }) = reply
+            && (usage.wall > LONG_RUN || grown.is_some())
         {
-            footprint.shrink();
+            grown = Some(request.program.filter(|_| usage.memory > LARGE_PROGRAM));
         }
     }
 }

@@ -59,7 +59,7 @@ pub fn supervise(
         pipes: [stdout_pipe, stderr_pipe],
         stdout: Spool::new(&spool),
         stderr: Ends::default(),
-        meter: Meter::new(started),
+        meter: Meter::new(started, request.program.is_some()),
     };
     let watched = run.watch(judge, room, places, children, buffer);
     let (wall, stopped) = (started.elapsed(), children.end.is_none());
@@ -197,10 +197,12 @@ struct Meter {
     samples: u32,
     /// Time in which no thread wanted a CPU.
     idle: Duration,
+    /// A build's memory is never shown, so it is only held to its limit.
+    reported: bool,
 }
 
 impl Meter {
-    fn new(started: Instant) -> Self {
+    fn new(started: Instant, reported: bool) -> Self {
         Self {
             tree: os::Tree::default(),
             peak: Sample::default(),
@@ -208,11 +210,13 @@ impl Meter {
             sampled: started,
             samples: 0,
             idle: Duration::ZERO,
+            reported,
         }
     }
 
     fn sample(&mut self, reaped: Duration, limits: &Limits, room: &Room) {
-        let sample = self.tree.sample(reaped, self.peak.memory, limits);
+        let notable = if self.reported { self.peak.memory } else { limits.memory };
+        let sample = self.tree.sample(reaped, notable, limits);
         let now = Instant::now();
         if !sample.runnable {
             self.idle += now - self.sampled;

@@ -127,9 +127,9 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// `reaped` is the CPU time of those that the launcher has already reaped, and `peak` the most
-    /// memory seen so far.
-    pub fn sample(&mut self, reaped: Duration, peak: u64, limits: &Limits) -> Sample {
+    /// `reaped` is the CPU time of those that the launcher has already reaped. Memory up to
+    /// `notable` need not be measured.
+    pub fn sample(&mut self, reaped: Duration, notable: u64, limits: &Limits) -> Sample {
         let processes = walk(limits.processes as usize + 1);
         let (mut sample, mut alive) = (Sample::default(), 0);
         for Process { pid, stat } in &processes {
@@ -148,7 +148,7 @@ impl Tree {
             // The sum counts shared pages many times. The true figure is costly, so it is taken
             // whenever it could pass the limit, and otherwise only now and then.
             let wanted =
-                sample.memory > limits.memory || sample.memory > peak && self.samples % 10 == 3;
+                sample.memory > limits.memory || sample.memory > notable && self.samples % 10 == 3;
             sample.memory = if wanted { proportional(&processes) } else { 0 };
         }
         sample
