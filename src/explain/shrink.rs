@@ -181,7 +181,9 @@ mod tests {
         let fails = |text: &str| {
             let rows: Vec<_> = text.lines().skip(1).collect();
             let size = |row: &&str| text.starts_with(&format!("{} {}\n", row.len(), rows.len()));
-            rows.iter().all(size) && text.contains("**") && text.ends_with('\n')
+            rows.iter().all(size)
+                && rows.iter().any(|row| row.contains("**"))
+                && text.ends_with('\n')
         };
         assert_eq!(shrink("5 3\n..*..\n.**..\n*...*\n".into(), || true, fails), "2 1\n**\n");
     }
