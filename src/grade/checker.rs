@@ -6,7 +6,7 @@ use super::{Grader, Prepared};
 use crate::builtin::Judgement;
 use crate::exec::{Conversation, ExecError, Lane, Program};
 use crate::model::{
-    Case, Checker, Data, End, File, Protocol, Ran, RunSpec, Usage, Verdict, shorten,
+    Case, Checker, Data, End, File, Protocol, Ran, RunSpec, Scores, Usage, Verdict, shorten,
 };
 
 const FEEDBACK: [&str; 5] =
@@ -109,8 +109,16 @@ fn ruling(checker: &Checker, ran: &Ran, spec: &RunSpec) -> Outcome {
         (None, End::Exited(0), Protocol::Icpc) => Err("exited with code 0, but must exit 42 to accept or 43 to reject (or set `protocol = \"testlib\"`)".into()),
         _ => Err(describe_failure(ran, &spec.limits)),
     };
-    let ruled =
-        ruled.map(|ruled| Outcome { credit: ruled.credit.filter(|_| checker.scores), ..ruled });
+    let ruled = ruled.map(|ruled| {
+        let credit = match checker.scores {
+            Scores::Ignored => None,
+            Scores::CountOr(points) if ruled.verdict == Verdict::Accepted => {
+                ruled.credit.or(Some(Credit::Points(points)))
+            }
+            Scores::Count | Scores::CountOr(_) => ruled.credit,
+        };
+        Outcome { credit, ..ruled }
+    });
     ruled.unwrap_or_else(|what| {
         Outcome::judge_error(format!("the {role} {} {what}", checker.tool.name()))
     })

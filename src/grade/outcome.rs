@@ -67,18 +67,27 @@ impl Outcome {
         Self::new(Verdict::JudgeError, Some(reason.to_string()))
     }
 
-    /// `partial_passes` says whether less than full credit still counts as accepted.
+    /// In a package, less than full credit still counts as accepted.
     pub fn to_result(
         &self,
         case: &CaseInfo,
-        partial_passes: bool,
+        in_package: bool,
         excerpts: &mut Excerpts,
     ) -> CaseResult {
         let mut result = CaseResult::unrun(case, self.verdict, self.reason.clone());
         result.credit = match self.credit {
-            Some(Credit::Points(points)) if case.points > 0.0 && points > case.points * (1.0 + 1e-9) => {
+            Some(Credit::Points(points))
+                if (in_package || case.points > 0.0) && points > case.points * (1.0 + 1e-9) =>
+            {
                 result.verdict = Verdict::JudgeError;
-                result.reason = Some(format!("the checker gave {points} points, but the case is worth {}; raise its `points`, or have the checker give a share", case.points));
+                let remedy = match in_package {
+                    true => "put it in a group whose `range` or `max_score` allows that",
+                    false => "raise its `points`, or have the checker give a share",
+                };
+                result.reason = Some(format!(
+                    "the checker gave {points} points, but the case is worth {}; {remedy}",
+                    case.points
+                ));
                 None
             }
             Some(Credit::Points(points)) => Some(points / case.points),
@@ -86,7 +95,7 @@ impl Outcome {
             None => None,
         }
         .filter(|&share| share < 1.0 - 1e-9);
-        if let Some(share) = result.credit.filter(|_| !partial_passes) {
+        if let Some(share) = result.credit.filter(|_| !in_package) {
             result.verdict = Verdict::WrongAnswer;
             result.reason.get_or_insert_with(|| {
                 format!(

@@ -97,6 +97,11 @@ impl Grader<'_> {
                 (time.max(slowest), any || accepted)
             });
         if !any_accepted {
+            let mut cases = rows.iter().flat_map(|row| &row.cases);
+            if let Some(case) = cases.find(|case| case.verdict == Verdict::JudgeError) {
+                let (name, reason) = (&case.name, case.reason.as_deref().unwrap_or_default());
+                return Err(format!("no time limit can be derived, since on {name} {reason}"));
+            }
             return Err("no time limit can be derived, as no accepted submission of the package runs here; install its language, or put the limit, in seconds, in a file called .timelimit".into());
         }
         Ok(package.resolution

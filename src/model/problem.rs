@@ -297,8 +297,17 @@ pub struct Checker {
     pub args: Vec<String>,
     /// Whether it talks with the program while both run.
     pub interactive: bool,
-    /// Whether a score that it gives counts.
-    pub scores: bool,
+    pub scores: Scores,
+}
+
+/// What becomes of a score that a checker gives.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum Scores {
+    Ignored,
+    /// An accepted case without one earns all its points.
+    Count,
+    /// An accepted case without one earns this many.
+    CountOr(f64),
 }
 
 #[derive(

@@ -208,6 +208,42 @@ fn legacy_subtasks_follow_the_default_grader() {
 }
 
 #[test]
+fn a_legacy_validators_scores_are_out_of_the_range() {
+    // The validator gives `points` on a secret case, and nothing on the sample.
+    let scored = |cases: &[&str], points: &str| {
+        let project = package("type: scoring\nvalidation: custom score", cases);
+        let validator = format!(
+            "#!/bin/sh\nread got; [ $got = $(cat $2) ] || exit 43\n\
+             if [ $got = 7 ]; then echo 0 > $3score.txt; else {points}; fi; exit 42"
+        );
+        let grader =
+            "on_reject: continue\ngrader_flags: always_accept\naccept_score: 10\nrange: 0 100";
+        project.file("p/output_validators/v.sh", validator).file("p/data/testdata.yaml", grader);
+        project.student("ann.sh", ADD).student("ben.sh", SUBTRACT);
+        project
+    };
+    let scores = |project: &Project| {
+        let run = project.grade();
+        json!([
+            run.row("ann.sh")["score"],
+            run.row("ben.sh")["score"],
+            run.row("ann.sh")["max_score"]
+        ])
+    };
+    let fifty = "echo 50 > $3score.txt";
+    assert_eq!(scores(&scored(&["a", "zero"], fifty)), json!([100, 50, 100]));
+    assert_eq!(scores(&scored(&["g/a", "h/zero"], fifty)), json!([100, 50, 100]));
+    assert_eq!(scores(&scored(&["a", "zero"], "true")), json!([20, 10, 100]));
+
+    let project = scored(&["g/a", "h/zero"], "echo $((got * 40 - 10)) > $3score.txt");
+    project.grade().exits(3).says(&["gave 70 points, but the case is worth 50", "`range`"]);
+    project.file("p/data/secret/g/testdata.yaml", "range: 0 70");
+    assert_eq!(scores(&project), json!([100, 30, 100]));
+    project.file("p/data/secret/h/testdata.yaml", "range: 0 70");
+    project.grade().exits(2).says(&["worth 140, but its `range` allows only 100"]);
+}
+
+#[test]
 fn validation_data_tests_the_validators() {
     let project = package(MODERN, &["a"]);
     project

@@ -17,7 +17,7 @@ use serde_json::Value;
 use yaml::{Loaded, Refusal, Yaml};
 
 use super::{Mistakes, folder_name};
-use crate::model::{Checker, KIB, Limits, MIB, Package, Problem, Protocol, Settings};
+use crate::model::{Checker, KIB, Limits, MIB, Package, Problem, Protocol, Scores, Settings};
 
 /// What `problem.yaml` says about how to judge.
 struct Rules {
@@ -124,7 +124,7 @@ fn read(problem: &mut Problem) -> Loaded<()> {
             protocol: Protocol::Icpc,
             args: Vec::new(),
             interactive: is("interactive"),
-            scores: false,
+            scores: Scores::Ignored,
         }),
         languages: programs::languages(),
         ..Settings::default()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Rules;
 use super::yaml::{Loaded, Yaml};
-use crate::model::{Group, Problem, Scoring};
+use crate::model::{Group, Problem, Scores, Scoring};
 
 /// A folder under `data/` that has cases in it, or below it.
 pub struct Node {
@@ -125,16 +125,15 @@ impl Builder<'_> {
         self.problem.groups.len() - 1
     }
 
-    /// With `scored`, the output validator may give each case less than its points.
-    fn place(&mut self, cases: &[usize], group: usize, points: f64, scored: bool) {
+    fn place(&mut self, cases: &[usize], group: usize, points: f64, scores: Scores) {
         for &index in cases {
             let case = &mut self.problem.cases[index];
             (case.group, case.points) = (Some(group), Some(points));
-            if scored && case.settings.checker.is_some() {
+            if scores != Scores::Ignored && case.settings.checker.is_some() {
                 Arc::make_mut(&mut case.settings)
                     .checker
                     .iter_mut()
-                    .for_each(|checker| checker.scores = true);
+                    .for_each(|checker| checker.scores = scores);
             }
         }
     }
@@ -151,7 +150,7 @@ impl Builder<'_> {
         }
         node.yaml.finish()?;
         let group = self.open(&node.name, parent);
-        self.place(&node.cases, group, 1.0, false);
+        self.place(&node.cases, group, 1.0, Scores::Ignored);
         node.children.into_iter().try_for_each(|child| self.pass_fail(child, Some(group)))
     }
 
@@ -170,19 +169,38 @@ impl Builder<'_> {
             != "always_accept"
             && !grader.has("accept_if_any_accepted");
         let group = self.open(&node.name, parent);
-        // The format gives no maximum for a case that the validator scores, so the range must.
-        let shared_by = if aggregate == "sum" { node.cases.len().max(1) as f64 } else { 1.0 };
-        let each = grader
-            .most
-            .filter(|_| self.rules.scores)
-            .map_or(grader.accept_score, |most| most / shared_by);
-        let each = if counts { each } else { 0.0 };
-        self.place(&node.cases, group, each, self.rules.scores && counts);
+        // The format gives no maximum for a case that the validator scores, so the range must. A
+        // score above a case's share of it is a judge error, so a wrong guess changes no grade.
+        let is_ignored = |child: &Node| {
+            parent.is_none() && child.name == "sample" && grader.has("ignore_sample")
+        };
+        let is_summed = aggregate == "sum";
+        let bound = grader.most.filter(|_| self.rules.scores);
+        let mut claims = Vec::new();
+        for child in &node.children {
+            claims.push(match child.yaml.has("range") {
+                _ if is_ignored(child) => Some(0.0),
+                true => grader.read(&mut child.yaml.clone())?.most,
+                false => (is_summed && child.name == "sample").then_some(0.0),
+            });
+        }
+        let sharers = node.cases.len() + claims.iter().filter(|claim| claim.is_none()).count();
+        let left = |most: f64| (most - claims.iter().flatten().sum::<f64>()).max(0.0);
+        let share =
+            bound.map(|most| if is_summed { left(most) / sharers.max(1) as f64 } else { most });
+        let each = if counts { share.unwrap_or(grader.accept_score) } else { 0.0 };
+        let scores = match self.rules.scores && counts {
+            true => Scores::CountOr(grader.accept_score),
+            false => Scores::Ignored,
+        };
+        self.place(&node.cases, group, each, scores);
 
         let (mut parts, mut ignored) = (Vec::new(), false);
-        for child in node.children {
-            let ignore = parent.is_none() && child.name == "sample" && grader.has("ignore_sample");
-            let part = self.legacy(child, Some(group), &grader, counts && !ignore)?;
+        for (child, claim) in node.children.into_iter().zip(claims) {
+            let ignore = is_ignored(&child);
+            let above =
+                Grader { most: share.map(|share| claim.unwrap_or(share)), ..grader.clone() };
+            let part = self.legacy(child, Some(group), &above, counts && !ignore)?;
             ignored |= ignore;
             parts.extend((!ignore).then_some(part));
         }
@@ -197,6 +215,11 @@ impl Builder<'_> {
             "min" | "avg" => total / worths.len().max(1) as f64,
             _ => total,
         };
+        if let Some(most) = bound.filter(|most| worth > most + 1e-6) {
+            return Err(yaml.refuse(format!(
+                "its parts are worth {worth}, but its `range` allows only {most}; give each group a `range` of its own, so that they add up"
+            )));
+        }
         let scoring = match (aggregate, parts.as_slice()) {
             _ if worths.len() == 1 && node.cases.is_empty() || ignored || worth == 0.0 && !strict => Scoring::Sum,
             ("min", _) if all_strict && !self.rules.scores => Scoring::All,
@@ -271,7 +294,8 @@ impl Builder<'_> {
             let cases = node.all_cases();
             node.children.into_iter().try_for_each(plain)?;
             let each = if scoring == Scoring::Min { most } else { most / cases.len() as f64 };
-            self.place(&cases, group, each, scoring != Scoring::All && !is_sample);
+            let counts = scoring != Scoring::All && !is_sample;
+            self.place(&cases, group, each, if counts { Scores::Count } else { Scores::Ignored });
             return Ok(most);
         }
         if !node.cases.is_empty() {

@@ -8,7 +8,8 @@ use super::raw::{self, At, Layer, Quantity, Word, Words};
 use crate::builtin;
 use crate::language::{self, PLACEHOLDERS};
 use crate::model::{
-    Checker, ExitCode, Folding, Language, MIB, Mode, OwnLimits, Protocol, Settings, Tolerance, Tool,
+    Checker, ExitCode, Folding, Language, MIB, Mode, OwnLimits, Protocol, Scores, Settings,
+    Tolerance, Tool,
 };
 use crate::problem::mistakes::{closest, suggest};
 
@@ -290,7 +291,7 @@ impl Inherited {
             protocol: self.protocol,
             args: self.checker_args.clone(),
             interactive,
-            scores: true,
+            scores: Scores::Count,
         });
         Arc::make_mut(&mut self.settings).checker = checker;
     }
