@@ -43,7 +43,9 @@ pub fn without_hidden(whole: &Problem) -> Problem {
         });
         group.points = Some(kept.fold(0.0, |sum, (number, _)| sum + rubric.worth(number)));
     }
-    problem.cases.retain(|case| !case.hidden);
+    // A package's secret case with `full_feedback` is shown only to those who have failed it.
+    let is_secret = |case: &Case| whole.package.is_some() && !case.name.starts_with("sample/");
+    problem.cases.retain(|case| !case.hidden && !is_secret(case));
     keep_used_groups(&mut problem);
     let (kept, all) = (rubric(&problem).max_score(), rubric(whole).max_score());
     problem.weight =

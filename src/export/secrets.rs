@@ -1,14 +1,21 @@
 //! Refusing a kit that would give away a secret through a file that visible cases need.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::io;
 
 use super::{ExportError, refuse};
-use crate::model::{Action, Case, Data, File, Problem, Tool};
+use crate::content::normalise;
+use crate::model::{Action, Case, Data, Digest, File, Problem, Tool};
 
 fn contents(case: &Case) -> impl Iterator<Item = &Data> {
     let written = case.expected_files.iter().filter_map(|(_, data)| data.as_ref());
     let placed = case.files.iter().map(|file| &file.data);
     [&case.input].into_iter().chain(&case.expected).chain(written).chain(placed)
+}
+
+/// Of the file as it is, and as a case would read it: without a BOM or CRLF.
+fn digests(file: &File) -> io::Result<[Digest; 2]> {
+    Ok([file.data.digest, Digest::of_bytes(&normalise(&file.data.bytes()?))])
 }
 
 /// Whether the case's command, arguments or code has the file's name, or its stem, as a word.
@@ -41,13 +48,18 @@ pub fn guard(whole: &Problem, kit: &Problem) -> Result<(), ExportError> {
     let shared: Vec<_> =
         kit.handin.supplied.iter().chain(tools(kit).into_values().flatten()).collect();
     let open: HashSet<_> = kit.cases.iter().flat_map(contents).map(|data| data.digest).collect();
-    let given: HashSet<_> = shared.iter().map(|file| file.data.digest).collect();
+    let mut given = HashMap::new();
+    for file in shared {
+        given.extend(digests(file)?.map(|digest| (digest, file)));
+    }
+    let is_out = |digest: &Digest| given.contains_key(digest) || open.contains(digest);
 
     for (role, tool) in [("reference", &whole.reference), ("generator", &whole.generator)] {
         let Some(Tool::Source { name, files, entry }) = tool else { continue };
         // It may well share a header or a module with what students are given.
-        let mut own = files.iter().filter(|file| entry.as_ref().is_none_or(|e| *e == file.path));
-        if own.all(|file| given.contains(&file.data.digest) || open.contains(&file.data.digest)) {
+        let own = files.iter().filter(|file| entry.as_ref().is_none_or(|e| *e == file.path));
+        let own = own.map(digests).collect::<io::Result<Vec<_>>>()?;
+        if own.iter().all(|digests| digests.iter().any(is_out)) {
             return refuse(
                 whole,
                 format!(
@@ -58,9 +70,7 @@ pub fn guard(whole: &Problem, kit: &Problem) -> Result<(), ExportError> {
     }
     for case in whole.cases.iter().filter(|case| case.hidden) {
         let mut secret = contents(case).filter(|data| data.len > 0 && !open.contains(&data.digest));
-        let copied = secret
-            .find(|data| given.contains(&data.digest))
-            .and_then(|data| shared.iter().copied().find(|file| file.data.digest == data.digest));
+        let copied = secret.find_map(|data| given.get(&data.digest).copied());
         let named = || {
             let is_own = |file: &&File| !kit.cases.iter().any(|visible| names(visible, file));
             kit.handin.supplied.iter().filter(|file| names(case, file)).find(is_own)

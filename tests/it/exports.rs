@@ -217,6 +217,7 @@ fn package() -> Project {
 #[test]
 fn a_packages_kit_is_a_package_of_its_samples() {
     let project = package();
+    project.file("p/data/secret/1.yaml", "full_feedback: true");
     project.judge("export kit p --out kit").exits(0);
     let run = project.judge("run kit --solution three.sh --out out").exits(0);
     assert_eq!(run.each("three.sh", "name"), json!(["sample/1"]));
@@ -259,6 +260,14 @@ fn a_kit_that_would_leak_or_mislead_is_refused() {
         project.judge("export kit p --out new/kit").exits(code).says(&[message]);
         assert_eq!(std::fs::read_dir(project.path("new")).unwrap().count(), 0);
     }
+    let project = Project::adder(&format!(
+        "compare.checker = 'check'\n{hidden}\ninput = {{ file = 'check/data.txt' }}"
+    ));
+    project
+        .file("p/check/main.sh", "#!/bin/sh\nexit 42")
+        .file("p/check/data.txt", "\u{feff}4 4\r\n");
+    project.judge("export kit p --out kit").exits(2).says(&["data.txt", "hidden case `h`"]);
+
     let project = Project::adder("");
     project
         .file("kit/notes", "mine")
