@@ -151,7 +151,9 @@ impl Finder<'_> {
             };
             self.leave_out(dir, download.remarks.iter(), why);
             for attempts in download.attempts.chunk_by(|a, b| a.student == b.student) {
-                work.extend(self.attempts(attempts, alone));
+                for (own, time) in self.attempts(attempts, alone) {
+                    work.push((self.opened(own), time));
+                }
             }
             loose = download.others;
         }
@@ -164,10 +166,24 @@ impl Finder<'_> {
             "with several problems, a class is <problem>/<student> or <student>/<problem>",
             &|entry| !(alone || entry.is_dir || entry.is_archive()),
         );
-        let taken: HashSet<_> = work.iter().map(|(own, _): &Work| own.student.as_str()).collect();
-        leave_out("the download has a student with this id", &|entry| {
-            taken.contains(entry.stem()) || taken.contains(entry.name.as_str())
-        });
+        let mut unused = Vec::new();
+        for attempts in work.chunk_by_mut(|a: &Work, b| a.0.student == b.0.student) {
+            let id = attempts[0].0.student.clone();
+            let mut own: Vec<_> =
+                loose.extract_if(.., |entry| entry.stem() == id || entry.name == id).collect();
+            // Work that came another way stands in for an upload that holds none.
+            if let ([entry], [.., (last, _)]) = (own.as_slice(), &*attempts)
+                && !attempts.iter().any(|(own, _)| own.path.is_ok() && !self.is_paperwork(own))
+            {
+                self.note(format!("{} is graded in place of {}", entry.name, last.name));
+                let (name, path) = (entry.name.clone(), entry.submission().path);
+                let replaced = self.opened(Submission { name, path, ..last.clone() });
+                attempts[attempts.len() - 1].0 = replaced;
+                own.clear();
+            }
+            unused.append(&mut own);
+        }
+        self.leave_out(dir, unused.iter(), "the download has a student with this id");
         if !work.is_empty() && !loose.is_empty() {
             let names = list(loose.iter().map(|entry| &entry.name), usize::MAX);
             let dir = self.shelf.show(dir);
@@ -176,16 +192,16 @@ impl Finder<'_> {
         let mut plain: Vec<_> = loose.iter().map(Entry::submission).collect();
         tell_apart(&mut plain);
         let arrival = Some(Arrival::default());
-        work.extend(
-            plain.into_iter().map(|own| (Submission { arrival: arrival.clone(), ..own }, None)),
-        );
+        for own in plain {
+            work.push((self.opened(Submission { arrival: arrival.clone(), ..own }), None));
+        }
         // The members of a group share one entry.
         let mut counts: HashMap<String, usize> = HashMap::new();
         work.iter().for_each(|(own, _)| *counts.entry(own.name.clone()).or_default() += 1);
         for (own, _) in work.iter_mut().filter(|(own, _)| counts[&own.name] > 1) {
             own.name = format!("{} ({})", own.name, own.student);
         }
-        Ok(work.into_iter().map(|(own, time)| (self.opened(own), time)).collect())
+        Ok(work)
     }
 
     /// One student's attempts, each gathered in one place.
@@ -226,7 +242,7 @@ impl Finder<'_> {
 
     /// The attempts at `problem` that its policy grades. With `sorted`, all of `work` is for it.
     fn select(&mut self, problem: &Problem, work: &[Work], sorted: bool) -> Vec<Submission> {
-        let (mut chosen, mut earlier) = (Vec::new(), Vec::new());
+        let (mut chosen, mut earlier, mut papers) = (Vec::new(), Vec::new(), Vec::new());
         for attempts in work.chunk_by(|a, b| a.0.student == b.0.student) {
             let mut parts = Vec::new();
             for (whole, time) in attempts {
@@ -241,14 +257,27 @@ impl Finder<'_> {
             if parts.iter().any(|part| part.path != nothing) {
                 parts.retain(|part| part.path != nothing);
             }
+            // Nor does a report or a comment take back a program.
+            if parts.len() > 1 && !parts.iter().all(|part| self.is_paperwork(part)) {
+                papers.extend(
+                    parts.extract_if(.., |part| self.is_paperwork(part)).map(|part| part.name),
+                );
+            }
             if problem.policy.attempt == Counted::Latest {
                 earlier.extend(parts.drain(..parts.len() - 1).map(|part| part.name));
             }
             chosen.extend(parts);
         }
-        if !earlier.is_empty() {
-            let names = list(earlier, usize::MAX);
-            self.note(format!("not graded on {} (a later attempt counts): {names}", problem.id));
+        for (why, names) in
+            [("a later attempt counts", earlier), ("no program, unlike another attempt", papers)]
+        {
+            if !names.is_empty() {
+                self.note(format!(
+                    "not graded on {} ({why}): {}",
+                    problem.id,
+                    list(names, usize::MAX)
+                ));
+            }
         }
         chosen
     }

@@ -14,6 +14,8 @@ use super::sorting::is_named_for;
 use crate::content::{is_junk, read_tree};
 use crate::model::{Submission, Verdict, list, shorten};
 
+const NO_FILES: &str = "no files were handed in, only text or a link";
+
 /// An archive may hold an archive, to this depth.
 const MOST_LAYERS: usize = 3;
 /// More than this beside each other are not opened, since each has bounds of its own.
@@ -35,7 +37,7 @@ impl Finder<'_> {
             return link.submission().path;
         }
         match uploads {
-            [] => Err((Verdict::Missing, "no files were handed in, only text or a link".into())),
+            [] => Err((Verdict::Missing, NO_FILES.into())),
             [(name, folder)] if name.is_empty() => Ok(folder.path.clone()),
             _ => {
                 let dir = self.shelf.folder(label.to_owned()).map_err(failed)?;
@@ -123,12 +125,25 @@ impl Finder<'_> {
     }
 
     fn has_program(&self, dir: &Path) -> bool {
-        let walk = WalkDir::new(dir).into_iter().filter_entry(|entry| {
-            entry.depth() == 0 || !is_junk(&entry.file_name().to_string_lossy())
-        });
-        walk.flatten().take(20_000).filter(|entry| entry.file_type().is_file()).any(|entry| {
-            self.problems.iter().any(|problem| file_entry(entry.path()).is_runnable(problem))
-        })
+        files_in(dir).any(|file| self.problems.iter().any(|problem| file.is_runnable(problem)))
+    }
+
+    /// Whether an attempt is only a report or a comment: nothing that could be meant as a program.
+    pub fn is_paperwork(&self, work: &Submission) -> bool {
+        let counts = |file: Entry| {
+            self.is_required(&file.name)
+                || self.problems.iter().any(|problem| {
+                    let mut languages = problem.settings.languages.iter();
+                    file.is_work(problem) || languages.any(|own| own.markers.contains(&file.name))
+                })
+        };
+        match &work.path {
+            Ok(path) => {
+                let is_readable = WalkDir::new(path).into_iter().all(|entry| entry.is_ok());
+                is_readable && !files_in(path).any(counts)
+            }
+            Err((_, why)) => why == NO_FILES,
+        }
     }
 
     /// A new folder with the content of `archives`, and with what lay `beside` them in `origin`.
@@ -140,15 +155,29 @@ impl Finder<'_> {
     ) -> Result<PathBuf, Unfit> {
         let label = self.shelf.show(if let [only] = archives { &only.path } else { origin });
         let root = self.shelf.folder(label).map_err(failed)?;
+        let mut broken = Vec::new();
         for archive in archives {
             let dir = if archives.len() == 1 { root.clone() } else { root.join(&archive.name) };
-            let refused =
-                self.shelf.unpack(&archive.path, &dir, Bounds::STUDENT).map_err(|error| {
-                    let is_ours = matches!(error, Unopened::Unsupported | Unopened::Machine(_));
-                    let verdict = if is_ours { Verdict::JudgeError } else { Verdict::Missing };
-                    (verdict, format!("{} {error}", archive.name))
-                })?;
-            self.note_refused(&archive.path, &refused);
+            match self.shelf.unpack(&archive.path, &dir, Bounds::STUDENT) {
+                Ok(refused) => self.note_refused(&archive.path, &refused),
+                Err(error @ (Unopened::Unsupported | Unopened::Machine(_))) => {
+                    return Err((Verdict::JudgeError, format!("{} {error}", archive.name)));
+                }
+                Err(error) => {
+                    if dir.exists() {
+                        fs::remove_dir_all(&dir).map_err(failed)?;
+                    }
+                    broken.push(format!("{} {error}", archive.name));
+                }
+            }
+        }
+        // Damaged screenshots do not spoil a program that came in an archive of its own.
+        if !broken.is_empty() {
+            let why = broken.join("; ");
+            if !self.has_program(&root) {
+                return Err((Verdict::Missing, why));
+            }
+            self.note(format!("left out of {}: {why}", self.shelf.show(origin)));
         }
         // A report beside the archive must not turn its wrapper into part of the program.
         let (inner, _) = self.innermost(&root).map_err(failed)?;
@@ -167,6 +196,15 @@ impl Finder<'_> {
             ));
         }
     }
+}
+
+/// The files at `path`, less junk.
+fn files_in(path: &Path) -> impl Iterator<Item = Entry> {
+    let walk = WalkDir::new(path)
+        .into_iter()
+        .filter_entry(|entry| entry.depth() == 0 || !is_junk(&entry.file_name().to_string_lossy()));
+    let files = walk.flatten().take(20_000).filter(|entry| entry.file_type().is_file());
+    files.map(|entry| file_entry(entry.path()))
 }
 
 fn file_entry(path: &Path) -> Entry {

@@ -1,4 +1,4 @@
-//! Class downloads: each platform's layout, students' own archives, attempts and their times.
+//! Class downloads: each platform's layout, and students' own archives.
 
 use std::io::{Cursor, Write};
 use std::process::Command;
@@ -10,8 +10,8 @@ use zip::write::SimpleFileOptions;
 
 use crate::support::{ADD, Project, Run, SUBTRACT};
 
-const PDF: &str = "%PDF-1.4\n";
-const POLICY: &str = "[policy]\ntimezone = 'America/New_York'\ndue = '2024-09-24 23:59'\n\
+pub const PDF: &str = "%PDF-1.4\n";
+pub const POLICY: &str = "[policy]\ntimezone = 'America/New_York'\ndue = '2024-09-24 23:59'\n\
                       penalty = '25% per day'\n";
 
 fn zipped<T: AsRef<[u8]>>(files: &[(&str, T)]) -> Vec<u8> {
@@ -51,7 +51,7 @@ fn tarred(files: &[(&str, &str)]) -> Vec<u8> {
 }
 
 /// Grades a download both zipped and unpacked, which must come to the same.
-fn download<T: AsRef<[u8]>>(project: &Project, files: &[(&str, T)]) -> Run {
+pub fn download<T: AsRef<[u8]>>(project: &Project, files: &[(&str, T)]) -> Run {
     files.iter().for_each(|(name, content)| _ = project.student(name, content));
     let unpacked = project.grade();
     project.file("class.zip", zipped(files));
@@ -115,6 +115,9 @@ fn anonymous_canvas_names_and_chance_resemblances() {
     let files = [("ann_2024_09_lab.sh", ADD), ("bo_2024_09_lab.sh", SUBTRACT)];
     let run = download(&Project::adder(""), &files);
     assert_eq!(totals(&run), json!({"ann_2024_09_lab": 2, "bo_2024_09_lab": 1}));
+    let files = [("lab_3_1001_sum.sh", ADD), ("lab_3_1002_sum.sh", SUBTRACT)];
+    let run = download(&Project::adder(""), &files);
+    assert_eq!(totals(&run), json!({"lab_3_1001_sum": 2, "lab_3_1002_sum": 1}));
 }
 
 #[test]
@@ -297,6 +300,23 @@ fn a_bad_archive_costs_only_its_own_student() {
 }
 
 #[test]
+fn a_damaged_archive_does_not_spoil_a_program_in_another() {
+    let (program, paper) = (zipped(&[("add.sh", ADD)]), zipped(&[("report.pdf", PDF)]));
+    let run = download(
+        &Project::adder(""),
+        &[
+            ("ann_1_11_work.zip", program.as_slice()),
+            ("ann_1_12_pictures.zip", &paper[..40]),
+            ("bo_2_13_work.zip", &program[..40]),
+            ("bo_2_14_pictures.zip", &paper),
+        ],
+    )
+    .says(&["left out of ann_1: pictures.zip"])
+    .verdicts(&[("ann_1", "accepted"), ("bo_2", "missing")]);
+    assert!(run.row("bo_2")["reason"].as_str().unwrap().starts_with("work.zip"));
+}
+
+#[test]
 fn archives_neither_write_nor_read_outside_their_folder() {
     let project = Project::adder("");
     project.file("outside/secret.sh", ADD).file("tmp/.keep", "");
@@ -393,54 +413,4 @@ fn each_problem_may_have_a_download_of_its_own() {
         .student("a/Ann_1_assignsubmission_file/x.sh", ADD)
         .student("b/Ann_7_assignsubmission_file/x.sh", ADD);
     project.grade().exits(2).says(&["share no participant number"]);
-}
-
-#[test]
-fn the_best_attempt_after_penalties_counts_and_an_extension_can_change_it() {
-    let project = Project::adder(&format!("{POLICY}attempt = 'best'"));
-    let (early, late) = ("1-9 - Ann - Sep 24, 2024 926 PM", "1-9 - Ann - Sep 27, 2024 926 AM");
-    project.student(&format!("{early}/a.sh"), SUBTRACT).student(&format!("{late}/a.sh"), ADD);
-    let counted = |run: &Run| {
-        let problem = &run.results["problems"][0];
-        assert_eq!(problem["submissions"].as_array().unwrap().len(), 1);
-        json!([
-            problem["submissions"][0]["name"],
-            problem["other_attempts"][0]["score"],
-            totals(run)
-        ])
-    };
-    let first = project.grade().says(&["attempt 1 counts; attempt 2 scores 0.5"]);
-    assert_eq!(counted(&first), json!([early, 0.5, {"1": 1}]));
-    std::fs::remove_dir_all(project.path("p")).unwrap();
-    project.file("out/adjustments.csv", "student,extension\n1,2 days\n");
-    assert_eq!(counted(&project.judge("report out").exits(0)), json!([late, 1, {"1": 1.5}]));
-    project.file("out/adjustments.csv", "");
-    assert_eq!(project.judge("report out").results, first.results);
-}
-
-#[test]
-fn a_day_ends_at_the_same_hour_when_the_clocks_change() {
-    let project = assignment(&format!("{POLICY}grace = '10 min'"));
-    project.file(
-        "p/b/problem.toml",
-        "[policy]\ndue = 2024-11-02T23:59:00\nmax_penalty = '0.4 points'",
-    );
-    project.student("1-9 - Ann - Nov 4, 2024 1209 AM/b.sh", ADD);
-    project.student("2-9 - Bo - Nov 4, 2024 1210 AM/b.sh", ADD);
-    let run = project.grade().says(&["raw 1, final 0.75", "late: 1 day late, after the grace"]);
-    assert_eq!(totals(&run), json!({"1": 0.75, "2": 0.6}));
-}
-
-#[test]
-fn mistakes_in_a_policy_are_reported_together() {
-    let policy = "[policy]\ndue = '2024-09-24'\ngrace = '15'\npenalty = '10'\nattempt = 'last'";
-    Project::adder(policy).student("a.sh", ADD).grade().exits(2).says(&[
-        "needs the course's time zone",
-        "like \"15 min\"",
-        "like \"10% per day\"",
-        "did you mean `latest`?",
-    ]);
-    let policy = "[policy]\ntimezone = 'Boston'\ndue = '3/4/2026'";
-    let run = Project::adder(policy).student("a.sh", ADD).grade().exits(2);
-    run.says(&["no such time zone", "its day or its month first"]);
 }

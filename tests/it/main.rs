@@ -5,6 +5,7 @@
 
 mod support;
 
+mod attempts;
 mod builtin;
 mod cache;
 mod ci;

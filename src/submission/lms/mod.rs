@@ -4,7 +4,7 @@ mod gradescope;
 mod names;
 mod restore;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use names::{Label, Part};
@@ -64,8 +64,7 @@ impl Finder<'_> {
                 one.0.id
             )));
         }
-        let known: std::collections::HashSet<_> =
-            labelled.iter().map(|(_, entry)| entry.name.as_str()).collect();
+        let known: HashSet<_> = labelled.iter().map(|(_, entry)| entry.name.as_str()).collect();
         let is_known = |name: &str| known.contains(name) || name == gradescope::METADATA;
         let others = entries.iter().filter(|entry| !is_known(&entry.name)).cloned().collect();
         let mut download = Download { layout, attempts: Vec::new(), remarks: Vec::new(), others };
@@ -122,8 +121,9 @@ impl Finder<'_> {
         // A name like `ann_2026_03_lab.py` fits Canvas by chance, but a whole class of them does not.
         let canvas = with(names::canvas);
         let work = entries.iter().filter(|entry| entry.is_work(&self.problems[0])).count();
-        let canvas = Some((Layout::Canvas, canvas))
-            .filter(|(_, found)| 2 * found.len() > work && clash(found).is_none());
+        let canvas = Some((Layout::Canvas, canvas)).filter(|(_, found)| {
+            2 * found.len() > work && clash(found).is_none() && !is_numbered(found)
+        });
         let clones = Some((Layout::Git, self.clones(dir, entries)))
             .filter(|(_, found)| 2 * found.len() > work);
         let all = clones.into_iter().chain(canvas).chain(distinctive);
@@ -188,6 +188,18 @@ fn clash(labelled: &Labelled) -> Option<[&(Label, Entry); 2]> {
         let first = *seen.entry(&own.0.id).or_insert(own);
         (first.0.name != own.0.name).then_some([first, own])
     })
+}
+
+/// Whether these are names like `lab_3_1001_sum.c`, where the student is what Canvas would call the
+/// attachment: all have one "name", and one "student" has the same file twice.
+fn is_numbered(labelled: &Labelled) -> bool {
+    let mut seen = HashSet::new();
+    let mut is_repeated = |label: &Label| match &label.part {
+        Part::File(name) => !seen.insert((label.id.clone(), name.clone())),
+        Part::Folder | Part::Remark => false,
+    };
+    labelled.iter().all(|(label, _)| label.name == labelled[0].0.name)
+        && labelled.iter().any(|(label, _)| is_repeated(label))
 }
 
 impl Download {

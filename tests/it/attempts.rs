@@ -1,0 +1,96 @@
+//! Which of a student's attempts counts, and what its lateness costs.
+
+use serde_json::json;
+
+use crate::intake::{PDF, POLICY, assignment, download, totals};
+use crate::support::{ADD, Project, Run, SUBTRACT};
+
+#[test]
+fn a_later_report_or_comment_does_not_take_back_a_program() {
+    let run = download(
+        &Project::adder(POLICY),
+        &[
+            ("Lab_ann_attempt_2024-09-20-10-00-00_a.sh", ADD),
+            ("Lab_ann_attempt_2024-09-26-10-00-00_report.pdf", PDF),
+            ("Lab_bo_attempt_2024-09-20-10-00-00_a.sh", ADD),
+            ("Lab_bo_attempt_2024-09-21-10-00-00.txt", "Name: Bo (bo)\n"),
+            ("Lab_cy_attempt_2024-09-20-10-00-00_a.sh", ADD),
+            ("Lab_cy_attempt_2024-09-21-10-00-00_a.zip", "PK, and no more"),
+            ("Lab_di_attempt_2024-09-20-10-00-00_draft.pdf", PDF),
+            ("Lab_di_attempt_2024-09-21-10-00-00_report.pdf", PDF),
+        ],
+    )
+    .says(&["unlike another attempt): Lab_ann_attempt_2024-09-26-10-00-00_report.pdf"]);
+    assert_eq!(totals(&run), json!({"ann": 2, "bo": 2, "cy": 0, "di": 0}));
+}
+
+#[test]
+fn work_that_came_another_way_replaces_only_an_upload_without_a_program() {
+    let run = download(
+        &Project::adder(POLICY),
+        &[
+            ("ann_1_text.html", "see my mail"),
+            ("bo_LATE_2_12_report.pdf", PDF),
+            ("cy_3_13_a.sh", SUBTRACT),
+            ("di_4_14_a.sh", ADD),
+            ("ed_5_15_a.sh", ADD),
+            ("fay_6_16_a.sh", ADD),
+            ("1.sh", ADD),
+            ("2.sh", ADD),
+            ("3.sh", ADD),
+        ],
+    )
+    .says(&["1.sh is graded in place of ann_1", "has a student with this id): 3.sh"]);
+    assert_eq!(totals(&run), json!({"1": 2, "2": 1.5, "3": 1, "4": 2, "5": 2, "6": 2}));
+    assert_eq!(run.student("1")["name"], "ann");
+}
+
+#[test]
+fn the_best_attempt_after_penalties_counts_and_an_extension_can_change_it() {
+    let project = Project::adder(&format!("{POLICY}attempt = 'best'"));
+    let (early, late) = ("1-9 - Ann - Sep 24, 2024 926 PM", "1-9 - Ann - Sep 27, 2024 926 AM");
+    project.student(&format!("{early}/a.sh"), SUBTRACT).student(&format!("{late}/a.sh"), ADD);
+    let counted = |run: &Run| {
+        let problem = &run.results["problems"][0];
+        assert_eq!(problem["submissions"].as_array().unwrap().len(), 1);
+        json!([
+            problem["submissions"][0]["name"],
+            problem["other_attempts"][0]["score"],
+            totals(run)
+        ])
+    };
+    let first = project.grade().says(&["attempt 1 counts; attempt 2 scores 0.5"]);
+    assert_eq!(counted(&first), json!([early, 0.5, {"1": 1}]));
+    std::fs::remove_dir_all(project.path("p")).unwrap();
+    project.file("out/adjustments.csv", "student,extension\n1,2 days\n");
+    assert_eq!(counted(&project.judge("report out").exits(0)), json!([late, 1, {"1": 1.5}]));
+    project.file("out/adjustments.csv", "");
+    assert_eq!(project.judge("report out").results, first.results);
+}
+
+#[test]
+fn a_day_ends_at_the_same_hour_when_the_clocks_change() {
+    let project = assignment(&format!("{POLICY}grace = '10 min'"));
+    project.file(
+        "p/b/problem.toml",
+        "[policy]\ndue = 2024-11-02T23:59:00\nmax_penalty = '0.4 points'",
+    );
+    project.student("1-9 - Ann - Nov 4, 2024 1209 AM/b.sh", ADD);
+    project.student("2-9 - Bo - Nov 4, 2024 1210 AM/b.sh", ADD);
+    let run = project.grade().says(&["raw 1, final 0.75", "late: 1 day late, after the grace"]);
+    assert_eq!(totals(&run), json!({"1": 0.75, "2": 0.6}));
+}
+
+#[test]
+fn mistakes_in_a_policy_are_reported_together() {
+    let policy = "[policy]\ndue = '2024-09-24'\ngrace = '15'\npenalty = '10'\nattempt = 'last'";
+    Project::adder(policy).student("a.sh", ADD).grade().exits(2).says(&[
+        "needs the course's time zone",
+        "like \"15 min\"",
+        "like \"10% per day\"",
+        "did you mean `latest`?",
+    ]);
+    let policy = "[policy]\ntimezone = 'Boston'\ndue = '3/4/2026'";
+    let run = Project::adder(policy).student("a.sh", ADD).grade().exits(2);
+    run.says(&["no such time zone", "its day or its month first"]);
+}
