@@ -7,6 +7,7 @@ use super::Failure;
 use super::grading::{self, Loaded};
 use super::show::Show;
 use crate::model::{self, Policy, Results, visible_line};
+use crate::problem::folder_of;
 use crate::report::gradebook::{
     self, ADJUSTMENTS, Adjustments, GRADEBOOK, Gradebook, Person, Request,
 };
@@ -41,7 +42,8 @@ fn points(text: &str) -> Result<f64, &'static str> {
 /// Both files, checked against a class.
 pub struct Books {
     gradebook: Option<Gradebook>,
-    adjustments: Adjustments,
+    /// `None` where those that are stored in the results stand.
+    adjustments: Option<Adjustments>,
     /// Where the adjustments are, or would be.
     file: PathBuf,
 }
@@ -71,13 +73,39 @@ impl Options {
         self.open(&problems, &people, self.file(gradebook::remembered(out), out)?, out)
     }
 
-    /// For results that were read from `dir`, or that are merged into it.
-    pub fn for_results(&self, results: &Results, dir: &Path, out: &Path) -> Result<Books, Failure> {
+    /// For results that were read from `source`, a file or its folder, or that are merged into it.
+    pub fn for_results(
+        &self,
+        results: &Results,
+        source: &Path,
+        out: &Path,
+    ) -> Result<Books, Failure> {
+        let lacking = match (&results.shard, results.partial) {
+            (Some(_), _) => Some("one shard of a class; give --gradebook to `judge merge`"),
+            (None, true) => Some("some of the cases only; grade again without --case"),
+            (None, false) => None,
+        };
+        if let Some(what) = lacking.filter(|_| self.gradebook.is_some()) {
+            return Err(Failure::refused(format!(
+                "the results in {} cannot fill a gradebook, since they are for {what}",
+                source.display()
+            )));
+        }
+        let dir = folder_of(source);
         let problems: Vec<_> =
             results.problems.iter().map(|problem| (problem.id.as_str(), &problem.policy)).collect();
         let people: Vec<_> =
             results.students.iter().map(|own| Person { id: &own.id, name: &own.name }).collect();
         let remembered = results.adjustments_file.clone().or_else(|| gradebook::remembered(dir));
+        // An earlier run is shown as it was, and results that travel without their file lose nothing.
+        let is_earlier = source.is_file() && !source.ends_with(RESULTS);
+        let is_alone = remembered.is_none()
+            && dir.join(ADJUSTMENTS).symlink_metadata().is_err()
+            && results.problems.iter().any(|problem| !problem.grants.is_empty());
+        if self.adjustments.is_none() && (is_earlier || is_alone) {
+            let gradebook = self.gradebook(&people, out)?;
+            return Ok(Books { gradebook, adjustments: None, file: out.join(ADJUSTMENTS) });
+        }
         self.open(&problems, &people, self.file(remembered, dir)?, out)
     }
 
@@ -102,40 +130,51 @@ impl Options {
         file: PathBuf,
         out: &Path,
     ) -> Result<Books, Failure> {
-        let ours = [GRADEBOOK, "grades.csv"].map(|name| out.join(name));
-        let is_ours = |input: &&PathBuf| ours.iter().any(|own| is_same_file(input, own));
-        if let Some(input) = self.gradebook.iter().chain([&file]).find(is_ours) {
-            return Err(Failure::refused(format!(
-                "{} would be overwritten by a report; rename it, or choose another folder with --out",
-                input.display()
-            )));
-        }
+        keep_apart(&file, out)?;
         let is_wanted = self.adjustments.is_some() || file.symlink_metadata().is_ok();
         let adjustments = is_wanted.then(|| Adjustments::read(&file, problems, people));
-        let gradebook = self.gradebook.as_deref().map(|path| {
-            let (column, id_column) = (self.column.as_deref(), self.id_column.as_deref());
-            Gradebook::open(&Request { path, column, id_column, out_of: self.out_of }, people)
-        });
-        Ok(Books {
-            adjustments: adjustments.transpose()?.unwrap_or_default(),
-            gradebook: gradebook.transpose()?,
-            file,
-        })
+        let adjustments = Some(adjustments.transpose()?.unwrap_or_default());
+        Ok(Books { adjustments, gradebook: self.gradebook(people, out)?, file })
     }
+
+    fn gradebook(&self, people: &[Person], out: &Path) -> Result<Option<Gradebook>, Failure> {
+        let Some(path) = &self.gradebook else { return Ok(None) };
+        keep_apart(path, out)?;
+        let (column, id_column) = (self.column.as_deref(), self.id_column.as_deref());
+        Ok(Some(Gradebook::open(
+            &Request { path, column, id_column, out_of: self.out_of },
+            people,
+        )?))
+    }
+}
+
+fn keep_apart(input: &Path, out: &Path) -> Result<(), Failure> {
+    if [GRADEBOOK, "grades.csv"].iter().any(|name| is_same_file(input, &out.join(name))) {
+        return Err(Failure::refused(format!(
+            "{} would be overwritten by a report; rename it, or choose another folder with --out",
+            input.display()
+        )));
+    }
+    Ok(())
 }
 
 impl Books {
     /// As [`grading::publish`], with the adjustments applied and the gradebook filled.
     pub fn publish(&self, results: &mut Results, out: &Path, show: Show) -> Result<(), Failure> {
-        for problem in &mut results.problems {
-            problem.grants = self.adjustments.grants.get(&problem.id).cloned().unwrap_or_default();
+        let mut warnings = Vec::new();
+        if let Some(adjustments) = &self.adjustments {
+            for problem in &mut results.problems {
+                problem.grants = adjustments.grants.get(&problem.id).cloned().unwrap_or_default();
+            }
+            warnings.clone_from(&adjustments.warnings);
+        } else if results.problems.iter().any(|problem| !problem.grants.is_empty()) {
+            warnings.push("the adjustments are those stored in the results; name others, or an empty file, with --adjustments".into());
         }
         let (own, filled) = (out.join(ADJUSTMENTS), out.join(GRADEBOOK));
         let elsewhere = self.file.canonicalize().ok().filter(|file| !is_same_file(file, &own));
         results.adjustments_file = elsewhere.map(|file| file.to_string_lossy().into_owned());
         grading::publish(results, out, show)?;
 
-        let mut warnings = self.adjustments.warnings.clone();
         if own.exists() && !is_same_file(&self.file, &own) {
             let (own, file) = (own.display(), self.file.display());
             warnings.push(format!("{own} was not read; the adjustments are those of {file}"));

@@ -157,6 +157,7 @@ pub fn results(
         isolation_notes: executor.sandbox.notes.clone(),
         notes: roster.notes.clone(),
         shard: None,
+        partial: false,
         similarity: false,
         adjustments_file: None,
         students: names

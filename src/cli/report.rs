@@ -25,9 +25,8 @@ pub struct Args {
 /// Exits 0 however the students did, since nothing was graded here; but 3 if work is still ungraded.
 pub fn run(args: &Args) -> Result<Exit, Failure> {
     let mut results = report::read(&args.dir)?;
-    let dir = folder_of(&args.dir);
-    let out = args.out.as_deref().unwrap_or(dir);
-    args.books.for_results(&results, dir, out)?.publish(
+    let out = args.out.as_deref().unwrap_or(folder_of(&args.dir));
+    args.books.for_results(&results, &args.dir, out)?.publish(
         &mut results,
         out,
         args.output.show(Audience::Staff),

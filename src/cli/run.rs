@@ -10,7 +10,7 @@ use super::{Exit, Failure, books, engine, selection, show, slurm, watch};
 use crate::content::at;
 use crate::explain::{self, Exposing};
 use crate::grade::Grader;
-use crate::model::{Problem, Results, Shard};
+use crate::model::{Problem, Results};
 use crate::report::{self, Audience};
 use crate::submission::Origin;
 
@@ -183,8 +183,7 @@ fn grade(
     can_stress: fn(&Problem) -> bool,
 ) -> Result<Results, Failure> {
     let earlier = selection::students(&args.student, loaded, out)?;
-    let shard =
-        args.shard.map(|(index, count)| Shard::take(index, count, &mut loaded.roster.submissions));
+    let shard = args.shard.map(|which| selection::shard(which, loaded));
     if let Some(problem) = selection::underived(&loaded.problems).filter(|_| shard.is_some()) {
         return Err(Failure::refused(format!(
             "the time limit of {} is derived, and shards must not each derive their own; run `judge check {} --out DIR` once, and give every shard `--limits-from DIR`",
@@ -199,7 +198,7 @@ fn grade(
     let (bar, without) = (Bar::new("grading"), loaded.without.clone());
     let grader = Grader::new(&executor, &bar, &without);
     let mut prepared = loaded.prepare(&grader, false)?;
-    selection::cases(&args.case, &mut prepared, loaded)?;
+    let partial = selection::cases(&args.case, &mut prepared, loaded)?;
     let mut problems = grading::grade(&grader, &prepared, &loaded.roster.submissions);
     for ((prepared, submissions), result) in
         prepared.iter().zip(&loaded.roster.submissions).zip(&mut problems)
@@ -215,7 +214,7 @@ fn grade(
         }
     }
     let mut results = grading::results(&executor, &loaded.roster, problems, grader.into_excerpts());
-    (results.shard, results.similarity) = (shard, args.similarity);
+    (results.shard, results.partial, results.similarity) = (shard, partial, args.similarity);
     if let Some(earlier) = earlier {
         results.keep_others(earlier).map_err(|why| {
             Failure::refused(format!(

@@ -1,26 +1,31 @@
-//! Narrowing a run: to some cases, to one student, or to limits that were derived before.
+//! Narrowing a run: to some cases, to one student, to a shard, or to limits that were derived before.
 
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use globset::{Glob, GlobSetBuilder};
+use rayon::prelude::*;
 
 use super::Failure;
 use super::grading::Loaded;
+use crate::content::read_tree;
 use crate::grade::Prepared;
-use crate::model::{Problem, Results, Submission, list};
+use crate::model::{Digest, Problem, Results, Shard, Submission, list};
 use crate::report;
 
-/// Narrows each problem to the cases that match, and drops the problems that have none.
+/// Narrows each problem to the cases that match, and drops the problems that have none. Says
+/// whether any case was left out.
 pub fn cases(
     globs: &[Glob],
     prepared: &mut Vec<Prepared>,
     loaded: &mut Loaded,
-) -> Result<(), Failure> {
+) -> Result<bool, Failure> {
     if globs.is_empty() {
-        return Ok(());
+        return Ok(false);
     }
+    let size = |all: &[Prepared]| all.iter().map(|own| own.problem.cases.len()).sum::<usize>();
+    let before = size(prepared);
     let wanted =
         globs.iter().fold(&mut GlobSetBuilder::new(), |set, glob| set.add(glob.clone())).build()?;
     let names = list(
@@ -39,7 +44,20 @@ pub fn cases(
             list(globs.iter().map(Glob::glob), 5)
         )));
     }
-    Ok(())
+    Ok(size(prepared) < before)
+}
+
+/// Keeps only the work of the Ith of N shards.
+pub fn shard(which: (usize, usize), loaded: &mut Loaded) -> Shard {
+    let all: Vec<_> = loaded.roster.submissions.iter().flatten().collect();
+    // Not their modes, which a copy to another machine may lose.
+    let content = |work: &Submission| {
+        let path = work.path.as_ref().ok()?;
+        let files = read_tree(path, path, &loaded.without).ok()?;
+        Some(Digest::of(&Vec::from_iter(files.iter().map(|file| (&file.path, file.data.digest)))))
+    };
+    let contents: Vec<_> = all.into_par_iter().map(content).collect();
+    Shard::take(which, Digest::of(&contents), &mut loaded.roster.submissions)
 }
 
 /// Keeps only the work of the students with these ids. Returns the results in `out` that theirs are

@@ -8,13 +8,16 @@ use super::{Digest, ProblemResult, Results, Role, Submission, list};
 
 type Positions = BTreeMap<String, usize>;
 
+const NEW_POLICY: &str =
+    "the policy or the weight has changed, and the new one counts for the other students too";
+
 /// Which part of a class some results are for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shard {
     /// From 1.
     pub index: usize,
     pub count: usize,
-    /// Of the names of all the submissions, in every shard.
+    /// Of the names, times and contents of all the submissions, in every shard.
     pub class: Digest,
     /// For each problem, where its students' rows stand among those of the whole class.
     pub positions: Vec<Positions>,
@@ -22,13 +25,18 @@ pub struct Shard {
 
 impl Shard {
     /// Keeps this shard's share. Students are dealt out in the order of their ids, so shares differ
-    /// by at most one, and all of a student's work stays together.
-    pub fn take(index: usize, count: usize, submissions: &mut [Vec<Submission>]) -> Self {
+    /// by at most one, and all of a student's work stays together. `contents` stands for
+    /// everybody's files.
+    pub fn take(
+        (index, count): (usize, usize),
+        contents: Digest,
+        submissions: &mut [Vec<Submission>],
+    ) -> Self {
         let names: Vec<Vec<_>> = submissions
             .iter()
-            .map(|all| all.iter().map(|work| (&work.name, &work.student)).collect())
+            .map(|all| all.iter().map(|work| (&work.name, &work.student, &work.arrival)).collect())
             .collect();
-        let class = Digest::of(&names);
+        let class = Digest::of(&(names, contents));
         let mut students: Vec<_> =
             submissions.iter().flatten().map(|work| work.student.clone()).collect();
         students.sort();
@@ -85,31 +93,20 @@ fn faults(shards: &[(String, Results)]) -> Vec<String> {
             wrong.push(format!("{called} is repeated in {other}; name it once"));
         }
         if let Some(&(first_name, first, first_shard)) = seen.first() {
-            let limits = |results: &Results| {
-                results
-                    .problems
-                    .iter()
-                    .flat_map(|problem| &problem.cases)
-                    .map(|case| case.time_limit_ms)
-                    .collect::<Vec<_>>()
-            };
-            let problems = |results: &Results| {
-                Digest::of(
-                    &results
-                        .problems
-                        .iter()
-                        .map(|problem| {
-                            (&problem.id, problem.digest, problem.weight, problem.cases.len())
-                        })
-                        .collect::<Vec<_>>(),
-                )
+            let differ = |same: fn(&ProblemResult, &ProblemResult) -> bool| {
+                results.problems.iter().zip(&first.problems).any(|(one, other)| !same(one, other))
             };
             let differences = [
                 (shard.count != first_shard.count, "the number of shards"),
-                (shard.class != first_shard.class, "the list of submissions"),
+                (shard.class != first_shard.class, "the list of submissions, or their files"),
                 (results.judge_version != first.judge_version, "the judge's version"),
-                (limits(results) != limits(first), "the time limits"),
-                (problems(results) != problems(first), "the problems"),
+                (results.problems.len() != first.problems.len(), "the problems"),
+                (differ(|a, b| a.id == b.id && a.weight == b.weight), "the problems"),
+                (differ(same_cases), "the list of cases"),
+                (differ(same_limits), "the time limits"),
+                (differ(|a, b| a.digest == b.digest), "the problems"),
+                (differ(|a, b| a.policy == b.policy), "the policy"),
+                (differ(|a, b| a.grants == b.grants), "the adjustments"),
             ];
             if let Some((_, what)) = differences.iter().find(|(differs, _)| *differs) {
                 wrong.push(format!("{called} does not match {first_name} in {what}; run them all again with the same arguments"));
@@ -129,6 +126,14 @@ fn faults(shards: &[(String, Results)]) -> Vec<String> {
         ));
     }
     wrong
+}
+
+fn same_cases(one: &ProblemResult, other: &ProblemResult) -> bool {
+    one.cases.iter().map(|case| &case.name).eq(other.cases.iter().map(|case| &case.name))
+}
+
+fn same_limits(one: &ProblemResult, other: &ProblemResult) -> bool {
+    one.cases.iter().zip(&other.cases).all(|(a, b)| a.time_limit_ms == b.time_limit_ms)
 }
 
 fn add_new(all: &mut Vec<String>, more: Vec<String>) {
@@ -174,13 +179,9 @@ impl Results {
 
     /// Adds everyone from `earlier` who is not in these results, as they were graded then.
     pub fn keep_others(&mut self, mut earlier: Self) -> Result<(), String> {
-        let shape = |problem: &ProblemResult| {
-            (
-                problem.id.clone(),
-                problem.cases.iter().map(|case| case.name.clone()).collect::<Vec<_>>(),
-            )
-        };
-        if !self.problems.iter().map(shape).eq(earlier.problems.iter().map(shape))
+        let mut pairs = self.problems.iter().zip(&earlier.problems);
+        if self.problems.len() != earlier.problems.len()
+            || !pairs.all(|(new, old)| new.id == old.id && same_cases(new, old))
             || earlier.shard.is_some()
         {
             return Err("its results are for other problems or other cases, so one student cannot be put in beside them".into());
@@ -199,6 +200,11 @@ impl Results {
             old.errors.clear();
             if old.digest != problem.digest {
                 problem.warnings.push("the problem has changed since the other students were graded; run without --student to regrade everyone".into());
+            }
+            // It was true of one run, and is not carried on.
+            old.warnings.retain(|warning| warning != NEW_POLICY);
+            if (&old.policy, old.weight) != (&problem.policy, problem.weight) {
+                problem.warnings.push(NEW_POLICY.into());
             }
         }
         self.absorb(earlier);

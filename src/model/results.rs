@@ -29,6 +29,9 @@ pub struct Results {
     /// Set where these are the results of only part of a class.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    /// Whether some cases were left out, by `--case`.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub partial: bool,
     /// Whether submissions were compared for copied code.
     #[serde(default, skip_serializing_if = "is_false")]
     pub similarity: bool,

@@ -282,3 +282,45 @@ fn shards_and_single_regrades_keep_attempts_and_adjustments() {
         assert_eq!(json!([totals(&run), others]), json!([{"1": 1, "2": 2}, [["1", 0], ["2", 1]]]));
     }
 }
+
+#[test]
+fn partial_results_fill_no_gradebook() {
+    let project = Project::adder("");
+    project.student("1.sh", SUBTRACT).file("book.csv", "id,lab\n1,\n");
+    let fill = |command: &str| project.judge(&format!("{command} --gradebook book.csv"));
+    project.grade_with("--case zero").exits(0);
+    fill("report out").exits(2).says(&["some of the cases only"]);
+    project.grade_with("--case zero --shard 1/1").exits(0);
+    fill("merge out --out merged").exits(2).says(&["some of the cases only"]);
+    project.grade_with("--shard 1/1").exits(1);
+    fill("report out").exits(2).says(&["one shard of a class"]);
+    assert!(!project.path("out/gradebook.csv").exists());
+    project.grade_with("--case '*'").exits(1);
+    fill("report out").exits(0);
+}
+
+#[test]
+fn results_away_from_their_adjustments_file_keep_their_scores() {
+    let project = Project::adder("");
+    let bonus = |points: u32| format!("student,points,comment\nann,{points},appeal\n");
+    project.student("ann.sh", SUBTRACT).file("mine.csv", bonus(2));
+    project.grade_with("--adjustments mine.csv");
+    assert_eq!(totals(&project.file("mine.csv", bonus(5)).grade()), json!({"ann": 6}));
+    std::fs::rename(project.path("out"), project.path("old")).unwrap();
+    let earlier = project.judge("report old/history/results-0001.json --out out");
+    for run in [earlier, project.judge("report out")] {
+        assert_eq!(totals(&run.says(&["stored in the results"])), json!({"ann": 3}));
+    }
+    let emptied = project.file("out/adjustments.csv", "").judge("report out");
+    assert_eq!(totals(&emptied), json!({"ann": 1}));
+}
+
+#[test]
+fn a_single_regrade_says_when_a_new_policy_reaches_everyone() {
+    let project = Project::adder(POLICY);
+    project.student("ann_1_11_a.sh", ADD).student("bo_LATE_2_12_a.sh", ADD).grade();
+    project.file("p/problem.toml", POLICY.replace("10%", "50%"));
+    let run = project.grade_with("--student 1").says(&["counts for the other students too"]);
+    assert_eq!(totals(&run), json!({"1": 2, "2": 1}));
+    assert_eq!(project.grade_with("--student 1").results["problems"][0]["warnings"], json!([]));
+}

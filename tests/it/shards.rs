@@ -74,7 +74,16 @@ fn merge_refuses_missing_repeated_and_mismatched_shards_by_name() {
     merge("s1 s2 s3").says(&["shard 2/3 (s2)", "the time limits"]);
     shard(project.file("p/problem.toml", "compare.mode = 'exact'"), "2/3", "");
     merge("s1 s2 s3").says(&["shard 2/3 (s2)", "the problems"]);
-    shard(project.file("p/problem.toml", "").student("late.sh", ADD), "2/3", "");
+    shard(project.file("p/problem.toml", "policy.penalty = '10%'"), "2/3", "");
+    merge("s1 s2 s3").says(&["shard 2/3 (s2)", "the policy"]);
+    shard(project.file("p/problem.toml", ""), "2/3", "--case zero");
+    merge("s1 s2 s3").says(&["shard 2/3 (s2)", "the list of cases"]);
+    project.file("mine.csv", "student,points,comment\na,1,neat\n");
+    shard(&project, "2/3", "--adjustments mine.csv");
+    merge("s1 s2 s3").says(&["shard 2/3 (s2)", "the adjustments"]);
+    shard(project.student("c.sh", ADD), "2/3", "");
+    merge("s1 s2 s3").says(&["shard 2/3 (s2)", "their files"]);
+    shard(project.student("c.sh", SUBTRACT).student("late.sh", ADD), "2/3", "");
     merge("s1 s2 s3").says(&["shard 2/3 (s2)", "the list of submissions"]);
     project.grade();
     merge("out").says(&["out is not a shard"]);
