@@ -5,7 +5,8 @@ use super::{Grader, Prepared, suite};
 use crate::compare::{self, CompareError, Mismatch};
 use crate::exec::{ExecError, Program};
 use crate::model::{
-    Action, Case, Comparison, Data, End, ExitCode, Mode, Ran, RunSpec, Verdict, fault, shorten,
+    Action, Case, Comparison, Data, End, ExitCode, Isolation, Mode, Ran, RunSpec, Verdict, fault,
+    shorten,
 };
 
 impl From<CompareError> for ExecError {
@@ -71,8 +72,17 @@ impl Grader<'_> {
                 && (line.ends_with("not found") || line.ends_with("No such file or directory"))
                 && !line.contains("a.out")
         });
+        let lacks_semaphores = self.executor.sandbox.isolation() == Isolation::Landlock
+            && ["_multiprocessing.SemLock(", "PermissionError"]
+                .iter()
+                .all(|sign| ran.stderr.contains(sign));
         // A command that says no has not crashed.
         Some(match ran.usage.end {
+            End::Exited(_) if lacks_semaphores && ran.usage.exceeded.is_none() => {
+                Outcome::judge_error(
+                    "it uses Python's multiprocessing, which `landlock` isolation cannot offer; grade it under `namespaces` (see `judge doctor`)",
+                )
+            }
             End::Exited(127)
                 if case.command().is_some()
                     && let Some(line) = lacking =>

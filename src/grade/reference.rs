@@ -151,7 +151,13 @@ impl Grader<'_> {
             })
         {
             let reason = result.reason.as_deref().unwrap_or_default();
+            let is_test = prepared.problem.cases.iter().any(|case| {
+                case.name == *result.name && matches!(case.action, Action::Test { .. })
+            });
             let cause = match result.verdict {
+                Verdict::WrongAnswer if is_test => {
+                    format!("the reference fails this test: {reason}")
+                }
                 Verdict::WrongAnswer => format!(
                     "the reference disagrees with the expected answer: {reason}; correct whichever is wrong (if the answer is the reference's own, it differs from run to run)"
                 ),

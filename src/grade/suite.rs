@@ -57,6 +57,9 @@ fn read(xml: &str) -> Result<Vec<(String, Option<String>)>, roxmltree::Error> {
                     .flatten()
                     .map(str::trim)
                     .find(|text| !text.is_empty());
+            // Where pytest cannot load a suite, the cause is the last line of the text.
+            let cause = complaint.text().and_then(|text| text.trim().lines().last());
+            let text = cause.filter(|_| text == Some("collection failure")).or(text);
             if complaint.has_tag_name("skipped") {
                 SKIPPED.into()
             } else {

@@ -62,9 +62,10 @@ fn make_programs_executable(run: &Path) {
     });
 }
 
-/// Whether a file starts as a native program or a script does.
+/// Whether a file starts as a native program or a script does. An object file is neither.
 fn is_program(file: &std::fs::File) -> bool {
-    let mut magic = [0; 4];
-    std::os::unix::fs::FileExt::read_exact_at(file, &mut magic, 0).is_ok()
-        && (magic == *b"\x7fELF" || magic.starts_with(b"#!"))
+    let mut head = [0; 18];
+    let kind = |head: &[u8; 18]| u16::from_ne_bytes([head[16], head[17]]);
+    std::os::unix::fs::FileExt::read_at(file, &mut head, 0).is_ok()
+        && (head.starts_with(b"\x7fELF") && kind(&head) != libc::ET_REL || head.starts_with(b"#!"))
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::setting::{Setting, asking, expect, figure, link_tree};
-use crate::support::Project;
+use crate::support::{Project, shipped};
 
 /// Each reads `/dev/stdin` and writes in `TMPDIR` on a thread. Python imports a package, too.
 const PROGRAMS: [(&str, &str); 6] = [
@@ -57,6 +57,33 @@ fn six_languages_work() {
         let run = project.run(command.env("VIRTUAL_ENV", venv)).exits(0);
         run.verdicts(&PROGRAMS.map(|(name, _)| (name, "accepted")));
     }
+}
+
+#[test]
+#[ignore = "needs make, root, user namespaces and Landlock"]
+fn a_makefiles_objects_are_not_taken_for_its_program() {
+    for setting in Setting::all() {
+        let project = asking("", &["any"]);
+        project
+            .student("made/Makefile", "prog: prog.o\n")
+            .student("made/prog.c", "#include <stdio.h>\nint main(void) { puts(\"ok\"); }");
+        setting.grade(&project, "").exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs Python, pytest, AddressSanitizer and Landlock"]
+fn the_shipped_problems_work_under_landlock_too() {
+    let run = Project::new().judge(&format!("run '{}' --isolation landlock", shipped("problems")));
+    assert!(!run.exits(0).stdout.contains("not installed"));
+}
+
+#[test]
+#[ignore = "needs Python and Landlock"]
+fn multiprocessing_under_landlock_is_ungraded_and_no_zero() {
+    let project = asking("", &["any"]);
+    project.student("pool.py", "import multiprocessing\nmultiprocessing.Pool(2)\nprint('ok')");
+    project.grade_with("--isolation landlock").exits(3).says(&["grade it under `namespaces`"]);
 }
 
 #[test]
