@@ -9,7 +9,7 @@ use super::progress::Bar;
 use super::{Exit, Failure, books, engine, selection, show, slurm, watch};
 use crate::content::at;
 use crate::explain::{self, Exposing};
-use crate::grade::Grader;
+use crate::grade::{Grader, unfit_for_trials};
 use crate::model::{Problem, Results};
 use crate::report::{self, Audience};
 use crate::submission::Origin;
@@ -134,26 +134,19 @@ fn once(args: &Args, seen: &mut dyn FnMut(&[Problem])) -> Result<Exit, Failure> 
     if loaded.roster.submissions.iter().all(Vec::is_empty) {
         return Err(no_submissions(args, &loaded));
     }
-    let can_stress = |problem: &Problem| {
-        problem.generator.is_some()
-            && (problem.reference.is_some() || problem.settings.checker.is_some())
-    };
+    let mut stressed = Vec::new();
     if args.stress.is_some() {
-        let lacking: Vec<_> = loaded
-            .problems
-            .iter()
-            .filter(|problem| !can_stress(problem))
-            .map(|problem| problem.id.as_str())
-            .collect();
-        let note = format!(
-            "--stress needs a `generator` and a `reference` in problem.toml, which {} lacks",
-            lacking.join(", ")
-        );
-        match lacking.len() {
-            0 => {}
-            all if all == loaded.problems.len() => return Err(Failure::refused(note)),
-            _ => loaded.roster.notes.push(note),
+        let mut notes = Vec::new();
+        for problem in &loaded.problems {
+            match unfit_for_trials(problem) {
+                Some(why) => notes.push(format!("{}: --stress {why}", problem.id)),
+                None => stressed.push(problem.id.clone()),
+            }
         }
+        if stressed.is_empty() {
+            return Err(Failure::refused(notes.join("\nerror: ")));
+        }
+        loaded.roster.notes.append(&mut notes);
     }
     if let Some(dir) = &args.limits_from {
         selection::limits(&mut loaded.problems, &report::read(dir)?);
@@ -161,7 +154,7 @@ fn once(args: &Args, seen: &mut dyn FnMut(&[Problem])) -> Result<Exit, Failure> 
     let books = args.books.before_grading(&loaded, &args.student, &out)?;
     let mut results = match args.slurm {
         Some(count) => slurm::grade(args, count.into(), &mut loaded, &out)?,
-        None => grade(args, &mut loaded, &out, can_stress)?,
+        None => grade(args, &mut loaded, &out, &stressed)?,
     };
     let audience = if args.solution.is_empty() { Audience::Staff } else { Audience::Student };
     books.publish(&mut results, &out, args.output.show(audience).annotating(&args.solution))?;
@@ -175,12 +168,12 @@ fn once(args: &Args, seen: &mut dyn FnMut(&[Problem])) -> Result<Exit, Failure> 
     Ok(Exit::of(&results, args.fail_under))
 }
 
-/// Grades on this machine.
+/// Grades on this machine. `stressed` are the problems that `--stress` applies to.
 fn grade(
     args: &Args,
     loaded: &mut Loaded,
     out: &Path,
-    can_stress: fn(&Problem) -> bool,
+    stressed: &[String],
 ) -> Result<Results, Failure> {
     let earlier = selection::students(&args.student, loaded, out)?;
     let shard = args.shard.map(|which| selection::shard(which, loaded));
@@ -203,7 +196,9 @@ fn grade(
     for ((prepared, submissions), result) in
         prepared.iter().zip(&loaded.roster.submissions).zip(&mut problems)
     {
-        let Some(count) = args.stress.filter(|_| can_stress(&prepared.problem)) else { continue };
+        let Some(count) = args.stress.filter(|_| stressed.contains(&prepared.problem.id)) else {
+            continue;
+        };
         let exposing = explain::stress(&grader, prepared, submissions, count, result);
         for case in exposing.iter().filter(|_| args.save_cases) {
             let saved = save(&prepared.problem, case);

@@ -3,6 +3,7 @@
 //! Every choice follows from fixed seeds and counts, so a search can be repeated. The deadlines are
 //! only a backstop for very slow programs.
 
+use std::collections::HashSet;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
@@ -10,13 +11,15 @@ use rayon::prelude::*;
 
 use super::shrink::shrink;
 use crate::grade::{Answer, Grader, Prepared, Program, Trials, interrupted};
-use crate::model::{Case, Counterexample, Data, ProblemResult, Role, Seed, Submission, Verdict};
+use crate::model::{
+    Case, Counterexample, Data, Digest, ProblemResult, Role, Seed, Submission, Verdict,
+};
 
 /// For each submission: to try the N inputs, and then to shrink.
 const SEARCH_TIME: Duration = Duration::from_secs(120);
 const SHRINK_TIME: Duration = Duration::from_secs(30);
 /// Seeds tried at each smaller size.
-const SEEDS: u64 = 16;
+const SEEDS: usize = 16;
 const SIZES: [u32; 14] = [1, 2, 3, 4, 5, 6, 7, 8, 10, 14, 20, 30, 45, 70];
 /// Larger inputs are not edited, and are cut short in the results.
 const LARGEST: usize = 16 * 1024;
@@ -32,6 +35,8 @@ struct Search<'a> {
     inputs: Vec<Posed>,
     /// In rising size.
     small: Vec<Posed>,
+    /// The inputs of hidden cases, which no student may be shown.
+    secrets: HashSet<Digest>,
 }
 
 struct Found {
@@ -59,13 +64,18 @@ pub fn stress(
     // Sizes rise with the square, so a third of the inputs are tiny.
     let size =
         |index: u32| 1 + (99.0 * (f64::from(index) / f64::from(count.max(2) - 1)).powi(2)) as u32;
+    // At another size, a hidden case's seed may well give a part of its input.
+    let hidden = prepared.problem.cases.iter().filter(|case| case.hidden);
+    let taken: HashSet<_> = hidden.clone().filter_map(|case| Some(case.seed?.seed)).collect();
+    let free = |first: u64| (first..).filter(|seed| !taken.contains(seed));
     let search = Search {
         trials,
-        inputs: (0..count).map(|index| posed(u64::from(index) + 1, size(index))).collect(),
+        secrets: hidden.map(|case| case.input.digest).collect(),
+        inputs: free(1).zip(0..count).map(|(seed, index)| posed(seed, size(index))).collect(),
         small: SIZES
             .iter()
             .flat_map(|&size| {
-                (0..SEEDS).map(move |seed| posed(1_000_000 * u64::from(size) + seed, size))
+                free(1_000_000 * u64::from(size)).take(SEEDS).map(move |seed| posed(seed, size))
             })
             .collect(),
     };
@@ -133,13 +143,12 @@ impl Search<'_> {
                 Verdict::JudgeError => {
                     return Err(Stopped::Fault(answer.reason.unwrap_or_default()));
                 }
+                _ if self.secrets.contains(&case.input.digest) => {}
                 _ => {
-                    return Ok(Some(
-                        self.minimise(
-                            &program,
-                            Found { seed: posed.0, case: case.clone(), answer },
-                        ),
-                    ));
+                    let found = Found { seed: posed.0, case: case.clone(), answer };
+                    let found = self.minimise(&program, found);
+                    self.trials.vouch_for(&found.case).map_err(Stopped::Fault)?;
+                    return Ok(Some(found));
                 }
             }
         }
@@ -151,7 +160,8 @@ impl Search<'_> {
         let in_time = || started.elapsed() < SHRINK_TIME && !interrupted();
         let (verdict, reason) = (best.answer.verdict, best.answer.reason.clone());
         let fails_alike = |case: &Case| {
-            Some(self.trials.run(case, program)).filter(|answer| {
+            let is_open = !self.secrets.contains(&case.input.digest);
+            is_open.then(|| self.trials.run(case, program)).filter(|answer| {
                 answer.verdict == verdict
                     && (verdict != Verdict::RuntimeError || answer.reason == reason)
             })

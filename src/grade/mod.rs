@@ -20,7 +20,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use assess::vet;
 pub use contestant::Entrant;
 pub use prepare::Prepared;
-pub use trial::{Answer, Trials};
+pub use trial::{Answer, Trials, unfit_for_trials};
 
 use crate::exec::Executor;
 pub use crate::exec::{Program, interrupted};

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::tools::Ready;
 use super::{Entrant, Grader, Prepared};
 use crate::exec::{Pack, Program};
-use crate::model::{Case, Data, Seed, Settings, Submission, Verdict};
+use crate::model::{
+    Action, Case, Data, Digest, ExitCode, Mode, Problem, Seed, Settings, Submission, Verdict,
+};
 
 /// A problem's generator, validators and reference, ready for use.
 pub struct Trials<'a> {
@@ -15,6 +17,38 @@ pub struct Trials<'a> {
     validators: Vec<Ready>,
     /// The problem's own, and never a group's or a case's, which may be hidden.
     settings: Arc<Settings>,
+    exit_code: ExitCode,
+}
+
+/// Whether a generated input, under the problem's own settings, would be a case like this one.
+fn is_plain(problem: &Problem, case: &Case) -> bool {
+    let judging = |settings: &Settings| Digest::of(&(&settings.comparison, &settings.checker));
+    matches!(case.action, Action::Run)
+        && (case.input.len > 0 || case.seed.is_some())
+        && (case.args.is_empty() && case.files.is_empty() && case.expected_files.is_empty())
+        && matches!(case.exit_code, ExitCode::Is(0) | ExitCode::Any)
+        && judging(&case.settings) == judging(&problem.settings)
+}
+
+/// Why trials would not be fair on a problem, as it was loaded.
+pub fn unfit_for_trials(problem: &Problem) -> Option<&'static str> {
+    let has_checker = problem.settings.checker.is_some();
+    let mut plain = problem.cases.iter().filter(|case| is_plain(problem, case)).peekable();
+    if problem.generator.is_none() || problem.reference.is_none() && !has_checker {
+        return Some("needs a `generator` and a `reference` in problem.toml");
+    }
+    if plain.peek().is_none() {
+        return Some(
+            "needs a case that only reads standard input, under the problem's own `compare`",
+        );
+    }
+    let is_search = match problem.settings.comparison.mode {
+        Mode::Regex => true,
+        Mode::Contains => plain.all(|case| case.expected.is_some()),
+        Mode::Lines | Mode::Tokens | Mode::Exact => false,
+    };
+    (is_search && !has_checker)
+        .then_some("needs the reference's output as the answer, not a pattern or a part of it")
 }
 
 /// What a program made of one input.
@@ -42,7 +76,10 @@ impl<'a> Trials<'a> {
         {
             Arc::make_mut(&mut settings).limits.time = case.settings.limits.time;
         }
-        Ok(Self { grader, prepared, generator, validators, settings })
+        let mut plain = problem.cases.iter().filter(|case| is_plain(problem, case));
+        let is_lenient = plain.any(|case| case.exit_code == ExitCode::Any);
+        let exit_code = if is_lenient { ExitCode::Any } else { ExitCode::Is(0) };
+        Ok(Self { grader, prepared, generator, validators, settings, exit_code })
     }
 
     pub fn generate(&self, seed: Seed) -> Result<Data, String> {
@@ -64,12 +101,26 @@ impl<'a> Trials<'a> {
 
     /// A case for `input`, with the reference's answer.
     pub fn pose(&self, input: Data) -> Result<Case, String> {
-        let case = Case::new("generated", input, &self.settings);
+        let case =
+            Case { exit_code: self.exit_code, ..Case::new("generated", input, &self.settings) };
         if !case.takes_answers() {
             return Ok(case);
         }
         let answered = self.grader.answer(self.prepared, &Pack::default(), &case);
         Ok(answered.map_err(|outcome| outcome.reason.unwrap_or_default())?.pop().unwrap_or(case))
+    }
+
+    /// Makes sure that the reference itself passes `case`.
+    pub fn vouch_for(&self, case: &Case) -> Result<(), String> {
+        let reference = self.prepared.reference.as_ref();
+        let Some(Ok(program)) = reference.and_then(|own| own.builds.first()) else { return Ok(()) };
+        match self.run(case, program) {
+            Answer { verdict: Verdict::Accepted, .. } => Ok(()),
+            answer => Err(format!(
+                "the reference fails on its own answer to a generated input: {}",
+                answer.reason.unwrap_or_default()
+            )),
+        }
     }
 
     /// `None` if it does not build.

@@ -23,4 +23,5 @@ mod manual;
 mod packages;
 mod reporting;
 mod shards;
+mod stress;
 mod submissions;
