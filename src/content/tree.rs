@@ -40,7 +40,11 @@ pub fn is_junk(name: &str) -> bool {
         ".ruff_cache",
         ".venv",
     ];
-    NAMES.contains(&name) || name.starts_with("._") || name.ends_with('~') || name.ends_with(".swp")
+    NAMES.contains(&name)
+        || name.starts_with("._")
+        || name.starts_with("tempCodeRunnerFile.")
+        || name.ends_with('~')
+        || name.ends_with(".swp")
 }
 
 /// Whether a folder is a build tool's or a virtual environment's, by the file that marks it so.

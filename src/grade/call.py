@@ -13,6 +13,7 @@ and nothing if the submission could not be imported.
 from __future__ import annotations
 
 import ast
+import importlib.machinery
 import importlib.util
 import json
 import os
@@ -89,7 +90,9 @@ def main() -> int:
         folder, file_name = os.path.split(path)
         name = os.path.splitext(file_name)[0]
         sys.argv, sys.path[0] = [path], folder
-        spec = importlib.util.spec_from_file_location(name.strip("_"), path)
+        # Named outright, since Python would choose no loader for an ending such as .PY.
+        loader = importlib.machinery.SourceFileLoader(name.strip("_"), path)
+        spec = importlib.util.spec_from_file_location(loader.name, path, loader=loader)
         if spec is None or spec.loader is None:
             answer.write(f"invalid {file_name} cannot be imported")
             return 1

@@ -80,7 +80,7 @@ impl Source<'_> {
 
     /// Whether it is a test that a compiler could not build without its framework.
     pub fn is_framework_test(&self) -> bool {
-        const FRAMEWORK: &str = r#"(?m)^\s*(import\s+(static\s+)?org\.(junit|testng)|#\s*include\s*[<"](check\.h|gtest/|catch2?[/.]|unity\.h|CUnit/|criterion/|cmocka\.h|doctest))"#;
+        const FRAMEWORK: &str = r#"(?m)^\s*(import\s+(static\s+)?(org\.junit|org\.testng|junit\.)|#\s*include\s*[<"](check\.h|gtest/|catch2?[/.]|unity\.h|CUnit/|criterion/|cmocka\.h|doctest))"#;
         self.is_test() && matches(FRAMEWORK, &self.text)
     }
 

@@ -52,12 +52,18 @@ pub fn gather<'a>(files: &[File], wish: Wish<'a>) -> Result<Vec<Source<'a>>, Unp
     for name in required {
         bring_to(name, required.len() == 1, &mut files);
     }
-    // What an earlier run left behind is not this one's output. An empty `__init__.py` at the top
-    // would make test runners take the working folder for a package.
-    files.retain(|file| {
-        !(wish.outputs.contains(&file.path) && !required.contains(&file.path)
-            || file.path == "__init__.py" && file.data.len == 0)
-    });
+    let has_modules = files
+        .iter()
+        .any(|file| file.extension().eq_ignore_ascii_case("py") && file.path != "__init__.py");
+    let is_in_the_way = |file: &File| {
+        // What an earlier run left behind is not this one's output.
+        wish.outputs.contains(&file.path)
+            // It would make test runners take the working folder for a package.
+            || file.path == "__init__.py" && (has_modules || file.data.len == 0)
+            // Programs run from the class path, and an IDE's module may ask for its test framework.
+            || file.name() == "module-info.java"
+    };
+    files.retain(|file| required.contains(&file.path) || !is_in_the_way(file));
     let mut sources = files
         .into_iter()
         .map(|file| read(file, false, wish.languages))

@@ -9,7 +9,7 @@ use regex::Regex;
 pub struct Outline {
     /// The top-level public type, after which the file must be named.
     pub public: Option<String>,
-    /// The binary name of the class that has `main`.
+    /// The binary name of the class that has `main`. Other classes may have one for their tests.
     pub main: Option<String>,
 }
 
@@ -19,6 +19,7 @@ pub fn outline(code: &str) -> Outline {
         LazyLock::new(|| Regex::new(r"[\w$.]+|[{};(]").expect("a valid pattern"));
     let tokens: Vec<_> = TOKEN.find_iter(code).map(|token| token.as_str()).collect();
     let (mut outline, mut package) = (Outline::default(), String::new());
+    let mut mains = Vec::new();
     // For each open brace, the type that it opens, if it opens one.
     let (mut open, mut declared, mut public) = (Vec::new(), None, false);
     for (index, &token) in tokens.iter().enumerate() {
@@ -36,11 +37,10 @@ pub fn outline(code: &str) -> Outline {
             }
             "void"
                 if (next(1), next(2)) == ("main", "(")
-                    && outline.main.is_none()
                     && tokens[index.saturating_sub(4)..index].contains(&"static") =>
             {
                 let names: Vec<&str> = open.iter().flatten().copied().collect();
-                outline.main = (!names.is_empty()).then(|| format!("{package}{}", names.join("$")));
+                mains.extend((!names.is_empty()).then(|| names.join("$")));
             }
             "{" => {
                 open.push(declared.take());
@@ -51,6 +51,9 @@ pub fn outline(code: &str) -> Outline {
             _ => {}
         }
     }
+    let rank =
+        |name: &String| (Some(name) != outline.public.as_ref(), name != "Main", name.contains('$'));
+    outline.main = mains.into_iter().min_by_key(rank).map(|name| package + &name);
     outline
 }
 
@@ -66,5 +69,13 @@ mod tests {
             outline(code),
             Outline { public: Some("Outer".into()), main: Some("a.b.Outer$In".into()) }
         );
+        for (code, main) in [
+            ("class Stack { M } public class Sum { M }", "Sum"),
+            ("class Sum { static class Node { M } M }", "Sum"),
+            ("class Stack { M } class Main { M }", "Main"),
+        ] {
+            let code = code.replace(" M ", " public static void main(String[] a) {} ");
+            assert_eq!(outline(&code).main.unwrap(), main, "{code}");
+        }
     }
 }

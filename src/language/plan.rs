@@ -202,8 +202,6 @@ fn program(sources: &[Source], entry: usize, wish: Wish) -> Plan {
     };
     let links = language.build.iter().any(|word| word.contains("{output}"));
     let own = sources.iter().filter(belongs).filter(|source| !source.supplied).count();
-    let includes: Vec<_> = sources.iter().flat_map(Source::includes).collect();
-    let included = |source: &Source| includes.contains(&source.file.name());
     // `cc -S` leaves its assembly beside the source.
     let is_leftover = |source: &Source| {
         source.language.is_none()
@@ -216,6 +214,10 @@ fn program(sources: &[Source], entry: usize, wish: Wish) -> Plan {
         source.declares_main()
             && (source.supplied || own > 1 && !wish.handin.required.contains(&source.file.path))
     };
+    let in_use =
+        sources.iter().filter(|source| source.file.path == first.file.path || !is_rival(source));
+    let includes: Vec<_> = in_use.flat_map(Source::includes).collect();
+    let included = |source: &Source| includes.contains(&source.file.name());
     let wanted = |source: &&Source| {
         source.file.path == first.file.path
             || !(links && (is_rival(source) || included(source) || is_leftover(source)))

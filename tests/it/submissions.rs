@@ -324,6 +324,12 @@ fn leftovers_and_a_students_own_tests_do_not_break_the_build() {
         ("included", format!("#include\"./add.c\"\n{USES_ADD_C}"), ("notes.txt", "")),
         ("assembly", USES_ADD_C.into(), ("add.s", ".globl add\nadd: ret\n")),
         ("tested", USES_ADD_C.into(), ("test_add.c", "#include <check.h>\nSTART_TEST(t) {}")),
+        (
+            "tried",
+            USES_ADD_C.into(),
+            ("test_it.c", "#include \"add.c\"\nint main(void) { return 1; }"),
+        ),
+        ("editor", USES_ADD_C.into(), ("tempCodeRunnerFile.c", "return a")),
     ];
     for (name, main, (extra, content)) in &folders {
         project
@@ -437,4 +443,27 @@ fn no_student_is_dropped_or_split_without_a_word() {
     project
         .judge("run problems --submissions class")
         .says(&["Bob, bob are graded as different students"]);
+}
+
+#[test]
+#[ignore = "needs a JDK and python3"]
+fn what_an_ide_adds_to_a_project_does_no_harm() {
+    let project = Project::with("[[case]]\nexpected = 'ok'");
+    let says = |word: &str| {
+        format!("public static void main(String[] a) {{ System.out.println(\"{word}\"); }}")
+    };
+    project
+        .student(
+            "ide/src/Sum.java",
+            format!("class Node {{ {} }} public class Sum {{ {} }}", says("no"), says("ok")),
+        )
+        .student("ide/src/module-info.java", "module lab { requires org.junit.jupiter.api; }")
+        .student("ide/test/SumTest.java", "import junit.framework.TestCase;\nclass SumTest {}");
+    project.grade().exits(0);
+
+    let project = Project::with(
+        "[[case]]\ncall = 'f()'\nexpected = '1'\n[[case]]\ncommand = 'test ! -e __init__.py'",
+    );
+    project.student("ide/hw.PY", "def f(): return 1").student("ide/__init__.py", "# my package");
+    project.grade().exits(0);
 }
