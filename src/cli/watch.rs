@@ -34,13 +34,16 @@ impl Watch {
         else {
             return Ok(());
         };
-        match root.parent().filter(|_| root.is_file()) {
-            // Editors replace a file when they save it, which would end a watch on the file itself.
-            Some(dir) => self.watcher.watch(dir, RecursiveMode::NonRecursive)?,
-            None => self.watcher.watch(&root, RecursiveMode::Recursive)?,
-        }
+        follow(&mut self.watcher, &root)?;
         self.roots.push(root);
         Ok(())
+    }
+
+    /// Starts afresh, since a folder that was replaced has taken its watch along.
+    fn renew(&mut self, mut watcher: RecommendedWatcher) {
+        // One that is gone for the moment is seen to come back.
+        self.roots.iter().for_each(|root| drop(follow(&mut watcher, root)));
+        self.watcher = watcher;
     }
 
     /// `written` are the folders that a run itself writes to.
@@ -57,6 +60,13 @@ impl Watch {
     }
 }
 
+/// Editors replace a file when they save it, and a new download replaces a folder. Both show only in
+/// the folder above.
+fn follow(watcher: &mut RecommendedWatcher, root: &Path) -> notify::Result<()> {
+    let above = watcher.watch(root.parent().unwrap_or(root), RecursiveMode::NonRecursive);
+    if root.is_dir() { watcher.watch(root, RecursiveMode::Recursive) } else { above }
+}
+
 type Once<'a> = &'a mut dyn FnMut(&[Problem]);
 
 /// Ends only at Ctrl-C. A mistake in a problem is shown, and waits for the next save like any result.
@@ -65,7 +75,8 @@ pub fn repeat(args: &Args, once: impl Fn(Once) -> Result<Exit, Failure>) -> Resu
     // Reads are left out, or each run would start the next.
     let config =
         Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
-    let mut watch = Watch { watcher: RecommendedWatcher::new(sender, config)?, roots: Vec::new() };
+    let watcher = || RecommendedWatcher::new(sender.clone(), config.clone());
+    let mut watch = Watch { watcher: watcher()?, roots: Vec::new() };
     let problems = args
         .problems
         .iter()
@@ -94,6 +105,7 @@ pub fn repeat(args: &Args, once: impl Fn(Once) -> Result<Exit, Failure>) -> Resu
         if !wait(&events, |path| watch.concerns(path, &written)) {
             return Ok(Exit::Success);
         }
+        watch.renew(watcher()?);
         if std::io::stdout().is_terminal() {
             say("\n────────────────────────────────────────\n\n");
         }

@@ -47,9 +47,10 @@ fn hint(language: &str, info: &CaseInfo, case: &CaseResult, stderr: &str) -> Opt
         } else {
             format!(": {}", shorten(message.trim_end_matches('.'), 120))
         };
+        let stop = if message.ends_with(['?', '!']) { "" } else { "." };
         return Some(Hint::new(
             "crash",
-            format!("Your program stopped with {kind}{place}{message}."),
+            format!("Your program stopped with {kind}{place}{message}{stop}"),
         ));
     }
     let reason = case.reason.as_deref()?;

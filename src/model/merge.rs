@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, ProblemResult, Results, Role, Submission, list};
+use super::{Digest, ProblemResult, Results, Role, Submission, list, split_extension};
 
 type Positions = BTreeMap<String, usize>;
 
@@ -185,6 +185,13 @@ impl Results {
             || earlier.shard.is_some()
         {
             return Err("its results are for other problems or other cases, so one student cannot be put in beside them".into());
+        }
+        for student in &self.students {
+            let (id, stem) = (&student.id, split_extension(&student.id).0);
+            let is_known = |id: &str| earlier.students.iter().any(|other| other.id == id);
+            if !is_known(id) && is_known(stem) {
+                self.notes.push(format!("{id} is a new row beside {stem}; if they are one student, keep one of their files, and run without --student"));
+            }
         }
         let is_ours =
             |id: Option<&String>| self.students.iter().any(|student| Some(&student.id) == id);

@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::RESULTS;
-use crate::model::{Results, Student, SubmissionResult, list, round_score};
+use crate::model::{Results, Student, SubmissionResult, Verdict, list, round_score};
 
 /// The scores in a folder's present `results.json`.
 pub enum Earlier {
@@ -41,6 +41,7 @@ struct Row {
 #[derive(Deserialize)]
 struct Case {
     name: Box<str>,
+    verdict: Verdict,
     score: Option<f64>,
 }
 
@@ -159,6 +160,23 @@ fn cases_changed(old: &Row, new: &SubmissionResult) -> String {
     gains.extend(old.cases.iter().filter_map(|case| {
         Some((format!("{} (removed)", case.name).into(), -before.get(&*case.name)?))
     }));
+    // A new or a mended case shifts the points of the others in its group, but they are not the cause.
+    let verdicts: HashMap<_, _> =
+        old.cases.iter().map(|case| (&*case.name, case.verdict)).collect();
+    let has_dropped = new.score < old.score;
+    let turned = new.cases.iter().filter_map(|case| {
+        let gain = match (verdicts.get(&*case.name), case.verdict) {
+            (Some(&before), Verdict::Accepted) if before != Verdict::Accepted => 1.0,
+            (Some(Verdict::Accepted), now) if now.is_failure() => -1.0,
+            (None, now) if now.is_failure() && has_dropped => -1.0,
+            _ => return None,
+        };
+        Some((Cow::Borrowed(&*case.name), gain))
+    });
+    let turned: Vec<_> = turned.collect();
+    if !turned.is_empty() || new.score == old.score {
+        gains = turned;
+    }
     let side = |word: &str, sign: f64| {
         Some(list(gains.iter().filter(|(_, gain)| gain * sign > 1e-9).map(|(name, _)| name), 4))
             .filter(|names| !names.is_empty())

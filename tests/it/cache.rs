@@ -273,6 +273,15 @@ fn a_regrade_says_who_gained_and_lost_and_keeps_the_earlier_results() {
 }
 
 #[test]
+fn a_regrade_names_the_case_that_turned_and_not_those_whose_points_shifted() {
+    let project =
+        Project::with("[[group]]\nname = 'all'\ncases = ['*']\npoints = 10\nscoring = 'all'");
+    project.case("zero", "5 0\n", "5\n").student("ann.sh", ADD).student("ben.sh", SUBTRACT).grade();
+    let run = project.case("zz", "1 2\n", "3\n").grade().says(&["ben: 10 → 0  lost on zz\n"]);
+    assert!(!run.stdout.contains("ann: 10"), "{}", run.stdout);
+}
+
+#[test]
 fn one_student_is_regraded_in_place() {
     let project = Project::adder("");
     project
@@ -303,6 +312,35 @@ fn one_student_is_regraded_in_place() {
             .len(),
         4
     );
+    fs::remove_file(project.path("p/cases/new.in")).unwrap();
+    fs::remove_file(project.path("p/cases/new.out")).unwrap();
+    project
+        .student("ben.bash", ADD)
+        .grade_with("--student ben.bash")
+        .says(&["a new row beside ben"]);
+}
+
+#[test]
+fn watch_follows_a_class_folder_that_is_replaced() {
+    let project = Project::adder("");
+    project.student("ann.sh", SUBTRACT).file("new/ann.sh", ADD);
+    let mut command = project.command("run p --submissions class --watch --out out");
+    let mut judge = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let graded = |total: &str| {
+        let grades = || fs::read_to_string(project.path("out/grades.csv")).unwrap_or_default();
+        (0..1500).any(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            grades().contains(total)
+        })
+    };
+    let first = graded(",1,2,");
+    fs::rename(project.path("class"), project.path("old")).unwrap();
+    fs::rename(project.path("new"), project.path("class")).unwrap();
+    let replaced = graded(",2,2,");
+    project.shell("ann.sh", "true");
+    let edited = graded(",0,2,");
+    judge.kill().and_then(|()| judge.wait()).unwrap();
+    assert_eq!([first, replaced, edited], [true; 3]);
 }
 
 #[test]

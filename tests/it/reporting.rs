@@ -169,3 +169,10 @@ fn hidden_cases_are_shown_to_staff_but_not_in_a_solutions_log() {
     assert!(!project.read("out/junit.xml").contains("MARKER"));
     assert!(!project.judge("run p --solution class/a.sh").exits(1).stdout.contains("MARKER"));
 }
+
+#[test]
+fn unlike_crashes_are_not_shown_as_one() {
+    let project = Project::adder("");
+    project.shell("a.sh", "echo first >&2; exit 1").shell("b.sh", "echo second >&2; exit 1");
+    project.grade().says(&["── a.sh: runtime_error", "── b.sh: runtime_error", "second"]);
+}

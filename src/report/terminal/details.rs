@@ -52,8 +52,10 @@ pub fn failures(page: &mut Page, problem: &ProblemResult, excerpts: &Excerpts, a
             .collect::<Vec<_>>();
         let case =
             (row.verdict != Verdict::JudgeError).then_some((&info.name, result.output_digest));
+        // Unlike crashes all exit with 1, and only what they print tells them apart.
+        let trace = result.stderr.filter(|_| row.verdict == Verdict::RuntimeError);
         let index = *alike
-            .entry((row.verdict, case, &result.reason, log, &row.surprise))
+            .entry((row.verdict, case, &result.reason, log, trace, &row.surprise))
             .or_insert(entries.len());
         match entries.get_mut(index) {
             Some(entry) => entry.names.push(&row.name),
