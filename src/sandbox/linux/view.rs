@@ -89,7 +89,14 @@ impl View {
         }
 
         let (mut covers, mut watched) = (Vec::new(), writable.to_vec());
-        for layer in layers(&view.plan.expose, hidden) {
+        let layers = layers(&view.plan.expose, hidden);
+        let is_shown = |path: &Path| {
+            layers
+                .iter()
+                .rfind(|outer| path.starts_with(&outer.seen))
+                .is_some_and(|outer| outer.shown)
+        };
+        for layer in &layers {
             let target = view.path(&layer.seen);
             // A path exposed under /tmp needs folders there, and a program may own those.
             watched.extend(
@@ -100,6 +107,13 @@ impl View {
                     .map(Path::to_owned),
             );
             match (layer.shown, layer.real.is_dir()) {
+                // A compiler follows the link by which it was started, to find its other parts.
+                (true, false)
+                    if layer.seen.is_symlink() && is_shown(&layer.real) && !target.exists() =>
+                {
+                    fs::create_dir_all(target.parent().unwrap_or(root))?;
+                    symlink(&layer.real, &target)?;
+                }
                 (true, _) => show(&layer.real, &target)?,
                 (false, false) => show(Path::new("/dev/null"), &target)?,
                 (false, true) => {

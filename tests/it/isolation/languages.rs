@@ -169,3 +169,14 @@ fn memory_checkers_work() {
         }
     }
 }
+
+#[test]
+fn a_compiler_may_be_a_link_in_a_folder_of_ones_own() {
+    let project = asking("", &["any"]);
+    project.student("a.c", "#include <stdio.h>\nint main(void) { puts(\"ok\"); }");
+    std::fs::create_dir(project.path("bin")).unwrap();
+    std::os::unix::fs::symlink(output("sh", &["-c", "command -v cc"]), project.path("bin/cc"))
+        .unwrap();
+    let path = format!("{}:{}", project.path("bin").display(), std::env::var("PATH").unwrap());
+    project.run(project.command("run p --submissions class").env("PATH", path)).exits(0);
+}
