@@ -93,14 +93,14 @@ def main() -> int:
         # Named outright, since Python would choose no loader for an ending such as .PY.
         loader = importlib.machinery.SourceFileLoader(name.strip("_"), path)
         spec = importlib.util.spec_from_file_location(loader.name, path, loader=loader)
-        if spec is None or spec.loader is None:
+        if spec is None:
             answer.write(f"invalid {file_name} cannot be imported")
             return 1
         module = importlib.util.module_from_spec(spec)
         sys.modules.setdefault(spec.name, module)
         imported = False
         try:
-            spec.loader.exec_module(module)
+            loader.exec_module(module)
             imported = True
             exec(setup, vars(module))
         except BaseException as error:

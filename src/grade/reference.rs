@@ -137,25 +137,17 @@ impl Grader<'_> {
                 ),
             );
         }
-        let runnable: Vec<_> = prepared
-            .problem
-            .cases
-            .iter()
-            .map(|case| reference.builds[prepared.variant_of(case)].is_ok())
-            .collect();
+        let runnable: Vec<_> = reference.builds.iter().map(Result::is_ok).collect();
         let mut row: SubmissionResult = self.grade_one(prepared, reference, afresh);
         let mut faults = Vec::new();
-        for (result, runnable) in
-            row.cases.iter_mut().zip(runnable).filter(|(result, _)| {
+        for (result, case) in
+            row.cases.iter_mut().zip(&prepared.problem.cases).filter(|(result, _)| {
                 !matches!(result.verdict, Verdict::Accepted | Verdict::Skipped)
             })
         {
             let reason = result.reason.as_deref().unwrap_or_default();
-            let is_test = prepared.problem.cases.iter().any(|case| {
-                case.name == *result.name && matches!(case.action, Action::Test { .. })
-            });
             let cause = match result.verdict {
-                Verdict::WrongAnswer if is_test => {
+                Verdict::WrongAnswer if matches!(case.action, Action::Test { .. }) => {
                     format!("the reference fails this test: {reason}")
                 }
                 Verdict::WrongAnswer => format!(
@@ -164,7 +156,9 @@ impl Grader<'_> {
                 Verdict::JudgeError => reason.to_owned(),
                 _ => format!("the reference {reason}"),
             };
-            faults.extend(runnable.then(|| (result.name.to_string(), cause)));
+            faults.extend(
+                runnable[prepared.variant_of(case)].then(|| (result.name.to_string(), cause)),
+            );
             result.verdict = Verdict::JudgeError;
         }
         prepared.add_faults(faults);

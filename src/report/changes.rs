@@ -147,20 +147,24 @@ impl Change<'_> {
     }
 }
 
+/// Cases by name, each with a number whose sign says whether it gained or lost.
+type Gains<'a> = Vec<(Cow<'a, str>, f64)>;
+
 fn cases_changed(old: &Row, new: &SubmissionResult) -> String {
-    let mut gains: Vec<(Cow<str>, f64)> = Vec::new();
-    let mut before: HashMap<&str, f64> =
-        old.cases.iter().map(|case| (&*case.name, case.score.unwrap_or(0.0))).collect();
-    for case in &new.cases {
-        gains.push((
-            Cow::Borrowed(&case.name),
-            case.score.unwrap_or(0.0) - before.remove(&*case.name).unwrap_or(0.0),
-        ));
-    }
-    gains.extend(old.cases.iter().filter_map(|case| {
-        Some((format!("{} (removed)", case.name).into(), -before.get(&*case.name)?))
-    }));
     // A new or a mended case shifts the points of the others in its group, but they are not the cause.
+    let mut gains = verdicts_turned(old, new);
+    if gains.is_empty() && new.score != old.score {
+        gains = points_shifted(old, new);
+    }
+    let side = |word: &str, sign: f64| {
+        Some(list(gains.iter().filter(|(_, gain)| gain * sign > 1e-9).map(|(name, _)| name), 4))
+            .filter(|names| !names.is_empty())
+            .map(|names| format!("{word} on {names}"))
+    };
+    [side("gained", 1.0), side("lost", -1.0)].into_iter().flatten().collect::<Vec<_>>().join("; ")
+}
+
+fn verdicts_turned<'a>(old: &Row, new: &'a SubmissionResult) -> Gains<'a> {
     let verdicts: HashMap<_, _> =
         old.cases.iter().map(|case| (&*case.name, case.verdict)).collect();
     let has_dropped = new.score < old.score;
@@ -173,14 +177,21 @@ fn cases_changed(old: &Row, new: &SubmissionResult) -> String {
         };
         Some((Cow::Borrowed(&*case.name), gain))
     });
-    let turned: Vec<_> = turned.collect();
-    if !turned.is_empty() || new.score == old.score {
-        gains = turned;
+    turned.collect()
+}
+
+fn points_shifted<'a>(old: &Row, new: &'a SubmissionResult) -> Gains<'a> {
+    let mut gains = Gains::new();
+    let mut before: HashMap<&str, f64> =
+        old.cases.iter().map(|case| (&*case.name, case.score.unwrap_or(0.0))).collect();
+    for case in &new.cases {
+        gains.push((
+            Cow::Borrowed(&case.name),
+            case.score.unwrap_or(0.0) - before.remove(&*case.name).unwrap_or(0.0),
+        ));
     }
-    let side = |word: &str, sign: f64| {
-        Some(list(gains.iter().filter(|(_, gain)| gain * sign > 1e-9).map(|(name, _)| name), 4))
-            .filter(|names| !names.is_empty())
-            .map(|names| format!("{word} on {names}"))
-    };
-    [side("gained", 1.0), side("lost", -1.0)].into_iter().flatten().collect::<Vec<_>>().join("; ")
+    gains.extend(old.cases.iter().filter_map(|case| {
+        Some((format!("{} (removed)", case.name).into(), -before.get(&*case.name)?))
+    }));
+    gains
 }

@@ -56,25 +56,25 @@ fn serve(socket: &UnixStream, mut room: Room) -> io::Result<()> {
     let mut children = Children::new()?;
     let mut buffer = vec![0; capture::BUFFER];
     let mut footprint = None;
-    // Since a long run: the program that made it, if that was too large to notice the launcher.
-    let mut grown = None;
+    // Whether a long run has brought in code, and the last program if it was too large to notice.
+    let (mut grown, mut large) = (false, None);
     loop {
         let (Order::Run(mut request), fds) = wire::receive(socket)? else { continue };
         // Not sooner: a launcher that only builds, or proves the sandbox, need not pay for it.
         if request.program.is_some() {
             let footprint = footprint.get_or_insert_with(os::Footprint::new);
-            if grown.take_if(|large| *large != request.program).is_some() {
+            if grown && large != request.program {
                 footprint.shrink();
+                grown = false;
             }
         }
         let reply: Reply =
             run(socket, &mut room, &mut children, &mut buffer, &mut request, fds).map_err(describe);
         wire::send(socket, &reply, &[])?;
         room.tidy()?;
-        if let Ok(Report { usage, .. }) = reply
-            && (usage.wall > LONG_RUN || grown.is_some())
-        {
-            grown = Some(request.program.filter(|_| usage.memory > LARGE_PROGRAM));
+        if let Ok(Report { usage, .. }) = reply {
+            grown |= usage.wall > LONG_RUN;
+            large = request.program.filter(|_| usage.memory > LARGE_PROGRAM);
         }
     }
 }

@@ -85,10 +85,15 @@ pub fn layers(expose: &[PathBuf], hidden: &[PathBuf]) -> Vec<Layer> {
     // A layer that agrees with the one around it adds nothing.
     let mut needed: Vec<Layer> = Vec::new();
     for layer in layers {
-        let around = needed.iter().rfind(|outer| layer.seen.starts_with(&outer.seen));
-        if around.is_some_and(|outer| outer.shown) != layer.shown {
+        if is_shown(&needed, &layer.seen) != layer.shown {
             needed.push(layer);
         }
     }
     needed
+}
+
+/// Whether the innermost of `layers` that covers `path` shows it.
+#[cfg(target_os = "linux")]
+pub fn is_shown(layers: &[Layer], path: &Path) -> bool {
+    layers.iter().rfind(|outer| path.starts_with(&outer.seen)).is_some_and(|outer| outer.shown)
 }

@@ -258,10 +258,14 @@ impl Finder<'_> {
                 parts.retain(|part| part.path != nothing);
             }
             // Nor does a report or a comment take back a program.
-            if parts.len() > 1 && !parts.iter().all(|part| self.is_paperwork(part)) {
-                papers.extend(
-                    parts.extract_if(.., |part| self.is_paperwork(part)).map(|part| part.name),
-                );
+            if parts.len() > 1 {
+                let paperwork: Vec<_> =
+                    parts.extract_if(.., |part| self.is_paperwork(part)).collect();
+                if parts.is_empty() {
+                    parts = paperwork;
+                } else {
+                    papers.extend(paperwork.into_iter().map(|part| part.name));
+                }
             }
             if problem.policy.attempt == Counted::Latest {
                 earlier.extend(parts.drain(..parts.len() - 1).map(|part| part.name));

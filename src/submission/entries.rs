@@ -62,6 +62,11 @@ impl Entry {
                 || is_runnable(&self.name, &head, &problem.settings.languages))
     }
 
+    /// Whether it makes its folder a project, as a Makefile does.
+    pub fn is_marker(&self, problem: &Problem) -> bool {
+        problem.settings.languages.iter().any(|language| language.markers.contains(&self.name))
+    }
+
     /// The whole entry as one student's work.
     pub fn submission(&self) -> Submission {
         let path = match self.is_link {

@@ -132,16 +132,14 @@ impl Finder<'_> {
     pub fn is_paperwork(&self, work: &Submission) -> bool {
         let counts = |file: Entry| {
             self.is_required(&file.name)
-                || self.problems.iter().any(|problem| {
-                    let mut languages = problem.settings.languages.iter();
-                    file.is_work(problem) || languages.any(|own| own.markers.contains(&file.name))
-                })
+                || self
+                    .problems
+                    .iter()
+                    .any(|problem| file.is_work(problem) || file.is_marker(problem))
         };
+        let is_readable = |path| WalkDir::new(path).into_iter().all(|entry| entry.is_ok());
         match &work.path {
-            Ok(path) => {
-                let is_readable = WalkDir::new(path).into_iter().all(|entry| entry.is_ok());
-                is_readable && !files_in(path).any(counts)
-            }
+            Ok(path) => !files_in(path).any(counts) && is_readable(path),
             Err((_, why)) => why == NO_FILES,
         }
     }

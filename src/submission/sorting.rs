@@ -109,16 +109,11 @@ impl Finder<'_> {
                 .filter(|entry| !(entry.is_archive() && self.is_required(&entry.name)))
                 .partition(|entry| entry.is_dir || entry.is_archive());
             folders.sort_by_key(|entry| !entry.is_dir);
-            let has_marker = |entry: &Entry| {
-                problem
-                    .settings
-                    .languages
-                    .iter()
-                    .any(|language| language.markers.contains(&entry.name))
-            };
             if alone
                 && problem.aliases.is_empty()
-                && entries.iter().any(|entry| entry.is_runnable(problem) || has_marker(entry))
+                && entries
+                    .iter()
+                    .any(|entry| entry.is_runnable(problem) || entry.is_marker(problem))
             {
                 return work.clone();
             }

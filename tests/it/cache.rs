@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::{ADD, JUDGE, Project, Run, SUBTRACT, eventually};
+use crate::support::{ADD, JUDGE, Project, Run, SUBTRACT, eventually, within};
 
 fn cached(run: &Run) -> serde_json::Value {
     run.each("a.sh", "cached")
@@ -328,10 +328,7 @@ fn watch_follows_a_class_folder_that_is_replaced() {
     let mut judge = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     let graded = |total: &str| {
         let grades = || fs::read_to_string(project.path("out/grades.csv")).unwrap_or_default();
-        (0..1500).any(|_| {
-            std::thread::sleep(std::time::Duration::from_millis(20));
-            grades().contains(total)
-        })
+        within(30, || grades().contains(total))
     };
     let first = graded(",1,2,");
     fs::rename(project.path("class"), project.path("old")).unwrap();

@@ -19,11 +19,15 @@ pub fn shipped(path: &str) -> String {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path).to_string_lossy().into_owned()
 }
 
-/// Waits for something that another process is about to do.
-#[track_caller]
-pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
+/// Whether something that another process is about to do happens within about so many seconds.
+pub fn within(seconds: u32, mut has_happened: impl FnMut() -> bool) -> bool {
     let pause = || std::thread::sleep(std::time::Duration::from_millis(20));
-    assert!((0..3000).any(|_| has_happened() || (pause(), false).1), "waited in vain until {what}");
+    (0..seconds * 50).any(|_| has_happened() || (pause(), false).1)
+}
+
+#[track_caller]
+pub fn eventually(what: &str, has_happened: impl FnMut() -> bool) {
+    assert!(within(60, has_happened), "waited in vain until {what}");
 }
 
 /// By custom the problem is in `p/`, the class in `class/` and the reports in `out/`.

@@ -20,7 +20,7 @@ use super::ruleset::{DEVICES, ruleset};
 use super::{check, step};
 use crate::content::at;
 use crate::sandbox::folder::{MOST_ENTRIES, in_pages};
-use crate::sandbox::system::layers;
+use crate::sandbox::system::{is_shown, layers};
 
 pub const WORK: &str = "/judge/work";
 pub const PROGRAM: &str = "/judge/program";
@@ -90,12 +90,6 @@ impl View {
 
         let (mut covers, mut watched) = (Vec::new(), writable.to_vec());
         let layers = layers(&view.plan.expose, hidden);
-        let is_shown = |path: &Path| {
-            layers
-                .iter()
-                .rfind(|outer| path.starts_with(&outer.seen))
-                .is_some_and(|outer| outer.shown)
-        };
         for layer in &layers {
             let target = view.path(&layer.seen);
             // A path exposed under /tmp needs folders there, and a program may own those.
@@ -109,7 +103,9 @@ impl View {
             match (layer.shown, layer.real.is_dir()) {
                 // A compiler follows the link by which it was started, to find its other parts.
                 (true, false)
-                    if layer.seen.is_symlink() && is_shown(&layer.real) && !target.exists() =>
+                    if layer.seen.is_symlink()
+                        && is_shown(&layers, &layer.real)
+                        && !target.exists() =>
                 {
                     fs::create_dir_all(target.parent().unwrap_or(root))?;
                     symlink(&layer.real, &target)?;
