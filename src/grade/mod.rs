@@ -5,6 +5,7 @@ mod attempt;
 mod audit;
 mod checker;
 mod contestant;
+mod digest;
 mod outcome;
 mod prepare;
 mod reference;

@@ -169,7 +169,7 @@ impl Grader<'_> {
         self.describe(&mut prepared);
         self.try_reference(&mut prepared, afresh);
         self.derive_time_limits(&mut prepared);
-        prepared.result.digest = Some(prepared.problem.digest());
+        prepared.result.digest = Some(super::digest::problem_digest(&prepared.problem));
         prepared.result.starter = self.keep_sources(
             &[&prepared.problem.starter[..], &prepared.problem.handin.supplied].concat(),
         );

@@ -19,6 +19,11 @@ pub use toolchain::{Installed, MissingProgram, Toolchains, exposure_of};
 
 use crate::model::Language;
 
+/// Whether the first release had this language built in. A problem from then may define any other.
+pub fn is_in_format_1(name: &str) -> bool {
+    ["c", "cpp", "python", "python2", "java", "rust", "javascript", "cargo", "make"].contains(&name)
+}
+
 /// The languages that every problem starts from.
 pub fn builtin() -> Arc<Vec<Language>> {
     #[derive(serde::Deserialize)]

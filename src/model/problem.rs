@@ -1,6 +1,6 @@
 //! A loaded problem. TOML problems and ICPC packages both end up as these values.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Arrival, Comparison, Data, Digest, ExitCode, Expectation, File, Group, Limits, Policy, Verdict,
+    Arrival, Comparison, Data, ExitCode, Expectation, File, Group, Limits, Policy, Verdict,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -42,18 +42,6 @@ pub struct Problem {
     pub expect: BTreeMap<String, Expectation>,
     pub package: Option<Package>,
     pub warnings: Vec<String>,
-}
-
-impl Problem {
-    /// Of all that decides its verdicts.
-    pub fn digest(&self) -> Digest {
-        let mut known = HashMap::new();
-        let mut digest = |settings: &Arc<Settings>| {
-            *known.entry(Arc::as_ptr(settings)).or_insert_with(|| Digest::of(settings))
-        };
-        let settings: Vec<_> = self.cases.iter().map(|case| digest(&case.settings)).collect();
-        Digest::of(&(&self.cases, settings, &self.groups, &self.handin, self.stop_after_timeouts))
-    }
 }
 
 /// Limits on what runs beside the submissions.
@@ -109,7 +97,7 @@ pub struct Trial {
     pub valid: bool,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Case {
     pub name: String,
     /// An index into [`Problem::groups`].
@@ -130,8 +118,6 @@ pub struct Case {
     pub expected_files: Vec<(String, Option<Data>)>,
     pub exit_code: ExitCode,
     pub action: Action,
-    /// Left out of a case's digest: many cases share one, so [`Problem::digest`] counts each once.
-    #[serde(skip)]
     pub settings: Arc<Settings>,
     /// Arguments for each of [`Problem::validators`], if any have some.
     pub validator_args: Vec<Vec<String>>,

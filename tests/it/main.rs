@@ -13,6 +13,7 @@ mod class_report;
 mod comparing;
 mod contest;
 mod coursework;
+mod digests;
 mod explain;
 mod exports;
 mod gradebook;

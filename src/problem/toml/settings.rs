@@ -196,10 +196,15 @@ impl Document<'_> {
             "py" | "python3" => "python".into(),
             name => name.to_owned(),
         };
+        let is_complete = raw.run.is_some() && (raw.extensions.is_some() || raw.markers.is_some());
+        // A problem that defines a language keeps its own, even once that name is built in.
+        if is_complete && !language::is_in_format_1(&name) {
+            languages.retain(|own| own.name != name || !language::builtin().contains(own));
+        }
         let index =
             languages.iter().position(|language| language.name == name).unwrap_or(languages.len());
         if index == languages.len() {
-            if raw.run.is_none() || raw.extensions.is_none() && raw.markers.is_none() {
+            if !is_complete {
                 let known: Vec<_> =
                     languages.iter().map(|language| language.name.as_str()).collect();
                 let remedy = closest(&name, &known)

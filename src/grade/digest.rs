@@ -1,0 +1,200 @@
+//! The hash of everything in a problem that affects its verdicts.
+//!
+//! `results.json` stores it, and `--student` and `judge merge` compare it with a later one. So an
+//! unchanged problem must keep its digest in every release. Each value is therefore spelled out
+//! here, in the order and form that format 1 fixed, and no model type is hashed whole.
+//!
+//! To add a key, append it to the tuple only where the problem uses it. To add a kind of case, give
+//! it the next variant of [`StoredKind`]. Never reorder or remove anything.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::language;
+use crate::model::{
+    Action, Case, Checker, Comparison, Digest, ExitCode, File, Folding, Group, Handin, Language,
+    Limits, Mode, Problem, Protocol, Scores, Scoring, Settings, Tool,
+};
+
+pub fn problem_digest(problem: &Problem) -> Digest {
+    digest_with(problem, &language::builtin())
+}
+
+/// `builtin` are the languages that every problem starts from.
+fn digest_with(problem: &Problem, builtin: &[Language]) -> Digest {
+    // Many cases share their settings, which are hashed once.
+    let mut known = HashMap::new();
+    let settings_of = |case: &Case| {
+        let hash = || Digest::of(&settings(&case.settings, builtin));
+        *known.entry(Arc::as_ptr(&case.settings)).or_insert_with(hash)
+    };
+    Digest::of(&(
+        Vec::from_iter(problem.cases.iter().map(case)),
+        Vec::from_iter(problem.cases.iter().map(settings_of)),
+        Vec::from_iter(problem.groups.iter().map(group)),
+        handin(&problem.handin),
+        problem.stop_after_timeouts,
+    ))
+}
+
+#[derive(Serialize)]
+enum StoredKind<'a> {
+    Run,
+    Call { setup: &'a str, code: &'a str, raises: Option<&'a str> },
+    Command { line: &'a str, report: Option<&'a str> },
+    Test { line: &'a str, report: &'a str, suite: &'a str, test: &'a str },
+}
+
+fn case(case: &Case) -> impl Serialize {
+    let kind = match &case.action {
+        Action::Run => StoredKind::Run,
+        Action::Call { setup, code, raises } => {
+            StoredKind::Call { setup, code, raises: raises.as_deref() }
+        }
+        Action::Command { line, junit } => StoredKind::Command { line, report: junit.as_deref() },
+        Action::Test { line, junit, suite, test } => {
+            StoredKind::Test { line, report: junit, suite, test }
+        }
+    };
+    (
+        (&case.name, case.group, case.hidden, case.points, &case.feedback),
+        (&case.input, case.seed.map(|seed| (seed.seed, seed.size))),
+        (&case.expected, &case.args, files(&case.files), &case.expected_files),
+        (exit_code(case.exit_code), kind, &case.validator_args),
+    )
+}
+
+fn exit_code(code: ExitCode) -> impl Serialize {
+    #[derive(Serialize)]
+    enum Stored {
+        Is(i32),
+        Any,
+    }
+    match code {
+        ExitCode::Is(code) => Stored::Is(code),
+        ExitCode::Any => Stored::Any,
+    }
+}
+
+fn files(files: &[File]) -> Vec<(&str, Digest, bool)> {
+    files.iter().map(|file| (file.path.as_str(), file.data.digest, file.executable)).collect()
+}
+
+fn settings<'a>(settings: &'a Settings, builtin: &[Language]) -> impl Serialize + use<'a> {
+    // Every field is named, so that whoever adds one has to decide about it here.
+    let Settings { comparison: how, checker: judge, limits, auto_time, languages, wrapper, env } =
+        settings;
+    let Limits { time, memory, output, disk, processes } = limits;
+    // A language that a later release built in counts only once the problem changes it.
+    let counts = |own: &&Language| language::is_in_format_1(&own.name) || !builtin.contains(own);
+    (
+        comparison(how),
+        judge.as_ref().map(checker),
+        (time, memory, output, disk, processes),
+        auto_time,
+        Vec::from_iter(languages.iter().filter(counts).map(language)),
+        wrapper,
+        env,
+    )
+}
+
+fn comparison(comparison: &Comparison) -> impl Serialize {
+    let Comparison { mode, tolerance, folding, extract, icpc } = comparison;
+    let mode: u32 = match mode {
+        Mode::Lines => 0,
+        Mode::Tokens => 1,
+        Mode::Exact => 2,
+        Mode::Contains => 3,
+        Mode::Regex => 4,
+    };
+    let folding: u32 = match folding {
+        Folding::None => 0,
+        Folding::Ascii => 1,
+        Folding::Unicode => 2,
+    };
+    (mode, tolerance.map(|bounds| (bounds.absolute, bounds.relative)), folding, extract, icpc)
+}
+
+fn checker(checker: &Checker) -> impl Serialize {
+    #[derive(Serialize)]
+    enum StoredTool<'a> {
+        Builtin(&'a str),
+        Source(&'a str, Vec<(&'a str, Digest, bool)>, Option<&'a str>),
+    }
+    #[derive(Serialize)]
+    enum StoredScores {
+        Ignored,
+        Count,
+        CountOr(f64),
+    }
+    let Checker { tool, protocol, args, interactive, scores } = checker;
+    let tool = match tool {
+        Tool::Builtin(name) => StoredTool::Builtin(name),
+        Tool::Source { name, files: own, entry } => {
+            StoredTool::Source(name, files(own), entry.as_deref())
+        }
+    };
+    let protocol: u32 = match protocol {
+        Protocol::Icpc => 0,
+        Protocol::Testlib => 1,
+    };
+    let scores = match *scores {
+        Scores::Ignored => StoredScores::Ignored,
+        Scores::Count => StoredScores::Count,
+        Scores::CountOr(points) => StoredScores::CountOr(points),
+    };
+    (tool, protocol, args, interactive, scores)
+}
+
+/// The keys of format 1. What the judge itself knows of a language is no part of a problem.
+fn language(own: &Language) -> impl Serialize {
+    (
+        (&own.name, &own.extensions, &own.companions, &own.markers, &own.shebang, &own.main),
+        (&own.build, &own.run, &own.flags, &own.needs, &own.env),
+        (&own.out_of_memory, &own.lacking, &own.sample, own.time_factor, own.memory_factor),
+    )
+}
+
+fn group(group: &Group) -> impl Serialize {
+    let Group { name, parent, points, scoring, extra_credit, requires } = group;
+    let scoring: u32 = match scoring {
+        Scoring::Sum => 0,
+        Scoring::All => 1,
+        Scoring::Min => 2,
+    };
+    (name, parent, points, scoring, extra_credit, requires)
+}
+
+fn handin(handin: &Handin) -> impl Serialize {
+    let Handin { supplied, supplied_for, required, entry, largest } = handin;
+    let supplied_for: BTreeMap<_, _> =
+        supplied_for.iter().map(|(language, own)| (language, files(own))).collect();
+    (files(supplied), supplied_for, required, entry, largest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Data;
+
+    fn problem(languages: &[Language]) -> Problem {
+        let settings = Settings { languages: Arc::new(languages.to_vec()), ..Settings::default() };
+        let cases = vec![Case::new("one", Data::new("1\n"), &Arc::new(settings))];
+        Problem { cases, ..Problem::default() }
+    }
+
+    #[test]
+    fn a_new_built_in_language_counts_only_where_a_problem_changes_it() {
+        let today = language::builtin();
+        let mut later = today.to_vec();
+        later.insert(2, Language { name: "ada".into(), ..Language::default() });
+        let before = digest_with(&problem(&today), &today);
+        assert_eq!(digest_with(&problem(&later), &later), before);
+
+        let mut changed = later.clone();
+        changed[2].flags.push("-O2".into());
+        assert_ne!(digest_with(&problem(&changed), &later), before);
+    }
+}
