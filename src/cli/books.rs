@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Failure;
 use super::grading::{self, Loaded};
 use super::show::Show;
-use crate::model::{self, Policy, Results, visible_line};
+use crate::model::{self, Policy, Results, escape_line};
 use crate::problem::folder_of;
 use crate::report::gradebook::{
     self, ADJUSTMENTS, Adjustments, GRADEBOOK, Gradebook, Person, Request,
@@ -187,7 +187,7 @@ impl Books {
                 ))
             })?;
             show.say(
-                &(visible_line(&format!("Gradebook: {}: {}", filled.display(), done.summary))
+                &(escape_line(&format!("Gradebook: {}: {}", filled.display(), done.summary))
                     + "\n"),
             );
             warnings.extend(done.warnings);
@@ -198,7 +198,7 @@ impl Books {
         }
         let yellow = anstyle::AnsiColor::Yellow.on_default();
         for warning in warnings {
-            show.say(&format!("{yellow}warning:{yellow:#} {}\n", visible_line(&warning)));
+            show.say(&format!("{yellow}warning:{yellow:#} {}\n", escape_line(&warning)));
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use super::grading::{self, Loaded};
 use super::progress::Bar;
 use super::{Exit, Failure, engine};
 use crate::grade::Grader;
-use crate::model::visible_line;
+use crate::model::escape_line;
 use crate::report::Audience;
 use crate::submission::Origin;
 
@@ -35,7 +35,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     let mut sound = String::new();
     for prepared in &mut prepared {
         for finding in grader.audit(prepared) {
-            sound += &format!("✓ {}: {finding}\n", visible_line(&prepared.problem.id));
+            sound += &format!("✓ {}: {finding}\n", escape_line(&prepared.problem.id));
         }
     }
     let examples = &loaded.roster.submissions;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Exit, Failure, say};
 use crate::exec::Cache;
 use crate::language::{self, Toolchains};
-use crate::model::{Isolation, Language, visible};
+use crate::model::{Isolation, Language, escape_controls};
 use crate::sandbox::{self, Sandbox, Scratch};
 
 const TIERS: [(Isolation, &str, &str); 3] = [
@@ -77,7 +77,7 @@ pub fn run() -> Result<Exit, Failure> {
             |dir| format!("{} (safe to delete)", dir.display())
         )
     );
-    say(&visible(text.as_bytes()));
+    say(&escape_controls(text.as_bytes()));
     Ok(Exit::Success)
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::Write;
 
-use crate::model::{ProblemResult, Results, SubmissionResult, Verdict, visible};
+use crate::model::{ProblemResult, Results, SubmissionResult, Verdict, escape_controls};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
@@ -55,7 +55,7 @@ impl Failure {
 
     pub fn print(&self) -> Exit {
         let red = anstyle::AnsiColor::Red.on_default().bold();
-        let message = visible(self.message.trim_start_matches("error: ").as_bytes())
+        let message = escape_controls(self.message.trim_start_matches("error: ").as_bytes())
             .replace("\nerror:", &format!("\n{red}error:{red:#}"));
         let _ = writeln!(anstream::stderr(), "{red}error:{red:#} {message}");
         self.exit

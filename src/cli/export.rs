@@ -10,10 +10,10 @@ use clap::builder::PossibleValuesParser;
 use super::grading::Loaded;
 use super::progress::Bar;
 use super::{Exit, Failure, engine, say};
-use crate::content::{Keeper, at};
+use crate::content::{SpillDir, with_path};
 use crate::export::{self, ExportError, gradescope};
 use crate::grade::{self, Grader};
-use crate::model::{Problem, count, list, visible_line};
+use crate::model::{Problem, count, escape_line, list};
 use crate::submission::Origin;
 use crate::{problem, report, sandbox};
 
@@ -119,7 +119,7 @@ impl Source {
         let above = out.parent().unwrap_or(&out);
         let staging = fs::create_dir_all(above)
             .and_then(|()| tempfile::Builder::new().prefix(".judge-export-").tempdir_in(above))
-            .map_err(|error| ExportError::Io(at(above)(error)))?;
+            .map_err(|error| ExportError::Io(with_path(above)(error)))?;
         let executor = loaded.executor(&self.engine, staging.path())?;
         let (bar, without) = (Bar::new("preparing"), loaded.without.clone());
         let prepared = loaded.prepare(&Grader::new(&executor, &bar, &without), false)?;
@@ -136,17 +136,17 @@ impl Source {
         }
         let problems: Vec<_> = prepared.into_iter().map(|prepared| prepared.problem).collect();
         let built = build(&problems, staging.path())?;
-        Ok(fs::rename(built, &out).map_err(|error| ExportError::Io(at(&out)(error)))?)
+        Ok(fs::rename(built, &out).map_err(|error| ExportError::Io(with_path(&out)(error)))?)
     }
 }
 
 /// Loads the copy in `dir`, and makes sure that it grades as `problems` do. Unless it is `whole`, a
 /// package is left to score what remains of it.
 fn verify(problems: &[Problem], dir: &Path, staging: &Path, whole: bool) -> Result<(), Failure> {
-    let copies = problem::load(&[dir.to_owned()], &Keeper(staging.to_owned()), grade::vet)
+    let copies = problem::load(&[dir.to_owned()], &SpillDir(staging.to_owned()), grade::validate)
         .map_err(|mistakes| {
-            Failure::refused(format!("cannot export, since the copy would not load:\n{mistakes}"))
-        })?;
+        Failure::refused(format!("cannot export, since the copy would not load:\n{mistakes}"))
+    })?;
     for problem in problems {
         let copy = copies.iter().find(|copy| copy.id == problem.id).ok_or_else(|| {
             Failure::refused(format!("cannot export {} under that name; rename it", problem.id))
@@ -164,8 +164,8 @@ fn exposed(problems: &[Problem]) -> Option<String> {
 }
 
 fn tell(done: &str, notes: &[String]) {
-    say(&format!("{}\n", visible_line(done)));
-    notes.iter().for_each(|note| say(&format!("note: {}\n", visible_line(note))));
+    say(&format!("{}\n", escape_line(done)));
+    notes.iter().for_each(|note| say(&format!("note: {}\n", escape_line(note))));
 }
 
 /// Returns the kit's folder: the problem's own if it stands `alone`, and else one of problems.
@@ -180,7 +180,7 @@ fn write_kit(kits: &[Problem], alone: bool, staging: &Path) -> io::Result<PathBu
         let statement = kit.dir.join("statement.md");
         if statement.is_file() {
             fs::copy(&statement, above.join(&kit.id).join("statement.md"))
-                .map_err(at(&statement))?;
+                .map_err(with_path(&statement))?;
         }
     }
     Ok(if alone { above.join(&kits[0].id) } else { above })
@@ -229,7 +229,7 @@ fn kit(source: &Source) -> Result<(), Failure> {
     let out = out.to_string_lossy();
     tell(&format!("Wrote a kit to {out}: {kept}, with {hidden} hidden left out."), &notes);
     let quoted = shlex::try_quote(&out).unwrap_or_default();
-    say(&format!("\nStudents run:\n\n  judge run {} --solution FILE\n", visible_line(&quoted)));
+    say(&format!("\nStudents run:\n\n  judge run {} --solution FILE\n", escape_line(&quoted)));
     Ok(())
 }
 
@@ -260,7 +260,7 @@ fn autograder(args: &Autograder) -> Result<(), Failure> {
         let inside = dir.join(gradescope::PROBLEMS);
         export::write_assignment(&problems, &inside).map_err(ExportError::Io)?;
         verify(&problems, &inside, staging, true)?;
-        gradescope::equip(&dir, &problems, &choices)
+        gradescope::add_tools(&dir, &problems, &choices)
             .and_then(|()| gradescope::pack(&dir, File::create(&zip)?))
             .map_err(ExportError::Io)?;
         notes.extend(gradescope::warnings(&problems, choices.deadline));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Failure, Show, engine};
-use crate::content::at;
+use crate::content::with_path;
 use crate::exec::{Cache, Executor};
 use crate::explain;
 use crate::grade::{self, Grader, Prepared};
@@ -43,7 +43,7 @@ impl Loaded {
         options: &engine::Options,
     ) -> Result<Self, Failure> {
         let scratch = options.begin()?;
-        let problems = problem::load(paths, &scratch.keeper(), grade::vet)?;
+        let problems = problem::load(paths, &scratch.spill_dir(), grade::validate)?;
         let given: Vec<PathBuf> = match origin {
             Origin::Examples => Vec::new(),
             Origin::Class(path) => vec![path.to_path_buf()],
@@ -56,7 +56,7 @@ impl Loaded {
         let mut without = vec![out.to_owned(), "reports".into()];
         without.extend(Cache::location());
         for problem in &problems {
-            let dir = problem.dir.canonicalize().map_err(at(&problem.dir))?;
+            let dir = problem.dir.canonicalize().map_err(with_path(&problem.dir))?;
             let collection = dir.parent().filter(|above| {
                 above.ends_with("problems") || above.join("assignment.toml").exists()
             });
@@ -71,7 +71,7 @@ impl Loaded {
             without.push(dir);
         }
         let without = canonical(without);
-        let roster = submission::find(origin, &problems, &without, &scratch.keeper())?;
+        let roster = submission::find(origin, &problems, &without, &scratch.spill_dir())?;
         let repositories = without
             .iter()
             .chain(&given)
@@ -94,7 +94,7 @@ impl Loaded {
         writable.map_err(|error| {
             Failure::refused(format!(
                 "cannot write reports to {}; choose another folder with --out",
-                at(out)(error)
+                with_path(out)(error)
             ))
         })?;
         options.executor(&self.scratch, self.hidden.clone(), &mut self.roster.notes)
@@ -189,6 +189,6 @@ pub fn publish(results: &mut Results, out: &Path, show: Show) -> Result<(), Fail
             "cannot write {error}; make room or choose another folder with --out, and run again"
         ))
     })?;
-    show.say(&format!("Reports: {}\n", model::visible_line(&out.join("").to_string_lossy())));
+    show.say(&format!("Reports: {}\n", model::escape_line(&out.join("").to_string_lossy())));
     Ok(())
 }

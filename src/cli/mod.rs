@@ -18,6 +18,7 @@ mod selection;
 mod show;
 mod slurm;
 mod solve;
+mod verbose;
 mod watch;
 
 use std::io::Write;
@@ -48,6 +49,9 @@ Exit codes:
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Log each decision and each command line to standard error
+    #[arg(short, long, global = true)]
+    verbose: bool,
 }
 
 #[derive(Subcommand)]
@@ -81,7 +85,11 @@ pub fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|argument| argument == sandbox::LAUNCHER_ARGUMENT) {
         return sandbox::launcher_main();
     }
-    let outcome = match Cli::parse().command {
+    let Cli { command, verbose } = Cli::parse();
+    if verbose {
+        verbose::start_logging();
+    }
+    let outcome = match command {
         Command::Run(args) => run::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Report(args) => report::run(&args),

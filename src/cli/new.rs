@@ -7,8 +7,8 @@ use clap::builder::PossibleValuesParser;
 use include_dir::{Dir, include_dir};
 
 use super::{Exit, Failure, say};
-use crate::content::{at, is_junk};
-use crate::model::visible_line;
+use crate::content::{is_junk, with_path};
+use crate::model::escape_line;
 use crate::problem::{folder_name, problem_schema};
 
 static PROBLEMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/problems");
@@ -78,9 +78,11 @@ pub fn run(Args { dir, from }: &Args) -> Result<Exit, Failure> {
         let path = dir.join(name);
         fs::create_dir_all(path.parent().unwrap_or(dir))
             .and_then(|()| fs::write(&path, text))
-            .map_err(|error| Failure::refused(format!("cannot write {}", at(&path)(error))))?;
+            .map_err(|error| {
+                Failure::refused(format!("cannot write {}", with_path(&path)(error)))
+            })?;
     }
-    let dir = visible_line(&dir.to_string_lossy());
+    let dir = escape_line(&dir.to_string_lossy());
     say(&format!(
         "Wrote a problem to {dir}. Grade its examples with:\n\n  judge run {}\n",
         shlex::try_quote(&dir).unwrap_or_default()

@@ -7,7 +7,7 @@ use globset::Glob;
 use super::grading::{self, Loaded};
 use super::progress::Bar;
 use super::{Exit, Failure, books, engine, selection, show, slurm, watch};
-use crate::content::at;
+use crate::content::with_path;
 use crate::explain::{self, Exposing};
 use crate::grade::{Grader, unfit_for_trials};
 use crate::model::{Problem, Results};
@@ -248,7 +248,7 @@ fn save(problem: &Problem, case: &Exposing) -> std::io::Result<PathBuf> {
         [(input.clone(), Some(&case.input)), (input.with_extension("out"), case.expected.as_ref())]
     {
         data.map_or(Ok(()), |data| data.write_to(&mut std::fs::File::create(&path)?))
-            .map_err(at(&path))?;
+            .map_err(with_path(&path))?;
     }
     Ok(input)
 }

@@ -13,7 +13,7 @@ use super::grading::{self, Loaded};
 use super::progress::Bar;
 use super::run::Args;
 use super::{Failure, merge, selection};
-use crate::content::at;
+use crate::content::with_path;
 use crate::grade::Grader;
 use crate::model::Results;
 use crate::report::{self, RESULTS};
@@ -30,7 +30,7 @@ pub fn grade(
 ) -> Result<Results, Failure> {
     let dir = out.join("shards");
     let shards: Vec<_> = (1..=count).map(|index| dir.join(index.to_string())).collect();
-    fs::create_dir_all(&dir).map_err(at(&dir))?;
+    fs::create_dir_all(&dir).map_err(with_path(&dir))?;
     let limits = match selection::underived(&loaded.problems) {
         Some(_) => Some(derive_limits(args, loaded, &dir)?),
         None => args.limits_from.clone(),
@@ -51,7 +51,7 @@ pub fn grade(
         quote(std::env::current_dir()?)?,
         of("\"$SLURM_ARRAY_TASK_ID\"")
     );
-    fs::write(&script, text).map_err(at(&script))?;
+    fs::write(&script, text).map_err(with_path(&script))?;
 
     // In a log's name, Slurm reads `%` as a pattern.
     let logs = format!(
@@ -106,7 +106,7 @@ fn derive_limits(args: &Args, loaded: &mut Loaded, dir: &Path) -> Result<PathBuf
     let path = dir.join(RESULTS);
     fs::File::create(&path)
         .and_then(|file| report::write_json(&results, &mut std::io::BufWriter::new(file)))
-        .map_err(at(&path))?;
+        .map_err(with_path(&path))?;
     Ok(dir)
 }
 

@@ -4,7 +4,7 @@ use super::align::align;
 use super::inline;
 use super::walk::agree;
 use super::window::{Line, Window, Windows};
-use crate::model::{Comparison, Diff, Mode, Row};
+use crate::model::{Comparison, Diff, DiffLine, Mode};
 
 const CONTEXT: usize = 3;
 const MOST_ROWS: usize = 20;
@@ -21,7 +21,7 @@ pub fn build(how: &Comparison, windows: &Windows) -> Diff {
     let (before_a, a) = actual.list.split_at(first_a);
 
     let earlier = before_e.iter().rev().zip(before_a.iter().rev()).take(CONTEXT);
-    let mut rows: Vec<Row> =
+    let mut rows: Vec<DiffLine> =
         earlier.take_while(|(e, a)| lines_agree(how, e, a)).map(|(e, a)| agreeing(e, a)).collect();
     rows.reverse();
 
@@ -82,8 +82,8 @@ fn lines_agree(how: &Comparison, e: &Line, a: &Line) -> bool {
     !cut && e.ending == a.ending && agree(how, e.text, a.text)
 }
 
-fn agreeing(expected: &Line, actual: &Line) -> Row {
-    Row {
+fn agreeing(expected: &Line, actual: &Line) -> DiffLine {
+    DiffLine {
         expected: Some(expected.number),
         actual: Some(actual.number),
         pieces: inline::plain(actual),

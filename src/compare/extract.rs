@@ -62,7 +62,7 @@ pub fn compare(
     Ok(Some(Mismatch { message, diff: None, hint: None }))
 }
 
-pub fn vet(how: &Comparison, pattern: &str, expected: &[u8]) -> Result<(), CompareError> {
+pub fn validate(how: &Comparison, pattern: &str, expected: &[u8]) -> Result<(), CompareError> {
     Wanted::read(how, &*compile(how, pattern)?, expected).map(drop)
 }
 
@@ -93,7 +93,7 @@ impl<'a> Wanted<'a> {
             // A pattern cut into words to suit the output might no longer be a pattern.
             values.extend(text::lines(expected));
         }
-        values.iter().try_for_each(|value| search::vet(how, value))?;
+        values.iter().try_for_each(|value| search::validate(how, value))?;
         Ok(Self::Listed(values))
     }
 

@@ -10,7 +10,7 @@ use super::text::{
 };
 use super::walk::{agree, difference};
 use super::window::Line;
-use crate::model::{Comparison, Mode, Row, visible, visible_line};
+use crate::model::{Comparison, DiffLine, Mode, escape_controls, escape_line};
 
 /// The most characters shown of a line.
 const WIDTH: usize = 120;
@@ -27,7 +27,7 @@ pub fn plain(line: &Line) -> Vec<String> {
 }
 
 /// The rows for lines that do not agree: the expected ones, then the program's.
-pub fn rows<'a>(how: &Comparison, expected: &[Line<'a>], actual: &[Line<'a>]) -> Vec<Row> {
+pub fn rows<'a>(how: &Comparison, expected: &[Line<'a>], actual: &[Line<'a>]) -> Vec<DiffLine> {
     let (mut e, mut a) = (Vec::new(), Vec::new());
     for (x, y) in expected.iter().zip(actual) {
         let (i, j) = match (x.focus, y.focus) {
@@ -57,10 +57,16 @@ pub fn rows<'a>(how: &Comparison, expected: &[Line<'a>], actual: &[Line<'a>]) ->
         }
         e[pairs..].iter_mut().chain(&mut a[pairs..]).for_each(Draft::reveal_if_blank);
     }
-    let e =
-        e.iter().map(|d| Row { expected: Some(d.line.number), actual: None, pieces: d.pieces() });
-    let a =
-        a.iter().map(|d| Row { expected: None, actual: Some(d.line.number), pieces: d.pieces() });
+    let e = e.iter().map(|d| DiffLine {
+        expected: Some(d.line.number),
+        actual: None,
+        pieces: d.pieces(),
+    });
+    let a = a.iter().map(|d| DiffLine {
+        expected: None,
+        actual: Some(d.line.number),
+        pieces: d.pieces(),
+    });
     e.chain(a).collect()
 }
 
@@ -198,7 +204,7 @@ impl<'a> Draft<'a> {
         let mut at = shown.start;
         for mark in self.marks.iter().take_while(|mark| mark.range.start < shown.end) {
             let end = mark.range.end.min(shown.end);
-            push(&visible(&line.text[at..mark.range.start]), false);
+            push(&escape_controls(&line.text[at..mark.range.start]), false);
             let marked = &line.text[mark.range.start..end];
             // Spaces with nothing beside them to give them away must be drawn, too.
             let ink = trim_end(marked, is_space).len();
@@ -209,15 +215,15 @@ impl<'a> Draft<'a> {
             } else {
                 marked.len()
             };
-            push(&visible(&marked[..drawn]), true);
-            push(&visible(&marked[drawn..]).replace(' ', "·").replace('\t', "→"), true);
+            push(&escape_controls(&marked[..drawn]), true);
+            push(&escape_controls(&marked[drawn..]).replace(' ', "·").replace('\t', "→"), true);
             at = end;
         }
-        push(&visible(&line.text[at..shown.end]), false);
+        push(&escape_controls(&line.text[at..shown.end]), false);
         if line.cut_after || shown.end < line.text.len() {
             push("…", false);
         } else if self.with_ending {
-            push(&visible_line(&visible(line.ending)), true);
+            push(&escape_line(&escape_controls(line.ending)), true);
         }
         pieces
     }

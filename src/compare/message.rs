@@ -2,7 +2,7 @@
 
 use super::text::{char_start, clip, is_space};
 use super::window::{Window, Windows};
-use crate::model::{Comparison, Mode, visible, visible_line};
+use crate::model::{Comparison, Mode, escape_controls, escape_line};
 
 /// The most characters shown of either output.
 const WIDTH: usize = 48;
@@ -55,5 +55,5 @@ pub fn excerpt(text: &[u8], focus: usize) -> String {
     let range = clip(text, char_start(text, focus), WIDTH);
     let before = if range.start > 0 { "…" } else { "" };
     let after = if range.end < text.len() { "…" } else { "" };
-    format!("{before}{}{after}", visible_line(&visible(&text[range])))
+    format!("{before}{}{after}", escape_line(&escape_controls(&text[range])))
 }

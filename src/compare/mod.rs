@@ -97,10 +97,10 @@ pub fn diff(
 }
 
 /// Finds, before any grading, a bad pattern or a check that no output could fail.
-pub fn vet(how: &Comparison, expected: &[u8]) -> Result<(), CompareError> {
+pub fn validate(how: &Comparison, expected: &[u8]) -> Result<(), CompareError> {
     match &how.extract {
-        Some(pattern) => extract::vet(how, pattern, expected),
-        None => search::vet(how, expected),
+        Some(pattern) => extract::validate(how, pattern, expected),
+        None => search::validate(how, expected),
     }
 }
 

@@ -9,7 +9,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use super::message::{excerpt, quote};
 use super::text::{self, fold_into, is_word};
 use super::{CompareError, Mismatch, hint};
-use crate::model::{Comparison, Folding, Hint, Mode, visible_line};
+use crate::model::{Comparison, Folding, Hint, Mode, escape_line};
 
 /// The cache of compiled patterns starts again when it holds this many.
 const MOST_PATTERNS: usize = 1024;
@@ -35,7 +35,7 @@ pub fn compare(
     Ok(Some(Mismatch { message, diff: None, hint: explain(how, expected, actual) }))
 }
 
-pub fn vet(how: &Comparison, expected: &[u8]) -> Result<(), CompareError> {
+pub fn validate(how: &Comparison, expected: &[u8]) -> Result<(), CompareError> {
     if is_search(how.mode) {
         finds(how, expected, b"")?;
     }
@@ -72,7 +72,7 @@ pub fn compile(pattern: &[u8], folding: Folding) -> Result<Arc<Regex>, CompareEr
     }
     let bad = |reason: &str| CompareError::BadPattern {
         pattern: excerpt(pattern, 0),
-        reason: visible_line(reason),
+        reason: escape_line(reason),
     };
     let regex = RegexBuilder::new(str::from_utf8(pattern).map_err(|_| bad("it is not UTF-8"))?)
         .multi_line(true)

@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 use blake3::hazmat::{self, ChainingValue, HasherExt, Mode};
 
-use crate::model::{Data, Place, show_size, visible};
+use crate::model::{Data, Place, escape_controls, show_size};
 
 /// Adds the path to an I/O error, which does not carry one.
-pub fn at(path: &Path) -> impl Fn(io::Error) -> io::Error {
+pub fn with_path(path: &Path) -> impl Fn(io::Error) -> io::Error {
     move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display()))
 }
 
@@ -100,7 +100,7 @@ impl Data {
             let digest = hazmat::merge_subtrees_root(&left, &right, Mode::Hash).into();
             Ok(Self { digest, len, place: Place::File(Arc::new(path.to_owned())) })
         };
-        scan().map_err(at(path))
+        scan().map_err(with_path(path))
     }
 
     pub fn open(&self) -> io::Result<Reader> {
@@ -108,9 +108,9 @@ impl Data {
             Place::Memory(bytes) => Ok(Reader::Memory(Cursor::new(Arc::clone(bytes)))),
             Place::File(path) => {
                 let path = (**path).as_ref();
-                let file = fs::File::open(path).map_err(at(path))?;
+                let file = fs::File::open(path).map_err(with_path(path))?;
                 if file.metadata()?.len() != self.len {
-                    return Err(at(path)(io::Error::other("it changed during the run")));
+                    return Err(with_path(path)(io::Error::other("it changed during the run")));
                 }
                 Ok(Reader::File(file))
             }
@@ -136,14 +136,14 @@ impl Data {
     pub fn excerpt(&self, most: usize) -> io::Result<String> {
         let head = self.head(most)?;
         if head.len() as u64 == self.len {
-            return Ok(visible(&head));
+            return Ok(escape_controls(&head));
         }
         let line_end = memchr::memrchr(b'\n', &head).filter(|&end| end > most / 2);
         // A cut inside a character would make good UTF-8 look bad.
         let end = line_end
             .or_else(|| head.iter().rposition(|byte| byte & 0xc0 != 0x80))
             .unwrap_or(head.len());
-        Ok(format!("{}\n… ({} in all)", visible(&head[..end]), show_size(self.len)))
+        Ok(format!("{}\n… ({} in all)", escape_controls(&head[..end]), show_size(self.len)))
     }
 
     pub fn write_to(&self, file: &mut fs::File) -> io::Result<()> {
@@ -156,9 +156,9 @@ impl Data {
 
 /// Keeps large data that has no file of its own out of memory, in a temporary folder.
 #[derive(Clone)]
-pub struct Keeper(pub PathBuf);
+pub struct SpillDir(pub PathBuf);
 
-impl Keeper {
+impl SpillDir {
     pub fn keep(&self, bytes: &[u8]) -> io::Result<Data> {
         if bytes.len() <= Data::INLINE {
             return Ok(Data::new(bytes));

@@ -4,6 +4,6 @@ mod data;
 mod text;
 mod tree;
 
-pub use data::{Keeper, at};
+pub use data::{SpillDir, with_path};
 pub use text::{decode, normalise};
 pub use tree::{is_junk, read_tree};

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use bstr::ByteSlice;
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
-use super::{Keeper, at};
+use super::{SpillDir, with_path};
 use crate::model::Data;
 
 /// Drops a BOM, decodes UTF-16 that has one, and turns CRLF into LF. Other bytes stay as they are.
@@ -39,7 +39,7 @@ fn is_bare_utf16(head: &[u8]) -> bool {
     pairs >= 2 && even.min(odd) == 0 && even.max(odd) * 4 >= pairs * 3
 }
 
-impl Keeper {
+impl SpillDir {
     /// Reads a case's file, normalised unless it is `binary`. A clean file, which is the rule, is read
     /// once and not copied.
     pub fn read_case(&self, path: &Path, binary: bool) -> io::Result<Data> {
@@ -60,12 +60,12 @@ impl Keeper {
         let has_bom = Encoding::for_bom(&head).is_some();
         if !has_bom && is_bare_utf16(&head) {
             let cause = "it looks like UTF-16 without a byte-order mark; save it as UTF-8, or set `binary = true`";
-            return Err(at(path)(io::Error::other(cause)));
+            return Err(with_path(path)(io::Error::other(cause)));
         }
         if has_cr && !has_lf && head.trim_ascii_end().contains(&b'\r') {
             let cause =
                 "its lines end in CR alone; save it with LF or CRLF, or set `binary = true`";
-            return Err(at(path)(io::Error::other(cause)));
+            return Err(with_path(path)(io::Error::other(cause)));
         }
         if has_bom || has_cr { self.keep(&normalise(&data.bytes()?)) } else { Ok(data) }
     }

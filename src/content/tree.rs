@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::at;
+use super::with_path;
 use crate::model::{Data, File, MIB, show_size};
 
 const MOST_FILES: usize = 5000;
@@ -52,20 +52,21 @@ fn is_generated(dir: &Path) -> bool {
     ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"].iter().any(|mark| dir.join(mark).exists())
 }
 
-/// The files at `root`, sorted by path, less junk and less the files and folders in `without` (canonical paths).
+/// The files at `root`, sorted by path, less junk and less the files and folders in `excluded_paths` (canonical paths).
 ///
 /// A link counts as a copy of the file that it points to, if that lies inside `boundary`. Other
 /// links are left out, so that a submission cannot have the judge fetch a file for it.
 pub fn read_tree(
     root: &Path,
     boundary: &Path,
-    without: &[PathBuf],
+    excluded_paths: &[PathBuf],
 ) -> Result<Vec<File>, TreeError> {
     let own_name = root.file_name().unwrap_or_default().to_string_lossy();
-    let boundary = boundary.canonicalize().map_err(at(boundary))?;
-    let root = root.canonicalize().map_err(at(root))?;
-    let excluded =
-        |path: &Path| without.iter().any(|dir| path.starts_with(dir) && !root.starts_with(dir));
+    let boundary = boundary.canonicalize().map_err(with_path(boundary))?;
+    let root = root.canonicalize().map_err(with_path(root))?;
+    let excluded = |path: &Path| {
+        excluded_paths.iter().any(|dir| path.starts_with(dir) && !root.starts_with(dir))
+    };
     let walk = WalkDir::new(&root).sort_by_file_name().into_iter().filter_entry(|entry| {
         entry.depth() == 0
             || !(is_junk(&entry.file_name().to_string_lossy())
@@ -83,7 +84,7 @@ pub fn read_tree(
                 kind => kind.is_file().then(|| entry.path().to_owned()),
             };
         if let Some(real) = real {
-            let metadata = fs::metadata(&real).map_err(at(&real))?;
+            let metadata = fs::metadata(&real).map_err(with_path(&real))?;
             bytes += metadata.len();
             let inside = entry.path().strip_prefix(&root).unwrap_or(entry.path()).to_string_lossy();
             let path = if entry.depth() == 0 { own_name.to_string() } else { inside.into_owned() };

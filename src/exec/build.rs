@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::program::Folder;
-use super::{ExecError, Executor, Lane, Program, Site, archive, lock};
+use super::{ExecError, Executor, Lane, Program, ToolchainEnv, build_cache, lock};
 use crate::language::{Plan, Unplanned};
 use crate::model::{
     Digest, End, Exceeded, ExitCode, Handin, Limits, PROGRAM_DIR, RunSpec, TEMP_DIR, fault,
@@ -32,29 +32,29 @@ pub(super) struct Summary {
 }
 
 impl Executor {
-    /// `site` holds what the problem exposes. With `needs_entry`, a project must make an executable.
+    /// `tools` holds what the problem exposes. With `needs_entry`, a project must make an executable.
     pub fn build(
         &self,
         plan: &Plan,
-        site: &Site,
+        tools: &ToolchainEnv,
         handin: &Handin,
         limits: Limits,
         needs_entry: bool,
     ) -> Result<Build, ExecError> {
-        let (recipe, toolchain) = self.recipe(plan, site, limits)?;
-        let (mut run, mut site) = (plan.run.clone(), site.clone());
-        site.add_named_in(&plan.script, &self.toolchains);
-        self.resolve(&mut run, &mut site, plan.language.name != "script")?;
+        let (recipe, toolchain) = self.recipe(plan, tools, limits)?;
+        let (mut run, mut tools) = (plan.run.clone(), tools.clone());
+        tools.add_named_in(&plan.script, &self.toolchains);
+        self.resolve(&mut run, &mut tools, plan.language.name != "script")?;
         let key = Digest::of(&recipe);
         let (summary, folder) =
-            match self.cache.as_ref().and_then(|cache| archive::summary(cache, key)) {
+            match self.cache.as_ref().and_then(|cache| build_cache::summary(cache, key)) {
                 _ if plan.build.is_empty() => (Summary::default(), None),
                 Some(summary) => (summary, None),
                 None => self.compile(
                     &recipe,
                     key,
-                    self.header_for(plan, &site, limits).as_deref(),
-                    |log| self.vouch_for_toolchain(plan, &site, handin, limits, log),
+                    self.header_for(plan, &tools, limits).as_deref(),
+                    |log| self.verify_toolchain(plan, &tools, handin, limits, log),
                 )?,
             };
         let mut failure = summary.failure;
@@ -65,7 +65,7 @@ impl Executor {
                 }),
                 [] if !plan.otherwise.is_empty() => {
                     run.clone_from(&plan.otherwise);
-                    self.resolve(&mut run, &mut site, false)?;
+                    self.resolve(&mut run, &mut tools, false)?;
                 }
                 _ if !needs_entry => run.clear(),
                 [] => failure = Some("the build made no executable".into()),
@@ -79,14 +79,14 @@ impl Executor {
         let words = plan.build.iter().map(|word| word.replace(TEMP_DIR, "/tmp"));
         let command = shlex::try_join(words.collect::<Vec<_>>().iter().map(String::as_str))
             .unwrap_or_default();
-        let toolchain = if toolchain.is_empty() { site.versions.clone() } else { toolchain };
+        let toolchain = if toolchain.is_empty() { tools.versions.clone() } else { toolchain };
         let dir = folder.map_or_else(OnceLock::new, |folder| OnceLock::from(Ok(folder)));
         let program = Program {
             key,
             language: plan.language.clone(),
             entry: plan.entry.clone(),
             run,
-            site,
+            tools,
             data: plan.data.clone(),
             recipe,
             dir,
@@ -99,11 +99,11 @@ impl Executor {
         })
     }
 
-    /// Turns the first word of a command into a path, and adds its toolchain to the site.
+    /// Turns the first word of a command into a path, and adds its toolchain to the tools.
     pub fn resolve(
         &self,
         command: &mut [String],
-        site: &mut Site,
+        tools: &mut ToolchainEnv,
         trusted: bool,
     ) -> Result<(), ExecError> {
         if let Some(first) = command.first_mut().filter(|word| !word.starts_with(['\0', '{', '.']))
@@ -113,7 +113,7 @@ impl Executor {
             } else {
                 self.toolchains.find_untrusted(first)
             }?;
-            *first = site.add(&installed);
+            *first = tools.add(&installed);
         }
         Ok(())
     }
@@ -122,29 +122,29 @@ impl Executor {
     fn recipe(
         &self,
         plan: &Plan,
-        site: &Site,
+        tools: &ToolchainEnv,
         limits: Limits,
     ) -> Result<(RunSpec, Vec<String>), ExecError> {
-        let (mut command, mut site) = (plan.build.clone(), site.clone());
+        let (mut command, mut tools) = (plan.build.clone(), tools.clone());
         if !command.is_empty() {
-            self.resolve(&mut command, &mut site, true)?;
+            self.resolve(&mut command, &mut tools, true)?;
             for name in &plan.language.needs {
-                site.add(&*self.toolchains.find(name)?);
+                tools.add(&*self.toolchains.find(name)?);
             }
-            site.add_named_in(&plan.script, &self.toolchains);
+            tools.add_named_in(&plan.script, &self.toolchains);
         }
-        let mut recipe = site.spec(&command, &plan.language.env, limits);
+        let mut recipe = tools.spec(&command, &plan.language.env, limits);
         recipe.place(plan.files.iter().cloned());
-        Ok((recipe, site.versions))
+        Ok((recipe, tools.versions))
     }
 
-    /// Runs a build. A failure counts, and is cached, only once `vouch` has cleared the machine.
+    /// Runs a build. A failure counts, and is cached, only once `verify` has cleared the machine.
     fn compile(
         &self,
         recipe: &RunSpec,
         key: Digest,
         header: Option<&Program>,
-        vouch: impl FnOnce(&str) -> Result<(), ExecError>,
+        verify: impl FnOnce(&str) -> Result<(), ExecError>,
     ) -> Result<(Summary, Option<Folder>), ExecError> {
         let folder = Folder(self.sandbox.scratch.new_dir()?);
         let job = Job { spec: recipe, program: None, keep: Some(&folder.0) };
@@ -175,9 +175,9 @@ impl Executor {
             }
         };
         if failure.is_some() {
-            vouch(&log)?;
+            verify(&log)?;
         }
-        let files = archive::list(&folder.0)?;
+        let files = build_cache::list(&folder.0)?;
         let is_new = |file: &&crate::model::File| {
             !recipe.files.iter().any(|given| {
                 given.path == file.path && given.executable && given.data.digest == file.data.digest
@@ -191,16 +191,16 @@ impl Executor {
             .collect();
         let summary = Summary { log, failure, made };
         if let Some(cache) = self.cache.as_ref().filter(|_| !usage.timed_out()) {
-            archive::store(cache, key, &summary, &files);
+            build_cache::store(cache, key, &summary, &files);
         }
         Ok((summary, Some(folder)))
     }
 
     /// Makes sure that a failed build is the fault of its source.
-    fn vouch_for_toolchain(
+    fn verify_toolchain(
         &self,
         plan: &Plan,
-        site: &Site,
+        tools: &ToolchainEnv,
         handin: &Handin,
         limits: Limits,
         log: &str,
@@ -211,7 +211,7 @@ impl Executor {
             )));
         }
         let Some(sample) = plan.sample(&handin.supplied) else { return Ok(()) };
-        let (recipe, _) = self.recipe(&sample, site, limits)?;
+        let (recipe, _) = self.recipe(&sample, tools, limits)?;
         let key = Digest::of(&recipe);
         let known = lock(&self.samples).get(&key).cloned();
         let complaint = match known {
@@ -232,7 +232,7 @@ impl Executor {
         let folder = Folder(self.sandbox.scratch.new_dir()?);
         if program.recipe.argv.is_empty() {
             for file in &program.recipe.files {
-                file.data.write_to(&mut archive::create(
+                file.data.write_to(&mut build_cache::create(
                     &folder.0,
                     &file.path,
                     file.executable,
@@ -243,7 +243,7 @@ impl Executor {
         if self
             .cache
             .as_ref()
-            .is_some_and(|cache| archive::unpack(cache, program.key, &folder.0).is_some())
+            .is_some_and(|cache| build_cache::unpack(cache, program.key, &folder.0).is_some())
         {
             return Ok(folder);
         }

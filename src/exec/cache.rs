@@ -13,7 +13,7 @@ use std::time::{Duration, SystemTime};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::content::at;
+use crate::content::with_path;
 use crate::model::{Digest, Isolation};
 
 /// Marks the folder as a cache, for backup tools and for `--solution .`.
@@ -39,10 +39,10 @@ impl Cache {
 
     /// Makes the folder. It holds answers and students' output, so it is the user's alone.
     pub fn create(dir: &Path) -> io::Result<()> {
-        DirBuilder::new().recursive(true).mode(0o700).create(dir).map_err(at(dir))?;
+        DirBuilder::new().recursive(true).mode(0o700).create(dir).map_err(with_path(dir))?;
         if !dir.join(TAG).exists() {
             fs::write(dir.join(TAG), "Signature: 8a477f597d28d172789f06886806bc55\n")
-                .map_err(at(dir))?;
+                .map_err(with_path(dir))?;
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags};
 
 use super::{ExecError, Executor, Lane, Program};
-use crate::model::{Data, Digest, Exceeded, Ran, RunSpec, Usage, visible};
+use crate::model::{Data, Digest, Exceeded, Ran, RunSpec, Usage, escape_controls};
 use crate::sandbox::{Job, Launcher, SandboxError, wait_for};
 
 /// How long an interactor gets to reject what a program said before it failed. Until then it is not
@@ -230,6 +230,7 @@ impl Transcript {
         if self.bytes.is_empty() {
             return "(nothing was said)".into();
         }
-        visible(&self.bytes) + if self.bytes.len() >= TRANSCRIPT_BYTES { "\n…" } else { "" }
+        escape_controls(&self.bytes)
+            + if self.bytes.len() >= TRANSCRIPT_BYTES { "\n…" } else { "" }
     }
 }

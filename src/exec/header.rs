@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Executor, Lane, Program, Site, lock};
+use super::{Executor, Lane, Program, ToolchainEnv, lock};
 use crate::language::Plan;
 use crate::model::{Digest, Handin, Limits, PROGRAM_DIR, Ran};
 use crate::sandbox::Job;
@@ -32,7 +32,7 @@ impl Executor {
     pub(super) fn header_for(
         &self,
         plan: &Plan,
-        site: &Site,
+        tools: &ToolchainEnv,
         limits: Limits,
     ) -> Option<Arc<Program>> {
         let header = plan.header()?;
@@ -51,7 +51,7 @@ impl Executor {
         let compiler = self.toolchains.find(header.build.first()?).ok()?;
         compiler.version.as_ref().filter(|version| !version.contains("clang"))?;
         let made = Arc::new(
-            self.build(&header, site, &Handin::default(), limits, false).ok()?.program.ok()?,
+            self.build(&header, tools, &Handin::default(), limits, false).ok()?.program.ok()?,
         );
         made.dir(self).ok()?;
         lock(&self.headers).wanted.entry(key).or_default().1 = Some(Arc::clone(&made));

@@ -1,11 +1,11 @@
 //! Building programs and running them, with a cache for both. Whatever runs goes through here.
 
-mod archive;
 mod build;
+mod build_cache;
 mod cache;
 mod converse;
 mod header;
-mod pack;
+mod outcome_cache;
 mod program;
 
 use std::collections::HashMap;
@@ -14,8 +14,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use cache::Cache;
 pub use converse::Conversation;
-pub use pack::Pack;
-pub use program::{Program, Site};
+pub use outcome_cache::OutcomeCache;
+pub use program::{Program, ToolchainEnv};
 
 use crate::language::{MissingProgram, Toolchains};
 use crate::model::{Digest, Ran, RunSpec};
@@ -79,6 +79,7 @@ impl Executor {
     }
 
     fn launch(&self, lane: Lane, job: &Job) -> Result<Ran, ExecError> {
+        log::debug!("running {}", job.spec.command_line());
         // A launcher may have died since its last run, through no fault of this one.
         match self.with_launcher(lane, |launcher| launcher.run(job)) {
             Err(SandboxError::Died) => Ok(self.with_launcher(lane, |launcher| launcher.run(job))?),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::{ExecError, Executor, archive};
+use super::{ExecError, Executor, build_cache};
 use crate::language::{Installed, Toolchains, fill_limits};
 use crate::model::{
     Data, Digest, Exposure, File, Language, Limits, PROGRAM_DIR, RunSpec, TEMP_DIR,
@@ -13,7 +13,7 @@ use crate::sandbox::SYSTEM_PATH;
 
 /// The installed programs that a run can reach.
 #[derive(Clone, Debug, Default)]
-pub struct Site {
+pub struct ToolchainEnv {
     pub exposure: Exposure,
     /// Folders that come before the system's on the PATH.
     path: Vec<String>,
@@ -21,7 +21,7 @@ pub struct Site {
     env: BTreeMap<String, String>,
 }
 
-impl Site {
+impl ToolchainEnv {
     pub fn new(exposure: Exposure) -> Self {
         Self { exposure, ..Self::default() }
     }
@@ -83,6 +83,7 @@ impl Site {
         RunSpec {
             program: None,
             argv: argv.iter().map(|word| fill_limits(word, &limits)).collect(),
+            case_args: 0,
             env: fixed.into_iter().chain(self.env.clone()).chain(env.clone()).collect(),
             stdin: Data::default(),
             in_program: false,
@@ -101,7 +102,7 @@ pub struct Program {
     pub entry: Option<String>,
     /// Empty for a library.
     pub run: Vec<String>,
-    pub site: Site,
+    pub tools: ToolchainEnv,
     pub(super) data: Vec<File>,
     /// The run that builds it. With no arguments, its files are the program as they stand.
     pub(super) recipe: RunSpec,
@@ -121,13 +122,15 @@ impl Drop for Folder {
 impl Program {
     /// A plain run of it.
     pub fn spec(&self, limits: Limits) -> RunSpec {
-        self.spec_at(&self.site, limits)
+        self.spec_at(&self.tools, limits)
     }
 
-    /// As [`Self::spec`], at a site that has more than the program's own.
-    pub fn spec_at(&self, site: &Site, limits: Limits) -> RunSpec {
-        let mut spec =
-            RunSpec { program: Some(self.key), ..site.spec(&self.run, &self.language.env, limits) };
+    /// As [`Self::spec`], at a tools that has more than the program's own.
+    pub fn spec_at(&self, tools: &ToolchainEnv, limits: Limits) -> RunSpec {
+        let mut spec = RunSpec {
+            program: Some(self.key),
+            ..tools.spec(&self.run, &self.language.env, limits)
+        };
         spec.place(self.data.iter().cloned());
         spec
     }
@@ -150,19 +153,19 @@ impl Executor {
             let own = crate::sandbox::own_binary()?;
             std::io::copy(
                 &mut std::fs::File::open(own)?,
-                &mut archive::create(&folder.0, "judge", true)?,
+                &mut build_cache::create(&folder.0, "judge", true)?,
             )?;
             Ok::<_, std::io::Error>(folder)
         };
-        let site = Site::default();
+        let tools = ToolchainEnv::default();
         Ok(Program {
             key: Digest::of(&name),
             language: Language { name: "builtin".into(), ..Language::default() },
             entry: None,
             run: vec![format!("{PROGRAM_DIR}/judge"), "solve".into(), name.into()],
             data: Vec::new(),
-            recipe: site.spec(&[], &BTreeMap::new(), Limits::BUILD),
-            site,
+            recipe: tools.spec(&[], &BTreeMap::new(), Limits::BUILD),
+            tools,
             dir: OnceLock::from(Ok(copy()?)),
         })
     }

@@ -28,13 +28,13 @@ const LARGEST: usize = 16 * 1024;
 pub type Exposing = Case;
 
 /// A generated case, made when the first submission needs it.
-struct Posed(Seed, OnceLock<Result<Case, String>>);
+struct LazyCase(Seed, OnceLock<Result<Case, String>>);
 
 struct Search<'a> {
     trials: Trials<'a>,
-    inputs: Vec<Posed>,
+    inputs: Vec<LazyCase>,
     /// In rising size.
-    small: Vec<Posed>,
+    small: Vec<LazyCase>,
     /// The inputs of hidden cases, which no student may be shown.
     secrets: HashSet<Digest>,
 }
@@ -60,7 +60,7 @@ pub fn stress(
             return Vec::new();
         }
     };
-    let posed = |seed, size| Posed(Seed { seed, size }, OnceLock::new());
+    let lazy = |seed, size| LazyCase(Seed { seed, size }, OnceLock::new());
     // Sizes rise with the square, so a third of the inputs are tiny.
     let size =
         |index: u32| 1 + (99.0 * (f64::from(index) / f64::from(count.max(2) - 1)).powi(2)) as u32;
@@ -71,11 +71,11 @@ pub fn stress(
     let search = Search {
         trials,
         secrets: hidden.map(|case| case.input.digest).collect(),
-        inputs: free(1).zip(0..count).map(|(seed, index)| posed(seed, size(index))).collect(),
+        inputs: free(1).zip(0..count).map(|(seed, index)| lazy(seed, size(index))).collect(),
         small: SIZES
             .iter()
             .flat_map(|&size| {
-                free(1_000_000 * u64::from(size)).take(SEEDS).map(move |seed| posed(seed, size))
+                free(1_000_000 * u64::from(size)).take(SEEDS).map(move |seed| lazy(seed, size))
             })
             .collect(),
     };
@@ -118,12 +118,12 @@ enum Stopped {
 }
 
 impl Search<'_> {
-    fn case<'p>(&self, Posed(seed, case): &'p Posed) -> Result<&'p Case, String> {
+    fn case<'p>(&self, LazyCase(seed, case): &'p LazyCase) -> Result<&'p Case, String> {
         let make = || {
             let input = self.trials.generate(*seed)?;
             self.trials
                 .validate(&input)
-                .and_then(|()| self.trials.pose(input))
+                .and_then(|()| self.trials.make_case(input))
                 .map_err(|error| format!("with seed {} and size {}, {error}", seed.seed, seed.size))
         };
         case.get_or_init(make).as_ref().map_err(Clone::clone)
@@ -132,11 +132,11 @@ impl Search<'_> {
     fn examine(&self, submission: &Submission) -> Result<Option<Found>, Stopped> {
         let Some(program) = self.trials.build(submission) else { return Ok(None) };
         let started = Instant::now();
-        for (tried, posed) in self.inputs.iter().enumerate() {
+        for (tried, lazy) in self.inputs.iter().enumerate() {
             if started.elapsed() > SEARCH_TIME || interrupted() {
                 return Err(Stopped::Slow(tried));
             }
-            let case = self.case(posed).map_err(Stopped::Fault)?;
+            let case = self.case(lazy).map_err(Stopped::Fault)?;
             let answer = self.trials.run(case, &program);
             match answer.verdict {
                 Verdict::Accepted => {}
@@ -145,9 +145,9 @@ impl Search<'_> {
                 }
                 _ if self.secrets.contains(&case.input.digest) => {}
                 _ => {
-                    let found = Found { seed: posed.0, case: case.clone(), answer };
+                    let found = Found { seed: lazy.0, case: case.clone(), answer };
                     let found = self.minimise(&program, found);
-                    self.trials.vouch_for(&found.case).map_err(Stopped::Fault)?;
+                    self.trials.verify(&found.case).map_err(Stopped::Fault)?;
                     return Ok(Some(found));
                 }
             }
@@ -167,19 +167,18 @@ impl Search<'_> {
             })
         };
         let first_size = best.seed.size;
-        for posed in self.small.iter().take_while(|_| in_time()) {
+        for lazy in self.small.iter().take_while(|_| in_time()) {
             // Once one size fails, the larger ones have nothing smaller to offer.
-            if posed.0.size > best.seed.size || posed.0.size == first_size && first_size > SIZES[8]
-            {
+            if lazy.0.size > best.seed.size || lazy.0.size == first_size && first_size > SIZES[8] {
                 break;
             }
             let Some(case) =
-                self.case(posed).ok().filter(|case| case.input.len < best.case.input.len)
+                self.case(lazy).ok().filter(|case| case.input.len < best.case.input.len)
             else {
                 continue;
             };
             if let Some(answer) = fails_alike(case) {
-                best = Found { seed: posed.0, case: case.clone(), answer };
+                best = Found { seed: lazy.0, case: case.clone(), answer };
                 if verdict == Verdict::TimeLimit {
                     break;
                 }
@@ -198,7 +197,8 @@ impl Search<'_> {
         if let Some(text) = text.filter(|_| is_editable) {
             shrink(text, in_time, |smaller| {
                 let input = Data::new(smaller);
-                let case = self.trials.validate(&input).and_then(|()| self.trials.pose(input)).ok();
+                let case =
+                    self.trials.validate(&input).and_then(|()| self.trials.make_case(input)).ok();
                 let Some((answer, case)) = case.and_then(|case| Some((fails_alike(&case)?, case)))
                 else {
                     return false;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{ExportError, refuse};
-use crate::model::{Case, CaseInfo, Group, Problem, Rubric, round_score};
+use crate::model::{Case, CaseInfo, Group, Problem, ScoringPlan, round_score};
 
 /// Drops all that only served to prepare `prepared`, whose cases now hold what came of it.
 pub fn freeze(prepared: &Problem) -> Result<Problem, ExportError> {
@@ -36,18 +36,18 @@ pub fn without_hidden(whole: &Problem) -> Problem {
         // Its points are weights in the groups around it, so they are shared out before those scale them.
         let mut unscaled = whole.groups.clone();
         around(&whole.groups, group.parent).for_each(|outer| unscaled[outer].points = None);
-        let rubric = Rubric::new(&unscaled, &infos);
+        let scoring_plan = ScoringPlan::new(&unscaled, &infos);
         let is_extra = around(&unscaled, Some(index)).any(|outer| unscaled[outer].extra_credit);
         let kept = whole.cases.iter().enumerate().filter(|&(number, case)| {
-            !case.hidden && is_inside(case) && rubric.is_extra(number) == is_extra
+            !case.hidden && is_inside(case) && scoring_plan.is_extra(number) == is_extra
         });
-        group.points = Some(kept.fold(0.0, |sum, (number, _)| sum + rubric.worth(number)));
+        group.points = Some(kept.fold(0.0, |sum, (number, _)| sum + scoring_plan.worth(number)));
     }
     // A package's secret case with `full_feedback` is shown only to those who have failed it.
     let is_secret = |case: &Case| whole.package.is_some() && !case.name.starts_with("sample/");
     problem.cases.retain(|case| !case.hidden && !is_secret(case));
     keep_used_groups(&mut problem);
-    let (kept, all) = (rubric(&problem).max_score(), rubric(whole).max_score());
+    let (kept, all) = (scoring_plan(&problem).max_score(), scoring_plan(whole).max_score());
     problem.weight =
         whole.weight.map(|weight| if all > 0.0 { weight * kept / all } else { weight });
     problem
@@ -56,14 +56,14 @@ pub fn without_hidden(whole: &Problem) -> Problem {
 /// What full marks on all of the problems come to.
 pub fn total(problems: &[Problem]) -> f64 {
     let worth = |problem: &Problem| {
-        let most = rubric(problem).max_score();
+        let most = scoring_plan(problem).max_score();
         problem.weight.filter(|_| most > 0.0).unwrap_or(most)
     };
     round_score(problems.iter().map(worth).sum())
 }
 
-pub(super) fn rubric(problem: &Problem) -> Rubric {
-    Rubric::new(&problem.groups, &infos(problem))
+pub(super) fn scoring_plan(problem: &Problem) -> ScoringPlan {
+    ScoringPlan::new(&problem.groups, &infos(problem))
 }
 
 /// As much of each case as scoring needs.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::freeze::rubric;
+use super::freeze::scoring_plan;
 use super::{ExportError, refuse};
 use crate::model::{Action, Case, Checker, Digest, File, Handin, Problem, Settings, Tool};
 
@@ -94,7 +94,7 @@ pub fn verify(wanted: &Problem, copy: &Problem, scoring: bool) -> Result<(), Exp
     if scoring && wanted.groups != copy.groups {
         return lost("its groups");
     }
-    let worths = [rubric(wanted), rubric(copy)];
+    let worths = [scoring_plan(wanted), scoring_plan(copy)];
     for (index, (case, copied)) in wanted.cases.iter().zip(&copy.cases).enumerate() {
         let gap = (worths[0].worth(index) - worths[1].worth(index)).abs();
         let points = scoring && (gap > 1e-6 || case.group != copied.group);

@@ -9,7 +9,7 @@ use std::path::Path;
 use toml::{Table, Value};
 
 use super::keys::{self, Keys};
-use crate::content::at;
+use crate::content::with_path;
 use crate::language;
 use crate::model::{Action, Case, Data, Digest, ExitCode, FORMAT, File, Problem, Scoring, Tool};
 
@@ -34,7 +34,7 @@ pub fn write_problem(problem: &Problem, dir: &Path) -> io::Result<()> {
         return super::package::write(problem, dir);
     }
     // With this folder in place, the loader looks for cases in no other.
-    fs::create_dir_all(dir.join("cases")).map_err(at(dir))?;
+    fs::create_dir_all(dir.join("cases")).map_err(with_path(dir))?;
     let mut writer = Writer::new(dir);
     let same_suite = |a: &Case, b: &Case| matches!((&a.action, &b.action), (Action::Test { suite: a, .. }, Action::Test { suite: b, .. }) if a == b);
     let cases = problem.cases.chunk_by(same_suite).map(|cases| writer.case(problem, cases));
@@ -91,7 +91,7 @@ pub(super) fn put(path: &Path, data: &Data, executable: bool) -> io::Result<()> 
                 .open(path)?,
         )
     };
-    write().map_err(at(path))
+    write().map_err(with_path(path))
 }
 
 struct Writer<'a> {

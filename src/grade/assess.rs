@@ -16,16 +16,16 @@ impl From<CompareError> for ExecError {
 }
 
 /// Finds expected output that no program could match, or that every program would.
-pub fn vet(case: &Case) -> Result<(), String> {
+pub fn validate(case: &Case) -> Result<(), String> {
     let how = &case.settings.comparison;
     let Some(expected) = &case.expected else { return Ok(()) };
     let read = || expected.bytes().map_err(|error| error.to_string());
     match case.action {
-        Action::Call { .. } => compare::python::vet(&String::from_utf8_lossy(&read()?)),
+        Action::Call { .. } => compare::python::validate(&String::from_utf8_lossy(&read()?)),
         _ if case.settings.checker.is_none()
             && (how.extract.is_some() || matches!(how.mode, Mode::Contains | Mode::Regex)) =>
         {
-            compare::vet(how, &read()?)
+            compare::validate(how, &read()?)
         }
         _ => Ok(()),
     }
@@ -172,7 +172,7 @@ fn returned(case: &Case, raises: Option<&str>, ran: &Ran) -> Result<Outcome, Exe
     if let Some(message) = report.strip_prefix("invalid ") {
         return Ok(Outcome::judge_error(format!(
             "the case's `call` or `setup` cannot be run: {}",
-            shorten(&crate::model::visible_line(message), 200)
+            shorten(&crate::model::escape_line(message), 200)
         )));
     }
     Ok(match (report.strip_prefix("raise "), raises, &case.expected) {
@@ -188,7 +188,7 @@ fn returned(case: &Case, raises: Option<&str>, ran: &Ran) -> Result<Outcome, Exe
         (Some(_), None, _) => crashed(format!("raised {}", last_words().unwrap_or_default())),
         (None, Some(wanted), _) => Outcome::wrong(format!(
             "should raise {wanted}, but returned {}",
-            shorten(&crate::model::visible_line(&report), 80)
+            shorten(&crate::model::escape_line(&report), 80)
         )),
         (None, None, Some(expected)) => judged(compare::python::compare_values(
             &case.settings.comparison,

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::outcome::{EXCERPT, Outcome};
 use super::tools::Ready;
 use super::{Grader, Prepared};
-use crate::exec::{ExecError, Lane, Program, Site};
+use crate::exec::{ExecError, Lane, Program, ToolchainEnv};
 use crate::model::{
     Action, Case, Data, Digest, Exceeded, File, Limits, PROGRAM_DIR, Ran, RunSpec, Verdict, shorten,
 };
@@ -45,12 +45,12 @@ fn limits_for(case: &Case, program: &Program) -> Limits {
 impl Grader<'_> {
     pub(super) fn spec(&self, case: &Case, program: &Program) -> Result<RunSpec, Unfit> {
         let settings = &case.settings;
-        let mut site = Cow::Borrowed(&program.site);
+        let mut tools = Cow::Borrowed(&program.tools);
         let is_plain = settings.wrapper.is_empty() && case.command().is_none();
-        let mut wrapper = if is_plain { Vec::new() } else { self.equip(case, site.to_mut())? };
-        let mut spec = program.spec_at(&site, limits_for(case, program));
+        let mut wrapper = if is_plain { Vec::new() } else { self.add_tools(case, tools.to_mut())? };
+        let mut spec = program.spec_at(&tools, limits_for(case, program));
         match &case.action {
-            Action::Run => spec.argv.extend_from_slice(&case.args),
+            Action::Run => spec.add_case_args(&case.args),
             Action::Call { setup, code, .. } => {
                 let entry = program.entry.as_ref().filter(|_| program.language.name == "python");
                 let entry = format!(
@@ -98,22 +98,26 @@ impl Grader<'_> {
     /// Makes the programs that a case's wrapper and command name available, and returns the wrapper.
     /// If either starts with one that this machine lacks, it would fail for every student alike, so
     /// that is the judge's error.
-    pub(super) fn equip(&self, case: &Case, site: &mut Site) -> Result<Vec<String>, ExecError> {
+    pub(super) fn add_tools(
+        &self,
+        case: &Case,
+        tools: &mut ToolchainEnv,
+    ) -> Result<Vec<String>, ExecError> {
         const SHELL_WORDS: [&str; 17] = [
             "cd", "if", "for", "while", "until", "case", "set", "exit", "export", "exec", "ulimit",
             "umask", "read", "eval", "trap", "unset", "command",
         ];
         let mut wrapper = case.settings.wrapper.clone();
-        self.executor.resolve(&mut wrapper, site, true)?;
+        self.executor.resolve(&mut wrapper, tools, true)?;
         let Some(line) = case.command() else { return Ok(wrapper) };
-        site.add_named_in(line, &self.executor.toolchains);
+        tools.add_named_in(line, &self.executor.toolchains);
         let is_name = |word: &&str| {
             word.starts_with(char::is_alphabetic)
                 && word.chars().all(|c| c.is_alphanumeric() || "+-._".contains(c))
                 && !SHELL_WORDS.contains(word)
         };
         if let Some(first) = line.split_whitespace().find(|word| *word != "!").filter(is_name) {
-            site.add(&*self.executor.toolchains.find_untrusted(first)?);
+            tools.add(&*self.executor.toolchains.find_untrusted(first)?);
         }
         Ok(wrapper)
     }

@@ -9,7 +9,7 @@ use super::timing::time_factor;
 use super::tools::{Ready, ToolError};
 use super::{Grader, Prepared};
 use crate::compare;
-use crate::exec::{ExecError, Pack};
+use crate::exec::{ExecError, OutcomeCache};
 use crate::model::{Bound, Case, Data, Digest, Package, ProblemResult, Verdict, list, show_millis};
 
 impl Grader<'_> {
@@ -40,7 +40,7 @@ impl Grader<'_> {
             }
         }
         let complaint = |case: &Case| {
-            let ask = |(index, pack, validator): &(usize, Pack, Ready)| {
+            let ask = |(index, pack, validator): &(usize, OutcomeCache, Ready)| {
                 self.validate(
                     prepared,
                     validator,
@@ -170,7 +170,7 @@ impl Grader<'_> {
         }
         // One timeout settles it, and groups must not stop the search early.
         prepared.problem.stop_after_timeouts = Some(1);
-        prepared.rubric = crate::model::Rubric::new(&[], &prepared.result.cases);
+        prepared.scoring_plan = crate::model::ScoringPlan::new(&[], &prepared.result.cases);
         let prepared = &*prepared;
         let must_time_out = |name: &str| {
             prepared.problem.expect.get(name).is_some_and(|expected| {

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::{Grader, Prepared};
 use crate::content::{decode, read_tree};
 use crate::exec::{ExecError, Program};
-use crate::language::{self, Plan, Unplanned, Wish};
+use crate::language::{self, Plan, PlanRequest, Unplanned};
 use crate::model::{
     BuildInfo, Digest, File, Language, SourceInfo, Submission, SubmissionResult, Tool, Verdict,
-    visible,
+    escape_controls,
 };
 
 /// Sources are kept in the results up to this many bytes a file, and four times that a submission.
@@ -42,13 +42,19 @@ const NEEDS_MAKEFILE: &str = "a group's compiler flags cannot be applied: it bui
 
 /// Where a group changes a compiler's flags, which a Makefile would not pass on, the sources are
 /// compiled directly. `usual` are the languages without that change.
-fn without_makefile(plan: &Plan, files: &[File], wish: Wish, usual: &[Language]) -> Option<Plan> {
-    if plan.language.name != "make" || !usual.contains(&plan.language) || wish.languages == usual {
+fn without_makefile(
+    plan: &Plan,
+    files: &[File],
+    request: PlanRequest,
+    usual: &[Language],
+) -> Option<Plan> {
+    if plan.language.name != "make" || !usual.contains(&plan.language) || request.languages == usual
+    {
         return None;
     }
     let languages: Vec<_> =
-        wish.languages.iter().filter(|language| language.name != "make").cloned().collect();
-    let direct = language::plan(files, Wish { languages: &languages, ..wish }).ok()?;
+        request.languages.iter().filter(|language| language.name != "make").cloned().collect();
+    let direct = language::plan(files, PlanRequest { languages: &languages, ..request }).ok()?;
     usual
         .iter()
         .any(|language| {
@@ -84,7 +90,7 @@ impl Grader<'_> {
         let mut builds = Vec::new();
         for (variant, languages) in prepared.variants.iter().enumerate() {
             let problem = &prepared.problem;
-            let wish = Wish {
+            let request = PlanRequest {
                 problem: &problem.id,
                 handin: &problem.handin,
                 languages,
@@ -98,7 +104,7 @@ impl Grader<'_> {
                 outputs: &prepared.outputs,
             };
             let plan = files.as_ref().map_err(Clone::clone).and_then(|files| {
-                language::plan(files, wish).map_err(|error| match error {
+                language::plan(files, request).map_err(|error| match error {
                     // Packages come with solutions in every language that contests know.
                     Unplanned::Missing(_) if example && problem.package.is_some() => {
                         (Verdict::Skipped, "its language is not one that this judge knows".into())
@@ -108,28 +114,27 @@ impl Grader<'_> {
                     other => (Verdict::JudgeError, other.to_string()),
                 })
             });
-            let built =
-                plan.and_then(|plan| {
-                    if let Some(direct) = files.as_ref().ok().and_then(|files| {
-                        without_makefile(&plan, files, wish, &prepared.variants[0])
-                    }) {
-                        let built = self.build(prepared, &direct, variant, example, &mut row);
-                        return built.map_err(|(verdict, reason)| match verdict {
-                            Verdict::CompileError if matches!(builds.first(), Some(Ok(_))) => {
-                                (Verdict::JudgeError, NEEDS_MAKEFILE.into())
-                            }
-                            _ => (verdict, reason),
-                        });
-                    }
-                    if let Some((_, built)) =
-                        done.iter().find(|(language, _)| *language == plan.language)
-                    {
-                        return built.clone();
-                    }
-                    let built = self.build(prepared, &plan, variant, example, &mut row);
-                    done.push((plan.language, built.clone()));
-                    built
-                });
+            let built = plan.and_then(|plan| {
+                if let Some(direct) = files.as_ref().ok().and_then(|files| {
+                    without_makefile(&plan, files, request, &prepared.variants[0])
+                }) {
+                    let built = self.build(prepared, &direct, variant, example, &mut row);
+                    return built.map_err(|(verdict, reason)| match verdict {
+                        Verdict::CompileError if matches!(builds.first(), Some(Ok(_))) => {
+                            (Verdict::JudgeError, NEEDS_MAKEFILE.into())
+                        }
+                        _ => (verdict, reason),
+                    });
+                }
+                if let Some((_, built)) =
+                    done.iter().find(|(language, _)| *language == plan.language)
+                {
+                    return built.clone();
+                }
+                let built = self.build(prepared, &plan, variant, example, &mut row);
+                done.push((plan.language, built.clone()));
+                built
+            });
             builds.push(built);
         }
         row.reason =
@@ -170,7 +175,8 @@ impl Grader<'_> {
             SourceInfo {
                 path: file.path.clone(),
                 digest: file.data.digest,
-                text: text.and_then(|text| self.excerpts().keep_text(&visible(text.as_bytes()))),
+                text: text
+                    .and_then(|text| self.excerpts().keep_text(&escape_controls(text.as_bytes()))),
             }
         };
         files.iter().map(&mut info).collect()
@@ -188,7 +194,7 @@ impl Grader<'_> {
         row.language = Some(plan.language.name.clone());
         let build = match self.executor.build(
             plan,
-            &prepared.site,
+            &prepared.tools,
             &problem.handin,
             problem.own_limits.build,
             prepared.needs_entry,

@@ -18,7 +18,7 @@ mod trial;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use assess::vet;
+pub use assess::validate;
 pub use contestant::Entrant;
 pub use prepare::Prepared;
 pub use trial::{Answer, Trials, unfit_for_trials};

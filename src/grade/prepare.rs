@@ -9,11 +9,11 @@ use super::contestant::Contestant;
 use super::outcome::EXCERPT;
 use super::tools::{Ready, ToolError};
 use super::{Entrant, Grader};
-use crate::exec::{ExecError, Site};
+use crate::exec::{ExecError, ToolchainEnv};
 use crate::language::exposure_of;
 use crate::model::{
-    Action, Case, CaseInfo, Checker, Data, KIB, Language, Problem, ProblemResult, Rubric, list,
-    millis,
+    Action, Case, CaseInfo, Checker, Data, KIB, Language, Problem, ProblemResult, ScoringPlan,
+    list, millis,
 };
 
 /// A problem whose cases are complete, but for those that have a fault.
@@ -21,8 +21,8 @@ pub struct Prepared {
     pub problem: Problem,
     /// Its cases, its faults and the reference's row, but no submissions yet.
     pub result: ProblemResult,
-    pub(super) rubric: Rubric,
-    pub(super) site: Site,
+    pub(super) scoring_plan: ScoringPlan,
+    pub(super) tools: ToolchainEnv,
     /// The sets of languages that its cases use. The problem's own comes first.
     pub(super) variants: Vec<Arc<Vec<Language>>>,
     /// Whether any case starts the program itself.
@@ -84,7 +84,7 @@ impl Prepared {
             .filter(|case| wanted(&case.name) || case.group.as_deref().is_some_and(&wanted));
         let kept: HashSet<Arc<str>> = kept.map(|case| Arc::clone(&case.name)).collect();
         self.result.groups =
-            self.rubric.narrowed(|case| kept.contains(&self.result.cases[case].name));
+            self.scoring_plan.narrowed(|case| kept.contains(&self.result.cases[case].name));
         self.problem.cases.retain(|case| kept.contains(case.name.as_str()));
         self.result.cases.retain(|case| kept.contains(&case.name));
         self.result
@@ -93,7 +93,7 @@ impl Prepared {
             .for_each(|row| row.cases.retain(|case| kept.contains(&case.name)));
         // What is declared of an example holds for the whole problem, not for a part.
         self.problem.expect.clear();
-        self.rubric = Rubric::new(&self.result.groups, &self.result.cases);
+        self.scoring_plan = ScoringPlan::new(&self.result.groups, &self.result.cases);
         self.problem.cases.len()
     }
 }
@@ -126,14 +126,14 @@ impl Grader<'_> {
                 groups,
                 ..ProblemResult::default()
             },
-            rubric: Rubric::default(),
-            site: Site::new(exposure_of(&problem.expose)),
+            scoring_plan: ScoringPlan::default(),
+            tools: ToolchainEnv::new(exposure_of(&problem.expose)),
             variants,
             needs_entry: problem.cases.iter().any(|case| {
                 case.command().is_none_or(|line| line.contains("{run}") || line.contains("{entry}"))
             }),
             lacks: problem.cases.iter().find_map(|case| {
-                match self.equip(case, &mut Site::default()) {
+                match self.add_tools(case, &mut ToolchainEnv::default()) {
                     Err(ExecError::Missing(missing)) => Some(missing.0),
                     _ => None,
                 }
@@ -261,6 +261,6 @@ impl Grader<'_> {
             expected_digest: case.expected.as_ref().map(|expected| expected.digest),
         };
         prepared.result.cases = prepared.problem.cases.iter().map(info).collect();
-        prepared.rubric = Rubric::new(&prepared.result.groups, &prepared.result.cases);
+        prepared.scoring_plan = ScoringPlan::new(&prepared.result.groups, &prepared.result.cases);
     }
 }

@@ -3,15 +3,16 @@
 use rayon::prelude::*;
 
 use super::outcome::{EXCERPT, Outcome};
-use super::{Grader, Prepared, suite, vet};
-use crate::exec::Pack;
+use super::{Grader, Prepared, suite, validate};
+use crate::exec::OutcomeCache;
 use crate::model::{Action, Case, Ran, SubmissionResult, Verdict, shorten};
 
 impl Grader<'_> {
     /// Fills in what cases leave to the reference, and turns each suite into its tests.
     pub(super) fn take_answers(&self, prepared: &mut Prepared, afresh: bool) {
         let Some(reference) = &prepared.reference else { return };
-        let pack = Pack::open(self.executor.cache.as_ref().filter(|_| !afresh), reference.key());
+        let pack =
+            OutcomeCache::open(self.executor.cache.as_ref().filter(|_| !afresh), reference.key());
         let wanted =
             |case: &&Case| case.takes_answers() && !prepared.faults.contains_key(&case.name);
         let cases = &prepared.problem.cases;
@@ -52,7 +53,7 @@ impl Grader<'_> {
     pub(super) fn answer(
         &self,
         prepared: &Prepared,
-        pack: &Pack,
+        pack: &OutcomeCache,
         case: &Case,
     ) -> Result<Vec<Case>, Box<Outcome>> {
         let failed = |what: String| Box::new(Outcome::judge_error(format!("the reference {what}")));
@@ -113,7 +114,7 @@ impl Grader<'_> {
                 written.clone().ok_or_else(|| failed(format!("did not write the file {name}")))?,
             );
         }
-        vet(&case)
+        validate(&case)
             .map_err(|error| failed(format!("gives an answer that cannot be used: {error}")))?;
         Ok(vec![case])
     }

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::contestant::Contestant;
 use super::outcome::Outcome;
 use super::{Entrant, Grader, Prepared, lock, suite};
-use crate::exec::{Pack, interrupted};
+use crate::exec::{OutcomeCache, interrupted};
 use crate::model::{Action, CaseResult, Skips, Submission, SubmissionResult, Verdict};
 
 /// One submission on its way through a problem.
@@ -29,11 +29,11 @@ struct Row<'a> {
 
 impl<'a> Row<'a> {
     fn skips(&self) -> Skips<'a> {
-        let Prepared { rubric, problem, .. } = self.prepared;
+        let Prepared { scoring_plan, problem, .. } = self.prepared;
         if self.thorough {
-            Skips::thorough(rubric)
+            Skips::thorough(scoring_plan)
         } else {
-            Skips::new(rubric, problem.stop_after_timeouts)
+            Skips::new(scoring_plan, problem.stop_after_timeouts)
         }
     }
 
@@ -101,8 +101,11 @@ impl Grader<'_> {
         self.conclude(&mut row, true).unwrap_or(row.contestant.row)
     }
 
-    fn pack(&self, row: &Row) -> Pack<'_> {
-        Pack::open(self.executor.cache.as_ref().filter(|_| !row.afresh), row.contestant.key())
+    fn pack(&self, row: &Row) -> OutcomeCache<'_> {
+        OutcomeCache::open(
+            self.executor.cache.as_ref().filter(|_| !row.afresh),
+            row.contestant.key(),
+        )
     }
 
     /// Each worker that has nothing else to do joins in, and takes the next case.
@@ -132,7 +135,7 @@ impl Grader<'_> {
     }
 
     /// The outcome of one case, and whether it came from the cache.
-    fn outcome(&self, row: &Row, pack: &Pack, index: usize) -> (Outcome, bool) {
+    fn outcome(&self, row: &Row, pack: &OutcomeCache, index: usize) -> (Outcome, bool) {
         let prepared = row.prepared;
         let case = &prepared.problem.cases[index];
         let program = match (

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::outcome::Outcome;
-use crate::model::{Case, Ran, Verdict, shorten, visible};
+use crate::model::{Case, Ran, Verdict, escape_controls, shorten};
 
 const SKIPPED: &str = "the test was skipped";
 
@@ -18,7 +18,7 @@ pub fn outcome(junit: &str, ran: &Ran) -> Outcome {
         read(&crate::content::decode(bytes)).map_err(|error| {
             format!(
                 "{junit} is not a JUnit report: {}",
-                shorten(&visible(error.to_string().as_bytes()), 200)
+                shorten(&escape_controls(error.to_string().as_bytes()), 200)
             )
         })
     };
@@ -46,7 +46,7 @@ fn read(xml: &str) -> Result<Vec<(String, Option<String>)>, roxmltree::Error> {
             .filter_map(|key| node.attribute(*key))
             .filter(|part| !part.is_empty())
             .collect();
-        let name = crate::model::visible_line(&shorten(&parts.join("."), 200));
+        let name = crate::model::escape_line(&shorten(&parts.join("."), 200));
         let complaint = node.children().find(|child| {
             ["failure", "error", "skipped"].iter().any(|tag| child.has_tag_name(*tag))
         });
@@ -63,7 +63,7 @@ fn read(xml: &str) -> Result<Vec<(String, Option<String>)>, roxmltree::Error> {
             if complaint.has_tag_name("skipped") {
                 SKIPPED.into()
             } else {
-                visible(shorten(text.unwrap_or("the test failed"), 1000).as_bytes())
+                escape_controls(shorten(text.unwrap_or("the test failed"), 1000).as_bytes())
             }
         });
         let count = seen.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Grader, Prepared};
 use crate::builtin::{self, Builtin};
-use crate::exec::{ExecError, Pack, Program};
-use crate::language::{self, Unplanned, Wish};
+use crate::exec::{ExecError, OutcomeCache, Program};
+use crate::language::{self, PlanRequest, Unplanned};
 use crate::model::{
     Data, End, ExitCode, Handin, Language, Limits, Ran, Seed, Tool, fault, shorten,
 };
@@ -65,7 +65,7 @@ impl Grader<'_> {
         let about = |what: String| format!("the {role} {name} cannot be run: {what}");
         let plan = language::plan(
             files,
-            Wish {
+            PlanRequest {
                 problem: role,
                 handin: &handin,
                 languages: &languages,
@@ -87,7 +87,7 @@ impl Grader<'_> {
         })?;
         let build = self
             .executor
-            .build(&plan, &prepared.site, &handin, problem.own_limits.build, true)
+            .build(&plan, &prepared.tools, &handin, problem.own_limits.build, true)
             .map_err(|error| match error {
                 ExecError::Missing(_) => ToolError::Unrunnable(about(error.to_string())),
                 other => ToolError::Failed(about(other.to_string())),
@@ -98,10 +98,12 @@ impl Grader<'_> {
     }
 
     /// The cached runs of a tool.
-    pub(super) fn pack_of(&self, tool: &Ready) -> Pack<'_> {
+    pub(super) fn pack_of(&self, tool: &Ready) -> OutcomeCache<'_> {
         match tool {
-            Ready::Builtin(_) => Pack::default(),
-            Ready::Program(program) => Pack::open(self.executor.cache.as_ref(), program.key),
+            Ready::Builtin(_) => OutcomeCache::default(),
+            Ready::Program(program) => {
+                OutcomeCache::open(self.executor.cache.as_ref(), program.key)
+            }
         }
     }
 
@@ -109,7 +111,7 @@ impl Grader<'_> {
         &self,
         prepared: &Prepared,
         generator: &Ready,
-        pack: &Pack,
+        pack: &OutcomeCache,
         Seed { seed, size }: Seed,
     ) -> Result<Data, String> {
         let program = match generator {
@@ -118,7 +120,7 @@ impl Grader<'_> {
                     .executor
                     .sandbox
                     .scratch
-                    .keeper()
+                    .spill_dir()
                     .keep((builtin.generate)(seed, size).as_bytes())
                     .map_err(|error| error.to_string());
             }
@@ -145,7 +147,7 @@ impl Grader<'_> {
         &self,
         prepared: &Prepared,
         validator: &Ready,
-        pack: &Pack,
+        pack: &OutcomeCache,
         input: &Data,
         args: &[String],
     ) -> Result<Option<String>, String> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::tools::Ready;
 use super::{Entrant, Grader, Prepared};
-use crate::exec::{Pack, Program};
+use crate::exec::{OutcomeCache, Program};
 use crate::model::{
     Action, Case, Data, Digest, ExitCode, Mode, Problem, Seed, Settings, Submission, Verdict,
 };
@@ -83,7 +83,7 @@ impl<'a> Trials<'a> {
     }
 
     pub fn generate(&self, seed: Seed) -> Result<Data, String> {
-        self.grader.generate(self.prepared, &self.generator, &Pack::default(), seed)
+        self.grader.generate(self.prepared, &self.generator, &OutcomeCache::default(), seed)
     }
 
     pub fn can_validate(&self) -> bool {
@@ -93,25 +93,30 @@ impl<'a> Trials<'a> {
     /// Says why `input` is not known to be legal.
     pub fn validate(&self, input: &Data) -> Result<(), String> {
         self.validators.iter().try_for_each(|validator| {
-            let complaint =
-                self.grader.validate(self.prepared, validator, &Pack::default(), input, &[])?;
+            let complaint = self.grader.validate(
+                self.prepared,
+                validator,
+                &OutcomeCache::default(),
+                input,
+                &[],
+            )?;
             complaint.map_or(Ok(()), |why| Err(format!("the input is not valid: {why}")))
         })
     }
 
     /// A case for `input`, with the reference's answer.
-    pub fn pose(&self, input: Data) -> Result<Case, String> {
+    pub fn make_case(&self, input: Data) -> Result<Case, String> {
         let case =
             Case { exit_code: self.exit_code, ..Case::new("generated", input, &self.settings) };
         if !case.takes_answers() {
             return Ok(case);
         }
-        let answered = self.grader.answer(self.prepared, &Pack::default(), &case);
+        let answered = self.grader.answer(self.prepared, &OutcomeCache::default(), &case);
         Ok(answered.map_err(|outcome| outcome.reason.unwrap_or_default())?.pop().unwrap_or(case))
     }
 
     /// Makes sure that the reference itself passes `case`.
-    pub fn vouch_for(&self, case: &Case) -> Result<(), String> {
+    pub fn verify(&self, case: &Case) -> Result<(), String> {
         let reference = self.prepared.reference.as_ref();
         let Some(Ok(program)) = reference.and_then(|own| own.builds.first()) else { return Ok(()) };
         match self.run(case, program) {

@@ -5,7 +5,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use regex::Regex;
 
-use super::Wish;
+use super::PlanRequest;
 use crate::model::{File, Language, file_name};
 
 /// A file, with what planning needs to know of it.
@@ -137,7 +137,7 @@ pub fn code(text: &str) -> String {
 }
 
 /// The indices of the files that may be the entry point: none, the one, or the rivals.
-pub fn candidates(sources: &[Source], wish: Wish) -> Vec<usize> {
+pub fn candidates(sources: &[Source], request: PlanRequest) -> Vec<usize> {
     let all = |test: &dyn Fn(&Source) -> bool| -> Vec<usize> {
         (0..sources.len())
             .filter(|&index| {
@@ -147,7 +147,7 @@ pub fn candidates(sources: &[Source], wish: Wish) -> Vec<usize> {
     };
     let runnable =
         |source: &Source| source.language.is_some() || source.is_script() || source.native;
-    let named = wish
+    let named = request
         .handin
         .entry
         .iter()
@@ -165,7 +165,7 @@ pub fn candidates(sources: &[Source], wish: Wish) -> Vec<usize> {
         &|source| source.is_driver() && in_use(source),
         &|source| source.is_driver(),
         &|source| {
-            wish.focus.contains(&source.file.path)
+            request.focus.contains(&source.file.path)
                 && (source.has_main() || source.language.is_none() && runnable(source))
         },
         &|source| is_own(source) && source.has_main(),
@@ -190,7 +190,7 @@ pub fn candidates(sources: &[Source], wish: Wish) -> Vec<usize> {
     };
     let conventional = |source: &Source| {
         source.is_named_main()
-            || [&wish.problem.to_lowercase(), "solution", "index", "run"]
+            || [&request.problem.to_lowercase(), "solution", "index", "run"]
                 .contains(&source.file.stem().to_lowercase().as_str())
     };
     let rivals = found.clone();
@@ -199,8 +199,8 @@ pub fn candidates(sources: &[Source], wish: Wish) -> Vec<usize> {
     };
     let narrowings: [&dyn Fn(&Source) -> bool; 6] = [
         &|source| !source.is_test(),
-        &|source| wish.handin.required.contains(&source.file.path),
-        &|source| source.defines(wish.called),
+        &|source| request.handin.required.contains(&source.file.path),
+        &|source| source.defines(request.called),
         &|source| source.is_named_main(),
         &|source| !imported(source),
         &conventional,

@@ -5,7 +5,7 @@ use std::io;
 use bstr::ByteSlice;
 
 use super::entry::{self, Source};
-use super::{Unplanned, Wish, java};
+use super::{PlanRequest, Unplanned, java};
 use crate::content::decode;
 use crate::model::{Data, File, Handin, Language, MIB, file_name, list, split_extension};
 
@@ -46,9 +46,9 @@ fn language_of<'a>(
 }
 
 /// The student's own files, under the names that the problem and the language ask for.
-pub fn gather<'a>(files: &[File], wish: Wish<'a>) -> Result<Vec<Source<'a>>, Unplanned> {
-    let required = &wish.handin.required;
-    let mut files = unwrap(files, wish.handin);
+pub fn gather<'a>(files: &[File], request: PlanRequest<'a>) -> Result<Vec<Source<'a>>, Unplanned> {
+    let required = &request.handin.required;
+    let mut files = unwrap(files, request.handin);
     for name in required {
         bring_to(name, required.len() == 1, &mut files);
     }
@@ -57,7 +57,7 @@ pub fn gather<'a>(files: &[File], wish: Wish<'a>) -> Result<Vec<Source<'a>>, Unp
         .any(|file| file.extension().eq_ignore_ascii_case("py") && file.path != "__init__.py");
     let is_in_the_way = |file: &File| {
         // What an earlier run left behind is not this one's output.
-        wish.outputs.contains(&file.path)
+        request.outputs.contains(&file.path)
             // It would make test runners take the working folder for a package.
             || file.path == "__init__.py" && (has_modules || file.data.len == 0)
             // Programs run from the class path, and an IDE's module may ask for its test framework.
@@ -66,7 +66,7 @@ pub fn gather<'a>(files: &[File], wish: Wish<'a>) -> Result<Vec<Source<'a>>, Unp
     files.retain(|file| required.contains(&file.path) || !is_in_the_way(file));
     let mut sources = files
         .into_iter()
-        .map(|file| read(file, false, wish.languages))
+        .map(|file| read(file, false, request.languages))
         .collect::<Result<Vec<_>, _>>()?;
     let absent: Vec<_> = required
         .iter()

@@ -1,19 +1,19 @@
 //! From a set of files to the commands that build and run them, and the programs those need.
 
+mod dependencies;
 mod derived;
 mod entry;
 mod gather;
 mod java;
 mod plan;
-mod reach;
 mod template;
 mod toolchain;
 
 use std::sync::{Arc, LazyLock};
 
+pub use dependencies::reachable;
 pub use gather::is_runnable;
-pub use plan::{Plan, Unplanned, Wish, plan};
-pub use reach::reachable;
+pub use plan::{Plan, PlanRequest, Unplanned, plan};
 pub use template::{PLACEHOLDERS, fill_limits};
 pub use toolchain::{Installed, MissingProgram, Toolchains, exposure_of};
 

@@ -10,7 +10,7 @@ use crate::model::{File, Handin, Language, PROGRAM_DIR, list, show_size};
 
 /// What the problem wants of a program.
 #[derive(Clone, Copy)]
-pub struct Wish<'a> {
+pub struct PlanRequest<'a> {
     pub problem: &'a str,
     pub handin: &'a Handin,
     pub languages: &'a [Language],
@@ -55,22 +55,22 @@ pub enum Unplanned {
     Io(#[from] io::Error),
 }
 
-pub fn plan(files: &[File], wish: Wish) -> Result<Plan, Unplanned> {
-    let handin = wish.handin;
+pub fn plan(files: &[File], request: PlanRequest) -> Result<Plan, Unplanned> {
+    let handin = request.handin;
     if let Some(largest) = handin
         .largest
         .filter(|&largest| files.iter().map(|file| file.data.len).sum::<u64>() > largest)
     {
         return Err(Unplanned::TooLong(largest));
     }
-    let own = gather(files, wish)?;
+    let own = gather(files, request)?;
     let language = own.iter().find_map(|source| source.language);
     let supplied = language
         .and_then(|language| handin.supplied_for.get(&language.name))
         .unwrap_or(&handin.supplied);
     let mut sources = supplied
         .iter()
-        .map(|file| read(file.clone(), true, wish.languages))
+        .map(|file| read(file.clone(), true, request.languages))
         .collect::<Result<Vec<_>, _>>()?;
     sources.extend(
         own.into_iter()
@@ -85,14 +85,14 @@ pub fn plan(files: &[File], wish: Wish) -> Result<Plan, Unplanned> {
             ),
         }));
     }
-    if let Some(plan) = project(&sources, wish) {
+    if let Some(plan) = project(&sources, request) {
         return Ok(plan);
     }
-    match entry::candidates(&sources, wish).as_slice() {
-        &[entry] => Ok(program(&sources, entry, wish)),
-        _ if !wish.needs_entry => Ok(library(&sources)),
+    match entry::candidates(&sources, request).as_slice() {
+        &[entry] => Ok(program(&sources, entry, request)),
+        _ if !request.needs_entry => Ok(library(&sources)),
         [] => {
-            let known = wish
+            let known = request
                 .languages
                 .iter()
                 .flat_map(|language| language.extensions.first())
@@ -148,12 +148,12 @@ impl Plan {
 }
 
 /// A folder with a Makefile or the like.
-fn project(sources: &[Source], wish: Wish) -> Option<Plan> {
+fn project(sources: &[Source], request: PlanRequest) -> Option<Plan> {
     let marked = |language: &Language| {
         sources.iter().find(|source| language.markers.contains(&source.file.path))
     };
     let (language, marker) =
-        wish.languages.iter().find_map(|language| Some((language, marked(language)?)))?;
+        request.languages.iter().find_map(|language| Some((language, marked(language)?)))?;
     // A student's own build could leave out the problem's driver.
     let is_cargo = language.name == "cargo";
     if !marker.supplied && !is_cargo && sources.iter().any(Source::is_driver) {
@@ -169,19 +169,19 @@ fn project(sources: &[Source], wish: Wish) -> Option<Plan> {
     }
     let mut plan = Plan::new(language.clone(), sources).with_commands(Vec::new(), "");
     plan.script.clone_from(&marker.text);
-    if let [entry] = entry::candidates(sources, wish)[..]
+    if let [entry] = entry::candidates(sources, request)[..]
         && sources[entry].language.is_none()
         && sources[entry].file.path != marker.file.path
     {
         plan.otherwise = script(sources, &sources[entry]).run;
     }
-    if !wish.needs_entry && is_cargo {
+    if !request.needs_entry && is_cargo {
         (plan.build, plan.run) = (Vec::new(), Vec::new());
     }
     Some(plan)
 }
 
-fn program(sources: &[Source], entry: usize, wish: Wish) -> Plan {
+fn program(sources: &[Source], entry: usize, request: PlanRequest) -> Plan {
     let first = &sources[entry];
     let Some(mut language) = first.language else { return script(sources, first) };
     // C beside C++ is linked as C++, wherever `main` is.
@@ -212,7 +212,7 @@ fn program(sources: &[Source], entry: usize, wish: Wish) -> Plan {
     // Another program in the same folder, such as the student's own test, is left out.
     let is_rival = |source: &Source| {
         source.declares_main()
-            && (source.supplied || own > 1 && !wish.handin.required.contains(&source.file.path))
+            && (source.supplied || own > 1 && !request.handin.required.contains(&source.file.path))
     };
     let in_use =
         sources.iter().filter(|source| source.file.path == first.file.path || !is_rival(source));
@@ -241,7 +241,7 @@ fn program(sources: &[Source], entry: usize, wish: Wish) -> Plan {
     if language.name == "python" && first.file.path.contains('/') {
         plan.language.env.entry("PYTHONPATH".into()).or_insert(PROGRAM_DIR.into());
     }
-    if !wish.needs_entry && links && !first.has_main() {
+    if !request.needs_entry && links && !first.has_main() {
         (plan.build, plan.run) = (Vec::new(), Vec::new());
     }
     plan

@@ -54,14 +54,14 @@ pub struct Comparison {
 /// A bounded window on two outputs, around their first difference.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Diff {
-    pub rows: Vec<Row>,
+    pub rows: Vec<DiffLine>,
     /// Whether either output goes on past the last row.
     pub more: bool,
 }
 
 /// One line of a diff. It has both line numbers where the outputs agree, and one where they do not.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Row {
+pub struct DiffLine {
     /// Its number in the expected output, from 1.
     pub expected: Option<u64>,
     /// Its number in the program's output, from 1.

@@ -2,6 +2,7 @@
 
 mod comparison;
 mod data;
+mod escape;
 mod expectation;
 mod findings;
 mod merge;
@@ -9,15 +10,15 @@ mod moment;
 mod policy;
 mod problem;
 mod results;
-mod rubric;
 mod run;
 mod score;
+mod scoring_plan;
 mod units;
 mod verdict;
-mod visible;
 
 pub use comparison::*;
 pub use data::*;
+pub use escape::*;
 pub use expectation::*;
 pub use findings::*;
 pub use merge::*;
@@ -25,9 +26,8 @@ pub use moment::*;
 pub use policy::*;
 pub use problem::*;
 pub use results::*;
-pub use rubric::*;
 pub use run::*;
 pub use score::*;
+pub use scoring_plan::*;
 pub use units::*;
 pub use verdict::*;
-pub use visible::*;

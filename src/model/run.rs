@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Data, Digest, File, GIB, MIB};
+use super::{Data, Digest, File, GIB, MIB, count};
 
 /// Stands for the folder of the built program in an argument or a variable. The sandbox fills these
 /// in, so a [`RunSpec`] is the same wherever it runs. No real argument can hold a NUL.
@@ -85,6 +85,9 @@ pub struct RunSpec {
     /// The key of the build that appears at [`PROGRAM_DIR`].
     pub program: Option<Digest>,
     pub argv: Vec<String>,
+    /// How many words at the end of `argv` come from a case. They are never logged.
+    #[serde(skip)]
+    pub case_args: usize,
     pub env: BTreeMap<String, String>,
     pub stdin: Data,
     /// Start the working folder as a copy of the built program's.
@@ -98,6 +101,24 @@ pub struct RunSpec {
 }
 
 impl RunSpec {
+    /// Ends the command line with arguments that are a case's data.
+    pub fn add_case_args(&mut self, args: &[String]) {
+        self.argv.extend_from_slice(args);
+        self.case_args += args.len();
+    }
+
+    /// The command line as it is logged.
+    pub fn command_line(&self) -> String {
+        let own = &self.argv[..self.argv.len().saturating_sub(self.case_args)];
+        let show = |word: &String| {
+            let word = word.replace(PROGRAM_DIR, "PROGRAM").replace(TEMP_DIR, "TMPDIR");
+            shlex::try_quote(&word).unwrap_or_default().into_owned()
+        };
+        let left_out = (self.case_args > 0)
+            .then(|| format!("[and {} of the case]", count(self.case_args, "argument")));
+        own.iter().map(show).chain(left_out).collect::<Vec<_>>().join(" ")
+    }
+
     /// Adds files to the working folder. They do not count against what the program may write.
     pub fn place(&mut self, files: impl IntoIterator<Item = File>) {
         for file in files {

@@ -5,7 +5,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Lateness, ProblemResult, Results, Rubric, SubmissionResult, Verdict, round_score};
+use super::{
+    Lateness, ProblemResult, Results, ScoringPlan, SubmissionResult, Verdict, round_score,
+};
 
 /// A student's unrounded points over all problems.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,16 +45,16 @@ pub fn score(results: &mut Results) -> BTreeMap<String, Total> {
 
 /// Scores one problem. Returns its maximum and each submission's score, unrounded.
 pub fn score_problem(problem: &mut ProblemResult) -> (f64, Vec<Option<f64>>) {
-    let rubric = Rubric::new(&problem.groups, &problem.cases);
-    problem.max_score = round_score(rubric.max_score());
+    let plan = ScoringPlan::new(&problem.groups, &problem.cases);
+    problem.max_score = round_score(plan.max_score());
     for (index, case) in problem.cases.iter_mut().enumerate() {
-        case.extra_credit = rubric.is_extra(index);
+        case.extra_credit = plan.is_extra(index);
     }
-    let (most, delays) = (rubric.max_score(), lateness(problem));
+    let (most, delays) = (plan.max_score(), lateness(problem));
     let scores = problem.submissions.iter_mut().zip(delays).map(|(row, lateness)| {
         let grant = row.student.as_ref().and_then(|student| problem.grants.get(student));
         let manual = grant.map_or(&[][..], |grant| &grant.manual);
-        let (score, steps) = score_submission(&rubric, row)
+        let (score, steps) = score_submission(&plan, row)
             .map(|raw| problem.policy.adjust((raw, most), lateness, manual))
             .unzip();
         (row.score, row.adjustments) = (score.map(round_score), steps.unwrap_or_default());
@@ -110,9 +112,9 @@ fn choose_attempts(problem: &mut ProblemResult, scores: Vec<Option<f64>>) -> Vec
 }
 
 /// Returns its raw score.
-fn score_submission(rubric: &Rubric, submission: &mut SubmissionResult) -> Option<f64> {
+fn score_submission(plan: &ScoringPlan, submission: &mut SubmissionResult) -> Option<f64> {
     let verdicts: Vec<_> = submission.cases.iter().map(|case| case.verdict).collect();
-    submission.verdict = overall(rubric, &verdicts);
+    submission.verdict = overall(plan, &verdicts);
     let graded = !matches!(submission.verdict, Verdict::JudgeError | Verdict::Skipped);
     let marks: Vec<_> = submission
         .cases
@@ -121,20 +123,20 @@ fn score_submission(rubric: &Rubric, submission: &mut SubmissionResult) -> Optio
             (case.verdict, case.credit.unwrap_or(f64::from(case.verdict == Verdict::Accepted)))
         })
         .collect();
-    let earned = rubric.earn(&marks);
+    let earned = plan.earn(&marks);
     // Cases keep more decimals than scores do, so that they still add up.
     let fine = |points: f64| (points * 1e6).round() / 1e6;
     for (index, case) in submission.cases.iter_mut().enumerate() {
-        case.max_score = fine(rubric.worth(index));
+        case.max_score = fine(plan.worth(index));
         case.score = (case.verdict != Verdict::JudgeError).then(|| fine(earned[index]));
     }
     let raw = graded.then(|| earned.iter().sum::<f64>());
-    submission.max_score = round_score(rubric.max_score());
+    submission.max_score = round_score(plan.max_score());
     submission.raw_score = raw.map(round_score);
     raw
 }
 
-fn overall(rubric: &Rubric, verdicts: &[Verdict]) -> Verdict {
+fn overall(plan: &ScoringPlan, verdicts: &[Verdict]) -> Verdict {
     if verdicts.contains(&Verdict::JudgeError) {
         return Verdict::JudgeError;
     }
@@ -144,7 +146,7 @@ fn overall(rubric: &Rubric, verdicts: &[Verdict]) -> Verdict {
     let failure = verdicts
         .iter()
         .enumerate()
-        .find(|&(case, verdict)| verdict.is_failure() && !rubric.is_extra(case));
+        .find(|&(case, verdict)| verdict.is_failure() && !plan.is_extra(case));
     match failure {
         Some((_, &verdict)) => verdict,
         // Where every case is extra credit, a program that never ran is still not accepted.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use crate::model::{list, visible};
+use crate::model::{escape_controls, list};
 
 /// After this many, the rest are only counted.
 const MOST_SHOWN: usize = 60;
@@ -55,7 +55,8 @@ impl Mistakes {
             return;
         }
         // Problems that share an assignment.toml would each report its mistakes.
-        let mistake = (path.to_string_lossy().into_owned(), offset, visible(render().as_bytes()));
+        let mistake =
+            (path.to_string_lossy().into_owned(), offset, escape_controls(render().as_bytes()));
         if !self.found.contains(&mistake) {
             self.found.push(mistake);
         }

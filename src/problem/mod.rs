@@ -11,18 +11,22 @@ use std::path::{Path, PathBuf};
 pub use self::toml::{assignment_schema, problem_schema};
 pub use mistakes::Mistakes;
 
-use crate::content::{Keeper, is_junk};
+use crate::content::{SpillDir, is_junk};
 use crate::model::{Case, Problem};
 
 /// Says what is wrong with a case's expected output, such as a pattern that does not parse.
-pub type Vet = fn(&Case) -> Result<(), String>;
+pub type ValidateCase = fn(&Case) -> Result<(), String>;
 
 /// Far above real use. Past it, something has gone wrong, and grading would take days.
 const MOST_CASES: usize = 100_000;
 
 /// Loads every problem that `paths` name: problem folders, `problem.toml` files, ICPC packages, and
 /// folders of those.
-pub fn load(paths: &[PathBuf], keeper: &Keeper, vet: Vet) -> Result<Vec<Problem>, Mistakes> {
+pub fn load(
+    paths: &[PathBuf],
+    spill_dir: &SpillDir,
+    validate: ValidateCase,
+) -> Result<Vec<Problem>, Mistakes> {
     let mut mistakes = Mistakes::default();
     let mut problems: Vec<Problem> = Vec::new();
     for path in paths {
@@ -37,7 +41,7 @@ pub fn load(paths: &[PathBuf], keeper: &Keeper, vet: Vet) -> Result<Vec<Problem>
             let problem = if is_package {
                 icpc::load(&dir, &mut mistakes)
             } else {
-                toml::load(&dir, keeper, vet, &mut mistakes)
+                toml::load(&dir, spill_dir, validate, &mut mistakes)
             };
             if let Some(twin) = problems.iter().find(|other| other.id == problem.id) {
                 mistakes.in_file(

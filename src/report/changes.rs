@@ -28,11 +28,11 @@ pub struct Scores {
 #[derive(Deserialize)]
 struct Problem {
     id: String,
-    submissions: Vec<Row>,
+    submissions: Vec<EarlierRow>,
 }
 
 #[derive(Deserialize)]
-struct Row {
+struct EarlierRow {
     student: Option<String>,
     score: Option<f64>,
     cases: Vec<Case>,
@@ -150,7 +150,7 @@ impl Change<'_> {
 /// Cases by name, each with a number whose sign says whether it gained or lost.
 type Gains<'a> = Vec<(Cow<'a, str>, f64)>;
 
-fn cases_changed(old: &Row, new: &SubmissionResult) -> String {
+fn cases_changed(old: &EarlierRow, new: &SubmissionResult) -> String {
     // A new or a mended case shifts the points of the others in its group, but they are not the cause.
     let mut gains = verdicts_turned(old, new);
     if gains.is_empty() && new.score != old.score {
@@ -164,7 +164,7 @@ fn cases_changed(old: &Row, new: &SubmissionResult) -> String {
     [side("gained", 1.0), side("lost", -1.0)].into_iter().flatten().collect::<Vec<_>>().join("; ")
 }
 
-fn verdicts_turned<'a>(old: &Row, new: &'a SubmissionResult) -> Gains<'a> {
+fn verdicts_turned<'a>(old: &EarlierRow, new: &'a SubmissionResult) -> Gains<'a> {
     let verdicts: HashMap<_, _> =
         old.cases.iter().map(|case| (&*case.name, case.verdict)).collect();
     let has_dropped = new.score < old.score;
@@ -180,7 +180,7 @@ fn verdicts_turned<'a>(old: &Row, new: &'a SubmissionResult) -> Gains<'a> {
     turned.collect()
 }
 
-fn points_shifted<'a>(old: &Row, new: &'a SubmissionResult) -> Gains<'a> {
+fn points_shifted<'a>(old: &EarlierRow, new: &'a SubmissionResult) -> Gains<'a> {
     let mut gains = Gains::new();
     let mut before: HashMap<&str, f64> =
         old.cases.iter().map(|case| (&*case.name, case.score.unwrap_or(0.0))).collect();

@@ -7,8 +7,8 @@ use regex::Regex;
 
 use super::failure;
 use crate::model::{
-    KIB, ProblemResult, Results, SubmissionResult, Verdict, count, shorten, show_millis, show_size,
-    visible, visible_line,
+    KIB, ProblemResult, Results, SubmissionResult, Verdict, count, escape_controls, escape_line,
+    shorten, show_millis, show_size,
 };
 
 /// GitHub shows no more of one kind for a step.
@@ -76,8 +76,9 @@ pub fn annotations(results: &Results, locate: impl Fn((&str, &str)) -> Option<St
     static PLACE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"at line (\d+) of ([^\s:]*\w)|(?m)^([^\s:]+):(\d+):|File "([^"]+)", line (\d+)|--> ([^\s:]+):(\d+)"#).expect("a valid pattern")
     });
-    let data =
-        |text: &str| disarm(&visible(text.as_bytes())).replace('%', "%25").replace('\n', "%0A");
+    let data = |text: &str| {
+        disarm(&escape_controls(text.as_bytes())).replace('%', "%25").replace('\n', "%0A")
+    };
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let annotation = |(problem, row): (&ProblemResult, &SubmissionResult)| {
         let (headline, details) = describe(results, problem, row);
@@ -107,7 +108,7 @@ fn escape(text: &str) -> String {
     let entity = |c: char| {
         if "<>&|*`[]\\~$@#!\"".contains(c) { format!("&#{};", u32::from(c)) } else { c.into() }
     };
-    visible_line(&shorten(text, 200))
+    escape_line(&shorten(text, 200))
         .chars()
         .map(entity)
         .collect::<String>()

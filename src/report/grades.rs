@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use crate::model::{Results, visible_line};
+use crate::model::{Results, escape_line};
 
 /// Text that a spreadsheet will not take for a formula.
 pub fn as_text(cell: &str) -> String {
-    let cell = visible_line(cell);
+    let cell = escape_line(cell);
     if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }
 }
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::failure;
 use super::view::{self, CaseView, Work};
-use crate::model::{Isolation, Results, Verdict, round_score, visible};
+use crate::model::{Isolation, Results, Verdict, escape_controls, round_score};
 
 /// Failures lose their details past this much, so that the file stays small.
 const DETAIL_BYTES: usize = 1_000_000;
@@ -53,7 +53,7 @@ pub fn render(results: &Results, hidden: &str) -> Option<Value> {
 }
 
 fn text(text: &str) -> String {
-    visible(text.trim_end().as_bytes())
+    escape_controls(text.trim_end().as_bytes())
 }
 
 /// What a case earned and could earn, as a part of the total. Extra credit adds to no maximum.

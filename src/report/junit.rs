@@ -8,12 +8,12 @@ use std::io::{self, Write};
 
 use super::failure;
 use super::view::{CaseView, Work};
-use crate::model::{Results, Verdict, shorten, visible};
+use crate::model::{Results, Verdict, escape_controls, shorten};
 
 /// GitLab refuses a file over 30 MB, so failures lose their details past this much.
 const DETAIL_BYTES: usize = 10_000_000;
 
-/// [`visible`] leaves nothing that XML forbids.
+/// [`escape_controls`] leaves nothing that XML forbids.
 fn escape(text: &str, attribute: bool) -> Cow<'_, str> {
     let is_plain = |byte| match byte {
         b'&' | b'<' | b'>' => false,
@@ -24,7 +24,7 @@ fn escape(text: &str, attribute: bool) -> Cow<'_, str> {
         return Cow::Borrowed(text);
     }
     let mut escaped = String::with_capacity(text.len());
-    for c in visible(text.as_bytes()).chars() {
+    for c in escape_controls(text.as_bytes()).chars() {
         match c {
             '&' => escaped.push_str("&amp;"),
             '<' => escaped.push_str("&lt;"),

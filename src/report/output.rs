@@ -11,7 +11,7 @@ use std::sync::{Mutex, PoisonError};
 
 use tempfile::TempPath;
 
-use crate::content::at;
+use crate::content::with_path;
 
 const PREFIX: &str = ".judge-part-";
 
@@ -29,7 +29,8 @@ fn push<T>(list: &Mutex<Vec<T>>, item: T) {
 
 impl Folder {
     pub fn open(dir: &Path) -> io::Result<Self> {
-        let lock = fs::create_dir_all(dir).and_then(|()| File::open(dir)).map_err(at(dir))?;
+        let lock =
+            fs::create_dir_all(dir).and_then(|()| File::open(dir)).map_err(with_path(dir))?;
         // Where locks do not work, as on some network disks, another judge's parts may be live.
         if lock.lock().is_ok() {
             let parts = fs::read_dir(dir)?
@@ -61,7 +62,7 @@ impl Folder {
             drop(out);
             Ok(part.into_temp_path())
         };
-        push(&self.staged, (write().map_err(at(&target))?, target));
+        push(&self.staged, (write().map_err(with_path(&target))?, target));
         Ok(())
     }
 
@@ -73,7 +74,7 @@ impl Folder {
     /// Keeps the present file of this name in `history/`, under the next free number.
     pub fn archive(&self, name: &str) -> io::Result<()> {
         let history = self.dir.join("history");
-        fs::create_dir_all(&history).map_err(at(&history))?;
+        fs::create_dir_all(&history).map_err(with_path(&history))?;
         let (stem, extension) = crate::model::split_extension(name);
         let number = |entry: fs::DirEntry| {
             entry
@@ -96,17 +97,17 @@ impl Folder {
         // A link is made at once, and needs no room.
         fs::hard_link(&source, &target)
             .or_else(|_| fs::copy(&source, &target).map(drop))
-            .map_err(at(&target))
+            .map_err(with_path(&target))
     }
 
     pub fn commit(self) -> io::Result<()> {
         // First, since where names ignore case an old `Ann.html` is also the new `ann.html`.
         for path in self.obsolete.into_inner().unwrap_or_else(PoisonError::into_inner) {
-            fs::remove_file(&path).map_err(at(&path))?;
+            fs::remove_file(&path).map_err(with_path(&path))?;
         }
         let staged = self.staged.into_inner().unwrap_or_else(PoisonError::into_inner);
         staged.into_iter().try_for_each(|(part, target)| {
-            part.persist(&target).map_err(|error| at(&target)(error.error))
+            part.persist(&target).map_err(|error| with_path(&target)(error.error))
         })
     }
 }

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::failure::{self, Part};
+use super::failure::{self, Detail};
 use crate::model::{
     Adjustment, CaseInfo, CaseResult, Counterexample, Excerpts, ProblemResult, Results, Student,
     SubmissionResult, Verdict,
@@ -144,12 +144,12 @@ impl<'a> CaseView<'a> {
     }
 
     /// All that there is to say of it, starting with the reason.
-    pub fn parts(&self) -> Vec<Part<'a>> {
+    pub fn parts(&self) -> Vec<Detail<'a>> {
         match self.open {
             Some((info, result, excerpts)) if self.verdict.is_failure() && result.ran() => {
                 failure::parts(info, result, excerpts, false)
             }
-            _ => self.reason().map(|reason| Part::Remark("", reason)).into_iter().collect(),
+            _ => self.reason().map(|reason| Detail::Remark("", reason)).into_iter().collect(),
         }
     }
 }

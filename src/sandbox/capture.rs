@@ -8,8 +8,8 @@ use std::path::Path;
 use tempfile::NamedTempFile;
 
 use super::wire::Captured;
-use crate::content::at;
-use crate::model::{Data, show_size, visible};
+use crate::content::with_path;
+use crate::model::{Data, escape_controls, show_size};
 
 /// The size of the one buffer that all reads go through.
 pub const BUFFER: usize = 1 << 17;
@@ -76,7 +76,7 @@ impl<'a> Spool<'a> {
         };
         for bytes in [&std::mem::take(&mut self.head), bytes] {
             hasher.update(bytes);
-            file.as_file().write_all(bytes).map_err(at(self.dir))?;
+            file.as_file().write_all(bytes).map_err(with_path(self.dir))?;
         }
         Ok(())
     }
@@ -126,6 +126,6 @@ impl Ends {
                 .extend(format!("\n… ({} left out) …\n", show_size(self.dropped as u64)).bytes());
         }
         self.head.append(&mut self.tail);
-        visible(&self.head)
+        escape_controls(&self.head)
     }
 }

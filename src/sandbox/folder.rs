@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::os;
 use super::wire::Placed;
-use crate::content::at;
+use crate::content::with_path;
 
 /// The user and group that programs run as when the judge is root.
 pub const NOBODY: u32 = 65534;
@@ -18,7 +18,7 @@ pub const MOST_ENTRIES: u64 = 50_000;
 pub fn make_dir(dir: &Path, mode: u32) -> io::Result<()> {
     fs::create_dir(dir)
         .and_then(|()| fs::set_permissions(dir, Permissions::from_mode(mode)))
-        .map_err(at(dir))
+        .map_err(with_path(dir))
 }
 
 /// Makes a folder for `owner`, with any that are missing above it.
@@ -30,7 +30,7 @@ pub fn make_owned(dir: &Path, owner: Option<u32>) -> io::Result<()> {
             make_owned(dir.parent().ok_or(error)?, owner)?;
             make_owned(dir, owner)
         }
-        other => other.map_err(at(dir)),
+        other => other.map_err(with_path(dir)),
     }
 }
 
@@ -60,7 +60,7 @@ pub fn place(dir: &Path, files: &[Placed], contents: File, owner: Option<u32>) -
                 &mut create(&dir.join(&file.path), file.executable, owner)?,
             )
         };
-        copy().map_err(at(Path::new(&file.path)))?;
+        copy().map_err(with_path(Path::new(&file.path)))?;
     }
     Ok(())
 }
@@ -136,7 +136,7 @@ pub fn copy(from: &Path, to: &Path, owner: Option<u32>, mut most: u64) -> io::Re
         let executable = found.mode() & 0o111 != 0;
         io::copy(&mut source, &mut create(&to.join(inside), executable, owner)?)
             .map(drop)
-            .map_err(at(to))
+            .map_err(with_path(to))
     })
 }
 

@@ -58,6 +58,7 @@ impl Sandbox {
         let attempt = || {
             let (mut launcher, notes) = Launcher::start(sandbox.setup.clone(), scratch)?;
             let spec = RunSpec {
+                case_args: 0,
                 program: None,
                 argv: ["/bin/sh", "-c", ":"].map(String::from).into(),
                 env: [].into(),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::folder::{NOBODY, make_dir, wipe};
-use crate::content::{Keeper, at};
+use crate::content::{SpillDir, with_path};
 
 const PREFIX: &str = "judge-run-";
 
@@ -43,7 +43,7 @@ impl Scratch {
         create().map_err(|error: io::Error| {
             io::Error::other(format!(
                 "cannot make a temporary folder in {}; set TMPDIR to one that can be written",
-                at(&temp)(error)
+                with_path(&temp)(error)
             ))
         })
     }
@@ -52,15 +52,15 @@ impl Scratch {
         &self.root
     }
 
-    pub fn keeper(&self) -> Keeper {
-        Keeper(self.root.join("data"))
+    pub fn spill_dir(&self) -> SpillDir {
+        SpillDir(self.root.join("data"))
     }
 
     /// A new empty folder. All such paths are equally long: a program may see one in its arguments,
     /// and their length moves its stack.
     pub fn new_dir(&self) -> io::Result<PathBuf> {
         let dir = self.root.join(format!("{:08x}", self.next.fetch_add(1, Ordering::Relaxed)));
-        make_dir(&dir, 0o755).map_err(at(&dir))?;
+        make_dir(&dir, 0o755).map_err(with_path(&dir))?;
         Ok(dir)
     }
 }

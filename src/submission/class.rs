@@ -10,7 +10,7 @@ use super::entries::{Entry, Finder, tell_apart};
 use super::lms::{Attempt, Download, Layout};
 use super::sorting::{absent, is_named_for};
 use super::{FindError, Unfit};
-use crate::content::at;
+use crate::content::with_path;
 use crate::model::{Arrival, Counted, Moment, Problem, Submission, Verdict, list};
 
 /// One attempt, not yet sorted by problem. Those of one student are adjacent, from first to last.
@@ -124,7 +124,7 @@ impl Finder<'_> {
                 "{shown} is a file; --submissions takes a folder or an archive of submissions, and --solution a single one"
             )));
         }
-        let dir = self.shelf.folder(shown.clone()).map_err(at(path))?;
+        let dir = self.shelf.folder(shown.clone()).map_err(with_path(path))?;
         let refused = self.shelf.unpack(path, &dir, Bounds::CLASS).map_err(|error| {
             FindError::Invalid(format!(
                 "{shown} {error}; download it again, or unpack it and name the folder"

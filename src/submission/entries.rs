@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::archive::{self, Shelf};
-use crate::content::{at, is_junk};
+use crate::content::{is_junk, with_path};
 use crate::language::is_runnable;
 use crate::model::{Problem, Submission, Verdict, list, split_extension};
 
@@ -18,7 +18,7 @@ const DOCUMENTS: [&str; 22] = [
 
 pub struct Finder<'a> {
     pub problems: &'a [Problem],
-    pub without: &'a [PathBuf],
+    pub excluded_paths: &'a [PathBuf],
     pub shelf: Shelf<'a>,
     pub notes: Vec<String>,
 }
@@ -94,10 +94,10 @@ impl Entry {
 impl Finder<'_> {
     /// The files and folders in `dir`, by name, less junk and what is never a submission.
     pub fn entries(&self, dir: &Path) -> io::Result<Vec<Entry>> {
-        let real = dir.canonicalize().map_err(at(dir))?;
+        let real = dir.canonicalize().map_err(with_path(dir))?;
         let mut entries = Vec::new();
-        for entry in fs::read_dir(dir).map_err(at(dir))? {
-            let entry = entry.map_err(at(dir))?;
+        for entry in fs::read_dir(dir).map_err(with_path(dir))? {
+            let entry = entry.map_err(with_path(dir))?;
             let (name, kind) =
                 (entry.file_name().to_string_lossy().into_owned(), entry.file_type()?);
             let is_special = !(kind.is_file()
@@ -107,7 +107,7 @@ impl Finder<'_> {
             if !(is_junk(&name)
                 || name.starts_with('.')
                 || is_special
-                || self.without.contains(&real.join(&name)))
+                || self.excluded_paths.contains(&real.join(&name)))
             {
                 entries.push(Entry {
                     name,

@@ -51,7 +51,7 @@ impl Finder<'_> {
 
     /// Copies a file or a folder as grading would read it, over nothing that is already there.
     fn copy(&self, entry: &Entry, target: &Path) -> Result<(), Unfit> {
-        for file in read_tree(&entry.path, &entry.path, self.without).map_err(failed)? {
+        for file in read_tree(&entry.path, &entry.path, self.excluded_paths).map_err(failed)? {
             let path = if entry.is_dir { target.join(&file.path) } else { target.to_owned() };
             let write = || {
                 fs::create_dir_all(path.parent().unwrap_or(target))?;

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 pub use examples::examples_folder;
 
-use crate::content::Keeper;
+use crate::content::SpillDir;
 use crate::model::{Problem, Submission, Verdict};
 
 /// The verdict of work that cannot be graded, and why.
@@ -46,16 +46,16 @@ pub enum FindError {
     Invalid(String),
 }
 
-/// `without` are canonical folders, such as problems and reports, that are never submissions.
-/// Archives are unpacked in the folder of `keeper`, which must outlive the roster.
+/// `excluded_paths` are canonical folders, such as problems and reports, that are never submissions.
+/// Archives are unpacked in the folder of `spill_dir`, which must outlive the roster.
 pub fn find(
     origin: &Origin,
     problems: &[Problem],
-    without: &[PathBuf],
-    keeper: &Keeper,
+    excluded_paths: &[PathBuf],
+    spill_dir: &SpillDir,
 ) -> Result<Roster, FindError> {
-    let shelf = archive::Shelf::new(&keeper.0);
-    let mut finder = entries::Finder { problems, without, shelf, notes: Vec::new() };
+    let shelf = archive::Shelf::new(&spill_dir.0);
+    let mut finder = entries::Finder { problems, excluded_paths, shelf, notes: Vec::new() };
     let submissions = match origin {
         Origin::Examples => {
             problems.iter().map(|problem| finder.examples(problem)).collect::<Result<_, _>>()?

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::FindError;
 use super::entries::{Entry, Finder, tell_apart};
-use crate::content::at;
+use crate::content::with_path;
 use crate::model::{Problem, Submission, Verdict, list};
 
 /// Whether an entry bears one of the names under which `problem` is handed in.
@@ -28,7 +28,7 @@ impl Finder<'_> {
     pub fn solutions(&mut self, paths: &[PathBuf]) -> Result<Vec<Vec<Submission>>, FindError> {
         let mut entries = Vec::new();
         for path in paths {
-            let real = path.canonicalize().map_err(at(path))?;
+            let real = path.canonicalize().map_err(with_path(path))?;
             let name = path
                 .file_name()
                 .or(real.file_name())

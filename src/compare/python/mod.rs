@@ -43,7 +43,7 @@ pub fn compare_values(
 }
 
 /// Finds, before any grading, an expected value that is not a literal.
-pub fn vet(expected: &str) -> Result<(), CompareError> {
+pub fn validate(expected: &str) -> Result<(), CompareError> {
     parse_expected(expected.trim()).map(drop)
 }
 

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::{compare_values, vet};
+use super::{compare_values, validate};
 use crate::compare::tests::{config, folded, near};
 use crate::model::{Comparison, Mode};
 
@@ -132,7 +132,7 @@ fn what_is_no_literal_is_the_authors_error_but_the_students_mismatch() {
         "...",
         &deep,
     ] {
-        assert!(vet(text).unwrap_err().to_string().contains("strings need quotes"), "{text}");
+        assert!(validate(text).unwrap_err().to_string().contains("strings need quotes"), "{text}");
         assert!(message(&Comparison::default(), "1", text).unwrap().len() < 200);
     }
 }
@@ -164,7 +164,7 @@ proptest! {
     ) {
         let how = Comparison::default();
         message(&how, "[1, 'a']", &text);
-        prop_assert!(vet(&text).is_err() || equal(&how, &text, &text));
+        prop_assert!(validate(&text).is_err() || equal(&how, &text, &text));
     }
 
     #[test]

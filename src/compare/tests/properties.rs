@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::{config, mismatch, plain};
 use crate::compare::compare;
-use crate::model::{Comparison, Folding, Mode, Tolerance, visible};
+use crate::model::{Comparison, Folding, Mode, Tolerance, escape_controls};
 
 /// No two of the numbers below lie near this distance from each other.
 const TOLERANCE: f64 = 0.0137;
@@ -133,13 +133,13 @@ proptest! {
     ) {
         prop_assert_eq!(mismatch(&how, &expected, &expected), None);
         if let Some(found) = mismatch(&how, &expected, &actual) {
-            prop_assert_eq!(visible(found.message.as_bytes()), found.message);
+            prop_assert_eq!(escape_controls(found.message.as_bytes()), found.message);
             let rows = found.diff.unwrap().rows;
             prop_assert!(rows.len() <= 20);
             prop_assert!(rows.iter().any(|row| row.expected.is_none() || row.actual.is_none()));
             for row in rows {
                 let text = row.pieces.concat();
-                prop_assert!(!text.contains('\n') && visible(text.as_bytes()) == text);
+                prop_assert!(!text.contains('\n') && escape_controls(text.as_bytes()) == text);
                 if let (Some(e), Some(a)) = (row.expected, row.actual) {
                     let line = |text: &str, n| text.split('\n').nth(n as usize - 1).unwrap().to_owned();
                     prop_assert_eq!(mismatch(&how, line(&expected, e), line(&actual, a)), None);

@@ -1,7 +1,7 @@
 //! What `contains`, `regex` and `extract` accept, and which checks are refused.
 
 use super::{accepts, folded, mismatch, near, plain, rejects};
-use crate::compare::vet;
+use crate::compare::validate;
 use crate::model::Comparison;
 use crate::model::Mode::{Contains, Exact, Lines, Regex};
 
@@ -87,8 +87,8 @@ fn bad_patterns_and_checks_that_cannot_fail_are_refused() {
         (extracting("", plain(Lines)), "1", "`extract` is empty"),
         (extracting(r"is (\d)", plain(Lines)), "\n", "finds nothing"),
     ] {
-        let error = vet(&how, expected.as_bytes()).unwrap_err().to_string();
+        let error = validate(&how, expected.as_bytes()).unwrap_err().to_string();
         assert!(error.contains(words), "{error}");
     }
-    assert!(vet(&plain(Lines), b"").is_ok() && vet(&plain(Regex), b"^$").is_ok());
+    assert!(validate(&plain(Lines), b"").is_ok() && validate(&plain(Regex), b"^$").is_ok());
 }

@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use crate::content::at;
+use crate::content::with_path;
 use crate::model::{Action, Case, Language, MIB, Problem, file_name, show_size, show_time};
 
 /// The folder of the zip that holds the problems.
@@ -38,9 +38,10 @@ pub struct Choices<'a> {
 }
 
 /// Adds the judge and the scripts to `dir`, which holds the problems.
-pub fn equip(dir: &Path, problems: &[Problem], choices: &Choices) -> io::Result<()> {
+pub fn add_tools(dir: &Path, problems: &[Problem], choices: &Choices) -> io::Result<()> {
     let own = crate::sandbox::own_binary()?;
-    let copy = |from: &Path, to: &str| fs::copy(from, dir.join(to)).map(drop).map_err(at(from));
+    let copy =
+        |from: &Path, to: &str| fs::copy(from, dir.join(to)).map(drop).map_err(with_path(from));
     copy(&own, "judge")?;
     fs::create_dir(dir.join("lib"))?;
     for (name, path) in libraries(&own)? {
@@ -71,7 +72,7 @@ fn libraries(binary: &Path) -> io::Result<Vec<(String, PathBuf)>> {
     let mut command = Command::new(binary);
     command.arg("--version").env("LD_TRACE_LOADED_OBJECTS", "1").env_remove("LD_PRELOAD");
     let listing =
-        String::from_utf8_lossy(&command.output().map_err(at(binary))?.stdout).into_owned();
+        String::from_utf8_lossy(&command.output().map_err(with_path(binary))?.stdout).into_owned();
     let library = |line: &str| {
         let (names, _address) = line.trim().rsplit_once(" (")?;
         let (name, path) = names.split_once(" => ").unwrap_or((names, names));

@@ -11,7 +11,7 @@ use super::raw::{self, At, Files};
 use super::settings::Inherited;
 use crate::model::{Action, Case, Data, Group, Mode, Seed};
 use crate::problem::case_files::{self, Pair};
-use crate::problem::{MOST_CASES, Vet};
+use crate::problem::{MOST_CASES, ValidateCase};
 
 /// What is known of a case before its files are read.
 struct Draft<'a> {
@@ -24,7 +24,7 @@ pub fn load(
     document: &Document,
     problem: &raw::Problem,
     top: &Inherited,
-    vet_expected: Vet,
+    validate_expected: ValidateCase,
 ) -> (Vec<Group>, Vec<Case>) {
     let drafts = drafts(document, &problem.case);
     document.claimed.borrow_mut().extend(
@@ -66,7 +66,7 @@ pub fn load(
                 .map_or_else(|| above.clone(), |raw| document.inherit(above, &raw.layer(), None)),
         ));
     }
-    let keeper = document.keeper;
+    let spill_dir = document.spill_dir;
     let paths: Vec<_> = drafts
         .iter()
         .zip(&settled)
@@ -76,7 +76,7 @@ pub fn load(
         .collect();
     let contents: Vec<_> = paths
         .into_par_iter()
-        .map(|(path, binary)| path.as_ref().map(|path| keeper.read_case(path, binary)))
+        .map(|(path, binary)| path.as_ref().map(|path| spill_dir.read_case(path, binary)))
         .collect();
     let mut contents = contents.into_iter().map(|read| {
         read.map(|read| {
@@ -105,7 +105,13 @@ pub fn load(
             fill(document, &mut case, raw, &here);
         }
         let tests = draft.raw.and_then(|raw| listed_tests(document, &case, raw));
-        vet(document, draft, tests.iter().flatten().next().unwrap_or(&case), problem, vet_expected);
+        validate(
+            document,
+            draft,
+            tests.iter().flatten().next().unwrap_or(&case),
+            problem,
+            validate_expected,
+        );
         match draft
             .raw
             .and_then(|raw| raw.count.as_ref())
@@ -230,7 +236,13 @@ fn listed_tests(document: &Document, suite: &Case, raw: &raw::Case) -> Option<Ve
 }
 
 /// Reports keys that contradict each other, and cases that could not be graded.
-fn vet(document: &Document, draft: &Draft, case: &Case, problem: &raw::Problem, vet_expected: Vet) {
+fn validate(
+    document: &Document,
+    draft: &Draft,
+    case: &Case,
+    problem: &raw::Problem,
+    validate_expected: ValidateCase,
+) {
     let name = &case.name;
     let complain = |message: String| match (
         draft.raw,
@@ -321,7 +333,7 @@ fn vet(document: &Document, draft: &Draft, case: &Case, problem: &raw::Problem, 
         }
         _ => {}
     }
-    if let Err(error) = vet_expected(case) {
+    if let Err(error) = validate_expected(case) {
         complain(format!("case `{name}`: {error}"));
     }
     let settings = &case.settings;

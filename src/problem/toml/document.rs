@@ -13,7 +13,7 @@ use toml::de::DeTable;
 use super::raw::{At, Files, Quantity, Text, Words};
 use super::schema::schema_of;
 use crate::builtin;
-use crate::content::{Keeper, decode, normalise, read_tree};
+use crate::content::{SpillDir, decode, normalise, read_tree};
 use crate::model::{
     Data, FORMAT, File, GIB, MIB, Tool, parse_duration, parse_size, show_size, stays_inside,
 };
@@ -25,7 +25,7 @@ const LARGEST: u64 = 16 * MIB;
 pub struct Document<'a> {
     pub path: PathBuf,
     text: String,
-    pub keeper: &'a Keeper,
+    pub spill_dir: &'a SpillDir,
     pub mistakes: &'a RefCell<Mistakes>,
     /// The files and folders that it refers to, which are therefore not cases.
     pub claimed: RefCell<Vec<PathBuf>>,
@@ -35,11 +35,11 @@ impl<'a> Document<'a> {
     /// A file that does not exist reads as an empty one. One that cannot be parsed gives `None`.
     pub fn read<T: DeserializeOwned + JsonSchema + Default>(
         path: PathBuf,
-        keeper: &'a Keeper,
+        spill_dir: &'a SpillDir,
         mistakes: &'a RefCell<Mistakes>,
     ) -> Option<(Self, T)> {
         let mut document =
-            Self { path, text: String::new(), keeper, mistakes, claimed: RefCell::default() };
+            Self { path, text: String::new(), spill_dir, mistakes, claimed: RefCell::default() };
         if document.path.symlink_metadata().is_err() {
             let misnamed = document.path.with_extension("toml.txt");
             if misnamed.exists() {
@@ -255,9 +255,9 @@ impl<'a> Document<'a> {
 
     pub fn text<T>(&self, at: &At<T>, text: &Text, binary: bool) -> Option<Data> {
         let data = match text {
-            Text::Inline(word) if binary => self.keeper.keep(word.text().as_bytes()),
-            Text::Inline(word) => self.keeper.keep(&normalise(word.text().as_bytes())),
-            Text::Linked(link) => self.keeper.read_case(&self.existing(at, &link.file)?, binary),
+            Text::Inline(word) if binary => self.spill_dir.keep(word.text().as_bytes()),
+            Text::Inline(word) => self.spill_dir.keep(&normalise(word.text().as_bytes())),
+            Text::Linked(link) => self.spill_dir.read_case(&self.existing(at, &link.file)?, binary),
         };
         data.map_err(|error| self.mistake(at.span(), &format!("cannot read {error}"))).ok()
     }
@@ -291,7 +291,7 @@ impl<'a> Document<'a> {
                 if !binary && file.data.head(8192).is_ok_and(|head| !normalise(&head).contains(&0))
                 {
                     file.data = self
-                        .keeper
+                        .spill_dir
                         .read_case(&source, false)
                         .map_err(|error| self.mistake(at.span(), &error.to_string()))
                         .ok()?;

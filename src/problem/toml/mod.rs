@@ -17,30 +17,39 @@ pub use schema::{assignment_schema, problem_schema};
 use settings::Inherited;
 
 use super::mistakes::suggest;
-use super::{Mistakes, Vet, folder_name};
-use crate::content::Keeper;
+use super::{Mistakes, ValidateCase, folder_name};
+use crate::content::SpillDir;
 use crate::model::{Expectation, Problem};
 
 /// What it returns is only fit to use if it added no mistakes.
-pub fn load(dir: &Path, keeper: &Keeper, vet: Vet, mistakes: &mut Mistakes) -> Problem {
+pub fn load(
+    dir: &Path,
+    spill_dir: &SpillDir,
+    validate: ValidateCase,
+    mistakes: &mut Mistakes,
+) -> Problem {
     let found = RefCell::new(std::mem::take(mistakes));
     let id = folder_name(dir);
     let mut problem = Problem { title: id.clone(), id, dir: dir.to_owned(), ..Problem::default() };
-    let above = assignment(&mut problem, keeper, &found);
+    let above = assignment(&mut problem, spill_dir, &found);
     if let Some((document, raw)) =
-        Document::read::<raw::Problem>(dir.join("problem.toml"), keeper, &found)
+        Document::read::<raw::Problem>(dir.join("problem.toml"), spill_dir, &found)
     {
-        read(&mut problem, &document, &raw, &above, vet);
+        read(&mut problem, &document, &raw, &above, validate);
     }
     *mistakes = found.into_inner();
     problem
 }
 
-fn assignment(problem: &mut Problem, keeper: &Keeper, mistakes: &RefCell<Mistakes>) -> Inherited {
+fn assignment(
+    problem: &mut Problem,
+    spill_dir: &SpillDir,
+    mistakes: &RefCell<Mistakes>,
+) -> Inherited {
     let dir = &problem.dir;
     let above = dir.file_name().and(dir.parent()).map_or_else(|| dir.join(".."), Path::to_owned);
     let Some((document, raw)) =
-        Document::read::<raw::Assignment>(above.join("assignment.toml"), keeper, mistakes)
+        Document::read::<raw::Assignment>(above.join("assignment.toml"), spill_dir, mistakes)
     else {
         return Inherited::default();
     };
@@ -142,7 +151,7 @@ fn read(
     document: &Document,
     raw: &raw::Problem,
     above: &Inherited,
-    vet: Vet,
+    validate: ValidateCase,
 ) {
     let top = document.inherit(above, &raw.layer(), Some(&mut problem.own_limits));
     common(problem, document, &raw.expose, &raw.stop_after_timeouts);
@@ -166,7 +175,7 @@ fn read(
         .iter()
         .map(|(name, verdict)| (name.clone(), Expectation::Verdict(**verdict)))
         .collect();
-    (problem.groups, problem.cases) = cases::load(document, raw, &top, vet);
+    (problem.groups, problem.cases) = cases::load(document, raw, &top, validate);
     problem.settings = top.settings;
     problem.own_files = document.claimed.take();
     problem

@@ -196,7 +196,7 @@ pub struct Policy {
 }
 
 /// The keys that every level may set, each overriding the level above.
-pub struct Layer<'a> {
+pub struct InheritedKeys<'a> {
     pub compare: &'a Option<Compare>,
     pub limits: &'a Option<Limits>,
     pub language: &'a BTreeMap<String, At<Language>>,
@@ -208,7 +208,7 @@ pub struct Layer<'a> {
     pub binary: &'a Key<bool>,
 }
 
-/// Declares a table with the keys of [`Layer`] beside its own. `serde(flatten)` would lose their places.
+/// Declares a table with the keys of [`InheritedKeys`] beside its own. `serde(flatten)` would lose their places.
 macro_rules! level {
     ($(#[$meta:meta])* $name:ident { $($fields:tt)* }) => {
         $(#[$meta])*
@@ -238,9 +238,9 @@ macro_rules! level {
         }
 
         impl $name {
-            pub fn layer(&self) -> Layer<'_> {
+            pub fn layer(&self) -> InheritedKeys<'_> {
                 let Self { compare, limits, language, interactor, wrapper, env, exit_code, setup, binary, .. } = self;
-                Layer { compare, limits, language, interactor, wrapper, env, exit_code, setup, binary }
+                InheritedKeys { compare, limits, language, interactor, wrapper, env, exit_code, setup, binary }
             }
         }
     };

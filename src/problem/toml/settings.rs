@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::document::Document;
-use super::raw::{self, At, Layer, Quantity, Word, Words};
+use super::raw::{self, At, InheritedKeys, Quantity, Word, Words};
 use crate::builtin;
 use crate::language::{self, PLACEHOLDERS};
 use crate::model::{
@@ -52,7 +52,7 @@ impl Document<'_> {
     pub fn inherit(
         &self,
         above: &Inherited,
-        layer: &Layer,
+        layer: &InheritedKeys,
         own: Option<&mut OwnLimits>,
     ) -> Inherited {
         let mut here = above.clone();

@@ -13,7 +13,7 @@ use serde_json::ser::{CharEscape, CompactFormatter, Formatter};
 use crate::model::{
     Adjustment, BuildInfo, CaseInfo, CaseResult, Cluster, Counterexample, Digest, Excerpts,
     Isolation, ProblemResult, Results, Similar, SourceInfo, Student, SubmissionResult, Verdict,
-    visible,
+    escape_controls,
 };
 
 #[derive(Serialize)]
@@ -43,7 +43,7 @@ struct Problem<'a, R> {
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
+struct PageRow<'a> {
     name: &'a str,
     student: Option<&'a str>,
     verdict: Verdict,
@@ -111,10 +111,10 @@ impl<'a> Outcomes<'a> {
         *known.entry(outcome).or_insert(next)
     }
 
-    fn row(&self, row: &'a SubmissionResult) -> Row<'a> {
+    fn row(&self, row: &'a SubmissionResult) -> PageRow<'a> {
         let cell =
             |case: &'a CaseResult| (self.index(case), case.cpu_ms, case.wall_ms, case.memory_kib);
-        Row {
+        PageRow {
             name: &row.name,
             student: row.student.as_deref(),
             verdict: row.verdict,
@@ -197,7 +197,7 @@ fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     out.flush()
 }
 
-/// Makes every string [`visible`], and leaves no `<` that could end the element.
+/// Makes every string [`escape_controls`], and leaves no `<` that could end the element.
 struct Inert;
 
 impl Formatter for Inert {
@@ -209,7 +209,7 @@ impl Formatter for Inert {
         if fragment.bytes().all(|byte| byte < 0x7f && byte != b'<') {
             return out.write_all(fragment.as_bytes());
         }
-        let shown = visible(fragment.as_bytes());
+        let shown = escape_controls(fragment.as_bytes());
         out.write_all(shown.replace('\\', r"\\").replace('<', r"\u003c").as_bytes())
     }
 
@@ -225,6 +225,6 @@ impl Formatter for Inert {
             CharEscape::AsciiControl(byte) => byte,
             _ => return CompactFormatter.write_char_escape(out, escape),
         };
-        out.write_all(visible(&[control]).as_bytes())
+        out.write_all(escape_controls(&[control]).as_bytes())
     }
 }

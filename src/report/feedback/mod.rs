@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::output::Folder;
 use super::view;
-use crate::content::at;
+use crate::content::with_path;
 use crate::model::{Digest, Results};
 
 const FOLDER: &str = "feedback";
@@ -24,12 +24,12 @@ fn mark(name: &str) -> String {
 
 pub fn stage(results: &Results, folder: &Folder) -> io::Result<()> {
     let dir = folder.path(FOLDER);
-    fs::create_dir_all(&dir).map_err(at(&dir))?;
+    fs::create_dir_all(&dir).map_err(with_path(&dir))?;
     let names = file_names(results.students.iter().map(|student| student.id.as_str()));
     let wanted: HashSet<_> = names.iter().map(String::as_str).collect();
     let mut present = HashSet::new();
-    for entry in fs::read_dir(&dir).map_err(at(&dir))? {
-        let entry = entry.map_err(at(&dir))?;
+    for entry in fs::read_dir(&dir).map_err(with_path(&dir))? {
+        let entry = entry.map_err(with_path(&dir))?;
         let Ok(name) = entry.file_name().into_string() else { continue };
         if wanted.contains(name.as_str()) {
             present.insert(name);
@@ -46,14 +46,14 @@ pub fn stage(results: &Results, folder: &Folder) -> io::Result<()> {
         page::render(view, &mut html).map_err(io::Error::other)?;
         if present.contains(name) {
             let path = dir.join(name);
-            let old = fs::read(&path).map_err(at(&path))?;
+            let old = fs::read(&path).map_err(with_path(&path))?;
             if old == html.as_bytes() {
                 return Ok(());
             }
             // A power cut can leave one of our own files empty.
             if !old.is_empty() && !old.starts_with(mark(name).as_bytes()) {
                 let cause = "a file that judge did not write is in the way";
-                return Err(at(&path)(io::Error::new(ErrorKind::AlreadyExists, cause)));
+                return Err(with_path(&path)(io::Error::new(ErrorKind::AlreadyExists, cause)));
             }
         }
         folder.stage(&format!("{FOLDER}/{name}"), |out| out.write_all(html.as_bytes()))

@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use askama::Template;
 
-use crate::model::{Diff, KIB, Row, Verdict, round_score, show_millis, show_size, visible};
-use crate::report::failure::{self, Part};
+use crate::model::{
+    Diff, DiffLine, KIB, Verdict, escape_controls, round_score, show_millis, show_size,
+};
+use crate::report::failure::{self, Detail};
 use crate::report::html::{BASE_STYLE, policy};
 use crate::report::view::{CaseView, StudentView, Work};
 
@@ -29,7 +31,7 @@ pub fn render(view: &StudentView, html: &mut String) -> askama::Result<()> {
 
 struct Line<'a> {
     case: CaseView<'a>,
-    parts: Vec<Part<'a>>,
+    parts: Vec<Detail<'a>>,
     /// The first failure starts unfolded.
     open: bool,
 }
@@ -53,7 +55,7 @@ fn lines<'a>(work: &Work<'a>) -> impl Iterator<Item = Line<'a>> {
 type Pair<'a> = [Option<(u64, &'a [String])>; 2];
 
 fn side_by_side(diff: &Diff) -> Vec<Pair<'_>> {
-    let agrees = |row: &Row| row.expected.is_some() && row.actual.is_some();
+    let agrees = |row: &DiffLine| row.expected.is_some() && row.actual.is_some();
     let mut pairs = Vec::new();
     for run in diff.rows.chunk_by(|a, b| !agrees(a) && !agrees(b)) {
         let mut left = run.iter().filter_map(|row| Some((row.expected?, &row.pieces[..])));
@@ -72,7 +74,7 @@ fn differs(pair: &Pair<'_>) -> bool {
 }
 
 fn shown(text: &str) -> String {
-    visible(text.as_bytes())
+    escape_controls(text.as_bytes())
 }
 
 fn label(verdict: Verdict) -> String {

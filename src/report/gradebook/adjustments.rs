@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use super::ids::{self, Person};
 use super::naming;
-use super::sheet::{Row, Sheet, SheetError, key};
+use super::sheet::{Sheet, SheetError, SheetRow, key};
 use crate::model::{
     Amount, Extension, Grant, Lateness, Moment, Policy, Results, lateness, list, parse_minutes,
 };
@@ -148,12 +148,12 @@ impl<'a> Reader<'a> {
         Ok(Self { sheet, columns })
     }
 
-    fn cell(&self, row: &'a Row, name: &str) -> &'a str {
+    fn cell(&self, row: &'a SheetRow, name: &str) -> &'a str {
         self.columns.iter().position(|own| own == name).map_or("", |column| row.get(column))
     }
 
     /// What can be wrong with a row whichever problem it is for.
-    fn check(&self, row: &'a Row, problems: usize) -> Result<(), String> {
+    fn check(&self, row: &'a SheetRow, problems: usize) -> Result<(), String> {
         let (id, is_empty) = (self.cell(row, "student"), |name| self.cell(row, name).is_empty());
         let why = if id.is_empty() {
             "`student` is empty; give the id that grades.csv shows"
@@ -172,7 +172,7 @@ impl<'a> Reader<'a> {
         Err(why.into())
     }
 
-    fn grant(&self, row: &'a Row, policy: &Policy) -> Result<Grant, String> {
+    fn grant(&self, row: &'a SheetRow, policy: &Policy) -> Result<Grant, String> {
         let given = |name| Some(self.cell(row, name)).filter(|text| !text.is_empty());
         let amount = |text: &str| match text.strip_suffix('%') {
             Some(percent) => self.sheet.number(percent).map(Amount::Percent),

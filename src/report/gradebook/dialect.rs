@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::sheet::{Row, Sheet, SheetError, key};
+use super::sheet::{Sheet, SheetError, SheetRow, key};
 use crate::model::list;
 
 const IDS: &str = "id identifier sisuserid sisloginid integrationid orgdefinedid username userid \
@@ -68,7 +68,7 @@ pub fn participant(cell: &str) -> Option<&str> {
     Some(&cell[word.len()..]).filter(|number| is_word && !number.is_empty())
 }
 
-pub fn points_row(sheet: &Sheet) -> Option<&Row> {
+pub fn points_row(sheet: &Sheet) -> Option<&SheetRow> {
     sheet.rows.iter().find(|row| row.texts().any(|text| key(text) == "pointspossible"))
 }
 
@@ -81,7 +81,7 @@ fn moodle_maximum(sheet: &Sheet) -> Option<usize> {
         return Some(column);
     }
     let (first, is_number) = (sheet.rows.first()?, |text: &str| sheet.number(text).is_ok());
-    let all = |test: &dyn Fn(&Row) -> bool| sheet.rows.iter().all(test);
+    let all = |test: &dyn Fn(&SheetRow) -> bool| sheet.rows.iter().all(test);
     if sheet.header.width() < 8 || !all(&|row| participant(row.get(0)).is_some()) {
         return None;
     }
@@ -205,7 +205,7 @@ impl Dialect {
                 if sheet.column(&key(&header)).is_some() || !sheet.can_hold(&header) {
                     return Err(sheet.error(format!("a column `{header}` cannot be added to it; choose another name with --column")));
                 }
-                let index = sheet.rows.iter().chain([&sheet.header]).map(Row::width).max().unwrap_or(0);
+                let index = sheet.rows.iter().chain([&sheet.header]).map(SheetRow::width).max().unwrap_or(0);
                 Ok(Target { index, header })
             }
             ([], _) if choices.is_empty() => Err(sheet.error(
@@ -228,8 +228,8 @@ impl Dialect {
         self,
         sheet: &'a Sheet,
         target: &Target,
-        row: &'a Row,
-    ) -> Option<(&'a str, &'a Row)> {
+        row: &'a SheetRow,
+    ) -> Option<(&'a str, &'a SheetRow)> {
         match self {
             Self::Moodle { maximum } => Some((row.get(maximum), row)),
             Self::Canvas => Some(

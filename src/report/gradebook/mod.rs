@@ -13,7 +13,7 @@ pub use adjustments::{ADJUSTMENTS, Adjustments, doubts, remembered};
 use dialect::{Dialect, Target};
 pub use ids::Person;
 pub use sheet::SheetError;
-use sheet::{Row, Sheet, key};
+use sheet::{Sheet, SheetRow, key};
 
 use super::grades::as_text;
 use super::output::Folder;
@@ -104,7 +104,7 @@ impl Gradebook {
         Ok(book)
     }
 
-    fn out_of(&self, row: &Row) -> Result<Option<f64>, SheetError> {
+    fn out_of(&self, row: &SheetRow) -> Result<Option<f64>, SheetError> {
         let Some((text, source)) = self.dialect.maximum(&self.sheet, &self.target, row) else {
             return Ok(None);
         };
@@ -117,7 +117,7 @@ impl Gradebook {
         Err(self.sheet.error_at(source, why))
     }
 
-    fn name_in(&self, row: &Row) -> String {
+    fn name_in(&self, row: &SheetRow) -> String {
         let is_name = |&column: &usize| match self.dialect {
             Dialect::Moodle { .. } if self.sheet.column("identifier").is_none() => column == 1,
             _ => column != self.id_column && dialect::is_name(self.sheet.header.get(column)),
@@ -189,7 +189,7 @@ impl Gradebook {
     }
 }
 
-fn id_in(row: &Row, dialect: Dialect, column: usize) -> &str {
+fn id_in(row: &SheetRow, dialect: Dialect, column: usize) -> &str {
     let cell = row.get(column);
     let is_participant = matches!(dialect, Dialect::Moodle { .. })
         && (column == 0 || cell.starts_with("Participant "));

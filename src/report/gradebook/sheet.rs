@@ -15,13 +15,13 @@ const LARGEST: u64 = 64 * MIB;
 #[error("{0}")]
 pub struct SheetError(pub(super) String);
 
-pub struct Row {
+pub struct SheetRow {
     pub line: usize,
     /// Each cell's text, trimmed and unquoted, and its place as written.
     cells: Vec<(String, Range<usize>)>,
 }
 
-impl Row {
+impl SheetRow {
     /// A row may stop short of its last, empty cells.
     pub fn get(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", |(text, _)| text)
@@ -44,9 +44,9 @@ pub struct Sheet {
     encoding: &'static Encoding,
     delimiter: char,
     decimal_mark: char,
-    pub header: Row,
+    pub header: SheetRow,
     /// The rows under the header that hold anything.
-    pub rows: Vec<Row>,
+    pub rows: Vec<SheetRow>,
 }
 
 /// A header without its case, spaces and punctuation.
@@ -63,7 +63,7 @@ impl Sheet {
         let readings = ['|', '\t', ';', ','].map(|delimiter| {
             let (rows, unclosed) = split(&text, delimiter);
             let top = &rows[..rows.len().min(30)];
-            let widest = top.iter().map(Row::width).max().unwrap_or(0);
+            let widest = top.iter().map(SheetRow::width).max().unwrap_or(0);
             // A title such as `Student: all` is narrower than the table under it.
             let known = top.iter().position(|row| {
                 row.texts().any(is_header) && (row.width() > 2 || 2 * row.width() > widest)
@@ -106,7 +106,7 @@ impl Sheet {
         SheetError(format!("{}: {why}", self.name()))
     }
 
-    pub fn error_at(&self, row: &Row, why: impl std::fmt::Display) -> SheetError {
+    pub fn error_at(&self, row: &SheetRow, why: impl std::fmt::Display) -> SheetError {
         self.error(format!("line {}: {why}", row.line))
     }
 
@@ -159,7 +159,7 @@ impl Sheet {
     pub fn with<'a>(
         &self,
         column: usize,
-        cells: impl Iterator<Item = (&'a Row, String)>,
+        cells: impl Iterator<Item = (&'a SheetRow, String)>,
     ) -> Vec<u8> {
         let (mut text, mut done) = (String::new(), 0);
         for (row, new) in cells {
@@ -214,9 +214,9 @@ fn load(path: &Path) -> Result<(String, &'static Encoding), String> {
 }
 
 /// The rows that hold anything, and the line of a quote that is never closed.
-fn split(text: &str, delimiter: char) -> (Vec<Row>, Option<usize>) {
+fn split(text: &str, delimiter: char) -> (Vec<SheetRow>, Option<usize>) {
     let mut at = text.len() - text.trim_start_matches('\u{feff}').len();
-    let (mut rows, mut row, mut line) = (Vec::new(), Row { line: 1, cells: Vec::new() }, 1);
+    let (mut rows, mut row, mut line) = (Vec::new(), SheetRow { line: 1, cells: Vec::new() }, 1);
     loop {
         let (start, mut cell) = (at, String::new());
         if let Some(mut rest) = text[at..].trim_start_matches(' ').strip_prefix('"') {
@@ -239,7 +239,7 @@ fn split(text: &str, delimiter: char) -> (Vec<Row>, Option<usize>) {
         at = end + if text[end..].starts_with("\r\n") { 2 } else { 1 };
         if !text[end..].starts_with(delimiter) {
             line += 1;
-            let done = std::mem::replace(&mut row, Row { line, cells: Vec::new() });
+            let done = std::mem::replace(&mut row, SheetRow { line, cells: Vec::new() });
             rows.extend(Some(done).filter(|row| row.width() > 0));
             if at >= text.len() {
                 return (rows, None);
@@ -249,13 +249,13 @@ fn split(text: &str, delimiter: char) -> (Vec<Row>, Option<usize>) {
 }
 
 /// The mark that most numbers have. Where none has any, `;` between cells implies a comma.
-fn decimal_mark(rows: &[Row], delimiter: char) -> char {
+fn decimal_mark(rows: &[SheetRow], delimiter: char) -> char {
     let count = |mark: char| {
         let digits =
             |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         let numbers = rows
             .iter()
-            .flat_map(Row::texts)
+            .flat_map(SheetRow::texts)
             .filter_map(|text| text.trim_start_matches(['-', '+']).split_once(mark));
         numbers.filter(|(whole, part)| digits(whole) && digits(part) && part.len() != 3).count()
     };

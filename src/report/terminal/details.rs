@@ -10,7 +10,7 @@ use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page, WARN, style_of};
 use crate::model::{
     CaseInfo, CaseResult, Diff, Excerpts, ProblemResult, SubmissionResult, Verdict, count, list,
 };
-use crate::report::failure::{self, Part};
+use crate::report::failure::{self, Detail};
 
 const MOST_ENTRIES: usize = 10;
 const MOST_DIFF_ROWS: usize = 14;
@@ -105,12 +105,12 @@ fn show(
         row.verdict == Verdict::CompileError && (audience == Audience::Staff || !build.hidden)
     });
     let parts = match unbuilt {
-        Some(reason) => [Part::Remark("", reason)]
+        Some(reason) => [Detail::Remark("", reason)]
             .into_iter()
             .chain(
                 logs.filter_map(|build| excerpts.text(build.log))
                     .take(1)
-                    .map(|log| Part::Block("compiler", log)),
+                    .map(|log| Detail::Block("compiler", log)),
             )
             .collect(),
         None if row.verdict == Verdict::Accepted
@@ -124,16 +124,16 @@ fn show(
     page.gap();
 }
 
-pub fn show_parts(page: &mut Page, parts: &[Part]) {
+pub fn show_parts(page: &mut Page, parts: &[Detail]) {
     for part in parts {
         match *part {
             // The dot keeps a program's words from ever starting a line.
-            Part::Remark("", text) => {
+            Detail::Remark("", text) => {
                 let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
                 page.put(DIM, "  · ").put(PLAIN, first).end().block(rest, 8, 0);
             }
-            Part::Remark(kind, text) => page.put(PLAIN, "  ").remark(kind, WARN, text),
-            Part::Block(heading, text) => {
+            Detail::Remark(kind, text) => page.put(PLAIN, "  ").remark(kind, WARN, text),
+            Detail::Block(heading, text) => {
                 let (head, tail) = match heading {
                     "stderr" => (3, 6),
                     "output" => (6, 4),
@@ -141,7 +141,7 @@ pub fn show_parts(page: &mut Page, parts: &[Part]) {
                 };
                 page.put(DIM, format!("  {heading}")).end().block(text, head, tail);
             }
-            Part::Diff(diff) => show_diff(page, diff),
+            Detail::Diff(diff) => show_diff(page, diff),
         }
     }
 }

@@ -4,7 +4,7 @@ use super::Audience;
 use super::details::show_parts;
 use super::page::{BAD, BOLD, DIM, PLAIN, Page, style_of};
 use crate::model::{Excerpts, ProblemResult, SubmissionResult, count, list};
-use crate::report::failure::{self, Part};
+use crate::report::failure::{self, Detail};
 
 const MOST_COUNTEREXAMPLES: usize = 8;
 const MOST_CLUSTERS: usize = 5;
@@ -81,7 +81,7 @@ fn clusters(page: &mut Page, problem: &ProblemResult, excerpts: &Excerpts, audie
             let (info, result) = shown.min_by_key(|(info, _)| info.hidden)?;
             let remarks =
                 failure::parts(info, result, excerpts, true).into_iter().filter_map(|part| {
-                    if let Part::Remark(_, text) = part { text.lines().next() } else { None }
+                    if let Detail::Remark(_, text) = part { text.lines().next() } else { None }
                 });
             Some(format!("    · on {}: {}", info.name, remarks.collect::<Vec<_>>().join(". ")))
         };

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::model::{Verdict, count, shorten, visible};
+use crate::model::{Verdict, count, escape_controls, shorten};
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -34,7 +34,7 @@ impl Page {
         let _ = write!(
             self.0,
             "{style}{}{style:#}",
-            visible(text.as_ref().as_bytes()).replace('\n', "␊")
+            escape_controls(text.as_ref().as_bytes()).replace('\n', "␊")
         );
         self
     }

@@ -5,8 +5,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page, style_of};
 use crate::model::{
-    KIB, ProblemResult, Results, Role, SubmissionResult, Verdict, shorten, show_millis, show_size,
-    visible_line,
+    KIB, ProblemResult, Results, Role, SubmissionResult, Verdict, escape_line, shorten,
+    show_millis, show_size,
 };
 
 /// A longer table loses its accepted rows, and then its end.
@@ -49,7 +49,7 @@ fn score(score: Option<f64>, most: f64) -> String {
 }
 
 fn name(text: &str) -> String {
-    shorten(&visible_line(text), 60)
+    shorten(&escape_line(text), 60)
 }
 
 fn row(submission: &SubmissionResult) -> Vec<Cell> {

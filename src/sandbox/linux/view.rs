@@ -18,7 +18,7 @@ use rustix::mount::{
 
 use super::ruleset::{DEVICES, ruleset};
 use super::{check, step};
-use crate::content::at;
+use crate::content::with_path;
 use crate::sandbox::folder::{MOST_ENTRIES, in_pages};
 use crate::sandbox::system::{is_shown, layers};
 
@@ -206,7 +206,7 @@ fn show(source: &Path, target: &Path) -> io::Result<()> {
         mount_bind_recursive(source, target)?;
         make_read_only(target, true)
     };
-    step("show", bind().map_err(at(source)))
+    step("show", bind().map_err(with_path(source)))
 }
 
 fn make_read_only(target: &Path, recursive: bool) -> io::Result<()> {

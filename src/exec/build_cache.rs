@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 
 use super::build::Summary;
 use super::cache::{Cache, frame, unframe};
-use crate::content::at;
+use crate::content::with_path;
 use crate::model::{Data, Digest, File, MIB, stays_inside};
 
 const KIND: &str = "build";
@@ -36,7 +36,7 @@ pub fn create(dir: &Path, path: &str, executable: bool) -> io::Result<fs::File> 
         file.set_permissions(Permissions::from_mode(if executable { 0o755 } else { 0o644 }))?;
         Ok(file)
     };
-    create().map_err(at(&full))
+    create().map_err(with_path(&full))
 }
 
 /// Every file under `dir`.

@@ -28,13 +28,13 @@ struct Record {
 
 /// Without a cache, a pack is empty and forgets what it is given.
 #[derive(Default)]
-pub struct Pack<'a> {
+pub struct OutcomeCache<'a> {
     place: Option<(&'a Cache, Digest)>,
     records: HashMap<Digest, Record>,
     appender: OnceLock<Option<File>>,
 }
 
-impl<'a> Pack<'a> {
+impl<'a> OutcomeCache<'a> {
     pub fn open(cache: Option<&'a Cache>, program: Digest) -> Self {
         let mut pack = Self::default();
         let Some(cache) = cache else { return pack };
@@ -98,7 +98,7 @@ impl Executor {
     /// Runs one of a problem's own programs for its output, which is cached if `keep` says so.
     pub fn produce(
         &self,
-        pack: &Pack,
+        pack: &OutcomeCache,
         program: &Program,
         spec: &RunSpec,
         keep: impl Fn(&Ran) -> bool,
@@ -149,7 +149,7 @@ impl Executor {
             Blob::Inline(bytes) => return Some(Data::new(bytes)),
             Blob::Entry(digest) => digest,
         };
-        let mut copy = tempfile::NamedTempFile::new_in(self.sandbox.scratch.keeper().0).ok()?;
+        let mut copy = tempfile::NamedTempFile::new_in(self.sandbox.scratch.spill_dir().0).ok()?;
         io::copy(&mut self.cache.as_ref()?.open("data", digest)?, copy.as_file_mut()).ok()?;
         let data = Data::from_file(copy.path()).ok().filter(|data| data.digest == digest)?;
         Some(Data { place: Place::File(Arc::new(copy.into_temp_path())), ..data })

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 /// Text for display. Newlines and tabs stay. Other control characters become their pictures (`␛`),
 /// invisible ones `\u{200b}`, and bytes that are not UTF-8 `\xff`. Applying it twice changes nothing.
-pub fn visible(bytes: &[u8]) -> String {
+pub fn escape_controls(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         for c in chunk.valid().chars() {
@@ -23,9 +23,9 @@ pub fn visible(bytes: &[u8]) -> String {
     text
 }
 
-/// As [`visible`], for a name or a phrase that must stay on one line.
-pub fn visible_line(text: &str) -> String {
-    visible(text.as_bytes()).replace('\n', "␊").replace('\t', "␉")
+/// As [`escape_controls`], for a name or a phrase that must stay on one line.
+pub fn escape_line(text: &str) -> String {
+    escape_controls(text.as_bytes()).replace('\n', "␊").replace('\t', "␉")
 }
 
 /// At most `most` characters of `text`, with an ellipsis where it was cut.
@@ -49,9 +49,9 @@ mod tests {
 
     #[test]
     fn shows_what_a_terminal_would_obey_or_hide() {
-        let shown = visible(b"\x1b[2J\r\0\xff\xc2\x9b\xe2\x80\xae caf\xc3\xa9\n");
+        let shown = escape_controls(b"\x1b[2J\r\0\xff\xc2\x9b\xe2\x80\xae caf\xc3\xa9\n");
         assert_eq!(shown, "␛[2J␍␀\\xff\\u{9b}\\u{202e} café\n");
-        assert_eq!(visible(shown.as_bytes()), shown);
-        assert_eq!(visible_line("a\nb"), "a␊b");
+        assert_eq!(escape_controls(shown.as_bytes()), shown);
+        assert_eq!(escape_line("a\nb"), "a␊b");
     }
 }

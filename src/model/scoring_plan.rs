@@ -34,7 +34,7 @@ pub struct Group {
 
 /// A problem's groups and cases, arranged for scoring.
 #[derive(Default)]
-pub struct Rubric {
+pub struct ScoringPlan {
     groups: Vec<Group>,
     /// For each case, its group and those around it, innermost first.
     chains: Vec<Vec<usize>>,
@@ -45,7 +45,7 @@ pub struct Rubric {
     worth: Vec<f64>,
 }
 
-impl Rubric {
+impl ScoringPlan {
     pub fn new(groups: &[Group], cases: &[CaseInfo]) -> Self {
         let chain = |group: Option<usize>| -> Vec<usize> {
             std::iter::successors(group, |&inner| {
@@ -130,7 +130,7 @@ impl Rubric {
 ///
 /// Only earlier cases count, so the answer does not depend on the order in which runs finish.
 pub struct Skips<'a> {
-    rubric: &'a Rubric,
+    plan: &'a ScoringPlan,
     /// For each group, the first of its cases that was not passed.
     failed: Vec<Option<usize>>,
     timeouts: Vec<usize>,
@@ -139,10 +139,10 @@ pub struct Skips<'a> {
 }
 
 impl<'a> Skips<'a> {
-    pub fn new(rubric: &'a Rubric, stop_after_timeouts: Option<usize>) -> Self {
+    pub fn new(plan: &'a ScoringPlan, stop_after_timeouts: Option<usize>) -> Self {
         Self {
-            rubric,
-            failed: vec![None; rubric.groups.len()],
+            plan,
+            failed: vec![None; plan.groups.len()],
             timeouts: Vec::new(),
             stop_after_timeouts,
             thorough: false,
@@ -150,19 +150,19 @@ impl<'a> Skips<'a> {
     }
 
     /// Skips only for an unmet prerequisite, for when every verdict is of interest.
-    pub fn thorough(rubric: &'a Rubric) -> Self {
-        Self { thorough: true, ..Self::new(rubric, None) }
+    pub fn thorough(plan: &'a ScoringPlan) -> Self {
+        Self { thorough: true, ..Self::new(plan, None) }
     }
 
     pub fn note(&mut self, case: usize, verdict: Verdict) {
         if matches!(verdict, Verdict::Accepted | Verdict::JudgeError) {
             return;
         }
-        if verdict == Verdict::TimeLimit && !self.rubric.extra[case] {
+        if verdict == Verdict::TimeLimit && !self.plan.extra[case] {
             self.timeouts.push(case);
         }
-        for &group in &self.rubric.chains[case] {
-            if self.rubric.members[group].binary_search(&case).is_ok() {
+        for &group in &self.plan.chains[case] {
+            if self.plan.members[group].binary_search(&case).is_ok() {
                 self.failed[group] = Some(self.failed[group].map_or(case, |first| first.min(case)));
             }
         }
@@ -170,9 +170,9 @@ impl<'a> Skips<'a> {
 
     /// Why `case` need not run, if it need not.
     pub fn reason(&self, case: usize) -> Option<String> {
-        let groups = &self.rubric.groups;
+        let groups = &self.plan.groups;
         let failed = |group: usize| self.failed[group].is_some_and(|first| first < case);
-        for &index in &self.rubric.chains[case] {
+        for &index in &self.plan.chains[case] {
             let group = &groups[index];
             if let Some(&unmet) = group.requires.iter().find(|&&required| failed(required)) {
                 return Some(format!(
@@ -183,7 +183,7 @@ impl<'a> Skips<'a> {
             if !self.thorough
                 && group.scoring == Scoring::All
                 && failed(index)
-                && self.rubric.members[index].binary_search(&case).is_ok()
+                && self.plan.members[index].binary_search(&case).is_ok()
             {
                 return Some(format!(
                     "group {} is all or nothing, and an earlier case failed",
@@ -223,14 +223,14 @@ mod tests {
             group("inner", Some(0), Some(2.0), Scoring::Min),
             Group { extra_credit: true, ..group("bonus", Some(0), None, Scoring::Sum) },
         ];
-        let rubric = Rubric::new(
+        let plan = ScoringPlan::new(
             &groups,
             &cases(&[("outer", 1.0), ("inner", 1.0), ("inner", 3.0), ("bonus", 5.0)]),
         );
-        assert_eq!(rubric.worth, [20.0, 10.0, 30.0, 5.0]);
-        assert_eq!(rubric.max_score(), 60.0);
+        assert_eq!(plan.worth, [20.0, 10.0, 30.0, 5.0]);
+        assert_eq!(plan.max_score(), 60.0);
         let marks = [(WrongAnswer, 0.0), (Accepted, 1.0), (WrongAnswer, 0.5), (Accepted, 1.0)];
-        assert_eq!(rubric.earn(&marks), [0.0, 5.0, 15.0, 5.0]);
+        assert_eq!(plan.earn(&marks), [0.0, 5.0, 15.0, 5.0]);
     }
 
     #[test]
@@ -239,9 +239,9 @@ mod tests {
             group("all", None, None, Scoring::All),
             Group { extra_credit: true, ..group("bonus", Some(0), None, Scoring::Sum) },
         ];
-        let rubric = Rubric::new(&groups, &cases(&[("bonus", 1.0), ("all", 1.0)]));
-        assert_eq!(rubric.earn(&[(TimeLimit, 0.0), (Accepted, 1.0)]), [0.0, 1.0]);
-        let mut skips = Skips::new(&rubric, Some(1));
+        let plan = ScoringPlan::new(&groups, &cases(&[("bonus", 1.0), ("all", 1.0)]));
+        assert_eq!(plan.earn(&[(TimeLimit, 0.0), (Accepted, 1.0)]), [0.0, 1.0]);
+        let mut skips = Skips::new(&plan, Some(1));
         skips.note(0, TimeLimit);
         assert_eq!(skips.reason(1), None);
     }
@@ -252,11 +252,11 @@ mod tests {
             group("a", None, None, Scoring::All),
             Group { requires: vec![0], ..group("b", None, None, Scoring::Sum) },
         ];
-        let rubric = Rubric::new(
+        let plan = ScoringPlan::new(
             &groups,
             &cases(&[("a", 1.0), ("a", 1.0), ("a", 1.0), ("b", 1.0), ("", 1.0)]),
         );
-        let mut skips = Skips::new(&rubric, None);
+        let mut skips = Skips::new(&plan, None);
         skips.note(1, WrongAnswer);
         assert_eq!(
             [0, 1, 2, 3, 4].map(|case| skips.reason(case).is_some()),

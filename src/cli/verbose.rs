@@ -1,0 +1,19 @@
+//! `-v`: the log of the judge's decisions and of the commands that it runs.
+//!
+//! Any module adds to it with `log::debug!`. A message may name students, files and cases, but must
+//! never hold a case's input, arguments or expected output, nor what a program printed.
+
+use std::io::Write;
+
+use crate::model::escape_line;
+use crate::report::github::disarm;
+
+pub fn start_logging() {
+    env_logger::Builder::new()
+        .filter_module("judge", log::LevelFilter::Debug)
+        // Students choose the names of their files, which must not act on a terminal or on CI.
+        .format(|out, record| {
+            writeln!(out, "judge: {}", disarm(&escape_line(&record.args().to_string())))
+        })
+        .init();
+}
