@@ -1,4 +1,4 @@
-//! The I/O behind [`Data`], which the model only describes.
+//! Reads and writes [`Data`]. The model describes it, but does no I/O.
 
 use std::borrow::Cow;
 use std::fs;
@@ -39,20 +39,21 @@ impl Seek for Reader {
     }
 }
 
-type Look<'a> = &'a (dyn Fn(u64, &[u8]) + Sync);
+/// A callback that is given each piece of a file, with the offset of that piece.
+type Inspector<'a> = &'a (dyn Fn(u64, &[u8]) + Sync);
 
 /// Hashes the two subtrees of a part of a file. BLAKE3 is a tree, so a large file can be hashed on
 /// several threads, and still gets the digest that it would as a stream.
-fn halves(
+fn hash_halves(
     file: &fs::File,
     offset: u64,
     len: u64,
-    look: Look,
+    inspect: Inspector,
 ) -> io::Result<(ChainingValue, ChainingValue)> {
     const PIECE: u64 = 1 << 17;
     let subtree = |offset: u64, len: u64| {
         if len > 64 * PIECE {
-            let (left, right) = halves(file, offset, len, look)?;
+            let (left, right) = hash_halves(file, offset, len, inspect)?;
             return Ok(hazmat::merge_subtrees_non_root(&left, &right, Mode::Hash));
         }
         let (mut hasher, mut buffer) = (blake3::Hasher::new(), vec![0; PIECE.min(len) as usize]);
@@ -60,7 +61,7 @@ fn halves(
         for start in (offset..offset + len).step_by(PIECE as usize) {
             let piece = &mut buffer[..PIECE.min(offset + len - start) as usize];
             file.read_exact_at(piece, start)?;
-            look(start, piece);
+            inspect(start, piece);
             hasher.update(piece);
         }
         io::Result::Ok(hasher.finalize_non_root())
@@ -80,23 +81,24 @@ fn halves(
 }
 
 impl Data {
-    /// The file at `path`, byte for byte. A large one is hashed and left where it is.
+    /// Reads the file at `path` byte for byte. A large file is only hashed, and stays on disk.
     pub fn from_file(path: &Path) -> io::Result<Self> {
         Self::scan(path, |_, _| ())
     }
 
-    /// As [`Self::from_file`], showing each piece to `look` on the way, with its offset and in no order.
-    pub(super) fn scan(path: &Path, look: impl Fn(u64, &[u8]) + Sync) -> io::Result<Self> {
+    /// Works like [`Self::from_file`], and also passes each piece of the file to `inspect`. The
+    /// pieces may come in any order.
+    pub(super) fn scan(path: &Path, inspect: impl Fn(u64, &[u8]) + Sync) -> io::Result<Self> {
         let scan = || {
             let file = fs::File::open(path)?;
             let len = file.metadata()?.len();
             if len <= Self::INLINE as u64 {
                 let mut bytes = Vec::with_capacity(len as usize + 1);
                 file.take(Self::INLINE as u64 + 1).read_to_end(&mut bytes)?;
-                look(0, &bytes);
+                inspect(0, &bytes);
                 return Ok(Self::new(bytes));
             }
-            let (left, right) = halves(&file, 0, len, &look)?;
+            let (left, right) = hash_halves(&file, 0, len, &inspect)?;
             let digest = hazmat::merge_subtrees_root(&left, &right, Mode::Hash).into();
             Ok(Self { digest, len, place: Place::File(Arc::new(path.to_owned())) })
         };
@@ -117,12 +119,12 @@ impl Data {
         }
     }
 
-    /// All of it in memory.
+    /// Reads all of the data into memory.
     pub fn bytes(&self) -> io::Result<Cow<'_, [u8]>> {
         self.head(usize::MAX)
     }
 
-    /// At most its first `most` bytes.
+    /// Reads at most the first `most` bytes.
     pub fn head(&self, most: usize) -> io::Result<Cow<'_, [u8]>> {
         if let Place::Memory(bytes) = &self.place {
             return Ok(Cow::Borrowed(&bytes[..most.min(bytes.len())]));
@@ -132,7 +134,8 @@ impl Data {
         Ok(Cow::Owned(bytes))
     }
 
-    /// About its first `most` bytes, safe to show, with a last line that says if there is more.
+    /// Returns about the first `most` bytes, escaped for display. If there is more, a last line
+    /// gives the full size.
     pub fn excerpt(&self, most: usize) -> io::Result<String> {
         let head = self.head(most)?;
         if head.len() as u64 == self.len {

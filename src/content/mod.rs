@@ -1,9 +1,9 @@
-//! Reading bytes: opening [`Data`](crate::model::Data), decoding text, and loading folders of files.
+//! Reads bytes: opens [`Data`](crate::model::Data), decodes text, and loads folders of files.
 
 mod data;
 mod text;
 mod tree;
 
 pub use data::{SpillDir, with_path};
-pub use text::{decode, normalise};
-pub use tree::{is_junk, read_tree};
+pub use text::{TextEncoding, decode, decode_sheet, normalise};
+pub use tree::{EXCLUDED_REASON, JUNK_REASON, SPECIAL_FILE_REASON, is_junk, read_tree};

@@ -1,11 +1,12 @@
-//! Loading a program's file or folder as a list of files, within bounds and without leaving it.
+//! Loads a program's file or folder as a list of files. It bounds their number and size, and
+//! follows no link to the outside.
 
 use std::fs;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::with_path;
 use crate::model::{Data, File, MIB, show_size};
@@ -13,15 +14,25 @@ use crate::model::{Data, File, MIB, show_size};
 const MOST_FILES: usize = 5000;
 const MOST_BYTES: u64 = 256 * MIB;
 
+// The log gives these reasons for leaving a file out, here and when submissions are found.
+pub const JUNK_REASON: &str = "it is clutter from an editor, an archiver or another tool";
+pub const EXCLUDED_REASON: &str = "it belongs to a problem or to the judge's own output";
+pub const SPECIAL_FILE_REASON: &str = "it is a pipe, a socket or a device";
+
 #[derive(Debug, thiserror::Error)]
 pub enum TreeError {
     #[error("cannot read {0}")]
     Io(#[from] io::Error),
-    #[error("{} holds more than {MOST_FILES} files or {}; remove what is not part of the program", .0.display(), show_size(MOST_BYTES))]
+    #[error(
+        "{} holds more than {MOST_FILES} files or {}; \
+        remove what is not part of the program",
+        .0.display(), show_size(MOST_BYTES)
+    )]
     TooLarge(PathBuf),
 }
 
-/// What editors, archivers and version control leave behind.
+/// Tells whether this is the name of something that an editor, an archiver or version control
+/// leaves behind.
 pub fn is_junk(name: &str) -> bool {
     const NAMES: [&str; 15] = [
         "__MACOSX",
@@ -47,12 +58,13 @@ pub fn is_junk(name: &str) -> bool {
         || name.ends_with(".swp")
 }
 
-/// Whether a folder is a build tool's or a virtual environment's, by the file that marks it so.
+/// Tells whether a folder holds the marker file of a build tool or a virtual environment.
 fn is_generated(dir: &Path) -> bool {
     ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"].iter().any(|mark| dir.join(mark).exists())
 }
 
-/// The files at `root`, sorted by path, less junk and less the files and folders in `excluded_paths` (canonical paths).
+/// Reads the files at `root`, sorted by path. It leaves out junk and everything under
+/// `excluded_paths`, which must be canonical.
 ///
 /// A link counts as a copy of the file that it points to, if that lies inside `boundary`. Other
 /// links are left out, so that a submission cannot have the judge fetch a file for it.
@@ -67,28 +79,42 @@ pub fn read_tree(
     let excluded = |path: &Path| {
         excluded_paths.iter().any(|dir| path.starts_with(dir) && !root.starts_with(dir))
     };
+    let reason_to_skip = |entry: &DirEntry| {
+        if entry.depth() == 0 {
+            None
+        } else if is_junk(&entry.file_name().to_string_lossy()) {
+            Some(JUNK_REASON)
+        } else if excluded(entry.path()) {
+            Some(EXCLUDED_REASON)
+        } else if entry.file_type().is_dir() && is_generated(entry.path()) {
+            Some("a build tool or a virtual environment made this folder")
+        } else {
+            None
+        }
+    };
     let walk = WalkDir::new(&root).sort_by_file_name().into_iter().filter_entry(|entry| {
-        entry.depth() == 0
-            || !(is_junk(&entry.file_name().to_string_lossy())
-                || excluded(entry.path())
-                || entry.file_type().is_dir() && is_generated(entry.path()))
+        reason_to_skip(entry).inspect(|why| log_left_out(entry, why)).is_none()
     });
+    let may_follow =
+        |target: &PathBuf| target.starts_with(&boundary) && !excluded(target) && target.is_file();
     let (mut found, mut bytes) = (Vec::new(), 0);
     for (seen, entry) in walk.enumerate() {
         let entry = entry.map_err(|error| io::Error::other(error.to_string()))?;
-        let real =
-            match entry.file_type() {
-                kind if kind.is_symlink() => entry.path().canonicalize().ok().filter(|real| {
-                    real.starts_with(&boundary) && !excluded(real) && real.is_file()
-                }),
-                kind => kind.is_file().then(|| entry.path().to_owned()),
-            };
+        let real = if entry.file_type().is_symlink() {
+            entry.path().canonicalize().ok().filter(may_follow)
+        } else {
+            entry.file_type().is_file().then(|| entry.path().to_owned())
+        };
         if let Some(real) = real {
             let metadata = fs::metadata(&real).map_err(with_path(&real))?;
             bytes += metadata.len();
             let inside = entry.path().strip_prefix(&root).unwrap_or(entry.path()).to_string_lossy();
             let path = if entry.depth() == 0 { own_name.to_string() } else { inside.into_owned() };
             found.push((path, real, metadata.permissions().mode() & 0o111 != 0));
+        } else if entry.file_type().is_symlink() {
+            log_left_out(&entry, "it is a link that does not lead to one of the program's files");
+        } else if !entry.file_type().is_dir() {
+            log_left_out(&entry, SPECIAL_FILE_REASON);
         }
         if found.len() > MOST_FILES || seen > 4 * MOST_FILES || bytes > MOST_BYTES {
             return Err(TreeError::TooLarge(root.clone()));
@@ -100,4 +126,8 @@ pub fn read_tree(
             Ok(File { path, data: Data::from_file(&real)?, executable })
         })
         .collect()
+}
+
+fn log_left_out(entry: &DirEntry, why: &str) {
+    log::debug!("leaving out {}: {why}", entry.path().display());
 }

@@ -1,6 +1,7 @@
-//! The adjustments file: extensions, times and points that an instructor gives single students.
+//! Reads the adjustments file: the extensions, times and points that an instructor gives to single
+//! students.
 //!
-//! People edit it by hand or in a spreadsheet. The judge only ever reads it.
+//! People edit it by hand or in a spreadsheet. The judge never writes it.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
@@ -19,13 +20,14 @@ use crate::report::RESULTS;
 
 pub const ADJUSTMENTS: &str = "adjustments.csv";
 
-/// `name` and `notes` are only for people to read. Any other column may be a slip for one of these.
+/// `name` and `notes` are only for people to read. Any other column is refused, because it may be a
+/// misspelling of one of these.
 const COLUMNS: [&str; 8] =
     ["student", "name", "problem", "extension", "submitted", "points", "comment", "notes"];
 
 #[derive(Default)]
 pub struct Adjustments {
-    /// By problem, and then by student.
+    /// The grants are keyed by problem, and then by student.
     pub grants: BTreeMap<String, BTreeMap<String, Grant>>,
     pub warnings: Vec<String>,
 }
@@ -51,7 +53,7 @@ fn column_name(header: &str) -> String {
 }
 
 impl Adjustments {
-    /// Reports all of the file's mistakes together.
+    /// Reads the file, and reports all of its mistakes together.
     pub fn read(
         path: &Path,
         problems: &[(&str, &Policy)],
@@ -61,18 +63,23 @@ impl Adjustments {
         let Some(sheet) = Sheet::read(path, &|text| column_name(text) == "student")? else {
             return Ok(found);
         };
-        let reader = Reader::new(&sheet)?;
+        let reader = RowReader::new(&sheet)?;
         let mut rows: Vec<_> =
             sheet.rows.iter().filter(|row| !row.get(0).starts_with("# ")).collect();
         // A row for one problem overrides a row for all.
         rows.sort_by_key(|row| !reader.cell(row, "problem").is_empty());
         let cells: Vec<_> = rows.iter().map(|row| reader.cell(row, "student")).collect();
-        let (mut mistakes, mut unknown, mut elsewhere) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut mistakes, mut unknown_students, mut unknown_problems) =
+            (Vec::new(), Vec::new(), Vec::new());
         let mut seen = HashSet::new();
         for ((row, id), owner) in rows.iter().zip(&cells).zip(ids::identify(&cells, people)) {
             let named = reader.cell(row, "problem");
-            let is_meant = |id: &str| named.is_empty() || named.eq_ignore_ascii_case(id);
+            let applies_to = |id: &str| named.is_empty() || named.eq_ignore_ascii_case(id);
             let student = owner.map(|index| people[index].id);
+            match student {
+                Some(id) => log::debug!("line {} of {} is student {id}", row.line, sheet.name()),
+                None => log::debug!("line {} of {} matches no student", row.line, sheet.name()),
+            }
             let mut apply = || {
                 reader.check(row, problems.len())?;
                 for column in ["extension", "submitted"] {
@@ -83,7 +90,7 @@ impl Adjustments {
                         ));
                     }
                 }
-                for (problem, policy) in problems.iter().filter(|(id, _)| is_meant(id)) {
+                for (problem, policy) in problems.iter().filter(|(id, _)| applies_to(id)) {
                     let new = reader.grant(row, policy)?;
                     let Some(student) = student else { continue };
                     let grants = found.grants.entry((*problem).to_owned()).or_default();
@@ -94,12 +101,13 @@ impl Adjustments {
                 }
                 Ok(())
             };
-            mistakes
-                .extend(apply().err().map(|why: String| (row.line, sheet.error_at(row, why).0)));
+            if let Err(why) = apply() {
+                mistakes.push((row.line, sheet.error_at(row, why).0));
+            }
             if student.is_none() {
-                unknown.push(format!("{id} (line {})", row.line));
-            } else if !problems.iter().any(|(id, _)| is_meant(id)) {
-                elsewhere.push(format!("{named} (line {})", row.line));
+                unknown_students.push(format!("{id} (line {})", row.line));
+            } else if !problems.iter().any(|(id, _)| applies_to(id)) {
+                unknown_problems.push(format!("{named} (line {})", row.line));
             }
         }
         if !mistakes.is_empty() {
@@ -109,10 +117,13 @@ impl Adjustments {
         }
         let file = sheet.name();
         let unused = [
-            naming(&format!("not applied from {file}, since no submission has this id"), &unknown),
+            naming(
+                &format!("not applied from {file}, since no submission has this id"),
+                &unknown_students,
+            ),
             naming(
                 &format!("not applied from {file}, since this run has no such problem"),
-                &elsewhere,
+                &unknown_problems,
             ),
         ];
         found.warnings.extend(unused.into_iter().flatten());
@@ -120,12 +131,12 @@ impl Adjustments {
     }
 }
 
-struct Reader<'a> {
+struct RowReader<'a> {
     sheet: &'a Sheet,
     columns: Vec<String>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> RowReader<'a> {
     fn new(sheet: &'a Sheet) -> Result<Self, SheetError> {
         let columns: Vec<_> = sheet.header.texts().map(column_name).collect();
         let refuse = |why: String| {
@@ -145,6 +156,8 @@ impl<'a> Reader<'a> {
                 return refuse(format!("the column `{header}` is there twice"));
             }
         }
+        let used = columns.iter().filter(|name| !name.is_empty());
+        log::debug!("{} holds adjustments, in the columns {}", sheet.name(), list(used, 10));
         Ok(Self { sheet, columns })
     }
 
@@ -152,7 +165,7 @@ impl<'a> Reader<'a> {
         self.columns.iter().position(|own| own == name).map_or("", |column| row.get(column))
     }
 
-    /// What can be wrong with a row whichever problem it is for.
+    /// Makes the checks on a row that do not depend on a problem's policy.
     fn check(&self, row: &'a SheetRow, problems: usize) -> Result<(), String> {
         let (id, is_empty) = (self.cell(row, "student"), |name| self.cell(row, name).is_empty());
         let why = if id.is_empty() {
@@ -163,7 +176,7 @@ impl<'a> Reader<'a> {
             return Ok(());
         } else if problems > 1 && is_empty("problem") {
             "with several problems, points belong to one of them; name it under `problem`"
-        // The second half of an unquoted `-2,5` is no comment.
+        // An unquoted `-2,5` puts `5` under `comment`, which must not pass as a reason.
         } else if !self.cell(row, "comment").contains(char::is_alphabetic) {
             "points need a reason; give it in words under `comment`"
         } else {
@@ -180,9 +193,9 @@ impl<'a> Reader<'a> {
         };
         let points = given("points").map(amount).transpose()?;
         Ok(Grant {
-            extension: given("extension").map(|text| extension(text, policy)).transpose()?,
+            extension: given("extension").map(|text| parse_extension(text, policy)).transpose()?,
             submitted: given("submitted")
-                .map(|text| time(Moment::parse(text)?, policy))
+                .map(|text| course_time(Moment::parse(text)?, policy))
                 .transpose()?,
             manual: points
                 .map(|points| (points, self.cell(row, "comment").to_owned()))
@@ -192,23 +205,25 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// A time on the course's clocks. It means nothing without a due date to hold it against.
-fn time(moment: Moment, policy: &Policy) -> Result<DateTime, String> {
+/// Converts a time to the course's time zone. The policy must have a due date to compare it with.
+fn course_time(moment: Moment, policy: &Policy) -> Result<DateTime, String> {
     let Some((name, _)) = policy.timezone.as_ref().zip(policy.due) else {
-        return Err(
-            "a date here needs a due date; set `due` and `timezone` under [policy], and run again"
-                .into(),
-        );
+        return Err("a date here needs a due date; \
+            set `due` and `timezone` under [policy], and run again"
+            .into());
     };
     match moment {
         Moment::Clock(time) => Ok(time),
         Moment::Instant(_) => TimeZone::get(name).map(|zone| moment.on(&zone)).map_err(|_| {
-            format!("this machine does not know {name}; install tzdata, or write the time without an offset")
+            format!(
+                "this machine does not know {name}; \
+            install tzdata, or write the time without an offset"
+            )
         }),
     }
 }
 
-fn extension(text: &str, policy: &Policy) -> Result<Extension, String> {
+fn parse_extension(text: &str, policy: &Policy) -> Result<Extension, String> {
     if text.eq_ignore_ascii_case("unlimited") {
         return Ok(Extension::Unlimited);
     }
@@ -220,10 +235,11 @@ fn extension(text: &str, policy: &Policy) -> Result<Extension, String> {
     // Spreadsheets add 00:00 to a bare date, which would take a day off it.
     if matches!(moment, Moment::Clock(time) if time.time() == Time::midnight()) {
         return Err(format!(
-            "`{text}` could mean the start or the end of that day; write 23:59 on the last day allowed"
+            "`{text}` could mean the start or the end of that day; \
+            write 23:59 on the last day allowed"
         ));
     }
-    let until = time(moment, policy)?;
+    let until = course_time(moment, policy)?;
     match policy.due.filter(|&due| until < due) {
         Some(due) => {
             Err(format!("`{text}` is before the due date, {}; correct it", due.strftime("%F %R")))
@@ -232,7 +248,8 @@ fn extension(text: &str, policy: &Policy) -> Result<Extension, String> {
     }
 }
 
-/// Where the late penalty rests on less than a known time. `file` is where to supply one.
+/// Returns warnings about students whose late penalty is in doubt, as when their time is not known.
+/// `file` is the adjustments file, where the instructor can supply the times.
 pub fn doubts(results: &Results, file: &Path) -> Vec<String> {
     let mut doubts = Vec::new();
     for problem in &results.problems {

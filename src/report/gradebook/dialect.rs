@@ -1,4 +1,4 @@
-//! Whose gradebook a sheet is: where its ids, its grades and their maximums stand.
+//! Detects which platform exported a gradebook, and finds its ids, grades and maximum points.
 
 use std::sync::LazyLock;
 
@@ -7,12 +7,14 @@ use regex::Regex;
 use super::sheet::{Sheet, SheetError, SheetRow, key};
 use crate::model::list;
 
-const IDS: &str = "id identifier sisuserid sisloginid integrationid orgdefinedid username userid \
-    user login loginid sid studentid studentnumber studentno idnumber netid uid email emailaddress \
-    githubusername github student participant participantid canvasid matriculationnumber";
-const NAMES: &str = "student name fullname studentname lastname surname firstname";
-const OTHER: &str = "section sections group team rootaccount institution department lastaccess \
-    availability comment comments notes endoflineindicator lastdownloadedfromthiscourse";
+const ID_HEADERS: &str = "id identifier sisuserid sisloginid integrationid orgdefinedid username \
+    userid user login loginid sid studentid studentnumber studentno idnumber netid uid email \
+    emailaddress githubusername github student participant participantid canvasid \
+    matriculationnumber";
+const NAME_HEADERS: &str = "student name fullname studentname lastname surname firstname";
+const OTHER_HEADERS: &str = "section sections group team rootaccount institution department \
+    lastaccess availability comment comments notes endoflineindicator lastdownloadedfromthiscourse";
+const SCORE_HEADERS: &str = "score grade points total";
 
 fn is_among(keys: &str, header: &str) -> bool {
     let own = key(header);
@@ -20,17 +22,22 @@ fn is_among(keys: &str, header: &str) -> bool {
 }
 
 pub fn is_id(header: &str) -> bool {
-    is_among(IDS, header)
+    is_among(ID_HEADERS, header)
 }
 
 pub fn is_name(header: &str) -> bool {
-    is_among(NAMES, header)
+    is_among(NAME_HEADERS, header)
+}
+
+/// Tells whether a cell says that its student is excused, or was not given the assignment.
+pub fn is_excused(cell: &str) -> bool {
+    ["ex", "excused", "exempt", "exempted", "n/a"].contains(&cell.to_lowercase().as_str())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dialect {
     Canvas,
-    /// The offline grading worksheet. Its grades are in the column before their maximum.
+    /// This is Moodle's offline grading worksheet. Its grades are in the column before `maximum`.
     Moodle {
         maximum: usize,
     },
@@ -39,14 +46,26 @@ pub enum Dialect {
     Roster,
 }
 
-/// The column to fill, which may be the one after the last.
-pub struct Target {
+/// This is the column to fill. If it is to be added, its index is just past the last column.
+pub struct GradeColumn {
     pub index: usize,
     pub header: String,
 }
 
-/// A header's own title, and the points that it names.
-fn title(header: &str) -> (&str, Option<&str>) {
+impl GradeColumn {
+    fn new_column(sheet: &Sheet, header: &str) -> Result<Self, SheetError> {
+        if sheet.column(&key(header)).is_some() || !sheet.can_encode(header) {
+            return Err(sheet.error(format!(
+                "a column `{header}` cannot be added to it; choose another name with --column"
+            )));
+        }
+        let widths = sheet.rows.iter().chain([&sheet.header]).map(SheetRow::width);
+        Ok(Self { index: widths.max().unwrap_or(0), header: header.to_owned() })
+    }
+}
+
+/// Splits a header into the assignment's title and the maximum points, if it names them.
+fn split_header(header: &str) -> (&str, Option<&str>) {
     static DECORATED: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         [
             r"(?i)^(.+?)\s+Points\s+Grade(?:\s*<(?:.*?Max\s?Points:\s*([0-9.,]+))?.*>)?$",
@@ -61,8 +80,9 @@ fn title(header: &str) -> (&str, Option<&str>) {
     (part(1).unwrap_or(header), part(2))
 }
 
-/// The number in Moodle's `Participant 123`, which is translated, but always ends so.
-pub fn participant(cell: &str) -> Option<&str> {
+/// Returns the number in Moodle's `Participant 123`. The word may be translated, but the number
+/// always comes last.
+pub fn participant_number(cell: &str) -> Option<&str> {
     let word = cell.trim_end_matches(|c: char| c.is_ascii_digit());
     let is_word = word.chars().count() > 2 && !word.contains(|c: char| c.is_ascii_digit());
     Some(&cell[word.len()..]).filter(|number| is_word && !number.is_empty())
@@ -72,8 +92,8 @@ pub fn points_row(sheet: &Sheet) -> Option<&SheetRow> {
     sheet.rows.iter().find(|row| row.texts().any(|text| key(text) == "pointspossible"))
 }
 
-/// The column of a Moodle worksheet's maximum. In translation it is known by its place: one number
-/// all the way down, after the grades and before some words.
+/// Finds the column that holds a Moodle worksheet's maximum grade. If the headers are translated,
+/// it is the column with the same number in every row, between the grades and a column of words.
 fn moodle_maximum(sheet: &Sheet) -> Option<usize> {
     if let Some(column) =
         sheet.column("maximumgrade").filter(|_| sheet.column("identifier").is_some())
@@ -82,7 +102,7 @@ fn moodle_maximum(sheet: &Sheet) -> Option<usize> {
     }
     let (first, is_number) = (sheet.rows.first()?, |text: &str| sheet.number(text).is_ok());
     let all = |test: &dyn Fn(&SheetRow) -> bool| sheet.rows.iter().all(test);
-    if sheet.header.width() < 8 || !all(&|row| participant(row.get(0)).is_some()) {
+    if sheet.header.width() < 8 || !all(&|row| participant_number(row.get(0)).is_some()) {
         return None;
     }
     (3..sheet.header.width() - 2).rev().find(|&column| {
@@ -96,11 +116,11 @@ fn moodle_maximum(sheet: &Sheet) -> Option<usize> {
 }
 
 impl Dialect {
-    pub fn of(sheet: &Sheet) -> Result<Self, SheetError> {
+    pub fn detect(sheet: &Sheet) -> Result<Self, SheetError> {
         let has = |key| sheet.column(key).is_some();
         let any = |text: &str| sheet.header.texts().any(|own| own.to_lowercase().contains(text));
-        let has_assignments =
-            points_row(sheet).is_some() || sheet.header.texts().any(|own| title(own).0 != own);
+        let has_assignments = points_row(sheet).is_some()
+            || sheet.header.texts().any(|own| split_header(own).0 != own);
         Ok(if has("id") && has("section") && has_assignments {
             Self::Canvas
         } else if has("endoflineindicator") || any("maxpoints:") {
@@ -110,7 +130,10 @@ impl Dialect {
         } else if let Some(maximum) = moodle_maximum(sheet) {
             Self::Moodle { maximum }
         } else if has("identifier") && has("scale") && has("grade") {
-            return Err(sheet.error("this Moodle assignment is graded on a scale of words; set its grade type to Point, and download the worksheet again"));
+            return Err(sheet.error(
+                "this Moodle assignment is graded on a scale of words; \
+                set its grade type to Point, and download the worksheet again",
+            ));
         } else {
             Self::Roster
         })
@@ -126,16 +149,16 @@ impl Dialect {
         }
     }
 
-    /// Whether its platform refuses a grade above the maximum.
+    /// Tells whether the platform refuses a grade above the maximum.
     pub fn caps(self) -> bool {
         matches!(self, Self::Moodle { .. } | Self::Brightspace)
     }
 
-    /// The columns that may take grades.
-    fn choices(self, sheet: &Sheet, id_column: usize) -> Vec<usize> {
+    /// Lists the columns that may take grades.
+    fn gradable_columns(self, sheet: &Sheet, id_column: usize) -> Vec<usize> {
         let takes_grades = |column: usize| {
             let header = sheet.header.get(column);
-            let is_decorated = title(header).0 != header;
+            let is_decorated = split_header(header).0 != header;
             match self {
                 Self::Moodle { maximum } => {
                     sheet.column("grade").unwrap_or(maximum.max(1) - 1) == column
@@ -149,7 +172,7 @@ impl Dialect {
                     !(header.is_empty()
                         || is_id(header)
                         || is_name(header)
-                        || is_among(OTHER, header))
+                        || is_among(OTHER_HEADERS, header))
                 }
             }
         };
@@ -158,14 +181,16 @@ impl Dialect {
             .collect()
     }
 
-    /// The column that `wanted` names by its whole header or its title, or else the only choice.
-    pub fn target(
+    /// Finds the column that `wanted` names by its whole header or by its title. Without `wanted`,
+    /// there must be only one choice.
+    pub fn grade_column(
         self,
         sheet: &Sheet,
         wanted: Option<&str>,
         id_column: usize,
-    ) -> Result<Target, SheetError> {
-        let (choices, header) = (self.choices(sheet, id_column), |column| sheet.header.get(column));
+    ) -> Result<GradeColumn, SheetError> {
+        let (choices, header) =
+            (self.gradable_columns(sheet, id_column), |column| sheet.header.get(column));
         let plain =
             |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
         let among = |test: &dyn Fn(usize) -> bool| -> Vec<usize> {
@@ -176,40 +201,42 @@ impl Dialect {
                 sheet.rows.iter().map(|row| row.get(column)).filter(|cell| !cell.is_empty());
             let mut cells = cells.peekable();
             cells.peek().is_some()
-                && cells.all(|cell| !super::is_excused(cell) && cell.contains(char::is_alphabetic))
+                && cells.all(|cell| !is_excused(cell) && cell.contains(char::is_alphabetic))
         };
         // In a roster, a column of words may be anything, and is only filled if it is named.
         let likely = among(&|column| self != Self::Roster || !holds_words(column));
         let found = match wanted {
-            Some(name) => Some(among(&|column| header(column) == name.trim()))
-                .filter(|exact| !exact.is_empty())
-                .unwrap_or_else(|| {
-                    among(&|column| {
-                        [header(column), title(header(column)).0].map(plain).contains(&plain(name))
-                    })
-                }),
+            Some(name) => {
+                let exact = among(&|column| header(column) == name.trim());
+                let is_alike = |column| {
+                    [header(column), split_header(header(column)).0]
+                        .map(plain)
+                        .contains(&plain(name))
+                };
+                if exact.is_empty() { among(&is_alike) } else { exact }
+            }
             None => likely.clone(),
         };
         let names = |columns: &[usize]| {
             list(columns.iter().map(|&column| format!("`{}`", header(column))), 100)
         };
         let is_blank = |column| sheet.rows.iter().all(|row| row.get(column).is_empty());
+        let may_overwrite = |column| is_blank(column) || is_among(SCORE_HEADERS, header(column));
         match (found.as_slice(), wanted) {
-            // Nothing says that a roster's one column of numbers is for this assignment.
-            (&[index], None) if self == Self::Roster && !is_blank(index) && !is_among("score grade points total", header(index)) => {
-                Err(sheet.error(format!("{} is not empty; to fill it all the same, name it with --column", names(&found))))
+            // A roster's only column of numbers may belong to another assignment.
+            (&[index], None) if self == Self::Roster && !may_overwrite(index) => {
+                let name = names(&found);
+                Err(sheet.error(format!(
+                    "{name} is not empty; to fill it all the same, name it with --column"
+                )))
             }
-            (&[index], _) => Ok(Target { index, header: header(index).to_owned() }),
+            (&[index], _) => Ok(GradeColumn { index, header: header(index).to_owned() }),
             ([], _) if likely.is_empty() && self == Self::Roster => {
-                let header = wanted.unwrap_or("score").to_owned();
-                if sheet.column(&key(&header)).is_some() || !sheet.can_hold(&header) {
-                    return Err(sheet.error(format!("a column `{header}` cannot be added to it; choose another name with --column")));
-                }
-                let index = sheet.rows.iter().chain([&sheet.header]).map(SheetRow::width).max().unwrap_or(0);
-                Ok(Target { index, header })
+                GradeColumn::new_column(sheet, wanted.unwrap_or("score"))
             }
             ([], _) if choices.is_empty() => Err(sheet.error(
-                "it has no column for points; make the assignment first, and export the gradebook again",
+                "it has no column for points; \
+                make the assignment first, and export the gradebook again",
             )),
             ([], _) => Err(sheet.error(format!(
                 "it has no grade column `{}`; give --column one of {}",
@@ -223,11 +250,12 @@ impl Dialect {
         }
     }
 
-    /// What `target` is out of for the student in `row`, as written, and the row that says so.
+    /// Returns the maximum points of `target` for the student in `row`, as they are written, and
+    /// the row where they are written.
     pub fn maximum<'a>(
         self,
         sheet: &'a Sheet,
-        target: &Target,
+        target: &GradeColumn,
         row: &'a SheetRow,
     ) -> Option<(&'a str, &'a SheetRow)> {
         match self {
@@ -236,7 +264,7 @@ impl Dialect {
                 points_row(sheet).map_or(("", &sheet.header), |row| (row.get(target.index), row)),
             ),
             Self::Brightspace | Self::Blackboard => {
-                Some((title(sheet.header.get(target.index)).1.unwrap_or(""), &sheet.header))
+                Some((split_header(sheet.header.get(target.index)).1.unwrap_or(""), &sheet.header))
             }
             Self::Roster => points_row(sheet)
                 .map(|row| (row.get(target.index), row))

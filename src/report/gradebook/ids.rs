@@ -1,23 +1,24 @@
-//! Telling whether an id in a sheet is a student's.
+//! Matches the ids in a sheet with the students' ids.
 
 use std::collections::HashMap;
 
-/// A student in the results.
+/// This is a student in the results.
 #[derive(Clone, Copy)]
 pub struct Person<'a> {
     pub id: &'a str,
     pub name: &'a str,
 }
 
-/// An id without what keeps a spreadsheet from taking it for a number: `#123`, `'123`, `="123"`.
-fn bare(cell: &str) -> &str {
+/// Removes the marks that make a spreadsheet treat an id as text, as in `#123`, `'123` and
+/// `="123"`.
+fn strip_text_marker(cell: &str) -> &str {
     let formula = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
     formula.unwrap_or(cell).trim_start_matches(['#', '\''])
 }
 
-/// What is left of an id after a spreadsheet or a typist: no case, leading zeros, `.0` or
-/// marks between thousands.
-fn folded(id: &str) -> String {
+/// Drops what a spreadsheet or a typist may change in an id: its case, leading zeros, a final `.0`
+/// and marks between thousands.
+fn canonical_id(id: &str) -> String {
     let whole = id.strip_suffix(".0").unwrap_or(id);
     let groups: Vec<_> = whole.split([',', '.', ' ', '\u{a0}', '\u{202f}']).collect();
     let (digits, is_grouped) = (groups.concat(), groups[1..].iter().all(|group| group.len() == 3));
@@ -28,27 +29,31 @@ fn folded(id: &str) -> String {
     }
 }
 
-/// Whether a spreadsheet rounded this id to something like `1.23457E+11`.
+/// Tells whether a spreadsheet rounded this id to something like `1.23457E+11`.
 pub fn is_rounded(cell: &str) -> bool {
     cell.to_lowercase().split_once("e+").is_some_and(|(digits, power)| {
         digits.replace(',', ".").parse::<f64>().is_ok() && power.parse::<u8>().is_ok()
     })
 }
 
-/// For each of `cells`, the index of the student whose id it is.
+/// Returns, for each of `cells`, the index of the student who has that id.
 ///
-/// An id that is not spelled exactly so matches only if no other id on either side folds alike.
+/// An id that is spelled differently matches only if no other id, in the sheet or in the class, has
+/// the same canonical form.
 pub fn identify(cells: &[&str], people: &[Person]) -> Vec<Option<usize>> {
     let exact: HashMap<_, _> = people.iter().zip(0..).map(|(own, index)| (own.id, index)).collect();
     let (mut alike, mut spellings): (HashMap<_, Vec<_>>, HashMap<_, Vec<_>>) = Default::default();
     for (index, person) in people.iter().enumerate() {
-        alike.entry(folded(person.id)).or_default().push(index);
+        alike.entry(canonical_id(person.id)).or_default().push(index);
     }
     for &cell in cells {
-        spellings.entry(folded(bare(cell))).or_default().push(bare(cell));
+        spellings
+            .entry(canonical_id(strip_text_marker(cell)))
+            .or_default()
+            .push(strip_text_marker(cell));
     }
     let find = |cell: &&str| {
-        let (id, key) = (bare(cell), folded(bare(cell)));
+        let (id, key) = (strip_text_marker(cell), canonical_id(strip_text_marker(cell)));
         exact.get(cell).or(exact.get(id)).copied().or_else(|| match alike.get(&key)?.as_slice() {
             &[only] if spellings[&key].iter().all(|&other| other == id) => Some(only),
             _ => None,

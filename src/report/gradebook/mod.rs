@@ -1,4 +1,5 @@
-//! The instructor's own sheets: the gradebook that gets one column filled, and the adjustments.
+//! Reads the instructor's own sheets: the gradebook, in which one column is filled, and the
+//! adjustments.
 
 mod adjustments;
 mod dialect;
@@ -10,7 +11,7 @@ use std::io;
 use std::path::Path;
 
 pub use adjustments::{ADJUSTMENTS, Adjustments, doubts, remembered};
-use dialect::{Dialect, Target};
+use dialect::{Dialect, GradeColumn, is_excused};
 pub use ids::Person;
 pub use sheet::SheetError;
 use sheet::{Sheet, SheetRow, key};
@@ -21,7 +22,7 @@ use crate::model::{Total, count, list, round_score};
 
 pub const GRADEBOOK: &str = "gradebook.csv";
 
-/// What the instructor said about a gradebook.
+/// These are the instructor's options for a gradebook.
 pub struct Request<'a> {
     pub path: &'a Path,
     pub column: Option<&'a str>,
@@ -29,35 +30,31 @@ pub struct Request<'a> {
     pub out_of: Option<f64>,
 }
 
-/// A gradebook whose rows are matched with a class. Nothing about it can be wrong any more.
+/// This is a gradebook whose rows are matched with a class. All of its checks have passed, so
+/// filling it can fail only on I/O.
 pub struct Gradebook {
     sheet: Sheet,
     dialect: Dialect,
-    target: Target,
+    target: GradeColumn,
     id_column: usize,
-    /// One for each row of the sheet.
+    /// Each row of the sheet has an item here, which is `None` if the row matches no student.
     seats: Vec<Option<Seat>>,
     warnings: Vec<String>,
 }
 
 struct Seat {
     student: String,
-    /// Without one, the total goes in unscaled.
+    /// This is the maximum to scale the total to. Without one, the total is written unscaled.
     out_of: Option<f64>,
 }
 
-/// What became of a gradebook.
+/// This reports how a gradebook was filled.
 pub struct Filled {
     pub summary: String,
     pub warnings: Vec<String>,
 }
 
-/// Whether a cell says that its student is excused, or was not given the assignment.
-fn is_excused(cell: &str) -> bool {
-    ["ex", "excused", "exempt", "exempted", "n/a"].contains(&cell.to_lowercase().as_str())
-}
-
-/// A warning that names people, unless there are none.
+/// Makes a warning that lists `names`, or none if there are no names.
 fn naming(what: &str, names: &[String]) -> Option<String> {
     (!names.is_empty()).then(|| format!("{what}: {}", list(names, usize::MAX)))
 }
@@ -73,14 +70,25 @@ impl Gradebook {
         let sheet = Sheet::read(request.path, &is_header)?.ok_or_else(|| {
             SheetError(format!("{}: it is empty; export it again", request.path.display()))
         })?;
-        let dialect = Dialect::of(&sheet)?;
+        let dialect = Dialect::detect(&sheet)?;
+        log::debug!("{} is {}", sheet.name(), dialect.describe());
         let (id_column, owners) = match_rows(&sheet, dialect, request.id_column, people)?;
-        let target = dialect.target(&sheet, request.column, id_column)?;
+        let target = dialect.grade_column(&sheet, request.column, id_column)?;
+        log::debug!(
+            "{} has its ids in column {}, `{}`, and the grades go in {}column {}, `{}`",
+            sheet.name(),
+            id_column + 1,
+            sheet.header.get(id_column),
+            if target.index < sheet.header.width() { "" } else { "a new " },
+            target.index + 1,
+            target.header
+        );
         let mut book =
             Self { sheet, dialect, target, id_column, seats: Vec::new(), warnings: Vec::new() };
-        let (mut lines, mut strangers) = (HashMap::new(), Vec::new());
+        let (mut lines, mut name_mismatches) = (HashMap::new(), Vec::new());
         for (row, owner) in book.sheet.rows.iter().zip(owners) {
             let Some(person) = owner.map(|index| people[index]) else {
+                log::debug!("line {} of {} matches no student", row.line, book.sheet.name());
                 book.seats.push(None);
                 continue;
             };
@@ -88,19 +96,21 @@ impl Gradebook {
                 let why = format!("{} is on line {first} too; remove one of the rows", person.id);
                 return Err(book.sheet.error_at(row, why));
             }
+            log::debug!("line {} of {} is student {}", row.line, book.sheet.name(), person.id);
             let name = book.name_in(row);
-            if person.name != person.id && !may_be_same(&name, person.name) {
-                strangers
+            if person.name != person.id && !may_be_same_name(&name, person.name) {
+                name_mismatches
                     .push(format!("{} ({} in the download, {name} here)", person.id, person.name));
             }
             let out_of = request.out_of.map_or_else(|| book.out_of(row), |most| Ok(Some(most)))?;
             book.seats.push(Some(Seat { student: person.id.to_owned(), out_of }));
         }
-        let rowless = people.iter().filter(|person| !lines.contains_key(person.id));
-        let rowless: Vec<_> = rowless.map(|person| show_person(person.id, person.name)).collect();
-        book.warnings.extend(naming("no row in the gradebook", &rowless));
+        let without_row = people.iter().filter(|person| !lines.contains_key(person.id));
+        let without_row: Vec<_> =
+            without_row.map(|person| show_person(person.id, person.name)).collect();
+        book.warnings.extend(naming("no row in the gradebook", &without_row));
         book.warnings
-            .extend(naming("the ids match but the names differ, so check them", &strangers));
+            .extend(naming("the ids match but the names differ, so check them", &name_mismatches));
         Ok(book)
     }
 
@@ -193,11 +203,11 @@ fn id_in(row: &SheetRow, dialect: Dialect, column: usize) -> &str {
     let cell = row.get(column);
     let is_participant = matches!(dialect, Dialect::Moodle { .. })
         && (column == 0 || cell.starts_with("Participant "));
-    dialect::participant(cell).filter(|_| is_participant).unwrap_or(cell)
+    dialect::participant_number(cell).filter(|_| is_participant).unwrap_or(cell)
 }
 
-/// Whether some word of one name is in the other. Canvas runs the words of a name together.
-fn may_be_same(listed: &str, downloaded: &str) -> bool {
+/// Tells whether some word of one name is in the other. Canvas runs the words of a name together.
+fn may_be_same_name(listed: &str, downloaded: &str) -> bool {
     let shares = |spell: fn(&str) -> String| {
         let (whole, words) =
             (spell(downloaded), listed.split(|c: char| c.is_whitespace() || c == ','));
@@ -206,7 +216,7 @@ fn may_be_same(listed: &str, downloaded: &str) -> bool {
     listed.is_empty() || shares(key) || shares(unaccented)
 }
 
-/// The letters that bear no accent. They alone are the same in every encoding and normal form.
+/// Keeps only the letters without an accent, which are the same in every encoding and normal form.
 fn unaccented(name: &str) -> String {
     let followers = name.chars().skip(1).chain([' ']);
     let plain = name.chars().zip(followers).filter(|(letter, next)| {
@@ -215,7 +225,7 @@ fn unaccented(name: &str) -> String {
     plain.map(|(letter, _)| letter.to_ascii_lowercase()).collect()
 }
 
-/// The column that holds the students' ids, and the student of each row.
+/// Finds the column that holds the students' ids, and the student of each row.
 fn match_rows(
     sheet: &Sheet,
     dialect: Dialect,
@@ -258,7 +268,8 @@ fn match_rows(
     }
     if is_empty {
         return Err(sheet.error(format!(
-            "none of the students' ids ({}) is in {}; name the column that holds them with --id-column, adding one if need be",
+            "none of the students' ids ({}) is in {}; \
+            name the column that holds them with --id-column, adding one if need be",
             list(people.iter().map(|person| person.id), 5),
             names(&mut readings.iter().map(|(column, _)| *column))
         )));
@@ -266,11 +277,12 @@ fn match_rows(
     let differs = |others: &[Option<usize>]| {
         others.iter().zip(owners).any(|(other, own)| other.is_some() && other != own)
     };
-    let rivals = readings.iter().filter(|(column, others)| column == best || differs(others));
-    if rivals.clone().count() > 1 {
+    let conflicting = readings.iter().filter(|(column, others)| column == best || differs(others));
+    if conflicting.clone().count() > 1 {
         return Err(sheet.error(format!(
-            "the students' ids are in more than one column, on different rows; give --id-column one of {}",
-            names(&mut rivals.map(|(column, _)| *column))
+            "the students' ids are in more than one column, on different rows; \
+            give --id-column one of {}",
+            names(&mut conflicting.map(|(column, _)| *column))
         )));
     }
     Ok((*best, owners.clone()))

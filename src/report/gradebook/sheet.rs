@@ -1,15 +1,16 @@
-//! A CSV file as people and spreadsheets save it, and as it must be written back.
+//! Reads a CSV file as people and spreadsheets save it, and writes it back in the same form.
 //!
-//! Each cell remembers its place in the text, so that one can be changed and every other byte kept.
+//! Each cell remembers its place in the text, so that one cell can be changed while every other
+//! byte is kept.
 
+use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-
+use crate::content::{TextEncoding, decode_sheet};
 use crate::model::{MIB, shorten, show_size};
 
-const LARGEST: u64 = 64 * MIB;
+const LARGEST_FILE: u64 = 64 * MIB;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -17,12 +18,12 @@ pub struct SheetError(pub(super) String);
 
 pub struct SheetRow {
     pub line: usize,
-    /// Each cell's text, trimmed and unquoted, and its place as written.
+    /// Each cell has its text, trimmed and unquoted, and its byte range in the sheet's text.
     cells: Vec<(String, Range<usize>)>,
 }
 
 impl SheetRow {
-    /// A row may stop short of its last, empty cells.
+    /// Returns a cell's text. It is empty if the row ends before this column.
     pub fn get(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", |(text, _)| text)
     }
@@ -31,7 +32,7 @@ impl SheetRow {
         self.cells.iter().map(|(text, _)| text.as_str())
     }
 
-    /// Up to its last cell that is not empty.
+    /// Counts the cells up to the last one that is not empty.
     pub fn width(&self) -> usize {
         self.cells.iter().rposition(|(text, _)| !text.is_empty()).map_or(0, |last| last + 1)
     }
@@ -39,29 +40,29 @@ impl SheetRow {
 
 pub struct Sheet {
     path: PathBuf,
-    /// With its byte-order mark, if it has one.
+    /// This is the whole file, with its byte-order mark if it has one.
     text: String,
-    encoding: &'static Encoding,
+    encoding: TextEncoding,
     delimiter: char,
     decimal_mark: char,
     pub header: SheetRow,
-    /// The rows under the header that hold anything.
+    /// These are the rows under the header, without the empty ones.
     pub rows: Vec<SheetRow>,
 }
 
-/// A header without its case, spaces and punctuation.
+/// Lowercases a header and drops its spaces and punctuation, so that headers can be compared.
 pub fn key(header: &str) -> String {
     header.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 impl Sheet {
-    /// The header is the first row with a cell that `is_header`, or else the first of the widest.
-    /// A file with nothing in it gives `None`.
+    /// Reads a sheet, or returns `None` if the file is empty. The header is the first row with a
+    /// cell that `is_header` accepts, or else the first of the widest rows.
     pub fn read(path: &Path, is_header: &dyn Fn(&str) -> bool) -> Result<Option<Self>, SheetError> {
         let refuse = |why: String| SheetError(format!("{}: {why}", path.display()));
-        let (text, encoding) = load(path).map_err(refuse)?;
+        let (text, encoding) = read_text(path).map_err(refuse)?;
         let readings = ['|', '\t', ';', ','].map(|delimiter| {
-            let (rows, unclosed) = split(&text, delimiter);
+            let (rows, unclosed_quote) = split_rows(&text, delimiter);
             let top = &rows[..rows.len().min(30)];
             let widest = top.iter().map(SheetRow::width).max().unwrap_or(0);
             // A title such as `Student: all` is narrower than the table under it.
@@ -71,22 +72,33 @@ impl Sheet {
             let known = known.or_else(|| top.iter().position(|row| row.texts().any(is_header)));
             let header = known.or_else(|| top.iter().position(|row| row.width() == widest));
             let fit = (known.is_some(), header.map(|header| rows[header].width()));
-            (fit, delimiter, header, rows, unclosed)
+            (fit, delimiter, header, rows, unclosed_quote)
         });
         let best = readings.into_iter().max_by_key(|reading| reading.0);
-        let Some((_, delimiter, Some(header), mut rows, unclosed)) = best else { return Ok(None) };
-        if let Some(line) = unclosed {
+        let Some((_, delimiter, Some(header), mut rows, unclosed_quote)) = best else {
+            return Ok(None);
+        };
+        if let Some(line) = unclosed_quote {
             return Err(refuse(format!("line {line}: a quote is never closed; close it")));
         }
         let (rows, header) = (rows.split_off(header + 1), rows.swap_remove(header));
         if let Some(row) = rows.iter().find(|row| row.width() > header.cells.len()) {
             return Err(refuse(format!(
-                "line {}: it has more cells than the header; put quotes around a cell that holds `{}`",
+                "line {}: it has more cells than the header; \
+                put quotes around a cell that holds `{}`",
                 row.line,
                 delimiter.escape_default()
             )));
         }
         let decimal_mark = decimal_mark(&rows, delimiter);
+        log::debug!(
+            "{} is encoded in {}, with `{}` between cells, `{decimal_mark}` as its decimal mark \
+            and its header on line {}",
+            path.display(),
+            encoding.name(),
+            delimiter.escape_default(),
+            header.line
+        );
         Ok(Some(Self {
             path: path.to_owned(),
             text,
@@ -110,12 +122,12 @@ impl Sheet {
         self.error(format!("line {}: {why}", row.line))
     }
 
-    /// The first column whose header has this [`key`].
+    /// Finds the first column whose header has this [`key`].
     pub fn column(&self, wanted: &str) -> Option<usize> {
         self.header.texts().position(|header| key(header) == wanted)
     }
 
-    /// Reads `-2`, `7,5` or `1,000.00`.
+    /// Parses a number such as `-2`, `7,5` or `1,000.00`.
     pub fn number(&self, text: &str) -> Result<f64, String> {
         let shown = shorten(text, 40);
         let plain = text.trim_start_matches('\'').replace(['−', '–'], "-");
@@ -130,7 +142,7 @@ impl Sheet {
         let first = groups.next().unwrap_or("");
         let mark = plain[whole.len()..].chars().next().unwrap_or(self.decimal_mark);
         let digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-        let is_sound = digits(first)
+        let is_well_formed = digits(first)
             && digits(fraction)
             && !whole.contains(mark)
             && groups.all(|group| group.len() == 3 && digits(group));
@@ -138,10 +150,11 @@ impl Sheet {
             && mark != self.decimal_mark
             && (1..=3).contains(&whole.trim_start_matches(['+', '-', '0']).len());
         match format!("{}.{fraction}", whole.replace(['.', ','], "")).parse::<f64>() {
-            Ok(_) if is_sound && may_be_thousands => Err(format!(
-                "`{shown}` could hold thousands or decimals; write it without a thousands mark, or with two decimals"
+            Ok(_) if is_well_formed && may_be_thousands => Err(format!(
+                "`{shown}` could hold thousands or decimals; \
+                write it without a thousands mark, or with two decimals"
             )),
-            Ok(number) if is_sound && number.abs() <= 1e9 => Ok(number),
+            Ok(number) if is_well_formed && number.abs() <= 1e9 => Ok(number),
             _ => Err(format!("`{shown}` is not a number; write one like 10 or -2.5")),
         }
     }
@@ -150,12 +163,12 @@ impl Sheet {
         number.to_string().replace('.', &self.decimal_mark.to_string())
     }
 
-    /// Whether `text` can be written in this file's encoding.
-    pub fn can_hold(&self, text: &str) -> bool {
-        !self.encoding.encode(text).2
+    /// Tells whether `text` can be written in this file's encoding.
+    pub fn can_encode(&self, text: &str) -> bool {
+        self.encoding.can_encode(text)
     }
 
-    /// The file with new texts in `column`. The rows must be in their order.
+    /// Returns the file's bytes with new texts in `column`. The rows must be in the file's order.
     pub fn with<'a>(
         &self,
         column: usize,
@@ -180,41 +193,30 @@ impl Sheet {
             done = place.end;
         }
         text += &self.text[done..];
-        match self.encoding {
-            own if own == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            own if own == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            own => own.encode(&text).0.into_owned(),
-        }
+        self.encoding.encode(&text)
     }
 }
 
-/// Windows-1252 gives back every byte as it was, so it also carries the other legacy encodings.
-fn load(path: &Path) -> Result<(String, &'static Encoding), String> {
-    use std::io::Read;
+/// Reads and decodes a file, unless it is too large or is not text.
+fn read_text(path: &Path) -> Result<(String, TextEncoding), String> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)
-        .and_then(|file| file.take(LARGEST + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
         .map_err(|error| format!("cannot read it: {error}; name a CSV file"))?;
-    if bytes.len() as u64 > LARGEST {
-        return Err(format!("it is larger than {}; name a CSV file", show_size(LARGEST)));
+    if bytes.len() as u64 > LARGEST_FILE {
+        return Err(format!("it is larger than {}; name a CSV file", show_size(LARGEST_FILE)));
     }
-    let first = match (Encoding::for_bom(&bytes), bytes.as_slice()) {
-        (Some((encoding, _)), _) => encoding,
-        (None, [1..=255, 0, ..]) => UTF_16LE,
-        (None, [0, 1..=255, ..]) => UTF_16BE,
-        _ => UTF_8,
-    };
-    let read = |encoding: &'static Encoding| {
-        let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes)?;
-        (!text.contains('\0')).then(|| (text.into_owned(), encoding))
-    };
-    read(first).or_else(|| read(WINDOWS_1252)).ok_or_else(|| {
-        "it is not text; if it is a workbook, save it from the spreadsheet as CSV".to_owned()
-    })
+    let (text, encoding) = decode_sheet(&bytes);
+    if text.contains('\0') {
+        return Err(
+            "it is not text; if it is a workbook, save it from the spreadsheet as CSV".into()
+        );
+    }
+    Ok((text, encoding))
 }
 
-/// The rows that hold anything, and the line of a quote that is never closed.
-fn split(text: &str, delimiter: char) -> (Vec<SheetRow>, Option<usize>) {
+/// Returns the rows that are not empty, and the line of any quote that is never closed.
+fn split_rows(text: &str, delimiter: char) -> (Vec<SheetRow>, Option<usize>) {
     let mut at = text.len() - text.trim_start_matches('\u{feff}').len();
     let (mut rows, mut row, mut line) = (Vec::new(), SheetRow { line: 1, cells: Vec::new() }, 1);
     loop {
@@ -248,7 +250,7 @@ fn split(text: &str, delimiter: char) -> (Vec<SheetRow>, Option<usize>) {
     }
 }
 
-/// The mark that most numbers have. Where none has any, `;` between cells implies a comma.
+/// Finds the decimal mark that most numbers use. In a tie, `;` between cells implies a comma.
 fn decimal_mark(rows: &[SheetRow], delimiter: char) -> char {
     let count = |mark: char| {
         let digits =
