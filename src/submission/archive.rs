@@ -1,8 +1,10 @@
-//! Unpacking zip and tar archives into private folders, within bounds.
+//! Unpacks zip and tar archives into private folders, within bounds.
 //!
-//! Every path is rebuilt from its harmless parts. Links are dealt with after all else is written, and
-//! only if they lead to a file of the same archive. So nothing is written or read outside the folder.
+//! Every path is rebuilt from its harmless components. Links are made after all else is written,
+//! and only if they lead to a file of the same archive. So nothing is written or read outside the
+//! folder.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
@@ -11,29 +13,32 @@ use std::path::{Path, PathBuf};
 use flate2::bufread::MultiGzDecoder;
 use zip::result::ZipError;
 
-use crate::content::{decode, is_junk};
-use crate::model::{GIB, MIB, show_size};
+use crate::content::{JUNK_REASON, decode, is_junk};
+use crate::model::{GIB, MIB, shorten, show_size};
 
 #[derive(Clone, Copy)]
 pub struct Bounds {
     bytes: u64,
     entries: usize,
-    /// A class keeps its links, and `.git`, which tells when a clone was last changed.
-    class: bool,
+    /// The archive of a class keeps its links, and also `.git`, which tells when a clone was last
+    /// changed.
+    is_class: bool,
 }
 
 impl Bounds {
-    pub const CLASS: Self = Self { bytes: 8 * GIB, entries: 500_000, class: true };
-    pub const STUDENT: Self = Self { bytes: 256 * MIB, entries: 20_000, class: false };
+    pub const CLASS: Self = Self { bytes: 8 * GIB, entries: 500_000, is_class: true };
+    pub const STUDENT: Self = Self { bytes: 256 * MIB, entries: 20_000, is_class: false };
 }
 
-/// For all the archives of one run together.
+/// All the archives of one run may together unpack to this many bytes.
 const MOST_BYTES: u64 = 16 * GIB;
-const DEEPEST: usize = 40;
+const DEEPEST_PATH: usize = 40;
+/// Junk does not count against the bounds, so the log of it needs a bound of its own.
+const MOST_JUNK_LOGGED: usize = 1000;
 
-/// Each finishes a sentence that starts with the archive's name.
+/// Each message finishes a sentence that starts with the archive's name.
 #[derive(Debug, thiserror::Error)]
-pub enum Unopened {
+pub enum UnpackError {
     #[error("is damaged, or is not an archive ({0})")]
     Damaged(String),
     #[error("is locked with a password")]
@@ -43,40 +48,43 @@ pub enum Unopened {
     #[error("is packed in a way that the judge cannot read; unpack it in its place")]
     Unsupported,
     #[error("could not be unpacked ({0}); check its permissions, and the room in TMPDIR")]
-    Machine(#[from] io::Error),
+    Io(#[from] io::Error),
 }
 
-const READABLE: [&str; 4] = [".zip", ".tar.gz", ".tgz", ".tar"];
-/// Work in these is left ungraded, rather than called missing.
-const FOREIGN: [&str; 5] = [".rar", ".7z", ".tar.xz", ".tar.bz2", ".tar.zst"];
+const SUPPORTED_ENDINGS: [&str; 4] = [".zip", ".tar.gz", ".tgz", ".tar"];
+/// Work in these formats is left ungraded, rather than called missing.
+const UNSUPPORTED_ENDINGS: [&str; 5] = [".rar", ".7z", ".tar.xz", ".tar.bz2", ".tar.zst"];
 
-/// The name of an archive without its ending, or `None` for any other name.
+/// Returns the name of an archive without its ending, or `None` if it is not an archive's name.
 pub fn stem(name: &str) -> Option<&str> {
-    READABLE.iter().chain(&FOREIGN).find_map(|ending| {
+    SUPPORTED_ENDINGS.iter().chain(&UNSUPPORTED_ENDINGS).find_map(|ending| {
         let (stem, own) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
         (own.eq_ignore_ascii_case(ending) && !stem.is_empty()).then_some(stem)
     })
 }
 
-/// The folders that hold what was unpacked or gathered, each with the name that people know it by.
-pub struct Shelf<'a> {
+/// This tracks the temporary folders that hold unpacked or gathered files. Each has a label, which
+/// stands for it in messages.
+pub struct UnpackDirs<'a> {
     root: &'a Path,
     labels: Vec<(PathBuf, String)>,
-    used: u64,
+    bytes_used: u64,
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> UnpackDirs<'a> {
     pub fn new(root: &'a Path) -> Self {
-        Self { root, labels: Vec::new(), used: 0 }
+        Self { root, labels: Vec::new(), bytes_used: 0 }
     }
 
-    pub fn folder(&mut self, label: String) -> io::Result<PathBuf> {
+    pub fn create(&mut self, label: String) -> io::Result<PathBuf> {
         let dir = tempfile::tempdir_in(self.root)?.keep();
+        log::debug!("the files of {label} go in the temporary folder {}", dir.display());
         self.labels.push((dir.clone(), label));
         Ok(dir)
     }
 
-    /// A path for messages, which must not change from run to run.
+    /// Formats a path for a message. A temporary folder is shown by its label, so that the message
+    /// is the same in every run.
     pub fn show(&self, path: &Path) -> String {
         let known = self.labels.iter().find_map(|(dir, label)| {
             Some(Path::new(label).join(path.strip_prefix(dir).ok()?).components().collect())
@@ -84,109 +92,124 @@ impl<'a> Shelf<'a> {
         known.unwrap_or_else(|| path.to_owned()).display().to_string()
     }
 
-    /// Unpacks `archive` into the new folder `dir`. Returns the names of what was left out as unsafe.
+    /// Unpacks `archive` into the new folder `dir`, and returns the names of the entries that were
+    /// left out as unsafe.
     pub fn unpack(
         &mut self,
         archive: &Path,
         dir: &Path,
         bounds: Bounds,
-    ) -> Result<Vec<String>, Unopened> {
-        if self.used > MOST_BYTES {
+    ) -> Result<Vec<String>, UnpackError> {
+        if self.bytes_used > MOST_BYTES {
             let why = format!("the archives before it filled {}", show_size(MOST_BYTES));
             return Err(io::Error::other(why).into());
         }
         fs::create_dir_all(dir)?;
-        let mut sink =
-            Sink { dir, bounds, bytes: 0, entries: 0, links: Vec::new(), refused: Vec::new() };
-        if let Err(error) = sink.fill(archive) {
+        let mut extractor = Extractor {
+            dir,
+            bounds,
+            bytes: 0,
+            entries: 0,
+            links: Vec::new(),
+            junk: BTreeSet::new(),
+            refused: Vec::new(),
+        };
+        if let Err(error) = extractor.extract(archive) {
             let _ = fs::remove_dir_all(dir);
             return Err(error);
         }
-        self.used += sink.bytes;
-        Ok(sink.refused)
+        log::debug!("unpacked {}, which holds {}", self.show(archive), show_size(extractor.bytes));
+        for name in &extractor.junk {
+            log::debug!("leaving out {name} in {}: {JUNK_REASON}", self.show(archive));
+        }
+        self.bytes_used += extractor.bytes;
+        Ok(extractor.refused)
     }
 }
 
-struct Sink<'a> {
+struct Extractor<'a> {
     dir: &'a Path,
     bounds: Bounds,
     bytes: u64,
     entries: usize,
-    /// The name of each link, and that of its target from the top of the archive.
+    /// Each link has its name, and the path of its target from the top of the archive.
     links: Vec<(String, String)>,
     refused: Vec<String>,
+    /// The log names these junk files and folders, but not what is inside the folders.
+    junk: BTreeSet<String>,
 }
 
-fn damaged(error: impl ToString) -> Unopened {
-    Unopened::Damaged(crate::model::shorten(&error.to_string(), 100))
+fn damaged(error: impl ToString) -> UnpackError {
+    UnpackError::Damaged(shorten(&error.to_string(), 100))
 }
 
-impl Sink<'_> {
-    /// The content decides the kind, since archives get renamed.
-    fn fill(&mut self, archive: &Path) -> Result<(), Unopened> {
-        const FOREIGN: [&[u8]; 5] =
+impl Extractor<'_> {
+    /// Extracts an archive. Its first bytes decide the format, because archives get renamed.
+    fn extract(&mut self, archive: &Path) -> Result<(), UnpackError> {
+        const UNSUPPORTED_MAGIC: [&[u8]; 5] =
             [b"Rar!", b"7z\xbc\xaf", b"\xfd7zXZ", b"BZh", b"\x28\xb5\x2f\xfd"];
         let mut file = BufReader::new(File::open(archive)?);
         match file.fill_buf()? {
-            [0x1f, 0x8b, ..] => self.tar(MultiGzDecoder::new(file))?,
-            head if head.get(257..262) == Some(b"ustar") => self.tar(file)?,
-            head if FOREIGN.iter().any(|magic| head.starts_with(magic)) => {
-                return Err(Unopened::Unsupported);
+            [0x1f, 0x8b, ..] => self.extract_tar(MultiGzDecoder::new(file))?,
+            head if head.get(257..262) == Some(b"ustar") => self.extract_tar(file)?,
+            head if UNSUPPORTED_MAGIC.iter().any(|magic| head.starts_with(magic)) => {
+                return Err(UnpackError::Unsupported);
             }
-            _ => self.zip(file)?,
+            _ => self.extract_zip(file)?,
         }
-        let mut shortcuts = Vec::new();
+        let mut symlinks = Vec::new();
         for (name, target) in std::mem::take(&mut self.links) {
-            match self.within(&target) {
-                // Which links stay within one student's work is not known until the class is sorted.
-                Some(source) if self.bounds.class => {
-                    if let Some(path) = self.place(&name, false)? {
-                        shortcuts.push((source, path));
+            match self.link_source(&target) {
+                // Which links stay within one student's work is not known until the class is split
+                // into students.
+                Some(source) if self.bounds.is_class => {
+                    if let Some(path) = self.prepare_path(&name, false)? {
+                        symlinks.push((source, path));
                     }
                 }
                 Some(source) => {
                     let mut source = File::open(source)?;
-                    self.file(&name, source.metadata()?.permissions().mode(), &mut source)?;
+                    self.write_file(&name, source.metadata()?.permissions().mode(), &mut source)?;
                 }
                 None => self.refused.push(name),
             }
         }
-        for (source, path) in shortcuts.into_iter().filter(|(_, path)| !path.exists()) {
+        for (source, path) in symlinks.into_iter().filter(|(_, path)| !path.exists()) {
             std::os::unix::fs::symlink(source, path)?;
         }
         Ok(())
     }
 
-    fn zip(&mut self, file: BufReader<File>) -> Result<(), Unopened> {
-        let unopened = |error| match error {
+    fn extract_zip(&mut self, file: BufReader<File>) -> Result<(), UnpackError> {
+        let unpack_error = |error| match error {
             ZipError::UnsupportedArchive(_) | ZipError::CompressionMethodNotSupported(_) => {
-                Unopened::Unsupported
+                UnpackError::Unsupported
             }
             other => damaged(other),
         };
-        let mut zip = zip::ZipArchive::new(file).map_err(unopened)?;
+        let mut zip = zip::ZipArchive::new(file).map_err(unpack_error)?;
         for index in 0..zip.len() {
-            if zip.by_index_data(index).map_err(unopened)?.encrypted() {
-                return Err(Unopened::Locked);
+            if zip.by_index_data(index).map_err(unpack_error)?.encrypted() {
+                return Err(UnpackError::Locked);
             }
-            let mut entry = zip.by_index(index).map_err(unopened)?;
-            let name = entry.name().map_err(unopened)?.replace('\\', "/");
+            let mut entry = zip.by_index(index).map_err(unpack_error)?;
+            let name = entry.name().map_err(unpack_error)?.replace('\\', "/");
             if entry.is_symlink() {
                 let mut target = Vec::new();
                 entry.take(4096).read_to_end(&mut target).map_err(damaged)?;
-                self.link(name, &decode(&target), true)?;
+                self.defer_link(name, &decode(&target), true)?;
             } else if name.ends_with('/') {
-                self.place(&name, true)?;
+                self.prepare_path(&name, true)?;
             } else {
-                self.admit(&name, entry.size())?;
-                self.file(&name, entry.unix_mode().unwrap_or(0), &mut entry)?;
+                self.check_declared_size(&name, entry.size())?;
+                self.write_file(&name, entry.unix_mode().unwrap_or(0), &mut entry)?;
             }
         }
         Ok(())
     }
 
-    fn tar(&mut self, stream: impl Read) -> Result<(), Unopened> {
-        // Headers, and entries that are passed over, are inflated too.
+    fn extract_tar(&mut self, stream: impl Read) -> Result<(), UnpackError> {
+        // Headers and skipped entries are decompressed too, so the whole stream needs a bound.
         let mut stream = stream.take(2 * self.bounds.bytes);
         let mut read = || {
             for entry in tar::Archive::new(&mut stream).entries().map_err(damaged)? {
@@ -194,49 +217,69 @@ impl Sink<'_> {
                 let text = |bytes: &[u8]| decode(&bytes[..bytes.len().min(4096)]);
                 let (name, kind) = (text(&entry.path_bytes()), entry.header().entry_type());
                 if kind.is_dir() {
-                    self.place(&name, true)?;
+                    self.prepare_path(&name, true)?;
                 } else if kind.is_symlink() || kind.is_hard_link() {
                     let target = text(&entry.link_name_bytes().unwrap_or_default());
-                    self.link(name, &target, kind.is_symlink())?;
+                    self.defer_link(name, &target, kind.is_symlink())?;
                 } else if kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse() {
-                    self.admit(&name, entry.size())?;
-                    self.file(&name, entry.header().mode().unwrap_or(0), &mut entry)?;
+                    self.check_declared_size(&name, entry.size())?;
+                    self.write_file(&name, entry.header().mode().unwrap_or(0), &mut entry)?;
                 } else if !kind.is_pax_global_extensions() {
-                    self.spend(0, 1)?;
+                    self.count_against_bounds(0, 1)?;
                     self.refused.push(name);
                 }
             }
-            // Only at its end does a gzip stream check its sum.
+            // A gzip stream verifies its checksum only when it is read to the end.
             io::copy(&mut stream, &mut io::sink()).map(drop).map_err(damaged)
         };
         let outcome = read();
         if stream.limit() == 0 { Err(self.too_large()) } else { outcome }
     }
 
-    fn too_large(&self) -> Unopened {
-        Unopened::TooLarge(self.bounds.bytes, self.bounds.entries)
+    fn too_large(&self) -> UnpackError {
+        UnpackError::TooLarge(self.bounds.bytes, self.bounds.entries)
     }
 
-    /// Saves the time of inflating what says itself that it is too large. What lies is caught later.
-    fn admit(&self, name: &str, size: u64) -> Result<(), Unopened> {
-        let fits = self.is_junk(name) || size <= self.bounds.bytes - self.bytes;
+    /// Refuses an entry that declares too large a size, which saves decompressing it. An entry that
+    /// understates its size is caught while it is written.
+    fn check_declared_size(&self, name: &str, size: u64) -> Result<(), UnpackError> {
+        let fits = self.junk_prefix(name).is_some() || size <= self.bounds.bytes - self.bytes;
         if fits { Ok(()) } else { Err(self.too_large()) }
     }
 
-    fn spend(&mut self, bytes: usize, entries: usize) -> Result<(), Unopened> {
+    fn count_against_bounds(&mut self, bytes: usize, entries: usize) -> Result<(), UnpackError> {
         (self.bytes, self.entries) = (self.bytes + bytes as u64, self.entries + entries);
         let fits = self.bytes <= self.bounds.bytes && self.entries <= self.bounds.entries;
         if fits { Ok(()) } else { Err(self.too_large()) }
     }
 
-    fn is_junk(&self, name: &str) -> bool {
-        let is_history = |part| part == ".git" && self.bounds.class;
-        name.split('/').any(|part| is_junk(part) && !is_history(part))
+    /// Returns `name` up to the end of its first component that is junk, if it has one.
+    fn junk_prefix<'n>(&self, name: &'n str) -> Option<&'n str> {
+        let is_history = |part| part == ".git" && self.bounds.is_class;
+        let mut end = 0;
+        name.split('/').find_map(|part| {
+            end += part.len() + 1;
+            (is_junk(part) && !is_history(part)).then(|| &name[..end - 1])
+        })
     }
 
-    fn link(&mut self, name: String, target: &str, relative: bool) -> Result<(), Unopened> {
-        if !self.is_junk(&name) {
-            self.spend(0, 1)?;
+    /// Tells whether `name` is left out as junk, and remembers that for the log.
+    fn skip_junk(&mut self, name: &str) -> bool {
+        let Some(prefix) = self.junk_prefix(name) else { return false };
+        if self.junk.len() < MOST_JUNK_LOGGED {
+            self.junk.insert(shorten(prefix, 200));
+        }
+        true
+    }
+
+    fn defer_link(
+        &mut self,
+        name: String,
+        target: &str,
+        relative: bool,
+    ) -> Result<(), UnpackError> {
+        if !self.skip_junk(&name) {
+            self.count_against_bounds(0, 1)?;
             let beside = relative && !target.starts_with('/');
             let target = if beside { format!("{name}/../{target}") } else { target.to_owned() };
             self.links.push((name, target));
@@ -244,10 +287,10 @@ impl Sink<'_> {
         Ok(())
     }
 
-    /// The file that a link stands for, if it is in the archive.
-    fn within(&self, target: &str) -> Option<PathBuf> {
+    /// Finds the file that a link points to, if that is in the archive.
+    fn link_source(&self, target: &str) -> Option<PathBuf> {
         let mut path = Vec::new();
-        for part in parts(target) {
+        for part in components(target) {
             match part {
                 ".." => path.truncate(path.len().checked_sub(1)?),
                 _ => path.push(part),
@@ -258,20 +301,20 @@ impl Sink<'_> {
     }
 
     /// Makes the folders on the way to `name`, and returns its path unless it is left out.
-    fn place(&mut self, name: &str, is_dir: bool) -> Result<Option<PathBuf>, Unopened> {
-        if self.is_junk(name) {
+    fn prepare_path(&mut self, name: &str, is_dir: bool) -> Result<Option<PathBuf>, UnpackError> {
+        if self.skip_junk(name) {
             return Ok(None);
         }
-        self.spend(0, usize::from(!is_dir))?;
-        let all: Vec<_> = parts(name).collect();
-        let mut fits = all.len() <= DEEPEST && name.len() <= 2048 && !name.contains('\0');
+        self.count_against_bounds(0, usize::from(!is_dir))?;
+        let all: Vec<_> = components(name).collect();
+        let mut fits = all.len() <= DEEPEST_PATH && name.len() <= 2048 && !name.contains('\0');
         fits &= !all.contains(&"..");
         let mut path = self.dir.to_owned();
         for (depth, part) in all.iter().enumerate() {
-            path.push(storable(part));
+            path.push(shorten_file_name(part));
             if fits && (is_dir || depth + 1 < all.len()) {
                 match fs::create_dir(&path) {
-                    Ok(()) => self.spend(0, 1)?,
+                    Ok(()) => self.count_against_bounds(0, 1)?,
                     Err(error) if error.kind() == ErrorKind::AlreadyExists => fits = path.is_dir(),
                     Err(error) => return Err(error.into()),
                 }
@@ -280,36 +323,43 @@ impl Sink<'_> {
         if fits && (is_dir || !path.is_dir()) {
             return Ok(Some(path));
         }
-        self.spend(0, 1)?;
+        self.count_against_bounds(0, 1)?;
         self.refused.push(name.to_owned());
         Ok(None)
     }
 
-    fn file(&mut self, name: &str, mode: u32, content: &mut dyn Read) -> Result<(), Unopened> {
-        let Some(path) = self.place(name, false)? else { return Ok(()) };
-        // Of two entries with one name the later stands, as it does with tar and unzip.
+    fn write_file(
+        &mut self,
+        name: &str,
+        mode: u32,
+        content: &mut dyn Read,
+    ) -> Result<(), UnpackError> {
+        let Some(path) = self.prepare_path(name, false)? else { return Ok(()) };
+        // If two entries have the same name, the later one wins, as it does with tar and unzip.
         let _ = fs::remove_file(&path);
         let mode = if mode & 0o111 == 0 { 0o644 } else { 0o755 };
         let mut file = OpenOptions::new().write(true).create_new(true).mode(mode).open(path)?;
-        // Not `io::copy`: a failure to read is the archive's, and one to write is the judge's.
+        // `io::copy` would not tell a failure to read, which is the archive's fault, from a failure
+        // to write, which is the judge's.
         let mut piece = [0; 1 << 15];
         loop {
             let length = content.read(&mut piece).map_err(damaged)?;
             if length == 0 {
                 return Ok(());
             }
-            self.spend(length, 0)?;
+            self.count_against_bounds(length, 0)?;
             file.write_all(&piece[..length])?;
         }
     }
 }
 
-fn parts(name: &str) -> impl Iterator<Item = &str> {
+fn components(name: &str) -> impl Iterator<Item = &str> {
     name.split('/').filter(|part| !matches!(*part, "" | "."))
 }
 
-/// A name that is too long for a file system loses its middle: platforms put ids at its start.
-fn storable(name: &str) -> String {
+/// Cuts the middle out of a name that is too long for a file system. The start is kept because
+/// platforms put ids there.
+fn shorten_file_name(name: &str) -> String {
     if name.len() <= 255 {
         return name.to_owned();
     }
@@ -321,12 +371,12 @@ fn storable(name: &str) -> String {
 mod tests {
     use super::*;
 
-    fn unpack(zip: &[u8], bytes: u64, entries: usize) -> Result<Vec<String>, Unopened> {
+    fn unpack(zip: &[u8], bytes: u64, entries: usize) -> Result<Vec<String>, UnpackError> {
         let root = tempfile::tempdir().unwrap();
         let (archive, dir) = (root.path().join("a.zip"), root.path().join("a"));
         fs::write(&archive, zip).unwrap();
-        let bounds = Bounds { bytes, entries, class: false };
-        let outcome = Shelf::new(root.path()).unpack(&archive, &dir, bounds);
+        let bounds = Bounds { bytes, entries, is_class: false };
+        let outcome = UnpackDirs::new(root.path()).unpack(&archive, &dir, bounds);
         assert_eq!(dir.exists(), outcome.is_ok());
         outcome
     }
@@ -341,7 +391,7 @@ mod tests {
         zip.add_symlink("a/again", "../data", options).unwrap();
         let zip = zip.finish().unwrap().into_inner();
         assert!(unpack(&zip, 200, 7).unwrap().is_empty());
-        assert!(matches!(unpack(&zip, 199, 7), Err(Unopened::TooLarge(..))));
-        assert!(matches!(unpack(&zip, 200, 4), Err(Unopened::TooLarge(..))));
+        assert!(matches!(unpack(&zip, 199, 7), Err(UnpackError::TooLarge(..))));
+        assert!(matches!(unpack(&zip, 200, 4), Err(UnpackError::TooLarge(..))));
     }
 }

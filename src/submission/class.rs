@@ -1,35 +1,38 @@
-//! From a class's folder or archive to each problem's submissions.
+//! Turns the folder or archive of a class into each problem's submissions.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use jiff::tz::TimeZone;
 
 use super::archive::{self, Bounds};
-use super::entries::{Entry, Finder, tell_apart};
+use super::entries::{Entry, Finder, make_ids_unique};
+use super::error::{FindError, Ungradable};
 use super::lms::{Attempt, Download, Layout};
-use super::sorting::{absent, is_named_for};
-use super::{FindError, Unfit};
+use super::match_problem::{is_named_for, nothing_handed_in};
 use crate::content::with_path;
-use crate::model::{Arrival, Counted, Moment, Problem, Submission, Verdict, list};
+use crate::model::{Arrival, Counted, Moment, Problem, Submission, Verdict, list, split_extension};
 
-/// One attempt, not yet sorted by problem. Those of one student are adjacent, from first to last.
-type Work = (Submission, Option<Moment>);
+/// This is an attempt that is not yet split by problem. In a list, one student's attempts are
+/// adjacent and run from first to last.
+type TimedAttempt = (Submission, Option<Moment>);
 
 impl Finder<'_> {
-    /// A class is `<student>`, `<problem>/<student>` or `<student>/<problem>`, where a platform's
-    /// download may stand for the students.
+    /// Finds each problem's submissions in a class. The layout is `<student>`,
+    /// `<problem>/<student>` or `<student>/<problem>`, and a platform's download may take the place
+    /// of the students.
     pub fn class(&mut self, path: &Path) -> Result<Vec<Vec<Submission>>, FindError> {
         let problems = self.problems;
-        let (dir, download) = self.enter(path)?;
+        let (dir, download) = self.open_class_folder(path)?;
         let entries = self.entries(&dir)?;
         let is_for = |entry: &Entry, problem: &Problem| {
             let is_packed = entry.is_archive() && problems.len() > 1;
             (entry.is_dir || is_packed) && !entry.is_link && entry.stem() == problem.id
         };
-        let is_sorted = |entry: &Entry| problems.iter().any(|problem| is_for(entry, problem));
-        // With one problem, a folder of its name beside other work is just a student's.
-        let is_work = |entry: &Entry| {
+        let is_problem_folder =
+            |entry: &Entry| problems.iter().any(|problem| is_for(entry, problem));
+        // With one problem, a folder that has its name and lies beside other work is a student's.
+        let is_student_work = |entry: &Entry| {
             let is_packed = entry.is_archive() && entry.stem() != problems[0].id;
             // Other folders are students too, unless they are named for problems beside this one.
             let is_student = entry.is_dir
@@ -38,64 +41,76 @@ impl Finder<'_> {
             problems.len() == 1 && (is_packed || is_student || entry.is_runnable(&problems[0]))
         };
         let mut all = Vec::new();
-        if download.is_none() && entries.iter().any(is_sorted) && !entries.iter().any(is_work) {
+        if download.is_none()
+            && entries.iter().any(is_problem_folder)
+            && !entries.iter().any(is_student_work)
+        {
+            log::debug!("{} is laid out as <problem>/<student>", self.unpack_dirs.show(&dir));
             let (mut used, mut moodle) = (Vec::new(), Vec::new());
             for problem in problems {
                 let mut found = Vec::new();
                 if let Some(entry) = entries.iter().find(|entry| is_for(entry, problem)) {
-                    let (dir, download) = self.enter(&entry.path)?;
+                    let (dir, download) = self.open_class_folder(&entry.path)?;
+                    log::debug!("the work on {} is in {}", problem.id, self.unpack_dirs.show(&dir));
                     if download.as_ref().is_some_and(|found| found.layout == Layout::Moodle) {
                         moodle.push(all.len());
                     }
-                    let work = self.students(&dir, download, problem, true)?;
-                    found = self.select(problem, &work, true);
+                    let work = self.collect_attempts(&dir, download, problem, true)?;
+                    found = self.select_attempts(problem, &work, true);
                     used.push(&entry.name);
                 }
                 all.push(found);
             }
-            self.note_near_twins(&all);
+            self.note_similar_ids(&all);
             let unused = entries.iter().filter(|entry| !used.contains(&&entry.name));
-            self.leave_out(&dir, unused, "not named for a problem in this run");
+            self.note_left_out(&dir, unused, "not named for a problem in this run");
             self.check_participants(&dir, moodle.iter().map(|&index| &all[index]).collect())?;
         } else {
-            let work = self.students(&dir, download, &problems[0], problems.len() == 1)?;
-            all = problems.iter().map(|problem| self.select(problem, &work, false)).collect();
+            let layout = if problems.len() == 1 { "<student>" } else { "<student>/<problem>" };
+            log::debug!("{} is laid out as {layout}", self.unpack_dirs.show(&dir));
+            let work = self.collect_attempts(&dir, download, &problems[0], problems.len() == 1)?;
+            all = problems
+                .iter()
+                .map(|problem| self.select_attempts(problem, &work, false))
+                .collect();
         }
-        fill_gaps(&mut all);
+        add_missing_rows(&mut all);
         Ok(all)
     }
 
-    /// Ids that differ only in capitals or an extension are probably one student, whose total is split.
-    fn note_near_twins(&mut self, all: &[Vec<Submission>]) {
-        let mut alike = std::collections::BTreeMap::<_, std::collections::BTreeSet<_>>::new();
+    /// Warns about ids that differ only in capitals or in an extension. They are probably one
+    /// student, whose total would be split.
+    fn note_similar_ids(&mut self, all: &[Vec<Submission>]) {
+        let mut alike = BTreeMap::<_, BTreeSet<_>>::new();
         for work in all.iter().flatten() {
             let is_file =
                 work.path.as_ref().is_ok_and(|path| path.is_file()) && work.student == work.name;
-            let stem = if is_file {
-                crate::model::split_extension(&work.student).0
-            } else {
-                &work.student
-            };
+            let stem = if is_file { split_extension(&work.student).0 } else { &work.student };
             alike.entry(stem.to_lowercase()).or_default().insert(&work.student);
         }
         for ids in alike.into_values().filter(|ids| ids.len() > 1 && all.len() > 1) {
-            self.note(format!("{} are graded as different students; if they are one, give the files one name, and keep one for each problem", crate::model::list(ids, 5)));
+            self.note(format!(
+                "{} are graded as different students; if they are one, \
+                give the files one name, and keep one for each problem",
+                list(ids, 5)
+            ));
         }
     }
 
-    /// The folder that holds the students, unpacked and unwrapped, and the download that they make.
-    fn enter(&mut self, path: &Path) -> Result<(PathBuf, Option<Download>), FindError> {
+    /// Finds the folder that holds the students, by unpacking an archive and entering a wrapper
+    /// folder. It also returns the platform's download, if the folder is one.
+    fn open_class_folder(&mut self, path: &Path) -> Result<(PathBuf, Option<Download>), FindError> {
         let is_packed = path.is_file();
         let dir = if is_packed { self.unpack_class(path)? } else { path.to_owned() };
         let download = self.download(&dir)?;
         let problems = self.problems;
         let (work, documents): (Vec<_>, Vec<_>) =
-            self.entries(&dir)?.into_iter().partition(|entry| entry.is_work(&problems[0]));
+            self.entries(&dir)?.into_iter().partition(|entry| entry.may_be_work(&problems[0]));
         let ([only], None) = (work.as_slice(), &download) else { return Ok((dir, download)) };
         if !only.is_dir || only.is_link || problems.iter().any(|problem| problem.id == only.name) {
             return Ok((dir, None));
         }
-        // A lone folder is one student, unless it is a download or is what was zipped.
+        // A lone folder is one student, unless it is a download or is the folder that was zipped.
         let inner = self.download(&only.path)?;
         let own_name = path.file_name().unwrap_or_default().to_string_lossy();
         let inside = self.entries(&only.path)?;
@@ -108,24 +123,30 @@ impl Finder<'_> {
         let is_wrapper = inner.is_some()
             || is_packed && (is_class || archive::stem(&own_name) == Some(&only.name));
         if !is_wrapper {
+            log::debug!("the lone folder {} is one student", self.unpack_dirs.show(&only.path));
             return Ok((dir, None));
         }
+        log::debug!("the lone folder {} holds the whole class", self.unpack_dirs.show(&only.path));
         if inner.is_none() {
-            self.note(format!("each entry of {} is one student", self.shelf.show(&only.path)));
+            self.note(format!(
+                "each entry of {} is one student",
+                self.unpack_dirs.show(&only.path)
+            ));
         }
-        self.leave_out(&dir, documents.iter(), "not programs");
+        self.note_left_out(&dir, documents.iter(), "not programs");
         Ok((only.path.clone(), inner))
     }
 
     fn unpack_class(&mut self, path: &Path) -> Result<PathBuf, FindError> {
-        let shown = self.shelf.show(path);
+        let shown = self.unpack_dirs.show(path);
         if archive::stem(&shown).is_none() {
             return Err(FindError::Invalid(format!(
-                "{shown} is a file; --submissions takes a folder or an archive of submissions, and --solution a single one"
+                "{shown} is a file; --submissions takes a folder or an archive of submissions, \
+                and --solution a single one"
             )));
         }
-        let dir = self.shelf.folder(shown.clone()).map_err(with_path(path))?;
-        let refused = self.shelf.unpack(path, &dir, Bounds::CLASS).map_err(|error| {
+        let dir = self.unpack_dirs.create(shown.clone()).map_err(with_path(path))?;
+        let refused = self.unpack_dirs.unpack(path, &dir, Bounds::CLASS).map_err(|error| {
             FindError::Invalid(format!(
                 "{shown} {error}; download it again, or unpack it and name the folder"
             ))
@@ -134,66 +155,70 @@ impl Finder<'_> {
         Ok(dir)
     }
 
-    /// Everyone's attempts in `dir`. With `alone`, they are all at one problem.
-    fn students(
+    /// Collects everyone's attempts in `dir`. With `is_one_problem`, they all answer the same
+    /// problem.
+    fn collect_attempts(
         &mut self,
         dir: &Path,
         download: Option<Download>,
         problem: &Problem,
-        alone: bool,
-    ) -> Result<Vec<Work>, FindError> {
+        is_one_problem: bool,
+    ) -> Result<Vec<TimedAttempt>, FindError> {
         let (mut work, mut loose) = (Vec::new(), self.entries(dir)?);
         if let Some(download) = download {
-            self.note(download.describe(&self.shelf.show(dir)));
+            self.note(download.describe(&self.unpack_dirs.show(dir)));
             let why = match download.layout {
                 Layout::Blackboard => "receipts",
                 _ => "no files: text, links or nothing",
             };
-            self.leave_out(dir, download.remarks.iter(), why);
+            self.note_left_out(dir, download.without_files.iter(), why);
             for attempts in download.attempts.chunk_by(|a, b| a.student == b.student) {
-                for (own, time) in self.attempts(attempts, alone) {
-                    work.push((self.opened(own), time));
+                for (own, time) in self.gather_attempts(attempts, is_one_problem) {
+                    work.push((self.unpack_archives(own), time));
                 }
             }
             loose = download.others;
         }
-        let mut leave_out = |why, unwanted: &dyn Fn(&Entry) -> bool| {
+        let mut note_left_out = |why, unwanted: &dyn Fn(&Entry) -> bool| {
             let left: Vec<_> = loose.extract_if(.., |entry| unwanted(entry)).collect();
-            self.leave_out(dir, left.iter(), why);
+            self.note_left_out(dir, left.iter(), why);
         };
-        leave_out("not programs", &|entry| !entry.is_work(problem));
-        leave_out(
+        note_left_out("not programs", &|entry| !entry.may_be_work(problem));
+        note_left_out(
             "with several problems, a class is <problem>/<student> or <student>/<problem>",
-            &|entry| !(alone || entry.is_dir || entry.is_archive()),
+            &|entry| !(is_one_problem || entry.is_dir || entry.is_archive()),
         );
         let mut unused = Vec::new();
-        for attempts in work.chunk_by_mut(|a: &Work, b| a.0.student == b.0.student) {
+        for attempts in work.chunk_by_mut(|a: &TimedAttempt, b| a.0.student == b.0.student) {
             let id = attempts[0].0.student.clone();
             let mut own: Vec<_> =
                 loose.extract_if(.., |entry| entry.stem() == id || entry.name == id).collect();
-            // Work that came another way stands in for an upload that holds none.
+            // Work that was added to the download under a student's id replaces an upload that
+            // holds no program.
             if let ([entry], [.., (last, _)]) = (own.as_slice(), &*attempts)
-                && !attempts.iter().any(|(own, _)| own.path.is_ok() && !self.is_paperwork(own))
+                && !attempts
+                    .iter()
+                    .any(|(own, _)| own.path.is_ok() && !self.has_only_documents(own))
             {
                 self.note(format!("{} is graded in place of {}", entry.name, last.name));
                 let (name, path) = (entry.name.clone(), entry.submission().path);
-                let replaced = self.opened(Submission { name, path, ..last.clone() });
+                let replaced = self.unpack_archives(Submission { name, path, ..last.clone() });
                 attempts[attempts.len() - 1].0 = replaced;
                 own.clear();
             }
             unused.append(&mut own);
         }
-        self.leave_out(dir, unused.iter(), "the download has a student with this id");
+        self.note_left_out(dir, unused.iter(), "the download has a student with this id");
         if !work.is_empty() && !loose.is_empty() {
             let names = list(loose.iter().map(|entry| &entry.name), usize::MAX);
-            let dir = self.shelf.show(dir);
+            let dir = self.unpack_dirs.show(dir);
             self.note(format!("graded under their own names, unlike the rest of {dir}: {names}"));
         }
         let mut plain: Vec<_> = loose.iter().map(Entry::submission).collect();
-        tell_apart(&mut plain);
+        make_ids_unique(&mut plain);
         let arrival = Some(Arrival::default());
         for own in plain {
-            work.push((self.opened(Submission { arrival: arrival.clone(), ..own }), None));
+            work.push((self.unpack_archives(Submission { arrival: arrival.clone(), ..own }), None));
         }
         // The members of a group share one entry.
         let mut counts: HashMap<String, usize> = HashMap::new();
@@ -204,10 +229,10 @@ impl Finder<'_> {
         Ok(work)
     }
 
-    /// One student's attempts, each gathered in one place.
-    fn attempts(&mut self, attempts: &[Attempt], alone: bool) -> Vec<Work> {
+    /// Gathers the files of each of one student's attempts in one place.
+    fn gather_attempts(&mut self, attempts: &[Attempt], is_one_problem: bool) -> Vec<TimedAttempt> {
         let is_unordered = attempts.len() > 1 && attempts.iter().any(|own| own.time.is_none());
-        let mut gather = |attempt: &Attempt| -> Result<PathBuf, Unfit> {
+        let mut gather = |attempt: &Attempt| -> Result<PathBuf, Ungradable> {
             if is_unordered {
                 let names = list(attempts.iter().map(|own| &own.name), 5);
                 let why =
@@ -217,7 +242,7 @@ impl Finder<'_> {
             let dir = self.assemble(&attempt.name, &attempt.uploads)?;
             Ok(match attempt.uploads.as_slice() {
                 // As in a plain folder, a lone file answers a lone problem whatever its name.
-                [(name, only)] if alone && !only.is_dir => dir.join(name),
+                [(name, only)] if is_one_problem && !only.is_dir => dir.join(name),
                 _ => dir,
             })
         };
@@ -240,31 +265,43 @@ impl Finder<'_> {
         work.collect()
     }
 
-    /// The attempts at `problem` that its policy grades. With `sorted`, all of `work` is for it.
-    fn select(&mut self, problem: &Problem, work: &[Work], sorted: bool) -> Vec<Submission> {
-        let (mut chosen, mut earlier, mut papers) = (Vec::new(), Vec::new(), Vec::new());
+    /// Selects the attempts at `problem` that its policy grades. With `is_all_for_problem`, `work`
+    /// holds nothing for other problems, and so is not split.
+    fn select_attempts(
+        &mut self,
+        problem: &Problem,
+        work: &[TimedAttempt],
+        is_all_for_problem: bool,
+    ) -> Vec<Submission> {
+        let (mut chosen, mut earlier, mut without_program) = (Vec::new(), Vec::new(), Vec::new());
         for attempts in work.chunk_by(|a, b| a.0.student == b.0.student) {
             let mut parts = Vec::new();
             for (whole, time) in attempts {
-                let mut part = if sorted { whole.clone() } else { self.part_for(problem, whole) };
+                let mut part = if is_all_for_problem {
+                    whole.clone()
+                } else {
+                    self.work_for_problem(problem, whole)
+                };
                 if let Some((arrival, time)) = part.arrival.as_mut().zip(*time) {
-                    self.date(arrival, time, problem);
+                    self.record_arrival(arrival, time, problem);
                 }
                 parts.push(part);
             }
-            // An upload of one problem does not take back an earlier upload of another.
-            let nothing = Err(absent(problem));
+            // An upload for one problem does not replace an earlier upload for another.
+            let nothing = Err(nothing_handed_in(problem));
             if parts.iter().any(|part| part.path != nothing) {
-                parts.retain(|part| part.path != nothing);
+                for part in parts.extract_if(.., |part| part.path == nothing) {
+                    log::debug!("leaving out {}: it holds nothing for {}", part.name, problem.id);
+                }
             }
-            // Nor does a report or a comment take back a program.
+            // An upload of only a report or a comment does not replace a program.
             if parts.len() > 1 {
-                let paperwork: Vec<_> =
-                    parts.extract_if(.., |part| self.is_paperwork(part)).collect();
+                let documents: Vec<_> =
+                    parts.extract_if(.., |part| self.has_only_documents(part)).collect();
                 if parts.is_empty() {
-                    parts = paperwork;
+                    parts = documents;
                 } else {
-                    papers.extend(paperwork.into_iter().map(|part| part.name));
+                    without_program.extend(documents.into_iter().map(|part| part.name));
                 }
             }
             if problem.policy.attempt == Counted::Latest {
@@ -272,9 +309,10 @@ impl Finder<'_> {
             }
             chosen.extend(parts);
         }
-        for (why, names) in
-            [("a later attempt counts", earlier), ("no program, unlike another attempt", papers)]
-        {
+        for (why, names) in [
+            ("a later attempt counts", earlier),
+            ("no program, unlike another attempt", without_program),
+        ] {
             if !names.is_empty() {
                 self.note(format!(
                     "not graded on {} ({why}): {}",
@@ -286,8 +324,8 @@ impl Finder<'_> {
         chosen
     }
 
-    /// Records `time` as the course's clocks showed it.
-    fn date(&mut self, arrival: &mut Arrival, time: Moment, problem: &Problem) {
+    /// Records `time` in the course's time zone.
+    fn record_arrival(&mut self, arrival: &mut Arrival, time: Moment, problem: &Problem) {
         let name = problem.policy.timezone.as_deref();
         if let (Moment::Clock(_), Some(name)) = (time, name) {
             self.note(format!(
@@ -299,7 +337,8 @@ impl Finder<'_> {
         (arrival.time, arrival.timezone) = (Some(time.on(&zone)), name.map(str::to_owned));
     }
 
-    /// Moodle numbers the participants of each assignment afresh, and names are no ids.
+    /// Refuses Moodle downloads whose students cannot be matched up. Moodle numbers the
+    /// participants of each assignment afresh, and names are not unique.
     fn check_participants(
         &self,
         dir: &Path,
@@ -311,14 +350,15 @@ impl Finder<'_> {
             return Ok(());
         }
         Err(FindError::Invalid(format!(
-            "the Moodle downloads in {} share no participant number, so nothing says who is who; grade each problem in a run of its own",
-            self.shelf.show(dir)
+            "the Moodle downloads in {} share no participant number, \
+            so nothing says who is who; grade each problem in a run of its own",
+            self.unpack_dirs.show(dir)
         )))
     }
 }
 
-/// Everyone has a row in every problem, so that totals compare.
-fn fill_gaps(all: &mut [Vec<Submission>]) {
+/// Gives every student a row in every problem, so that their totals can be compared.
+fn add_missing_rows(all: &mut [Vec<Submission>]) {
     let everyone: BTreeMap<_, _> =
         all.iter().flatten().map(|work| (work.student.clone(), work.clone())).collect();
     for found in all {

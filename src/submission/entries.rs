@@ -1,28 +1,32 @@
-//! The entries of a folder, as submissions.
+//! Lists the entries of a folder, and turns them into submissions.
 
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::archive::{self, Shelf};
-use crate::content::{is_junk, with_path};
+use super::archive::{self, UnpackDirs};
+use crate::content::{EXCLUDED_REASON, JUNK_REASON, SPECIAL_FILE_REASON, is_junk, with_path};
 use crate::language::is_runnable;
 use crate::model::{Problem, Submission, Verdict, list, split_extension};
 
-/// Files of these kinds beside the submissions are nobody's work.
-const DOCUMENTS: [&str; 22] = [
+/// A file with one of these extensions beside the submissions is not a student's work.
+const DOCUMENT_EXTENSIONS: [&str; 22] = [
     "", "md", "txt", "pdf", "doc", "docx", "odt", "rtf", "csv", "xlsx", "html", "json", "yml",
     "yaml", "toml", "lock", "log", "png", "jpg", "in", "out", "ans",
 ];
 
+/// This holds the state of one search for submissions. Each step has its methods in its own file.
 pub struct Finder<'a> {
     pub problems: &'a [Problem],
     pub excluded_paths: &'a [PathBuf],
-    pub shelf: Shelf<'a>,
+    pub unpack_dirs: UnpackDirs<'a>,
     pub notes: Vec<String>,
+    logged: RefCell<HashSet<String>>,
 }
 
+/// This is a file, a folder or a link, found in a folder.
 #[derive(Clone)]
 pub struct Entry {
     pub name: String,
@@ -32,7 +36,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// A folder's name is whole: `john.doe` has no extension.
+    /// Returns the name without its extension. A folder such as `john.doe` keeps its whole name.
     pub fn stem(&self) -> &str {
         match archive::stem(&self.name) {
             _ if self.is_dir => &self.name,
@@ -45,39 +49,38 @@ impl Entry {
         !self.is_dir && archive::stem(&self.name).is_some()
     }
 
-    /// Whether it may be somebody's work on `problem`.
-    pub fn is_work(&self, problem: &Problem) -> bool {
+    /// Tells whether it may be somebody's work on `problem`.
+    pub fn may_be_work(&self, problem: &Problem) -> bool {
         self.is_dir
             || self.is_runnable(problem)
-            || !DOCUMENTS.contains(&split_extension(&self.name).1.to_lowercase().as_str())
+            || !DOCUMENT_EXTENSIONS.contains(&split_extension(&self.name).1.to_lowercase().as_str())
     }
 
     pub fn is_runnable(&self, problem: &Problem) -> bool {
+        if self.is_dir {
+            return false;
+        }
         let mut head = Vec::new();
+        let read = fs::File::open(&self.path).and_then(|file| file.take(16).read_to_end(&mut head));
         // A file that cannot be read is graded, so that the error shows.
-        !self.is_dir
-            && (fs::File::open(&self.path)
-                .and_then(|file| file.take(16).read_to_end(&mut head))
-                .is_err()
-                || is_runnable(&self.name, &head, &problem.settings.languages))
+        read.is_err() || is_runnable(&self.name, &head, &problem.settings.languages)
     }
 
-    /// Whether it makes its folder a project, as a Makefile does.
-    pub fn is_marker(&self, problem: &Problem) -> bool {
+    /// Tells whether it marks its folder as a project, as a Makefile does.
+    pub fn is_project_marker(&self, problem: &Problem) -> bool {
         problem.settings.languages.iter().any(|language| language.markers.contains(&self.name))
     }
 
-    /// The whole entry as one student's work.
+    /// Takes the whole entry as one student's work.
     pub fn submission(&self) -> Submission {
-        let path = match self.is_link {
-            true => Err((
-                Verdict::JudgeError,
-                format!(
-                    "{} is a link, which could lead to anybody's work; put the files themselves there",
-                    self.path.display()
-                ),
-            )),
-            false => Ok(self.path.clone()),
+        let path = if self.is_link {
+            let why = format!(
+                "{} is a link, which could lead to anybody's work; put the files themselves there",
+                self.path.display()
+            );
+            Err((Verdict::JudgeError, why))
+        } else {
+            Ok(self.path.clone())
         };
         Submission {
             name: self.name.clone(),
@@ -91,8 +94,20 @@ impl Entry {
     }
 }
 
-impl Finder<'_> {
-    /// The files and folders in `dir`, by name, less junk and what is never a submission.
+impl<'a> Finder<'a> {
+    pub fn new(problems: &'a [Problem], excluded_paths: &'a [PathBuf], temp_dir: &'a Path) -> Self {
+        let unpack_dirs = UnpackDirs::new(temp_dir);
+        Self {
+            problems,
+            excluded_paths,
+            unpack_dirs,
+            notes: Vec::new(),
+            logged: RefCell::default(),
+        }
+    }
+
+    /// Lists the files and folders in `dir`, sorted by name. It leaves out junk and whatever is
+    /// never a submission.
     pub fn entries(&self, dir: &Path) -> io::Result<Vec<Entry>> {
         let real = dir.canonicalize().map_err(with_path(dir))?;
         let mut entries = Vec::new();
@@ -100,36 +115,40 @@ impl Finder<'_> {
             let entry = entry.map_err(with_path(dir))?;
             let (name, kind) =
                 (entry.file_name().to_string_lossy().into_owned(), entry.file_type()?);
-            let is_special = !(kind.is_file()
-                || kind.is_dir()
-                || kind.is_symlink()
-                    && (entry.path().is_file() || entry.path().is_dir() || !entry.path().exists()));
-            if !(is_junk(&name)
-                || name.starts_with('.')
-                || is_special
-                || self.excluded_paths.contains(&real.join(&name)))
-            {
-                entries.push(Entry {
-                    name,
-                    is_dir: kind.is_dir() || kind.is_symlink() && entry.path().is_dir(),
-                    is_link: kind.is_symlink(),
-                    path: entry.path(),
-                });
-            }
+            let (path, is_link) = (entry.path(), kind.is_symlink());
+            let is_dir = kind.is_dir() || is_link && path.is_dir();
+            let is_file_or_broken_link =
+                kind.is_file() || is_link && (path.is_file() || !path.exists());
+            let why = if is_junk(&name) {
+                JUNK_REASON
+            } else if name.starts_with('.') {
+                "its name starts with a dot"
+            } else if !(is_dir || is_file_or_broken_link) {
+                SPECIAL_FILE_REASON
+            } else if self.excluded_paths.contains(&real.join(&name)) {
+                EXCLUDED_REASON
+            } else {
+                entries.push(Entry { name, path, is_dir, is_link });
+                continue;
+            };
+            self.log_once(|| {
+                format!("not taking {} for a submission: {why}", self.unpack_dirs.show(&path))
+            });
         }
         entries.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(entries)
     }
 
-    /// The entries of `dir` that may be somebody's work on `problem`. The others are noted.
+    /// Lists the entries of `dir` that may be somebody's work on `problem`, and adds a note about
+    /// the others.
     pub fn candidates(&mut self, dir: &Path, problem: &Problem) -> io::Result<Vec<Entry>> {
         let (work, documents): (Vec<_>, Vec<_>) =
-            self.entries(dir)?.into_iter().partition(|entry| entry.is_work(problem));
-        self.leave_out(dir, documents.iter(), "not programs");
+            self.entries(dir)?.into_iter().partition(|entry| entry.may_be_work(problem));
+        self.note_left_out(dir, documents.iter(), "not programs");
         Ok(work)
     }
 
-    pub fn leave_out<'e>(
+    pub fn note_left_out<'e>(
         &mut self,
         dir: &Path,
         entries: impl Iterator<Item = &'e Entry>,
@@ -137,20 +156,52 @@ impl Finder<'_> {
     ) {
         let names = list(entries.map(|entry| &entry.name), usize::MAX);
         if !names.is_empty() {
-            self.note(format!("not graded in {} ({why}): {names}", self.shelf.show(dir)));
+            self.note(format!("not graded in {} ({why}): {names}", self.unpack_dirs.show(dir)));
         }
     }
 
-    /// Work on several problems is looked at several times, but remarked on once.
+    /// Adds a note for the user. Work is examined once for each problem, so repeats are dropped.
     pub fn note(&mut self, note: String) {
         if !self.notes.contains(&note) {
+            log::debug!("{note}");
             self.notes.push(note);
         }
     }
+
+    /// Logs a decision only the first time that it is made, since a folder is read several times.
+    pub fn log_once(&self, message: impl FnOnce() -> String) {
+        if log::log_enabled!(log::Level::Debug) {
+            let message = message();
+            if self.logged.borrow_mut().insert(message.clone()) {
+                log::debug!("{message}");
+            }
+        }
+    }
+
+    /// Logs whose a submission is, and which of its files answer `problem`.
+    pub fn log_submission(&self, problem: &Problem, submission: &Submission) {
+        self.log_once(|| {
+            let Submission { name, student, focus, .. } = submission;
+            let files = match &submission.path {
+                Ok(path) if focus.is_empty() => {
+                    format!("is read from {}", self.unpack_dirs.show(path))
+                }
+                Ok(path) => {
+                    format!("is read from {} in {}", list(focus, 20), self.unpack_dirs.show(path))
+                }
+                Err((_, why)) => format!("cannot be graded: {why}"),
+            };
+            if submission.example {
+                format!("{name} is an example submission to {}, and {files}", problem.id)
+            } else {
+                format!("{name} is the work of student {student} on {}, and {files}", problem.id)
+            }
+        });
+    }
 }
 
-/// Students whose stems collide go by their whole names.
-pub fn tell_apart(submissions: &mut [Submission]) {
+/// Uses the whole file name as the student's id wherever two names have the same stem.
+pub fn make_ids_unique(submissions: &mut [Submission]) {
     let mut counts: HashMap<String, usize> = HashMap::new();
     for submission in submissions.iter() {
         *counts.entry(submission.student.clone()).or_default() += 1;
@@ -158,9 +209,8 @@ pub fn tell_apart(submissions: &mut [Submission]) {
     if counts.len() == submissions.len() {
         return;
     }
-    // A whole name may in turn be somebody's stem.
-    let names: std::collections::HashSet<_> =
-        submissions.iter().map(|submission| submission.name.clone()).collect();
+    // One student's whole file name may in turn be another student's stem.
+    let names: HashSet<_> = submissions.iter().map(|submission| submission.name.clone()).collect();
     for submission in submissions
         .iter_mut()
         .filter(|submission| counts[&submission.student] > 1 || names.contains(&submission.student))

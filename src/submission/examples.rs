@@ -1,13 +1,13 @@
-//! A problem's own example submissions.
+//! Finds a problem's own example submissions.
 
 use std::path::{Path, PathBuf};
 
 use super::FindError;
-use super::entries::{Finder, tell_apart};
+use super::entries::{Finder, make_ids_unique};
 use crate::model::{Problem, Submission, list};
 
-/// `submissions/` inside the problem, or `submissions/<problem>/` beside the folder that holds it
-/// (or in that folder).
+/// Finds the folder of examples. It is `submissions/` inside the problem, or else
+/// `submissions/<problem>/` beside or inside the folder that holds the problem.
 pub fn examples_folder(problem: &Problem) -> Option<PathBuf> {
     let up = |dir: &Path| {
         dir.file_name().and(dir.parent()).map_or_else(|| dir.join(".."), Path::to_owned)
@@ -20,7 +20,11 @@ pub fn examples_folder(problem: &Problem) -> Option<PathBuf> {
 
 impl Finder<'_> {
     pub fn examples(&mut self, problem: &Problem) -> Result<Vec<Submission>, FindError> {
-        let Some(dir) = examples_folder(problem) else { return Ok(Vec::new()) };
+        let Some(dir) = examples_folder(problem) else {
+            log::debug!("{} has no folder of example submissions", problem.id);
+            return Ok(Vec::new());
+        };
+        log::debug!("the example submissions to {} are in {}", problem.id, dir.display());
         if let Some(package) = &problem.package {
             return Ok(package.examples.clone());
         }
@@ -29,7 +33,7 @@ impl Finder<'_> {
             .iter()
             .map(|entry| Submission { example: true, ..entry.submission() })
             .collect();
-        tell_apart(&mut found);
+        make_ids_unique(&mut found);
         let absent: Vec<_> = problem
             .expect
             .keys()
@@ -41,7 +45,8 @@ impl Finder<'_> {
                 list(found.iter().map(|example| &example.name), 20),
             );
             return Err(FindError::Invalid(format!(
-                "{}: [expect] names {}, but {} holds only: {present}; correct the name, or remove the line",
+                "{}: [expect] names {}, but {} holds only: {present}; \
+                correct the name, or remove the line",
                 file.display(),
                 list(absent, 10),
                 dir.display()

@@ -1,4 +1,5 @@
-//! Making one folder of a student's work: their uploads together, and their archives opened.
+//! Gathers a student's work in one folder, by putting their uploads together and unpacking their
+//! archives.
 
 use std::fs;
 use std::io;
@@ -7,32 +8,38 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::Unfit;
-use super::archive::{Bounds, Unopened};
+use super::archive::{Bounds, UnpackError};
 use super::entries::{Entry, Finder};
-use super::sorting::is_named_for;
+use super::error::Ungradable;
+use super::match_problem::is_named_for;
 use crate::content::{is_junk, read_tree};
 use crate::model::{Submission, Verdict, list, shorten};
 
 const NO_FILES: &str = "no files were handed in, only text or a link";
 
 /// An archive may hold an archive, to this depth.
-const MOST_LAYERS: usize = 3;
-/// More than this beside each other are not opened, since each has bounds of its own.
+const DEEPEST_NESTING: usize = 3;
+/// If a folder holds more archives than this, none is unpacked. Each archive has bounds of its own,
+/// so their number needs a bound too.
 const MOST_ARCHIVES: usize = 8;
 
-fn failed(error: impl std::fmt::Display) -> Unfit {
+fn gather_error(error: impl std::fmt::Display) -> Ungradable {
     (Verdict::JudgeError, format!("cannot gather its files: {error}"))
 }
 
 impl Finder<'_> {
-    /// Whether some problem asks for a file of this very name.
+    /// Tells whether some problem requires a file with exactly this name.
     pub fn is_required(&self, name: &str) -> bool {
         self.problems.iter().any(|problem| problem.handin.required.iter().any(|own| own == name))
     }
 
-    /// One folder with each of `uploads` under its own name. A nameless upload is a folder of them.
-    pub fn assemble(&mut self, label: &str, uploads: &[(String, Entry)]) -> Result<PathBuf, Unfit> {
+    /// Returns one folder that holds each of `uploads` under its own name. An upload with an empty
+    /// name is itself a folder of uploads.
+    pub fn assemble(
+        &mut self,
+        label: &str,
+        uploads: &[(String, Entry)],
+    ) -> Result<PathBuf, Ungradable> {
         if let Some((_, link)) = uploads.iter().find(|(_, entry)| entry.is_link) {
             return link.submission().path;
         }
@@ -40,18 +47,20 @@ impl Finder<'_> {
             [] => Err((Verdict::Missing, NO_FILES.into())),
             [(name, folder)] if name.is_empty() => Ok(folder.path.clone()),
             _ => {
-                let dir = self.shelf.folder(label.to_owned()).map_err(failed)?;
+                let dir = self.unpack_dirs.create(label.to_owned()).map_err(gather_error)?;
                 for (name, entry) in uploads {
-                    self.copy(entry, &dir.join(name))?;
+                    self.copy_entry(entry, &dir.join(name))?;
                 }
                 Ok(dir)
             }
         }
     }
 
-    /// Copies a file or a folder as grading would read it, over nothing that is already there.
-    fn copy(&self, entry: &Entry, target: &Path) -> Result<(), Unfit> {
-        for file in read_tree(&entry.path, &entry.path, self.excluded_paths).map_err(failed)? {
+    /// Copies a file or a folder as grading would read it. It overwrites nothing.
+    fn copy_entry(&self, entry: &Entry, target: &Path) -> Result<(), Ungradable> {
+        for file in
+            read_tree(&entry.path, &entry.path, self.excluded_paths).map_err(gather_error)?
+        {
             let path = if entry.is_dir { target.join(&file.path) } else { target.to_owned() };
             let write = || {
                 fs::create_dir_all(path.parent().unwrap_or(target))?;
@@ -59,18 +68,24 @@ impl Finder<'_> {
                 let mode = if file.executable { 0o755 } else { 0o644 };
                 fs::set_permissions(&path, fs::Permissions::from_mode(mode))
             };
-            if !path.exists() {
-                write().map_err(failed)?;
+            if path.exists() {
+                self.log_once(|| {
+                    let (source, taken) =
+                        (self.unpack_dirs.show(&entry.path), self.unpack_dirs.show(&path));
+                    format!("leaving out {} from {source}: {taken} is already there", file.path)
+                });
+            } else {
+                write().map_err(gather_error)?;
             }
         }
         Ok(())
     }
 
-    /// The work with its archives unpacked, if it is an archive or has no program outside them.
-    pub fn opened(&mut self, mut work: Submission) -> Submission {
-        for _ in 0..MOST_LAYERS {
+    /// Unpacks the work if it is an archive, or if it holds archives and no program outside them.
+    pub fn unpack_archives(&mut self, mut work: Submission) -> Submission {
+        for _ in 0..DEEPEST_NESTING {
             let Ok(path) = &work.path else { break };
-            match self.open_layer(path).transpose() {
+            match self.unpack_one_level(path).transpose() {
                 Some(inner) => work.path = inner,
                 None => break,
             }
@@ -78,24 +93,26 @@ impl Finder<'_> {
         work
     }
 
-    fn open_layer(&mut self, path: &Path) -> Result<Option<PathBuf>, Unfit> {
+    fn unpack_one_level(&mut self, path: &Path) -> Result<Option<PathBuf>, Ungradable> {
         if !path.is_dir() {
             let lone = file_entry(path);
             let wanted = lone.is_archive() && !self.is_required(&lone.name);
-            return wanted.then(|| self.open_beside(path, &[lone], &[])).transpose();
+            return wanted.then(|| self.unpack_with_siblings(path, &[lone], &[])).transpose();
         }
         // What cannot be read is reported when it is graded.
-        let Ok((dir, entries)) = self.innermost(path) else { return Ok(None) };
-        let (archives, beside): (Vec<_>, Vec<_>) =
+        let Ok((dir, entries)) = self.skip_wrappers(path) else { return Ok(None) };
+        let (archives, siblings): (Vec<_>, Vec<_>) =
             entries.into_iter().filter(|entry| !entry.is_link).partition(|entry| {
-                entry.is_archive() && !self.is_required(&entry.name) && !self.is_a_part(entry)
+                entry.is_archive()
+                    && !self.is_required(&entry.name)
+                    && !self.is_for_one_problem(entry)
             });
         if archives.is_empty() {
             return Ok(None);
         }
         let names = list(archives.iter().map(|entry| &entry.name), 5);
         if self.has_program(&dir) {
-            let dir = self.shelf.show(&dir);
+            let dir = self.unpack_dirs.show(&dir);
             self.note(format!("not unpacked in {dir} (there is a program beside it): {names}"));
             return Ok(None);
         }
@@ -103,20 +120,22 @@ impl Finder<'_> {
             let why = format!("too many archives to open ({names}); unpack the one that counts");
             return Err((Verdict::JudgeError, why));
         }
-        self.open_beside(&dir, &archives, &beside).map(Some)
+        self.unpack_with_siblings(&dir, &archives, &siblings).map(Some)
     }
 
-    /// Whether an entry is the work on one of several problems, which is opened on its own.
-    fn is_a_part(&self, entry: &Entry) -> bool {
+    /// Tells whether an entry is the work on one of several problems. Such an entry is unpacked
+    /// later, on its own.
+    fn is_for_one_problem(&self, entry: &Entry) -> bool {
         self.problems.len() > 1 && self.problems.iter().any(|problem| is_named_for(entry, problem))
     }
 
-    /// The folder inside any that only wrap it, and its entries.
-    fn innermost(&self, dir: &Path) -> io::Result<(PathBuf, Vec<Entry>)> {
+    /// Descends through folders that hold only one other folder. Returns the last one and its
+    /// entries.
+    fn skip_wrappers(&self, dir: &Path) -> io::Result<(PathBuf, Vec<Entry>)> {
         let mut dir = dir.to_owned();
         loop {
             match self.entries(&dir)?.as_slice() {
-                [only] if only.is_dir && !only.is_link && !self.is_a_part(only) => {
+                [only] if only.is_dir && !only.is_link && !self.is_for_one_problem(only) => {
                     dir.clone_from(&only.path)
                 }
                 entries => return Ok((dir, entries.to_vec())),
@@ -128,14 +147,15 @@ impl Finder<'_> {
         files_in(dir).any(|file| self.problems.iter().any(|problem| file.is_runnable(problem)))
     }
 
-    /// Whether an attempt is only a report or a comment: nothing that could be meant as a program.
-    pub fn is_paperwork(&self, work: &Submission) -> bool {
+    /// Tells whether an attempt holds only a report or a comment, and nothing that could be meant
+    /// as a program.
+    pub fn has_only_documents(&self, work: &Submission) -> bool {
         let counts = |file: Entry| {
             self.is_required(&file.name)
                 || self
                     .problems
                     .iter()
-                    .any(|problem| file.is_work(problem) || file.is_marker(problem))
+                    .any(|problem| file.may_be_work(problem) || file.is_project_marker(problem))
         };
         let is_readable = |path| WalkDir::new(path).into_iter().all(|entry| entry.is_ok());
         match &work.path {
@@ -144,26 +164,27 @@ impl Finder<'_> {
         }
     }
 
-    /// A new folder with the content of `archives`, and with what lay `beside` them in `origin`.
-    fn open_beside(
+    /// Makes a new folder with the content of `archives` and with `siblings`, the entries that lay
+    /// beside them in `origin`.
+    fn unpack_with_siblings(
         &mut self,
         origin: &Path,
         archives: &[Entry],
-        beside: &[Entry],
-    ) -> Result<PathBuf, Unfit> {
-        let label = self.shelf.show(if let [only] = archives { &only.path } else { origin });
-        let root = self.shelf.folder(label).map_err(failed)?;
+        siblings: &[Entry],
+    ) -> Result<PathBuf, Ungradable> {
+        let label = self.unpack_dirs.show(if let [only] = archives { &only.path } else { origin });
+        let root = self.unpack_dirs.create(label).map_err(gather_error)?;
         let mut broken = Vec::new();
         for archive in archives {
             let dir = if archives.len() == 1 { root.clone() } else { root.join(&archive.name) };
-            match self.shelf.unpack(&archive.path, &dir, Bounds::STUDENT) {
+            match self.unpack_dirs.unpack(&archive.path, &dir, Bounds::STUDENT) {
                 Ok(refused) => self.note_refused(&archive.path, &refused),
-                Err(error @ (Unopened::Unsupported | Unopened::Machine(_))) => {
+                Err(error @ (UnpackError::Unsupported | UnpackError::Io(_))) => {
                     return Err((Verdict::JudgeError, format!("{} {error}", archive.name)));
                 }
                 Err(error) => {
                     if dir.exists() {
-                        fs::remove_dir_all(&dir).map_err(failed)?;
+                        fs::remove_dir_all(&dir).map_err(gather_error)?;
                     }
                     broken.push(format!("{} {error}", archive.name));
                 }
@@ -175,12 +196,12 @@ impl Finder<'_> {
             if !self.has_program(&root) {
                 return Err((Verdict::Missing, why));
             }
-            self.note(format!("left out of {}: {why}", self.shelf.show(origin)));
+            self.note(format!("left out of {}: {why}", self.unpack_dirs.show(origin)));
         }
         // A report beside the archive must not turn its wrapper into part of the program.
-        let (inner, _) = self.innermost(&root).map_err(failed)?;
-        for entry in beside {
-            self.copy(entry, &inner.join(&entry.name))?;
+        let (inner, _) = self.skip_wrappers(&root).map_err(gather_error)?;
+        for entry in siblings {
+            self.copy_entry(entry, &inner.join(&entry.name))?;
         }
         Ok(root)
     }
@@ -189,14 +210,14 @@ impl Finder<'_> {
         if !names.is_empty() {
             self.note(format!(
                 "left out of {} (paths or links that lead outside it, or that cannot be files): {}",
-                self.shelf.show(archive),
+                self.unpack_dirs.show(archive),
                 list(names.iter().map(|name| shorten(name, 200)), 50)
             ));
         }
     }
 }
 
-/// The files at `path`, less junk.
+/// Lists the files at `path` that are not junk.
 fn files_in(path: &Path) -> impl Iterator<Item = Entry> {
     let walk = WalkDir::new(path)
         .into_iter()

@@ -1,7 +1,12 @@
-//! When a git clone's checked-out commit was made.
+//! Finds out when a git clone's checked-out commit was made.
 //!
-//! The files are read directly. Running `git` there would obey a configuration that the student
-//! may have written, and that can name programs to run.
+//! The files are read directly. Running `git` there would obey a configuration that the student may
+//! have written, and that can name programs to run.
+//!
+//! No crate is used, because each costs too much build time for one timestamp. With SHA-256 and no
+//! default features, `gix` adds 58 crates, and `gix-pack`, which reads only packs, adds 27. `git2`
+//! adds 6, but compiles over 100,000 lines of C. `gix` and `git2` also open a repository's files
+//! themselves, whereas this module opens only plain files inside `.git`.
 
 use std::fs::{self, File};
 use std::io::{BufReader, Read, Seek, SeekFrom};
@@ -11,11 +16,18 @@ use std::path::{Path, PathBuf};
 use flate2::read::ZlibDecoder;
 use jiff::Timestamp;
 
-/// Far above any commit, or list of refs.
-const LARGEST: u64 = 4 << 20;
-const LONGEST_CHAIN: usize = 64;
+/// No more than this many bytes are read of an object or a file. Real commits and lists of refs are
+/// far smaller.
+const MOST_BYTES: u64 = 4 << 20;
+const LONGEST_DELTA_CHAIN: usize = 64;
 
-/// The committer's time, or `None` if the repository is damaged or of a kind not read here.
+// These are the types of the objects in a pack that can lead to a commit.
+const COMMIT: u8 = 1;
+const OFFSET_DELTA: u8 = 6;
+const REF_DELTA: u8 = 7;
+
+/// Returns the committer's time, or `None` if the repository is damaged or of a kind that is not
+/// read here.
 pub fn commit_time(clone: &Path) -> Option<Timestamp> {
     let repository = Repository(clone.canonicalize().ok()?.join(".git"));
     let commit = repository.object(&repository.head()?)?;
@@ -28,17 +40,18 @@ pub fn commit_time(clone: &Path) -> Option<Timestamp> {
 struct Repository(PathBuf);
 
 impl Repository {
-    /// Only a plain file inside the repository: a pipe would block, and a link could lead anywhere.
+    /// Opens only a plain file inside the repository, since a pipe would block and a link could
+    /// lead anywhere.
     fn open(&self, name: impl AsRef<Path>) -> Option<File> {
         let real = self.0.join(name).canonicalize().ok()?;
         (real.starts_with(&self.0) && real.is_file()).then(|| File::open(real).ok())?
     }
 
     fn text(&self, name: &str) -> Option<String> {
-        Some(String::from_utf8_lossy(&bounded(self.open(name)?)?).trim().to_owned())
+        Some(String::from_utf8_lossy(&read_bounded(self.open(name)?)?).trim().to_owned())
     }
 
-    /// The id of the commit, in hex.
+    /// Returns the id of the checked-out commit, in hex.
     fn head(&self) -> Option<String> {
         let mut value = self.text("HEAD")?;
         if let Some(name) = value.strip_prefix("ref: ") {
@@ -54,7 +67,7 @@ impl Repository {
 
     fn object(&self, hex: &str) -> Option<Vec<u8>> {
         if let Some(loose) = self.open(format!("objects/{}/{}", &hex[..2], &hex[2..])) {
-            let bytes = bounded(ZlibDecoder::new(loose))?;
+            let bytes = read_bounded(ZlibDecoder::new(loose))?;
             return Some(bytes[memchr::memchr(0, &bytes)? + 1..].to_vec());
         }
         let byte = |at| u8::from_str_radix(&hex[at..at + 2], 16).ok();
@@ -65,23 +78,23 @@ impl Repository {
             .filter(|path| path.extension() == Some("idx".as_ref()))
             .find_map(|path| {
                 let (index, data) = (self.open(&path)?, self.open(path.with_extension("pack"))?);
-                let pack = Pack { index, data, width: id.len() };
-                pack.read(pack.find(&id)?, LONGEST_CHAIN)
+                let pack = Pack { index, data, id_len: id.len() };
+                pack.read(pack.find(&id)?, LONGEST_DELTA_CHAIN)
             })
     }
 }
 
-fn bounded(reader: impl Read) -> Option<Vec<u8>> {
+fn read_bounded(reader: impl Read) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
-    reader.take(LARGEST).read_to_end(&mut bytes).ok().map(|_| bytes)
+    reader.take(MOST_BYTES).read_to_end(&mut bytes).ok().map(|_| bytes)
 }
 
-/// A pack and its index of version 2, as `gitformat-pack(5)` describes them.
+/// This is a pack with its index of version 2, as `gitformat-pack(5)` describes them.
 struct Pack {
     index: File,
     data: File,
-    /// The length of an id.
-    width: usize,
+    /// An id has this many bytes: 20 for SHA-1, and 32 for SHA-256.
+    id_len: usize,
 }
 
 impl Pack {
@@ -91,20 +104,20 @@ impl Pack {
         Some(bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte)))
     }
 
-    /// Where an object starts in the pack.
+    /// Finds the offset at which an object starts in the pack.
     fn find(&self, id: &[u8]) -> Option<u64> {
         const IDS: u64 = 8 + 256 * 4;
         self.number::<8>(0).filter(|&magic| magic == 0xff74_4f63_0000_0002)?;
-        let (count, width) = (self.number::<4>(IDS - 4)?, self.width as u64);
-        let (mut low, mut high, mut found) = (0, count, vec![0; self.width]);
+        let (count, id_len) = (self.number::<4>(IDS - 4)?, self.id_len as u64);
+        let (mut low, mut high, mut found) = (0, count, vec![0; self.id_len]);
         while low < high {
             let middle = (low + high) / 2;
-            self.index.read_exact_at(&mut found, IDS + middle * width).ok()?;
+            self.index.read_exact_at(&mut found, IDS + middle * id_len).ok()?;
             match found.as_slice().cmp(id) {
                 std::cmp::Ordering::Less => low = middle + 1,
                 std::cmp::Ordering::Greater => high = middle,
                 std::cmp::Ordering::Equal => {
-                    let offsets = IDS + count * (width + 4);
+                    let offsets = IDS + count * (id_len + 4);
                     let offset = self.number::<4>(offsets + middle * 4)?;
                     return match offset.checked_sub(1 << 31) {
                         Some(large) => self.number::<8>(offsets + count * 4 + large * 8),
@@ -116,60 +129,63 @@ impl Pack {
         None
     }
 
-    fn read(&self, offset: u64, links_left: usize) -> Option<Vec<u8>> {
+    fn read(&self, offset: u64, deltas_left: usize) -> Option<Vec<u8>> {
         let mut reader = BufReader::new(&self.data);
         reader.seek(SeekFrom::Start(offset)).ok()?;
         let base = match varint(&mut reader)?[0] >> 4 & 7 {
-            1 => return bounded(ZlibDecoder::new(reader)),
-            6 => {
+            COMMIT => return read_bounded(ZlibDecoder::new(reader)),
+            OFFSET_DELTA => {
                 let digits = varint(&mut reader)?;
                 let back =
                     digits.iter().fold(0, |sum, byte| (sum << 7 | u64::from(byte & 127)) + 1);
                 offset.checked_sub(back - 1)?
             }
-            7 => {
-                let mut id = vec![0; self.width];
+            REF_DELTA => {
+                let mut id = vec![0; self.id_len];
                 reader.read_exact(&mut id).ok()?;
                 self.find(&id)?
             }
             _ => return None,
         };
-        let delta = bounded(ZlibDecoder::new(reader).take(LARGEST / 16))?;
-        patch(&self.read(base, links_left.checked_sub(1)?)?, &delta)
+        let delta = read_bounded(ZlibDecoder::new(reader).take(MOST_BYTES / 16))?;
+        apply_delta(&self.read(base, deltas_left.checked_sub(1)?)?, &delta)
     }
 }
 
-/// The bytes of a number whose every byte but the last has its top bit set.
+/// Reads the bytes of a variable-length number, in which every byte but the last has its top bit
+/// set.
 fn varint(reader: &mut impl Read) -> Option<Vec<u8>> {
     let mut digits = Vec::new();
     while digits.last().is_none_or(|last| last & 128 != 0) {
-        digits.push(next(reader).filter(|_| digits.len() < 8)?);
+        digits.push(read_byte(reader).filter(|_| digits.len() < 8)?);
     }
     Some(digits)
 }
 
-fn next(reader: &mut impl Read) -> Option<u8> {
+fn read_byte(reader: &mut impl Read) -> Option<u8> {
     let mut byte = [0];
     reader.read_exact(&mut byte).ok().map(|()| byte[0])
 }
 
-/// Applies a delta: two sizes, then orders to copy from `base` or to insert.
-fn patch(base: &[u8], mut delta: &[u8]) -> Option<Vec<u8>> {
+/// Applies a delta, which holds two sizes and then instructions to copy from `base` or to insert.
+fn apply_delta(base: &[u8], mut delta: &[u8]) -> Option<Vec<u8>> {
     varint(&mut delta).and_then(|_| varint(&mut delta))?;
     let mut result = Vec::new();
-    while let Some(order) = next(&mut delta) {
-        if order & 128 == 0 {
-            result.extend(delta.split_off(..usize::from(order))?);
+    while let Some(instruction) = read_byte(&mut delta) {
+        if instruction & 128 == 0 {
+            result.extend(delta.split_off(..usize::from(instruction))?);
             continue;
         }
         let mut field = |first: u8, bytes: u8| {
             (0..bytes)
-                .filter(|byte| order >> (first + byte) & 1 == 1)
-                .try_fold(0, |sum, byte| Some(sum | usize::from(next(&mut delta)?) << (8 * byte)))
+                .filter(|byte| instruction >> (first + byte) & 1 == 1)
+                .try_fold(0, |sum, byte| {
+                    Some(sum | usize::from(read_byte(&mut delta)?) << (8 * byte))
+                })
         };
         let (start, length) = (field(0, 4)?, field(4, 3)?);
         result.extend(base.get(start..)?.get(..if length == 0 { 1 << 16 } else { length })?);
-        if result.len() as u64 > LARGEST {
+        if result.len() as u64 > MOST_BYTES {
             return None;
         }
     }
@@ -182,8 +198,8 @@ mod tests {
 
     #[test]
     fn a_delta_copies_and_inserts_but_never_past_its_base() {
-        assert_eq!(patch(b"abcdef", b"\x06\x05\x91\x02\x03\x02xy").unwrap(), b"cdexy");
-        assert_eq!(patch(b"abcdef", b"\x06\x05\x91\x05\x03"), None);
-        assert_eq!(patch(b"abcdef", b"\x06\x05\x09xy"), None);
+        assert_eq!(apply_delta(b"abcdef", b"\x06\x05\x91\x02\x03\x02xy").unwrap(), b"cdexy");
+        assert_eq!(apply_delta(b"abcdef", b"\x06\x05\x91\x05\x03"), None);
+        assert_eq!(apply_delta(b"abcdef", b"\x06\x05\x09xy"), None);
     }
 }

@@ -18,6 +18,7 @@ mod explain;
 mod exports;
 mod gradebook;
 mod intake;
+mod intake_log;
 mod isolation;
 mod loading;
 mod manual;

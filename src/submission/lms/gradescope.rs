@@ -1,4 +1,5 @@
-//! A Gradescope export: a folder for each submission, and a file that says whose each is.
+//! Reads a Gradescope export, which has a folder for each submission and a file that says whose
+//! each folder is.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -6,7 +7,7 @@ use std::fs;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 
-use super::names::{Label, Part};
+use super::names::{EntryRole, Label};
 use crate::content::decode;
 use crate::model::{Moment, shorten};
 use crate::submission::entries::Entry;
@@ -31,7 +32,8 @@ struct Submitter {
     email: Option<String>,
 }
 
-/// For each folder that the file names, a label for each member of the group that handed it in.
+/// Returns, for each folder that the file names, a label for each member of the group that handed
+/// it in.
 pub fn labels(metadata: &Entry) -> Result<BTreeMap<String, Vec<Label>>, String> {
     let text = decode(&fs::read(&metadata.path).map_err(|error| error.to_string())?);
     // A large class, with its autograder's results, is far over the parser's default budget.
@@ -52,7 +54,7 @@ pub fn labels(metadata: &Entry) -> Result<BTreeMap<String, Vec<Label>>, String> 
             let mut ids = [person.sid, person.email].into_iter().flatten();
             let id = ids.find(|id| !id.trim().is_empty()).unwrap_or_else(|| folder.clone());
             let name = person.name.unwrap_or_else(|| id.clone());
-            Label { id, name, attempt: folder.clone(), time, late: None, part: Part::Folder }
+            Label { id, name, attempt: folder.clone(), time, late: None, role: EntryRole::Folder }
         };
         let members = record.submitters.into_iter().map(label).collect();
         labels.insert(folder, members);

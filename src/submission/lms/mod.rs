@@ -1,4 +1,4 @@
-//! Recognising a learning platform's download, and reading it as students' attempts.
+//! Recognises a learning platform's download, and reads it as students' attempts.
 
 mod gradescope;
 mod names;
@@ -7,10 +7,11 @@ mod restore;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use names::{Label, Part};
+use names::{EntryRole, Label};
 
 use super::entries::{Entry, Finder};
-use super::{FindError, git};
+use super::error::FindError;
+use super::git;
 use crate::model::{Moment, list};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,31 +24,31 @@ pub enum Layout {
     Git,
 }
 
-/// What one student handed in at one time.
+/// This is what one student handed in at one time.
 pub struct Attempt {
     pub name: String,
     pub student: String,
     pub student_name: String,
     pub time: Option<Moment>,
     pub late: Option<bool>,
-    /// Each under the name that the student gave it. A folder of uploads has no name.
+    /// Each upload has the name that the student gave it. A folder of uploads has an empty name.
     pub uploads: Vec<(String, Entry)>,
 }
 
 pub struct Download {
     pub layout: Layout,
-    /// By student, and then from first to last.
+    /// The attempts are sorted by student, and then from first to last.
     pub attempts: Vec<Attempt>,
-    /// Receipts, links and typed text.
-    pub remarks: Vec<Entry>,
-    /// Entries that are not named as the platform names them.
+    /// These entries are receipts, links and typed text.
+    pub without_files: Vec<Entry>,
+    /// These entries are not named as the platform names them.
     pub others: Vec<Entry>,
 }
 
-type Labelled = Vec<(Label, Entry)>;
+type LabelledEntries = Vec<(Label, Entry)>;
 
 impl Finder<'_> {
-    /// The download in `dir`, if that is what its entries are.
+    /// Reads `dir` as a platform's download, or returns `None` if it is not one.
     pub fn download(&self, dir: &Path) -> Result<Option<Download>, FindError> {
         let entries = self.entries(dir)?;
         let Some((layout, mut labelled)) = self.recognise(dir, &entries)? else { return Ok(None) };
@@ -55,10 +56,11 @@ impl Finder<'_> {
             restore::blackboard(&mut labelled);
         }
         // Merging two people's files would be worse than not grading.
-        if let Some([one, other]) = clash(&labelled) {
+        if let Some([one, other]) = find_id_clash(&labelled) {
             return Err(FindError::Invalid(format!(
-                "{} looks like a {layout:?} download, but {} and {} have the same id, {}, and different names; correct or remove one of them",
-                self.shelf.show(dir),
+                "{} looks like a {layout:?} download, but {} and {} have the same id, {}, \
+                and different names; correct or remove one of them",
+                self.unpack_dirs.show(dir),
                 one.1.name,
                 other.1.name,
                 one.0.id
@@ -67,10 +69,12 @@ impl Finder<'_> {
         let known: HashSet<_> = labelled.iter().map(|(_, entry)| entry.name.as_str()).collect();
         let is_known = |name: &str| known.contains(name) || name == gradescope::METADATA;
         let others = entries.iter().filter(|entry| !is_known(&entry.name)).cloned().collect();
-        let mut download = Download { layout, attempts: Vec::new(), remarks: Vec::new(), others };
+        let mut download =
+            Download { layout, attempts: Vec::new(), without_files: Vec::new(), others };
         let mut attempts = BTreeMap::new();
         for (label, entry) in labelled {
-            // These two hold one attempt for each student, whatever its files are called.
+            // These two platforms export one attempt for each student, whatever its files are
+            // called.
             let is_single = matches!(layout, Layout::Canvas | Layout::Moodle);
             let key = (label.id.clone(), label.time, (!is_single).then(|| label.attempt.clone()));
             let attempt = attempts.entry(key).or_insert_with(|| Attempt {
@@ -82,18 +86,25 @@ impl Finder<'_> {
                 uploads: Vec::new(),
             });
             attempt.late = attempt.late.max(label.late);
-            match label.part {
-                Part::File(name) => attempt.uploads.push((name, entry)),
-                Part::Folder if entry.is_dir => attempt.uploads.push((String::new(), entry)),
-                Part::Folder => attempt.uploads.push((entry.name.clone(), entry)),
-                Part::Remark => download.remarks.push(entry),
+            match label.role {
+                EntryRole::File(name) => attempt.uploads.push((name, entry)),
+                EntryRole::Folder if entry.is_dir => attempt.uploads.push((String::new(), entry)),
+                EntryRole::Folder => attempt.uploads.push((entry.name.clone(), entry)),
+                EntryRole::NoFiles => download.without_files.push(entry),
             }
         }
         for mut attempt in attempts.into_values() {
             if layout == Layout::Canvas {
                 restore::canvas_files(&mut attempt.uploads, self.problems);
             }
-            restore::tell_files_apart(&mut attempt.uploads);
+            restore::make_names_unique(&mut attempt.uploads);
+            for (name, entry) in &attempt.uploads {
+                self.log_once(|| {
+                    let upload = if name.is_empty() { "a folder of work" } else { name };
+                    let (path, student) = (self.unpack_dirs.show(&entry.path), &attempt.student);
+                    format!("{path} is what student {student} handed in as {upload}")
+                });
+            }
             if let [(_, only)] = attempt.uploads.as_slice() {
                 attempt.name.clone_from(&only.name);
             }
@@ -106,11 +117,11 @@ impl Finder<'_> {
         &self,
         dir: &Path,
         entries: &[Entry],
-    ) -> Result<Option<(Layout, Labelled)>, FindError> {
+    ) -> Result<Option<(Layout, LabelledEntries)>, FindError> {
         if let Some(metadata) = entries.iter().find(|entry| entry.name == gradescope::METADATA) {
             return Ok(Some((Layout::Gradescope, self.gradescope(metadata, entries)?)));
         }
-        let with = |read: fn(&str) -> Option<Label>| -> Labelled {
+        let with = |read: fn(&str) -> Option<Label>| -> LabelledEntries {
             entries.iter().filter_map(|entry| Some((read(&entry.name)?, entry.clone()))).collect()
         };
         let distinctive = [
@@ -118,21 +129,33 @@ impl Finder<'_> {
             (Layout::Blackboard, with(names::blackboard)),
             (Layout::Brightspace, with(names::brightspace)),
         ];
-        // A name like `ann_2026_03_lab.py` fits Canvas by chance, but a whole class of them does not.
+        // A name like `ann_2026_03_lab.py` fits Canvas by chance, but a whole class of such names
+        // does not.
         let canvas = with(names::canvas);
-        let work = entries.iter().filter(|entry| entry.is_work(&self.problems[0])).count();
-        let canvas = Some((Layout::Canvas, canvas)).filter(|(_, found)| {
-            2 * found.len() > work && clash(found).is_none() && !is_numbered(found)
-        });
-        let clones = Some((Layout::Git, self.clones(dir, entries)))
+        let work = entries.iter().filter(|entry| entry.may_be_work(&self.problems[0])).count();
+        let is_canvas = 2 * canvas.len() > work
+            && find_id_clash(&canvas).is_none()
+            && !is_numbered_by_assignment(&canvas);
+        if !is_canvas && !canvas.is_empty() {
+            self.log_once(|| {
+                let dir = self.unpack_dirs.show(dir);
+                format!("{dir} is not a Canvas download, although some names in it look like one")
+            });
+        }
+        let canvas = is_canvas.then_some((Layout::Canvas, canvas));
+        let git_clones = Some((Layout::Git, self.git_clones(dir, entries)))
             .filter(|(_, found)| 2 * found.len() > work);
-        let all = clones.into_iter().chain(canvas).chain(distinctive);
+        let all = git_clones.into_iter().chain(canvas).chain(distinctive);
         Ok(all.filter(|(_, found)| !found.is_empty()).max_by_key(|(_, found)| found.len()))
     }
 
-    fn gradescope(&self, metadata: &Entry, entries: &[Entry]) -> Result<Labelled, FindError> {
+    fn gradescope(
+        &self,
+        metadata: &Entry,
+        entries: &[Entry],
+    ) -> Result<LabelledEntries, FindError> {
         let refuse = |why: String| {
-            let file = self.shelf.show(&metadata.path);
+            let file = self.unpack_dirs.show(&metadata.path);
             FindError::Invalid(format!(
                 "{file}: {why}; export the submissions from Gradescope again"
             ))
@@ -147,42 +170,55 @@ impl Finder<'_> {
         for (name, members) in labels {
             let path = metadata.path.with_file_name(&name);
             let absent = Entry { name, path, is_dir: true, is_link: false };
-            let remark = |label| (Label { part: Part::Remark, ..label }, absent.clone());
-            labelled.extend(members.into_iter().map(remark));
+            let without_files =
+                |label| (Label { role: EntryRole::NoFiles, ..label }, absent.clone());
+            labelled.extend(members.into_iter().map(without_files));
         }
         Ok(labelled)
     }
 
-    /// Clones go by their logins, where their names are `<assignment>-<login>`.
-    fn clones(&self, dir: &Path, entries: &[Entry]) -> Labelled {
+    /// Labels the git clones in `dir`. If they are named `<assignment>-<login>`, the login is the
+    /// student's id.
+    fn git_clones(&self, dir: &Path, entries: &[Entry]) -> LabelledEntries {
         let is_problem = |entry: &Entry| self.problems.iter().any(|own| own.id == entry.name);
-        let clones: Vec<_> = entries
+        let git_clones: Vec<_> = entries
             .iter()
             .filter(|entry| entry.is_dir && entry.path.join(".git").exists() && !is_problem(entry))
             .collect();
-        let all: Vec<_> = clones.iter().map(|entry| entry.name.as_str()).collect();
+        let all: Vec<_> = git_clones.iter().map(|entry| entry.name.as_str()).collect();
         let shared = names::shared_prefix(&all, '-');
-        let shown = self.shelf.show(dir);
+        let shown = self.unpack_dirs.show(dir);
         let assignment = crate::model::file_name(shown.trim_end_matches('/'));
         let hints = assignment.strip_suffix("-submissions").into_iter();
         let hints = hints.chain(self.problems.iter().map(|problem| problem.id.as_str()));
         let hinted = hints.map(|hint| format!("{hint}-")).find(|hint| shared.starts_with(hint));
-        // What a lone name has in common with itself says nothing.
+        // A shared prefix means something only if there are at least two names.
         let prefix = hinted.map_or(if all.len() > 1 { shared.len() } else { 0 }, |hint| hint.len());
+        let commit_time = |entry: &Entry| {
+            let time = git::commit_time(&entry.path);
+            self.log_once(|| {
+                let clone = self.unpack_dirs.show(&entry.path);
+                match time {
+                    Some(time) => format!("the commit checked out in {clone} was made at {time}"),
+                    None => format!("the commit checked out in {clone} cannot be read"),
+                }
+            });
+            time
+        };
         let label = |entry: &Entry| Label {
             id: entry.name[prefix..].to_owned(),
             name: entry.name[prefix..].to_owned(),
             attempt: entry.name.clone(),
-            time: git::commit_time(&entry.path).map(Moment::Instant),
+            time: commit_time(entry).map(Moment::Instant),
             late: None,
-            part: Part::Folder,
+            role: EntryRole::Folder,
         };
-        clones.into_iter().map(|entry| (label(entry), entry.clone())).collect()
+        git_clones.into_iter().map(|entry| (label(entry), entry.clone())).collect()
     }
 }
 
-/// Two entries with one id but different names.
-fn clash(labelled: &Labelled) -> Option<[&(Label, Entry); 2]> {
+/// Finds two entries that have the same id but different names.
+fn find_id_clash(labelled: &LabelledEntries) -> Option<[&(Label, Entry); 2]> {
     let mut seen = HashMap::new();
     labelled.iter().find_map(|own| {
         let first = *seen.entry(&own.0.id).or_insert(own);
@@ -190,13 +226,13 @@ fn clash(labelled: &Labelled) -> Option<[&(Label, Entry); 2]> {
     })
 }
 
-/// Whether these are names like `lab_3_1001_sum.c`, where the student is what Canvas would call the
-/// attachment: all have one "name", and one "student" has the same file twice.
-fn is_numbered(labelled: &Labelled) -> bool {
+/// Tells whether these are names like `lab_3_1001_sum.c`, which only look like Canvas's. Read as
+/// Canvas names, they all have the name `lab`, and student `3` has the same file twice.
+fn is_numbered_by_assignment(labelled: &LabelledEntries) -> bool {
     let mut seen = HashSet::new();
-    let mut is_repeated = |label: &Label| match &label.part {
-        Part::File(name) => !seen.insert((label.id.clone(), name.clone())),
-        Part::Folder | Part::Remark => false,
+    let mut is_repeated = |label: &Label| match &label.role {
+        EntryRole::File(name) => !seen.insert((label.id.clone(), name.clone())),
+        EntryRole::Folder | EntryRole::NoFiles => false,
     };
     labelled.iter().all(|(label, _)| label.name == labelled[0].0.name)
         && labelled.iter().any(|(label, _)| is_repeated(label))

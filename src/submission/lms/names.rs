@@ -1,4 +1,4 @@
-//! What the names in a learning platform's download say. Nothing here reads a file.
+//! Parses the names in a learning platform's download. Nothing here reads a file.
 
 use std::sync::LazyLock;
 
@@ -6,39 +6,43 @@ use regex::{Captures, Regex};
 
 use crate::model::Moment;
 
-/// What an entry is to its attempt.
+/// This says what an entry contributes to its attempt.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Part {
-    /// One upload, with the name that follows the platform's prefix.
+pub enum EntryRole {
+    /// The entry is one upload, with the name that follows the platform's prefix.
     File(String),
-    /// A folder of uploads.
+    /// The entry is a folder of uploads.
     Folder,
-    /// A receipt, a link or typed text.
-    Remark,
+    /// The entry is a receipt, a link or typed text.
+    NoFiles,
 }
 
+/// This says whose an entry of a download is, and which attempt it belongs to.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Label {
     /// For Blackboard, this is still `<assignment>_<username>`.
     pub id: String,
     pub name: String,
-    /// The start of the entry's name, which the other entries of its attempt share.
+    /// This is the start of the entry's name, which the other entries of its attempt share.
     pub attempt: String,
     pub time: Option<Moment>,
     pub late: Option<bool>,
-    pub part: Part,
+    pub role: EntryRole,
 }
 
+/// Joins its pieces into a regex that must match a whole name, and compiles that once.
 macro_rules! pattern {
-    ($text:literal) => {{
+    ($($piece:literal)+) => {{
+        const TEXT: &str = concat!("(?s)^", $($piece,)+ "$");
         static PATTERN: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(concat!("(?s)^", $text, "$")).expect("a valid pattern"));
+            LazyLock::new(|| Regex::new(TEXT).expect("a valid pattern"));
         &*PATTERN
     }};
 }
 
-/// From the groups `attempt`, `id`, `name` and `file`. Without a file, the entry is `otherwise`.
-fn label(found: &Captures, otherwise: Part) -> Label {
+/// Makes a label from the groups `attempt`, `id`, `name` and `file`. If there is no `file`, the
+/// entry's role is `otherwise`.
+fn label(found: &Captures, otherwise: EntryRole) -> Label {
     let text = |group| found.name(group).map(|text| text.as_str().to_owned());
     Label {
         id: found["id"].to_owned(),
@@ -48,54 +52,70 @@ fn label(found: &Captures, otherwise: Part) -> Label {
         attempt: found["attempt"].to_owned(),
         time: None,
         late: None,
-        part: text("file").map_or(otherwise, Part::File),
+        role: text("file").map_or(otherwise, EntryRole::File),
     }
 }
 
-/// `<name>[_LATE]_<user>_<attachment>_<file>`, or `[LATE_]anon_<id>_<attachment>_<file>`.
+/// Parses `<name>[_LATE]_<user>_<attachment>_<file>` or `[LATE_]anon_<id>_<attachment>_<file>`.
 pub fn canvas(entry: &str) -> Option<Label> {
     let anonymous = pattern!(
-        r"(?<attempt>(?<late>LATE_)?anon_(?<id>[0-9A-Za-z]+))_(?:[0-9]+_(?<file>.+)|text\.html|link\.html)"
+        r"(?<attempt>(?<late>LATE_)?anon_(?<id>[0-9A-Za-z]+))"
+        r"_(?:[0-9]+_(?<file>.+)|text\.html|link\.html)"
     );
     let named = pattern!(
-        r"(?<attempt>(?<name>[^.]*?)(?<late>_LATE|_late)?_(?<id>[0-9]+))_(?:[0-9]+_(?<file>.+)|text\.html|link\.html)"
+        r"(?<attempt>(?<name>[^.]*?)(?<late>_LATE|_late)?_(?<id>[0-9]+))"
+        r"_(?:[0-9]+_(?<file>.+)|text\.html|link\.html)"
     );
     let found = anonymous.captures(entry).or_else(|| named.captures(entry))?;
-    Some(Label { late: Some(found.name("late").is_some()), ..label(&found, Part::Remark) })
+    Some(Label { late: Some(found.name("late").is_some()), ..label(&found, EntryRole::NoFiles) })
 }
 
-/// `<Full name>_<participant>_assignsubmission_<plugin>`, as a folder or before a file's name.
+/// Parses `<Full name>_<participant>_assignsubmission_<plugin>`, which is a folder's name or comes
+/// before a file's name.
 pub fn moodle(entry: &str) -> Option<Label> {
     let found = pattern!(
-        r"(?<attempt>(?<name>.*?)_(?<id>[0-9]+))_assignsubmission_(?<plugin>[a-z0-9]+)(?:_(?<file>.+)|_)?"
+        r"(?<attempt>(?<name>.*?)_(?<id>[0-9]+))"
+        r"_assignsubmission_(?<plugin>[a-z0-9]+)(?:_(?<file>.+)|_)?"
     )
     .captures(entry)?;
-    let label = label(&found, Part::Folder);
-    Some(if &found["plugin"] == "file" { label } else { Label { part: Part::Remark, ..label } })
+    let label = label(&found, EntryRole::Folder);
+    Some(if &found["plugin"] == "file" {
+        label
+    } else {
+        Label { role: EntryRole::NoFiles, ..label }
+    })
 }
 
-/// `<assignment>_<username>_attempt_<time>_<file>`, or the same with `.txt` for the receipt.
+/// Parses `<assignment>_<username>_attempt_<time>_<file>`. A receipt has `.txt` in place of
+/// `_<file>`.
 pub fn blackboard(entry: &str) -> Option<Label> {
     let found = pattern!(
-        r"(?<attempt>(?<id>.+?)_attempt_(?<date>[0-9]{4}-[0-9]{2}-[0-9]{2})-(?<time>[0-9]{2}-[0-9]{2}-[0-9]{2}))(?:_(?<file>.+)|\.txt)"
+        r"(?<attempt>(?<id>.+?)_attempt_"
+        r"(?<date>[0-9]{4}-[0-9]{2}-[0-9]{2})-(?<time>[0-9]{2}-[0-9]{2}-[0-9]{2}))"
+        r"(?:_(?<file>.+)|\.txt)"
     )
     .captures(entry)?;
     let time = Moment::parse(&format!("{} {}", &found["date"], found["time"].replace('-', ":")));
-    Some(Label { time: time.ok(), ..label(&found, Part::Remark) })
+    Some(Label { time: time.ok(), ..label(&found, EntryRole::NoFiles) })
 }
 
-/// `<user>-<assignment> - <Name> - Sep 24, 2024 926 PM`, as a folder or before ` - <file>`.
+/// Parses `<user>-<assignment> - <Name> - Sep 24, 2024 926 PM`, which is a folder's name or comes
+/// before ` - <file>`.
 pub fn brightspace(entry: &str) -> Option<Label> {
     let found = pattern!(
-        r"(?<attempt>(?<id>[0-9]+)-[0-9]+ ?- (?<name>.+?) ?- (?<date>[^-]*?[0-9]{4}[^-]*?|[0-9-]{10}) (?<hour>[0-9]{1,2})[:_.h]?(?<minute>[0-9]{2})(?<half>\s?[AaPp]\.?[Mm]\.?)?)(?: ?- (?<file>.+))?"
+        r"(?<attempt>(?<id>[0-9]+)-[0-9]+ ?- (?<name>.+?) ?- "
+        r"(?<date>[^-]*?[0-9]{4}[^-]*?|[0-9-]{10}) "
+        r"(?<hour>[0-9]{1,2})[:_.h]?(?<minute>[0-9]{2})(?<half>\s?[AaPp]\.?[Mm]\.?)?)"
+        r"(?: ?- (?<file>.+))?"
     )
     .captures(entry)?;
     let half = found.name("half").map_or("", |half| half.as_str());
     let time = format!("{} {}:{}{half}", &found["date"], &found["hour"], &found["minute"]);
-    Some(Label { time: Moment::parse(&time).ok(), ..label(&found, Part::Folder) })
+    Some(Label { time: Moment::parse(&time).ok(), ..label(&found, EntryRole::Folder) })
 }
 
-/// A name less what Canvas adds to keep a student's uploads apart: `Main-1.java`, `x.tar-2.gz`.
+/// Removes the suffix that Canvas adds to keep a student's uploads apart, as in `Main-1.java` and
+/// `x.tar-2.gz`.
 pub fn without_suffix(name: &str) -> Option<String> {
     let found = pattern!(
         r"(.+?)-(?:[1-9][0-9]{0,2}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(\.[^.]+)?"
@@ -104,7 +124,7 @@ pub fn without_suffix(name: &str) -> Option<String> {
     Some(format!("{}{}", &found[1], found.get(2).map_or("", |ending| ending.as_str())))
 }
 
-/// The longest start that all `names` share and that ends in `separator`, leaving some of each.
+/// Returns the longest prefix of all `names` that ends in `separator` and is not a whole name.
 pub fn shared_prefix<'a>(names: &[&'a str], separator: char) -> &'a str {
     let first = names.first().copied().unwrap_or("");
     let mut prefixes = first.rmatch_indices(separator).map(|(at, _)| &first[..=at]);
@@ -156,8 +176,8 @@ mod tests {
             let mark = if late { "_LATE" } else { "" };
             let label = canvas(&format!("{name}{mark}_{user}_{attachment}_{file}")).unwrap();
             prop_assert_eq!(
-                (label.name, label.late, label.id, label.part),
-                (name, Some(late), user.to_string(), Part::File(file))
+                (label.name, label.late, label.id, label.role),
+                (name, Some(late), user.to_string(), EntryRole::File(file))
             );
         }
 
@@ -172,8 +192,8 @@ mod tests {
             let end = file.as_ref().map_or(if old { "_" } else { "" }.into(), |file| format!("_{file}"));
             let label = moodle(&format!("{name}_{id}_assignsubmission_file{end}")).unwrap();
             prop_assert_eq!(
-                (label.name, label.id, label.part),
-                (name, id.to_string(), file.map_or(Part::Folder, Part::File))
+                (label.name, label.id, label.role),
+                (name, id.to_string(), file.map_or(EntryRole::Folder, EntryRole::File))
             );
         }
 
@@ -182,8 +202,8 @@ mod tests {
             let stamp = time.strftime("%Y-%m-%d-%H-%M-%S");
             let label = blackboard(&format!("{head}_attempt_{stamp}_{file}")).unwrap();
             prop_assert_eq!(
-                (label.id, label.time, label.part),
-                (head, Some(Moment::Clock(time)), Part::File(file))
+                (label.id, label.time, label.role),
+                (head, Some(Moment::Clock(time)), EntryRole::File(file))
             );
         }
 
@@ -193,8 +213,8 @@ mod tests {
             let end = file.as_ref().map(|file| format!(" - {file}")).unwrap_or_default();
             let label = brightspace(&format!("{id}-2557369 - {name} - {stamp}{end}")).unwrap();
             prop_assert_eq!(
-                (label.id, label.name, label.time, label.part),
-                (id.to_string(), name, Some(Moment::Clock(time)), file.map_or(Part::Folder, Part::File))
+                (label.id, label.name, label.time, label.role),
+                (id.to_string(), name, Some(Moment::Clock(time)), file.map_or(EntryRole::Folder, EntryRole::File))
             );
         }
     }

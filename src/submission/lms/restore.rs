@@ -1,17 +1,17 @@
-//! Undoing what a platform did to the names of students and of their files.
+//! Undoes what a platform did to the names of students and of their files.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::Read;
 
-use super::names::{Label, Part, shared_prefix, without_suffix};
+use super::names::{EntryRole, Label, shared_prefix, without_suffix};
 use crate::content::decode;
 use crate::model::{Problem, file_name, split_extension, stays_inside};
 use crate::submission::archive;
 use crate::submission::entries::Entry;
 
-/// The beginning of a file, as text. A folder or a link has none.
-fn beginning(entry: &Entry) -> String {
+/// Reads the start of a file as text. For a folder or a link, the text is empty.
+fn read_start(entry: &Entry) -> String {
     let mut bytes = Vec::new();
     if !entry.is_link {
         let _ = File::open(&entry.path).and_then(|file| file.take(1 << 18).read_to_end(&mut bytes));
@@ -19,7 +19,8 @@ fn beginning(entry: &Entry) -> String {
     decode(&bytes)
 }
 
-/// Takes Canvas's `-1` off each of an attempt's files, unless the student evidently meant it.
+/// Removes the suffix, such as `-1`, that Canvas adds to a file's name. The suffix stays if a
+/// problem asks for that name or another upload mentions it.
 pub fn canvas_files(uploads: &mut [(String, Entry)], problems: &[Problem]) {
     let is_asked_for = |name: &str| {
         let stem = archive::stem(name).unwrap_or(split_extension(name).0);
@@ -37,7 +38,7 @@ pub fn canvas_files(uploads: &mut [(String, Entry)], problems: &[Problem]) {
         }
         let is_used = || {
             let others = uploads.iter().take(100).filter(|(_, other)| other.path != own.path);
-            others.into_iter().any(|(_, other)| beginning(other).contains(name.as_str()))
+            others.into_iter().any(|(_, other)| read_start(other).contains(name.as_str()))
         };
         without_suffix(name).filter(|_| !is_used()).unwrap_or_else(|| name.clone())
     };
@@ -53,10 +54,10 @@ pub fn canvas_files(uploads: &mut [(String, Entry)], problems: &[Problem]) {
 /// Reads Blackboard's receipts for each student's name and username, and for the names of files.
 pub fn blackboard(labelled: &mut [(Label, Entry)]) {
     let (mut people, mut files) = (HashMap::new(), HashMap::new());
-    for (label, receipt) in labelled.iter().filter(|(label, _)| label.part == Part::Remark) {
-        let text = beginning(receipt);
+    for (label, receipt) in labelled.iter().filter(|(label, _)| label.role == EntryRole::NoFiles) {
+        let text = read_start(receipt);
         let lines: Vec<_> = text.lines().map(str::trim).collect();
-        // `Name: Jane Doe (jdoe)`
+        // The first line looks like `Name: Jane Doe (jdoe)`.
         let person = lines
             .first()
             .and_then(|line| line.split_once(':')?.1.trim().strip_suffix(')')?.rsplit_once(" ("));
@@ -86,7 +87,8 @@ pub fn blackboard(labelled: &mut [(Label, Entry)]) {
         let user = label.id.strip_prefix(&assignment).filter(|user| !user.is_empty());
         let user = user.unwrap_or(&label.id).to_owned();
         (label.id, label.name) = people.get(&label.id).cloned().unwrap_or((user.clone(), user));
-        if let (Part::File(name), Some(original)) = (&mut label.part, files.remove(&entry.name))
+        if let (EntryRole::File(name), Some(original)) =
+            (&mut label.role, files.remove(&entry.name))
             && original.len() < 250
             && !original.contains('/')
             && stays_inside(&original)
@@ -97,7 +99,7 @@ pub fn blackboard(labelled: &mut [(Label, Entry)]) {
 }
 
 /// Gives each of an attempt's files a name that can be stored and that no other has.
-pub fn tell_files_apart(uploads: &mut [(String, Entry)]) {
+pub fn make_names_unique(uploads: &mut [(String, Entry)]) {
     let mut taken = HashSet::new();
     for (name, entry) in uploads.iter_mut().filter(|(name, _)| !name.is_empty()) {
         if !stays_inside(name) || !taken.insert(name.clone()) {

@@ -1,13 +1,13 @@
-//! Sorting one person's files by problem.
+//! Decides which of a student's files answer which problem.
 
 use std::path::PathBuf;
 
 use super::FindError;
-use super::entries::{Entry, Finder, tell_apart};
+use super::entries::{Entry, Finder, make_ids_unique};
 use crate::content::with_path;
 use crate::model::{Problem, Submission, Verdict, list};
 
-/// Whether an entry bears one of the names under which `problem` is handed in.
+/// Tells whether an entry has one of the names under which `problem` is handed in.
 pub fn is_named_for(entry: &Entry, problem: &Problem) -> bool {
     let mut names = problem.aliases.iter().chain([&problem.id]);
     names.any(|name| {
@@ -15,7 +15,7 @@ pub fn is_named_for(entry: &Entry, problem: &Problem) -> bool {
     }) && (entry.is_dir || entry.is_archive() || entry.is_runnable(problem))
 }
 
-pub fn absent(problem: &Problem) -> (Verdict, String) {
+pub fn nothing_handed_in(problem: &Problem) -> (Verdict, String) {
     let names = if problem.aliases.is_empty() {
         format!("{0}.<ext> or {0}/", problem.id)
     } else {
@@ -45,53 +45,61 @@ impl Finder<'_> {
             }
         }
         let mut whole: Vec<_> = entries.iter().map(Entry::submission).collect();
-        for (work, entry) in whole.iter_mut().zip(&entries).filter(|(_, entry)| {
-            entries.iter().filter(|other| other.name == entry.name).count() > 1
-        }) {
-            work.name = entry.path.to_string_lossy().into_owned();
+        for (work, entry) in whole.iter_mut().zip(&entries) {
+            if entries.iter().filter(|other| other.name == entry.name).count() > 1 {
+                work.name = entry.path.to_string_lossy().into_owned();
+            }
         }
-        tell_apart(&mut whole);
+        make_ids_unique(&mut whole);
         let mut all = vec![Vec::new(); self.problems.len()];
         let problems = self.problems;
         for (work, entry) in whole.into_iter().zip(&entries) {
-            let work = &self.opened(work);
+            let work = &self.unpack_archives(work);
             let own = problems
                 .iter()
                 .position(|problem| is_named_for(entry, problem))
                 .filter(|_| self.problems.len() > 1);
             match own {
                 Some(index)
-                    if !entry.is_dir || self.part_for(&problems[index], work).path.is_err() =>
+                    if !entry.is_dir
+                        || self.work_for_problem(&problems[index], work).path.is_err() =>
                 {
-                    all[index].push(work.clone())
+                    log::debug!("{} is named for the problem {}", work.name, problems[index].id);
+                    all[index].push(work.clone());
                 }
                 None if !entry.is_dir && !entry.is_archive() && self.problems.len() > 1 => {
                     let names = list(self.problems.iter().map(|problem| &problem.id), 10);
                     return Err(FindError::Invalid(format!(
-                        "cannot tell which problem {} is for; name it after one of {names}, or grade that problem alone",
+                        "cannot tell which problem {} is for; \
+                        name it after one of {names}, or grade that problem alone",
                         entry.path.display()
                     )));
                 }
-                _ => all
-                    .iter_mut()
-                    .zip(problems)
-                    .for_each(|(found, problem)| found.push(self.part_for(problem, work))),
+                _ => {
+                    for (found, problem) in all.iter_mut().zip(problems) {
+                        found.push(self.work_for_problem(problem, work));
+                    }
+                }
             }
         }
         Ok(all)
     }
 
-    /// The part of somebody's work that answers `problem`.
-    pub fn part_for(&mut self, problem: &Problem, work: &Submission) -> Submission {
-        let part = self.narrow(problem, work);
-        if part.path == work.path || !part.focus.is_empty() { part } else { self.opened(part) }
+    /// Returns the part of somebody's work that answers `problem`.
+    pub fn work_for_problem(&mut self, problem: &Problem, work: &Submission) -> Submission {
+        let part = self.narrow_to_problem(problem, work);
+        if part.path == work.path || !part.focus.is_empty() {
+            part
+        } else {
+            self.unpack_archives(part)
+        }
     }
 
-    fn narrow(&self, problem: &Problem, work: &Submission) -> Submission {
+    fn narrow_to_problem(&self, problem: &Problem, work: &Submission) -> Submission {
         let Some(mut dir) = work.path.clone().ok().filter(|path| path.is_dir()) else {
             return work.clone();
         };
-        let alone = self.problems.len() == 1;
+        let is_only_problem = self.problems.len() == 1;
         loop {
             let mut entries = match self.entries(&dir) {
                 Ok(entries) => entries,
@@ -109,17 +117,17 @@ impl Finder<'_> {
                 .filter(|entry| !(entry.is_archive() && self.is_required(&entry.name)))
                 .partition(|entry| entry.is_dir || entry.is_archive());
             folders.sort_by_key(|entry| !entry.is_dir);
-            if alone
+            if is_only_problem
                 && problem.aliases.is_empty()
                 && entries
                     .iter()
-                    .any(|entry| entry.is_runnable(problem) || entry.is_marker(problem))
+                    .any(|entry| entry.is_runnable(problem) || entry.is_project_marker(problem))
             {
                 return work.clone();
             }
             let mut subfolders: Vec<_> = entries.iter().filter(|entry| entry.is_dir).collect();
-            // Of several, such as src/ and docs/, it is the one that has the answer.
-            if subfolders.len() > 1 && !(alone && problem.aliases.is_empty()) {
+            // Among several folders, such as src/ and docs/, only those that hold the answer count.
+            if subfolders.len() > 1 && !(is_only_problem && problem.aliases.is_empty()) {
                 let has_answer =
                     |inside: Vec<Entry>| inside.iter().any(|entry| is_named_for(entry, problem));
                 subfolders.retain(|folder| self.entries(&folder.path).is_ok_and(has_answer));
@@ -133,15 +141,15 @@ impl Finder<'_> {
                 ([], Some(folder), _) => {
                     Submission { path: Ok(folder.path.clone()), ..work.clone() }
                 }
-                // It may all be wrapped in one more folder.
+                // The work may be wrapped in one more folder.
                 ([], None, [wrapper])
                     if !self.problems.iter().any(|other| is_named_for(wrapper, other)) =>
                 {
                     dir.clone_from(&wrapper.path);
                     continue;
                 }
-                _ if alone && problem.aliases.is_empty() => work.clone(),
-                _ => Submission { path: Err(absent(problem)), ..work.clone() },
+                _ if is_only_problem && problem.aliases.is_empty() => work.clone(),
+                _ => Submission { path: Err(nothing_handed_in(problem)), ..work.clone() },
             };
         }
     }
