@@ -1,4 +1,4 @@
-//! Taking in what a program writes, in bounded memory.
+//! Captures what a program writes, in a bounded amount of memory.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -12,24 +12,24 @@ use crate::content::with_path;
 use crate::model::{Data, escape_controls, show_size};
 
 /// The size of the one buffer that all reads go through.
-pub const BUFFER: usize = 1 << 17;
+pub const BUFFER_SIZE: usize = 1 << 17;
 
 /// Lets a program that runs as another user open this pipe again, as `/dev/stdout`.
-pub fn share(pipe: BorrowedFd) {
+pub fn allow_reopening(pipe: BorrowedFd) {
     let _ = rustix::fs::fchmod(pipe, rustix::fs::Mode::from_raw_mode(0o666));
 }
 
-/// The reading end of a pipe, until the writers have all gone.
+/// The reading end of a pipe. It closes itself when every writer has closed the other end.
 pub struct Pipe(Option<File>);
 
 impl Pipe {
     pub const CLOSED: Self = Self(None);
 
-    /// Also returns the writing end.
+    /// Creates a pipe, and returns its reading end and its writing end.
     pub fn new() -> io::Result<(Self, OwnedFd)> {
         let (reader, writer) = io::pipe()?;
         rustix::io::ioctl_fionbio(&reader, true)?;
-        share(writer.as_fd());
+        allow_reopening(writer.as_fd());
         Ok((Self(Some(OwnedFd::from(reader).into())), writer.into()))
     }
 
@@ -37,7 +37,7 @@ impl Pipe {
         self.0.as_ref().map(AsFd::as_fd)
     }
 
-    /// What is there now, which may be nothing.
+    /// Reads without blocking. The result is empty if no data is waiting.
     pub fn read<'a>(&mut self, buffer: &'a mut [u8]) -> io::Result<&'a [u8]> {
         match self.0.as_ref().map(|mut pipe| pipe.read(buffer)) {
             Some(Ok(read @ 1..)) => return Ok(&buffer[..read]),
@@ -49,7 +49,7 @@ impl Pipe {
     }
 }
 
-/// A whole output: in memory while it is small, then in a file.
+/// Stores a whole output. It stays in memory while it is small, and then moves to a file.
 pub struct Spool<'a> {
     dir: &'a Path,
     head: Vec<u8>,
@@ -68,12 +68,14 @@ impl<'a> Spool<'a> {
             self.head.extend(bytes);
             return Ok(());
         }
-        let (file, hasher) = &mut **match &mut self.file {
-            Some(file) => file,
-            none => {
-                none.insert(Box::new((NamedTempFile::new_in(self.dir)?, blake3::Hasher::new())))
+        let spilled = match &mut self.file {
+            Some(spilled) => spilled,
+            empty => {
+                let file = NamedTempFile::new_in(self.dir)?;
+                empty.insert(Box::new((file, blake3::Hasher::new())))
             }
         };
+        let (file, hasher) = &mut **spilled;
         for bytes in [&std::mem::take(&mut self.head), bytes] {
             hasher.update(bytes);
             file.as_file().write_all(bytes).map_err(with_path(self.dir))?;
@@ -91,7 +93,8 @@ impl<'a> Spool<'a> {
     }
 }
 
-pub fn file(mut file: File, dir: &Path, buffer: &mut [u8]) -> io::Result<Captured> {
+/// Captures the contents of `file`. If they are large, they are copied to a new file in `dir`.
+pub fn read_file(mut file: File, dir: &Path, buffer: &mut [u8]) -> io::Result<Captured> {
     let mut spool = Spool::new(dir);
     while let read @ 1.. = file.read(buffer)? {
         spool.push(&buffer[..read])?;
@@ -99,22 +102,23 @@ pub fn file(mut file: File, dir: &Path, buffer: &mut [u8]) -> io::Result<Capture
     spool.finish()
 }
 
-/// The beginning and the end of a stream. Compilers put the cause first, and runtimes last.
+/// Keeps the beginning and the end of a stream. Both matter, because compilers print the cause of
+/// an error first, and runtimes print it last.
 #[derive(Default)]
-pub struct Ends {
+pub struct HeadAndTail {
     head: Vec<u8>,
     tail: Vec<u8>,
     dropped: usize,
 }
 
-impl Ends {
-    const EACH: usize = 4096;
+impl HeadAndTail {
+    const BYTES_PER_END: usize = 4096;
 
     pub fn push(&mut self, bytes: &[u8]) {
-        let (head, rest) = bytes.split_at(bytes.len().min(Self::EACH - self.head.len()));
+        let (head, rest) = bytes.split_at(bytes.len().min(Self::BYTES_PER_END - self.head.len()));
         self.head.extend(head);
-        let kept = &rest[rest.len().saturating_sub(Self::EACH)..];
-        let stale = (self.tail.len() + kept.len()).saturating_sub(Self::EACH);
+        let kept = &rest[rest.len().saturating_sub(Self::BYTES_PER_END)..];
+        let stale = (self.tail.len() + kept.len()).saturating_sub(Self::BYTES_PER_END);
         self.tail.drain(..stale);
         self.tail.extend(kept);
         self.dropped += stale + rest.len() - kept.len();

@@ -1,4 +1,4 @@
-//! The judge's end of a launcher.
+//! The judge's side of the connection to a launcher: it starts one, and sends it runs.
 
 use std::fs::File;
 use std::io::{self, Seek};
@@ -13,30 +13,23 @@ use std::sync::Arc;
 use rustix::event::{PollFd, PollFlags};
 use serde::de::DeserializeOwned;
 
-use super::wire::{self, Captured, Order, Placed, Ready, Reply, Request, Setup};
-use super::{LAUNCHER_ARGUMENT, Scratch, os, wait_for};
+use super::error::SandboxError;
+use super::interrupt::wait_for;
+use super::launcher::LAUNCHER_ARGUMENT;
+use super::os;
+use super::scratch::Scratch;
+use super::wire::{
+    self, Captured, FileEntry, Instruction, RunReply, RunRequest, Setup, SetupReply,
+};
 use crate::model::{Data, Place, Ran, RunSpec};
 
-/// A failure of the judge. Whatever a program does wrong is reported in [`Ran`] instead.
-#[derive(Debug, thiserror::Error)]
-pub enum SandboxError {
-    #[error("interrupted")]
-    Interrupted,
-    #[error("the launcher process died")]
-    Died,
-    #[error("{0}")]
-    Failed(String),
-    #[error("{0}")]
-    Io(#[from] io::Error),
-}
-
-/// A [`RunSpec`] with the places on this machine that it stands for.
+/// A [`RunSpec`], together with the folders on this machine that the run uses.
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
     pub spec: &'a RunSpec,
     /// The folder of the built program.
     pub program: Option<&'a Path>,
-    /// An empty folder to receive the working folder, if the run succeeds.
+    /// An empty folder into which the working folder is copied, if the run succeeds.
     pub keep: Option<&'a Path>,
 }
 
@@ -46,22 +39,24 @@ impl<'a> Job<'a> {
     }
 }
 
+/// A handle to a launcher process, which runs one program at a time.
 pub struct Launcher {
     socket: UnixStream,
-    keeper: Child,
+    reaper: Child,
     dir: PathBuf,
 }
 
 impl Launcher {
+    /// Starts a launcher. Also returns its notes on what this kernel cannot enforce.
     pub(super) fn start(
         mut setup: Setup,
         scratch: &Scratch,
     ) -> Result<(Self, Vec<String>), SandboxError> {
         setup.dir = scratch.new_dir()?;
         let (socket, theirs) = UnixStream::pair()?;
-        // A group of its own keeps the terminal's Ctrl-C, and any kill of the judge's group, away
-        // from it: it has to outlive the judge for a moment, to end the program.
-        let keeper = Command::new(os::own_binary()?)
+        // The launcher gets its own process group, so that neither Ctrl-C nor a signal to the
+        // judge's group reaches it. It must outlive the judge for a moment, to kill the program.
+        let reaper = Command::new(os::own_binary()?)
             .arg0("judge")
             .arg(LAUNCHER_ARGUMENT)
             .env_clear()
@@ -71,51 +66,58 @@ impl Launcher {
             .stderr(Stdio::null())
             .process_group(0)
             .spawn()?;
-        let launcher = Self { socket, keeper, dir: setup.dir.clone() };
+        let launcher = Self { socket, reaper, dir: setup.dir.clone() };
         wire::send(&launcher.socket, &setup, &[]).map_err(|_| SandboxError::Died)?;
-        let notes = launcher.receive::<Ready>()?.map_err(SandboxError::Failed)?;
+        let notes = launcher.receive::<SetupReply>()?.map_err(SandboxError::Failed)?;
         Ok((launcher, notes))
     }
 
     pub fn run(&mut self, job: &Job) -> Result<Ran, SandboxError> {
-        let stdin = self.read_only([&job.spec.stdin])?;
-        self.order(job, stdin.as_fd(), None)?;
+        let stdin = self.sealed_copy([&job.spec.stdin])?;
+        self.send_request(job, stdin.as_fd(), None)?;
         self.finish()
     }
 
-    /// Starts a run on the caller's own pipes. The launcher becomes readable when it has ended.
+    /// Starts a run on the caller's own pipes. The launcher's descriptor becomes readable when the
+    /// run has ended.
     pub fn begin(
         &mut self,
         job: &Job,
         stdin: BorrowedFd,
         stdout: BorrowedFd,
     ) -> Result<(), SandboxError> {
-        super::capture::share(stdin);
-        super::capture::share(stdout);
-        self.order(job, stdin, Some(stdout))
+        super::capture::allow_reopening(stdin);
+        super::capture::allow_reopening(stdout);
+        self.send_request(job, stdin, Some(stdout))
     }
 
-    /// Ends the current run early. It must still be finished.
+    /// Ends the current run early. The caller must still call [`Self::finish`].
     pub fn stop(&self) {
-        let _ = wire::send(&self.socket, &Order::Stop, &[]);
+        let _ = wire::send(&self.socket, &Instruction::Stop, &[]);
     }
 
+    /// Waits for the current run to end, and returns its result.
     pub fn finish(&mut self) -> Result<Ran, SandboxError> {
-        let report = self.receive::<Reply>()?.map_err(SandboxError::Failed)?;
+        let report = self.receive::<RunReply>()?.map_err(SandboxError::Failed)?;
         let files = report
             .files
             .into_iter()
-            .map(|file| file.map(adopt).transpose())
+            .map(|file| file.map(into_data).transpose())
             .collect::<io::Result<_>>()?;
-        Ok(Ran { usage: report.usage, stdout: adopt(report.stdout)?, stderr: report.stderr, files })
+        Ok(Ran {
+            usage: report.usage,
+            stdout: into_data(report.stdout)?,
+            stderr: report.stderr,
+            files,
+        })
     }
 
-    /// Tells the launcher to exit, without waiting. Dropping it waits.
+    /// Tells the launcher to exit, and returns at once. Dropping the handle waits for the exit.
     pub fn dismiss(&self) {
         let _ = self.socket.shutdown(Shutdown::Both);
     }
 
-    fn order(
+    fn send_request(
         &self,
         job: &Job,
         stdin: BorrowedFd,
@@ -123,9 +125,9 @@ impl Launcher {
     ) -> Result<(), SandboxError> {
         let spec = job.spec;
         let contents = (!spec.files.is_empty())
-            .then(|| self.read_only(spec.files.iter().map(|file| &file.data)))
+            .then(|| self.sealed_copy(spec.files.iter().map(|file| &file.data)))
             .transpose()?;
-        let request = Request {
+        let request = RunRequest {
             argv: spec.argv.clone(),
             env: spec.env.clone().into_iter().collect(),
             program: job.program.map(Path::to_owned),
@@ -135,7 +137,7 @@ impl Launcher {
             files: spec
                 .files
                 .iter()
-                .map(|file| Placed {
+                .map(|file| FileEntry {
                     path: file.path.clone(),
                     len: file.data.len,
                     executable: file.executable,
@@ -150,12 +152,12 @@ impl Launcher {
             .into_iter()
             .flatten()
             .collect();
-        wire::send(&self.socket, &Order::Run(Box::new(request)), &fds)
+        wire::send(&self.socket, &Instruction::Run(Box::new(request)), &fds)
             .map_err(|_| SandboxError::Died)
     }
 
-    /// A copy of `parts` that has no path and cannot be changed.
-    fn read_only<'a>(&self, parts: impl IntoIterator<Item = &'a Data>) -> io::Result<File> {
+    /// Joins `parts` into a file that has no path and cannot be changed.
+    fn sealed_copy<'a>(&self, parts: impl IntoIterator<Item = &'a Data>) -> io::Result<File> {
         let mut file = os::sealed_file(&self.dir, |file| {
             parts.into_iter().try_for_each(|part| part.write_to(file))
         })?;
@@ -178,11 +180,11 @@ impl AsFd for Launcher {
 impl Drop for Launcher {
     fn drop(&mut self) {
         self.dismiss();
-        let _ = self.keeper.wait();
+        let _ = self.reaper.wait();
     }
 }
 
-fn adopt(captured: Captured) -> io::Result<Data> {
+fn into_data(captured: Captured) -> io::Result<Data> {
     Ok(match captured {
         Captured::Inline(bytes) => Data::new(bytes),
         Captured::Spooled { path, digest, len } => Data {

@@ -1,4 +1,4 @@
-//! Filling, measuring, reading and removing a folder that a stranger's program has had its way with.
+//! Fills, measures, reads and removes folders that an untrusted program may have changed.
 
 use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, Read};
@@ -6,7 +6,8 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, chown, fcho
 use std::path::{Path, PathBuf};
 
 use super::os;
-use super::wire::Placed;
+use super::run_dirs::RunDirs;
+use super::wire::FileEntry;
 use crate::content::with_path;
 
 /// The user and group that programs run as when the judge is root.
@@ -21,7 +22,7 @@ pub fn make_dir(dir: &Path, mode: u32) -> io::Result<()> {
         .map_err(with_path(dir))
 }
 
-/// Makes a folder for `owner`, with any that are missing above it.
+/// Makes a folder that belongs to `owner`, and any missing folders above it.
 pub fn make_owned(dir: &Path, owner: Option<u32>) -> io::Result<()> {
     match fs::create_dir(dir) {
         Ok(()) if owner.is_some() => chown(dir, owner, owner),
@@ -34,9 +35,31 @@ pub fn make_owned(dir: &Path, owner: Option<u32>) -> io::Result<()> {
     }
 }
 
+/// Makes a run's working folder and temporary folder under `dir`, on the host's file system.
+pub fn make_run_dirs(
+    dir: &Path,
+    program: Option<&Path>,
+    owner: Option<u32>,
+) -> io::Result<RunDirs> {
+    let run = dir.join("run");
+    let [work, temp] = ["work", "tmp"].map(|name| run.join(name));
+    make_dir(&run, 0o755)?;
+    make_owned(&work, owner)?;
+    make_owned(&temp, owner)?;
+    let text = |path: &Path| path.to_string_lossy().into_owned();
+    Ok(RunDirs {
+        sandbox_work: text(&work),
+        sandbox_temp: text(&temp),
+        sandbox_program: program.map(text).unwrap_or_default(),
+        work,
+        host_dir: Some(run),
+        owner,
+    })
+}
+
 fn create(path: &Path, executable: bool, owner: Option<u32>) -> io::Result<File> {
     make_owned(path.parent().unwrap_or(path), owner)?;
-    // What is placed later wins, even over a folder.
+    // A later file replaces whatever is at its path, even a folder.
     if fs::remove_file(path).is_err_and(|error| error.kind() != io::ErrorKind::NotFound) {
         fs::remove_dir_all(path)?;
     }
@@ -52,7 +75,12 @@ fn create(path: &Path, executable: bool, owner: Option<u32>) -> io::Result<File>
 }
 
 /// Writes `files` under `dir`, taking their contents in turn from `contents`.
-pub fn place(dir: &Path, files: &[Placed], contents: File, owner: Option<u32>) -> io::Result<()> {
+pub fn write_files(
+    dir: &Path,
+    files: &[FileEntry],
+    contents: File,
+    owner: Option<u32>,
+) -> io::Result<()> {
     for file in files {
         let copy = || {
             io::copy(
@@ -65,8 +93,8 @@ pub fn place(dir: &Path, files: &[Placed], contents: File, owner: Option<u32>) -
     Ok(())
 }
 
-/// Every entry under `root`, without following links. Folders that the program locked are opened.
-/// Stops with an error after [`MOST_ENTRIES`].
+/// Calls `each` for every entry under `root`, without following links. It restores access to
+/// folders that the program has locked, and fails after [`MOST_ENTRIES`] entries.
 pub fn visit(
     root: &Path,
     mut each: impl FnMut(PathBuf, fs::Metadata) -> io::Result<()>,
@@ -93,7 +121,7 @@ pub fn visit(
             let Ok(found) = entry.metadata() else { continue };
             if found.is_dir() {
                 if found.mode() & 0o700 != 0o700 {
-                    os::grant(root, &entry.path(), 0o700);
+                    os::add_permissions(root, &entry.path(), 0o700);
                 }
                 pending.push(entry.path());
             }
@@ -103,18 +131,19 @@ pub fn visit(
     Ok(())
 }
 
-/// The room that a file of this length takes.
-pub fn in_pages(len: u64) -> u64 {
+/// Rounds a file's length up to whole pages, which is the space that the file takes.
+pub fn round_up_to_pages(len: u64) -> u64 {
     len.next_multiple_of(rustix::param::page_size() as u64)
 }
 
-/// The room that the files under `dir` take, unless there is too much to count. It goes by their
-/// lengths, as a tmpfs does, so that the kind of disk decides no verdict; but holes are free.
+/// Returns the space that the files under `dir` take, or `None` if they cannot all be counted. It
+/// counts their lengths, as a tmpfs does, so that a verdict does not depend on the kind of disk.
+/// Holes in sparse files are not counted.
 pub fn size(dir: &Path) -> Option<u64> {
     let mut total = 0;
     visit(dir, |_, found| {
         if found.is_file() {
-            total += in_pages(found.len().min(found.blocks() * 512));
+            total += round_up_to_pages(found.len().min(found.blocks() * 512));
         }
         Ok(())
     })
@@ -140,7 +169,8 @@ pub fn copy(from: &Path, to: &Path, owner: Option<u32>, mut most: u64) -> io::Re
     })
 }
 
-/// Opens a plain file under `dir`, unless a link leads out of it. No process of the run may be alive.
+/// Opens a plain file under `dir`, unless a link leads out of it. No process of the run may be
+/// alive.
 pub fn open_inside(dir: &Path, name: impl AsRef<Path>) -> Option<File> {
     let real = dir
         .join(name)
@@ -148,39 +178,44 @@ pub fn open_inside(dir: &Path, name: impl AsRef<Path>) -> Option<File> {
         .ok()
         .filter(|real| real.starts_with(dir) && real.is_file())?;
     File::open(&real).ok().or_else(|| {
-        // `open(name, O_CREAT)` without a mode, a common slip, can make a file unreadable.
-        os::grant(dir, &real, 0o600);
+        // A common mistake, calling `open(name, O_CREAT)` without a mode, can make a file
+        // unreadable.
+        os::add_permissions(dir, &real, 0o600);
         File::open(&real).ok()
     })
 }
 
 /// Removes `dir`, if it exists, with all that is in it. No process of the run may be alive.
 ///
-/// A program can lock its folders, and nest them deeper than a path, the stack or the table of
-/// descriptors can follow. So what lies deep is first moved up.
+/// A program can lock its folders. It can also nest them so deeply that following them would
+/// overflow a path, the stack or the table of descriptors. So deep folders are first moved up.
 pub fn wipe(dir: &Path) -> io::Result<()> {
     if !dir.exists() {
         return Ok(());
     }
     let mut next = 0;
-    let mut lift = |deep: &Path| loop {
+    let mut move_up = |deep: &Path| loop {
         next += 1;
-        let place = dir.join(format!("deep-{next}"));
-        if place.symlink_metadata().is_err() {
-            return fs::rename(deep, place);
+        let target = dir.join(format!("deep-{next}"));
+        if target.symlink_metadata().is_err() {
+            return fs::rename(deep, target);
         }
     };
     loop {
-        let mut lifted = false;
-        empty(dir, 0, &mut |deep| lift(deep).map(|()| lifted = true))?;
-        if !lifted {
+        let mut moved_any = false;
+        remove_contents(dir, 0, &mut |deep| move_up(deep).map(|()| moved_any = true))?;
+        if !moved_any {
             return fs::remove_dir(dir);
         }
     }
 }
 
-/// Removes what is in `dir`, but for the folders too deep to enter, which it hands to `lift`.
-fn empty(dir: &Path, depth: u32, lift: &mut impl FnMut(&Path) -> io::Result<()>) -> io::Result<()> {
+/// Removes what is in `dir`. A folder that is too deep to enter is passed to `move_up` instead.
+fn remove_contents(
+    dir: &Path,
+    depth: u32,
+    move_up: &mut impl FnMut(&Path) -> io::Result<()>,
+) -> io::Result<()> {
     const DEEPEST: u32 = 8;
     for entry in fs::read_dir(dir)?.collect::<io::Result<Vec<_>>>()? {
         let path = entry.path();
@@ -189,9 +224,9 @@ fn empty(dir: &Path, depth: u32, lift: &mut impl FnMut(&Path) -> io::Result<()>)
         } else if fs::remove_dir(&path).is_err() {
             let _ = fs::set_permissions(&path, Permissions::from_mode(0o700));
             if depth == DEEPEST {
-                lift(&path)?;
+                move_up(&path)?;
             } else {
-                empty(&path, depth + 1, lift)?;
+                remove_contents(&path, depth + 1, move_up)?;
                 fs::remove_dir(path)?;
             }
         }

@@ -1,5 +1,5 @@
-//! Ctrl-C and SIGTERM. They only raise a flag that every wait watches, so the judge unwinds as it
-//! does for any error: programs are ended, finished work is cached, and temporary files go.
+//! Handles Ctrl-C and SIGTERM. They only set a flag that every wait checks, so the judge unwinds as
+//! it does for any error: it kills programs, caches finished work and removes temporary files.
 
 use std::io;
 use std::os::unix::net::UnixStream;
@@ -10,12 +10,12 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::SandboxError;
+use super::error::SandboxError;
 
 struct Interrupts {
     signal: Arc<AtomicUsize>,
-    /// Never read, so that once it is readable it wakes every thread.
-    bell: UnixStream,
+    /// A signal makes this socket readable. Nothing ever reads it, so it then wakes every thread.
+    signal_reader: UnixStream,
 }
 
 static INTERRUPTS: OnceLock<Interrupts> = OnceLock::new();
@@ -24,18 +24,19 @@ pub fn catch_interrupts() -> io::Result<()> {
     if INTERRUPTS.get().is_some() {
         return Ok(());
     }
-    // SAFETY: SIG_DFL is no handler of ours. If SIGCHLD came to us ignored, no child could be awaited.
+    // SAFETY: SIG_DFL installs no handler. The reset is needed because the judge could not wait for
+    // any child if it had inherited an ignored SIGCHLD.
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
-    let (bell, ringer) = UnixStream::pair()?;
+    let (signal_reader, signal_writer) = UnixStream::pair()?;
     let (signal, second) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicBool::new(false)));
     for number in [SIGINT, SIGTERM] {
-        // A second signal does not wait for the unwinding.
+        // A second signal ends the process at once, without waiting for it to unwind.
         signal_hook::flag::register_conditional_default(number, Arc::clone(&second))?;
         signal_hook::flag::register(number, Arc::clone(&second))?;
         signal_hook::flag::register_usize(number, Arc::clone(&signal), number as usize)?;
-        signal_hook::low_level::pipe::register(number, ringer.try_clone()?)?;
+        signal_hook::low_level::pipe::register(number, signal_writer.try_clone()?)?;
     }
-    INTERRUPTS.get_or_init(|| Interrupts { signal, bell });
+    INTERRUPTS.get_or_init(|| Interrupts { signal, signal_reader });
     Ok(())
 }
 
@@ -60,7 +61,9 @@ pub fn wait_for(
     timeout: Option<Duration>,
 ) -> Result<Vec<PollFlags>, SandboxError> {
     let asked = fds.len();
-    fds.extend(INTERRUPTS.get().map(|interrupts| PollFd::new(&interrupts.bell, PollFlags::IN)));
+    fds.extend(
+        INTERRUPTS.get().map(|interrupts| PollFd::new(&interrupts.signal_reader, PollFlags::IN)),
+    );
     let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
     rustix::io::retry_on_intr(|| poll(&mut fds, timeout.as_ref())).map_err(io::Error::from)?;
     if interrupted() {

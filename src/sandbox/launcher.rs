@@ -1,4 +1,4 @@
-//! The keeper and launcher processes: their start, and the loop that serves the judge.
+//! The start of the reaper and launcher processes, and the launcher's loop that serves the judge.
 
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
@@ -6,19 +6,21 @@ use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use super::process::{self, Children};
-use super::room::Room;
+use super::children::{self, Children};
+use super::process;
+use super::run_environment::RunEnvironment;
 use super::supervise::{Streams, supervise};
-use super::wire::{self, Order, Ready, Reply, Report, Request, Setup};
+use super::wire::{self, Instruction, RunReply, RunReport, RunRequest, Setup, SetupReply};
 use super::{capture, folder, os};
 use crate::model::Exceeded;
 
 /// The argument with which the judge starts itself as a launcher.
 pub const LAUNCHER_ARGUMENT: &str = "--internal-launcher";
 
-/// A run this long has brought in code that short ones do not need.
+/// A run that takes this long has made the launcher page in code that short runs do not need.
 const LONG_RUN: Duration = Duration::from_millis(20);
-/// Dropping that code takes over a millisecond, and changes no figure of a program this large.
+/// Dropping that code from memory takes over a millisecond. It is not worth doing for a program
+/// that uses this much memory, because the launcher's size cannot change that program's peak.
 const LARGE_PROGRAM: u64 = 6 * crate::model::MIB;
 
 pub fn launcher_main() -> ExitCode {
@@ -29,57 +31,62 @@ pub fn launcher_main() -> ExitCode {
 }
 
 fn start() -> io::Result<()> {
-    process::forget_inheritance();
+    process::reset_inherited_state();
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     rustix::stdio::dup2_stdin(std::fs::File::open("/dev/null")?)?;
     let (setup, _): (Setup, _) = wire::receive(&socket)?;
-    let refuse = |error: io::Error| wire::send(&socket, &Ready::Err(error.to_string()), &[]);
-    match os::split(setup.isolation) {
+    let refuse = |error: io::Error| wire::send(&socket, &SetupReply::Err(error.to_string()), &[]);
+    match os::fork_launcher(setup.isolation) {
         Err(error) => refuse(error),
         Ok(Some(launcher)) => {
             // The judge must see the socket close as soon as the launcher dies.
             drop(socket);
-            process::outlive(launcher)
+            children::run_reaper(launcher)
         }
-        Ok(None) => match Room::new(setup) {
+        Ok(None) => match RunEnvironment::new(setup) {
             Err(error) => refuse(error),
-            Ok((room, notes)) => {
-                wire::send(&socket, &Ready::Ok(notes), &[])?;
-                serve(&socket, room)
+            Ok((environment, notes)) => {
+                wire::send(&socket, &SetupReply::Ok(notes), &[])?;
+                serve(&socket, environment)
             }
         },
     }
 }
 
-/// Ends when the judge goes away, or when the room cannot be made clean again.
-fn serve(socket: &UnixStream, mut room: Room) -> io::Result<()> {
+/// Serves runs until the judge closes the socket, or until the environment cannot be cleaned.
+fn serve(socket: &UnixStream, mut environment: RunEnvironment) -> io::Result<()> {
     let mut children = Children::new()?;
-    let mut buffer = vec![0; capture::BUFFER];
+    let mut buffer = vec![0; capture::BUFFER_SIZE];
     let mut footprint = None;
-    // Whether a long run has brought in code, and the last program if it was too large to notice.
-    let (mut grown, mut large) = (false, None);
+    // This is set once a long run has paged in more of the launcher's code.
+    let mut has_grown = false;
+    // This holds the last program, if it was too large for the launcher's size to affect its peak.
+    let mut large_program = None;
     loop {
-        let (Order::Run(mut request), fds) = wire::receive(socket)? else { continue };
-        // Not sooner: a launcher that only builds, or proves the sandbox, need not pay for it.
+        let (Instruction::Run(mut request), fds) = wire::receive(socket)? else { continue };
+        // The footprint is only reduced when a built program runs. A launcher that only compiles,
+        // or only tests the sandbox, does not need to spend time on it.
         if request.program.is_some() {
             let footprint = footprint.get_or_insert_with(os::Footprint::new);
-            if grown && large != request.program {
+            if has_grown && large_program != request.program {
                 footprint.shrink();
-                grown = false;
+                has_grown = false;
             }
         }
-        let reply: Reply =
-            run(socket, &mut room, &mut children, &mut buffer, &mut request, fds).map_err(describe);
+        let reply: RunReply =
+            run(socket, &mut environment, &mut children, &mut buffer, &mut request, fds)
+                .map_err(describe);
         wire::send(socket, &reply, &[])?;
-        room.tidy()?;
-        if let Ok(Report { usage, .. }) = reply {
-            grown |= usage.wall > LONG_RUN;
-            large = request.program.filter(|_| usage.memory > LARGE_PROGRAM);
+        environment.clean_up()?;
+        if let Ok(RunReport { usage, .. }) = reply {
+            has_grown |= usage.wall > LONG_RUN;
+            large_program = request.program.filter(|_| usage.memory > LARGE_PROGRAM);
         }
     }
 }
 
-/// All that a launcher writes goes to the temporary folder.
+/// Turns an error into a message. A launcher writes only to the temporary folder, so a full disk is
+/// always the disk of that folder.
 fn describe(error: io::Error) -> String {
     match error.kind() {
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
@@ -91,45 +98,44 @@ fn describe(error: io::Error) -> String {
 
 fn run(
     socket: &UnixStream,
-    room: &mut Room,
+    environment: &mut RunEnvironment,
     children: &mut Children,
     buffer: &mut [u8],
-    request: &mut Request,
+    request: &mut RunRequest,
     fds: Vec<OwnedFd>,
-) -> io::Result<Report> {
+) -> io::Result<RunReport> {
     let mut fds = fds.into_iter();
-    let mut next =
+    let mut next_fd =
         || fds.next().ok_or_else(|| io::Error::other("the launcher ran out of file descriptors"));
-    let stdin = next()?;
+    let stdin = next_fd()?;
     let copied = request.program.as_deref().filter(|_| request.in_program);
-    // The copy is the judge's doing, so it does not count against what the program may write.
+    // The judge makes this copy, so it does not count against the program's disk limit.
     request.limits.disk += copied.and_then(folder::size).unwrap_or(0);
-    let places = room.prepare(request)?;
+    let dirs = environment.prepare(request)?;
     if let Some(program) = copied {
-        folder::copy(program, &places.work, places.owner, u64::MAX)?;
+        folder::copy(program, &dirs.work, dirs.owner, u64::MAX)?;
     }
     if !request.files.is_empty() {
-        folder::place(&places.work, &request.files, next()?.into(), places.owner)?;
+        folder::write_files(&dirs.work, &request.files, next_fd()?.into(), dirs.owner)?;
     }
-    let streams = Streams { stdin, stdout: request.piped.then(next).transpose()? };
-    let mut report = supervise(socket, room, &places, children, buffer, request, streams)?;
+    let streams = Streams { stdin, stdout: request.piped.then(next_fd).transpose()? };
+    let mut report = supervise(socket, environment, &dirs, children, buffer, request, streams)?;
     let limits = &request.limits;
     for name in &request.collect {
-        let file = folder::open_inside(&places.work, name);
+        let file = folder::open_inside(&dirs.work, name);
         let too_large = file
             .as_ref()
             .is_some_and(|file| file.metadata().is_ok_and(|found| found.len() > limits.output));
         if too_large {
             report.usage.exceeded.get_or_insert(Exceeded::Output);
         }
-        report.files.push(
-            file.filter(|_| !too_large)
-                .map(|file| capture::file(file, &room.spool(), buffer))
-                .transpose()?,
-        );
+        let captured = file
+            .filter(|_| !too_large)
+            .map(|file| capture::read_file(file, &environment.spool(), buffer));
+        report.files.push(captured.transpose()?);
     }
     if let Some(keep) = request.keep.as_deref().filter(|_| report.usage.succeeded()) {
-        match folder::copy(&places.work, keep, None, limits.disk) {
+        match folder::copy(&dirs.work, keep, None, limits.disk) {
             Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
                 report.usage.exceeded = Some(Exceeded::Disk)
             }

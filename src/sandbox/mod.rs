@@ -1,28 +1,32 @@
-//! Running a stranger's program: isolation, limits and measurement.
+//! Runs an untrusted program, with isolation, limits and measurement.
 //!
 //! ```text
 //! judge ── a worker thread
 //!   │          ⇅  one socket: requests with descriptors down, reports up
-//!   └─ keeper ── launcher ── the program ── whatever it starts
+//!   └─ reaper ── launcher ── the program ── whatever it starts
 //!                   ▲ stdout and stderr, by pipe
 //! ```
 //!
-//! Each worker owns a launcher: this binary again, small and single-threaded. It does the costly
-//! set-up once, and a program started from it inherits none of the judge's size, descriptors or
-//! environment. When the socket closes, for whatever reason, the launcher ends the program. When the
-//! launcher dies, the keeper does.
+//! Each worker owns a launcher, which is this same binary running as a small process with one
+//! thread. The launcher does the costly set-up once, and a program started from it inherits none of
+//! the judge's size, descriptors or environment. When the socket closes, for whatever reason, the
+//! launcher kills the program. If the launcher dies, its parent, the reaper, kills the program.
 //!
 //! All `unsafe` code and all Linux-only code is in this module.
 #![allow(unsafe_code)]
 
 mod capture;
+mod children;
 mod client;
+mod error;
 mod folder;
 mod interrupt;
 mod launcher;
 mod probe;
 mod process;
-mod room;
+mod run_dirs;
+mod run_environment;
+mod sample;
 mod scratch;
 mod supervise;
 mod system;
@@ -32,7 +36,8 @@ mod wire;
 #[cfg_attr(not(target_os = "linux"), path = "other.rs")]
 mod os;
 
-pub use client::{Job, Launcher, SandboxError};
+pub use client::{Job, Launcher};
+pub use error::SandboxError;
 pub use interrupt::{catch_interrupts, die_if_interrupted, interrupted, wait_for};
 pub use launcher::{LAUNCHER_ARGUMENT, launcher_main};
 pub use os::own_binary;

@@ -1,4 +1,5 @@
-//! What stands in for `linux/` on other Unix systems: limits only, and no view of the process tree.
+//! Replaces `linux/` on other Unix systems. It enforces limits, but it cannot isolate a program or
+//! list its processes.
 
 use std::fs::{self, File};
 use std::io;
@@ -9,9 +10,10 @@ use std::time::Duration;
 
 use rustix::process::Pid;
 
-use super::process::{Exec, Sample};
-use super::room::Places;
-use super::wire::{Request, Setup};
+use super::process::Exec;
+use super::run_dirs::RunDirs;
+use super::sample::Sample;
+use super::wire::{RunRequest, Setup};
 use crate::model::{Isolation, Limits};
 
 pub const WAIT_ALL: i32 = 0;
@@ -28,18 +30,19 @@ pub fn sealed_file(dir: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -
     File::open(file.path())
 }
 
-/// Without a subreaper a keeper could do nothing, so this process is the launcher.
-pub fn split(_: Isolation) -> io::Result<Option<Pid>> {
+/// These systems have no subreapers, so a reaper could do nothing. This process does not fork, and
+/// becomes the launcher itself.
+pub fn fork_launcher(_: Isolation) -> io::Result<Option<Pid>> {
     Ok(None)
 }
 
-pub fn steady_addresses() -> Option<String> {
+pub fn disable_aslr() -> Option<String> {
     Some("addresses stay random, and time and memory are measured only when a program ends".into())
 }
 
-pub fn widen(_: BorrowedFd) {}
+pub fn enlarge_pipe(_: BorrowedFd) {}
 
-pub fn grant(_: &Path, path: &Path, bits: u32) {
+pub fn add_permissions(_: &Path, path: &Path, bits: u32) {
     if let Ok(found) = fs::symlink_metadata(path) {
         let _ = fs::set_permissions(
             path,
@@ -67,27 +70,27 @@ impl Footprint {
 }
 
 #[derive(Default)]
-pub struct Tree {}
+pub struct TreeSampler {}
 
-impl Tree {
+impl TreeSampler {
     pub fn sample(&mut self, reaped: Duration, _: u64, _: &Limits) -> Sample {
         Sample { cpu: reaped, ..Sample::default() }
     }
 }
 
 /// There is no isolation here, so there are no values of this type.
-pub enum Cell {}
+pub enum Isolator {}
 
-impl Cell {
+impl Isolator {
     pub fn new(_: &Setup, _: &mut Vec<String>) -> io::Result<Self> {
         Err(io::Error::other("it needs Linux"))
     }
 
-    pub fn prepare(&mut self, _: &Request) -> io::Result<Places> {
+    pub fn prepare(&mut self, _: &RunRequest) -> io::Result<RunDirs> {
         match *self {}
     }
 
-    pub fn spawn(&mut self, _: &mut Exec, _: &Places, _: &Limits) -> io::Result<Pid> {
+    pub fn spawn(&mut self, _: &mut Exec, _: &RunDirs, _: &Limits) -> io::Result<Pid> {
         match *self {}
     }
 
@@ -95,15 +98,15 @@ impl Cell {
         match *self {}
     }
 
-    pub fn questions(&self) -> Option<BorrowedFd<'_>> {
+    pub fn seccomp_listener(&self) -> Option<BorrowedFd<'_>> {
         match *self {}
     }
 
-    pub fn answer(&self, _: Pid, _: &Places) {
+    pub fn answer_notification(&self, _: Pid, _: &RunDirs) {
         match *self {}
     }
 
-    pub fn tidy(&mut self) -> io::Result<()> {
+    pub fn clean_up(&mut self) -> io::Result<()> {
         match *self {}
     }
 }

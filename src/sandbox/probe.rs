@@ -1,13 +1,16 @@
-//! Choosing the isolation, by trying it: kernels refuse in too many ways to be asked.
+//! Tests a kind of isolation by running a program under it. There is no reliable way to ask the
+//! kernel instead, because kernels refuse in too many different ways.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::client::{Job, Launcher};
+use super::error::SandboxError;
+use super::scratch::Scratch;
 use super::wire::Setup;
-use super::{Job, Launcher, SandboxError, Scratch};
 use crate::model::{Data, Exposure, Isolation, Limits, RunSpec};
 
-/// Caps the Landlock version in use, to try out what an older kernel would enforce.
+/// This variable caps the Landlock version in use, to test what an older kernel would enforce.
 const ABI_VARIABLE: &str = "JUDGE_LANDLOCK_ABI";
 
 fn abi_cap() -> Result<Option<i32>, String> {
@@ -20,10 +23,10 @@ fn abi_cap() -> Result<Option<i32>, String> {
     })
 }
 
-/// An isolation that is known to work here, and a source of launchers for it.
+/// Starts launchers under a kind of isolation that is known to work on this machine.
 pub struct Sandbox {
     setup: Setup,
-    /// What this kernel cannot enforce.
+    /// Each note names something that this kernel cannot enforce.
     pub notes: Vec<String>,
     pub scratch: Arc<Scratch>,
 }

@@ -1,4 +1,5 @@
-//! The judge's temporary folder: built programs, large outputs, and the launchers' own folders.
+//! The judge's temporary folder, which holds built programs, large outputs and the launchers' own
+//! folders.
 
 use std::fs::{self, File, Permissions};
 use std::io;
@@ -14,7 +15,8 @@ const PREFIX: &str = "judge-run-";
 pub struct Scratch {
     root: PathBuf,
     next: AtomicU32,
-    /// Held while this judge lives, so that a later one can tell that the folder was abandoned.
+    /// The lock is held while this judge runs, so that a later judge can tell whether the folder
+    /// was abandoned.
     _lock: File,
 }
 
@@ -23,7 +25,7 @@ impl Scratch {
         let temp = std::env::temp_dir();
         let create = || {
             let temp = temp.canonicalize()?;
-            sweep(&temp);
+            remove_abandoned(&temp);
             let root = tempfile::Builder::new()
                 .prefix(PREFIX)
                 .permissions(Permissions::from_mode(0o700))
@@ -31,7 +33,8 @@ impl Scratch {
                 .keep();
             let lock = File::open(&root)?;
             let _ = lock.try_lock();
-            // Under root, programs run as nobody, who must pass through to reach their own folders.
+            // When the judge is root, programs run as the user `nobody`, who must be able to pass
+            // through this folder to reach their own.
             if rustix::process::geteuid().is_root()
                 && std::os::unix::fs::chown(&root, None, Some(NOBODY)).is_ok()
             {
@@ -56,8 +59,8 @@ impl Scratch {
         SpillDir(self.root.join("data"))
     }
 
-    /// A new empty folder. All such paths are equally long: a program may see one in its arguments,
-    /// and their length moves its stack.
+    /// Makes a new empty folder. All such paths have the same length, because a program may get one
+    /// as an argument, and the length of its arguments changes the addresses on its stack.
     pub fn new_dir(&self) -> io::Result<PathBuf> {
         let dir = self.root.join(format!("{:08x}", self.next.fetch_add(1, Ordering::Relaxed)));
         make_dir(&dir, 0o755).map_err(with_path(&dir))?;
@@ -71,8 +74,8 @@ impl Drop for Scratch {
     }
 }
 
-/// Removes what judges of this user left behind when they were killed.
-fn sweep(temp: &Path) {
+/// Removes the folders that this user's earlier judges left behind when they were killed.
+fn remove_abandoned(temp: &Path) {
     let entries = fs::read_dir(temp).into_iter().flatten().flatten();
     for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)) {
         let ours = entry.metadata().is_ok_and(|found| {

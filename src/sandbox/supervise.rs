@@ -1,4 +1,4 @@
-//! Watching one run: draining its pipes, holding it to its limits, and measuring it.
+//! Supervises one run: drains its pipes, enforces its limits, and measures it.
 
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
@@ -8,62 +8,71 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::Pid;
 
-use super::capture::{Ends, Pipe, Spool};
+use super::capture::{HeadAndTail, Pipe, Spool};
+use super::children::Children;
 use super::os;
-use super::process::{Children, Exec, Sample, rlimits};
-use super::room::{Places, Room};
-use super::wire::{self, Order, Report, Request};
+use super::process::{Exec, rlimits};
+use super::run_dirs::RunDirs;
+use super::run_environment::RunEnvironment;
+use super::sample::Sample;
+use super::wire::{self, Instruction, RunReport, RunRequest};
 use crate::model::{End, Exceeded, Limits, Usage, show_time};
 
-/// How often the tree is sampled. A program can touch some tens of MiB in this time.
-const TICK: Duration = Duration::from_millis(10);
-/// A run that the machine has starved for this many times its wall limit is given up on.
-const PATIENCE: u32 = 20;
+/// The time between two samples of the process tree. A program can touch some tens of MiB in this
+/// time.
+const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
+/// The launcher gives up on a run that a busy machine has delayed to this many times its wall
+/// limit.
+const STARVATION_FACTOR: u32 = 20;
 
 pub struct Streams {
     pub stdin: OwnedFd,
-    /// Where output goes, if the launcher is not to capture it.
+    /// The descriptor that receives the output, if the launcher should not capture it.
     pub stdout: Option<OwnedFd>,
 }
 
-/// Runs the request in a prepared room. No process of the run is left when this returns.
+/// Runs the request in a prepared environment. No process of the run is left when this returns.
 pub fn supervise(
     judge: &UnixStream,
-    room: &mut Room,
-    places: &Places,
+    environment: &mut RunEnvironment,
+    dirs: &RunDirs,
     children: &mut Children,
     buffer: &mut [u8],
-    request: &Request,
+    request: &RunRequest,
     streams: Streams,
-) -> io::Result<Report> {
+) -> io::Result<RunReport> {
     let (stdout_pipe, stdout) = match streams.stdout {
         Some(given) => (Pipe::CLOSED, given),
         None => Pipe::new()?,
     };
     let (stderr_pipe, stderr) = Pipe::new()?;
     let exec = Exec {
-        argv: request.argv.iter().map(|arg| places.fill(arg)).collect(),
-        env: request.env.iter().map(|(name, value)| (name.clone(), places.fill(value))).collect(),
+        argv: request.argv.iter().map(|arg| dirs.expand_placeholders(arg)).collect(),
+        env: request
+            .env
+            .iter()
+            .map(|(name, value)| (name.clone(), dirs.expand_placeholders(value)))
+            .collect(),
         stdio: [streams.stdin.as_fd(), stdout.as_fd(), stderr.as_fd()],
         rlimits: rlimits(&request.limits),
     };
     let started = Instant::now();
-    let first = room.spawn(exec, places, &request.limits)?;
+    let first = environment.spawn(exec, dirs, &request.limits)?;
     drop((streams.stdin, stdout, stderr));
     children.begin(first);
 
-    let spool = room.spool();
+    let spool = environment.spool();
     let mut run = Run {
         limits: &request.limits,
         first,
         pipes: [stdout_pipe, stderr_pipe],
         stdout: Spool::new(&spool),
-        stderr: Ends::default(),
+        stderr: HeadAndTail::default(),
         meter: Meter::new(started, request.program.is_some()),
     };
-    let watched = run.watch(judge, room, places, children, buffer);
+    let watched = run.watch(judge, environment, dirs, children, buffer);
     let (wall, stopped) = (started.elapsed(), children.end.is_none());
-    children.end_all();
+    children.kill_all();
     let exceeded = watched?;
     while run.drain(0, buffer)? {}
     while run.drain(1, buffer)? {}
@@ -79,20 +88,23 @@ pub fn supervise(
     };
     usage.stalled = run.meter.stalled(wall, usage.cpu);
     let limits = &request.limits;
-    let passed = [
+    let checks = [
         (Exceeded::Memory, usage.memory > limits.memory),
         (Exceeded::Processes, run.meter.peak.tasks > limits.processes),
         (Exceeded::Output, run.stdout.len > limits.output),
         (Exceeded::Cpu, usage.cpu > limits.time),
-        (Exceeded::Disk, usage.end == End::Signaled(libc::SIGXFSZ) || room.is_full(places, limits)),
+        (
+            Exceeded::Disk,
+            usage.end == End::Signaled(libc::SIGXFSZ) || environment.is_full(dirs, limits),
+        ),
     ];
-    usage.exceeded =
-        exceeded.or_else(|| passed.into_iter().find(|&(_, passed)| passed).map(|(limit, _)| limit));
-    room.check_host_disk(&usage, request)?;
-    Ok(Report {
+    let first_exceeded = checks.into_iter().find_map(|(limit, is_over)| is_over.then_some(limit));
+    usage.exceeded = exceeded.or(first_exceeded);
+    environment.check_host_disk(&usage, request)?;
+    Ok(RunReport {
         usage,
         stdout: run.stdout.finish()?,
-        stderr: places.strip(run.stderr.text()),
+        stderr: dirs.strip_paths(run.stderr.text()),
         files: Vec::new(),
     })
 }
@@ -100,20 +112,21 @@ pub fn supervise(
 struct Run<'a> {
     limits: &'a Limits,
     first: Pid,
-    /// Standard output, then standard error.
+    /// The first pipe is standard output, and the second is standard error.
     pipes: [Pipe; 2],
     stdout: Spool<'a>,
-    stderr: Ends,
+    stderr: HeadAndTail,
     meter: Meter,
 }
 
 impl Run<'_> {
-    /// Returns when the first process has ended, or has to be.
+    /// Returns when the first process has ended or must be killed, with the limit that it exceeded,
+    /// if any.
     fn watch(
         &mut self,
         judge: &UnixStream,
-        room: &Room,
-        places: &Places,
+        environment: &RunEnvironment,
+        dirs: &RunDirs,
         children: &mut Children,
         buffer: &mut [u8],
     ) -> io::Result<Option<Exceeded>> {
@@ -123,15 +136,17 @@ impl Run<'_> {
                 Some(children.as_fd()),
                 self.pipes[0].fd(),
                 self.pipes[1].fd(),
-                room.questions(),
+                environment.seccomp_listener(),
             ];
             let mut fds: Vec<_> =
                 sources.iter().flatten().map(|fd| PollFd::new(fd, PollFlags::IN)).collect();
-            let timeout = Timespec::try_from(TICK.saturating_sub(self.meter.sampled.elapsed()))
-                .map_err(io::Error::other)?;
+            let timeout = Timespec::try_from(
+                SAMPLE_INTERVAL.saturating_sub(self.meter.last_sampled.elapsed()),
+            )
+            .map_err(io::Error::other)?;
             rustix::io::retry_on_intr(|| poll(&mut fds, Some(&timeout)))?;
             let mut events = fds.iter().map(PollFd::revents);
-            let [order, child, stdout, stderr, question] = sources
+            let [instruction, child, stdout, stderr, notification] = sources
                 .map(|source| source.and_then(|_| events.next()).unwrap_or(PollFlags::empty()));
 
             for (index, events) in [stdout, stderr].into_iter().enumerate() {
@@ -142,25 +157,25 @@ impl Run<'_> {
             if self.stdout.len > self.limits.output {
                 return Ok(Some(Exceeded::Output));
             }
-            if question.contains(PollFlags::IN) {
-                room.answer(self.first, places);
+            if notification.contains(PollFlags::IN) {
+                environment.answer_notification(self.first, dirs);
             }
             if !child.is_empty() {
-                let others = children.reap();
+                let others_remain = children.reap();
                 if children.end.is_some() {
-                    if others {
-                        self.meter.sample(children.cpu, self.limits, room);
+                    if others_remain {
+                        self.meter.sample(children.cpu, self.limits, environment);
                     }
                     return Ok(None);
                 }
             }
-            if !order.is_empty() {
-                return wire::receive::<Order>(judge).map(|_| None);
+            if !instruction.is_empty() {
+                return wire::receive::<Instruction>(judge).map(|_| None);
             }
-            if self.meter.sampled.elapsed() >= TICK {
-                self.meter.sample(children.cpu, self.limits, room);
+            if self.meter.last_sampled.elapsed() >= SAMPLE_INTERVAL {
+                self.meter.sample(children.cpu, self.limits, environment);
                 let full =
-                    self.meter.samples.is_multiple_of(5) && room.is_full(places, self.limits);
+                    self.meter.samples.is_multiple_of(5) && environment.is_full(dirs, self.limits);
                 if let Some(limit) =
                     self.meter.exceeded(self.limits)?.or(full.then_some(Exceeded::Disk))
                 {
@@ -170,7 +185,7 @@ impl Run<'_> {
         }
     }
 
-    /// Reads once from a pipe, and says whether there was anything.
+    /// Reads once from a pipe, and returns whether there was any data.
     fn drain(&mut self, index: usize, buffer: &mut [u8]) -> io::Result<bool> {
         let bytes = self.pipes[index].read(buffer)?;
         if index == 1 {
@@ -181,60 +196,62 @@ impl Run<'_> {
             if let Some(pipe) =
                 self.pipes[0].fd().filter(|_| was_small && self.stdout.len >= 1 << 16)
             {
-                os::widen(pipe);
+                os::enlarge_pipe(pipe);
             }
         }
         Ok(!bytes.is_empty())
     }
 }
 
-/// What sampling has seen of a run so far.
+/// Collects the samples of one run.
 struct Meter {
-    tree: os::Tree,
+    tree: os::TreeSampler,
     peak: Sample,
     started: Instant,
-    sampled: Instant,
+    last_sampled: Instant,
     samples: u32,
-    /// Time in which no thread wanted a CPU.
+    /// The time during which no thread was ready to run.
     idle: Duration,
-    /// A build's memory is never shown, so it is only held to its limit.
-    reported: bool,
+    /// Whether the peak memory will be reported. For a build it is not, so the memory only needs to
+    /// be checked against the limit.
+    reports_memory: bool,
 }
 
 impl Meter {
-    fn new(started: Instant, reported: bool) -> Self {
+    fn new(started: Instant, reports_memory: bool) -> Self {
         Self {
-            tree: os::Tree::default(),
+            tree: os::TreeSampler::default(),
             peak: Sample::default(),
             started,
-            sampled: started,
+            last_sampled: started,
             samples: 0,
             idle: Duration::ZERO,
-            reported,
+            reports_memory,
         }
     }
 
-    fn sample(&mut self, reaped: Duration, limits: &Limits, room: &Room) {
-        let notable = if self.reported { self.peak.memory } else { limits.memory };
-        let sample = self.tree.sample(reaped, notable, limits);
+    fn sample(&mut self, reaped: Duration, limits: &Limits, environment: &RunEnvironment) {
+        let memory_floor = if self.reports_memory { self.peak.memory } else { limits.memory };
+        let sample = self.tree.sample(reaped, memory_floor, limits);
         let now = Instant::now();
         if !sample.runnable {
-            self.idle += now - self.sampled;
+            self.idle += now - self.last_sampled;
         }
         self.peak.cpu = self.peak.cpu.max(sample.cpu);
-        self.peak.memory = self.peak.memory.max(sample.memory).max(room.detached_memory());
+        self.peak.memory = self.peak.memory.max(sample.memory).max(environment.detached_memory());
         self.peak.tasks = self.peak.tasks.max(sample.tasks);
-        self.sampled = now;
+        self.last_sampled = now;
         self.samples += 1;
     }
 
-    /// Time in which the program neither ran nor chose to wait. It is the machine's, not the program's.
+    /// Returns the time during which the program was ready to run but got no CPU. The machine is to
+    /// blame for that time, so it does not count against the program.
     fn stalled(&self, wall: Duration, cpu: Duration) -> Duration {
         wall.saturating_sub(self.idle + cpu)
     }
 
     fn exceeded(&self, limits: &Limits) -> io::Result<Option<Exceeded>> {
-        let wall = self.sampled - self.started;
+        let wall = self.last_sampled - self.started;
         Ok(if self.peak.memory > limits.memory {
             Some(Exceeded::Memory)
         } else if self.peak.tasks > limits.processes {
@@ -243,10 +260,11 @@ impl Meter {
             Some(Exceeded::Cpu)
         } else if wall - self.stalled(wall, self.peak.cpu) > limits.wall() {
             Some(if self.peak.cpu > limits.time { Exceeded::Cpu } else { Exceeded::Wall })
-        } else if wall > limits.wall() * PATIENCE {
+        } else if wall > limits.wall() * STARVATION_FACTOR {
             let (cpu, wall) = (show_time(self.peak.cpu), show_time(wall));
             return Err(io::Error::other(format!(
-                "the machine is too busy: the program got {cpu} of CPU time in {wall}; try again with fewer --jobs"
+                "the machine is too busy: the program got {cpu} of CPU time in {wall}; \
+                 try again with fewer --jobs"
             )));
         } else {
             None

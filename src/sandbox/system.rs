@@ -1,16 +1,16 @@
-//! The parts of the machine that every program may read.
+//! Lists the parts of the machine that every program may read.
 
 use std::path::Path;
 #[cfg(target_os = "linux")]
 use std::path::PathBuf;
 
-/// Where a program's commands are looked for, after its own toolchain.
+/// The folders that are searched for a program's commands, after its own toolchain.
 pub const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 
 const FOLDERS: [&str; 8] =
     ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store"];
 
-/// Containers keep their application here.
+/// These folders stay hidden, because containers keep their application in them.
 const NOT_SYSTEM: [&str; 2] = ["/usr/src", "/usr/local/src"];
 
 /// `/etc` also holds keys and passwords, so only names that start like these are shown.
@@ -40,20 +40,21 @@ pub fn is_system(path: &Path) -> bool {
         && !NOT_SYSTEM.iter().any(|folder| path.starts_with(folder))
 }
 
-/// A path that a program may read, or one inside such a path that it may not.
+/// Makes a path visible to a program, or hides a path inside a visible one.
 #[cfg(target_os = "linux")]
-pub struct Layer {
-    /// Where the program sees it.
-    pub seen: PathBuf,
-    /// The same without links.
-    pub real: PathBuf,
-    pub shown: bool,
+pub struct PathRule {
+    /// The path as the program sees it.
+    pub sandbox_path: PathBuf,
+    /// The same path with its symbolic links resolved.
+    pub real_path: PathBuf,
+    pub visible: bool,
 }
 
-/// What a program sees of the machine, outer paths first. The longest path that covers a file
-/// decides, so a toolchain inside the hidden home is shown and a problem inside `/usr` is not.
+/// Returns the rules for what a program sees of the machine, with outer paths first. The longest
+/// path that covers a file decides. So a toolchain inside the hidden home folder is visible, and a
+/// problem inside `/usr` is hidden.
 #[cfg(target_os = "linux")]
-pub fn layers(expose: &[PathBuf], hidden: &[PathBuf]) -> Vec<Layer> {
+pub fn path_rules(expose: &[PathBuf], hidden: &[PathBuf]) -> Vec<PathRule> {
     let etc = std::fs::read_dir("/etc").into_iter().flatten().flatten();
     let etc = etc.filter(|entry| {
         ETC.iter().any(|start| entry.file_name().to_string_lossy().starts_with(start))
@@ -68,32 +69,39 @@ pub fn layers(expose: &[PathBuf], hidden: &[PathBuf]) -> Vec<Layer> {
         .chain(NOT_SYSTEM.map(PathBuf::from))
         .filter(|path| path.exists() && !FOLDERS.iter().any(|folder| path == Path::new(folder)))
         .collect();
-    let mut layers = Vec::new();
-    for seen in system.chain(etc.map(|entry| entry.path())).chain(expose.iter().cloned()) {
-        let Ok(real) = seen.canonicalize() else { continue };
-        if hidden.contains(&real) {
+    let mut path_rules = Vec::new();
+    for sandbox_path in system.chain(etc.map(|entry| entry.path())).chain(expose.iter().cloned()) {
+        let Ok(real_path) = sandbox_path.canonicalize() else { continue };
+        if hidden.contains(&real_path) {
             continue;
         }
-        for secret in &hidden {
-            if let Ok(inside) = secret.strip_prefix(&real) {
-                layers.push(Layer { seen: seen.join(inside), real: secret.clone(), shown: false });
+        for hidden_path in &hidden {
+            if let Ok(inside) = hidden_path.strip_prefix(&real_path) {
+                path_rules.push(PathRule {
+                    sandbox_path: sandbox_path.join(inside),
+                    real_path: hidden_path.clone(),
+                    visible: false,
+                });
             }
         }
-        layers.push(Layer { seen, real, shown: true });
+        path_rules.push(PathRule { sandbox_path, real_path, visible: true });
     }
-    layers.sort_by(|a, b| a.seen.cmp(&b.seen));
-    // A layer that agrees with the one around it adds nothing.
-    let mut needed: Vec<Layer> = Vec::new();
-    for layer in layers {
-        if is_shown(&needed, &layer.seen) != layer.shown {
-            needed.push(layer);
+    path_rules.sort_by(|a, b| a.sandbox_path.cmp(&b.sandbox_path));
+    // A rule is not needed if it says the same as the rule for the folder around it.
+    let mut needed: Vec<PathRule> = Vec::new();
+    for rule in path_rules {
+        if is_visible(&needed, &rule.sandbox_path) != rule.visible {
+            needed.push(rule);
         }
     }
     needed
 }
 
-/// Whether the innermost of `layers` that covers `path` shows it.
+/// Returns whether `path` is visible, according to the innermost rule that covers it.
 #[cfg(target_os = "linux")]
-pub fn is_shown(layers: &[Layer], path: &Path) -> bool {
-    layers.iter().rfind(|outer| path.starts_with(&outer.seen)).is_some_and(|outer| outer.shown)
+pub fn is_visible(path_rules: &[PathRule], path: &Path) -> bool {
+    path_rules
+        .iter()
+        .rfind(|outer| path.starts_with(&outer.sandbox_path))
+        .is_some_and(|outer| outer.visible)
 }

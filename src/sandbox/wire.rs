@@ -1,4 +1,4 @@
-//! What the judge and a launcher say to each other.
+//! The messages between the judge and a launcher, and how they are sent.
 
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
@@ -16,31 +16,32 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Digest, Isolation, Limits, Usage};
 
-/// The first message. The launcher answers with what it cannot enforce, or why it cannot start.
+/// The judge's first message to a launcher.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Setup {
     pub isolation: Isolation,
-    /// An empty folder that is the launcher's own.
+    /// An empty folder for the launcher's own use.
     pub dir: PathBuf,
-    /// Canonical paths that stay out of sight even inside an exposed folder.
+    /// Canonical paths that stay hidden even inside an exposed folder.
     pub hidden: Vec<PathBuf>,
-    /// Use no Landlock feature newer than this version.
+    /// The launcher uses no Landlock feature that is newer than this version.
     pub landlock_abi: Option<i32>,
 }
 
-pub type Ready = Result<Vec<String>, String>;
+/// The launcher's answer to [`Setup`]: notes on what it cannot enforce, or why it cannot start.
+pub type SetupReply = Result<Vec<String>, String>;
 
 #[derive(Serialize, Deserialize)]
-pub enum Order {
-    /// Comes with descriptors: standard input; the contents of `files`, end to end, if there are
-    /// any; and standard output, if `piped`.
-    Run(Box<Request>),
-    /// End the current run, if there still is one.
+pub enum Instruction {
+    /// Starts a run. Up to three descriptors come with this message, in this order: standard input;
+    /// the joined contents of `files`, if there are any; and standard output, if `piped` is set.
+    Run(Box<RunRequest>),
+    /// Ends the current run, if there still is one.
     Stop,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Request {
+pub struct RunRequest {
     pub argv: Vec<String>,
     pub env: Vec<(String, String)>,
     pub program: Option<PathBuf>,
@@ -48,26 +49,26 @@ pub struct Request {
     pub expose: Vec<PathBuf>,
     /// Whether only the judge's own user can read all of `expose`.
     pub private: bool,
-    pub files: Vec<Placed>,
+    pub files: Vec<FileEntry>,
     pub collect: Vec<String>,
-    /// Where to copy the working folder if the run succeeds.
+    /// The folder into which the working folder is copied, if the run succeeds.
     pub keep: Option<PathBuf>,
     pub piped: bool,
     pub limits: Limits,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Placed {
+pub struct FileEntry {
     pub path: String,
     pub len: u64,
     pub executable: bool,
 }
 
-/// An error is the judge's, never the program's.
-pub type Reply = Result<Report, String>;
+/// The launcher's answer to a run. An error is a failure of the judge, never of the program.
+pub type RunReply = Result<RunReport, String>;
 
 #[derive(Serialize, Deserialize)]
-pub struct Report {
+pub struct RunReport {
     pub usage: Usage,
     pub stdout: Captured,
     pub stderr: String,
@@ -77,7 +78,7 @@ pub struct Report {
 #[derive(Serialize, Deserialize)]
 pub enum Captured {
     Inline(Vec<u8>),
-    /// The judge deletes the file when it has done with it.
+    /// The output is in a file, which the judge deletes when it no longer needs it.
     Spooled {
         path: PathBuf,
         digest: Digest,
@@ -100,7 +101,7 @@ pub fn send(
     socket.write_all(&bytes[sent..])
 }
 
-/// Allocates nothing, so it is safe between `clone` and `exec`.
+/// Sends bytes with descriptors. It allocates nothing, so it is safe between `clone` and `exec`.
 pub fn send_bytes(
     socket: &UnixStream,
     bytes: &[u8],

@@ -1,18 +1,20 @@
-//! Keeping the launcher small. A program starts in the launcher's memory, and the kernel counts the
-//! most that was ever resident there towards the program's own peak.
+//! Keeps the launcher's resident memory small. A program starts in the launcher's memory, and the
+//! kernel counts the launcher's peak towards the program's own peak.
 
 use std::fs;
 use std::ops::Range;
 
-/// The launcher's code and constants: pages that the kernel can always fetch again from their file.
+/// The mappings of the launcher's code and constants. The kernel can always read these pages again
+/// from their file.
 pub struct Footprint(Vec<Range<usize>>);
 
 impl Footprint {
     pub fn new() -> Self {
         let clean = clean_mappings(&fs::read_to_string("/proc/self/smaps").unwrap_or_default());
         let page = rustix::param::page_size();
-        // A fault maps all that the page cache holds around it, up to 2 MiB, but stops at the end of
-        // its mapping. So each page becomes a mapping: neighbours that differ in a flag do not merge.
+        // A page fault also maps up to 2 MiB of neighbouring pages from the page cache, but it
+        // stops at the end of its mapping. So each page is made a mapping of its own, by setting a
+        // flag on every other page: neighbours with different flags do not merge.
         for mapping in &clean {
             for start in mapping.clone().step_by(2 * page) {
                 advise(start..start + page, libc::MADV_DONTDUMP);
@@ -23,7 +25,8 @@ impl Footprint {
         footprint
     }
 
-    /// Lets go of the code that has run so far. What the next run needs comes back by itself.
+    /// Drops the code that has run so far from memory. The kernel pages in again what the next run
+    /// needs.
     pub fn shrink(&self) {
         for mapping in &self.0 {
             advise(mapping.clone(), libc::MADV_DONTNEED);
@@ -39,7 +42,7 @@ fn advise(range: Range<usize>, advice: i32) {
     unsafe { libc::madvise(range.start as *mut _, range.len(), advice) };
 }
 
-/// The read-only mappings of files in `smaps`, less those that the loader wrote to first.
+/// Returns the read-only file mappings in `smaps`, except those that the loader has written to.
 fn clean_mappings(smaps: &str) -> Vec<Range<usize>> {
     let (mut clean, mut candidate) = (Vec::new(), None);
     let address = |hex| usize::from_str_radix(hex, 16).ok();

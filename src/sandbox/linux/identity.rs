@@ -1,4 +1,5 @@
-//! Who the launcher and its programs are: the split from the keeper, user ids and capabilities.
+//! Forks the launcher from the reaper, and manages the user ids and capabilities of the launcher
+//! and its programs.
 
 use std::fs;
 use std::io::{self, Read, Write};
@@ -6,15 +7,15 @@ use std::io::{self, Read, Write};
 use rustix::process::{Pid, getegid, geteuid};
 use rustix::thread::CapabilitySet;
 
-use super::{check, step};
+use super::{name_step, syscall_result};
 use crate::model::Isolation;
 use crate::sandbox::folder::NOBODY;
 
-/// Forks. The keeper gets the launcher's pid, and the launcher gets `None`.
+/// Forks the launcher. It returns the launcher's pid in the reaper, and `None` in the launcher.
 ///
-/// Under `namespaces` the launcher is born as the first process of new ones. The keeper stays
-/// outside, since only from there can more than one user id be mapped.
-pub fn split(isolation: Isolation) -> io::Result<Option<Pid>> {
+/// Under `namespaces`, the launcher starts as the first process of new namespaces. The reaper stays
+/// outside them, because only a process outside can map more than one user id.
+pub fn fork_launcher(isolation: Isolation) -> io::Result<Option<Pid>> {
     let namespaces = match isolation {
         Isolation::Namespaces => {
             libc::CLONE_NEWUSER
@@ -30,16 +31,14 @@ pub fn split(isolation: Isolation) -> io::Result<Option<Pid>> {
     become_subreaper()?;
     let (mut wait, mut go) = io::pipe()?;
     // SAFETY: with no stack and no shared memory this is `fork`, and this process has one thread.
-    let cloned =
-        check(unsafe { libc::syscall(libc::SYS_clone, namespaces | libc::SIGCHLD, 0, 0, 0, 0) });
-    match Pid::from_raw(step(
-        if namespaces == 0 { "fork" } else { "create a user namespace" },
-        cloned,
-    )? as i32)
-    {
+    let cloned = syscall_result(unsafe {
+        libc::syscall(libc::SYS_clone, namespaces | libc::SIGCHLD, 0, 0, 0, 0)
+    });
+    let action = if namespaces == 0 { "fork" } else { "create a user namespace" };
+    match Pid::from_raw(name_step(action, cloned)? as i32) {
         Some(launcher) => {
             if namespaces != 0 {
-                step("map user ids", map_ids(launcher))?;
+                name_step("map user ids", map_ids(launcher))?;
             }
             go.write_all(&[1])?;
             Ok(Some(launcher))
@@ -47,7 +46,7 @@ pub fn split(isolation: Isolation) -> io::Result<Option<Pid>> {
         None => {
             drop(go);
             if wait.read(&mut [0])? == 0 {
-                // The keeper failed, and tells the judge why.
+                // The reaper has failed, and will tell the judge why.
                 std::process::exit(1);
             }
             become_subreaper()?;
@@ -56,7 +55,8 @@ pub fn split(isolation: Isolation) -> io::Result<Option<Pid>> {
     }
 }
 
-/// Every id keeps its number. Root maps them all, to reach any toolchain and to have nobody at hand.
+/// Maps ids into the launcher's user namespace, where each keeps its number. Root maps all ids, so
+/// that it can read any toolchain and can run programs as the user `nobody`.
 fn map_ids(launcher: Pid) -> io::Result<()> {
     let file = |name: &str| format!("/proc/{}/{name}", launcher.as_raw_nonzero());
     let map_all = |name: &str| {
@@ -72,7 +72,7 @@ fn map_ids(launcher: Pid) -> io::Result<()> {
     fs::write(file("gid_map"), format!("{0} {0} 1", getegid().as_raw()))
 }
 
-/// The ranges of ids that exist in this user namespace, as first and count.
+/// Returns the ranges of ids that exist in this user namespace, each as a first id and a count.
 fn ranges(map: &str) -> Vec<(u64, u64)> {
     let text = fs::read_to_string(format!("/proc/self/{map}"))
         .unwrap_or_else(|_| format!("0 0 {}", u32::MAX));
@@ -83,7 +83,8 @@ fn ranges(map: &str) -> Vec<(u64, u64)> {
     text.lines().filter_map(range).collect()
 }
 
-/// Whether this process can run programs as nobody, and still kill them and clear up after them.
+/// Returns whether this process can run programs as the user `nobody`, and still kill them and
+/// remove their files.
 pub fn can_become_nobody() -> bool {
     let needed = CapabilitySet::SETUID
         | CapabilitySet::SETGID
@@ -100,11 +101,11 @@ pub fn can_become_nobody() -> bool {
         && !fs::read_to_string("/proc/self/setgroups").is_ok_and(|rule| rule.starts_with("deny"))
 }
 
-/// Looks into a program's `/proc` folder. Root in a container may not trace other users, and has
-/// to look as nobody.
-pub fn inspect<T>(look: impl Fn() -> Option<T>) -> Option<T> {
+/// Calls `look`, which reads a program's `/proc` folder. If that fails for root, it tries again as
+/// the user `nobody`, because root in a container may not be allowed to trace other users.
+pub fn read_proc<T>(look: impl Fn() -> Option<T>) -> Option<T> {
     let open_files_as = |uid: u32, gid: u32| {
-        // SAFETY: no pointers. Only this thread's access to files changes.
+        // SAFETY: the calls take no pointers, and change only this thread's access to files.
         unsafe { (libc::setfsuid(uid), libc::setfsgid(gid)) };
     };
     look().or_else(|| {
@@ -115,13 +116,14 @@ pub fn inspect<T>(look: impl Fn() -> Option<T>) -> Option<T> {
     })
 }
 
-/// Makes sure that no `exec` below this process can gain anything. Emptying the bounding set matters
-/// even with `no_new_privs`: an `exec` that would have gained turns address randomisation back on.
-pub fn renounce_gains() -> io::Result<()> {
+/// Makes sure that no `exec` below this process can gain privileges. The bounding set must be
+/// emptied even with `no_new_privs`, because an `exec` that would have gained capabilities turns
+/// address randomisation back on.
+pub fn forbid_new_privileges() -> io::Result<()> {
     for capability in 0..64 {
-        // SAFETY: no pointers. It fails, harmlessly, for a user who has no capabilities to bound.
+        // SAFETY: the call takes no pointers. It fails harmlessly for a user without capabilities.
         unsafe { libc::prctl(libc::PR_CAPBSET_DROP, capability, 0, 0, 0) };
     }
     let _ = rustix::thread::set_thread_groups(&[]);
-    step("set no_new_privs", rustix::thread::set_no_new_privs(true))
+    name_step("set no_new_privs", rustix::thread::set_no_new_privs(true))
 }

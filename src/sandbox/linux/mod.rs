@@ -1,14 +1,14 @@
 //! The Linux side of the sandbox. `other.rs` has the same names for other systems.
 
-mod cell;
 mod filter;
 mod footprint;
 mod identity;
-mod questions;
+mod isolator;
+mod rootfs;
 mod ruleset;
+mod seccomp_notify;
 mod spawn;
 mod tree;
-mod view;
 
 use std::fs::{self, File, OpenOptions};
 use std::io;
@@ -18,22 +18,23 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{MemfdFlags, SealFlags};
 
-pub use cell::Cell;
 pub use footprint::Footprint;
-pub use identity::split;
-pub use tree::{Tree, descendants, unlinked_bytes};
+pub use identity::fork_launcher;
+pub use isolator::Isolator;
+pub use tree::{TreeSampler, descendants, unlinked_bytes};
 
-/// Also wait for children that were cloned with an unusual exit signal.
+/// This flag makes `wait4` also wait for children that were cloned with an unusual exit signal.
 pub const WAIT_ALL: i32 = libc::__WALL;
 pub const MAXRSS_UNIT: u64 = 1024;
 pub const LISTS_DESCENDANTS: bool = true;
 
-/// This path still leads to the running binary after an upgrade has replaced it.
+/// Returns a path that leads to the running binary, even after an upgrade has replaced the file.
 pub fn own_binary() -> io::Result<PathBuf> {
     Ok("/proc/self/exe".into())
 }
 
-/// A sealed memfd. Unlike a file or another user's pipe, it can be opened again as `/dev/stdin`.
+/// Returns a sealed memfd with the contents that `fill` writes. Unlike a file or another user's
+/// pipe, it can be opened again as `/dev/stdin`.
 pub fn sealed_file(_: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<File> {
     let mut file = File::from(rustix::fs::memfd_create(
         "input",
@@ -47,22 +48,25 @@ pub fn sealed_file(_: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> 
     Ok(file)
 }
 
-/// Turns address randomisation off for all that this process starts, so that an uninitialised
-/// variable holds the same in every run. Returns a note if the kernel refuses.
-pub fn steady_addresses() -> Option<String> {
+/// Turns address randomisation off for every program that this process starts, so that an
+/// uninitialised variable has the same value in every run. Returns a note if the kernel refuses.
+pub fn disable_aslr() -> Option<String> {
     // SAFETY: it takes no pointer, and changes only how later programs are laid out.
     let refused = unsafe { libc::personality(libc::ADDR_NO_RANDOMIZE as _) } == -1;
-    refused.then(|| "addresses stay random, so a program with an uninitialised variable may not get the same verdict twice".into())
+    let note = "addresses stay random, so a program with an uninitialised variable \
+                may not get the same verdict twice";
+    refused.then(|| note.into())
 }
 
-/// Lets a program that prints much go on while the launcher stores it.
-pub fn widen(pipe: BorrowedFd) {
+/// Enlarges a pipe, so that a program with much output can keep running while the launcher stores
+/// it.
+pub fn enlarge_pipe(pipe: BorrowedFd) {
     let _ = rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20);
 }
 
 /// Adds permission `bits` to `path` if it really lies under `root`, even while a program is
 /// swapping links around.
-pub fn grant(root: &Path, path: &Path, bits: u32) {
+pub fn add_permissions(root: &Path, path: &Path, bits: u32) {
     let Ok(pinned) =
         OpenOptions::new().read(true).custom_flags(libc::O_PATH | libc::O_NOFOLLOW).open(path)
     else {
@@ -78,15 +82,15 @@ pub fn grant(root: &Path, path: &Path, bits: u32) {
     }
 }
 
-/// The result of a raw system call.
-fn check(result: impl Into<i64>) -> io::Result<i64> {
+/// Turns the return value of a raw system call into a `Result`.
+fn syscall_result(result: impl Into<i64>) -> io::Result<i64> {
     match result.into() {
         -1 => Err(io::Error::last_os_error()),
         value => Ok(value),
     }
 }
 
-/// Names the step at which the kernel refused.
-fn step<T, E: Into<io::Error>>(what: &str, result: Result<T, E>) -> io::Result<T> {
+/// Adds to an error the name of the step that the kernel refused.
+fn name_step<T, E: Into<io::Error>>(what: &str, result: Result<T, E>) -> io::Result<T> {
     result.map_err(|error| io::Error::other(format!("cannot {what}: {}", error.into())))
 }

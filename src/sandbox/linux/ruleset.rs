@@ -1,4 +1,4 @@
-//! Landlock rulesets: the files that a program may open.
+//! Builds Landlock rulesets, which list the files that a program may open.
 
 use std::fs;
 use std::io;
@@ -11,12 +11,13 @@ use landlock::{
 };
 use rustix::fs::{FileType, Mode, OFlags};
 
-use crate::sandbox::system::Layer;
+use crate::sandbox::system::PathRule;
 
 pub const DEVICES: [&str; 5] =
     ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
 
-/// The kernel's Landlock version, or 0. The crate would skip what is missing without a word.
+/// Returns the kernel's Landlock version, or 0 if it has none. The kernel is asked directly,
+/// because the `landlock` crate would silently skip missing features.
 pub fn version() -> i32 {
     const ASK_VERSION: u32 = 1;
     // SAFETY: with this flag the call reads nothing.
@@ -24,7 +25,8 @@ pub fn version() -> i32 {
         as i32
 }
 
-/// A ruleset that denies all but reading and running under `readable`, and anything under `writable`.
+/// Builds a ruleset that allows only reading and executing under `readable`, and everything under
+/// `writable`.
 pub fn ruleset<'a>(
     version: i32,
     readable: impl IntoIterator<Item = &'a Path>,
@@ -40,9 +42,8 @@ pub fn ruleset<'a>(
         }
         let mut ruleset = ruleset.create()?;
         let readable = readable.into_iter().map(|path| (path, AccessFs::from_read(abi)));
-        for (path, mut access) in
-            readable.chain(writable.into_iter().map(|path| (path, AccessFs::from_all(abi))))
-        {
+        let writable = writable.into_iter().map(|path| (path, AccessFs::from_all(abi)));
+        for (path, mut access) in readable.chain(writable) {
             let Ok(fd) = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())
             else {
                 continue;
@@ -60,19 +61,19 @@ pub fn ruleset<'a>(
         .ok_or_else(|| io::Error::other("Landlock made no ruleset"))
 }
 
-/// The paths to allow so that exactly the shown layers can be read. Landlock can only allow, so a
-/// folder with something hidden in it is replaced by its other entries.
-pub fn grants(layers: &[Layer]) -> Vec<PathBuf> {
+/// Returns the paths to allow so that exactly the visible paths can be read. Landlock has no rules
+/// that deny, so a folder with something hidden in it is replaced by its other entries.
+pub fn allowed_paths(path_rules: &[PathRule]) -> Vec<PathBuf> {
     let hidden: Vec<_> =
-        layers.iter().filter(|layer| !layer.shown).map(|layer| &layer.real).collect();
+        path_rules.iter().filter(|rule| !rule.visible).map(|rule| &rule.real_path).collect();
     let mut pending: Vec<_> =
-        layers.iter().filter(|layer| layer.shown).map(|layer| layer.real.clone()).collect();
-    let mut granted = Vec::new();
+        path_rules.iter().filter(|rule| rule.visible).map(|rule| rule.real_path.clone()).collect();
+    let mut allowed = Vec::new();
     while let Some(path) = pending.pop() {
-        if !hidden.iter().any(|secret| secret.starts_with(&path)) {
-            granted.push(path);
+        if !hidden.iter().any(|hidden_path| hidden_path.starts_with(&path)) {
+            allowed.push(path);
         } else if !hidden.contains(&&path) {
-            // A rule on a link would apply to its target.
+            // Symbolic links are skipped, because a rule on a link would apply to its target.
             let entries = fs::read_dir(&path).into_iter().flatten().flatten();
             pending.extend(
                 entries
@@ -81,5 +82,5 @@ pub fn grants(layers: &[Layer]) -> Vec<PathBuf> {
             );
         }
     }
-    granted
+    allowed
 }

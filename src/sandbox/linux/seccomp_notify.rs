@@ -1,5 +1,6 @@
-//! The system calls that the `landlock` filter leaves to the launcher. Nothing here reads the
-//! program's memory, which it could change between the decision and the call.
+//! Answers seccomp notifications: the system calls that the `landlock` filter leaves to the
+//! launcher. Nothing here reads the program's memory, because the program could change it between
+//! the decision and the call.
 
 use std::fs::OpenOptions;
 use std::os::fd::{AsRawFd, BorrowedFd};
@@ -8,24 +9,26 @@ use std::path::Path;
 
 use rustix::process::Pid;
 
+use super::add_permissions;
 use super::filter::SIGNAL_CALLS;
-use super::grant;
 use crate::sandbox::folder;
 
-/// Answers one question from the run whose session is `first`, and whose files are under `run`.
-pub fn answer(listener: BorrowedFd, first: Pid, run: &Path) {
-    // SAFETY: all zeros is a valid `seccomp_notif`, and is what the kernel asks for.
-    let mut question: libc::seccomp_notif = unsafe { std::mem::zeroed() };
-    // SAFETY: the pointer is to the type that this request fills. It fails if the asker has died.
-    if unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut question) }
-        != 0
-    {
+/// Answers one notification from the run whose session is `first`, and whose files are under `run`.
+pub fn answer_notification(listener: BorrowedFd, first: Pid, run: &Path) {
+    // SAFETY: all zeros is a valid `seccomp_notif`, and the kernel requires a zeroed one.
+    let mut notification: libc::seccomp_notif = unsafe { std::mem::zeroed() };
+    // SAFETY: the pointer is to the type that this request fills.
+    let status = unsafe {
+        libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut notification)
+    };
+    if status != 0 {
+        // The process that made the call has died.
         return;
     }
-    let mut reply = libc::seccomp_notif_resp { id: question.id, val: 0, error: 0, flags: 0 };
-    if !SIGNAL_CALLS.contains(&question.data.nr.into()) {
+    let mut reply = libc::seccomp_notif_resp { id: notification.id, val: 0, error: 0, flags: 0 };
+    if !SIGNAL_CALLS.contains(&notification.data.nr.into()) {
         make_programs_executable(run);
-    } else if is_inside(question.data.args[0] as i32, first) {
+    } else if targets_own_run(notification.data.args[0] as i32, first) {
         reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
     } else {
         // A parent that signals a child which has already gone expects this error and no other.
@@ -35,15 +38,16 @@ pub fn answer(listener: BorrowedFd, first: Pid, run: &Path) {
     unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &mut reply) };
 }
 
-/// Whether a signal to `target` stays in the run, which is one session and one process group.
-fn is_inside(target: i32, first: Pid) -> bool {
+/// Returns whether a signal to `target` stays in the run, which is one session and one process
+/// group.
+fn targets_own_run(target: i32, first: Pid) -> bool {
     let first = first.as_raw_nonzero().get();
-    // SAFETY: no pointers.
+    // SAFETY: the call takes no pointers.
     target == 0 || target == -first || target > 0 && unsafe { libc::getsid(target) } == first
 }
 
-/// Stands in for every `chmod`. What builds need from it is that a linked program, or a script that
-/// a Makefile wrote, can be run.
+/// Runs in place of every `chmod`. Builds only need `chmod` so that a linked program, or a script
+/// that a Makefile wrote, can be run.
 fn make_programs_executable(run: &Path) {
     let _ = folder::visit(run, |path, found| {
         let open = || {
@@ -56,13 +60,13 @@ fn make_programs_executable(run: &Path) {
             && found.mode() & 0o100 == 0
             && open().is_ok_and(|file| is_program(&file))
         {
-            grant(run, &path, 0o111);
+            add_permissions(run, &path, 0o111);
         }
         Ok(())
     });
 }
 
-/// Whether a file starts as a native program or a script does. An object file is neither.
+/// Returns whether a file starts like a native program or a script. An object file is neither.
 fn is_program(file: &std::fs::File) -> bool {
     let mut head = [0; 18];
     let kind = |head: &[u8; 18]| u16::from_ne_bytes([head[16], head[17]]);

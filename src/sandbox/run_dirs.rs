@@ -1,0 +1,39 @@
+//! The folders of one run, both as the launcher sees them and as the program does.
+
+use std::path::PathBuf;
+
+use crate::model::{PROGRAM_DIR, TEMP_DIR};
+
+pub struct RunDirs {
+    /// The launcher's path to the working folder.
+    pub work: PathBuf,
+    /// The folder on the host that holds everything that the run can write. It is `None` if the run
+    /// has a file system of its own.
+    pub host_dir: Option<PathBuf>,
+    /// The user that the program runs as, if that is not the launcher's user.
+    pub owner: Option<u32>,
+    /// The program's path to the working folder.
+    pub sandbox_work: String,
+    /// The program's path to its temporary folder.
+    pub sandbox_temp: String,
+    /// The program's path to the folder that holds its built files.
+    pub sandbox_program: String,
+}
+
+impl RunDirs {
+    /// Replaces the placeholders for the program's folder and the temporary folder with real paths.
+    pub fn expand_placeholders(&self, text: &str) -> String {
+        text.replace(PROGRAM_DIR, &self.sandbox_program).replace(TEMP_DIR, &self.sandbox_temp)
+    }
+
+    /// Removes these folders from a message, so that it names files as the student does.
+    pub fn strip_paths(&self, text: String) -> String {
+        let folders = [&self.sandbox_program, &self.sandbox_work]
+            .into_iter()
+            .filter(|folder| !folder.is_empty());
+        let text = folders.fold(text, |text, folder| {
+            text.replace(&format!("{folder}/"), "").replace(folder, ".")
+        });
+        text.replace(&self.sandbox_temp, "/tmp")
+    }
+}
