@@ -1,19 +1,19 @@
-//! Pairing the items of two short sequences, by a test of agreement that need not be equality.
+//! Aligns two short sequences, using a test of agreement that need not be equality.
 
 use std::ops::Range;
 
 use similar::DiffTag;
 use similar::algorithms::{Capture, Replace, myers};
 
-/// A stretch of two sequences that agree item by item, or do not at all.
+/// A range of each sequence. Either the items in them agree one by one, or the ranges differ.
 pub struct Block {
     pub agrees: bool,
     pub expected: Range<usize>,
     pub actual: Range<usize>,
 }
 
-/// Lines up two sequences of these lengths. Agreement within a tolerance cannot be hashed, so this
-/// uses the plain search, which is quadratic at worst: callers keep the sequences short.
+/// Aligns two sequences of these lengths. Agreement within a tolerance cannot be hashed, so this
+/// uses the plain Myers search. That is quadratic at worst, so callers keep the sequences short.
 pub fn align(expected: usize, actual: usize, agree: impl Fn(usize, usize) -> bool) -> Vec<Block> {
     struct Probe<'a, F>(usize, &'a F);
     impl<F: Fn(usize, usize) -> bool> PartialEq<usize> for Probe<'_, F> {
@@ -38,7 +38,8 @@ pub fn align(expected: usize, actual: usize, agree: impl Fn(usize, usize) -> boo
     }
     extend(&mut in_place, false, expected - shared, actual - shared);
 
-    // Among repeated answers, one wrong YES is a changed line, not a lost one and a stray one.
+    // On a tie, pairing by position wins. Then one wrong YES among repeated answers shows as a
+    // changed line, rather than as one missing line and one extra line.
     let matched = |blocks: &[Block]| -> usize {
         blocks.iter().filter(|block| block.agrees).map(|block| block.expected.len()).sum()
     };

@@ -1,34 +1,36 @@
-//! Moving forward through an output with a bounded view ahead, from a reader or from memory.
+//! Cursors that move forward through an output, in memory or from a reader, with a bounded
+//! lookahead.
 
 use std::convert::Infallible;
 use std::io::{self, ErrorKind, Read};
 
 use super::text::count_newlines;
 
-/// The buffer starts small, since most outputs are tiny and zeroing a large one would be the whole
-/// cost of comparing them. At its largest, two still fit in a core's own cache.
+/// The buffer starts small, because most outputs are tiny and zeroing a large buffer would cost
+/// more than comparing them. At their largest, two buffers still fit in one core's cache.
 const SMALLEST_BUFFER: usize = 256;
 const LARGEST_BUFFER: usize = 64 * 1024;
 
 pub trait Cursor {
     type Error;
 
-    /// The bytes ahead: at least `least` of them, unless the output ends sooner.
-    fn ahead(&mut self, least: usize) -> Result<&[u8], Self::Error>;
+    /// Returns the next bytes without consuming them. There are at least `least`, unless the output
+    /// ends sooner.
+    fn peek(&mut self, least: usize) -> Result<&[u8], Self::Error>;
 
-    /// Passes bytes that [`Cursor::ahead`] has shown.
+    /// Consumes bytes that [`Cursor::peek`] has returned.
     fn advance(&mut self, count: usize);
 
-    /// How many bytes have been passed.
+    /// Returns how many bytes have been consumed.
     fn offset(&self) -> u64;
 
-    /// Passes every byte that `skip` accepts, and returns the next one.
+    /// Consumes bytes for as long as `skip` accepts them, and returns the next byte.
     #[inline]
     fn skip_while(&mut self, skip: impl Fn(u8) -> bool) -> Result<Option<u8>, Self::Error> {
         loop {
-            let ahead = self.ahead(1)?;
-            let count = ahead.iter().take_while(|&&byte| skip(byte)).count();
-            let next = ahead.get(count).copied();
+            let peek = self.peek(1)?;
+            let count = peek.iter().take_while(|&&byte| skip(byte)).count();
+            let next = peek.get(count).copied();
             self.advance(count);
             if next.is_some() || count == 0 {
                 return Ok(next);
@@ -39,28 +41,28 @@ pub trait Cursor {
 
 pub struct InMemory<'a> {
     text: &'a [u8],
-    passed: usize,
+    consumed: usize,
 }
 
 impl<'a> InMemory<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        Self { text, passed: 0 }
+        Self { text, consumed: 0 }
     }
 }
 
 impl Cursor for InMemory<'_> {
     type Error = Infallible;
 
-    fn ahead(&mut self, _least: usize) -> Result<&[u8], Infallible> {
-        Ok(&self.text[self.passed..])
+    fn peek(&mut self, _least: usize) -> Result<&[u8], Infallible> {
+        Ok(&self.text[self.consumed..])
     }
 
     fn advance(&mut self, count: usize) {
-        self.passed += count;
+        self.consumed += count;
     }
 
     fn offset(&self) -> u64 {
-        self.passed as u64
+        self.consumed as u64
     }
 }
 
@@ -71,7 +73,8 @@ pub struct Buffered<'a> {
     end: usize,
     exhausted: bool,
     dropped_bytes: u64,
-    /// Counted while the bytes are still in the cache, which is far cheaper than a second read.
+    /// Newlines are counted while the bytes are still in the cache, which is far cheaper than
+    /// reading them again.
     dropped_newlines: u64,
 }
 
@@ -88,7 +91,7 @@ impl<'a> Buffered<'a> {
         }
     }
 
-    /// The number of the current line, from 1.
+    /// Returns the number of the current line, counted from 1.
     pub fn line(&self) -> u64 {
         1 + self.dropped_newlines + count_newlines(&self.buffer[..self.start])
     }
@@ -98,7 +101,7 @@ impl<'a> Buffered<'a> {
         debug_assert!(least <= LARGEST_BUFFER);
         while self.end - self.start < least && !self.exhausted {
             if self.end == self.buffer.len() {
-                self.make_room();
+                self.compact_and_grow();
             }
             match self.reader.read(&mut self.buffer[self.end..]) {
                 Ok(0) => self.exhausted = true,
@@ -110,7 +113,7 @@ impl<'a> Buffered<'a> {
         Ok(())
     }
 
-    fn make_room(&mut self) {
+    fn compact_and_grow(&mut self) {
         self.dropped_bytes += self.start as u64;
         self.dropped_newlines += count_newlines(&self.buffer[..self.start]);
         self.buffer.copy_within(self.start..self.end, 0);
@@ -124,7 +127,7 @@ impl Cursor for Buffered<'_> {
     type Error = io::Error;
 
     #[inline]
-    fn ahead(&mut self, least: usize) -> io::Result<&[u8]> {
+    fn peek(&mut self, least: usize) -> io::Result<&[u8]> {
         if self.end - self.start < least && !self.exhausted {
             self.refill(least)?;
         }

@@ -1,12 +1,13 @@
-//! Comparing only the values that a pattern captures in each output.
+//! Compares only the values that a pattern captures in each output.
 
 use std::sync::Arc;
 
 use regex::bytes::{Match, Regex};
 
 use super::message::{excerpt, quote};
+use super::mismatch::{CompareError, Mismatch};
 use super::text::{self, count_newlines, is_blank, is_final_padding};
-use super::{CompareError, Mismatch, hint, search, walk};
+use super::{hint, search, walk};
 use crate::model::{Comparison, Hint};
 
 pub fn compare(
@@ -16,8 +17,9 @@ pub fn compare(
     actual: &[u8],
 ) -> Result<Option<Mismatch>, CompareError> {
     let regex = compile(how, pattern)?;
-    let wanted = Wanted::read(how, &regex, expected)?;
-    // One too many is already wrong, so a flood of matches is never held in memory.
+    let wanted = ExpectedValues::read(how, &regex, expected)?;
+    // One value too many is already wrong, so no more are collected. This bounds the memory that a
+    // flood of matches can take.
     let found: Vec<Match> = captures(&regex, actual).take(wanted.most() + 1).collect();
     if found.is_empty() {
         let pattern = excerpt(pattern.as_bytes(), 0);
@@ -25,7 +27,7 @@ pub fn compare(
         return Ok(Some(Mismatch { message, diff: None, hint: hint::no_output(actual) }));
     }
     let values: Vec<&[u8]> = found.iter().map(Match::as_bytes).collect();
-    if let Wanted::Bare(text) = wanted
+    if let ExpectedValues::Bare(text) = wanted
         && values.len() <= wanted.most()
         && walk::agree(how, text, &values.join(&b' '))
     {
@@ -63,7 +65,7 @@ pub fn compare(
 }
 
 pub fn validate(how: &Comparison, pattern: &str, expected: &[u8]) -> Result<(), CompareError> {
-    Wanted::read(how, &*compile(how, pattern)?, expected).map(drop)
+    ExpectedValues::read(how, &*compile(how, pattern)?, expected).map(drop)
 }
 
 fn compile(how: &Comparison, pattern: &str) -> Result<Arc<Regex>, CompareError> {
@@ -74,13 +76,15 @@ fn compile(how: &Comparison, pattern: &str) -> Result<Arc<Regex>, CompareError> 
 }
 
 /// The values that the expected text holds.
-enum Wanted<'a> {
+enum ExpectedValues<'a> {
+    /// The pattern captured these values from the expected text.
     Listed(Vec<&'a [u8]>),
-    /// The pattern finds nothing in it, so it is the values themselves.
+    /// The pattern finds nothing in the expected text, so that text is taken to be the values
+    /// themselves.
     Bare(&'a [u8]),
 }
 
-impl<'a> Wanted<'a> {
+impl<'a> ExpectedValues<'a> {
     fn read(how: &Comparison, regex: &Regex, expected: &'a [u8]) -> Result<Self, CompareError> {
         let mut values: Vec<_> = captures(regex, expected).map(|value| value.as_bytes()).collect();
         if values.is_empty() {
@@ -90,14 +94,15 @@ impl<'a> Wanted<'a> {
             if !search::is_search(how.mode) {
                 return Ok(Self::Bare(text::trim_end(expected, is_final_padding)));
             }
-            // A pattern cut into words to suit the output might no longer be a pattern.
+            // Here each value is a pattern, and one word of it might not be a valid pattern. So the
+            // text is always split into lines.
             values.extend(text::lines(expected));
         }
         values.iter().try_for_each(|value| search::validate(how, value))?;
         Ok(Self::Listed(values))
     }
 
-    /// No output with more values than this can be right.
+    /// Returns the largest number of values that a correct output can have.
     fn most(&self) -> usize {
         match self {
             Self::Listed(values) => values.len(),
@@ -105,7 +110,8 @@ impl<'a> Wanted<'a> {
         }
     }
 
-    /// Bare values stand one to a word if that gives `count` of them, and otherwise one to a line.
+    /// Returns the values. Bare text is split into words if that gives `count` values and splitting
+    /// into lines does not. Otherwise it is split into lines.
     fn split(self, count: usize) -> Vec<&'a [u8]> {
         match self {
             Self::Listed(values) => values,
@@ -119,7 +125,8 @@ impl<'a> Wanted<'a> {
     }
 }
 
-/// Each group that took part in each match, or the whole match if the pattern has no groups.
+/// Returns each group that took part in each match, or the whole match if the pattern has no
+/// groups.
 fn captures<'a>(regex: &Regex, output: &'a [u8]) -> impl Iterator<Item = Match<'a>> {
     let groups = regex.captures_len();
     regex
@@ -141,5 +148,5 @@ fn explain(how: &Comparison, wanted: &[&[u8]], values: &[&[u8]]) -> Option<Hint>
     if search::is_search(how.mode) || wanted.len() != values.len() {
         return None;
     }
-    hint::in_the_writing(how, &wanted.join(&b'\n'), &values.join(&b'\n'))
+    hint::formatting(how, &wanted.join(&b'\n'), &values.join(&b'\n'))
 }

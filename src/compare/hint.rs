@@ -1,26 +1,26 @@
-//! One plain sentence on why an output is wrong, given only when the cause is certain.
+//! Finds a hint: one plain sentence on why an output is wrong. It is given only when the cause is
+//! certain.
 //!
-//! Most causes are proved by comparing again with one rule relaxed: if the outputs then agree,
-//! that rule was all that stood between them.
+//! Most causes are proved by comparing again with one rule relaxed. If the outputs then agree, that
+//! rule was the only difference between them.
 
 use std::io::{self, Read, Seek};
 
 use bstr::ByteSlice;
 
-use super::text::{self, fold_into, is_blank, is_space};
-use super::walk::{agree, agree_by};
+use super::text::{self, fold_into, is_blank, is_space, read_all};
+use super::walk::{agree, agree_by, in_mode};
 use super::window::Windows;
-use super::{in_mode, read_all};
 use crate::model::{Comparison, Folding, Hint, Mode};
 
 /// Outputs larger than this are not compared again.
-pub const LARGEST: usize = 1 << 20;
+pub const LARGEST_OUTPUT: usize = 1 << 20;
 
-/// The most prompts looked for on one line.
+/// At most this many prompts are looked for on one line.
 const MOST_PROMPTS: usize = 256;
 
-/// First words that mark a phrase as talk to the user rather than as an answer.
-const CHATTER: [&str; 10] =
+/// A phrase that starts with one of these words addresses the user, and is not an answer.
+const PROMPT_WORDS: [&str; 10] =
     ["enter", "input", "please", "type", "give", "press", "welcome", "thank", "bye", "goodbye"];
 
 pub fn find(
@@ -29,28 +29,29 @@ pub fn find(
     expected: &mut (impl Read + Seek),
     actual: &mut (impl Read + Seek),
 ) -> io::Result<Option<Hint>> {
-    if let Some(hint) = from_the_ends(windows) {
+    if let Some(hint) = at_end_of_output(windows) {
         return Ok(Some(hint));
     }
-    if windows.expected.size.max(windows.actual.size) > LARGEST as u64 {
+    if windows.expected.size.max(windows.actual.size) > LARGEST_OUTPUT as u64 {
         return Ok(None);
     }
     expected.rewind()?;
     actual.rewind()?;
     let (expected, actual) = (read_all(expected)?, read_all(actual)?);
-    Ok(in_the_writing(how, &expected, &actual)
+    Ok(formatting(how, &expected, &actual)
         .or_else(|| order(how, &expected, &actual))
         .or_else(|| prompt(how, &expected, &actual))
         .or_else(|| sentences(how, &expected, &actual)))
 }
 
-/// Causes that lie in how an answer is written. They hold for a single value, too.
-pub fn in_the_writing(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
-    if expected.len().max(actual.len()) > LARGEST {
+/// Looks for a difference in formatting only: spacing, letter case, rounding or leading zeros. It
+/// also works on single values.
+pub fn formatting(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
+    if expected.len().max(actual.len()) > LARGEST_OUTPUT {
         return None;
     }
     let tokens = in_mode(how, Mode::Tokens);
-    let (tight_e, tight_a) = (tighten(expected), tighten(actual));
+    let (tight_e, tight_a) = (remove_spacing(expected), remove_spacing(actual));
     let agree_but_for_spacing =
         |how| agree(how, expected, actual) || agree(how, &tight_e, &tight_a);
     if agree_but_for_spacing(&tokens) {
@@ -87,8 +88,9 @@ pub fn ignoring_case(how: &Comparison) -> Comparison {
     Comparison { folding: Folding::Unicode, ..how.clone() }
 }
 
-/// Causes that show at the difference itself, whatever the size of the outputs.
-fn from_the_ends(Windows { expected, actual }: &Windows) -> Option<Hint> {
+/// Looks for a cause in how the outputs end. It needs only the windows, so it works on outputs of
+/// any size.
+fn at_end_of_output(Windows { expected, actual }: &Windows) -> Option<Hint> {
     if !actual.rest_is_blank() {
         return None;
     }
@@ -105,7 +107,7 @@ fn from_the_ends(Windows { expected, actual }: &Windows) -> Option<Hint> {
     if actual.reaches_start() && is_blank(actual.before()) {
         return no_output(&[actual.before(), actual.after()].concat());
     }
-    // 1 is not a correct beginning of 12.
+    // The output must stop between two words: `1` is not a correct beginning of `12`.
     let between_words =
         expected.starts_token() || expected.after().first().is_some_and(|&byte| is_space(byte));
     (between_words && !is_blank(expected.after()) && !is_blank(actual.before())).then(|| {
@@ -113,8 +115,9 @@ fn from_the_ends(Windows { expected, actual }: &Windows) -> Option<Hint> {
     })
 }
 
-/// Drops all white space but what keeps two numbers apart: `1 23` is not a spacing of `12 3`.
-fn tighten(text: &[u8]) -> Vec<u8> {
+/// Removes all white space, except where it separates two numbers: `1 23` and `12 3` differ in more
+/// than spacing.
+fn remove_spacing(text: &[u8]) -> Vec<u8> {
     let numeric = |byte: &u8| byte.is_ascii_digit() || b".-".contains(byte);
     let mut tight = Vec::with_capacity(text.len());
     for token in text::tokens(text) {
@@ -142,11 +145,11 @@ fn rounding(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
     (agreed && rounded).then(|| Hint::new("rounding", text))
 }
 
-/// `0:1:0` for `00:01:00`.
+/// Detects numbers that differ only in leading zeros, such as `0:1:0` for `00:01:00`.
 fn padding(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
     let unpadded = |text: &[u8]| {
         let (mut kept, mut digits) = (Vec::<u8>::new(), Vec::new());
-        for run in tighten(text).chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        for run in remove_spacing(text).chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
             // Zeros after a decimal mark are part of the value.
             let is_whole = run[0].is_ascii_digit() && !matches!(kept.last(), Some(b'.' | b','));
             let zeros = run[..run.len() - 1].iter().take_while(|&&byte| is_whole && byte == b'0');
@@ -169,7 +172,8 @@ fn order(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
         (lines.join(&b'\n'), lines.windows(2).all(|pair| pair[0] != pair[1]))
     };
     let ((expected, distinct), (actual, _)) = (sorted(expected), sorted(actual));
-    // Where answers repeat, as with YES and NO, two wrong ones look like a swap.
+    // When there are only two repeated answers, such as YES and NO, two wrong ones look like a
+    // swap. So the hint needs lines that are all different, or of more than two kinds.
     let varied = distinct || {
         let mut kinds: Vec<_> = expected.lines().collect();
         kinds.dedup();
@@ -179,14 +183,14 @@ fn order(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
         .then(|| Hint::new("order", "Your output has the right lines, but in a different order."))
 }
 
-/// Every expected line is there, in order, and all the rest reads as prompts or labels.
+/// Detects an output that has every expected line, in order, and otherwise only prompts or labels.
 fn prompt(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
-    let filled =
+    let non_blank_lines =
         |output| text::lines(output).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
-    let mut wanted = filled(expected).peekable();
+    let mut wanted = non_blank_lines(expected).peekable();
     wanted.peek()?;
     let mut extra = false;
-    for line in filled(actual) {
+    for line in non_blank_lines(actual) {
         let mut rests =
             std::iter::successors(Some(line), |rest| past_prompt(rest)).take(MOST_PROMPTS);
         let answer = wanted.peek().and_then(|answer| {
@@ -198,7 +202,9 @@ fn prompt(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
                 extra |= rest.len() < line.len();
                 wanted.next();
             }
-            None if rests.any(|rest| rest.is_empty() || is_chatter(rest) && !has_digit(rest)) => {
+            None if rests
+                .any(|rest| rest.is_empty() || addresses_user(rest) && !has_digit(rest)) =>
+            {
                 extra = true
             }
             None => return None,
@@ -207,7 +213,8 @@ fn prompt(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
     (extra && wanted.next().is_none()).then(extra_text)
 }
 
-/// Where the answer is only numbers, a sentence before them is extra text in any language.
+/// Detects sentences before the numbers, when the expected output has only numbers. This works in
+/// any human language.
 fn sentences(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
     let has_letter = |word: &&[u8]| word.chars().any(char::is_alphabetic);
     if has_letter(&expected) || is_blank(expected) {
@@ -218,13 +225,14 @@ fn sentences(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
         let words: Vec<_> = text::tokens(line).collect();
         let (sentence, rest) =
             words.split_at(words.iter().rposition(has_letter).map_or(0, |at| at + 1));
-        // "Insira 3 números:" asks for numbers. Any other number in a sentence could be an answer.
+        // A prompt such as "Insira 3 números:" may have a number as its second word. Any other
+        // number in a sentence could be an answer.
         let asks = rest.is_empty() || sentence.last().is_some_and(|word| word.ends_with(b":"));
-        let is_plain = |(place, word): (usize, &&[u8])| {
-            !has_digit(word) || asks && place == 1 && sentence[0].len() > 4
+        let is_plain = |(position, word): (usize, &&[u8])| {
+            !has_digit(word) || asks && position == 1 && sentence[0].len() > 4
         };
         let is_sentence = sentence.len() >= 3 && sentence.iter().enumerate().all(is_plain);
-        if !sentence.is_empty() && (!is_sentence || is_denial(line)) {
+        if !sentence.is_empty() && (!is_sentence || has_negation(line)) {
             return None;
         }
         numbers.extend(rest);
@@ -238,22 +246,24 @@ fn extra_text() -> Hint {
     Hint::new("prompt", text)
 }
 
-/// What follows a leading `Enter a number:` or `Sum =`.
+/// Returns what follows a leading prompt, such as `Enter a number:` or `Sum =`.
 fn past_prompt(line: &[u8]) -> Option<&[u8]> {
     let (phrase, rest) = line.split_at(line.find_byteset(b":?>=")?);
     let worded = phrase.chars().any(char::is_alphabetic);
-    // Numbers in any other phrase could be answers, as in `max: 3 min: 1`.
-    let fits = is_chatter(phrase) || (worded && !has_digit(phrase) && !is_denial(phrase));
+    // Only a phrase that addresses the user may hold numbers. In any other they could be answers,
+    // as in `max: 3 min: 1`.
+    let fits = addresses_user(phrase) || (worded && !has_digit(phrase) && !has_negation(phrase));
     fits.then(|| rest[1..].trim_ascii_start())
 }
 
-/// What follows `The sum is`, or a prompt with no punctuation, where the answer is a number.
+/// Returns what follows a label such as `The sum is`, or a prompt with no punctuation. It applies
+/// only if the answer is a number.
 fn past_label<'a>(line: &'a [u8], answer: &[u8]) -> Option<&'a [u8]> {
     let starts_number = |byte: &u8| byte.is_ascii_digit() || *byte == b'-';
     answer.first().filter(|byte| starts_number(byte))?;
     let (phrase, rest) = line.split_at(line.iter().position(starts_number)?);
     let states = [&b" is "[..], b" are ", b" equals "].iter().any(|verb| phrase.ends_with(verb));
-    ((states && !is_denial(phrase)) || (is_chatter(phrase) && phrase.ends_with(b" ")))
+    ((states && !has_negation(phrase)) || (addresses_user(phrase) && phrase.ends_with(b" ")))
         .then_some(rest)
 }
 
@@ -261,12 +271,13 @@ fn has_digit(phrase: &[u8]) -> bool {
     phrase.iter().any(u8::is_ascii_digit)
 }
 
-fn is_chatter(phrase: &[u8]) -> bool {
-    words(phrase).next().is_some_and(|first| is_among(first, &CHATTER)) && !is_denial(phrase)
+fn addresses_user(phrase: &[u8]) -> bool {
+    words(phrase).next().is_some_and(|first| is_among(first, &PROMPT_WORDS))
+        && !has_negation(phrase)
 }
 
-/// Such a phrase changes the meaning of what follows it.
-fn is_denial(phrase: &[u8]) -> bool {
+/// Returns whether the phrase has a word such as "not", which changes the meaning of what follows.
+fn has_negation(phrase: &[u8]) -> bool {
     words(phrase).any(|word| is_among(word, &["no", "not", "error", "invalid"]))
 }
 

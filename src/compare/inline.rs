@@ -1,38 +1,40 @@
-//! Turning lines into rows: cut to fit, made visible, and emphasised where they differ.
+//! Turns lines into the rows of a diff. It cuts them to fit, escapes them, and emphasises where
+//! they differ.
 
 use std::ops::Range;
 
 use super::align::align;
-use super::in_mode;
-use super::number::{After, Number};
+use super::number::{Number, Preceding};
 use super::text::{
     char_start, clip, first_char, forward, is_space, is_word, starts_with_word, trim_end,
 };
-use super::walk::{agree, difference};
+use super::walk::{agree, difference, in_mode};
 use super::window::Line;
 use crate::model::{Comparison, DiffLine, Mode, escape_controls, escape_line};
 
-/// The most characters shown of a line.
+/// At most this many characters of a line are shown.
 const WIDTH: usize = 120;
 
-/// How far to compare past what is shown, so that the cut does not look like a difference.
+/// The comparison goes this many characters past what is shown, so that the cut does not look like
+/// a difference.
 const OVERSCAN: usize = 24;
 
-/// A longer word is compared letter by letter.
+/// A word that is longer than this is compared letter by letter.
 const LONGEST_WORD: usize = 24;
 
-/// The pieces of a line with nothing to emphasise.
+/// Returns the pieces of a line that has nothing to emphasise.
 pub fn plain(line: &Line) -> Vec<String> {
-    Draft::new(line, 0).pieces()
+    RowDraft::new(line, 0).pieces()
 }
 
-/// The rows for lines that do not agree: the expected ones, then the program's.
+/// Returns the rows for lines that do not agree: first the expected lines, and then the program's.
 pub fn rows<'a>(how: &Comparison, expected: &[Line<'a>], actual: &[Line<'a>]) -> Vec<DiffLine> {
     let (mut e, mut a) = (Vec::new(), Vec::new());
     for (x, y) in expected.iter().zip(actual) {
         let (i, j) = match (x.focus, y.focus) {
             (Some(i), Some(j)) => (i, j),
-            // As tokens, a line that lacks the focus here is the last of an output that has ended.
+            // In `tokens` mode, a line without a focus here is the last line of an output that has
+            // ended.
             (Some(i), None) if how.mode == Mode::Tokens => (i, y.text.len()),
             (None, Some(j)) if how.mode == Mode::Tokens => (x.text.len(), j),
             // Tokens may have moved between lines, and then a shared start means nothing.
@@ -40,22 +42,22 @@ pub fn rows<'a>(how: &Comparison, expected: &[Line<'a>], actual: &[Line<'a>]) ->
             _ => difference(how, x.text, y.text).unwrap_or((x.text.len(), y.text.len())),
         };
         let with_ending = x.ending != y.ending;
-        e.push(Draft { with_ending, cut_short: splits_word(y.text, j), ..Draft::new(x, i) });
-        a.push(Draft { with_ending, cut_short: splits_word(x.text, i), ..Draft::new(y, j) });
+        e.push(RowDraft { with_ending, cut_short: splits_word(y.text, j), ..RowDraft::new(x, i) });
+        a.push(RowDraft { with_ending, cut_short: splits_word(x.text, i), ..RowDraft::new(y, j) });
     }
     let pairs = e.len();
-    let alone = |line| Draft::new(line, line.focus.unwrap_or(0));
+    let alone = |line| RowDraft::new(line, line.focus.unwrap_or(0));
     e.extend(expected[pairs..].iter().map(alone));
     a.extend(actual[pairs..].iter().map(alone));
 
     if how.mode == Mode::Tokens {
-        // Line breaks do not count, so a token may find its partner on any line.
+        // Line breaks do not count, so a token may match one on any line.
         emphasise(how, &mut e, &mut a);
     } else {
         for (x, y) in e.chunks_mut(1).zip(a.chunks_mut(1)) {
             emphasise(how, x, y);
         }
-        e[pairs..].iter_mut().chain(&mut a[pairs..]).for_each(Draft::reveal_if_blank);
+        e[pairs..].iter_mut().chain(&mut a[pairs..]).for_each(RowDraft::reveal_if_blank);
     }
     let e = e.iter().map(|d| DiffLine {
         expected: Some(d.line.number),
@@ -70,16 +72,16 @@ pub fn rows<'a>(how: &Comparison, expected: &[Line<'a>], actual: &[Line<'a>]) ->
     e.chain(a).collect()
 }
 
-/// A number, a word or a single character: the least that is emphasised.
+/// The smallest thing that can be emphasised: a number, a word or a single character.
 struct Unit<'a> {
     draft: usize,
     start: usize,
     text: &'a [u8],
-    /// As tokens, spaces are not units, yet `a,b` is not `a, b`.
+    /// In `tokens` mode spaces are not units, so this flag is what tells `a,b` from `a, b`.
     starts_token: bool,
 }
 
-fn emphasise<'a>(how: &Comparison, expected: &mut [Draft<'a>], actual: &mut [Draft<'a>]) {
+fn emphasise<'a>(how: &Comparison, expected: &mut [RowDraft<'a>], actual: &mut [RowDraft<'a>]) {
     let (e, a) = (units(how, expected), units(how, actual));
     let exactly = in_mode(how, Mode::Exact);
     let lenient = *how != Comparison { mode: how.mode, ..Comparison::default() };
@@ -90,7 +92,7 @@ fn emphasise<'a>(how: &Comparison, expected: &mut [Draft<'a>], actual: &mut [Dra
     };
     for block in align(e.len(), a.len(), same).into_iter().filter(|block| !block.agrees) {
         let (e, a) = (&e[block.expected], &a[block.actual]);
-        let spacing = ink(e).eq(ink(a));
+        let spacing = non_space_bytes(e).eq(non_space_bytes(a));
         for (units, drafts) in [(e, &mut *expected), (a, &mut *actual)] {
             for run in units.chunk_by(|x, y| x.draft == y.draft) {
                 let (first, last) = (&run[0], &run[run.len() - 1]);
@@ -101,30 +103,30 @@ fn emphasise<'a>(how: &Comparison, expected: &mut [Draft<'a>], actual: &mut [Dra
     }
 }
 
-fn ink<'a>(units: &'a [Unit]) -> impl Iterator<Item = u8> + 'a {
+fn non_space_bytes<'a>(units: &'a [Unit]) -> impl Iterator<Item = u8> + 'a {
     units.iter().flat_map(|unit| unit.text).copied().filter(|&byte| !is_space(byte))
 }
 
-/// The units of each line from its focus on. What comes before the focus is known to agree.
-fn units<'a>(how: &Comparison, drafts: &[Draft<'a>]) -> Vec<Unit<'a>> {
+/// Splits each line into units, from its focus on. What comes before the focus is known to agree.
+fn units<'a>(how: &Comparison, drafts: &[RowDraft<'a>]) -> Vec<Unit<'a>> {
     let tokens = how.mode == Mode::Tokens;
     let mut units = Vec::new();
     for (index, draft) in drafts.iter().enumerate() {
         let text = &draft.line.text[..forward(draft.line.text, draft.shown.end, OVERSCAN)];
-        let (mut start, mut after) = (draft.shown.start, After::Space);
+        let (mut start, mut after) = (draft.shown.start, Preceding::Space);
         while start < text.len() {
             let rest = &text[start..];
             let (c, length) = first_char(rest);
             let (length, next) = match Number::scan(rest, after, how.icpc) {
                 Some(number) if number.text.len() <= LONGEST_WORD || how.tolerance.is_some() => {
-                    (number.text.len(), After::Word)
+                    (number.text.len(), Preceding::Word)
                 }
-                _ if after == After::Word => (length, after.then(c)),
+                _ if after == Preceding::Word => (length, after.then(c)),
                 _ => (short_word(rest).unwrap_or(length), after.then(c)),
             };
             let reaches = start + length + usize::from(draft.cut_short) > draft.focus;
-            if reaches && !(tokens && next == After::Space) {
-                let starts_token = tokens && after == After::Space;
+            if reaches && !(tokens && next == Preceding::Space) {
+                let starts_token = tokens && after == Preceding::Space;
                 units.push(Unit { draft: index, start, text: &rest[..length], starts_token });
             }
             (start, after) = (start + length, next);
@@ -133,7 +135,7 @@ fn units<'a>(how: &Comparison, drafts: &[Draft<'a>]) -> Vec<Unit<'a>> {
     units
 }
 
-/// Whether `at` lies inside a word or a number.
+/// Returns whether `at` lies inside a word or a number.
 fn splits_word(text: &[u8], at: usize) -> bool {
     let (before, after) = text.split_at(at);
     match (before, after) {
@@ -142,7 +144,7 @@ fn splits_word(text: &[u8], at: usize) -> bool {
     }
 }
 
-/// The length of the word that starts `text`, unless it is a long one.
+/// Returns the length of the word that starts `text`, unless it is longer than [`LONGEST_WORD`].
 fn short_word(text: &[u8]) -> Option<usize> {
     let mut length = 0;
     for _ in 0..=LONGEST_WORD {
@@ -160,25 +162,26 @@ struct Mark {
     spacing: bool,
 }
 
-/// A row in the making.
-struct Draft<'a> {
+/// A row of the diff while it is being built.
+struct RowDraft<'a> {
     line: Line<'a>,
     focus: usize,
-    /// The other line's word goes on past the focus, so a word that stops there is at fault.
+    /// Whether the other line's word continues past the focus. If so, a word that stops there is
+    /// part of the difference.
     cut_short: bool,
     shown: Range<usize>,
     marks: Vec<Mark>,
     with_ending: bool,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> RowDraft<'a> {
     fn new(line: &Line<'a>, focus: usize) -> Self {
         let focus = char_start(line.text, focus);
         let shown = clip(line.text, focus, WIDTH);
         Self { line: *line, focus, cut_short: false, shown, marks: Vec::new(), with_ending: false }
     }
 
-    /// A line with no partner needs no emphasis, unless there would be nothing to see.
+    /// Makes a blank line visible. Any other line that only one output has needs no emphasis.
     fn reveal_if_blank(&mut self) {
         if self.line.text.is_empty() {
             self.line.ending = if self.line.ending.is_empty() { b"\n" } else { self.line.ending };
@@ -206,17 +209,20 @@ impl<'a> Draft<'a> {
             let end = mark.range.end.min(shown.end);
             push(&escape_controls(&line.text[at..mark.range.start]), false);
             let marked = &line.text[mark.range.start..end];
-            // Spaces with nothing beside them to give them away must be drawn, too.
-            let ink = trim_end(marked, is_space).len();
-            let drawn = if mark.spacing || ink == 0 {
+            // Spaces are drawn as symbols wherever no visible text after them would reveal them.
+            let text_end = trim_end(marked, is_space).len();
+            let symbols_from = if mark.spacing || text_end == 0 {
                 0
             } else if end == line.text.len() {
-                ink
+                text_end
             } else {
                 marked.len()
             };
-            push(&escape_controls(&marked[..drawn]), true);
-            push(&escape_controls(&marked[drawn..]).replace(' ', "·").replace('\t', "→"), true);
+            push(&escape_controls(&marked[..symbols_from]), true);
+            push(
+                &escape_controls(&marked[symbols_from..]).replace(' ', "·").replace('\t', "→"),
+                true,
+            );
             at = end;
         }
         push(&escape_controls(&line.text[at..shown.end]), false);

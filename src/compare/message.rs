@@ -1,26 +1,30 @@
-//! The one sentence that says what was expected and what came instead.
+//! Writes the one sentence that says what was expected and what came instead.
 
 use super::text::{char_start, clip, is_space};
 use super::window::{Window, Windows};
 use crate::model::{Comparison, Mode, escape_controls, escape_line};
 
-/// The most characters shown of either output.
+/// At most this many characters of each output are shown.
 const WIDTH: usize = 48;
 
 pub fn describe(how: &Comparison, windows: &Windows) -> String {
     let Windows { expected, actual } = windows;
-    let line = actual.place.line;
+    let line = actual.position.line;
     let (e, a) = (expected.focused_line(), actual.focused_line());
-    // An ending says nothing unless both lines are there to be told apart by it.
+    // Line endings are shown only if they differ, and both outputs have a line here.
     let endings = e.ending != a.ending && !expected.has_no_line() && !actual.has_no_line();
-    let show = |window| shown(window, how.mode, endings);
+    let show = |window| quote_difference(window, how.mode, endings);
     let is_missing = |ended: &Window, other: &Window| match how.mode {
         Mode::Tokens => ended.has_ended() && other.starts_token(),
         Mode::Exact => ended.has_no_line(),
         _ => ended.has_ended() && other.starts_line(),
     };
     if is_missing(actual, expected) {
-        format!("line {}: expected {}, but the output ended", expected.place.line, show(expected))
+        format!(
+            "line {}: expected {}, but the output ended",
+            expected.position.line,
+            show(expected)
+        )
     } else if is_missing(expected, actual) {
         format!("line {line}: expected the output to end, got {}", show(actual))
     } else {
@@ -28,8 +32,8 @@ pub fn describe(how: &Comparison, windows: &Windows) -> String {
     }
 }
 
-/// The token or the line that holds the difference.
-fn shown(window: &Window, mode: Mode, with_ending: bool) -> String {
+/// Quotes the token or the line that holds the difference.
+fn quote_difference(window: &Window, mode: Mode, with_ending: bool) -> String {
     let line = window.focused_line();
     let focus = line.focus.unwrap_or(0);
     if mode == Mode::Tokens {
@@ -50,7 +54,7 @@ pub fn quote(text: &[u8], focus: usize) -> String {
     format!("\"{}\"", excerpt(text, focus))
 }
 
-/// A short stretch of `text` around `focus`, on one line and safe to show.
+/// Returns a short part of `text` around `focus`, on one line and safe to show.
 pub fn excerpt(text: &[u8], focus: usize) -> String {
     let range = clip(text, char_start(text, focus), WIDTH);
     let before = if range.start > 0 { "…" } else { "" };

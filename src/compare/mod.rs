@@ -1,4 +1,4 @@
-//! Deciding whether an output is right, and saying where and why it is not.
+//! Decides whether an output is right, and says where and why it is not.
 //!
 //! The verdict comes from one pass over both outputs (`walk`), or from a search (`search`,
 //! `extract`). The message, the diff and the hint are made afterwards, and cannot change it.
@@ -10,6 +10,7 @@ mod extract;
 mod hint;
 mod inline;
 mod message;
+mod mismatch;
 mod number;
 pub mod python;
 mod search;
@@ -21,50 +22,11 @@ mod window;
 
 use std::io::{self, Read, Seek};
 
-use crate::model::{Comparison, Diff, Hint, Mode};
+use crate::model::{Comparison, Diff};
+pub use mismatch::{CompareError, Mismatch};
+use text::read_all;
 use window::Windows;
-
-/// How an output differs from the expected one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Mismatch {
-    /// One short sentence, safe to show.
-    pub message: String,
-    pub diff: Option<Diff>,
-    pub hint: Option<Hint>,
-}
-
-/// A failure of the judge or of the problem, never of the student.
-#[derive(Debug, thiserror::Error)]
-pub enum CompareError {
-    #[error("cannot read an output: {0}")]
-    Io(#[from] io::Error),
-    #[error(
-        "`{pattern}` is not a regular expression: {reason}; \
-         to match one of ( ) [ ] {{ }} . * + ? | ^ $ itself, put a backslash before it"
-    )]
-    BadPattern { pattern: String, reason: String },
-    #[error("every output contains an empty text; set `expected` to the text that must appear")]
-    EmptyText,
-    #[error(
-        "every output matches the pattern `{0}`; \
-         make it require some text, or anchor it with \\A and \\z"
-    )]
-    MatchesAnything(String),
-    #[error(
-        "`extract` finds nothing in the expected output, which is empty; \
-         set `expected` to the value that the pattern should capture"
-    )]
-    NothingToExtract,
-    #[error("`extract` is empty; give it a pattern such as 'median is (\\d+)', or remove it")]
-    EmptyExtract,
-    #[error(
-        "`{text}` is not a Python literal: {reason}; write a value such as 42, 2.5, True, None, \
-         [1, 2], {{'a': 1}} or 'text' (strings need quotes)"
-    )]
-    BadLiteral { text: String, reason: &'static str },
-}
-
-/// Holds `actual` against `expected`. Both readers must stand at their start.
+/// Compares `actual` with `expected`. Both readers must be at their start.
 pub fn compare(
     how: &Comparison,
     expected: &mut (impl Read + Seek),
@@ -86,7 +48,8 @@ pub fn compare(
     }))
 }
 
-/// A diff alone, for when a checker has rejected an output. `None` if the two agree as `lines`.
+/// Builds only a diff, for an output that a checker has rejected. It returns `None` if the two
+/// agree in `lines` mode.
 pub fn diff(
     expected: &mut (impl Read + Seek),
     actual: &mut (impl Read + Seek),
@@ -102,15 +65,4 @@ pub fn validate(how: &Comparison, expected: &[u8]) -> Result<(), CompareError> {
         Some(pattern) => extract::validate(how, pattern, expected),
         None => search::validate(how, expected),
     }
-}
-
-/// `how`, in another mode.
-fn in_mode(how: &Comparison, mode: Mode) -> Comparison {
-    Comparison { mode, ..how.clone() }
-}
-
-fn read_all(reader: &mut impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    reader.read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

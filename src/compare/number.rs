@@ -1,20 +1,21 @@
-//! Finding the numbers in a text, and deciding whether two are close enough.
+//! Finds the numbers in a text, and decides whether two are close enough.
 
 use super::text::{is_space, is_word, starts_with_word};
 use crate::model::Tolerance;
 
-/// Anything longer is text, which keeps the view ahead bounded.
+/// A number longer than this is treated as text, which keeps the lookahead bounded.
 const LONGEST: usize = 4096;
 
-/// How much [`Number::scan`] must see: a number, the start of an exponent or a dot, a character.
+/// [`Number::scan`] must see this many bytes: a number, then a dot or the start of an exponent, and
+/// then one character.
 pub const LOOKAHEAD: usize = LONGEST + 8;
 
-/// From here on, neighbouring integers share one `f64`.
+/// From this value on, neighbouring integers share one `f64`.
 pub const FIRST_INEXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 
 /// What came just before a place in a text. It decides whether a number can start there.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum After {
+pub enum Preceding {
     /// White space, or the start of the text.
     Space,
     Word,
@@ -24,8 +25,8 @@ pub enum After {
     Punctuation,
 }
 
-impl After {
-    /// The state past one more character; `None` is a byte that is not UTF-8.
+impl Preceding {
+    /// Returns the state after one more character. `None` stands for a byte that is not UTF-8.
     #[inline]
     pub fn then(self, c: Option<char>) -> Self {
         match c {
@@ -38,7 +39,8 @@ impl After {
     }
 }
 
-/// Whether no number reaches across this byte or depends on anything beyond it.
+/// Returns whether this byte is a safe boundary: no number spans it, or depends on what lies beyond
+/// it.
 #[inline]
 pub fn separates(byte: u8) -> bool {
     byte.is_ascii() && !byte.is_ascii_alphanumeric() && !matches!(byte, b'_' | b'.' | b'+' | b'-')
@@ -49,19 +51,20 @@ pub fn separates(byte: u8) -> bool {
 pub struct Number<'a> {
     pub text: &'a [u8],
     value: f64,
-    /// It is followed by a dot that may be its own (`5.`) or the sentence's, and is not in `text`.
-    pub loose_dot: bool,
+    /// Whether a dot follows `text`. It may belong to the number, as in `5.`, or end a sentence.
+    pub has_trailing_dot: bool,
 }
 
 impl<'a> Number<'a> {
-    /// The number that starts `text`, if any. Under `icpc` it must be a whole token.
+    /// Reads the number that starts `text`, if there is one. Under `icpc`, it must be a whole
+    /// token.
     #[inline(always)]
-    pub fn scan(text: &'a [u8], after: After, icpc: bool) -> Option<Self> {
+    pub fn scan(text: &'a [u8], after: Preceding, icpc: bool) -> Option<Self> {
         let may_start = match after {
-            After::Space => true,
-            After::Punctuation => !icpc,
-            After::Dot => !icpc && text.first() != Some(&b'.'),
-            After::Word | After::WordDot => false,
+            Preceding::Space => true,
+            Preceding::Punctuation => !icpc,
+            Preceding::Dot => !icpc && text.first() != Some(&b'.'),
+            Preceding::Word | Preceding::WordDot => false,
         };
         // This also keeps `nan` and `inf` from the parser, which would take them.
         let has_digits =
@@ -74,8 +77,8 @@ impl<'a> Number<'a> {
         if length > LONGEST {
             return None;
         }
-        let loose_dot = !icpc && text[length - 1] == b'.';
-        let (text, rest) = text.split_at(length - usize::from(loose_dot));
+        let has_trailing_dot = !icpc && text[length - 1] == b'.';
+        let (text, rest) = text.split_at(length - usize::from(has_trailing_dot));
         let ends = match rest {
             [] => true,
             [next, ..] if is_space(*next) => true,
@@ -83,10 +86,10 @@ impl<'a> Number<'a> {
             [b'.', beyond @ ..] => !starts_with_word(beyond),
             _ => !starts_with_word(rest),
         };
-        ends.then_some(Self { text, value, loose_dot })
+        ends.then_some(Self { text, value, has_trailing_dot })
     }
 
-    /// Whether `actual` is close enough to this, the expected number.
+    /// Returns whether `actual` is close enough to this, the expected number.
     #[inline(always)]
     pub fn admits(self, actual: Number, tolerance: Tolerance, icpc: bool) -> bool {
         let (e, a) = (self.value, actual.value);
@@ -105,8 +108,8 @@ impl<'a> Number<'a> {
         within(e, a, (e - a).abs(), tolerance)
     }
 
-    /// Whether one is the other rounded or cut to fewer decimals, or they differ by one in the
-    /// last of several decimals.
+    /// Returns whether one is the other rounded or cut to fewer decimals, or they differ by one in
+    /// the last of several decimals.
     pub fn differs_by_rounding(self, other: Number) -> bool {
         let (Some(a), Some(b)) = (self.fixed_point(), other.fixed_point()) else {
             return false;
@@ -127,35 +130,39 @@ impl<'a> Number<'a> {
         digits.iter().all(u8::is_ascii_digit).then_some(digits)
     }
 
-    /// How many decimals it has, and its value in units of the last one.
+    /// Returns how many decimals the number has, and its value in units of the last decimal.
     fn fixed_point(self) -> Option<(u32, i128)> {
-        // Longer ones could overflow when scaled.
+        // A longer number could overflow when it is scaled.
         let text = str::from_utf8(self.text).ok().filter(|text| text.len() <= 36)?;
         let (whole, decimals) = text.split_once('.').unwrap_or((text, ""));
         Some((decimals.len() as u32, [whole, decimals].concat().parse().ok()?))
     }
 }
 
-/// How many leading digits two decimals must share to be within a tolerance, whatever follows.
+/// How many leading digits two decimals must share to be within a tolerance, whatever digits
+/// follow. Numbers that share them need not be parsed.
 #[derive(Clone, Copy)]
-pub struct Enough {
+pub struct SharedDigits {
     decimals: usize,
     significant: usize,
 }
 
-impl Enough {
-    /// Past this many digits, `f64` could no longer tell, so such numbers are parsed as usual.
+impl SharedDigits {
+    /// An `f64` is not precise enough beyond this many digits, so numbers that need more are parsed
+    /// as usual.
     const MOST: usize = 12;
 
     pub fn of(tolerance: Tolerance) -> Self {
-        // One digit more than arithmetic asks for keeps every pair that passes clear of the bound.
+        // This asks for one digit more than is strictly needed, so that every pair that passes is
+        // well inside the bound.
         let digits = |bound: f64| {
             (0..Self::MOST).find(|&n| 10f64.powi(1 - n as i32) <= bound).unwrap_or(usize::MAX - 1)
         };
         Self { decimals: digits(tolerance.absolute), significant: digits(tolerance.relative) + 1 }
     }
 
-    /// If both texts start with such decimals and then the same white space, how long that is in each.
+    /// Checks that both texts start with decimals that share enough digits and are followed by the
+    /// same white space. If so, it returns how many bytes to skip in each.
     #[inline(always)]
     pub fn passes(self, e: &[u8], a: &[u8]) -> Option<(usize, usize)> {
         let (e, a) = (e.first_chunk::<48>()?, a.first_chunk::<48>()?);
@@ -177,14 +184,15 @@ impl Enough {
     }
 }
 
-/// How far a number may lie from an expected one of this size.
+/// Returns how far a number may lie from an expected number of this size.
 #[inline]
 pub fn bound(expected: f64, tolerance: Tolerance) -> f64 {
     tolerance.absolute.max(tolerance.relative * expected.abs())
 }
 
-/// Whether `distance`, between two finite numbers, is within the tolerance. The bound itself
-/// passes even where binary fractions put it a hair outside, as they do for 1.1 - 1.0 and 0.1.
+/// Returns whether `distance`, between two finite numbers, is within the tolerance. A distance
+/// equal to the bound passes, even if binary rounding puts it just outside, as it does for 1.1 -
+/// 1.0 and a bound of 0.1.
 #[inline]
 pub fn within(expected: f64, actual: f64, distance: f64, tolerance: Tolerance) -> bool {
     let bound = bound(expected, tolerance);
@@ -204,9 +212,9 @@ mod tests {
 
     #[test]
     fn shared_digits_settle_only_plain_close_decimals() {
-        let enough = Enough::of(Tolerance { absolute: 1e-3, relative: 1e-3 });
+        let shared_digits = SharedDigits::of(Tolerance { absolute: 1e-3, relative: 1e-3 });
         let passes = |e: &str, a: &str| {
-            enough
+            shared_digits
                 .passes(format!("{e}{FOLLOWING}").as_bytes(), format!("{a}{FOLLOWING}").as_bytes())
         };
         assert_eq!(
@@ -224,18 +232,32 @@ mod tests {
         }
     }
 
+    fn config() -> Config {
+        Config {
+            cases: 3000,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Config::default()
+        }
+    }
+
     proptest! {
-        #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(config())]
 
         #[test]
         fn what_shared_digits_pass_is_within_the_tolerance(
-            start in "-?[019]{1,7}\\.[09]{0,8}", ends in ["[09]{0,9}", "[09]{0,9}"], powers in [0..9i32, 0..9i32], icpc: bool,
+            start in "-?[019]{1,7}\\.[09]{0,8}",
+            ends in ["[09]{0,9}", "[09]{0,9}"],
+            powers in [0..9i32, 0..9i32],
+            icpc: bool,
         ) {
-            let [absolute, relative] = powers.map(|power| if power == 8 { 0.0 } else { 10f64.powi(-power) });
+            let to_bound = |power: i32| if power == 8 { 0.0 } else { 10f64.powi(-power) };
+            let [absolute, relative] = powers.map(to_bound);
             let tolerance = Tolerance { absolute, relative };
             let [e, a] = ends.map(|end| format!("{start}{end}{FOLLOWING}"));
-            if Enough::of(tolerance).passes(e.as_bytes(), a.as_bytes()).is_some() {
-                let [e, a] = [&e, &a].map(|text| Number::scan(text.as_bytes(), After::Space, icpc).unwrap());
+            if SharedDigits::of(tolerance).passes(e.as_bytes(), a.as_bytes()).is_some() {
+                let scan = |text| Number::scan(text, Preceding::Space, icpc).unwrap();
+                let [e, a] = [e.as_bytes(), a.as_bytes()].map(scan);
                 prop_assert!(e.admits(a, tolerance, icpc));
             }
         }

@@ -1,4 +1,4 @@
-//! The modes that look for something in the output: `contains` and `regex`.
+//! Implements the modes that look for something in the output: `contains` and `regex`.
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
@@ -6,12 +6,13 @@ use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 use bstr::ByteSlice;
 use regex::bytes::{Regex, RegexBuilder};
 
+use super::hint;
 use super::message::{excerpt, quote};
+use super::mismatch::{CompareError, Mismatch};
 use super::text::{self, fold_into, is_word};
-use super::{CompareError, Mismatch, hint};
 use crate::model::{Comparison, Folding, Hint, Mode, escape_line};
 
-/// The cache of compiled patterns starts again when it holds this many.
+/// The cache of compiled patterns is emptied when it holds this many.
 const MOST_PATTERNS: usize = 1024;
 
 pub fn is_search(mode: Mode) -> bool {
@@ -30,7 +31,9 @@ pub fn compare(
         Mode::Regex => {
             format!("nothing in the output matches the pattern {}", quote(pattern_of(expected), 0))
         }
-        _ => format!("the output does not contain {}", quote(&tidy(expected, Folding::None), 0)),
+        _ => {
+            format!("the output does not contain {}", quote(&normalise(expected, Folding::None), 0))
+        }
     };
     Ok(Some(Mismatch { message, diff: None, hint: explain(how, expected, actual) }))
 }
@@ -48,19 +51,19 @@ pub fn finds(how: &Comparison, expected: &[u8], actual: &[u8]) -> Result<bool, C
         if matches_anything(&regex) {
             return Err(CompareError::MatchesAnything(excerpt(pattern_of(expected), 0)));
         }
-        // `$` knows of CRLF by itself, but a newline written in the pattern does not.
+        // `$` handles CRLF by itself, but a newline written in the pattern does not.
         return Ok(regex.is_match(actual)
             || (actual.contains_str("\r\n") && regex.is_match(&actual.replace("\r\n", "\n"))));
     }
-    let needle = tidy(expected, how.folding);
+    let needle = normalise(expected, how.folding);
     if needle.is_empty() {
         return Err(CompareError::EmptyText);
     }
-    Ok(contains(&tidy(actual, how.folding), &needle))
+    Ok(contains(&normalise(actual, how.folding), &needle))
 }
 
-/// A pattern in multi-line mode. Compiling costs far more than a search of a small output, and
-/// every submission meets the same patterns, so they are kept.
+/// Compiles a pattern in multi-line mode. The result is cached, because compiling costs far more
+/// than searching a small output, and every submission is checked with the same patterns.
 pub fn compile(pattern: &[u8], folding: Folding) -> Result<Arc<Regex>, CompareError> {
     type Patterns = RwLock<HashMap<Vec<u8>, Arc<Regex>>>;
     static COMPILED: LazyLock<[Patterns; 2]> = LazyLock::new(Default::default);
@@ -74,15 +77,13 @@ pub fn compile(pattern: &[u8], folding: Folding) -> Result<Arc<Regex>, CompareEr
         pattern: excerpt(pattern, 0),
         reason: escape_line(reason),
     };
-    let regex = RegexBuilder::new(str::from_utf8(pattern).map_err(|_| bad("it is not UTF-8"))?)
-        .multi_line(true)
-        .crlf(true)
-        .case_insensitive(ignore_case)
-        .build()
-        // The lines before the last only draw the pattern.
-        .map_err(|error| {
-            bad(error.to_string().lines().last().unwrap_or("").trim_start_matches("error: "))
-        })?;
+    let source = str::from_utf8(pattern).map_err(|_| bad("it is not UTF-8"))?;
+    let built =
+        RegexBuilder::new(source).multi_line(true).crlf(true).case_insensitive(ignore_case).build();
+    let regex = built.map_err(|error| {
+        // The crate gives the reason on its last line. The lines before it only draw the pattern.
+        bad(error.to_string().lines().last().unwrap_or("").trim_start_matches("error: "))
+    })?;
     let regex = Arc::new(regex);
     let mut compiled = compiled.write().unwrap_or_else(PoisonError::into_inner);
     if compiled.len() >= MOST_PATTERNS {
@@ -103,15 +104,15 @@ fn matches_anything(regex: &Regex) -> bool {
     regex.is_match(b"") && !ANCHORS.iter().any(|anchor| regex.as_str().contains(anchor))
 }
 
-/// The text without what `contains` ignores.
-fn tidy(output: &[u8], folding: Folding) -> Vec<u8> {
-    let mut tidy = Vec::with_capacity(output.len() + 1);
+/// Removes from the text what `contains` ignores.
+fn normalise(output: &[u8], folding: Folding) -> Vec<u8> {
+    let mut normalised = Vec::with_capacity(output.len() + 1);
     for line in text::lines(output) {
-        fold_into(&mut tidy, line, folding);
-        tidy.push(b'\n');
+        fold_into(&mut normalised, line, folding);
+        normalised.push(b'\n');
     }
-    tidy.pop();
-    tidy
+    normalised.pop();
+    normalised
 }
 
 fn contains(haystack: &[u8], needle: &[u8]) -> bool {
@@ -126,8 +127,8 @@ fn contains(haystack: &[u8], needle: &[u8]) -> bool {
         || occurrences(&haystack[first..], needle).any(|at| stands_alone(first + at))
 }
 
-/// Every start of `needle`, overlapping ones too, by Knuth, Morris and Pratt. Searching afresh
-/// after each rejected one would be quadratic on a long run of digits.
+/// Finds every start of `needle`, including overlapping ones, with the Knuth-Morris-Pratt
+/// algorithm. A new search after each rejected match would be quadratic on a long run of digits.
 fn occurrences(haystack: &[u8], needle: &[u8]) -> impl Iterator<Item = usize> {
     let extend = |borders: &[usize], mut matched: usize, byte: u8| {
         while matched > 0 && needle.get(matched) != Some(&byte) {
@@ -146,7 +147,7 @@ fn occurrences(haystack: &[u8], needle: &[u8]) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Whether the number that starts `found` really starts in `before`.
+/// Returns whether the number that starts `found` really starts in `before`.
 fn joins_on_the_left(before: &[u8], found: &[u8]) -> bool {
     let ends_word = |text| bstr::decode_last_utf8(text).0.is_some_and(is_word);
     match (before, found) {
@@ -155,7 +156,8 @@ fn joins_on_the_left(before: &[u8], found: &[u8]) -> bool {
             [.., b'0'..=b'9', b'.' | b'e' | b'E'] | [.., b'0'..=b'9', b'e' | b'E', b'+' | b'-'] => {
                 true
             }
-            // A dot after a word or among others is no decimal point, and 3-5 holds no -5.
+            // A dot after a word or after another dot is not a decimal point. The dash in `3-5` is
+            // not a minus sign.
             [rest @ .., b'.'] => !ends_word(rest) && !rest.ends_with(b"."),
             [rest @ .., b'-'] => !rest.last().is_some_and(u8::is_ascii_digit),
             _ => false,
@@ -164,7 +166,7 @@ fn joins_on_the_left(before: &[u8], found: &[u8]) -> bool {
     }
 }
 
-/// Whether the number that ends `found` really goes on in `after`.
+/// Returns whether the number that ends `found` really goes on in `after`.
 fn joins_on_the_right(found: &[u8], after: &[u8]) -> bool {
     matches!(
         (found, after),
@@ -178,7 +180,7 @@ fn explain(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
     if let Some(hint) = hint::no_output(actual) {
         return Some(hint);
     }
-    if expected.len().max(actual.len()) > hint::LARGEST {
+    if expected.len().max(actual.len()) > hint::LARGEST_OUTPUT {
         return None;
     }
     if finds(&hint::ignoring_case(how), expected, actual).ok()? {

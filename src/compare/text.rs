@@ -1,12 +1,20 @@
-//! What counts as a space, a word and the same letter, in bytes that need not be UTF-8.
+//! Defines spaces, words and letter case, for bytes that need not be UTF-8.
 
+use std::io::{self, Read};
 use std::ops::Range;
 
 use bstr::ByteSlice;
 
 use crate::model::Folding;
 
-/// The six bytes that separate tokens. Unlike `u8::is_ascii_whitespace`, it has the vertical tab.
+pub fn read_all(reader: &mut impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Returns whether this is one of the six bytes that separate tokens. Unlike
+/// `u8::is_ascii_whitespace`, it includes the vertical tab.
 #[inline]
 pub fn is_space(byte: u8) -> bool {
     const SPACES: [bool; 256] = {
@@ -21,13 +29,13 @@ pub fn is_space(byte: u8) -> bool {
     SPACES[usize::from(byte)]
 }
 
-/// The bytes that do not count at the end of a line.
+/// Returns whether this byte is ignored at the end of a line.
 #[inline]
 pub fn is_padding(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r')
 }
 
-/// The bytes that do not count at the end of an output.
+/// Returns whether this byte is ignored at the end of an output.
 pub fn is_final_padding(byte: u8) -> bool {
     byte == b'\n' || is_padding(byte)
 }
@@ -40,7 +48,7 @@ pub fn trim_end(text: &[u8], drop: impl Fn(u8) -> bool) -> &[u8] {
     &text[..text.iter().rposition(|&byte| !drop(byte)).map_or(0, |last| last + 1)]
 }
 
-/// The lines of `text`, without their padding and without the final blank ones.
+/// Returns the lines of `text`, without their padding and without the final blank ones.
 pub fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     trim_end(text, is_final_padding).lines().map(|line| trim_end(line, is_padding))
 }
@@ -49,7 +57,8 @@ pub fn tokens(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|&byte| is_space(byte)).filter(|token| !token.is_empty())
 }
 
-/// The first character and its length. A byte that is not UTF-8 stands alone, as `None`.
+/// Returns the first character and its length. A byte that is not UTF-8 gives `None` and a length
+/// of 1.
 #[inline]
 pub fn first_char(text: &[u8]) -> (Option<char>, usize) {
     match text.first() {
@@ -72,13 +81,14 @@ pub fn starts_with_word(text: &[u8]) -> bool {
     first_char(text).0.is_some_and(is_word)
 }
 
-/// The start of the character that holds the byte at `index`.
+/// Returns the start of the character that holds the byte at `index`.
 pub fn char_start(text: &[u8], index: usize) -> usize {
     let continues = |at: usize| text.get(at).is_some_and(|byte| byte & 0xc0 == 0x80);
     (index.saturating_sub(3)..=index).rev().find(|&at| !continues(at)).unwrap_or(index)
 }
 
-/// One letter for all the cases of `c`. It is never two, so `ß` is not `SS`.
+/// Maps the upper and lower case of a letter to the same character. The result is always one
+/// character, so `ß` does not match `SS`.
 #[inline]
 pub fn fold_char(c: char, folding: Folding) -> char {
     fn only(mut chars: impl ExactSizeIterator<Item = char>) -> Option<char> {
@@ -88,7 +98,7 @@ pub fn fold_char(c: char, folding: Folding) -> char {
         Folding::None => c,
         // The dotless ı is a letter of its own, though its capital is I.
         Folding::Unicode if !c.is_ascii() && c != 'ı' => {
-            // Going by way of the capital joins the two small forms of sigma.
+            // Converting to upper case first makes the two lower-case forms of sigma equal.
             let upper = only(c.to_uppercase()).unwrap_or(c);
             only(upper.to_lowercase()).unwrap_or(upper)
         }
@@ -96,7 +106,7 @@ pub fn fold_char(c: char, folding: Folding) -> char {
     }
 }
 
-/// Appends `text` to `out`, folded.
+/// Appends `text` to `out`, with its letter case folded.
 pub fn fold_into(out: &mut Vec<u8>, text: &[u8], folding: Folding) {
     if folding == Folding::None {
         return out.extend_from_slice(text);
@@ -109,13 +119,13 @@ pub fn fold_into(out: &mut Vec<u8>, text: &[u8], folding: Folding) {
     }
 }
 
-/// The bits in which the first eight bytes differ, if both texts have that many.
+/// Returns the bits in which the first eight bytes differ, if both texts have that many.
 #[inline]
 pub fn differing_bits(a: &[u8], b: &[u8]) -> Option<u64> {
     Some(u64::from_le_bytes(*a.first_chunk()?) ^ u64::from_le_bytes(*b.first_chunk()?))
 }
 
-/// How many bytes the two texts share at their start.
+/// Returns how many bytes the two texts share at their start.
 #[inline]
 pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     const BLOCK: usize = 1024;
@@ -125,7 +135,7 @@ pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
             return same + bits.trailing_zeros() as usize / 8;
         }
         same += 8;
-        // Texts that have agreed this far are worth a call to `memcmp`.
+        // Texts that have agreed this far probably agree much further, where `memcmp` is faster.
         if same == 64 {
             let blocks = a[same..].chunks_exact(BLOCK).zip(b[same..].chunks_exact(BLOCK));
             same += BLOCK * blocks.take_while(|(a, b)| a == b).count();
@@ -138,12 +148,12 @@ pub fn count_newlines(text: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', text).count() as u64
 }
 
-/// The offset `count` characters on from `from`, or the end of the text.
+/// Returns the offset that is `count` characters after `from`, or the end of the text.
 pub fn forward(text: &[u8], from: usize, count: usize) -> usize {
     (0..count.min(text.len() - from)).fold(from, |at, _| at + first_char(&text[at..]).1)
 }
 
-/// The part of `text` to show: at most `width` characters, with `focus` among them.
+/// Returns the part of `text` to show: at most `width` characters, which include `focus`.
 pub fn clip(text: &[u8], focus: usize, width: usize) -> Range<usize> {
     if forward(text, 0, width) == text.len() {
         return 0..text.len();

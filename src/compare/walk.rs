@@ -1,12 +1,14 @@
-//! The verdict for `lines`, `tokens` and `exact`: one linear pass to the first difference.
+//! Decides the verdict for `lines`, `tokens` and `exact`, in one linear pass to the first
+//! difference.
 //!
-//! [`Walk::step`] holds all the rules, and passes one character, number or run of spaces at a
-//! time. Between steps, a sprint passes whatever plainly agrees, at the speed of `memcmp`.
+//! [`Walk::step`] holds all the rules, and consumes one character, number or run of spaces at a
+//! time. Between steps, the `skip_` methods are fast paths that skip whatever clearly agrees, at
+//! the speed of `memcmp`.
 
 use std::io::{self, Read};
 
 use super::cursor::{Buffered, Cursor, InMemory};
-use super::number::{self, After, Enough, Number};
+use super::number::{self, Number, Preceding, SharedDigits};
 use super::text::{
     common_prefix, differing_bits, first_char, fold_char, is_final_padding, is_padding, is_space,
 };
@@ -16,33 +18,33 @@ const LONGEST_CHAR: usize = 4;
 
 /// A place in one output.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct Position {
     pub offset: u64,
-    /// From 1.
+    /// Lines are counted from 1.
     pub line: u64,
 }
 
-/// Where each output stands when they first disagree.
+/// Returns the position in each output at which they first disagree.
 pub fn first_difference(
     how: &Comparison,
     expected: &mut dyn Read,
     actual: &mut dyn Read,
-) -> io::Result<Option<(Place, Place)>> {
+) -> io::Result<Option<(Position, Position)>> {
     let (expected, actual) = (Buffered::new(expected), Buffered::new(actual));
-    let mut walk = Walk::new(how, expected, actual, tolerating(how));
-    walk.enough = how.tolerance.map(Enough::of);
+    let mut walk = Walk::new(how, expected, actual, number_matcher(how));
+    walk.shared_digits = how.tolerance.map(SharedDigits::of);
     Ok(walk.run()?.map(|(e, a)| {
         (
-            Place { offset: e, line: walk.expected.line() },
-            Place { offset: a, line: walk.actual.line() },
+            Position { offset: e, line: walk.expected.line() },
+            Position { offset: a, line: walk.actual.line() },
         )
     }))
 }
 
-/// The offsets at which two texts in memory first disagree.
+/// Returns the offsets at which two texts in memory first disagree.
 pub fn difference(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<(usize, usize)> {
     let (expected, actual) = (InMemory::new(expected), InMemory::new(actual));
-    let Ok(found) = Walk::new(how, expected, actual, tolerating(how)).run();
+    let Ok(found) = Walk::new(how, expected, actual, number_matcher(how)).run();
     found.map(|(e, a)| (e as usize, a as usize))
 }
 
@@ -50,7 +52,8 @@ pub fn agree(how: &Comparison, expected: &[u8], actual: &[u8]) -> bool {
     difference(how, expected, actual).is_none()
 }
 
-/// As [`agree`], with `admits` in place of the tolerance for numbers that are written differently.
+/// Works like [`agree`], but `admits` replaces the tolerance for numbers that are written
+/// differently.
 pub fn agree_by(
     how: &Comparison,
     expected: &[u8],
@@ -62,7 +65,12 @@ pub fn agree_by(
     found.is_none()
 }
 
-fn tolerating(how: &Comparison) -> Option<impl Fn(Number, Number) -> bool + use<>> {
+/// Returns a copy of `how` with another mode.
+pub fn in_mode(how: &Comparison, mode: Mode) -> Comparison {
+    Comparison { mode, ..how.clone() }
+}
+
+fn number_matcher(how: &Comparison) -> Option<impl Fn(Number, Number) -> bool + use<>> {
     let (tolerance, icpc) = (how.tolerance?, how.icpc);
     Some(move |expected: Number, actual: Number| expected.admits(actual, tolerance, icpc))
 }
@@ -70,7 +78,7 @@ fn tolerating(how: &Comparison) -> Option<impl Fn(Number, Number) -> bool + use<
 enum Step {
     Agreed,
     Finished,
-    /// The offsets of the difference. Each lies on the line where its cursor now stands.
+    /// Holds the offsets of the difference. Each is on the line where its cursor now is.
     Differed(u64, u64),
 }
 
@@ -78,17 +86,17 @@ struct Walk<C, F> {
     mode: Mode,
     folding: Folding,
     icpc: bool,
-    /// Judges a pair of numbers. Without it, digits are text like any other.
+    /// Decides whether two numbers match. Without it, digits are compared like any other text.
     admits: Option<F>,
-    /// Spares most numbers in a long output from being parsed.
-    enough: Option<Enough>,
+    /// This lets most numbers in a long output be accepted without being parsed.
+    shared_digits: Option<SharedDigits>,
     expected: C,
     actual: C,
     /// One state serves both outputs, since they have agreed so far.
-    after: After,
-    /// How far the last sprint looked in the expected output. Where it could not keep all that it
-    /// saw, looking again after every step would be quadratic.
-    looked_to: u64,
+    after: Preceding,
+    /// The offset in the expected output up to which the fast path last looked. It cannot always
+    /// skip all that it looked at, and looking there again after every step would be quadratic.
+    scanned_to: u64,
 }
 
 impl<C: Cursor, F: FnMut(Number, Number) -> bool> Walk<C, F> {
@@ -99,21 +107,21 @@ impl<C: Cursor, F: FnMut(Number, Number) -> bool> Walk<C, F> {
             folding,
             icpc,
             admits,
-            enough: None,
+            shared_digits: None,
             expected,
             actual,
-            after: After::Space,
-            looked_to: 0,
+            after: Preceding::Space,
+            scanned_to: 0,
         }
     }
 
     fn run(&mut self) -> Result<Option<(u64, u64)>, C::Error> {
         loop {
             if self.admits.is_some() {
-                self.sprint_between_numbers()?;
-                self.sprint_through_numbers()?;
+                self.skip_text_between_numbers()?;
+                self.skip_close_numbers()?;
             } else {
-                self.sprint_through_text()?;
+                self.skip_equal_text()?;
             }
             match self.step()? {
                 Step::Agreed => {}
@@ -124,49 +132,50 @@ impl<C: Cursor, F: FnMut(Number, Number) -> bool> Walk<C, F> {
     }
 
     #[inline]
-    fn sprint_through_text(&mut self) -> Result<(), C::Error> {
-        let (e, a) = (self.expected.ahead(1)?, self.actual.ahead(1)?);
+    fn skip_equal_text(&mut self) -> Result<(), C::Error> {
+        let (e, a) = (self.expected.peek(1)?, self.actual.peek(1)?);
         let same = common_prefix(e, a);
         let (i, j) = match self.mode {
-            Mode::Tokens => pass_tokens(e, a, same, self.folding),
+            Mode::Tokens => skip_equal_tokens(e, a, same, self.folding),
             _ => (same, same),
         };
-        // A step must see a character whole, and the last one passed may be only its first half.
+        // A step must see a whole character, so this backs up if the last one may have been split.
         let tail = e[..i].iter().rev().take(LONGEST_CHAR - 1).take_while(|byte| !byte.is_ascii());
         let split = tail.enumerate().find(|&(_, &byte)| byte >= 0xc0).map_or(0, |(n, _)| n + 1);
         if let Some(&last) = e[..i - split].last() {
-            self.after = if is_space(last) { After::Space } else { After::Word };
+            self.after = if is_space(last) { Preceding::Space } else { Preceding::Word };
         }
         self.advance(i - split, j - split);
         Ok(())
     }
 
-    /// Passes identical text, but stops short of anything that may be the start of a number.
+    /// Skips identical text, but stops before anything that may be the start of a number.
     #[inline]
-    fn sprint_between_numbers(&mut self) -> Result<(), C::Error> {
+    fn skip_text_between_numbers(&mut self) -> Result<(), C::Error> {
         let offset = self.expected.offset();
-        if offset < self.looked_to {
+        if offset < self.scanned_to {
             return Ok(());
         }
-        let (e, a) = (self.expected.ahead(1)?, self.actual.ahead(1)?);
+        let (e, a) = (self.expected.peek(1)?, self.actual.peek(1)?);
         let same = common_prefix(e, a);
-        self.looked_to = offset + same as u64;
+        self.scanned_to = offset + same as u64;
         if let Some(last) = e[..same].iter().rposition(|&byte| number::separates(byte)) {
-            self.after = if is_space(e[last]) { After::Space } else { After::Punctuation };
+            self.after = if is_space(e[last]) { Preceding::Space } else { Preceding::Punctuation };
             self.advance(last + 1, last + 1);
         }
         Ok(())
     }
 
-    /// Passes plain decimals whose leading digits alone show them to be within the tolerance.
+    /// Skips plain decimals whose leading digits alone show that they are within the tolerance.
     #[inline]
-    fn sprint_through_numbers(&mut self) -> Result<(), C::Error> {
-        let Some(enough) = self.enough.filter(|_| self.after == After::Space) else {
+    fn skip_close_numbers(&mut self) -> Result<(), C::Error> {
+        let Some(shared_digits) = self.shared_digits.filter(|_| self.after == Preceding::Space)
+        else {
             return Ok(());
         };
-        let (e, a) = (self.expected.ahead(1)?, self.actual.ahead(1)?);
+        let (e, a) = (self.expected.peek(1)?, self.actual.peek(1)?);
         let (mut i, mut j) = (0, 0);
-        while let Some((m, n)) = enough.passes(&e[i..], &a[j..]) {
+        while let Some((m, n)) = shared_digits.passes(&e[i..], &a[j..]) {
             (i, j) = (i + m, j + n);
         }
         self.advance(i, j);
@@ -176,18 +185,20 @@ impl<C: Cursor, F: FnMut(Number, Number) -> bool> Walk<C, F> {
     #[inline]
     fn step(&mut self) -> Result<Step, C::Error> {
         let least = if self.admits.is_some() { number::LOOKAHEAD } else { LONGEST_CHAR };
-        let (e, a) = (self.expected.ahead(least)?, self.actual.ahead(least)?);
+        let (e, a) = (self.expected.peek(least)?, self.actual.peek(least)?);
         let (x, y) = (e.first().copied(), a.first().copied());
         let (x_ends, y_ends) = (x.is_none_or(is_space), y.is_none_or(is_space));
         if x_ends || y_ends {
             return match self.mode {
                 _ if x.is_none() && y.is_none() => Ok(Step::Finished),
-                Mode::Tokens if self.after == After::Space || (x_ends && y_ends) => self.pass_gap(),
+                Mode::Tokens if self.after == Preceding::Space || (x_ends && y_ends) => {
+                    self.step_over_space()
+                }
                 _ if x == y => {
-                    self.after = After::Space;
+                    self.after = Preceding::Space;
                     Ok(self.advance(1, 1))
                 }
-                Mode::Lines => self.pass_line_end(),
+                Mode::Lines => self.step_over_line_end(),
                 _ => Ok(self.differed()),
             };
         }
@@ -198,14 +209,14 @@ impl<C: Cursor, F: FnMut(Number, Number) -> bool> Walk<C, F> {
             match numbers {
                 (None, None) => {}
                 (Some(m), Some(n)) if admits(m, n) || same_text(m, n, self.folding) => {
-                    // A dot that only one side has can only be the number's own, as in `5.`
+                    // A dot that only one side has must belong to the number, as in `5.`
                     let (mut i, mut j) = (m.text.len(), n.text.len());
-                    if m.loose_dot && a.get(j) != Some(&b'.') {
+                    if m.has_trailing_dot && a.get(j) != Some(&b'.') {
                         i += 1;
-                    } else if n.loose_dot && e.get(i) != Some(&b'.') {
+                    } else if n.has_trailing_dot && e.get(i) != Some(&b'.') {
                         j += 1;
                     }
-                    self.after = After::Word;
+                    self.after = Preceding::Word;
                     return Ok(self.advance(i, j));
                 }
                 _ => return Ok(self.differed()),
@@ -227,24 +238,25 @@ impl<C: Cursor, F: FnMut(Number, Number) -> bool> Walk<C, F> {
         Ok(self.advance(i, j))
     }
 
-    /// Between tokens, any white space matches any other.
+    /// Skips the white space between two tokens, where any white space matches any other.
     #[inline]
-    fn pass_gap(&mut self) -> Result<Step, C::Error> {
-        self.after = After::Space;
+    fn step_over_space(&mut self) -> Result<Step, C::Error> {
+        self.after = Preceding::Space;
         let (x, y) = (self.expected.skip_while(is_space)?, self.actual.skip_while(is_space)?);
         Ok(if x.is_some() == y.is_some() { Step::Agreed } else { self.differed() })
     }
 
-    /// Two lines that have parted still agree if only padding is left on both.
-    fn pass_line_end(&mut self) -> Result<Step, C::Error> {
-        let parted = self.differed();
-        self.after = After::Space;
+    /// Handles two lines that differ from here on. They still agree if only padding is left on
+    /// both.
+    fn step_over_line_end(&mut self) -> Result<Step, C::Error> {
+        let difference_here = self.differed();
+        self.after = Preceding::Space;
         let longer =
             match (self.expected.skip_while(is_padding)?, self.actual.skip_while(is_padding)?) {
                 (Some(b'\n'), Some(b'\n')) => return Ok(self.advance(1, 1)),
                 (Some(b'\n') | None, None) => &mut self.expected,
                 (None, Some(b'\n')) => &mut self.actual,
-                _ => return Ok(parted),
+                _ => return Ok(difference_here),
             };
         Ok(match longer.skip_while(is_final_padding)? {
             None => Step::Finished,
@@ -269,9 +281,10 @@ fn same_text(m: Number, n: Number, folding: Folding) -> bool {
     m.text == n.text || (folding != Folding::None && m.text.eq_ignore_ascii_case(n.text))
 }
 
-/// Goes on from `same` identical bytes, through tokens that agree whatever their spacing. It may
-/// stop anywhere, but only where both texts are past the same part of a token, or both past space.
-fn pass_tokens(e: &[u8], a: &[u8], same: usize, folding: Folding) -> (usize, usize) {
+/// Skips `same` identical bytes, and then tokens that agree apart from their spacing. It may stop
+/// early, but only where both texts are past the same part of a token, or both are past white
+/// space.
+fn skip_equal_tokens(e: &[u8], a: &[u8], same: usize, folding: Folding) -> (usize, usize) {
     let (mut i, mut j) = (same, same);
     while let Some(bits) = differing_bits(&e[i..], &a[j..]) {
         if bits == 0 {

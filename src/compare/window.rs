@@ -1,4 +1,5 @@
-//! Reading back a bounded stretch of each output around the first difference, as numbered lines.
+//! Reads a bounded part of each output around the first difference, and splits it into numbered
+//! lines.
 
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
@@ -6,13 +7,14 @@ use std::ops::Range;
 use super::text::{
     char_start, count_newlines, is_blank, is_final_padding, is_padding, is_space, trim_end,
 };
-use super::walk::{self, Place};
+use super::walk::{self, Position};
 use crate::model::{Comparison, Mode};
 
-/// How many bytes are read on each side of the difference.
-const REACH: u64 = 16 * 1024;
+/// This many bytes are read on each side of the difference.
+const BYTES_EACH_SIDE: u64 = 16 * 1024;
 
-/// How many lines are kept on each side of it: enough to find where the outputs meet again.
+/// This many lines are kept before and after the difference, which is enough to find where the
+/// outputs agree again.
 const LINES_BEFORE: usize = 12;
 const LINES_AFTER: usize = 48;
 
@@ -42,39 +44,40 @@ pub struct Window {
     /// Where the difference lies in `bytes`.
     at: usize,
     mode: Mode,
-    pub place: Place,
+    pub position: Position,
     /// The size of the whole output.
     pub size: u64,
 }
 
-/// As much of a line as the window holds and the mode cares for.
+/// The part of a line that is inside the window and that matters in the comparison's mode.
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
     pub number: u64,
     pub text: &'a [u8],
-    /// `\n`, `\r\n` or nothing. Always nothing unless the mode is `exact`.
+    /// This is `\n`, `\r\n` or empty. It is always empty unless the mode is `exact`.
     pub ending: &'a [u8],
-    /// Where in `text` the first difference lies, if on this line.
+    /// The offset in `text` of the first difference, if that is on this line.
     pub focus: Option<usize>,
     pub cut_before: bool,
     pub cut_after: bool,
 }
 
-/// The lines of a window, and what is known of those beyond it.
+/// The lines of a window.
 pub struct Lines<'a> {
     pub list: Vec<Line<'a>>,
-    /// Whether the output goes on past the last one.
+    /// Whether the output continues after the last of these lines.
     pub more: bool,
 }
 
 impl Window {
-    fn read(reader: &mut (impl Read + Seek), place: Place, mode: Mode) -> io::Result<Self> {
+    fn read(reader: &mut (impl Read + Seek), position: Position, mode: Mode) -> io::Result<Self> {
         let size = reader.seek(SeekFrom::End(0))?;
-        let start = reader.seek(SeekFrom::Start(place.offset.saturating_sub(REACH)))?;
-        let end = size.clamp(place.offset, place.offset + REACH);
+        let start =
+            reader.seek(SeekFrom::Start(position.offset.saturating_sub(BYTES_EACH_SIDE)))?;
+        let end = size.clamp(position.offset, position.offset + BYTES_EACH_SIDE);
         let mut bytes = vec![0; (end - start) as usize];
         reader.read_exact(&mut bytes)?;
-        Ok(Self { bytes, at: (place.offset - start) as usize, mode, place, size })
+        Ok(Self { bytes, at: (position.offset - start) as usize, mode, position, size })
     }
 
     pub fn before(&self) -> &[u8] {
@@ -86,29 +89,29 @@ impl Window {
     }
 
     pub fn reaches_start(&self) -> bool {
-        self.place.offset == self.at as u64
+        self.position.offset == self.at as u64
     }
 
     pub fn reaches_end(&self) -> bool {
-        self.place.offset + self.after().len() as u64 == self.size
+        self.position.offset + self.after().len() as u64 == self.size
     }
 
-    /// Whether nothing but white space is left of the output.
+    /// Returns whether nothing but white space is left of the output.
     pub fn rest_is_blank(&self) -> bool {
         self.reaches_end() && is_blank(self.after())
     }
 
-    /// Whether nothing that counts is left of the output.
+    /// Returns whether the rest of the output is only what the mode ignores.
     pub fn has_ended(&self) -> bool {
         self.reaches_end() && self.significant_end() <= self.at
     }
 
-    /// Whether the difference comes before any text on its line.
+    /// Returns whether the difference comes before any text on its line.
     pub fn starts_line(&self) -> bool {
         is_blank(&self.bytes[self.line_start(self.at)..self.at])
     }
 
-    /// Whether the output stops here, with not so much as a space on this line.
+    /// Returns whether the output ends here, without even a space on this line.
     pub fn has_no_line(&self) -> bool {
         self.after().is_empty() && self.before().last().is_none_or(|&byte| byte == b'\n')
     }
@@ -117,19 +120,19 @@ impl Window {
         self.before().last().is_none_or(|&byte| is_space(byte))
     }
 
-    /// The line that holds the difference.
+    /// Returns the line that holds the difference.
     pub fn focused_line(&self) -> Line<'_> {
-        self.line(self.line_start(self.at)..self.line_end(self.at), self.place.line)
+        self.line(self.line_start(self.at)..self.line_end(self.at), self.position.line)
     }
 
     pub fn lines(&self) -> Lines<'_> {
         let end = if self.reaches_end() { self.significant_end() } else { self.bytes.len() };
-        // Counting back from the last text, not from the end, passes any final blank lines.
+        // Counting back from the last text, rather than from the end, skips any final blank lines.
         let mut start = self.line_start(self.at.min(end));
         for _ in 0..LINES_BEFORE {
             start = self.line_start(start.saturating_sub(1));
         }
-        let mut number = self.place.line - count_newlines(&self.bytes[start..self.at]);
+        let mut number = self.position.line - count_newlines(&self.bytes[start..self.at]);
         let mut list = Vec::new();
         while start < end && list.len() < LINES_BEFORE + LINES_AFTER {
             let range = start..self.line_end(start);
@@ -158,7 +161,7 @@ impl Window {
         memchr::memrchr(b'\n', &self.bytes[..index]).map_or(0, |newline| newline + 1)
     }
 
-    /// Just past the newline.
+    /// Returns the offset just past the newline that ends the line at `index`.
     fn line_end(&self, index: usize) -> usize {
         memchr::memchr(b'\n', &self.bytes[index..]).map_or(self.bytes.len(), |n| index + n + 1)
     }
@@ -176,7 +179,7 @@ impl Window {
             (Mode::Tokens, _) => (trim_end(whole, is_space), &[][..]),
             _ => (trim_end(unended.unwrap_or(whole), is_padding), &[][..]),
         };
-        let focus = (number == self.place.line)
+        let focus = (number == self.position.line)
             .then(|| char_start(text, (self.at - range.start).min(text.len())));
         let cut_before = range.start == 0 && !self.reaches_start();
         Line { number, text, ending, focus, cut_before, cut_after }

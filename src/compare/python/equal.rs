@@ -1,4 +1,4 @@
-//! Equality of two values when numbers need only be close.
+//! Decides whether two values are equal, when their numbers only need to be close.
 
 use std::cell::Cell;
 use std::collections::VecDeque;
@@ -8,8 +8,8 @@ use crate::model::Tolerance;
 
 pub struct Equality {
     tolerance: Option<Tolerance>,
-    /// How many more wrong partners may be tried for the items of sets and dicts. It keeps a
-    /// hostile value from costing quadratic time.
+    /// How many more failed matches may be tried between the items of sets and dicts. The limit
+    /// keeps a hostile value from costing quadratic time.
     tries: Cell<usize>,
 }
 
@@ -29,15 +29,16 @@ impl Equality {
                 e.len() == a.len() && e.iter().zip(a).all(|(e, a)| self.holds(e, a))
             }
             (Kind::Set(e), Kind::Set(a)) | (Kind::Dict(e), Kind::Dict(a)) => {
-                e.len() == a.len() && self.pair_off(e, a)
+                e.len() == a.len() && self.match_items(e, a)
             }
             (e, a) => e == a,
         }
     }
 
-    /// Gives each expected item a partner of its own. Both sides are sorted, so the first one free
-    /// is nearly always it; but a small error can put `(1.0, 'b')` before `(1.0000001, 'a')`.
-    fn pair_off(&self, expected: &[Value], actual: &[Value]) -> bool {
+    /// Matches each expected item with a different actual item. Both sides are sorted, so the first
+    /// free item is nearly always the match. But a small error can change the order, as when
+    /// `(1.0, 'b')` sorts before `(1.0000001, 'a')`.
+    fn match_items(&self, expected: &[Value], actual: &[Value]) -> bool {
         let mut free: VecDeque<&Value> = actual.iter().collect();
         let mut pairs: Vec<(&Value, &Value)> = Vec::with_capacity(expected.len());
         for item in expected {
@@ -45,7 +46,8 @@ impl Equality {
                 pairs.push((item, partner));
                 continue;
             }
-            // An earlier item may have taken this one's only partner, and may do with another.
+            // An earlier item may have taken the only match for this one, and may be able to use
+            // another.
             let swapped = pairs.iter_mut().rev().find_map(|(earlier, taken)| {
                 if !self.try_partner(item, taken)? {
                     return None;
@@ -66,7 +68,7 @@ impl Equality {
         free.remove(index)
     }
 
-    /// `None` once the tries are spent.
+    /// Returns whether the two match, or `None` if no tries are left.
     fn try_partner(&self, item: &Value, candidate: &Value) -> Option<bool> {
         if self.tries.get() == 0 {
             return None;

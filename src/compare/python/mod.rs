@@ -1,4 +1,4 @@
-//! Comparing what a Python function returned with a literal, by value and without running Python.
+//! Compares what a Python function returned with a literal, by value and without running Python.
 
 mod equal;
 mod number;
@@ -9,17 +9,18 @@ mod tests;
 mod value;
 
 use super::message::excerpt;
+use super::mismatch::{CompareError, Mismatch};
 use super::text::common_prefix;
-use super::{CompareError, Mismatch};
 use crate::model::Comparison;
 use equal::Equality;
 use value::{Kind, Value};
 
 /// Values written in no more bytes than this are shown whole.
-const SHORT: usize = 48;
+const LONGEST_SHOWN_WHOLE: usize = 48;
 
-/// Holds the literal `actual`, which is untrusted, against `expected`, as Python's `==` would.
-/// The one departure is that `nan` matches `nan`: otherwise nobody could pass a case that expects it.
+/// Compares the untrusted literal `actual` with `expected`, as Python's `==` would. The one
+/// difference is that `nan` matches `nan`, since otherwise nobody could pass a case that expects
+/// it.
 pub fn compare_values(
     how: &Comparison,
     expected: &str,
@@ -37,7 +38,7 @@ pub fn compare_values(
             }
             describe(&equality, (expected, &wanted), (actual, &got))
         }
-        None => contrast(expected, actual),
+        None => expected_but_got(expected, actual),
     };
     Ok(Some(Mismatch { message, diff: None, hint: None }))
 }
@@ -52,24 +53,26 @@ fn parse_expected(text: &str) -> Result<Value, CompareError> {
         .map_err(|reason| CompareError::BadLiteral { text: excerpt(text.as_bytes(), 0), reason })
 }
 
-/// Spends on `text` no more than a value equal to `expected` could need.
+/// Parses `text`, unless it is larger than any value equal to `expected` could be.
 fn parse_actual(text: &str, expected: &str) -> Option<Value> {
-    // The worst honest ratio is that of `1e308` to the same integer written out.
+    // A correct answer is longest, relative to the expected text, when it writes `1e308` out as an
+    // integer.
     if text.len() > 100 * expected.len() + (64 << 10) {
         return None;
     }
     let words = expected.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
     let longest = words.map(str::len).max().unwrap_or(0);
-    // A digit holds four bits at most, and a float 1024.
+    // A digit holds at most 4 bits, and the integer part of a float at most 1024.
     parse::literal(text, 4 * longest + 2048).ok()
 }
 
-/// Narrows long values down to the part that differs, which could otherwise lie beyond the excerpt.
+/// Describes the difference. Long values are narrowed down to the part that differs, which could
+/// otherwise lie beyond the excerpt.
 fn describe(equality: &Equality, expected: (&str, &Value), actual: (&str, &Value)) -> String {
     let ((e_text, mut e), (a_text, mut a)) = (expected, actual);
     let mut path = String::new();
     let mut sizes = String::new();
-    while e.span.len().max(a.span.len()) > SHORT {
+    while e.span.len().max(a.span.len()) > LONGEST_SHOWN_WHOLE {
         let ((Kind::List(x), Kind::List(y))
         | (Kind::Tuple(x), Kind::Tuple(y))
         | (Kind::Set(x), Kind::Set(y))
@@ -96,14 +99,14 @@ fn describe(equality: &Equality, expected: (&str, &Value), actual: (&str, &Value
             _ => break,
         }
     }
-    let contrast = contrast(&e_text[e.span.clone()], &a_text[a.span.clone()]);
+    let summary = expected_but_got(&e_text[e.span.clone()], &a_text[a.span.clone()]);
     match path.as_str() {
-        "" => format!("{contrast}{sizes}"),
-        _ => format!("at {}: {contrast}{sizes}", excerpt(path.as_bytes(), 0)),
+        "" => format!("{summary}{sizes}"),
+        _ => format!("at {}: {summary}{sizes}", excerpt(path.as_bytes(), 0)),
     }
 }
 
-fn contrast(expected: &str, actual: &str) -> String {
+fn expected_but_got(expected: &str, actual: &str) -> String {
     let (expected, actual) = (expected.as_bytes(), actual.as_bytes());
     let same = common_prefix(expected, actual);
     let got = if actual.is_empty() { "nothing".to_owned() } else { excerpt(actual, same) };

@@ -1,5 +1,5 @@
-//! Python's numbers as one type, so that `True`, `1`, `1.0` and `1+0j` are equal, and integers of
-//! any size stay exact.
+//! Represents all of Python's numbers with one type, so that `True`, `1`, `1.0` and `1+0j` are
+//! equal, and integers of any size stay exact.
 
 use std::cmp::Ordering;
 use std::fmt::Write;
@@ -13,7 +13,7 @@ const MALFORMED: &str = "a number is malformed";
 pub struct Numeric {
     real: f64,
     imaginary: f64,
-    /// The decimal digits of an integer that `real` only comes near.
+    /// The exact decimal digits of an integer that `real` can only approximate.
     digits: Option<Box<str>>,
     boolean: bool,
 }
@@ -23,8 +23,8 @@ impl Numeric {
         Self { real: f64::from(value), boolean: true, ..Self::default() }
     }
 
-    /// Reads one unsigned number. One in another base is refused beyond `most_digits`, since
-    /// converting it takes quadratic time.
+    /// Reads one unsigned number. A number in a base other than ten may have at most `most_digits`
+    /// digits, because converting it takes quadratic time.
     pub fn parse(word: &str, most_digits: usize) -> Result<Self, &'static str> {
         let radix = match word.as_bytes() {
             [b'0', b'x' | b'X', ..] => 16,
@@ -59,7 +59,7 @@ impl Numeric {
         }
     }
 
-    /// As Python's `float` reads a string.
+    /// Reads a string as Python's `float` does.
     pub fn float(text: &str) -> Result<Self, &'static str> {
         Ok(Self { real: text.parse().map_err(|_| MALFORMED)?, ..Self::default() })
     }
@@ -74,12 +74,12 @@ impl Numeric {
         Self { real: -self.real, imaginary: -self.imaginary, ..self }
     }
 
-    /// The sum of this real number and an imaginary one, which is how a complex one is written.
+    /// Adds an imaginary number to this real one, which is how a complex number is written.
     pub fn with_imaginary(self, other: &Self) -> Self {
         Self { real: self.real, imaginary: other.imaginary, ..Self::default() }
     }
 
-    /// Whether `actual` is close enough to this, the expected number.
+    /// Returns whether `actual` is close enough to this, the expected number.
     pub fn admits(&self, actual: &Self, tolerance: Tolerance) -> bool {
         if self == actual {
             return true;
@@ -87,9 +87,9 @@ impl Numeric {
         let size = |number: &Self| number.real.hypot(number.imaginary);
         let (e, a) = (size(self), size(actual));
         // Unequal numbers this large are at least 1 apart, even where their floats are the same.
-        let blurred =
+        let floats_too_coarse =
             (self.digits.is_some() || actual.digits.is_some()) && bound(e, tolerance) < 1.0;
-        if self.boolean || actual.boolean || blurred || !e.is_finite() || !a.is_finite() {
+        if self.boolean || actual.boolean || floats_too_coarse || !e.is_finite() || !a.is_finite() {
             return false;
         }
         within(e, a, (self.real - actual.real).hypot(self.imaginary - actual.imaginary), tolerance)
@@ -98,7 +98,7 @@ impl Numeric {
 
 impl Ord for Numeric {
     fn cmp(&self, other: &Self) -> Ordering {
-        // Both zeros are equal, and so is every nan.
+        // The two zeros are equal to each other, and so are all nans.
         let order = |a: f64, b: f64| a.partial_cmp(&b).unwrap_or(a.is_nan().cmp(&b.is_nan()));
         order(self.real, other.real)
             .then(order(self.imaginary, other.imaginary))
@@ -123,7 +123,8 @@ impl Eq for Numeric {}
 /// `digits` must be valid in `radix`, and must not start with 0.
 fn to_decimal(digits: &str, radix: u32) -> String {
     const LIMB: u64 = 1_000_000_000;
-    // Least significant first. Seven digits at a time keep the products within 64 bits.
+    // The least significant limb is first. Taking seven digits at a time keeps the products within
+    // 64 bits.
     let mut limbs: Vec<u64> = Vec::new();
     for chunk in digits.as_bytes().chunks(7) {
         let scale = u64::from(radix).pow(chunk.len() as u32);

@@ -1,18 +1,20 @@
-//! Reading a Python literal: what `ast.literal_eval` takes, and what `repr` writes for the same types.
+//! Parses a Python literal: whatever `ast.literal_eval` accepts, and whatever `repr` writes for the
+//! same types.
 
 use super::number::Numeric;
 use super::string;
 use super::value::{Kind, Value};
 
-/// Python's own parser stops here too. It bounds every later recursion over the value.
+/// Python's own parser has the same limit on nesting. It also bounds every later recursion over the
+/// value.
 const DEEPEST: usize = 200;
 
 const UNCLOSED: &str = "a comma or a closing bracket is missing";
 
 type Parsed<T> = Result<T, &'static str>;
 
-/// The value that is the whole of `source`, or the reason why there is none.
-/// Integers in other bases than ten may have `most_digits` digits.
+/// Parses all of `source` as one value, or returns the reason why it is not one. Integers in bases
+/// other than ten may have at most `most_digits` digits.
 pub fn literal(source: &str, most_digits: usize) -> Parsed<Value> {
     let mut parser = Parser { source, at: 0, depth: 0, most_digits };
     let mut value = parser.value()?;
@@ -37,7 +39,7 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    /// What is left, past any white space and comments.
+    /// Skips white space and comments, and returns the rest of the source.
     fn rest(&mut self) -> &'a str {
         let mut rest = self.source[self.at..].trim_ascii_start();
         while rest.starts_with('#') {
@@ -81,7 +83,8 @@ impl<'a> Parser<'a> {
         Ok(Value { kind, span: start..end })
     }
 
-    /// Adds to `items` up to the closing bracket. If it has any, the last one was just read.
+    /// Adds to `items` up to the closing bracket. If `items` is not empty, its last item must have
+    /// just been read.
     fn items(&mut self, mut items: Vec<Value>, close: &str) -> Parsed<Vec<Value>> {
         while self.has_item(items.is_empty(), close)? {
             items.push(self.value()?);
@@ -89,7 +92,8 @@ impl<'a> Parser<'a> {
         Ok(items)
     }
 
-    /// Passes the comma before the next item, or else the closing bracket.
+    /// Consumes the comma before the next item, or the closing bracket. Returns whether an item
+    /// follows.
     fn has_item(&mut self, first: bool, close: &str) -> Parsed<bool> {
         if !first && !self.eat(",") {
             return self.expect(close, UNCLOSED).map(|()| false);
@@ -119,7 +123,7 @@ impl<'a> Parser<'a> {
             self.expect(":", "a key has no colon after it")?;
             entries.push((key, self.value()?));
         }
-        entries.iter().try_for_each(|(key, _)| hashable(key))?;
+        entries.iter().try_for_each(|(key, _)| require_hashable(key))?;
         Ok(Kind::dict(entries))
     }
 
@@ -153,7 +157,7 @@ impl<'a> Parser<'a> {
         Ok(Kind::Number(Box::new(number)))
     }
 
-    /// Literals that stand side by side are one.
+    /// Reads adjacent string literals, and joins them as Python does.
     fn strings(&mut self) -> Parsed<Option<Kind>> {
         let Some(mut all) = string::literal(self.rest())? else {
             return Ok(None);
@@ -180,7 +184,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// A number, and whether it was written as an imaginary one.
+    /// Reads a number with its sign. Also returns whether it was written as an imaginary number.
     fn signed(&mut self) -> Parsed<(Numeric, bool)> {
         let negative = !self.eat("+") && self.eat("-");
         let word = self.word();
@@ -196,7 +200,7 @@ impl<'a> Parser<'a> {
         Ok((if negative { number.negated() } else { number }, word.ends_with(['j', 'J'])))
     }
 
-    /// A name or an unsigned number.
+    /// Reads a name or an unsigned number.
     fn word(&mut self) -> &'a str {
         let rest = self.rest();
         let hexadecimal = rest.starts_with("0x") || rest.starts_with("0X");
@@ -223,14 +227,14 @@ impl<'a> Parser<'a> {
 }
 
 fn set(items: Vec<Value>) -> Parsed<Kind> {
-    items.iter().try_for_each(hashable)?;
+    items.iter().try_for_each(require_hashable)?;
     Ok(Kind::set(items))
 }
 
-fn hashable(value: &Value) -> Parsed<()> {
+fn require_hashable(value: &Value) -> Parsed<()> {
     match &value.kind {
         Kind::List(_) | Kind::Dict(_) => Err("a list or a dict cannot be a key or be in a set"),
-        Kind::Tuple(items) => items.iter().try_for_each(hashable),
+        Kind::Tuple(items) => items.iter().try_for_each(require_hashable),
         _ => Ok(()),
     }
 }

@@ -1,4 +1,4 @@
-//! Reading one string or bytes literal, with its prefix, quotes and escapes.
+//! Parses one string or bytes literal, with its prefix, quotes and escapes.
 
 use std::str::Chars;
 
@@ -11,7 +11,8 @@ pub struct Literal {
     pub length: usize,
 }
 
-/// The literal that starts `source`, or `None` if something else does.
+/// Parses the literal that starts `source`, or returns `None` if `source` starts with something
+/// else.
 pub fn literal(source: &str) -> Result<Option<Literal>, &'static str> {
     let Some(start) = source.bytes().take(3).position(|byte| matches!(byte, b'\'' | b'"')) else {
         return Ok(None);
@@ -41,7 +42,7 @@ pub fn literal(source: &str) -> Result<Option<Literal>, &'static str> {
     Ok(Some(Literal { is_bytes, points, length }))
 }
 
-/// The next character, with any line ending read as `\n`.
+/// Reads the next character. Any line ending is read as `\n`.
 fn next(chars: &mut Chars, is_bytes: bool) -> Result<char, &'static str> {
     match chars.next().ok_or(UNCLOSED)? {
         '\r' => {

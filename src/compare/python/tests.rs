@@ -1,4 +1,5 @@
-//! Literals are equal exactly when Python says so, and no text from the sandbox does harm.
+//! Tests that literals are equal exactly when Python says so, and that no text from the sandbox
+//! does harm.
 
 use proptest::prelude::*;
 

@@ -1,4 +1,4 @@
-//! Python's values, in a form where `==` is Python's and sorting brings equal ones together.
+//! Python's values, in a form where `==` works as in Python and sorting puts equal values together.
 
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -9,7 +9,7 @@ use crate::model::Folding;
 
 pub struct Value {
     pub kind: Kind,
-    /// Where it was written. This takes no part in comparing.
+    /// Where the value is in the source. Comparisons ignore this.
     pub span: Range<usize>,
 }
 
@@ -17,14 +17,15 @@ pub struct Value {
 pub enum Kind {
     None,
     Number(Box<Numeric>),
-    /// Code points, since a Python string may hold lone surrogates.
+    /// A string is stored as code points, because it may hold lone surrogates.
     Str(Vec<u32>),
     Bytes(Vec<u32>),
     List(Vec<Value>),
     Tuple(Vec<Value>),
-    /// Sorted. A `frozenset` equals the `set` of the same items, so it is one too.
+    /// The items are sorted. A `frozenset` is stored as a set too, because it equals the `set` of
+    /// the same items.
     Set(Vec<Value>),
-    /// Sorted tuples of a key and its value.
+    /// The entries are sorted, and each is a tuple of a key and its value.
     Dict(Vec<Value>),
 }
 
@@ -36,7 +37,8 @@ impl Kind {
     }
 
     pub fn dict(mut entries: Vec<(Value, Value)>) -> Self {
-        // The last entry for a key wins: reversed, a stable sort puts it first, where it is kept.
+        // The last entry for a key wins. After reversing, the stable sort puts that entry first,
+        // and `dedup_by` keeps the first.
         entries.reverse();
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         entries.dedup_by(|a, b| a.0 == b.0);
@@ -56,7 +58,8 @@ impl Value {
         }
     }
 
-    /// Folds every string. Items that become equal all stay, so `{'a', 'A'}` still has two.
+    /// Folds the letter case of every string. Items that become equal are all kept, so `{'a', 'A'}`
+    /// still has two.
     pub fn fold(&mut self, folding: Folding) {
         match &mut self.kind {
             _ if folding == Folding::None => {}

@@ -1,4 +1,4 @@
-//! What the message and the diff show.
+//! Tests what the message and the diff show.
 
 use std::io::Cursor;
 
@@ -6,7 +6,8 @@ use super::{folded, mismatch, near, plain};
 use crate::model::Comparison;
 use crate::model::Mode::{Exact, Lines, Tokens};
 
-/// Each row as `expected actual text`, with emphasis in brackets; then `...` if there is more.
+/// Draws each row as `expected actual text`, with emphasis in brackets. A last row of `...` means
+/// that there is more.
 fn drawn(how: &Comparison, expected: &str, actual: &str) -> Vec<String> {
     let diff = mismatch(how, expected, actual).unwrap().diff.unwrap();
     let number = |line: Option<u64>| line.map_or("-".to_owned(), |line| line.to_string());

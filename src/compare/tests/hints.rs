@@ -1,4 +1,4 @@
-//! Each hint fires where its cause is certain, and nowhere else.
+//! Tests that each hint is given where its cause is certain, and nowhere else.
 
 use super::{mismatch, near, plain};
 use crate::model::Comparison;

@@ -1,4 +1,4 @@
-//! What the tests of comparing share.
+//! Helpers that the tests of comparison share.
 
 mod diffs;
 mod hints;

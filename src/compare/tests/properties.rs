@@ -35,7 +35,7 @@ fn oracle(how: &Comparison, expected: &str, actual: &str) -> bool {
     e == a && numbers_e.iter().zip(numbers_a).all(|(e, a)| (e - a).abs() <= TOLERANCE)
 }
 
-/// The text with all that does not count taken out, and with its numbers set aside.
+/// Returns the text without what the comparison ignores, and its numbers separately.
 fn skeleton(how: &Comparison, text: &str) -> (String, Vec<f64>) {
     static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\w.+-]+").unwrap());
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\S+").unwrap());
@@ -78,11 +78,11 @@ fn comparisons() -> impl Strategy<Value = Comparison> {
     })
 }
 
-/// Two texts made of the same kinds of piece, so that they often agree, or nearly.
+/// Returns two texts made of the same kinds of piece, so that they often agree, or nearly.
 fn pairs(kinds: &'static [&'static [&'static str]]) -> impl Strategy<Value = (String, String)> {
     let piece = select(kinds).prop_flat_map(|kind| (select(kind), select(kind), 0..4));
     prop::collection::vec(piece, 0..16).prop_map(|pieces| {
-        pieces.into_iter().map(|(e, a, dice)| (e, if dice == 0 { a } else { e })).unzip()
+        pieces.into_iter().map(|(e, a, roll)| (e, if roll == 0 { a } else { e })).unzip()
     })
 }
 
@@ -98,7 +98,7 @@ const PIECES: &[&[&str]] = &[
     &[",", "€"],
 ];
 
-/// Pieces that the oracle cannot read, where numbers and text run into each other.
+/// The oracle cannot read these pieces, in which numbers and text run into each other.
 const TANGLE: &[&[&str]] = &[
     &["1", "1.", "1.0", "-1", ".", "-", "e", "1e+", ""],
     &[" ", "\n", "\n\n", "\r", "\r\n", ""],
@@ -114,7 +114,7 @@ proptest! {
         how in comparisons(),
         (expected, actual) in pairs(PIECES),
         chunks in (1..40usize, 1..40usize),
-        // Enough copies make the buffer grow and slide under the view ahead.
+        // With enough copies, the buffer has to grow and to move its contents during a lookahead.
         copies in prop_oneof![30 => Just(1usize), 1 => 100..400usize],
     ) {
         let repeat = |text: String| vec![text; copies].join(" ");
@@ -141,7 +141,9 @@ proptest! {
                 let text = row.pieces.concat();
                 prop_assert!(!text.contains('\n') && escape_controls(text.as_bytes()) == text);
                 if let (Some(e), Some(a)) = (row.expected, row.actual) {
-                    let line = |text: &str, n| text.split('\n').nth(n as usize - 1).unwrap().to_owned();
+                    let line = |text: &str, n| {
+                        text.split('\n').nth(n as usize - 1).unwrap().to_owned()
+                    };
                     prop_assert_eq!(mismatch(&how, line(&expected, e), line(&actual, a)), None);
                 }
             }
@@ -156,7 +158,8 @@ proptest! {
         shared in prop::collection::vec(any::<u8>(), 0..200),
     ) {
         let whole = |end: &[u8]| [&shared[..], b"x", end].concat();
-        prop_assert_eq!(mismatch(&how, whole(&expected), whole(&actual)).is_none(), expected == actual);
+        let agrees = mismatch(&how, whole(&expected), whole(&actual)).is_none();
+        prop_assert_eq!(agrees, expected == actual);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! What `contains`, `regex` and `extract` accept, and which checks are refused.
+//! Tests what `contains`, `regex` and `extract` accept, and which checks are refused.
 
 use super::{accepts, folded, mismatch, near, plain, rejects};
 use crate::compare::validate;

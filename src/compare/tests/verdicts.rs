@@ -1,4 +1,4 @@
-//! What `lines`, `tokens` and `exact` accept.
+//! Tests what `lines`, `tokens` and `exact` accept.
 
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
