@@ -1,4 +1,4 @@
-//! Reading a problem's input so that every complaint names its line.
+//! Reads a problem's input so that every error names its line.
 
 use std::ops::RangeInclusive;
 
@@ -18,7 +18,7 @@ impl InputError {
     }
 }
 
-/// A short, escaped, quoted piece of untrusted text.
+/// Quotes and escapes the start of an untrusted text.
 pub fn quote(text: impl AsRef<[u8]>) -> String {
     const SHOWN: usize = 32;
     let text = text.as_ref();
@@ -27,7 +27,7 @@ pub fn quote(text: impl AsRef<[u8]>) -> String {
     format!("\"{piece}\"{more}")
 }
 
-/// "1 row", "2 rows".
+/// Formats a count with its noun, as in "1 row" or "2 rows".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
@@ -40,7 +40,7 @@ fn utf8(input: &[u8]) -> Result<&str, InputError> {
     })
 }
 
-/// The input's text, without a BOM or final blank lines.
+/// Returns the input's text, without a BOM or final blank lines.
 pub fn decode(input: &[u8]) -> Result<&str, InputError> {
     let text = utf8(input)?;
     Ok(text.strip_prefix(BOM).unwrap_or(text).trim_ascii_end())
@@ -48,9 +48,9 @@ pub fn decode(input: &[u8]) -> Result<&str, InputError> {
 
 /// Refuses the stray characters that the solvers forgive.
 ///
-/// A counterexample is shrunk for as long as it validates, and must not end up blaming a student
-/// for a blank line that the statement never allowed.
-pub fn require_tidy(input: &[u8]) -> Result<(), InputError> {
+/// A counterexample is shrunk for as long as it stays valid. Without this check, it could end up
+/// blaming a student for a blank line that the statement never allowed.
+pub fn reject_stray_characters(input: &[u8]) -> Result<(), InputError> {
     for (line, number) in utf8(input)?.split_terminator('\n').zip(1..) {
         let (found, expected) = if line.starts_with(BOM) {
             ("found a byte order mark", "plain ASCII")
@@ -79,7 +79,8 @@ impl<'a> Lines<'a> {
         Ok(Self { rest: decode(input)?.lines(), taken: 0 })
     }
 
-    /// The next line, which must exist; `expected` says what belongs on it.
+    /// Returns the next line, or an error if there is none. `expected` says what belongs on the
+    /// line.
     pub fn require(&mut self, expected: &str) -> Result<Line<'a>, InputError> {
         self.next().ok_or_else(|| InputError::new(self.taken + 1, "the input ends", expected))
     }
@@ -102,7 +103,7 @@ impl<'a> Iterator for Lines<'a> {
     }
 }
 
-/// What is still unread of one line, without trailing white space.
+/// The unread part of one line, without trailing white space.
 pub struct Line<'a> {
     number: usize,
     pub text: &'a str,
@@ -113,7 +114,7 @@ impl Line<'_> {
         InputError::new(self.number, found, expected)
     }
 
-    /// Complains of the unread text as a whole.
+    /// Returns an error that quotes all of the unread text.
     pub fn unexpected(&self, expected: &str) -> InputError {
         match self.text.trim_ascii_start() {
             "" => self.error("found nothing", expected),

@@ -1,47 +1,34 @@
 //! The table of problems whose solver, validator, generator and checker ship in the binary.
 
-mod dice;
 mod forms;
 mod golconda;
 mod input;
+mod judgement;
+mod rng;
 mod stretch;
 #[cfg(test)]
 mod tests;
 
 pub use input::InputError;
+pub use judgement::{CheckError, Judgement};
 
 /// The programs behind `builtin:NAME`.
 #[derive(Debug)]
 pub struct Builtin {
     pub name: &'static str,
-    /// Forgives what editors add to a file, and goes well past the statement's bounds.
+    /// Solves an input. It ignores the white space and the BOM that editors add, and accepts inputs
+    /// well beyond the statement's bounds.
     pub solve: fn(&[u8]) -> Result<String, InputError>,
-    /// Holds an input to the statement's bounds and layout, which are all a student must handle.
+    /// Checks that an input follows the statement's bounds and layout, since a student must handle
+    /// only such inputs.
     pub validate: fn(&[u8]) -> Result<(), InputError>,
-    /// Always gives a valid input, and the same one on every machine. `size` is 1 to 100.
+    /// Generates a valid input, which is the same on every machine. `size` is from 1 to 100.
     pub generate: fn(seed: u64, size: u32) -> String,
-    /// Present where more than one output is right.
+    /// The checker, for a problem that has more than one right output.
     pub check: Option<Check>,
 }
 
 type Check = fn(input: &[u8], output: &[u8], args: &[String]) -> Result<Judgement, CheckError>;
-
-/// What a checker made of an output.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Judgement {
-    Right,
-    /// Says what is wrong, in one short line that is safe to print.
-    Wrong(String),
-}
-
-/// A fault of the problem that left a checker unable to judge. No output can cause one.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum CheckError {
-    #[error("the case's input is bad: {0}")]
-    Input(InputError),
-    #[error("unknown checker argument {found:?}; expected {expected:?} or none")]
-    UnknownArgument { found: String, expected: &'static str },
-}
 
 pub const ALL: &[Builtin] = &[
     Builtin {

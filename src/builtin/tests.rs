@@ -1,4 +1,4 @@
-//! What every built-in problem promises, and helpers for each one's own tests.
+//! Tests that apply to every built-in problem, and helpers for each problem's own tests.
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -27,7 +27,7 @@ pub fn assert_refuses<T: std::fmt::Debug>(
     }
 }
 
-/// Splices: where, how many bytes to drop, and what to put there.
+/// A list of edits. Each has a position, a number of bytes to remove, and the bytes to insert.
 pub type Damage = Vec<(Index, usize, &'static [u8])>;
 
 pub fn damage() -> impl Strategy<Value = Damage> {
@@ -77,7 +77,7 @@ fn finds_problems_by_their_exact_name() {
     assert!(find("Forms").is_none());
 }
 
-/// A seed names an input in reports, so a generator may change only on purpose.
+/// Reports identify an input by its seed, so a generator's output must never change by accident.
 #[test]
 fn generated_inputs_are_pinned() {
     let fnv1a = |text: String| {

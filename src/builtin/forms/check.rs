@@ -7,12 +7,13 @@ use std::iter::Peekable;
 
 use bstr::ByteSlice;
 
-use super::{Hall, MAX_SOLVED_SIDE, Puzzle, TAKEN, digit, parse};
+use super::parse::parse;
+use super::puzzle::{Hall, MAX_SOLVED_SIDE, Puzzle, TAKEN, digit};
 use crate::builtin::input::{counted, quote};
-use crate::builtin::{CheckError, Judgement};
+use crate::builtin::judgement::{CheckError, Judgement};
 
 const NUMBERED: &str = "numbered";
-/// Past one digit, the original task does not say how to number.
+/// The original task does not say how to number rows and columns beyond one digit.
 const MAX_NUMBERED_SIDE: usize = 10;
 
 pub fn check(input: &[u8], output: &[u8], args: &[String]) -> Result<Judgement, CheckError> {
@@ -35,7 +36,7 @@ fn judge(puzzle: &Puzzle, output: &[u8], numbered: bool) -> Result<(), String> {
     let (body, count) = split_count(output);
     let mut lines = body.lines().map(<[u8]>::trim_ascii_end).peekable();
     let mut seen = HashMap::new();
-    // Held back, since a wrong placement matters more than the digits around a right one.
+    // A mistake in the numbering is reported last, because a wrong placement matters more.
     let mut numbering = Ok(());
     while lines.peek().is_some() {
         let number = seen.len() + 1;
@@ -61,9 +62,9 @@ fn judge(puzzle: &Puzzle, output: &[u8], numbered: bool) -> Result<(), String> {
     }
 }
 
-/// Sets the last line apart as the count, unless it is plainly part of a drawing.
+/// Splits off the last line as the count, unless it is clearly part of a drawing.
 ///
-/// Only its position tells a count from the column numbers of a further drawing.
+/// A count looks like the column numbers of another drawing, so only its position identifies it.
 fn split_count(output: &[u8]) -> (&[u8], Option<&[u8]>) {
     let (body, last) = output.split_at(output.rfind_byte(b'\n').map_or(0, |end| end + 1));
     if is_dashes(last) || last.find_byteset(b".*").is_some() {
@@ -73,7 +74,7 @@ fn split_count(output: &[u8]) -> (&[u8], Option<&[u8]>) {
     }
 }
 
-/// Every placement in `seen` is legal, so only a missing one can still be wrong.
+/// Checks that no placement is missing. Those in `seen` are already known to be legal.
 fn require_all(puzzle: &Puzzle, seen: &HashMap<usize, usize>) -> Result<(), String> {
     let all = puzzle.placements();
     let Some(&centre) = all.iter().find(|centre| !seen.contains_key(centre)) else {
@@ -88,11 +89,11 @@ fn require_all(puzzle: &Puzzle, seen: &HashMap<usize, usize>) -> Result<(), Stri
         "{missing} of {} {verb} missing; {which} has {} {}",
         counted(all.len(), "placement"),
         char::from(puzzle.people[0].name),
-        whereabouts(&puzzle.hall, centre),
+        describe_seat(&puzzle.hall, centre),
     ))
 }
 
-fn whereabouts(hall: &Hall, seat: usize) -> String {
+fn describe_seat(hall: &Hall, seat: usize) -> String {
     let (row, column) = hall.position(seat);
     format!("in row {row}, column {column}")
 }
@@ -112,7 +113,7 @@ fn is_header(line: &[u8]) -> bool {
     !line.is_empty() && split_label(line).1.is_empty()
 }
 
-/// One printed hall of the right size. Its faults are worded to follow "placement N".
+/// One printed hall of the right size. Its error messages are worded to follow "placement N".
 struct Drawing<'a> {
     headers: Vec<&'a [u8]>,
     labels: Vec<&'a [u8]>,
@@ -149,7 +150,7 @@ impl<'a> Drawing<'a> {
         }
     }
 
-    /// The central person's seat, if this is a legal placement.
+    /// Returns the central person's seat, if this is a legal placement.
     fn centre(&self, puzzle: &Puzzle) -> Result<usize, String> {
         let Puzzle { hall, people } = puzzle;
         let seats = self.seating(puzzle)?;
@@ -165,14 +166,15 @@ impl<'a> Drawing<'a> {
         Ok(seats[0])
     }
 
-    /// Each person's seat, if all sit once, on free seats, and nothing else has changed.
+    /// Returns each person's seat, if everyone has exactly one free seat and the rest of the hall
+    /// is unchanged.
     fn seating(&self, Puzzle { hall, people }: &Puzzle) -> Result<Vec<usize>, String> {
         let mut seats = vec![None; people.len()];
         for (seat, (&drawn, &was)) in self.seats.iter().zip(&hall.seats).enumerate() {
             if drawn == was {
                 continue;
             }
-            let place = || whereabouts(hall, seat);
+            let place = || describe_seat(hall, seat);
             let Some(index) = people.iter().position(|person| person.name == drawn) else {
                 let (drawn, was) = (quote([drawn]), quote([was]));
                 return Err(format!("has {drawn} {}, where the hall has {was}", place()));

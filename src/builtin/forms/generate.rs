@@ -1,8 +1,8 @@
 //! Makes random halls and groups, most of which have a placement.
 
 use super::parse::MAX_RULES;
-use super::{DIRECTIONS, FREE, Hall, MAX_SIDE, Person, Puzzle, TAKEN};
-use crate::builtin::dice::Dice;
+use super::puzzle::{DIRECTIONS, FREE, Hall, MAX_SIDE, Person, Puzzle, TAKEN};
+use crate::builtin::rng::Rng;
 
 /// Up to this size, an input can be worked out at a glance.
 const TINY_SIZE: usize = 10;
@@ -10,52 +10,53 @@ const TINY_SEATS: usize = 9;
 const TINY_RULES: usize = 3;
 
 pub fn generate(seed: u64, size: u32) -> String {
-    let mut dice = Dice::new(seed, size);
-    let mut hall = hall(&mut dice);
-    let most_rules = match dice.size() {
+    let mut rng = Rng::new(seed, size);
+    let mut hall = hall(&mut rng);
+    let most_rules = match rng.size() {
         ..=TINY_SIZE => TINY_RULES,
-        _ => dice.scaled(TINY_RULES, MAX_RULES),
+        _ => rng.scaled(TINY_RULES, MAX_RULES),
     };
-    let rules = dice.edgy(0, most_rules.min(hall.seats.len()));
-    let people = people(&mut dice, rules);
-    // Left to chance, a large group would hardly ever fit, and printing 0 would pass.
-    if dice.percent(75) {
-        make_room(&mut dice, &mut hall, &people);
+    let rules = rng.edge_biased(0, most_rules.min(hall.seats.len()));
+    let people = people(&mut rng, rules);
+    // A large group would hardly ever fit by chance, and then a program that always prints 0 would
+    // pass.
+    if rng.percent(75) {
+        free_one_placement(&mut rng, &mut hall, &people);
     }
     write(&Puzzle { hall, people })
 }
 
-fn hall(dice: &mut Dice) -> Hall {
+fn hall(rng: &mut Rng) -> Hall {
     let (mut width, mut height);
-    if dice.size() <= TINY_SIZE {
-        height = dice.pick(&[1, 2, 2, 2, 3]);
-        width = dice.edgy(height, TINY_SEATS / height);
+    if rng.size() <= TINY_SIZE {
+        height = rng.pick(&[1, 2, 2, 2, 3]);
+        width = rng.edge_biased(height, TINY_SEATS / height);
     } else {
-        let side = dice.scaled(2, MAX_SIDE);
-        (width, height) = (dice.edgy(1, side), dice.edgy(2, side));
+        let side = rng.scaled(2, MAX_SIDE);
+        (width, height) = (rng.edge_biased(1, side), rng.edge_biased(2, side));
     }
-    if dice.percent(50) {
+    if rng.percent(50) {
         (width, height) = (height, width);
     }
-    let crowding = dice.pick(&[0, 5, 15, 30, 60]);
+    let crowding = rng.pick(&[0, 5, 15, 30, 60]);
     let seats =
-        (0..width * height).map(|_| if dice.percent(crowding) { TAKEN } else { FREE }).collect();
+        (0..width * height).map(|_| if rng.percent(crowding) { TAKEN } else { FREE }).collect();
     Hall { width, height, seats }
 }
 
-fn people(dice: &mut Dice, rules: usize) -> Vec<Person> {
+fn people(rng: &mut Rng, rules: usize) -> Vec<Person> {
     let mut names = *b"ABLRCDEFGHIJKMNOPQSTUVWXYZ";
     // Half of the groups begin with the names that are also directions.
     let (confusing, plain) = names.split_at_mut(DIRECTIONS.len());
-    dice.shuffle(confusing);
-    dice.shuffle(plain);
-    if dice.percent(50) {
-        dice.shuffle(&mut names);
+    rng.shuffle(confusing);
+    rng.shuffle(plain);
+    if rng.percent(50) {
+        rng.shuffle(&mut names);
     }
     let mut people = vec![Person::central(names[0])];
     while people.len() <= rules {
-        let anchor = dice.between(0, people.len() - 1);
-        let direction = dice.pick(&DIRECTIONS);
+        let anchor = rng.between(0, people.len() - 1);
+        let direction = rng.pick(&DIRECTIONS);
         let offset = direction.beside(people[anchor].offset);
         if people.iter().all(|person| person.offset != offset) {
             people.push(Person {
@@ -69,9 +70,9 @@ fn people(dice: &mut Dice, rules: usize) -> Vec<Person> {
 }
 
 /// Frees the seats of one placement, if the walls allow any.
-fn make_room(dice: &mut Dice, hall: &mut Hall, people: &[Person]) {
+fn free_one_placement(rng: &mut Rng, hall: &mut Hall, people: &[Person]) {
     let mut centres: Vec<usize> = (0..hall.seats.len()).collect();
-    dice.shuffle(&mut centres);
+    rng.shuffle(&mut centres);
     let seats = centres.into_iter().find_map(|centre| {
         people
             .iter()

@@ -1,9 +1,9 @@
 //! Reads a hall and the rules that give a group its shape.
 
-use super::{DIRECTIONS, FREE, Hall, Person, Puzzle, TAKEN};
+use super::puzzle::{DIRECTIONS, FREE, Hall, Person, Puzzle, TAKEN};
 use crate::builtin::input::{InputError, Line, Lines, counted, quote};
 
-/// The alphabet has no names for more.
+/// Each person is named by a capital letter, so there cannot be more rules than this.
 pub const MAX_RULES: usize = 25;
 
 pub fn parse(input: &[u8], max_side: usize) -> Result<Puzzle, InputError> {
@@ -51,13 +51,13 @@ fn people(lines: &mut Lines) -> Result<Vec<Person>, InputError> {
     let mut people = vec![Person::central(name)];
     for number in 1..=rules {
         let line = lines.require(&format!("rule {number} of {rules}"))?;
-        people.push(newcomer(&line, &people)?);
+        people.push(parse_rule(&line, &people)?);
     }
     Ok(people)
 }
 
-/// The person whom a rule introduces.
-fn newcomer(line: &Line, people: &[Person]) -> Result<Person, InputError> {
+/// Parses a rule, and returns the person whom it introduces.
+fn parse_rule(line: &Line, people: &[Person]) -> Result<Person, InputError> {
     let &[name @ b'A'..=b'Z', letter, other @ b'A'..=b'Z'] = line.text.as_bytes() else {
         return Err(line.unexpected("a rule of three capital letters, such as XLY"));
     };

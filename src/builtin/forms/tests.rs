@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 
+use super::puzzle::{DASHES, Puzzle};
 use super::*;
 use crate::builtin::tests::{assert_refuses, config, damage, damaged, is_short_and_printable};
 use crate::builtin::{CheckError, Judgement};
@@ -17,7 +18,8 @@ fn empty_hall(width: usize, height: usize) -> String {
     format!("{width} {height}\n{rows}0\nA\n")
 }
 
-/// The checker's complaint, if any. A slash in `output` stands for a newline.
+/// Returns the checker's message, if it rejects the output. A slash in `output` stands for a
+/// newline.
 fn complaint(input: &str, output: &str, args: &[&str]) -> Option<String> {
     let args: Vec<String> = args.iter().map(ToString::to_string).collect();
     let output = output.replace('/', "\n");

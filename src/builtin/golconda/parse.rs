@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use serde::Deserializer;
 use serde::de::{DeserializeSeed, Error, MapAccess, Unexpected, Visitor};
 
-use super::{KEYS, Layer, Limits, MIN_OFTEN, Scene};
+use super::scene::{KEYS, Limits, MIN_OFTEN, MenLayer, Scene};
 use crate::builtin::input::{InputError, decode, quote};
 
 const OBJECT: &str = "one JSON object";
@@ -21,7 +21,7 @@ pub fn parse(input: &[u8], limits: &Limits) -> Result<Scene, InputError> {
     Ok(Scene {
         width: width as usize,
         height: height as usize,
-        layers: [0, 3, 6].map(|first| Layer {
+        layers: [0, 3, 6].map(|first| MenLayer {
             x: layers[first],
             y: layers[first + 1],
             often: layers[first + 2],
@@ -29,7 +29,8 @@ pub fn parse(input: &[u8], limits: &Limits) -> Result<Scene, InputError> {
     })
 }
 
-/// Rewords serde's "FOUND, expected THIS at line L column C" in the manner of the other problems.
+/// Rewords serde's "FOUND, expected THIS at line L column C" to match the errors of the other
+/// problems.
 fn explain(error: serde_json::Error) -> InputError {
     let text = error.to_string();
     let position = format!(" at line {} column {}", error.line(), error.column());
@@ -42,7 +43,8 @@ fn explain(error: serde_json::Error) -> InputError {
     }
 }
 
-/// serde's own message would quote the whole string, however long.
+/// Returns the error for a string in the wrong place. serde's own message would quote the whole
+/// string, however long it is.
 fn stray_string<E: Error>(text: &str, expected: &dyn serde::de::Expected) -> E {
     let found = format!("string {}", quote(text));
     E::invalid_type(Unexpected::Other(&found), expected)

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use proptest::prelude::*;
 
+use super::scene::KEYS;
 use super::*;
 use crate::builtin::tests::{assert_refuses, config};
 
@@ -22,7 +23,8 @@ const SAMPLES: [(&str, &str); 3] = [
     ),
 ];
 
-/// An input with key number N of `KEYS` on line N, and every value 2 unless changed.
+/// Returns an input with key number N of `KEYS` on line N. Every value is 2, unless `changes` has
+/// another.
 fn scene(changes: &[(&str, &str)]) -> String {
     let members = KEYS.map(|key| {
         let change = changes.iter().find(|change| change.0 == key);
@@ -94,12 +96,13 @@ fn solves_past_the_bounds_that_the_validator_holds() {
 
 #[test]
 fn the_largest_numbers_do_not_overflow() {
-    let huge = SOLVED.often.to_string();
+    let huge = SOLVER_LIMITS.often.to_string();
     let changes = ["1_men_x", "1_men_y", "1_men_often"].map(|key| (key, huge.as_str()));
     assert_eq!(solve(scene(&changes).as_bytes()).unwrap(), "  \n! ");
 }
 
-/// Asks of each cell which men stand on it, where the solver steps from man to man.
+/// Draws the picture by asking which men stand on each cell. The solver instead steps from man to
+/// man.
 fn picture_by_cell(input: &str) -> String {
     let values: HashMap<String, i64> = serde_json::from_str(input).unwrap();
     let man = |layer: u8, column: i64, row: i64| {

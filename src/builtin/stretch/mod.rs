@@ -1,34 +1,27 @@
 //! Stretch: lay a cycle of five pieces across a grid, one puzzle to a line.
 
 mod generate;
+mod limits;
 mod path;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeSet;
 
-use super::input::{InputError, Line, Lines, require_tidy};
+use super::input::{InputError, Line, Lines, reject_stray_characters};
 pub use generate::generate;
-use path::{Grid, Stuck};
-
-struct Limits {
-    rows: usize,
-    columns: usize,
-    puzzles: usize,
-}
-
-const STATED: Limits = Limits { rows: 30, columns: 60, puzzles: 50 };
-
-const SOLVED: Limits = Limits { rows: 1000, columns: 1000, puzzles: 10_000 };
+use limits::{Limits, SOLVER_LIMITS, STATEMENT_LIMITS};
+use path::{Grid, PathError};
 
 pub fn solve(input: &[u8]) -> Result<String, InputError> {
-    answer(input, &SOLVED)
+    answer(input, &SOLVER_LIMITS)
 }
 
-/// Only laying the pieces can show that a puzzle has one path.
+/// Validates by solving, because only laying the pieces can show that a puzzle has exactly one
+/// path.
 pub fn validate(input: &[u8]) -> Result<(), InputError> {
-    answer(input, &STATED)?;
-    require_tidy(input)
+    answer(input, &STATEMENT_LIMITS)?;
+    reject_stray_characters(input)
 }
 
 fn answer(input: &[u8], limits: &Limits) -> Result<String, InputError> {
@@ -41,7 +34,7 @@ fn answer(input: &[u8], limits: &Limits) -> Result<String, InputError> {
             return Err(line.error("found too many puzzles", &expected));
         }
         let grid = parse(&mut line, limits)?;
-        answer += &grid.path().map_err(|stuck| explain(&line, stuck))?;
+        answer += &grid.path().map_err(|error| explain(&line, error))?;
         answer.push('\n');
     }
     Ok(answer)
@@ -66,15 +59,15 @@ fn parse(line: &mut Line, limits: &Limits) -> Result<Grid, InputError> {
     Ok(Grid { rows, columns, start, blocked })
 }
 
-fn explain(line: &Line, stuck: Stuck) -> InputError {
-    match stuck {
-        Stuck::NoFit { placed } if placed.is_empty() => {
+fn explain(line: &Line, error: PathError) -> InputError {
+    match error {
+        PathError::NoFit { placed } if placed.is_empty() => {
             line.error("no piece fits on the starting cell", "a puzzle that has a path")
         }
-        Stuck::NoFit { placed } => {
+        PathError::NoFit { placed } => {
             line.error(&format!("no piece fits after {placed}"), "a puzzle that has a path")
         }
-        Stuck::TwoFits { letter, ways } => line.error(
+        PathError::TwoFits { letter, ways } => line.error(
             &format!("{letter} fits both on {:?} and on {:?}", ways[0], ways[1]),
             "no piece to fit in two ways",
         ),

@@ -1,8 +1,8 @@
 //! The rules for laying pieces across one grid.
 //!
-//! Pieces never flip, so a leftward path is no mirror image of a rightward one: it enters each
-//! piece by the other end. Working in depths, counted from the starting column, leaves that as
-//! the only difference between the two.
+//! Pieces are never flipped, so a leftward path is not a mirror image of a rightward one: it enters
+//! each piece at the other end. The code counts columns as depths from the starting column, so that
+//! this is the only difference between the two directions.
 
 use std::collections::BTreeSet;
 
@@ -15,7 +15,7 @@ pub struct Grid {
 }
 
 /// Why a grid is not a valid puzzle.
-pub enum Stuck {
+pub enum PathError {
     NoFit { placed: String },
     TwoFits { letter: char, ways: [Vec<usize>; 2] },
 }
@@ -23,7 +23,8 @@ pub enum Stuck {
 struct Piece {
     letter: char,
     width: usize,
-    /// Rows and columns, from one end to the other. The two ends are the circles.
+    /// The row and column of each tile, from one end of the piece to the other. The two ends are
+    /// the circles.
     tiles: &'static [(usize, usize)],
 }
 
@@ -49,8 +50,9 @@ struct Tile {
 }
 
 impl Grid {
-    /// The letters in the order placed. A placed piece is never taken back.
-    pub fn path(&self) -> Result<String, Stuck> {
+    /// Returns the letters of the pieces in the order that they are placed. A placed piece is never
+    /// taken back.
+    pub fn path(&self) -> Result<String, PathError> {
         // The start acts as a lone circle just outside the grid.
         let mut edge = vec![Tile { row: (self.start - 1) / self.columns, depth: 0, circle: true }];
         let mut placed = String::new();
@@ -60,13 +62,13 @@ impl Grid {
                 let mut ways = self.ways(piece, &edge);
                 Some((piece, ways.next()?, ways.next()))
             });
-            let Some((piece, mut tiles, rival)) = fitting else {
-                return Err(Stuck::NoFit { placed });
+            let Some((piece, mut tiles, second_way)) = fitting else {
+                return Err(PathError::NoFit { placed });
             };
-            if let Some(rival) = rival {
-                return Err(Stuck::TwoFits {
+            if let Some(second_way) = second_way {
+                return Err(PathError::TwoFits {
                     letter: piece.letter,
-                    ways: [tiles, rival]
+                    ways: [tiles, second_way]
                         .map(|way| way.iter().map(|tile| self.cell(tile)).collect()),
                 });
             }
@@ -77,9 +79,11 @@ impl Grid {
         Ok(placed)
     }
 
-    /// Every legal position of `piece` beyond `edge`, the previous piece's far column.
+    /// Returns every legal position of `piece` beyond `edge`, which is the previous piece's far
+    /// column.
     fn ways(&self, piece: &Piece, edge: &[Tile]) -> impl Iterator<Item = Vec<Tile>> {
-        // No piece is over three rows high, so none that starts higher or lower can touch.
+        // No piece is more than three rows high, so a piece that starts outside these rows cannot
+        // touch the edge.
         let highest = edge[0].row.saturating_sub(2);
         let lowest = edge[edge.len() - 1].row;
         (highest..=lowest)
@@ -87,7 +91,7 @@ impl Grid {
             .filter(|tiles| joins(edge, tiles) && self.allows(tiles))
     }
 
-    /// The tiles of `piece`, from the top down, in the columns just beyond `depth`.
+    /// Returns the tiles of `piece`, from the top down, in the columns just beyond `depth`.
     fn lay(&self, piece: &Piece, top: usize, depth: usize) -> Vec<Tile> {
         let tile = |(index, &(row, column)): (usize, &(usize, usize))| Tile {
             row: top + row,
@@ -122,7 +126,7 @@ impl Grid {
     }
 }
 
-/// Whether exactly one pair of tiles shares an edge, and both are circles.
+/// Returns whether exactly one pair of tiles shares an edge, and both are circles.
 fn joins(edge: &[Tile], tiles: &[Tile]) -> bool {
     let mut contacts = edge.iter().flat_map(|old| {
         tiles

@@ -64,7 +64,7 @@ fn solves_past_the_bounds_that_the_validator_holds() {
 
 const PICTURES: [&str; 5] = ["O#O", "O/#/O", "O./#O", "O#/.#/.O", "O#./.#O"];
 
-/// Row, column, and whether the tile is a circle.
+/// Each tile has a row, a column, and whether it is a circle.
 type Tiles = Vec<(i32, i32, bool)>;
 
 fn stamp(picture: &str, top: i32, left: i32) -> Tiles {

@@ -1,16 +1,17 @@
-//! Random choices that stay the same across machines and releases.
+//! Makes random choices that stay the same across machines and releases.
 //!
 //! Only ChaCha's raw stream is promised to be stable, so all sampling is done here.
 
 use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{Rng, SeedableRng};
+use rand_chacha::rand_core::{Rng as _, SeedableRng};
 
-pub struct Dice {
+/// A seeded source of random choices, which also knows the size of the input to generate.
+pub struct Rng {
     stream: ChaCha8Rng,
     size: usize,
 }
 
-impl Dice {
+impl Rng {
     pub fn new(seed: u64, size: u32) -> Self {
         let size = size.clamp(1, 100);
         // The size is part of the key, so that one seed at several sizes gives unrelated inputs.
@@ -20,23 +21,25 @@ impl Dice {
         Self { stream: ChaCha8Rng::from_seed(key), size: size as usize }
     }
 
-    /// From 1 to 100.
+    /// Returns the size of the input to generate, from 1 to 100.
     pub fn size(&self) -> usize {
         self.size
     }
 
-    /// A bound that grows evenly from `small` at size 1 to `large` at size 100.
+    /// Returns a bound that grows evenly from `small` at size 1 to `large` at size 100.
     pub fn scaled(&self, small: usize, large: usize) -> usize {
         small + (large - small) * (self.size - 1) / 99
     }
 
-    /// From `low` to `high` inclusive. Ranges are so short that the modulo's bias is negligible.
+    /// Returns a number from `low` to `high` inclusive. The ranges are so short that the bias of
+    /// the modulo is negligible.
     pub fn between(&mut self, low: usize, high: usize) -> usize {
         low + (self.stream.next_u64() % (high - low + 1) as u64) as usize
     }
 
-    /// Like `between`, but often at either end, where mistakes show.
-    pub fn edgy(&mut self, low: usize, high: usize) -> usize {
+    /// Works like [`Self::between`], but often returns `low` or `high`, because edge cases reveal
+    /// mistakes.
+    pub fn edge_biased(&mut self, low: usize, high: usize) -> usize {
         match self.between(0, 9) {
             0 => low,
             1 | 2 => high,
@@ -44,6 +47,7 @@ impl Dice {
         }
     }
 
+    /// Returns `true` with a probability of `chance` percent.
     pub fn percent(&mut self, chance: usize) -> bool {
         self.between(0, 99) < chance
     }
