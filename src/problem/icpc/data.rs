@@ -1,14 +1,14 @@
-//! A package's `data/` folder: its cases, and the settings that pass down to them.
+//! Loads a package's `data/` folder: its cases, and the settings that they inherit.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Rules;
 use super::programs::{entries, files};
-use super::scoring::{self, Node};
-use super::yaml::{Loaded, Refusal, Yaml};
+use super::rules::Rules;
+use super::scoring::{self, DataFolder};
+use super::yaml::{PackageError, PackageResult, Yaml};
 use crate::model::{
     Case, Comparison, Data, Folding, Mode, Problem, Settings, Tolerance, Tool, Trial, file_name,
     split_extension,
@@ -17,7 +17,7 @@ use crate::problem::{MOST_CASES, folder_name};
 
 const DEEPEST: usize = 16;
 
-/// What a folder or a case inherits.
+/// The settings that a folder or a case inherits from the folders above it.
 #[derive(Clone)]
 struct Inherited {
     settings: Arc<Settings>,
@@ -35,9 +35,14 @@ struct Walker<'a> {
 }
 
 /// Fills in the problem's cases and groups. Returns the data that tests its validators.
-pub fn load(problem: &mut Problem, settings: &Settings, rules: &Rules) -> Loaded<Vec<Trial>> {
+pub fn load(
+    problem: &mut Problem,
+    settings: &Settings,
+    rules: &Rules,
+) -> PackageResult<Vec<Trial>> {
     let data = problem.dir.join("data");
-    let package = problem.dir.canonicalize().map_err(|error| Refusal::new(&problem.dir, error))?;
+    let package =
+        problem.dir.canonicalize().map_err(|error| PackageError::new(&problem.dir, error))?;
     let mut walker = Walker {
         package,
         data: data.clone(),
@@ -47,7 +52,7 @@ pub fn load(problem: &mut Problem, settings: &Settings, rules: &Rules) -> Loaded
     };
     let mut yaml = configuration(&data)?;
     let settings = with_flags(settings, &rules.flags)
-        .map_err(|cause| Refusal::new(&problem.dir.join("problem.yaml"), cause))?;
+        .map_err(|cause| PackageError::new(&problem.dir.join("problem.yaml"), cause))?;
     let top = walker.inherit(
         &Inherited { settings, args: Vec::new(), validator_args: Vec::new(), hidden: true },
         &mut yaml,
@@ -70,28 +75,26 @@ pub fn load(problem: &mut Problem, settings: &Settings, rules: &Rules) -> Loaded
     let secret = walker.folder(&data.join("secret"), &top, 0)?;
     problem.cases = walker.cases;
     if problem.cases.is_empty() {
-        return Err(Refusal::new(
+        return Err(PackageError::new(
             &data,
             "it has no cases; put NAME.in and NAME.ans in data/secret/",
         ));
     }
-    let root = Node {
+    let root = DataFolder {
         name: "data".into(),
         yaml,
         cases: Vec::new(),
         children: sample.into_iter().chain(secret).collect(),
     };
-    scoring::arrange(problem, root, rules)?;
+    scoring::build_groups(problem, root, rules)?;
     Ok(trials)
 }
 
-/// Packages from between the two versions use either name.
-fn configuration(dir: &Path) -> Loaded<Yaml> {
-    Yaml::read(
-        Some(dir.join("test_group.yaml"))
-            .filter(|path| path.exists())
-            .unwrap_or_else(|| dir.join("testdata.yaml")),
-    )
+/// Reads a folder's configuration file. Packages written between the two versions of the format may
+/// use either name for it.
+fn configuration(dir: &Path) -> PackageResult<Yaml> {
+    let modern = dir.join("test_group.yaml");
+    Yaml::read(if modern.exists() { modern } else { dir.join("testdata.yaml") })
 }
 
 impl Walker<'_> {
@@ -99,30 +102,36 @@ impl Walker<'_> {
         path.strip_prefix(&self.data).unwrap_or(path).to_string_lossy().into_owned()
     }
 
-    fn read(&self, path: &Path) -> Loaded<Data> {
+    fn read(&self, path: &Path) -> PackageResult<Data> {
         match path.canonicalize() {
             Ok(real) if real.starts_with(&self.package) && real.is_file() => {
-                Data::from_file(&real).map_err(|error| Refusal::new(path, error))
+                Data::from_file(&real).map_err(|error| PackageError::new(path, error))
             }
-            Ok(_) => Err(Refusal::new(path, "it is not a file inside the package; copy it there")),
-            Err(error) => Err(Refusal::new(
+            Ok(_) => {
+                Err(PackageError::new(path, "it is not a file inside the package; copy it there"))
+            }
+            Err(error) => Err(PackageError::new(
                 path,
                 format!("cannot read it: {error}; every case needs both its files"),
             )),
         }
     }
 
-    /// Adds the cases under `dir`. `None` if there are none.
-    fn folder(&mut self, dir: &Path, above: &Inherited, depth: usize) -> Loaded<Option<Node>> {
+    /// Adds the cases under `dir`, and returns the folder's node, or `None` if it has no cases.
+    fn folder(
+        &mut self,
+        dir: &Path,
+        above: &Inherited,
+        depth: usize,
+    ) -> PackageResult<Option<DataFolder>> {
         if depth > DEEPEST || self.cases.len() > MOST_CASES {
-            return Err(Refusal::new(
-                dir,
-                format!(
-                    "the data is nested more than {DEEPEST} deep, or has more than {MOST_CASES} cases; look for a link that loops"
-                ),
-            ));
+            let cause = format!(
+                "the data is nested more than {DEEPEST} deep, or has more than {MOST_CASES} cases; \
+                 look for a link that loops"
+            );
+            return Err(PackageError::new(dir, cause));
         }
-        let mut node = Node {
+        let mut node = DataFolder {
             name: self.name_of(dir),
             yaml: configuration(dir)?,
             cases: Vec::new(),
@@ -147,7 +156,7 @@ impl Walker<'_> {
                     self.cases.extend(case);
                 }
                 "ans" if !path.with_extension("in").exists() => {
-                    return Err(Refusal::new(
+                    return Err(PackageError::new(
                         &path,
                         "there is no .in file for it; add one, or remove it",
                     ));
@@ -158,10 +167,11 @@ impl Walker<'_> {
         Ok((!node.cases.is_empty() || !node.children.is_empty()).then_some(node))
     }
 
-    fn case(&self, input: &Path, above: &Inherited) -> Loaded<Option<Case>> {
+    fn case(&self, input: &Path, above: &Inherited) -> PackageResult<Option<Case>> {
         let name = self.name_of(&input.with_extension(""));
         let answer = input.with_extension("ans");
-        // Such a sample is only there to be printed in the statement.
+        // A sample of an interactive problem that has no answer is only there to be printed in the
+        // statement.
         if name.starts_with("sample/")
             && !answer.exists()
             && above.settings.checker.as_ref().is_some_and(|checker| checker.interactive)
@@ -190,19 +200,17 @@ impl Walker<'_> {
         }))
     }
 
-    /// Takes from `yaml` the keys that a case may have too.
-    fn inherit(&self, above: &Inherited, yaml: &mut Yaml) -> Loaded<Inherited> {
+    /// Returns `above`, changed by those keys of `yaml` that both folders and cases may have. It
+    /// removes these keys from `yaml`.
+    fn inherit(&self, above: &Inherited, yaml: &mut Yaml) -> PackageResult<Inherited> {
         let mut here = above.clone();
         yaml.ignore(&["input_visualizer_args", "output_visualizer_args"]);
         here.args = yaml.words("args")?.unwrap_or(here.args);
         here.hidden = yaml.take("full_feedback").map_or(here.hidden, |shown| shown != true);
         for key in ["output_validator_args", "output_validator_flags"] {
             if let Some(value) = yaml.take(key) {
-                let flags = [
-                    self.rules.flags.clone(),
-                    yaml.words_of(key, value.get("flags").unwrap_or(&value))?,
-                ]
-                .concat();
+                let own_flags = yaml.words_of(key, value.get("flags").unwrap_or(&value))?;
+                let flags = [self.rules.flags.clone(), own_flags].concat();
                 here.settings =
                     with_flags(&here.settings, &flags).map_err(|cause| yaml.refuse(cause))?;
             }
@@ -224,13 +232,15 @@ impl Walker<'_> {
                 };
                 own.map_or(Ok(Vec::new()), |words| yaml.words_of(key, words))
             };
-            here.validator_args = self.validators.iter().map(args_of).collect::<Loaded<_>>()?;
+            here.validator_args =
+                self.validators.iter().map(args_of).collect::<PackageResult<_>>()?;
         }
         Ok(here)
     }
 }
 
-/// `settings` with these arguments for its output validator, be that the package's own or the default.
+/// Returns `settings` with these arguments for the output validator, whether that is the package's
+/// own or the default one.
 fn with_flags(settings: &Settings, flags: &[String]) -> Result<Arc<Settings>, String> {
     let mut settings = settings.clone();
     if let Some(checker) = &mut settings.checker {
@@ -267,7 +277,8 @@ fn with_flags(settings: &Settings, flags: &[String]) -> Result<Arc<Settings>, St
             }
             _ => {
                 return Err(format!(
-                    "the default output validator has no flag `{flag}`; correct it, or add the validator that knows it"
+                    "the default output validator has no flag `{flag}`; \
+                     correct it, or add the validator that knows it"
                 ));
             }
         }

@@ -1,13 +1,14 @@
-//! A package's example submissions, and what their folders and `submissions.yaml` require of them.
+//! Loads a package's example submissions, and what their folders and `submissions.yaml` require of
+//! them.
 
 use globset::{GlobBuilder, GlobMatcher};
 use serde_json::Value;
 
-use super::Rules;
 use super::programs::{entries, files, language_name, obstacle};
-use super::yaml::{Loaded, Yaml};
+use super::rules::Rules;
+use super::yaml::{PackageResult, Yaml};
 use crate::model::Class::{Ac, Rte, Tle, Wa};
-use crate::model::{Bound, Class, Expectation, Problem, Rule, Submission, Verdict};
+use crate::model::{Bound, Class, Expectation, File, Problem, Rule, Submission, Verdict};
 use crate::problem::folder_name;
 
 fn rule(permitted: &[Class], required: &[Class]) -> Rule {
@@ -22,8 +23,8 @@ fn rule(permitted: &[Class], required: &[Class]) -> Rule {
     }
 }
 
-/// What the format requires of the submissions in a folder of this name.
-fn by_folder(folder: &str, rules: &Rules) -> Option<Rule> {
+/// Returns what the format requires of the submissions in a folder of this name.
+fn folder_rule(folder: &str, rules: &Rules) -> Option<Rule> {
     let all = &Class::ALL;
     Some(match folder {
         "accepted" => rule(&[Ac], all),
@@ -39,16 +40,17 @@ fn by_folder(folder: &str, rules: &Rules) -> Option<Rule> {
     })
 }
 
-/// Which side of the time limit a rule bounds, unless the package says otherwise.
+/// Returns whether a rule gives a lower or an upper bound on the time limit, when the package does
+/// not say.
 fn implied_bound(rule: &Rule, legacy: bool) -> Option<Bound> {
     if rule.required == [Tle] {
         return Some(Bound::Upper);
     }
-    (if legacy { rule.permitted == [Ac] } else { !rule.permitted.contains(&Tle) })
-        .then_some(Bound::Lower)
+    let is_lower = if legacy { rule.permitted == [Ac] } else { !rule.permitted.contains(&Tle) };
+    is_lower.then_some(Bound::Lower)
 }
 
-/// A pattern matches a path, or any folder above it.
+/// Returns whether a pattern matches the path or any folder above it.
 fn matches(glob: &GlobMatcher, path: &str) -> bool {
     path.match_indices('/')
         .map(|(end, _)| &path[..end])
@@ -56,7 +58,7 @@ fn matches(glob: &GlobMatcher, path: &str) -> bool {
         .any(|part| glob.is_match(part))
 }
 
-fn glob(yaml: &Yaml, pattern: &str) -> Loaded<GlobMatcher> {
+fn glob(yaml: &Yaml, pattern: &str) -> PackageResult<GlobMatcher> {
     Ok(GlobBuilder::new(pattern.trim_end_matches('/'))
         .literal_separator(true)
         .build()
@@ -64,8 +66,8 @@ fn glob(yaml: &Yaml, pattern: &str) -> Loaded<GlobMatcher> {
         .compile_matcher())
 }
 
-/// `base`, changed by the keys of one entry in `submissions.yaml`.
-fn amended(mut base: Rule, yaml: &mut Yaml, legacy: bool) -> Loaded<Rule> {
+/// Returns `base`, changed by the keys of one entry in `submissions.yaml`.
+fn amended(mut base: Rule, yaml: &mut Yaml, legacy: bool) -> PackageResult<Rule> {
     for (key, classes) in [("permitted", &mut base.permitted), ("required", &mut base.required)] {
         if let Some(value) = yaml.take(key) {
             *classes = serde_json::from_value(value).map_err(|_| {
@@ -74,13 +76,12 @@ fn amended(mut base: Rule, yaml: &mut Yaml, legacy: bool) -> Loaded<Rule> {
         }
     }
     if let Some(words) = yaml.words("score")? {
-        base.score =
-            match words.iter().map(|word| word.parse()).collect::<Result<Vec<f64>, _>>().as_deref()
-            {
-                Ok(&[exact]) => Some((exact, exact)),
-                Ok(&[low, high]) => Some((low, high)),
-                _ => return Err(yaml.refuse("`score` must be a number, or a list of two")),
-            };
+        let numbers: Result<Vec<f64>, _> = words.iter().map(|word| word.parse()).collect();
+        base.score = match numbers.as_deref() {
+            Ok(&[exact]) => Some((exact, exact)),
+            Ok(&[low, high]) => Some((low, high)),
+            _ => return Err(yaml.refuse("`score` must be a number, or a list of two")),
+        };
     }
     base.message = yaml.text("message")?.filter(|message| !message.is_empty());
     base.bound = match yaml.text("use_for_time_limit")?.as_deref() {
@@ -101,15 +102,50 @@ fn amended(mut base: Rule, yaml: &mut Yaml, legacy: bool) -> Loaded<Rule> {
     Ok(base)
 }
 
-/// Fills in what is expected of each example, and returns them.
-pub fn load(problem: &mut Problem, rules: &Rules) -> Loaded<Vec<Submission>> {
+/// Returns whether the judge knows the language with this code, and any of `files` is in it.
+fn has_file_in_language(problem: &Problem, code: &str, files: &[File]) -> bool {
+    let mut languages = problem.settings.languages.iter();
+    let known = languages
+        .find(|language| language.name == language_name(code) && language.shebang.is_none());
+    let Some(language) = known else { return false };
+    files
+        .iter()
+        .any(|file| language.extensions.iter().any(|extension| extension == file.extension()))
+}
+
+/// Reads a rule that applies only to the cases that match `cases`. It is nested under the
+/// submissions' `pattern` in `yaml`.
+fn rule_for_cases(
+    problem: &Problem,
+    yaml: &Yaml,
+    pattern: &str,
+    cases: &str,
+    value: Value,
+    legacy: bool,
+) -> PackageResult<Rule> {
+    let wanted = glob(yaml, cases)?;
+    let mut inner = yaml.inner(&format!("`{cases}` under `{pattern}`"), Some(value))?;
+    let matching = problem.cases.iter().filter(|case| matches(&wanted, &case.name));
+    let names: Vec<_> = matching.map(|case| case.name.clone()).collect();
+    if names.is_empty() {
+        return Err(yaml.refuse(format!(
+            "`{cases}` under `{pattern}` matches no case; write a path under data/"
+        )));
+    }
+    let rule = amended(rule(&Class::ALL, &Class::ALL), &mut inner, legacy)?;
+    inner.finish()?;
+    Ok(Rule { cases: Some(names), ..rule })
+}
+
+/// Returns the example submissions, and records in `problem` what is expected of each.
+pub fn load(problem: &mut Problem, rules: &Rules) -> PackageResult<Vec<Submission>> {
     let dir = problem.dir.join("submissions");
     let mut yaml = Yaml::read(dir.join("submissions.yaml"))?;
     let listed = yaml
         .rest()
         .into_iter()
         .map(|(pattern, value)| Ok((glob(&yaml, &pattern)?, pattern, value)))
-        .collect::<Loaded<Vec<(GlobMatcher, String, Value)>>>()?;
+        .collect::<PackageResult<Vec<(GlobMatcher, String, Value)>>>()?;
     let mut examples = Vec::new();
     for folder in entries(&dir)?.into_iter().filter(|path| path.is_dir()) {
         let label = folder_name(&folder);
@@ -117,63 +153,39 @@ pub fn load(problem: &mut Problem, rules: &Rules) -> Loaded<Vec<Submission>> {
             let name = format!("{label}/{}", folder_name(&path));
             let files = files(&path, &problem.dir)?;
             let mut skip = obstacle(&files, rules.legacy).map(str::to_owned);
-            let mut default = by_folder(&label, rules)
+            let mut default = folder_rule(&label, rules)
                 .map(|rule| Rule { bound: implied_bound(&rule, rules.legacy), ..rule });
             let (mut required, mut focus) = (Vec::new(), Vec::new());
             for (_, pattern, value) in listed.iter().filter(|(glob, ..)| matches(glob, &name)) {
                 let mut entry = yaml.inner(&format!("`{pattern}`"), Some(value.clone()))?;
                 entry.ignore(&["authors", "model_solution"]);
-                if let Some(code) = entry.text("language")? {
-                    let known = problem.settings.languages.iter().find(|language| {
-                        language.name == language_name(&code) && language.shebang.is_none()
-                    });
-                    if !known.is_some_and(|language| {
-                        files.iter().any(|file| {
-                            language
-                                .extensions
-                                .iter()
-                                .any(|extension| extension == file.extension())
-                        })
-                    }) {
-                        skip = Some(format!(
-                            "its `language` is {code}, which this judge does not know by those file names"
-                        ));
-                    }
+                if let Some(code) = entry.text("language")?
+                    && !has_file_in_language(problem, &code, &files)
+                {
+                    skip = Some(format!(
+                        "its `language` is {code}, \
+                         which this judge does not know by those file names"
+                    ));
                 }
-                focus.extend(
-                    entry
-                        .text("entrypoint")?
-                        .and_then(|entry| {
-                            files.iter().find(|file| file.path == entry || file.stem() == entry)
-                        })
-                        .map(|file| file.path.clone()),
-                );
-                // A folder's own name replaces its rule. Any other pattern adds one.
+                if let Some(main) = entry.text("entrypoint")? {
+                    let file = files.iter().find(|file| file.path == main || file.stem() == main);
+                    focus.extend(file.map(|file| file.path.clone()));
+                }
+                // A pattern that is the folder's own name changes the folder's rule. Any other
+                // pattern adds a rule.
                 let base = default
                     .take_if(|_| *pattern == label)
                     .unwrap_or_else(|| rule(&Class::ALL, &Class::ALL));
                 required.push(amended(base, &mut entry, rules.legacy)?);
                 for (cases, value) in entry.rest() {
-                    let (wanted, mut inner) = (
-                        glob(&yaml, &cases)?,
-                        yaml.inner(&format!("`{cases}` under `{pattern}`"), Some(value))?,
-                    );
-                    let names: Vec<_> = problem
-                        .cases
-                        .iter()
-                        .filter(|case| matches(&wanted, &case.name))
-                        .map(|case| case.name.clone())
-                        .collect();
-                    if names.is_empty() {
-                        return Err(yaml.refuse(format!(
-                            "`{cases}` under `{pattern}` matches no case; write a path under data/"
-                        )));
-                    }
-                    required.push(Rule {
-                        cases: Some(names),
-                        ..amended(rule(&Class::ALL, &Class::ALL), &mut inner, rules.legacy)?
-                    });
-                    inner.finish()?;
+                    required.push(rule_for_cases(
+                        problem,
+                        &yaml,
+                        pattern,
+                        &cases,
+                        value,
+                        rules.legacy,
+                    )?);
                 }
             }
             required.extend(default);

@@ -1,11 +1,12 @@
-//! Loading an ICPC (Kattis) problem package, legacy or 2025-09, into the same model as any problem.
+//! Loads an ICPC (Kattis) problem package, legacy or 2025-09, into the same model as any problem.
 //!
-//! Its files are taken byte for byte. Whatever could change a verdict and is not supported is
-//! refused by name.
+//! Its files are used byte for byte. If it uses an unsupported feature that could change a verdict,
+//! it is refused with an error that names the feature.
 
 mod data;
 mod labels;
 mod programs;
+mod rules;
 mod scoring;
 mod yaml;
 
@@ -13,23 +14,14 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rules::Rules;
 use serde_json::Value;
-use yaml::{Loaded, Refusal, Yaml};
+use yaml::{PackageError, PackageResult, Yaml};
 
 use super::{Mistakes, folder_name};
 use crate::model::{Checker, KIB, Limits, MIB, Package, Problem, Protocol, Scores, Settings};
 
-/// What `problem.yaml` says about how to judge.
-struct Rules {
-    legacy: bool,
-    scoring: bool,
-    /// Whether the output validator gives scores.
-    scores: bool,
-    /// Arguments for the output validator, before any group's.
-    flags: Vec<String>,
-}
-
-/// What it returns is only fit to use if it added no mistakes.
+/// Loads the package in `dir`. The result may be used only if nothing was added to `mistakes`.
 pub fn load(dir: &Path, mistakes: &mut Mistakes) -> Problem {
     let id = folder_name(dir);
     let mut problem = Problem { title: id.clone(), id, dir: dir.to_owned(), ..Problem::default() };
@@ -46,13 +38,13 @@ pub fn load(dir: &Path, mistakes: &mut Mistakes) -> Problem {
     ]
     .map(|name| dir.join(name))
     .into();
-    if let Err(refusal) = read(&mut problem) {
-        refusal.report(mistakes);
+    if let Err(error) = read(&mut problem) {
+        error.report(mistakes);
     }
     problem
 }
 
-fn read(problem: &mut Problem) -> Loaded<()> {
+fn read(problem: &mut Problem) -> PackageResult<()> {
     let dir = problem.dir.clone();
     let mut yaml = Yaml::read(dir.join("problem.yaml"))?;
     yaml.ignore(&[
@@ -81,15 +73,11 @@ fn read(problem: &mut Problem) -> Loaded<()> {
     problem.title =
         translated.or(name.as_ref()).and_then(Value::as_str).unwrap_or(&problem.id).to_owned();
 
-    let kinds = [yaml.words("type")?, yaml.words("validation")?]
-        .into_iter()
-        .flatten()
-        .flatten()
-        .collect::<Vec<_>>();
-    if let Some(kind) = kinds.iter().find(|kind| {
-        !["pass-fail", "scoring", "interactive", "default", "custom", "score"]
-            .contains(&kind.as_str())
-    }) {
+    let types = yaml.words("type")?.unwrap_or_default();
+    let validation = yaml.words("validation")?.unwrap_or_default();
+    let kinds = [types, validation].concat();
+    let supported = ["pass-fail", "scoring", "interactive", "default", "custom", "score"];
+    if let Some(kind) = kinds.iter().find(|kind| !supported.contains(&kind.as_str())) {
         return Err(yaml.unsupported(&format!("the problem type `{kind}`")));
     }
     let is = |kind: &str| kinds.iter().any(|own| own == kind);
@@ -105,18 +93,21 @@ fn read(problem: &mut Problem) -> Loaded<()> {
         grading.finish()?;
     }
     if dir.join("static_validator").exists() {
-        return Err(Refusal::unsupported(&dir.join("static_validator"), "a static validator"));
+        return Err(PackageError::unsupported(&dir.join("static_validator"), "a static validator"));
     }
 
     let rules = Rules {
         legacy,
         scoring: is("scoring"),
-        scores: is("scoring") && (is("score") || !legacy),
+        validator_scores: is("scoring") && (is("score") || !legacy),
         flags: yaml.words("validator_flags")?.unwrap_or_default(),
     };
     let validator = if legacy && !is("custom") { None } else { programs::output_validator(&dir)? };
     if validator.is_none() && (is("custom") || is("interactive")) {
-        return Err(yaml.refuse("it asks for a custom output validator, but the package has none; add it, or correct the type"));
+        return Err(yaml.refuse(
+            "it asks for a custom output validator, but the package has none; \
+             add it, or correct the type",
+        ));
     }
     let mut settings = Settings {
         checker: validator.map(|tool| Checker {
@@ -131,7 +122,8 @@ fn read(problem: &mut Problem) -> Loaded<()> {
     };
     let mut package = limits(problem, &mut settings, yaml.table("limits")?, legacy)?;
     problem.settings = Arc::new(settings.clone());
-    // The package's own programs may be in any language, and its submissions only in those it lists.
+    // The package's own programs may be in any language, but submissions must be in one that it
+    // lists.
     settings.languages = programs::allowed(&yaml.words("languages")?.unwrap_or_default());
     yaml.finish()?;
 
@@ -148,7 +140,7 @@ fn limits(
     settings: &mut Settings,
     mut yaml: Yaml,
     legacy: bool,
-) -> Loaded<Package> {
+) -> PackageResult<Package> {
     let positive = |yaml: &mut Yaml, key: &str| match yaml.number(key)? {
         Some(number) if !(0.001..=1e6).contains(&number) => {
             Err(yaml.refuse(format!("`{key}` must be from 0.001 to a million")))
@@ -197,8 +189,9 @@ fn limits(
     Ok(package)
 }
 
-/// The limit that a contest system or an author has left beside the package, in seconds.
-fn time_limit_file(dir: &Path) -> Loaded<Option<Duration>> {
+/// Reads the time limit, in seconds, from a file that a contest system or an author has left in the
+/// package.
+fn time_limit_file(dir: &Path) -> PackageResult<Option<Duration>> {
     for (name, prefix) in [(".timelimit", ""), ("domjudge-problem.ini", "timelimit")] {
         let path = dir.join(name);
         let text =
@@ -209,9 +202,9 @@ fn time_limit_file(dir: &Path) -> Loaded<Option<Duration>> {
         {
             let time = crate::model::parse_duration(value.trim_matches([' ', '=', '\'', '"']))
                 .filter(|time| (1..=86_400_000).contains(&time.as_millis()));
-            return time
-                .map(Some)
-                .ok_or_else(|| Refusal::new(&path, "the time limit must be a number of seconds"));
+            return time.map(Some).ok_or_else(|| {
+                PackageError::new(&path, "the time limit must be a number of seconds")
+            });
         }
     }
     Ok(None)

@@ -1,18 +1,20 @@
-//! The programs in a package: validators, included files, and the languages that they may be in.
+//! Loads the programs in a package: validators, included files, and the languages that they may be
+//! in.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use regex::bytes::Regex;
 
-use super::yaml::{Loaded, Refusal};
+use super::yaml::{PackageError, PackageResult};
 use crate::content::{is_junk, read_tree};
 use crate::language;
 use crate::model::{File, Language, Problem, Tool};
 use crate::problem::folder_name;
 
-/// The entries of `dir` that count, in the format's order. A folder that does not exist has none.
-pub fn entries(dir: &Path) -> Loaded<Vec<PathBuf>> {
+/// Lists the entries of `dir` that the format does not ignore, in the format's order. A folder that
+/// does not exist has none.
+pub fn entries(dir: &Path) -> PackageResult<Vec<PathBuf>> {
     if !dir.is_dir() {
         return Ok(Vec::new());
     }
@@ -20,15 +22,15 @@ pub fn entries(dir: &Path) -> Loaded<Vec<PathBuf>> {
         entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()
     });
     let mut paths =
-        listed.map_err(|error| Refusal::new(dir, format!("cannot read it: {error}")))?;
+        listed.map_err(|error| PackageError::new(dir, format!("cannot read it: {error}")))?;
     paths
         .retain(|path| !(folder_name(path).starts_with(['.', '-']) || is_junk(&folder_name(path))));
     paths.sort();
     Ok(paths)
 }
 
-pub fn files(path: &Path, package: &Path) -> Loaded<Vec<File>> {
-    read_tree(path, package, &[]).map_err(|error| Refusal::new(path, error))
+pub fn files(path: &Path, package: &Path) -> PackageResult<Vec<File>> {
+    read_tree(path, package, &[]).map_err(|error| PackageError::new(path, error))
 }
 
 /// The usual languages, and folders that bring their own `build` script.
@@ -96,7 +98,7 @@ pub fn obstacle(files: &[File], legacy: bool) -> Option<&'static str> {
     }
 }
 
-fn tool(path: &Path, package: &Path) -> Loaded<Tool> {
+fn tool(path: &Path, package: &Path) -> PackageResult<Tool> {
     let files = files(path, package)?;
     let entry = files.iter().find(|file| file.path == "run").map(|file| file.path.clone());
     Ok(Tool::Source {
@@ -106,7 +108,7 @@ fn tool(path: &Path, package: &Path) -> Loaded<Tool> {
     })
 }
 
-pub fn output_validator(package: &Path) -> Loaded<Option<Tool>> {
+pub fn output_validator(package: &Path) -> PackageResult<Option<Tool>> {
     let (one, many) = (package.join("output_validator"), package.join("output_validators"));
     let mut paths = if one.is_dir() { vec![one] } else { entries(&many)? };
     paths.retain(|path| {
@@ -117,17 +119,14 @@ pub fn output_validator(package: &Path) -> Loaded<Option<Tool>> {
     match paths.as_slice() {
         [] => Ok(None),
         [path] => tool(path, package).map(Some),
-        _ => Err(Refusal::unsupported(&many, "more than one output validator")),
+        _ => Err(PackageError::unsupported(&many, "more than one output validator")),
     }
 }
 
-pub fn input_validators(problem: &mut Problem, legacy: bool) -> Loaded<()> {
-    for path in [
-        entries(&problem.dir.join("input_validators"))?,
-        entries(&problem.dir.join("input_format_validators"))?,
-    ]
-    .concat()
-    {
+pub fn input_validators(problem: &mut Problem, legacy: bool) -> PackageResult<()> {
+    let current = entries(&problem.dir.join("input_validators"))?;
+    let older = entries(&problem.dir.join("input_format_validators"))?;
+    for path in current.into_iter().chain(older) {
         let tool = tool(&path, &problem.dir)?;
         match &tool {
             Tool::Source { name, files, .. } if let Some(why) = obstacle(files, legacy) => {
@@ -139,7 +138,7 @@ pub fn input_validators(problem: &mut Problem, legacy: bool) -> Loaded<()> {
     Ok(())
 }
 
-pub fn included(problem: &mut Problem) -> Loaded<()> {
+pub fn included(problem: &mut Problem) -> PackageResult<()> {
     for path in entries(&problem.dir.join("include"))?.into_iter().filter(|path| path.is_dir()) {
         let files = files(&path, &problem.dir)?;
         match language_name(&folder_name(&path)) {

@@ -1,24 +1,25 @@
-//! A package's ways of scoring, put in terms of groups and points.
+//! Translates a package's scoring settings into the judge's groups and points.
 
 use std::sync::Arc;
 
-use super::Rules;
-use super::yaml::{Loaded, Yaml};
+use super::rules::Rules;
+use super::yaml::{PackageResult, Yaml};
 use crate::model::{Group, Problem, Scores, Scoring};
 
 /// A folder under `data/` that has cases in it, or below it.
-pub struct Node {
+pub struct DataFolder {
     pub name: String,
-    /// What is left of its configuration: the keys on scoring.
+    /// The keys of the folder's configuration that have not been read yet, which are those on
+    /// scoring.
     pub yaml: Yaml,
     pub cases: Vec<usize>,
-    pub children: Vec<Node>,
+    pub children: Vec<DataFolder>,
 }
 
 const LEGACY_KEYS: [&str; 6] =
     ["on_reject", "grading", "grader_flags", "accept_score", "reject_score", "range"];
 
-impl Node {
+impl DataFolder {
     fn uses_legacy_keys(&self) -> bool {
         LEGACY_KEYS.iter().any(|key| self.yaml.has(key))
             || self.children.iter().any(Self::uses_legacy_keys)
@@ -29,13 +30,14 @@ impl Node {
     }
 }
 
-struct Builder<'a> {
+struct GroupBuilder<'a> {
     problem: &'a mut Problem,
     rules: &'a Rules,
 }
 
-pub fn arrange(problem: &mut Problem, root: Node, rules: &Rules) -> Loaded<()> {
-    let mut builder = Builder { problem, rules };
+/// Creates the problem's groups from the folders under `root`, and gives each case its points.
+pub fn build_groups(problem: &mut Problem, root: DataFolder, rules: &Rules) -> PackageResult<()> {
+    let mut builder = GroupBuilder { problem, rules };
     if !rules.scoring {
         builder.pass_fail(root, None)?;
         builder.problem.groups[0] =
@@ -43,7 +45,7 @@ pub fn arrange(problem: &mut Problem, root: Node, rules: &Rules) -> Loaded<()> {
         return Ok(());
     }
     if rules.legacy || root.uses_legacy_keys() {
-        return builder.legacy(root, None, &Grader::default(), true).map(drop);
+        return builder.legacy(root, None, &LegacyGrader::default(), true).map(drop);
     }
     root.yaml.finish()?;
     root.children.into_iter().try_for_each(|child| builder.modern(child, None).map(drop))
@@ -51,22 +53,23 @@ pub fn arrange(problem: &mut Problem, root: Node, rules: &Rules) -> Loaded<()> {
 
 /// The settings of the legacy default grader, which a folder inherits.
 #[derive(Clone)]
-struct Grader {
-    breaks: bool,
+struct LegacyGrader {
+    /// Whether judging stops at the first rejection (`on_reject: break`).
+    stops_at_rejection: bool,
     flags: Vec<String>,
     accept_score: f64,
     /// The top of `range`, if it has one.
-    most: Option<f64>,
+    max_score: Option<f64>,
 }
 
-impl Default for Grader {
+impl Default for LegacyGrader {
     fn default() -> Self {
-        Self { breaks: true, flags: Vec::new(), accept_score: 1.0, most: None }
+        Self { stops_at_rejection: true, flags: Vec::new(), accept_score: 1.0, max_score: None }
     }
 }
 
-impl Grader {
-    fn read(&self, yaml: &mut Yaml) -> Loaded<Self> {
+impl LegacyGrader {
+    fn read(&self, yaml: &mut Yaml) -> PackageResult<Self> {
         const FLAGS: [&str; 8] = [
             "worst_error",
             "first_error",
@@ -88,16 +91,19 @@ impl Grader {
             return Err(yaml.unsupported(&format!("the grader flag `{flag}`")));
         }
         Ok(Self {
-            breaks: yaml.text("on_reject")?.map_or(self.breaks, |policy| policy == "break"),
+            stops_at_rejection: yaml
+                .text("on_reject")?
+                .map_or(self.stops_at_rejection, |policy| policy == "break"),
             accept_score: yaml.number("accept_score")?.unwrap_or(self.accept_score),
-            most: yaml.words("range")?.map_or(self.most, |range| {
-                range.get(1)?.parse().ok().filter(|most: &f64| most.is_finite())
+            max_score: yaml.words("range")?.map_or(self.max_score, |range| {
+                range.get(1)?.parse().ok().filter(|max_score: &f64| max_score.is_finite())
             }),
             flags,
         })
     }
 
-    /// The last of `modes` that is among the flags, or else the first of them.
+    /// Returns the last flag that is one of `modes`. If there is none, it returns the first of
+    /// `modes`, which is the default.
     fn mode(&self, modes: &[&'static str]) -> &'static str {
         self.flags
             .iter()
@@ -111,21 +117,22 @@ impl Grader {
     }
 }
 
-/// What a legacy group looks like from the one around it.
-struct Part {
+/// What a legacy group's parent needs to know about it.
+struct Subgroup {
     group: usize,
     worth: f64,
-    /// Whether one rejected case, anywhere in it, rejects it.
+    /// Whether one rejected case, anywhere in the group, rejects the whole group.
     strict: bool,
 }
 
-impl Builder<'_> {
-    fn open(&mut self, name: &str, parent: Option<usize>) -> usize {
+impl GroupBuilder<'_> {
+    fn add_group(&mut self, name: &str, parent: Option<usize>) -> usize {
         self.problem.groups.push(Group { name: name.to_owned(), parent, ..Group::default() });
         self.problem.groups.len() - 1
     }
 
-    fn place(&mut self, cases: &[usize], group: usize, points: f64, scores: Scores) {
+    /// Puts the cases in `group`, and makes each worth `points`.
+    fn assign_cases(&mut self, cases: &[usize], group: usize, points: f64, scores: Scores) {
         for &index in cases {
             let case = &mut self.problem.cases[index];
             (case.group, case.points) = (Some(group), Some(points));
@@ -138,76 +145,99 @@ impl Builder<'_> {
         }
     }
 
-    fn pass_fail(&mut self, mut node: Node, parent: Option<usize>) -> Loaded<()> {
-        let grader = Grader::default().read(&mut node.yaml)?;
-        if let Some(flag) = ["always_accept", "accept_if_any_accepted", "ignore_sample"]
-            .into_iter()
-            .find(|flag| grader.has(flag))
-        {
-            return Err(node
-                .yaml
-                .unsupported(&format!("the grader flag `{flag}` in a pass-fail problem")));
+    fn pass_fail(&mut self, mut node: DataFolder, parent: Option<usize>) -> PackageResult<()> {
+        let grader = LegacyGrader::default().read(&mut node.yaml)?;
+        let needs_scoring = ["always_accept", "accept_if_any_accepted", "ignore_sample"];
+        if let Some(flag) = needs_scoring.into_iter().find(|flag| grader.has(flag)) {
+            let feature = format!("the grader flag `{flag}` in a pass-fail problem");
+            return Err(node.yaml.unsupported(&feature));
         }
         node.yaml.finish()?;
-        let group = self.open(&node.name, parent);
-        self.place(&node.cases, group, 1.0, Scores::Ignored);
+        let group = self.add_group(&node.name, parent);
+        self.assign_cases(&node.cases, group, 1.0, Scores::Ignored);
         node.children.into_iter().try_for_each(|child| self.pass_fail(child, Some(group)))
     }
 
+    /// Returns whether any group that was added after `group` sums its scores. While `group` is
+    /// being built, these are the groups inside it.
+    fn has_summed_subgroup(&self, group: usize) -> bool {
+        self.problem.groups[group + 1..].iter().any(|inner| inner.scoring == Scoring::Sum)
+    }
+
+    /// Makes each of `subgroups` require all those before it, which has the same effect as stopping
+    /// at the first rejected one.
+    fn require_in_order(&mut self, subgroups: &[Subgroup]) {
+        for (index, subgroup) in subgroups.iter().enumerate() {
+            let earlier = subgroups[..index].iter().map(|earlier| earlier.group);
+            self.problem.groups[subgroup.group].requires.extend(earlier);
+        }
+    }
+
+    /// Adds the group for `node`, and those below it, by the rules of the legacy grader. Its cases
+    /// are worth nothing unless `counts` is set.
     fn legacy(
         &mut self,
-        mut node: Node,
+        mut node: DataFolder,
         parent: Option<usize>,
-        above: &Grader,
+        above: &LegacyGrader,
         counts: bool,
-    ) -> Loaded<Part> {
+    ) -> PackageResult<Subgroup> {
         let grader = above.read(&mut node.yaml)?;
         let yaml = node.yaml.clone();
         node.yaml.finish()?;
         let aggregate = grader.mode(&["sum", "avg", "min"]);
-        let strict = grader.mode(&["worst_error", "first_error", "always_accept"])
-            != "always_accept"
-            && !grader.has("accept_if_any_accepted");
-        let group = self.open(&node.name, parent);
-        // The format gives no maximum for a case that the validator scores, so the range must. A
-        // score above a case's share of it is a judge error, so a wrong guess changes no grade.
-        let is_ignored = |child: &Node| {
+        let verdict_mode = grader.mode(&["worst_error", "first_error", "always_accept"]);
+        let strict = verdict_mode != "always_accept" && !grader.has("accept_if_any_accepted");
+        let group = self.add_group(&node.name, parent);
+        let is_ignored = |child: &DataFolder| {
             parent.is_none() && child.name == "sample" && grader.has("ignore_sample")
         };
         let is_summed = aggregate == "sum";
-        let bound = grader.most.filter(|_| self.rules.scores);
-        let mut claims = Vec::new();
+        // The format gives no maximum for a case that the validator scores, so each case gets a
+        // share of the group's `range`. A score above that share is a judge error, so a wrong guess
+        // changes no grade.
+        let bound = grader.max_score.filter(|_| self.rules.validator_scores);
+        let mut child_maximums = Vec::new();
         for child in &node.children {
-            claims.push(match child.yaml.has("range") {
+            child_maximums.push(match child.yaml.has("range") {
                 _ if is_ignored(child) => Some(0.0),
-                true => grader.read(&mut child.yaml.clone())?.most,
+                true => grader.read(&mut child.yaml.clone())?.max_score,
                 false => (is_summed && child.name == "sample").then_some(0.0),
             });
         }
-        let sharers = node.cases.len() + claims.iter().filter(|claim| claim.is_none()).count();
-        let left = |most: f64| (most - claims.iter().flatten().sum::<f64>()).max(0.0);
-        let share =
-            bound.map(|most| if is_summed { left(most) / sharers.max(1) as f64 } else { most });
-        let each = if counts { share.unwrap_or(grader.accept_score) } else { 0.0 };
-        let scores = match self.rules.scores && counts {
+        let share_count =
+            node.cases.len() + child_maximums.iter().filter(|maximum| maximum.is_none()).count();
+        let left =
+            |max_score: f64| (max_score - child_maximums.iter().flatten().sum::<f64>()).max(0.0);
+        let share = bound.map(|max_score| {
+            if is_summed { left(max_score) / share_count.max(1) as f64 } else { max_score }
+        });
+        let case_points = if counts { share.unwrap_or(grader.accept_score) } else { 0.0 };
+        let scores = match self.rules.validator_scores && counts {
             true => Scores::CountOr(grader.accept_score),
             false => Scores::Ignored,
         };
-        self.place(&node.cases, group, each, scores);
+        self.assign_cases(&node.cases, group, case_points, scores);
 
-        let (mut parts, mut ignored) = (Vec::new(), false);
-        for (child, claim) in node.children.into_iter().zip(claims) {
+        let (mut subgroups, mut has_ignored_child) = (Vec::new(), false);
+        for (child, maximum) in node.children.into_iter().zip(child_maximums) {
             let ignore = is_ignored(&child);
-            let above =
-                Grader { most: share.map(|share| claim.unwrap_or(share)), ..grader.clone() };
-            let part = self.legacy(child, Some(group), &above, counts && !ignore)?;
-            ignored |= ignore;
-            parts.extend((!ignore).then_some(part));
+            let above = LegacyGrader {
+                max_score: share.map(|share| maximum.unwrap_or(share)),
+                ..grader.clone()
+            };
+            let subgroup = self.legacy(child, Some(group), &above, counts && !ignore)?;
+            has_ignored_child |= ignore;
+            subgroups.extend((!ignore).then_some(subgroup));
         }
-        let worths: Vec<_> =
-            node.cases.iter().map(|_| each).chain(parts.iter().map(|part| part.worth)).collect();
+        let worths: Vec<_> = node
+            .cases
+            .iter()
+            .map(|_| case_points)
+            .chain(subgroups.iter().map(|subgroup| subgroup.worth))
+            .collect();
         let total: f64 = worths.iter().sum();
-        let all_strict = parts.iter().all(|part| part.strict);
+        let all_strict = subgroups.iter().all(|subgroup| subgroup.strict);
         let worth = match aggregate {
             "min" if worths.iter().any(|&worth| worth != worths[0]) => {
                 return Err(yaml.unsupported("the grader flag `min` over parts of unequal worth"));
@@ -215,41 +245,54 @@ impl Builder<'_> {
             "min" | "avg" => total / worths.len().max(1) as f64,
             _ => total,
         };
-        if let Some(most) = bound.filter(|most| worth > most + 1e-6) {
+        if let Some(max_score) = bound.filter(|max_score| worth > max_score + 1e-6) {
             return Err(yaml.refuse(format!(
-                "its parts are worth {worth}, but its `range` allows only {most}; give each group a `range` of its own, so that they add up"
+                "its parts are worth {worth}, but its `range` allows only {max_score}; \
+                 give each group a `range` of its own, so that they add up"
             )));
         }
-        let scoring = match (aggregate, parts.as_slice()) {
-            _ if worths.len() == 1 && node.cases.is_empty() || ignored || worth == 0.0 && !strict => Scoring::Sum,
-            ("min", _) if all_strict && !self.rules.scores => Scoring::All,
-            ("min", _) if all_strict || self.problem.groups.iter().skip(group + 1).all(|inner| inner.scoring != Scoring::Sum) => Scoring::Min,
-            ("min", _) => return Err(yaml.unsupported("the grader flag `min` over groups that give partial scores")),
+        let only_wraps_one_group = worths.len() == 1 && node.cases.is_empty();
+        let has_no_effect = worth == 0.0 && !strict;
+        let can_require_in_order = node.cases.is_empty()
+            && subgroups.split_last().is_some_and(|(_, before)| {
+                before.iter().all(|subgroup| subgroup.strict && (!strict || subgroup.worth == 0.0))
+            });
+        let scoring = match aggregate {
+            _ if only_wraps_one_group || has_ignored_child || has_no_effect => Scoring::Sum,
+            "min" if all_strict && !self.rules.validator_scores => Scoring::All,
+            "min" if all_strict || !self.has_summed_subgroup(group) => Scoring::Min,
+            "min" => {
+                let feature = "the grader flag `min` over groups that give partial scores";
+                return Err(yaml.unsupported(feature));
+            }
             _ if strict && all_strict => Scoring::All,
-            _ if !strict && !grader.breaks => Scoring::Sum,
-            // Stopping at the first rejected group is each group requiring those before it.
-            (_, [before @ .., _]) if node.cases.is_empty() && before.iter().all(|part| part.strict && (!strict || part.worth == 0.0)) => {
-                for (index, part) in parts.iter().enumerate() {
-                    self.problem.groups[part.group].requires.extend(before[..index].iter().map(|earlier| earlier.group));
-                }
+            _ if !strict && !grader.stops_at_rejection => Scoring::Sum,
+            _ if can_require_in_order => {
+                self.require_in_order(&subgroups);
                 Scoring::Sum
             }
-            _ => return Err(yaml.unsupported("this mix of `on_reject` and `grader_flags`, which scores a group only up to its first rejection,")),
+            _ => {
+                return Err(yaml.unsupported(
+                    "this mix of `on_reject` and `grader_flags`, \
+                     which scores a group only up to its first rejection,",
+                ));
+            }
         };
         let own = &mut self.problem.groups[group];
         (own.scoring, own.points) = (scoring, (aggregate != "sum").then_some(worth));
-        Ok(Part { group, worth, strict: strict && all_strict })
+        Ok(Subgroup { group, worth, strict: strict && all_strict })
     }
 
-    /// Returns what the group is worth.
-    fn modern(&mut self, mut node: Node, parent: Option<usize>) -> Loaded<f64> {
+    /// Adds the group for `node`, and those below it, by the rules of the 2025-09 format. Returns
+    /// what the group is worth.
+    fn modern(&mut self, mut node: DataFolder, parent: Option<usize>) -> PackageResult<f64> {
         let yaml = &mut node.yaml;
         if yaml.has("static_validation_score") {
             return Err(yaml.unsupported("`static_validation_score`"));
         }
-        // Drafts of this version keep the same three things under `scoring`.
+        // Drafts of this version keep the same three settings under `scoring`.
         let mut draft = yaml.table("scoring")?;
-        let most = yaml.text("max_score")?.or(draft.text("score")?);
+        let max_score = yaml.text("max_score")?.or(draft.text("score")?);
         let aggregate = yaml.text("score_aggregation")?.or(draft.text("aggregation")?);
         let requires =
             yaml.words("require_pass")?.or(draft.words("require_pass")?).unwrap_or_default();
@@ -258,17 +301,14 @@ impl Builder<'_> {
         yaml.clone().finish()?;
 
         let (is_sample, is_secret) = (node.name == "sample", node.name == "secret");
-        let most = match most.as_deref().map(str::parse::<f64>) {
+        let max_score = match max_score.as_deref().map(str::parse::<f64>) {
             _ if is_sample => 0.0,
             None if is_secret => 100.0,
-            Some(Ok(most)) if (0.0..=1e9).contains(&most) => most,
+            Some(Ok(max_score)) if (0.0..=1e9).contains(&max_score) => max_score,
             _ => return Err(yaml.unsupported("a group with an unbounded `max_score`")),
         };
-        let scoring = match aggregate.as_deref().unwrap_or(if is_secret || is_sample {
-            "sum"
-        } else {
-            "pass-fail"
-        }) {
+        let default_aggregate = if is_secret || is_sample { "sum" } else { "pass-fail" };
+        let scoring = match aggregate.as_deref().unwrap_or(default_aggregate) {
             "pass-fail" => Scoring::All,
             "sum" => Scoring::Sum,
             "min" => Scoring::Min,
@@ -278,25 +318,39 @@ impl Builder<'_> {
             self.problem.groups.iter().position(|group| group.name == *name && *name != "secret")
         };
         let unknown = |name: &String| {
-            yaml.refuse(format!("`require_pass` names `{name}`, which is not an earlier group; write it as its path under data/"))
+            yaml.refuse(format!(
+                "`require_pass` names `{name}`, which is not an earlier group; \
+                 write it as its path under data/"
+            ))
         };
-        // A package need not have samples.
+        // A package need not have samples, so a requirement on missing samples is dropped.
         let requires = requires
             .iter()
             .filter(|name| *name != "sample" || earlier(name).is_some())
             .map(|name| earlier(name).ok_or_else(|| unknown(name)))
-            .collect::<Loaded<_>>()?;
-        let group = self.open(&node.name, parent);
-        self.problem.groups[group] =
-            Group { scoring, requires, points: Some(most), ..self.problem.groups[group].clone() };
+            .collect::<PackageResult<_>>()?;
+        let group = self.add_group(&node.name, parent);
+        self.problem.groups[group] = Group {
+            scoring,
+            requires,
+            points: Some(max_score),
+            ..self.problem.groups[group].clone()
+        };
 
-        if !(is_secret && node.children.iter().any(|child| child.yaml.path.exists())) {
+        let has_subgroups = is_secret && node.children.iter().any(|child| child.yaml.path.exists());
+        if !has_subgroups {
             let cases = node.all_cases();
-            node.children.into_iter().try_for_each(plain)?;
-            let each = if scoring == Scoring::Min { most } else { most / cases.len() as f64 };
+            node.children.into_iter().try_for_each(refuse_scoring_keys)?;
+            let case_points =
+                if scoring == Scoring::Min { max_score } else { max_score / cases.len() as f64 };
             let counts = scoring != Scoring::All && !is_sample;
-            self.place(&cases, group, each, if counts { Scores::Count } else { Scores::Ignored });
-            return Ok(most);
+            self.assign_cases(
+                &cases,
+                group,
+                case_points,
+                if counts { Scores::Count } else { Scores::Ignored },
+            );
+            return Ok(max_score);
         }
         if !node.cases.is_empty() {
             return Err(yaml.refuse(
@@ -307,20 +361,30 @@ impl Builder<'_> {
             .children
             .into_iter()
             .map(|child| self.modern(child, Some(group)))
-            .collect::<Loaded<Vec<_>>>()?;
+            .collect::<PackageResult<Vec<_>>>()?;
+        let all_equal = worths.iter().all(|&worth| worth == worths[0]);
         self.problem.groups[group].points = match scoring {
-            Scoring::All => Some(most),
-            Scoring::Sum if worths.iter().sum::<f64>() > most + 1e-6 => return Err(yaml.refuse(format!("the groups are worth more than the `max_score` of {most}; correct one or the other"))),
+            Scoring::All => Some(max_score),
+            Scoring::Sum if worths.iter().sum::<f64>() > max_score + 1e-6 => {
+                return Err(yaml.refuse(format!(
+                    "the groups are worth more than the `max_score` of {max_score}; \
+                     correct one or the other"
+                )));
+            }
             Scoring::Sum => None,
-            Scoring::Min if worths.iter().all(|&worth| worth == worths[0]) && self.problem.groups[group + 1..].iter().all(|inner| inner.scoring != Scoring::Sum) => Some(worths[0]),
-            Scoring::Min => return Err(yaml.unsupported("`score_aggregation: min` over groups that are summed, or of unequal worth,")),
+            Scoring::Min if all_equal && !self.has_summed_subgroup(group) => Some(worths[0]),
+            Scoring::Min => {
+                return Err(yaml.unsupported(
+                    "`score_aggregation: min` over groups that are summed, or of unequal worth,",
+                ));
+            }
         };
-        Ok(most)
+        Ok(max_score)
     }
 }
 
-/// A folder that only keeps cases tidy may not say how they are scored.
-fn plain(node: Node) -> Loaded<()> {
+/// Refuses scoring keys in and below a folder that only organises cases and is not a group.
+fn refuse_scoring_keys(node: DataFolder) -> PackageResult<()> {
     node.yaml.finish()?;
-    node.children.into_iter().try_for_each(plain)
+    node.children.into_iter().try_for_each(refuse_scoring_keys)
 }

@@ -1,6 +1,6 @@
-//! A package's YAML files, read as maps whose every key must be asked for.
+//! Reads a package's YAML files as maps, from which the loader must take every key.
 //!
-//! A key that nobody takes is refused by name: it could change how the problem is judged.
+//! A key that is left over is refused by name, because it could change how the problem is judged.
 
 use std::path::{Path, PathBuf};
 
@@ -11,14 +11,14 @@ use crate::model::MIB;
 use crate::problem::Mistakes;
 
 /// Why a package cannot be loaded.
-pub struct Refusal {
+pub struct PackageError {
     pub path: PathBuf,
     pub cause: String,
 }
 
-pub type Loaded<T> = Result<T, Refusal>;
+pub type PackageResult<T> = Result<T, PackageError>;
 
-impl Refusal {
+impl PackageError {
     pub fn new(path: &Path, cause: impl ToString) -> Self {
         Self { path: path.to_owned(), cause: cause.to_string() }
     }
@@ -42,23 +42,26 @@ pub struct Yaml {
 }
 
 impl Yaml {
-    /// A file that does not exist is an empty map.
-    pub fn read(path: PathBuf) -> Loaded<Self> {
+    /// Reads a file. A file that does not exist gives an empty map.
+    pub fn read(path: PathBuf) -> PackageResult<Self> {
         let bytes = match path.metadata() {
             Err(_) => return Ok(Self { path, map: Map::new() }),
             Ok(found) if found.len() > MIB => {
-                return Err(Refusal::new(&path, "it is larger than 1 MiB, which no such file is"));
+                return Err(PackageError::new(
+                    &path,
+                    "it is larger than 1 MiB, which no such file is",
+                ));
             }
             Ok(_) => std::fs::read(&path)
-                .map_err(|error| Refusal::new(&path, format!("cannot read it: {error}")))?,
+                .map_err(|error| PackageError::new(&path, format!("cannot read it: {error}")))?,
         };
         let value = serde_saphyr::from_str(&decode(&bytes))
-            .map_err(|error| Refusal::new(&path, format!("it is not valid YAML: {error}")))?;
+            .map_err(|error| PackageError::new(&path, format!("it is not valid YAML: {error}")))?;
         Self { path, map: Map::new() }.inner("the file", value)
     }
 
-    /// `value` as a map of its own, in this file.
-    pub fn inner(&self, key: &str, value: Option<Value>) -> Loaded<Self> {
+    /// Wraps `value`, a map nested in this file. `key` names it in the error if it is not a map.
+    pub fn inner(&self, key: &str, value: Option<Value>) -> PackageResult<Self> {
         match value {
             None | Some(Value::Null) => Ok(Self { path: self.path.clone(), map: Map::new() }),
             Some(Value::Object(map)) => Ok(Self { path: self.path.clone(), map }),
@@ -66,12 +69,12 @@ impl Yaml {
         }
     }
 
-    pub fn refuse(&self, cause: impl ToString) -> Refusal {
-        Refusal::new(&self.path, cause)
+    pub fn refuse(&self, cause: impl ToString) -> PackageError {
+        PackageError::new(&self.path, cause)
     }
 
-    pub fn unsupported(&self, feature: &str) -> Refusal {
-        Refusal::unsupported(&self.path, feature)
+    pub fn unsupported(&self, feature: &str) -> PackageError {
+        PackageError::unsupported(&self.path, feature)
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -86,12 +89,12 @@ impl Yaml {
         self.map.retain(|key, _| !keys.contains(&key.as_str()));
     }
 
-    pub fn table(&mut self, key: &str) -> Loaded<Self> {
+    pub fn table(&mut self, key: &str) -> PackageResult<Self> {
         let value = self.take(key);
         self.inner(&format!("`{key}`"), value)
     }
 
-    pub fn text(&mut self, key: &str) -> Loaded<Option<String>> {
+    pub fn text(&mut self, key: &str) -> PackageResult<Option<String>> {
         self.take(key)
             .map(|value| {
                 scalar(&value).ok_or_else(|| self.refuse(format!("`{key}` must be a single value")))
@@ -99,8 +102,8 @@ impl Yaml {
             .transpose()
     }
 
-    /// A number from 0 up to a billion.
-    pub fn number(&mut self, key: &str) -> Loaded<Option<f64>> {
+    /// Takes a number, which must be from 0 to a billion.
+    pub fn number(&mut self, key: &str) -> PackageResult<Option<f64>> {
         let parse = |text: String| {
             text.parse().ok().filter(|number| (0.0..=1e9).contains(number)).ok_or(text)
         };
@@ -109,12 +112,13 @@ impl Yaml {
         })
     }
 
-    pub fn words(&mut self, key: &str) -> Loaded<Option<Vec<String>>> {
+    pub fn words(&mut self, key: &str) -> PackageResult<Option<Vec<String>>> {
         self.take(key).map(|value| self.words_of(key, &value)).transpose()
     }
 
-    /// A list, or a string of words.
-    pub fn words_of(&self, key: &str, value: &Value) -> Loaded<Vec<String>> {
+    /// Reads `value` as a list of words. It may be a YAML list, or one string with spaces between
+    /// the words.
+    pub fn words_of(&self, key: &str, value: &Value) -> PackageResult<Vec<String>> {
         let words = match value {
             Value::Array(items) => items.iter().map(scalar).collect(),
             other => scalar(other).map(|text| text.split_whitespace().map(str::to_owned).collect()),
@@ -122,13 +126,17 @@ impl Yaml {
         words.ok_or_else(|| self.refuse(format!("`{key}` must be a list of words")))
     }
 
-    /// Takes all that is left.
+    /// Takes all the keys that are left.
     pub fn rest(&mut self) -> Map<String, Value> {
         std::mem::take(&mut self.map)
     }
 
-    pub fn finish(self) -> Loaded<()> {
-        self.map.keys().next().map_or(Ok(()), |key| Err(self.refuse(format!("the key `{key}` is unknown or not supported; remove it if it has no bearing on judging"))))
+    /// Fails if any key has not been taken.
+    pub fn finish(self) -> PackageResult<()> {
+        let Some(key) = self.map.keys().next() else { return Ok(()) };
+        Err(self.refuse(format!(
+            "the key `{key}` is unknown or not supported; remove it if it has no bearing on judging"
+        )))
     }
 }
 
