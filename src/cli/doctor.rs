@@ -4,39 +4,39 @@ use std::sync::Arc;
 
 use super::{Exit, Failure, say};
 use crate::exec::Cache;
-use crate::language::{self, Toolchains};
+use crate::language::{self, MissingProgram, Toolchains};
 use crate::model::{Isolation, Language, escape_controls};
 use crate::sandbox::{self, Sandbox, Scratch};
 
-const TIERS: [(Isolation, &str, &str); 3] = [
-    (
-        Isolation::Namespaces,
-        "a private file system, process table and network, with Landlock and seccomp on top",
-        "it needs unprivileged user namespaces. Ubuntu 24.04: sysctl kernel.apparmor_restrict_unprivileged_userns=0. Docker refuses them by default",
-    ),
-    (
-        Isolation::Landlock,
-        "Landlock and seccomp; no private /tmp or /dev/shm, so no Python multiprocessing",
-        "it needs Linux 5.13 or later, with `landlock` in the kernel's lsm= list",
-    ),
-    (
-        Isolation::None,
-        "limits only: programs can read and change your files. Never chosen by `auto`",
-        "the temporary folder must allow programs to run; set TMPDIR",
-    ),
-];
+/// What a kind of isolation gives.
+fn description(isolation: Isolation) -> String {
+    match isolation {
+        Isolation::Namespaces => {
+            "a private file system, process table and network, with Landlock and seccomp on top"
+                .into()
+        }
+        Isolation::Landlock => format!(
+            "Landlock and seccomp; no private /tmp or /dev/shm, so no {}",
+            language::NEEDS_SHARED_MEMORY
+        ),
+        Isolation::None => {
+            "limits only: programs can read and change your files. Never chosen by `auto`".into()
+        }
+    }
+}
 
-/// The package that has a program, on Debian and Ubuntu.
-fn remedy(program: &str) -> &'static str {
-    match program {
-        "cc" => "apt install gcc",
-        "c++" => "apt install g++",
-        "python3" => "apt install python3",
-        "java" | "javac" => "apt install default-jdk-headless",
-        "node" => "apt install nodejs",
-        "make" => "apt install make",
-        "rustc" | "cargo" => "install Rust with rustup",
-        _ => "put it on the PATH",
+/// What a machine needs in order to offer a kind of isolation.
+fn requirement(isolation: Isolation) -> &'static str {
+    match isolation {
+        Isolation::Namespaces => {
+            "it needs unprivileged user namespaces. \
+             Ubuntu 24.04: sysctl kernel.apparmor_restrict_unprivileged_userns=0. \
+             Docker refuses them by default"
+        }
+        Isolation::Landlock => {
+            "it needs Linux 5.13 or later, with `landlock` in the kernel's lsm= list"
+        }
+        Isolation::None => "the temporary folder must allow programs to run; set TMPDIR",
     }
 }
 
@@ -44,7 +44,8 @@ pub fn run() -> Result<Exit, Failure> {
     sandbox::catch_interrupts()?;
     let scratch = Arc::new(Scratch::new().map_err(Failure::ungraded)?);
     let (mut text, mut chosen) = ("Isolation\n".to_owned(), None);
-    for (isolation, what, how) in TIERS {
+    for isolation in [Isolation::Namespaces, Isolation::Landlock, Isolation::None] {
+        let (what, how) = (description(isolation), requirement(isolation));
         match Sandbox::probe(isolation, &scratch, &[]) {
             Ok((sandbox, _)) => {
                 text += &format!("  ✓ {isolation:11} {what}\n");
@@ -55,7 +56,8 @@ pub fn run() -> Result<Exit, Failure> {
                     chosen.or(Some(isolation).filter(|&isolation| isolation != Isolation::None));
             }
             Err(unavailable) => {
-                text += &format!("  ✗ {isolation:11} {}\n    {:11} {how}\n", unavailable.cause, "")
+                let cause = unavailable.cause;
+                text += &format!("  ✗ {isolation:11} {cause}\n    {:11} {how}\n", "");
             }
         }
     }
@@ -66,9 +68,9 @@ pub fn run() -> Result<Exit, Failure> {
 
     text += "\nToolchains\n";
     let toolchains = Toolchains::new(sandbox::is_system);
-    // Python 2 is known only so that old contest solutions are not run as Python 3.
+    // A language that only a `#!` line chooses is an old version, which few machines need.
     for language in language::builtin().iter().filter(|language| language.shebang.is_none()) {
-        text += &toolchain(language, &toolchains);
+        text += &toolchain_line(language, &toolchains);
     }
     text += &format!(
         "\nCache\n  {}\n",
@@ -81,31 +83,19 @@ pub fn run() -> Result<Exit, Failure> {
     Ok(Exit::Success)
 }
 
-fn toolchain(language: &Language, toolchains: &Toolchains) -> String {
-    let programs = language
-        .build
-        .first()
-        .into_iter()
-        .chain(language.run.first())
-        .chain(&language.needs)
-        .filter(|word| !word.starts_with('{'));
+/// The line that says whether a language's programs are installed.
+fn toolchain_line(language: &Language, toolchains: &Toolchains) -> String {
+    let name = &language.name;
+    let commands = language.build.first().into_iter().chain(language.run.first());
+    let programs = commands.chain(&language.needs).filter(|word| !word.starts_with('{'));
     match programs.map(|program| toolchains.find(program)).collect::<Result<Vec<_>, _>>() {
-        Ok(found) => found
-            .first()
-            .map(|first| {
-                format!(
-                    "  ✓ {:11} {}  {}\n",
-                    language.name,
-                    first.version.as_deref().unwrap_or("(no version)"),
-                    first.path.display()
-                )
-            })
-            .unwrap_or_default(),
-        Err(missing) => format!(
-            "  ✗ {:11} `{}` was not found: {}\n",
-            language.name,
-            missing.0,
-            remedy(&missing.0)
-        ),
+        Ok(found) => {
+            let Some(first) = found.first() else { return String::new() };
+            let version = first.version.as_deref().unwrap_or("(no version)");
+            format!("  ✓ {name:11} {version}  {}\n", first.path.display())
+        }
+        Err(MissingProgram(program)) => {
+            format!("  ✗ {name:11} `{program}` was not found: {}\n", language::remedy(&program))
+        }
     }
 }

@@ -1,15 +1,18 @@
 //! Building a planned program, once.
 
-use std::sync::OnceLock;
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
-use serde::{Deserialize, Serialize};
-
+use super::build_cache::{self, Summary};
+use super::executor::lock;
 use super::program::Folder;
-use super::{ExecError, Executor, Lane, Program, ToolchainEnv, build_cache, lock};
-use crate::language::{Plan, Unplanned};
+use super::{ExecError, Executor, Lane, Program, ToolchainEnv};
+use crate::language::{self, Plan, Unplanned, cpp};
 use crate::model::{
-    Digest, End, Exceeded, ExitCode, Handin, Limits, PROGRAM_DIR, RunSpec, TEMP_DIR, fault,
-    file_name, show_time,
+    Digest, End, Exceeded, ExitCode, File, Handin, Language, Limits, PROGRAM_DIR, Ran, RunSpec,
+    TEMP_DIR, fault, file_name, list, show_time,
 };
 use crate::sandbox::Job;
 
@@ -22,17 +25,9 @@ pub struct Build {
     pub program: Result<Program, String>,
 }
 
-/// What came of running a build command.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Summary {
-    log: String,
-    failure: Option<String>,
-    /// The executables that it made.
-    made: Vec<String>,
-}
-
 impl Executor {
-    /// `tools` holds what the problem exposes. With `needs_entry`, a project must make an executable.
+    /// `tools` holds what the problem exposes. With `needs_entry`, a project must make an
+    /// executable.
     pub fn build(
         &self,
         plan: &Plan,
@@ -44,41 +39,42 @@ impl Executor {
         let (recipe, toolchain) = self.recipe(plan, tools, limits)?;
         let (mut run, mut tools) = (plan.run.clone(), tools.clone());
         tools.add_named_in(&plan.script, &self.toolchains);
-        self.resolve(&mut run, &mut tools, plan.language.name != "script")?;
+        self.resolve(&mut run, &mut tools, !plan.chooses_own_interpreter())?;
         let key = Digest::of(&recipe);
-        let (summary, folder) =
-            match self.cache.as_ref().and_then(|cache| build_cache::summary(cache, key)) {
-                _ if plan.build.is_empty() => (Summary::default(), None),
-                Some(summary) => (summary, None),
-                None => self.compile(
-                    &recipe,
-                    key,
-                    self.header_for(plan, &tools, limits).as_deref(),
-                    |log| self.verify_toolchain(plan, &tools, handin, limits, log),
-                )?,
-            };
+        let (summary, folder) = if plan.build.is_empty() {
+            log::debug!("{} needs no build", describe(plan));
+            (Summary::default(), None)
+        } else if let Some(summary) = self.cached_build(plan, key) {
+            (summary, None)
+        } else {
+            let header = self.precompiled_header(plan, &tools, limits);
+            let verify = |log: &str| self.verify_toolchain(plan, &tools, handin, limits, log);
+            let (summary, folder) = self.compile(&recipe, key, header.as_deref(), verify)?;
+            (summary, Some(folder))
+        };
         let mut failure = summary.failure;
         if failure.is_none() && run.iter().any(|word| word.contains("{built}")) {
-            match choose(&summary.made, &handin.entry).as_slice() {
-                [made] => run.iter_mut().for_each(|word| {
-                    *word = word.replace("{built}", &format!("{PROGRAM_DIR}/{made}"))
-                }),
-                [] if !plan.otherwise.is_empty() => {
-                    run.clone_from(&plan.otherwise);
+            match entry_candidates(&summary.made, &handin.entry).as_slice() {
+                [made] => {
+                    log::debug!("entry point: {made}; the build made {}", list(&summary.made, 20));
+                    let path = format!("{PROGRAM_DIR}/{made}");
+                    run.iter_mut().for_each(|word| *word = word.replace("{built}", &path));
+                }
+                [] if !plan.fallback_run.is_empty() => {
+                    log::debug!("the build made no executable, so one that was handed in is run");
+                    run.clone_from(&plan.fallback_run);
                     self.resolve(&mut run, &mut tools, false)?;
                 }
                 _ if !needs_entry => run.clear(),
                 [] => failure = Some("the build made no executable".into()),
                 rivals => {
-                    return Err(ExecError::Other(
-                        Unplanned::Ambiguous(rivals.to_vec()).to_string(),
-                    ));
+                    let ambiguous = Unplanned::Ambiguous(rivals.to_vec());
+                    return Err(ExecError::Other(ambiguous.to_string()));
                 }
             }
         }
-        let words = plan.build.iter().map(|word| word.replace(TEMP_DIR, "/tmp"));
-        let command = shlex::try_join(words.collect::<Vec<_>>().iter().map(String::as_str))
-            .unwrap_or_default();
+        let words: Vec<_> = plan.build.iter().map(|word| word.replace(TEMP_DIR, "/tmp")).collect();
+        let command = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
         let toolchain = if toolchain.is_empty() { tools.versions.clone() } else { toolchain };
         let dir = folder.map_or_else(OnceLock::new, |folder| OnceLock::from(Ok(folder)));
         let program = Program {
@@ -97,6 +93,30 @@ impl Executor {
             log: summary.log,
             program: failure.map_or(Ok(program), Err),
         })
+    }
+
+    /// The judge itself, as the program that runs `judge solve NAME`. It is a copy, since the real
+    /// one stays hidden, and may lie where a sandboxed user cannot reach it.
+    pub fn builtin(&self, name: &str) -> Result<Program, ExecError> {
+        let folder = Folder(self.sandbox.scratch.new_dir()?);
+        let mut own = std::fs::File::open(crate::sandbox::own_binary()?)?;
+        io::copy(&mut own, &mut build_cache::create(&folder.0, "judge", true)?)?;
+        let tools = ToolchainEnv::default();
+        Ok(Program {
+            key: Digest::of(&name),
+            language: Language { name: "builtin".into(), ..Language::default() },
+            entry: None,
+            run: vec![format!("{PROGRAM_DIR}/judge"), "solve".into(), name.into()],
+            data: Vec::new(),
+            recipe: tools.spec(&[], &BTreeMap::new(), Limits::BUILD),
+            tools,
+            dir: OnceLock::from(Ok(folder)),
+        })
+    }
+
+    /// Says how many submissions are about to be built, cached ones included.
+    pub fn expect_builds(&self, builds: usize) {
+        self.headers.expect_builds(builds);
     }
 
     /// Turns the first word of a command into a path, and adds its toolchain to the tools.
@@ -138,17 +158,56 @@ impl Executor {
         Ok((recipe, tools.versions))
     }
 
-    /// Runs a build. A failure counts, and is cached, only once `verify` has cleared the machine.
+    fn cached_build(&self, plan: &Plan, key: Digest) -> Option<Summary> {
+        let summary = self.cache.as_ref().and_then(|cache| build_cache::summary(cache, key));
+        let result = match (&self.cache, &summary) {
+            (None, _) => "the cache is off",
+            (_, None) => "cache miss",
+            (_, Some(_)) => "cache hit",
+        };
+        log::debug!("build {key} of {}: {result}", describe(plan));
+        summary
+    }
+
+    /// A precompiled header that would speed up the build of `plan`, if one is ready or worth
+    /// making.
+    fn precompiled_header(
+        &self,
+        plan: &Plan,
+        tools: &ToolchainEnv,
+        limits: Limits,
+    ) -> Option<Arc<Program>> {
+        let plan = cpp::plan_precompiled_header(plan)?;
+        self.headers.get_or_make(Digest::of(&(&plan.build, &plan.language.env)), || {
+            let compiler = self.toolchains.find(plan.build.first()?).ok()?;
+            compiler.version.as_ref().filter(|version| cpp::finds_precompiled_header(version))?;
+            log::debug!("precompiling a header that several submissions include");
+            let build = self.build(&plan, tools, &Handin::default(), limits, false).ok()?;
+            build.program.ok().filter(|header| self.folder_of(header).is_ok())
+        })
+    }
+
+    /// Runs a build with a precompiled header. Returns `None` if it fails, so that it is done again
+    /// without the header, which must never be the cause of a compile error.
+    fn compile_with_header(&self, header: &Program, job: Job) -> Option<Ran> {
+        let mut spec = job.spec.clone();
+        cpp::use_precompiled_header(&mut spec);
+        let job = Job { spec: &spec, program: Some(self.folder_of(header).ok()?), ..job };
+        self.launch(Lane::Submission, &job).ok().filter(|ran| ran.usage.succeeded())
+    }
+
+    /// Runs a build. A failure counts, and is cached, only once `verify` has found that the machine
+    /// is not its cause.
     fn compile(
         &self,
         recipe: &RunSpec,
         key: Digest,
         header: Option<&Program>,
         verify: impl FnOnce(&str) -> Result<(), ExecError>,
-    ) -> Result<(Summary, Option<Folder>), ExecError> {
+    ) -> Result<(Summary, Folder), ExecError> {
         let folder = Folder(self.sandbox.scratch.new_dir()?);
         let job = Job { spec: recipe, program: None, keep: Some(&folder.0) };
-        let ran = match header.and_then(|header| self.compile_with(header, job)) {
+        let ran = match header.and_then(|header| self.compile_with_header(header, job)) {
             Some(ran) => ran,
             None => self.launch(Lane::Submission, &job)?,
         };
@@ -162,12 +221,8 @@ impl Executor {
                 show_time(limits.time)
             )),
             (exceeded, _) => {
-                let what = format!(
-                    "the build {}",
-                    fault(usage, limits, ExitCode::Is(0), false)
-                        .map(|(_, reason)| reason)
-                        .unwrap_or_default()
-                );
+                let fault = fault(usage, limits, ExitCode::Is(0), false);
+                let what = format!("the build {}", fault.map(|(_, why)| why).unwrap_or_default());
                 if exceeded.is_none() {
                     return Err(ExecError::Other(what));
                 }
@@ -178,14 +233,14 @@ impl Executor {
             verify(&log)?;
         }
         let files = build_cache::list(&folder.0)?;
-        let is_new = |file: &&crate::model::File| {
+        let is_new = |file: &&File| {
             !recipe.files.iter().any(|given| {
                 given.path == file.path && given.executable && given.data.digest == file.data.digest
             })
         };
         let made = files
             .iter()
-            .filter(|file| file.executable && file.extension() != "so")
+            .filter(|file| language::is_program(file))
             .filter(is_new)
             .map(|file| file.path.clone())
             .collect();
@@ -193,7 +248,7 @@ impl Executor {
         if let Some(cache) = self.cache.as_ref().filter(|_| !usage.timed_out()) {
             build_cache::store(cache, key, &summary, &files);
         }
-        Ok((summary, Some(folder)))
+        Ok((summary, folder))
     }
 
     /// Makes sure that a failed build is the fault of its source.
@@ -207,7 +262,8 @@ impl Executor {
     ) -> Result<(), ExecError> {
         if plan.language.lacking.iter().any(|sign| log.contains(sign)) {
             return Err(ExecError::Other(format!(
-                "the build needs a program or a package that it cannot get here; install or `expose` it, or vendor it in the submission:\n{log}"
+                "the build needs a program or a package that it cannot get here; \
+                 install or `expose` it, or vendor it in the submission:\n{log}"
             )));
         }
         let Some(sample) = plan.sample(&handin.supplied) else { return Ok(()) };
@@ -217,46 +273,60 @@ impl Executor {
         let complaint = match known {
             Some(complaint) => complaint,
             None => {
+                log::debug!("the build failed, so an empty program is built to test the toolchain");
                 let ran = self.launch(Lane::Submission, &Job::new(&recipe, None))?;
                 let complaint = (!ran.usage.succeeded()).then_some(ran.stderr);
                 lock(&self.samples).insert(key, complaint.clone());
                 complaint
             }
         };
+        let Some(log) = complaint else { return Ok(()) };
         let name = &plan.language.name;
-        complaint.map_or(Ok(()), |log| Err(ExecError::Other(format!("even an empty {name} program does not build here; check the toolchain, the build limits and [language.{name}]:\n{log}"))))
+        Err(ExecError::Other(format!(
+            "even an empty {name} program does not build here; \
+             check the toolchain, the build limits and [language.{name}]:\n{log}"
+        )))
     }
 
-    /// The folder of a program that was not built in this run.
-    pub(super) fn restore(&self, program: &Program) -> Result<Folder, ExecError> {
+    /// The folder that holds a program's files. It is made when it is first needed.
+    pub(super) fn folder_of<'a>(&self, program: &'a Program) -> Result<&'a Path, ExecError> {
+        let restore = || self.restore(program).map_err(|error| error.to_string());
+        match program.dir.get_or_init(restore) {
+            Ok(folder) => Ok(&folder.0),
+            Err(error) => Err(ExecError::Other(error.clone())),
+        }
+    }
+
+    /// Makes the folder of a program that was not built in this run.
+    fn restore(&self, program: &Program) -> Result<Folder, ExecError> {
         let folder = Folder(self.sandbox.scratch.new_dir()?);
         if program.recipe.argv.is_empty() {
             for file in &program.recipe.files {
-                file.data.write_to(&mut build_cache::create(
-                    &folder.0,
-                    &file.path,
-                    file.executable,
-                )?)?;
+                let mut copy = build_cache::create(&folder.0, &file.path, file.executable)?;
+                file.data.write_to(&mut copy)?;
             }
             return Ok(folder);
         }
-        if self
-            .cache
-            .as_ref()
-            .is_some_and(|cache| build_cache::unpack(cache, program.key, &folder.0).is_some())
-        {
+        let unpack = |cache| build_cache::unpack(cache, program.key, &folder.0);
+        if self.cache.as_ref().and_then(unpack).is_some() {
             return Ok(folder);
         }
+        log::debug!("build {} has gone from the cache, or is damaged", program.key);
         let built_before =
             |log: &str| Err(ExecError::Other(format!("it built before, but not now:\n{log}")));
-        self.compile(&program.recipe, program.key, None, built_before)?
-            .1
-            .ok_or_else(|| ExecError::Other("the build left nothing".into()))
+        let (_, folder) = self.compile(&program.recipe, program.key, None, built_before)?;
+        Ok(folder)
     }
 }
 
-/// Of the executables that a project made, those that may be the program.
-fn choose(made: &[String], entry: &[String]) -> Vec<String> {
+/// What the log calls the program of `plan`.
+fn describe(plan: &Plan) -> String {
+    let files = || list(plan.files.iter().map(|file| &file.path), 3);
+    format!("{} ({})", plan.entry.clone().unwrap_or_else(files), plan.language.name)
+}
+
+/// Picks the executables that may be the program from those that a project made.
+fn entry_candidates(made: &[String], entry: &[String]) -> Vec<String> {
     let named = entry
         .iter()
         .map(String::as_str)

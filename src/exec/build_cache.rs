@@ -8,7 +8,6 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::build::Summary;
 use super::cache::{Cache, frame, unframe};
 use crate::content::with_path;
 use crate::model::{Data, Digest, File, MIB, stays_inside};
@@ -16,6 +15,15 @@ use crate::model::{Data, Digest, File, MIB, stays_inside};
 const KIND: &str = "build";
 /// A larger build would crowd too much else out of the cache.
 const LARGEST: u64 = 128 * MIB;
+
+/// What came of running a build command.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Summary {
+    pub log: String,
+    pub failure: Option<String>,
+    /// The executables that it made.
+    pub made: Vec<String>,
+}
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -55,6 +63,7 @@ pub fn list(dir: &Path) -> io::Result<Vec<File>> {
 
 pub fn store(cache: &Cache, key: Digest, summary: &Summary, files: &[File]) {
     if files.iter().map(|file| file.data.len).sum::<u64>() > LARGEST {
+        log::debug!("build {key} is too large to cache");
         return;
     }
     let listed = files
@@ -71,7 +80,7 @@ pub fn summary(cache: &Cache, key: Digest) -> Option<Summary> {
     Some(unframe::<Header>(&mut cache.open(KIND, key)?)?.summary)
 }
 
-/// `None` if the entry has gone, or is damaged.
+/// Writes the built files into `dir`. Returns `None` if the entry has gone, or is damaged.
 pub fn unpack(cache: &Cache, key: Digest, dir: &Path) -> Option<()> {
     let mut archive = BufReader::new(cache.open(KIND, key)?);
     for (path, executable, len, digest) in unframe::<Header>(&mut archive)?.files {

@@ -1,7 +1,8 @@
 //! The cache folder: files named by the digest of all that decided their content.
 //!
-//! It can only make a run faster, so nothing here fails: an entry that cannot be written is dropped,
-//! and one that is damaged is a miss. Entries appear by rename, so judges may share the folder.
+//! It can only make a run faster, so nothing here fails: an entry that cannot be written is
+//! dropped, and one that is damaged is a miss. Entries appear by rename, so judges may share the
+//! folder.
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Read};
@@ -22,9 +23,9 @@ const TAG: &str = "CACHEDIR.TAG";
 pub struct Cache {
     dir: PathBuf,
     most_bytes: u64,
-    /// Stands for the judge's own version, and the isolation.
+    /// The hash of the judge's own version and the isolation.
     salt: Digest,
-    /// Tells this run's entries from those of earlier ones.
+    /// This value tells this run's entries from those of earlier ones.
     pub(super) run: Digest,
     pub(super) grown: AtomicBool,
 }

@@ -1,7 +1,7 @@
 //! Running a program and an interactor against each other.
 //!
-//! The judge relays every byte. So it has a transcript, neither side can die of a closed pipe, and it
-//! decides when each side learns that the other has gone.
+//! The judge relays every byte. So it has a transcript, neither side can die of a closed pipe, and
+//! it decides when each side learns that the other has gone.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -35,10 +35,10 @@ struct Side<'a> {
     /// The other party's input.
     onward: Option<File>,
     pending: Vec<u8>,
-    said: blake3::Hasher,
+    output_hash: blake3::Hasher,
     ended: Option<(Ran, Instant)>,
     /// When its stream closed.
-    silent_since: Option<Instant>,
+    closed_at: Option<Instant>,
 }
 
 impl Executor {
@@ -50,9 +50,11 @@ impl Executor {
         accepts: impl Fn(&Usage) -> bool,
     ) -> Result<Conversation, ExecError> {
         let jobs = [
-            Job::new(program.1, Some(program.0.dir(self)?)),
-            Job::new(interactor.1, Some(interactor.0.dir(self)?)),
+            Job::new(program.1, Some(self.folder_of(program.0)?)),
+            Job::new(interactor.1, Some(self.folder_of(interactor.0)?)),
         ];
+        log::debug!("running {} against an interactor", program.1.command_line());
+        log::debug!("running {} as the interactor", interactor.1.command_line());
         let attempt = || {
             self.with_launcher(Lane::Submission, |first| {
                 self.with_launcher(Lane::Tool, |second| relay([first, second], &jobs, &accepts))
@@ -70,7 +72,7 @@ fn relay(
     jobs: &[Job; 2],
     accepts: &dyn Fn(&Usage) -> bool,
 ) -> Result<Conversation, SandboxError> {
-    let ours = |fd: OwnedFd| {
+    let nonblocking = |fd: OwnedFd| {
         rustix::io::ioctl_fionbio(&fd, true).map(|()| Some(File::from(fd))).map_err(io::Error::from)
     };
     let mut sides = launchers.map(|launcher| Side {
@@ -78,18 +80,18 @@ fn relay(
         from: None,
         onward: None,
         pending: Vec::new(),
-        said: blake3::Hasher::new(),
+        output_hash: blake3::Hasher::new(),
         ended: None,
-        silent_since: None,
+        closed_at: None,
     });
     for index in 0..2 {
         let ((stdin, to), (from, stdout)) = (io::pipe()?, io::pipe()?);
         sides[index].launcher.begin(&jobs[index], stdin.as_fd(), stdout.as_fd())?;
-        sides[index].from = ours(from.into())?;
-        sides[1 - index].onward = ours(to.into())?;
+        sides[index].from = nonblocking(from.into())?;
+        sides[1 - index].onward = nonblocking(to.into())?;
     }
     let (mut transcript, mut buffer) = (Transcript::default(), vec![0; 1 << 16]);
-    let (mut told, mut interactor_first, mut flooded) = (false, false, None);
+    let (mut interactor_told, mut interactor_first, mut flooded) = (false, false, None);
     while sides.iter().any(|side| side.ended.is_none()) {
         let waits = sides.iter().flat_map(Side::waits).collect::<Vec<_>>();
         let fds = waits.iter().flatten().cloned().collect();
@@ -102,22 +104,23 @@ fn relay(
             .collect();
         for (index, side) in sides.iter_mut().enumerate() {
             if ready[3 * index] {
-                let bytes = side.listen(&mut buffer)?;
+                let bytes = side.receive(&mut buffer)?;
                 transcript.add(index, bytes);
-                if side.said.count() > jobs[index].spec.limits.output && side.from.take().is_some()
+                if side.output_hash.count() > jobs[index].spec.limits.output
+                    && side.from.take().is_some()
                 {
                     flooded = Some(index);
                     side.launcher.stop();
                 }
             }
-            side.pass_on();
+            side.forward();
         }
         if ready[2] {
             sides[0].ended = Some((sides[0].launcher.finish()?, Instant::now()));
         }
         if ready[5] {
             let ran = sides[1].launcher.finish()?;
-            interactor_first = !told;
+            interactor_first = !interactor_told;
             if !accepts(&ran.usage) {
                 sides[0].launcher.stop();
             }
@@ -127,18 +130,18 @@ fn relay(
             if side.onward.is_some()
                 && side.from.is_none()
                 && side.pending.is_empty()
-                && side.may_hang_up(index == 0)
+                && side.may_close_onward(index == 0)
             {
                 side.onward = None;
-                told |= index == 0;
+                interactor_told |= index == 0;
             }
         }
     }
-    while let bytes @ [_, ..] = sides[0].listen(&mut buffer)? {
+    while let bytes @ [_, ..] = sides[0].receive(&mut buffer)? {
         transcript.add(0, bytes);
     }
     let [Some(mut program), Some(mut interactor)] = sides.map(|side| {
-        let stdout = Data { digest: Digest::from(side.said.finalize()), ..Data::default() };
+        let stdout = Data { digest: Digest::from(side.output_hash.finalize()), ..Data::default() };
         side.ended.map(|(ran, _)| Ran { stdout, ..ran })
     }) else {
         return Err(SandboxError::Died);
@@ -151,7 +154,8 @@ fn relay(
 }
 
 impl Side<'_> {
-    /// Its stream, the other party's input, and its launcher, each if there is reason to wait for it.
+    /// What to wait for: its stream, the other party's input and its launcher. Each is `None` if
+    /// there is no reason to wait for it.
     fn waits(&self) -> [Option<PollFd<'_>>; 3] {
         [
             // What is pending is bounded by the output limit.
@@ -164,22 +168,22 @@ impl Side<'_> {
         ]
     }
 
-    fn listen<'b>(&mut self, buffer: &'b mut [u8]) -> io::Result<&'b [u8]> {
+    fn receive<'b>(&mut self, buffer: &'b mut [u8]) -> io::Result<&'b [u8]> {
         let read = match self.from.as_ref().map(|mut from| from.read(buffer)) {
             Some(Ok(0)) => {
-                (self.from, self.silent_since) = (None, Some(Instant::now()));
+                (self.from, self.closed_at) = (None, Some(Instant::now()));
                 0
             }
             Some(Err(error)) if error.kind() == io::ErrorKind::WouldBlock => 0,
             Some(read) => read?,
             None => 0,
         };
-        self.said.update(&buffer[..read]);
+        self.output_hash.update(&buffer[..read]);
         self.pending.extend(&buffer[..read]);
         Ok(&buffer[..read])
     }
 
-    fn pass_on(&mut self) {
+    fn forward(&mut self) {
         match self
             .onward
             .as_ref()
@@ -194,11 +198,11 @@ impl Side<'_> {
     }
 
     /// Whether to let the other party see the end of this one's stream.
-    fn may_hang_up(&self, is_program: bool) -> bool {
+    fn may_close_onward(&self, is_program: bool) -> bool {
         match &self.ended {
             Some((ran, when)) => !is_program || ran.usage.succeeded() || when.elapsed() > GRACE,
             // It has closed its output, but goes on.
-            None => self.silent_since.is_some_and(|since| since.elapsed() > GRACE),
+            None => self.closed_at.is_some_and(|since| since.elapsed() > GRACE),
         }
     }
 }

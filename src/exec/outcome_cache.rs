@@ -16,7 +16,8 @@ use super::{ExecError, Executor, Lane, Program};
 use crate::model::{Data, Digest, MIB, Place, Ran, RunSpec, Usage};
 
 const KIND: &str = "pack";
-/// Edits to a problem leave records that nothing asks for. A pack that grows past this starts afresh.
+/// Edits to a problem leave records that nothing asks for. A file that grows past this starts
+/// afresh.
 const LARGEST: u64 = 64 * MIB;
 
 #[derive(Serialize, Deserialize)]
@@ -26,7 +27,7 @@ struct Record {
     value: Vec<u8>,
 }
 
-/// Without a cache, a pack is empty and forgets what it is given.
+/// Without a cache, it is empty and forgets what it is given.
 #[derive(Default)]
 pub struct OutcomeCache<'a> {
     place: Option<(&'a Cache, Digest)>,
@@ -36,30 +37,30 @@ pub struct OutcomeCache<'a> {
 
 impl<'a> OutcomeCache<'a> {
     pub fn open(cache: Option<&'a Cache>, program: Digest) -> Self {
-        let mut pack = Self::default();
-        let Some(cache) = cache else { return pack };
-        pack.place = Some((cache, program));
+        let mut outcomes = Self::default();
+        let Some(cache) = cache else { return outcomes };
+        outcomes.place = Some((cache, program));
         let mut bytes = Vec::new();
         let _ = cache.open(KIND, program).map(|file| file.take(LARGEST).read_to_end(&mut bytes));
         if bytes.len() as u64 == LARGEST {
             cache.write(KIND, program, |_| Ok(()));
-            return pack;
+            return outcomes;
         }
         let mut rest = bytes.as_slice();
         while !rest.is_empty() {
             let Some(record) = unframe::<Record>(&mut rest) else {
                 // Whatever was appended after the damage could never be read.
                 cache.write(KIND, program, |file| {
-                    file.write_all(&pack.records.values().flat_map(frame).collect::<Vec<_>>())
+                    file.write_all(&outcomes.records.values().flat_map(frame).collect::<Vec<_>>())
                 });
                 break;
             };
             // Two students who hand in the same file are still each run, and timed.
             if record.run != cache.run {
-                pack.records.insert(record.key, record);
+                outcomes.records.insert(record.key, record);
             }
         }
-        pack
+        outcomes
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
@@ -81,7 +82,7 @@ impl<'a> OutcomeCache<'a> {
 
 /// A whole run, as it is cached. Large outputs are entries of their own.
 #[derive(Serialize, Deserialize)]
-struct Kept {
+struct CachedRun {
     usage: Usage,
     stderr: String,
     stdout: Blob,
@@ -98,30 +99,31 @@ impl Executor {
     /// Runs one of a problem's own programs for its output, which is cached if `keep` says so.
     pub fn produce(
         &self,
-        pack: &OutcomeCache,
+        outcomes: &OutcomeCache,
         program: &Program,
         spec: &RunSpec,
         keep: impl Fn(&Ran) -> bool,
     ) -> Result<Ran, ExecError> {
         let key = Digest::of(&("output", spec));
-        let recall = |kept: Kept| {
-            let files = kept
+        let recall = |cached: CachedRun| {
+            let files = cached
                 .files
                 .into_iter()
-                .map(|file| file.map_or(Some(None), |blob| self.recall(blob).map(Some)))
+                .map(|file| file.map_or(Some(None), |blob| self.read_blob(blob).map(Some)))
                 .collect::<Option<_>>()?;
             Some(Ran {
-                usage: kept.usage,
-                stdout: self.recall(kept.stdout)?,
-                stderr: kept.stderr,
+                usage: cached.usage,
+                stdout: self.read_blob(cached.stdout)?,
+                stderr: cached.stderr,
                 files,
             })
         };
-        if let Some(ran) = pack.get(key).and_then(recall) {
+        if let Some(ran) = outcomes.get(key).and_then(recall) {
+            log::debug!("cache hit for the output of {}", spec.command_line());
             return Ok(ran);
         }
         let ran = self.run(Lane::Tool, program, spec)?;
-        if let Some((cache, _)) = pack.place.filter(|_| keep(&ran)) {
+        if let Some((cache, _)) = outcomes.place.filter(|_| keep(&ran)) {
             let store = |data: &Data| match &data.place {
                 Place::Memory(bytes) => Blob::Inline(bytes.to_vec()),
                 Place::File(_) => {
@@ -130,9 +132,9 @@ impl Executor {
                 }
             };
             let files = ran.files.iter().map(|file| file.as_ref().map(store)).collect();
-            pack.put(
+            outcomes.put(
                 key,
-                &Kept {
+                &CachedRun {
                     usage: ran.usage,
                     stderr: ran.stderr.clone(),
                     stdout: store(&ran.stdout),
@@ -144,7 +146,7 @@ impl Executor {
     }
 
     /// A large entry is copied out, since another judge may remove it while this one runs.
-    fn recall(&self, blob: Blob) -> Option<Data> {
+    fn read_blob(&self, blob: Blob) -> Option<Data> {
         let digest = match blob {
             Blob::Inline(bytes) => return Some(Data::new(bytes)),
             Blob::Entry(digest) => digest,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::crash;
+use crate::language;
 use crate::model::{
     CaseResult, Cluster, Digest, Excerpts, ProblemResult, SubmissionResult, Verdict, list,
 };
@@ -26,7 +26,7 @@ pub fn find(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Cluster> {
         let manner = |case: &CaseResult| match case.verdict {
             Verdict::WrongAnswer => Some(wrong_answer(case)),
             Verdict::RuntimeError => {
-                let crash = crash::read(
+                let crash = language::read_crash(
                     row.language.as_deref().unwrap_or_default(),
                     excerpts.text(case.stderr).unwrap_or_default(),
                 );

@@ -1,26 +1,68 @@
-//! Java's rules on names, which students' files and LMS downloads seldom keep.
+//! Java: its rules on names, which students' files and LMS downloads seldom keep, its class path,
+//! and its stack traces.
 
-use std::sync::LazyLock;
+use super::c::without_comments_and_strings;
+use super::crash::{Crash, place};
+use super::pattern::pattern;
+use crate::model::File;
 
-use regex::Regex;
+pub fn is_source(file: &File) -> bool {
+    file.extension() == "java"
+}
+
+/// Whether it declares a module. An IDE writes such a file, and may ask for a test framework in it.
+pub fn is_module_descriptor(file: &File) -> bool {
+    file.name() == "module-info.java"
+}
+
+/// The path that the compiler requires of `file`, if it is Java and has a public type.
+pub fn proper_path(file: &File, text: &str) -> Option<String> {
+    if !is_source(file) {
+        return None;
+    }
+    let public = outline(&without_comments_and_strings(text)).public?;
+    let folder = file.path.strip_suffix(file.name()).unwrap_or_default();
+    Some(format!("{folder}{public}.java"))
+}
+
+/// The binary name of the class in `text` at which the program starts.
+pub fn main_class(text: &str) -> Option<String> {
+    outline(&without_comments_and_strings(text)).main
+}
+
+/// The class path: `dir`, and then each jar among `files` as `path` spells it.
+pub fn class_path(dir: &str, files: &[File], path: impl Fn(&str) -> String) -> String {
+    let jars = files.iter().filter(|file| file.extension() == "jar").map(|jar| path(&jar.path));
+    std::iter::once(dir.to_owned()).chain(jars).collect::<Vec<_>>().join(":")
+}
+
+pub fn read_crash(stderr: &str) -> Option<Crash> {
+    let trace = &stderr[stderr.find("Exception in thread \"")?..];
+    let exception =
+        pattern!(r#"(?m)^Exception in thread "[^"]*" (?:[\w$]+\.)*([\w$]+)(?::(.*))?$"#);
+    let exception = exception.captures(trace)?;
+    // The library's frames start with their module and a slash.
+    let own_frame = pattern!(r"(?m)^\tat [\w$.<>]+\(([\w$]+\.java):(\d+)\)");
+    let own_place = own_frame.captures(trace).and_then(|frame| place(&frame));
+    Some(Crash::from_captures(&exception, own_place))
+}
 
 /// The names in one source file.
 #[derive(Debug, Default, PartialEq)]
-pub struct Outline {
+struct Outline {
     /// The top-level public type, after which the file must be named.
-    pub public: Option<String>,
+    public: Option<String>,
     /// The binary name of the class that has `main`. Other classes may have one for their tests.
-    pub main: Option<String>,
+    main: Option<String>,
 }
 
 /// `code` has had its comments and strings blanked.
-pub fn outline(code: &str) -> Outline {
-    static TOKEN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"[\w$.]+|[{};(]").expect("a valid pattern"));
-    let tokens: Vec<_> = TOKEN.find_iter(code).map(|token| token.as_str()).collect();
+fn outline(code: &str) -> Outline {
+    let tokens = pattern!(r"[\w$.]+|[{};(]").find_iter(code);
+    let tokens: Vec<_> = tokens.map(|token| token.as_str()).collect();
     let (mut outline, mut package) = (Outline::default(), String::new());
     let mut mains = Vec::new();
-    // For each open brace, the type that it opens, if it opens one.
+    // `open` has an item for each open brace: the type that the brace opens, if it opens one.
     let (mut open, mut declared, mut public) = (Vec::new(), None, false);
     for (index, &token) in tokens.iter().enumerate() {
         let next = |ahead: usize| tokens.get(index + ahead).copied().unwrap_or("");
@@ -64,7 +106,8 @@ mod tests {
     #[test]
     fn finds_the_class_that_has_main() {
         let code = "package a.b; class Helper { int record; void main(int x) {} }
-            public final class Outer<T> { Object k = Outer.class; static class In { public static void main(String[] a) {} } }";
+            public final class Outer<T> { Object k = Outer.class;
+                static class In { public static void main(String[] a) {} } }";
         assert_eq!(
             outline(code),
             Outline { public: Some("Outer".into()), main: Some("a.b.Outer$In".into()) }

@@ -1,41 +1,53 @@
-//! From a set of files to the commands that build and run them, and the programs those need.
+//! Everything that the judge knows about programming languages: how a set of files is built and
+//! run, which installed programs that needs, and how to read what those programs print.
+//!
+//! Data is in `builtin.toml`, whose keys are explained by [`crate::model::Language`] and
+//! [`table::Facts`]. An ordinary language is one table there. A language that needs code also has
+//! a file with its name, which the general files call: [`gather`] and [`entry`] for rules on its
+//! files, [`toolchain`] to locate its runtime, and [`output`] to read its crashes.
 
+// These modules serve every language.
+mod crash;
 mod dependencies;
-mod derived;
 mod entry;
 mod gather;
-mod java;
+mod output;
+mod pattern;
 mod plan;
+mod probe;
+mod request;
+mod sample;
+mod source;
+mod syntax;
+mod table;
 mod template;
 mod toolchain;
 
-use std::sync::{Arc, LazyLock};
+// Each of these modules holds the code for one language.
+pub mod c;
+pub mod cpp;
+mod java;
+mod javascript;
+#[allow(dead_code)]
+pub mod make;
+pub mod python;
+mod rust;
 
+pub use crash::Crash;
 pub use dependencies::reachable;
-pub use gather::is_runnable;
-pub use plan::{Plan, PlanRequest, Unplanned, plan};
+pub use output::{is_native, read_crash};
+#[allow(unused_imports)]
+pub use output::{lacks_shared_memory, places_in, shows_uncaught_exception};
+pub use plan::{Plan, plan};
+pub use python::NEEDS_SHARED_MEMORY;
+pub use request::{PlanRequest, Unplanned};
+pub use source::{is_program, is_runnable};
+pub use syntax::Syntax;
+#[allow(unused_imports)]
+pub use table::is_vendored;
+pub use table::{
+    builtin, fixed_env, is_in_format_1, name_of_alias, name_of_icpc_code, optional_packages,
+    packages, remedy,
+};
 pub use template::{PLACEHOLDERS, fill_limits};
-pub use toolchain::{Installed, MissingProgram, Toolchains, exposure_of};
-
-use crate::model::Language;
-
-/// Whether the first release had this language built in. A problem from then may define any other.
-pub fn is_in_format_1(name: &str) -> bool {
-    ["c", "cpp", "python", "python2", "java", "rust", "javascript", "cargo", "make"].contains(&name)
-}
-
-/// The languages that every problem starts from.
-pub fn builtin() -> Arc<Vec<Language>> {
-    #[derive(serde::Deserialize)]
-    struct Table {
-        language: Vec<Language>,
-    }
-    static ALL: LazyLock<Arc<Vec<Language>>> = LazyLock::new(|| {
-        Arc::new(
-            toml::from_str::<Table>(include_str!("builtin.toml"))
-                .expect("every test loads it")
-                .language,
-        )
-    });
-    Arc::clone(&ALL)
-}
+pub use toolchain::{Installed, MissingProgram, Toolchains, exposure_of, needs_of_script};

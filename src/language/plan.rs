@@ -1,124 +1,110 @@
 //! Deciding what a set of files is, and how it is built and run.
 
-use std::io;
+use std::collections::BTreeSet;
 
-use super::entry::{self, Source};
-use super::gather::{clashes, gather, is_header, read};
-use super::java;
+use super::gather::{clashes, gather, leave_out};
+use super::source::Source;
+use super::table::{facts_of, is_listed, is_vendored};
 use super::template::Values;
-use crate::model::{File, Handin, Language, PROGRAM_DIR, list, show_size};
+use super::{PlanRequest, Unplanned, c, entry, java, python};
+use crate::model::{File, Language, file_name, list};
 
-/// What the problem wants of a program.
-#[derive(Clone, Copy)]
-pub struct PlanRequest<'a> {
-    pub problem: &'a str,
-    pub handin: &'a Handin,
-    pub languages: &'a [Language],
-    /// False where only commands are run on it, so that a library will do.
-    pub needs_entry: bool,
-    /// The files that are named for this problem, in a folder that holds several.
-    pub focus: &'a [String],
-    /// The names that the cases' Python calls use.
-    pub called: &'a [String],
-    /// The files that cases expect it to write.
-    pub outputs: &'a [String],
-}
+/// The name of the language of a program that its `#!` line starts.
+const SCRIPT: &str = "script";
 
+/// How one set of files is built and run.
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub language: Language,
     /// The files as the build sees them.
     pub files: Vec<File>,
-    /// Those that are not source, which each case finds in its working folder.
+    /// The files that are not source, which each case finds in its working folder.
     pub data: Vec<File>,
     pub entry: Option<String>,
     pub build: Vec<String>,
-    /// Empty if there is nothing to start.
+    /// This is empty if there is nothing to start.
     pub run: Vec<String>,
-    /// A script or Makefile, in which other programs may be named.
+    /// The text of its script or Makefile, in which other programs may be named.
     pub script: String,
     /// How to run a project whose build makes no executable, if it can be run at all.
-    pub otherwise: Vec<String>,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Unplanned {
-    /// The student's fault.
-    #[error("{0}")]
-    Missing(String),
-    #[error("it is larger than the {} allowed", show_size(*.0))]
-    TooLong(u64),
-    /// Only the instructor can say which was meant.
-    #[error("cannot tell where the program starts: it could be {}; settle it with `entry = \"{}\"` in problem.toml", list(.0, 8), .0[0])]
-    Ambiguous(Vec<String>),
-    #[error("cannot read {0}")]
-    Io(#[from] io::Error),
+    pub fallback_run: Vec<String>,
 }
 
 pub fn plan(files: &[File], request: PlanRequest) -> Result<Plan, Unplanned> {
-    let handin = request.handin;
-    if let Some(largest) = handin
-        .largest
-        .filter(|&largest| files.iter().map(|file| file.data.len).sum::<u64>() > largest)
-    {
+    let size: u64 = files.iter().map(|file| file.data.len).sum();
+    if let Some(largest) = request.handin.largest.filter(|&largest| size > largest) {
         return Err(Unplanned::TooLong(largest));
     }
-    let own = gather(files, request)?;
-    let language = own.iter().find_map(|source| source.language);
-    let supplied = language
-        .and_then(|language| handin.supplied_for.get(&language.name))
-        .unwrap_or(&handin.supplied);
-    let mut sources = supplied
-        .iter()
-        .map(|file| read(file.clone(), true, request.languages))
-        .collect::<Result<Vec<_>, _>>()?;
-    sources.extend(
-        own.into_iter()
-            .filter(|source| !supplied.iter().any(|file| clashes(&file.path, &source.file.path))),
-    );
+    let sources = with_supplied(gather(files, request)?, request)?;
     if sources.iter().all(|source| source.supplied) {
         return Err(Unplanned::Missing(match files {
             [] => "no files were handed in".into(),
-            _ => format!(
-                "only the problem's own files were handed in: {}",
-                list(files.iter().map(|file| &file.path), 5)
-            ),
+            _ => format!("only the problem's own files were handed in: {}", paths(files)),
         }));
     }
-    if let Some(plan) = project(&sources, request) {
-        return Ok(plan);
-    }
-    match entry::candidates(&sources, request).as_slice() {
-        &[entry] => Ok(program(&sources, entry, request)),
-        _ if !request.needs_entry => Ok(library(&sources)),
-        [] => {
-            let known = request
-                .languages
-                .iter()
-                .flat_map(|language| language.extensions.first())
-                .map(|extension| format!(".{extension}"));
-            let known: std::collections::BTreeSet<_> = known.collect();
-            Err(Unplanned::Missing(format!(
-                "nothing runnable in {}: expected source ({}), a script with a #! line, or an executable",
-                list(files.iter().map(|file| &file.path), 5),
-                list(known, 20)
-            )))
-        }
-        rivals => Err(Unplanned::Ambiguous(
-            rivals.iter().map(|&index| sources[index].file.path.clone()).collect(),
-        )),
-    }
+    let plan = match project(&sources, request) {
+        Some(plan) => plan,
+        None => match entry::candidates(&sources, request).as_slice() {
+            &[entry] => program(&sources, entry, request),
+            _ if !request.needs_entry => library(&sources),
+            [] => return Err(nothing_runnable(files, request.languages)),
+            rivals => {
+                let rivals = rivals.iter().map(|&index| sources[index].file.path.clone());
+                return Err(Unplanned::Ambiguous(rivals.collect()));
+            }
+        },
+    };
+    let (name, entry) = (&plan.language.name, plan.entry.as_deref().unwrap_or("none"));
+    log::debug!("language: {name}; entry point: {entry}; files: {}", paths(&plan.files));
+    Ok(plan)
+}
+
+fn paths(files: &[File]) -> String {
+    list(files.iter().map(|file| &file.path), 5)
+}
+
+/// The files that the problem supplies, and then those of the student's that they do not replace.
+fn with_supplied<'a>(
+    mut own: Vec<Source<'a>>,
+    request: PlanRequest<'a>,
+) -> Result<Vec<Source<'a>>, Unplanned> {
+    let language = own.iter().find_map(|source| source.language);
+    let for_language =
+        language.and_then(|language| request.handin.supplied_for.get(&language.name));
+    let supplied = for_language.unwrap_or(&request.handin.supplied);
+    leave_out(&mut own, "the problem supplies its own", |source| {
+        supplied.iter().any(|file| clashes(&file.path, &source.file.path))
+    });
+    let read = |file: &File| Source::read(file.clone(), true, request.languages);
+    let mut sources = supplied.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    sources.append(&mut own);
+    Ok(sources)
+}
+
+fn nothing_runnable(files: &[File], languages: &[Language]) -> Unplanned {
+    let extensions = languages.iter().flat_map(|language| language.extensions.first());
+    let known: BTreeSet<_> = extensions.map(|extension| format!(".{extension}")).collect();
+    Unplanned::Missing(format!(
+        "nothing runnable in {}: expected source ({}), a script with a #! line, or an executable",
+        paths(files),
+        list(known, 20)
+    ))
 }
 
 impl Plan {
+    /// Whether the submission chose the program that starts it, which must then not be trusted.
+    pub fn chooses_own_interpreter(&self) -> bool {
+        self.language.name == SCRIPT
+    }
+
     fn new(language: Language, sources: &[Source]) -> Self {
         let is_data = |source: &&Source| {
             let file = &source.file;
             source.language.is_none()
-                && !is_header(file)
+                && !c::is_header(file)
                 && !language.markers.contains(&file.path)
-                && file.extension() != "jar"
-                && !file.path.contains("node_modules/")
+                && !is_listed(file.extension(), |facts| &facts.libraries)
+                && !is_vendored(&file.path)
         };
         let data = sources.iter().filter(is_data).map(|source| source.file.clone()).collect();
         let files = sources.iter().map(|source| source.file.clone()).collect();
@@ -130,7 +116,7 @@ impl Plan {
             build: Vec::new(),
             run: Vec::new(),
             script: String::new(),
-            otherwise: Vec::new(),
+            fallback_run: Vec::new(),
         }
     }
 
@@ -147,107 +133,113 @@ impl Plan {
     }
 }
 
-/// A folder with a Makefile or the like.
+/// Plans a folder that has a project file, such as a Makefile.
 fn project(sources: &[Source], request: PlanRequest) -> Option<Plan> {
     let marked = |language: &Language| {
         sources.iter().find(|source| language.markers.contains(&source.file.path))
     };
     let (language, marker) =
         request.languages.iter().find_map(|language| Some((language, marked(language)?)))?;
-    // A student's own build could leave out the problem's driver.
-    let is_cargo = language.name == "cargo";
-    if !marker.supplied && !is_cargo && sources.iter().any(Source::is_driver) {
+    let (facts, path) = (facts_of(&language.name), &marker.file.path);
+    if !marker.supplied && !facts.builds_drivers && sources.iter().any(Source::is_driver) {
+        log::debug!("not building with {path}: it could leave out the problem's driver");
         return None;
     }
-    // Beside Python or Java, a Makefile is for chores: it makes no executable.
+    let is_compiled = |used: &Language| used.run.iter().any(|word| word.contains("{output}"));
     let mut in_use = sources.iter().filter_map(|source| source.language).peekable();
-    if language.name == "make"
-        && in_use.peek().is_some()
-        && !in_use.any(|used| used.run.iter().any(|word| word.contains("{output}")))
-    {
+    if facts.only_for_executables && in_use.peek().is_some() && !in_use.any(is_compiled) {
+        log::debug!("not building with {path}: none of the sources compile to an executable");
         return None;
     }
+    log::debug!("{path} makes this a {} project", language.name);
     let mut plan = Plan::new(language.clone(), sources).with_commands(Vec::new(), "");
     plan.script.clone_from(&marker.text);
     if let [entry] = entry::candidates(sources, request)[..]
         && sources[entry].language.is_none()
         && sources[entry].file.path != marker.file.path
     {
-        plan.otherwise = script(sources, &sources[entry]).run;
+        plan.fallback_run = script(sources, &sources[entry]).run;
     }
-    if !request.needs_entry && is_cargo {
+    if !request.needs_entry && facts.built_by_commands {
         (plan.build, plan.run) = (Vec::new(), Vec::new());
     }
     Some(plan)
 }
 
+/// Plans the program that starts at `sources[entry]`.
 fn program(sources: &[Source], entry: usize, request: PlanRequest) -> Plan {
     let first = &sources[entry];
-    let Some(mut language) = first.language else { return script(sources, first) };
+    let Some(own_language) = first.language else { return script(sources, first) };
     // C beside C++ is linked as C++, wherever `main` is.
-    let absorbs = |other: &&Language| {
-        other.companions.iter().any(|extension| extension == first.file.extension())
-    };
-    if let Some(other) = sources
-        .iter()
-        .filter(|source| !source.declares_main())
-        .filter_map(|source| source.language)
-        .find(absorbs)
-    {
-        language = other;
-    }
-    let belongs = |source: &&Source| {
-        source.language == Some(language)
-            || language.companions.iter().any(|extension| extension == source.file.extension())
-    };
-    let links = language.build.iter().any(|word| word.contains("{output}"));
-    let own = sources.iter().filter(belongs).filter(|source| !source.supplied).count();
-    // `cc -S` leaves its assembly beside the source.
-    let is_leftover = |source: &Source| {
-        source.language.is_none()
-            && sources
-                .iter()
-                .any(|other| other.language.is_some() && other.file.stem() == source.file.stem())
-    };
-    // Another program in the same folder, such as the student's own test, is left out.
-    let is_rival = |source: &Source| {
-        source.declares_main()
-            && (source.supplied || own > 1 && !request.handin.required.contains(&source.file.path))
-    };
-    let in_use =
-        sources.iter().filter(|source| source.file.path == first.file.path || !is_rival(source));
-    let includes: Vec<_> = in_use.flat_map(Source::includes).collect();
-    let included = |source: &Source| includes.contains(&source.file.name());
-    let wanted = |source: &&Source| {
-        source.file.path == first.file.path
-            || !(links && (is_rival(source) || included(source) || is_leftover(source)))
-    };
-    let compiled = sources
-        .iter()
-        .filter(belongs)
-        .filter(wanted)
-        .map(|source| source.file.path.as_str())
-        .collect();
-    let class = language
-        .run
-        .iter()
-        .any(|word| word.contains("{class}"))
-        .then(|| java::outline(&entry::code(&first.text)).main)
-        .flatten();
+    let helpers = sources.iter().filter(|source| !source.declares_main());
+    let mut languages = helpers.filter_map(|source| source.language);
+    let language = languages.find(|other| is_companion(first, other)).unwrap_or(own_language);
+    let compiled = compiled_paths(sources, first, language, request);
+    let needs_class = language.run.iter().any(|word| word.contains("{class}"));
+    let class = needs_class.then(|| java::main_class(&first.text)).flatten();
     let mut plan =
         Plan { entry: Some(first.file.path.clone()), ..Plan::new(language.clone(), sources) };
     plan = plan.with_commands(compiled, class.as_deref().unwrap_or(first.file.stem()));
-    // A program inside a package imports from the top of the submission.
-    if language.name == "python" && first.file.path.contains('/') {
-        plan.language.env.entry("PYTHONPATH".into()).or_insert(PROGRAM_DIR.into());
-    }
-    if !request.needs_entry && links && !first.has_main() {
+    python::set_import_path(&mut plan.language, &first.file.path);
+    if !request.needs_entry && links(language) && !first.has_main() {
+        log::debug!("not building: there is no `main`, and only commands use the files");
         (plan.build, plan.run) = (Vec::new(), Vec::new());
     }
     plan
 }
 
-/// An executable, or a script with its interpreter in the `#!` line.
+fn is_companion(source: &Source, language: &Language) -> bool {
+    language.companions.iter().any(|extension| extension == source.file.extension())
+}
+
+/// Whether the language's build links its sources into one executable.
+fn links(language: &Language) -> bool {
+    language.build.iter().any(|word| word.contains("{output}"))
+}
+
+/// The files that the compiler is given for the program that starts at `first`.
+fn compiled_paths<'a>(
+    sources: &'a [Source],
+    first: &Source,
+    language: &Language,
+    request: PlanRequest,
+) -> Vec<&'a str> {
+    let belongs =
+        |source: &&Source| source.language == Some(language) || is_companion(source, language);
+    let is_first = |source: &Source| source.file.path == first.file.path;
+    let own = sources.iter().filter(belongs).filter(|source| !source.supplied).count();
+    // `cc -S` leaves its assembly beside the source.
+    let is_leftover = |source: &Source| {
+        let is_its_source =
+            |other: &Source| other.language.is_some() && other.file.stem() == source.file.stem();
+        source.language.is_none() && sources.iter().any(is_its_source)
+    };
+    // The folder may hold another program, such as the student's own test.
+    let is_rival = |source: &Source| {
+        source.declares_main()
+            && (source.supplied || own > 1 && !request.handin.required.contains(&source.file.path))
+    };
+    let in_use = sources.iter().filter(|source| is_first(source) || !is_rival(source));
+    let includes: Vec<_> = in_use.flat_map(Source::includes).collect();
+    let mut paths = Vec::new();
+    for source in sources.iter().filter(belongs) {
+        let path = source.file.path.as_str();
+        if is_first(source) || !links(language) {
+            paths.push(path);
+        } else if is_rival(source) {
+            log::debug!("not compiling {path}: it has a `main` of its own");
+        } else if includes.contains(&source.file.name()) {
+            log::debug!("not compiling {path} by itself: another file includes it");
+        } else if is_leftover(source) {
+            log::debug!("not compiling {path}: it was made from a source with the same name");
+        } else {
+            paths.push(path);
+        }
+    }
+    paths
+}
+
+/// Plans an executable, or a script with its interpreter in the `#!` line.
 fn script(sources: &[Source], first: &Source) -> Plan {
     let line = first.text.lines().next().unwrap_or("").trim_start_matches("#!");
     let mut words: Vec<_> = line.split_whitespace().map(str::to_owned).collect();
@@ -256,13 +248,13 @@ fn script(sources: &[Source], first: &Source) -> Plan {
     }
     // The path is that of the student's machine, and is theirs to choose. Only the name counts.
     if let Some(interpreter) = words.first_mut() {
-        *interpreter = crate::model::file_name(interpreter).to_owned();
+        *interpreter = file_name(interpreter).to_owned();
     } else if !first.native {
         words.push("sh".into());
     }
     words.push("{entry}".into());
     let language = Language {
-        name: if first.native { "executable" } else { "script" }.into(),
+        name: if first.native { "executable" } else { SCRIPT }.into(),
         run: words,
         ..Language::default()
     };
@@ -275,7 +267,7 @@ fn script(sources: &[Source], first: &Source) -> Plan {
     plan.with_commands(Vec::new(), "")
 }
 
-/// Files that only commands use. They are compiled if that needs no entry point, as in Java.
+/// Plans files that only commands use. They are compiled if that needs no entry point, as in Java.
 fn library(sources: &[Source]) -> Plan {
     let language = sources
         .iter()

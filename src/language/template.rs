@@ -1,7 +1,6 @@
 //! The placeholders in a language's commands.
 
-use std::collections::BTreeSet;
-
+use super::{c, java};
 use crate::model::{File, KIB, Language, Limits, MIB, PROGRAM_DIR, TEMP_DIR};
 
 pub const PLACEHOLDERS: [&str; 13] = [
@@ -51,42 +50,24 @@ impl Values<'_> {
                 format!("{dir}/{name}")
             }
         };
-        let with_extension = |wanted: &'static [&str]| {
-            self.files.iter().filter(move |file| wanted.contains(&file.extension()))
-        };
-        let classpath: Vec<_> = [dir.to_owned()]
-            .into_iter()
-            .chain(with_extension(&["jar"]).map(|jar| path(&jar.path)))
-            .collect();
         let values = [
             ("{entry}", path(self.entry)),
             ("{output}", path(OUTPUT)),
             ("{dir}", dir.to_owned()),
-            ("{classpath}", classpath.join(":")),
+            ("{classpath}", java::class_path(dir, self.files, path)),
             ("{class}", self.class.to_owned()),
             ("{tmp}", TEMP_DIR.to_owned()),
         ];
+        let replace_all = |word: &str| {
+            values.iter().fold(word.to_owned(), |word, (name, value)| word.replace(name, value))
+        };
         let mut words = Vec::new();
         for word in template {
             match word.as_str() {
                 "{flags}" => words.extend(self.language.flags.iter().cloned()),
                 "{sources}" => words.extend(self.sources.iter().map(|source| path(source))),
-                "{includes}" => {
-                    let folders: BTreeSet<_> = with_extension(&["h", "hpp", "hh"])
-                        .map(|header| {
-                            header.path.rsplit_once('/').map_or(".", |(folder, _)| folder)
-                        })
-                        .collect();
-                    // Searched last, so that a student's `string.h` does not replace the system's.
-                    words.extend(
-                        folders.into_iter().map(|folder| format!("-idirafter{}", path(folder))),
-                    );
-                }
-                _ => words.push(
-                    values
-                        .iter()
-                        .fold(word.clone(), |word, (name, value)| word.replace(name, value)),
-                ),
+                "{includes}" => words.extend(c::include_flags(self.files, path)),
+                _ => words.push(replace_all(word)),
             }
         }
         words
@@ -99,9 +80,9 @@ pub fn fill_limits(word: &str, limits: &Limits) -> String {
         return word.to_owned();
     }
     let memory = limits.memory / MIB;
-    // A collector must feel short of room before the process as a whole passes the limit.
+    // The heap is smaller than the limit, so that garbage is collected before the limit is passed.
     let heap = memory.saturating_sub(48 + memory / 32).max(16);
-    // A little under what the kernel allows, and no more than Java accepts.
+    // The stack is a little under what the kernel allows, and no more than Java accepts.
     let stack = (limits.memory / KIB * 7 / 8).min(1 << 20);
     word.replace("{memory}", &memory.to_string())
         .replace("{heap}", &heap.to_string())

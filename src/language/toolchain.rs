@@ -1,17 +1,16 @@
 //! Finding installed programs, past any shim, and the folders that they need.
-//!
-//! This is the only place where a program runs outside the sandbox: an installed one, asked where it
-//! lives and what version it is, with nothing from a submission in its arguments or its folder.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use walkdir::WalkDir;
 
-use crate::model::{Digest, Exposure, file_name};
+use super::probe::{Location, behind_shim, on_path, output_lines, without_parent_parts};
+use super::table::{all_facts, is_listed};
+use super::{javascript, python, rust};
+use crate::model::{Digest, Exposure, TEMP_DIR, file_name};
 
 #[derive(Debug)]
 pub struct Installed {
@@ -22,7 +21,8 @@ pub struct Installed {
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error(
-    "`{0}` is not installed; install it, or put it on the PATH (`judge doctor` lists what was found)"
+    "`{0}` is not installed; install it, or put it on the PATH \
+     (`judge doctor` lists what was found)"
 )]
 pub struct MissingProgram(pub String);
 
@@ -40,202 +40,141 @@ impl Toolchains {
         Self { is_system, found: Mutex::default() }
     }
 
-    /// A program that the judge or the instructor names.
+    /// Finds a program that the judge or the instructor names.
     pub fn find(&self, name: &str) -> Result<Arc<Installed>, MissingProgram> {
         self.look_up(name, true)
     }
 
-    /// A program that a submission may have named. Unless it is a known toolchain it is not run, and
-    /// little beside it is exposed.
+    /// Finds a program that a submission may have named. Unless it is a known toolchain it is not
+    /// run, and little beside it is exposed.
     pub fn find_untrusted(&self, name: &str) -> Result<Arc<Installed>, MissingProgram> {
-        self.look_up(name, Self::is_known(name))
-    }
-
-    /// Whether `name` is part of a toolchain that is often installed outside the system's folders.
-    pub fn is_known(name: &str) -> bool {
-        is_python(name)
-            || [
-                "pytest", "node", "java", "javac", "rustc", "cargo", "cc", "c++", "gcc", "g++",
-                "clang", "clang++",
-            ]
-            .contains(&name)
+        self.look_up(name, is_known_toolchain(name))
     }
 
     fn look_up(&self, name: &str, trusted: bool) -> Result<Arc<Installed>, MissingProgram> {
-        let lookup = Arc::clone(
-            self.found
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .entry((name.to_owned(), trusted))
-                .or_default(),
-        );
-        lookup
-            .get_or_init(|| self.discover(name, trusted).map(Arc::new))
-            .clone()
-            .ok_or_else(|| MissingProgram(name.to_owned()))
+        // The map is unlocked again before the search, which may take a while.
+        let lookup = {
+            let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
+            Arc::clone(found.entry((name.to_owned(), trusted)).or_default())
+        };
+        let installed = lookup.get_or_init(|| {
+            let installed = self.discover(name, trusted);
+            match &installed {
+                Some(Installed { path, version, .. }) => {
+                    let version = version.as_deref().unwrap_or("version unknown");
+                    log::debug!("toolchain `{name}` is {} ({version})", path.display());
+                }
+                None => log::debug!("toolchain `{name}` is missing, or does not run"),
+            }
+            installed.map(Arc::new)
+        });
+        installed.clone().ok_or_else(|| MissingProgram(name.to_owned()))
     }
 
     fn discover(&self, name: &str, trusted: bool) -> Option<Installed> {
-        let mut path = on_path(name).or_else(|| on_path("python3").filter(|_| name == "python"))?;
-        let (mut version, mut prefixes, mut watched) = (None, Vec::new(), Vec::new());
-        match file_name(name) {
-            _ if !trusted => {}
-            name if is_python(name) => {
-                const ASK: &str = "import sys; print('\\n'.join([sys.executable, 'Python ' + sys.version.split()[0], sys.prefix, getattr(sys, 'base_prefix', sys.prefix)] + sys.path[1:]))";
-                let answer = ask(&path, &["-E", "-s", "-c", ASK])?;
-                let [executable, python, prefix, base, folders @ ..] = answer.as_slice() else {
-                    return None;
-                };
-                (path, version, prefixes) =
-                    (executable.into(), Some(python.clone()), vec![prefix.into(), base.into()]);
-                // A package that comes or goes shows in the top folder. In a virtual environment, edits count too.
-                let depth = |folder: &str| {
-                    if prefix != base && folder.starts_with(prefix) { usize::MAX } else { 1 }
-                };
-                watched = folders
-                    .iter()
-                    .filter(|folder| folder.ends_with("-packages"))
-                    .map(|folder| (PathBuf::from(folder), depth(folder)))
-                    .collect();
-            }
-            "node" => {
-                let answer =
-                    ask(&path, &["-p", "process.execPath + '\\nNode ' + process.version"])?;
-                (path, version) = (answer.first()?.into(), answer.get(1).cloned());
-            }
-            name @ ("rustc" | "cargo") => {
-                let sysroot = ask(&on_path("rustc")?, &["--print", "sysroot"])?;
-                path = Some(Path::new(sysroot.first()?).join("bin").join(name))
-                    .filter(|real| real.exists())
-                    .unwrap_or(path);
-            }
-            name => path = past_shim(&path, name),
-        }
-        if trusted && version.is_none() {
-            version = ask(&path, &["--version"]).and_then(|lines| lines.into_iter().next());
-        }
+        let found = on_path(name).or_else(|| python::substitute_for(name))?;
+        let Location { path, version, mut prefixes, mut watched } =
+            if trusted { locate(found, file_name(name))? } else { Location::at(found) };
         let real = path.canonicalize().ok()?;
-        prefixes.extend(
-            real.parent()
-                .filter(|dir| dir.ends_with("bin"))
-                .and_then(Path::parent)
-                .map(Path::to_owned),
-        );
-        let links = std::iter::successors(Some(path.clone()), |link| {
-            Some(tidy(&link.parent()?.join(link.read_link().ok()?)))
-        })
-        .take(16);
-        let mut paths: Vec<_> = prefixes
-            .iter()
-            .filter(|prefix| !(self.is_system)(&prefix.join("bin")))
-            .flat_map(|prefix| installation(prefix, trusted))
-            .collect();
-        paths.extend(
-            links
-                .chain([real.clone()])
-                .filter(|link| !(self.is_system)(link) && !link.starts_with("/etc/alternatives")),
-        );
+        let bin = real.parent().filter(|dir| dir.ends_with("bin"));
+        prefixes.extend(bin.and_then(Path::parent).map(Path::to_owned));
+        prefixes.retain(|prefix| !(self.is_system)(&prefix.join("bin")));
+        let mut paths: Vec<_> =
+            prefixes.iter().flat_map(|prefix| exposed_parts(prefix, trusted)).collect();
+
+        let target = |link: &PathBuf| {
+            Some(without_parent_parts(&link.parent()?.join(link.read_link().ok()?)))
+        };
+        let links = std::iter::successors(Some(path.clone()), target).take(16);
+        let is_hidden =
+            |link: &PathBuf| !(self.is_system)(link) && !link.starts_with("/etc/alternatives");
+        paths.extend(links.chain([real.clone()]).filter(is_hidden));
         watched.extend(paths.iter().chain([&real]).map(|path| (path.clone(), 0)));
         let mut exposure = Exposure::default();
-        exposure.add(&survey(paths, &watched, &version));
+        exposure.add(&fingerprint(paths, &watched, &version));
         Some(Installed { path, version, exposure })
     }
 }
 
-fn is_python(name: &str) -> bool {
-    name.strip_prefix("python")
-        .or_else(|| name.strip_prefix("pypy"))
-        .is_some_and(|version| version.chars().all(|c| c.is_ascii_digit() || c == '.'))
-}
-
-/// The active virtual environment comes first, even if only its variable is set.
-fn on_path(name: &str) -> Option<PathBuf> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let venv = std::env::var_os("VIRTUAL_ENV").map(|venv| Path::new(&venv).join("bin"));
-    let mut found = venv
-        .into_iter()
-        .chain(std::env::split_paths(&path))
-        .filter(|dir| dir.is_absolute())
-        .map(|dir| dir.join(name));
-    found
-        .find(|file| {
-            file.metadata().is_ok_and(|found| found.is_file() && found.mode() & 0o111 != 0)
-        })
-        .map(|file| tidy(&file))
-}
-
-/// pyenv, rbenv, jenv, asdf and their like keep stand-ins in `shims/`, and answer `which`.
-fn past_shim(path: &Path, name: &str) -> PathBuf {
-    let real = || {
-        let manager =
-            path.parent().filter(|dir| dir.ends_with("shims"))?.parent()?.file_name()?.to_str()?;
-        ask(&on_path(manager.trim_start_matches('.'))?, &["which", name])?.pop().map(PathBuf::from)
+/// Runs the trusted program `name`, which is at `path`, to learn where it really is and its
+/// version.
+fn locate(path: PathBuf, name: &str) -> Option<Location> {
+    let mut location = if python::is_interpreter(name) {
+        python::locate(&path)?
+    } else if javascript::is_runtime(name) {
+        javascript::locate(&path)?
+    } else if rust::is_tool(name) {
+        rust::locate(&path, name)?
+    } else {
+        Location::at(behind_shim(&path, name).unwrap_or(path))
     };
-    real().unwrap_or_else(|| path.to_owned())
+    if location.version.is_none() {
+        let answer = output_lines(&location.path, &["--version"]);
+        location.version = answer.and_then(|lines| lines.into_iter().next());
+    }
+    Some(location)
 }
 
-/// The lines that a program prints. It runs in `/`, where no submission can have left a
-/// `rust-toolchain.toml` or a module to import.
-fn ask(program: &Path, args: &[&str]) -> Option<Vec<String>> {
-    let output = Command::new(program)
-        .args(args)
-        .current_dir("/")
-        .stdin(Stdio::null())
-        .stderr(Stdio::null())
-        .output()
-        .ok()?;
-    output
-        .status
-        .success()
-        .then(|| String::from_utf8_lossy(&output.stdout).lines().map(str::to_owned).collect())
+/// Whether `name` is part of a toolchain that is often installed outside the system's folders.
+fn is_known_toolchain(name: &str) -> bool {
+    python::is_interpreter(name) || is_listed(name, |facts| &facts.toolchain)
 }
 
-/// Resolves `..` as text.
-fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for part in path.components() {
-        if part == std::path::Component::ParentDir {
-            tidy.pop();
-        } else {
-            tidy.push(part);
+/// What a script needs in order to use the known toolchains that it names.
+#[derive(Default)]
+pub struct ScriptNeeds<'a> {
+    pub programs: Vec<&'a str>,
+    pub env: BTreeMap<String, String>,
+}
+
+/// `script` may also be a Makefile or a command line.
+pub fn needs_of_script(script: &str) -> ScriptNeeds<'_> {
+    let words = script.split(|c: char| !c.is_alphanumeric() && !"+._".contains(c));
+    let named: BTreeSet<_> = words.filter(|word| is_known_toolchain(word)).collect();
+    let mut needs = ScriptNeeds::default();
+    for program in named {
+        let started = all_facts().filter_map(|facts| facts.starts.get(program)).flatten();
+        needs.programs.extend(started.map(String::as_str).chain([program]));
+        for (name, value) in all_facts().filter_map(|facts| facts.script_env.get(program)).flatten()
+        {
+            needs.env.insert(name.clone(), value.replace("{tmp}", TEMP_DIR));
         }
     }
-    tidy
+    needs
 }
 
 /// What to expose of the folder that a program is installed in. A home, a folder such as `~/.local`
 /// or `~/.cargo`, and a project that is its own virtual environment hold private files too.
-fn installation(prefix: &Path, trusted: bool) -> Vec<PathBuf> {
+fn exposed_parts(prefix: &Path, trusted: bool) -> Vec<PathBuf> {
     let home = std::env::home_dir().and_then(|home| home.canonicalize().ok()).unwrap_or_default();
-    let parts: &[&str] = if home.starts_with(prefix)
-        || prefix == std::env::temp_dir()
-        || prefix == Path::new("/tmp")
-    {
+    let is_shared =
+        home.starts_with(prefix) || prefix == std::env::temp_dir() || prefix == Path::new("/tmp");
+    let is_dot_folder_in_home = prefix.parent() == Some(&home)
+        && prefix.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let parts: &[&str] = if is_shared {
         &[]
     } else if !trusted {
         &["lib", "lib64"]
-    } else if prefix.parent() == Some(&home)
-        && prefix.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-        || prefix.join("pyvenv.cfg").exists()
-    {
-        &["bin", "include", "lib", "lib64", "libexec", "pyvenv.cfg"]
+    } else if is_dot_folder_in_home || prefix.join(python::ENVIRONMENT_FILE).exists() {
+        &["bin", "include", "lib", "lib64", "libexec", python::ENVIRONMENT_FILE]
     } else {
         return vec![prefix.to_owned()];
     };
     parts.iter().map(|part| prefix.join(part)).filter(|part| part.exists()).collect()
 }
 
-/// The exposure of paths that a problem lists. Every file in them counts towards its fingerprint, as
-/// does the system's own set of packages.
+/// The exposure of paths that a problem lists. Every file in them counts towards its fingerprint,
+/// as does the system's own set of packages.
 pub fn exposure_of(paths: &[PathBuf]) -> Exposure {
     let packages = ["/var/lib/dpkg/status", "/etc/ld.so.cache"]
         .map(|path| Path::new(path).metadata().ok().map(|found| (found.len(), found.mtime())));
     let watched: Vec<_> = paths.iter().map(|path| (path.clone(), usize::MAX)).collect();
-    survey(paths.to_vec(), &watched, &packages)
+    fingerprint(paths.to_vec(), &watched, &packages)
 }
 
-/// Looks at the files under each of `watched`, down to its depth, without reading them.
-fn survey(
+/// The exposure of `paths`. Its fingerprint covers `also`, and the sizes and times of the files
+/// under each of `watched`, down to its depth.
+fn fingerprint(
     paths: Vec<PathBuf>,
     watched: &[(PathBuf, usize)],
     also: &impl serde::Serialize,
@@ -243,11 +182,10 @@ fn survey(
     let (mut stamps, mut private) = (Vec::new(), false);
     for (root, depth) in watched {
         let Ok(root) = root.canonicalize() else { continue };
-        // Python writes these whenever it is used.
         let walk = WalkDir::new(root)
             .max_depth(*depth)
             .into_iter()
-            .filter_entry(|entry| entry.file_name() != "__pycache__");
+            .filter_entry(|entry| entry.file_name() != python::BYTECODE_FOLDER);
         for entry in walk.flatten() {
             let Ok(found) = entry.path().metadata() else { continue };
             // Package managers leave lock files that only their owner can read.

@@ -1,16 +1,18 @@
-//! Ranking pairs of submissions by the code that they share. It is evidence to read, never a verdict.
+//! Ranking pairs of submissions by the code that they share. It is evidence to read, never a
+//! verdict.
 //!
 //! Each run of [`RUN`] tokens is hashed, and winnowing keeps the least hash in every [`WINDOW`] as
-//! a fingerprint. Submissions meet through an index of fingerprints, so unrelated pairs cost nothing,
-//! and the order of functions does not matter.
+//! a fingerprint. Submissions meet through an index of fingerprints, so unrelated pairs cost
+//! nothing, and the order of functions does not matter.
 
 mod tokens;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rayon::prelude::*;
-use tokens::{Token, hash, is_code, tokens};
+use tokens::{Token, hash, tokens};
 
+use crate::language::Syntax;
 use crate::model::{
     Excerpts, ProblemResult, Region, Similar, SourceInfo, file_name, split_extension,
 };
@@ -19,14 +21,14 @@ const RUN: usize = 12;
 const WINDOW: usize = 4;
 /// A program with less of its own than this many fingerprints cannot score in full: short programs
 /// are alike by necessity.
-const SUBSTANTIAL: f64 = 12.0;
+const FINGERPRINTS_FOR_FULL_SCORE: f64 = 12.0;
 const LEAST_SCORE: f64 = 0.1;
 const MOST_PARTNERS: usize = 8;
 const MOST_PAIRS: usize = 500;
 const MOST_REGIONS: usize = 40;
 
 /// Where a run of tokens stands: the index of its file, and its first and last lines.
-type Spot = (usize, u32, u32);
+type Span = (usize, u32, u32);
 
 /// A name counts by where it last stood in the run, so renaming changes nothing, but `a = a + b`
 /// still differs from `a = b + c`.
@@ -42,18 +44,13 @@ fn run_hash(run: &[Token]) -> u64 {
 }
 
 /// Every run in each file of code.
-fn runs(sources: &[SourceInfo], excerpts: &Excerpts) -> Vec<Vec<(u64, Spot)>> {
+fn runs(sources: &[SourceInfo], excerpts: &Excerpts) -> Vec<Vec<(u64, Span)>> {
     let file = |(index, source): (usize, &SourceInfo)| {
-        let (text, extension) =
-            (excerpts.text(source.text)?, split_extension(file_name(&source.path)).1);
-        let tokens = (is_code(extension) || text.starts_with("#!"))
-            .then(|| tokens(text, if is_code(extension) { extension } else { "sh" }))?;
-        Some(
-            tokens
-                .windows(RUN)
-                .map(|run| (run_hash(run), (index, run[0].line, run[RUN - 1].line)))
-                .collect(),
-        )
+        let text = excerpts.text(source.text)?;
+        let extension = split_extension(file_name(&source.path)).1;
+        let tokens = tokens(text, Syntax::of(extension, text)?);
+        let locate = |run: &[Token]| (run_hash(run), (index, run[0].line, run[RUN - 1].line));
+        Some(tokens.windows(RUN).map(locate).collect())
     };
     sources.iter().enumerate().filter_map(file).collect()
 }
@@ -62,13 +59,13 @@ fn fingerprints(
     sources: &[SourceInfo],
     excerpts: &Excerpts,
     starter: &HashSet<u64>,
-) -> BTreeMap<u64, Spot> {
+) -> BTreeMap<u64, Span> {
     let mut prints = BTreeMap::new();
     for file in runs(sources, excerpts) {
         let least =
             file.windows(WINDOW.min(file.len()).max(1)).filter_map(|window| window.iter().min());
-        for &(hash, spot) in least.filter(|(hash, _)| !starter.contains(hash)) {
-            prints.entry(hash).or_insert(spot);
+        for &(hash, span) in least.filter(|(hash, _)| !starter.contains(hash)) {
+            prints.entry(hash).or_insert(span);
         }
     }
     prints
@@ -85,7 +82,7 @@ pub fn rank(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Similar> {
     for (owner, own) in prints.iter().enumerate() {
         own.keys().for_each(|&hash| index.entry(hash).or_default().push(owner));
     }
-    // What most of the class has says nothing, and what many have says little.
+    // A fingerprint that most of the class has is dropped, and a common one counts for less.
     let class = prints.iter().filter(|own| !own.is_empty()).count();
     index.retain(|_, owners| owners.len() <= (class / 2).max(3));
     prints.iter_mut().for_each(|own| own.retain(|hash, _| index.contains_key(hash)));
@@ -96,7 +93,7 @@ pub fn rank(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Similar> {
             own.keys()
                 .map(|hash| rarity(index[hash].len()))
                 .sum::<f64>()
-                .max(SUBSTANTIAL * rarity(2))
+                .max(FINGERPRINTS_FOR_FULL_SCORE * rarity(2))
         })
         .collect();
 
@@ -123,7 +120,7 @@ pub fn rank(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Similar> {
     pairs.sort_by(|x, y| y.0.total_cmp(&x.0).then((x.1, x.2).cmp(&(y.1, y.2))));
     pairs.dedup_by_key(|&mut (_, a, b)| (a, b));
     let similar = |&(score, a, b): &(f64, usize, usize)| {
-        let region = |owner: usize, (file, first, last): Spot| Region {
+        let region = |owner: usize, (file, first, last): Span| Region {
             path: rows[owner].sources[file].path.clone(),
             first,
             last,
@@ -143,14 +140,14 @@ pub fn rank(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Similar> {
 }
 
 /// The places that share fingerprints, joined where they touch on both sides.
-fn matches(a: &BTreeMap<u64, Spot>, b: &BTreeMap<u64, Spot>) -> Vec<(Spot, Spot)> {
-    let mut spots: Vec<_> =
+fn matches(a: &BTreeMap<u64, Span>, b: &BTreeMap<u64, Span>) -> Vec<(Span, Span)> {
+    let mut spans: Vec<_> =
         a.iter().filter_map(|(hash, &here)| Some((here, *b.get(hash)?))).collect();
-    spots.sort_unstable();
-    let touches = |x: Spot, y: Spot| x.0 == y.0 && y.1 <= x.2 + 3 && x.1 <= y.2 + 3;
-    let join = |x: Spot, y: Spot| (x.0, x.1.min(y.1), x.2.max(y.2));
-    let mut joined: Vec<(Spot, Spot)> = Vec::new();
-    for (here, there) in spots {
+    spans.sort_unstable();
+    let touches = |x: Span, y: Span| x.0 == y.0 && y.1 <= x.2 + 3 && x.1 <= y.2 + 3;
+    let join = |x: Span, y: Span| (x.0, x.1.min(y.1), x.2.max(y.2));
+    let mut joined: Vec<(Span, Span)> = Vec::new();
+    for (here, there) in spans {
         match joined.iter_mut().rev().take(4).find(|(x, y)| touches(*x, here) && touches(*y, there))
         {
             Some((x, y)) => (*x, *y) = (join(*x, here), join(*y, there)),

@@ -13,6 +13,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use crate::content::with_path;
+use crate::language;
 use crate::model::{Action, Case, Language, MIB, Problem, file_name, show_size, show_time};
 
 /// The folder of the zip that holds the problems.
@@ -21,12 +22,8 @@ pub const PROBLEMS: &str = "problems";
 /// What a program can have of the default container's 768 MB.
 const MEMORY: u64 = 640 * MIB;
 
-/// Ubuntu's packages for the built-in languages.
-const TOOLCHAINS: [&str; 8] =
-    ["gcc", "g++", "make", "python3", "default-jdk-headless", "nodejs", "rustc", "cargo"];
-
-/// Programs that a problem's commands often name, and their packages.
-const ON_DEMAND: [(&str, &str); 2] = [("pytest", "python3-pytest"), ("valgrind", "valgrind")];
+/// Tools that belong to no language but that a problem's commands often name, and their packages.
+const ON_DEMAND: [(&str, &str); 1] = [("valgrind", "valgrind")];
 
 pub struct Choices<'a> {
     pub packages: &'a [String],
@@ -47,11 +44,12 @@ pub fn add_tools(dir: &Path, problems: &[Problem], choices: &Choices) -> io::Res
     for (name, path) in libraries(&own)? {
         copy(&path, &format!("lib/{name}"))?;
     }
-    let mut packages = BTreeSet::from(TOOLCHAINS);
+    let mut packages = BTreeSet::from_iter(language::packages());
     for case in problems.iter().flat_map(|problem| &problem.cases) {
         let words = case.settings.wrapper.iter().map(String::as_str).chain(case.command());
         let is_named = |program: &str| words.clone().any(|text| text.contains(program));
-        packages.extend(ON_DEMAND.iter().filter(|pair| is_named(pair.0)).map(|pair| pair.1));
+        let optional = language::optional_packages().chain(ON_DEMAND);
+        packages.extend(optional.filter(|pair| is_named(pair.0)).map(|pair| pair.1));
     }
     packages.extend(choices.packages.iter().map(String::as_str));
     let setup = include_str!("setup.sh").replace("@PACKAGES@", &Vec::from_iter(packages).join(" "));

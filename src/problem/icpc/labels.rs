@@ -4,9 +4,10 @@
 use globset::{GlobBuilder, GlobMatcher};
 use serde_json::Value;
 
-use super::programs::{entries, files, language_name, obstacle};
+use super::programs::{entries, files, obstacle};
 use super::rules::Rules;
 use super::yaml::{PackageResult, Yaml};
+use crate::language::name_of_icpc_code;
 use crate::model::Class::{Ac, Rte, Tle, Wa};
 use crate::model::{Bound, Class, Expectation, File, Problem, Rule, Submission, Verdict};
 use crate::problem::folder_name;
@@ -106,7 +107,7 @@ fn amended(mut base: Rule, yaml: &mut Yaml, legacy: bool) -> PackageResult<Rule>
 fn has_file_in_language(problem: &Problem, code: &str, files: &[File]) -> bool {
     let mut languages = problem.settings.languages.iter();
     let known = languages
-        .find(|language| language.name == language_name(code) && language.shebang.is_none());
+        .find(|language| language.name == name_of_icpc_code(code) && language.shebang.is_none());
     let Some(language) = known else { return false };
     files
         .iter()

@@ -2,9 +2,7 @@
 //! in.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
-
-use regex::bytes::Regex;
+use std::sync::Arc;
 
 use super::yaml::{PackageError, PackageResult};
 use crate::content::{is_junk, read_tree};
@@ -46,16 +44,6 @@ pub fn languages() -> Arc<Vec<Language>> {
     Arc::new([scripts].into_iter().chain(language::builtin().iter().cloned()).collect())
 }
 
-/// Our name for one of the format's language codes.
-pub fn language_name(code: &str) -> &str {
-    match code {
-        "python3" | "python3numpy" => "python",
-        "cgmp" => "c",
-        "cppgmp" => "cpp",
-        other => other,
-    }
-}
-
 /// The languages for submissions, given the codes that the package lists.
 pub fn allowed(codes: &[String]) -> Arc<Vec<Language>> {
     if codes.is_empty() || codes == ["all"] {
@@ -64,7 +52,9 @@ pub fn allowed(codes: &[String]) -> Arc<Vec<Language>> {
     Arc::new(
         language::builtin()
             .iter()
-            .filter(|language| codes.iter().any(|code| language_name(code) == language.name))
+            .filter(|language| {
+                codes.iter().any(|code| language::name_of_icpc_code(code) == language.name)
+            })
             .cloned()
             .collect(),
     )
@@ -72,28 +62,13 @@ pub fn allowed(codes: &[String]) -> Arc<Vec<Language>> {
 
 /// Why a package's own program cannot be run, where building it would not show that.
 pub fn obstacle(files: &[File], legacy: bool) -> Option<&'static str> {
-    static PYTHON_2: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?m)^[^#\n]*\b(raw_input|xrange)\s*\(|^\s*print\s+[\w"'>]"#)
-            .expect("a valid pattern")
-    });
     let head = |file: &File| file.data.head(1 << 16).unwrap_or_default().into_owned();
-    // Old packages do not say which Python they mean. One that does is left to the language table.
-    let is_python_2 = |text: Vec<u8>| {
-        PYTHON_2.is_match(&text)
-            && !String::from_utf8_lossy(&text)
-                .lines()
-                .next()
-                .is_some_and(|line| line.contains("python2") || line.contains("python3"))
-    };
     match files {
         [file] if head(file).starts_with(b"\x7fELF") || head(file).starts_with(b"MZ") => {
             Some("it is a stray binary, not source")
         }
-        _ if legacy
-            && files.iter().filter(|file| file.extension() == "py").map(head).any(is_python_2) =>
-        {
-            Some("it is written in Python 2")
-        }
+        // Old packages do not say which version of a language they mean.
+        _ if legacy => language::python::undeclared_python_2(files),
         _ => None,
     }
 }
@@ -141,7 +116,7 @@ pub fn input_validators(problem: &mut Problem, legacy: bool) -> PackageResult<()
 pub fn included(problem: &mut Problem) -> PackageResult<()> {
     for path in entries(&problem.dir.join("include"))?.into_iter().filter(|path| path.is_dir()) {
         let files = files(&path, &problem.dir)?;
-        match language_name(&folder_name(&path)) {
+        match language::name_of_icpc_code(&folder_name(&path)) {
             "default" => problem.handin.supplied = files,
             name => drop(problem.handin.supplied_for.insert(name.to_owned(), files)),
         }

@@ -14,6 +14,7 @@ use super::raw::{At, Files, Quantity, Text, Words};
 use super::schema::schema_of;
 use crate::builtin;
 use crate::content::{SpillDir, decode, normalise, read_tree};
+use crate::language;
 use crate::model::{
     Data, FORMAT, File, GIB, MIB, Tool, parse_duration, parse_size, show_size, stays_inside,
 };
@@ -236,9 +237,7 @@ impl<'a> Document<'a> {
             let text =
                 String::from_utf8_lossy(&file.data.head(1 << 16).unwrap_or_default()).into_owned();
             let folder = self.dir().join(&**at).with_file_name("");
-            let included = text.lines().filter_map(|line| {
-                line.trim().strip_prefix("#include")?.trim().strip_prefix('"')?.split('"').next()
-            });
+            let included = language::c::local_headers(&text);
             let headers = included.filter(|name| stays_inside(name)).filter_map(|name| {
                 Some(File::new(name, Data::from_file(&folder.join(name)).ok()?))
             });

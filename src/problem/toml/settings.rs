@@ -190,12 +190,7 @@ impl Document<'_> {
     }
 
     fn language(&self, languages: &mut Vec<Language>, name: &str, raw: &At<raw::Language>) {
-        let name = match name.to_lowercase().as_str() {
-            "c++" | "cxx" => "cpp".into(),
-            "js" | "node" => "javascript".into(),
-            "py" | "python3" => "python".into(),
-            name => name.to_owned(),
-        };
+        let name = language::name_of_alias(&name.to_lowercase()).to_owned();
         let is_complete = raw.run.is_some() && (raw.extensions.is_some() || raw.markers.is_some());
         // A problem that defines a language keeps its own, even once that name is built in.
         if is_complete && !language::is_in_format_1(&name) {

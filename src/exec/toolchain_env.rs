@@ -1,0 +1,71 @@
+//! The surroundings of a run: the installed programs that it can reach, and its variables.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crate::language::{self, Installed, Toolchains, fill_limits};
+use crate::model::{Data, Exposure, Limits, RunSpec, TEMP_DIR};
+use crate::sandbox::SYSTEM_PATH;
+
+/// The installed programs that a run can reach.
+#[derive(Clone, Debug, Default)]
+pub struct ToolchainEnv {
+    pub exposure: Exposure,
+    /// Folders that come before the system's on the PATH.
+    path: Vec<String>,
+    pub versions: Vec<String>,
+    env: BTreeMap<String, String>,
+}
+
+impl ToolchainEnv {
+    pub fn new(exposure: Exposure) -> Self {
+        Self { exposure, ..Self::default() }
+    }
+
+    /// Makes a program reachable, and returns the path by which to start it.
+    pub fn add(&mut self, installed: &Installed) -> String {
+        self.exposure.add(&installed.exposure);
+        let dir = installed.path.parent().unwrap_or(Path::new("/")).to_string_lossy().into_owned();
+        if !SYSTEM_PATH.contains(&dir.as_str()) && !self.path.contains(&dir) {
+            self.path.push(dir);
+        }
+        self.versions
+            .extend(installed.version.clone().filter(|version| !self.versions.contains(version)));
+        installed.path.to_string_lossy().into_owned()
+    }
+
+    /// Adds each known toolchain that a script or a command line names.
+    pub fn add_named_in(&mut self, script: &str, toolchains: &Toolchains) {
+        let needs = language::needs_of_script(script);
+        for installed in needs.programs.iter().filter_map(|name| toolchains.find(name).ok()) {
+            self.add(&installed);
+        }
+        self.env.extend(needs.env);
+    }
+
+    /// A run of `argv` here, with no input. Nothing in the environment comes from the judge's own.
+    pub fn spec(&self, argv: &[String], env: &BTreeMap<String, String>, limits: Limits) -> RunSpec {
+        let path: Vec<_> = self.path.iter().map(String::as_str).chain(SYSTEM_PATH).collect();
+        let fixed = [
+            ("PATH", path.join(":").as_str()),
+            ("HOME", TEMP_DIR),
+            ("TMPDIR", TEMP_DIR),
+            ("LANG", "C.UTF-8"),
+            ("TZ", "UTC"),
+        ]
+        .map(|(name, value)| (name.to_owned(), value.to_owned()));
+        let fixed = fixed.into_iter().chain(language::fixed_env());
+        RunSpec {
+            program: None,
+            argv: argv.iter().map(|word| fill_limits(word, &limits)).collect(),
+            case_args: 0,
+            env: fixed.chain(self.env.clone()).chain(env.clone()).collect(),
+            stdin: Data::default(),
+            in_program: false,
+            files: Vec::new(),
+            collect: Vec::new(),
+            exposure: self.exposure.clone(),
+            limits,
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! Make: building without the Makefile where it would ignore a group's compiler flags.
+
+use super::{Plan, PlanRequest};
+use crate::model::{File, Language};
+
+const NAME: &str = "make";
+
+/// The judge's error for sources that build with their Makefile, but not without it.
+pub const NEEDS_MAKEFILE: &str = "a group's compiler flags cannot be applied: it builds only with \
+    its Makefile; give the group `language.make.flags` instead, such as \
+    \"CC=cc -fsanitize=address\"";
+
+/// A plan that compiles the sources directly, if `plan` uses a Makefile and a group changes the
+/// compiler's flags, which the Makefile would not pass on. `usual` are the languages without that
+/// change.
+pub fn plan_without_makefile(
+    plan: &Plan,
+    files: &[File],
+    request: PlanRequest,
+    usual: &[Language],
+) -> Option<Plan> {
+    if plan.language.name != NAME || !usual.contains(&plan.language) || request.languages == usual {
+        return None;
+    }
+    log::debug!("a group changes the languages, so planning again without the Makefile");
+    let mut languages = request.languages.to_vec();
+    languages.retain(|language| language.name != NAME);
+    let direct = super::plan(files, PlanRequest { languages: &languages, ..request }).ok()?;
+    let Language { name, flags, .. } = &direct.language;
+    if !usual.iter().any(|language| language.name == *name && language.flags != *flags) {
+        log::debug!("keeping the Makefile: the group does not change the flags of {name}");
+        return None;
+    }
+    log::debug!("not using the Makefile: it would ignore the group's flags for {name}");
+    Some(direct)
+}

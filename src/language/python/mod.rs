@@ -1,0 +1,141 @@
+//! Python: its packages, its interpreters and its tracebacks. Cases that call it are in [`call`].
+
+#[allow(dead_code)]
+mod call;
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+
+#[allow(unused_imports)]
+pub use call::{CallReport, add_call, is_kind_of, is_memory_error, read_call_report, words_in};
+
+use super::crash::{Crash, place};
+use super::pattern::pattern;
+use super::probe::{Location, on_path, output_lines};
+use crate::model::{File, Language, PROGRAM_DIR};
+
+/// The feature that does not work where the sandbox has no `/dev/shm`.
+pub const NEEDS_SHARED_MEMORY: &str = "Python multiprocessing";
+
+/// The folder into which Python writes whenever it is used.
+pub(super) const BYTECODE_FOLDER: &str = "__pycache__";
+
+/// The file that marks a folder as a virtual environment.
+pub(super) const ENVIRONMENT_FILE: &str = "pyvenv.cfg";
+
+const PACKAGE_MARKER: &str = "__init__.py";
+
+/// Whether `program` is `python` or `pypy`, with or without a version.
+pub(super) fn is_interpreter(program: &str) -> bool {
+    let version = program.strip_prefix("python").or_else(|| program.strip_prefix("pypy"));
+    version.is_some_and(|version| version.chars().all(|c| c.is_ascii_digit() || c == '.'))
+}
+
+/// Many systems have no `python`, so `python3` is used in its place.
+pub(super) fn substitute_for(program: &str) -> Option<PathBuf> {
+    if program == "python" { on_path("python3") } else { None }
+}
+
+/// Asks an interpreter where it really is, and where its packages are.
+pub(super) fn locate(path: &Path) -> Option<Location> {
+    const QUESTION: &str = "import sys; print('\\n'.join([sys.executable, \
+        'Python ' + sys.version.split()[0], sys.prefix, \
+        getattr(sys, 'base_prefix', sys.prefix)] + sys.path[1:]))";
+    let answer = output_lines(path, &["-E", "-s", "-c", QUESTION])?;
+    let [executable, version, prefix, base, folders @ ..] = answer.as_slice() else { return None };
+    // Adding or removing a package changes the top folder. In a virtual environment, an edit to a
+    // package counts too.
+    let with_depth = |folder: &String| {
+        let is_virtual = prefix != base && folder.starts_with(prefix);
+        (PathBuf::from(folder), if is_virtual { usize::MAX } else { 1 })
+    };
+    let packages = folders.iter().filter(|folder| folder.ends_with("-packages"));
+    Some(Location {
+        path: executable.into(),
+        version: Some(version.clone()),
+        prefixes: vec![prefix.into(), base.into()],
+        watched: packages.map(with_depth).collect(),
+    })
+}
+
+/// Whether `file` is an `__init__.py` at the top that does not hold the program itself. It would
+/// make test runners take the working folder for a package.
+pub(super) fn is_stray_package_marker(file: &File, files: &[File]) -> bool {
+    let is_module =
+        |other: &File| other.extension().eq_ignore_ascii_case("py") && other.path != PACKAGE_MARKER;
+    file.path == PACKAGE_MARKER && (file.data.len == 0 || files.iter().any(is_module))
+}
+
+/// Whether `files` import the top-level `folder` as a package, so that it has to keep its name.
+pub(super) fn is_imported_package(folder: &str, files: &[File]) -> bool {
+    let imports =
+        [format!("from {folder}."), format!("from {folder} import"), format!("import {folder}.")];
+    let imports_it = |file: &File| {
+        let has_import = |text: &[u8]| imports.iter().any(|line| text.contains_str(line));
+        file.extension() == "py" && file.data.head(1 << 16).is_ok_and(|text| has_import(&text))
+    };
+    // The imports may mean a module or a package of the same name inside the folder.
+    let (module, package) = (format!("{folder}/{folder}.py"), format!("{folder}/{folder}/"));
+    let is_namesake = |file: &File| file.path == module || file.path.starts_with(&package);
+    files.iter().any(imports_it) && !files.iter().any(is_namesake)
+}
+
+/// Whether a file that is not UTF-8 names its encoding, so that Python will decode it by itself.
+/// `text` is the decoded form of `bytes`.
+pub(super) fn declares_encoding(bytes: &[u8], text: &str) -> bool {
+    std::str::from_utf8(bytes).is_err()
+        && !bytes.contains(&0)
+        && text.lines().take(2).any(|line| line.starts_with('#') && line.contains("coding"))
+}
+
+/// Whether `text` defines one of `names` at its top level.
+pub(super) fn defines_any(text: &str, names: &[String]) -> bool {
+    let heads =
+        text.lines().filter_map(|line| line.strip_prefix("def ").or(line.strip_prefix("class ")));
+    let mut defined = heads.filter_map(|head| head.trim_start().split(['(', ':', ' ']).next());
+    defined.any(|name| names.iter().any(|wanted| wanted == name))
+}
+
+/// Lets a program that starts inside a package import from the top of the submission.
+pub(super) fn set_import_path(language: &mut Language, entry: &str) {
+    if language.name == "python" && entry.contains('/') {
+        language.env.entry("PYTHONPATH".into()).or_insert(PROGRAM_DIR.into());
+    }
+}
+
+/// Why `files` cannot be run, if one of them is Python 2 and does not say so. A file whose first
+/// line names its version is left to the table of languages.
+pub fn undeclared_python_2(files: &[File]) -> Option<&'static str> {
+    static OLD_SYNTAX: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
+        regex::bytes::Regex::new(r#"(?m)^[^#\n]*\b(raw_input|xrange)\s*\(|^\s*print\s+[\w"'>]"#)
+            .expect("a valid pattern")
+    });
+    let is_undeclared = |file: &File| {
+        let text = file.data.head(1 << 16).unwrap_or_default();
+        let first_line = text.lines().next().unwrap_or_default();
+        let is_declared = first_line.contains_str("python2") || first_line.contains_str("python3");
+        OLD_SYNTAX.is_match(&text) && !is_declared
+    };
+    let mut sources = files.iter().filter(|file| file.extension() == "py");
+    sources.any(is_undeclared).then_some("it is written in Python 2")
+}
+
+/// The feature that failed, if `stderr` shows that Python was refused a semaphore.
+pub(super) fn lacks_shared_memory(stderr: &str) -> Option<&'static str> {
+    let signs = ["_multiprocessing.SemLock(", "PermissionError"];
+    signs.iter().all(|sign| stderr.contains(sign)).then_some("Python's multiprocessing")
+}
+
+pub(super) fn read_crash(stderr: &str) -> Option<Crash> {
+    // A long traceback may have lost its first line when the output was cut.
+    let start =
+        stderr.rfind("Traceback (most recent call last):").or(stderr.rfind(" left out) …"))?;
+    let trace = &stderr[start..];
+    let exception = pattern!(r#"(?m)^  File .*\n(?:  .*\n)*([A-Za-z_][\w.]*)(?::(.*))?$"#);
+    let exception = exception.captures_iter(trace).last()?;
+    let own_frame = pattern!(r#"(?m)^  File "([^/<"][^"]*)", line (\d+)"#);
+    let own_place = own_frame.captures_iter(trace).last().and_then(|frame| place(&frame));
+    Some(Crash::from_captures(&exception, own_place))
+}

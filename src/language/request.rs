@@ -1,0 +1,40 @@
+//! What planning is asked for, and the ways in which it can fail.
+
+use std::io;
+
+use crate::model::{Handin, Language, list, show_size};
+
+/// What the problem wants of a program.
+#[derive(Clone, Copy)]
+pub struct PlanRequest<'a> {
+    pub problem: &'a str,
+    pub handin: &'a Handin,
+    pub languages: &'a [Language],
+    /// This is false where only commands are run on the program, so that a library will do.
+    pub needs_entry: bool,
+    /// The files that are named for this problem, in a folder that holds several.
+    pub focus: &'a [String],
+    /// The names that the cases' calls use.
+    pub called: &'a [String],
+    /// The files that cases expect the program to write.
+    pub outputs: &'a [String],
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Unplanned {
+    /// Something that the student had to hand in is not there.
+    #[error("{0}")]
+    Missing(String),
+    #[error("it is larger than the {} allowed", show_size(*.0))]
+    TooLong(u64),
+    /// Only the instructor can say which was meant.
+    #[error(
+        "cannot tell where the program starts: it could be {}; \
+         settle it with `entry = \"{}\"` in problem.toml",
+        list(.0, 8),
+        .0[0]
+    )]
+    Ambiguous(Vec<String>),
+    #[error("cannot read {0}")]
+    Io(#[from] io::Error),
+}

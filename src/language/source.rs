@@ -1,0 +1,159 @@
+//! One file of a submission, with what planning needs to know about it.
+
+use std::io;
+
+use super::pattern::is_match;
+use super::table::{all_facts, is_listed, shared_words};
+use super::{c, python};
+use crate::content::{decode, normalise};
+use crate::model::{Data, File, Language, MIB, file_name, split_extension};
+
+/// Larger files are data, whatever their names.
+const LARGEST_SOURCE: u64 = 16 * MIB;
+
+pub struct Source<'a> {
+    pub file: File,
+    pub language: Option<&'a Language>,
+    /// The text of a source file or script.
+    pub text: String,
+    /// Whether it is a native program.
+    pub native: bool,
+    /// Whether the problem supplied it.
+    pub supplied: bool,
+}
+
+impl<'a> Source<'a> {
+    /// Source and scripts become clean UTF-8, as their authors saw them.
+    pub fn read(mut file: File, supplied: bool, languages: &'a [Language]) -> io::Result<Self> {
+        let head = file.data.head(256)?.into_owned();
+        let start = decode(&head);
+        let language = language_of(file.name(), start.lines().next().unwrap_or(""), languages);
+        let native =
+            is_machine_code(&head) && !c::is_object_file(&file) && !c::is_shared_library(&file);
+        let is_marker = languages.iter().any(|language| language.markers.contains(&file.path));
+        let is_code =
+            language.is_some() || is_marker || start.starts_with("#!") || c::is_header(&file);
+        let mut text = String::new();
+        if is_code && file.data.len <= LARGEST_SOURCE && !native {
+            let bytes = file.data.bytes()?;
+            text = decode(&bytes);
+            if text.as_bytes() != &*bytes && !python::declares_encoding(&bytes, &text) {
+                log::debug!("converting {} to plain UTF-8", file.path);
+                file.data = Data::new(&text);
+            }
+        }
+        file.executable |= native || text.starts_with("#!");
+        Ok(Self { file, language: language.filter(|_| !native), text, native, supplied })
+    }
+
+    /// Whether it holds what its language starts from. In most scripting languages any file does.
+    pub fn has_main(&self) -> bool {
+        let Some(language) = self.language else { return false };
+        language.main.as_ref().is_none_or(|main| {
+            is_match(main, &c::unconditional_lines(&c::without_comments_and_strings(&self.text)))
+        })
+    }
+
+    /// Whether it has a `main` in a language where only some files have one.
+    pub fn declares_main(&self) -> bool {
+        self.language.is_some_and(|language| language.main.is_some()) && self.has_main()
+    }
+
+    /// Whether it is source, a script or a native program.
+    pub fn is_runnable(&self) -> bool {
+        self.language.is_some() || self.text.starts_with("#!") || self.native
+    }
+
+    /// Whether it looks like the output of an earlier build.
+    pub fn is_build_output(&self) -> bool {
+        let extension = self.file.extension();
+        self.native && ["", "out", "exe", "bin"].contains(&extension)
+            || is_listed(extension, |facts| &facts.compiled)
+    }
+
+    pub fn is_named(&self, name: &str) -> bool {
+        self.file.path == name || self.file.name() == name
+    }
+
+    /// Whether it imports `other`. A test does not count, since it may import the program itself.
+    pub fn imports(&self, other: &Self) -> bool {
+        let signs = &shared_words().import_signs;
+        let is_import = |line: &&str| signs.iter().any(|sign| line.contains(sign));
+        let mut names = self.text.lines().filter(is_import).flat_map(module_names);
+        self.file.path != other.file.path
+            && !self.is_test()
+            && names.any(|name| name == other.file.stem())
+    }
+
+    /// The names of the files that it includes in quotes.
+    pub fn includes(&self) -> impl Iterator<Item = &str> {
+        self.text.lines().filter_map(c::quoted_include).map(file_name)
+    }
+
+    pub fn is_test(&self) -> bool {
+        let stem = self.file.stem().to_lowercase();
+        stem.starts_with("test")
+            || ["_test", "_tests", ".test"].iter().any(|end| stem.ends_with(end))
+            || ["Test", "Tests"].iter().any(|end| self.file.stem().ends_with(end))
+            || is_listed(&stem, |facts| &facts.test_stems)
+    }
+
+    /// Whether it is a test that a compiler could not build without its framework.
+    pub fn is_framework_test(&self) -> bool {
+        let mut frameworks = all_facts().filter_map(|facts| facts.test_framework.as_ref());
+        self.is_test() && frameworks.any(|pattern| is_match(pattern, &self.text))
+    }
+
+    pub fn is_named_main(&self) -> bool {
+        let stem = self.file.stem().to_lowercase();
+        ["main", "driver"].contains(&stem.as_str()) || is_listed(&stem, |facts| &facts.main_stems)
+    }
+
+    /// Whether the problem supplied it for programs to start from.
+    pub fn is_driver(&self) -> bool {
+        self.supplied && (self.declares_main() || self.language.is_some() && self.is_named_main())
+    }
+}
+
+/// The words in `text` that could be the names of modules.
+pub fn module_names(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-')
+}
+
+/// Whether a file on its own could be a program.
+pub fn is_runnable(name: &str, head: &[u8], languages: &[Language]) -> bool {
+    language_of(name, "", languages).is_some()
+        || is_machine_code(head)
+        || normalise(head).starts_with(b"#!")
+}
+
+/// Whether a file that a build made can be started. Linkers mark libraries as executable too.
+pub fn is_program(file: &File) -> bool {
+    file.executable && !c::is_shared_library(file)
+}
+
+fn is_machine_code(head: &[u8]) -> bool {
+    let magic: &[&[u8]] =
+        if cfg!(target_vendor = "apple") { &[b"\xcf\xfa\xed\xfe"] } else { &[b"\x7fELF"] };
+    magic.iter().any(|magic| head.starts_with(magic))
+}
+
+fn language_of<'a>(
+    name: &str,
+    first_line: &str,
+    languages: &'a [Language],
+) -> Option<&'a Language> {
+    let extension = split_extension(name).1;
+    let with = |extension: &str| {
+        let fits = |language: &&Language| {
+            language.extensions.iter().any(|own| own == extension)
+                && language
+                    .shebang
+                    .as_ref()
+                    .is_none_or(|word| first_line.starts_with("#!") && first_line.contains(word))
+        };
+        // The last wins, so that a problem's own language can take over an extension.
+        languages.iter().rfind(fits)
+    };
+    with(extension).or_else(|| with(&extension.to_lowercase()))
+}
