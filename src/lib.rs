@@ -12,6 +12,7 @@ mod export;
 mod grade;
 mod language;
 mod model;
+mod pipeline;
 mod problem;
 mod report;
 mod sandbox;

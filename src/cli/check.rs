@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::grading::{self, Loaded};
+use super::engine;
+use super::exit::Exit;
 use super::progress::Bar;
-use super::{Exit, Failure, engine};
-use crate::grade::Grader;
 use crate::model::escape_line;
-use crate::report::Audience;
+use crate::pipeline::{self, Failure};
 use crate::submission::Origin;
 
 #[derive(clap::Args)]
@@ -26,29 +25,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    let out = args.out.clone().unwrap_or_else(|| grading::default_out(&args.problems, "-check"));
-    let mut loaded = Loaded::new(&args.problems, &Origin::Examples, &out, &args.engine)?;
-    let executor = loaded.executor(&args.engine, &out)?;
-    let (bar, without) = (Bar::new("checking"), loaded.without.clone());
-    let grader = Grader::new(&executor, &bar, &without);
-    let mut prepared = loaded.prepare(&grader, true)?;
-    let mut sound = String::new();
-    for prepared in &mut prepared {
-        for finding in grader.audit(prepared) {
-            sound += &format!("✓ {}: {finding}\n", escape_line(&prepared.problem.id));
-        }
-    }
-    let examples = &loaded.roster.submissions;
-    let mut problems = grading::grade(&grader, &prepared, examples);
-    for (prepared, result) in prepared.iter_mut().zip(&mut problems) {
-        grader.audit_margins(prepared, result);
-    }
-    let mut results = grading::results(&executor, &loaded.roster, problems, grader.into_excerpts());
-    drop(bar);
-    let show = args.output.show(Audience::Staff);
+    let out = args.out.clone().unwrap_or_else(|| pipeline::default_out(&args.problems, "-check"));
+    let loaded = pipeline::load(&args.problems, &Origin::Examples, &out, args.engine.plain())?;
+    let (sound, published) = pipeline::check(loaded, &Bar::new("checking"))?;
+    let show = args.output.show(&[]);
     if !sound.is_empty() {
-        show.say(&(sound + "\n"));
+        let lines = sound.iter().map(|finding| format!("✓ {}\n", escape_line(finding)));
+        show.say(&(lines.collect::<String>() + "\n"));
     }
-    grading::publish(&mut results, &out, show)?;
-    Ok(Exit::of(&results, None))
+    Ok(Exit::of(&show.published(published)?, None))
 }

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Exit, Failure, say};
+use super::exit::Exit;
+use super::show::say;
 use crate::exec::Cache;
 use crate::language::{self, MissingProgram, Toolchains};
 use crate::model::{Isolation, Language, escape_controls};
+use crate::pipeline::Failure;
 use crate::sandbox::{self, Sandbox, Scratch};
 
 /// What a kind of isolation gives.

@@ -1,9 +1,9 @@
 //! Exit codes, and the errors that end a command.
 
-use std::fmt::Display;
 use std::io::Write;
 
 use crate::model::{ProblemResult, Results, SubmissionResult, Verdict, escape_controls};
+use crate::pipeline::{Failure, Stage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
@@ -20,7 +20,7 @@ impl Exit {
     /// With `fail_under`, only a submission's share of the points counts.
     pub fn of(results: &Results, fail_under: Option<f64>) -> Self {
         let is_ungraded = |problem: &ProblemResult| {
-            !problem.errors.is_empty()
+            !problem.remarks.errors.is_empty()
                 || problem.submissions.iter().any(|row| row.verdict == Verdict::JudgeError)
         };
         let falls_short = |row: &SubmissionResult| match fail_under {
@@ -39,32 +39,15 @@ impl Exit {
     }
 }
 
-pub struct Failure {
-    exit: Exit,
-    message: String,
-}
-
-impl Failure {
-    pub fn refused(message: impl Display) -> Self {
-        Self { exit: Exit::Refused, message: message.to_string() }
-    }
-
-    pub fn ungraded(message: impl Display) -> Self {
-        Self { exit: Exit::Ungraded, message: message.to_string() }
-    }
-
-    pub fn print(&self) -> Exit {
-        let red = anstyle::AnsiColor::Red.on_default().bold();
-        let message = escape_controls(self.message.trim_start_matches("error: ").as_bytes())
-            .replace("\nerror:", &format!("\n{red}error:{red:#}"));
+/// Prints a failure to standard error, and returns its exit code.
+pub fn print_failure(failure: &Failure) -> Exit {
+    let red = anstyle::AnsiColor::Red.on_default().bold();
+    for message in &failure.messages {
+        let message = escape_controls(message.as_bytes());
         let _ = writeln!(anstream::stderr(), "{red}error:{red:#} {message}");
-        self.exit
     }
-}
-
-/// Most errors come before anything is graded.
-impl<E: std::error::Error> From<E> for Failure {
-    fn from(error: E) -> Self {
-        Self::refused(error)
+    match failure.stage {
+        Stage::Refused => Exit::Refused,
+        Stage::Ungraded => Exit::Ungraded,
     }
 }

@@ -2,11 +2,13 @@
 
 use std::io;
 
-use clap::CommandFactory;
+use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use super::{Cli, Exit, Failure, say};
+use super::exit::Exit;
+use super::show::say;
+use crate::pipeline::Failure;
 
 #[derive(clap::Args)]
 #[command(
@@ -16,22 +18,22 @@ pub struct Completions {
     shell: Shell,
 }
 
-pub fn completions(args: &Completions) -> Result<Exit, Failure> {
+pub fn completions(args: &Completions, mut cli: Command) -> Result<Exit, Failure> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "judge", &mut script);
+    clap_complete::generate(args.shell, &mut cli, "judge", &mut script);
     say(&String::from_utf8_lossy(&script));
     Ok(Exit::Success)
 }
 
-/// One page, with a section for each command.
-pub fn man() -> Result<Exit, Failure> {
+/// Prints one page, with a section for each command.
+pub fn man(cli: Command) -> Result<Exit, Failure> {
     let render = |part: &dyn Fn(&mut Vec<u8>) -> io::Result<()>| {
         let mut roff = Vec::new();
         part(&mut roff).map(|()| String::from_utf8_lossy(&roff).into_owned())
     };
     // Examples and tables keep their lines.
     let verbatim = |text: String| format!(".PP\n.nf\n{}\n.fi\n", text.replace('-', "\\-"));
-    let mut cli = Cli::command().disable_help_subcommand(true);
+    let mut cli = cli.disable_help_subcommand(true);
     cli.build();
     let top = Man::new(cli.clone());
     let mut page = render(&|roff| {

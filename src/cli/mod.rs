@@ -1,34 +1,31 @@
-//! The command line: a file for each command, with its arguments, its wiring and its exit code.
+//! The command line. Each command has a file, which parses its arguments, calls the pipeline, prints,
+//! and picks the exit code.
 
-mod books;
 mod check;
 mod doctor;
 mod engine;
 mod exit;
 mod export;
-mod grading;
+mod gradebook_options;
 mod manual;
 mod merge;
 mod new;
 mod progress;
 mod report;
 mod run;
+mod run_args;
 mod schema;
-mod selection;
 mod show;
 mod slurm;
 mod solve;
 mod verbose;
 mod watch;
 
-use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::sandbox;
-use exit::{Exit, Failure};
-use show::Show;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -57,7 +54,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Grade submissions and write reports
-    Run(Box<run::Args>),
+    Run(Box<run_args::Args>),
     /// Prove a problem sound: its inputs, its reference and its example submissions
     Check(check::Args),
     /// Score and render reports again from results.json, without running anything
@@ -94,8 +91,8 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Report(args) => report::run(&args),
         Command::Merge(args) => merge::run(&args),
-        Command::Completions(args) => manual::completions(&args),
-        Command::Man => manual::man(),
+        Command::Completions(args) => manual::completions(&args, Cli::command()),
+        Command::Man => manual::man(Cli::command()),
         Command::New(args) => new::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Solve(args) => solve::run(&args),
@@ -103,10 +100,5 @@ pub fn main() -> ExitCode {
         Command::Schema(args) => schema::run(&args),
     };
     sandbox::die_if_interrupted();
-    ExitCode::from(outcome.unwrap_or_else(|failure| failure.print()) as u8)
-}
-
-/// Prints to standard output, with colour only where it is wanted. A closed pipe is no error.
-fn say(text: &str) {
-    let _ = anstream::stdout().write_all(text.as_bytes());
+    ExitCode::from(outcome.unwrap_or_else(|failure| exit::print_failure(&failure)) as u8)
 }

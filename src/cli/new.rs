@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::builder::PossibleValuesParser;
 use include_dir::{Dir, include_dir};
 
-use super::{Exit, Failure, say};
+use super::exit::Exit;
+use super::show::say;
 use crate::content::{is_junk, with_path};
 use crate::model::escape_line;
+use crate::pipeline::Failure;
 use crate::problem::{folder_name, problem_schema};
 
 static PROBLEMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/problems");

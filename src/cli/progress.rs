@@ -1,12 +1,15 @@
 //! The progress bar. It appears only on a terminal, and only once the work has proved long.
 
 use std::io::IsTerminal;
+use std::path::Path;
 use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::grade::Progress;
+use crate::model::escape_line;
+use crate::pipeline::Observer;
 
 pub struct Bar {
     bar: ProgressBar,
@@ -45,6 +48,13 @@ impl Progress for Bar {
                 }
             });
         }
+    }
+}
+
+impl Observer for Bar {
+    fn waits_for(&self, dir: &Path) {
+        let dir = escape_line(&dir.to_string_lossy());
+        eprintln!("Another judge is using {dir}. Waiting for it to finish; Ctrl-C stops.");
     }
 }
 

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::{Exit, Failure, books};
+use super::exit::Exit;
+use super::gradebook_options;
+use super::progress::Bar;
+use crate::pipeline::{self, Failure};
 use crate::problem::folder_of;
-use crate::report::{self, Audience};
 
 #[derive(clap::Args)]
 #[command(
@@ -19,17 +21,13 @@ pub struct Args {
     #[command(flatten)]
     output: super::show::Options,
     #[command(flatten)]
-    books: books::Options,
+    gradebook: gradebook_options::Options,
 }
 
 /// Exits 0 however the students did, since nothing was graded here; but 3 if work is still ungraded.
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    let mut results = report::read(&args.dir)?;
     let out = args.out.as_deref().unwrap_or(folder_of(&args.dir));
-    args.books.for_results(&results, &args.dir, out)?.publish(
-        &mut results,
-        out,
-        args.output.show(Audience::Staff),
-    )?;
-    Ok(Exit::of(&results, Some(0.0)))
+    let published =
+        pipeline::report(&args.dir, out, &args.gradebook.plain(), &Bar::new("scoring"))?;
+    Ok(Exit::of(&args.output.show(&[]).published(published)?, Some(0.0)))
 }

@@ -1,6 +1,8 @@
 //! `judge schema`: print a JSON Schema.
 
-use super::{Exit, Failure, say};
+use super::exit::Exit;
+use super::show::say;
+use crate::pipeline::Failure;
 use crate::problem;
 
 #[derive(Clone, Copy, clap::ValueEnum)]

@@ -3,8 +3,14 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::model::Results;
-use crate::report::{self, Audience, Earlier, github};
+use crate::model::{Results, escape_line};
+use crate::pipeline::{Failure, Published};
+use crate::report::{self, Earlier, View, github, terminal};
+
+/// Prints to standard output, with colour only where it is wanted. A closed pipe is no error.
+pub fn say(text: &str) {
+    let _ = anstream::stdout().write_all(text.as_bytes());
+}
 
 #[derive(clap::Args)]
 #[group(id = "output")]
@@ -15,14 +21,14 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn show(&self, audience: Audience) -> Show<'static> {
-        Show { audience, json: self.json, solutions: &[] }
+    /// With `solutions`, the output is a check on those, and students may read it.
+    pub fn show<'a>(&self, solutions: &'a [PathBuf]) -> Show<'a> {
+        Show { json: self.json, solutions }
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Show<'a> {
-    audience: Audience,
     json: bool,
     solutions: &'a [PathBuf],
 }
@@ -32,9 +38,19 @@ fn is_github() -> bool {
 }
 
 impl Show<'_> {
-    /// Annotations will point into `solutions`.
-    pub fn annotating(self, solutions: &[PathBuf]) -> Show<'_> {
-        Show { solutions, ..self }
+    /// Prints the results and where their reports are, and hands the results on.
+    pub fn published(&self, published: Published) -> Result<Results, Failure> {
+        self.results(&published.results, &published.earlier);
+        let written = published.written?;
+        self.say(&format!("Reports: {}\n", escape_line(&written.dir.join("").to_string_lossy())));
+        if let Some((path, summary)) = written.gradebook {
+            self.say(&(escape_line(&format!("Gradebook: {}: {summary}", path.display())) + "\n"));
+        }
+        let yellow = anstyle::AnsiColor::Yellow.on_default();
+        for warning in written.warnings {
+            self.say(&format!("{yellow}warning:{yellow:#} {}\n", escape_line(&warning)));
+        }
+        Ok(published.results)
     }
 
     /// Prints text for people.
@@ -46,18 +62,22 @@ impl Show<'_> {
         if self.json {
             let _ = anstream::stderr().write_all(text.as_bytes());
         } else {
-            super::say(text);
+            say(text);
         }
     }
 
-    pub fn results(&self, results: &Results, earlier: &Earlier) {
-        self.say(&report::render(results, earlier, self.audience));
+    fn results(&self, results: &Results, earlier: &Earlier) {
+        let (view, changes) = (View::for_students(results), earlier.compare(results));
+        self.say(&match self.solutions {
+            [] => terminal::render(View::for_staff(results), &changes),
+            _ => terminal::render(view, &changes),
+        });
         if is_github() {
-            self.print(&github::annotations(results, |source| self.locate(source)));
+            self.print(&github::annotations(view, |source| self.locate(source)));
             if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY") {
                 let file = std::fs::OpenOptions::new().append(true).create(true).open(&path);
                 let append = |mut file: std::fs::File| {
-                    file.write_all(github::summary(results, file.metadata()?.len()).as_bytes())
+                    file.write_all(github::summary(view, file.metadata()?.len()).as_bytes())
                 };
                 if let Err(error) = file.and_then(append) {
                     self.say(&format!(

@@ -3,20 +3,18 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use clap::ValueEnum;
 
-use super::grading::{self, Loaded};
 use super::progress::Bar;
-use super::run::Args;
-use super::{Failure, merge, selection};
+use super::run_args::Args;
 use crate::content::with_path;
-use crate::grade::Grader;
 use crate::model::Results;
-use crate::report::{self, RESULTS};
+use crate::pipeline::{self, Failure, Loaded, lock_folder};
+use crate::report::ReportsFolder;
 use crate::sandbox::{interrupted, wait_for};
 
 /// A controller may be away for a moment. After this many failed questions in a row, it has gone.
@@ -25,20 +23,20 @@ const PATIENCE: u32 = 20;
 pub fn grade(
     args: &Args,
     count: usize,
-    loaded: &mut Loaded,
-    out: &Path,
+    loaded: Loaded,
+    out: &ReportsFolder,
 ) -> Result<Results, Failure> {
-    let dir = out.join("shards");
+    let dir = out.shards_dir();
     let shards: Vec<_> = (1..=count).map(|index| dir.join(index.to_string())).collect();
     fs::create_dir_all(&dir).map_err(with_path(&dir))?;
-    let limits = match selection::underived(&loaded.problems) {
-        Some(_) => Some(derive_limits(args, loaded, &dir)?),
-        None => args.limits_from.clone(),
-    };
+    let limits = dir.join("limits");
+    let is_derived = pipeline::derive_limits(loaded, &limits, &Bar::new("deriving time limits"))?;
+    let limits = if is_derived { Some(limits) } else { args.limits_from.clone() };
+    let bar = Bar::new("grading");
     // A shard that fails must not be mistaken for done by what an earlier run left. That is set
     // aside, not removed: it may never have been merged.
     for shard in &shards {
-        let _ = fs::rename(shard.join(RESULTS), shard.join("earlier.json"));
+        lock_folder(shard, &bar)?.set_results_aside();
     }
     let command = shard_command(args, limits.as_deref())?;
     let shown = quote(&dir)?;
@@ -77,37 +75,24 @@ pub fn grade(
     eprintln!("Submitted {count} shards as Slurm job {job}.");
     follow(job, count)?;
 
-    let failed = (1..=count).filter(|index| !shards[index - 1].join(RESULTS).exists());
-    let failed: Vec<_> = failed.map(|index| format!("shard {index}/{count} failed; its log is {shown}/{index}.log. Repeat it with:\n  {}\n", of(&index.to_string()))).collect();
+    let mut failed = Vec::new();
+    for (shard, index) in shards.iter().zip(1..) {
+        if !lock_folder(shard, &bar)?.has_results() {
+            let command = of(&index.to_string());
+            failed.push(format!(
+                "shard {index}/{count} failed; its log is {shown}/{index}.log. Repeat it with:\n  {command}\n"
+            ));
+        }
+    }
     if !failed.is_empty() {
         let folders = shards.iter().map(quote).collect::<Result<Vec<_>, _>>()?.join(" ");
         return Err(Failure::ungraded(format!(
             "{}Then join the shards with:\n  judge merge {folders} --out {}",
             failed.concat(),
-            quote(out)?
+            quote(out.dir())?
         )));
     }
-    merge::read(&shards)
-}
-
-/// Derives the time limits once, here, and returns the folder that holds them.
-fn derive_limits(args: &Args, loaded: &mut Loaded, dir: &Path) -> Result<PathBuf, Failure> {
-    let dir = dir.join("limits");
-    let executor = loaded.executor(&args.engine, &dir)?;
-    let bar = Bar::new("deriving time limits");
-    let grader = Grader::new(&executor, &bar, &[]);
-    let problems: Vec<_> =
-        loaded.prepare(&grader, false)?.into_iter().map(|prepared| prepared.result).collect();
-    if let Some(error) = problems.iter().flat_map(|problem| &problem.errors).next() {
-        return Err(Failure::ungraded(format!("{error}\nNothing was submitted.")));
-    }
-    let results =
-        grading::results(&executor, &Default::default(), problems, grader.into_excerpts());
-    let path = dir.join(RESULTS);
-    fs::File::create(&path)
-        .and_then(|file| report::write_json(&results, &mut std::io::BufWriter::new(file)))
-        .map_err(with_path(&path))?;
-    Ok(dir)
+    pipeline::merge_shards(&shards)
 }
 
 fn quote(word: impl AsRef<OsStr>) -> Result<String, Failure> {
@@ -143,6 +128,7 @@ fn shard_command(args: &Args, limits: Option<&Path>) -> Result<String, Failure> 
     let switches = [
         (args.similarity, "--similarity"),
         (args.engine.no_cache, "--no-cache"),
+        (log::log_enabled!(log::Level::Debug), "--verbose"),
         (true, "--fail-under=0"),
     ];
     words.extend(switches.into_iter().filter(|&(on, _)| on).map(|(_, switch)| switch.to_owned()));
@@ -198,6 +184,8 @@ fn follow(job: &str, count: usize) -> Result<(), Failure> {
 /// Runs one of Slurm's commands, out of the reach of Ctrl-C: an `sbatch` cut short would leave a job
 /// whose number nobody knows.
 fn slurm(program: &str, args: impl IntoIterator<Item = String>) -> Result<String, String> {
+    let args: Vec<_> = args.into_iter().collect();
+    log::debug!("running {program} {}", args.join(" "));
     let output = Command::new(program)
         .args(args)
         .stdin(Stdio::null())

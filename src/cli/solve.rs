@@ -4,9 +4,10 @@ use std::io::{self, Read, Write};
 
 use clap::builder::PossibleValuesParser;
 
-use super::{Exit, Failure};
+use super::exit::Exit;
 use crate::builtin;
 use crate::model::{MIB, show_size};
+use crate::pipeline::Failure;
 
 const LARGEST_INPUT: u64 = 64 * MIB;
 

@@ -7,11 +7,13 @@ use std::time::Duration;
 
 use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::run::Args;
-use super::{Exit, Failure, say};
+use super::exit::{Exit, print_failure};
+use super::run_args::Args;
+use super::show::say;
 use crate::content::is_junk;
 use crate::exec::Cache;
 use crate::model::Problem;
+use crate::pipeline::Failure;
 use crate::problem::folder_of;
 use crate::sandbox::interrupted;
 use crate::submission::examples_folder;
@@ -93,7 +95,7 @@ pub fn repeat(args: &Args, once: impl Fn(Once) -> Result<Exit, Failure>) -> Resu
         match outcome {
             _ if interrupted() => return outcome,
             Err(failure) if watch.roots.is_empty() => return Err(failure),
-            Err(failure) => drop(failure.print()),
+            Err(failure) => drop(print_failure(&failure)),
             Ok(_) => {}
         }
         eprintln!("Watching for changes. Ctrl-C stops.");

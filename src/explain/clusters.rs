@@ -4,11 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::language;
 use crate::model::{
-    CaseResult, Cluster, Digest, Excerpts, ProblemResult, SubmissionResult, Verdict, list,
+    CaseResult, Cause, Cluster, Digest, Excerpts, ProblemResult, Remark, SubmissionResult, Verdict,
+    list,
 };
-
-/// How a warning on a suspect case begins.
-pub const SUSPECT: &str = "suspect case ";
 
 fn failed(case: &CaseResult) -> bool {
     case.verdict.is_failure() && case.ran()
@@ -67,7 +65,7 @@ pub fn find(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Cluster> {
 
 /// A warning for each case on which the submissions that do best on the other cases give one and the
 /// same wrong answer. Many sharing a mistake is no such thing, as long as their equals avoid it.
-pub fn suspects(problem: &ProblemResult) -> Vec<String> {
+pub fn suspects(problem: &ProblemResult) -> Vec<Remark> {
     let counted: Vec<_> =
         (0..problem.cases.len()).filter(|&index| !problem.cases[index].extra_credit).collect();
     let misses = |row: &SubmissionResult| {
@@ -101,10 +99,12 @@ pub fn suspects(problem: &ProblemResult) -> Vec<String> {
         } else {
             agreeing.len() >= 3 && agreeing.len() * 10 >= best.len() * 9
         };
-        enough.then(|| {
-            let (name, number) = (&problem.cases[index].name, agreeing.len());
-            format!("{SUSPECT}{name}: {number} of the {} otherwise best submissions ({}) agree with each other against its expected output; check it", best.len(), list(agreeing, 3))
-        })
+        let (name, number, best) = (&problem.cases[index].name, agreeing.len(), best.len());
+        let who = list(agreeing, 3);
+        let text = format!(
+            "suspect case {name}: {number} of the {best} otherwise best submissions ({who}) agree with each other against its expected output; check it"
+        );
+        enough.then(|| Remark::new(Cause::SuspectCase, text))
     };
     counted.iter().filter_map(warning).collect()
 }

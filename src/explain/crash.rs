@@ -1,18 +1,38 @@
 //! Hints for programs that crash: the exception and the student's line, or what the signal means.
 
 use crate::language::{self, Crash};
-use crate::model::{CaseInfo, CaseResult, Excerpts, Hint, ProblemResult, Verdict, shorten};
+use crate::model::{CaseInfo, CaseResult, End, Excerpts, Hint, ProblemResult, Verdict, shorten};
 
+const SIGNAL_HINTS: [(i32, &str); 5] = [
+    (
+        libc::SIGSEGV,
+        "Your program used memory that is not its own (SIGSEGV), usually through an index out of range, a null or dangling pointer, or endless recursion.",
+    ),
+    (libc::SIGBUS, "Your program used a bad address (SIGBUS), usually through a stray pointer."),
+    (
+        libc::SIGFPE,
+        "Your program made an impossible integer operation (SIGFPE), usually a division or a remainder by zero.",
+    ),
+    (
+        libc::SIGABRT,
+        "Your program was aborted (SIGABRT), usually by a failed assertion, a double free, or a write past the end of an array.",
+    ),
+    (
+        libc::SIGILL,
+        "Your program reached code that the compiler took to be impossible (SIGILL), usually a function that ends without returning its value.",
+    ),
+];
+
+/// Gives a hint to each crash that has none yet. An attempt that does not count gets its hints too,
+/// since how a program ended is known only in the run that graded it.
 pub fn add_hints(problem: &mut ProblemResult, excerpts: &Excerpts) {
-    for row in &mut problem.submissions {
+    for row in problem.submissions.iter_mut().chain(&mut problem.other_attempts) {
         let language = row.language.as_deref().unwrap_or_default();
-        for (info, case) in problem
-            .cases
-            .iter()
-            .zip(&mut row.cases)
-            .filter(|(_, case)| case.verdict == Verdict::RuntimeError)
-        {
-            case.hint = hint(language, info, case, excerpts.text(case.stderr).unwrap_or_default());
+        for (info, case) in problem.cases.iter().zip(&mut row.cases) {
+            if case.verdict == Verdict::RuntimeError && case.hint.is_none() {
+                let stderr = excerpts.text(case.stderr).unwrap_or_default();
+                case.hint = hint(language, info, case, stderr);
+            }
         }
     }
 }
@@ -32,38 +52,15 @@ fn hint(language: &str, info: &CaseInfo, case: &CaseResult, stderr: &str) -> Opt
             format!("Your program stopped with {kind}{place}{message}{stop}"),
         ));
     }
-    let reason = case.reason.as_deref()?;
-    if reason.starts_with("exited")
-        && case.output_digest == info.expected_digest
-        && info.expected.is_some()
-    {
-        return Some(Hint::new(
-            "exit_code",
-            "Your output is right, but your program must also exit with code 0.",
-        ));
+    match case.crash? {
+        End::Exited(_) => {
+            let is_right = case.output_digest == info.expected_digest && info.expected.is_some();
+            let text = "Your output is right, but your program must also exit with code 0.";
+            is_right.then(|| Hint::new("exit_code", text))
+        }
+        End::Signaled(signal) => {
+            let (_, text) = SIGNAL_HINTS.into_iter().find(|&(known, _)| known == signal)?;
+            language::is_native(language).then(|| Hint::new("crash", text))
+        }
     }
-    let meanings = [
-        (
-            "SIGSEGV",
-            "Your program used memory that is not its own (SIGSEGV), usually through an index out of range, a null or dangling pointer, or endless recursion.",
-        ),
-        ("SIGBUS", "Your program used a bad address (SIGBUS), usually through a stray pointer."),
-        (
-            "SIGFPE",
-            "Your program made an impossible integer operation (SIGFPE), usually a division or a remainder by zero.",
-        ),
-        (
-            "SIGABRT",
-            "Your program was aborted (SIGABRT), usually by a failed assertion, a double free, or a write past the end of an array.",
-        ),
-        (
-            "SIGILL",
-            "Your program reached code that the compiler took to be impossible (SIGILL), usually a function that ends without returning its value.",
-        ),
-    ];
-    let is_native = language::is_native(language);
-    meanings
-        .into_iter()
-        .find(|(signal, _)| is_native && reason.contains(signal))
-        .map(|(_, text)| Hint::new("crash", text))
 }

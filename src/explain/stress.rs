@@ -10,15 +10,15 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::shrink::shrink;
-use crate::grade::{Answer, Grader, Prepared, Program, Trials, interrupted};
+use crate::grade::{Failure, Grader, Prepared, Program, Trials, interrupted};
 use crate::model::{
     Case, Counterexample, Data, Digest, ProblemResult, Role, Seed, Submission, Verdict,
 };
 
-/// For each submission: to try the N inputs, and then to shrink.
+/// Each submission gets this long to try the N inputs, and then this long to shrink one.
 const SEARCH_TIME: Duration = Duration::from_secs(120);
 const SHRINK_TIME: Duration = Duration::from_secs(30);
-/// Seeds tried at each smaller size.
+/// This many seeds are tried at each smaller size.
 const SEEDS: usize = 16;
 const SIZES: [u32; 14] = [1, 2, 3, 4, 5, 6, 7, 8, 10, 14, 20, 30, 45, 70];
 /// Larger inputs are not edited, and are cut short in the results.
@@ -33,7 +33,7 @@ struct LazyCase(Seed, OnceLock<Result<Case, String>>);
 struct Search<'a> {
     trials: Trials<'a>,
     inputs: Vec<LazyCase>,
-    /// In rising size.
+    /// These are in order of rising size.
     small: Vec<LazyCase>,
     /// The inputs of hidden cases, which no student may be shown.
     secrets: HashSet<Digest>,
@@ -42,7 +42,21 @@ struct Search<'a> {
 struct Found {
     seed: Seed,
     case: Case,
-    answer: Answer,
+    failure: Failure,
+}
+
+impl Found {
+    fn to_counterexample(&self) -> Counterexample {
+        let text = |data: &Data| data.excerpt(LARGEST).unwrap_or_default();
+        Counterexample {
+            input: text(&self.case.input),
+            expected: self.case.kind.expected().map(text).unwrap_or_default(),
+            actual: text(&self.failure.output),
+            verdict: self.failure.verdict,
+            reason: self.failure.reason.clone(),
+            seed: self.seed,
+        }
+    }
 }
 
 /// Tries each of `submissions` on `count` generated inputs, and adds what it finds to their rows.
@@ -56,7 +70,7 @@ pub fn stress(
     let trials = match Trials::new(grader, prepared) {
         Ok(trials) => trials,
         Err(error) => {
-            result.errors.push(format!("--stress: {error}"));
+            result.remarks.error(format!("--stress: {error}"));
             return Vec::new();
         }
     };
@@ -96,17 +110,24 @@ pub fn stress(
     let mut exposing: Vec<Case> = Vec::new();
     for ((row, _), outcome) in rows.into_iter().zip(outcomes) {
         match outcome {
-            Ok(Some(Found { seed, case, answer })) => {
-                let text = |data: Option<&Data>| data.and_then(|data| data.excerpt(LARGEST).ok()).unwrap_or_default();
-                let [input, expected, actual] = [Some(&case.input), case.expected.as_ref(), Some(&answer.output)].map(text);
-                row.counterexample = Some(Counterexample { input, expected, actual, verdict: answer.verdict, reason: answer.reason, seed });
-                if row.is_exposed() && !exposing.iter().any(|known| known.input.digest == case.input.digest) {
-                    exposing.push(case);
+            Ok(Some(found)) => {
+                row.counterexample = Some(found.to_counterexample());
+                let is_known = |known: &Case| known.input.digest == found.case.input.digest;
+                if row.is_exposed() && !exposing.iter().any(is_known) {
+                    exposing.push(found.case);
                 }
             }
             Ok(None) => {}
-            Err(Stopped::Slow(tried)) => result.warnings.push(format!("--stress: {} was tried on only {tried} of the {count} inputs before its time was up", row.name)),
-            Err(Stopped::Fault(error)) => result.errors.extend(Some(format!("--stress: {error}")).filter(|error| !result.errors.contains(error))),
+            Err(Stopped::Slow(tried)) => result.remarks.warn(format!(
+                "--stress: {} was tried on only {tried} of the {count} inputs before its time was up",
+                row.name
+            )),
+            Err(Stopped::Fault(error)) => {
+                let text = format!("--stress: {error}");
+                if result.remarks.errors.iter().all(|known| known.text != text) {
+                    result.remarks.error(text);
+                }
+            }
         }
     }
     exposing
@@ -137,15 +158,14 @@ impl Search<'_> {
                 return Err(Stopped::Slow(tried));
             }
             let case = self.case(lazy).map_err(Stopped::Fault)?;
-            let answer = self.trials.run(case, &program);
-            match answer.verdict {
-                Verdict::Accepted => {}
+            let Some(failure) = self.trials.find_failure(case, &program) else { continue };
+            match failure.verdict {
                 Verdict::JudgeError => {
-                    return Err(Stopped::Fault(answer.reason.unwrap_or_default()));
+                    return Err(Stopped::Fault(failure.reason.unwrap_or_default()));
                 }
                 _ if self.secrets.contains(&case.input.digest) => {}
                 _ => {
-                    let found = Found { seed: lazy.0, case: case.clone(), answer };
+                    let found = Found { seed: lazy.0, case: case.clone(), failure };
                     let found = self.minimise(&program, found);
                     self.trials.verify(&found.case).map_err(Stopped::Fault)?;
                     return Ok(Some(found));
@@ -158,12 +178,12 @@ impl Search<'_> {
     fn minimise(&self, program: &Program, mut best: Found) -> Found {
         let started = Instant::now();
         let in_time = || started.elapsed() < SHRINK_TIME && !interrupted();
-        let (verdict, reason) = (best.answer.verdict, best.answer.reason.clone());
+        let (verdict, reason) = (best.failure.verdict, best.failure.reason.clone());
         let fails_alike = |case: &Case| {
             let is_open = !self.secrets.contains(&case.input.digest);
-            is_open.then(|| self.trials.run(case, program)).filter(|answer| {
-                answer.verdict == verdict
-                    && (verdict != Verdict::RuntimeError || answer.reason == reason)
+            is_open.then(|| self.trials.find_failure(case, program)).flatten().filter(|failure| {
+                failure.verdict == verdict
+                    && (verdict != Verdict::RuntimeError || failure.reason == reason)
             })
         };
         let first_size = best.seed.size;
@@ -177,8 +197,8 @@ impl Search<'_> {
             else {
                 continue;
             };
-            if let Some(answer) = fails_alike(case) {
-                best = Found { seed: lazy.0, case: case.clone(), answer };
+            if let Some(failure) = fails_alike(case) {
+                best = Found { seed: lazy.0, case: case.clone(), failure };
                 if verdict == Verdict::TimeLimit {
                     break;
                 }
@@ -199,11 +219,11 @@ impl Search<'_> {
                 let input = Data::new(smaller);
                 let case =
                     self.trials.validate(&input).and_then(|()| self.trials.make_case(input)).ok();
-                let Some((answer, case)) = case.and_then(|case| Some((fails_alike(&case)?, case)))
+                let Some((failure, case)) = case.and_then(|case| Some((fails_alike(&case)?, case)))
                 else {
                     return false;
                 };
-                (best.case, best.answer) = (case, answer);
+                (best.case, best.failure) = (case, failure);
                 true
             });
         }

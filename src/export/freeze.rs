@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{ExportError, refuse};
-use crate::model::{Case, CaseInfo, Group, Problem, ScoringPlan, round_score};
+use super::error::{ExportError, refuse};
+use crate::model::{Case, CaseInfo, Group, Problem, ScoredCase, ScoringPlan, round_score};
 
 /// Drops all that only served to prepare `prepared`, whose cases now hold what came of it.
 pub fn freeze(prepared: &Problem) -> Result<Problem, ExportError> {
@@ -38,7 +38,7 @@ pub fn without_hidden(whole: &Problem) -> Problem {
         around(&whole.groups, group.parent).for_each(|outer| unscaled[outer].points = None);
         let scoring_plan = ScoringPlan::new(&unscaled, &infos);
         let is_extra = around(&unscaled, Some(index)).any(|outer| unscaled[outer].extra_credit);
-        let kept = whole.cases.iter().enumerate().filter(|&(number, case)| {
+        let kept = whole.scored_cases().enumerate().filter(|&(number, ScoredCase { case, .. })| {
             !case.hidden && is_inside(case) && scoring_plan.is_extra(number) == is_extra
         });
         group.points = Some(kept.fold(0.0, |sum, (number, _)| sum + scoring_plan.worth(number)));
@@ -66,14 +66,14 @@ pub(super) fn scoring_plan(problem: &Problem) -> ScoringPlan {
     ScoringPlan::new(&problem.groups, &infos(problem))
 }
 
-/// As much of each case as scoring needs.
+/// Describes as much of each case as scoring needs.
 fn infos(problem: &Problem) -> Vec<CaseInfo> {
-    let info = |case: &Case| CaseInfo {
-        group: case.group.map(|group| problem.groups[group].name.as_str().into()),
-        points: case.points.unwrap_or(1.0),
+    let info = |scored: ScoredCase| CaseInfo {
+        group: scored.case.group.map(|group| problem.groups[group].name.as_str().into()),
+        points: scored.points().unwrap_or(1.0),
         ..CaseInfo::default()
     };
-    problem.cases.iter().map(info).collect()
+    problem.scored_cases().map(info).collect()
 }
 
 fn around(groups: &[Group], group: Option<usize>) -> impl Iterator<Item = usize> {

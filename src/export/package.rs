@@ -5,7 +5,7 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use super::write::put;
+use super::files::put;
 use crate::content::read_tree;
 use crate::model::{Data, Problem, Tool};
 

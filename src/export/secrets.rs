@@ -3,28 +3,24 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 
-use super::{ExportError, refuse};
+use super::error::{ExportError, refuse};
 use crate::content::normalise;
-use crate::model::{Action, Case, Data, Digest, File, Problem, Tool};
+use crate::model::{Case, Data, Digest, File, Problem, Tool};
 
 fn contents(case: &Case) -> impl Iterator<Item = &Data> {
-    let written = case.expected_files.iter().filter_map(|(_, data)| data.as_ref());
+    let written = case.kind.expected_files().iter().filter_map(|(_, data)| data.as_ref());
     let placed = case.files.iter().map(|file| &file.data);
-    [&case.input].into_iter().chain(&case.expected).chain(written).chain(placed)
+    [&case.input].into_iter().chain(case.kind.expected()).chain(written).chain(placed)
 }
 
-/// Of the file as it is, and as a case would read it: without a BOM or CRLF.
+/// The digests of the file as it is, and as a case would read it: without a BOM or CRLF.
 fn digests(file: &File) -> io::Result<[Digest; 2]> {
     Ok([file.data.digest, Digest::of_bytes(&normalise(&file.data.bytes()?))])
 }
 
 /// Whether the case's command, arguments or code has the file's name, or its stem, as a word.
 fn names(case: &Case, file: &File) -> bool {
-    let texts: Vec<&str> = match &case.action {
-        Action::Run => case.args.iter().map(String::as_str).collect(),
-        Action::Call { setup, code, .. } => vec![setup, code],
-        Action::Command { line, .. } | Action::Test { line, .. } => vec![line],
-    };
+    let texts = case.kind.source();
     let is_break = |c: char| !c.is_alphanumeric() && !"_-".contains(c);
     let stem = file.stem().split(is_break).next_back().unwrap_or_default();
     !stem.is_empty() && texts.iter().flat_map(|text| text.split(is_break)).any(|word| word == stem)
@@ -43,8 +39,8 @@ pub fn checkers(kit: &Problem) -> impl Iterator<Item = &str> {
     tools(kit).into_keys()
 }
 
-/// `whole` is the prepared problem, and `kit` what students would get of it.
-pub fn guard(whole: &Problem, kit: &Problem) -> Result<(), ExportError> {
+/// Refuses a kit that holds a secret. `whole` is the prepared problem, and `kit` what students would get of it.
+pub fn refuse_leaks(whole: &Problem, kit: &Problem) -> Result<(), ExportError> {
     let shared: Vec<_> =
         kit.handin.supplied.iter().chain(tools(kit).into_values().flatten()).collect();
     let open: HashSet<_> = kit.cases.iter().flat_map(contents).map(|data| data.digest).collect();

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::error::{ExportError, refuse};
 use super::freeze::scoring_plan;
-use super::{ExportError, refuse};
-use crate::model::{Action, Case, Checker, Digest, File, Handin, Problem, Settings, Tool};
+use crate::model::{Case, Checker, Digest, File, Handin, Problem, Settings, Tool};
+use crate::problem::kind_keys;
 
 /// The parts of a problem or a case that bear on a grade, each with its name in a message.
 type Aspects = Vec<(&'static str, Digest)>;
@@ -18,7 +19,10 @@ fn of_problem(problem: &Problem) -> Aspects {
     let Handin { supplied, supplied_for, required, entry, largest } = &problem.handin;
     let own = &problem.own_limits;
     vec![
-        ("its list of cases", Digest::of(&Vec::from_iter(problem.cases.iter().map(|c| &c.name)))),
+        (
+            "its list of cases",
+            Digest::of(&Vec::from_iter(problem.scored_cases().map(|case| case.name()))),
+        ),
         ("its supplied files", Digest::of(&by_path(supplied))),
         ("files that are supplied to one language only", Digest::of(supplied_for)),
         ("what must be handed in", Digest::of(&(required, entry, largest))),
@@ -43,15 +47,12 @@ fn of_case(case: &Case) -> Aspects {
         hidden,
         feedback,
         input,
-        expected,
-        args,
         files,
-        expected_files,
-        exit_code,
-        action,
+        kind,
         settings,
     } = case;
-    let Settings { comparison, checker, limits, auto_time, languages, wrapper, env } = &**settings;
+    let Settings { comparison, checker, exit_code, limits, auto_time, languages, wrapper, env } =
+        &**settings;
     let checker = checker.as_ref().map(|Checker { tool, protocol, args, interactive, scores }| {
         let tool = match tool {
             Tool::Builtin(name) => Digest::of(name),
@@ -61,16 +62,12 @@ fn of_case(case: &Case) -> Aspects {
         };
         (tool, protocol, args, interactive, scores)
     });
-    let action = match action {
-        Action::Call { setup, code, raises } => Digest::of(&(setup.trim(), code, raises)),
-        other => Digest::of(other),
-    };
-    let expected_files = BTreeMap::from_iter(expected_files.iter().cloned());
+    let expected_files = BTreeMap::from_iter(kind.expected_files().iter().cloned());
     vec![
         ("what students see", Digest::of(&(hidden, feedback))),
-        ("the input", Digest::of(&(input, args, by_path(files)))),
-        ("the expected output", Digest::of(&(expected, expected_files, exit_code))),
-        ("the call or command", action),
+        ("the input", Digest::of(&(input, by_path(files)))),
+        ("the expected output", Digest::of(&(kind.expected(), expected_files, exit_code))),
+        ("the arguments, call or command", Digest::of(&kind_keys(kind).to_string())),
         ("the way of comparing", Digest::of(comparison)),
         ("the checker", Digest::of(&checker)),
         ("the limits", Digest::of(&(limits, auto_time))),
@@ -95,13 +92,15 @@ pub fn verify(wanted: &Problem, copy: &Problem, scoring: bool) -> Result<(), Exp
         return lost("its groups");
     }
     let worths = [scoring_plan(wanted), scoring_plan(copy)];
-    for (index, (case, copied)) in wanted.cases.iter().zip(&copy.cases).enumerate() {
-        let gap = (worths[0].worth(index) - worths[1].worth(index)).abs();
-        let points = scoring && (gap > 1e-6 || case.group != copied.group);
-        if let Some(what) =
-            difference(of_case(case), of_case(copied)).or(points.then_some("the points"))
-        {
+    for (case, copied) in wanted.cases.iter().zip(&copy.cases) {
+        if let Some(what) = difference(of_case(case), of_case(copied)) {
             return lost(&format!("{what} of case `{}`", case.name));
+        }
+    }
+    for (index, (scored, copied)) in wanted.scored_cases().zip(copy.scored_cases()).enumerate() {
+        let gap = (worths[0].worth(index) - worths[1].worth(index)).abs();
+        if scoring && (gap > 1e-6 || scored.case.group != copied.case.group) {
+            return lost(&format!("the points of case `{}`", scored.name()));
         }
     }
     Ok(())

@@ -1,17 +1,19 @@
 //! Writing a frozen problem as a `problem.toml` and the files that it names.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, OpenOptions};
+use std::fs;
 use std::io;
-use std::os::unix::fs::OpenOptionsExt;
+
 use std::path::Path;
 
 use toml::{Table, Value};
 
+use super::files::put;
 use super::keys::{self, Keys};
 use crate::content::with_path;
 use crate::language;
-use crate::model::{Action, Case, Data, Digest, ExitCode, FORMAT, File, Problem, Scoring, Tool};
+use crate::model::{Case, Data, Digest, ExitCode, FORMAT, File, Problem, Scoring, Tool};
+use crate::problem::kind_keys;
 
 /// Keys that stand once at the top if every case agrees on them. None is ever in both places, so a
 /// case inherits nothing that it would have to undo.
@@ -36,8 +38,7 @@ pub fn write_problem(problem: &Problem, dir: &Path) -> io::Result<()> {
     // With this folder in place, the loader looks for cases in no other.
     fs::create_dir_all(dir.join("cases")).map_err(with_path(dir))?;
     let mut writer = Writer::new(dir);
-    let same_suite = |a: &Case, b: &Case| matches!((&a.action, &b.action), (Action::Test { suite: a, .. }, Action::Test { suite: b, .. }) if a == b);
-    let cases = problem.cases.chunk_by(same_suite).map(|cases| writer.case(problem, cases));
+    let cases = problem.cases.iter().map(|case| writer.case(problem, case));
     let mut cases = cases.collect::<io::Result<Vec<_>>>()?;
 
     let mut top = Keys::default();
@@ -76,22 +77,6 @@ pub fn write_problem(problem: &Problem, dir: &Path) -> io::Result<()> {
     }
     text.extend(cases.iter().map(|case| format!("\n[[case]]\n{}", case.lines())));
     put(&dir.join("problem.toml"), &Data::new(text), false)
-}
-
-pub(super) fn put(path: &Path, data: &Data, executable: bool) -> io::Result<()> {
-    let write = || {
-        path.parent().map(fs::create_dir_all).transpose()?;
-        let mode = if executable { 0o777 } else { 0o666 };
-        data.write_to(
-            &mut OpenOptions::new()
-                .write(true)
-                .create(true)
-                .truncate(true)
-                .mode(mode)
-                .open(path)?,
-        )
-    };
-    write().map_err(with_path(path))
 }
 
 struct Writer<'a> {
@@ -151,48 +136,31 @@ impl<'a> Writer<'a> {
         Ok(entry.as_ref().map_or(folder.clone(), |entry| format!("{folder}/{entry}")))
     }
 
-    /// The table of one case, or of the tests of one suite.
-    fn case(&mut self, problem: &Problem, cases: &[Case]) -> io::Result<Keys> {
-        let (case, mut keys) = (&cases[0], Keys::default());
-        let name = if let Action::Test { suite, .. } = &case.action { suite } else { &case.name };
+    /// The table of one case.
+    fn case(&mut self, problem: &Problem, case: &Case) -> io::Result<Keys> {
+        let (name, mut keys) = (&case.name, Keys::default());
         keys.set("name", name)
             .set("group", case.group.map(|group| &problem.groups[group].name))
-            .set("points", case.points.map(|points| points * cases.len() as f64))
+            .set("points", case.points)
             .change("hidden", case.hidden, false)
-            .set("feedback", &case.feedback)
-            .set("args", &case.args);
-        match &case.action {
-            Action::Run => &mut keys,
-            Action::Call { setup, code, raises } => keys
-                // The loader puts a newline before each level's set-up code.
-                .change("setup", setup.strip_prefix('\n').unwrap_or(setup), "")
-                .set("call", code)
-                .set("raises", raises),
-            Action::Command { line, junit } => keys.set("command", line).set("junit", junit),
-            Action::Test { line, junit, .. } => {
-                let tests = cases.iter().filter_map(|case| match &case.action {
-                    Action::Test { test, .. } => Some(test),
-                    _ => None,
-                });
-                keys.set("command", line).set("junit", junit).set("tests", Vec::from_iter(tests))
-            }
-        };
+            .set("feedback", &case.feedback);
+        keys.0.extend(kind_keys(&case.kind));
         let stem = self.fresh("cases", name);
         let input = Some(&case.input).filter(|input| input.len > 0);
         for (key, ending, data) in
-            [("input", "in", input), ("expected", "out", case.expected.as_ref())]
+            [("input", "in", input), ("expected", "out", case.kind.expected())]
         {
             let Some(data) = data else { continue };
             let path = format!("{stem}.{ending}");
             put(&self.dir.join(&path), data, false)?;
             keys.set(key, link(path));
         }
-        let written = case.expected_files.iter();
+        let written = case.kind.expected_files().iter();
         let written: Vec<_> =
             written.filter_map(|(path, data)| Some(File::new(path, data.clone()?))).collect();
         keys.set("files", self.files(name, &case.files)?)
             .set("expected_files", self.files(&format!("{name}-expected"), &written)?);
-        match case.exit_code {
+        match case.settings.exit_code {
             ExitCode::Is(code) => keys.change("exit_code", code, 0),
             ExitCode::Any => keys.set("exit_code", "any"),
         };

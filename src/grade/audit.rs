@@ -5,229 +5,228 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::grader::Grader;
+use super::prepared::Prepared;
+use super::schedule::{grade, grade_thoroughly};
 use super::timing::time_factor;
-use super::tools::{Ready, ToolError};
-use super::{Grader, Prepared};
+use super::tools::{BuiltTool, ToolError, Tools};
 use crate::compare;
 use crate::exec::{ExecError, OutcomeCache};
-use crate::model::{Bound, Case, Data, Digest, Package, ProblemResult, Verdict, list, show_millis};
+use crate::model::{
+    Assessment, Bound, Case, Data, Digest, Kind, Package, ProblemResult, Remarks, ScoringPlan,
+    SubmissionResult, Verdict, list, show_millis,
+};
 
-impl Grader<'_> {
-    /// Adds errors and warnings to the problem's result. Returns what was found to be sound.
-    pub fn audit(&self, prepared: &mut Prepared) -> Vec<String> {
-        let mut sound = self.audit_inputs(prepared);
-        sound.extend(self.audit_reference(prepared));
-        prepared.result.warnings.extend(duplicates(&prepared.problem.cases));
-        sound
+/// Adds errors and warnings to the problem's result. Returns what was found to be sound.
+pub fn audit(grader: &Grader, prepared: &mut Prepared) -> Vec<String> {
+    let sound = [audit_inputs(grader, prepared), audit_reference(grader, prepared)];
+    for warning in duplicates(&prepared.problem.cases) {
+        prepared.result.remarks.warn(warning);
     }
+    sound.into_iter().flatten().collect()
+}
 
-    fn audit_inputs(&self, prepared: &mut Prepared) -> Vec<String> {
-        let problem = &prepared.problem;
-        let (mut errors, mut warnings, mut sound) = (Vec::new(), Vec::new(), Vec::new());
-        let mut validators = Vec::new();
-        let built: Vec<_> = problem
-            .validators
-            .par_iter()
-            .map(|tool| self.build_tool(prepared, "validator", tool))
-            .collect();
-        for (index, built) in built.into_iter().enumerate() {
-            match built {
-                Ok(ready) => validators.push((index, self.pack_of(&ready), ready)),
-                Err(ToolError::Unrunnable(why)) if problem.package.is_some() => {
-                    warnings.push(format!("skipped: {why}"))
+/// The problem's validators that could be built, each with its index among them all.
+struct Validators<'a> {
+    tools: Tools<'a>,
+    built: Vec<(usize, OutcomeCache<'a>, BuiltTool)>,
+}
+
+impl<'a> Validators<'a> {
+    fn build(tools: Tools<'a>, remarks: &mut Remarks) -> Self {
+        let all = tools.problem.validators.par_iter().map(|tool| tools.build("validator", tool));
+        let mut built = Vec::new();
+        for (index, tool) in all.collect::<Vec<_>>().into_iter().enumerate() {
+            match tool {
+                Ok(tool) => built.push((index, tools.cached_runs(&tool), tool)),
+                Err(ToolError::Unrunnable(why)) if tools.problem.package.is_some() => {
+                    remarks.warn(format!("skipped: {why}"))
                 }
-                Err(error) => errors.push(error.to_string()),
+                Err(error) => remarks.error(error.to_string()),
             }
         }
-        let complaint = |case: &Case| {
-            let ask = |(index, pack, validator): &(usize, OutcomeCache, Ready)| {
-                self.validate(
-                    prepared,
-                    validator,
-                    pack,
-                    &case.input,
-                    case.validator_args.get(*index).map_or(&[], Vec::as_slice),
-                )
-            };
-            validators
-                .iter()
-                .map(ask)
-                .find(|answer| !matches!(answer, Ok(None)))
-                .unwrap_or(Ok(None))
-        };
-        // A call or a command reads no input, unless it is given one.
-        let inputs: Vec<_> = problem
-            .cases
-            .iter()
-            .filter(|case| case.action == crate::model::Action::Run || case.input.len > 0)
-            .filter(|case| case.seed.is_none() || case.input.len > 0)
-            .collect();
-        let fault = |case: &&Case| {
-            complaint(case)
-                .map_or_else(Some, |why| why.map(|why| format!("its input is not valid: {why}")))
-                .map(|cause| (case.name.clone(), cause))
-        };
-        let faults: Vec<_> = inputs.par_iter().filter_map(fault).collect();
-        if faults.is_empty() && !validators.is_empty() {
-            sound.push(format!("all {} inputs are valid", inputs.len()));
-        }
-        for trial in problem.package.iter().flat_map(|package| &package.trials) {
-            let (what, passed) = match &trial.output {
-                Some(output) => (
-                    "output",
-                    self.accepts(prepared, &trial.case, output).map_err(|error| error.to_string()),
-                ),
-                None if validators.len() < problem.validators.len() => continue,
-                None => ("input", complaint(&trial.case).map(|why| why.is_none())),
-            };
-            match passed {
-                Ok(passed) if passed == trial.valid => {}
-                Ok(passed) => errors.push(format!(
-                    "{}: this {what} is {}, but should not be",
-                    trial.case.name,
-                    if passed { "accepted" } else { "rejected" }
-                )),
-                Err(error) => errors.push(format!("{}: {error}", trial.case.name)),
-            }
-        }
-        drop(validators);
-        prepared.result.errors.extend(errors);
-        prepared.result.warnings.extend(warnings);
-        prepared.add_faults(faults);
-        sound
+        Self { tools, built }
     }
 
-    fn accepts(&self, prepared: &Prepared, case: &Case, output: &Data) -> Result<bool, ExecError> {
-        let Some(checker) = &case.settings.checker else {
-            let expected = case.expected.clone().unwrap_or_default();
-            return Ok(compare::compare(
-                &case.settings.comparison,
-                &mut expected.open()?,
-                &mut output.open()?,
-            )?
-            .is_none());
-        };
-        let outcome = self.check(prepared, case, checker, output)?;
-        match outcome.verdict {
-            Verdict::JudgeError => Err(ExecError::Other(outcome.reason.unwrap_or_default())),
-            verdict => Ok(verdict == Verdict::Accepted),
-        }
-    }
-
-    /// Runs the reference once more, and holds its time against the limit.
-    fn audit_reference(&self, prepared: &mut Prepared) -> Option<String> {
-        let second = self.grade_one(
-            prepared,
-            prepared.reference.clone().filter(|reference| reference.row.reason.is_none())?,
-            true,
-        );
-        let first = prepared.result.submissions.first()?;
-        let factor = time_factor(&prepared.problem, first);
-        let (mut faults, mut varying, mut tight) = (Vec::new(), Vec::new(), None);
-        for (((one, two), info), case) in first
-            .cases
-            .iter()
-            .zip(&second.cases)
-            .zip(&prepared.result.cases)
-            .zip(&prepared.problem.cases)
-            .filter(|(((one, _), _), _)| one.verdict == Verdict::Accepted)
-        {
-            if two.verdict != Verdict::Accepted {
-                faults.push((one.name.to_string(), format!("the reference is not deterministic: it passed once, but on a second run: {}", two.reason.as_deref().unwrap_or_default())));
-            } else if one.output_digest != two.output_digest && case.command().is_none() {
-                varying.push(&*one.name);
-            }
-            let (took, limit) = (one.cpu_ms.min(two.cpu_ms), info.time_limit_ms * factor);
-            if took > limit / 2.0
-                && tight.is_none_or(|(_, worst, its_limit)| took / limit > worst / its_limit)
-            {
-                tight = Some((&one.name, took, limit));
+    /// Says why the case's input is not legal. An error means that a validator failed.
+    fn complaint(&self, case: &Case) -> Result<Option<String>, String> {
+        for (index, cache, validator) in &self.built {
+            let args = case.validator_args.get(*index).map_or(&[][..], Vec::as_slice);
+            if let Some(why) = self.tools.validate(validator, cache, &case.input, args)? {
+                return Ok(Some(why));
             }
         }
-        let mut warnings = Vec::new();
-        if !varying.is_empty() {
-            warnings.push(format!("the reference is not deterministic: its output on {} differs from run to run, though each was accepted", list(&varying, 5)));
-        }
-        warnings.extend(tight.map(|(name, took, limit)| format!("the time limit is close to the reference's time: it takes {} of {} on {name}, so right solutions may time out; raise `time`", show_millis(took), show_millis(limit))));
-        let steady = varying.is_empty();
-        prepared.result.warnings.extend(warnings);
-        prepared.add_faults(faults);
-        (steady && prepared.faults.is_empty())
-            .then(|| "the reference passes every case, with the same output twice".into())
+        Ok(None)
     }
+}
 
-    /// Finds the examples of a package that time out as they should, but not by the package's margin.
-    /// The problem is of no further use for grading.
-    pub fn audit_margins(&self, prepared: &mut Prepared, result: &mut ProblemResult) {
-        let Some(Package { examples, margin, strict_margin, .. }) =
-            prepared.problem.package.clone()
-        else {
-            return;
+fn audit_inputs(grader: &Grader, prepared: &mut Prepared) -> Option<String> {
+    let mut remarks = std::mem::take(&mut prepared.result.remarks);
+    let validators = Validators::build(prepared.tools(grader), &mut remarks);
+    // A call or a command reads no input unless it is given one, and a generator may have failed.
+    let has_input = |case: &Case| {
+        case.input.len > 0 || matches!(case.kind, Kind::Run(_)) && case.seed.is_none()
+    };
+    let fault = |case: &Case| match has_input(case).then(|| validators.complaint(case))? {
+        Ok(complaint) => complaint.map(|why| format!("its input is not valid: {why}")),
+        Err(failure) => Some(failure),
+    };
+    let faults: Vec<_> = prepared.problem.cases.par_iter().map(fault).collect();
+    let is_sound = faults.iter().all(Option::is_none) && !validators.built.is_empty();
+    let inputs = prepared.problem.scored_cases().filter(|scored| has_input(scored.case)).count();
+    audit_trials(grader, prepared, &validators, &mut remarks);
+    drop(validators);
+    prepared.result.remarks = remarks;
+    prepared.add_run_faults(faults);
+    is_sound.then(|| format!("all {inputs} inputs are valid"))
+}
+
+/// Runs a package's tests of its own validators and checker.
+fn audit_trials(
+    grader: &Grader,
+    prepared: &Prepared,
+    validators: &Validators,
+    remarks: &mut Remarks,
+) {
+    let problem = &prepared.problem;
+    for trial in problem.package.iter().flat_map(|package| &package.trials) {
+        let (what, passed) = match &trial.output {
+            Some(output) => {
+                let passed = accepts(grader, prepared, &trial.case, output);
+                ("output", passed.map_err(|error| error.to_string()))
+            }
+            None if validators.built.len() < problem.validators.len() => continue,
+            None => ("input", validators.complaint(&trial.case).map(|why| why.is_none())),
         };
-        for case in &mut prepared.problem.cases {
-            let limits = &mut Arc::make_mut(&mut case.settings).limits;
-            limits.time = limits.time.mul_f64(margin);
+        let name = &trial.case.name;
+        match passed {
+            Ok(passed) if passed == trial.valid => {}
+            Ok(passed) => {
+                let found = if passed { "accepted" } else { "rejected" };
+                remarks.error(format!("{name}: this {what} is {found}, but should not be"));
+            }
+            Err(error) => remarks.error(format!("{name}: {error}")),
         }
-        // One timeout settles it, and groups must not stop the search early.
-        prepared.problem.stop_after_timeouts = Some(1);
-        prepared.scoring_plan = crate::model::ScoringPlan::new(&[], &prepared.result.cases);
-        let prepared = &*prepared;
-        let must_time_out = |name: &str| {
-            prepared.problem.expect.get(name).is_some_and(|expected| {
-                expected.rules().iter().any(|rule| rule.bound == Some(Bound::Upper))
-            })
-        };
-        for row in result
-            .submissions
-            .iter_mut()
-            .filter(|row| must_time_out(&row.name) && row.surprise.is_none() && row.ran())
-        {
-            let work: Vec<_> = examples
-                .iter()
-                .filter(|example| example.name == row.name)
-                .map(|example| (prepared, example))
-                .collect();
-            for narrow in self.grade(&work).iter().filter(|again| {
-                again
-                    .cases
-                    .iter()
-                    .all(|case| !matches!(case.verdict, Verdict::TimeLimit | Verdict::JudgeError))
-            }) {
-                let complaint = format!(
-                    "it takes only {}, less than {margin} times the time limit",
-                    show_millis(narrow.peak().0)
-                );
-                if strict_margin {
-                    row.surprise = Some(complaint);
-                } else {
-                    result.warnings.push(format!("{} times out, but {complaint}", row.name));
-                }
+    }
+}
+
+fn accepts(
+    grader: &Grader,
+    prepared: &Prepared,
+    case: &Case,
+    output: &Data,
+) -> Result<bool, ExecError> {
+    let Some(checker) = &case.settings.checker else {
+        let (how, expected) = (&case.settings.comparison, case.kind.expected().cloned());
+        let mut expected = expected.unwrap_or_default().open()?;
+        return Ok(compare::compare(how, &mut expected, &mut output.open()?)?.is_none());
+    };
+    match prepared.checkers.check(&grader.executor, case, checker, output)?.assessment {
+        Assessment::Failed(reason) => Err(ExecError::Other(reason)),
+        assessment => Ok(assessment.is_right()),
+    }
+}
+
+/// Runs the reference once more, and holds its time against the limit.
+fn audit_reference(grader: &Grader, prepared: &mut Prepared) -> Option<String> {
+    let reference = prepared.reference.clone().filter(|built| built.row.reason.is_none())?;
+    let second = grade_thoroughly(grader, prepared, reference, true);
+    let first = prepared.result.submissions.first()?;
+    let factor = time_factor(&prepared.problem, first);
+    let (mut faults, mut varying, mut tight) = (Vec::new(), Vec::new(), None);
+    for (index, scored) in prepared.problem.scored_cases().enumerate() {
+        let (one, two) = (&first.cases[index], &second.cases[index]);
+        if one.verdict != Verdict::Accepted {
+            continue;
+        }
+        if two.verdict != Verdict::Accepted {
+            let reason = two.reason.as_deref().unwrap_or_default();
+            let cause = format!(
+                "the reference is not deterministic: it passed once, but on a second run: {reason}"
+            );
+            faults.push((one.name.to_string(), cause));
+        } else if one.output_digest != two.output_digest && scored.case.kind.command().is_none() {
+            varying.push(&*one.name);
+        }
+        let took = one.cpu_ms.min(two.cpu_ms);
+        let limit = prepared.result.cases[index].time_limit_ms * factor;
+        let is_tightest =
+            tight.is_none_or(|(_, worst, its_limit)| took / limit > worst / its_limit);
+        if took > limit / 2.0 && is_tightest {
+            tight = Some((&one.name, took, limit));
+        }
+    }
+    let (remarks, is_steady) = (&mut prepared.result.remarks, varying.is_empty());
+    if !is_steady {
+        let cases = list(&varying, 5);
+        remarks.warn(format!(
+            "the reference is not deterministic: its output on {cases} differs from run to run, though each was accepted"
+        ));
+    }
+    if let Some((name, took, limit)) = tight {
+        let (took, limit) = (show_millis(took), show_millis(limit));
+        remarks.warn(format!(
+            "the time limit is close to the reference's time: it takes {took} of {limit} on {name}, so right solutions may time out; raise `time`"
+        ));
+    }
+    prepared.add_faults(faults);
+    (is_steady && prepared.faults.is_empty())
+        .then(|| "the reference passes every case, with the same output twice".into())
+}
+
+/// Finds the examples of a package that time out as they should, but not by the package's margin.
+/// Afterwards the problem is of no further use for grading.
+pub fn audit_margins(grader: &Grader, prepared: &mut Prepared, result: &mut ProblemResult) {
+    let Some(Package { examples, margin, strict_margin, .. }) = prepared.problem.package.clone()
+    else {
+        return;
+    };
+    for case in &mut prepared.problem.cases {
+        let limits = &mut Arc::make_mut(&mut case.settings).limits;
+        limits.time = limits.time.mul_f64(margin);
+    }
+    // One timeout settles it, and groups must not stop the search early.
+    prepared.problem.stop_after_timeouts = Some(1);
+    prepared.scoring_plan = ScoringPlan::new(&[], &prepared.result.cases);
+    let prepared = &*prepared;
+    let must_time_out = |row: &&mut SubmissionResult| {
+        let rules = prepared.problem.expect.get(&row.name).map_or(&[][..], |label| label.rules());
+        rules.iter().any(|rule| rule.bound == Some(Bound::Upper))
+            && row.surprise.is_none()
+            && row.ran()
+    };
+    let finishes = |again: &&SubmissionResult| {
+        let mut verdicts = again.cases.iter().map(|case| case.verdict);
+        !verdicts.any(|verdict| matches!(verdict, Verdict::TimeLimit | Verdict::JudgeError))
+    };
+    for row in result.submissions.iter_mut().filter(must_time_out) {
+        let own = examples.iter().filter(|example| example.name == row.name);
+        let work: Vec<_> = own.map(|example| (prepared, example)).collect();
+        for narrow in grade(grader, &work).iter().filter(finishes) {
+            let took = show_millis(narrow.peak().0);
+            let complaint =
+                format!("it takes only {took}, less than {margin} times the time limit");
+            if strict_margin {
+                row.surprise = Some(complaint);
+            } else {
+                result.remarks.warn(format!("{} times out, but {complaint}", row.name));
             }
         }
     }
 }
 
-/// Cases that give a program the same task, and judge it in the same way.
+/// Finds cases that give a program the same task, and judge it in the same way.
 fn duplicates(cases: &[Case]) -> Vec<String> {
     let mut alike: BTreeMap<Digest, Vec<&str>> = BTreeMap::new();
-    for case in cases {
+    // Two suites may share a command, and score different tests of it.
+    for case in cases.iter().filter(|case| case.kind.tests().is_empty()) {
         let settings = &case.settings;
         let checker = settings.checker.as_ref().map(|checker| (checker.tool.name(), &checker.args));
-        let task = (
-            &case.input,
-            &case.args,
-            &case.files,
-            &case.action,
-            &settings.comparison,
-            checker,
-            &settings.wrapper,
-            &settings.env,
-            settings.limits,
-        );
-        alike
-            .entry(Digest::of(&(task, Arc::as_ptr(&settings.languages) as usize)))
-            .or_default()
-            .push(&case.name);
+        let task = (&case.input, &case.files, case.kind.source(), case.kind.command());
+        let judging =
+            (&settings.comparison, checker, &settings.wrapper, &settings.env, settings.limits);
+        let languages = Arc::as_ptr(&settings.languages) as usize;
+        alike.entry(Digest::of(&(task, judging, languages))).or_default().push(&case.name);
     }
     let mut warnings: Vec<_> = alike
         .into_values()

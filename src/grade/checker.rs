@@ -1,59 +1,99 @@
 //! Checkers and interactors: calling them by their protocol, and reading what they rule.
 
-use super::outcome::{Credit, Outcome};
-use super::tools::{Ready, describe_failure};
-use super::{Grader, Prepared};
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::outcome::Findings;
+use super::tools::{BuiltTool, ToolError, Tools, describe_failure};
 use crate::builtin::Judgement;
-use crate::exec::{Conversation, ExecError, Lane, Program};
+use crate::exec::{Conversation, ExecError, Executor, Lane, Program};
+use crate::language::shows_uncaught_exception;
 use crate::model::{
-    Case, Checker, Data, End, File, Protocol, Ran, RunSpec, Scores, Usage, Verdict, shorten,
+    Assessment, Case, Checker, Credit, Data, Digest, End, File, Limits, Protocol, Ran, RunSpec,
+    Scores, Usage, shorten,
 };
 
 const FEEDBACK: [&str; 5] =
     ["teammessage.txt", "judgemessage.txt", "score.txt", "score_multiplier.txt", "nextpass.in"];
 
-const CRASH_SIGNS: [&str; 3] =
-    ["Traceback (most recent call last):", "Exception in thread \"", "Node.js v"];
+const REJECTED: &str = "the answer was rejected";
 
-impl Grader<'_> {
-    /// What the case's checker makes of `output`.
-    pub(super) fn check(
+/// A problem's checkers and interactors, each built once.
+pub struct Checkers {
+    by_name: BTreeMap<String, Result<BuiltTool, ToolError>>,
+    limits: Limits,
+}
+
+impl Checkers {
+    pub fn build(tools: Tools) -> Self {
+        let problem = tools.problem;
+        let trials = problem.package.iter().flat_map(|package| &package.trials);
+        let cases = problem.cases.iter().chain(trials.map(|trial| &trial.case));
+        let checkers = cases.filter_map(|case| case.settings.checker.as_ref());
+        let distinct: BTreeMap<_, _> =
+            checkers.map(|checker| (checker.tool.name(), checker)).collect();
+        let build = |(name, checker): (String, &Checker)| {
+            (name, tools.build(checker.role(), &checker.tool))
+        };
+        Self {
+            by_name: distinct.into_par_iter().map(build).collect(),
+            limits: problem.own_limits.tools,
+        }
+    }
+
+    pub fn get(&self, checker: &Checker) -> Result<&BuiltTool, ExecError> {
+        let built = self.by_name.get(&checker.tool.name());
+        let built = built.ok_or_else(|| ExecError::Other("the checker was not built".into()))?;
+        built.as_ref().map_err(|error| ExecError::Other(error.to_string()))
+    }
+
+    /// The hash of everything about a checker that its rulings depend on.
+    pub fn cache_key(&self, checker: &Checker) -> Digest {
+        let tool = self.get(checker).ok().map(|built| match built {
+            BuiltTool::Builtin(builtin) => Digest::of(&builtin.name),
+            BuiltTool::Program(program) => Digest::of(&program.spec(self.limits)),
+        });
+        Digest::of(&(tool, checker.protocol, &checker.args, checker.interactive, checker.scores))
+    }
+
+    /// Says what the case's checker makes of `output`.
+    pub fn check(
         &self,
-        prepared: &Prepared,
+        executor: &Executor,
         case: &Case,
         checker: &Checker,
         output: &Data,
-    ) -> Result<Outcome, ExecError> {
-        let program = match prepared.checker(checker)? {
-            Ready::Program(program) => program,
-            Ready::Builtin(builtin) => {
+    ) -> Result<Findings, ExecError> {
+        let program = match self.get(checker)? {
+            BuiltTool::Program(program) => program,
+            BuiltTool::Builtin(builtin) => {
                 let check = builtin.check.ok_or_else(|| {
                     ExecError::Other(format!("builtin:{} has no checker", builtin.name))
                 })?;
                 return Ok(match check(&case.input.bytes()?, &output.bytes()?, &checker.args) {
-                    Ok(Judgement::Right) => Outcome::accepted(),
-                    Ok(Judgement::Wrong(reason)) => Outcome::wrong(reason),
-                    Err(error) => Outcome::judge_error(format!("the checker failed: {error}")),
+                    Ok(Judgement::Right) => Findings::right(),
+                    Ok(Judgement::Wrong(reason)) => Findings::wrong(reason),
+                    Err(error) => Assessment::Failed(format!("the checker failed: {error}")).into(),
                 });
             }
         };
-        let spec = call(prepared, case, checker, program, Some(output));
-        Ok(ruling(checker, &self.executor.run(Lane::Tool, program, &spec)?, &spec))
+        let spec = call(program.spec(self.limits), case, checker, output.clone());
+        Ok(ruling(checker, &executor.run(Lane::Tool, program, &spec)?, &spec))
     }
 
     /// Runs a program against the case's interactor. Returns what the interactor ruled, too.
-    pub(super) fn interact(
+    pub fn interact(
         &self,
-        prepared: &Prepared,
+        executor: &Executor,
         case: &Case,
         checker: &Checker,
-        program: &Program,
-        spec: &RunSpec,
-    ) -> Result<(Conversation, Outcome), ExecError> {
-        let Ready::Program(interactor) = prepared.checker(checker)? else {
+        (program, spec): (&Program, &RunSpec),
+    ) -> Result<(Conversation, Findings), ExecError> {
+        let BuiltTool::Program(interactor) = self.get(checker)? else {
             return Err(ExecError::Other("a built-in problem has no interactor".into()));
         };
-        let mut theirs = call(prepared, case, checker, interactor, None);
+        let mut theirs = call(interactor.spec(self.limits), case, checker, Data::default());
         // It spends most of its time waiting, and must not give up before the program does.
         theirs.limits.time = theirs.limits.time.max(spec.limits.wall());
         let accepts = |usage: &Usage| {
@@ -63,25 +103,17 @@ impl Grader<'_> {
                     (Protocol::Icpc, End::Exited(42)) | (Protocol::Testlib, End::Exited(0 | 7))
                 )
         };
-        let conversation =
-            self.executor.converse((program, spec), (interactor, &theirs), accepts)?;
+        let conversation = executor.converse((program, spec), (interactor, &theirs), accepts)?;
         let ruled = ruling(checker, &conversation.interactor, &theirs);
         Ok((conversation, ruled))
     }
 }
 
-fn call(
-    prepared: &Prepared,
-    case: &Case,
-    checker: &Checker,
-    program: &Program,
-    output: Option<&Data>,
-) -> RunSpec {
-    let mut spec = program.spec(prepared.problem.own_limits.tools);
-    let output = output.cloned().unwrap_or_default();
+/// Adds to a plain run of a checker what its protocol gives it.
+fn call(mut spec: RunSpec, case: &Case, checker: &Checker, output: Data) -> RunSpec {
     spec.place([
         File::new("judge.in", case.input.clone()),
-        File::new("judge.ans", case.expected.clone().unwrap_or_default()),
+        File::new("judge.ans", case.kind.expected().cloned().unwrap_or_default()),
     ]);
     match checker.protocol {
         Protocol::Icpc => {
@@ -95,36 +127,41 @@ fn call(
             spec.place([File::new("team.out", output)]);
         }
     }
-    spec.argv.extend_from_slice(&checker.args);
+    spec.add_case_args(&checker.args);
     spec
 }
 
-fn ruling(checker: &Checker, ran: &Ran, spec: &RunSpec) -> Outcome {
-    let role = if checker.interactive { "interactor" } else { "checker" };
-    let ruled = match (ran.usage.exceeded, ran.usage.end, checker.protocol) {
-        (None, End::Exited(code @ (42 | 43)), Protocol::Icpc) => icpc(code == 42, ran),
-        // An uncaught exception exits with 1 too.
-        (None, End::Exited(1), Protocol::Testlib) if CRASH_SIGNS.iter().any(|sign| ran.stderr.lines().any(|line| line.starts_with(sign))) => Err(describe_failure(ran, &spec.limits)),
-        (None, End::Exited(code @ (0 | 1 | 2 | 4 | 7 | 8)), Protocol::Testlib) => testlib(code, ran.stderr.trim()),
-        (None, End::Exited(0), Protocol::Icpc) => Err("exited with code 0, but must exit 42 to accept or 43 to reject (or set `protocol = \"testlib\"`)".into()),
-        _ => Err(describe_failure(ran, &spec.limits)),
+fn ruling(checker: &Checker, ran: &Ran, spec: &RunSpec) -> Findings {
+    const NO_RULING: &str = "exited with code 0, but must exit 42 to accept or 43 to reject (or set `protocol = \"testlib\"`)";
+    let code = match (ran.usage.exceeded, ran.usage.end) {
+        (None, End::Exited(code)) => Some(code),
+        _ => None,
     };
-    let ruled = ruled.map(|ruled| {
-        let credit = match checker.scores {
-            Scores::Ignored => None,
-            Scores::CountOr(points) if ruled.verdict == Verdict::Accepted => {
-                ruled.credit.or(Some(Credit::Points(points)))
-            }
-            Scores::Count | Scores::CountOr(_) => ruled.credit,
-        };
-        Outcome { credit, ..ruled }
+    let failure = || Err(describe_failure(ran, &spec.limits));
+    let ruled = match (checker.protocol, code) {
+        (Protocol::Icpc, Some(code @ (42 | 43))) => icpc(code == 42, ran),
+        (Protocol::Icpc, Some(0)) => Err(NO_RULING.into()),
+        // An uncaught exception exits with 1 too.
+        (Protocol::Testlib, Some(1)) if shows_uncaught_exception(&ran.stderr) => failure(),
+        (Protocol::Testlib, Some(code @ (0 | 1 | 2 | 4 | 7 | 8))) => {
+            testlib(code, ran.stderr.trim()).map(Findings::from)
+        }
+        _ => failure(),
+    };
+    let mut findings = ruled.unwrap_or_else(|what| {
+        Assessment::Failed(format!("the {} {} {what}", checker.role(), checker.tool.name())).into()
     });
-    ruled.unwrap_or_else(|what| {
-        Outcome::judge_error(format!("the {role} {} {what}", checker.tool.name()))
-    })
+    if let Assessment::Right { credit, .. } = &mut findings.assessment {
+        *credit = match checker.scores {
+            Scores::Ignored => None,
+            Scores::Count => *credit,
+            Scores::CountOr(points) => credit.or(Some(Credit::Points(points))),
+        };
+    }
+    findings
 }
 
-fn icpc(accepted: bool, ran: &Ran) -> Result<Outcome, String> {
+fn icpc(accepted: bool, ran: &Ran) -> Result<Findings, String> {
     let text = |index: usize| {
         ran.files[index]
             .as_ref()
@@ -148,22 +185,21 @@ fn icpc(accepted: bool, ran: &Ran) -> Result<Outcome, String> {
         (None, None) => None,
     };
     let said = |text: Option<String>| text.filter(|text| !text.is_empty());
-    let reason = said(team).or_else(|| (!accepted).then(|| "the answer was rejected".into()));
+    let assessment = match said(team) {
+        remark if accepted => Assessment::Right { credit, remark },
+        reason => Assessment::Wrong(reason.unwrap_or_else(|| REJECTED.into())),
+    };
     // Simple checkers just print their complaint.
     let staff_message =
         said(staff).or_else(|| said(Some(shorten(ran.stderr.trim(), 2000))).filter(|_| !accepted));
-    Ok(Outcome {
-        credit,
-        staff_message,
-        ..Outcome::new(if accepted { Verdict::Accepted } else { Verdict::WrongAnswer }, reason)
-    })
+    Ok(Findings { staff_message, ..assessment.into() })
 }
 
-/// 1 is a wrong answer; 2, 4 and 8 are kinds of bad format; 7 comes with "points N".
-fn testlib(code: i32, message: &str) -> Result<Outcome, String> {
+/// Code 1 is a wrong answer, codes 2, 4 and 8 are kinds of bad format, and code 7 comes with "points N".
+fn testlib(code: i32, message: &str) -> Result<Assessment, String> {
     let reason = Some(shorten(message, 2000)).filter(|message| !message.is_empty());
     match code {
-        0 => Ok(Outcome::accepted()),
+        0 => Ok(Assessment::RIGHT),
         7 => {
             let points = message
                 .trim_start_matches("points")
@@ -173,11 +209,8 @@ fn testlib(code: i32, message: &str) -> Result<Outcome, String> {
                 .filter(|points| points.is_finite() && *points >= 0.0);
             let points = points
                 .ok_or("exited with code 7, but did not say \"points N\" on standard error")?;
-            Ok(Outcome {
-                credit: Some(Credit::Points(points)),
-                ..Outcome::new(Verdict::Accepted, reason)
-            })
+            Ok(Assessment::Right { credit: Some(Credit::Points(points)), remark: reason })
         }
-        _ => Ok(Outcome::wrong(reason.unwrap_or_else(|| "the answer was rejected".into()))),
+        _ => Ok(Assessment::Wrong(reason.unwrap_or_else(|| REJECTED.into()))),
     }
 }

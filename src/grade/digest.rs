@@ -14,8 +14,8 @@ use serde::Serialize;
 
 use crate::language;
 use crate::model::{
-    Action, Case, Checker, Comparison, Digest, ExitCode, File, Folding, Group, Handin, Language,
-    Limits, Mode, Problem, Protocol, Scores, Scoring, Settings, Tool,
+    Checker, Comparison, Digest, ExitCode, File, Folding, Group, Handin, Kind, Language, Limits,
+    Mode, Problem, Protocol, ScoredCase, Scores, Scoring, Settings, Suite, Tool,
 };
 
 pub fn problem_digest(problem: &Problem) -> Digest {
@@ -26,13 +26,13 @@ pub fn problem_digest(problem: &Problem) -> Digest {
 fn digest_with(problem: &Problem, builtin: &[Language]) -> Digest {
     // Many cases share their settings, which are hashed once.
     let mut known = HashMap::new();
-    let settings_of = |case: &Case| {
+    let settings_of = |ScoredCase { case, .. }: ScoredCase| {
         let hash = || Digest::of(&settings(&case.settings, builtin));
         *known.entry(Arc::as_ptr(&case.settings)).or_insert_with(hash)
     };
     Digest::of(&(
-        Vec::from_iter(problem.cases.iter().map(case)),
-        Vec::from_iter(problem.cases.iter().map(settings_of)),
+        Vec::from_iter(problem.scored_cases().map(case)),
+        Vec::from_iter(problem.scored_cases().map(settings_of)),
         Vec::from_iter(problem.groups.iter().map(group)),
         handin(&problem.handin),
         problem.stop_after_timeouts,
@@ -47,22 +47,30 @@ enum StoredKind<'a> {
     Test { line: &'a str, report: &'a str, suite: &'a str, test: &'a str },
 }
 
-fn case(case: &Case) -> impl Serialize {
-    let kind = match &case.action {
-        Action::Run => StoredKind::Run,
-        Action::Call { setup, code, raises } => {
-            StoredKind::Call { setup, code, raises: raises.as_deref() }
+fn case(scored: ScoredCase<'_>) -> impl Serialize {
+    let case = scored.case;
+    let mut args: &[String] = &[];
+    let kind = match (&case.kind, scored.test) {
+        (Kind::Run(run), _) => {
+            args = &run.args;
+            StoredKind::Run
         }
-        Action::Command { line, junit } => StoredKind::Command { line, report: junit.as_deref() },
-        Action::Test { line, junit, suite, test } => {
-            StoredKind::Test { line, report: junit, suite, test }
+        (Kind::Call(call), _) => {
+            StoredKind::Call { setup: &call.setup, code: &call.code, raises: call.raises() }
+        }
+        (Kind::Command(command), _) => StoredKind::Command { line: &command.line, report: None },
+        (Kind::Suite(suite), None) => {
+            StoredKind::Command { line: &suite.line, report: Some(&suite.report) }
+        }
+        (Kind::Suite(Suite { line, report, .. }), Some(test)) => {
+            StoredKind::Test { line, report, suite: &case.name, test: &test.name }
         }
     };
     (
-        (&case.name, case.group, case.hidden, case.points, &case.feedback),
+        (scored.name(), case.group, case.hidden, scored.points(), &case.feedback),
         (&case.input, case.seed.map(|seed| (seed.seed, seed.size))),
-        (&case.expected, &case.args, files(&case.files), &case.expected_files),
-        (exit_code(case.exit_code), kind, &case.validator_args),
+        (case.kind.expected(), args, files(&case.files), case.kind.expected_files()),
+        (exit_code(case.settings.exit_code), kind, &case.validator_args),
     )
 }
 
@@ -83,9 +91,18 @@ fn files(files: &[File]) -> Vec<(&str, Digest, bool)> {
 }
 
 fn settings<'a>(settings: &'a Settings, builtin: &[Language]) -> impl Serialize + use<'a> {
-    // Every field is named, so that whoever adds one has to decide about it here.
-    let Settings { comparison: how, checker: judge, limits, auto_time, languages, wrapper, env } =
-        settings;
+    // Every field is named, so that whoever adds one has to decide about it here. The exit
+    // code is hashed with each case.
+    let Settings {
+        comparison: how,
+        checker: judge,
+        exit_code: _,
+        limits,
+        auto_time,
+        languages,
+        wrapper,
+        env,
+    } = settings;
     let Limits { time, memory, output, disk, processes } = limits;
     // A language that a later release built in counts only once the problem changes it.
     let counts = |own: &&Language| language::is_in_format_1(&own.name) || !builtin.contains(own);
@@ -177,7 +194,7 @@ fn handin(handin: &Handin) -> impl Serialize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Data;
+    use crate::model::{Case, Data};
 
     fn problem(languages: &[Language]) -> Problem {
         let settings = Settings { languages: Arc::new(languages.to_vec()), ..Settings::default() };

@@ -1,119 +1,158 @@
-//! What came of one program on one case. It is cached, so it holds nothing that depends on points.
+//! What came of one program on one case.
+//!
+//! An outcome is cached, so it holds the evidence and not the verdict, which depends on points too.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::exec::ExecError;
 use crate::model::{
-    CaseInfo, CaseResult, Diff, Digest, Excerpts, Hint, KIB, Usage, Verdict, millis,
+    Assessment, CaseInfo, CaseResult, Decision, Diff, Digest, Ending, Excerpts, Hint, KIB, Test,
+    Verdict, Worth, decide, millis,
 };
 
-/// How much of an input or an output is kept for reports.
+/// This many bytes of an input or an output are kept for reports.
 pub const EXCERPT: usize = 2048;
 
-/// A score that a checker gave.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Credit {
-    /// Out of the case's own points.
-    Points(f64),
-    /// From 0 to 1.
-    Share(f64),
+/// The outcome of a case, or the reason why it was not run.
+pub type Attempt = Result<Outcome, NotRun>;
+
+/// Why a case was not run, and the verdict that it gets for that.
+#[derive(Clone, Debug)]
+pub struct NotRun {
+    pub verdict: Verdict,
+    pub reason: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Outcome {
-    pub verdict: Verdict,
-    pub credit: Option<Credit>,
-    pub reason: Option<String>,
-    pub staff_message: Option<String>,
-    pub hint: Option<Hint>,
-    pub diff: Option<Diff>,
-    /// The usage and the digest of the output, if it ran.
-    pub ran: Option<(Usage, Digest)>,
+    pub ending: Ending,
+    pub findings: Findings,
+    pub output_digest: Digest,
     pub output: String,
     pub stderr: String,
     pub transcript: String,
-    /// For a test suite: each test that it reported, and why it failed if it did.
-    pub tests: Vec<(String, Option<String>)>,
     /// Whether a busy machine could have decided it.
     pub doubtful: bool,
 }
 
-impl Outcome {
-    pub fn new(verdict: Verdict, reason: Option<String>) -> Self {
-        Self {
-            verdict,
-            credit: None,
-            reason,
-            staff_message: None,
-            hint: None,
-            diff: None,
-            ran: None,
-            output: String::new(),
-            stderr: String::new(),
-            transcript: String::new(),
-            tests: Vec::new(),
-            doubtful: false,
-        }
-    }
+/// An assessment, with what explains it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Findings {
+    pub assessment: Assessment,
+    pub staff_message: Option<String>,
+    pub hint: Option<Hint>,
+    pub diff: Option<Diff>,
+    /// The tests that a suite reported, by name.
+    pub tests: BTreeMap<String, TestStatus>,
+}
 
-    pub fn accepted() -> Self {
-        Self::new(Verdict::Accepted, None)
-    }
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum TestStatus {
+    Passed,
+    Failed(String),
+    Skipped,
+}
 
-    pub fn wrong(reason: impl Into<String>) -> Self {
-        Self::new(Verdict::WrongAnswer, Some(reason.into()))
+impl NotRun {
+    pub fn new(verdict: Verdict, reason: impl ToString) -> Self {
+        Self { verdict, reason: reason.to_string() }
     }
 
     pub fn judge_error(reason: impl ToString) -> Self {
-        Self::new(Verdict::JudgeError, Some(reason.to_string()))
+        Self::new(Verdict::JudgeError, reason)
     }
 
-    /// In a package, less than full credit still counts as accepted.
+    pub fn to_result(&self, case: &CaseInfo) -> CaseResult {
+        CaseResult::unrun(case, self.verdict, Some(self.reason.clone()))
+    }
+
+    /// The same, with only the first line of the reason. Each case repeats that line.
+    pub fn briefly(&self) -> Self {
+        Self::new(self.verdict, self.reason.lines().next().unwrap_or_default())
+    }
+}
+
+impl From<ExecError> for NotRun {
+    fn from(error: ExecError) -> Self {
+        Self::judge_error(error)
+    }
+}
+
+impl From<Assessment> for Findings {
+    fn from(assessment: Assessment) -> Self {
+        Self { assessment, ..Self::default() }
+    }
+}
+
+impl Findings {
+    pub fn right() -> Self {
+        Assessment::RIGHT.into()
+    }
+
+    pub fn wrong(reason: impl Into<String>) -> Self {
+        Assessment::Wrong(reason.into()).into()
+    }
+
+    /// The assessment of one of the run's tests, if the run got as far as reporting it.
+    fn of_test(&self, test: &Test) -> Option<Assessment> {
+        Some(match self.tests.get(&test.name)? {
+            TestStatus::Passed => Assessment::RIGHT,
+            TestStatus::Failed(message) => Assessment::Wrong(message.clone()),
+            TestStatus::Skipped => Assessment::Wrong("the test was skipped".into()),
+        })
+    }
+}
+
+impl Outcome {
+    /// The decision on the whole run, or on one of its tests.
+    pub fn decide(&self, test: Option<&Test>, worth: Worth) -> Decision {
+        let whole = &self.findings.assessment;
+        let unreported = || Assessment::Crashed("the suite did not get as far as this test".into());
+        let assessment = match test.filter(|_| whole.is_right()) {
+            Some(test) => Cow::Owned(self.findings.of_test(test).unwrap_or_else(unreported)),
+            None => Cow::Borrowed(whole),
+        };
+        decide(&self.ending, &assessment, worth)
+    }
+
+    /// The verdict of the whole run, apart from any points.
+    pub fn verdict(&self) -> Verdict {
+        self.decide(None, Worth::UNSCORED).verdict
+    }
+
     pub fn to_result(
         &self,
+        test: Option<&Test>,
         case: &CaseInfo,
-        in_package: bool,
+        worth: Worth,
         excerpts: &mut Excerpts,
     ) -> CaseResult {
-        let mut result = CaseResult::unrun(case, self.verdict, self.reason.clone());
-        result.credit = match self.credit {
-            Some(Credit::Points(points))
-                if (in_package || case.points > 0.0) && points > case.points * (1.0 + 1e-9) =>
-            {
-                result.verdict = Verdict::JudgeError;
-                let remedy = match in_package {
-                    true => "put it in a group whose `range` or `max_score` allows that",
-                    false => "raise its `points`, or have the checker give a share",
-                };
-                result.reason = Some(format!(
-                    "the checker gave {points} points, but the case is worth {}; {remedy}",
-                    case.points
-                ));
-                None
-            }
-            Some(Credit::Points(points)) => Some(points / case.points),
-            Some(Credit::Share(share)) => Some(share),
-            None => None,
+        let Decision { verdict, reason, share, by_ending } = self.decide(test, worth);
+        let usage = &self.ending.usage;
+        let mut result = CaseResult {
+            credit: share,
+            cpu_ms: millis(usage.cpu),
+            wall_ms: millis(usage.wall),
+            memory_kib: usage.memory / KIB,
+            // A suite's output holds timings, so a test stands for itself in the digest.
+            output_digest: Some(test.map_or(self.output_digest, |_| Digest::of(&reason))),
+            ..CaseResult::unrun(case, verdict, reason)
+        };
+        if by_ending {
+            result.crash = self.ending.crash();
+        } else {
+            result.staff_message.clone_from(&self.findings.staff_message);
+            result.hint.clone_from(&self.findings.hint);
+            result.diff = self.findings.diff.as_ref().map(|diff| excerpts.keep_diff(diff));
         }
-        .filter(|&share| share < 1.0 - 1e-9);
-        if let Some(share) = result.credit.filter(|_| !in_package) {
-            result.verdict = Verdict::WrongAnswer;
-            result.reason.get_or_insert_with(|| {
-                format!(
-                    "the checker gave {}% of the points",
-                    crate::model::round_score(share * 100.0)
-                )
-            });
+        // A test that was reported has its own message, and the suite's output is about all of them.
+        if test.is_none_or(|test| !self.findings.tests.contains_key(&test.name)) {
+            [result.output, result.stderr, result.transcript] =
+                [&self.output, &self.stderr, &self.transcript].map(|text| excerpts.keep_text(text));
         }
-        if let Some((usage, digest)) = &self.ran {
-            (result.cpu_ms, result.wall_ms, result.memory_kib) =
-                (millis(usage.cpu), millis(usage.wall), usage.memory / KIB);
-            result.output_digest = Some(*digest);
-        }
-        result.staff_message.clone_from(&self.staff_message);
-        result.hint.clone_from(&self.hint);
-        result.diff = self.diff.as_ref().map(|diff| excerpts.keep_diff(diff));
-        [result.output, result.stderr, result.transcript] =
-            [&self.output, &self.stderr, &self.transcript].map(|text| excerpts.keep_text(text));
         result
     }
 }

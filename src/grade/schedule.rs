@@ -4,30 +4,94 @@
 //! the machine otherwise quiet, each submission that has a doubtful timing is walked through once
 //! more: the doubtful runs are repeated, and whatever is to be skipped follows from the final verdicts.
 
-use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::contestant::Contestant;
-use super::outcome::Outcome;
-use super::{Entrant, Grader, Prepared, lock, suite};
+use super::build::BuiltSubmission;
+use super::grader::{Grader, lock};
+use super::outcome::{Attempt, NotRun};
+use super::prepared::Prepared;
+use super::retry;
 use crate::exec::{OutcomeCache, interrupted};
-use crate::model::{Action, CaseResult, Skips, Submission, SubmissionResult, Verdict};
+use crate::model::{CaseResult, Skips, Submission, SubmissionResult, Test, Verdict};
+
+/// Grades each submission on its problem. The rows are in the same order, and not yet scored.
+pub fn grade(grader: &Grader, work: &[(&Prepared, &Submission)]) -> Vec<SubmissionResult> {
+    grader.progress.expect(work.iter().map(|(prepared, _)| prepared.problem.cases.len()).sum());
+    grader.executor.expect_builds(work.len());
+    let first_pass: Vec<_> = work
+        .par_iter()
+        .with_max_len(1)
+        .map(|&(prepared, submission)| {
+            let built = prepared.builder(grader).build_submission(submission);
+            // A package's labels speak of every case.
+            let thorough = submission.example
+                && prepared.problem.package.is_some()
+                && prepared.problem.stop_after_timeouts.is_none();
+            let mut grading = Grading::new(grader, prepared, built, thorough, false);
+            grading.run_in_parallel();
+            grading.conclude(false).ok_or_else(|| Box::new(grading))
+        })
+        .collect();
+    first_pass
+        .into_iter()
+        .map(|row| row.unwrap_or_else(|grading| grading.conclude_alone()))
+        .collect()
+}
+
+/// Grades one built program on every case, even those that cannot change its score. With `afresh`,
+/// the cache is not used.
+pub fn grade_thoroughly(
+    grader: &Grader,
+    prepared: &Prepared,
+    built: BuiltSubmission,
+    afresh: bool,
+) -> SubmissionResult {
+    grader.progress.expect(prepared.problem.cases.len());
+    let mut grading = Grading::new(grader, prepared, built, true, afresh);
+    grading.run_in_parallel();
+    grading.conclude_alone()
+}
 
 /// One submission on its way through a problem.
-struct Row<'a> {
+struct Grading<'a> {
+    grader: &'a Grader<'a>,
     prepared: &'a Prepared,
-    contestant: Contestant,
+    built: BuiltSubmission,
     /// Whether every verdict is wanted, even where it cannot change the score.
     thorough: bool,
     afresh: bool,
-    /// For each case that has been run, its outcome and whether that came from the cache.
-    slots: Vec<Option<Box<(Outcome, bool)>>>,
+    /// There is an item for each case of the problem, which is filled once the case has been run.
+    runs: Vec<Option<Box<CaseRun>>>,
 }
 
-impl<'a> Row<'a> {
+struct CaseRun {
+    attempt: Attempt,
+    cached: bool,
+    /// Whether it was made alone, after the others.
+    repeated: bool,
+}
+
+impl CaseRun {
+    fn must_repeat(&self) -> bool {
+        !self.repeated && retry::is_doubtful(&self.attempt)
+    }
+}
+
+impl<'a> Grading<'a> {
+    fn new(
+        grader: &'a Grader,
+        prepared: &'a Prepared,
+        built: BuiltSubmission,
+        thorough: bool,
+        afresh: bool,
+    ) -> Self {
+        Self { grader, prepared, built, thorough, afresh, runs: Vec::new() }
+    }
+
     fn skips(&self) -> Skips<'a> {
         let Prepared { scoring_plan, problem, .. } = self.prepared;
         if self.thorough {
@@ -37,193 +101,126 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// The case whose run decides this one: the first of its suite, or else itself.
-    fn leader(&self, index: usize) -> usize {
-        let suite = |index: usize| {
-            if let Action::Test { suite, .. } = &self.prepared.problem.cases[index].action {
-                Some(suite)
-            } else {
-                None
-            }
+    fn cache(&self) -> OutcomeCache<'a> {
+        self.grader.cached_runs(self.built.key(), self.afresh)
+    }
+
+    /// The scored cases that the run at this index decides: their places in the result, and their tests.
+    fn scored(&self, run: usize) -> impl Iterator<Item = (usize, Option<&'a Test>)> + use<'a> {
+        let tests = self.prepared.problem.cases[run].scored().map(|scored| scored.test);
+        self.prepared.scored[run].clone().zip(tests)
+    }
+
+    /// Says why the scored case at `index`, which belongs to `run`, needs no run.
+    fn not_run(&self, run: usize, index: usize, skips: &Skips) -> Option<NotRun> {
+        let prepared = self.prepared;
+        if let Err(unbuilt) = prepared.program_for(&self.built, &prepared.problem.cases[run]) {
+            return Some(unbuilt.briefly());
+        }
+        let skipped = skips.reason(index).map(|reason| NotRun::new(Verdict::Skipped, reason));
+        let fault = || prepared.faults.get(&*prepared.result.cases[index].name);
+        skipped.or_else(|| fault().map(NotRun::judge_error))
+    }
+
+    fn run(&self, run: usize, cache: &OutcomeCache) -> CaseRun {
+        let case = &self.prepared.problem.cases[run];
+        let (attempt, cached) = match self.prepared.program_for(&self.built, case) {
+            _ if interrupted() => (Err(NotRun::judge_error("interrupted")), false),
+            Err(unbuilt) => (Err(unbuilt.briefly()), false),
+            Ok(program) => self.prepared.runner(self.grader).run_cached(case, program, cache),
         };
-        (0..index)
-            .rev()
-            .take_while(|&earlier| suite(index).is_some() && suite(earlier) == suite(index))
-            .last()
-            .unwrap_or(index)
-    }
-}
-
-impl Grader<'_> {
-    /// Grades each submission on its problem. The rows are in the same order, and not yet scored.
-    pub fn grade(&self, work: &[(&Prepared, &Submission)]) -> Vec<SubmissionResult> {
-        self.progress.expect(work.iter().map(|(prepared, _)| prepared.problem.cases.len()).sum());
-        self.executor.expect_builds(work.len());
-        let rows: Vec<_> = work
-            .par_iter()
-            .with_max_len(1)
-            .map(|&(prepared, submission)| {
-                let contestant = self.enter(prepared, Entrant::Submission(submission));
-                // A package's labels speak of every case.
-                let thorough = submission.example
-                    && prepared.problem.package.is_some()
-                    && prepared.problem.stop_after_timeouts.is_none();
-                let mut row = self.in_parallel(Row {
-                    prepared,
-                    contestant,
-                    thorough,
-                    afresh: false,
-                    slots: Vec::new(),
-                });
-                self.conclude(&mut row, false).ok_or_else(|| Box::new(row))
-            })
-            .collect();
-        rows.into_iter()
-            .filter_map(|row| row.or_else(|mut row| self.conclude(&mut row, true).ok_or(())).ok())
-            .collect()
-    }
-
-    /// Grades the reference, on every case.
-    pub(super) fn grade_one(
-        &self,
-        prepared: &Prepared,
-        contestant: Contestant,
-        afresh: bool,
-    ) -> SubmissionResult {
-        self.progress.expect(prepared.problem.cases.len());
-        let mut row = self.in_parallel(Row {
-            prepared,
-            contestant,
-            thorough: true,
-            afresh,
-            slots: Vec::new(),
-        });
-        self.conclude(&mut row, true).unwrap_or(row.contestant.row)
-    }
-
-    fn pack(&self, row: &Row) -> OutcomeCache<'_> {
-        OutcomeCache::open(
-            self.executor.cache.as_ref().filter(|_| !row.afresh),
-            row.contestant.key(),
-        )
+        let source = if cached { "a hit in the cache" } else { "a miss in the cache" };
+        log::debug!(
+            "{}: {} on {}: {source}",
+            self.prepared.problem.id,
+            self.built.row.name,
+            case.name
+        );
+        CaseRun { attempt, cached, repeated: false }
     }
 
     /// Each worker that has nothing else to do joins in, and takes the next case.
-    fn in_parallel<'a>(&self, mut row: Row<'a>) -> Row<'a> {
-        let cases = row.prepared.problem.cases.len();
-        let (next, pack) = (AtomicUsize::new(0), self.pack(&row));
-        let shared = Mutex::new((row.skips(), vec![None; cases]));
-        (0..rayon::current_num_threads().min(cases)).into_par_iter().with_max_len(1).for_each(
-            |_| {
-                for index in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
-                    .take_while(|&index| index < cases)
-                {
-                    if row.leader(index) == index && lock(&shared).0.reason(index).is_none() {
-                        let (outcome, cached) = self.outcome(&row, &pack, index);
-                        let (skips, slots) = &mut *lock(&shared);
-                        if !outcome.doubtful {
-                            skips.note(index, outcome.verdict);
-                        }
-                        slots[index] = Some(Box::new((outcome, cached)));
-                    }
-                    self.progress.advance(1);
+    fn run_in_parallel(&mut self) {
+        let count = self.prepared.problem.cases.len();
+        let (next, cache) = (AtomicUsize::new(0), self.cache());
+        let skips = Mutex::new(self.skips());
+        let runs = Mutex::new(Vec::from_iter((0..count).map(|_| None)));
+        let work = |_| {
+            let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            for run in taken.take_while(|&run| run < count) {
+                let is_needed = |(index, _)| self.not_run(run, index, &lock(&skips)).is_none();
+                if self.scored(run).any(is_needed) {
+                    let made = self.run(run, &cache);
+                    self.note_verdicts(run, &made, &mut lock(&skips));
+                    lock(&runs)[run] = Some(Box::new(made));
                 }
-            },
-        );
-        row.slots = std::mem::take(&mut lock(&shared).1);
-        row
+                self.grader.progress.advance(1);
+            }
+        };
+        (0..rayon::current_num_threads().min(count)).into_par_iter().with_max_len(1).for_each(work);
+        self.runs = std::mem::take(&mut lock(&runs));
     }
 
-    /// The outcome of one case, and whether it came from the cache.
-    fn outcome(&self, row: &Row, pack: &OutcomeCache, index: usize) -> (Outcome, bool) {
-        let prepared = row.prepared;
-        let case = &prepared.problem.cases[index];
-        let program = match (
-            &row.contestant.builds[prepared.variant_of(case)],
-            prepared.faults.get(&case.name),
-        ) {
-            _ if interrupted() => return (Outcome::judge_error("interrupted"), false),
-            (Err((verdict, reason)), _) => {
-                return (Outcome::new(*verdict, reason.lines().next().map(str::to_owned)), false);
-            }
-            (_, Some(fault)) => return (Outcome::judge_error(fault), false),
-            (Ok(program), None) => program,
-        };
-        let spec = match self.spec(case, program) {
-            Ok(spec) => spec,
-            Err(unfit) => return (unfit.into(), false),
-        };
-        let key = self.key(prepared, case, program, &spec);
-        if let Some(outcome) = pack.get(key) {
-            return (outcome, true);
+    /// Lets later cases be skipped on the strength of a run that is not in doubt.
+    fn note_verdicts(&self, run: usize, made: &CaseRun, skips: &mut Skips) {
+        for (index, test) in self.scored(run).filter(|_| !made.must_repeat()) {
+            let verdict = match &made.attempt {
+                Ok(outcome) => outcome.decide(test, self.prepared.worth(index)).verdict,
+                Err(not_run) => not_run.verdict,
+            };
+            skips.note(index, verdict);
         }
-        let (outcome, _) = self.attempt(prepared, case, program, &spec);
-        if !outcome.doubtful && outcome.verdict != Verdict::JudgeError {
-            pack.put(key, &outcome);
-        }
-        (outcome, false)
+    }
+
+    fn conclude_alone(mut self) -> SubmissionResult {
+        self.conclude(true).expect("alone, it makes every run that it needs")
     }
 
     /// Walks through the cases in order. Unless it is `alone`, it gives up where one has to be run.
-    fn conclude(&self, row: &mut Row, alone: bool) -> Option<SubmissionResult> {
-        let prepared = row.prepared;
-        let (mut skips, mut results, mut repeated) =
-            (row.skips(), Vec::with_capacity(row.slots.len()), Vec::new());
-        if !alone && row.slots.iter().flatten().any(|slot| slot.0.doubtful) {
+    fn conclude(&mut self, alone: bool) -> Option<SubmissionResult> {
+        if !alone && self.runs.iter().flatten().any(|made| made.must_repeat()) {
             return None;
         }
-        let pack = std::cell::OnceCell::new();
-        for (index, (case, info)) in
-            prepared.problem.cases.iter().zip(&prepared.result.cases).enumerate()
-        {
-            let unbuilt = row.contestant.builds[prepared.variant_of(case)].as_ref().err();
-            let mut result = if let Some((verdict, reason)) = unbuilt {
-                CaseResult::unrun(info, *verdict, reason.lines().next().map(str::to_owned))
-            } else if let Some(reason) = skips.reason(index) {
-                CaseResult::unrun(info, Verdict::Skipped, Some(reason))
-            } else {
-                let leader = row.leader(index);
-                if row.slots[leader]
-                    .as_ref()
-                    .is_none_or(|slot| slot.0.doubtful && !repeated.contains(&leader))
-                {
-                    if !alone {
-                        return None;
-                    }
-                    let mut again = self.outcome(row, pack.get_or_init(|| self.pack(row)), leader);
-                    if let Some(first) = row.slots[leader].take() {
-                        // Noise only ever adds time, so a run that made it within the limit stands.
-                        if again.0.verdict == Verdict::TimeLimit
-                            && first
-                                .0
-                                .ran
-                                .is_some_and(|(usage, _)| !usage.stopped && !usage.timed_out())
-                        {
-                            again = *first;
+        let (mut skips, cache) = (self.skips(), OnceCell::new());
+        let mut cases = Vec::with_capacity(self.prepared.result.cases.len());
+        for run in 0..self.runs.len() {
+            for (index, test) in self.scored(run) {
+                let result = match self.not_run(run, index, &skips) {
+                    Some(not_run) => not_run.to_result(&self.prepared.result.cases[index]),
+                    None => {
+                        if self.runs[run].as_ref().is_none_or(|made| made.must_repeat()) {
+                            alone.then(|| self.repeat(run, cache.get_or_init(|| self.cache())))?;
                         }
+                        self.result(self.runs[run].as_ref()?, index, test)
                     }
-                    repeated.push(leader);
-                    row.slots[leader] = Some(Box::new(again));
-                }
-                let (outcome, cached) = row.slots[leader].as_deref()?;
-                let outcome = if let Action::Test { test, .. } = &case.action {
-                    Cow::Owned(suite::outcome_of(test, outcome))
-                } else {
-                    Cow::Borrowed(outcome)
                 };
-                CaseResult {
-                    cached: *cached,
-                    ..outcome.to_result(
-                        info,
-                        prepared.problem.package.is_some(),
-                        &mut self.excerpts(),
-                    )
-                }
-            };
-            result.repeated = repeated.contains(&index);
-            skips.note(index, result.verdict);
-            results.push(result);
+                skips.note(index, result.verdict);
+                cases.push(result);
+            }
         }
-        Some(SubmissionResult { cases: results, ..row.contestant.row.clone() })
+        Some(SubmissionResult { cases, ..self.built.row.clone() })
+    }
+
+    fn repeat(&mut self, run: usize, cache: &OutcomeCache) {
+        let case = &self.prepared.problem.cases[run].name;
+        log::debug!(
+            "{}: running {} on {case} alone",
+            self.prepared.problem.id,
+            self.built.row.name
+        );
+        let again = self.run(run, cache);
+        let first = self.runs[run].take();
+        let first = first.filter(|first| retry::first_stands(&first.attempt, &again.attempt));
+        let counted = first.map_or(again, |first| *first);
+        self.runs[run] = Some(Box::new(CaseRun { repeated: true, ..counted }));
+    }
+
+    fn result(&self, made: &CaseRun, index: usize, test: Option<&Test>) -> CaseResult {
+        let (info, worth) = (&self.prepared.result.cases[index], self.prepared.worth(index));
+        let result = match &made.attempt {
+            Ok(outcome) => outcome.to_result(test, info, worth, &mut self.grader.excerpts()),
+            Err(not_run) => not_run.to_result(info),
+        };
+        CaseResult { cached: made.cached, repeated: made.repeated, ..result }
     }
 }

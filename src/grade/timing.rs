@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Grader, Prepared};
+use super::grader::Grader;
+use super::prepared::Prepared;
+use super::schedule::grade;
 use crate::model::{Bound, Package, Problem, Settings, SubmissionResult, Verdict};
 
 /// `time = "auto"` allows at least this many times the reference's slowest case.
@@ -28,86 +30,77 @@ pub fn time_factor(problem: &Problem, row: &SubmissionResult) -> f64 {
         .map_or(1.0, |language| language.time_factor)
 }
 
-impl Grader<'_> {
-    pub(super) fn derive_time_limits(&self, prepared: &mut Prepared) {
-        if !prepared.problem.cases.iter().any(|case| case.settings.auto_time) {
-            return;
+pub fn derive_time_limits(grader: &Grader, prepared: &mut Prepared) {
+    let cases = &prepared.problem.cases;
+    if !cases.iter().any(|case| case.settings.auto_time) {
+        return;
+    }
+    let limits = match &prepared.problem.package {
+        Some(package) => {
+            from_examples(grader, prepared, package).map(|limit| vec![limit; cases.len()])
         }
-        let limits = match &prepared.problem.package {
-            Some(package) => self
-                .limit_from_examples(prepared, package)
-                .map(|limit| vec![limit; prepared.problem.cases.len()]),
-            None => from_reference(prepared),
-        };
-        match limits {
-            Ok(limits) => {
-                for (case, limit) in prepared
-                    .problem
-                    .cases
-                    .iter_mut()
-                    .zip(limits)
-                    .filter(|(case, _)| case.settings.auto_time)
-                {
+        None => from_reference(prepared),
+    };
+    match limits {
+        Ok(limits) => {
+            for (case, limit) in prepared.problem.cases.iter_mut().zip(limits) {
+                if case.settings.auto_time {
                     Arc::make_mut(&mut case.settings).limits.time = limit;
                 }
-                self.describe(prepared);
             }
-            Err(cause) => {
-                let derived = prepared.problem.cases.iter().filter(|case| case.settings.auto_time);
-                let faults: Vec<_> =
-                    derived.map(|case| (case.name.clone(), cause.clone())).collect();
-                prepared.add_faults(faults);
-            }
+            prepared.describe(grader);
+        }
+        Err(cause) => {
+            let faults = cases.iter().map(|case| case.settings.auto_time.then(|| cause.clone()));
+            prepared.add_run_faults(faults.collect());
         }
     }
+}
 
-    fn limit_from_examples(
-        &self,
-        prepared: &Prepared,
-        package: &Package,
-    ) -> Result<Duration, String> {
-        let lower = |name: &str| {
-            prepared
-                .problem
-                .expect
-                .get(name)
-                .into_iter()
-                .flat_map(|expected| expected.rules())
-                .filter(|rule| rule.bound == Some(Bound::Lower))
-                .collect::<Vec<_>>()
-        };
-        let work: Vec<_> = package
-            .examples
-            .iter()
-            .filter(|example| !lower(&example.name).is_empty())
-            .map(|example| (prepared, example))
-            .collect();
-        let rows = self.grade(&work);
-        let times = rows.iter().flat_map(|row| {
-            let rules = lower(&row.name);
-            let counted = row.cases.iter().filter(move |case| {
-                case.ran()
-                    && case.verdict != Verdict::TimeLimit
-                    && rules.iter().any(|rule| rule.covers(&case.name))
-            });
-            counted.map(|case| (case.cpu_ms / 1000.0, case.verdict == Verdict::Accepted))
+fn from_examples(
+    grader: &Grader,
+    prepared: &Prepared,
+    package: &Package,
+) -> Result<Duration, String> {
+    let lower = |name: &str| {
+        prepared
+            .problem
+            .expect
+            .get(name)
+            .into_iter()
+            .flat_map(|expected| expected.rules())
+            .filter(|rule| rule.bound == Some(Bound::Lower))
+            .collect::<Vec<_>>()
+    };
+    let work: Vec<_> = package
+        .examples
+        .iter()
+        .filter(|example| !lower(&example.name).is_empty())
+        .map(|example| (prepared, example))
+        .collect();
+    let rows = grade(grader, &work);
+    let times = rows.iter().flat_map(|row| {
+        let rules = lower(&row.name);
+        let counted = row.cases.iter().filter(move |case| {
+            case.ran()
+                && case.verdict != Verdict::TimeLimit
+                && rules.iter().any(|rule| rule.covers(&case.name))
         });
-        let (slowest, any_accepted) = times
-            .fold((0.0, false), |(slowest, any), (time, accepted)| {
-                (time.max(slowest), any || accepted)
-            });
-        if !any_accepted {
-            let mut cases = rows.iter().flat_map(|row| &row.cases);
-            if let Some(case) = cases.find(|case| case.verdict == Verdict::JudgeError) {
-                let (name, reason) = (&case.name, case.reason.as_deref().unwrap_or_default());
-                return Err(format!("no time limit can be derived, since on {name} {reason}"));
-            }
-            return Err("no time limit can be derived, as no accepted submission of the package runs here; install its language, or put the limit, in seconds, in a file called .timelimit".into());
+        counted.map(|case| (case.cpu_ms / 1000.0, case.verdict == Verdict::Accepted))
+    });
+    let (slowest, any_accepted) = times.fold((0.0, false), |(slowest, any), (time, accepted)| {
+        (time.max(slowest), any || accepted)
+    });
+    if !any_accepted {
+        let mut cases = rows.iter().flat_map(|row| &row.cases);
+        if let Some(case) = cases.find(|case| case.verdict == Verdict::JudgeError) {
+            let (name, reason) = (&case.name, case.reason.as_deref().unwrap_or_default());
+            return Err(format!("no time limit can be derived, since on {name} {reason}"));
         }
-        Ok(package.resolution
-            * (slowest * package.multiplier / package.resolution.as_secs_f64()).ceil().max(1.0)
-                as u32)
+        return Err("no time limit can be derived, as no accepted submission of the package runs here; install its language, or put the limit, in seconds, in a file called .timelimit".into());
     }
+    Ok(package.resolution
+        * (slowest * package.multiplier / package.resolution.as_secs_f64()).ceil().max(1.0) as u32)
 }
 
 /// Cases that are built and wrapped alike share one limit, so a memory check gets its own.
@@ -117,7 +110,7 @@ fn from_reference(prepared: &Prepared) -> Result<Vec<Duration>, String> {
     let row = prepared.result.submissions.first().filter(|row| row.ran()).ok_or(unknown)?;
     let mut kinds: Vec<(&Settings, f64)> = Vec::new();
     let mut kind_of = Vec::new();
-    for (case, result) in problem.cases.iter().zip(&row.cases) {
+    for (case, scored) in problem.cases.iter().zip(&prepared.scored) {
         let alike = |(other, _): &(&Settings, f64)| {
             other.wrapper == case.settings.wrapper
                 && Arc::ptr_eq(&other.languages, &case.settings.languages)
@@ -126,7 +119,9 @@ fn from_reference(prepared: &Prepared) -> Result<Vec<Duration>, String> {
             kinds.push((&case.settings, 0.0));
             kinds.len() - 1
         });
-        if case.settings.auto_time && result.verdict == Verdict::Accepted {
+        let passed =
+            row.cases[scored.clone()].iter().find(|result| result.verdict == Verdict::Accepted);
+        if let Some(result) = passed.filter(|_| case.settings.auto_time) {
             kinds[kind].1 = kinds[kind].1.max(result.cpu_ms / 1000.0 / time_factor(problem, row));
         }
         kind_of.push(kind);

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Grader, Prepared};
 use crate::builtin::{self, Builtin};
-use crate::exec::{ExecError, OutcomeCache, Program};
+use crate::exec::{ExecError, Executor, OutcomeCache, Program, ToolchainEnv};
 use crate::language::{self, PlanRequest, Unplanned};
 use crate::model::{
-    Data, End, ExitCode, Handin, Language, Limits, Ran, Seed, Tool, fault, shorten,
+    Data, End, ExitCode, Handin, Language, Limits, Problem, Ran, Seed, Tool, fault, shorten,
 };
 
-pub enum Ready {
+pub enum BuiltTool {
     Builtin(&'static Builtin),
     Program(Arc<Program>),
 }
@@ -24,7 +23,7 @@ pub enum ToolError {
     Failed(String),
 }
 
-/// How one of a problem's programs failed, in its own words too.
+/// Says how one of a problem's programs failed, in its own words too.
 pub fn describe_failure(ran: &Ran, limits: &Limits) -> String {
     let what = fault(&ran.usage, limits, ExitCode::Is(0), false)
         .map_or_else(|| "exited with code 0".into(), |(_, reason)| reason);
@@ -34,18 +33,21 @@ pub fn describe_failure(ran: &Ran, limits: &Limits) -> String {
     }
 }
 
-impl Grader<'_> {
-    /// `role` is its name in messages, such as "checker".
-    pub(super) fn build_tool(
-        &self,
-        prepared: &Prepared,
-        role: &str,
-        tool: &Tool,
-    ) -> Result<Ready, ToolError> {
+#[derive(Clone, Copy)]
+pub struct Tools<'a> {
+    pub executor: &'a Executor,
+    pub problem: &'a Problem,
+    /// This holds the paths that the problem exposes.
+    pub env: &'a ToolchainEnv,
+}
+
+impl<'a> Tools<'a> {
+    /// Builds a tool. `role` is its name in messages, such as "checker".
+    pub fn build(&self, role: &str, tool: &Tool) -> Result<BuiltTool, ToolError> {
         let (name, files, entry) = match tool {
             Tool::Builtin(name) => {
                 return builtin::find(name)
-                    .map(Ready::Builtin)
+                    .map(BuiltTool::Builtin)
                     .ok_or_else(|| ToolError::Failed(format!("there is no built-in {name}")));
             }
             Tool::Source { name, files, entry } => (name, files, entry),
@@ -59,7 +61,7 @@ impl Grader<'_> {
             Some(default) => Language { flags: default.flags.clone(), ..language.clone() },
             None => language.clone(),
         };
-        let problem = &prepared.problem;
+        let problem = self.problem;
         let languages: Vec<_> = problem.settings.languages.iter().map(with_default_flags).collect();
         let handin = Handin { entry: Vec::from_iter(entry.clone()), ..Handin::default() };
         let about = |what: String| format!("the {role} {name} cannot be run: {what}");
@@ -87,35 +89,34 @@ impl Grader<'_> {
         })?;
         let build = self
             .executor
-            .build(&plan, &prepared.tools, &handin, problem.own_limits.build, true)
+            .build(&plan, self.env, &handin, problem.own_limits.build, true)
             .map_err(|error| match error {
-                ExecError::Missing(_) => ToolError::Unrunnable(about(error.to_string())),
-                other => ToolError::Failed(about(other.to_string())),
-            })?;
-        build.program.map(|program| Ready::Program(Arc::new(program))).map_err(|reason| {
+            ExecError::Missing(_) => ToolError::Unrunnable(about(error.to_string())),
+            other => ToolError::Failed(about(other.to_string())),
+        })?;
+        build.program.map(|program| BuiltTool::Program(Arc::new(program))).map_err(|reason| {
             ToolError::Failed(about(format!("{reason}\n{}", build.log.trim_end())))
         })
     }
 
     /// The cached runs of a tool.
-    pub(super) fn pack_of(&self, tool: &Ready) -> OutcomeCache<'_> {
+    pub fn cached_runs(&self, tool: &BuiltTool) -> OutcomeCache<'a> {
         match tool {
-            Ready::Builtin(_) => OutcomeCache::default(),
-            Ready::Program(program) => {
+            BuiltTool::Builtin(_) => OutcomeCache::default(),
+            BuiltTool::Program(program) => {
                 OutcomeCache::open(self.executor.cache.as_ref(), program.key)
             }
         }
     }
 
-    pub(super) fn generate(
+    pub fn generate(
         &self,
-        prepared: &Prepared,
-        generator: &Ready,
-        pack: &OutcomeCache,
+        generator: &BuiltTool,
+        cache: &OutcomeCache,
         Seed { seed, size }: Seed,
     ) -> Result<Data, String> {
         let program = match generator {
-            Ready::Builtin(builtin) => {
+            BuiltTool::Builtin(builtin) => {
                 return self
                     .executor
                     .sandbox
@@ -124,13 +125,13 @@ impl Grader<'_> {
                     .keep((builtin.generate)(seed, size).as_bytes())
                     .map_err(|error| error.to_string());
             }
-            Ready::Program(program) => program,
+            BuiltTool::Program(program) => program,
         };
-        let mut spec = program.spec(prepared.problem.own_limits.tools);
-        spec.argv.extend([seed.to_string(), size.to_string()]);
+        let mut spec = program.spec(self.problem.own_limits.tools);
+        spec.add_case_args(&[seed.to_string(), size.to_string()]);
         let ran = self
             .executor
-            .produce(pack, program, &spec, |ran| ran.usage.succeeded())
+            .produce(cache, program, &spec, |ran| ran.usage.succeeded())
             .map_err(|error| error.to_string())?;
         if ran.usage.succeeded() {
             Ok(ran.stdout)
@@ -143,28 +144,27 @@ impl Grader<'_> {
     }
 
     /// `Ok(Some(_))` says why the input is not legal; `Err` says that the validator failed.
-    pub(super) fn validate(
+    pub fn validate(
         &self,
-        prepared: &Prepared,
-        validator: &Ready,
-        pack: &OutcomeCache,
+        validator: &BuiltTool,
+        cache: &OutcomeCache,
         input: &Data,
         args: &[String],
     ) -> Result<Option<String>, String> {
         let program = match validator {
-            Ready::Builtin(builtin) => {
+            BuiltTool::Builtin(builtin) => {
                 return Ok((builtin.validate)(&input.bytes().map_err(|error| error.to_string())?)
                     .err()
                     .map(|error| error.to_string()));
             }
-            Ready::Program(program) => program,
+            BuiltTool::Program(program) => program,
         };
-        let mut spec = program.spec(prepared.problem.own_limits.tools);
-        spec.argv.extend_from_slice(args);
+        let mut spec = program.spec(self.problem.own_limits.tools);
+        spec.add_case_args(args);
         spec.stdin = input.clone();
         let ran = self
             .executor
-            .produce(pack, program, &spec, |ran| ran.usage.exceeded.is_none())
+            .produce(cache, program, &spec, |ran| ran.usage.exceeded.is_none())
             .map_err(|error| error.to_string())?;
         let said = || {
             [ran.stderr.clone(), ran.stdout.excerpt(1024).unwrap_or_default()]
@@ -173,7 +173,7 @@ impl Grader<'_> {
         };
         match (ran.usage.exceeded, ran.usage.end) {
             (None, End::Exited(42)) => Ok(None),
-            (None, End::Exited(0)) if prepared.problem.package.is_none() => Ok(None),
+            (None, End::Exited(0)) if self.problem.package.is_none() => Ok(None),
             (None, End::Exited(code)) => {
                 Ok(Some(said().unwrap_or_else(|| format!("the validator exited with code {code}"))))
             }

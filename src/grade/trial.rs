@@ -2,31 +2,33 @@
 
 use std::sync::Arc;
 
-use super::tools::Ready;
-use super::{Entrant, Grader, Prepared};
+use super::grader::Grader;
+use super::prepared::Prepared;
+use super::reference::answer;
+use super::tools::BuiltTool;
 use crate::exec::{OutcomeCache, Program};
 use crate::model::{
-    Action, Case, Data, Digest, ExitCode, Mode, Problem, Seed, Settings, Submission, Verdict,
+    Case, Data, Decision, Digest, ExitCode, Kind, Mode, Problem, Run, Seed, Settings, Submission,
+    Verdict, Worth,
 };
 
 /// A problem's generator, validators and reference, ready for use.
 pub struct Trials<'a> {
     grader: &'a Grader<'a>,
     prepared: &'a Prepared,
-    generator: Ready,
-    validators: Vec<Ready>,
-    /// The problem's own, and never a group's or a case's, which may be hidden.
+    generator: BuiltTool,
+    validators: Vec<BuiltTool>,
+    /// These are the problem's own, and never a group's or a case's, which may be hidden.
     settings: Arc<Settings>,
-    exit_code: ExitCode,
 }
 
 /// Whether a generated input, under the problem's own settings, would be a case like this one.
 fn is_plain(problem: &Problem, case: &Case) -> bool {
     let judging = |settings: &Settings| Digest::of(&(&settings.comparison, &settings.checker));
-    matches!(case.action, Action::Run)
+    matches!(&case.kind, Kind::Run(Run { args, .. }) if args.is_empty())
         && (case.input.len > 0 || case.seed.is_some())
-        && (case.args.is_empty() && case.files.is_empty() && case.expected_files.is_empty())
-        && matches!(case.exit_code, ExitCode::Is(0) | ExitCode::Any)
+        && (case.files.is_empty() && case.kind.expected_files().is_empty())
+        && matches!(case.settings.exit_code, ExitCode::Is(0) | ExitCode::Any)
         && judging(&case.settings) == judging(&problem.settings)
 }
 
@@ -44,15 +46,15 @@ pub fn unfit_for_trials(problem: &Problem) -> Option<&'static str> {
     }
     let is_search = match problem.settings.comparison.mode {
         Mode::Regex => true,
-        Mode::Contains => plain.all(|case| case.expected.is_some()),
+        Mode::Contains => plain.all(|case| case.kind.expected().is_some()),
         Mode::Lines | Mode::Tokens | Mode::Exact => false,
     };
     (is_search && !has_checker)
         .then_some("needs the reference's output as the answer, not a pattern or a part of it")
 }
 
-/// What a program made of one input.
-pub struct Answer {
+/// How a program failed on one input.
+pub struct Failure {
     pub verdict: Verdict,
     pub reason: Option<String>,
     pub output: Data,
@@ -61,8 +63,9 @@ pub struct Answer {
 impl<'a> Trials<'a> {
     pub fn new(grader: &'a Grader<'a>, prepared: &'a Prepared) -> Result<Self, String> {
         let problem = &prepared.problem;
-        let build =
-            |role, tool| grader.build_tool(prepared, role, tool).map_err(|error| error.to_string());
+        let build = |role, tool| {
+            prepared.tools(grader).build(role, tool).map_err(|error| error.to_string())
+        };
         let generator =
             build("generator", problem.generator.as_ref().ok_or("the problem has no generator")?)?;
         let validators = problem
@@ -77,13 +80,14 @@ impl<'a> Trials<'a> {
             Arc::make_mut(&mut settings).limits.time = case.settings.limits.time;
         }
         let mut plain = problem.cases.iter().filter(|case| is_plain(problem, case));
-        let is_lenient = plain.any(|case| case.exit_code == ExitCode::Any);
-        let exit_code = if is_lenient { ExitCode::Any } else { ExitCode::Is(0) };
-        Ok(Self { grader, prepared, generator, validators, settings, exit_code })
+        let is_lenient = plain.any(|case| case.settings.exit_code == ExitCode::Any);
+        Arc::make_mut(&mut settings).exit_code =
+            if is_lenient { ExitCode::Any } else { ExitCode::Is(0) };
+        Ok(Self { grader, prepared, generator, validators, settings })
     }
 
     pub fn generate(&self, seed: Seed) -> Result<Data, String> {
-        self.grader.generate(self.prepared, &self.generator, &OutcomeCache::default(), seed)
+        self.prepared.tools(self.grader).generate(&self.generator, &OutcomeCache::default(), seed)
     }
 
     pub fn can_validate(&self) -> bool {
@@ -93,8 +97,7 @@ impl<'a> Trials<'a> {
     /// Says why `input` is not known to be legal.
     pub fn validate(&self, input: &Data) -> Result<(), String> {
         self.validators.iter().try_for_each(|validator| {
-            let complaint = self.grader.validate(
-                self.prepared,
+            let complaint = self.prepared.tools(self.grader).validate(
                 validator,
                 &OutcomeCache::default(),
                 input,
@@ -106,46 +109,54 @@ impl<'a> Trials<'a> {
 
     /// A case for `input`, with the reference's answer.
     pub fn make_case(&self, input: Data) -> Result<Case, String> {
-        let case =
-            Case { exit_code: self.exit_code, ..Case::new("generated", input, &self.settings) };
+        let case = Case::new("generated", input, &self.settings);
         if !case.takes_answers() {
             return Ok(case);
         }
-        let answered = self.grader.answer(self.prepared, &OutcomeCache::default(), &case);
-        Ok(answered.map_err(|outcome| outcome.reason.unwrap_or_default())?.pop().unwrap_or(case))
+        answer(self.grader, self.prepared, &OutcomeCache::default(), &case)
+            .map_err(|unanswered| unanswered.reason)
     }
 
     /// Makes sure that the reference itself passes `case`.
     pub fn verify(&self, case: &Case) -> Result<(), String> {
         let reference = self.prepared.reference.as_ref();
         let Some(Ok(program)) = reference.and_then(|own| own.builds.first()) else { return Ok(()) };
-        match self.run(case, program) {
-            Answer { verdict: Verdict::Accepted, .. } => Ok(()),
-            answer => Err(format!(
-                "the reference fails on its own answer to a generated input: {}",
-                answer.reason.unwrap_or_default()
-            )),
-        }
+        let Some(failure) = self.find_failure(case, program) else { return Ok(()) };
+        Err(format!(
+            "the reference fails on its own answer to a generated input: {}",
+            failure.reason.unwrap_or_default()
+        ))
     }
 
-    /// `None` if it does not build.
+    /// Returns `None` if the submission does not build.
     pub fn build(&self, submission: &Submission) -> Option<Arc<Program>> {
-        self.grader.enter(self.prepared, Entrant::Submission(submission)).builds.swap_remove(0).ok()
+        self.prepared.builder(self.grader).build_submission(submission).builds.swap_remove(0).ok()
     }
 
-    /// A timeout that a busy machine could have caused is not held against the program.
-    pub fn run(&self, case: &Case, program: &Program) -> Answer {
-        let attempt = || match self.grader.spec(case, program) {
-            Ok(spec) => self.grader.attempt(self.prepared, case, program, &spec),
-            Err(unfit) => (unfit.into(), Data::default()),
-        };
-        let (mut outcome, mut output) = attempt();
-        if outcome.doubtful && outcome.verdict == Verdict::TimeLimit {
-            (outcome, output) = attempt();
-            if outcome.ran.is_some_and(|(usage, _)| usage.timed_out() && !usage.stopped) {
-                outcome.verdict = Verdict::Accepted;
+    /// Runs `program` on `case`. A timeout that a busy machine could have caused is tried again, and
+    /// one that is still narrow is no failure.
+    pub fn find_failure(&self, case: &Case, program: &Program) -> Option<Failure> {
+        let run = || self.prepared.runner(self.grader).run(case, program);
+        let mut ran = run();
+        if ran
+            .as_ref()
+            .is_ok_and(|(first, _)| first.doubtful && first.verdict() == Verdict::TimeLimit)
+        {
+            ran = run();
+            if ran.as_ref().is_ok_and(|(second, _)| second.ending.is_narrow_timeout()) {
+                return None;
             }
         }
-        Answer { verdict: outcome.verdict, reason: outcome.reason, output }
+        match ran {
+            Ok((outcome, output)) => {
+                let Decision { verdict, reason, .. } = outcome.decide(None, Worth::UNSCORED);
+                (verdict != Verdict::Accepted).then_some(Failure { verdict, reason, output })
+            }
+            Err(not_run) => Some(Failure {
+                verdict: not_run.verdict,
+                reason: Some(not_run.reason),
+                output: Data::default(),
+            }),
+        }
     }
 }

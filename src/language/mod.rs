@@ -28,7 +28,6 @@ pub mod c;
 pub mod cpp;
 mod java;
 mod javascript;
-#[allow(dead_code)]
 pub mod make;
 pub mod python;
 mod rust;
@@ -36,14 +35,12 @@ mod rust;
 pub use crash::Crash;
 pub use dependencies::reachable;
 pub use output::{is_native, read_crash};
-#[allow(unused_imports)]
 pub use output::{lacks_shared_memory, places_in, shows_uncaught_exception};
 pub use plan::{Plan, plan};
 pub use python::NEEDS_SHARED_MEMORY;
 pub use request::{PlanRequest, Unplanned};
 pub use source::{is_program, is_runnable};
 pub use syntax::Syntax;
-#[allow(unused_imports)]
 pub use table::is_vendored;
 pub use table::{
     builtin, fixed_env, is_in_format_1, name_of_alias, name_of_icpc_code, optional_packages,

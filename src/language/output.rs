@@ -26,20 +26,17 @@ pub fn is_native(language_name: &str) -> bool {
 }
 
 /// The feature that a program could not use, if `stderr` shows that it was refused shared memory.
-#[allow(dead_code)]
 pub fn lacks_shared_memory(stderr: &str) -> Option<&'static str> {
     python::lacks_shared_memory(stderr)
 }
 
 /// Whether `stderr` holds any runtime's report of an uncaught exception.
-#[allow(dead_code)]
 pub fn shows_uncaught_exception(stderr: &str) -> bool {
     let mut signs = all_facts().filter_map(|facts| facts.exception_sign.as_ref());
     signs.any(|sign| stderr.lines().any(|line| line.starts_with(sign)))
 }
 
 /// The files and lines that a compiler's or a runtime's output names, in order.
-#[allow(dead_code)]
 pub fn places_in(log: &str) -> impl Iterator<Item = (&str, u32)> {
     static ANY_PLACE: LazyLock<Regex> = LazyLock::new(|| {
         let patterns = all_facts().filter_map(|facts| facts.place.as_ref());

@@ -1,63 +1,11 @@
 //! Putting results together: the shards of a class, or one student's regrade and the rest.
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
-
-use super::{Digest, ProblemResult, Results, Role, Submission, list, split_extension};
-
-type Positions = BTreeMap<String, usize>;
+use super::{Cause, Positions, ProblemResult, Remark, Results, Role, Shard, list, split_extension};
 
 const NEW_POLICY: &str =
     "the policy or the weight has changed, and the new one counts for the other students too";
 
-/// Which part of a class some results are for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Shard {
-    /// From 1.
-    pub index: usize,
-    pub count: usize,
-    /// Of the names, times and contents of all the submissions, in every shard.
-    pub class: Digest,
-    /// For each problem, where its students' rows stand among those of the whole class.
-    pub positions: Vec<Positions>,
-}
-
-impl Shard {
-    /// Keeps this shard's share. Students are dealt out in the order of their ids, so shares differ
-    /// by at most one, and all of a student's work stays together. `contents` stands for
-    /// everybody's files.
-    pub fn take(
-        (index, count): (usize, usize),
-        contents: Digest,
-        submissions: &mut [Vec<Submission>],
-    ) -> Self {
-        let names: Vec<Vec<_>> = submissions
-            .iter()
-            .map(|all| all.iter().map(|work| (&work.name, &work.student, &work.arrival)).collect())
-            .collect();
-        let class = Digest::of(&(names, contents));
-        let mut students: Vec<_> =
-            submissions.iter().flatten().map(|work| work.student.clone()).collect();
-        students.sort();
-        students.dedup();
-        let is_ours = |work: &Submission| {
-            students.binary_search(&work.student).is_ok_and(|place| place % count == index - 1)
-        };
-        let positions = submissions
-            .iter()
-            .map(|all| {
-                all.iter()
-                    .zip(0..)
-                    .filter(|(work, _)| is_ours(work))
-                    .map(|(work, place)| (work.student.clone(), place))
-                    .collect()
-            })
-            .collect();
-        submissions.iter_mut().for_each(|all| all.retain(is_ours));
-        Self { index, count, class, positions }
-    }
-}
+const PROBLEM_CHANGED: &str = "the problem has changed since the other students were graded; run without --student to regrade everyone";
 
 /// Joins shards, each given with a name to call it by. The error says all that is wrong with them.
 pub fn merge(mut shards: Vec<(String, Results)>) -> Result<Results, Vec<String>> {
@@ -76,7 +24,7 @@ pub fn merge(mut shards: Vec<(String, Results)>) -> Result<Results, Vec<String>>
     Ok(whole)
 }
 
-/// `shards` are in order.
+/// Lists what keeps `shards`, which are in order, from being merged.
 fn faults(shards: &[(String, Results)]) -> Vec<String> {
     let (mut wrong, mut seen): (Vec<String>, Vec<(&String, &Results, &Shard)>) = Default::default();
     for (name, results) in shards {
@@ -136,7 +84,7 @@ fn same_limits(one: &ProblemResult, other: &ProblemResult) -> bool {
     one.cases.iter().zip(&other.cases).all(|(a, b)| a.time_limit_ms == b.time_limit_ms)
 }
 
-fn add_new(all: &mut Vec<String>, more: Vec<String>) {
+fn add_new<T: PartialEq>(all: &mut Vec<T>, more: Vec<T>) {
     for text in more {
         if !all.contains(&text) {
             all.push(text);
@@ -157,8 +105,8 @@ impl Results {
         self.excerpts.texts.extend(other.excerpts.texts);
         self.excerpts.diffs.extend(other.excerpts.diffs);
         for (problem, other) in self.problems.iter_mut().zip(other.problems) {
-            add_new(&mut problem.errors, other.errors);
-            add_new(&mut problem.warnings, other.warnings);
+            add_new(&mut problem.remarks.errors, other.remarks.errors);
+            add_new(&mut problem.remarks.warnings, other.remarks.warnings);
             problem.other_attempts.extend(other.other_attempts);
             problem
                 .submissions
@@ -204,14 +152,14 @@ impl Results {
             old.submissions.retain(|row| !is_ours(row.student.as_ref()));
             old.other_attempts.retain(|row| !is_ours(row.student.as_ref()));
             // A fault that has been mended is no longer the problem's, though the others' rows still show it.
-            old.errors.clear();
+            old.remarks.errors.clear();
             if old.digest != problem.digest {
-                problem.warnings.push("the problem has changed since the other students were graded; run without --student to regrade everyone".into());
+                problem.remarks.warn(PROBLEM_CHANGED);
             }
             // It was true of one run, and is not carried on.
-            old.warnings.retain(|warning| warning != NEW_POLICY);
+            old.remarks.warnings.retain(|warning| warning.cause != Cause::PolicyChanged);
             if (&old.policy, old.weight) != (&problem.policy, problem.weight) {
-                problem.warnings.push(NEW_POLICY.into());
+                problem.remarks.warnings.push(Remark::new(Cause::PolicyChanged, NEW_POLICY));
             }
         }
         self.absorb(earlier);

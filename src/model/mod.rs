@@ -1,33 +1,56 @@
-//! The values that every other module passes around, and the pure rules on them. No I/O.
+//! The values that every other module passes around, and the pure rules on them. There is no I/O here.
 
+mod case;
 mod comparison;
 mod data;
+mod decision;
 mod escape;
 mod expectation;
+mod fault;
 mod findings;
+mod group;
+mod json;
+mod kind;
+mod language;
 mod merge;
 mod moment;
+mod older_results;
 mod policy;
 mod problem;
+mod remark;
 mod results;
 mod run;
 mod score;
 mod scoring_plan;
+mod settings;
+mod shard;
+mod submission;
 mod units;
 mod verdict;
 
+pub use case::*;
 pub use comparison::*;
 pub use data::*;
+pub use decision::*;
 pub use escape::*;
 pub use expectation::*;
+pub use fault::*;
 pub use findings::*;
+pub use group::*;
+pub use kind::*;
+pub use language::*;
 pub use merge::*;
 pub use moment::*;
+pub use older_results::*;
 pub use policy::*;
 pub use problem::*;
+pub use remark::*;
 pub use results::*;
 pub use run::*;
 pub use score::*;
 pub use scoring_plan::*;
+pub use settings::*;
+pub use shard::*;
+pub use submission::*;
 pub use units::*;
 pub use verdict::*;

@@ -6,7 +6,8 @@
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
-use super::{Adjustment, count, parse_duration, round_score};
+use super::json::number;
+use super::{count, parse_duration, round_score};
 
 const HOUR: i64 = 60;
 const DAY: i64 = 24 * HOUR;
@@ -45,7 +46,7 @@ pub struct Penalty {
 #[serde(rename_all = "snake_case")]
 pub enum Amount {
     Points(f64),
-    /// Of the problem's maximum.
+    /// A percentage of the problem's maximum.
     Percent(f64),
 }
 
@@ -71,7 +72,7 @@ pub struct Arrival {
 #[serde(default)]
 pub struct Grant {
     pub extension: Option<Extension>,
-    /// Replaces the time of their last attempt.
+    /// This replaces the time of their last attempt.
     pub submitted: Option<DateTime>,
     /// Points added or taken, each with its comment.
     pub manual: Vec<(Amount, String)>,
@@ -96,6 +97,16 @@ pub enum Lateness {
     Unknown,
 }
 
+/// One step from a raw score to the final one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Adjustment {
+    /// `late` or `manual`.
+    pub kind: String,
+    #[serde(serialize_with = "number")]
+    pub points: f64,
+    pub comment: String,
+}
+
 /// Reads `15 min`, `2 days` or `1 week`. The unit is required: a bare number could be in any.
 pub fn parse_minutes(text: &str) -> Option<u32> {
     let text = text.trim().to_lowercase();
@@ -108,7 +119,7 @@ pub fn parse_minutes(text: &str) -> Option<u32> {
     u32::try_from((seconds / 60.0).ceil() as u64).ok()
 }
 
-/// `2 days 3 hours 1 minute`.
+/// Writes a time such as `2 days 3 hours 1 minute`.
 fn show_minutes(minutes: i64) -> String {
     let parts =
         [(minutes / DAY, "day"), (minutes % DAY / HOUR, "hour"), (minutes % HOUR, "minute")];

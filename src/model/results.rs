@@ -5,11 +5,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
+use super::json::{is_false, number, optional_number};
 use super::{
-    Arrival, Cluster, Counterexample, Diff, Digest, Grant, Group, Hint, Isolation, Policy, Seed,
-    Shard, Similar, Verdict,
+    Adjustment, Arrival, Cluster, Counterexample, Diff, Digest, End, Grant, Group, Hint, Isolation,
+    Policy, Remarks, Seed, Shard, Similar, Verdict,
 };
 
 /// The newest version of `results.json` and `problem.toml` that this program reads, and writes.
@@ -96,12 +97,11 @@ pub struct ProblemResult {
     pub weight: Option<f64>,
     #[serde(serialize_with = "number")]
     pub max_score: f64,
-    /// Faults of the problem itself. They leave work ungraded.
-    pub errors: Vec<String>,
-    pub warnings: Vec<String>,
+    #[serde(flatten)]
+    pub remarks: Remarks,
     pub groups: Vec<Group>,
     pub cases: Vec<CaseInfo>,
-    /// Of all that decides its verdicts, so that results can be told to be of the same problem.
+    /// The hash of everything that affects verdicts. It tells whether two results are of one problem.
     #[serde(default)]
     pub digest: Option<Digest>,
     /// Code that every student was given.
@@ -131,7 +131,7 @@ impl ProblemResult {
         if reference.role == Role::Reference && !reference.ran() && others.iter().all(skipped) {
             reference.cases.iter_mut().for_each(|case| case.verdict = Verdict::Skipped);
             reference.reason = Some(reason);
-            self.warnings.append(&mut self.errors);
+            self.remarks.warnings.append(&mut self.remarks.errors);
         }
     }
 
@@ -185,7 +185,7 @@ pub enum Role {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SubmissionResult {
     pub name: String,
-    /// `None` for the reference.
+    /// The reference has none.
     pub student: Option<String>,
     pub role: Role,
     pub verdict: Verdict,
@@ -277,19 +277,10 @@ impl SubmissionResult {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Adjustment {
-    /// `late` or `manual`.
-    pub kind: String,
-    #[serde(serialize_with = "number")]
-    pub points: f64,
-    pub comment: String,
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SourceInfo {
     pub path: String,
-    /// Of the file as it was handed in.
+    /// The hash of the file as it was handed in.
     pub digest: Digest,
     /// The key of its text, unless it is binary or too large.
     pub text: Option<Digest>,
@@ -330,12 +321,16 @@ pub struct CaseResult {
     /// Why it has this verdict.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// How the program crashed, where its ending alone gave it a runtime error. Hints are made from
+    /// this, and it is they that are stored.
+    #[serde(skip)]
+    pub crash: Option<End>,
     /// What a checker said for staff only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub staff_message: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hint: Option<Hint>,
-    /// Of the whole output.
+    /// The hash of the whole output.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output_digest: Option<Digest>,
     /// The key of the beginning of the output, where the case failed.
@@ -366,6 +361,7 @@ impl CaseResult {
             cached: false,
             repeated: false,
             reason,
+            crash: None,
             staff_message: None,
             hint: None,
             output_digest: None,
@@ -378,25 +374,5 @@ impl CaseResult {
 
     pub fn ran(&self) -> bool {
         self.output_digest.is_some()
-    }
-}
-
-fn is_false(value: &bool) -> bool {
-    !value
-}
-
-/// Writes `9`, not `9.0`.
-fn number<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
-    if value.fract() == 0.0 && value.abs() < 1e15 {
-        serializer.serialize_i64(*value as i64)
-    } else {
-        serializer.serialize_f64(*value)
-    }
-}
-
-fn optional_number<S: Serializer>(value: &Option<f64>, serializer: S) -> Result<S::Ok, S::Error> {
-    match value {
-        Some(value) => number(value, serializer),
-        None => serializer.serialize_none(),
     }
 }

@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{Data, Digest, File, GIB, MIB, count};
 
-/// Stands for the folder of the built program in an argument or a variable. The sandbox fills these
+/// This stands for the folder of the built program in an argument or a variable. The sandbox fills these
 /// in, so a [`RunSpec`] is the same wherever it runs. No real argument can hold a NUL.
 pub const PROGRAM_DIR: &str = "\0program";
-/// Stands for the run's private folder for temporary files.
+/// This stands for the run's private folder for temporary files.
 pub const TEMP_DIR: &str = "\0temp";
 
-/// The strongest comes first.
+/// How programs are contained. The strongest tier comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Isolation {
@@ -63,7 +63,7 @@ impl Limits {
         disk: GIB,
         processes: 1024,
     };
-    /// For checkers, interactors, validators and generators.
+    /// The limits for checkers, interactors, validators and generators.
     pub const TOOL: Self =
         Self { time: Duration::from_secs(30), memory: 2 * GIB, output: 256 * MIB, ..Self::CASE };
 
@@ -92,7 +92,7 @@ pub struct RunSpec {
     pub stdin: Data,
     /// Start the working folder as a copy of the built program's.
     pub in_program: bool,
-    /// Placed in the working folder; a later file replaces an earlier one.
+    /// These are placed in the working folder, where a later file replaces an earlier one.
     pub files: Vec<File>,
     /// Files to read back from the working folder.
     pub collect: Vec<String>,
@@ -207,7 +207,7 @@ impl Usage {
 pub struct Ran {
     pub usage: Usage,
     pub stdout: Data,
-    /// Its beginning and its end, safe to show.
+    /// The beginning and the end of standard error, safe to show.
     pub stderr: String,
     /// One entry for each name in [`RunSpec::collect`].
     pub files: Vec<Option<Data>>,

@@ -111,7 +111,7 @@ fn choose_attempts(problem: &mut ProblemResult, scores: Vec<Option<f64>>) -> Vec
     scores
 }
 
-/// Returns its raw score.
+/// Scores the cases of one submission, and returns its raw score.
 fn score_submission(plan: &ScoringPlan, submission: &mut SubmissionResult) -> Option<f64> {
     let verdicts: Vec<_> = submission.cases.iter().map(|case| case.verdict).collect();
     submission.verdict = overall(plan, &verdicts);

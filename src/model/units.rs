@@ -70,7 +70,7 @@ pub fn round_score(score: f64) -> f64 {
     (score * 100.0 + 1e-7).round() / 100.0 + 0.0
 }
 
-/// `1 case`, `2 cases`.
+/// Writes a number with its noun, such as `1 case` or `2 cases`.
 pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }

@@ -5,9 +5,12 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{MOST_CASES, Mistakes};
+use super::Mistakes;
 use crate::content::is_junk;
 use crate::model::{file_name, split_extension};
+
+/// This is far above real use. Past it, something has gone wrong, and grading would take days.
+pub const MOST_CASES: usize = 100_000;
 
 #[derive(Default)]
 pub struct Pair {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use crate::model::{escape_controls, list};
+use crate::model::{count, escape_controls, list};
 
 /// After this many, the rest are only counted.
 const MOST_SHOWN: usize = 60;
@@ -28,12 +28,12 @@ impl Mistakes {
     }
 
     pub fn in_file(&mut self, path: &Path, message: impl fmt::Display) {
-        self.add(path, usize::MAX, || format!("error: {}: {message}", path.display()));
+        self.add(path, usize::MAX, || format!("{}: {message}", path.display()));
     }
 
-    /// For a message that already names its file.
+    /// Adds a message that already names its file.
     pub fn unreadable(&mut self, path: &Path, message: impl fmt::Display) {
-        self.add(path, usize::MAX, || format!("error: {message}"));
+        self.add(path, usize::MAX, || message.to_string());
     }
 
     pub fn in_text(&mut self, path: &Path, text: &str, span: Range<usize>, message: &str) {
@@ -45,7 +45,8 @@ impl Mistakes {
             let snippet = Snippet::source(text)
                 .path(path.to_string_lossy())
                 .annotation(AnnotationKind::Primary.span(start..end));
-            Renderer::plain().render(&[Level::ERROR.primary_title(message).element(snippet)])
+            Renderer::plain()
+                .render(&[Level::ERROR.no_name().primary_title(message).element(snippet)])
         });
     }
 
@@ -63,18 +64,18 @@ impl Mistakes {
     }
 }
 
-impl fmt::Display for Mistakes {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Mistakes {
+    /// A message for each mistake, in the order of the files. The last one ends with their number.
+    pub fn messages(&self) -> Vec<String> {
         let mut sorted: Vec<_> = self.found.iter().collect();
         sorted.sort_by_key(|(path, offset, _)| (path, offset));
-        for (.., text) in sorted {
-            writeln!(f, "{text}\n")?;
+        let mut messages: Vec<_> = sorted.iter().map(|(.., text)| format!("{text}\n")).collect();
+        if let Some(last) = messages.last_mut() {
+            *last += &format!("\n{} found; nothing was graded", count(self.len(), "mistake"));
         }
-        write!(f, "{} found; nothing was graded", crate::model::count(self.len(), "mistake"))
+        messages
     }
 }
-
-impl std::error::Error for Mistakes {}
 
 /// The remedy for a name that is not among `known`.
 pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {

@@ -1,6 +1,7 @@
 //! Finding problems and loading them, with all of their mistakes reported at once.
 
 mod case_files;
+mod folders;
 mod icpc;
 mod mistakes;
 mod toml;
@@ -8,17 +9,13 @@ mod toml;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub use self::toml::{assignment_schema, problem_schema};
+pub use self::toml::{ValidateCase, assignment_schema, kind_keys, problem_schema};
+use case_files::MOST_CASES;
+pub use folders::{folder_name, folder_of};
 pub use mistakes::Mistakes;
 
 use crate::content::{SpillDir, is_junk};
-use crate::model::{Case, Problem};
-
-/// Says what is wrong with a case's expected output, such as a pattern that does not parse.
-pub type ValidateCase = fn(&Case) -> Result<(), String>;
-
-/// Far above real use. Past it, something has gone wrong, and grading would take days.
-const MOST_CASES: usize = 100_000;
+use crate::model::Problem;
 
 /// Loads every problem that `paths` name: problem folders, `problem.toml` files, ICPC packages, and
 /// folders of those.
@@ -56,27 +53,6 @@ pub fn load(
         }
     }
     if mistakes.is_empty() { Ok(problems) } else { Err(mistakes) }
-}
-
-/// The name of the folder at `path`, even if that is `.`.
-pub fn folder_name(path: &Path) -> String {
-    let named = path
-        .file_name()
-        .map(Into::into)
-        .or_else(|| Some(path.canonicalize().ok()?.file_name()?.to_owned()));
-    named.map_or_else(
-        || "problem".into(),
-        |name: std::ffi::OsString| name.to_string_lossy().into_owned(),
-    )
-}
-
-/// The folder that a PROBLEM argument stands for.
-pub fn folder_of(path: &Path) -> &Path {
-    if path.is_file() {
-        path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."))
-    } else {
-        path
-    }
 }
 
 fn find(path: &Path, mistakes: &mut Mistakes) -> Vec<PathBuf> {

@@ -8,7 +8,6 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::RESULTS;
 use crate::model::{Results, Student, SubmissionResult, Verdict, list, round_score};
 
 /// The scores in a folder's present `results.json`.
@@ -45,19 +44,27 @@ struct Case {
     score: Option<f64>,
 }
 
+/// All that a new run changes.
+pub struct Changes<'a> {
+    pub scores: Vec<Change<'a>>,
+    /// The students who are new, and those who are no longer graded.
+    pub new: Vec<&'a str>,
+    pub gone: Vec<&'a str>,
+}
+
 /// One student's score on one problem, before and after.
 pub struct Change<'a> {
     pub problem: &'a str,
     pub student: &'a str,
     pub before: Option<f64>,
     pub after: Option<f64>,
-    /// On which cases, in words.
+    /// This says in words on which cases it changed.
     pub cases: String,
 }
 
 impl Earlier {
-    pub fn read(dir: &Path) -> Self {
-        match File::open(dir.join(RESULTS)) {
+    pub fn read(path: &Path) -> Self {
+        match File::open(path) {
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
@@ -89,8 +96,13 @@ impl Earlier {
             || !self.changes(results).is_empty()
     }
 
-    /// Who gained or lost points, the greatest losses first.
-    pub fn changes<'a>(&self, results: &'a Results) -> Vec<Change<'a>> {
+    pub fn compare<'a>(&'a self, results: &'a Results) -> Changes<'a> {
+        let [new, gone] = self.turnover(results);
+        Changes { scores: self.changes(results), new, gone }
+    }
+
+    /// Lists who gained or lost points, the greatest losses first.
+    fn changes<'a>(&self, results: &'a Results) -> Vec<Change<'a>> {
         let Self::Scores(scores) = self else { return Vec::new() };
         let rows = scores.problems.iter().flat_map(|problem| {
             problem
@@ -128,7 +140,7 @@ impl Earlier {
     }
 
     /// The students who are new in `results`, and those who are no longer in it.
-    pub fn turnover<'a>(&'a self, results: &'a Results) -> [Vec<&'a str>; 2] {
+    fn turnover<'a>(&'a self, results: &'a Results) -> [Vec<&'a str>; 2] {
         let Self::Scores(scores) = self else { return Default::default() };
         let ids = |students: &'a [Student]| {
             students

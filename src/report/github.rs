@@ -1,14 +1,15 @@
-//! What GitHub Actions shows: annotations, and the step summary. Students read both, so they say
-//! nothing of a hidden case but its verdict.
+//! What GitHub Actions shows: annotations, and the step summary. Students read both, so they are
+//! rendered from the students' view.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::failure;
+use super::details::{self, Heading};
+use super::view::{View, Work};
+use crate::language::places_in;
 use crate::model::{
-    KIB, ProblemResult, Results, SubmissionResult, Verdict, count, escape_controls, escape_line,
-    shorten, show_millis, show_size,
+    KIB, Verdict, count, escape_controls, escape_line, shorten, show_millis, show_size,
 };
 
 /// GitHub shows no more of one kind for a step.
@@ -16,94 +17,70 @@ const MOST_ANNOTATIONS: usize = 10;
 /// It drops a summary over 1 MiB whole.
 const SUMMARY_BYTES: usize = 900 * 1024;
 
-/// Text in which no line is a workflow command, whoever wrote it.
+/// Returns text in which no line is a workflow command, whoever wrote it.
 pub fn disarm(text: &str) -> String {
     static LEADING: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?m)^(\s*):(:)").expect("a valid pattern"));
     LEADING.replace_all(text, "$1: $2").replace("##[", "## [")
 }
 
-/// A headline, and more.
-fn describe(
-    results: &Results,
-    problem: &ProblemResult,
-    row: &SubmissionResult,
-) -> (String, String) {
-    if let Some(counterexample) = row.counterexample.as_ref().filter(|_| row.is_exposed()) {
-        return (
-            "passes every case, but fails a generated input".into(),
-            failure::plain(&failure::of_counterexample(counterexample)),
-        );
+/// Returns a headline on what is wrong with some work, and the details.
+fn describe(work: &Work) -> (String, String) {
+    if let Some(found) = work.counterexample.filter(|_| work.is_exposed()) {
+        let details = details::plain(&details::of_counterexample(found, Heading::Actual));
+        return ("passes every case, but fails a generated input".into(), details);
     }
-    let headline = row
-        .surprise
-        .as_ref()
-        .map_or(row.verdict.to_string(), |surprise| format!("not as declared: {surprise}"));
-    let failed =
-        problem.cases.iter().zip(&row.cases).filter(|(_, result)| {
-            result.verdict == row.verdict && row.verdict != Verdict::Accepted
-        });
-    match (&row.reason, failed.min_by_key(|(info, _)| (info.extra_credit, info.hidden))) {
-        (Some(reason), Some((_, result))) if !result.ran() => {
-            let logs = row
-                .builds
-                .iter()
-                .filter(|build| !build.hidden)
-                .filter_map(|build| results.excerpts.text(build.log));
-            (headline, [reason.as_str()].into_iter().chain(logs).collect::<Vec<_>>().join("\n"))
+    let surprise = work.surprise.map(|surprise| format!("not as declared: {surprise}"));
+    let headline = surprise.unwrap_or_else(|| work.verdict.to_string());
+    let Some(case) = work.telling_case().filter(|_| work.verdict != Verdict::Accepted) else {
+        return (headline, String::new());
+    };
+    let logs = if case.ran { Vec::new() } else { work.logs() };
+    let with_logs = |first: &str| [&[first], &logs[..]].concat().join("\n");
+    match work.reason.filter(|_| !case.ran) {
+        Some(reason) => (headline, with_logs(reason)),
+        None if case.is_hidden => (format!("{headline} on {} (hidden)", case.name), String::new()),
+        None => {
+            (format!("{headline} on {}", case.name), with_logs(&details::plain(&case.details())))
         }
-        (_, Some((info, _))) if info.hidden => {
-            (format!("{headline} on {} (hidden)", info.name), String::new())
-        }
-        (_, Some((info, result))) => (
-            format!("{headline} on {}", info.name),
-            failure::plain(&failure::parts(info, result, &results.excerpts, false)),
-        ),
-        (_, None) => (headline, String::new()),
     }
 }
 
-fn troubled(results: &Results) -> impl Iterator<Item = (&ProblemResult, &SubmissionResult)> {
-    let rows = results
-        .problems
-        .iter()
-        .flat_map(|problem| problem.submissions.iter().map(move |row| (problem, row)));
-    rows.filter(|(_, row)| row.fell_short() || row.verdict == Verdict::JudgeError)
+fn troubled(view: View<'_>) -> impl Iterator<Item = Work<'_>> {
+    view.works().filter(|work| work.fell_short() || work.verdict == Verdict::JudgeError)
+}
+
+/// The file and the line of the submission that an annotation should point at.
+fn place_of(work: &Work, details: &str) -> Option<(String, u32)> {
+    let sources = work.source_paths();
+    let crash = work.telling_case().and_then(|case| case.crash_place());
+    let named = places_in(details).map(|(path, line)| (path.to_owned(), line));
+    let only = (sources.len() == 1).then(|| (sources[0].to_owned(), 1));
+    crash.into_iter().chain(named).find(|(path, _)| sources.contains(&path.as_str())).or(only)
 }
 
 /// `locate` gives the path in the checkout of a problem's source file.
-pub fn annotations(results: &Results, locate: impl Fn((&str, &str)) -> Option<String>) -> String {
-    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"at line (\d+) of ([^\s:]*\w)|(?m)^([^\s:]+):(\d+):|File "([^"]+)", line (\d+)|--> ([^\s:]+):(\d+)"#).expect("a valid pattern")
-    });
+pub fn annotations(view: View, locate: impl Fn((&str, &str)) -> Option<String>) -> String {
     let data = |text: &str| {
         disarm(&escape_controls(text.as_bytes())).replace('%', "%25").replace('\n', "%0A")
     };
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let annotation = |(problem, row): (&ProblemResult, &SubmissionResult)| {
-        let (headline, details) = describe(results, problem, row);
-        let is_source = |path: &&str| row.sources.iter().any(|source| source.path == *path);
-        let named = PLACE.captures_iter(&details).find_map(|found| {
-            let parts = || found.iter().skip(1).flatten().map(|part| part.as_str());
-            Some((parts().find(is_source)?, parts().find_map(|part| part.parse::<u32>().ok())?))
+    let annotation = |work: Work| {
+        let (headline, details) = describe(&work);
+        let place = place_of(&work, &details).and_then(|(path, line)| {
+            Some(format!("file={},line={line},", property(&locate((work.problem, &path))?)))
         });
-        let place = named.or_else(|| {
-            Some((row.sources.first().filter(|_| row.sources.len() == 1)?.path.as_str(), 1))
-        });
-        let place = place.and_then(|(path, line)| {
-            Some(format!("file={},line={line},", property(&locate((&problem.id, path))?)))
-        });
-        let title = property(&shorten(&format!("{}: {}", problem.id, row.name), 200));
+        let title = property(&shorten(&format!("{}: {}", work.problem, work.name), 200));
         format!(
             "::error {}title={title}::{}\n",
             place.unwrap_or_default(),
             data(&shorten(format!("{headline}\n{details}").trim_end(), 3000))
         )
     };
-    troubled(results).take(MOST_ANNOTATIONS).map(annotation).collect()
+    troubled(view).take(MOST_ANNOTATIONS).map(annotation).collect()
 }
 
-/// Text in which Markdown and HTML see nothing of theirs.
+/// Returns text in which Markdown and HTML see nothing of theirs.
 fn escape(text: &str) -> String {
     let entity = |c: char| {
         if "<>&|*`[]\\~$@#!\"".contains(c) { format!("&#{};", u32::from(c)) } else { c.into() }
@@ -116,12 +93,14 @@ fn escape(text: &str) -> String {
         .replace("__", "&#95;&#95;")
 }
 
-/// Markdown, to be added to a summary that already has `used` bytes.
-pub fn summary(results: &Results, used: u64) -> String {
+/// Returns Markdown to add to a summary that already has `used` bytes.
+pub fn summary(view: View, used: u64) -> String {
     let mut pieces = Vec::new();
-    for problem in &results.problems {
-        pieces.push(format!("\n### {}\n\n| | Submission | Verdict | Score | Time | Memory |\n|---|---|---|--:|--:|--:|\n", escape(&problem.title)));
-        for row in &problem.submissions {
+    for problem in view.problems() {
+        const HEADER: &str =
+            "| | Submission | Verdict | Score | Time | Memory |\n|---|---|---|--:|--:|--:|";
+        pieces.push(format!("\n### {}\n\n{HEADER}\n", escape(problem.title)));
+        for row in problem.works() {
             let mark = if row.verdict == Verdict::JudgeError {
                 "⚠️"
             } else if row.fell_short() {
@@ -129,24 +108,22 @@ pub fn summary(results: &Results, used: u64) -> String {
             } else {
                 "✅"
             };
-            let (score, (cpu, memory)) = (
-                row.score.map_or("ungraded".into(), |score| format!("{score}/{}", row.max_score)),
-                row.peak(),
-            );
-            let [time, memory] = [show_millis(cpu), show_size(memory * KIB)]
-                .map(|text| if row.ran() { text } else { String::new() });
+            let score =
+                row.score.map_or("ungraded".into(), |score| format!("{score}/{}", row.max_score));
+            let peak = row.peak().map(|(cpu, memory)| [show_millis(cpu), show_size(memory * KIB)]);
+            let [time, memory] = peak.unwrap_or_default();
             pieces.push(format!(
                 "| {mark} | {} | {} | {score} | {time} | {memory} |\n",
-                escape(&row.name),
+                escape(row.name),
                 row.verdict
             ));
         }
     }
-    pieces.push(format!("\nIsolation: {}\n", results.isolation));
-    for (problem, row) in troubled(results).take(100) {
-        let (headline, details) = describe(results, problem, row);
+    pieces.push(format!("\nIsolation: {}\n", view.isolation));
+    for work in troubled(view).take(100) {
+        let (headline, details) = describe(&work);
         let lines: Vec<_> = details.lines().take(80).map(escape).collect();
-        let title = escape(&format!("{}: {}: {headline}", problem.id, row.name));
+        let title = escape(&format!("{}: {}: {headline}", work.problem, work.name));
         // On one line, since a blank one would end the HTML block.
         pieces.push(format!(
             "\n<details><summary>{title}</summary><pre>{}</pre></details>\n",

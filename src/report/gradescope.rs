@@ -2,34 +2,34 @@
 
 use serde_json::{Value, json};
 
-use super::failure;
-use super::view::{self, CaseView, Work};
-use crate::model::{Isolation, Results, Verdict, escape_controls, round_score};
+use super::details;
+use super::view::{CaseView, View, Work};
+use crate::model::{Isolation, Verdict, escape_controls, round_score};
 
 /// Failures lose their details past this much, so that the file stays small.
 const DETAIL_BYTES: usize = 1_000_000;
 
-/// `None` unless the results are of exactly one student. `hidden` is the visibility of hidden cases.
+/// Returns `None` unless the results are of exactly one student. `hidden` is the visibility of hidden cases.
 ///
 /// Ungraded work has no score anywhere: given scores for its tests, Gradescope would add them up.
-pub fn render(results: &Results, hidden: &str) -> Option<Value> {
-    let [view] = <[_; 1]>::try_from(view::students(results)).ok()?;
+pub fn render(all: View, hidden: &str) -> Option<Value> {
+    let [view] = <[_; 1]>::try_from(all.by_student()).ok()?;
     let (mut remarks, mut tests, mut room) = (Vec::new(), Vec::new(), DETAIL_BYTES);
     for work in &view.works {
         let prefix =
             if view.works.len() > 1 { format!("{}: ", work.problem) } else { String::new() };
         remarks.extend(work.reason.map(|reason| format!("{prefix}{reason}")));
-        remarks.extend(work.logs.iter().map(|log| format!("{prefix}the compiler says:\n{log}")));
+        remarks.extend(work.logs().iter().map(|log| format!("{prefix}the compiler says:\n{log}")));
         for case in work.cases() {
             let extra = if case.extra_credit { " (extra credit)" } else { "" };
-            let details = if room > 0 { failure::plain(&case.parts()) } else { String::new() };
+            let details = if room > 0 { details::plain(&case.details()) } else { String::new() };
             room = room.saturating_sub(details.len());
             let mut test = json!({
                 "name": text(&format!("{prefix}{}{extra}", case.name)),
                 "status": if case.verdict == Verdict::Accepted { "passed" } else { "failed" },
                 "output": text(&format!("{}\n{details}", case.verdict)),
                 "output_format": "text",
-                "visibility": if case.is_hidden() { hidden } else { "visible" },
+                "visibility": if case.is_hidden { hidden } else { "visible" },
             });
             if view.student.total.is_some() {
                 [test["score"], test["max_score"]] = points(work, &case).map(Value::from);
@@ -37,7 +37,7 @@ pub fn render(results: &Results, hidden: &str) -> Option<Value> {
             tests.push(test);
         }
     }
-    if results.isolation == Isolation::None {
+    if all.isolation == Isolation::None {
         remarks.push("Isolation: none. This submission was run without a sandbox.".into());
     }
     let mut report = json!({

@@ -6,9 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::content::normalise;
-use crate::model::{FORMAT, Results};
-
-pub const RESULTS: &str = "results.json";
+use crate::model::{FORMAT, Results, recover_causes};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{path}: {cause}")]
@@ -22,20 +20,20 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(b"\n")
 }
 
-/// Reads the results in `dir`, and makes sure that their parts fit together.
-pub fn read(dir: &Path) -> Result<Results, ReadError> {
+/// Reads the results in a file, and makes sure that their parts fit together.
+pub fn read(path: &Path) -> Result<Results, ReadError> {
     #[derive(Deserialize)]
     struct Version {
         format: u64,
     }
-    let path = if dir.is_file() { dir.to_owned() } else { dir.join(RESULTS) };
+
     let refuse = |cause: String| ReadError { path: path.display().to_string(), cause };
     let damaged = |what: String| {
         refuse(format!(
             "it is damaged, or is not a judge's results ({what}); grade again, or take a copy from history/"
         ))
     };
-    let bytes = std::fs::read(&path).map_err(|error| {
+    let bytes = std::fs::read(path).map_err(|error| {
         refuse(format!("cannot read it: {error}; name a folder that `judge run` wrote"))
     })?;
     let bytes = normalise(&bytes);
@@ -46,7 +44,7 @@ pub fn read(dir: &Path) -> Result<Results, ReadError> {
             "it is in format {format}, but this judge reads format {FORMAT}; upgrade judge"
         )));
     }
-    let results: Results =
+    let mut results: Results =
         serde_json::from_slice(&bytes).map_err(|error| damaged(error.to_string()))?;
     for problem in &results.problems {
         let mut links =
@@ -63,5 +61,15 @@ pub fn read(dir: &Path) -> Result<Results, ReadError> {
             )));
         }
     }
+    results.problems.iter_mut().for_each(recover_causes);
     Ok(results)
+}
+
+/// Reads only the name of the adjustments file, which even damaged results may still give.
+pub fn read_adjustments_file(path: &Path) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Named {
+        adjustments_file: Option<String>,
+    }
+    serde_json::from_slice::<Named>(&std::fs::read(path).ok()?).ok()?.adjustments_file
 }

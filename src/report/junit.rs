@@ -6,9 +6,9 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use super::failure;
-use super::view::{CaseView, Work};
-use crate::model::{Results, Verdict, escape_controls, shorten};
+use super::details;
+use super::view::{CaseView, View};
+use crate::model::{Verdict, escape_controls, shorten};
 
 /// GitLab refuses a file over 30 MB, so failures lose their details past this much.
 const DETAIL_BYTES: usize = 10_000_000;
@@ -68,10 +68,8 @@ fn counts<'a>(cases: impl Iterator<Item = CaseView<'a>>) -> String {
     )
 }
 
-pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
-    let works = results.problems.iter().flat_map(|problem| {
-        problem.submissions.iter().map(|row| Work::new(problem, row, &results.excerpts))
-    });
+pub fn write(view: View, out: &mut dyn Write) -> io::Result<()> {
+    let works = view.works();
     writeln!(
         out,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"judge\" {}>",
@@ -85,9 +83,9 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
         writeln!(
             out,
             "<properties><property name=\"isolation\" value=\"{}\"/></properties>",
-            results.isolation
+            view.isolation
         )?;
-        let mut logs = work.logs.concat();
+        let mut logs = work.logs().concat();
         for case in work.cases() {
             let (name, time) = (escape(case.name, true), seconds(&case));
             write!(out, "<testcase classname=\"{suite}\" name=\"{name}\" time=\"{time:.3}\"")?;
@@ -105,7 +103,7 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
                 _ if room == 0 => String::new(),
                 // The compiler's output goes with the first case that it cost.
                 Verdict::CompileError => std::mem::take(&mut logs),
-                _ => failure::plain(&case.parts()),
+                _ => details::plain(&case.details()),
             };
             let body = escape(if details.is_empty() { &message } else { &details }, false);
             room = room.saturating_sub(body.len());

@@ -1,9 +1,13 @@
-//! Everything that is shown or written. All of it is rendered from [`Results`].
+//! Everything that is shown or written. All of it is rendered from the results.
+//!
+//! Whatever a student may read is rendered from a [`View`] for students, which has no way to reach
+//! staff data. [`ReportsFolder`] owns the folder that the reports go to.
 
 mod changes;
 mod class;
-mod failure;
+mod details;
 mod feedback;
+mod folder;
 pub mod github;
 pub mod gradebook;
 mod grades;
@@ -11,32 +15,13 @@ pub mod gradescope;
 mod html;
 mod json;
 mod junit;
-mod output;
-mod terminal;
+mod staging;
+pub mod terminal;
 mod view;
 
-use std::io;
-use std::path::Path;
-
 pub use changes::Earlier;
-pub use json::{RESULTS, read, write as write_json};
-pub use terminal::{Audience, render};
-
-use crate::model::Results;
-use output::Folder;
-
-/// Writes every report into `dir`. `earlier` is what the folder held before.
-pub fn write_all(results: &Results, dir: &Path, earlier: &Earlier) -> io::Result<()> {
-    let folder = Folder::open(dir)?;
-    folder.stage(RESULTS, |out| json::write(results, out))?;
-    let junit = || folder.stage("junit.xml", |out| junit::write(results, out));
-    let class = || folder.stage("index.html", |out| class::write(results, out));
-    let ((junit, class), pages) =
-        rayon::join(|| rayon::join(junit, class), || feedback::stage(results, &folder));
-    junit.and(class).and(pages)?;
-    folder.stage("grades.csv", |out| grades::write(results, out))?;
-    if earlier.differs_from(results) {
-        folder.archive(RESULTS)?;
-    }
-    folder.commit()
-}
+pub use folder::{
+    ReportsFolder, adjustments_in, is_earlier_run, read_results, remembered_adjustments,
+};
+pub use json::write as write_json;
+pub use view::View;

@@ -7,11 +7,13 @@ use jiff::tz::TimeZone;
 
 use super::archive::{self, Bounds};
 use super::entries::{Entry, Finder, make_ids_unique};
-use super::error::{FindError, Ungradable};
+use super::error::FindError;
 use super::lms::{Attempt, Download, Layout};
-use super::match_problem::{is_named_for, nothing_handed_in};
+use super::match_problem::is_named_for;
 use crate::content::with_path;
-use crate::model::{Arrival, Counted, Moment, Problem, Submission, Verdict, list, split_extension};
+use crate::model::{
+    Arrival, Counted, Moment, Problem, Submission, Ungradable, list, split_extension,
+};
 
 /// This is an attempt that is not yet split by problem. In a list, one student's attempts are
 /// adjacent and run from first to last.
@@ -237,7 +239,7 @@ impl Finder<'_> {
                 let names = list(attempts.iter().map(|own| &own.name), 5);
                 let why =
                     format!("cannot read the dates of {names}; keep only the one that counts");
-                return Err((Verdict::JudgeError, why));
+                return Err(Ungradable::Unreadable(why));
             }
             let dir = self.assemble(&attempt.name, &attempt.uploads)?;
             Ok(match attempt.uploads.as_slice() {
@@ -288,9 +290,10 @@ impl Finder<'_> {
                 parts.push(part);
             }
             // An upload for one problem does not replace an earlier upload for another.
-            let nothing = Err(nothing_handed_in(problem));
-            if parts.iter().any(|part| part.path != nothing) {
-                for part in parts.extract_if(.., |part| part.path == nothing) {
+            let is_empty =
+                |part: &Submission| matches!(part.path, Err(Ungradable::NothingForProblem(_)));
+            if !parts.iter().all(is_empty) {
+                for part in parts.extract_if(.., |part| is_empty(part)) {
                     log::debug!("leaving out {}: it holds nothing for {}", part.name, problem.id);
                 }
             }
@@ -366,7 +369,7 @@ fn add_missing_rows(all: &mut [Vec<Submission>]) {
         let others = everyone.values().filter(|work| !present.contains(&work.student));
         found.extend(others.map(|work| Submission {
             name: work.student.clone(),
-            path: Err((Verdict::Missing, "nothing was handed in for this problem".into())),
+            path: Err(Ungradable::Missing("nothing was handed in for this problem".into())),
             arrival: None,
             ..work.clone()
         }));

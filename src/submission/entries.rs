@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::archive::{self, UnpackDirs};
 use crate::content::{EXCLUDED_REASON, JUNK_REASON, SPECIAL_FILE_REASON, is_junk, with_path};
 use crate::language::is_runnable;
-use crate::model::{Problem, Submission, Verdict, list, split_extension};
+use crate::model::{Problem, Submission, Ungradable, list, split_extension};
 
 /// A file with one of these extensions beside the submissions is not a student's work.
 const DOCUMENT_EXTENSIONS: [&str; 22] = [
@@ -78,7 +78,7 @@ impl Entry {
                 "{} is a link, which could lead to anybody's work; put the files themselves there",
                 self.path.display()
             );
-            Err((Verdict::JudgeError, why))
+            Err(Ungradable::Unreadable(why))
         } else {
             Ok(self.path.clone())
         };
@@ -189,7 +189,7 @@ impl<'a> Finder<'a> {
                 Ok(path) => {
                     format!("is read from {} in {}", list(focus, 20), self.unpack_dirs.show(path))
                 }
-                Err((_, why)) => format!("cannot be graded: {why}"),
+                Err(why) => format!("cannot be graded: {}", why.verdict_and_reason().1),
             };
             if submission.example {
                 format!("{name} is an example submission to {}, and {files}", problem.id)

@@ -10,12 +10,10 @@ use walkdir::WalkDir;
 
 use super::archive::{Bounds, UnpackError};
 use super::entries::{Entry, Finder};
-use super::error::Ungradable;
+
 use super::match_problem::is_named_for;
 use crate::content::{is_junk, read_tree};
-use crate::model::{Submission, Verdict, list, shorten};
-
-const NO_FILES: &str = "no files were handed in, only text or a link";
+use crate::model::{Submission, Ungradable, list, shorten};
 
 /// An archive may hold an archive, to this depth.
 const DEEPEST_NESTING: usize = 3;
@@ -24,7 +22,7 @@ const DEEPEST_NESTING: usize = 3;
 const MOST_ARCHIVES: usize = 8;
 
 fn gather_error(error: impl std::fmt::Display) -> Ungradable {
-    (Verdict::JudgeError, format!("cannot gather its files: {error}"))
+    Ungradable::Unreadable(format!("cannot gather its files: {error}"))
 }
 
 impl Finder<'_> {
@@ -44,7 +42,7 @@ impl Finder<'_> {
             return link.submission().path;
         }
         match uploads {
-            [] => Err((Verdict::Missing, NO_FILES.into())),
+            [] => Err(Ungradable::OnlyText),
             [(name, folder)] if name.is_empty() => Ok(folder.path.clone()),
             _ => {
                 let dir = self.unpack_dirs.create(label.to_owned()).map_err(gather_error)?;
@@ -118,7 +116,7 @@ impl Finder<'_> {
         }
         if archives.len() > MOST_ARCHIVES {
             let why = format!("too many archives to open ({names}); unpack the one that counts");
-            return Err((Verdict::JudgeError, why));
+            return Err(Ungradable::Unreadable(why));
         }
         self.unpack_with_siblings(&dir, &archives, &siblings).map(Some)
     }
@@ -160,7 +158,7 @@ impl Finder<'_> {
         let is_readable = |path| WalkDir::new(path).into_iter().all(|entry| entry.is_ok());
         match &work.path {
             Ok(path) => !files_in(path).any(counts) && is_readable(path),
-            Err((_, why)) => why == NO_FILES,
+            Err(why) => matches!(why, Ungradable::OnlyText),
         }
     }
 
@@ -180,7 +178,7 @@ impl Finder<'_> {
             match self.unpack_dirs.unpack(&archive.path, &dir, Bounds::STUDENT) {
                 Ok(refused) => self.note_refused(&archive.path, &refused),
                 Err(error @ (UnpackError::Unsupported | UnpackError::Io(_))) => {
-                    return Err((Verdict::JudgeError, format!("{} {error}", archive.name)));
+                    return Err(Ungradable::Unreadable(format!("{} {error}", archive.name)));
                 }
                 Err(error) => {
                     if dir.exists() {
@@ -194,7 +192,7 @@ impl Finder<'_> {
         if !broken.is_empty() {
             let why = broken.join("; ");
             if !self.has_program(&root) {
-                return Err((Verdict::Missing, why));
+                return Err(Ungradable::Missing(why));
             }
             self.note(format!("left out of {}: {why}", self.unpack_dirs.show(origin)));
         }

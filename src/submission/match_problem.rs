@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::FindError;
 use super::entries::{Entry, Finder, make_ids_unique};
 use crate::content::with_path;
-use crate::model::{Problem, Submission, Verdict, list};
+use crate::model::{Problem, Submission, Ungradable, list};
 
 /// Tells whether an entry has one of the names under which `problem` is handed in.
 pub fn is_named_for(entry: &Entry, problem: &Problem) -> bool {
@@ -15,13 +15,15 @@ pub fn is_named_for(entry: &Entry, problem: &Problem) -> bool {
     }) && (entry.is_dir || entry.is_archive() || entry.is_runnable(problem))
 }
 
-pub fn nothing_handed_in(problem: &Problem) -> (Verdict, String) {
+fn nothing_handed_in(problem: &Problem) -> Ungradable {
     let names = if problem.aliases.is_empty() {
         format!("{0}.<ext> or {0}/", problem.id)
     } else {
         list(&problem.aliases, 5)
     };
-    (Verdict::Missing, format!("nothing was handed in for this problem; expected {names}"))
+    Ungradable::NothingForProblem(format!(
+        "nothing was handed in for this problem; expected {names}"
+    ))
 }
 
 impl Finder<'_> {
@@ -105,7 +107,7 @@ impl Finder<'_> {
                 Ok(entries) => entries,
                 Err(error) => {
                     return Submission {
-                        path: Err((Verdict::JudgeError, format!("cannot read {error}"))),
+                        path: Err(Ungradable::Unreadable(format!("cannot read {error}"))),
                         ..work.clone()
                     };
                 }

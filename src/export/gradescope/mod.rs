@@ -14,7 +14,7 @@ use zip::{CompressionMethod, ZipWriter};
 
 use crate::content::with_path;
 use crate::language;
-use crate::model::{Action, Case, Language, MIB, Problem, file_name, show_size, show_time};
+use crate::model::{Case, Language, MIB, Problem, file_name, show_size, show_time};
 
 /// The folder of the zip that holds the problems.
 pub const PROBLEMS: &str = "problems";
@@ -46,7 +46,7 @@ pub fn add_tools(dir: &Path, problems: &[Problem], choices: &Choices) -> io::Res
     }
     let mut packages = BTreeSet::from_iter(language::packages());
     for case in problems.iter().flat_map(|problem| &problem.cases) {
-        let words = case.settings.wrapper.iter().map(String::as_str).chain(case.command());
+        let words = case.settings.wrapper.iter().map(String::as_str).chain(case.kind.command());
         let is_named = |program: &str| words.clone().any(|text| text.contains(program));
         let optional = language::optional_packages().chain(ON_DEMAND);
         packages.extend(optional.filter(|pair| is_named(pair.0)).map(|pair| pair.1));
@@ -113,15 +113,10 @@ pub fn warnings(problems: &[Problem], deadline: Duration) -> Vec<String> {
     };
     let mut slowest = Duration::ZERO;
     for problem in problems {
-        let mut suites = BTreeSet::new();
-        let runs = problem.cases.iter().filter(|case| match &case.action {
-            Action::Test { suite, .. } => suites.insert(suite),
-            _ => true,
-        });
         // Half a CPU doubles the time, and makes each timeout doubtful, so that it is run again.
         let time =
             |case: &Case| 4 * case.settings.limits.cutoff().mul_f64(most(case, |l| l.time_factor));
-        let mut times: Vec<_> = runs.map(time).collect();
+        let mut times: Vec<_> = problem.cases.iter().map(time).collect();
         times.sort_by(|a, b| b.cmp(a));
         // Only the first run of a doubtful case is not spared by an earlier timeout.
         let repeated = problem.stop_after_timeouts.unwrap_or(usize::MAX);

@@ -1,6 +1,5 @@
 //! Python: its packages, its interpreters and its tracebacks. Cases that call it are in [`call`].
 
-#[allow(dead_code)]
 mod call;
 
 use std::path::{Path, PathBuf};
@@ -8,7 +7,6 @@ use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 
-#[allow(unused_imports)]
 pub use call::{CallReport, add_call, is_kind_of, is_memory_error, read_call_report, words_in};
 
 use super::crash::{Crash, place};

@@ -10,8 +10,8 @@ use super::rules::Rules;
 use super::scoring::{self, DataFolder};
 use super::yaml::{PackageError, PackageResult, Yaml};
 use crate::model::{
-    Case, Comparison, Data, Folding, Mode, Problem, Settings, Tolerance, Tool, Trial, file_name,
-    split_extension,
+    Case, Comparison, Data, Folding, Kind, Mode, Problem, Run, Settings, Tolerance, Tool, Trial,
+    file_name, split_extension,
 };
 use crate::problem::{MOST_CASES, folder_name};
 
@@ -187,13 +187,12 @@ impl Walker<'_> {
         yaml.ignore(&["description"]);
         yaml.finish()?;
         let folder = input.with_extension("files");
+        let expected =
+            (!name.starts_with("invalid_input/")).then(|| self.read(&answer)).transpose()?;
         Ok(Some(Case {
-            expected: (!name.starts_with("invalid_input/"))
-                .then(|| self.read(&answer))
-                .transpose()?,
+            kind: Kind::Run(Run { args: here.args, expected, ..Run::default() }),
             files: if folder.is_dir() { files(&folder, &self.package)? } else { Vec::new() },
             hidden: here.hidden,
-            args: here.args,
             validator_args: here.validator_args,
             feedback,
             ..Case::new(name, self.read(input)?, &here.settings)

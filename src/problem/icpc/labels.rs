@@ -9,7 +9,7 @@ use super::rules::Rules;
 use super::yaml::{PackageResult, Yaml};
 use crate::language::name_of_icpc_code;
 use crate::model::Class::{Ac, Rte, Tle, Wa};
-use crate::model::{Bound, Class, Expectation, File, Problem, Rule, Submission, Verdict};
+use crate::model::{Bound, Class, Expectation, File, Problem, Rule, Submission, Ungradable};
 use crate::problem::folder_name;
 
 fn rule(permitted: &[Class], required: &[Class]) -> Rule {
@@ -194,7 +194,7 @@ pub fn load(problem: &mut Problem, rules: &Rules) -> PackageResult<Vec<Submissio
                 skip = Some(format!("the format gives the folder {label} no meaning"));
             }
             problem.expect.insert(name.clone(), Expectation::Label(label.clone(), required));
-            let path = skip.map_or(Ok(path), |why| Err((Verdict::Skipped, why)));
+            let path = skip.map_or(Ok(path), |why| Err(Ungradable::Skipped(why)));
             examples.push(Submission {
                 student: name.clone(),
                 student_name: name.clone(),

@@ -7,11 +7,15 @@ use rayon::prelude::*;
 
 use super::document::Document;
 use super::groups::Groups;
+use super::kinds::read_kind;
 use super::raw::{self, At, Files};
 use super::settings::Inherited;
-use crate::model::{Action, Case, Data, Group, Mode, Seed};
+use crate::model::{Case, Data, Group, Kind, Mode, Run, Seed};
+use crate::problem::MOST_CASES;
 use crate::problem::case_files::{self, Pair};
-use crate::problem::{MOST_CASES, ValidateCase};
+
+/// Says what is wrong with a case's expected output, such as a pattern that does not parse.
+pub type ValidateCase = fn(&Case) -> Result<(), String>;
 
 /// What is known of a case before its files are read.
 struct Draft<'a> {
@@ -90,41 +94,36 @@ pub fn load(
         })
     });
 
-    let mut cases = Vec::new();
+    let (mut cases, mut scored) = (Vec::new(), 0);
     for (draft, (group, here)) in drafts.iter().zip(settled) {
         let (input, expected) = (contents.next().flatten(), contents.next().flatten());
         let mut case = Case {
             group,
-            expected,
             hidden: here.hidden,
             feedback: here.feedback.clone(),
-            exit_code: here.exit_code,
             ..Case::new(&draft.name, input.unwrap_or_default(), &here.settings)
         };
-        if let Some(raw) = draft.raw {
-            fill(document, &mut case, raw, &here);
+        let mut broken_rules = Vec::new();
+        match draft.raw {
+            Some(raw) => {
+                fill(document, &mut case, raw, &here);
+                (case.kind, broken_rules) = read_kind(document, raw, &here, case.points, expected);
+            }
+            None => case.kind = Kind::Run(Run { expected, ..Run::default() }),
         }
-        let tests = draft.raw.and_then(|raw| listed_tests(document, &case, raw));
-        validate(
-            document,
-            draft,
-            tests.iter().flatten().next().unwrap_or(&case),
-            problem,
-            validate_expected,
-        );
-        match draft
-            .raw
-            .and_then(|raw| raw.count.as_ref())
-            .and_then(|count| document.within(count, 1..=MOST_CASES as i64))
-        {
+        validate(document, draft, &case, problem, broken_rules, validate_expected);
+        let count = draft.raw.and_then(|raw| raw.count.as_ref());
+        let count = count.and_then(|count| document.within(count, 1..=MOST_CASES as i64));
+        scored += count.map_or_else(|| case.scored().count(), |count| count as usize);
+        match count {
             Some(count) => cases.extend((0..count as u64).map(|n| Case {
                 name: format!("{}-{}", case.name, n + 1),
                 seed: case.seed.map(|first| Seed { seed: first.seed + n, ..first }),
                 ..case.clone()
             })),
-            None => cases.extend(tests.unwrap_or_else(|| vec![case])),
+            None => cases.push(case),
         }
-        if cases.len() > MOST_CASES {
+        if scored > MOST_CASES {
             document.mistakes.borrow_mut().in_file(
                 &document.path,
                 format!("it has more than {MOST_CASES} cases; split the problem"),
@@ -133,12 +132,14 @@ pub fn load(
         }
     }
     let mut names = std::collections::HashSet::new();
-    if let Some(twin) = cases.iter().find(|case| !names.insert(&case.name)) {
+    let mut all = cases.iter().flat_map(Case::scored).map(|scored| scored.name());
+    if let Some(twin) = all.find(|name| !names.insert(name.clone())) {
         document.mistakes.borrow_mut().in_file(
             &document.path,
-            format!("`count` makes a second case called `{}`; rename one", twin.name),
+            format!("`count` makes a second case called `{twin}`; rename one"),
         );
     }
+    drop(all);
     (groups.finish(&mut cases), cases)
 }
 
@@ -173,66 +174,21 @@ fn drafts<'a>(document: &Document, tables: &'a [At<raw::Case>]) -> Vec<Draft<'a>
     drafts
 }
 
+/// Reads the keys that all kinds of case have.
 fn fill(document: &Document, case: &mut Case, raw: &raw::Case, here: &Inherited) {
     let text = |at: &At<raw::Text>| document.text(at, at, here.binary).unwrap_or_default();
     case.points = raw.points.as_ref().and_then(|points| document.points(points));
     case.hidden = raw.hidden.as_deref().copied().unwrap_or(case.hidden);
     case.feedback = raw.feedback.as_deref().cloned().or(case.feedback.take());
     case.input = raw.input.as_ref().map_or(case.input.clone(), text);
-    case.expected = raw.expected.as_ref().map(text).or(case.expected.take());
-    case.args = raw.args.as_ref().and_then(|args| document.words(args)).unwrap_or_default();
     case.files =
         raw.files.as_ref().map(|files| document.files(files, here.binary)).unwrap_or_default();
-    if let Some(at) = &raw.expected_files {
-        case.expected_files = match &**at {
-            Files::Names(names) => names
-                .items()
-                .iter()
-                .filter_map(|name| Some((document.inner_name(at, name)?, None)))
-                .collect(),
-            Files::Contents(_) => document
-                .files(at, here.binary)
-                .into_iter()
-                .map(|file| (file.path, Some(file.data)))
-                .collect(),
-        };
-    }
     if raw.seed.is_some() || raw.size.is_some() || raw.count.is_some() {
         let seed =
             raw.seed.as_ref().and_then(|seed| document.within(seed, 0..=i64::MAX)).unwrap_or(1);
         let size = raw.size.as_ref().and_then(|size| document.within(size, 1..=100)).unwrap_or(100);
         case.seed = Some(Seed { seed: seed as u64, size: size as u32 });
     }
-    if let Some(code) = &raw.call {
-        case.action = Action::Call {
-            setup: here.setup.clone(),
-            code: code.to_string(),
-            raises: raw.raises.as_deref().cloned(),
-        };
-    } else if let Some(line) = &raw.command {
-        if line.trim().is_empty() || line.contains('\0') {
-            document.mistake(line.span(), "this must be a shell command");
-        }
-        case.action = Action::Command {
-            line: line.to_string(),
-            junit: raw.junit.as_ref().and_then(|at| document.inner_name(at, at)),
-        };
-    }
-}
-
-/// A case for each of a suite's `tests`, where it lists them itself.
-fn listed_tests(document: &Document, suite: &Case, raw: &raw::Case) -> Option<Vec<Case>> {
-    let tests = raw.tests.as_ref()?;
-    let (Action::Command { junit: Some(_), .. }, None) = (&suite.action, &raw.count) else {
-        return document
-            .refuse(tests, "`tests` goes with `command` and `junit`, and not with `count`");
-    };
-    if tests.is_empty()
-        || tests.iter().collect::<std::collections::HashSet<_>>().len() < tests.len()
-    {
-        return document.refuse(tests, "this must list at least one test, and each only once");
-    }
-    Some(suite.tests(tests).collect())
 }
 
 /// Reports keys that contradict each other, and cases that could not be graded.
@@ -241,6 +197,7 @@ fn validate(
     draft: &Draft,
     case: &Case,
     problem: &raw::Problem,
+    mut broken_rules: Vec<&str>,
     validate_expected: ValidateCase,
 ) {
     let name = &case.name;
@@ -281,44 +238,13 @@ fn validate(
                     ))
                 });
             }
-            let prints = raw
-                .call
-                .as_ref()
-                .and_then(|code| code.trim().lines().last())
-                .is_some_and(|line| line.starts_with("print("));
             let rules = [
-                (
-                    prints && raw.raises.is_none(),
-                    "ends its `call` with `print`, whose value is always None; end it with the value itself",
-                ),
-                (
-                    raw.call.is_some() && raw.command.is_some(),
-                    "has both `call` and `command`; keep one",
-                ),
-                (raw.raises.is_some() && raw.call.is_none(), "has `raises` but no `call`; add one"),
-                (
-                    raw.raises.is_some() && case.expected.is_some(),
-                    "has both `raises` and `expected`; keep one",
-                ),
-                (
-                    raw.junit.is_some() && raw.command.is_none(),
-                    "has `junit` but no `command` to write it; add one",
-                ),
-                (
-                    raw.junit.is_some()
-                        && (case.expected.is_some() || !case.expected_files.is_empty()),
-                    "is judged by its JUnit file; remove `expected` and `expected_files`",
-                ),
-                (
-                    raw.args.is_some() && case.action != Action::Run,
-                    "has `args`, which a `call` or a `command` does not take; write them into it",
-                ),
                 (
                     case.seed.is_some() && raw.input.is_some(),
                     "has both `input` and a seed; keep one",
                 ),
                 (
-                    case.seed.is_some() && case.expected.is_some() && raw.count.is_some(),
+                    case.seed.is_some() && case.kind.expected().is_some() && raw.count.is_some(),
                     "makes many inputs, which one `expected` cannot fit; remove it",
                 ),
                 (
@@ -326,20 +252,19 @@ fn validate(
                     "is made from a seed, so the problem needs a `generator`",
                 ),
             ];
-            rules
-                .into_iter()
-                .filter(|&(broken, _)| broken)
-                .for_each(|(_, rule)| complain(format!("case `{name}` {rule}")));
+            broken_rules
+                .extend(rules.into_iter().filter_map(|(broken, rule)| broken.then_some(rule)));
+            broken_rules.iter().for_each(|rule| complain(format!("case `{name}` {rule}")));
         }
         _ => {}
     }
     if let Err(error) = validate_expected(case) {
         complain(format!("case `{name}`: {error}"));
     }
-    let settings = &case.settings;
+    let (settings, is_run) = (&case.settings, matches!(case.kind, Kind::Run(_)));
     if case.needs_reference() && problem.reference.is_none() {
-        complain(match case.action {
-            Action::Command { junit: Some(_), .. } => format!(
+        complain(match case.kind {
+            Kind::Suite(_) => format!(
                 "case `{name}` takes its list of tests from the reference; name a `reference` in problem.toml"
             ),
             _ => format!(
@@ -347,7 +272,7 @@ fn validate(
             ),
         });
     } else if case.takes_output()
-        && case.action == Action::Run
+        && is_run
         && settings.checker.is_none()
         && settings.comparison.mode == Mode::Regex
         && problem.reference.is_some()
@@ -359,7 +284,7 @@ fn validate(
     if settings.comparison.tolerance.is_some()
         && matches!(settings.comparison.mode, Mode::Contains | Mode::Regex)
         && settings.checker.is_none()
-        && case.action == Action::Run
+        && is_run
     {
         complain(format!(
             "case `{name}` has a `tolerance`, which `contains` and `regex` cannot honour; use `extract` to pick out the number"

@@ -10,8 +10,8 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use toml::de::DeTable;
 
-use super::raw::{At, Files, Quantity, Text, Words};
-use super::schema::schema_of;
+use super::raw::{At, Files, Quantity, Text, Words, schema_of};
+use super::schema::SchemaCheck;
 use crate::builtin;
 use crate::content::{SpillDir, decode, normalise, read_tree};
 use crate::language;
@@ -111,7 +111,8 @@ impl<'a> Document<'a> {
             return None;
         }
         let schema = schema_of::<T>();
-        self.conform_table(table.get_mut(), &schema, &schema);
+        let check = SchemaCheck { report: &|span, message| self.mistake(span, message) };
+        check.conform_table(table.get_mut(), &schema, &schema);
         T::deserialize(toml::de::Deserializer::from(table))
             .map_err(|error| self.mistake(error.span().unwrap_or(0..0), error.message()))
             .ok()

@@ -3,6 +3,7 @@
 mod cases;
 mod document;
 mod groups;
+mod kinds;
 mod policy;
 mod raw;
 mod schema;
@@ -11,13 +12,15 @@ mod settings;
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
+pub use cases::ValidateCase;
 use document::Document;
+pub use kinds::kind_keys;
 use raw::{Key, Words};
-pub use schema::{assignment_schema, problem_schema};
+pub use raw::{assignment_schema, problem_schema};
 use settings::Inherited;
 
 use super::mistakes::suggest;
-use super::{Mistakes, ValidateCase, folder_name};
+use super::{Mistakes, folder_name};
 use crate::content::SpillDir;
 use crate::model::{Expectation, Problem};
 

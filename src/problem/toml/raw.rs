@@ -7,10 +7,28 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::{Deref, Range};
 
+use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::model::{Counted, Mode, Protocol, Scoring, Verdict};
+
+pub fn problem_schema() -> Value {
+    schema_of::<Problem>()
+}
+
+pub fn assignment_schema() -> Value {
+    schema_of::<Assignment>()
+}
+
+pub fn schema_of<T: JsonSchema>() -> Value {
+    SchemaSettings::draft07()
+        .with(|settings| settings.inline_subschemas = true)
+        .into_generator()
+        .into_root_schema_for::<T>()
+        .to_value()
+}
 
 /// A value with its place in the file.
 #[derive(Deserialize)]

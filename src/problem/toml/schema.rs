@@ -1,33 +1,15 @@
-//! The JSON Schemas of the TOML files, and holding a file against one.
+//! Checking a TOML file against its JSON Schema.
 //!
 //! serde stops at its first error. So a file is first checked against its schema, and whatever is
 //! wrong is reported and taken out; what remains can be read, and checked further.
 
-use schemars::JsonSchema;
-use schemars::generate::SchemaSettings;
+use std::ops::Range;
+
 use serde_json::Value;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::document::Document;
-use super::raw;
 use crate::problem::mistakes::{closest, suggest};
-
-pub fn problem_schema() -> Value {
-    schema_of::<raw::Problem>()
-}
-
-pub fn assignment_schema() -> Value {
-    schema_of::<raw::Assignment>()
-}
-
-pub fn schema_of<T: JsonSchema>() -> Value {
-    SchemaSettings::draft07()
-        .with(|settings| settings.inline_subschemas = true)
-        .into_generator()
-        .into_root_schema_for::<T>()
-        .to_value()
-}
 
 /// The plain schemas of which a value must fit one.
 fn choices(schema: &Value) -> Vec<&Value> {
@@ -47,7 +29,12 @@ fn keys(schema: &Value) -> Vec<&str> {
     schema["properties"].as_object().into_iter().flatten().map(|(key, _)| key.as_str()).collect()
 }
 
-impl Document<'_> {
+pub struct SchemaCheck<'a> {
+    /// This is told of each mistake, with its place in the file.
+    pub report: &'a dyn Fn(Range<usize>, &str),
+}
+
+impl SchemaCheck<'_> {
     /// Reports and removes all that does not fit. `root` is the whole file's schema.
     pub fn conform_table(&self, table: &mut DeTable, schema: &Value, root: &Value) {
         for (key, mut value) in std::mem::take(table) {
@@ -56,7 +43,7 @@ impl Document<'_> {
                 .get(name)
                 .or(schema.get("additionalProperties").filter(|inner| inner.is_object()));
             let Some(inner) = inner else {
-                self.mistake(
+                (self.report)(
                     key.span(),
                     &format!("unknown key `{name}`; {}", remedy_for_key(name, schema, root)),
                 );
@@ -99,7 +86,7 @@ impl Document<'_> {
             .filter(|choice| types(choice).iter().any(|name| fits.contains(name)))
             .collect();
         let Some(first) = fitting.first() else {
-            self.mistake(span, &wrong_type(name, value.get_ref(), &all));
+            (self.report)(span, &wrong_type(name, value.get_ref(), &all));
             return false;
         };
         match value.get_mut() {
@@ -109,7 +96,7 @@ impl Document<'_> {
                     first["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
                 let absent: Vec<_> = required.filter(|&key| !table.contains_key(key)).collect();
                 for key in &absent {
-                    self.mistake(span.clone(), &format!("`{name}` needs the key `{key}`"));
+                    (self.report)(span.clone(), &format!("`{name}` needs the key `{key}`"));
                 }
                 absent.is_empty()
             }
@@ -129,7 +116,7 @@ impl Document<'_> {
                 let named: Vec<_> = named.filter_map(Value::as_str).collect();
                 let known = named.is_empty() || named.contains(&&**text);
                 if !known {
-                    self.mistake(
+                    (self.report)(
                         span,
                         &format!("`{name}` cannot be \"{text}\"; {}", suggest(text, named)),
                     );

@@ -18,7 +18,7 @@ pub struct Inherited {
     pub settings: Arc<Settings>,
     protocol: Protocol,
     checker_args: Vec<String>,
-    pub exit_code: ExitCode,
+
     pub setup: String,
     pub binary: bool,
     pub hidden: bool,
@@ -31,7 +31,7 @@ impl Default for Inherited {
             settings: Arc::new(Settings { languages: language::builtin(), ..Settings::default() }),
             protocol: Protocol::default(),
             checker_args: Vec::new(),
-            exit_code: ExitCode::Is(0),
+
             setup: String::new(),
             binary: false,
             hidden: false,
@@ -58,11 +58,9 @@ impl Document<'_> {
         let mut here = above.clone();
         set(&mut here.binary, layer.binary, |binary| Some(**binary));
         set(&mut here.setup, layer.setup, |code| Some(format!("{}\n{}", above.setup, **code)));
-        set(&mut here.exit_code, layer.exit_code, |code| match &**code {
-            Word::Number(code @ 0..=255) => Some(ExitCode::Is(*code as i32)),
-            Word::Text(word) if word == "any" => Some(ExitCode::Any),
-            _ => self.refuse(code, "this must be a number from 0 to 255, or \"any\""),
-        });
+        if let Some(code) = layer.exit_code.as_ref().and_then(|code| self.exit_code(code)) {
+            Arc::make_mut(&mut here.settings).exit_code = code;
+        }
         if let Some(compare) = layer.compare {
             self.compare(&mut here, compare);
         }
@@ -93,6 +91,14 @@ impl Document<'_> {
             self.env(&mut Arc::make_mut(&mut here.settings).env, env);
         }
         here
+    }
+
+    fn exit_code(&self, at: &At<Word>) -> Option<ExitCode> {
+        match &**at {
+            Word::Number(code @ 0..=255) => Some(ExitCode::Is(*code as i32)),
+            Word::Text(word) if word == "any" => Some(ExitCode::Any),
+            _ => self.refuse(at, "this must be a number from 0 to 255, or \"any\""),
+        }
     }
 
     fn compare(&self, here: &mut Inherited, raw: &raw::Compare) {

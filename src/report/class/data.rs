@@ -24,7 +24,7 @@ struct Report<'a, P> {
     notes: &'a [String],
     students: &'a [Student],
     problems: P,
-    /// Last, since writing the problems fills it.
+    /// This comes last, since writing the problems fills it.
     outcomes: &'a Outcomes<'a>,
 }
 
@@ -34,8 +34,8 @@ struct Problem<'a, R> {
     title: &'a str,
     weight: Option<f64>,
     max_score: f64,
-    errors: &'a [String],
-    warnings: &'a [String],
+    errors: Vec<&'a str>,
+    warnings: Vec<&'a str>,
     cases: &'a [CaseInfo],
     clusters: &'a [Cluster],
     similar: &'a [Similar],
@@ -138,8 +138,13 @@ impl<'a> Outcomes<'a> {
             title: &problem.title,
             weight: problem.weight,
             max_score: problem.max_score,
-            errors: &problem.errors,
-            warnings: &problem.warnings,
+            errors: problem.remarks.errors.iter().map(|error| error.text.as_str()).collect(),
+            warnings: problem
+                .remarks
+                .warnings
+                .iter()
+                .map(|warning| warning.text.as_str())
+                .collect(),
             cases: &problem.cases,
             clusters: &problem.clusters,
             similar: &problem.similar,

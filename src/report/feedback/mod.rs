@@ -11,21 +11,20 @@ use std::io::{self, ErrorKind, Read};
 
 use rayon::prelude::*;
 
-use super::output::Folder;
-use super::view;
+use super::staging::Staging;
+use super::view::View;
 use crate::content::with_path;
-use crate::model::{Digest, Results};
-
-const FOLDER: &str = "feedback";
+use crate::model::Digest;
 
 fn mark(name: &str) -> String {
     format!("<!doctype html>\n<!-- judge feedback: {name} -->\n")
 }
 
-pub fn stage(results: &Results, folder: &Folder) -> io::Result<()> {
-    let dir = folder.path(FOLDER);
+/// `folder` is the name of the pages' folder among the reports.
+pub fn stage(view: View, staging: &Staging, folder: &str) -> io::Result<()> {
+    let dir = staging.path(folder);
     fs::create_dir_all(&dir).map_err(with_path(&dir))?;
-    let names = file_names(results.students.iter().map(|student| student.id.as_str()));
+    let names = file_names(view.students.iter().map(|student| student.id.as_str()));
     let wanted: HashSet<_> = names.iter().map(String::as_str).collect();
     let mut present = HashSet::new();
     for entry in fs::read_dir(&dir).map_err(with_path(&dir))? {
@@ -37,11 +36,11 @@ pub fn stage(results: &Results, folder: &Folder) -> io::Result<()> {
             let mut head = mark(&name).into_bytes();
             let read = File::open(entry.path()).and_then(|mut file| file.read_exact(&mut head));
             if read.is_ok() && head == mark(&name).as_bytes() {
-                folder.retire(&format!("{FOLDER}/{name}"));
+                staging.retire(&format!("{folder}/{name}"));
             }
         }
     }
-    view::students(results).par_iter().zip(&names).try_for_each(|(view, name)| {
+    view.by_student().par_iter().zip(&names).try_for_each(|(view, name)| {
         let mut html = mark(name);
         page::render(view, &mut html).map_err(io::Error::other)?;
         if present.contains(name) {
@@ -56,7 +55,7 @@ pub fn stage(results: &Results, folder: &Folder) -> io::Result<()> {
                 return Err(with_path(&path)(io::Error::new(ErrorKind::AlreadyExists, cause)));
             }
         }
-        folder.stage(&format!("{FOLDER}/{name}"), |out| out.write_all(html.as_bytes()))
+        staging.stage(&format!("{folder}/{name}"), |out| out.write_all(html.as_bytes()))
     })
 }
 

@@ -7,9 +7,9 @@ use askama::Template;
 use crate::model::{
     Diff, DiffLine, KIB, Verdict, escape_controls, round_score, show_millis, show_size,
 };
-use crate::report::failure::{self, Detail};
+use crate::report::details::{self, Detail, Heading};
 use crate::report::html::{BASE_STYLE, policy};
-use crate::report::view::{CaseView, StudentView, Work};
+use crate::report::view::{CaseView, OneStudent, Work};
 
 /// A problem may have thousands of cases. Later failures get only their reason.
 const MOST_EXPLAINED: usize = 50;
@@ -20,34 +20,35 @@ static POLICY: LazyLock<String> = LazyLock::new(|| policy(&STYLE, None));
 #[derive(Template)]
 #[template(path = "page.html", config = "src/report/feedback/askama.toml")]
 struct Page<'a> {
-    view: &'a StudentView<'a>,
+    view: &'a OneStudent<'a>,
     style: &'a str,
     policy: &'a str,
 }
 
-pub fn render(view: &StudentView, html: &mut String) -> askama::Result<()> {
+pub fn render(view: &OneStudent, html: &mut String) -> askama::Result<()> {
     Page { view, style: &STYLE, policy: &POLICY }.render_into(html)
 }
 
 struct Line<'a> {
     case: CaseView<'a>,
-    parts: Vec<Detail<'a>>,
+    details: Vec<Detail<'a>>,
     /// The first failure starts unfolded.
     open: bool,
 }
 
 fn lines<'a>(work: &Work<'a>) -> impl Iterator<Item = Line<'a>> {
-    let (mut explained, said) = (0, work.reason);
+    let (mut explained, has_reason, verdict) = (0, work.reason.is_some(), work.verdict);
     work.cases().map(move |case| {
-        let mut parts = case.parts();
-        if said.is_some_and(|said| case.reason().is_some_and(|reason| said.starts_with(reason))) {
-            parts.clear();
+        let mut details = case.details();
+        // The submission's own reason stands above the cases, and is not repeated for each.
+        if has_reason && case.verdict == verdict && (!case.ran || verdict == Verdict::JudgeError) {
+            details.clear();
         } else if explained >= MOST_EXPLAINED {
-            parts.truncate(1);
+            details.truncate(1);
         }
-        let is_failure = case.verdict.is_failure() && !parts.is_empty();
+        let is_failure = case.verdict.is_failure() && !details.is_empty();
         explained += usize::from(is_failure);
-        Line { case, parts, open: is_failure && explained == 1 }
+        Line { case, details, open: is_failure && explained == 1 }
     })
 }
 

@@ -8,17 +8,13 @@ use std::path::Path;
 
 use jiff::civil::{DateTime, Time};
 use jiff::tz::TimeZone;
-use serde::Deserialize;
 
-use super::ids::{self, Person};
-use super::naming;
+use super::ids::{self, Person, warning_on};
+
 use super::sheet::{Sheet, SheetError, SheetRow, key};
 use crate::model::{
     Amount, Extension, Grant, Lateness, Moment, Policy, Results, lateness, list, parse_minutes,
 };
-use crate::report::RESULTS;
-
-pub const ADJUSTMENTS: &str = "adjustments.csv";
 
 /// `name` and `notes` are only for people to read. Any other column is refused, because it may be a
 /// misspelling of one of these.
@@ -30,17 +26,6 @@ pub struct Adjustments {
     /// The grants are keyed by problem, and then by student.
     pub grants: BTreeMap<String, BTreeMap<String, Grant>>,
     pub warnings: Vec<String>,
-}
-
-/// The file that the results in `dir` were scored with, if it was not their own.
-pub fn remembered(dir: &Path) -> Option<String> {
-    #[derive(Deserialize)]
-    struct Earlier {
-        adjustments_file: Option<String>,
-    }
-    serde_json::from_slice::<Earlier>(&std::fs::read(dir.join(RESULTS)).ok()?)
-        .ok()?
-        .adjustments_file
 }
 
 fn column_name(header: &str) -> String {
@@ -117,11 +102,11 @@ impl Adjustments {
         }
         let file = sheet.name();
         let unused = [
-            naming(
+            warning_on(
                 &format!("not applied from {file}, since no submission has this id"),
                 &unknown_students,
             ),
-            naming(
+            warning_on(
                 &format!("not applied from {file}, since this run has no such problem"),
                 &unknown_problems,
             ),
@@ -260,7 +245,7 @@ pub fn doubts(results: &Results, file: &Path) -> Vec<String> {
             rows.filter_map(|(row, _)| row.student.clone()).collect()
         };
         let mut doubt = |what: &str, names: Vec<String>| {
-            doubts.extend(naming(&format!("{}: {what}", problem.id), &names));
+            doubts.extend(warning_on(&format!("{}: {what}", problem.id), &names));
         };
         let Some(penalty) = policy.penalty else {
             let late = who(&|own| matches!(own, Lateness::Marked | Lateness::Minutes(_)));

@@ -62,6 +62,11 @@ pub fn identify(cells: &[&str], people: &[Person]) -> Vec<Option<usize>> {
     cells.iter().map(find).collect()
 }
 
+/// Makes a warning that lists `names`, or none if there are no names.
+pub fn warning_on(what: &str, names: &[String]) -> Option<String> {
+    (!names.is_empty()).then(|| format!("{what}: {}", crate::model::list(names, usize::MAX)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

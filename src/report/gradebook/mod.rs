@@ -7,20 +7,19 @@ mod ids;
 mod sheet;
 
 use std::collections::{BTreeMap, HashMap};
-use std::io;
+
 use std::path::Path;
 
-pub use adjustments::{ADJUSTMENTS, Adjustments, doubts, remembered};
+pub use adjustments::{Adjustments, doubts};
 use dialect::{Dialect, GradeColumn, is_excused};
 pub use ids::Person;
+use ids::warning_on;
 pub use sheet::SheetError;
 use sheet::{Sheet, SheetRow, key};
 
 use super::grades::as_text;
-use super::output::Folder;
-use crate::model::{Total, count, list, round_score};
 
-pub const GRADEBOOK: &str = "gradebook.csv";
+use crate::model::{Total, count, list, round_score};
 
 /// These are the instructor's options for a gradebook.
 pub struct Request<'a> {
@@ -31,32 +30,28 @@ pub struct Request<'a> {
 }
 
 /// This is a gradebook whose rows are matched with a class. All of its checks have passed, so
-/// filling it can fail only on I/O.
+/// filling it cannot fail.
 pub struct Gradebook {
     sheet: Sheet,
     dialect: Dialect,
     target: GradeColumn,
     id_column: usize,
     /// Each row of the sheet has an item here, which is `None` if the row matches no student.
-    seats: Vec<Option<Seat>>,
+    matched_rows: Vec<Option<MatchedRow>>,
     warnings: Vec<String>,
 }
 
-struct Seat {
+struct MatchedRow {
     student: String,
     /// This is the maximum to scale the total to. Without one, the total is written unscaled.
     out_of: Option<f64>,
 }
 
-/// This reports how a gradebook was filled.
+/// A filled copy of a gradebook.
 pub struct Filled {
+    pub bytes: Vec<u8>,
     pub summary: String,
     pub warnings: Vec<String>,
-}
-
-/// Makes a warning that lists `names`, or none if there are no names.
-fn naming(what: &str, names: &[String]) -> Option<String> {
-    (!names.is_empty()).then(|| format!("{what}: {}", list(names, usize::MAX)))
 }
 
 fn show_person(id: &str, name: &str) -> String {
@@ -83,13 +78,19 @@ impl Gradebook {
             target.index + 1,
             target.header
         );
-        let mut book =
-            Self { sheet, dialect, target, id_column, seats: Vec::new(), warnings: Vec::new() };
+        let mut book = Self {
+            sheet,
+            dialect,
+            target,
+            id_column,
+            matched_rows: Vec::new(),
+            warnings: Vec::new(),
+        };
         let (mut lines, mut name_mismatches) = (HashMap::new(), Vec::new());
         for (row, owner) in book.sheet.rows.iter().zip(owners) {
             let Some(person) = owner.map(|index| people[index]) else {
                 log::debug!("line {} of {} matches no student", row.line, book.sheet.name());
-                book.seats.push(None);
+                book.matched_rows.push(None);
                 continue;
             };
             if let Some(first) = lines.insert(person.id, row.line) {
@@ -103,14 +104,16 @@ impl Gradebook {
                     .push(format!("{} ({} in the download, {name} here)", person.id, person.name));
             }
             let out_of = request.out_of.map_or_else(|| book.out_of(row), |most| Ok(Some(most)))?;
-            book.seats.push(Some(Seat { student: person.id.to_owned(), out_of }));
+            book.matched_rows.push(Some(MatchedRow { student: person.id.to_owned(), out_of }));
         }
         let without_row = people.iter().filter(|person| !lines.contains_key(person.id));
         let without_row: Vec<_> =
             without_row.map(|person| show_person(person.id, person.name)).collect();
-        book.warnings.extend(naming("no row in the gradebook", &without_row));
-        book.warnings
-            .extend(naming("the ids match but the names differ, so check them", &name_mismatches));
+        book.warnings.extend(warning_on("no row in the gradebook", &without_row));
+        book.warnings.extend(warning_on(
+            "the ids match but the names differ, so check them",
+            &name_mismatches,
+        ));
         Ok(book)
     }
 
@@ -137,24 +140,25 @@ impl Gradebook {
     }
 
     /// Writes it into `dir`, with each student's total scaled to the column's points.
-    pub fn write(&self, totals: &BTreeMap<String, Total>, dir: &Path) -> io::Result<Filled> {
+    pub fn fill(&self, totals: &BTreeMap<String, Total>) -> Filled {
         let (sheet, column) = (&self.sheet, self.target.index);
         let [mut absent, mut ungraded, mut excused, mut capped, mut replaced]: [Vec<String>; 5] =
             Default::default();
         let (mut cells, mut filled) = (Vec::new(), 0);
         let is_new = column >= sheet.header.width();
         cells.extend(is_new.then(|| (&sheet.header, as_text(&self.target.header))));
-        for (row, seat) in sheet.rows.iter().zip(&self.seats) {
+        for (row, matched) in sheet.rows.iter().zip(&self.matched_rows) {
             let (id, old) = (id_in(row, self.dialect, self.id_column), row.get(column));
             let who = show_person(id, &self.name_in(row));
-            let total = seat.as_ref().and_then(|seat| Some((totals.get(&seat.student)?, seat)));
+            let total =
+                matched.as_ref().and_then(|matched| Some((totals.get(&matched.student)?, matched)));
             let mut new = None;
             match total {
                 _ if id.is_empty() || key(id) == "pointspossible" => {}
                 _ if is_excused(old) => excused.push(who),
                 None => absent.push(who),
                 Some((Total { points: None, .. }, _)) => ungraded.push(who),
-                Some((&Total { points: Some(points), most }, &Seat { out_of, .. })) => {
+                Some((&Total { points: Some(points), most }, &MatchedRow { out_of, .. })) => {
                     let scaled = out_of.filter(|_| most > 0.0).map(|out_of| points / most * out_of);
                     let mut grade = round_score(scaled.unwrap_or(points));
                     if let Some(limit) = out_of.filter(|&most| self.dialect.caps() && grade > most)
@@ -171,22 +175,20 @@ impl Gradebook {
             }
             cells.extend(new.or(is_new.then(String::new)).map(|text| (row, text)));
         }
-        let folder = Folder::open(dir)?;
-        folder.stage(GRADEBOOK, |out| out.write_all(&sheet.with(column, cells.into_iter())))?;
-        folder.commit()?;
+        let bytes = sheet.with(column, cells.into_iter());
         let warnings = [
-            naming("no submission, so the cell is as it was", &absent),
-            naming("ungraded, so the cell is as it was", &ungraded),
-            naming("excused, and left so", &excused),
-            naming("capped at the maximum, since the import refuses more", &capped),
-            naming("an earlier grade was replaced", &replaced),
+            warning_on("no submission, so the cell is as it was", &absent),
+            warning_on("ungraded, so the cell is as it was", &ungraded),
+            warning_on("excused, and left so", &excused),
+            warning_on("capped at the maximum, since the import refuses more", &capped),
+            warning_on("an earlier grade was replaced", &replaced),
         ];
         let warnings = warnings.into_iter().flatten().chain(self.warnings.clone()).collect();
-        Ok(Filled { summary: self.summary(filled), warnings })
+        Filled { bytes, summary: self.summary(filled), warnings }
     }
 
     fn summary(&self, filled: usize) -> String {
-        let out_of = self.seats.iter().flatten().find_map(|seat| seat.out_of);
+        let out_of = self.matched_rows.iter().flatten().find_map(|matched| matched.out_of);
         format!(
             "{} in `{}`, {}; {} is {}, matched by `{}`",
             count(filled, "grade"),

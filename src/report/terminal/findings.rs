@@ -1,18 +1,18 @@
 //! Counterexamples, shared bugs and similar code.
 
-use super::Audience;
-use super::details::show_parts;
+use super::failures::show_details;
 use super::page::{BAD, BOLD, DIM, PLAIN, Page, style_of};
-use crate::model::{Excerpts, ProblemResult, SubmissionResult, count, list};
-use crate::report::failure::{self, Detail};
+use crate::model::{count, list};
+use crate::report::details::{self, Detail, Heading};
+use crate::report::view::{Audience, CaseView, ProblemView, Work};
 
 const MOST_COUNTEREXAMPLES: usize = 8;
 const MOST_CLUSTERS: usize = 5;
 const MOST_PAIRS: usize = 10;
 
-pub fn show(page: &mut Page, problem: &ProblemResult, excerpts: &Excerpts, audience: Audience) {
+pub fn show<A: Audience>(page: &mut Page, problem: ProblemView<A>) {
     counterexamples(page, problem);
-    clusters(page, problem, excerpts, audience);
+    clusters(page, problem);
     if !problem.similar.is_empty() {
         page.put(BOLD, "Similar code")
             .put(DIM, "  evidence to read in index.html, not a verdict")
@@ -26,13 +26,13 @@ pub fn show(page: &mut Page, problem: &ProblemResult, excerpts: &Excerpts, audie
     }
 }
 
-fn counterexamples(page: &mut Page, problem: &ProblemResult) {
+fn counterexamples<A: Audience>(page: &mut Page, problem: ProblemView<A>) {
     let mut rows: Vec<_> =
-        problem.graded().filter_map(|row| Some((row, row.counterexample.as_ref()?))).collect();
+        problem.graded().filter_map(|row| Some((row, row.counterexample?))).collect();
     rows.sort_by_key(|(row, _)| !row.is_exposed());
     for (row, counterexample) in rows.iter().take(MOST_COUNTEREXAMPLES) {
         page.put(DIM, "── ")
-            .put(BOLD, &row.name)
+            .put(BOLD, row.name)
             .put(PLAIN, ": ")
             .put(style_of(counterexample.verdict), counterexample.verdict.name());
         page.put(PLAIN, " on a generated input")
@@ -46,13 +46,13 @@ fn counterexamples(page: &mut Page, problem: &ProblemResult) {
             .put(DIM, " (--save-cases adds this input)")
             .end();
         }
-        show_parts(page, &failure::of_counterexample(counterexample));
+        show_details(page, &details::of_counterexample(counterexample, Heading::Actual));
         page.gap();
     }
     page.more(rows.len().saturating_sub(MOST_COUNTEREXAMPLES), "counterexample");
 }
 
-fn clusters(page: &mut Page, problem: &ProblemResult, excerpts: &Excerpts, audience: Audience) {
+fn clusters<A: Audience>(page: &mut Page, problem: ProblemView<A>) {
     if problem.clusters.is_empty() {
         return;
     }
@@ -74,22 +74,20 @@ fn clusters(page: &mut Page, problem: &ProblemResult, excerpts: &Excerpts, audie
         )
         .end();
         page.put(DIM, format!("    · {}", list(&cluster.submissions, 5))).end();
-        let example = |row: &SubmissionResult| {
-            let shown = problem.cases.iter().zip(&row.cases).filter(|(info, _)| {
-                cluster.cases.contains(&info.name) && (audience == Audience::Staff || !info.hidden)
-            });
-            let (info, result) = shown.min_by_key(|(info, _)| info.hidden)?;
-            let remarks =
-                failure::parts(info, result, excerpts, true).into_iter().filter_map(|part| {
-                    if let Detail::Remark(_, text) = part { text.lines().next() } else { None }
-                });
-            Some(format!("    · on {}: {}", info.name, remarks.collect::<Vec<_>>().join(". ")))
+        let example = |work: Work<A>| {
+            let is_shared =
+                |case: &CaseView<A>| cluster.cases.iter().any(|name| **name == *case.name);
+            let case = work.cases().filter(is_shared).min_by_key(|case| case.is_hidden)?;
+            let first_line = |detail| match detail {
+                Detail::Reason(text) | Detail::Remark(_, text) => text.lines().next(),
+                _ => None,
+            };
+            let remarks: Vec<_> = case.details().into_iter().filter_map(first_line).collect();
+            (!remarks.is_empty()).then(|| format!("    · on {}: {}", case.name, remarks.join(". ")))
         };
-        if let Some(example) = problem
-            .graded()
-            .find(|row| cluster.submissions.first() == Some(&row.name))
-            .and_then(example)
-        {
+        let is_first =
+            |work: &Work<A>| cluster.submissions.first().is_some_and(|name| name == work.name);
+        if let Some(example) = problem.graded().find(is_first).and_then(example) {
             page.put(PLAIN, crate::model::shorten(&example, 300)).end();
         }
     }

@@ -1,7 +1,7 @@
 //! The report in the terminal. It is text with colour codes, which `anstream` drops when it should.
 
 mod adjustments;
-mod details;
+mod failures;
 mod findings;
 mod page;
 mod table;
@@ -10,95 +10,67 @@ use std::collections::BTreeMap;
 
 use page::{BAD, BOLD, DIM, GOOD, PLAIN, Page, WARN, style_of};
 
-use super::Earlier;
-use crate::model::{
-    Isolation, KIB, ProblemResult, Results, Verdict, count, list, show_millis, show_size,
-};
+use super::changes::Changes;
+use super::view::{Audience, ProblemView, View};
+use crate::model::{Isolation, KIB, Verdict, count, list, show_millis, show_size};
 
 /// Lists of changes, faults and warnings stop here. The files have the rest.
 const MOST_LISTED: usize = 20;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Audience {
-    /// Sees hidden cases too.
-    Staff,
-    /// Whoever reads the log of a check on one solution.
-    Student,
-}
+const WHERE_CAUSES_ARE: &str = "index.html among the reports says why work is ungraded, and `judge doctor` says what this machine lacks";
 
-pub fn render(results: &Results, earlier: &Earlier, audience: Audience) -> String {
+pub fn render<A: Audience>(view: View<A>, changed: &Changes) -> String {
     let mut page = Page::default();
-    for problem in &results.problems {
+    for problem in view.problems() {
         heading(&mut page, problem);
         table::submissions(&mut page, problem);
         adjustments::adjustments(&mut page, problem);
-        details::failures(&mut page, problem, &results.excerpts, audience);
-        findings::show(&mut page, problem, &results.excerpts, audience);
-        remarks(&mut page, problem, audience);
+        failures::failures(&mut page, problem);
+        findings::show(&mut page, problem);
+        remarks(&mut page, problem);
     }
-    table::totals(&mut page, results);
-    changes(&mut page, results, earlier);
-    for note in &results.notes {
+    table::totals(&mut page, view);
+    changes(&mut page, changed, view.problems().len() > 1);
+    for note in view.notes {
         page.remark("note", DIM, &crate::model::shorten(note, 600));
     }
-    summary(&mut page, results);
+    if !A::IS_STAFF && view.graded().any(|work| work.verdict == Verdict::JudgeError) {
+        page.remark("note", DIM, WHERE_CAUSES_ARE);
+    }
+    summary(&mut page, view);
     page.finish()
 }
 
-fn heading(page: &mut Page, problem: &ProblemResult) {
-    page.put(BOLD, &problem.id);
+fn heading<A: Audience>(page: &mut Page, problem: ProblemView<A>) {
+    page.put(BOLD, problem.id);
     if problem.title != problem.id {
         page.put(BOLD, format!(": {}", problem.title));
     }
-    let (time, memory) = problem.cases.iter().fold((0.0, 0), |(time, memory), case| {
-        (case.time_limit_ms.max(time), case.memory_limit_kib.max(memory))
-    });
-    let varies = problem
-        .cases
-        .iter()
-        .any(|case| (case.time_limit_ms, case.memory_limit_kib) != (time, memory));
-    let derived =
-        if problem.cases.iter().any(|case| case.time_limit_derived) { " (derived)" } else { "" };
-    let limits = format!(
-        "{}{}{derived}, {}",
-        if varies { "up to " } else { "" },
-        show_millis(time),
-        show_size(memory * KIB)
-    );
-    page.put(DIM, format!("  {} · {limits}", count(problem.cases.len(), "case"))).end().end();
+    page.put(DIM, format!("  {}", count(problem.case_count, "case")));
+    let limits = problem.limits();
+    let time = limits.iter().map(|case| case.time_ms).fold(0.0, f64::max);
+    if let Some(memory) = limits.iter().map(|case| case.memory_kib).max() {
+        let varies = limits.iter().any(|case| (case.time_ms, case.memory_kib) != (time, memory));
+        let up_to = if varies { "up to " } else { "" };
+        let derived = if limits.iter().any(|case| case.is_derived) { " (derived)" } else { "" };
+        let (time, memory) = (show_millis(time), show_size(memory * KIB));
+        page.put(DIM, format!(" · {up_to}{time}{derived}, {memory}"));
+    }
+    page.end().end();
 }
 
-fn remarks(page: &mut Page, problem: &ProblemResult, audience: Audience) {
-    // A fault may quote a hidden answer.
-    let is_secret = |error: &str| {
-        audience == Audience::Student
-            && problem.cases.iter().any(|case| {
-                case.hidden
-                    && error.split(": ").next().is_some_and(|names| {
-                        names.contains(&*case.name) || names.ends_with(" more")
-                    })
-            })
-    };
+fn remarks<A: Audience>(page: &mut Page, problem: ProblemView<A>) {
     for (kind, style, remarks) in
-        [("error", BAD, &problem.errors), ("warning", WARN, &problem.warnings)]
+        [("error", BAD, problem.errors()), ("warning", WARN, problem.warnings())]
     {
-        for remark in remarks.iter().take(MOST_LISTED) {
-            match remark.split_once(": ") {
-                Some((cases, _)) if kind == "error" && is_secret(remark) => page.remark(
-                    kind,
-                    style,
-                    &format!("{cases}: the problem is at fault; `judge check` says how"),
-                ),
-                _ => page.remark(kind, style, remark),
-            }
-        }
+        remarks.iter().take(MOST_LISTED).for_each(|remark| page.remark(kind, style, remark));
         page.more(remarks.len().saturating_sub(MOST_LISTED), kind);
     }
     page.gap();
 }
 
-fn changes(page: &mut Page, results: &Results, earlier: &Earlier) {
-    let (changes, [new, gone]) = (earlier.changes(results), earlier.turnover(results));
+fn changes(page: &mut Page, changed: &Changes, names_problems: bool) {
+    let Changes { scores: changes, new, gone } = changed;
     if changes.is_empty() && new.is_empty() && gone.is_empty() {
         return;
     }
@@ -111,11 +83,7 @@ fn changes(page: &mut Page, results: &Results, earlier: &Earlier) {
     for change in changes.iter().take(2 * MOST_LISTED) {
         let (style, problem) = (
             if change.gain() < 0.0 { BAD } else { GOOD },
-            if results.problems.len() > 1 {
-                format!(" ({})", change.problem)
-            } else {
-                String::new()
-            },
+            if names_problems { format!(" ({})", change.problem) } else { String::new() },
         );
         page.put(style, format!("  {:>+6}", change.gain())).put(
             PLAIN,
@@ -138,8 +106,8 @@ fn changes(page: &mut Page, results: &Results, earlier: &Earlier) {
     page.gap();
 }
 
-fn summary(page: &mut Page, results: &Results) {
-    let rows = || results.problems.iter().flat_map(ProblemResult::graded);
+fn summary<A: Audience>(page: &mut Page, view: View<A>) {
+    let rows = || view.graded();
     let mut verdicts: BTreeMap<Verdict, usize> = BTreeMap::new();
     rows().for_each(|row| *verdicts.entry(row.verdict).or_default() += 1);
     page.put(BOLD, count(rows().count(), "submission"));
@@ -154,14 +122,14 @@ fn summary(page: &mut Page, results: &Results) {
         surprises => page.put(BAD, format!("; {surprises} not as declared")),
     }
     .end();
-    match results.isolation {
+    match view.isolation {
         Isolation::None => {
             page.put(WARN, "Isolation: none. Programs could read and change your files.")
         }
         isolation => page.put(DIM, format!("Isolation: {isolation}")),
     }
     .end();
-    for note in &results.isolation_notes {
+    for note in view.isolation_notes {
         page.remark("note", DIM, note);
     }
 }

@@ -4,10 +4,8 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page, style_of};
-use crate::model::{
-    KIB, ProblemResult, Results, Role, SubmissionResult, Verdict, escape_line, shorten,
-    show_millis, show_size,
-};
+use crate::model::{KIB, Role, Verdict, escape_line, shorten, show_millis, show_size};
+use crate::report::view::{Audience, ProblemView, View, Work};
 
 /// A longer table loses its accepted rows, and then its end.
 const MOST_ROWS: usize = 400;
@@ -52,19 +50,19 @@ fn name(text: &str) -> String {
     shorten(&escape_line(text), 60)
 }
 
-fn row(submission: &SubmissionResult) -> Vec<Cell> {
+fn row<A: Audience>(submission: Work<A>) -> Vec<Cell> {
     let mark = match submission.verdict {
         Verdict::JudgeError => (style_of(Verdict::JudgeError), "!"),
         Verdict::Skipped => (DIM, "-"),
         _ if submission.fell_short() => (BAD, "✗"),
         _ => (GOOD, "✓"),
     };
-    let (cpu, memory) = submission.peak();
-    let measured = |text: String| (PLAIN, if submission.ran() { text } else { String::new() });
+    let peak = submission.peak().map(|(cpu, memory)| [show_millis(cpu), show_size(memory * KIB)]);
+    let [time, memory] = peak.unwrap_or_default();
     let note = match (&submission.declared, &submission.surprise) {
         _ if submission.role == Role::Reference => (DIM, "reference".into()),
         _ if submission.verdict == Verdict::Skipped => {
-            (DIM, submission.reason.clone().unwrap_or_default())
+            (DIM, submission.reason.unwrap_or_default().to_owned())
         }
         _ if submission.is_exposed() => (BAD, "fails a generated input".into()),
         (Some(declared), Some(_)) => (BAD, format!("declared {declared}")),
@@ -81,19 +79,19 @@ fn row(submission: &SubmissionResult) -> Vec<Cell> {
     };
     vec![
         (mark.0, mark.1.into()),
-        (PLAIN, name(&submission.name)),
+        (PLAIN, name(submission.name)),
         (style_of(submission.verdict), submission.verdict.to_string()),
         (PLAIN, score(submission.score, submission.max_score)),
-        measured(show_millis(cpu)),
-        measured(show_size(memory * KIB)),
+        (PLAIN, time),
+        (PLAIN, memory),
         note,
     ]
 }
 
-pub fn submissions(page: &mut Page, problem: &ProblemResult) {
-    let all = &problem.submissions;
-    let shown = all
-        .iter()
+pub fn submissions<A: Audience>(page: &mut Page, problem: ProblemView<A>) {
+    let all = problem.works();
+    let shown = problem
+        .works()
         .filter(|row| {
             all.len() <= MOST_ROWS
                 || row.role == Role::Reference
@@ -108,14 +106,14 @@ pub fn submissions(page: &mut Page, problem: &ProblemResult) {
     page.gap();
 }
 
-/// Only where students have more than one problem to their names.
-pub fn totals(page: &mut Page, results: &Results) {
-    let rows = || results.problems.iter().flat_map(ProblemResult::graded);
-    if rows().count() == results.students.len() || rows().any(|row| row.declared.is_some()) {
+/// Totals are shown only where students have more than one problem to their names.
+pub fn totals<A: Audience>(page: &mut Page, view: View<A>) {
+    let rows = || view.graded();
+    if rows().count() == view.students.len() || rows().any(|row| row.declared.is_some()) {
         return;
     }
     page.put(BOLD, "Totals").end();
-    let rows: Vec<_> = results
+    let rows: Vec<_> = view
         .students
         .iter()
         .take(MOST_ROWS)
@@ -129,6 +127,6 @@ pub fn totals(page: &mut Page, results: &Results) {
         })
         .collect();
     table(page, "llrl", &rows);
-    page.more(results.students.len() - rows.len(), "student");
+    page.more(view.students.len() - rows.len(), "student");
     page.gap();
 }

@@ -1,41 +1,38 @@
 //! Narrowing a run: to some cases, to one student, to a shard, or to limits that were derived before.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use globset::{Glob, GlobSetBuilder};
 use rayon::prelude::*;
 
-use super::Failure;
-use super::grading::Loaded;
+use super::batch::Batch;
+use super::failure::Failure;
+use super::load::Loaded;
 use crate::content::read_tree;
 use crate::grade::Prepared;
-use crate::model::{Digest, Problem, Results, Shard, Submission, list};
-use crate::report;
+use crate::model::{Digest, Kind, Problem, Results, Shard, Submission, list};
+use crate::submission::Roster;
 
 /// Narrows each problem to the cases that match, and drops the problems that have none. Says
 /// whether any case was left out.
-pub fn cases(
-    globs: &[Glob],
-    prepared: &mut Vec<Prepared>,
-    loaded: &mut Loaded,
-) -> Result<bool, Failure> {
+pub fn keep_cases(globs: &[Glob], batch: &mut Batch) -> Result<bool, Failure> {
+    let Batch { prepared, roster, .. } = batch;
     if globs.is_empty() {
         return Ok(false);
     }
-    let size = |all: &[Prepared]| all.iter().map(|own| own.problem.cases.len()).sum::<usize>();
+    let size = |all: &[Prepared]| all.iter().map(|own| own.result.cases.len()).sum::<usize>();
     let before = size(prepared);
     let wanted =
         globs.iter().fold(&mut GlobSetBuilder::new(), |set, glob| set.add(glob.clone())).build()?;
     let names = list(
-        prepared.iter().flat_map(|prepared| &prepared.problem.cases).map(|case| &case.name),
+        prepared.iter().flat_map(|prepared| &prepared.result.cases).map(|case| &case.name),
         12,
     );
     for index in (0..prepared.len()).rev() {
         if prepared[index].select(|name| wanted.is_match(name)) == 0 {
             prepared.remove(index);
-            loaded.roster.submissions.remove(index);
+            roster.submissions.remove(index);
         }
     }
     if prepared.is_empty() {
@@ -48,29 +45,24 @@ pub fn cases(
 }
 
 /// Keeps only the work of the Ith of N shards.
-pub fn shard(which: (usize, usize), loaded: &mut Loaded) -> Shard {
+pub fn keep_shard(which: (usize, usize), loaded: &mut Loaded) -> Shard {
     let all: Vec<_> = loaded.roster.submissions.iter().flatten().collect();
-    // Not their modes, which a copy to another machine may lose.
+    // The files' modes are left out, since a copy to another machine may lose them.
     let content = |work: &Submission| {
         let path = work.path.as_ref().ok()?;
-        let files = read_tree(path, path, &loaded.without).ok()?;
+        let files = read_tree(path, path, &loaded.excluded_paths).ok()?;
         Some(Digest::of(&Vec::from_iter(files.iter().map(|file| (&file.path, file.data.digest)))))
     };
     let contents: Vec<_> = all.into_par_iter().map(content).collect();
     Shard::take(which, Digest::of(&contents), &mut loaded.roster.submissions)
 }
 
-/// Keeps only the work of the students with these ids. Returns the results in `out` that theirs are
-/// to join, if there are any.
-pub fn students(
-    ids: &[String],
-    loaded: &mut Loaded,
-    out: &Path,
-) -> Result<Option<Results>, Failure> {
+/// Keeps only the work of the students with these ids, if any are given.
+pub fn keep_students(ids: &[String], roster: &mut Roster) -> Result<(), Failure> {
     if ids.is_empty() {
-        return Ok(None);
+        return Ok(());
     }
-    let all = &mut loaded.roster.submissions;
+    let all = &mut roster.submissions;
     if let Some(id) = ids.iter().find(|&id| !all.iter().flatten().any(|work| work.student == *id)) {
         let known: std::collections::BTreeSet<_> =
             all.iter().flatten().map(|work| (&work.student, &work.student_name)).collect();
@@ -89,7 +81,7 @@ pub fn students(
         )));
     }
     all.iter_mut().for_each(|all| all.retain(|work: &Submission| ids.contains(&work.student)));
-    Ok(out.join(report::RESULTS).exists().then(|| report::read(out)).transpose()?)
+    Ok(())
 }
 
 /// The first problem whose time limit is still to be derived.
@@ -98,17 +90,17 @@ pub fn underived(problems: &[Problem]) -> Option<&Problem> {
 }
 
 /// Gives each case whose time limit would be derived the one that it has in `earlier`.
-pub fn limits(problems: &mut [Problem], earlier: &Results) {
+pub fn reuse_limits(problems: &mut [Problem], earlier: &Results) {
     for problem in problems {
         let Some(known) = earlier.problems.iter().find(|known| known.id == problem.id) else {
             continue;
         };
         for case in problem.cases.iter_mut().filter(|case| case.settings.auto_time) {
-            // A suite stands in the results as its tests.
+            // The reference has yet to list a suite's tests, but each has a name below the suite's.
+            let is_suite = matches!(case.kind, Kind::Suite(_));
             let is_same = |name: &str| {
-                name.strip_prefix(&case.name).is_some_and(|rest| {
-                    rest.is_empty() || case.command().is_some() && rest.starts_with('/')
-                })
+                let rest = name.strip_prefix(&case.name);
+                rest.is_some_and(|rest| rest.is_empty() || is_suite && rest.starts_with('/'))
             };
             let limit =
                 known.cases.iter().find(|known| is_same(&known.name)).and_then(|known| {

@@ -3,7 +3,7 @@
 //! Every file is first written in full under a temporary name. Only when all have been do they
 //! replace the old ones, so a full disk leaves the earlier reports as they were.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, Permissions};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -15,31 +15,27 @@ use crate::content::with_path;
 
 const PREFIX: &str = ".judge-part-";
 
-pub struct Folder {
+pub struct Staging {
     dir: PathBuf,
     staged: Mutex<Vec<(TempPath, PathBuf)>>,
     obsolete: Mutex<Vec<PathBuf>>,
-    /// Keeps two judges from writing here at once.
-    _lock: File,
 }
 
 fn push<T>(list: &Mutex<Vec<T>>, item: T) {
     list.lock().unwrap_or_else(PoisonError::into_inner).push(item);
 }
 
-impl Folder {
-    pub fn open(dir: &Path) -> io::Result<Self> {
-        let lock =
-            fs::create_dir_all(dir).and_then(|()| File::open(dir)).map_err(with_path(dir))?;
-        // Where locks do not work, as on some network disks, another judge's parts may be live.
-        if lock.lock().is_ok() {
-            let parts = fs::read_dir(dir)?
-                .flatten()
-                .filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
-            parts.for_each(|part| drop(fs::remove_file(part.path())));
-        }
-        let (staged, obsolete) = Default::default();
-        Ok(Self { dir: dir.to_owned(), staged, obsolete, _lock: lock })
+impl Staging {
+    pub fn new(dir: &Path) -> io::Result<Self> {
+        fs::create_dir_all(dir).map_err(with_path(dir))?;
+        Ok(Self { dir: dir.to_owned(), staged: Mutex::default(), obsolete: Mutex::default() })
+    }
+
+    /// Removes the temporary files of a judge that was killed. The caller must hold the folder's lock.
+    pub fn remove_abandoned(dir: &Path) {
+        let entries = fs::read_dir(dir).into_iter().flatten().flatten();
+        let parts = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
+        parts.for_each(|part| drop(fs::remove_file(part.path())));
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -71,9 +67,9 @@ impl Folder {
         push(&self.obsolete, self.path(name));
     }
 
-    /// Keeps the present file of this name in `history/`, under the next free number.
-    pub fn archive(&self, name: &str) -> io::Result<()> {
-        let history = self.dir.join("history");
+    /// Keeps the present file of this name in the folder `history`, under the next free number.
+    pub fn archive(&self, name: &str, history: &str) -> io::Result<()> {
+        let history = self.dir.join(history);
         fs::create_dir_all(&history).map_err(with_path(&history))?;
         let (stem, extension) = crate::model::split_extension(name);
         let number = |entry: fs::DirEntry| {
@@ -101,7 +97,7 @@ impl Folder {
     }
 
     pub fn commit(self) -> io::Result<()> {
-        // First, since where names ignore case an old `Ann.html` is also the new `ann.html`.
+        // These go first, since where names ignore case an old `Ann.html` is also the new `ann.html`.
         for path in self.obsolete.into_inner().unwrap_or_else(PoisonError::into_inner) {
             fs::remove_file(&path).map_err(with_path(&path))?;
         }

@@ -1,0 +1,253 @@
+//! Building a set of files into programs, whether it is a student's work or the reference.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::grader::Grader;
+use super::kinds::kind_of;
+use super::outcome::NotRun;
+use super::runner::add_tools;
+use crate::content::{decode, read_tree};
+use crate::exec::{ExecError, Executor, Program, ToolchainEnv};
+use crate::language::{self, Plan, PlanRequest, Unplanned, exposure_of, make};
+use crate::model::{
+    BuildInfo, Case, Digest, File, Language, Problem, SourceInfo, Submission, SubmissionResult,
+    Tool, Ungradable, Verdict, escape_controls,
+};
+
+/// Sources are kept in the results up to this many bytes a file, and four times that a submission.
+const KEPT_SOURCE: u64 = 128 * 1024;
+
+/// A program, or the verdict of every case that would have used it.
+pub type Built = Result<Arc<Program>, NotRun>;
+
+/// A submission, built once for each set of languages that the problem's cases use.
+#[derive(Clone)]
+pub struct BuiltSubmission {
+    /// Its row in the results, which has no cases yet.
+    pub row: SubmissionResult,
+    pub builds: Vec<Built>,
+}
+
+impl BuiltSubmission {
+    /// The key under which its outcomes are cached.
+    pub fn key(&self) -> Digest {
+        Digest::of(&self.builds.iter().flatten().next().map(|program| program.key))
+    }
+}
+
+/// What a problem's cases need of every build.
+pub struct BuildNeeds {
+    /// This holds the paths that the problem exposes.
+    pub env: ToolchainEnv,
+    /// The sets of languages that the cases use. The problem's own comes first.
+    variants: Vec<Arc<Vec<Language>>>,
+    /// Whether any case starts the program itself.
+    needs_entry: bool,
+    /// The names that the cases use from a submission.
+    called: Vec<String>,
+    /// The files that a program is to write, and is not given.
+    outputs: Vec<String>,
+    /// A program that some case's command or wrapper starts with, and that is not installed.
+    lacking: Option<String>,
+}
+
+impl BuildNeeds {
+    pub fn of(problem: &Problem, executor: &Executor) -> Self {
+        let mut variants = vec![Arc::clone(&problem.settings.languages)];
+        for languages in problem.cases.iter().map(|case| &case.settings.languages) {
+            if position(&variants, languages).is_none() {
+                variants.push(Arc::clone(languages));
+            }
+        }
+        let distinct = |of: fn(&Case) -> Vec<&str>| {
+            let words: BTreeSet<_> = problem.cases.iter().flat_map(of).collect();
+            words.into_iter().map(str::to_owned).collect()
+        };
+        let lacking = |case| match add_tools(executor, case, &mut ToolchainEnv::default()) {
+            Err(ExecError::Missing(missing)) => Some(missing.0),
+            _ => None,
+        };
+        Self {
+            env: ToolchainEnv::new(exposure_of(&problem.expose)),
+            variants,
+            needs_entry: problem.cases.iter().any(|case| kind_of(case).starts_program()),
+            called: distinct(|case| kind_of(case).called_names()),
+            outputs: distinct(|case| case.kind.written_files()),
+            lacking: problem.cases.iter().find_map(lacking),
+        }
+    }
+
+    /// The index of the build that `case` uses.
+    pub fn variant_of(&self, case: &Case) -> usize {
+        position(&self.variants, &case.settings.languages).unwrap_or(0)
+    }
+}
+
+fn position(variants: &[Arc<Vec<Language>>], languages: &Arc<Vec<Language>>) -> Option<usize> {
+    variants.iter().position(|variant| Arc::ptr_eq(variant, languages) || variant == languages)
+}
+
+/// Any set of files that is to be built as a submission.
+#[derive(Clone, Copy, Default)]
+pub struct Sources<'a> {
+    pub files: &'a [File],
+    /// The files that are named for this problem, in a folder that holds several.
+    pub focus: &'a [String],
+    /// An example that this machine cannot run is skipped, and is no error.
+    pub is_example: bool,
+}
+
+pub struct Builder<'a> {
+    pub grader: &'a Grader<'a>,
+    pub problem: &'a Problem,
+    pub needs: &'a BuildNeeds,
+}
+
+impl Builder<'_> {
+    pub fn build_submission(&self, submission: &Submission) -> BuiltSubmission {
+        let mut row = SubmissionResult::new(&submission.name, Some(&submission.student));
+        let files = match self.read(submission) {
+            Ok(files) => files,
+            Err(unread) => return self.for_all_variants(row, Err(unread)),
+        };
+        row.sources = keep_sources(self.grader, &files);
+        let (focus, is_example) = (&submission.focus, submission.example);
+        self.build_files(row, Sources { files: &files, focus, is_example })
+    }
+
+    pub fn build_reference(&self, reference: &Tool) -> BuiltSubmission {
+        let row = SubmissionResult::new(&reference.name(), None);
+        match reference {
+            Tool::Source { files, .. } => {
+                self.build_files(row, Sources { files, ..Sources::default() })
+            }
+            Tool::Builtin(name) => {
+                let program = self.grader.executor.builtin(name);
+                self.for_all_variants(row, program.map(Arc::new).map_err(NotRun::from))
+            }
+        }
+    }
+
+    /// Builds `sources` for each set of languages, and describes the builds in `row`.
+    pub fn build_files(&self, mut row: SubmissionResult, sources: Sources) -> BuiltSubmission {
+        log::debug!("{}: building {}", self.problem.id, row.name);
+        let usual = &self.needs.variants[0];
+        // Most variants differ only in languages that the submission does not use.
+        let mut done: Vec<(Language, Built)> = Vec::new();
+        let mut builds: Vec<Built> = Vec::new();
+        for (variant, languages) in self.needs.variants.iter().enumerate() {
+            let request = PlanRequest {
+                problem: &self.problem.id,
+                handin: &self.problem.handin,
+                languages,
+                needs_entry: self.needs.needs_entry,
+                focus: sources.focus,
+                called: &self.needs.called,
+                outputs: &self.needs.outputs,
+            };
+            let mut build = |plan: &Plan| self.build_plan(plan, variant, sources, &mut row);
+            let built = self.plan(sources, request).and_then(|plan| {
+                if let Some(direct) =
+                    make::plan_without_makefile(&plan, sources.files, request, usual)
+                {
+                    let builds_with_makefile = matches!(builds.first(), Some(Ok(_)));
+                    return build(&direct).map_err(|failure| match failure.verdict {
+                        Verdict::CompileError if builds_with_makefile => {
+                            NotRun::judge_error(make::NEEDS_MAKEFILE)
+                        }
+                        _ => failure,
+                    });
+                }
+                if let Some((_, built)) = done.iter().find(|(other, _)| *other == plan.language) {
+                    return built.clone();
+                }
+                let built = build(&plan);
+                done.push((plan.language, built.clone()));
+                built
+            });
+            builds.push(built);
+        }
+        with_reason(row, builds)
+    }
+
+    fn for_all_variants(&self, row: SubmissionResult, built: Built) -> BuiltSubmission {
+        with_reason(row, vec![built; self.needs.variants.len()])
+    }
+
+    fn read(&self, submission: &Submission) -> Result<Vec<File>, NotRun> {
+        let path = submission.path.as_ref().map_err(Ungradable::verdict_and_reason);
+        let path = path.map_err(|(verdict, reason)| NotRun::new(verdict, reason))?;
+        // A package's own submissions may link to anything in the package.
+        let is_packaged = submission.example && self.problem.package.is_some();
+        let boundary = if is_packaged { &self.problem.dir } else { path };
+        let files =
+            read_tree(path, boundary, &self.grader.excluded_paths).map_err(NotRun::judge_error)?;
+        let focus = &submission.focus;
+        Ok(if focus.is_empty() { files } else { language::reachable(files, focus) })
+    }
+
+    fn plan(&self, sources: Sources, request: PlanRequest) -> Result<Plan, NotRun> {
+        language::plan(sources.files, request).map_err(|error| match error {
+            // Packages come with solutions in every language that contests know.
+            Unplanned::Missing(_) if sources.is_example && self.problem.package.is_some() => {
+                NotRun::new(Verdict::Skipped, "its language is not one that this judge knows")
+            }
+            Unplanned::Missing(reason) => NotRun::new(Verdict::Missing, reason),
+            Unplanned::TooLong(_) => NotRun::new(Verdict::CompileError, error),
+            other => NotRun::judge_error(other),
+        })
+    }
+
+    fn build_plan(
+        &self,
+        plan: &Plan,
+        variant: usize,
+        sources: Sources,
+        row: &mut SubmissionResult,
+    ) -> Built {
+        let Self { grader, problem, needs } = self;
+        row.language = Some(plan.language.name.clone());
+        let limits = problem.own_limits.build;
+        let built =
+            grader.executor.build(plan, &needs.env, &problem.handin, limits, needs.needs_entry);
+        let lacking = match &built {
+            Ok(_) => needs.lacking.as_ref(),
+            Err(ExecError::Missing(missing)) => Some(&missing.0),
+            Err(_) => None,
+        };
+        if let Some(name) = lacking.filter(|_| sources.is_example) {
+            return Err(NotRun::new(Verdict::Skipped, format!("`{name}` is not installed")));
+        }
+        let build = built?;
+        let is_seen = |case: &Case| !case.hidden && needs.variant_of(case) == variant;
+        row.builds.push(BuildInfo {
+            command: build.command,
+            toolchain: build.toolchain,
+            log: grader.excerpts().keep_text(&build.log),
+            hidden: variant > 0 && !problem.cases.iter().any(is_seen),
+        });
+        build.program.map(Arc::new).map_err(|reason| NotRun::new(Verdict::CompileError, reason))
+    }
+}
+
+/// Gives the row the reason of its first failed build.
+fn with_reason(mut row: SubmissionResult, builds: Vec<Built>) -> BuiltSubmission {
+    let failure = builds.iter().find_map(|built| built.as_ref().err());
+    row.reason = failure.map(|failure| failure.reason.clone());
+    BuiltSubmission { row, builds }
+}
+
+/// Lists files for the results, and stores the text of as many as there is room for.
+pub fn keep_sources(grader: &Grader, files: &[File]) -> Vec<SourceInfo> {
+    let mut room = 4 * KEPT_SOURCE;
+    let info = |file: &File| {
+        let fits = file.data.len <= KEPT_SOURCE.min(room) && !language::is_vendored(&file.path);
+        let bytes = fits.then(|| file.data.bytes().ok()).flatten();
+        let text = bytes.map(|bytes| decode(&bytes)).filter(|text| !text.contains('\0'));
+        room -= text.as_ref().map_or(0, |_| file.data.len);
+        let keep = |text: String| grader.excerpts().keep_text(&escape_controls(text.as_bytes()));
+        SourceInfo { path: file.path.clone(), digest: file.data.digest, text: text.and_then(keep) }
+    };
+    files.iter().map(info).collect()
+}

@@ -1,0 +1,62 @@
+//! A command: a line of shell runs in a copy of the built submission's folder.
+
+use super::expected::{answered_files, validate_output};
+use super::interface::{CaseKind, Finished, Launch};
+use crate::exec::ExecError;
+use crate::grade::outcome::{Findings, NotRun};
+use crate::model::{Case, Command, Kind, Ran, Settings};
+
+impl CaseKind for Command {
+    fn launch(&self, launch: &mut Launch) -> Result<(), NotRun> {
+        launch_in_shell(&self.line, launch);
+        Ok(())
+    }
+
+    fn assess(&self, finished: &Finished) -> Result<Findings, ExecError> {
+        finished.assess_files(match &self.expected {
+            Some(expected) => finished.assess_output(Some(expected))?,
+            None => Findings::right(),
+        })
+    }
+
+    fn with_answer(&self, _case: &Case, ran: &Ran) -> Result<Kind, String> {
+        let expected_files = answered_files(&self.expected_files, ran)?;
+        Ok(Kind::Command(Self { expected_files, ..self.clone() }))
+    }
+
+    fn invocation(&self) -> Option<String> {
+        Some(self.line.trim().to_owned())
+    }
+
+    fn validate(&self, settings: &Settings) -> Result<(), ExecError> {
+        validate_output(self.expected.as_ref(), settings)
+    }
+
+    fn starts_program(&self) -> bool {
+        names_program(&self.line)
+    }
+
+    /// A command may print such words about a test of its own.
+    fn heeds_memory_errors(&self) -> bool {
+        false
+    }
+}
+
+pub fn names_program(line: &str) -> bool {
+    line.contains("{run}") || line.contains("{entry}")
+}
+
+/// Runs `line` in place of the program. The shell gets the program's words as its own arguments, so
+/// that they need no quoting.
+pub fn launch_in_shell(line: &str, Launch { spec, program, wrapper }: &mut Launch) {
+    let mut run = std::mem::take(&mut spec.argv);
+    if line.contains("{run}") {
+        run.splice(..0, wrapper.drain(..));
+    }
+    let line = line.replace("{run}", "\"$@\"").replace("{entry}", "\"$JUDGE_ENTRY\"");
+    spec.argv = ["/bin/sh", "-c", &line, "sh"].map(String::from).into_iter().chain(run).collect();
+    let entry = program.entry.as_ref().map(|entry| format!("./{entry}")).unwrap_or_default();
+    spec.env.insert("JUDGE_ENTRY".into(), entry);
+    spec.files.clear();
+    spec.in_program = true;
+}

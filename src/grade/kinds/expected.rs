@@ -1,0 +1,102 @@
+//! Expected output and expected files, which several kinds of case have.
+
+use super::interface::Finished;
+use crate::compare::{self, CompareError, Mismatch};
+use crate::exec::ExecError;
+use crate::grade::outcome::Findings;
+use crate::model::{Assessment, Checker, Comparison, Data, ExpectedFile, Mode, Ran, Settings};
+
+impl From<CompareError> for ExecError {
+    fn from(error: CompareError) -> Self {
+        Self::Other(error.to_string())
+    }
+}
+
+impl From<Option<Mismatch>> for Findings {
+    fn from(mismatch: Option<Mismatch>) -> Self {
+        let Some(Mismatch { message, diff, hint }) = mismatch else { return Self::right() };
+        Self { diff, hint, ..Self::wrong(message) }
+    }
+}
+
+fn is_search(how: &Comparison) -> bool {
+    matches!(how.mode, Mode::Contains | Mode::Regex)
+}
+
+fn compare(how: &Comparison, expected: &Data, actual: &Data) -> Result<Findings, ExecError> {
+    let same_is_right = how.extract.is_none() && !is_search(how);
+    if same_is_right && (expected.digest, expected.len) == (actual.digest, actual.len) {
+        return Ok(Findings::right());
+    }
+    Ok(compare::compare(how, &mut expected.open()?, &mut actual.open()?)?.into())
+}
+
+/// Finds an expected output that its way of comparing cannot use.
+pub fn validate_output(expected: Option<&Data>, settings: &Settings) -> Result<(), ExecError> {
+    let how = &settings.comparison;
+    let is_pattern = settings.checker.is_none() && (how.extract.is_some() || is_search(how));
+    match expected.filter(|_| is_pattern) {
+        Some(expected) => Ok(compare::validate(how, &expected.bytes()?)?),
+        None => Ok(()),
+    }
+}
+
+impl Finished<'_> {
+    /// Assesses standard output, by the case's checker if it has one.
+    pub(super) fn assess_output(&self, expected: Option<&Data>) -> Result<Findings, ExecError> {
+        let settings = &self.case.settings;
+        match (settings.checker.as_ref().filter(|checker| !checker.interactive), expected) {
+            (Some(checker), _) => self.check_output(checker, expected),
+            (None, Some(expected)) => compare(&settings.comparison, expected, &self.ran.stdout),
+            (None, None) => Ok(Findings::right()),
+        }
+    }
+
+    fn check_output(
+        &self,
+        checker: &Checker,
+        expected: Option<&Data>,
+    ) -> Result<Findings, ExecError> {
+        let output = &self.ran.stdout;
+        let mut findings = self.checkers.check(self.executor, self.case, checker, output)?;
+        if let (Assessment::Wrong(_), Some(expected @ Data { len: 1.., .. })) =
+            (&findings.assessment, expected)
+        {
+            findings.diff = compare::diff(&mut expected.open()?, &mut output.open()?)?;
+        }
+        Ok(findings)
+    }
+
+    /// Returns `so_far`, unless that is right and one of the case's expected files is wrong.
+    pub(super) fn assess_files(&self, so_far: Findings) -> Result<Findings, ExecError> {
+        let files = self.case.kind.expected_files();
+        if files.is_empty() || !so_far.assessment.is_right() {
+            return Ok(so_far);
+        }
+        // A pattern is for what is printed. A file is held to its whole content.
+        let how = &self.case.settings.comparison;
+        let mode = if is_search(how) { Mode::Lines } else { how.mode };
+        let how = Comparison { mode, extract: None, ..how.clone() };
+        for ((name, expected), written) in files.iter().zip(&self.ran.files) {
+            let Some((expected, written)) = expected.as_ref().zip(written.as_ref()) else {
+                return Ok(Findings::wrong(format!("did not write the file {name}")));
+            };
+            let Findings { assessment, diff, .. } = compare(&how, expected, written)?;
+            if let Assessment::Wrong(reason) = assessment {
+                let reason = format!("in the file {name}, {reason}");
+                return Ok(Findings { diff, ..Findings::wrong(reason) });
+            }
+        }
+        Ok(so_far)
+    }
+}
+
+/// `files`, with the content that they leave open taken from the reference's run.
+pub fn answered_files(files: &[ExpectedFile], ran: &Ran) -> Result<Vec<ExpectedFile>, String> {
+    let answer = |((name, given), written): (&ExpectedFile, &Option<Data>)| {
+        let content = given.as_ref().or(written.as_ref());
+        let content = content.ok_or_else(|| format!("did not write the file {name}"))?;
+        Ok((name.clone(), Some(content.clone())))
+    };
+    files.iter().zip(&ran.files).map(answer).collect()
+}

@@ -1,0 +1,74 @@
+//! What the runner asks of each kind of case.
+
+use crate::exec::{ExecError, Executor, Program};
+use crate::grade::checker::Checkers;
+use crate::grade::outcome::{EXCERPT, Findings, NotRun};
+use crate::model::{Case, ExitCode, Kind, Ran, RunSpec, Settings, shorten};
+
+/// A run that is being put together. It starts as a plain run of the program.
+pub struct Launch<'a> {
+    pub spec: RunSpec,
+    pub program: &'a Program,
+    /// These words go before the command line, unless the kind takes them to put elsewhere.
+    pub wrapper: Vec<String>,
+}
+
+/// A run that ended as its case asks, and what is needed to assess it.
+pub struct Finished<'a> {
+    pub case: &'a Case,
+    pub ran: &'a Ran,
+    pub executor: &'a Executor,
+    pub checkers: &'a Checkers,
+}
+
+pub trait CaseKind {
+    /// Turns a plain run of the program into the run of this case.
+    fn launch(&self, launch: &mut Launch) -> Result<(), NotRun>;
+
+    /// Says whether the run's answer is right. An error is a failure of the judge.
+    fn assess(&self, finished: &Finished) -> Result<Findings, ExecError>;
+
+    /// This kind again, completed from the reference's run of `case`. The error is the end of a
+    /// sentence that starts with "the reference".
+    fn with_answer(&self, case: &Case, ran: &Ran) -> Result<Kind, String>;
+
+    /// What reports show to say how the case is run.
+    fn invocation(&self) -> Option<String>;
+
+    /// Finds an expected answer that no program could match, or that every program would.
+    fn validate(&self, _settings: &Settings) -> Result<(), ExecError> {
+        Ok(())
+    }
+
+    /// The exit code that the process must give.
+    fn exit_code(&self, settings: &Settings) -> ExitCode {
+        settings.exit_code
+    }
+
+    /// Whether it starts the program, which then needs an entry point.
+    fn starts_program(&self) -> bool {
+        true
+    }
+
+    /// The names that it uses from the submission. They help to find the entry point.
+    fn called_names(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    /// Whether a runtime's words on running out of memory mean that the run did.
+    fn heeds_memory_errors(&self) -> bool {
+        true
+    }
+
+    /// Whether standard output is the program's own, and so worth showing.
+    fn shows_output(&self) -> bool {
+        true
+    }
+}
+
+/// The last line that a run printed, in brackets, to end a sentence on its failure.
+pub fn last_words(ran: &Ran) -> String {
+    let output = ran.stdout.excerpt(EXCERPT).unwrap_or_default();
+    let line = [&ran.stderr, &output].into_iter().find_map(|text| text.trim().lines().last());
+    line.map(|line| format!(" ({})", shorten(line.trim(), 200))).unwrap_or_default()
+}

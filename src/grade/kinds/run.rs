@@ -1,0 +1,36 @@
+//! A plain run: the program gets arguments and input, and what it prints is compared.
+
+use super::expected::{answered_files, validate_output};
+use super::interface::{CaseKind, Finished, Launch};
+use crate::exec::ExecError;
+use crate::grade::outcome::{Findings, NotRun};
+use crate::model::{Case, Kind, Ran, Run, Settings};
+
+impl CaseKind for Run {
+    fn launch(&self, launch: &mut Launch) -> Result<(), NotRun> {
+        launch.spec.add_case_args(&self.args);
+        Ok(())
+    }
+
+    fn assess(&self, finished: &Finished) -> Result<Findings, ExecError> {
+        finished.assess_files(finished.assess_output(self.expected.as_ref())?)
+    }
+
+    fn with_answer(&self, case: &Case, ran: &Ran) -> Result<Kind, String> {
+        let printed = case.takes_output().then(|| ran.stdout.clone());
+        Ok(Kind::Run(Self {
+            args: self.args.clone(),
+            expected: self.expected.clone().or(printed),
+            expected_files: answered_files(&self.expected_files, ran)?,
+        }))
+    }
+
+    fn invocation(&self) -> Option<String> {
+        let args = shlex::try_join(self.args.iter().map(String::as_str)).ok()?;
+        (!args.is_empty()).then(|| format!("PROGRAM {args}"))
+    }
+
+    fn validate(&self, settings: &Settings) -> Result<(), ExecError> {
+        validate_output(self.expected.as_ref(), settings)
+    }
+}

@@ -1,0 +1,200 @@
+//! Running one built program on one case, whoever wrote the program.
+
+use std::borrow::Cow;
+
+use super::checker::Checkers;
+use super::kinds::{Finished, Launch, kind_of};
+use super::obstacle;
+use super::outcome::{Attempt, EXCERPT, Findings, NotRun, Outcome};
+use crate::exec::{ExecError, Executor, Lane, OutcomeCache, Program, ToolchainEnv};
+use crate::model::{
+    Assessment, Case, Checker, Data, Digest, Ending, Exceeded, Limits, Ran, RunSpec, Verdict,
+    shorten,
+};
+
+#[derive(Clone, Copy)]
+pub struct Runner<'a> {
+    pub executor: &'a Executor,
+    pub checkers: &'a Checkers,
+}
+
+/// A program, a case, and the run that the two make.
+struct Task<'a> {
+    case: &'a Case,
+    program: &'a Program,
+    spec: RunSpec,
+}
+
+impl Runner<'_> {
+    /// Runs and assesses a case. Also returns the whole output.
+    pub fn run(&self, case: &Case, program: &Program) -> Result<(Outcome, Data), NotRun> {
+        Ok(self.perform(&self.task(case, program)?)?)
+    }
+
+    /// As [`Self::run`], but through the cache. Also says whether the outcome came from there.
+    pub fn run_cached(
+        &self,
+        case: &Case,
+        program: &Program,
+        cache: &OutcomeCache,
+    ) -> (Attempt, bool) {
+        let task = match self.task(case, program) {
+            Ok(task) => task,
+            Err(not_run) => return (Err(not_run), false),
+        };
+        let key = self.cache_key(&task);
+        if let Some(outcome) = cache.get(key) {
+            return (Ok(outcome), true);
+        }
+        let attempt = self.perform(&task).map(|(outcome, _)| outcome).map_err(NotRun::from);
+        if let Ok(outcome) = &attempt
+            && !outcome.doubtful
+            && outcome.verdict() != Verdict::JudgeError
+        {
+            cache.put(key, outcome);
+        }
+        (attempt, false)
+    }
+
+    /// Runs a case that has no answer yet. The run is kept whole, and is not assessed.
+    pub fn record(
+        &self,
+        case: &Case,
+        program: &Program,
+        cache: &OutcomeCache,
+    ) -> Result<(Ending, Ran), NotRun> {
+        let task = self.task(case, program)?;
+        let keep = |ran: &Ran| self.ending(&task, ran).is_as_asked();
+        let ran = self.executor.produce(cache, program, &task.spec, keep)?;
+        Ok((self.ending(&task, &ran), ran))
+    }
+
+    fn task<'a>(&self, case: &'a Case, program: &'a Program) -> Result<Task<'a>, NotRun> {
+        let settings = &case.settings;
+        let mut tools = Cow::Borrowed(&program.tools);
+        let is_plain = settings.wrapper.is_empty() && case.kind.command().is_none();
+        let wrapper =
+            if is_plain { Vec::new() } else { add_tools(self.executor, case, tools.to_mut())? };
+        let spec = program.spec_at(&tools, limits_for(case, program));
+        let mut launch = Launch { spec, program, wrapper };
+        kind_of(case).launch(&mut launch)?;
+        let Launch { mut spec, wrapper, .. } = launch;
+        spec.argv.splice(..0, wrapper);
+        spec.env.extend(settings.env.clone());
+        spec.stdin = case.input.clone();
+        spec.place(case.files.iter().cloned());
+        spec.collect = case.kind.written_files().into_iter().map(str::to_owned).collect();
+        Ok(Task { case, program, spec })
+    }
+
+    /// The hash of everything that a task's outcome depends on.
+    fn cache_key(&self, Task { case, program, spec }: &Task) -> Digest {
+        let settings = &case.settings;
+        let checker = settings.checker.as_ref().map(|checker| self.checkers.cache_key(checker));
+        let signs = &program.language.out_of_memory;
+        Digest::of(&(spec, &case.kind, settings.exit_code, &settings.comparison, checker, signs))
+    }
+
+    fn perform(&self, task: &Task) -> Result<(Outcome, Data), ExecError> {
+        if let Some(interactor) = task.case.interactor() {
+            return self.converse(task, interactor);
+        }
+        let ran = self.executor.run(Lane::Submission, task.program, &task.spec)?;
+        let ending = self.ending(task, &ran);
+        let Self { executor, checkers } = *self;
+        let finished = Finished { case: task.case, ran: &ran, executor, checkers };
+        let findings = match ending.is_as_asked() {
+            true => kind_of(task.case).assess(&finished)?,
+            false => Findings::default(),
+        };
+        Ok(outcome(task.case, ending, findings, ran))
+    }
+
+    fn converse(&self, task: &Task, interactor: &Checker) -> Result<(Outcome, Data), ExecError> {
+        let party = (task.program, &task.spec);
+        let (talk, findings) =
+            self.checkers.interact(self.executor, task.case, interactor, party)?;
+        let mut ending = self.ending(task, &talk.program);
+        ending.ruled_first = talk.interactor_first;
+        ending.obstacle =
+            obstacle::in_conversation(&talk.program, &talk.interactor).or(ending.obstacle);
+        // The program's clock runs on while the interactor waits for a CPU.
+        let was_starved = ending.usage.exceeded == Some(Exceeded::Wall)
+            && talk.interactor.usage.stalled > ending.usage.wall / 4;
+        let (mut outcome, output) = outcome(task.case, ending, findings, talk.program);
+        outcome.doubtful |= was_starved;
+        outcome.transcript = talk.transcript;
+        Ok((outcome, output))
+    }
+
+    fn ending(&self, Task { case, program, spec }: &Task, ran: &Ran) -> Ending {
+        let kind = kind_of(case);
+        let signs = &program.language.out_of_memory;
+        Ending {
+            usage: ran.usage,
+            limits: spec.limits,
+            wanted: kind.exit_code(&case.settings),
+            is_command: case.kind.command().is_some(),
+            out_of_memory: kind.heeds_memory_errors()
+                && signs.iter().any(|sign| ran.stderr.contains(sign)),
+            obstacle: obstacle::in_run(case, ran, self.executor.sandbox.isolation()),
+            ruled_first: false,
+        }
+    }
+}
+
+/// Keeps as much of a run as reports will want. Also returns the whole output.
+fn outcome(case: &Case, ending: Ending, findings: Findings, ran: Ran) -> (Outcome, Data) {
+    let is_plainly_right = ending.is_as_asked()
+        && matches!(findings.assessment, Assessment::Right { credit: None, .. })
+        && findings.tests.is_empty();
+    let shows_output = !is_plainly_right && kind_of(case).shows_output();
+    let output = shows_output.then(|| ran.stdout.excerpt(EXCERPT).ok()).flatten();
+    let outcome = Outcome {
+        doubtful: ran.usage.is_borderline(&ending.limits),
+        ending,
+        findings,
+        output_digest: ran.stdout.digest,
+        output: output.unwrap_or_default(),
+        stderr: if is_plainly_right { shorten(&ran.stderr, 400) } else { ran.stderr },
+        transcript: String::new(),
+    };
+    (outcome, ran.stdout)
+}
+
+/// A case's limits, scaled for the program's language.
+fn limits_for(case: &Case, program: &Program) -> Limits {
+    let (limits, language) = (case.settings.limits, &program.language);
+    Limits {
+        time: limits.time.mul_f64(language.time_factor),
+        memory: (limits.memory as f64 * language.memory_factor) as u64,
+        ..limits
+    }
+}
+
+/// Makes the programs that a case's wrapper and command name available, and returns the wrapper.
+/// If either starts with one that this machine lacks, it would fail for every student alike, so that
+/// is the judge's error.
+pub fn add_tools(
+    executor: &Executor,
+    case: &Case,
+    tools: &mut ToolchainEnv,
+) -> Result<Vec<String>, ExecError> {
+    const SHELL_WORDS: [&str; 17] = [
+        "cd", "if", "for", "while", "until", "case", "set", "exit", "export", "exec", "ulimit",
+        "umask", "read", "eval", "trap", "unset", "command",
+    ];
+    let mut wrapper = case.settings.wrapper.clone();
+    executor.resolve(&mut wrapper, tools, true)?;
+    let Some(line) = case.kind.command() else { return Ok(wrapper) };
+    tools.add_named_in(line, &executor.toolchains);
+    let is_name = |word: &&str| {
+        word.starts_with(char::is_alphabetic)
+            && word.chars().all(|c| c.is_alphanumeric() || "+-._".contains(c))
+            && !SHELL_WORDS.contains(word)
+    };
+    if let Some(first) = line.split_whitespace().find(|word| *word != "!").filter(is_name) {
+        tools.add(&*executor.toolchains.find_untrusted(first)?);
+    }
+    Ok(wrapper)
+}

@@ -1,0 +1,163 @@
+//! The kinds of case, each with the fields that only it has.
+//!
+//! `grade/kinds/` says how each is run and assessed. The methods here are all that the rest of the
+//! judge needs to know of a kind.
+
+use serde::Serialize;
+
+use super::Data;
+
+#[derive(Clone, Debug, Serialize)]
+pub enum Kind {
+    Run(Run),
+    Call(Call),
+    Command(Command),
+    Suite(Suite),
+}
+
+/// The name of a file that a program must write, and its content. Content that the problem leaves
+/// out is `None` until the reference supplies it.
+pub type ExpectedFile = (String, Option<Data>);
+
+/// Runs the program, and compares what it prints.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Run {
+    pub args: Vec<String>,
+    /// This is `None` until the reference supplies it, and where the output is not compared.
+    pub expected: Option<Data>,
+    pub expected_files: Vec<ExpectedFile>,
+}
+
+/// Imports the submission, and evaluates `code`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Call {
+    pub setup: String,
+    pub code: String,
+    pub result: CallResult,
+    pub expected_files: Vec<ExpectedFile>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub enum CallResult {
+    /// The value, as a literal. It is `None` until the reference supplies it.
+    Returns(Option<Data>),
+    /// The name of an exception.
+    Raises(String),
+}
+
+/// Runs a shell command in the submission's folder. It passes by its exit code.
+#[derive(Clone, Debug, Serialize)]
+pub struct Command {
+    pub line: String,
+    /// The output is compared only where the problem gives it.
+    pub expected: Option<Data>,
+    pub expected_files: Vec<ExpectedFile>,
+}
+
+/// Runs a shell command that writes a JUnit report. Each test in the report is scored on its own.
+#[derive(Clone, Debug, Serialize)]
+pub struct Suite {
+    pub line: String,
+    /// The path of the report in the working folder.
+    pub report: String,
+    /// This is empty until the reference lists them. Which tests are scored does not change the
+    /// run, so they are no part of its key in the cache.
+    #[serde(skip)]
+    pub tests: Vec<Test>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// Its name in the report.
+    pub name: String,
+    pub points: Option<f64>,
+}
+
+impl Test {
+    /// Tests that share `points` equally.
+    pub fn sharing(points: Option<f64>, names: Vec<String>) -> Vec<Self> {
+        let points = points.map(|points| points / names.len() as f64);
+        names.into_iter().map(|name| Self { name, points }).collect()
+    }
+}
+
+impl Call {
+    pub fn raises(&self) -> Option<&str> {
+        match &self.result {
+            CallResult::Raises(name) => Some(name),
+            CallResult::Returns(_) => None,
+        }
+    }
+}
+
+impl Kind {
+    /// The instructor's own words that say what is run: arguments, code or a command.
+    pub fn source(&self) -> Vec<&str> {
+        match self {
+            Self::Run(run) => run.args.iter().map(String::as_str).collect(),
+            Self::Call(call) => vec![&call.setup, &call.code],
+            Self::Command(Command { line, .. }) | Self::Suite(Suite { line, .. }) => vec![line],
+        }
+    }
+
+    /// The shell command that it runs, if it runs one.
+    pub fn command(&self) -> Option<&str> {
+        match self {
+            Self::Command(Command { line, .. }) | Self::Suite(Suite { line, .. }) => Some(line),
+            Self::Run(_) | Self::Call(_) => None,
+        }
+    }
+
+    /// The expected output or value, where it is known.
+    pub fn expected(&self) -> Option<&Data> {
+        match self {
+            Self::Run(Run { expected, .. })
+            | Self::Command(Command { expected, .. })
+            | Self::Call(Call { result: CallResult::Returns(expected), .. }) => expected.as_ref(),
+            Self::Call(_) | Self::Suite(_) => None,
+        }
+    }
+
+    pub fn expected_files(&self) -> &[ExpectedFile] {
+        match self {
+            Self::Run(Run { expected_files, .. })
+            | Self::Call(Call { expected_files, .. })
+            | Self::Command(Command { expected_files, .. }) => expected_files,
+            Self::Suite(_) => &[],
+        }
+    }
+
+    /// The paths of the files that a run is to write.
+    pub fn written_files(&self) -> Vec<&str> {
+        match self {
+            Self::Suite(suite) => vec![&suite.report],
+            _ => self.expected_files().iter().map(|(name, _)| name.as_str()).collect(),
+        }
+    }
+
+    /// The tests that one run reports. Most kinds have none.
+    pub fn tests(&self) -> &[Test] {
+        if let Self::Suite(suite) = self { &suite.tests } else { &[] }
+    }
+
+    pub(super) fn tests_mut(&mut self) -> Option<&mut Vec<Test>> {
+        if let Self::Suite(suite) = self { Some(&mut suite.tests) } else { None }
+    }
+
+    /// Whether it leaves its expected output to the reference.
+    pub(super) fn leaves_output_open(&self) -> bool {
+        matches!(
+            self,
+            Self::Run(Run { expected: None, .. })
+                | Self::Call(Call { result: CallResult::Returns(None), .. })
+        )
+    }
+
+    /// Whether it leaves the content of a file, or its list of tests, to the reference.
+    pub fn leaves_more_open(&self) -> bool {
+        match self {
+            Self::Suite(suite) => suite.tests.is_empty(),
+            _ => self.expected_files().iter().any(|(_, content)| content.is_none()),
+        }
+    }
+}

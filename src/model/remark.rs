@@ -1,0 +1,89 @@
+//! A problem's errors and warnings: a sentence for people, and a typed cause for code.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Remark {
+    pub cause: Cause,
+    pub text: String,
+}
+
+/// What a remark is about. Code decides by this, and never by the sentence.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Cause {
+    /// No submission can be graded on these cases.
+    FaultyCases { cases: Vec<String> },
+    /// The reference cannot be built or run.
+    Reference,
+    /// The best submissions agree with each other against a case.
+    SuspectCase,
+    /// A regrade of one student brought in a new policy or weight.
+    PolicyChanged,
+    /// Nothing is decided by this remark.
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+impl Remark {
+    pub fn new(cause: Cause, text: impl Into<String>) -> Self {
+        Self { cause, text: text.into() }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "StoredRemarks", into = "StoredRemarks")]
+pub struct Remarks {
+    /// These are faults of the problem itself. They leave work ungraded.
+    pub errors: Vec<Remark>,
+    pub warnings: Vec<Remark>,
+}
+
+impl Remarks {
+    pub fn error(&mut self, text: impl Into<String>) {
+        self.errors.push(Remark::new(Cause::Other, text));
+    }
+
+    pub fn warn(&mut self, text: impl Into<String>) {
+        self.warnings.push(Remark::new(Cause::Other, text));
+    }
+}
+
+/// The sentences are plain lists of strings. Their causes stand beside them, in the same order,
+/// wherever one of them has a cause.
+#[derive(Serialize, Deserialize)]
+struct StoredRemarks {
+    errors: Vec<String>,
+    warnings: Vec<String>,
+    #[serde(default, skip_serializing_if = "has_no_cause")]
+    error_causes: Vec<Cause>,
+    #[serde(default, skip_serializing_if = "has_no_cause")]
+    warning_causes: Vec<Cause>,
+}
+
+fn has_no_cause(causes: &[Cause]) -> bool {
+    causes.iter().all(|cause| *cause == Cause::Other)
+}
+
+impl From<Remarks> for StoredRemarks {
+    fn from(remarks: Remarks) -> Self {
+        let split = |all: Vec<Remark>| all.into_iter().map(|one| (one.text, one.cause)).unzip();
+        let (errors, error_causes) = split(remarks.errors);
+        let (warnings, warning_causes) = split(remarks.warnings);
+        Self { errors, warnings, error_causes, warning_causes }
+    }
+}
+
+impl From<StoredRemarks> for Remarks {
+    fn from(stored: StoredRemarks) -> Self {
+        let join = |texts: Vec<String>, causes: Vec<Cause>| {
+            let causes = causes.into_iter().chain(std::iter::repeat(Cause::Other));
+            causes.zip(texts).map(|(cause, text)| Remark { cause, text }).collect()
+        };
+        Self {
+            errors: join(stored.errors, stored.error_causes),
+            warnings: join(stored.warnings, stored.warning_causes),
+        }
+    }
+}

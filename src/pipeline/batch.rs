@@ -1,0 +1,100 @@
+//! The second and third steps: preparing the loaded problems, and grading their submissions.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::failure::Failure;
+use super::load::Loaded;
+use crate::grade::{self, Grader, Prepared, Progress};
+use crate::model::{self, FORMAT, ProblemResult, Results, Student, Submission};
+use crate::report::ReportsFolder;
+use crate::sandbox::Scratch;
+use crate::submission::Roster;
+
+/// Prepared problems, their submissions, and what runs them.
+pub struct Batch<'a> {
+    pub prepared: Vec<Prepared>,
+    pub roster: Roster,
+    pub grader: Grader<'a>,
+    /// This comes last, so that it is dropped after the rest, which may have files in it.
+    _scratch: Arc<Scratch>,
+}
+
+/// Refuses a job whose reports could not be written.
+pub fn check_writable(folder: &ReportsFolder) -> Result<(), Failure> {
+    folder.check_writable().map_err(|error| {
+        Failure::refused(format!(
+            "cannot write reports to {error}; choose another folder with --out"
+        ))
+    })
+}
+
+impl<'a> Batch<'a> {
+    /// With `afresh`, nothing that a reference does is taken from the cache.
+    pub fn prepare(
+        loaded: Loaded,
+        progress: &'a dyn Progress,
+        afresh: bool,
+    ) -> Result<Self, Failure> {
+        let Loaded { scratch, problems, mut roster, engine, excluded_paths, hidden_paths, .. } =
+            loaded;
+        let executor = engine.executor(&scratch, hidden_paths, &mut roster.notes)?;
+        let grader = Grader::new(executor, progress, excluded_paths);
+        let prepared =
+            problems.into_iter().map(|own| grade::prepare(&grader, own, afresh)).collect();
+        Ok(Self { prepared, roster, grader, _scratch: scratch })
+    }
+
+    /// Grades everyone on every problem at once, and holds the examples against what is declared.
+    pub fn grade(&self) -> Vec<ProblemResult> {
+        let problems = || self.prepared.iter().zip(&self.roster.submissions);
+        let work: Vec<_> = problems()
+            .flat_map(|(prepared, all)| all.iter().map(move |submission| (prepared, submission)))
+            .collect();
+        let mut rows = grade::grade(&self.grader, &work).into_iter();
+        let result = |(prepared, all): (&Prepared, &Vec<Submission>)| {
+            let mut result = prepared.result.clone();
+            result.policy.clone_from(&prepared.problem.policy);
+            for (submission, mut row) in all.iter().zip(rows.by_ref()) {
+                row.arrival.clone_from(&submission.arrival);
+                result.submissions.push(row);
+            }
+            model::score_problem(&mut result);
+            result.excuse_if_all_skipped();
+            for example in all.iter().filter(|submission| submission.example) {
+                if let Some(expected) = prepared.problem.expect.get(&example.name) {
+                    expected.record(&example.name, &mut result);
+                }
+            }
+            result
+        };
+        problems().map(result).collect()
+    }
+
+    /// Puts the graded `problems` together with all that they refer to.
+    pub fn into_results(self, problems: Vec<ProblemResult>) -> Results {
+        let work = self.roster.submissions.iter().flatten();
+        let names: BTreeMap<_, _> = work.map(|own| (&own.student, &own.student_name)).collect();
+        let student = |(id, name): (&String, &String)| Student {
+            id: id.clone(),
+            name: name.clone(),
+            total: None,
+            max_total: 0.0,
+        };
+        let sandbox = &self.grader.executor.sandbox;
+        Results {
+            format: FORMAT,
+            judge_version: env!("CARGO_PKG_VERSION").into(),
+            isolation: sandbox.isolation(),
+            isolation_notes: sandbox.notes.clone(),
+            notes: self.roster.notes.clone(),
+            shard: None,
+            partial: false,
+            similarity: false,
+            adjustments_file: None,
+            students: names.into_iter().map(student).collect(),
+            problems,
+            excerpts: std::mem::take(&mut self.grader.excerpts()),
+        }
+    }
+}

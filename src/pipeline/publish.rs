@@ -1,0 +1,55 @@
+//! The last steps: scoring, explaining, and writing the reports.
+
+use std::path::PathBuf;
+
+use super::failure::Failure;
+use super::gradebook::GradebookFiles;
+use crate::explain;
+use crate::model::{self, Results};
+use crate::report::{Earlier, ReportsFolder};
+use crate::sandbox::interrupted;
+
+/// Scored results, and what became of their reports.
+pub struct Published {
+    pub results: Results,
+    /// The scores that the folder held before.
+    pub earlier: Earlier,
+    /// The results are worth showing even if they could not be written.
+    pub written: Result<Written, Failure>,
+}
+
+pub struct Written {
+    pub dir: PathBuf,
+    /// The filled gradebook, and a sentence on what is in it.
+    pub gradebook: Option<(PathBuf, String)>,
+    pub warnings: Vec<String>,
+}
+
+/// Scores `results`, explains them and writes their reports. It runs no program.
+pub fn publish(
+    mut results: Results,
+    folder: &ReportsFolder,
+    files: Option<&GradebookFiles>,
+) -> Result<Published, Failure> {
+    if interrupted() {
+        return Err(Failure::ungraded("interrupted; no report was written"));
+    }
+    let mut warnings = files.map(|files| files.adjust(&mut results, folder)).unwrap_or_default();
+    let totals = model::score(&mut results);
+    explain::explain(&mut results);
+    let filled = files.and_then(|files| files.fill(&results, &totals, folder, &mut warnings));
+    let earlier = folder.earlier();
+    let sheet = filled.as_ref().map(|filled| filled.bytes.as_slice());
+    log::debug!("writing the reports to {}", folder.dir().display());
+    let written = match folder.write_reports(&results, &earlier, sheet) {
+        Ok(()) => Ok(Written {
+            dir: folder.dir().to_owned(),
+            gradebook: filled.map(|filled| (folder.gradebook_path(), filled.summary)),
+            warnings,
+        }),
+        Err(error) => Err(Failure::ungraded(format!(
+            "cannot write {error}; make room or choose another folder with --out, and run again"
+        ))),
+    };
+    Ok(Published { results, earlier, written })
+}

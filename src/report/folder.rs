@@ -1,0 +1,171 @@
+//! The reports folder: the names of its files, and the lock on it.
+//!
+//! A command takes the lock before it reads anything there, and holds it until it has written. So two
+//! commands on one folder take turns, and neither overwrites what the other has just added.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::changes::Earlier;
+use super::json::{self, ReadError};
+use super::staging::Staging;
+use super::view::View;
+use super::{class, feedback, grades, junit};
+use crate::content::with_path;
+use crate::model::Results;
+
+const RESULTS: &str = "results.json";
+const JUNIT: &str = "junit.xml";
+const CLASS_REPORT: &str = "index.html";
+const GRADES: &str = "grades.csv";
+const GRADEBOOK: &str = "gradebook.csv";
+const ADJUSTMENTS: &str = "adjustments.csv";
+const FEEDBACK: &str = "feedback";
+const HISTORY: &str = "history";
+const SHARDS: &str = "shards";
+const SET_ASIDE: &str = "earlier.json";
+
+/// Reads the results in a reports folder, or in a file of its history.
+pub fn read_results(source: &Path) -> Result<Results, ReadError> {
+    json::read(&if source.is_file() { source.to_owned() } else { source.join(RESULTS) })
+}
+
+/// Whether `source` names a file of results other than a folder's present one.
+pub fn is_earlier_run(source: &Path) -> bool {
+    source.is_file() && !source.ends_with(RESULTS)
+}
+
+/// The adjustments file that belongs to the reports in `dir`, whether or not it exists.
+pub fn adjustments_in(dir: &Path) -> PathBuf {
+    dir.join(ADJUSTMENTS)
+}
+
+/// The adjustments file that the results in `dir` were last scored with, if it lies elsewhere.
+pub fn remembered_adjustments(dir: &Path) -> Option<String> {
+    json::read_adjustments_file(&dir.join(RESULTS))
+}
+
+pub struct ReportsFolder {
+    dir: PathBuf,
+    /// There is none where locks do not work, as on some network disks.
+    lock: Option<File>,
+    /// The folders that were made for it, innermost first. They go again if nothing is written.
+    made: Vec<PathBuf>,
+}
+
+impl ReportsFolder {
+    /// Makes the folder and locks it. While another command holds the lock, `keep_waiting` is asked
+    /// again and again, and if it says no, the result is `None`.
+    pub fn lock(dir: &Path, mut keep_waiting: impl FnMut() -> bool) -> Option<Self> {
+        let mut folder = Self { dir: dir.to_owned(), lock: None, made: Vec::new() };
+        loop {
+            let absent = dir.ancestors().take_while(|above| above.symlink_metadata().is_err());
+            folder.made.extend(absent.map(Path::to_owned));
+            // A folder that cannot be made is reported when something is to be written to it.
+            let Ok(file) = fs::create_dir_all(dir).and_then(|()| File::open(dir)) else {
+                return Some(folder);
+            };
+            match file.try_lock() {
+                Ok(()) if is_still_at(&file, dir) => {
+                    Staging::remove_abandoned(dir);
+                    folder.lock = Some(file);
+                    return Some(folder);
+                }
+                Err(TryLockError::Error(_)) => return Some(folder),
+                _ if keep_waiting() => std::thread::sleep(Duration::from_millis(50)),
+                _ => return None,
+            }
+        }
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// Makes sure that reports can be written, before any time is spent on them.
+    pub fn check_writable(&self) -> io::Result<()> {
+        let trial = fs::create_dir_all(&self.dir).and_then(|()| tempfile::tempfile_in(&self.dir));
+        trial.map(drop).map_err(with_path(&self.dir))
+    }
+
+    pub fn has_results(&self) -> bool {
+        self.dir.join(RESULTS).exists()
+    }
+
+    /// The results that it holds, if it holds any.
+    pub fn results(&self) -> Result<Option<Results>, ReadError> {
+        self.has_results().then(|| read_results(&self.dir)).transpose()
+    }
+
+    /// The scores that it holds, which is all that is needed to say what a new run changes.
+    pub fn earlier(&self) -> Earlier {
+        Earlier::read(&self.dir.join(RESULTS))
+    }
+
+    pub fn gradebook_path(&self) -> PathBuf {
+        self.dir.join(GRADEBOOK)
+    }
+
+    /// The spreadsheets that it writes. A user's own file must not be one of them.
+    pub fn written_sheets(&self) -> [PathBuf; 2] {
+        [GRADEBOOK, GRADES].map(|name| self.dir.join(name))
+    }
+
+    /// The folder that holds a reports folder for each shard of a Slurm job.
+    pub fn shards_dir(&self) -> PathBuf {
+        self.dir.join(SHARDS)
+    }
+
+    /// Renames the results, so that they cannot be taken for those of a run that is about to start.
+    pub fn set_results_aside(&self) {
+        let _ = fs::rename(self.dir.join(RESULTS), self.dir.join(SET_ASIDE));
+    }
+
+    /// Writes the results, and no report.
+    pub fn write_results(&self, results: &Results) -> io::Result<()> {
+        let staging = Staging::new(&self.dir)?;
+        staging.stage(RESULTS, |out| json::write(results, out))?;
+        staging.commit()
+    }
+
+    /// Writes every report, and a filled `gradebook` if there is one. `earlier` is what the folder
+    /// held before, which is kept in its history if the scores differ.
+    pub fn write_reports(
+        &self,
+        results: &Results,
+        earlier: &Earlier,
+        gradebook: Option<&[u8]>,
+    ) -> io::Result<()> {
+        let (staging, view) = (Staging::new(&self.dir)?, View::for_students(results));
+        staging.stage(RESULTS, |out| json::write(results, out))?;
+        let junit = || staging.stage(JUNIT, |out| junit::write(view, out));
+        let class = || staging.stage(CLASS_REPORT, |out| class::write(results, out));
+        let pages = || feedback::stage(view, &staging, FEEDBACK);
+        let ((junit, class), pages) = rayon::join(|| rayon::join(junit, class), pages);
+        junit.and(class).and(pages)?;
+        staging.stage(GRADES, |out| grades::write(results, out))?;
+        if let Some(bytes) = gradebook {
+            staging.stage(GRADEBOOK, |out| out.write_all(bytes))?;
+        }
+        if earlier.differs_from(results) {
+            staging.archive(RESULTS, HISTORY)?;
+        }
+        staging.commit()
+    }
+}
+
+/// Whether `file` is still the folder at `path`. The command before may have removed an empty one.
+fn is_still_at(file: &File, path: &Path) -> bool {
+    let identity = |found: io::Result<fs::Metadata>| found.ok().map(|own| (own.dev(), own.ino()));
+    identity(file.metadata()) == identity(path.metadata())
+}
+
+impl Drop for ReportsFolder {
+    fn drop(&mut self) {
+        // Only an empty folder can be removed.
+        self.made.iter().for_each(|dir| drop(fs::remove_dir(dir)));
+    }
+}
