@@ -1,0 +1,26 @@
+//! `-v`: the log of decisions and command lines.
+
+use crate::support::Project;
+
+#[test]
+fn the_log_has_decisions_and_command_lines_but_no_data_of_a_case() {
+    let project = Project::with(
+        r#"case = [{ name = "one", input = "SECRET", expected = "SECRET", args = ["SECRET"], env.A = "SECRET" }]"#,
+    );
+    let program = "#include <stdio.h>\nint main(int n, char **words) { puts(words[1]); }\n";
+    project.student("ann/echo.c", program);
+    let first = project.grade_with("-v").exits(0);
+    for line in [
+        "p: building ann",
+        "echo.c -o a.out",
+        "running PROGRAM/a.out [and 1 argument of the case]",
+        "p: ann on one: a miss in the cache",
+    ] {
+        assert!(first.stderr.contains(line), "{line:?} is not in:\n{}", first.stderr);
+    }
+    assert!(!first.stderr.contains("SECRET"), "{}", first.stderr);
+    assert!(!first.stdout.contains("judge: "), "{}", first.stdout);
+    project.grade_with("--verbose").says(&["p: ann on one: a hit in the cache"]);
+    assert_eq!(project.grade().exits(0).stderr, "");
+    project.judge("-v report out").exits(0).says(&["writing the reports to out"]);
+}
