@@ -1,4 +1,4 @@
-//! Submissions that fail alike, and cases that the best of the class agree against.
+//! Finds submissions that fail in the same way, and cases whose expected output may be wrong.
 
 use std::collections::BTreeMap;
 
@@ -12,12 +12,12 @@ fn failed(case: &CaseResult) -> bool {
     case.verdict.is_failure() && case.ran()
 }
 
-/// What a wrong answer was. The reason and the diff stand for a file that was written wrongly.
+/// Hashes a wrong answer. The reason and the diff are included to cover a wrongly written file.
 fn wrong_answer(case: &CaseResult) -> Digest {
     Digest::of(&(case.output_digest, &case.reason, case.diff))
 }
 
-/// Groups of two or more, the largest first.
+/// Returns the groups of two or more submissions that fail in the same way, the largest first.
 pub fn find(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Cluster> {
     let mut alike: BTreeMap<Vec<_>, Vec<String>> = BTreeMap::new();
     for row in problem.graded().filter(|row| row.verdict.is_failure()) {
@@ -33,7 +33,7 @@ pub fn find(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Cluster> {
                     crash.map_or(case.reason.clone(), |crash| Some(crash.kind)),
                 )))
             }
-            // How far it got before it was stopped is chance.
+            // The output is ignored, because how far a stopped program got is a matter of chance.
             _ => None,
         };
         let failures = row
@@ -63,8 +63,9 @@ pub fn find(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Cluster> {
     clusters
 }
 
-/// A warning for each case on which the submissions that do best on the other cases give one and the
-/// same wrong answer. Many sharing a mistake is no such thing, as long as their equals avoid it.
+/// Returns a warning for each case on which the submissions that do best on the other cases all
+/// give the same wrong answer. A common mistake gives no warning if equally good submissions avoid
+/// it.
 pub fn suspects(problem: &ProblemResult) -> Vec<Remark> {
     let counted: Vec<_> =
         (0..problem.cases.len()).filter(|&index| !problem.cases[index].extra_credit).collect();

@@ -13,13 +13,13 @@ pub use stress::{Exposing, stress};
 
 use crate::model::{Cause, Results};
 
-/// Fills in all that follows from scored results alone, so merged shards get what one run would.
+/// Adds the explanations that need only scored results, so merged shards get the same as one run.
 pub fn explain(results: &mut Results) {
     for problem in &mut results.problems {
         crash::add_hints(problem, &results.excerpts);
         problem.clusters = clusters::find(problem, &results.excerpts);
         problem.remarks.warnings.retain(|warning| warning.cause != Cause::SuspectCase);
-        // A shard has too few of the class to say what the class does.
+        // A shard has too few submissions for conclusions about the whole class.
         if results.shard.is_none() {
             let suspects = clusters::suspects(problem);
             problem.remarks.warnings.extend(suspects);

@@ -38,7 +38,7 @@ pub fn shrink(
     }
 }
 
-/// Every one is shorter than `text`, or has a number that is nearer to zero. The boldest come first.
+/// Lists edits of `text`. Each is shorter, or has a number nearer to zero. The largest come first.
 fn candidates(text: &str) -> impl Iterator<Item = String> {
     let lines: Vec<_> = spans(text, 0..text.len(), |part| part.split_inclusive('\n').collect());
     let words = |line: &Range<usize>| {
@@ -88,7 +88,7 @@ fn candidates(text: &str) -> impl Iterator<Item = String> {
             .iter()
             .filter(|(span, value)| span.end <= cut.parts[0].start && *value >= cut.items as i128)
             .collect();
-        // A count stands at the top, or just before its list.
+        // A count is usually at the top, or just before its list.
         let likely =
             before.iter().enumerate().filter(|&(place, _)| place < 4 || place + 4 >= before.len());
         let counts =
@@ -108,7 +108,7 @@ fn spans(text: &str, within: Range<usize>, split: impl Fn(&str) -> Vec<&str>) ->
     split(&text[within]).into_iter().map(span).collect()
 }
 
-/// Each word with the space before it.
+/// Splits a line into words, each with the space before it.
 fn words_with_space(line: &str) -> Vec<&str> {
     let mut ends: Vec<_> = line.match_indices(' ').map(|(at, _)| at).filter(|&at| at > 0).collect();
     ends.push(line.len());
@@ -118,7 +118,7 @@ fn words_with_space(line: &str) -> Vec<&str> {
         .collect()
 }
 
-/// Runs of neighbouring items: halves, quarters and so on, down to each item alone.
+/// Lists cuts of neighbouring items: halves, quarters and so on, down to each item alone.
 fn runs(items: &[Range<usize>]) -> impl Iterator<Item = Cut> {
     let lengths = std::iter::successors(Some(items.len() / 2), |length| Some(length / 2))
         .take_while(|&length| length > 0);
@@ -139,7 +139,7 @@ fn numbers(text: &str) -> Vec<(Range<usize>, i128)> {
     pieces.into_iter().filter_map(number).collect()
 }
 
-/// `text` with a number replaced, and then some later parts taken out.
+/// Returns `text` with a number replaced, and then some later parts taken out.
 fn edit(text: &str, number: Option<(Range<usize>, i128)>, parts: &[Range<usize>]) -> String {
     let mut edited = text.to_owned();
     for part in parts.iter().rev() {

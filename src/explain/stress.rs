@@ -1,7 +1,7 @@
-//! Looking for a small input on which a submission and the reference part ways.
+//! Looks for a small input on which a submission and the reference disagree.
 //!
 //! Every choice follows from fixed seeds and counts, so a search can be repeated. The deadlines are
-//! only a backstop for very slow programs.
+//! only a safeguard against very slow programs.
 
 use std::collections::HashSet;
 use std::sync::OnceLock;
@@ -75,10 +75,10 @@ pub fn stress(
         }
     };
     let lazy = |seed, size| LazyCase(Seed { seed, size }, OnceLock::new());
-    // Sizes rise with the square, so a third of the inputs are tiny.
+    // Sizes grow quadratically, so a third of the inputs are tiny.
     let size =
         |index: u32| 1 + (99.0 * (f64::from(index) / f64::from(count.max(2) - 1)).powi(2)) as u32;
-    // At another size, a hidden case's seed may well give a part of its input.
+    // Hidden cases' seeds are not used: even at another size, one may reveal a part of that input.
     let hidden = prepared.problem.cases.iter().filter(|case| case.hidden);
     let taken: HashSet<_> = hidden.clone().filter_map(|case| Some(case.seed?.seed)).collect();
     let free = |first: u64| (first..).filter(|seed| !taken.contains(seed));
@@ -188,7 +188,7 @@ impl Search<'_> {
         };
         let first_size = best.seed.size;
         for lazy in self.small.iter().take_while(|_| in_time()) {
-            // Once one size fails, the larger ones have nothing smaller to offer.
+            // Once an input of one size fails, larger sizes cannot give a smaller one.
             if lazy.0.size > best.seed.size || lazy.0.size == first_size && first_size > SIZES[8] {
                 break;
             }
@@ -204,7 +204,7 @@ impl Search<'_> {
                 }
             }
         }
-        // An input edited until it is only just too slow would be no evidence at all.
+        // A timeout is not shrunk, because an input that is only just too slow proves nothing.
         let is_editable = self.trials.can_validate()
             && best.case.input.len <= LARGEST as u64
             && verdict != Verdict::TimeLimit;

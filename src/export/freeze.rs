@@ -1,11 +1,12 @@
-//! A prepared problem as its copy should be: complete in itself and, for students, without hidden cases.
+//! Turns a prepared problem into the one to export: self-contained and, for students, without
+//! hidden cases.
 
 use std::sync::Arc;
 
 use super::error::{ExportError, refuse};
 use crate::model::{Case, CaseInfo, Group, Problem, ScoredCase, ScoringPlan, round_score};
 
-/// Drops all that only served to prepare `prepared`, whose cases now hold what came of it.
+/// Drops everything that was only needed to prepare the problem. Its cases now hold the results.
 pub fn freeze(prepared: &Problem) -> Result<Problem, ExportError> {
     let mut problem = prepared.clone();
     let own = problem.dir.canonicalize()?;
@@ -22,8 +23,8 @@ pub fn freeze(prepared: &Problem) -> Result<Problem, ExportError> {
     Ok(problem)
 }
 
-/// Each case that remains is worth what it is worth in the whole problem, except in a package, which
-/// shares out its points by its own rules.
+/// Removes the hidden cases. Each case that remains is worth what it is worth in the whole problem,
+/// except in a package, which shares out its points by its own rules.
 pub fn without_hidden(whole: &Problem) -> Problem {
     let mut problem = whole.clone();
     let infos = infos(whole);
@@ -33,7 +34,8 @@ pub fn without_hidden(whole: &Problem) -> Problem {
         {
             continue;
         }
-        // Its points are weights in the groups around it, so they are shared out before those scale them.
+        // The group's points are weights in its enclosing groups, so they are divided among its
+        // cases before those groups scale them.
         let mut unscaled = whole.groups.clone();
         around(&whole.groups, group.parent).for_each(|outer| unscaled[outer].points = None);
         let scoring_plan = ScoringPlan::new(&unscaled, &infos);
@@ -53,7 +55,7 @@ pub fn without_hidden(whole: &Problem) -> Problem {
     problem
 }
 
-/// What full marks on all of the problems come to.
+/// Returns the total of full marks on all the problems.
 pub fn total(problems: &[Problem]) -> f64 {
     let worth = |problem: &Problem| {
         let most = scoring_plan(problem).max_score();

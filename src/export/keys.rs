@@ -1,4 +1,4 @@
-//! Settings as the keys of `problem.toml` that give them. A key at its default is left out.
+//! Converts settings to the keys of `problem.toml`. A key at its default is left out.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use crate::model::{Comparison, Folding, Language, Limits, MIB, OwnLimits, Protoc
 pub struct Keys(pub Table);
 
 impl Keys {
-    /// Leaves out what says nothing: `None`, and an empty list or table.
+    /// Sets a key, unless its value is `None`, an empty list or an empty table.
     pub fn set(&mut self, key: &str, value: impl Serialize) -> &mut Self {
         match Value::try_from(value) {
             Ok(Value::Array(items)) if items.is_empty() => {}
@@ -83,7 +83,7 @@ pub fn compare(settings: &Settings, checker: Option<&str>) -> Table {
     keys.take()
 }
 
-/// What turns the languages `above` into `here`.
+/// Returns the `[language]` keys that change the languages `above` into `here`.
 pub fn languages(here: &[Language], above: &[Language]) -> Table {
     let (mut all, blank) = (Keys::default(), Language::default());
     for new in here {

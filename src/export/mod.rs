@@ -1,8 +1,8 @@
 //! Copies of a prepared problem that need no reference: a student's kit, and a Gradescope autograder.
 //!
-//! A copy is first made in the model (`freeze`), then written (`write`, `package`), and then
-//! loaded again and held against that model (`verify`). So a setting that the writer does not know of
-//! is refused by name, and never changes a grade unseen.
+//! A copy is first made in the model (`freeze`), then written (`write`, `package`), and then loaded
+//! again and compared with that model (`verify`). So a setting that the writer does not know of is
+//! refused by name, and never silently changes a grade.
 
 mod error;
 mod files;

@@ -38,7 +38,7 @@ pub fn write(problem: &Problem, dir: &Path) -> io::Result<()> {
             }
         }
     }
-    // The submissions from which a limit is derived stay behind.
+    // The copy lacks the submissions from which a time limit is derived, so the limit is written.
     let limit = problem.cases.first().map(|case| case.settings.limits.time).unwrap_or_default();
     put(&dir.join(".timelimit"), &Data::new(format!("{}\n", limit.as_secs_f64())), false)
 }

@@ -52,7 +52,7 @@ pub fn refuse_leaks(whole: &Problem, kit: &Problem) -> Result<(), ExportError> {
 
     for (role, tool) in [("reference", &whole.reference), ("generator", &whole.generator)] {
         let Some(Tool::Source { name, files, entry }) = tool else { continue };
-        // It may well share a header or a module with what students are given.
+        // Only the entry file is checked, since a header or a module may also be given to students.
         let own = files.iter().filter(|file| entry.as_ref().is_none_or(|e| *e == file.path));
         let own = own.map(digests).collect::<io::Result<Vec<_>>>()?;
         if own.iter().all(|digests| digests.iter().any(is_out)) {

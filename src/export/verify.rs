@@ -1,4 +1,4 @@
-//! Holding a copy, as the loader reads it, against the problem that it should be.
+//! Checks that an exported copy, once loaded again, matches the problem that it was made from.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +7,7 @@ use super::freeze::scoring_plan;
 use crate::model::{Case, Checker, Digest, File, Handin, Problem, Settings, Tool};
 use crate::problem::kind_keys;
 
-/// The parts of a problem or a case that bear on a grade, each with its name in a message.
+/// The parts of a problem or a case that affect a grade, each with its name in a message.
 type Aspects = Vec<(&'static str, Digest)>;
 
 /// A later file replaces an earlier one, and otherwise their order does not matter.
@@ -80,7 +80,7 @@ fn difference(wanted: Aspects, found: Aspects) -> Option<&'static str> {
     wanted.into_iter().zip(found).find(|(a, b)| a != b).map(|((name, _), _)| name)
 }
 
-/// With `scoring`, the copy must also share out the points alike.
+/// Refuses a copy that differs from `wanted`. With `scoring`, its groups and points must match too.
 pub fn verify(wanted: &Problem, copy: &Problem, scoring: bool) -> Result<(), ExportError> {
     let lost = |what: &str| {
         refuse(wanted, format!("a copy cannot express {what}; use the original as it is"))

@@ -15,8 +15,8 @@ use crate::language;
 use crate::model::{Case, Data, Digest, ExitCode, FORMAT, File, Problem, Scoring, Tool};
 use crate::problem::kind_keys;
 
-/// Keys that stand once at the top if every case agrees on them. None is ever in both places, so a
-/// case inherits nothing that it would have to undo.
+/// Keys that are written once at the top if every case has the same value. A key is never both at
+/// the top and in a case, so a case inherits nothing that it would have to undo.
 const SHARED: [&str; 6] = ["compare", "limits", "wrapper", "env", "exit_code", "setup"];
 
 /// Writes each problem into a folder of its name, below an `assignment.toml`.
@@ -35,7 +35,7 @@ pub fn write_problem(problem: &Problem, dir: &Path) -> io::Result<()> {
     if problem.package.is_some() {
         return super::package::write(problem, dir);
     }
-    // With this folder in place, the loader looks for cases in no other.
+    // If this folder exists, the loader does not look for cases anywhere else.
     fs::create_dir_all(dir.join("cases")).map_err(with_path(dir))?;
     let mut writer = Writer::new(dir);
     let cases = problem.cases.iter().map(|case| writer.case(problem, case));
@@ -44,7 +44,7 @@ pub fn write_problem(problem: &Problem, dir: &Path) -> io::Result<()> {
     let mut top = Keys::default();
     top.set("format", FORMAT)
         .set("title", &problem.title)
-        // The files are as the original was read, and must not be mended a second time.
+        // The files were normalised when the original was read, and must not be normalised again.
         .set("binary", true)
         .set("files", writer.files("supplied", &problem.handin.supplied)?)
         .set("required", &problem.handin.required)
@@ -81,7 +81,7 @@ pub fn write_problem(problem: &Problem, dir: &Path) -> io::Result<()> {
 
 struct Writer<'a> {
     dir: &'a Path,
-    /// The names given out, in lower case, since a copy may land where case does not count.
+    /// The names in use, in lower case, since a copy may be put on a case-insensitive file system.
     taken: HashSet<String>,
     /// The folder of each set of files, which many cases may share.
     folders: HashMap<Digest, String>,
@@ -96,7 +96,8 @@ impl<'a> Writer<'a> {
         Self { dir, taken: HashSet::new(), folders: HashMap::new() }
     }
 
-    /// An unused name in `folder` that resembles `name`. It has no dot, so an ending can be added.
+    /// Returns an unused name in `folder` that resembles `name`. It has no dot, so an ending can be
+    /// added.
     fn fresh(&mut self, folder: &str, name: &str) -> String {
         let kept = name
             .chars()

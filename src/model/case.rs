@@ -14,12 +14,13 @@ pub struct Case {
     /// An index into the problem's groups.
     pub group: Option<usize>,
     pub hidden: bool,
-    /// The default is one. The tests of a suite share these points, or are worth one each.
+    /// The case's points, one by default. The tests of a suite share these points, or are worth one
+    /// each.
     pub points: Option<f64>,
     /// This text is shown when the case fails.
     pub feedback: Option<String>,
     pub input: Data,
-    /// This is set where the generator must first supply `input`.
+    /// The generator's arguments, if the generator must first supply `input`.
     pub seed: Option<Seed>,
     /// These are placed in the working folder.
     pub files: Vec<File>,
@@ -78,7 +79,7 @@ impl Case {
     }
 
     /// The scored cases that one run of this case decides. There is always at least one: a suite
-    /// whose tests are not known stands for itself.
+    /// whose tests are not known counts as one scored case.
     pub fn scored(&self) -> impl Iterator<Item = ScoredCase<'_>> {
         let tests = self.kind.tests();
         let whole = tests.is_empty().then_some(None);

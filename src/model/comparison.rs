@@ -1,4 +1,4 @@
-//! How an output is held against the expected one, and what a difference looks like.
+//! How an output is compared with the expected one, and what a difference looks like.
 
 use serde::{Deserialize, Serialize};
 
@@ -34,7 +34,7 @@ pub struct Tolerance {
 pub enum Folding {
     #[default]
     None,
-    /// Only A to Z, as the ICPC default validator has it.
+    /// Only A to Z, as in the ICPC default validator.
     Ascii,
     Unicode,
 }
@@ -51,7 +51,7 @@ pub struct Comparison {
     pub icpc: bool,
 }
 
-/// A bounded window on two outputs, around their first difference.
+/// A limited part of two outputs, around their first difference.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Diff {
     pub rows: Vec<DiffLine>,

@@ -1,4 +1,4 @@
-//! Bytes known by their digest, and sets of named files made of them.
+//! Bytes that are identified by their digest, and sets of named files made of them.
 
 use std::fmt;
 use std::path::Path;
@@ -15,7 +15,7 @@ impl Digest {
         blake3::hash(bytes).into()
     }
 
-    /// The digest of a whole value. Any [`Data`] in it counts by its content alone.
+    /// Hashes a whole value. For any [`Data`] in it, only the content affects the result.
     pub fn of(value: &impl Serialize) -> Self {
         Self::of_bytes(&postcard::to_stdvec(value).expect("keys are plain data"))
     }
@@ -72,12 +72,12 @@ pub struct Data {
 #[derive(Clone)]
 pub enum Place {
     Memory(Arc<[u8]>),
-    /// A plain path, or a guard that deletes a temporary file along with its last user.
+    /// A plain path, or a guard that deletes a temporary file when its last user is dropped.
     File(Arc<dyn AsRef<Path> + Send + Sync>),
 }
 
 impl Data {
-    /// Larger data belongs in a file.
+    /// The most bytes that are kept in memory. Larger data is kept in a file.
     pub const INLINE: usize = 32 * 1024;
 
     pub fn new(bytes: impl AsRef<[u8]>) -> Self {
@@ -139,7 +139,7 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-/// A file name as its stem and its extension, which may be empty.
+/// Splits a file name into its stem and its extension, which may be empty.
 pub fn split_extension(name: &str) -> (&str, &str) {
     name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
 }

@@ -1,4 +1,4 @@
-//! The one rule that reaches the verdict of a run.
+//! Decides the verdict of a run. No other code does this.
 //!
 //! Three things are kept apart: how the process ended ([`Ending`]), what the comparison or the
 //! checker said ([`Assessment`]), and what the case is worth ([`Worth`]). Only [`decide`] joins them.
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{End, ExitCode, Limits, Usage, Verdict, fault, round_score};
 
-/// How a run ended, and what its case asks of that.
+/// How a run ended, and how its case requires it to end.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ending {
     pub usage: Usage,
@@ -17,13 +17,13 @@ pub struct Ending {
     pub is_command: bool,
     /// Whether the language's runtime said that it ran out of memory.
     pub out_of_memory: bool,
-    /// What stood in the program's way, if the machine or the problem did.
+    /// Why the program could not succeed, if the machine or the problem was the cause.
     pub obstacle: Option<String>,
-    /// Whether an interactor ruled before it knew how the program ended.
+    /// Whether an interactor gave its verdict before it knew how the program ended.
     pub ruled_first: bool,
 }
 
-/// What the comparison, the checker or the suite made of a run's output.
+/// What the comparison, the checker or the suite said about a run's output.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Assessment {
     /// The output was not looked at, since the run ended badly.
@@ -35,7 +35,7 @@ pub enum Assessment {
         remark: Option<String>,
     },
     Wrong(String),
-    /// The process ended well, but the student's code inside it did not.
+    /// The process ended normally, but the student's code inside it crashed.
     Crashed(String),
     /// The checker, or the case itself, failed.
     Failed(String),
@@ -44,9 +44,9 @@ pub enum Assessment {
 /// A score that a checker gave.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Credit {
-    /// These are out of the case's own points.
+    /// A number of points, out of the case's own points.
     Points(f64),
-    /// This is from 0 to 1.
+    /// A share of the case's points, from 0 to 1.
     Share(f64),
 }
 
@@ -63,7 +63,7 @@ pub struct Decision {
     pub reason: Option<String>,
     /// The share of the points that it earns, where a checker gave less than all.
     pub share: Option<f64>,
-    /// Whether the ending decided it, so that the assessment does not count.
+    /// Whether the way the run ended decided the verdict, so that the assessment does not count.
     pub by_ending: bool,
 }
 
@@ -81,7 +81,7 @@ impl Worth {
 }
 
 impl Ending {
-    /// Whether the run ended as its case asks, so that its output is worth assessing.
+    /// Whether the run ended as its case requires, so that its output is worth assessing.
     pub fn is_as_asked(&self) -> bool {
         self.fault().is_none()
     }
@@ -90,7 +90,7 @@ impl Ending {
         fault(&self.usage, &self.limits, self.wanted, self.out_of_memory)
     }
 
-    /// How the program crashed, if it ended by itself and not as it was asked to.
+    /// How the program crashed, if it ended by itself but not as its case requires.
     pub fn crash(&self) -> Option<End> {
         self.usage.exceeded.is_none().then_some(self.usage.end).filter(|_| !self.is_as_asked())
     }
@@ -102,7 +102,7 @@ impl Ending {
 }
 
 pub fn decide(ending: &Ending, assessment: &Assessment, worth: Worth) -> Decision {
-    // Once an interactor has rejected a program, what becomes of the program is beside the point.
+    // Once an interactor has rejected a program, it does not matter how the program ends.
     let is_overruled = ending.ruled_first && !assessment.is_right();
     if let Some((verdict, reason)) = ending.fault().filter(|_| !is_overruled) {
         let has_exited =
@@ -129,7 +129,7 @@ pub fn decide(ending: &Ending, assessment: &Assessment, worth: Worth) -> Decisio
     Decision { verdict, reason, share, by_ending: false }
 }
 
-/// The verdict, the reason and the share of an answer that was accepted with `credit`.
+/// Returns the verdict, the reason and the share of an answer that was accepted with `credit`.
 fn weigh(
     credit: Option<Credit>,
     remark: Option<String>,
@@ -231,7 +231,7 @@ mod tests {
     #[test]
     fn weighs_a_checkers_score_against_the_case() {
         let table = [
-            // The credit, the case's points, whether it is in a package, and what comes of them.
+            // The columns: credit, case's points, in a package, expected verdict, expected share.
             (Credit::Points(4.0), 4.0, false, Accepted, None),
             (Credit::Points(1.0), 4.0, false, WrongAnswer, Some(0.25)),
             (Credit::Points(1.0), 4.0, true, Accepted, Some(0.25)),

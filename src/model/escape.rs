@@ -1,9 +1,10 @@
-//! Turning a stranger's bytes into text that cannot act on a terminal or hide from a reader.
+//! Turns untrusted bytes into text that cannot control a terminal or hide anything from a reader.
 
 use std::fmt::Write;
 
-/// Text for display. Newlines and tabs stay. Other control characters become their pictures (`␛`),
-/// invisible ones `\u{200b}`, and bytes that are not UTF-8 `\xff`. Applying it twice changes nothing.
+/// Escapes bytes for display. Newlines and tabs stay. Other control characters become their
+/// pictures (`␛`), invisible ones `\u{200b}`, and bytes that are not UTF-8 `\xff`. Applying it
+/// twice changes nothing.
 pub fn escape_controls(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
@@ -28,7 +29,7 @@ pub fn escape_line(text: &str) -> String {
     escape_controls(text.as_bytes()).replace('\n', "␊").replace('\t', "␉")
 }
 
-/// At most `most` characters of `text`, with an ellipsis where it was cut.
+/// Returns at most `most` characters of `text`, with an ellipsis where it was cut.
 pub fn shorten(text: &str, most: usize) -> String {
     match text.char_indices().nth(most) {
         Some((end, _)) => format!("{}…", &text[..end]),
@@ -36,7 +37,7 @@ pub fn shorten(text: &str, most: usize) -> String {
     }
 }
 
-/// C1 controls, look-alike spaces, zero-width and direction marks, and what XML forbids.
+/// Matches C1 controls, look-alike spaces, zero-width and direction marks, and what XML forbids.
 fn is_invisible(c: char) -> bool {
     matches!(c,
         '\u{80}'..='\u{a0}' | '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{2000}'..='\u{200f}'

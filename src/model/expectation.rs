@@ -1,4 +1,4 @@
-//! What a problem declares about its example submissions, and whether a result bears it out.
+//! What a problem declares about its example submissions, and whether the results match that.
 
 use super::{CaseResult, ProblemResult, SubmissionResult, Verdict, list};
 
@@ -35,7 +35,7 @@ impl Class {
     }
 }
 
-/// Which side of the time limit a submission's running time bounds.
+/// Whether a submission's running time is a lower or an upper bound for the time limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bound {
     Lower,
@@ -47,15 +47,15 @@ pub enum Bound {
 pub struct Rule {
     /// The names of the cases; `None` for all of them.
     pub cases: Option<Vec<String>>,
-    /// Every one has a verdict among these.
+    /// Every case must have a verdict among these.
     pub permitted: Vec<Class>,
-    /// At least one has a verdict among these.
+    /// At least one case must have a verdict among these.
     pub required: Vec<Class>,
-    /// Their points add up to something in this range.
+    /// The total points of the cases must be in this range.
     pub score: Option<(f64, f64)>,
-    /// They earn some points, but not all.
+    /// Whether the cases must earn some of the points, but not all.
     pub partial: bool,
-    /// The checker says this on at least one.
+    /// Text that the checker must print on at least one case.
     pub message: Option<String>,
     pub bound: Option<Bound>,
 }
@@ -122,7 +122,7 @@ impl Expectation {
         }
     }
 
-    /// How a scored submission differs from what was declared, if it does.
+    /// Says how a scored submission differs from what was declared, if it does.
     fn breach(&self, submission: &SubmissionResult) -> Option<String> {
         match self {
             Self::Verdict(verdict) => {
@@ -132,7 +132,7 @@ impl Expectation {
         }
     }
 
-    /// Records in the scored `problem` whether the submission called `name` bears this out.
+    /// Records in the scored `problem` whether the submission called `name` meets this expectation.
     pub fn record(&self, name: &str, problem: &mut ProblemResult) {
         for submission in
             problem.submissions.iter_mut().filter(|submission| submission.name == name)

@@ -2,11 +2,12 @@
 
 use super::{End, Exceeded, ExitCode, Limits, Usage, Verdict, show_size, show_time};
 
-/// The verdict on a run that did not end as its case asks, with the reason in plain words. `None`
-/// leaves the verdict to the comparison.
+/// Returns the verdict of a run that did not end as its case requires, with the reason in plain
+/// words. `None` leaves the verdict to the comparison.
 ///
-/// Limits come before signals, since the sandbox's own kill looks like a crash. `out_of_memory` says
-/// that the language's runtime reported running out, which it may do before the sandbox sees it.
+/// Limits are checked before signals, since the sandbox's own kill looks like a crash.
+/// `out_of_memory` says that the language's runtime reported running out, which it may do before
+/// the sandbox sees it.
 pub fn fault(
     usage: &Usage,
     limits: &Limits,

@@ -1,4 +1,4 @@
-//! What explains failures in `results.json`, beyond the verdicts. None of it bears on a score.
+//! The parts of `results.json` that explain failures beyond the verdicts. None affects a score.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Seed, Verdict};
 
-/// A small input on which a submission and the reference part ways.
+/// A small input on which a submission and the reference disagree.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Counterexample {
     pub input: String,
@@ -32,7 +32,7 @@ pub struct Similar {
     pub b: String,
     /// From 0 to 1.
     pub score: f64,
-    /// The matched regions, as they stand in `a` and in `b`.
+    /// The matched regions, with their positions in `a` and in `b`.
     pub regions: Vec<(Region, Region)>,
 }
 

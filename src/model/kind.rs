@@ -91,7 +91,7 @@ impl Call {
 }
 
 impl Kind {
-    /// The instructor's own words that say what is run: arguments, code or a command.
+    /// The text from the problem that says what is run: arguments, code or a command.
     pub fn source(&self) -> Vec<&str> {
         match self {
             Self::Run(run) => run.args.iter().map(String::as_str).collect(),
@@ -144,7 +144,7 @@ impl Kind {
         if let Self::Suite(suite) = self { Some(&mut suite.tests) } else { None }
     }
 
-    /// Whether it leaves its expected output to the reference.
+    /// Whether the reference must supply its expected output.
     pub(super) fn leaves_output_open(&self) -> bool {
         matches!(
             self,
@@ -153,7 +153,7 @@ impl Kind {
         )
     }
 
-    /// Whether it leaves the content of a file, or its list of tests, to the reference.
+    /// Whether the reference must supply the content of a file, or the list of tests.
     pub fn leaves_more_open(&self) -> bool {
         match self {
             Self::Suite(suite) => suite.tests.is_empty(),

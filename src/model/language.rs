@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub struct Language {
     pub name: String,
     pub extensions: Vec<String>,
-    /// Further extensions that are compiled along with it, but do not choose it.
+    /// Extensions of other files that are compiled with it, but do not select this language.
     pub companions: Vec<String>,
     /// File names that make a folder a project of this kind.
     pub markers: Vec<String>,
@@ -21,7 +21,7 @@ pub struct Language {
     pub build: Vec<String>,
     pub run: Vec<String>,
     pub flags: Vec<String>,
-    /// Programs that its commands start in turn.
+    /// Programs that its commands start indirectly.
     pub needs: Vec<String>,
     pub env: BTreeMap<String, String>,
     /// What its runtime prints when it runs out of memory.

@@ -1,4 +1,4 @@
-//! Putting results together: the shards of a class, or one student's regrade and the rest.
+//! Merges results: the shards of a class, or one student's regrade with everyone else's results.
 
 use super::{Cause, Positions, ProblemResult, Remark, Results, Role, Shard, list, split_extension};
 
@@ -7,7 +7,7 @@ const NEW_POLICY: &str =
 
 const PROBLEM_CHANGED: &str = "the problem has changed since the other students were graded; run without --student to regrade everyone";
 
-/// Joins shards, each given with a name to call it by. The error says all that is wrong with them.
+/// Merges shards. Each comes with a name for messages. The error lists all that is wrong with them.
 pub fn merge(mut shards: Vec<(String, Results)>) -> Result<Results, Vec<String>> {
     let index = |results: &Results| results.shard.as_ref().map(|shard| shard.index);
     shards.sort_by_key(|(_, results)| index(results));
@@ -24,7 +24,7 @@ pub fn merge(mut shards: Vec<(String, Results)>) -> Result<Results, Vec<String>>
     Ok(whole)
 }
 
-/// Lists what keeps `shards`, which are in order, from being merged.
+/// Lists the reasons why `shards` cannot be merged. They must be sorted by index.
 fn faults(shards: &[(String, Results)]) -> Vec<String> {
     let (mut wrong, mut seen): (Vec<String>, Vec<(&String, &Results, &Shard)>) = Default::default();
     for (name, results) in shards {
@@ -95,7 +95,7 @@ fn add_new<T: PartialEq>(all: &mut Vec<T>, more: Vec<T>) {
 impl Results {
     /// Adds the students of `other`, which has the same problems. Its reference rows are dropped.
     fn absorb(&mut self, other: Self) {
-        // A class is only as well contained as its least contained part.
+        // The merged results report the weakest isolation that any part had.
         self.isolation = self.isolation.max(other.isolation);
         self.similarity |= other.similarity;
         add_new(&mut self.isolation_notes, other.isolation_notes);
@@ -151,12 +151,13 @@ impl Results {
             );
             old.submissions.retain(|row| !is_ours(row.student.as_ref()));
             old.other_attempts.retain(|row| !is_ours(row.student.as_ref()));
-            // A fault that has been mended is no longer the problem's, though the others' rows still show it.
+            // Old errors are dropped, since they may be fixed. The other students' rows still show
+            // them.
             old.remarks.errors.clear();
             if old.digest != problem.digest {
                 problem.remarks.warn(PROBLEM_CHANGED);
             }
-            // It was true of one run, and is not carried on.
+            // A warning about a changed policy applies to one run only, so it is not kept.
             old.remarks.warnings.retain(|warning| warning.cause != Cause::PolicyChanged);
             if (&old.policy, old.weight) != (&problem.policy, problem.weight) {
                 problem.remarks.warnings.push(Remark::new(Cause::PolicyChanged, NEW_POLICY));

@@ -9,13 +9,13 @@ use regex::Regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Moment {
-    /// What a clock showed, in a zone that was not named.
+    /// A local date and time, with no time zone.
     Clock(DateTime),
     Instant(Timestamp),
 }
 
 impl Moment {
-    /// What the clocks of `zone` showed. A reading without a zone is taken to be one of theirs.
+    /// Returns the local time in `zone`. A time without a zone is assumed to be in `zone` already.
     pub fn on(self, zone: &TimeZone) -> DateTime {
         match self {
             Self::Clock(time) => time,
@@ -23,7 +23,8 @@ impl Moment {
         }
     }
 
-    /// A date alone means its last minute. The error says what to write instead.
+    /// Parses a date and time. A date without a time means 23:59. The error says what to write
+    /// instead.
     pub fn parse(text: &str) -> Result<Self, String> {
         static TIME: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(
@@ -59,7 +60,7 @@ impl Moment {
     }
 }
 
-/// `None` if `lower` is no date, and an error if it could be two.
+/// Parses a date. Returns `None` if `lower` is not a date, and an error if it is ambiguous.
 fn date(lower: &str, written: &str) -> Result<Option<Date>, String> {
     const MONTHS: &str =
         "january february march april may june july august september october november december";

@@ -1,7 +1,7 @@
-//! Reading results that were stored with sentences alone, and no typed causes.
+//! Reads older results, whose remarks have only a sentence and no typed cause.
 //!
 //! This is the only code that reads the judge's own English. The sentences here are those that the
-//! first release wrote, so they stay as they are when today's are reworded.
+//! first release wrote, so they must not change when the current messages are reworded.
 
 use std::collections::HashSet;
 
@@ -15,7 +15,7 @@ const SIGNALS: [(&str, i32); 5] = [
     ("crashed with SIGILL", libc::SIGILL),
 ];
 
-/// Fills in each cause that `problem` lacks, and that its sentences give.
+/// Fills in each missing cause in `problem`, where the stored sentence shows what it is.
 pub fn recover_causes(problem: &mut ProblemResult) {
     let cases = problem.submissions.iter().flat_map(|row| &row.cases);
     let ungraded: HashSet<_> = cases
@@ -40,7 +40,7 @@ pub fn recover_causes(problem: &mut ProblemResult) {
             remark.cause = Cause::FaultyCases { cases: names.map(|n| n.to_string()).collect() };
         }
     }
-    // An attempt that did not count was stored without hints, which it needs if it comes to count.
+    // An attempt that did not count was stored without hints, which it needs if it counts later.
     for case in problem.other_attempts.iter_mut().flat_map(|row| &mut row.cases) {
         let Some(reason) = case.reason.as_deref().filter(|_| case.hint.is_none()) else { continue };
         let code = reason.strip_prefix("exited with code ").and_then(|code| code.parse().ok());

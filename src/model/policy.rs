@@ -1,6 +1,6 @@
 //! What lateness costs, and what an instructor grants to one student.
 //!
-//! All times are readings of the course's own clocks, so a day runs from 23:59 to 23:59 even when
+//! All times are local times in the course's time zone, so a day runs from 23:59 to 23:59 even when
 //! the clocks change, and scoring needs no time zone database. Seconds never count.
 
 use jiff::civil::DateTime;
@@ -50,7 +50,7 @@ pub enum Amount {
     Percent(f64),
 }
 
-/// When a class's submission came in, as far as its download tells.
+/// When a class's submission came in, according to the download.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Arrival {
@@ -62,7 +62,7 @@ pub struct Arrival {
     /// Whether the platform marked it late, where it says that and gives no time.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub late: Option<bool>,
-    /// Counted from 1, where the student made several.
+    /// The attempt's number, from 1, if the student made several.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attempt: Option<u32>,
 }
@@ -107,7 +107,7 @@ pub struct Adjustment {
     pub comment: String,
 }
 
-/// Reads `15 min`, `2 days` or `1 week`. The unit is required: a bare number could be in any.
+/// Reads `15 min`, `2 days` or `1 week`. The unit is required: a bare number would be ambiguous.
 pub fn parse_minutes(text: &str) -> Option<u32> {
     let text = text.trim().to_lowercase();
     let weeks = text.strip_suffix("weeks").or(text.strip_suffix("week"));
@@ -189,8 +189,8 @@ impl Policy {
         }
     }
 
-    /// The score that `raw` out of `most` becomes, unrounded, and the steps that lead there.
-    /// No step takes more than is left.
+    /// Applies the late penalty and the manual adjustments to `raw` out of `most`. Returns the
+    /// unrounded score and the steps that lead to it. No step takes the score below zero.
     pub fn adjust(
         &self,
         (raw, most): (f64, f64),

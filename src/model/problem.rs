@@ -29,10 +29,10 @@ pub struct Problem {
     pub reference: Option<Tool>,
     pub generator: Option<Tool>,
     pub validators: Vec<Tool>,
-    /// What a case has unless it or its group says otherwise.
+    /// The default settings, which a group or a case may override.
     pub settings: Arc<Settings>,
     pub handin: Handin,
-    /// Code that every student was given, which is no sign of copying.
+    /// Code that every student was given, so sharing it is not evidence of copying.
     pub starter: Vec<File>,
     /// Extra paths that programs may read.
     pub expose: Vec<PathBuf>,
@@ -67,18 +67,18 @@ impl Default for OwnLimits {
 /// How a student's files become a program.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Handin {
-    /// These are laid over each submission.
+    /// Files that are added to each submission, replacing any with the same path.
     pub supplied: Vec<File>,
-    /// These are laid over submissions in the named language, in place of `supplied`.
+    /// Files for submissions in the named language, used in place of `supplied`.
     pub supplied_for: BTreeMap<String, Vec<File>>,
     pub required: Vec<String>,
-    /// File names that settle where a program starts. The first that exists counts.
+    /// File names that decide where a program starts. The first that exists counts.
     pub entry: Vec<String>,
     /// The most bytes that may be handed in.
     pub largest: Option<u64>,
 }
 
-/// What only an ICPC package has.
+/// The data that only an ICPC package has.
 #[derive(Clone, Debug)]
 pub struct Package {
     /// Its labelled submissions, named by their paths under `submissions/`.
@@ -87,7 +87,7 @@ pub struct Package {
     pub multiplier: f64,
     /// A run that must time out takes at least this many times the limit.
     pub margin: f64,
-    /// Whether missing that margin fails the check, or only earns a warning.
+    /// Whether missing that margin fails the check, or only gives a warning.
     pub strict_margin: bool,
     /// A derived limit is a multiple of this.
     pub resolution: Duration,
@@ -99,7 +99,7 @@ pub struct Package {
 #[derive(Clone, Debug)]
 pub struct Trial {
     pub case: Case,
-    /// An output for the checker. Without one, the trial is of the input validators.
+    /// An output for the checker. Without one, this tests the input validators.
     pub output: Option<Data>,
     pub valid: bool,
 }

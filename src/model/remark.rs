@@ -20,7 +20,7 @@ pub enum Cause {
     SuspectCase,
     /// A regrade of one student brought in a new policy or weight.
     PolicyChanged,
-    /// Nothing is decided by this remark.
+    /// Any other remark. No code acts on it.
     #[default]
     #[serde(other)]
     Other,
@@ -50,8 +50,8 @@ impl Remarks {
     }
 }
 
-/// The sentences are plain lists of strings. Their causes stand beside them, in the same order,
-/// wherever one of them has a cause.
+/// The form of [`Remarks`] in `results.json`. The sentences are plain lists of strings. If any
+/// sentence in a list has a cause, a second list holds the causes in the same order.
 #[derive(Serialize, Deserialize)]
 struct StoredRemarks {
     errors: Vec<String>,

@@ -101,7 +101,8 @@ pub struct ProblemResult {
     pub remarks: Remarks,
     pub groups: Vec<Group>,
     pub cases: Vec<CaseInfo>,
-    /// The hash of everything that affects verdicts. It tells whether two results are of one problem.
+    /// The hash of everything that affects verdicts. It tells whether two results are for the same
+    /// problem.
     #[serde(default)]
     pub digest: Option<Digest>,
     /// Code that every student was given.
@@ -122,8 +123,8 @@ pub struct ProblemResult {
 }
 
 impl ProblemResult {
-    /// Where this machine can run neither the reference nor any example, nobody was left ungraded,
-    /// so the reference is skipped like the rest. The problem must have been scored.
+    /// Marks the reference as skipped if this machine can run neither it nor any example. No work
+    /// was left ungraded then, so the errors become warnings. The problem must have been scored.
     pub fn excuse_if_all_skipped(&mut self) {
         let skipped = |row: &SubmissionResult| row.verdict == Verdict::Skipped;
         let Some(reason) = self.graded().next().and_then(|row| row.reason.clone()) else { return };
@@ -141,7 +142,7 @@ impl ProblemResult {
     }
 }
 
-/// A case as it was set. Every submission lists its results in the same order.
+/// A case as the problem defines it. Every submission lists its results in the same order.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CaseInfo {
@@ -185,7 +186,7 @@ pub enum Role {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SubmissionResult {
     pub name: String,
-    /// The reference has none.
+    /// The student's id, or `None` for the reference.
     pub student: Option<String>,
     pub role: Role,
     pub verdict: Verdict,
@@ -195,7 +196,7 @@ pub struct SubmissionResult {
     /// What the problem declares for this example.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub declared: Option<String>,
-    /// How it differs from that, if it does.
+    /// How the result differs from `declared`, if it does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub surprise: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -203,7 +204,7 @@ pub struct SubmissionResult {
     #[serde(serialize_with = "optional_number")]
     pub raw_score: Option<f64>,
     pub adjustments: Vec<Adjustment>,
-    /// `None` is ungraded, not zero.
+    /// The final score. `None` means ungraded, which is not the same as zero.
     #[serde(serialize_with = "optional_number")]
     pub score: Option<f64>,
     #[serde(serialize_with = "number")]
@@ -212,7 +213,7 @@ pub struct SubmissionResult {
     pub language: Option<String>,
     #[serde(default)]
     pub sources: Vec<SourceInfo>,
-    /// One for each set of compiler flags in the problem.
+    /// One build for each set of compiler flags in the problem.
     #[serde(default)]
     pub builds: Vec<BuildInfo>,
     pub cases: Vec<CaseResult>,
@@ -254,7 +255,8 @@ impl SubmissionResult {
         self.verdict == Verdict::Accepted && self.counterexample.is_some()
     }
 
-    /// Whether it missed its declared verdict or, having none, was not accepted; or is exposed.
+    /// Whether it did worse than required: it did not get its declared verdict, or it has none and
+    /// was not accepted, or it fails only on a generated input.
     pub fn fell_short(&self) -> bool {
         let missed = if self.declared.is_some() {
             self.surprise.is_some()
@@ -321,8 +323,8 @@ pub struct CaseResult {
     /// Why it has this verdict.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
-    /// How the program crashed, where its ending alone gave it a runtime error. Hints are made from
-    /// this, and it is they that are stored.
+    /// How the program crashed, where its ending alone gave it a runtime error. This is not stored;
+    /// only the hint that is made from it is.
     #[serde(skip)]
     pub crash: Option<End>,
     /// What a checker said for staff only.

@@ -9,10 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Data, Digest, File, GIB, MIB, count};
 
-/// This stands for the folder of the built program in an argument or a variable. The sandbox fills these
-/// in, so a [`RunSpec`] is the same wherever it runs. No real argument can hold a NUL.
+/// A placeholder, in an argument or a variable, for the folder of the built program. The sandbox
+/// fills in placeholders, so a [`RunSpec`] is the same wherever it runs. No real argument can hold
+/// a NUL.
 pub const PROGRAM_DIR: &str = "\0program";
-/// This stands for the run's private folder for temporary files.
+/// A placeholder for the run's private folder for temporary files.
 pub const TEMP_DIR: &str = "\0temp";
 
 /// How programs are contained. The strongest tier comes first.
@@ -72,8 +73,8 @@ impl Limits {
         self.time * 2 + Duration::from_secs(1)
     }
 
-    /// The CPU time at which a program is stopped. It lies past the limit, so that a narrow miss can
-    /// be told from an endless loop.
+    /// The CPU time at which a program is stopped. It is above the limit, so that a slightly slow
+    /// program can be told apart from an endless loop.
     pub fn cutoff(&self) -> Duration {
         self.time.mul_f64(1.5)
     }
@@ -90,7 +91,7 @@ pub struct RunSpec {
     pub case_args: usize,
     pub env: BTreeMap<String, String>,
     pub stdin: Data,
-    /// Start the working folder as a copy of the built program's.
+    /// Whether the working folder starts as a copy of the built program's folder.
     pub in_program: bool,
     /// These are placed in the working folder, where a later file replaces an earlier one.
     pub files: Vec<File>,
@@ -101,7 +102,7 @@ pub struct RunSpec {
 }
 
 impl RunSpec {
-    /// Ends the command line with arguments that are a case's data.
+    /// Appends arguments that come from a case, and so must not be logged.
     pub fn add_case_args(&mut self, args: &[String]) {
         self.argv.extend_from_slice(args);
         self.case_args += args.len();
@@ -132,7 +133,7 @@ impl RunSpec {
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Exposure {
     pub paths: Vec<PathBuf>,
-    /// These change when what is installed there changes.
+    /// Hashes that change when the software installed at `paths` changes.
     pub fingerprints: Vec<Digest>,
     /// Whether some of it can be read by its owner alone.
     pub private: bool,
@@ -189,7 +190,8 @@ impl Usage {
         matches!(self.exceeded, Some(Exceeded::Cpu | Exceeded::Wall))
     }
 
-    /// Whether a busy machine could have decided this run, so that it must be repeated alone.
+    /// Whether a busy machine could have changed this run's verdict, so that it must be repeated
+    /// alone.
     pub fn is_borderline(&self, limits: &Limits) -> bool {
         if self.stopped {
             self.timed_out() && self.stalled > self.wall / 4

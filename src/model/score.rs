@@ -1,7 +1,7 @@
-//! From the verdicts of cases to those of submissions, their scores, and students' totals.
+//! Computes submissions' verdicts and scores, and students' totals, from the verdicts of cases.
 //!
-//! Every figure is worked out from unrounded ones, and rounded once, when it is stored. Nothing
-//! that scoring writes is read by it, so scoring again changes nothing.
+//! Every figure is worked out from unrounded ones, and rounded once, when it is stored. Scoring
+//! never reads a value that it writes, so scoring again changes nothing.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -63,7 +63,7 @@ pub fn score_problem(problem: &mut ProblemResult) -> (f64, Vec<Option<f64>>) {
     (most, scores.collect())
 }
 
-/// How late each of a problem's `submissions` is.
+/// Returns how late each of a problem's `submissions` is.
 pub fn lateness(problem: &ProblemResult) -> Vec<Lateness> {
     let mut last: HashMap<_, u32> = HashMap::new();
     for row in problem.submissions.iter().chain(&problem.other_attempts) {
@@ -81,10 +81,10 @@ pub fn lateness(problem: &ProblemResult) -> Vec<Lateness> {
     problem.submissions.iter().map(of).collect()
 }
 
-/// Leaves each student's best attempt where their first row stood, and sets the others aside.
-/// Returns the scores of the rows that are left.
+/// Keeps each student's best attempt at the position of their first row, and moves the others to
+/// `other_attempts`. Returns the scores of the rows that are left.
 fn choose_attempts(problem: &mut ProblemResult, scores: Vec<Option<f64>>) -> Vec<Option<f64>> {
-    // An ungraded attempt may be the best, so nothing can count in its place. A tie goes to the later.
+    // An ungraded attempt ranks highest, since it may be the best. In a tie, the later one wins.
     let rank = |(row, score): &(SubmissionResult, Option<f64>)| {
         (score.map_or(i64::MAX, |score| (score * 1e6).round() as i64), row.attempt())
     };

@@ -6,9 +6,9 @@ use super::{CaseInfo, Group, Scoring, Verdict};
 #[derive(Default)]
 pub struct ScoringPlan {
     groups: Vec<Group>,
-    /// For each case, its group and those around it, innermost first.
+    /// For each case, its group and the enclosing groups, innermost first.
     chains: Vec<Vec<usize>>,
-    /// For each group, the cases that decide it: all those inside, less any that are extra credit
+    /// For each group, the cases that decide it: all those inside, except any that are extra credit
     /// when the group is not.
     members: Vec<Vec<usize>>,
     extra: Vec<bool>,
@@ -68,7 +68,7 @@ impl ScoringPlan {
         (0..self.worth.len()).filter(|&case| !self.extra[case]).map(|case| self.worth[case]).sum()
     }
 
-    /// The groups, with points such that the cases that are `kept` are still worth what they were.
+    /// Returns the groups, with their points changed so that each `kept` case keeps its worth.
     pub fn narrowed(&self, kept: impl Fn(usize) -> bool) -> Vec<Group> {
         let narrow = |(group, members): (&Group, &Vec<usize>)| {
             let worth = members.iter().filter(|&&case| kept(case)).map(|&case| self.worth[case]);
@@ -77,7 +77,8 @@ impl ScoringPlan {
         self.groups.iter().zip(&self.members).map(narrow).collect()
     }
 
-    /// The points that each case earns, given its verdict and the share that it earns alone.
+    /// Returns the points that each case earns, given its verdict and its share before group
+    /// scoring.
     pub fn earn(&self, marks: &[(Verdict, f64)]) -> Vec<f64> {
         let mut shares: Vec<_> = marks.iter().map(|&(_, share)| share).collect();
         for (group, members) in self.groups.iter().zip(&self.members).rev() {
@@ -119,7 +120,7 @@ impl<'a> Skips<'a> {
         }
     }
 
-    /// Skips only for an unmet prerequisite, for when every verdict is of interest.
+    /// Skips a case only if a required group was not passed. Use this when every verdict is wanted.
     pub fn thorough(plan: &'a ScoringPlan) -> Self {
         Self { thorough: true, ..Self::new(plan, None) }
     }
@@ -138,7 +139,7 @@ impl<'a> Skips<'a> {
         }
     }
 
-    /// Why `case` need not run, if it need not.
+    /// Returns the reason to skip `case`, if there is one.
     pub fn reason(&self, case: usize) -> Option<String> {
         let groups = &self.plan.groups;
         let failed = |group: usize| self.failed[group].is_some_and(|first| first < case);

@@ -61,13 +61,13 @@ impl Checker {
     }
 }
 
-/// What becomes of a score that a checker gives.
+/// How a score that a checker gives is used.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Scores {
     Ignored,
-    /// An accepted case without one earns all its points.
+    /// The score counts. An accepted case without a score earns all its points.
     Count,
-    /// An accepted case without one earns this many.
+    /// The score counts. An accepted case without a score earns this many points.
     CountOr(f64),
 }
 

@@ -1,4 +1,4 @@
-//! Dealing a class out into shards, which different machines grade.
+//! Divides a class into shards, which different machines grade.
 
 use std::collections::BTreeMap;
 
@@ -12,19 +12,19 @@ pub type Positions = BTreeMap<String, usize>;
 /// Which part of a class some results are for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shard {
-    /// From 1.
+    /// The shard's number, counted from 1.
     pub index: usize,
     pub count: usize,
     /// The hash of the names, times and contents of all the submissions, in every shard.
     pub class: Digest,
-    /// For each problem, where its students' rows stand among those of the whole class.
+    /// For each problem, the positions of this shard's rows among those of the whole class.
     pub positions: Vec<Positions>,
 }
 
 impl Shard {
-    /// Keeps this shard's share. Students are dealt out in the order of their ids, so shares differ
-    /// by at most one, and all of a student's work stays together. `contents` stands for
-    /// everybody's files.
+    /// Keeps only this shard's submissions. Students go to the shards in turn, in the order of
+    /// their ids, so shard sizes differ by at most one, and all of a student's work stays together.
+    /// `contents` is the hash of everybody's files.
     pub fn take(
         (index, count): (usize, usize),
         contents: Digest,

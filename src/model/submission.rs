@@ -7,9 +7,9 @@ use super::{Arrival, Verdict};
 /// One student's work on one problem, found but not yet read.
 #[derive(Clone, Debug)]
 pub struct Submission {
-    /// Unique in its problem.
+    /// A name that is unique among the problem's submissions.
     pub name: String,
-    /// The id that joins problems and gradebooks.
+    /// The student's id, which is the same across problems and in gradebooks.
     pub student: String,
     pub student_name: String,
     /// A file or a folder, or else the reason why there is none to grade.
@@ -19,7 +19,7 @@ pub struct Submission {
     pub focus: Vec<String>,
     /// Whether it is one of the problem's own examples.
     pub example: bool,
-    /// Only the work of a class has one.
+    /// When it was handed in. Only a class's submissions have this.
     pub arrival: Option<Arrival>,
 }
 
@@ -32,7 +32,7 @@ pub enum Ungradable {
     NothingForProblem(String),
     /// The work is missing in some other way.
     Missing(String),
-    /// The judge could not get at the work, which is not the student's fault.
+    /// The judge could not read the work, which is not the student's fault.
     Unreadable(String),
     /// It is an example that cannot be run here.
     Skipped(String),

@@ -65,7 +65,8 @@ pub fn show_size(bytes: u64) -> String {
     format!("{} {name}", (bytes as f64 / unit as f64 * 10.0).round() / 10.0)
 }
 
-/// Rounds to hundredths, halves up. The nudge keeps 1.005, stored as 1.00499…, a half.
+/// Rounds to hundredths, halves up. The tiny addition makes 1.005 round up, although it is stored
+/// as 1.00499….
 pub fn round_score(score: f64) -> f64 {
     (score * 100.0 + 1e-7).round() / 100.0 + 0.0
 }
@@ -75,7 +76,7 @@ pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }
 
-/// The first `most` names, and how many more there are.
+/// Lists the first `most` names, and says how many more there are.
 pub fn list<S: AsRef<str>>(names: impl IntoIterator<Item = S>, most: usize) -> String {
     let mut names = names.into_iter();
     let shown: Vec<String> =

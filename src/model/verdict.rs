@@ -1,4 +1,4 @@
-//! The verdicts. `decision.rs` holds the rule that reaches one.
+//! The verdicts. `decision.rs` decides which one a run gets.
 
 use std::fmt;
 

@@ -33,8 +33,9 @@ pub fn natural(name: &str) -> Vec<(usize, Vec<u8>)> {
         .collect()
 }
 
-/// The pairs of a problem by case name: samples first, and a folder's own before its subfolders'.
-/// `claimed` are files and folders that the problem uses for something else.
+/// Finds a problem's input and output files, by case name. Samples come first, and a folder's cases
+/// come before those of its subfolders. `claimed` are files and folders that the problem uses for
+/// something else.
 pub fn find(dir: &Path, claimed: &[PathBuf], mistakes: &mut Mistakes) -> Vec<(String, Pair)> {
     let has_cases = dir.join("cases").is_dir();
     let walk = WalkDir::new(dir).follow_links(true).into_iter().filter_entry(|entry| {
@@ -82,7 +83,7 @@ pub fn find(dir: &Path, claimed: &[PathBuf], mistakes: &mut Mistakes) -> Vec<(St
         let name = relative.strip_suffix(extension).unwrap_or(relative).trim_end_matches('.');
         let is_input = match extension.to_ascii_lowercase().as_str() {
             "in" => true,
-            // A compiler's, unless there is an `a.in` beside it.
+            // `a.out` is a compiler's output, unless there is an `a.in` beside it.
             "out" if stem == "a" && !entry.path().with_extension("in").exists() => continue,
             "out" | "ans" => false,
             "txt" if ["in", "out", "ans"].contains(&split_extension(stem).1) => {

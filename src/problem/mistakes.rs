@@ -8,12 +8,12 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use crate::model::{count, escape_controls, list};
 
-/// After this many, the rest are only counted.
+/// The most mistakes that are shown. The rest are only counted.
 const MOST_SHOWN: usize = 60;
 
 #[derive(Debug, Default)]
 pub struct Mistakes {
-    /// Each with its file and offset, by which they are sorted.
+    /// The file, the offset and the message of each mistake. They are sorted by the first two.
     found: Vec<(String, usize, String)>,
     more: usize,
 }
@@ -77,7 +77,7 @@ impl Mistakes {
     }
 }
 
-/// The remedy for a name that is not among `known`.
+/// Suggests a remedy for a name that is not among `known`.
 pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<_> = known.into_iter().collect();
     match closest(name, &known) {
@@ -87,7 +87,7 @@ pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Stri
     }
 }
 
-/// The known name that `name` is probably a slip for.
+/// Returns the known name of which `name` is probably a misspelling.
 pub fn closest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
     let name = name.to_lowercase().replace(['-', ' '], "_");
     let distance = |other: &str| {

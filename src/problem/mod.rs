@@ -80,7 +80,8 @@ fn find(path: &Path, mistakes: &mut Mistakes) -> Vec<PathBuf> {
         .filter(|dir| is_marked(dir) || case_files::has_any(dir))
         .collect();
     inside.sort_by_cached_key(|dir| case_files::natural(&folder_name(dir)));
-    // Bare subfolders of cases could be problems or groups. They are groups, unless something says otherwise.
+    // Subfolders that hold only cases could be problems or groups. They count as groups, unless one
+    // of these signs of a problem is present.
     let holds_problems = dir.join("assignment.toml").exists()
         || folder_name(dir) == "problems"
         || inside.iter().any(|dir| is_marked(dir) || dir.join("submissions").is_dir());

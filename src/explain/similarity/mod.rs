@@ -1,8 +1,8 @@
-//! Ranking pairs of submissions by the code that they share. It is evidence to read, never a
-//! verdict.
+//! Ranks pairs of submissions by the code that they share. The ranking is evidence for a person to
+//! read, and never a verdict.
 //!
 //! Each run of [`RUN`] tokens is hashed, and winnowing keeps the least hash in every [`WINDOW`] as
-//! a fingerprint. Submissions meet through an index of fingerprints, so unrelated pairs cost
+//! a fingerprint. Pairs are found through an index of fingerprints, so unrelated pairs cost
 //! nothing, and the order of functions does not matter.
 
 mod tokens;
@@ -19,19 +19,19 @@ use crate::model::{
 
 const RUN: usize = 12;
 const WINDOW: usize = 4;
-/// A program with less of its own than this many fingerprints cannot score in full: short programs
-/// are alike by necessity.
+/// A program with fewer fingerprints of its own than this cannot get the full score, because short
+/// programs are always similar.
 const FINGERPRINTS_FOR_FULL_SCORE: f64 = 12.0;
 const LEAST_SCORE: f64 = 0.1;
 const MOST_PARTNERS: usize = 8;
 const MOST_PAIRS: usize = 500;
 const MOST_REGIONS: usize = 40;
 
-/// Where a run of tokens stands: the index of its file, and its first and last lines.
+/// The position of a run of tokens: the index of its file, and its first and last lines.
 type Span = (usize, u32, u32);
 
-/// A name counts by where it last stood in the run, so renaming changes nothing, but `a = a + b`
-/// still differs from `a = b + c`.
+/// Hashes a run of tokens. A name is hashed as the position of its previous use in the run, so
+/// renaming changes nothing, but `a = a + b` still differs from `a = b + c`.
 fn run_hash(run: &[Token]) -> u64 {
     let shape: [u64; RUN] = std::array::from_fn(|index| match run[index] {
         Token { is_name: true, hash, .. } => run[..index]
@@ -43,7 +43,7 @@ fn run_hash(run: &[Token]) -> u64 {
     hash(shape)
 }
 
-/// Every run in each file of code.
+/// Hashes every run of tokens in each source file.
 fn runs(sources: &[SourceInfo], excerpts: &Excerpts) -> Vec<Vec<(u64, Span)>> {
     let file = |(index, source): (usize, &SourceInfo)| {
         let text = excerpts.text(source.text)?;
@@ -71,7 +71,7 @@ fn fingerprints(
     prints
 }
 
-/// The closest pairs first.
+/// Returns the pairs of similar submissions, the most similar first.
 pub fn rank(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Similar> {
     let rows: Vec<_> = problem.graded().collect();
     let starter =
@@ -139,7 +139,7 @@ pub fn rank(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Similar> {
     pairs.iter().take(MOST_PAIRS).map(similar).collect()
 }
 
-/// The places that share fingerprints, joined where they touch on both sides.
+/// Returns the regions that share fingerprints. Regions that touch in both submissions are joined.
 fn matches(a: &BTreeMap<u64, Span>, b: &BTreeMap<u64, Span>) -> Vec<(Span, Span)> {
     let mut spans: Vec<_> =
         a.iter().filter_map(|(hash, &here)| Some((here, *b.get(hash)?))).collect();

@@ -1,4 +1,5 @@
-//! Source code as tokens, without what a copier changes first: comments, layout, names and strings.
+//! Splits source code into tokens. It ignores what someone who copies changes first: comments,
+//! layout, names and strings.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -28,7 +29,7 @@ enum Lexeme {
 pub struct Token {
     /// The hash of its text. All strings have the same hash.
     pub hash: u64,
-    /// Whether the author chose it, and so could have chosen another.
+    /// Whether it is an identifier that the author chose, and so could be renamed.
     pub is_name: bool,
     pub line: u32,
 }

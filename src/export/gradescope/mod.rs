@@ -1,4 +1,5 @@
-//! A Gradescope autograder: the frozen problems, this very binary, and the two scripts that Gradescope runs.
+//! A Gradescope autograder: the frozen problems, the running `judge` binary, and the two scripts
+//! that Gradescope runs.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -19,7 +20,7 @@ use crate::model::{Case, Language, MIB, Problem, file_name, show_size, show_time
 /// The folder of the zip that holds the problems.
 pub const PROBLEMS: &str = "problems";
 
-/// What a program can have of the default container's 768 MB.
+/// The memory that a program can use, out of the default container's 768 MB.
 const MEMORY: u64 = 640 * MIB;
 
 /// Tools that belong to no language but that a problem's commands often name, and their packages.
@@ -30,7 +31,7 @@ pub struct Choices<'a> {
     /// Gradescope's word for when students see hidden cases.
     pub reveal: &'a str,
     pub allow_unisolated: bool,
-    /// When grading is given up.
+    /// How long grading may take before it is stopped.
     pub deadline: Duration,
 }
 
@@ -64,8 +65,9 @@ pub fn add_tools(dir: &Path, problems: &[Problem], choices: &Choices) -> io::Res
     Ok(())
 }
 
-/// The loader and the libraries that `binary` runs with here, by the names under which it asks for them.
-/// With this variable set, glibc's loader lists them and runs nothing. A static binary has none.
+/// Lists the loader and the libraries that `binary` uses here, by the names that it asks for. With
+/// `LD_TRACE_LOADED_OBJECTS` set, glibc's loader lists them and runs nothing. A static binary has
+/// none.
 fn libraries(binary: &Path) -> io::Result<Vec<(String, PathBuf)>> {
     let mut command = Command::new(binary);
     command.arg("--version").env("LD_TRACE_LOADED_OBJECTS", "1").env_remove("LD_PRELOAD");
@@ -106,7 +108,7 @@ pub fn pack(dir: &Path, out: File) -> io::Result<()> {
     Ok(zip.finish().map(drop)?)
 }
 
-/// Where the problems ask for more than the default container has.
+/// Returns warnings if the problems need more time or memory than the default container has.
 pub fn warnings(problems: &[Problem], deadline: Duration) -> Vec<String> {
     let most = |case: &Case, factor: fn(&Language) -> f64| {
         case.settings.languages.iter().map(factor).fold(1.0, f64::max)
@@ -118,7 +120,7 @@ pub fn warnings(problems: &[Problem], deadline: Duration) -> Vec<String> {
             |case: &Case| 4 * case.settings.limits.cutoff().mul_f64(most(case, |l| l.time_factor));
         let mut times: Vec<_> = problem.cases.iter().map(time).collect();
         times.sort_by(|a, b| b.cmp(a));
-        // Only the first run of a doubtful case is not spared by an earlier timeout.
+        // Past `stop_after_timeouts`, a doubtful case is still run once, but is not repeated.
         let repeated = problem.stop_after_timeouts.unwrap_or(usize::MAX);
         slowest += times.iter().take(repeated).sum::<Duration>()
             + times.iter().skip(repeated).sum::<Duration>() / 2;

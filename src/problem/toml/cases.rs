@@ -1,4 +1,4 @@
-//! Making cases from `[[case]]` tables and from files, which may describe the same one.
+//! Makes cases from `[[case]]` tables and from files. A table and files may describe the same case.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -143,7 +143,7 @@ pub fn load(
     (groups.finish(&mut cases), cases)
 }
 
-/// Cases in files come first, then the tables that are cases of their own.
+/// Lists the cases: first those in files, and then the tables that match no files.
 fn drafts<'a>(document: &Document, tables: &'a [At<raw::Case>]) -> Vec<Draft<'a>> {
     let mut claimed = document.claimed.borrow().clone();
     claimed.extend(

@@ -74,7 +74,7 @@ impl<'a> Document<'a> {
 
     fn parse<T: DeserializeOwned + JsonSchema>(&self) -> Option<T> {
         let (mut table, errors) = DeTable::parse_recoverable(&self.text);
-        // One slip often gives several errors, so each line reports its first.
+        // One typo often gives several errors, so only the first on each line is reported.
         let mut lines = Vec::new();
         for error in errors.iter().take(200) {
             let span = error.span().unwrap_or(0..0);
@@ -126,7 +126,7 @@ impl<'a> Document<'a> {
         self.mistakes.borrow_mut().in_text(&self.path, &self.text, span, message);
     }
 
-    /// Reports a mistake in `at`, and gives no value.
+    /// Reports a mistake in `at`, and returns `None`.
     pub fn refuse<T, U>(&self, at: &At<T>, message: impl AsRef<str>) -> Option<U> {
         self.mistake(at.span(), message.as_ref());
         None
@@ -182,7 +182,7 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// A command's words. A lone string is split as a shell would.
+    /// Reads a command as a list of words. A single string is split as a shell would split it.
     pub fn words(&self, at: &At<Words>) -> Option<Vec<String>> {
         let words = match &**at {
             Words::One(line) => shlex::split(line).or_else(|| {
@@ -197,7 +197,7 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// An existing path, given from this file's folder.
+    /// Resolves a path relative to this file's folder, and reports a mistake if it does not exist.
     pub fn existing<T>(&self, at: &At<T>, name: &str) -> Option<PathBuf> {
         let path = self.dir().join(name);
         if name.is_empty() || !path.exists() {
@@ -262,7 +262,7 @@ impl<'a> Document<'a> {
         data.map_err(|error| self.mistake(at.span(), &format!("cannot read {error}"))).ok()
     }
 
-    /// A name for a file in a working folder.
+    /// Checks that `name` is a path inside a working folder, and returns it.
     pub fn inner_name<T>(&self, at: &At<T>, name: &str) -> Option<String> {
         let name = name.trim_start_matches("./").trim_end_matches('/');
         if stays_inside(name) {
@@ -272,7 +272,7 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// A listed path keeps its name. A folder brings all that is in it.
+    /// Reads a set of files. A listed path keeps its name, and a folder includes all its contents.
     pub fn files(&self, at: &At<Files>, binary: bool) -> Vec<File> {
         let copy = |name: &str, from: &str| {
             let path = self.existing(at, from)?;
@@ -287,7 +287,7 @@ impl<'a> Document<'a> {
                         name.to_owned()
                     },
                 )?;
-                // An image or an archive among them is not text, and must not be mended.
+                // An image or an archive among them is not text, and must not be normalised.
                 if !binary && file.data.head(8192).is_ok_and(|head| !normalise(&head).contains(&0))
                 {
                     file.data = self

@@ -98,7 +98,7 @@ impl<'a> Groups<'a> {
         })
     }
 
-    /// The group of this name, made now if need be, after those around it.
+    /// Returns the group with this name. Creates it if needed, after its enclosing groups.
     fn ensure(&mut self, name: &str) -> usize {
         if let Some(index) = self.index_of(name) {
             return index;
@@ -132,7 +132,7 @@ impl<'a> Groups<'a> {
         std::iter::successors(group, |&inner| self.nodes[inner].group.parent)
     }
 
-    /// The group of a case, from its `group` key, the groups' patterns and its folder.
+    /// Finds the group of a case, from its `group` key, the groups' patterns and its folder.
     pub fn place(
         &mut self,
         case: &str,
@@ -142,7 +142,7 @@ impl<'a> Groups<'a> {
     ) -> Option<usize> {
         let mut claims: Vec<_> =
             key.and_then(|at| Some((self.named(at, at)?, at.span()))).into_iter().collect();
-        // A table with `count` also goes by the name of the first case that it makes.
+        // A table with `count` also matches by the name of the first case that it makes.
         let fits = |glob: &GlobMatcher| {
             glob.is_match(case) || counted && glob.is_match(format!("{case}-1"))
         };
@@ -151,7 +151,8 @@ impl<'a> Groups<'a> {
             claims.push((pattern.group, pattern.span.clone()));
         }
         let by_folder = folder.and_then(|folder| self.index_of(folder));
-        // A folder that no table speaks of only keeps files tidy, and gives way.
+        // A folder with no `[[group]]` table only organises files, so a key or a pattern overrides
+        // it.
         let mut placed = by_folder.filter(|_| {
             claims.is_empty() || self.around(by_folder).any(|group| self.nodes[group].raw.is_some())
         });

@@ -24,7 +24,7 @@ use super::{Mistakes, folder_name};
 use crate::content::SpillDir;
 use crate::model::{Expectation, Problem};
 
-/// What it returns is only fit to use if it added no mistakes.
+/// Loads the problem in `dir`. The result is valid only if nothing was added to `mistakes`.
 pub fn load(
     dir: &Path,
     spill_dir: &SpillDir,
@@ -96,7 +96,7 @@ fn assignment(
     document.inherit(&Inherited::default(), &raw.layer(), Some(&mut problem.own_limits))
 }
 
-/// The keys that both files have, but groups and cases do not.
+/// Reads the keys that `problem.toml` and `assignment.toml` have, but groups and cases do not.
 fn common(
     problem: &mut Problem,
     document: &Document,
@@ -140,7 +140,7 @@ fn common(
                 ),
             );
         }
-        // A program may know it by the name given, even if that goes through a link.
+        // A program may use the path as it was written, even if that goes through a link.
         problem.expose.extend(
             Some(PathBuf::from(&name))
                 .filter(|given| given.is_absolute() && !name.contains("..") && *given != real),

@@ -97,7 +97,7 @@ pub enum Words {
 }
 
 impl Words {
-    /// A lone string is one item.
+    /// Returns the items. A single string counts as one item.
     pub fn items(&self) -> Vec<String> {
         match self {
             Self::One(item) => vec![item.clone()],
@@ -226,7 +226,8 @@ pub struct InheritedKeys<'a> {
     pub binary: &'a Key<bool>,
 }
 
-/// Declares a table with the keys of [`InheritedKeys`] beside its own. `serde(flatten)` would lose their places.
+/// Declares a table with the keys of [`InheritedKeys`] beside its own. `serde(flatten)` would lose
+/// their positions in the file.
 macro_rules! level {
     ($(#[$meta:meta])* $name:ident { $($fields:tt)* }) => {
         $(#[$meta])*

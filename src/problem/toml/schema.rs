@@ -11,7 +11,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::problem::mistakes::{closest, suggest};
 
-/// The plain schemas of which a value must fit one.
+/// Flattens a schema into its alternatives. A value must fit one of them.
 fn choices(schema: &Value) -> Vec<&Value> {
     match ["anyOf", "oneOf", "allOf"].iter().find_map(|key| schema[key].as_array()) {
         Some(inner) => inner.iter().flat_map(choices).collect(),
@@ -30,7 +30,7 @@ fn keys(schema: &Value) -> Vec<&str> {
 }
 
 pub struct SchemaCheck<'a> {
-    /// This is told of each mistake, with its place in the file.
+    /// This is called for each mistake, with its place in the file.
     pub report: &'a dyn Fn(Range<usize>, &str),
 }
 

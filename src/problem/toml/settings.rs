@@ -40,7 +40,7 @@ impl Default for Inherited {
     }
 }
 
-/// Replaces `target` if a value was given, and was sound.
+/// Replaces `target` if a value was given, and is valid.
 fn set<T, U>(target: &mut U, key: &Option<At<T>>, convert: impl FnOnce(&At<T>) -> Option<U>) {
     if let Some(value) = key.as_ref().and_then(convert) {
         *target = value;
@@ -48,7 +48,8 @@ fn set<T, U>(target: &mut U, key: &Option<At<T>>, convert: impl FnOnce(&At<T>) -
 }
 
 impl Document<'_> {
-    /// `above`, with what `layer` changes. `own` is given at the levels that may set those limits.
+    /// Returns `above` with the changes in `layer`. `own` is given only at the levels that may set
+    /// the limits on builds and tools.
     pub fn inherit(
         &self,
         above: &Inherited,
@@ -114,7 +115,7 @@ impl Document<'_> {
             self.within(at, 0.0..=1e9)
                 .map(|bound| Some(Tolerance { absolute: bound, relative: bound }))
         });
-        // A looser way of comparing numbers, set further up, does not reach a case that searches for text.
+        // A tolerance from a higher level does not apply to a case that searches for text.
         if raw.tolerance.is_none()
             && raw.mode.is_some()
             && matches!(comparison.mode, Mode::Contains | Mode::Regex)
@@ -198,7 +199,8 @@ impl Document<'_> {
     fn language(&self, languages: &mut Vec<Language>, name: &str, raw: &At<raw::Language>) {
         let name = language::name_of_alias(&name.to_lowercase()).to_owned();
         let is_complete = raw.run.is_some() && (raw.extensions.is_some() || raw.markers.is_some());
-        // A problem that defines a language keeps its own, even once that name is built in.
+        // A problem that defines a language keeps its definition, even if a later release builds
+        // that name in.
         if is_complete && !language::is_in_format_1(&name) {
             languages.retain(|own| own.name != name || !language::builtin().contains(own));
         }
