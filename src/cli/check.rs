@@ -1,4 +1,4 @@
-//! `judge check`: prove a problem sound before anyone is graded on it.
+//! `judge check`: check a problem for faults before anyone is graded on it.
 
 use std::path::PathBuf;
 

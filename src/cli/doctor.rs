@@ -70,7 +70,7 @@ pub fn run() -> Result<Exit, Failure> {
 
     text += "\nToolchains\n";
     let toolchains = Toolchains::new(sandbox::is_system);
-    // A language that only a `#!` line chooses is an old version, which few machines need.
+    // A language that is selected only by a `#!` line is an old version, which few machines need.
     for language in language::builtin().iter().filter(|language| language.shebang.is_none()) {
         text += &toolchain_line(language, &toolchains);
     }

@@ -8,7 +8,7 @@ use crate::pipeline::{Failure, Stage};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
     Success = 0,
-    /// Some submission fell short.
+    /// Some submission did worse than required.
     Short = 1,
     /// Nothing was graded.
     Refused = 2,

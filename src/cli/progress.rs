@@ -1,4 +1,4 @@
-//! The progress bar. It appears only on a terminal, and only once the work has proved long.
+//! The progress bar. It appears only on a terminal, and only once the work has taken a while.
 
 use std::io::IsTerminal;
 use std::path::Path;
@@ -18,7 +18,7 @@ pub struct Bar {
 }
 
 impl Bar {
-    /// `what` is being done, such as "grading".
+    /// `what` names the activity, such as "grading".
     pub fn new(what: &'static str) -> Self {
         let style =
             ProgressStyle::with_template("{prefix} {wide_bar} {human_pos}/{human_len}, {elapsed}")

@@ -11,7 +11,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     if args.watch { watch::repeat(args, |seen| once(args, seen)) } else { once(args, &mut |_| ()) }
 }
 
-/// Grades once. `seen` is told of the problems as soon as they are loaded.
+/// Grades once. `on_loaded` is called with the problems as soon as they are loaded.
 fn once(args: &Args, seen: &mut dyn FnMut(&[Problem])) -> Result<Exit, Failure> {
     let loaded = pipeline::load(&args.problems, &args.origin(), &args.out(), args.engine.plain())?;
     seen(&loaded.problems);
@@ -27,7 +27,7 @@ fn once(args: &Args, seen: &mut dyn FnMut(&[Problem])) -> Result<Exit, Failure> 
     };
     drop(bar);
     let mut results = args.output.show(&args.solution).published(published?)?;
-    // A regrade answers for its own students alone.
+    // The exit code of a regrade depends only on the regraded students.
     results.problems.iter_mut().for_each(|problem| {
         problem.submissions.retain(|row| {
             args.student.is_empty()

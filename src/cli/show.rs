@@ -38,7 +38,7 @@ fn is_github() -> bool {
 }
 
 impl Show<'_> {
-    /// Prints the results and where their reports are, and hands the results on.
+    /// Prints the results and where their reports are, and returns the results.
     pub fn published(&self, published: Published) -> Result<Results, Failure> {
         self.results(&published.results, &published.earlier);
         let written = published.written?;
@@ -89,7 +89,8 @@ impl Show<'_> {
         }
         if self.json {
             let mut json = Vec::new();
-            // It can only stand inside a string, where this spelling means the same.
+            // GitHub reads `##[` as a command. In JSON it can only occur inside a string, where the
+            // escaped form means the same.
             let _ = report::write_json(results, &mut json).and_then(|()| {
                 io::stdout().write_all(&bstr::ByteSlice::replace(&json[..], "##[", "##\\u005b"))
             });

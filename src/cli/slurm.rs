@@ -17,7 +17,8 @@ use crate::pipeline::{self, Failure, Loaded, lock_folder};
 use crate::report::ReportsFolder;
 use crate::sandbox::{interrupted, wait_for};
 
-/// A controller may be away for a moment. After this many failed questions in a row, it has gone.
+/// Slurm's controller may be briefly unreachable. Waiting stops after this many failed polls in a
+/// row.
 const PATIENCE: u32 = 20;
 
 pub fn grade(
@@ -33,8 +34,8 @@ pub fn grade(
     let is_derived = pipeline::derive_limits(loaded, &limits, &Bar::new("deriving time limits"))?;
     let limits = if is_derived { Some(limits) } else { args.limits_from.clone() };
     let bar = Bar::new("grading");
-    // A shard that fails must not be mistaken for done by what an earlier run left. That is set
-    // aside, not removed: it may never have been merged.
+    // Results from an earlier run must not make a failed shard look finished. They are renamed, not
+    // removed, since they may never have been merged.
     for shard in &shards {
         lock_folder(shard, &bar)?.set_results_aside();
     }
@@ -106,7 +107,8 @@ fn quote(word: impl AsRef<OsStr>) -> Result<String, Failure> {
     })
 }
 
-/// This run's command, less what only the merge needs. A shard exits 0 however its students do.
+/// Returns this run's command, without the options that only the merge needs. A shard exits 0
+/// whatever its students score.
 fn shard_command(args: &Args, limits: Option<&Path>) -> Result<String, Failure> {
     let mut words = vec![quote(std::env::current_exe()?)?, "run".into()];
     words.extend(args.problems.iter().map(quote).collect::<Result<Vec<_>, _>>()?);
@@ -175,14 +177,14 @@ fn follow(job: &str, count: usize) -> Result<(), Failure> {
                 failures = 0;
             }
         }
-        // Administrators ask that the controller not be polled hard.
+        // Administrators ask that the controller not be polled too often.
         let _ = wait_for(Vec::new(), Some(pause));
         pause = pause.mul_f64(1.2).min(Duration::from_secs(10));
     }
 }
 
-/// Runs one of Slurm's commands, out of the reach of Ctrl-C: an `sbatch` cut short would leave a job
-/// whose number nobody knows.
+/// Runs one of Slurm's commands, in its own process group so that Ctrl-C does not stop it: an
+/// interrupted `sbatch` would leave a job whose number nobody knows.
 fn slurm(program: &str, args: impl IntoIterator<Item = String>) -> Result<String, String> {
     let args: Vec<_> = args.into_iter().collect();
     log::debug!("running {program} {}", args.join(" "));

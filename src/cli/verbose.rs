@@ -11,7 +11,8 @@ use crate::report::github::disarm;
 pub fn start_logging() {
     env_logger::Builder::new()
         .filter_module("judge", log::LevelFilter::Debug)
-        // Students choose the names of their files, which must not act on a terminal or on CI.
+        // Students choose the names of their files, which must not be able to control a terminal or
+        // CI.
         .format(|out, record| {
             writeln!(out, "judge: {}", disarm(&escape_line(&record.args().to_string())))
         })

@@ -18,7 +18,7 @@ use crate::problem::folder_of;
 use crate::sandbox::interrupted;
 use crate::submission::examples_folder;
 
-/// An editor saves in several steps. They are taken to be over after this much quiet.
+/// An editor saves in several steps. A save counts as finished after this long without an event.
 const QUIET: Duration = Duration::from_millis(100);
 
 struct Watch {
@@ -41,14 +41,15 @@ impl Watch {
         Ok(())
     }
 
-    /// Starts afresh, since a folder that was replaced has taken its watch along.
+    /// Watches every root again, since replacing a folder ends the watch on it.
     fn renew(&mut self, mut watcher: RecommendedWatcher) {
-        // One that is gone for the moment is seen to come back.
+        // Errors are ignored: if a root is missing for now, the watch on its parent sees it return.
         self.roots.iter().for_each(|root| drop(follow(&mut watcher, root)));
         self.watcher = watcher;
     }
 
-    /// `written` are the folders that a run itself writes to.
+    /// Whether a change to `path` should start a run. `written` are the folders that a run itself
+    /// writes to.
     fn concerns(&self, path: &Path, written: &[PathBuf]) -> bool {
         let is_noise = |part: &std::ffi::OsStr| {
             is_junk(&part.to_string_lossy())
@@ -62,8 +63,8 @@ impl Watch {
     }
 }
 
-/// Editors replace a file when they save it, and a new download replaces a folder. Both show only in
-/// the folder above.
+/// Watches `root` and its parent. Editors replace a file when they save it, and a new download
+/// replaces a folder. Only a watch on the parent sees those changes.
 fn follow(watcher: &mut RecommendedWatcher, root: &Path) -> notify::Result<()> {
     let above = watcher.watch(root.parent().unwrap_or(root), RecursiveMode::NonRecursive);
     if root.is_dir() { watcher.watch(root, RecursiveMode::Recursive) } else { above }
@@ -71,10 +72,11 @@ fn follow(watcher: &mut RecommendedWatcher, root: &Path) -> notify::Result<()> {
 
 type Once<'a> = &'a mut dyn FnMut(&[Problem]);
 
-/// Ends only at Ctrl-C. A mistake in a problem is shown, and waits for the next save like any result.
+/// Grades after each save, until Ctrl-C. A mistake in a problem is shown like any result, and the
+/// watch goes on.
 pub fn repeat(args: &Args, once: impl Fn(Once) -> Result<Exit, Failure>) -> Result<Exit, Failure> {
     let (sender, events) = mpsc::channel();
-    // Reads are left out, or each run would start the next.
+    // Read events are ignored, or else each run would start the next.
     let config =
         Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
     let watcher = || RecommendedWatcher::new(sender.clone(), config.clone());
@@ -114,7 +116,7 @@ pub fn repeat(args: &Args, once: impl Fn(Once) -> Result<Exit, Failure>) -> Resu
     }
 }
 
-/// Returns once something has been saved, or false at Ctrl-C.
+/// Returns true once something has been saved, or false at Ctrl-C.
 fn wait(
     events: &Receiver<notify::Result<notify::Event>>,
     concerns: impl Fn(&Path) -> bool,

@@ -95,8 +95,8 @@ impl Executor {
         })
     }
 
-    /// The judge itself, as the program that runs `judge solve NAME`. It is a copy, since the real
-    /// one stays hidden, and may lie where a sandboxed user cannot reach it.
+    /// Returns the judge itself as the program that runs `judge solve NAME`. The binary is copied,
+    /// since the real one stays hidden, and may be where a sandboxed user cannot reach it.
     pub fn builtin(&self, name: &str) -> Result<Program, ExecError> {
         let folder = Folder(self.sandbox.scratch.new_dir()?);
         let mut own = std::fs::File::open(crate::sandbox::own_binary()?)?;

@@ -13,7 +13,7 @@ use crate::content::with_path;
 use crate::model::{Data, Digest, File, MIB, stays_inside};
 
 const KIND: &str = "build";
-/// A larger build would crowd too much else out of the cache.
+/// A larger build is not cached, since it would push too many other entries out.
 const LARGEST: u64 = 128 * MIB;
 
 /// What came of running a build command.

@@ -1,6 +1,6 @@
-//! The cache folder: files named by the digest of all that decided their content.
+//! The cache folder: files named by the digest of everything that affects their content.
 //!
-//! It can only make a run faster, so nothing here fails: an entry that cannot be written is
+//! The cache only makes runs faster, so nothing here fails: an entry that cannot be written is
 //! dropped, and one that is damaged is a miss. Entries appear by rename, so judges may share the
 //! folder.
 
@@ -25,7 +25,7 @@ pub struct Cache {
     most_bytes: u64,
     /// The hash of the judge's own version and the isolation.
     salt: Digest,
-    /// This value tells this run's entries from those of earlier ones.
+    /// An id that distinguishes this run's entries from those of earlier runs.
     pub(super) run: Digest,
     pub(super) grown: AtomicBool,
 }
@@ -38,7 +38,7 @@ impl Cache {
         Some(given.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("judge"))
     }
 
-    /// Makes the folder. It holds answers and students' output, so it is the user's alone.
+    /// Makes the folder. It holds answers and students' output, so only its owner may read it.
     pub fn create(dir: &Path) -> io::Result<()> {
         DirBuilder::new().recursive(true).mode(0o700).create(dir).map_err(with_path(dir))?;
         if !dir.join(TAG).exists() {
@@ -132,13 +132,13 @@ impl Drop for Cache {
     }
 }
 
-/// A value as its length, its digest and its bytes.
+/// Encodes a value as its length, its digest and its bytes.
 pub fn frame(value: &impl Serialize) -> Vec<u8> {
     let body = postcard::to_stdvec(value).expect("entries are plain data");
     [&(body.len() as u32).to_le_bytes()[..], &Digest::of_bytes(&body).0, &body].concat()
 }
 
-/// The next value, unless it is cut short or damaged.
+/// Decodes the next value. Returns `None` if it is cut short or damaged.
 pub fn unframe<T: DeserializeOwned>(reader: &mut impl Read) -> Option<T> {
     let (mut len, mut digest, mut body) = ([0; 4], [0; 16], Vec::new());
     reader.read_exact(&mut len).and_then(|()| reader.read_exact(&mut digest)).ok()?;

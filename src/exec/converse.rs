@@ -1,7 +1,7 @@
 //! Running a program and an interactor against each other.
 //!
-//! The judge relays every byte. So it has a transcript, neither side can die of a closed pipe, and
-//! it decides when each side learns that the other has gone.
+//! The judge relays every byte. So it has a transcript, neither side can be killed by a closed
+//! pipe, and it decides when each side learns that the other has gone.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -14,8 +14,8 @@ use super::{ExecError, Executor, Lane, Program};
 use crate::model::{Data, Digest, Exceeded, Ran, RunSpec, Usage, escape_controls};
 use crate::sandbox::{Job, Launcher, SandboxError, wait_for};
 
-/// How long an interactor gets to reject what a program said before it failed. Until then it is not
-/// told of the failure, which it would reject too.
+/// How long an interactor has to reject the output that a program wrote before it failed. Until
+/// then the interactor is not told of the failure, which it would reject too.
 const GRACE: Duration = Duration::from_millis(300);
 const TRANSCRIPT_BYTES: usize = 8192;
 
@@ -28,11 +28,11 @@ pub struct Conversation {
     pub transcript: String,
 }
 
-/// One party, and the stream that comes from it.
+/// The program or the interactor, and its output stream.
 struct Side<'a> {
     launcher: &'a mut Launcher,
     from: Option<File>,
-    /// The other party's input.
+    /// The other side's input.
     onward: Option<File>,
     pending: Vec<u8>,
     output_hash: blake3::Hasher,
@@ -154,7 +154,7 @@ fn relay(
 }
 
 impl Side<'_> {
-    /// What to wait for: its stream, the other party's input and its launcher. Each is `None` if
+    /// What to wait for: its stream, the other side's input and its launcher. Each is `None` if
     /// there is no reason to wait for it.
     fn waits(&self) -> [Option<PollFd<'_>>; 3] {
         [
@@ -192,16 +192,16 @@ impl Side<'_> {
         {
             Some(Ok(written)) => drop(self.pending.drain(..written)),
             Some(Err(error)) if error.kind() == io::ErrorKind::WouldBlock => {}
-            // The other party has stopped reading.
+            // The other side has stopped reading.
             Some(Err(_)) | None => self.pending.clear(),
         }
     }
 
-    /// Whether to let the other party see the end of this one's stream.
+    /// Whether to let the other side see the end of this one's stream.
     fn may_close_onward(&self, is_program: bool) -> bool {
         match &self.ended {
             Some((ran, when)) => !is_program || ran.usage.succeeded() || when.elapsed() > GRACE,
-            // It has closed its output, but goes on.
+            // It has closed its output, but is still running.
             None => self.closed_at.is_some_and(|since| since.elapsed() > GRACE),
         }
     }

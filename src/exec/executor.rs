@@ -10,7 +10,7 @@ use crate::model::{Digest, Ran};
 use crate::sandbox::{self, Job, Launcher, Sandbox, SandboxError};
 
 /// Each worker has a launcher for submissions and one for the problem's own programs, so that
-/// neither has to change its view from run to run.
+/// neither has to change its view of the file system from run to run.
 #[derive(Clone, Copy)]
 pub enum Lane {
     Submission,
@@ -32,7 +32,8 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Executor {
-    /// `first` is the launcher that proved the sandbox. The others start when they are needed.
+    /// `first` is the launcher that was used to test the sandbox. The others start when they are
+    /// needed.
     pub fn new(sandbox: Sandbox, first: Launcher, cache: Option<Cache>, workers: usize) -> Self {
         let launchers: Vec<[Mutex<Option<Launcher>>; 2]> =
             (0..workers.max(1)).map(|_| Default::default()).collect();

@@ -41,7 +41,7 @@ impl PrecompiledHeaders {
             let mut slots = slots();
             let slot = slots.entry(key).or_default();
             slot.requests += 1;
-            // The first to ask may be the only one that a regrade has to build.
+            // The second request makes the header, since a regrade may have only one build.
             if slot.requests != 2 || self.expected_builds.load(Ordering::Relaxed) < FEWEST_BUILDS {
                 return slot.header.clone();
             }

@@ -1,4 +1,5 @@
-//! The cached outcomes of one program, in one file: a file for each would cost a sixth of a run.
+//! Caches all the outcomes of one program in one file. A file for each outcome would cost a sixth
+//! of a run's time.
 //!
 //! Records are appended as cases finish, so a run that is killed keeps what it had done.
 
@@ -16,8 +17,7 @@ use super::{ExecError, Executor, Lane, Program};
 use crate::model::{Data, Digest, MIB, Place, Ran, RunSpec, Usage};
 
 const KIND: &str = "pack";
-/// Edits to a problem leave records that nothing asks for. A file that grows past this starts
-/// afresh.
+/// Edits to a problem leave records that nothing asks for. A file that grows past this is emptied.
 const LARGEST: u64 = 64 * MIB;
 
 #[derive(Serialize, Deserialize)]
@@ -27,7 +27,7 @@ struct Record {
     value: Vec<u8>,
 }
 
-/// Without a cache, it is empty and forgets what it is given.
+/// One program's cached outcomes. If the cache is off, this is empty and stores nothing.
 #[derive(Default)]
 pub struct OutcomeCache<'a> {
     place: Option<(&'a Cache, Digest)>,
@@ -49,13 +49,15 @@ impl<'a> OutcomeCache<'a> {
         let mut rest = bytes.as_slice();
         while !rest.is_empty() {
             let Some(record) = unframe::<Record>(&mut rest) else {
-                // Whatever was appended after the damage could never be read.
+                // The file is rewritten, since records appended after the damage could never be
+                // read.
                 cache.write(KIND, program, |file| {
                     file.write_all(&outcomes.records.values().flat_map(frame).collect::<Vec<_>>())
                 });
                 break;
             };
-            // Two students who hand in the same file are still each run, and timed.
+            // This run's own records are ignored, so two students who hand in the same file are
+            // each run and timed.
             if record.run != cache.run {
                 outcomes.records.insert(record.key, record);
             }
@@ -74,7 +76,7 @@ impl<'a> OutcomeCache<'a> {
         });
         if let (Some(mut file), Ok(value)) = (appender.as_ref(), postcard::to_stdvec(value)) {
             cache.grown.store(true, Ordering::Relaxed);
-            // One write, so that two judges' records cannot interleave.
+            // A record takes a single write, so that two judges' records cannot interleave.
             let _ = file.write(&frame(&Record { key, run: cache.run, value }));
         }
     }

@@ -15,7 +15,7 @@ pub struct Program {
     pub run: Vec<String>,
     pub tools: ToolchainEnv,
     pub(super) data: Vec<File>,
-    /// The run that builds it. With no arguments, its files are the program as they stand.
+    /// The run that builds it. If it has no arguments, its files are used without a build.
     pub(super) recipe: RunSpec,
     /// Its folder. After a cached build, this stays empty until a case really has to run.
     pub(super) dir: OnceLock<Result<Folder, String>>,

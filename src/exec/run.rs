@@ -5,7 +5,7 @@ use crate::model::{Ran, RunSpec};
 use crate::sandbox::Job;
 
 impl Executor {
-    /// Runs `spec`, with `program` at its place.
+    /// Runs `spec`, with the files of `program` at `PROGRAM_DIR`.
     pub fn run(&self, lane: Lane, program: &Program, spec: &RunSpec) -> Result<Ran, ExecError> {
         self.launch(lane, &Job::new(spec, Some(self.folder_of(program)?)))
     }

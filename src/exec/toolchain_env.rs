@@ -1,4 +1,4 @@
-//! The surroundings of a run: the installed programs that it can reach, and its variables.
+//! The environment of a run: the installed programs that it can reach, and its variables.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -43,7 +43,8 @@ impl ToolchainEnv {
         self.env.extend(needs.env);
     }
 
-    /// A run of `argv` here, with no input. Nothing in the environment comes from the judge's own.
+    /// Describes a run of `argv` with these tools and no input. No variable is inherited from the
+    /// judge.
     pub fn spec(&self, argv: &[String], env: &BTreeMap<String, String>, limits: Limits) -> RunSpec {
         let path: Vec<_> = self.path.iter().map(String::as_str).chain(SYSTEM_PATH).collect();
         let fixed = [

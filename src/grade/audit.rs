@@ -1,4 +1,4 @@
-//! What `judge check` asks of a problem, beyond grading its examples.
+//! The checks that `judge check` makes on a problem, besides grading its examples.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ use crate::model::{
     SubmissionResult, Verdict, list, show_millis,
 };
 
-/// Adds errors and warnings to the problem's result. Returns what was found to be sound.
+/// Adds errors and warnings to the problem's result. Returns a sentence for each check that passed.
 pub fn audit(grader: &Grader, prepared: &mut Prepared) -> Vec<String> {
     let sound = [audit_inputs(grader, prepared), audit_reference(grader, prepared)];
     for warning in duplicates(&prepared.problem.cases) {
@@ -127,7 +127,7 @@ fn accepts(
     }
 }
 
-/// Runs the reference once more, and holds its time against the limit.
+/// Runs the reference once more, and compares its time with the limit.
 fn audit_reference(grader: &Grader, prepared: &mut Prepared) -> Option<String> {
     let reference = prepared.reference.clone().filter(|built| built.row.reason.is_none())?;
     let second = grade_thoroughly(grader, prepared, reference, true);
@@ -175,7 +175,7 @@ fn audit_reference(grader: &Grader, prepared: &mut Prepared) -> Option<String> {
 }
 
 /// Finds the examples of a package that time out as they should, but not by the package's margin.
-/// Afterwards the problem is of no further use for grading.
+/// Afterwards the problem cannot be used for grading, since its limits have changed.
 pub fn audit_margins(grader: &Grader, prepared: &mut Prepared, result: &mut ProblemResult) {
     let Some(Package { examples, margin, strict_margin, .. }) = prepared.problem.package.clone()
     else {
@@ -185,7 +185,7 @@ pub fn audit_margins(grader: &Grader, prepared: &mut Prepared, result: &mut Prob
         let limits = &mut Arc::make_mut(&mut case.settings).limits;
         limits.time = limits.time.mul_f64(margin);
     }
-    // One timeout settles it, and groups must not stop the search early.
+    // One timeout is enough, and groups must not stop the search early.
     prepared.problem.stop_after_timeouts = Some(1);
     prepared.scoring_plan = ScoringPlan::new(&[], &prepared.result.cases);
     let prepared = &*prepared;

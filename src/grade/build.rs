@@ -15,7 +15,8 @@ use crate::model::{
     Tool, Ungradable, Verdict, escape_controls,
 };
 
-/// Sources are kept in the results up to this many bytes a file, and four times that a submission.
+/// Sources are kept in the results up to this many bytes a file, and four times as many for a
+/// submission.
 const KEPT_SOURCE: u64 = 128 * 1024;
 
 /// A program, or the verdict of every case that would have used it.

@@ -1,4 +1,4 @@
-//! Checkers and interactors: calling them by their protocol, and reading what they rule.
+//! Checkers and interactors: calling them by their protocol, and reading their verdicts.
 
 use std::collections::BTreeMap;
 
@@ -48,7 +48,7 @@ impl Checkers {
         built.as_ref().map_err(|error| ExecError::Other(error.to_string()))
     }
 
-    /// The hash of everything about a checker that its rulings depend on.
+    /// The hash of everything about a checker that its verdicts depend on.
     pub fn cache_key(&self, checker: &Checker) -> Digest {
         let tool = self.get(checker).ok().map(|built| match built {
             BuiltTool::Builtin(builtin) => Digest::of(&builtin.name),
@@ -57,7 +57,7 @@ impl Checkers {
         Digest::of(&(tool, checker.protocol, &checker.args, checker.interactive, checker.scores))
     }
 
-    /// Says what the case's checker makes of `output`.
+    /// Runs the case's checker on `output`, and returns its findings.
     pub fn check(
         &self,
         executor: &Executor,
@@ -82,7 +82,7 @@ impl Checkers {
         Ok(ruling(checker, &executor.run(Lane::Tool, program, &spec)?, &spec))
     }
 
-    /// Runs a program against the case's interactor. Returns what the interactor ruled, too.
+    /// Runs a program against the case's interactor. Also returns the interactor's findings.
     pub fn interact(
         &self,
         executor: &Executor,
@@ -94,7 +94,7 @@ impl Checkers {
             return Err(ExecError::Other("a built-in problem has no interactor".into()));
         };
         let mut theirs = call(interactor.spec(self.limits), case, checker, Data::default());
-        // It spends most of its time waiting, and must not give up before the program does.
+        // The interactor mostly waits, and must not time out before the program does.
         theirs.limits.time = theirs.limits.time.max(spec.limits.wall());
         let accepts = |usage: &Usage| {
             usage.exceeded.is_none()
@@ -109,7 +109,7 @@ impl Checkers {
     }
 }
 
-/// Adds to a plain run of a checker what its protocol gives it.
+/// Adds the arguments and files that the checker's protocol requires to `spec`.
 fn call(mut spec: RunSpec, case: &Case, checker: &Checker, output: Data) -> RunSpec {
     spec.place([
         File::new("judge.in", case.input.clone()),
@@ -189,7 +189,7 @@ fn icpc(accepted: bool, ran: &Ran) -> Result<Findings, String> {
         remark if accepted => Assessment::Right { credit, remark },
         reason => Assessment::Wrong(reason.unwrap_or_else(|| REJECTED.into())),
     };
-    // Simple checkers just print their complaint.
+    // Simple checkers just print their message to standard error.
     let staff_message =
         said(staff).or_else(|| said(Some(shorten(ran.stderr.trim(), 2000))).filter(|_| !accepted));
     Ok(Findings { staff_message, ..assessment.into() })

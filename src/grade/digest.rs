@@ -104,7 +104,7 @@ fn settings<'a>(settings: &'a Settings, builtin: &[Language]) -> impl Serialize 
         env,
     } = settings;
     let Limits { time, memory, output, disk, processes } = limits;
-    // A language that a later release built in counts only once the problem changes it.
+    // A built-in language added after format 1 is hashed only if the problem changes it.
     let counts = |own: &&Language| language::is_in_format_1(&own.name) || !builtin.contains(own);
     (
         comparison(how),
@@ -165,7 +165,8 @@ fn checker(checker: &Checker) -> impl Serialize {
     (tool, protocol, args, interactive, scores)
 }
 
-/// The keys of format 1. What the judge itself knows of a language is no part of a problem.
+/// Returns only the keys of format 1. The judge's other facts about a language are not part of a
+/// problem.
 fn language(own: &Language) -> impl Serialize {
     (
         (&own.name, &own.extensions, &own.companions, &own.markers, &own.shebang, &own.main),

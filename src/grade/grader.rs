@@ -34,7 +34,7 @@ impl<'a> Grader<'a> {
         lock(&self.excerpts)
     }
 
-    /// The cached runs of the program with this key. With `afresh`, nothing is read or kept.
+    /// The cached runs of the program with this key. With `skip_cache`, nothing is read or kept.
     pub(super) fn cached_runs(&self, program: Digest, afresh: bool) -> OutcomeCache<'_> {
         OutcomeCache::open(self.executor.cache.as_ref().filter(|_| !afresh), program)
     }

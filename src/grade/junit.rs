@@ -11,7 +11,7 @@ use crate::model::{escape_controls, escape_line, shorten};
 pub fn read(xml: &str) -> Result<Vec<(String, TestStatus)>, roxmltree::Error> {
     let options = ParsingOptions { nodes_limit: 1_000_000, ..Default::default() };
     let document = Document::parse_with_options(xml, options)?;
-    // For each name, where it first stands and how often it has been seen.
+    // For each name, this holds its first index and how often it has been seen.
     let mut seen: HashMap<String, (usize, usize)> = HashMap::new();
     let mut tests: Vec<(String, TestStatus)> = Vec::new();
     for node in document.descendants().filter(|node| node.has_tag_name("testcase")) {

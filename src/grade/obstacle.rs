@@ -1,9 +1,9 @@
-//! Finding out that a run failed because the machine or the problem stood in its way.
+//! Detects a run that failed because of the machine or the problem, not the submission.
 
 use crate::language;
 use crate::model::{Case, End, Exceeded, Isolation, Ran, shorten};
 
-/// Says what kept the run from succeeding, if that was not the submission's doing.
+/// Says what kept the run from succeeding, if that was not the submission's fault.
 pub fn in_run(case: &Case, ran: &Ran, isolation: Isolation) -> Option<String> {
     let End::Exited(code) = ran.usage.end else { return None };
     if isolation == Isolation::Landlock
@@ -29,7 +29,7 @@ pub fn in_run(case: &Case, ran: &Ran, isolation: Isolation) -> Option<String> {
     ))
 }
 
-/// Says so if the interactor used up the time of the program that it talked with.
+/// Returns a reason if the interactor used up the time of the program that it talked with.
 pub fn in_conversation(program: &Ran, interactor: &Ran) -> Option<String> {
     const SLOW: &str = "the interactor kept the program waiting until its time was up; make it faster, or raise `time`";
     let (program, interactor) = (program.usage, interactor.usage);

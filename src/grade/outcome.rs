@@ -1,4 +1,4 @@
-//! What came of one program on one case.
+//! The outcome of running one program on one case.
 //!
 //! An outcome is cached, so it holds the evidence and not the verdict, which depends on points too.
 
@@ -34,7 +34,7 @@ pub struct Outcome {
     pub output: String,
     pub stderr: String,
     pub transcript: String,
-    /// Whether a busy machine could have decided it.
+    /// Whether a busy machine could have changed the verdict.
     pub doubtful: bool,
 }
 
@@ -69,7 +69,7 @@ impl NotRun {
         CaseResult::unrun(case, self.verdict, Some(self.reason.clone()))
     }
 
-    /// The same, with only the first line of the reason. Each case repeats that line.
+    /// Returns a copy with only the first line of the reason. Each case repeats that line.
     pub fn briefly(&self) -> Self {
         Self::new(self.verdict, self.reason.lines().next().unwrap_or_default())
     }
@@ -137,7 +137,7 @@ impl Outcome {
             cpu_ms: millis(usage.cpu),
             wall_ms: millis(usage.wall),
             memory_kib: usage.memory / KIB,
-            // A suite's output holds timings, so a test stands for itself in the digest.
+            // A suite's output holds timings, so a test's own reason is hashed instead.
             output_digest: Some(test.map_or(self.output_digest, |_| Digest::of(&reason))),
             ..CaseResult::unrun(case, verdict, reason)
         };

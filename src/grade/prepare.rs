@@ -14,7 +14,7 @@ use super::timing::derive_time_limits;
 use super::tools::Tools;
 use crate::model::{Case, Problem, ProblemResult, ScoringPlan};
 
-/// With `afresh`, nothing that the reference does is taken from the cache.
+/// Prepares a problem. With `skip_cache`, no run of the reference is taken from the cache.
 pub fn prepare(grader: &Grader, problem: Problem, afresh: bool) -> Prepared {
     let mut prepared = build_programs(grader, problem);
     generate_inputs(grader, &mut prepared);

@@ -1,4 +1,4 @@
-//! A problem that is ready for grading, or is on its way there.
+//! A problem that is ready for grading, or is being prepared.
 
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
@@ -136,7 +136,7 @@ impl Prepared {
         for row in &mut self.result.submissions {
             row.cases.retain(|case| kept.contains(&case.name));
         }
-        // What is declared of an example holds for the whole problem, not for a part.
+        // An example's declared verdict is for the whole problem, not for a part.
         self.problem.expect.clear();
         self.index_cases();
         self.result.cases.len()

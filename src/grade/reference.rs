@@ -17,7 +17,7 @@ pub struct Unanswered {
     doubtful: bool,
 }
 
-/// Fills in what the cases leave to the reference.
+/// Runs the reference to fill in the answers that the cases leave out.
 pub fn take_answers(grader: &Grader, prepared: &mut Prepared, afresh: bool) {
     let Some(reference) = &prepared.reference else { return };
     let cache = grader.cached_runs(reference.key(), afresh);
@@ -55,7 +55,7 @@ pub fn answer(
     let recorded = prepared.runner(grader).record(case, program, cache);
     let (ending, ran) =
         recorded.map_err(|not_run| failed(&format!("cannot be run: {}", not_run.reason)))?;
-    // Its output is right by definition, so only its ending can count against it.
+    // Its output is right by definition, so it can fail only by the way it ends.
     if let Some(reason) = decide(&ending, &Assessment::RIGHT, Worth::UNSCORED).reason {
         let doubtful = ending.usage.is_borderline(&ending.limits);
         return Err(Unanswered { doubtful, ..failed(&(reason + &last_words(&ran))) });
@@ -69,8 +69,8 @@ pub fn answer(
 
 /// Grades the reference like anyone else. Where it fails, the problem is at fault.
 ///
-/// On cases that it answered itself this is its second run, so one that does not give the same
-/// answer twice is caught before it can cost anyone points.
+/// On cases that it answered itself this is its second run, so a reference that does not give the
+/// same answer twice is caught before it can cost anyone points.
 pub fn try_reference(grader: &Grader, prepared: &mut Prepared, afresh: bool) {
     let Some(reference) = prepared.reference.clone() else { return };
     let row = grade_thoroughly(grader, prepared, reference.clone(), afresh);

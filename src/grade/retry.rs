@@ -1,4 +1,4 @@
-//! The step after a verdict that a busy machine could have decided: the run is repeated alone.
+//! Decides when a run is repeated alone, because a busy machine could have changed its verdict.
 
 use super::outcome::{Attempt, Outcome};
 use crate::model::Verdict;
@@ -8,7 +8,7 @@ pub fn is_doubtful(attempt: &Attempt) -> bool {
 }
 
 /// Whether the first of two runs counts. Noise only ever adds time, so a run that finished within
-/// the limit stands against a repeat that did not.
+/// the limit counts even if the repeat timed out.
 pub fn first_stands(first: &Attempt, repeat: &Attempt) -> bool {
     let was_in_time = |outcome: &Outcome| {
         let usage = outcome.ending.usage;

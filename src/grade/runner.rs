@@ -18,7 +18,7 @@ pub struct Runner<'a> {
     pub checkers: &'a Checkers,
 }
 
-/// A program, a case, and the run that the two make.
+/// A program, a case, and the run of that program on that case.
 struct Task<'a> {
     case: &'a Case,
     program: &'a Program,
@@ -172,9 +172,9 @@ fn limits_for(case: &Case, program: &Program) -> Limits {
     }
 }
 
-/// Makes the programs that a case's wrapper and command name available, and returns the wrapper.
-/// If either starts with one that this machine lacks, it would fail for every student alike, so that
-/// is the judge's error.
+/// Adds to `tools` the programs that a case's wrapper and command use, and returns the wrapper. If
+/// either starts with a program that this machine lacks, it would fail for every student alike, so
+/// that is the judge's error.
 pub fn add_tools(
     executor: &Executor,
     case: &Case,

@@ -1,4 +1,5 @@
-//! Running submissions on cases, so that all workers stay busy and no result depends on how.
+//! Runs submissions on cases, so that all workers stay busy and no result depends on the
+//! scheduling.
 //!
 //! First everything runs in parallel, each submission's cases in their declared order. Then, with
 //! the machine otherwise quiet, each submission that has a doubtful timing is walked through once
@@ -27,7 +28,7 @@ pub fn grade(grader: &Grader, work: &[(&Prepared, &Submission)]) -> Vec<Submissi
         .with_max_len(1)
         .map(|&(prepared, submission)| {
             let built = prepared.builder(grader).build_submission(submission);
-            // A package's labels speak of every case.
+            // A package's labels apply to every case, so its examples run on all of them.
             let thorough = submission.example
                 && prepared.problem.package.is_some()
                 && prepared.problem.stop_after_timeouts.is_none();
@@ -42,8 +43,8 @@ pub fn grade(grader: &Grader, work: &[(&Prepared, &Submission)]) -> Vec<Submissi
         .collect()
 }
 
-/// Grades one built program on every case, even those that cannot change its score. With `afresh`,
-/// the cache is not used.
+/// Grades one built program on every case, even those that cannot change its score. With
+/// `skip_cache`, the cache is not used.
 pub fn grade_thoroughly(
     grader: &Grader,
     prepared: &Prepared,
@@ -56,7 +57,7 @@ pub fn grade_thoroughly(
     grading.conclude_alone()
 }
 
-/// One submission on its way through a problem.
+/// The state of grading one submission on one problem.
 struct Grading<'a> {
     grader: &'a Grader<'a>,
     prepared: &'a Prepared,
@@ -71,7 +72,7 @@ struct Grading<'a> {
 struct CaseRun {
     attempt: Attempt,
     cached: bool,
-    /// Whether it was made alone, after the others.
+    /// Whether it was run alone, after the others.
     repeated: bool,
 }
 
@@ -139,7 +140,7 @@ impl<'a> Grading<'a> {
         CaseRun { attempt, cached, repeated: false }
     }
 
-    /// Each worker that has nothing else to do joins in, and takes the next case.
+    /// Runs the cases in parallel. Each idle worker takes the next case.
     fn run_in_parallel(&mut self) {
         let count = self.prepared.problem.cases.len();
         let (next, cache) = (AtomicUsize::new(0), self.cache());
@@ -161,7 +162,7 @@ impl<'a> Grading<'a> {
         self.runs = std::mem::take(&mut lock(&runs));
     }
 
-    /// Lets later cases be skipped on the strength of a run that is not in doubt.
+    /// Records a run's verdicts so that later cases can be skipped, unless its timing is in doubt.
     fn note_verdicts(&self, run: usize, made: &CaseRun, skips: &mut Skips) {
         for (index, test) in self.scored(run).filter(|_| !made.must_repeat()) {
             let verdict = match &made.attempt {
@@ -176,7 +177,8 @@ impl<'a> Grading<'a> {
         self.conclude(true).expect("alone, it makes every run that it needs")
     }
 
-    /// Walks through the cases in order. Unless it is `alone`, it gives up where one has to be run.
+    /// Collects the results in case order. Unless `alone`, returns `None` if a case still has to
+    /// run.
     fn conclude(&mut self, alone: bool) -> Option<SubmissionResult> {
         if !alone && self.runs.iter().flatten().any(|made| made.must_repeat()) {
             return None;

@@ -103,7 +103,8 @@ fn from_examples(
         * (slowest * package.multiplier / package.resolution.as_secs_f64()).ceil().max(1.0) as u32)
 }
 
-/// Cases that are built and wrapped alike share one limit, so a memory check gets its own.
+/// Derives limits from the reference's times. Cases with the same languages and wrapper share one
+/// limit, so cases under a memory checker get their own.
 fn from_reference(prepared: &Prepared) -> Result<Vec<Duration>, String> {
     let (problem, unknown) =
         (&prepared.problem, "no time limit can be derived, as the reference did not run");

@@ -23,7 +23,7 @@ pub enum ToolError {
     Failed(String),
 }
 
-/// Says how one of a problem's programs failed, in its own words too.
+/// Says how one of a problem's programs failed, with the last line of its standard error.
 pub fn describe_failure(ran: &Ran, limits: &Limits) -> String {
     let what = fault(&ran.usage, limits, ExitCode::Is(0), false)
         .map_or_else(|| "exited with code 0".into(), |(_, reason)| reason);
@@ -52,7 +52,7 @@ impl<'a> Tools<'a> {
             }
             Tool::Source { name, files, entry } => (name, files, entry),
         };
-        // The flags that a course holds its students to are not meant for its own programs.
+        // The problem's own programs use the default flags, not those that are set for students.
         let defaults = language::builtin();
         let with_default_flags = |language: &Language| match defaults
             .iter()
@@ -177,7 +177,7 @@ impl<'a> Tools<'a> {
             (None, End::Exited(code)) => {
                 Ok(Some(said().unwrap_or_else(|| format!("the validator exited with code {code}"))))
             }
-            // A failed `assert` is how many validators say no.
+            // A failed `assert` is how many validators reject an input.
             (None, End::Signaled(libc::SIGABRT)) => {
                 Ok(Some(said().unwrap_or_else(|| "the validator aborted".into())))
             }

@@ -18,7 +18,7 @@ pub struct Trials<'a> {
     prepared: &'a Prepared,
     generator: BuiltTool,
     validators: Vec<BuiltTool>,
-    /// These are the problem's own, and never a group's or a case's, which may be hidden.
+    /// These are the problem's own settings, and never a group's or a case's, which may be hidden.
     settings: Arc<Settings>,
 }
 
@@ -32,7 +32,7 @@ fn is_plain(problem: &Problem, case: &Case) -> bool {
         && judging(&case.settings) == judging(&problem.settings)
 }
 
-/// Why trials would not be fair on a problem, as it was loaded.
+/// Says why generated inputs cannot fairly test this problem, as it was loaded, if they cannot.
 pub fn unfit_for_trials(problem: &Problem) -> Option<&'static str> {
     let has_checker = problem.settings.checker.is_some();
     let mut plain = problem.cases.iter().filter(|case| is_plain(problem, case)).peekable();
@@ -94,7 +94,7 @@ impl<'a> Trials<'a> {
         !self.validators.is_empty()
     }
 
-    /// Says why `input` is not known to be legal.
+    /// Returns an error if a validator rejects `input`, or fails.
     pub fn validate(&self, input: &Data) -> Result<(), String> {
         self.validators.iter().try_for_each(|validator| {
             let complaint = self.prepared.tools(self.grader).validate(
@@ -133,8 +133,8 @@ impl<'a> Trials<'a> {
         self.prepared.builder(self.grader).build_submission(submission).builds.swap_remove(0).ok()
     }
 
-    /// Runs `program` on `case`. A timeout that a busy machine could have caused is tried again, and
-    /// one that is still narrow is no failure.
+    /// Runs `program` on `case`. A timeout that a busy machine could have caused is tried again,
+    /// and does not count if the second run is only just over the limit.
     pub fn find_failure(&self, case: &Case, program: &Program) -> Option<Failure> {
         let run = || self.prepared.runner(self.grader).run(case, program);
         let mut ran = run();

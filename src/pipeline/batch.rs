@@ -30,7 +30,7 @@ pub fn check_writable(folder: &ReportsFolder) -> Result<(), Failure> {
 }
 
 impl<'a> Batch<'a> {
-    /// With `afresh`, nothing that a reference does is taken from the cache.
+    /// With `skip_cache`, no run of a reference is taken from the cache.
     pub fn prepare(
         loaded: Loaded,
         progress: &'a dyn Progress,
@@ -45,7 +45,8 @@ impl<'a> Batch<'a> {
         Ok(Self { prepared, roster, grader, _scratch: scratch })
     }
 
-    /// Grades everyone on every problem at once, and holds the examples against what is declared.
+    /// Grades everyone on every problem at once, and compares the examples with their declared
+    /// verdicts.
     pub fn grade(&self) -> Vec<ProblemResult> {
         let problems = || self.prepared.iter().zip(&self.roster.submissions);
         let work: Vec<_> = problems()

@@ -1,4 +1,4 @@
-//! Proving problems sound: their inputs, their references and their example submissions.
+//! Checks problems: their inputs, their references and their example submissions.
 
 use super::batch::{Batch, check_writable};
 use super::failure::Failure;
@@ -7,7 +7,8 @@ use super::observer::{Observer, lock_folder};
 use super::publish::{Published, publish};
 use crate::grade;
 
-/// Also returns what was found to be sound, as sentences that start with a problem's name.
+/// Checks the problems. Also returns a sentence, starting with the problem's name, for each check
+/// that passed.
 pub fn check(loaded: Loaded, observer: &dyn Observer) -> Result<(Vec<String>, Published), Failure> {
     let folder = lock_folder(&loaded.out, observer)?;
     check_writable(&folder)?;

@@ -26,7 +26,8 @@ impl EngineOptions {
         sandbox::catch_interrupts()?;
         let cpus = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let jobs = self.jobs.unwrap_or_else(cpus);
-        // A worker that waits for its own cases takes on other submissions meanwhile, on the same stack.
+        // The stacks are large, since a worker that waits for its own cases grades other
+        // submissions meanwhile, on the same stack.
         let _ =
             rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(32 << 20).build_global();
         Ok(Arc::new(Scratch::new().map_err(Failure::ungraded)?))

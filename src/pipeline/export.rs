@@ -25,7 +25,7 @@ pub struct Kit {
 
 #[derive(Default)]
 pub struct Autograder {
-    /// What full marks come to.
+    /// The total points for full marks.
     pub points: f64,
     pub notes: Vec<String>,
 }
@@ -63,8 +63,9 @@ fn export_with(
     Ok(fs::rename(built, &out).map_err(|error| ExportError::Io(with_path(&out)(error)))?)
 }
 
-/// Loads the copy in `dir`, and makes sure that it grades as `problems` do. Unless it is `whole`, a
-/// package is left to score what remains of it.
+/// Loads the copy in `dir`, and makes sure that it grades as `problems` do. Unless the copy is
+/// `whole`, a package's points are not compared, since it scores its remaining cases by its own
+/// rules.
 fn verify(problems: &[Problem], dir: &Path, staging: &Path, whole: bool) -> Result<(), Failure> {
     let copies = problem::load(&[dir.to_owned()], &SpillDir(staging.to_owned()), grade::validate)
         .map_err(|mistakes| {
@@ -87,7 +88,8 @@ fn exposed(problems: &[Problem]) -> Option<String> {
         .then(|| format!("the copy loads only where these exposed paths exist: {paths}"))
 }
 
-/// Returns the kit's folder: the problem's own if it stands `alone`, and else one of problems.
+/// Writes the kit, and returns its folder: the problem's own if `alone`, or else a folder of
+/// problems.
 fn write_kit(kits: &[Problem], alone: bool, staging: &Path) -> io::Result<PathBuf> {
     let above = staging.join("kit");
     if alone {

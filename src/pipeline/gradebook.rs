@@ -23,7 +23,7 @@ pub struct GradebookOptions {
 /// The gradebook and the adjustments, checked against a class.
 pub struct GradebookFiles {
     gradebook: Option<Gradebook>,
-    /// There are none where those that are stored in the results stand.
+    /// This is `None` if the adjustments that are stored in the results still apply.
     adjustments: Option<Adjustments>,
     /// Where the adjustments are, or would be.
     file: PathBuf,
@@ -76,7 +76,8 @@ impl GradebookOptions {
         let people: Vec<_> =
             results.students.iter().map(|own| Person { id: &own.id, name: &own.name }).collect();
         let remembered = results.adjustments_file.clone().or_else(|| remembered_adjustments(dir));
-        // An earlier run is shown as it was, and results that travel without their file lose nothing.
+        // The stored adjustments apply to an earlier run, so that it is shown as it was, and to
+        // results that were copied without their adjustments file, so that they lose nothing.
         let is_earlier = is_earlier_run(source);
         let is_alone = remembered.is_none()
             && adjustments_in(dir).symlink_metadata().is_err()

@@ -9,7 +9,7 @@ use crate::model::{self, Results};
 use crate::report::{Earlier, ReportsFolder};
 use crate::sandbox::interrupted;
 
-/// Scored results, and what became of their reports.
+/// Scored results, and whether their reports were written.
 pub struct Published {
     pub results: Results,
     /// The scores that the folder held before.

@@ -35,7 +35,7 @@ pub struct RunOptions {
     pub gradebook: GradebookOptions,
 }
 
-/// What a run settles before it grades, so that a mistake costs no time.
+/// What a run opens and checks before it grades, so that a mistake is found early.
 struct Start {
     folder: ReportsFolder,
     /// The results that a regrade of some students is to join.

@@ -96,7 +96,7 @@ pub fn reuse_limits(problems: &mut [Problem], earlier: &Results) {
             continue;
         };
         for case in problem.cases.iter_mut().filter(|case| case.settings.auto_time) {
-            // The reference has yet to list a suite's tests, but each has a name below the suite's.
+            // The reference has not listed a suite's tests yet, but each is named `SUITE/TEST`.
             let is_suite = matches!(case.kind, Kind::Suite(_));
             let is_same = |name: &str| {
                 let rest = name.strip_prefix(&case.name);

@@ -13,7 +13,8 @@ use crate::model::{Results, Student, SubmissionResult, Verdict, list, round_scor
 /// The scores in a folder's present `results.json`.
 pub enum Earlier {
     Absent,
-    /// It is kept all the same: a later judge, or a person, may make sense of it.
+    /// The file cannot be read. It is still kept, since a later release or a person may understand
+    /// it.
     Unreadable,
     Scores(Scores),
 }
@@ -163,7 +164,8 @@ impl Change<'_> {
 type Gains<'a> = Vec<(Cow<'a, str>, f64)>;
 
 fn cases_changed(old: &EarlierRow, new: &SubmissionResult) -> String {
-    // A new or a mended case shifts the points of the others in its group, but they are not the cause.
+    // A new or a corrected case shifts the points of the others in its group, but they are not the
+    // cause.
     let mut gains = verdicts_turned(old, new);
     if gains.is_empty() && new.score != old.score {
         gains = points_shifted(old, new);

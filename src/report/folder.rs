@@ -33,7 +33,7 @@ pub fn read_results(source: &Path) -> Result<Results, ReadError> {
     json::read(&if source.is_file() { source.to_owned() } else { source.join(RESULTS) })
 }
 
-/// Whether `source` names a file of results other than a folder's present one.
+/// Whether `source` names a file of results other than a folder's current one.
 pub fn is_earlier_run(source: &Path) -> bool {
     source.is_file() && !source.ends_with(RESULTS)
 }
@@ -50,15 +50,15 @@ pub fn remembered_adjustments(dir: &Path) -> Option<String> {
 
 pub struct ReportsFolder {
     dir: PathBuf,
-    /// There is none where locks do not work, as on some network disks.
+    /// The lock. It is `None` where locks do not work, as on some network disks.
     lock: Option<File>,
-    /// The folders that were made for it, innermost first. They go again if nothing is written.
+    /// The folders that were made for it, innermost first. They are removed if nothing is written.
     made: Vec<PathBuf>,
 }
 
 impl ReportsFolder {
-    /// Makes the folder and locks it. While another command holds the lock, `keep_waiting` is asked
-    /// again and again, and if it says no, the result is `None`.
+    /// Makes the folder and locks it. While another command holds the lock, `keep_waiting` is
+    /// called repeatedly, and if it returns false, the result is `None`.
     pub fn lock(dir: &Path, mut keep_waiting: impl FnMut() -> bool) -> Option<Self> {
         let mut folder = Self { dir: dir.to_owned(), lock: None, made: Vec::new() };
         loop {
@@ -157,7 +157,8 @@ impl ReportsFolder {
     }
 }
 
-/// Whether `file` is still the folder at `path`. The command before may have removed an empty one.
+/// Whether `file` is still the folder at `path`. The previous command may have removed an empty
+/// one.
 fn is_still_at(file: &File, path: &Path) -> bool {
     let identity = |found: io::Result<fs::Metadata>| found.ok().map(|own| (own.dev(), own.ino()));
     identity(file.metadata()) == identity(path.metadata())

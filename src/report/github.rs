@@ -12,12 +12,12 @@ use crate::model::{
     KIB, Verdict, count, escape_controls, escape_line, shorten, show_millis, show_size,
 };
 
-/// GitHub shows no more of one kind for a step.
+/// GitHub shows at most this many annotations of one kind for a step.
 const MOST_ANNOTATIONS: usize = 10;
-/// It drops a summary over 1 MiB whole.
+/// GitHub drops the whole summary if it is over 1 MiB.
 const SUMMARY_BYTES: usize = 900 * 1024;
 
-/// Returns text in which no line is a workflow command, whoever wrote it.
+/// Escapes text so that GitHub cannot read any line as a workflow command, whoever wrote it.
 pub fn disarm(text: &str) -> String {
     static LEADING: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?m)^(\s*):(:)").expect("a valid pattern"));
@@ -80,7 +80,7 @@ pub fn annotations(view: View, locate: impl Fn((&str, &str)) -> Option<String>) 
     troubled(view).take(MOST_ANNOTATIONS).map(annotation).collect()
 }
 
-/// Returns text in which Markdown and HTML see nothing of theirs.
+/// Escapes text so that neither Markdown nor HTML reads any of it as markup.
 fn escape(text: &str) -> String {
     let entity = |c: char| {
         if "<>&|*`[]\\~$@#!\"".contains(c) { format!("&#{};", u32::from(c)) } else { c.into() }
@@ -124,7 +124,7 @@ pub fn summary(view: View, used: u64) -> String {
         let (headline, details) = describe(&work);
         let lines: Vec<_> = details.lines().take(80).map(escape).collect();
         let title = escape(&format!("{}: {}: {headline}", work.problem, work.name));
-        // On one line, since a blank one would end the HTML block.
+        // The details go on one line, since a blank line would end the HTML block.
         pieces.push(format!(
             "\n<details><summary>{title}</summary><pre>{}</pre></details>\n",
             lines.join("<br>")

@@ -6,7 +6,7 @@ use super::details;
 use super::view::{CaseView, View, Work};
 use crate::model::{Isolation, Verdict, escape_controls, round_score};
 
-/// Failures lose their details past this much, so that the file stays small.
+/// Details of failures are left out after this many bytes, so that the file stays small.
 const DETAIL_BYTES: usize = 1_000_000;
 
 /// Returns `None` unless the results are of exactly one student. `hidden` is the visibility of hidden cases.

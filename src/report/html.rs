@@ -1,4 +1,5 @@
-//! What the class report and the feedback pages share: their look, and the policy that confines them.
+//! What the class report and the feedback pages share: their look, and their Content Security
+//! Policy.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;

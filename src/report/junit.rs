@@ -10,10 +10,10 @@ use super::details;
 use super::view::{CaseView, View};
 use crate::model::{Verdict, escape_controls, shorten};
 
-/// GitLab refuses a file over 30 MB, so failures lose their details past this much.
+/// GitLab refuses a file over 30 MB, so details of failures are left out after this many bytes.
 const DETAIL_BYTES: usize = 10_000_000;
 
-/// [`escape_controls`] leaves nothing that XML forbids.
+/// Escapes text for XML. [`escape_controls`] replaces every character that XML forbids.
 fn escape(text: &str, attribute: bool) -> Cow<'_, str> {
     let is_plain = |byte| match byte {
         b'&' | b'<' | b'>' => false,
@@ -101,7 +101,8 @@ pub fn write(view: View, out: &mut dyn Write) -> io::Result<()> {
                 };
             let details = match case.verdict {
                 _ if room == 0 => String::new(),
-                // The compiler's output goes with the first case that it cost.
+                // The compiler's output is shown once, with the first case that has a compile
+                // error.
                 Verdict::CompileError => std::mem::take(&mut logs),
                 _ => details::plain(&case.details()),
             };

@@ -1,7 +1,7 @@
 //! Writing a folder of reports so that no file is ever seen half-written.
 //!
-//! Every file is first written in full under a temporary name. Only when all have been do they
-//! replace the old ones, so a full disk leaves the earlier reports as they were.
+//! Every file is first written in full under a temporary name. The files replace the old ones only
+//! after all are written, so a full disk leaves the earlier reports as they were.
 
 use std::fs::{self, Permissions};
 use std::io::{self, BufWriter, Write};
@@ -62,7 +62,7 @@ impl Staging {
         Ok(())
     }
 
-    /// Has a file removed, once the new ones are sure to be written.
+    /// Marks a file for removal. It is removed only after all the new files have been written.
     pub fn retire(&self, name: &str) {
         push(&self.obsolete, self.path(name));
     }
@@ -90,14 +90,15 @@ impl Staging {
             .saturating_add(1);
         let (source, target) =
             (self.dir.join(name), history.join(format!("{stem}-{next:04}.{extension}")));
-        // A link is made at once, and needs no room.
+        // A hard link is instant, and needs no disk space.
         fs::hard_link(&source, &target)
             .or_else(|_| fs::copy(&source, &target).map(drop))
             .map_err(with_path(&target))
     }
 
     pub fn commit(self) -> io::Result<()> {
-        // These go first, since where names ignore case an old `Ann.html` is also the new `ann.html`.
+        // Old files are removed first, since on a case-insensitive file system an old `Ann.html` is
+        // also the new `ann.html`.
         for path in self.obsolete.into_inner().unwrap_or_else(PoisonError::into_inner) {
             fs::remove_file(&path).map_err(with_path(&path))?;
         }

@@ -36,7 +36,7 @@ impl CaseKind for Command {
         names_program(&self.line)
     }
 
-    /// A command may print such words about a test of its own.
+    /// A command may print an out-of-memory message that is about one of its own tests.
     fn heeds_memory_errors(&self) -> bool {
         false
     }

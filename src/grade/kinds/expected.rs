@@ -31,7 +31,7 @@ fn compare(how: &Comparison, expected: &Data, actual: &Data) -> Result<Findings,
     Ok(compare::compare(how, &mut expected.open()?, &mut actual.open()?)?.into())
 }
 
-/// Finds an expected output that its way of comparing cannot use.
+/// Returns an error if the comparison mode cannot use the expected output.
 pub fn validate_output(expected: Option<&Data>, settings: &Settings) -> Result<(), ExecError> {
     let how = &settings.comparison;
     let is_pattern = settings.checker.is_none() && (how.extract.is_some() || is_search(how));
@@ -73,7 +73,7 @@ impl Finished<'_> {
         if files.is_empty() || !so_far.assessment.is_right() {
             return Ok(so_far);
         }
-        // A pattern is for what is printed. A file is held to its whole content.
+        // Patterns apply only to standard output. A file's whole content is compared.
         let how = &self.case.settings.comparison;
         let mode = if is_search(how) { Mode::Lines } else { how.mode };
         let how = Comparison { mode, extract: None, ..how.clone() };
@@ -91,7 +91,7 @@ impl Finished<'_> {
     }
 }
 
-/// `files`, with the content that they leave open taken from the reference's run.
+/// Returns `files`, with any missing content taken from the reference's run.
 pub fn answered_files(files: &[ExpectedFile], ran: &Ran) -> Result<Vec<ExpectedFile>, String> {
     let answer = |((name, given), written): (&ExpectedFile, &Option<Data>)| {
         let content = given.as_ref().or(written.as_ref());

@@ -9,11 +9,11 @@ use crate::model::{Case, ExitCode, Kind, Ran, RunSpec, Settings, shorten};
 pub struct Launch<'a> {
     pub spec: RunSpec,
     pub program: &'a Program,
-    /// These words go before the command line, unless the kind takes them to put elsewhere.
+    /// The wrapper command. It goes before the command line, unless the kind moves it elsewhere.
     pub wrapper: Vec<String>,
 }
 
-/// A run that ended as its case asks, and what is needed to assess it.
+/// A run that ended as its case requires, and what is needed to assess it.
 pub struct Finished<'a> {
     pub case: &'a Case,
     pub ran: &'a Ran,
@@ -28,14 +28,14 @@ pub trait CaseKind {
     /// Says whether the run's answer is right. An error is a failure of the judge.
     fn assess(&self, finished: &Finished) -> Result<Findings, ExecError>;
 
-    /// This kind again, completed from the reference's run of `case`. The error is the end of a
-    /// sentence that starts with "the reference".
+    /// Returns a copy of this kind, completed from the reference's run of `case`. The error is the
+    /// end of a sentence that starts with "the reference".
     fn with_answer(&self, case: &Case, ran: &Ran) -> Result<Kind, String>;
 
     /// What reports show to say how the case is run.
     fn invocation(&self) -> Option<String>;
 
-    /// Finds an expected answer that no program could match, or that every program would.
+    /// Returns an error if no program could match the expected answer, or if every program would.
     fn validate(&self, _settings: &Settings) -> Result<(), ExecError> {
         Ok(())
     }
@@ -55,7 +55,7 @@ pub trait CaseKind {
         Vec::new()
     }
 
-    /// Whether a runtime's words on running out of memory mean that the run did.
+    /// Whether a runtime's out-of-memory message means that the run itself ran out of memory.
     fn heeds_memory_errors(&self) -> bool {
         true
     }

@@ -21,7 +21,7 @@ pub fn kind_of(case: &Case) -> &dyn CaseKind {
     }
 }
 
-/// Finds an expected answer that no program could match, or that every program would.
+/// Returns an error if no program could match the expected answer, or if every program would.
 pub fn validate(case: &Case) -> Result<(), String> {
     kind_of(case).validate(&case.settings).map_err(|error| error.to_string())
 }

@@ -50,7 +50,7 @@ impl CaseKind for Suite {
         names_program(&self.line)
     }
 
-    /// A runner may print such words about one test.
+    /// A test runner may print an out-of-memory message that is about one test only.
     fn heeds_memory_errors(&self) -> bool {
         false
     }

@@ -1,7 +1,7 @@
 //! The results as the page's script reads them; `results.js` has the same types.
 //!
-//! A cell of the heat map is four numbers. The first is an index into a table of outcomes, which a
-//! class shares widely. Rows are made as they are written, so only that table is held in memory.
+//! A cell of the heat map is four numbers. The first is an index into a table of outcomes, which
+//! many cells share. Rows are made as they are written, so only that table is held in memory.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -194,15 +194,15 @@ pub fn write_excerpts(excerpts: &Excerpts, out: &mut dyn Write) -> io::Result<()
     write(&(&excerpts.texts, Stream(diffs)), out)
 }
 
-/// Writes JSON that can stand inside a `<script>` element.
+/// Writes JSON that is safe inside a `<script>` element.
 fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
-    // JSON comes in tiny pieces, each of which would be a dynamic call.
+    // JSON is written in tiny pieces. Without a buffer, each would be a dynamic call.
     let mut out = BufWriter::with_capacity(1 << 16, out);
     value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Inert))?;
     out.flush()
 }
 
-/// Makes every string [`escape_controls`], and leaves no `<` that could end the element.
+/// Applies [`escape_controls`] to every string, and escapes each `<`, which could end the element.
 struct Inert;
 
 impl Formatter for Inert {

@@ -1,4 +1,4 @@
-//! `index.html`: the class report, one page for staff that needs nothing beside it.
+//! `index.html`: the class report, one self-contained page for staff.
 //!
 //! The page holds the results as JSON, and a script draws what is on the screen. Nothing from a
 //! student is ever part of its markup.

@@ -1,4 +1,4 @@
-//! `feedback/`: a page for each student, under a name that is theirs alone.
+//! `feedback/`: a page for each student, under a unique file name.
 //!
 //! Each page starts with a mark that names its own file. Only a file with that mark is ever replaced or
 //! removed, so an instructor's notes are safe in the folder, and so is a renamed copy of a page.
@@ -77,8 +77,8 @@ fn is_plain(id: &str) -> bool {
         && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_.@".contains(c))
 }
 
-/// `ID.html` where that is safe, and else what can be kept of the id, a `~` and its digest. The names
-/// differ even where upper and lower case count as the same.
+/// Names each page `ID.html` where that is safe. Any other name is the safe part of the id, a `~`
+/// and its digest. The names differ even where upper and lower case count as the same.
 fn file_names<'a>(ids: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {
     let mut alike: HashMap<String, usize> = HashMap::new();
     ids.clone().for_each(|id| *alike.entry(id.to_ascii_lowercase()).or_default() += 1);

@@ -40,7 +40,7 @@ fn lines<'a>(work: &Work<'a>) -> impl Iterator<Item = Line<'a>> {
     let (mut explained, has_reason, verdict) = (0, work.reason.is_some(), work.verdict);
     work.cases().map(move |case| {
         let mut details = case.details();
-        // The submission's own reason stands above the cases, and is not repeated for each.
+        // The submission's own reason is shown above the cases, and is not repeated for each.
         if has_reason && case.verdict == verdict && (!case.ran || verdict == Verdict::JudgeError) {
             details.clear();
         } else if explained >= MOST_EXPLAINED {
@@ -69,7 +69,7 @@ fn side_by_side(diff: &Diff) -> Vec<Pair<'_>> {
     pairs
 }
 
-/// A row that both outputs share stands on both sides.
+/// Whether the two sides differ. A row that both outputs share is the same slice on both sides.
 fn differs(pair: &Pair<'_>) -> bool {
     !matches!(pair, [Some((_, left)), Some((_, right))] if std::ptr::eq(*left, *right))
 }

@@ -139,7 +139,7 @@ impl Gradebook {
         parts.collect::<Vec<_>>().join(" ").trim().to_owned()
     }
 
-    /// Writes it into `dir`, with each student's total scaled to the column's points.
+    /// Returns a filled copy, with each student's total scaled to the column's points.
     pub fn fill(&self, totals: &BTreeMap<String, Total>) -> Filled {
         let (sheet, column) = (&self.sheet, self.target.index);
         let [mut absent, mut ungraded, mut excused, mut capped, mut replaced]: [Vec<String>; 5] =

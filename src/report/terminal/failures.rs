@@ -86,7 +86,7 @@ fn show<A: Audience>(page: &mut Page, Entry { names, work, case }: &Entry<A>) {
 pub fn show_details(page: &mut Page, details: &[Detail]) {
     for detail in details {
         match *detail {
-            // The dot keeps a program's words from ever starting a line.
+            // The dot makes sure that text from a program never starts a line.
             Detail::Reason(text) => {
                 let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
                 page.put(DIM, "  · ").put(PLAIN, first).end().block(rest, 8, 0);

@@ -14,7 +14,7 @@ use super::changes::Changes;
 use super::view::{Audience, ProblemView, View};
 use crate::model::{Isolation, KIB, Verdict, count, list, show_millis, show_size};
 
-/// Lists of changes, faults and warnings stop here. The files have the rest.
+/// The most changes, errors or warnings that are listed. The report files have the rest.
 const MOST_LISTED: usize = 20;
 
 const WHERE_CAUSES_ARE: &str = "index.html among the reports says why work is ungraded, and `judge doctor` says what this machine lacks";

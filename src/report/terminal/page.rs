@@ -1,4 +1,5 @@
-//! Styled text, line by line. Everything passes through here, and comes out unable to act on a terminal.
+//! Builds styled text, line by line. All text is escaped here, so that it cannot control a
+//! terminal.
 
 use std::fmt::Write;
 
@@ -44,21 +45,21 @@ impl Page {
         self
     }
 
-    /// Makes sure of one blank line.
+    /// Adds a blank line, unless there already is one.
     pub fn gap(&mut self) {
         if !self.0.ends_with("\n\n") {
             self.end();
         }
     }
 
-    /// A labelled sentence. Any further lines follow as a block.
+    /// Adds a sentence with a label. Any further lines follow as a block.
     pub fn remark(&mut self, kind: &str, style: Style, text: &str) {
         let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
         self.put(style, format!("{kind}: ")).put(PLAIN, first).end();
         self.block(rest, 12, 0);
     }
 
-    /// Some lines behind a bar: the first `head` and the last `tail` of them.
+    /// Adds the first `head` and the last `tail` lines of `text`, each after a vertical bar.
     pub fn block(&mut self, text: &str, head: usize, tail: usize) {
         let lines: Vec<_> = text.lines().collect();
         let hidden = if lines.len() > head + tail + 1 { head..lines.len() - tail } else { 0..0 };

@@ -7,7 +7,7 @@ use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page, style_of};
 use crate::model::{KIB, Role, Verdict, escape_line, shorten, show_millis, show_size};
 use crate::report::view::{Audience, ProblemView, View, Work};
 
-/// A longer table loses its accepted rows, and then its end.
+/// The most rows in a table. A longer one omits accepted submissions, and is then cut off.
 const MOST_ROWS: usize = 400;
 
 type Cell = (Style, String);
@@ -106,7 +106,7 @@ pub fn submissions<A: Audience>(page: &mut Page, problem: ProblemView<A>) {
     page.gap();
 }
 
-/// Totals are shown only where students have more than one problem to their names.
+/// Totals are shown only where students have more than one problem.
 pub fn totals<A: Audience>(page: &mut Page, view: View<A>) {
     let rows = || view.graded();
     if rows().count() == view.students.len() || rows().any(|row| row.declared.is_some()) {

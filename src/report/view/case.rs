@@ -16,7 +16,7 @@ pub struct CaseView<'a, A = Students> {
     pub score: Option<f64>,
     pub max_score: f64,
     pub ran: bool,
-    /// Students get none of this for a hidden case.
+    /// The case's details. For students, this is `None` if the case is hidden.
     open: Option<Open<'a>>,
     audience: PhantomData<A>,
 }
@@ -85,7 +85,7 @@ impl<'a, A: Audience> CaseView<'a, A> {
         read_crash(row.language.as_deref()?, stderr)?.place
     }
 
-    /// All that there is to say of it, in the order in which every report says it.
+    /// Returns all the details of this result, in the order in which every report shows them.
     pub fn details(&self) -> Vec<Detail<'a>> {
         let reason = self.reason().map(Detail::Reason);
         let Some(Open { info, result, excerpts, .. }) = self.explained() else {

@@ -75,7 +75,8 @@ impl<'a, A: Audience> ProblemView<'a, A> {
         self.problem.remarks.warnings.iter().map(|warning| Self::words(warning, false)).collect()
     }
 
-    /// A fault may quote the reference or a hidden answer, so students learn only where it lies.
+    /// Returns a remark's text. An error may quote the reference or a hidden answer, so students
+    /// are told only which part of the problem is at fault.
     fn words(remark: &'a Remark, is_error: bool) -> Cow<'a, str> {
         const FAULT: &str = "the problem is at fault; `judge check` says how";
         match &remark.cause {
