@@ -27,10 +27,10 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit, Failure> {
     let out = args.out.clone().unwrap_or_else(|| pipeline::default_out(&args.problems, "-check"));
     let loaded = pipeline::load(&args.problems, &Origin::Examples, &out, args.engine.plain())?;
-    let (sound, published) = pipeline::check(loaded, &Bar::new("checking"))?;
+    let (passed_checks, published) = pipeline::check(loaded, &Bar::new("checking"))?;
     let show = args.output.show(&[]);
-    if !sound.is_empty() {
-        let lines = sound.iter().map(|finding| format!("✓ {}\n", escape_line(finding)));
+    if !passed_checks.is_empty() {
+        let lines = passed_checks.iter().map(|finding| format!("✓ {}\n", escape_line(finding)));
         show.say(&(lines.collect::<String>() + "\n"));
     }
     Ok(Exit::of(&show.published(published)?, None))

@@ -105,7 +105,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     Ok(Exit::Success)
 }
 
-fn tell(done: &str, notes: &[String]) {
+fn print_summary(done: &str, notes: &[String]) {
     say(&format!("{}\n", escape_line(done)));
     notes.iter().for_each(|note| say(&format!("note: {}\n", escape_line(note))));
 }
@@ -113,7 +113,10 @@ fn tell(done: &str, notes: &[String]) {
 fn kit(Source { problems, out, engine }: &Source) -> Result<(), Failure> {
     let kit = pipeline::export_kit(problems, out, engine.plain(), &Bar::new("preparing"))?;
     let (out, kept, hidden) = (out.to_string_lossy(), count(kit.cases, "case"), kit.hidden_cases);
-    tell(&format!("Wrote a kit to {out}: {kept}, with {hidden} hidden left out."), &kit.notes);
+    print_summary(
+        &format!("Wrote a kit to {out}: {kept}, with {hidden} hidden left out."),
+        &kit.notes,
+    );
     let quoted = shlex::try_quote(&out).unwrap_or_default();
     say(&format!("\nStudents run:\n\n  judge run {} --solution FILE\n", escape_line(&quoted)));
     Ok(())
@@ -137,6 +140,6 @@ fn autograder(args: &Autograder) -> Result<(), Failure> {
     let (out, points) = (out.display(), zip.points);
     let done =
         format!("Wrote {out}. In Gradescope, set Autograder Points to {points} and upload it.");
-    tell(&done, &zip.notes);
+    print_summary(&done, &zip.notes);
     Ok(())
 }

@@ -8,13 +8,17 @@ use crate::model::Problem;
 use crate::pipeline::{self, Failure, Loaded};
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    if args.watch { watch::repeat(args, |seen| once(args, seen)) } else { once(args, &mut |_| ()) }
+    if args.watch {
+        watch::repeat(args, |on_loaded| once(args, on_loaded))
+    } else {
+        once(args, &mut |_| ())
+    }
 }
 
 /// Grades once. `on_loaded` is called with the problems as soon as they are loaded.
-fn once(args: &Args, seen: &mut dyn FnMut(&[Problem])) -> Result<Exit, Failure> {
+fn once(args: &Args, on_loaded: &mut dyn FnMut(&[Problem])) -> Result<Exit, Failure> {
     let loaded = pipeline::load(&args.problems, &args.origin(), &args.out(), args.engine.plain())?;
-    seen(&loaded.problems);
+    on_loaded(&loaded.problems);
     if loaded.roster.submissions.iter().all(Vec::is_empty) {
         return Err(no_submissions(args, &loaded));
     }

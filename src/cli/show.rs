@@ -55,7 +55,11 @@ impl Show<'_> {
 
     /// Prints text for people.
     pub fn say(&self, text: &str) {
-        self.print(&if is_github() { github::disarm(text) } else { text.to_owned() });
+        self.print(&if is_github() {
+            github::escape_workflow_commands(text)
+        } else {
+            text.to_owned()
+        });
     }
 
     fn print(&self, text: &str) {

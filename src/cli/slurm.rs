@@ -19,7 +19,7 @@ use crate::sandbox::{interrupted, wait_for};
 
 /// Slurm's controller may be briefly unreachable. Waiting stops after this many failed polls in a
 /// row.
-const PATIENCE: u32 = 20;
+const MOST_FAILED_POLLS: u32 = 20;
 
 pub fn grade(
     args: &Args,
@@ -74,7 +74,7 @@ pub fn grade(
     let job =
         answer.trim().lines().last().and_then(|line| line.split(';').next()).unwrap_or_default();
     eprintln!("Submitted {count} shards as Slurm job {job}.");
-    follow(job, count)?;
+    wait_for_job(job, count)?;
 
     let mut failed = Vec::new();
     for (shard, index) in shards.iter().zip(1..) {
@@ -138,7 +138,7 @@ fn shard_command(args: &Args, limits: Option<&Path>) -> Result<String, Failure> 
 }
 
 /// Waits until no shard is queued or running. Ctrl-C cancels them.
-fn follow(job: &str, count: usize) -> Result<(), Failure> {
+fn wait_for_job(job: &str, count: usize) -> Result<(), Failure> {
     let (mut shown, mut failures, mut pause) = (None, 0, Duration::from_millis(250));
     loop {
         if interrupted() {
@@ -156,7 +156,7 @@ fn follow(job: &str, count: usize) -> Result<(), Failure> {
             Ok(states) if states.trim().is_empty() => return Ok(()),
             // Slurm forgets a job some minutes after its end.
             Err(cause) if cause.contains("Invalid job id") => return Ok(()),
-            Err(cause) if failures == PATIENCE => {
+            Err(cause) if failures == MOST_FAILED_POLLS => {
                 return Err(Failure::ungraded(format!(
                     "{cause}; job {job} may still be running, so join its shards later with `judge merge`"
                 )));

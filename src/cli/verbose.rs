@@ -6,7 +6,7 @@
 use std::io::Write;
 
 use crate::model::escape_line;
-use crate::report::github::disarm;
+use crate::report::github::escape_workflow_commands;
 
 pub fn start_logging() {
     env_logger::Builder::new()
@@ -14,7 +14,11 @@ pub fn start_logging() {
         // Students choose the names of their files, which must not be able to control a terminal or
         // CI.
         .format(|out, record| {
-            writeln!(out, "judge: {}", disarm(&escape_line(&record.args().to_string())))
+            writeln!(
+                out,
+                "judge: {}",
+                escape_workflow_commands(&escape_line(&record.args().to_string()))
+            )
         })
         .init();
 }

@@ -36,7 +36,7 @@ impl Watch {
         else {
             return Ok(());
         };
-        follow(&mut self.watcher, &root)?;
+        watch_with_parent(&mut self.watcher, &root)?;
         self.roots.push(root);
         Ok(())
     }
@@ -44,13 +44,13 @@ impl Watch {
     /// Watches every root again, since replacing a folder ends the watch on it.
     fn renew(&mut self, mut watcher: RecommendedWatcher) {
         // Errors are ignored: if a root is missing for now, the watch on its parent sees it return.
-        self.roots.iter().for_each(|root| drop(follow(&mut watcher, root)));
+        self.roots.iter().for_each(|root| drop(watch_with_parent(&mut watcher, root)));
         self.watcher = watcher;
     }
 
     /// Whether a change to `path` should start a run. `written` are the folders that a run itself
     /// writes to.
-    fn concerns(&self, path: &Path, written: &[PathBuf]) -> bool {
+    fn is_relevant(&self, path: &Path, written: &[PathBuf]) -> bool {
         let is_noise = |part: &std::ffi::OsStr| {
             is_junk(&part.to_string_lossy())
                 || part.to_string_lossy().starts_with('.')
@@ -65,16 +65,19 @@ impl Watch {
 
 /// Watches `root` and its parent. Editors replace a file when they save it, and a new download
 /// replaces a folder. Only a watch on the parent sees those changes.
-fn follow(watcher: &mut RecommendedWatcher, root: &Path) -> notify::Result<()> {
+fn watch_with_parent(watcher: &mut RecommendedWatcher, root: &Path) -> notify::Result<()> {
     let above = watcher.watch(root.parent().unwrap_or(root), RecursiveMode::NonRecursive);
     if root.is_dir() { watcher.watch(root, RecursiveMode::Recursive) } else { above }
 }
 
-type Once<'a> = &'a mut dyn FnMut(&[Problem]);
+type OnLoaded<'a> = &'a mut dyn FnMut(&[Problem]);
 
 /// Grades after each save, until Ctrl-C. A mistake in a problem is shown like any result, and the
 /// watch goes on.
-pub fn repeat(args: &Args, once: impl Fn(Once) -> Result<Exit, Failure>) -> Result<Exit, Failure> {
+pub fn repeat(
+    args: &Args,
+    once: impl Fn(OnLoaded) -> Result<Exit, Failure>,
+) -> Result<Exit, Failure> {
     let (sender, events) = mpsc::channel();
     // Read events are ignored, or else each run would start the next.
     let config =
@@ -106,7 +109,7 @@ pub fn repeat(args: &Args, once: impl Fn(Once) -> Result<Exit, Failure>) -> Resu
             .flatten()
             .filter_map(|dir| dir.canonicalize().ok())
             .collect::<Vec<_>>();
-        if !wait(&events, |path| watch.concerns(path, &written)) {
+        if !wait(&events, |path| watch.is_relevant(path, &written)) {
             return Ok(Exit::Success);
         }
         watch.renew(watcher()?);
@@ -119,14 +122,14 @@ pub fn repeat(args: &Args, once: impl Fn(Once) -> Result<Exit, Failure>) -> Resu
 /// Returns true once something has been saved, or false at Ctrl-C.
 fn wait(
     events: &Receiver<notify::Result<notify::Event>>,
-    concerns: impl Fn(&Path) -> bool,
+    is_relevant: impl Fn(&Path) -> bool,
 ) -> bool {
     let mut changed = false;
     while !interrupted() {
         match events.recv_timeout(QUIET) {
             Ok(event) => {
                 changed |= event.is_ok_and(|event| {
-                    event.need_rescan() || event.paths.iter().any(|path| concerns(path))
+                    event.need_rescan() || event.paths.iter().any(|path| is_relevant(path))
                 })
             }
             Err(RecvTimeoutError::Timeout) if changed => return true,

@@ -67,8 +67,8 @@ impl Executor {
                 }
                 _ if !needs_entry => run.clear(),
                 [] => failure = Some("the build made no executable".into()),
-                rivals => {
-                    let ambiguous = Unplanned::Ambiguous(rivals.to_vec());
+                candidates => {
+                    let ambiguous = Unplanned::Ambiguous(candidates.to_vec());
                     return Err(ExecError::Other(ambiguous.to_string()));
                 }
             }
@@ -270,17 +270,17 @@ impl Executor {
         let (recipe, _) = self.recipe(&sample, tools, limits)?;
         let key = Digest::of(&recipe);
         let known = lock(&self.samples).get(&key).cloned();
-        let complaint = match known {
-            Some(complaint) => complaint,
+        let build_error = match known {
+            Some(build_error) => build_error,
             None => {
                 log::debug!("the build failed, so an empty program is built to test the toolchain");
                 let ran = self.launch(Lane::Submission, &Job::new(&recipe, None))?;
-                let complaint = (!ran.usage.succeeded()).then_some(ran.stderr);
-                lock(&self.samples).insert(key, complaint.clone());
-                complaint
+                let build_error = (!ran.usage.succeeded()).then_some(ran.stderr);
+                lock(&self.samples).insert(key, build_error.clone());
+                build_error
             }
         };
-        let Some(log) = complaint else { return Ok(()) };
+        let Some(log) = build_error else { return Ok(()) };
         let name = &plan.language.name;
         Err(ExecError::Other(format!(
             "even an empty {name} program does not build here; \

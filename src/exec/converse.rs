@@ -91,7 +91,7 @@ fn relay(
         sides[1 - index].onward = nonblocking(to.into())?;
     }
     let (mut transcript, mut buffer) = (Transcript::default(), vec![0; 1 << 16]);
-    let (mut interactor_told, mut interactor_first, mut flooded) = (false, false, None);
+    let (mut interactor_told, mut interactor_first, mut over_output_limit) = (false, false, None);
     while sides.iter().any(|side| side.ended.is_none()) {
         let waits = sides.iter().flat_map(Side::waits).collect::<Vec<_>>();
         let fds = waits.iter().flatten().cloned().collect();
@@ -109,7 +109,7 @@ fn relay(
                 if side.output_hash.count() > jobs[index].spec.limits.output
                     && side.from.take().is_some()
                 {
-                    flooded = Some(index);
+                    over_output_limit = Some(index);
                     side.launcher.stop();
                 }
             }
@@ -146,7 +146,7 @@ fn relay(
     }) else {
         return Err(SandboxError::Died);
     };
-    if let Some(index) = flooded {
+    if let Some(index) = over_output_limit {
         [&mut program, &mut interactor][index].usage.exceeded = Some(Exceeded::Output);
         interactor_first = index == 1;
     }

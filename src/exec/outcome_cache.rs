@@ -107,7 +107,7 @@ impl Executor {
         keep: impl Fn(&Ran) -> bool,
     ) -> Result<Ran, ExecError> {
         let key = Digest::of(&("output", spec));
-        let recall = |cached: CachedRun| {
+        let from_cached = |cached: CachedRun| {
             let files = cached
                 .files
                 .into_iter()
@@ -120,7 +120,7 @@ impl Executor {
                 files,
             })
         };
-        if let Some(ran) = outcomes.get(key).and_then(recall) {
+        if let Some(ran) = outcomes.get(key).and_then(from_cached) {
             log::debug!("cache hit for the output of {}", spec.command_line());
             return Ok(ran);
         }

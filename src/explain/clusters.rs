@@ -21,7 +21,7 @@ fn wrong_answer(case: &CaseResult) -> Digest {
 pub fn find(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Cluster> {
     let mut alike: BTreeMap<Vec<_>, Vec<String>> = BTreeMap::new();
     for row in problem.graded().filter(|row| row.verdict.is_failure()) {
-        let manner = |case: &CaseResult| match case.verdict {
+        let signature = |case: &CaseResult| match case.verdict {
             Verdict::WrongAnswer => Some(wrong_answer(case)),
             Verdict::RuntimeError => {
                 let crash = language::read_crash(
@@ -42,7 +42,7 @@ pub fn find(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Cluster> {
             .enumerate()
             .filter(|&(index, case)| failed(case) && !problem.cases[index].extra_credit);
         alike
-            .entry(failures.map(|(index, case)| (index, case.verdict, manner(case))).collect())
+            .entry(failures.map(|(index, case)| (index, case.verdict, signature(case))).collect())
             .or_default()
             .push(row.name.clone());
     }

@@ -9,7 +9,7 @@ mod shrink;
 mod similarity;
 mod stress;
 
-pub use stress::{Exposing, stress};
+pub use stress::{MissingCase, stress};
 
 use crate::model::{Cause, Results};
 

@@ -25,7 +25,7 @@ const SIZES: [u32; 14] = [1, 2, 3, 4, 5, 6, 7, 8, 10, 14, 20, 30, 45, 70];
 const LARGEST: usize = 16 * 1024;
 
 /// A case that a submission with full marks fails.
-pub type Exposing = Case;
+pub type MissingCase = Case;
 
 /// A generated case, made when the first submission needs it.
 struct LazyCase(Seed, OnceLock<Result<Case, String>>);
@@ -66,7 +66,7 @@ pub fn stress(
     submissions: &[Submission],
     count: u32,
     result: &mut ProblemResult,
-) -> Vec<Exposing> {
+) -> Vec<MissingCase> {
     let trials = match Trials::new(grader, prepared) {
         Ok(trials) => trials,
         Err(error) => {
@@ -107,14 +107,14 @@ pub fn stress(
         .map(|(_, submission)| (search.examine(submission), grader.progress.advance(1)).0)
         .collect();
 
-    let mut exposing: Vec<Case> = Vec::new();
+    let mut missing_cases: Vec<Case> = Vec::new();
     for ((row, _), outcome) in rows.into_iter().zip(outcomes) {
         match outcome {
             Ok(Some(found)) => {
                 row.counterexample = Some(found.to_counterexample());
                 let is_known = |known: &Case| known.input.digest == found.case.input.digest;
-                if row.is_exposed() && !exposing.iter().any(is_known) {
-                    exposing.push(found.case);
+                if row.fails_only_generated_input() && !missing_cases.iter().any(is_known) {
+                    missing_cases.push(found.case);
                 }
             }
             Ok(None) => {}
@@ -130,7 +130,7 @@ pub fn stress(
             }
         }
     }
-    exposing
+    missing_cases
 }
 
 enum Stopped {

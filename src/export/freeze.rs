@@ -29,7 +29,8 @@ pub fn without_hidden(whole: &Problem) -> Problem {
     let mut problem = whole.clone();
     let infos = infos(whole);
     for (index, group) in problem.groups.iter_mut().enumerate() {
-        let is_inside = |case: &Case| around(&whole.groups, case.group).any(|outer| outer == index);
+        let is_inside =
+            |case: &Case| self_and_ancestors(&whole.groups, case.group).any(|outer| outer == index);
         if group.points.is_none() || !whole.cases.iter().any(|case| case.hidden && is_inside(case))
         {
             continue;
@@ -37,9 +38,11 @@ pub fn without_hidden(whole: &Problem) -> Problem {
         // The group's points are weights in its enclosing groups, so they are divided among its
         // cases before those groups scale them.
         let mut unscaled = whole.groups.clone();
-        around(&whole.groups, group.parent).for_each(|outer| unscaled[outer].points = None);
+        self_and_ancestors(&whole.groups, group.parent)
+            .for_each(|outer| unscaled[outer].points = None);
         let scoring_plan = ScoringPlan::new(&unscaled, &infos);
-        let is_extra = around(&unscaled, Some(index)).any(|outer| unscaled[outer].extra_credit);
+        let is_extra =
+            self_and_ancestors(&unscaled, Some(index)).any(|outer| unscaled[outer].extra_credit);
         let kept = whole.scored_cases().enumerate().filter(|&(number, ScoredCase { case, .. })| {
             !case.hidden && is_inside(case) && scoring_plan.is_extra(number) == is_extra
         });
@@ -78,7 +81,7 @@ fn infos(problem: &Problem) -> Vec<CaseInfo> {
     problem.scored_cases().map(info).collect()
 }
 
-fn around(groups: &[Group], group: Option<usize>) -> impl Iterator<Item = usize> {
+fn self_and_ancestors(groups: &[Group], group: Option<usize>) -> impl Iterator<Item = usize> {
     std::iter::successors(group, |&inner| groups[inner].parent)
 }
 
@@ -86,7 +89,7 @@ fn around(groups: &[Group], group: Option<usize>) -> impl Iterator<Item = usize>
 fn keep_used_groups(problem: &mut Problem) {
     let mut used = vec![false; problem.groups.len()];
     for case in &problem.cases {
-        around(&problem.groups, case.group).for_each(|group| used[group] = true);
+        self_and_ancestors(&problem.groups, case.group).for_each(|group| used[group] = true);
     }
     let mut numbers = 0..;
     let moved: Vec<_> = used.iter().map(|&used| used.then(|| numbers.next()).flatten()).collect();

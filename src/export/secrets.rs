@@ -48,14 +48,14 @@ pub fn refuse_leaks(whole: &Problem, kit: &Problem) -> Result<(), ExportError> {
     for file in shared {
         given.extend(digests(file)?.map(|digest| (digest, file)));
     }
-    let is_out = |digest: &Digest| given.contains_key(digest) || open.contains(digest);
+    let is_in_kit = |digest: &Digest| given.contains_key(digest) || open.contains(digest);
 
     for (role, tool) in [("reference", &whole.reference), ("generator", &whole.generator)] {
         let Some(Tool::Source { name, files, entry }) = tool else { continue };
         // Only the entry file is checked, since a header or a module may also be given to students.
         let own = files.iter().filter(|file| entry.as_ref().is_none_or(|e| *e == file.path));
         let own = own.map(digests).collect::<io::Result<Vec<_>>>()?;
-        if own.iter().all(|digests| digests.iter().any(is_out)) {
+        if own.iter().all(|digests| digests.iter().any(is_in_kit)) {
             return refuse(
                 whole,
                 format!(

@@ -98,7 +98,7 @@ impl<'a> Writer<'a> {
 
     /// Returns an unused name in `folder` that resembles `name`. It has no dot, so an ending can be
     /// added.
-    fn fresh(&mut self, folder: &str, name: &str) -> String {
+    fn unused_name(&mut self, folder: &str, name: &str) -> String {
         let kept = name
             .chars()
             .take(80)
@@ -116,7 +116,7 @@ impl<'a> Writer<'a> {
         if let Some(folder) = self.folders.get(&key) {
             return Ok(folder.clone());
         }
-        let folder = self.fresh(kind, name);
+        let folder = self.unused_name(kind, name);
         for file in files {
             put(&self.dir.join(&folder).join(&file.path), &file.data, file.executable)?;
         }
@@ -146,7 +146,7 @@ impl<'a> Writer<'a> {
             .change("hidden", case.hidden, false)
             .set("feedback", &case.feedback);
         keys.0.extend(kind_keys(&case.kind));
-        let stem = self.fresh("cases", name);
+        let stem = self.unused_name("cases", name);
         let input = Some(&case.input).filter(|input| input.len > 0);
         for (key, ending, data) in
             [("input", "in", input), ("expected", "out", case.kind.expected())]

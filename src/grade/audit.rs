@@ -19,11 +19,11 @@ use crate::model::{
 
 /// Adds errors and warnings to the problem's result. Returns a sentence for each check that passed.
 pub fn audit(grader: &Grader, prepared: &mut Prepared) -> Vec<String> {
-    let sound = [audit_inputs(grader, prepared), audit_reference(grader, prepared)];
+    let passed_checks = [audit_inputs(grader, prepared), audit_reference(grader, prepared)];
     for warning in duplicates(&prepared.problem.cases) {
         prepared.result.remarks.warn(warning);
     }
-    sound.into_iter().flatten().collect()
+    passed_checks.into_iter().flatten().collect()
 }
 
 /// The problem's validators that could be built, each with its index among them all.

@@ -79,7 +79,7 @@ impl Checkers {
             }
         };
         let spec = call(program.spec(self.limits), case, checker, output.clone());
-        Ok(ruling(checker, &executor.run(Lane::Tool, program, &spec)?, &spec))
+        Ok(read_findings(checker, &executor.run(Lane::Tool, program, &spec)?, &spec))
     }
 
     /// Runs a program against the case's interactor. Also returns the interactor's findings.
@@ -93,9 +93,10 @@ impl Checkers {
         let BuiltTool::Program(interactor) = self.get(checker)? else {
             return Err(ExecError::Other("a built-in problem has no interactor".into()));
         };
-        let mut theirs = call(interactor.spec(self.limits), case, checker, Data::default());
+        let mut interactor_spec =
+            call(interactor.spec(self.limits), case, checker, Data::default());
         // The interactor mostly waits, and must not time out before the program does.
-        theirs.limits.time = theirs.limits.time.max(spec.limits.wall());
+        interactor_spec.limits.time = interactor_spec.limits.time.max(spec.limits.wall());
         let accepts = |usage: &Usage| {
             usage.exceeded.is_none()
                 && matches!(
@@ -103,8 +104,9 @@ impl Checkers {
                     (Protocol::Icpc, End::Exited(42)) | (Protocol::Testlib, End::Exited(0 | 7))
                 )
         };
-        let conversation = executor.converse((program, spec), (interactor, &theirs), accepts)?;
-        let ruled = ruling(checker, &conversation.interactor, &theirs);
+        let conversation =
+            executor.converse((program, spec), (interactor, &interactor_spec), accepts)?;
+        let ruled = read_findings(checker, &conversation.interactor, &interactor_spec);
         Ok((conversation, ruled))
     }
 }
@@ -131,8 +133,8 @@ fn call(mut spec: RunSpec, case: &Case, checker: &Checker, output: Data) -> RunS
     spec
 }
 
-fn ruling(checker: &Checker, ran: &Ran, spec: &RunSpec) -> Findings {
-    const NO_RULING: &str = "exited with code 0, but must exit 42 to accept or 43 to reject (or set `protocol = \"testlib\"`)";
+fn read_findings(checker: &Checker, ran: &Ran, spec: &RunSpec) -> Findings {
+    const NO_VERDICT: &str = "exited with code 0, but must exit 42 to accept or 43 to reject (or set `protocol = \"testlib\"`)";
     let code = match (ran.usage.exceeded, ran.usage.end) {
         (None, End::Exited(code)) => Some(code),
         _ => None,
@@ -140,7 +142,7 @@ fn ruling(checker: &Checker, ran: &Ran, spec: &RunSpec) -> Findings {
     let failure = || Err(describe_failure(ran, &spec.limits));
     let ruled = match (checker.protocol, code) {
         (Protocol::Icpc, Some(code @ (42 | 43))) => icpc(code == 42, ran),
-        (Protocol::Icpc, Some(0)) => Err(NO_RULING.into()),
+        (Protocol::Icpc, Some(0)) => Err(NO_VERDICT.into()),
         // An uncaught exception exits with 1 too.
         (Protocol::Testlib, Some(1)) if shows_uncaught_exception(&ran.stderr) => failure(),
         (Protocol::Testlib, Some(code @ (0 | 1 | 2 | 4 | 7 | 8))) => {

@@ -35,8 +35,8 @@ impl<'a> Grader<'a> {
     }
 
     /// The cached runs of the program with this key. With `skip_cache`, nothing is read or kept.
-    pub(super) fn cached_runs(&self, program: Digest, afresh: bool) -> OutcomeCache<'_> {
-        OutcomeCache::open(self.executor.cache.as_ref().filter(|_| !afresh), program)
+    pub(super) fn cached_runs(&self, program: Digest, skip_cache: bool) -> OutcomeCache<'_> {
+        OutcomeCache::open(self.executor.cache.as_ref().filter(|_| !skip_cache), program)
     }
 }
 

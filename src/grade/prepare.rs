@@ -15,12 +15,12 @@ use super::tools::Tools;
 use crate::model::{Case, Problem, ProblemResult, ScoringPlan};
 
 /// Prepares a problem. With `skip_cache`, no run of the reference is taken from the cache.
-pub fn prepare(grader: &Grader, problem: Problem, afresh: bool) -> Prepared {
+pub fn prepare(grader: &Grader, problem: Problem, skip_cache: bool) -> Prepared {
     let mut prepared = build_programs(grader, problem);
     generate_inputs(grader, &mut prepared);
-    take_answers(grader, &mut prepared, afresh);
+    take_answers(grader, &mut prepared, skip_cache);
     prepared.describe(grader);
-    try_reference(grader, &mut prepared, afresh);
+    try_reference(grader, &mut prepared, skip_cache);
     derive_time_limits(grader, &mut prepared);
     let Prepared { problem, result, .. } = &mut prepared;
     result.digest = Some(problem_digest(problem));

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::blame::blame_problem;
 use super::grader::Grader;
-use super::kinds::{kind_of, last_words, validate};
+use super::kinds::{kind_of, last_line_suffix, validate};
 use super::prepared::Prepared;
 use super::schedule::grade_thoroughly;
 use crate::exec::OutcomeCache;
@@ -18,9 +18,9 @@ pub struct Unanswered {
 }
 
 /// Runs the reference to fill in the answers that the cases leave out.
-pub fn take_answers(grader: &Grader, prepared: &mut Prepared, afresh: bool) {
+pub fn take_answers(grader: &Grader, prepared: &mut Prepared, skip_cache: bool) {
     let Some(reference) = &prepared.reference else { return };
-    let cache = grader.cached_runs(reference.key(), afresh);
+    let cache = grader.cached_runs(reference.key(), skip_cache);
     let is_open = |case: &Case| case.takes_answers() && !prepared.faults.contains_key(&case.name);
     let cases = &prepared.problem.cases;
     grader.progress.expect(cases.iter().filter(|case| is_open(case)).count());
@@ -58,7 +58,7 @@ pub fn answer(
     // Its output is right by definition, so it can fail only by the way it ends.
     if let Some(reason) = decide(&ending, &Assessment::RIGHT, Worth::UNSCORED).reason {
         let doubtful = ending.usage.is_borderline(&ending.limits);
-        return Err(Unanswered { doubtful, ..failed(&(reason + &last_words(&ran))) });
+        return Err(Unanswered { doubtful, ..failed(&(reason + &last_line_suffix(&ran))) });
     }
     let kind = kind_of(case).with_answer(case, &ran).map_err(|what| failed(&what))?;
     let case = Case { kind, ..case.clone() };
@@ -71,8 +71,8 @@ pub fn answer(
 ///
 /// On cases that it answered itself this is its second run, so a reference that does not give the
 /// same answer twice is caught before it can cost anyone points.
-pub fn try_reference(grader: &Grader, prepared: &mut Prepared, afresh: bool) {
+pub fn try_reference(grader: &Grader, prepared: &mut Prepared, skip_cache: bool) {
     let Some(reference) = prepared.reference.clone() else { return };
-    let row = grade_thoroughly(grader, prepared, reference.clone(), afresh);
+    let row = grade_thoroughly(grader, prepared, reference.clone(), skip_cache);
     blame_problem(grader, prepared, &reference, row);
 }

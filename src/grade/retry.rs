@@ -9,7 +9,7 @@ pub fn is_doubtful(attempt: &Attempt) -> bool {
 
 /// Whether the first of two runs counts. Noise only ever adds time, so a run that finished within
 /// the limit counts even if the repeat timed out.
-pub fn first_stands(first: &Attempt, repeat: &Attempt) -> bool {
+pub fn first_run_counts(first: &Attempt, repeat: &Attempt) -> bool {
     let was_in_time = |outcome: &Outcome| {
         let usage = outcome.ending.usage;
         !usage.stopped && !usage.timed_out()

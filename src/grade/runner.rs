@@ -64,7 +64,7 @@ impl Runner<'_> {
         cache: &OutcomeCache,
     ) -> Result<(Ending, Ran), NotRun> {
         let task = self.task(case, program)?;
-        let keep = |ran: &Ran| self.ending(&task, ran).is_as_asked();
+        let keep = |ran: &Ran| self.ending(&task, ran).is_as_required();
         let ran = self.executor.produce(cache, program, &task.spec, keep)?;
         Ok((self.ending(&task, &ran), ran))
     }
@@ -103,7 +103,7 @@ impl Runner<'_> {
         let ending = self.ending(task, &ran);
         let Self { executor, checkers } = *self;
         let finished = Finished { case: task.case, ran: &ran, executor, checkers };
-        let findings = match ending.is_as_asked() {
+        let findings = match ending.is_as_required() {
             true => kind_of(task.case).assess(&finished)?,
             false => Findings::default(),
         };
@@ -111,19 +111,20 @@ impl Runner<'_> {
     }
 
     fn converse(&self, task: &Task, interactor: &Checker) -> Result<(Outcome, Data), ExecError> {
-        let party = (task.program, &task.spec);
-        let (talk, findings) =
-            self.checkers.interact(self.executor, task.case, interactor, party)?;
-        let mut ending = self.ending(task, &talk.program);
-        ending.ruled_first = talk.interactor_first;
+        let program_and_spec = (task.program, &task.spec);
+        let (conversation, findings) =
+            self.checkers.interact(self.executor, task.case, interactor, program_and_spec)?;
+        let mut ending = self.ending(task, &conversation.program);
+        ending.ruled_first = conversation.interactor_first;
         ending.obstacle =
-            obstacle::in_conversation(&talk.program, &talk.interactor).or(ending.obstacle);
+            obstacle::in_conversation(&conversation.program, &conversation.interactor)
+                .or(ending.obstacle);
         // The program's clock runs on while the interactor waits for a CPU.
         let was_starved = ending.usage.exceeded == Some(Exceeded::Wall)
-            && talk.interactor.usage.stalled > ending.usage.wall / 4;
-        let (mut outcome, output) = outcome(task.case, ending, findings, talk.program);
+            && conversation.interactor.usage.stalled > ending.usage.wall / 4;
+        let (mut outcome, output) = outcome(task.case, ending, findings, conversation.program);
         outcome.doubtful |= was_starved;
-        outcome.transcript = talk.transcript;
+        outcome.transcript = conversation.transcript;
         Ok((outcome, output))
     }
 
@@ -135,7 +136,7 @@ impl Runner<'_> {
             limits: spec.limits,
             wanted: kind.exit_code(&case.settings),
             is_command: case.kind.command().is_some(),
-            out_of_memory: kind.heeds_memory_errors()
+            out_of_memory: kind.trusts_out_of_memory_message()
                 && signs.iter().any(|sign| ran.stderr.contains(sign)),
             obstacle: obstacle::in_run(case, ran, self.executor.sandbox.isolation()),
             ruled_first: false,
@@ -145,7 +146,7 @@ impl Runner<'_> {
 
 /// Keeps as much of a run as reports will want. Also returns the whole output.
 fn outcome(case: &Case, ending: Ending, findings: Findings, ran: Ran) -> (Outcome, Data) {
-    let is_plainly_right = ending.is_as_asked()
+    let is_plainly_right = ending.is_as_required()
         && matches!(findings.assessment, Assessment::Right { credit: None, .. })
         && findings.tests.is_empty();
     let shows_output = !is_plainly_right && kind_of(case).shows_output();

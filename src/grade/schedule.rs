@@ -49,10 +49,10 @@ pub fn grade_thoroughly(
     grader: &Grader,
     prepared: &Prepared,
     built: BuiltSubmission,
-    afresh: bool,
+    skip_cache: bool,
 ) -> SubmissionResult {
     grader.progress.expect(prepared.problem.cases.len());
-    let mut grading = Grading::new(grader, prepared, built, true, afresh);
+    let mut grading = Grading::new(grader, prepared, built, true, skip_cache);
     grading.run_in_parallel();
     grading.conclude_alone()
 }
@@ -64,7 +64,7 @@ struct Grading<'a> {
     built: BuiltSubmission,
     /// Whether every verdict is wanted, even where it cannot change the score.
     thorough: bool,
-    afresh: bool,
+    skip_cache: bool,
     /// There is an item for each case of the problem, which is filled once the case has been run.
     runs: Vec<Option<Box<CaseRun>>>,
 }
@@ -88,9 +88,9 @@ impl<'a> Grading<'a> {
         prepared: &'a Prepared,
         built: BuiltSubmission,
         thorough: bool,
-        afresh: bool,
+        skip_cache: bool,
     ) -> Self {
-        Self { grader, prepared, built, thorough, afresh, runs: Vec::new() }
+        Self { grader, prepared, built, thorough, skip_cache, runs: Vec::new() }
     }
 
     fn skips(&self) -> Skips<'a> {
@@ -103,7 +103,7 @@ impl<'a> Grading<'a> {
     }
 
     fn cache(&self) -> OutcomeCache<'a> {
-        self.grader.cached_runs(self.built.key(), self.afresh)
+        self.grader.cached_runs(self.built.key(), self.skip_cache)
     }
 
     /// The scored cases that the run at this index decides: their places in the result, and their tests.
@@ -212,7 +212,7 @@ impl<'a> Grading<'a> {
         );
         let again = self.run(run, cache);
         let first = self.runs[run].take();
-        let first = first.filter(|first| retry::first_stands(&first.attempt, &again.attempt));
+        let first = first.filter(|first| retry::first_run_counts(&first.attempt, &again.attempt));
         let counted = first.map_or(again, |first| *first);
         self.runs[run] = Some(Box::new(CaseRun { repeated: true, ..counted }));
     }

@@ -13,7 +13,7 @@ const ALLOWANCE: f64 = 5.0;
 
 /// The first of 1, 2, 5, 10, 20, 50… seconds that is at least `seconds`. Steps this coarse keep the
 /// limit the same from run to run, and from one machine to the next.
-fn coarse(seconds: f64) -> Duration {
+fn round_up_to_step(seconds: f64) -> Duration {
     let steps = (0..6).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
     Duration::from_secs(
         steps.into_iter().find(|&step| step as f64 >= seconds).unwrap_or(u32::MAX.into()),
@@ -127,7 +127,7 @@ fn from_reference(prepared: &Prepared) -> Result<Vec<Duration>, String> {
         }
         kind_of.push(kind);
     }
-    Ok(kind_of.into_iter().map(|kind| coarse(kinds[kind].1 * ALLOWANCE)).collect())
+    Ok(kind_of.into_iter().map(|kind| round_up_to_step(kinds[kind].1 * ALLOWANCE)).collect())
 }
 
 #[cfg(test)]
@@ -135,7 +135,8 @@ mod tests {
     #[test]
     fn limits_come_in_coarse_steps() {
         assert_eq!(
-            [0.0, 1.0, 1.01, 2.5, 11.0, 150.0].map(|seconds| super::coarse(seconds).as_secs()),
+            [0.0, 1.0, 1.01, 2.5, 11.0, 150.0]
+                .map(|seconds| super::round_up_to_step(seconds).as_secs()),
             [1, 1, 2, 5, 20, 200]
         );
     }

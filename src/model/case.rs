@@ -105,12 +105,12 @@ impl Case {
 
     /// Whether a reference would supply its expected output.
     pub fn takes_output(&self) -> bool {
-        self.kind.leaves_output_open() && self.interactor().is_none()
+        self.kind.needs_output_from_reference() && self.interactor().is_none()
     }
 
     /// Whether a reference would supply anything for it.
     pub fn takes_answers(&self) -> bool {
-        self.takes_output() || self.kind.leaves_more_open()
+        self.takes_output() || self.kind.needs_files_or_tests_from_reference()
     }
 
     /// Whether, without a reference, it would have nothing to check.
@@ -119,6 +119,6 @@ impl Case {
             && (self.settings.checker.is_some()
                 || !self.kind.expected_files().is_empty()
                 || matches!(self.settings.exit_code, ExitCode::Is(1..)));
-        self.takes_output() && !checks_otherwise || self.kind.leaves_more_open()
+        self.takes_output() && !checks_otherwise || self.kind.needs_files_or_tests_from_reference()
     }
 }

@@ -82,7 +82,7 @@ impl Worth {
 
 impl Ending {
     /// Whether the run ended as its case requires, so that its output is worth assessing.
-    pub fn is_as_asked(&self) -> bool {
+    pub fn is_as_required(&self) -> bool {
         self.fault().is_none()
     }
 
@@ -92,7 +92,7 @@ impl Ending {
 
     /// How the program crashed, if it ended by itself but not as its case requires.
     pub fn crash(&self) -> Option<End> {
-        self.usage.exceeded.is_none().then_some(self.usage.end).filter(|_| !self.is_as_asked())
+        self.usage.exceeded.is_none().then_some(self.usage.end).filter(|_| !self.is_as_required())
     }
 
     /// Whether it ran out of time, but finished before the sandbox had to stop it.
@@ -118,7 +118,7 @@ pub fn decide(ending: &Ending, assessment: &Assessment, worth: Worth) -> Decisio
         return Decision { verdict, reason: Some(reason), share: None, by_ending: true };
     }
     let (verdict, reason, share) = match assessment {
-        Assessment::Right { credit, remark } => weigh(*credit, remark.clone(), worth),
+        Assessment::Right { credit, remark } => apply_credit(*credit, remark.clone(), worth),
         Assessment::Wrong(reason) => (Verdict::WrongAnswer, Some(reason.clone()), None),
         Assessment::Crashed(reason) => (Verdict::RuntimeError, Some(reason.clone()), None),
         Assessment::Failed(reason) => (Verdict::JudgeError, Some(reason.clone()), None),
@@ -130,16 +130,16 @@ pub fn decide(ending: &Ending, assessment: &Assessment, worth: Worth) -> Decisio
 }
 
 /// Returns the verdict, the reason and the share of an answer that was accepted with `credit`.
-fn weigh(
+fn apply_credit(
     credit: Option<Credit>,
     remark: Option<String>,
     worth: Worth,
 ) -> (Verdict, Option<String>, Option<f64>) {
-    const SLACK: f64 = 1e-9;
+    const EPSILON: f64 = 1e-9;
     let Worth { points: most, in_package } = worth;
     let share = match credit {
         Some(Credit::Points(points))
-            if (in_package || most > 0.0) && points > most * (1.0 + SLACK) =>
+            if (in_package || most > 0.0) && points > most * (1.0 + EPSILON) =>
         {
             let remedy = match in_package {
                 true => "put it in a group whose `range` or `max_score` allows that",
@@ -153,10 +153,11 @@ fn weigh(
         Some(Credit::Share(share)) => Some(share),
         None => None,
     };
-    match share.filter(|&share| share < 1.0 - SLACK) {
+    match share.filter(|&share| share < 1.0 - EPSILON) {
         Some(share) if !in_package => {
-            let told = format!("the checker gave {}% of the points", round_score(share * 100.0));
-            (Verdict::WrongAnswer, remark.or(Some(told)), Some(share))
+            let default_reason =
+                format!("the checker gave {}% of the points", round_score(share * 100.0));
+            (Verdict::WrongAnswer, remark.or(Some(default_reason)), Some(share))
         }
         share => (Verdict::Accepted, remark, share),
     }

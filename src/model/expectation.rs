@@ -65,7 +65,7 @@ impl Rule {
         self.cases.as_ref().is_none_or(|names| names.iter().any(|name| name == case))
     }
 
-    fn breach(&self, results: &[CaseResult]) -> Option<String> {
+    fn violation(&self, results: &[CaseResult]) -> Option<String> {
         let cases: Vec<_> = results
             .iter()
             .filter(|case| self.covers(&case.name) && case.verdict != Verdict::Skipped)
@@ -86,13 +86,13 @@ impl Rule {
         let score: f64 = cases.iter().map(|case| case.score.unwrap_or(0.0)).sum();
         let most: f64 =
             results.iter().filter(|case| self.covers(&case.name)).map(|case| case.max_score).sum();
-        const SLACK: f64 = 1e-4;
+        const EPSILON: f64 = 1e-4;
         if let Some((low, high)) =
-            self.score.filter(|(low, high)| score < low - SLACK || score > high + SLACK)
+            self.score.filter(|(low, high)| score < low - EPSILON || score > high + EPSILON)
         {
             return Some(format!("it scores {score}, which is not from {low} to {high}"));
         }
-        if self.partial && !(SLACK..most - SLACK).contains(&score) {
+        if self.partial && !(EPSILON..most - EPSILON).contains(&score) {
             return Some(format!("it scores {score} of {most}, which is not a partial score"));
         }
         let said = |text: &str| {
@@ -123,12 +123,14 @@ impl Expectation {
     }
 
     /// Says how a scored submission differs from what was declared, if it does.
-    fn breach(&self, submission: &SubmissionResult) -> Option<String> {
+    fn violation(&self, submission: &SubmissionResult) -> Option<String> {
         match self {
             Self::Verdict(verdict) => {
                 (submission.verdict != *verdict).then(|| format!("it got {}", submission.verdict))
             }
-            Self::Label(_, rules) => rules.iter().find_map(|rule| rule.breach(&submission.cases)),
+            Self::Label(_, rules) => {
+                rules.iter().find_map(|rule| rule.violation(&submission.cases))
+            }
         }
     }
 
@@ -139,7 +141,7 @@ impl Expectation {
         {
             submission.declared = Some(self.label().to_owned());
             if submission.score.is_some() {
-                submission.surprise = self.breach(submission);
+                submission.surprise = self.violation(submission);
             }
         }
     }

@@ -145,7 +145,7 @@ impl Kind {
     }
 
     /// Whether the reference must supply its expected output.
-    pub(super) fn leaves_output_open(&self) -> bool {
+    pub(super) fn needs_output_from_reference(&self) -> bool {
         matches!(
             self,
             Self::Run(Run { expected: None, .. })
@@ -154,7 +154,7 @@ impl Kind {
     }
 
     /// Whether the reference must supply the content of a file, or the list of tests.
-    pub fn leaves_more_open(&self) -> bool {
+    pub fn needs_files_or_tests_from_reference(&self) -> bool {
         match self {
             Self::Suite(suite) => suite.tests.is_empty(),
             _ => self.expected_files().iter().any(|(_, content)| content.is_none()),

@@ -11,21 +11,21 @@ const PROBLEM_CHANGED: &str = "the problem has changed since the other students 
 pub fn merge(mut shards: Vec<(String, Results)>) -> Result<Results, Vec<String>> {
     let index = |results: &Results| results.shard.as_ref().map(|shard| shard.index);
     shards.sort_by_key(|(_, results)| index(results));
-    let wrong = faults(&shards);
+    let wrong = merge_errors(&shards);
     let mut shards = shards.into_iter().map(|(_, results)| results);
     let Some(mut whole) = shards.next().filter(|_| wrong.is_empty()) else { return Err(wrong) };
     let mut positions = whole.shard.take().map(|shard| shard.positions).unwrap_or_default();
     for mut part in shards {
         let places = part.shard.take().map(|shard| shard.positions).unwrap_or_default();
         positions.iter_mut().zip(places).for_each(|(all, more)| all.extend(more));
-        whole.absorb(part);
+        whole.add_students_of(part);
     }
-    whole.arrange(&positions);
+    whole.sort_rows(&positions);
     Ok(whole)
 }
 
 /// Lists the reasons why `shards` cannot be merged. They must be sorted by index.
-fn faults(shards: &[(String, Results)]) -> Vec<String> {
+fn merge_errors(shards: &[(String, Results)]) -> Vec<String> {
     let (mut wrong, mut seen): (Vec<String>, Vec<(&String, &Results, &Shard)>) = Default::default();
     for (name, results) in shards {
         let Some(shard) = &results.shard else {
@@ -94,7 +94,7 @@ fn add_new<T: PartialEq>(all: &mut Vec<T>, more: Vec<T>) {
 
 impl Results {
     /// Adds the students of `other`, which has the same problems. Its reference rows are dropped.
-    fn absorb(&mut self, other: Self) {
+    fn add_students_of(&mut self, other: Self) {
         // The merged results report the weakest isolation that any part had.
         self.isolation = self.isolation.max(other.isolation);
         self.similarity |= other.similarity;
@@ -115,7 +115,7 @@ impl Results {
     }
 
     /// Puts each problem's rows in order: the reference's first, and those without a position last.
-    fn arrange(&mut self, positions: &[Positions]) {
+    fn sort_rows(&mut self, positions: &[Positions]) {
         for (problem, positions) in self.problems.iter_mut().zip(positions) {
             problem.submissions.sort_by_key(|row| {
                 row.student
@@ -163,8 +163,8 @@ impl Results {
                 problem.remarks.warnings.push(Remark::new(Cause::PolicyChanged, NEW_POLICY));
             }
         }
-        self.absorb(earlier);
-        self.arrange(&orders);
+        self.add_students_of(earlier);
+        self.sort_rows(&orders);
         Ok(())
     }
 }

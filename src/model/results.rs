@@ -125,7 +125,7 @@ pub struct ProblemResult {
 impl ProblemResult {
     /// Marks the reference as skipped if this machine can run neither it nor any example. No work
     /// was left ungraded then, so the errors become warnings. The problem must have been scored.
-    pub fn excuse_if_all_skipped(&mut self) {
+    pub fn skip_reference_if_all_skipped(&mut self) {
         let skipped = |row: &SubmissionResult| row.verdict == Verdict::Skipped;
         let Some(reason) = self.graded().next().and_then(|row| row.reason.clone()) else { return };
         let Some((reference, others)) = self.submissions.split_first_mut() else { return };
@@ -251,7 +251,7 @@ impl SubmissionResult {
     }
 
     /// Whether it passes every case, and yet is wrong on a generated input.
-    pub fn is_exposed(&self) -> bool {
+    pub fn fails_only_generated_input(&self) -> bool {
         self.verdict == Verdict::Accepted && self.counterexample.is_some()
     }
 
@@ -263,7 +263,7 @@ impl SubmissionResult {
         } else {
             self.verdict.is_failure()
         };
-        missed || self.is_exposed()
+        missed || self.fails_only_generated_input()
     }
 
     /// Whether any case of it was run.

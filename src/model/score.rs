@@ -89,21 +89,21 @@ fn choose_attempts(problem: &mut ProblemResult, scores: Vec<Option<f64>>) -> Vec
         (score.map_or(i64::MAX, |score| (score * 1e6).round() as i64), row.attempt())
     };
     let (mut places, mut kept) = (HashMap::new(), Vec::new());
-    for mut rival in std::mem::take(&mut problem.submissions).into_iter().zip(scores) {
-        let place = match &rival.0.student {
-            Some(student) if rival.0.arrival.is_some() => {
+    for mut candidate in std::mem::take(&mut problem.submissions).into_iter().zip(scores) {
+        let place = match &candidate.0.student {
+            Some(student) if candidate.0.arrival.is_some() => {
                 *places.entry(student.clone()).or_insert(kept.len())
             }
             _ => kept.len(),
         };
         let Some(best) = kept.get_mut(place) else {
-            kept.push(rival);
+            kept.push(candidate);
             continue;
         };
-        if rank(&rival) > rank(best) {
-            std::mem::swap(best, &mut rival);
+        if rank(&candidate) > rank(best) {
+            std::mem::swap(best, &mut candidate);
         }
-        problem.other_attempts.push(rival.0);
+        problem.other_attempts.push(candidate.0);
     }
     problem.other_attempts.sort_by_cached_key(|row| (row.student.clone(), row.attempt()));
     let (rows, scores) = kept.into_iter().unzip();
@@ -125,10 +125,11 @@ fn score_submission(plan: &ScoringPlan, submission: &mut SubmissionResult) -> Op
         .collect();
     let earned = plan.earn(&marks);
     // Cases keep more decimals than scores do, so that they still add up.
-    let fine = |points: f64| (points * 1e6).round() / 1e6;
+    let round_to_millionths = |points: f64| (points * 1e6).round() / 1e6;
     for (index, case) in submission.cases.iter_mut().enumerate() {
-        case.max_score = fine(plan.worth(index));
-        case.score = (case.verdict != Verdict::JudgeError).then(|| fine(earned[index]));
+        case.max_score = round_to_millionths(plan.worth(index));
+        case.score =
+            (case.verdict != Verdict::JudgeError).then(|| round_to_millionths(earned[index]));
     }
     let raw = graded.then(|| earned.iter().sum::<f64>());
     submission.max_score = round_score(plan.max_score());

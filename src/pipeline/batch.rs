@@ -34,14 +34,14 @@ impl<'a> Batch<'a> {
     pub fn prepare(
         loaded: Loaded,
         progress: &'a dyn Progress,
-        afresh: bool,
+        skip_cache: bool,
     ) -> Result<Self, Failure> {
         let Loaded { scratch, problems, mut roster, engine, excluded_paths, hidden_paths, .. } =
             loaded;
         let executor = engine.executor(&scratch, hidden_paths, &mut roster.notes)?;
         let grader = Grader::new(executor, progress, excluded_paths);
         let prepared =
-            problems.into_iter().map(|own| grade::prepare(&grader, own, afresh)).collect();
+            problems.into_iter().map(|own| grade::prepare(&grader, own, skip_cache)).collect();
         Ok(Self { prepared, roster, grader, _scratch: scratch })
     }
 
@@ -61,7 +61,7 @@ impl<'a> Batch<'a> {
                 result.submissions.push(row);
             }
             model::score_problem(&mut result);
-            result.excuse_if_all_skipped();
+            result.skip_reference_if_all_skipped();
             for example in all.iter().filter(|submission| submission.example) {
                 if let Some(expected) = prepared.problem.expect.get(&example.name) {
                     expected.record(&example.name, &mut result);

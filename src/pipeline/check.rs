@@ -13,14 +13,15 @@ pub fn check(loaded: Loaded, observer: &dyn Observer) -> Result<(Vec<String>, Pu
     let folder = lock_folder(&loaded.out, observer)?;
     check_writable(&folder)?;
     let mut batch = Batch::prepare(loaded, observer, true)?;
-    let mut sound = Vec::new();
+    let mut passed_checks = Vec::new();
     for prepared in &mut batch.prepared {
         let findings = grade::audit(&batch.grader, prepared);
-        sound.extend(findings.iter().map(|finding| format!("{}: {finding}", prepared.problem.id)));
+        passed_checks
+            .extend(findings.iter().map(|finding| format!("{}: {finding}", prepared.problem.id)));
     }
     let mut problems = batch.grade();
     for (prepared, result) in batch.prepared.iter_mut().zip(&mut problems) {
         grade::audit_margins(&batch.grader, prepared, result);
     }
-    Ok((sound, publish(batch.into_results(problems), &folder, None)?))
+    Ok((passed_checks, publish(batch.into_results(problems), &folder, None)?))
 }

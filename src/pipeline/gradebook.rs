@@ -114,7 +114,7 @@ impl GradebookOptions {
         file: PathBuf,
         out: &ReportsFolder,
     ) -> Result<GradebookFiles, Failure> {
-        keep_apart(&file, out)?;
+        refuse_if_overwritten(&file, out)?;
         let is_wanted = self.adjustments.is_some() || file.symlink_metadata().is_ok();
         let adjustments = is_wanted.then(|| Adjustments::read(&file, problems, people));
         let adjustments = Some(adjustments.transpose()?.unwrap_or_default());
@@ -127,7 +127,7 @@ impl GradebookOptions {
         out: &ReportsFolder,
     ) -> Result<Option<Gradebook>, Failure> {
         let Some(path) = &self.gradebook else { return Ok(None) };
-        keep_apart(path, out)?;
+        refuse_if_overwritten(path, out)?;
         let (column, id_column) = (self.column.as_deref(), self.id_column.as_deref());
         Ok(Some(Gradebook::open(
             &Request { path, column, id_column, out_of: self.out_of },
@@ -136,7 +136,7 @@ impl GradebookOptions {
     }
 }
 
-fn keep_apart(input: &Path, out: &ReportsFolder) -> Result<(), Failure> {
+fn refuse_if_overwritten(input: &Path, out: &ReportsFolder) -> Result<(), Failure> {
     if out.written_sheets().iter().any(|sheet| is_same_file(input, sheet)) {
         return Err(Failure::refused(format!(
             "{} would be overwritten by a report; rename it, or choose another folder with --out",
@@ -176,7 +176,7 @@ impl GradebookFiles {
         out: &ReportsFolder,
         warnings: &mut Vec<String>,
     ) -> Option<Filled> {
-        warnings.extend(gradebook::doubts(results, &self.file));
+        warnings.extend(gradebook::lateness_warnings(results, &self.file));
         let (mut filled, path) =
             (self.gradebook.as_ref().map(|book| book.fill(totals)), out.gradebook_path());
         match &mut filled {

@@ -13,7 +13,7 @@ use super::observer::{Observer, lock_folder};
 use super::publish::{Published, publish};
 use super::selection;
 use crate::content::with_path;
-use crate::explain::{self, Exposing};
+use crate::explain::{self, MissingCase};
 use crate::grade::unfit_for_trials;
 use crate::model::{Problem, ProblemResult, Results};
 use crate::report::{ReportsFolder, read_results};
@@ -147,8 +147,8 @@ fn stress(batch: &mut Batch, problems: &mut [ProblemResult], options: &RunOption
     for ((prepared, submissions), result) in prepared.iter().zip(&roster.submissions).zip(problems)
     {
         let Some(count) = options.stress.filter(|_| fit.contains(&result.id)) else { continue };
-        let exposing = explain::stress(grader, prepared, submissions, count, result);
-        for case in exposing.iter().filter(|_| options.save_cases) {
+        let missing_cases = explain::stress(grader, prepared, submissions, count, result);
+        for case in missing_cases.iter().filter(|_| options.save_cases) {
             roster.notes.push(match save(&prepared.problem, case) {
                 Ok(path) => format!("saved a new case: {}", path.display()),
                 Err(error) => format!("cannot save a case: {error}"),
@@ -158,7 +158,7 @@ fn stress(batch: &mut Batch, problems: &mut [ProblemResult], options: &RunOption
 }
 
 /// Writes a case beside the problem's others, named for its input so that it replaces none.
-fn save(problem: &Problem, case: &Exposing) -> io::Result<PathBuf> {
+fn save(problem: &Problem, case: &MissingCase) -> io::Result<PathBuf> {
     let dir = Some(problem.dir.join("cases"))
         .filter(|dir| dir.is_dir())
         .unwrap_or_else(|| problem.dir.clone());

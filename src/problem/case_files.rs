@@ -51,15 +51,15 @@ pub fn find(dir: &Path, claimed: &[PathBuf], mistakes: &mut Mistakes) -> Vec<(St
                 || claimed.iter().any(|path| path == entry.path()))
     });
     let beside = std::fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path());
-    let is_lost = |path: &PathBuf| {
+    let is_outside_cases = |path: &PathBuf| {
         has_cases
             && !claimed.contains(path)
             && !["cases", "submissions"].iter().any(|name| path.ends_with(name))
             && has_any(path)
     };
-    for lost in beside.filter(is_lost) {
+    for folder in beside.filter(is_outside_cases) {
         mistakes.in_file(
-            &lost,
+            &folder,
             "it holds .in files, but only cases/ is searched; move it there, or out of the problem",
         );
     }

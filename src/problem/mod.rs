@@ -40,12 +40,12 @@ pub fn load(
             } else {
                 toml::load(&dir, spill_dir, validate, &mut mistakes)
             };
-            if let Some(twin) = problems.iter().find(|other| other.id == problem.id) {
+            if let Some(duplicate) = problems.iter().find(|other| other.id == problem.id) {
                 mistakes.in_file(
                     &dir,
                     format!(
                         "it has the same name as {}; rename one, or grade them in separate runs",
-                        twin.dir.display()
+                        duplicate.dir.display()
                     ),
                 );
             }

@@ -98,7 +98,7 @@ impl Earlier {
     }
 
     pub fn compare<'a>(&'a self, results: &'a Results) -> Changes<'a> {
-        let [new, gone] = self.turnover(results);
+        let [new, gone] = self.new_and_gone_students(results);
         Changes { scores: self.changes(results), new, gone }
     }
 
@@ -141,7 +141,7 @@ impl Earlier {
     }
 
     /// The students who are new in `results`, and those who are no longer in it.
-    fn turnover<'a>(&'a self, results: &'a Results) -> [Vec<&'a str>; 2] {
+    fn new_and_gone_students<'a>(&'a self, results: &'a Results) -> [Vec<&'a str>; 2] {
         let Self::Scores(scores) = self else { return Default::default() };
         let ids = |students: &'a [Student]| {
             students
@@ -166,9 +166,9 @@ type Gains<'a> = Vec<(Cow<'a, str>, f64)>;
 fn cases_changed(old: &EarlierRow, new: &SubmissionResult) -> String {
     // A new or a corrected case shifts the points of the others in its group, but they are not the
     // cause.
-    let mut gains = verdicts_turned(old, new);
+    let mut gains = verdict_changes(old, new);
     if gains.is_empty() && new.score != old.score {
-        gains = points_shifted(old, new);
+        gains = point_changes(old, new);
     }
     let side = |word: &str, sign: f64| {
         Some(list(gains.iter().filter(|(_, gain)| gain * sign > 1e-9).map(|(name, _)| name), 4))
@@ -178,11 +178,11 @@ fn cases_changed(old: &EarlierRow, new: &SubmissionResult) -> String {
     [side("gained", 1.0), side("lost", -1.0)].into_iter().flatten().collect::<Vec<_>>().join("; ")
 }
 
-fn verdicts_turned<'a>(old: &EarlierRow, new: &'a SubmissionResult) -> Gains<'a> {
+fn verdict_changes<'a>(old: &EarlierRow, new: &'a SubmissionResult) -> Gains<'a> {
     let verdicts: HashMap<_, _> =
         old.cases.iter().map(|case| (&*case.name, case.verdict)).collect();
     let has_dropped = new.score < old.score;
-    let turned = new.cases.iter().filter_map(|case| {
+    let changed = new.cases.iter().filter_map(|case| {
         let gain = match (verdicts.get(&*case.name), case.verdict) {
             (Some(&before), Verdict::Accepted) if before != Verdict::Accepted => 1.0,
             (Some(Verdict::Accepted), now) if now.is_failure() => -1.0,
@@ -191,10 +191,10 @@ fn verdicts_turned<'a>(old: &EarlierRow, new: &'a SubmissionResult) -> Gains<'a>
         };
         Some((Cow::Borrowed(&*case.name), gain))
     });
-    turned.collect()
+    changed.collect()
 }
 
-fn points_shifted<'a>(old: &EarlierRow, new: &'a SubmissionResult) -> Gains<'a> {
+fn point_changes<'a>(old: &EarlierRow, new: &'a SubmissionResult) -> Gains<'a> {
     let mut gains = Gains::new();
     let mut before: HashMap<&str, f64> =
         old.cases.iter().map(|case| (&*case.name, case.score.unwrap_or(0.0))).collect();

@@ -18,7 +18,7 @@ const MOST_ANNOTATIONS: usize = 10;
 const SUMMARY_BYTES: usize = 900 * 1024;
 
 /// Escapes text so that GitHub cannot read any line as a workflow command, whoever wrote it.
-pub fn disarm(text: &str) -> String {
+pub fn escape_workflow_commands(text: &str) -> String {
     static LEADING: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?m)^(\s*):(:)").expect("a valid pattern"));
     LEADING.replace_all(text, "$1: $2").replace("##[", "## [")
@@ -26,13 +26,14 @@ pub fn disarm(text: &str) -> String {
 
 /// Returns a headline on what is wrong with some work, and the details.
 fn describe(work: &Work) -> (String, String) {
-    if let Some(found) = work.counterexample.filter(|_| work.is_exposed()) {
+    if let Some(found) = work.counterexample.filter(|_| work.fails_only_generated_input()) {
         let details = details::plain(&details::of_counterexample(found, Heading::Actual));
         return ("passes every case, but fails a generated input".into(), details);
     }
     let surprise = work.surprise.map(|surprise| format!("not as declared: {surprise}"));
     let headline = surprise.unwrap_or_else(|| work.verdict.to_string());
-    let Some(case) = work.telling_case().filter(|_| work.verdict != Verdict::Accepted) else {
+    let Some(case) = work.representative_case().filter(|_| work.verdict != Verdict::Accepted)
+    else {
         return (headline, String::new());
     };
     let logs = if case.ran { Vec::new() } else { work.logs() };
@@ -46,14 +47,14 @@ fn describe(work: &Work) -> (String, String) {
     }
 }
 
-fn troubled(view: View<'_>) -> impl Iterator<Item = Work<'_>> {
+fn failed_or_ungraded(view: View<'_>) -> impl Iterator<Item = Work<'_>> {
     view.works().filter(|work| work.fell_short() || work.verdict == Verdict::JudgeError)
 }
 
 /// The file and the line of the submission that an annotation should point at.
 fn place_of(work: &Work, details: &str) -> Option<(String, u32)> {
     let sources = work.source_paths();
-    let crash = work.telling_case().and_then(|case| case.crash_place());
+    let crash = work.representative_case().and_then(|case| case.crash_place());
     let named = places_in(details).map(|(path, line)| (path.to_owned(), line));
     let only = (sources.len() == 1).then(|| (sources[0].to_owned(), 1));
     crash.into_iter().chain(named).find(|(path, _)| sources.contains(&path.as_str())).or(only)
@@ -62,7 +63,9 @@ fn place_of(work: &Work, details: &str) -> Option<(String, u32)> {
 /// `locate` gives the path in the checkout of a problem's source file.
 pub fn annotations(view: View, locate: impl Fn((&str, &str)) -> Option<String>) -> String {
     let data = |text: &str| {
-        disarm(&escape_controls(text.as_bytes())).replace('%', "%25").replace('\n', "%0A")
+        escape_workflow_commands(&escape_controls(text.as_bytes()))
+            .replace('%', "%25")
+            .replace('\n', "%0A")
     };
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let annotation = |work: Work| {
@@ -77,7 +80,7 @@ pub fn annotations(view: View, locate: impl Fn((&str, &str)) -> Option<String>) 
             data(&shorten(format!("{headline}\n{details}").trim_end(), 3000))
         )
     };
-    troubled(view).take(MOST_ANNOTATIONS).map(annotation).collect()
+    failed_or_ungraded(view).take(MOST_ANNOTATIONS).map(annotation).collect()
 }
 
 /// Escapes text so that neither Markdown nor HTML reads any of it as markup.
@@ -120,7 +123,7 @@ pub fn summary(view: View, used: u64) -> String {
         }
     }
     pieces.push(format!("\nIsolation: {}\n", view.isolation));
-    for work in troubled(view).take(100) {
+    for work in failed_or_ungraded(view).take(100) {
         let (headline, details) = describe(&work);
         let lines: Vec<_> = details.lines().take(80).map(escape).collect();
         let title = escape(&format!("{}: {}: {headline}", work.problem, work.name));

@@ -63,7 +63,7 @@ impl Staging {
     }
 
     /// Marks a file for removal. It is removed only after all the new files have been written.
-    pub fn retire(&self, name: &str) {
+    pub fn remove_on_commit(&self, name: &str) {
         push(&self.obsolete, self.path(name));
     }
 

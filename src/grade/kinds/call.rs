@@ -1,7 +1,7 @@
 //! A call: a driver imports the submission, evaluates some code, and reports its value.
 
 use super::expected::answered_files;
-use super::interface::{CaseKind, Finished, Launch, last_words};
+use super::interface::{CaseKind, Finished, Launch, last_line_suffix};
 use crate::compare;
 use crate::exec::ExecError;
 use crate::grade::outcome::{Findings, NotRun};
@@ -28,7 +28,7 @@ impl CaseKind for Call {
     fn with_answer(&self, _case: &Case, ran: &Ran) -> Result<Kind, String> {
         let result = match &self.result {
             CallResult::Returns(None) if !ran.usage.succeeded() => {
-                return Err(format!("gives no value{}", last_words(ran)));
+                return Err(format!("gives no value{}", last_line_suffix(ran)));
             }
             CallResult::Returns(None) => CallResult::Returns(Some(ran.stdout.clone())),
             given => given.clone(),
@@ -55,7 +55,7 @@ impl CaseKind for Call {
         python::words_in(&self.code)
     }
 
-    fn heeds_memory_errors(&self) -> bool {
+    fn trusts_out_of_memory_message(&self) -> bool {
         !self.raises().is_some_and(python::is_memory_error)
     }
 

@@ -37,7 +37,7 @@ impl CaseKind for Command {
     }
 
     /// A command may print an out-of-memory message that is about one of its own tests.
-    fn heeds_memory_errors(&self) -> bool {
+    fn trusts_out_of_memory_message(&self) -> bool {
         false
     }
 }

@@ -56,7 +56,7 @@ pub trait CaseKind {
     }
 
     /// Whether a runtime's out-of-memory message means that the run itself ran out of memory.
-    fn heeds_memory_errors(&self) -> bool {
+    fn trusts_out_of_memory_message(&self) -> bool {
         true
     }
 
@@ -67,7 +67,7 @@ pub trait CaseKind {
 }
 
 /// The last line that a run printed, in brackets, to end a sentence on its failure.
-pub fn last_words(ran: &Ran) -> String {
+pub fn last_line_suffix(ran: &Ran) -> String {
     let output = ran.stdout.excerpt(EXCERPT).unwrap_or_default();
     let line = [&ran.stderr, &output].into_iter().find_map(|text| text.trim().lines().last());
     line.map(|line| format!(" ({})", shorten(line.trim(), 200))).unwrap_or_default()

@@ -8,7 +8,7 @@ mod interface;
 mod run;
 mod suite;
 
-pub use interface::{CaseKind, Finished, Launch, last_words};
+pub use interface::{CaseKind, Finished, Launch, last_line_suffix};
 
 use crate::model::{Case, Kind};
 

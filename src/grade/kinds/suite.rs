@@ -1,7 +1,7 @@
 //! A suite: a command writes a JUnit report, and each test in it is scored on its own.
 
 use super::command::{launch_in_shell, names_program};
-use super::interface::{CaseKind, Finished, Launch, last_words};
+use super::interface::{CaseKind, Finished, Launch, last_line_suffix};
 use crate::content::decode;
 use crate::exec::ExecError;
 use crate::grade::junit;
@@ -26,7 +26,7 @@ impl CaseKind for Suite {
 
     /// The suite's tests are those that the reference did not skip.
     fn with_answer(&self, case: &Case, ran: &Ran) -> Result<Kind, String> {
-        let no_tests = |cause: String| format!("gives no tests: {cause}{}", last_words(ran));
+        let no_tests = |cause: String| format!("gives no tests: {cause}{}", last_line_suffix(ran));
         let report = read_report(self, ran).map_err(|error| no_tests(error.to_string()))?;
         let run = report.map_err(no_tests)?.into_iter();
         let run = run.filter(|(_, status)| *status != TestStatus::Skipped);
@@ -51,7 +51,7 @@ impl CaseKind for Suite {
     }
 
     /// A test runner may print an out-of-memory message that is about one test only.
-    fn heeds_memory_errors(&self) -> bool {
+    fn trusts_out_of_memory_message(&self) -> bool {
         false
     }
 }

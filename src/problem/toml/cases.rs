@@ -133,10 +133,10 @@ pub fn load(
     }
     let mut names = std::collections::HashSet::new();
     let mut all = cases.iter().flat_map(Case::scored).map(|scored| scored.name());
-    if let Some(twin) = all.find(|name| !names.insert(name.clone())) {
+    if let Some(duplicate) = all.find(|name| !names.insert(name.clone())) {
         document.mistakes.borrow_mut().in_file(
             &document.path,
-            format!("`count` makes a second case called `{twin}`; rename one"),
+            format!("`count` makes a second case called `{duplicate}`; rename one"),
         );
     }
     drop(all);

@@ -153,9 +153,9 @@ impl<'a> Document<'a> {
             Quantity::Number(seconds) => Duration::try_from_secs_f64(*seconds).ok(),
             Quantity::Text(text) => parse_duration(text),
         };
-        let sound = time
+        let in_range = time
             .filter(|time| (Duration::from_millis(1)..=Duration::from_secs(86_400)).contains(time));
-        sound.or_else(|| {
+        in_range.or_else(|| {
             self.refuse(
                 at,
                 "this must be a time from 1 ms to a day, such as 1.5, \"2s\" or \"500ms\"",

@@ -128,7 +128,7 @@ impl<'a> Groups<'a> {
         group.map_or(self.top, |group| &self.nodes[group].inherited)
     }
 
-    fn around(&self, group: Option<usize>) -> impl Iterator<Item = usize> {
+    fn self_and_ancestors(&self, group: Option<usize>) -> impl Iterator<Item = usize> {
         std::iter::successors(group, |&inner| self.nodes[inner].group.parent)
     }
 
@@ -154,12 +154,16 @@ impl<'a> Groups<'a> {
         // A folder with no `[[group]]` table only organises files, so a key or a pattern overrides
         // it.
         let mut placed = by_folder.filter(|_| {
-            claims.is_empty() || self.around(by_folder).any(|group| self.nodes[group].raw.is_some())
+            claims.is_empty()
+                || self.self_and_ancestors(by_folder).any(|group| self.nodes[group].raw.is_some())
         });
         for (claim, span) in claims {
             match placed {
-                Some(other) if self.around(Some(other)).any(|outer| outer == claim) => {}
-                Some(other) if !self.around(Some(claim)).any(|outer| outer == other) => {
+                Some(other) if self.self_and_ancestors(Some(other)).any(|outer| outer == claim) => {
+                }
+                Some(other)
+                    if !self.self_and_ancestors(Some(claim)).any(|outer| outer == other) =>
+                {
                     let [one, two] = [other, claim].map(|group| &self.nodes[group].group.name);
                     self.document.mistake(span, &format!("case `{case}` would be in both `{one}` and `{two}`; a case has one group, so narrow the pattern or copy the case"));
                 }
@@ -183,10 +187,10 @@ impl<'a> Groups<'a> {
         }
         let mut waiting = vec![0; self.nodes.len()];
         for case in cases.iter() {
-            self.around(case.group).for_each(|group| waiting[group] += 1);
+            self.self_and_ancestors(case.group).for_each(|group| waiting[group] += 1);
         }
         let is_extra = |group: usize| {
-            self.around(Some(group)).any(|outer| self.nodes[outer].group.extra_credit)
+            self.self_and_ancestors(Some(group)).any(|outer| self.nodes[outer].group.extra_credit)
         };
         let mut requirements = Vec::new();
         for (index, raw) in
@@ -212,12 +216,13 @@ impl<'a> Groups<'a> {
             let mut later = Vec::new();
             for case in pending {
                 let blocked = |&(group, required, _): &(usize, usize, _)| {
-                    waiting[required] > 0 && self.around(case.group).any(|own| own == group)
+                    waiting[required] > 0
+                        && self.self_and_ancestors(case.group).any(|own| own == group)
                 };
                 if requirements.iter().any(blocked) {
                     later.push(case);
                 } else {
-                    self.around(case.group).for_each(|group| waiting[group] -= 1);
+                    self.self_and_ancestors(case.group).for_each(|group| waiting[group] -= 1);
                     cases.push(case);
                 }
             }

@@ -198,14 +198,14 @@ pub fn write_excerpts(excerpts: &Excerpts, out: &mut dyn Write) -> io::Result<()
 fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     // JSON is written in tiny pieces. Without a buffer, each would be a dynamic call.
     let mut out = BufWriter::with_capacity(1 << 16, out);
-    value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Inert))?;
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, ScriptSafeFormatter))?;
     out.flush()
 }
 
 /// Applies [`escape_controls`] to every string, and escapes each `<`, which could end the element.
-struct Inert;
+struct ScriptSafeFormatter;
 
-impl Formatter for Inert {
+impl Formatter for ScriptSafeFormatter {
     fn write_string_fragment<W: Write + ?Sized>(
         &mut self,
         out: &mut W,

@@ -36,7 +36,7 @@ pub fn stage(view: View, staging: &Staging, folder: &str) -> io::Result<()> {
             let mut head = mark(&name).into_bytes();
             let read = File::open(entry.path()).and_then(|mut file| file.read_exact(&mut head));
             if read.is_ok() && head == mark(&name).as_bytes() {
-                staging.retire(&format!("{folder}/{name}"));
+                staging.remove_on_commit(&format!("{folder}/{name}"));
             }
         }
     }

@@ -235,8 +235,8 @@ fn parse_extension(text: &str, policy: &Policy) -> Result<Extension, String> {
 
 /// Returns warnings about students whose late penalty is in doubt, as when their time is not known.
 /// `file` is the adjustments file, where the instructor can supply the times.
-pub fn doubts(results: &Results, file: &Path) -> Vec<String> {
-    let mut doubts = Vec::new();
+pub fn lateness_warnings(results: &Results, file: &Path) -> Vec<String> {
+    let mut warnings = Vec::new();
     for problem in &results.problems {
         let (policy, delays) = (&problem.policy, lateness(problem));
         let who = |test: &dyn Fn(Lateness) -> bool| -> Vec<String> {
@@ -244,12 +244,12 @@ pub fn doubts(results: &Results, file: &Path) -> Vec<String> {
             let rows = rows.filter(|(row, own)| test(**own) && row.raw_score != Some(0.0));
             rows.filter_map(|(row, _)| row.student.clone()).collect()
         };
-        let mut doubt = |what: &str, names: Vec<String>| {
-            doubts.extend(warning_on(&format!("{}: {what}", problem.id), &names));
+        let mut warn = |what: &str, names: Vec<String>| {
+            warnings.extend(warning_on(&format!("{}: {what}", problem.id), &names));
         };
         let Some(penalty) = policy.penalty else {
             let late = who(&|own| matches!(own, Lateness::Marked | Lateness::Minutes(_)));
-            doubt("late, at no cost since [policy] sets no `penalty`", late);
+            warn("late, at no cost since [policy] sets no `penalty`", late);
             continue;
         };
         let remedy = match policy.due {
@@ -259,13 +259,13 @@ pub fn doubts(results: &Results, file: &Path) -> Vec<String> {
         if penalty.per_minutes.is_some() || policy.grace_minutes > 0 {
             let grace = if policy.grace_minutes > 0 { " and without grace" } else { "" };
             let what = format!("marked LATE with no time, so charged once{grace} ({remedy})");
-            doubt(&what, who(&|own| own == Lateness::Marked));
+            warn(&what, who(&|own| own == Lateness::Marked));
         }
         let what =
             format!("marked LATE with no time, and taken to be within the extension ({remedy})");
-        doubt(&what, who(&|own| own == Lateness::Extended));
+        warn(&what, who(&|own| own == Lateness::Extended));
         let what = format!("not known to be late or on time, so not charged ({remedy})");
-        doubt(&what, who(&|own| own == Lateness::Unknown));
+        warn(&what, who(&|own| own == Lateness::Unknown));
     }
-    doubts
+    warnings
 }

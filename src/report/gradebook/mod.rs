@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use std::path::Path;
 
-pub use adjustments::{Adjustments, doubts};
+pub use adjustments::{Adjustments, lateness_warnings};
 use dialect::{Dialect, GradeColumn, is_excused};
 pub use ids::Person;
 use ids::warning_on;

@@ -21,12 +21,13 @@ struct Entry<'a, A> {
 
 pub fn failures<A: Audience>(page: &mut Page, problem: ProblemView<A>) {
     let (mut entries, mut alike): (Vec<Entry<A>>, HashMap<_, usize>) = Default::default();
-    let is_troubled = |work: &Work<A>| {
+    let needs_attention = |work: &Work<A>| {
         !matches!(work.verdict, Verdict::Accepted | Verdict::Skipped) || work.surprise.is_some()
     };
-    for work in problem.graded().filter(is_troubled) {
+    for work in problem.graded().filter(needs_attention) {
         // The problem's own faults are listed once, below.
-        let Some(case) = work.telling_case().filter(|case| !work.is_explained_by_errors(case))
+        let Some(case) =
+            work.representative_case().filter(|case| !work.is_explained_by_errors(case))
         else {
             continue;
         };
@@ -35,8 +36,8 @@ pub fn failures<A: Audience>(page: &mut Page, problem: ProblemView<A>) {
         let answer = (work.verdict != Verdict::JudgeError).then_some((case.name, output));
         // Different crashes all exit with 1, and only what they print tells them apart.
         let trace = stderr.filter(|_| work.verdict == Verdict::RuntimeError);
-        let manner = (work.verdict, answer, case.reason(), logs, trace, work.surprise);
-        let index = *alike.entry(manner).or_insert(entries.len());
+        let signature = (work.verdict, answer, case.reason(), logs, trace, work.surprise);
+        let index = *alike.entry(signature).or_insert(entries.len());
         match entries.get_mut(index) {
             Some(entry) => entry.names.push(work.name),
             None => entries.push(Entry { names: vec![work.name], work, case }),

@@ -29,7 +29,7 @@ pub fn show<A: Audience>(page: &mut Page, problem: ProblemView<A>) {
 fn counterexamples<A: Audience>(page: &mut Page, problem: ProblemView<A>) {
     let mut rows: Vec<_> =
         problem.graded().filter_map(|row| Some((row, row.counterexample?))).collect();
-    rows.sort_by_key(|(row, _)| !row.is_exposed());
+    rows.sort_by_key(|(row, _)| !row.fails_only_generated_input());
     for (row, counterexample) in rows.iter().take(MOST_COUNTEREXAMPLES) {
         page.put(DIM, "── ")
             .put(BOLD, row.name)
@@ -38,7 +38,7 @@ fn counterexamples<A: Audience>(page: &mut Page, problem: ProblemView<A>) {
         page.put(PLAIN, " on a generated input")
             .put(DIM, ", the smallest counterexample found")
             .end();
-        if row.is_exposed() {
+        if row.fails_only_generated_input() {
             page.put(
                 BAD,
                 "  · it has full marks, so the cases are too weak or its answers are hard-coded",

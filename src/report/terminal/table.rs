@@ -64,7 +64,7 @@ fn row<A: Audience>(submission: Work<A>) -> Vec<Cell> {
         _ if submission.verdict == Verdict::Skipped => {
             (DIM, submission.reason.unwrap_or_default().to_owned())
         }
-        _ if submission.is_exposed() => (BAD, "fails a generated input".into()),
+        _ if submission.fails_only_generated_input() => (BAD, "fails a generated input".into()),
         (Some(declared), Some(_)) => (BAD, format!("declared {declared}")),
         (Some(_), None) if submission.verdict.is_failure() => (DIM, "as declared".into()),
         _ => (

@@ -17,12 +17,12 @@ pub struct CaseView<'a, A = Students> {
     pub max_score: f64,
     pub ran: bool,
     /// The case's details. For students, this is `None` if the case is hidden.
-    open: Option<Open<'a>>,
+    open: Option<CaseData<'a>>,
     audience: PhantomData<A>,
 }
 
 #[derive(Clone, Copy)]
-struct Open<'a> {
+struct CaseData<'a> {
     info: &'a CaseInfo,
     result: &'a CaseResult,
     row: &'a SubmissionResult,
@@ -51,7 +51,7 @@ impl<'a, A: Audience> CaseView<'a, A> {
             score: result.score,
             max_score: result.max_score,
             ran: result.ran(),
-            open: (A::IS_STAFF || !is_hidden).then_some(Open { info, result, row, excerpts }),
+            open: (A::IS_STAFF || !is_hidden).then_some(CaseData { info, result, row, excerpts }),
             audience: PhantomData,
         }
     }
@@ -67,19 +67,19 @@ impl<'a, A: Audience> CaseView<'a, A> {
     }
 
     /// The run, if this audience may see what it printed.
-    fn explained(&self) -> Option<Open<'a>> {
+    fn explained(&self) -> Option<CaseData<'a>> {
         self.open.filter(|_| A::IS_STAFF || self.verdict.is_failure() && self.ran)
     }
 
     /// The digests of what it printed to standard output and to standard error.
     pub fn printed(&self) -> [Option<Digest>; 2] {
         self.explained()
-            .map_or([None; 2], |Open { result, .. }| [result.output_digest, result.stderr])
+            .map_or([None; 2], |CaseData { result, .. }| [result.output_digest, result.stderr])
     }
 
     /// The file and the line in the student's own code at which it crashed.
     pub fn crash_place(&self) -> Option<(String, u32)> {
-        let Open { result, row, excerpts, .. } = self.explained()?;
+        let CaseData { result, row, excerpts, .. } = self.explained()?;
         let stderr =
             excerpts.text(result.stderr).filter(|_| self.verdict == Verdict::RuntimeError)?;
         read_crash(row.language.as_deref()?, stderr)?.place
@@ -88,7 +88,7 @@ impl<'a, A: Audience> CaseView<'a, A> {
     /// Returns all the details of this result, in the order in which every report shows them.
     pub fn details(&self) -> Vec<Detail<'a>> {
         let reason = self.reason().map(Detail::Reason);
-        let Some(Open { info, result, excerpts, .. }) = self.explained() else {
+        let Some(CaseData { info, result, excerpts, .. }) = self.explained() else {
             return Vec::from_iter(reason);
         };
         let block = |heading, key| excerpts.text(key).map(|text| Detail::Block(heading, text));

@@ -68,16 +68,21 @@ impl<'a, A: Audience> ProblemView<'a, A> {
     }
 
     pub fn errors(self) -> Vec<Cow<'a, str>> {
-        self.problem.remarks.errors.iter().map(|error| Self::words(error, true)).collect()
+        self.problem.remarks.errors.iter().map(|error| Self::remark_text(error, true)).collect()
     }
 
     pub fn warnings(self) -> Vec<Cow<'a, str>> {
-        self.problem.remarks.warnings.iter().map(|warning| Self::words(warning, false)).collect()
+        self.problem
+            .remarks
+            .warnings
+            .iter()
+            .map(|warning| Self::remark_text(warning, false))
+            .collect()
     }
 
     /// Returns a remark's text. An error may quote the reference or a hidden answer, so students
     /// are told only which part of the problem is at fault.
-    fn words(remark: &'a Remark, is_error: bool) -> Cow<'a, str> {
+    fn remark_text(remark: &'a Remark, is_error: bool) -> Cow<'a, str> {
         const FAULT: &str = "the problem is at fault; `judge check` says how";
         match &remark.cause {
             _ if A::IS_STAFF => remark.text.as_str().into(),

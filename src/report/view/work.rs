@@ -85,7 +85,7 @@ impl<'a, A: Audience> Work<'a, A> {
     }
 
     /// The case that best shows what is wrong: one with the submission's verdict, visible if possible.
-    pub fn telling_case(&self) -> Option<CaseView<'a, A>> {
+    pub fn representative_case(&self) -> Option<CaseView<'a, A>> {
         let alike = self.cases().filter(|case| case.verdict == self.verdict);
         alike.min_by_key(|case| (case.extra_credit, case.is_hidden))
     }
@@ -113,8 +113,8 @@ impl<'a, A: Audience> Work<'a, A> {
     }
 
     /// Whether it passes every case, and yet is wrong on a generated input.
-    pub fn is_exposed(&self) -> bool {
-        self.row.is_exposed()
+    pub fn fails_only_generated_input(&self) -> bool {
+        self.row.fails_only_generated_input()
     }
 
     pub fn fell_short(&self) -> bool {
