@@ -1,10 +1,11 @@
 //! `-v`: the log of the judge's decisions and of the commands that it runs.
 //!
 //! Any module adds to it with `log::debug!`. A message may name students, files and cases, but must
-//! never hold a case's input, arguments or expected output, nor what a program printed.
+//! never hold a case's input, arguments, command or expected output, nor what a program printed.
 
 use std::io::Write;
 
+use crate::content::log_subject;
 use crate::model::escape_line;
 use crate::report::github::escape_workflow_commands;
 
@@ -14,11 +15,8 @@ pub fn start_logging() {
         // Students choose the names of their files, which must not be able to control a terminal or
         // CI.
         .format(|out, record| {
-            writeln!(
-                out,
-                "judge: {}",
-                escape_workflow_commands(&escape_line(&record.args().to_string()))
-            )
+            let line = format!("{}{}", log_subject(), record.args());
+            writeln!(out, "judge: {}", escape_workflow_commands(&escape_line(&line)))
         })
         .init();
 }

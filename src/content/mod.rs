@@ -1,9 +1,11 @@
 //! Reads bytes: opens [`Data`](crate::model::Data), decodes text, and loads folders of files.
 
 mod data;
+mod log_subject;
 mod text;
 mod tree;
 
 pub use data::{SpillDir, with_path};
+pub use log_subject::{log_about, log_subject};
 pub use text::{TextEncoding, decode, decode_sheet, normalise};
 pub use tree::{EXCLUDED_REASON, JUNK_REASON, SPECIAL_FILE_REASON, is_junk, read_tree};

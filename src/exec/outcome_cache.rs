@@ -65,6 +65,10 @@ impl<'a> OutcomeCache<'a> {
         outcomes
     }
 
+    pub fn is_on(&self) -> bool {
+        self.place.is_some()
+    }
+
     pub fn get<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
         postcard::from_bytes(&self.records.get(&key)?.value).ok()
     }

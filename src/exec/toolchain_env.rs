@@ -60,6 +60,7 @@ impl ToolchainEnv {
             program: None,
             argv: argv.iter().map(|word| fill_limits(word, &limits)).collect(),
             case_args: 0,
+            case_command: None,
             env: fixed.chain(self.env.clone()).chain(env.clone()).collect(),
             stdin: Data::default(),
             in_program: false,

@@ -7,7 +7,7 @@ use super::grader::Grader;
 use super::kinds::kind_of;
 use super::outcome::NotRun;
 use super::runner::add_tools;
-use crate::content::{decode, read_tree};
+use crate::content::{decode, log_about, read_tree};
 use crate::exec::{ExecError, Executor, Program, ToolchainEnv};
 use crate::language::{self, Plan, PlanRequest, Unplanned, exposure_of, make};
 use crate::model::{
@@ -108,7 +108,7 @@ pub struct Builder<'a> {
 impl Builder<'_> {
     pub fn build_submission(&self, submission: &Submission) -> BuiltSubmission {
         let mut row = SubmissionResult::new(&submission.name, Some(&submission.student));
-        let files = match self.read(submission) {
+        let files = match log_about(&self.problem.id, &row.name, || self.read(submission)) {
             Ok(files) => files,
             Err(unread) => return self.for_all_variants(row, Err(unread)),
         };
@@ -131,8 +131,12 @@ impl Builder<'_> {
     }
 
     /// Builds `sources` for each set of languages, and describes the builds in `row`.
-    pub fn build_files(&self, mut row: SubmissionResult, sources: Sources) -> BuiltSubmission {
+    pub fn build_files(&self, row: SubmissionResult, sources: Sources) -> BuiltSubmission {
         log::debug!("{}: building {}", self.problem.id, row.name);
+        log_about(&self.problem.id, &row.name.clone(), || self.build_variants(row, sources))
+    }
+
+    fn build_variants(&self, mut row: SubmissionResult, sources: Sources) -> BuiltSubmission {
         let usual = &self.needs.variants[0];
         // Most variants differ only in languages that the submission does not use.
         let mut done: Vec<(Language, Built)> = Vec::new();

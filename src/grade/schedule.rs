@@ -130,7 +130,11 @@ impl<'a> Grading<'a> {
             Err(unbuilt) => (Err(unbuilt.briefly()), false),
             Ok(program) => self.prepared.runner(self.grader).run_cached(case, program, cache),
         };
-        let source = if cached { "a hit in the cache" } else { "a miss in the cache" };
+        let source = match (cached, cache.is_on()) {
+            (true, _) => "a hit in the cache",
+            (false, true) => "a miss in the cache",
+            (false, false) => "the cache is off",
+        };
         log::debug!(
             "{}: {} on {}: {source}",
             self.prepared.problem.id,

@@ -89,6 +89,10 @@ pub struct RunSpec {
     /// How many words at the end of `argv` come from a case. They are never logged.
     #[serde(skip)]
     pub case_args: usize,
+    /// The word of `argv` that is a case's shell command. It may hold the case's input and answer,
+    /// so it is never logged.
+    #[serde(skip)]
+    pub case_command: Option<String>,
     pub env: BTreeMap<String, String>,
     pub stdin: Data,
     /// Whether the working folder starts as a copy of the built program's folder.
@@ -112,6 +116,9 @@ impl RunSpec {
     pub fn command_line(&self) -> String {
         let own = &self.argv[..self.argv.len().saturating_sub(self.case_args)];
         let show = |word: &String| {
+            if self.case_command.as_ref() == Some(word) {
+                return "[the case's command]".to_owned();
+            }
             let word = word.replace(PROGRAM_DIR, "PROGRAM").replace(TEMP_DIR, "TMPDIR");
             shlex::try_quote(&word).unwrap_or_default().into_owned()
         };

@@ -62,6 +62,7 @@ impl Sandbox {
             let (mut launcher, notes) = Launcher::start(sandbox.setup.clone(), scratch)?;
             let spec = RunSpec {
                 case_args: 0,
+                case_command: None,
                 program: None,
                 argv: ["/bin/sh", "-c", ":"].map(String::from).into(),
                 env: [].into(),

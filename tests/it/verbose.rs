@@ -24,3 +24,19 @@ fn the_log_has_decisions_and_command_lines_but_no_data_of_a_case() {
     assert_eq!(project.grade().exits(0).stderr, "");
     project.judge("-v report out").exits(0).says(&["writing the reports to out"]);
 }
+
+#[test]
+fn the_log_names_whose_file_is_left_out_and_masks_a_cases_command() {
+    let project = Project::with(
+        r#"case = [{ name = "one", command = "{run} | grep SECRET", wrapper = "env" }]"#,
+    );
+    project.shell("ann/echo.sh", "echo SECRET").student("ann/.DS_Store", "");
+    let run = project.grade_with("-v --no-cache").exits(0).says(&[
+        "p: ann: possible entry points: echo.sh",
+        "running /bin/sh -c [the case's command] sh ",
+        "p: ann on one: the cache is off",
+    ]);
+    let is_named = |line: &str| line.starts_with("judge: p: ann: leaving out");
+    assert!(run.stderr.lines().any(is_named), "{}", run.stderr);
+    assert!(!run.stderr.contains("SECRET"), "{}", run.stderr);
+}

@@ -55,6 +55,7 @@ pub fn launch_in_shell(line: &str, Launch { spec, program, wrapper }: &mut Launc
     }
     let line = line.replace("{run}", "\"$@\"").replace("{entry}", "\"$JUDGE_ENTRY\"");
     spec.argv = ["/bin/sh", "-c", &line, "sh"].map(String::from).into_iter().chain(run).collect();
+    spec.case_command = Some(line);
     let entry = program.entry.as_ref().map(|entry| format!("./{entry}")).unwrap_or_default();
     spec.env.insert("JUDGE_ENTRY".into(), entry);
     spec.files.clear();
