@@ -90,7 +90,7 @@ fn a_failure_of_the_judge_is_no_zero() {
     assert_ungraded(&results, "could not be graded");
     assert!(!results.to_string().contains("SECRET"));
     // Only staff see what the script prints.
-    project.run(&mut script(&project, "run_autograder")).says(&["SECRET"]);
+    project.run(&mut script(&project, "run_autograder")).says(&["must exit 42 to accept"]);
 
     project.file("auto/source/judge.new", "#!/bin/sh\nkill -9 $$\n");
     fs::rename(project.path("auto/source/judge.new"), project.path("auto/source/judge")).unwrap();
