@@ -11,7 +11,12 @@ thread_local! {
 
 /// Does `work`. Each line that it logs on this thread starts with the problem and the submission.
 pub fn log_about<T>(problem: &str, submission: &str, work: impl FnOnce() -> T) -> T {
-    let outer = SUBJECT.replace(format!("{problem}: {submission}: "));
+    log_as(&format!("{problem}: {submission}: "), work)
+}
+
+/// As [`log_about`], with a start that [`log_subject`] returned earlier.
+pub fn log_as<T>(subject: &str, work: impl FnOnce() -> T) -> T {
+    let outer = SUBJECT.replace(subject.to_owned());
     let result = work();
     SUBJECT.set(outer);
     result

@@ -9,6 +9,7 @@ use super::build_cache::{self, Summary};
 use super::executor::lock;
 use super::program::Folder;
 use super::{ExecError, Executor, Lane, Program, ToolchainEnv};
+use crate::content::log_subject;
 use crate::language::{self, Plan, Unplanned, cpp};
 use crate::model::{
     Digest, End, Exceeded, ExitCode, File, Handin, Language, Limits, PROGRAM_DIR, Ran, RunSpec,
@@ -83,6 +84,7 @@ impl Executor {
             entry: plan.entry.clone(),
             run,
             tools,
+            log_subject: log_subject(),
             data: plan.data.clone(),
             recipe,
             dir,
@@ -107,6 +109,7 @@ impl Executor {
             language: Language { name: "builtin".into(), ..Language::default() },
             entry: None,
             run: vec![format!("{PROGRAM_DIR}/judge"), "solve".into(), name.into()],
+            log_subject: log_subject(),
             data: Vec::new(),
             recipe: tools.spec(&[], &BTreeMap::new(), Limits::BUILD),
             tools,

@@ -53,8 +53,9 @@ impl Executor {
             Job::new(program.1, Some(self.folder_of(program.0)?)),
             Job::new(interactor.1, Some(self.folder_of(interactor.0)?)),
         ];
-        log::debug!("running {} against an interactor", program.1.command_line());
-        log::debug!("running {} as the interactor", interactor.1.command_line());
+        for (side, spec) in [program, interactor] {
+            log::debug!("{}running {}", side.log_subject, spec.command_line());
+        }
         let attempt = || {
             self.with_launcher(Lane::Submission, |first| {
                 self.with_launcher(Lane::Tool, |second| relay([first, second], &jobs, &accepts))

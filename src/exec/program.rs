@@ -14,6 +14,8 @@ pub struct Program {
     /// The command that starts it, which is empty for a library.
     pub run: Vec<String>,
     pub tools: ToolchainEnv,
+    /// How the log names it: by its problem, and by its author or its role.
+    pub(super) log_subject: String,
     pub(super) data: Vec<File>,
     /// The run that builds it. If it has no arguments, its files are used without a build.
     pub(super) recipe: RunSpec,

@@ -61,6 +61,7 @@ impl ToolchainEnv {
             argv: argv.iter().map(|word| fill_limits(word, &limits)).collect(),
             case_args: 0,
             case_command: None,
+            case_name: None,
             env: fixed.chain(self.env.clone()).chain(env.clone()).collect(),
             stdin: Data::default(),
             in_program: false,

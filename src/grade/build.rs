@@ -124,7 +124,8 @@ impl Builder<'_> {
                 self.build_files(row, Sources { files, ..Sources::default() })
             }
             Tool::Builtin(name) => {
-                let program = self.grader.executor.builtin(name);
+                let build = || self.grader.executor.builtin(name);
+                let program = log_about(&self.problem.id, &row.name, build);
                 self.for_all_variants(row, program.map(Arc::new).map_err(NotRun::from))
             }
         }

@@ -130,6 +130,7 @@ fn call(mut spec: RunSpec, case: &Case, checker: &Checker, output: Data) -> RunS
         }
     }
     spec.add_case_args(&checker.args);
+    spec.case_name = Some(case.name.clone());
     spec
 }
 

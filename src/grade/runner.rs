@@ -82,6 +82,7 @@ impl Runner<'_> {
         spec.argv.splice(..0, wrapper);
         spec.env.extend(settings.env.clone());
         spec.stdin = case.input.clone();
+        spec.case_name = Some(case.name.clone());
         spec.place(case.files.iter().cloned());
         spec.collect = case.kind.written_files().into_iter().map(str::to_owned).collect();
         Ok(Task { case, program, spec })

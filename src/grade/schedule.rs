@@ -133,6 +133,7 @@ impl<'a> Grading<'a> {
         let source = match (cached, cache.is_on()) {
             (true, _) => "a hit in the cache",
             (false, true) => "a miss in the cache",
+            (false, false) if self.grader.executor.cache.is_some() => "run afresh on purpose",
             (false, false) => "the cache is off",
         };
         log::debug!(

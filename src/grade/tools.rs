@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::builtin::{self, Builtin};
+use crate::content::log_about;
 use crate::exec::{ExecError, Executor, OutcomeCache, Program, ToolchainEnv};
 use crate::language::{self, PlanRequest, Unplanned};
 use crate::model::{
@@ -44,6 +45,11 @@ pub struct Tools<'a> {
 impl<'a> Tools<'a> {
     /// Builds a tool. `role` is its name in messages, such as "checker".
     pub fn build(&self, role: &str, tool: &Tool) -> Result<BuiltTool, ToolError> {
+        let subject = format!("the {role} {}", tool.name());
+        log_about(&self.problem.id, &subject, || self.build_program(role, tool))
+    }
+
+    fn build_program(&self, role: &str, tool: &Tool) -> Result<BuiltTool, ToolError> {
         let (name, files, entry) = match tool {
             Tool::Builtin(name) => {
                 return builtin::find(name)

@@ -60,6 +60,8 @@ impl Toolchains {
         let installed = lookup.get_or_init(|| {
             let installed = self.discover(name, trusted);
             match &installed {
+                // The name may be the first word of a case's command.
+                _ if !trusted => {}
                 Some(Installed { path, version, .. }) => {
                     let version = version.as_deref().unwrap_or("version unknown");
                     log::debug!("toolchain `{name}` is {} ({version})", path.display());

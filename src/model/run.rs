@@ -93,6 +93,9 @@ pub struct RunSpec {
     /// so it is never logged.
     #[serde(skip)]
     pub case_command: Option<String>,
+    /// The case that the run is for, by which the log names it.
+    #[serde(skip)]
+    pub case_name: Option<String>,
     pub env: BTreeMap<String, String>,
     pub stdin: Data,
     /// Whether the working folder starts as a copy of the built program's folder.
@@ -124,7 +127,8 @@ impl RunSpec {
         };
         let left_out = (self.case_args > 0)
             .then(|| format!("[and {} of the case]", count(self.case_args, "argument")));
-        own.iter().map(show).chain(left_out).collect::<Vec<_>>().join(" ")
+        let case = self.case_name.as_ref().map(|name| format!("[for the case {name}]"));
+        own.iter().map(show).chain(left_out).chain(case).collect::<Vec<_>>().join(" ")
     }
 
     /// Adds files to the working folder. They do not count against what the program may write.

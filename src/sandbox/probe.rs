@@ -63,6 +63,7 @@ impl Sandbox {
             let spec = RunSpec {
                 case_args: 0,
                 case_command: None,
+                case_name: None,
                 program: None,
                 argv: ["/bin/sh", "-c", ":"].map(String::from).into(),
                 env: [].into(),

@@ -13,7 +13,7 @@ fn the_log_has_decisions_and_command_lines_but_no_data_of_a_case() {
     for line in [
         "p: building ann",
         "echo.c -o a.out",
-        "running PROGRAM/a.out [and 1 argument of the case]",
+        "p: ann: running PROGRAM/a.out [and 1 argument of the case] [for the case one]",
         "p: ann on one: a miss in the cache",
     ] {
         assert!(first.stderr.contains(line), "{line:?} is not in:\n{}", first.stderr);
@@ -39,4 +39,20 @@ fn the_log_names_whose_file_is_left_out_and_masks_a_cases_command() {
     let is_named = |line: &str| line.starts_with("judge: p: ann: leaving out");
     assert!(run.stderr.lines().any(is_named), "{}", run.stderr);
     assert!(!run.stderr.contains("SECRET"), "{}", run.stderr);
+}
+
+#[test]
+fn the_log_names_the_problems_own_programs_but_not_what_a_command_starts() {
+    let project = Project::with(
+        r#"reference = "right.sh"
+        compare.checker = "check.sh"
+        case = [{ name = "one" }, { name = "two", command = "sha256sum /dev/null" }]"#,
+    );
+    project.file("p/right.sh", "echo 1\n").file("p/check.sh", "exit 42\n");
+    let run = project.judge("check p -v").says(&["p: right.sh on one: run afresh on purpose"]);
+    for start in ["judge: p: right.sh: running", "judge: p: the checker check.sh: running"] {
+        let is_named = |line: &str| line.starts_with(start) && line.ends_with("[for the case one]");
+        assert!(run.stderr.lines().any(is_named), "{}", run.stderr);
+    }
+    assert!(!run.stderr.contains("sha256sum"), "{}", run.stderr);
 }
