@@ -5,7 +5,7 @@
 
 use std::io::Write;
 
-use crate::content::log_subject;
+use crate::content::LogSubject;
 use crate::model::escape_line;
 use crate::report::github::escape_workflow_commands;
 
@@ -15,7 +15,7 @@ pub fn start_logging() {
         // Students choose the names of their files, which must not be able to control a terminal or
         // CI.
         .format(|out, record| {
-            let line = format!("{}{}", log_subject(), record.args());
+            let line = format!("{}{}", LogSubject::current().line_start(), record.args());
             writeln!(out, "judge: {}", escape_workflow_commands(&escape_line(&line)))
         })
         .init();

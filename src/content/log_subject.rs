@@ -1,28 +1,46 @@
 //! Whose files a line of the log is about.
 //!
-//! Submissions are read and built in parallel, so their lines are mixed in the log. The code that
-//! decides about files does not know whose they are, so each thread keeps that here.
+//! Submissions are read, built and run in parallel, so their lines are mixed in the log. The code
+//! that decides about files does not know whose they are, so each thread keeps that here.
 
 use std::cell::RefCell;
+use std::sync::Arc;
+
+/// The names that start a line, from the problem's to the most particular.
+#[derive(Clone, Default)]
+pub struct LogSubject(Vec<Arc<str>>);
 
 thread_local! {
-    static SUBJECT: RefCell<String> = const { RefCell::new(String::new()) };
+    static CURRENT: RefCell<LogSubject> = RefCell::default();
 }
 
-/// Does `work`. Each line that it logs on this thread starts with the problem and the submission.
-pub fn log_about<T>(problem: &str, submission: &str, work: impl FnOnce() -> T) -> T {
-    log_as(&format!("{problem}: {submission}: "), work)
+/// Does `work`. Each line that it logs on this thread starts with the problem and `name`.
+pub fn log_about<T>(problem: &str, name: &str, work: impl FnOnce() -> T) -> T {
+    LogSubject(vec![problem.into(), name.into()]).alone(work)
 }
 
-/// As [`log_about`], with a start that [`log_subject`] returned earlier.
-pub fn log_as<T>(subject: &str, work: impl FnOnce() -> T) -> T {
-    let outer = SUBJECT.replace(subject.to_owned());
-    let result = work();
-    SUBJECT.set(outer);
-    result
-}
+impl LogSubject {
+    /// The subject of a line that this thread logs now. It is empty outside [`log_about`].
+    pub fn current() -> Self {
+        CURRENT.with_borrow(Self::clone)
+    }
 
-/// The start of a line that this thread logs now. It is empty outside [`log_about`].
-pub fn log_subject() -> String {
-    SUBJECT.with_borrow(String::clone)
+    /// Does `work` with these names after the current ones, as a checker works for a student.
+    pub fn added<T>(&self, work: impl FnOnce() -> T) -> T {
+        let mut joined = Self::current();
+        let new = self.0.iter().filter(|name| !joined.0.contains(name)).cloned();
+        joined.0.extend(Vec::from_iter(new));
+        joined.alone(work)
+    }
+
+    pub fn line_start(&self) -> String {
+        self.0.iter().map(|name| format!("{name}: ")).collect()
+    }
+
+    fn alone<T>(self, work: impl FnOnce() -> T) -> T {
+        let outer = CURRENT.replace(self);
+        let result = work();
+        CURRENT.set(outer);
+        result
+    }
 }

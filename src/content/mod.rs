@@ -6,6 +6,6 @@ mod text;
 mod tree;
 
 pub use data::{SpillDir, with_path};
-pub use log_subject::{log_about, log_as, log_subject};
+pub use log_subject::{LogSubject, log_about};
 pub use text::{TextEncoding, decode, decode_sheet, normalise};
 pub use tree::{EXCLUDED_REASON, JUNK_REASON, SPECIAL_FILE_REASON, is_junk, read_tree};

@@ -9,7 +9,7 @@ use super::build_cache::{self, Summary};
 use super::executor::lock;
 use super::program::Folder;
 use super::{ExecError, Executor, Lane, Program, ToolchainEnv};
-use crate::content::log_subject;
+use crate::content::LogSubject;
 use crate::language::{self, Plan, Unplanned, cpp};
 use crate::model::{
     Digest, End, Exceeded, ExitCode, File, Handin, Language, Limits, PROGRAM_DIR, Ran, RunSpec,
@@ -84,7 +84,7 @@ impl Executor {
             entry: plan.entry.clone(),
             run,
             tools,
-            log_subject: log_subject(),
+            log_subject: LogSubject::current(),
             data: plan.data.clone(),
             recipe,
             dir,
@@ -109,7 +109,7 @@ impl Executor {
             language: Language { name: "builtin".into(), ..Language::default() },
             entry: None,
             run: vec![format!("{PROGRAM_DIR}/judge"), "solve".into(), name.into()],
-            log_subject: log_subject(),
+            log_subject: LogSubject::current(),
             data: Vec::new(),
             recipe: tools.spec(&[], &BTreeMap::new(), Limits::BUILD),
             tools,

@@ -54,7 +54,7 @@ impl Executor {
             Job::new(interactor.1, Some(self.folder_of(interactor.0)?)),
         ];
         for (side, spec) in [program, interactor] {
-            log::debug!("{}running {}", side.log_subject, spec.command_line());
+            side.log_subject.added(|| log::debug!("running {}", spec.command_line()));
         }
         let attempt = || {
             self.with_launcher(Lane::Submission, |first| {

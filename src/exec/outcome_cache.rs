@@ -125,11 +125,8 @@ impl Executor {
             })
         };
         if let Some(ran) = outcomes.get(key).and_then(from_cached) {
-            log::debug!(
-                "{}cache hit for the output of {}",
-                program.log_subject,
-                spec.command_line()
-            );
+            let log = || log::debug!("cache hit for the output of {}", spec.command_line());
+            program.log_subject.added(log);
             return Ok(ran);
         }
         let ran = self.run(Lane::Tool, program, spec)?;

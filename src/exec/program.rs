@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use super::ToolchainEnv;
+use crate::content::LogSubject;
 use crate::model::{Digest, File, Language, Limits, RunSpec};
 
 pub struct Program {
@@ -15,7 +16,7 @@ pub struct Program {
     pub run: Vec<String>,
     pub tools: ToolchainEnv,
     /// How the log names it: by its problem, and by its author or its role.
-    pub(super) log_subject: String,
+    pub log_subject: LogSubject,
     pub(super) data: Vec<File>,
     /// The run that builds it. If it has no arguments, its files are used without a build.
     pub(super) recipe: RunSpec,

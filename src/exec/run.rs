@@ -1,7 +1,6 @@
 //! Running one built program.
 
 use super::{ExecError, Executor, Lane, Program};
-use crate::content::log_as;
 use crate::model::{Ran, RunSpec};
 use crate::sandbox::Job;
 
@@ -9,6 +8,6 @@ impl Executor {
     /// Runs `spec`, with the files of `program` at `PROGRAM_DIR`.
     pub fn run(&self, lane: Lane, program: &Program, spec: &RunSpec) -> Result<Ran, ExecError> {
         let run = || self.launch(lane, &Job::new(spec, Some(self.folder_of(program)?)));
-        log_as(&program.log_subject, run)
+        program.log_subject.added(run)
     }
 }

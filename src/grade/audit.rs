@@ -11,6 +11,7 @@ use super::schedule::{grade, grade_thoroughly};
 use super::timing::time_factor;
 use super::tools::{BuiltTool, ToolError, Tools};
 use crate::compare;
+use crate::content::log_about;
 use crate::exec::{ExecError, OutcomeCache};
 use crate::model::{
     Assessment, Bound, Case, Data, Digest, Kind, Package, ProblemResult, Remarks, ScoringPlan,
@@ -52,7 +53,8 @@ impl<'a> Validators<'a> {
     fn complaint(&self, case: &Case) -> Result<Option<String>, String> {
         for (index, cache, validator) in &self.built {
             let args = case.validator_args.get(*index).map_or(&[][..], Vec::as_slice);
-            if let Some(why) = self.tools.validate(validator, cache, &case.input, args)? {
+            let validate = || self.tools.validate(validator, cache, &case.input, args);
+            if let Some(why) = log_about(&self.tools.problem.id, &case.name, validate)? {
                 return Ok(Some(why));
             }
         }

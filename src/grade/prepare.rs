@@ -12,6 +12,7 @@ use super::prepared::Prepared;
 use super::reference::{take_answers, try_reference};
 use super::timing::derive_time_limits;
 use super::tools::Tools;
+use crate::content::log_about;
 use crate::model::{Case, Problem, ProblemResult, ScoringPlan};
 
 /// Prepares a problem. With `skip_cache`, no run of the reference is taken from the cache.
@@ -31,7 +32,7 @@ pub fn prepare(grader: &Grader, problem: Problem, skip_cache: bool) -> Prepared 
 
 /// Builds the reference and the checkers.
 fn build_programs(grader: &Grader, problem: Problem) -> Prepared {
-    let needs = BuildNeeds::of(&problem, &grader.executor);
+    let needs = log_about(&problem.id, "its cases", || BuildNeeds::of(&problem, &grader.executor));
     let tools = Tools { executor: &grader.executor, problem: &problem, env: &needs.env };
     let builder = Builder { grader, problem: &problem, needs: &needs };
     let (checkers, reference) = rayon::join(
@@ -70,7 +71,8 @@ fn generate_inputs(grader: &Grader, prepared: &mut Prepared) {
     let generator = tools.build("generator", tool).map_err(|error| error.to_string());
     let cache = generator.as_ref().map(|built| tools.cached_runs(built)).unwrap_or_default();
     let generate = |seed| tools.generate(generator.as_ref()?, &cache, seed);
-    let inputs: Vec<_> = problem.cases.par_iter().map(|case| case.seed.map(generate)).collect();
+    let input = |case: &Case| log_about(&problem.id, &case.name, || case.seed.map(generate));
+    let inputs: Vec<_> = problem.cases.par_iter().map(input).collect();
     let cases = prepared.problem.cases.iter_mut().zip(inputs);
     let faults = cases.map(|(case, input)| input?.map(|input| case.input = input).err()).collect();
     prepared.add_run_faults(faults);

@@ -97,6 +97,10 @@ impl Runner<'_> {
     }
 
     fn perform(&self, task: &Task) -> Result<(Outcome, Data), ExecError> {
+        task.program.log_subject.added(|| self.run_and_assess(task))
+    }
+
+    fn run_and_assess(&self, task: &Task) -> Result<(Outcome, Data), ExecError> {
         if let Some(interactor) = task.case.interactor() {
             return self.converse(task, interactor);
         }

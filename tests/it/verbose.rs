@@ -48,9 +48,11 @@ fn the_log_names_the_problems_own_programs_but_not_what_a_command_starts() {
         compare.checker = "check.sh"
         case = [{ name = "one" }, { name = "two", command = "sha256sum /dev/null" }]"#,
     );
-    project.file("p/right.sh", "echo 1\n").file("p/check.sh", "exit 42\n");
+    project.file("p/right.sh", "#!/bin/sh\necho 1\n").file("p/check.sh", "#!/bin/sh\nexit 42\n");
     let run = project.judge("check p -v").says(&["p: right.sh on one: run afresh on purpose"]);
-    for start in ["judge: p: right.sh: running", "judge: p: the checker check.sh: running"] {
+    for start in
+        ["judge: p: right.sh: running", "judge: p: right.sh: the checker check.sh: running"]
+    {
         let is_named = |line: &str| line.starts_with(start) && line.ends_with("[for the case one]");
         assert!(run.stderr.lines().any(is_named), "{}", run.stderr);
     }
