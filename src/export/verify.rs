@@ -16,7 +16,7 @@ fn by_path(files: &[File]) -> BTreeMap<&str, &File> {
 }
 
 fn of_problem(problem: &Problem) -> Aspects {
-    let Handin { supplied, supplied_for, required, entry, largest } = &problem.handin;
+    let Handin { supplied, supplied_for, required, entry, largest, strict } = &problem.handin;
     let own = &problem.own_limits;
     vec![
         (
@@ -25,7 +25,7 @@ fn of_problem(problem: &Problem) -> Aspects {
         ),
         ("its supplied files", Digest::of(&by_path(supplied))),
         ("files that are supplied to one language only", Digest::of(supplied_for)),
-        ("what must be handed in", Digest::of(&(required, entry, largest))),
+        ("what must be handed in", Digest::of(&(required, entry, largest, strict))),
         ("its exposed paths", Digest::of(&BTreeSet::from_iter(&problem.expose))),
         ("its languages", Digest::of(&problem.settings.languages)),
         ("when it stops after timeouts", Digest::of(&problem.stop_after_timeouts)),

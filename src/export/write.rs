@@ -49,6 +49,7 @@ pub fn write_problem(problem: &Problem, dir: &Path) -> io::Result<()> {
         .set("files", writer.files("supplied", &problem.handin.supplied)?)
         .set("required", &problem.handin.required)
         .set("entry", &problem.handin.entry)
+        .change("forgive", !problem.handin.strict, true)
         .set("expose", &problem.expose)
         .set("stop_after_timeouts", problem.stop_after_timeouts)
         .set("language", keys::languages(&problem.settings.languages, &language::builtin()));

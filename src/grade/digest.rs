@@ -4,7 +4,7 @@
 //! unchanged problem must keep its digest in every release. Each value is therefore spelled out
 //! here, in the order and form that format 1 fixed, and no model type is hashed whole.
 //!
-//! To add a key, append it to the tuple only where the problem uses it. To add a kind of case, give
+//! To add a key, list it in [`later_keys`] where the problem uses it. To add a kind of case, give
 //! it the next variant of [`StoredKind`]. Never reorder or remove anything.
 
 use std::collections::{BTreeMap, HashMap};
@@ -30,13 +30,22 @@ fn digest_with(problem: &Problem, builtin: &[Language]) -> Digest {
         let hash = || Digest::of(&settings(&case.settings, builtin));
         *known.entry(Arc::as_ptr(&case.settings)).or_insert_with(hash)
     };
-    Digest::of(&(
+    let format_1 = Digest::of(&(
         Vec::from_iter(problem.scored_cases().map(case)),
         Vec::from_iter(problem.scored_cases().map(settings_of)),
         Vec::from_iter(problem.groups.iter().map(group)),
         handin(&problem.handin),
         problem.stop_after_timeouts,
-    ))
+    ));
+    let later = later_keys(problem);
+    if later.is_empty() { format_1 } else { Digest::of(&(format_1, later)) }
+}
+
+/// The name and the hashed value of each key that came after format 1, where the problem uses it.
+fn later_keys(problem: &Problem) -> Vec<(&'static str, Digest)> {
+    let mut keys = Vec::new();
+    keys.extend(problem.handin.strict.then(|| ("forgive", Digest::of(&false))));
+    keys
 }
 
 #[derive(Serialize)]
@@ -186,7 +195,7 @@ fn group(group: &Group) -> impl Serialize {
 }
 
 fn handin(handin: &Handin) -> impl Serialize {
-    let Handin { supplied, supplied_for, required, entry, largest } = handin;
+    let Handin { supplied, supplied_for, required, entry, largest, strict: _ } = handin;
     let supplied_for: BTreeMap<_, _> =
         supplied_for.iter().map(|(language, own)| (language, files(own))).collect();
     (files(supplied), supplied_for, required, entry, largest)

@@ -76,6 +76,8 @@ pub struct Handin {
     pub entry: Vec<String>,
     /// The most bytes that may be handed in.
     pub largest: Option<u64>,
+    /// Whether only the usual reading of a hand-in is tried, as `forgive = false` asks.
+    pub strict: bool,
 }
 
 /// The data that only an ICPC package has.

@@ -18,6 +18,10 @@ pub enum Cause {
     Reference,
     /// The best submissions agree with each other against a case.
     SuspectCase,
+    /// A blank program passes these cases.
+    PassedByBlank { cases: Vec<String> },
+    /// These cases check nothing, so any program that runs passes them.
+    ChecksNothing { cases: Vec<String> },
     /// A regrade of one student brought in a new policy or weight.
     PolicyChanged,
     /// Any other remark. No code acts on it.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::json::{is_false, number, optional_number};
 use super::{
     Adjustment, Arrival, Cluster, Counterexample, Diff, Digest, End, Grant, Group, Hint, Isolation,
-    Policy, Remarks, Seed, Shard, Similar, Verdict,
+    Note, Policy, Remarks, Seed, Shard, Similar, Verdict,
 };
 
 /// The newest version of `results.json` and `problem.toml` that this program reads, and writes.
@@ -193,6 +193,9 @@ pub struct SubmissionResult {
     /// Why it was not run, or not graded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// What the judge forgave in it, or had to choose.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
     /// What the problem declares for this example.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub declared: Option<String>,
@@ -230,6 +233,7 @@ impl SubmissionResult {
             role: if student.is_some() { Role::Submission } else { Role::Reference },
             verdict: Verdict::JudgeError,
             reason: None,
+            notes: Vec::new(),
             declared: None,
             surprise: None,
             arrival: None,

@@ -91,7 +91,7 @@ fn assignment(
         problem.weight = member.weight.as_ref().and_then(|weight| document.points(weight));
         problem.aliases = member.file.as_ref().map(|files| files.items()).unwrap_or_default();
     }
-    common(problem, &document, &raw.expose, &raw.stop_after_timeouts);
+    common(problem, &document, &raw.expose, &raw.stop_after_timeouts, &raw.forgive);
     document.policy(&raw.policy, &mut problem.policy);
     document.inherit(&Inherited::default(), &raw.layer(), Some(&mut problem.own_limits))
 }
@@ -102,7 +102,11 @@ fn common(
     document: &Document,
     expose: &Key<Words>,
     stop_after_timeouts: &Key<i64>,
+    forgive: &Key<bool>,
 ) {
+    if let Some(forgive) = forgive {
+        problem.handin.strict = !**forgive;
+    }
     if let Some(most) = stop_after_timeouts {
         problem.stop_after_timeouts =
             document.within(most, 1..=1_000_000).map(|most| most as usize);
@@ -157,7 +161,7 @@ fn read(
     validate: ValidateCase,
 ) {
     let top = document.inherit(above, &raw.layer(), Some(&mut problem.own_limits));
-    common(problem, document, &raw.expose, &raw.stop_after_timeouts);
+    common(problem, document, &raw.expose, &raw.stop_after_timeouts, &raw.forgive);
     document.policy(&raw.policy, &mut problem.policy);
     problem.title = raw.title.as_deref().unwrap_or(&problem.id).clone();
     problem.reference = raw.reference.as_ref().and_then(|at| document.tool(at));

@@ -291,6 +291,8 @@ level! {
         pub expose: Key<Words>,
         /// Skip a submission's remaining cases after this many timeouts.
         pub stop_after_timeouts: Key<i64>,
+        /// Whether other readings of a hand-in are tried when the usual one fails. The default is true.
+        pub forgive: Key<bool>,
         /// The due date, what lateness costs, and which attempt counts.
         pub policy: Option<Policy>,
         /// Groups of cases.
@@ -377,6 +379,8 @@ level! {
         pub expose: Key<Words>,
         /// Skip a submission's remaining cases after this many timeouts.
         pub stop_after_timeouts: Key<i64>,
+        /// Whether other readings of a hand-in are tried when the usual one fails. The default is true.
+        pub forgive: Key<bool>,
         /// The due date, what lateness costs, and which attempt counts.
         pub policy: Option<Policy>,
         /// Settings for each problem, by the name of its folder.

@@ -1,0 +1,28 @@
+//! What the judge forgave in a hand-in, or had to choose. Both staff and the student read these.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    pub kind: NoteKind,
+    /// A sentence that names only the student's own files and what the problem shows to students.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NoteKind {
+    /// A file was an identical copy of another.
+    CopyLeftOut,
+    /// The file's own top-level code stopped before its end, and the calls went ahead.
+    TopLevelStopped,
+    /// A later release wrote a kind that this one does not know.
+    #[serde(other)]
+    Other,
+}
+
+impl Note {
+    pub fn new(kind: NoteKind, text: impl Into<String>) -> Self {
+        Self { kind, text: text.into() }
+    }
+}

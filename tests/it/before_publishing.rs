@@ -1,0 +1,1 @@
+//! The list that ends a class's run.

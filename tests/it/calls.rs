@@ -1,0 +1,1 @@
+//! Cases that call a Python function.

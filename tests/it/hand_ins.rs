@@ -1,0 +1,1 @@
+//! Hand-ins as students really upload them.

@@ -1,0 +1,1 @@
+//! Downloads, gradebooks and packages as other systems really write them.
