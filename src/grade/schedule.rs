@@ -115,12 +115,19 @@ impl<'a> Grading<'a> {
     /// Says why the scored case at `index`, which belongs to `run`, needs no run.
     fn not_run(&self, run: usize, index: usize, skips: &Skips) -> Option<NotRun> {
         let prepared = self.prepared;
-        if let Err(unbuilt) = prepared.program_for(&self.built, &prepared.problem.cases[run]) {
-            return Some(unbuilt.briefly());
+        let fault = || {
+            let cause = prepared.faults.get(&*prepared.result.cases[index].name);
+            cause.map(NotRun::judge_error)
+        };
+        match prepared.program_for(&self.built, &prepared.problem.cases[run]) {
+            Err(unbuilt) if unbuilt.verdict == Verdict::Skipped => Some(unbuilt.briefly()),
+            // What broke the reference may have broken this build too.
+            Err(unbuilt) => Some(fault().unwrap_or_else(|| unbuilt.briefly())),
+            Ok(_) => {
+                let skipped = skips.reason(index).map(|why| NotRun::new(Verdict::Skipped, why));
+                skipped.or_else(fault)
+            }
         }
-        let skipped = skips.reason(index).map(|reason| NotRun::new(Verdict::Skipped, reason));
-        let fault = || prepared.faults.get(&*prepared.result.cases[index].name);
-        skipped.or_else(|| fault().map(NotRun::judge_error))
     }
 
     fn run(&self, run: usize, cache: &OutcomeCache) -> CaseRun {
