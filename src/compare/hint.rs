@@ -8,6 +8,7 @@ use std::io::{self, Read, Seek};
 
 use bstr::ByteSlice;
 
+use super::lookalike;
 use super::text::{self, fold_into, is_blank, is_space, read_all};
 use super::walk::{agree, agree_by, in_mode};
 use super::window::Windows;
@@ -64,7 +65,9 @@ pub fn formatting(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hi
         let text = "Your output differs only in its capital letters and its spacing.";
         return Some(Hint::new("letter_case", text));
     }
-    rounding(how, expected, actual).or_else(|| padding(&tokens, expected, actual))
+    rounding(how, expected, actual)
+        .or_else(|| padding(&tokens, expected, actual))
+        .or_else(|| lookalike::find(expected, actual, |e, a| agree(how, e, a)))
 }
 
 pub fn no_output(actual: &[u8]) -> Option<Hint> {

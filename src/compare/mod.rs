@@ -9,6 +9,7 @@ mod diff;
 mod extract;
 mod hint;
 mod inline;
+mod lookalike;
 mod message;
 mod mismatch;
 mod number;

@@ -183,6 +183,10 @@ fn explain(how: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
     if expected.len().max(actual.len()) > hint::LARGEST_OUTPUT {
         return None;
     }
+    let is_found = |expected: &[u8], actual: &[u8]| finds(how, expected, actual).unwrap_or(false);
+    if let Some(hint) = super::lookalike::find(expected, actual, is_found) {
+        return Some(hint);
+    }
     if finds(&hint::ignoring_case(how), expected, actual).ok()? {
         let text = "The expected text is in your output, but with different capital letters.";
         return Some(Hint::new("letter_case", text));

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use bstr::ByteSlice;
+
 use super::ToolchainEnv;
 use crate::content::LogSubject;
 use crate::model::{Digest, File, Language, Limits, RunSpec};
@@ -34,6 +36,12 @@ impl Drop for Folder {
 }
 
 impl Program {
+    /// Whether one of the files that it was built from holds `text`.
+    pub fn source_has(&self, text: &str) -> bool {
+        let holds = |file: &File| file.data.head(1 << 20).is_ok_and(|head| head.contains_str(text));
+        self.recipe.files.iter().any(holds)
+    }
+
     /// A plain run of it.
     pub fn spec(&self, limits: Limits) -> RunSpec {
         self.spec_at(&self.tools, limits)

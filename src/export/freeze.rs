@@ -4,9 +4,12 @@
 use std::sync::Arc;
 
 use super::error::{ExportError, refuse};
-use crate::model::{Case, CaseInfo, Group, Problem, ScoredCase, ScoringPlan, round_score};
+use crate::model::{
+    Case, CaseInfo, Command, Data, Group, Kind, Problem, ScoredCase, ScoringPlan, round_score,
+};
 
-/// Drops everything that was only needed to prepare the problem. Its cases now hold the results.
+/// Drops everything that was only needed to prepare the problem. Its cases now hold the results. The
+/// reference stays, to show that the copy works on the machine that runs it.
 pub fn freeze(prepared: &Problem) -> Result<Problem, ExportError> {
     let mut problem = prepared.clone();
     let own = problem.dir.canonicalize()?;
@@ -14,19 +17,28 @@ pub fn freeze(prepared: &Problem) -> Result<Problem, ExportError> {
         let cause = "is inside the problem, and would have another path in a copy; list it in `files` instead";
         return refuse(prepared, format!("{} in `expose` {cause}", path.display()));
     }
-    (problem.reference, problem.generator, problem.validators) = (None, None, Vec::new());
+    (problem.generator, problem.validators) = (None, Vec::new());
     problem.expect.clear();
     for case in &mut problem.cases {
         case.seed = None;
-        Arc::make_mut(&mut case.settings).auto_time = false;
+        let settings = Arc::make_mut(&mut case.settings);
+        settings.auto_time = false;
+        // In the copy, `expected` alone says whether a command's output is compared.
+        if let Kind::Command(command @ Command { expected: None, .. }) = &mut case.kind {
+            if command.compares_output && settings.checker.is_some() {
+                command.expected = Some(Data::default());
+            } else if command.expected_files.is_empty() {
+                (settings.comparison, settings.checker) = Default::default();
+            }
+        }
     }
     Ok(problem)
 }
 
-/// Removes the hidden cases. Each case that remains is worth what it is worth in the whole problem,
+/// Removes the reference and the hidden cases. Each case that remains is worth what it is worth in the whole problem,
 /// except in a package, which shares out its points by its own rules.
 pub fn without_hidden(whole: &Problem) -> Problem {
-    let mut problem = whole.clone();
+    let mut problem = Problem { reference: None, ..whole.clone() };
     let infos = infos(whole);
     for (index, group) in problem.groups.iter_mut().enumerate() {
         let is_inside =

@@ -10,7 +10,12 @@ use crate::model::{Case, Data, Digest, File, Problem, Tool};
 fn contents(case: &Case) -> impl Iterator<Item = &Data> {
     let written = case.kind.expected_files().iter().filter_map(|(_, data)| data.as_ref());
     let placed = case.files.iter().map(|file| &file.data);
-    [&case.input].into_iter().chain(case.kind.expected()).chain(written).chain(placed)
+    [&case.input]
+        .into_iter()
+        .chain(case.kind.expected())
+        .chain(case.kind.prints())
+        .chain(written)
+        .chain(placed)
 }
 
 /// The digests of the file as it is, and as a case would read it: without a BOM or CRLF.

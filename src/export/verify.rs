@@ -51,8 +51,17 @@ fn of_case(case: &Case) -> Aspects {
         kind,
         settings,
     } = case;
-    let Settings { comparison, checker, exit_code, limits, auto_time, languages, wrapper, env } =
-        &**settings;
+    let Settings {
+        comparison,
+        checker,
+        exit_code,
+        may_raise,
+        limits,
+        auto_time,
+        languages,
+        wrapper,
+        env,
+    } = &**settings;
     let checker = checker.as_ref().map(|Checker { tool, protocol, args, interactive, scores }| {
         let tool = match tool {
             Tool::Builtin(name) => Digest::of(name),
@@ -66,7 +75,8 @@ fn of_case(case: &Case) -> Aspects {
     vec![
         ("what students see", Digest::of(&(hidden, feedback))),
         ("the input", Digest::of(&(input, by_path(files)))),
-        ("the expected output", Digest::of(&(kind.expected(), expected_files, exit_code))),
+        ("the expected output", Digest::of(&(kind.expected(), kind.prints(), expected_files))),
+        ("how the program must end", Digest::of(&(exit_code, may_raise))),
         ("the arguments, call or command", Digest::of(&kind_keys(kind).to_string())),
         ("the way of comparing", Digest::of(comparison)),
         ("the checker", Digest::of(&checker)),

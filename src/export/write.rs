@@ -41,11 +41,13 @@ pub fn write_problem(problem: &Problem, dir: &Path) -> io::Result<()> {
     let cases = problem.cases.iter().map(|case| writer.case(problem, case));
     let mut cases = cases.collect::<io::Result<Vec<_>>>()?;
 
+    let reference = problem.reference.as_ref().map(|tool| writer.tool("reference", tool));
     let mut top = Keys::default();
     top.set("format", FORMAT)
         .set("title", &problem.title)
         // The files were normalised when the original was read, and must not be normalised again.
         .set("binary", true)
+        .set("reference", reference.transpose()?)
         .set("files", writer.files("supplied", &problem.handin.supplied)?)
         .set("required", &problem.handin.required)
         .set("entry", &problem.handin.entry)
@@ -131,10 +133,10 @@ impl<'a> Writer<'a> {
         Ok(files.iter().map(entry).collect())
     }
 
-    fn tool(&mut self, tool: &Tool) -> io::Result<String> {
+    fn tool(&mut self, folder: &str, tool: &Tool) -> io::Result<String> {
         let Tool::Source { name, files, entry } = tool else { return Ok(tool.name()) };
         let stem = crate::model::split_extension(crate::model::file_name(name)).0;
-        let folder = self.folder("checkers", stem, files)?;
+        let folder = self.folder(folder, stem, files)?;
         Ok(entry.as_ref().map_or(folder.clone(), |entry| format!("{folder}/{entry}")))
     }
 
@@ -149,9 +151,11 @@ impl<'a> Writer<'a> {
         keys.0.extend(kind_keys(&case.kind));
         let stem = self.unused_name("cases", name);
         let input = Some(&case.input).filter(|input| input.len > 0);
-        for (key, ending, data) in
-            [("input", "in", input), ("expected", "out", case.kind.expected())]
-        {
+        for (key, ending, data) in [
+            ("input", "in", input),
+            ("expected", "out", case.kind.expected()),
+            ("prints", "printed", case.kind.prints()),
+        ] {
             let Some(data) = data else { continue };
             let path = format!("{stem}.{ending}");
             put(&self.dir.join(&path), data, false)?;
@@ -168,12 +172,17 @@ impl<'a> Writer<'a> {
         };
 
         let settings = &case.settings;
-        let tool = settings.checker.as_ref().map(|checker| self.tool(&checker.tool)).transpose()?;
+        let tool = settings
+            .checker
+            .as_ref()
+            .map(|checker| self.tool("checkers", &checker.tool))
+            .transpose()?;
         let interactive = settings.checker.as_ref().is_some_and(|checker| checker.interactive);
         keys.set("compare", keys::compare(settings, tool.as_deref().filter(|_| !interactive)))
             .set("interactor", tool.filter(|_| interactive))
             .set("limits", keys::limits(&settings.limits))
             .set("language", keys::languages(&settings.languages, &problem.settings.languages))
+            .set("may_raise", &settings.may_raise)
             .set("wrapper", &settings.wrapper)
             .set("env", &settings.env);
         Ok(keys)

@@ -3,7 +3,9 @@
 use super::build::BuiltSubmission;
 use super::grader::Grader;
 use super::prepared::Prepared;
-use crate::model::{Cause, Remark, SubmissionResult, Verdict};
+use crate::model::{Cause, Remark, SubmissionResult, Verdict, shorten};
+
+const UNBUILT: &str = "the reference cannot be run";
 
 /// Turns each failure in the reference's `row` into a fault of the problem, and adds the row.
 pub fn blame_problem(
@@ -19,25 +21,49 @@ pub fn blame_problem(
         let text = format!("the reference {} cannot be run: {reason}{log}", row.name);
         prepared.result.remarks.errors.insert(0, Remark::new(Cause::Reference, text));
     }
-    let mut faults = Vec::new();
+    let (mut faults, mut unbuilt) = (Vec::new(), Vec::new());
     for (result, scored) in row.cases.iter_mut().zip(prepared.problem.scored_cases()) {
         let reason = result.reason.as_deref().unwrap_or_default();
+        if prepared.program_for(reference, scored.case).is_err() {
+            // The error about the reference has been given, and is not repeated for each case.
+            unbuilt.push((result.name.to_string(), UNBUILT.to_owned()));
+            result.verdict = Verdict::JudgeError;
+            continue;
+        }
+        let printed = || {
+            let excerpts = grader.excerpts();
+            let [stderr, output] = [result.stderr, result.output].map(|key| excerpts.text(key));
+            last_lines(stderr.unwrap_or_default(), output.unwrap_or_default())
+        };
         let cause = match result.verdict {
             Verdict::Accepted | Verdict::Skipped => continue,
             Verdict::WrongAnswer if scored.test.is_some() => {
                 format!("the reference fails this test: {reason}")
             }
+            Verdict::WrongAnswer if result.crash.is_some() => {
+                format!("the reference fails this case: {reason}{}", printed())
+            }
             Verdict::WrongAnswer => format!(
                 "the reference disagrees with the expected answer: {reason}; correct whichever is wrong (if the answer is the reference's own, it differs from run to run)"
             ),
             Verdict::JudgeError => reason.to_owned(),
-            _ => format!("the reference {reason}"),
+            _ => format!("the reference {reason}{}", printed()),
         };
-        if prepared.program_for(reference, scored.case).is_ok() {
-            faults.push((result.name.to_string(), cause));
-        }
+        faults.push((result.name.to_string(), cause));
         result.verdict = Verdict::JudgeError;
     }
     prepared.add_faults(faults);
+    prepared.faults.extend(unbuilt);
     prepared.result.submissions.push(row);
+}
+
+/// The end of what a failed run printed, as indented lines to follow a sentence on its failure.
+pub fn last_lines(stderr: &str, output: &str) -> String {
+    const MOST: usize = 8;
+    let tail = |text: &str| {
+        let lines: Vec<_> = text.trim().lines().collect();
+        let last = lines[lines.len().saturating_sub(MOST)..].iter();
+        last.map(|line| format!("\n    {}", shorten(line.trim_end(), 200))).collect::<String>()
+    };
+    tail(output) + &tail(stderr)
 }

@@ -21,7 +21,8 @@ const REJECTED: &str = "the answer was rejected";
 
 /// A problem's checkers and interactors, each built once.
 pub struct Checkers {
-    by_name: BTreeMap<String, Result<BuiltTool, ToolError>>,
+    /// The key is the hash of the tool, since two levels may each have one of the same name.
+    built: BTreeMap<Digest, Result<BuiltTool, ToolError>>,
     limits: Limits,
 }
 
@@ -32,18 +33,17 @@ impl Checkers {
         let cases = problem.cases.iter().chain(trials.map(|trial| &trial.case));
         let checkers = cases.filter_map(|case| case.settings.checker.as_ref());
         let distinct: BTreeMap<_, _> =
-            checkers.map(|checker| (checker.tool.name(), checker)).collect();
-        let build = |(name, checker): (String, &Checker)| {
-            (name, tools.build(checker.role(), &checker.tool))
-        };
+            checkers.map(|checker| (Digest::of(&checker.tool), checker)).collect();
+        let build =
+            |(key, checker): (Digest, &Checker)| (key, tools.build(checker.role(), &checker.tool));
         Self {
-            by_name: distinct.into_par_iter().map(build).collect(),
+            built: distinct.into_par_iter().map(build).collect(),
             limits: problem.own_limits.tools,
         }
     }
 
     pub fn get(&self, checker: &Checker) -> Result<&BuiltTool, ExecError> {
-        let built = self.by_name.get(&checker.tool.name());
+        let built = self.built.get(&Digest::of(&checker.tool));
         let built = built.ok_or_else(|| ExecError::Other("the checker was not built".into()))?;
         built.as_ref().map_err(|error| ExecError::Other(error.to_string()))
     }

@@ -14,16 +14,17 @@ use serde::Serialize;
 
 use crate::language;
 use crate::model::{
-    Checker, Comparison, Digest, ExitCode, File, Folding, Group, Handin, Kind, Language, Limits,
-    Mode, Problem, Protocol, ScoredCase, Scores, Scoring, Settings, Suite, Tool,
+    Call, Case, Checker, Comparison, Digest, ExitCode, File, Folding, Group, Handin, Kind,
+    Language, Limits, Mode, Problem, Protocol, ScoredCase, Scores, Scoring, Settings, Suite, Tool,
 };
 
-pub fn problem_digest(problem: &Problem) -> Digest {
-    digest_with(problem, &language::builtin())
+/// `loaded` are the cases of the prepared `problem` as they were before the reference completed them.
+pub fn problem_digest(problem: &Problem, loaded: &[Case]) -> Digest {
+    digest_with(problem, loaded, &language::builtin())
 }
 
 /// `builtin` are the languages that every problem starts from.
-fn digest_with(problem: &Problem, builtin: &[Language]) -> Digest {
+fn digest_with(problem: &Problem, loaded: &[Case], builtin: &[Language]) -> Digest {
     // Many cases share their settings, which are hashed once.
     let mut known = HashMap::new();
     let settings_of = |ScoredCase { case, .. }: ScoredCase| {
@@ -31,21 +32,45 @@ fn digest_with(problem: &Problem, builtin: &[Language]) -> Digest {
         *known.entry(Arc::as_ptr(&case.settings)).or_insert_with(hash)
     };
     let format_1 = Digest::of(&(
-        Vec::from_iter(problem.scored_cases().map(case)),
+        Vec::from_iter(problem.cases.iter().zip(loaded).flat_map(|(own, loaded)| {
+            own.scored().map(move |scored| case(scored, expected(own, loaded)))
+        })),
         Vec::from_iter(problem.scored_cases().map(settings_of)),
         Vec::from_iter(problem.groups.iter().map(group)),
         handin(&problem.handin),
         problem.stop_after_timeouts,
     ));
-    let later = later_keys(problem);
+    let later = later_keys(problem, loaded);
     if later.is_empty() { format_1 } else { Digest::of(&(format_1, later)) }
 }
 
 /// The name and the hashed value of each key that came after format 1, where the problem uses it.
-fn later_keys(problem: &Problem) -> Vec<(&'static str, Digest)> {
+fn later_keys(problem: &Problem, loaded: &[Case]) -> Vec<(&'static str, Digest)> {
     let mut keys = Vec::new();
     keys.extend(problem.handin.strict.then(|| ("forgive", Digest::of(&false))));
+    for (case, loaded) in problem.cases.iter().zip(loaded) {
+        let name = &case.name;
+        keys.extend(case.kind.prints().map(|text| ("prints", Digest::of(&(name, text)))));
+        // These two count only where they are written, since format 1's problems now derive them.
+        let may_raise = loaded.settings.may_raise.as_ref();
+        keys.extend(may_raise.map(|kind| ("may_raise", Digest::of(&(name, kind)))));
+        if let Kind::Call(Call { defines, .. }) = &loaded.kind
+            && !defines.is_empty()
+        {
+            keys.push(("defines", Digest::of(&(name, defines))));
+        }
+    }
     keys
+}
+
+/// The hash of a case's expected output. Format 1 wrote a value from the reference in ASCII.
+fn expected(case: &Case, loaded: &Case) -> Option<Digest> {
+    let expected = case.kind.expected()?;
+    if !(matches!(case.kind, Kind::Call(_)) && loaded.takes_output()) {
+        return Some(expected.digest);
+    }
+    let literal = String::from_utf8_lossy(&expected.bytes().ok()?).into_owned();
+    Some(Digest::of_bytes(language::python::ascii_literal(&literal).as_bytes()))
 }
 
 #[derive(Serialize)]
@@ -56,7 +81,7 @@ enum StoredKind<'a> {
     Test { line: &'a str, report: &'a str, suite: &'a str, test: &'a str },
 }
 
-fn case(scored: ScoredCase<'_>) -> impl Serialize {
+fn case(scored: ScoredCase<'_>, expected: Option<Digest>) -> impl Serialize {
     let case = scored.case;
     let mut args: &[String] = &[];
     let kind = match (&case.kind, scored.test) {
@@ -78,7 +103,7 @@ fn case(scored: ScoredCase<'_>) -> impl Serialize {
     (
         (scored.name(), case.group, case.hidden, scored.points(), &case.feedback),
         (&case.input, case.seed.map(|seed| (seed.seed, seed.size))),
-        (case.kind.expected(), args, files(&case.files), case.kind.expected_files()),
+        (expected, args, files(&case.files), case.kind.expected_files()),
         (exit_code(case.settings.exit_code), kind, &case.validator_args),
     )
 }
@@ -100,12 +125,13 @@ fn files(files: &[File]) -> Vec<(&str, Digest, bool)> {
 }
 
 fn settings<'a>(settings: &'a Settings, builtin: &[Language]) -> impl Serialize + use<'a> {
-    // Every field is named, so that whoever adds one has to decide about it here. The exit
-    // code is hashed with each case.
+    // Every field is named, so that whoever adds one has to decide about it here. How a program
+    // must end is hashed with each case.
     let Settings {
         comparison: how,
         checker: judge,
         exit_code: _,
+        may_raise: _,
         limits,
         auto_time,
         languages,
@@ -204,12 +230,12 @@ fn handin(handin: &Handin) -> impl Serialize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Case, Data};
+    use crate::model::Data;
 
-    fn problem(languages: &[Language]) -> Problem {
+    fn digest(languages: &[Language], builtin: &[Language]) -> Digest {
         let settings = Settings { languages: Arc::new(languages.to_vec()), ..Settings::default() };
         let cases = vec![Case::new("one", Data::new("1\n"), &Arc::new(settings))];
-        Problem { cases, ..Problem::default() }
+        digest_with(&Problem { cases: cases.clone(), ..Problem::default() }, &cases, builtin)
     }
 
     #[test]
@@ -217,11 +243,11 @@ mod tests {
         let today = language::builtin();
         let mut later = today.to_vec();
         later.insert(2, Language { name: "ada".into(), ..Language::default() });
-        let before = digest_with(&problem(&today), &today);
-        assert_eq!(digest_with(&problem(&later), &later), before);
+        let before = digest(&today, &today);
+        assert_eq!(digest(&later, &later), before);
 
         let mut changed = later.clone();
         changed[2].flags.push("-O2".into());
-        assert_ne!(digest_with(&problem(&changed), &later), before);
+        assert_ne!(digest(&changed, &later), before);
     }
 }

@@ -9,6 +9,7 @@
 
 mod audit;
 mod blame;
+mod blank;
 mod build;
 mod checker;
 mod digest;
@@ -26,8 +27,10 @@ mod schedule;
 mod timing;
 mod tools;
 mod trial;
+mod unchecked;
 
 pub use audit::{audit, audit_margins};
+pub use blank::try_blank;
 pub use grader::{Grader, Progress};
 pub use kinds::validate;
 pub use prepare::prepare;

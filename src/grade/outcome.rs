@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::exec::ExecError;
 use crate::model::{
-    Assessment, CaseInfo, CaseResult, Decision, Diff, Digest, Ending, Excerpts, Hint, KIB, Test,
-    Verdict, Worth, decide, millis,
+    Assessment, CaseInfo, CaseResult, Decision, Diff, Digest, Ending, Excerpts, Hint, KIB, Note,
+    Test, Verdict, Worth, decide, millis,
 };
 
 /// This many bytes of an input or an output are kept for reports.
@@ -45,6 +45,8 @@ pub struct Findings {
     pub staff_message: Option<String>,
     pub hint: Option<Hint>,
     pub diff: Option<Diff>,
+    /// What the run forgave in the submission.
+    pub note: Option<Note>,
     /// The tests that a suite reported, by name.
     pub tests: BTreeMap<String, TestStatus>,
 }

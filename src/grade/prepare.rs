@@ -8,15 +8,19 @@ use super::build::{BuildNeeds, Builder, keep_sources};
 use super::checker::Checkers;
 use super::digest::problem_digest;
 use super::grader::Grader;
+use super::kinds::settle_calls;
 use super::prepared::Prepared;
 use super::reference::{take_answers, try_reference};
 use super::timing::derive_time_limits;
 use super::tools::Tools;
+use super::unchecked::unchecked_cases;
 use crate::content::log_about;
 use crate::model::{Case, Problem, ProblemResult, ScoringPlan};
 
 /// Prepares a problem. With `skip_cache`, no run of the reference is taken from the cache.
-pub fn prepare(grader: &Grader, problem: Problem, skip_cache: bool) -> Prepared {
+pub fn prepare(grader: &Grader, mut problem: Problem, skip_cache: bool) -> Prepared {
+    let loaded = problem.cases.clone();
+    settle_calls(&mut problem);
     let mut prepared = build_programs(grader, problem);
     generate_inputs(grader, &mut prepared);
     take_answers(grader, &mut prepared, skip_cache);
@@ -24,7 +28,8 @@ pub fn prepare(grader: &Grader, problem: Problem, skip_cache: bool) -> Prepared 
     try_reference(grader, &mut prepared, skip_cache);
     derive_time_limits(grader, &mut prepared);
     let Prepared { problem, result, .. } = &mut prepared;
-    result.digest = Some(problem_digest(problem));
+    result.remarks.warnings.extend(unchecked_cases(problem, &loaded));
+    result.digest = Some(problem_digest(problem, &loaded));
     result.starter =
         keep_sources(grader, &[&problem.starter[..], &problem.handin.supplied].concat());
     prepared

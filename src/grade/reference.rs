@@ -1,10 +1,13 @@
 //! The reference: the answers that it supplies, and its own row.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
-use super::blame::blame_problem;
+use super::blame::{blame_problem, last_lines};
 use super::grader::Grader;
 use super::kinds::{kind_of, last_line_suffix, validate};
+use super::outcome::EXCERPT;
 use super::prepared::Prepared;
 use super::schedule::grade_thoroughly;
 use crate::exec::OutcomeCache;
@@ -21,7 +24,14 @@ pub struct Unanswered {
 pub fn take_answers(grader: &Grader, prepared: &mut Prepared, skip_cache: bool) {
     let Some(reference) = &prepared.reference else { return };
     let cache = grader.cached_runs(reference.key(), skip_cache);
-    let is_open = |case: &Case| case.takes_answers() && !prepared.faults.contains_key(&case.name);
+    let may_learn_crash = |case: &Case| {
+        case.settings.may_raise.is_none() && kind_of(case).could_reward_crash(&case.settings)
+    };
+    let is_built = |case: &Case| prepared.program_for(reference, case).is_ok();
+    let is_open = |case: &Case| {
+        (case.takes_answers() || may_learn_crash(case) && is_built(case))
+            && !prepared.faults.contains_key(&case.name)
+    };
     let cases = &prepared.problem.cases;
     grader.progress.expect(cases.iter().filter(|case| is_open(case)).count());
     let ask = |case| is_open(case).then(|| answer(grader, prepared, &cache, case));
@@ -53,15 +63,24 @@ pub fn answer(
     let program = prepared.program_for(reference, case).as_ref();
     let program = program.map_err(|_| failed("cannot be run"))?;
     let recorded = prepared.runner(grader).record(case, program, cache);
-    let (ending, ran) =
+    let (mut ending, ran) =
         recorded.map_err(|not_run| failed(&format!("cannot be run: {}", not_run.reason)))?;
+    // Where the reference itself ends with an exception, that is a right way to end.
+    let mut settings = Arc::clone(&case.settings);
+    if let Some(kind) = ending.uncaught.take_if(|_| settings.may_raise.is_none()) {
+        Arc::make_mut(&mut settings).may_raise = Some(kind);
+    }
     // Its output is right by definition, so it can fail only by the way it ends.
     if let Some(reason) = decide(&ending, &Assessment::RIGHT, Worth::UNSCORED).reason {
         let doubtful = ending.usage.is_borderline(&ending.limits);
-        return Err(Unanswered { doubtful, ..failed(&(reason + &last_line_suffix(&ran))) });
+        let output = ran.stdout.excerpt(EXCERPT).unwrap_or_default();
+        let is_short = ran.stderr.trim().lines().count() + output.trim().lines().count() <= 1;
+        let details = if is_short { String::new() } else { last_lines(&ran.stderr, &output) };
+        let what = reason + &last_line_suffix(&ran) + &details;
+        return Err(Unanswered { doubtful, ..failed(&what) });
     }
     let kind = kind_of(case).with_answer(case, &ran).map_err(|what| failed(&what))?;
-    let case = Case { kind, ..case.clone() };
+    let case = Case { kind, settings, ..case.clone() };
     validate(&case)
         .map_err(|error| failed(&format!("gives an answer that cannot be used: {error}")))?;
     Ok(case)

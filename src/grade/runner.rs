@@ -7,9 +7,10 @@ use super::kinds::{Finished, Launch, kind_of};
 use super::obstacle;
 use super::outcome::{Attempt, EXCERPT, Findings, NotRun, Outcome};
 use crate::exec::{ExecError, Executor, Lane, OutcomeCache, Program, ToolchainEnv};
+use crate::language::{self, Exited};
 use crate::model::{
-    Assessment, Case, Checker, Data, Digest, Ending, Exceeded, Limits, Ran, RunSpec, Verdict,
-    shorten,
+    Assessment, Case, Checker, Data, Digest, End, Ending, Exceeded, ExitCode, Limits, Ran, RunSpec,
+    Verdict, shorten,
 };
 
 #[derive(Clone, Copy)]
@@ -93,7 +94,8 @@ impl Runner<'_> {
         let settings = &case.settings;
         let checker = settings.checker.as_ref().map(|checker| self.checkers.cache_key(checker));
         let signs = &program.language.out_of_memory;
-        Digest::of(&(spec, &case.kind, settings.exit_code, &settings.comparison, checker, signs))
+        let ending = (settings.exit_code, &settings.may_raise);
+        Digest::of(&(spec, &case.kind, ending, &settings.comparison, checker, signs))
     }
 
     fn perform(&self, task: &Task) -> Result<(Outcome, Data), ExecError> {
@@ -119,8 +121,12 @@ impl Runner<'_> {
         let program_and_spec = (task.program, &task.spec);
         let (conversation, findings) =
             self.checkers.interact(self.executor, task.case, interactor, program_and_spec)?;
+        let Self { executor, checkers } = *self;
+        let finished = Finished { case: task.case, ran: &conversation.program, executor, checkers };
+        let is_rejected = !findings.assessment.is_right();
+        let findings = finished.assess_files(findings)?;
         let mut ending = self.ending(task, &conversation.program);
-        ending.ruled_first = conversation.interactor_first;
+        ending.ruled_first = conversation.interactor_first && is_rejected;
         ending.obstacle =
             obstacle::in_conversation(&conversation.program, &conversation.interactor)
                 .or(ending.obstacle);
@@ -136,17 +142,33 @@ impl Runner<'_> {
     fn ending(&self, Task { case, program, spec }: &Task, ran: &Ran) -> Ending {
         let kind = kind_of(case);
         let signs = &program.language.out_of_memory;
+        let out_of_memory = kind.trusts_out_of_memory_message()
+            && signs.iter().any(|sign| ran.stderr.contains(sign));
         Ending {
             usage: ran.usage,
             limits: spec.limits,
             wanted: kind.exit_code(&case.settings),
             is_command: case.kind.command().is_some(),
-            out_of_memory: kind.trusts_out_of_memory_message()
-                && signs.iter().any(|sign| ran.stderr.contains(sign)),
+            out_of_memory,
+            uncaught: uncaught_failure(case, program, ran),
             obstacle: obstacle::in_run(case, ran, self.executor.sandbox.isolation()),
             ruled_first: false,
         }
     }
+}
+
+/// The kind of failure that ended the program, if its exit code could otherwise earn it points.
+fn uncaught_failure(case: &Case, program: &Program, ran: &Ran) -> Option<String> {
+    let (None, End::Exited(code)) = (ran.usage.exceeded, ran.usage.end) else { return None };
+    if !kind_of(case).could_reward_crash(&case.settings) {
+        return None;
+    }
+    let code = case.kind.command().is_none().then_some(code);
+    let exited = Exited { language_name: &program.language.name, code, stderr: &ran.stderr };
+    let kind = language::uncaught_failure(&exited, |text| program.source_has(text))?;
+    // A case that asks for Rust's code for a panic asks for a panic.
+    let is_wanted = case.settings.exit_code == ExitCode::Is(101) && code == Some(101);
+    (!is_wanted && case.settings.may_raise.as_ref() != Some(&kind)).then_some(kind)
 }
 
 /// Keeps as much of a run as reports will want. Also returns the whole output.

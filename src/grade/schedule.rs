@@ -212,7 +212,10 @@ impl<'a> Grading<'a> {
                 cases.push(result);
             }
         }
-        Some(SubmissionResult { cases, ..self.built.row.clone() })
+        let mut row = SubmissionResult { cases, ..self.built.row.clone() };
+        let outcomes = self.runs.iter().flatten().filter_map(|made| made.attempt.as_ref().ok());
+        row.notes.extend(outcomes.filter_map(|outcome| outcome.findings.note.clone()).take(1));
+        Some(row)
     }
 
     fn repeat(&mut self, run: usize, cache: &OutcomeCache) {

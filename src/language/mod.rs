@@ -7,6 +7,7 @@
 //! files, [`toolchain`] to locate its runtime, and [`output`] to read its crashes.
 
 // These modules serve every language.
+mod blank;
 mod crash;
 mod dependencies;
 mod entry;
@@ -22,6 +23,7 @@ mod syntax;
 mod table;
 mod template;
 mod toolchain;
+mod uncaught;
 
 // Each of these modules holds the code for one language.
 pub mod c;
@@ -32,6 +34,7 @@ pub mod make;
 pub mod python;
 mod rust;
 
+pub use blank::blank_program;
 pub use crash::Crash;
 pub use dependencies::reachable;
 pub use output::{is_native, read_crash};
@@ -48,3 +51,4 @@ pub use table::{
 };
 pub use template::{PLACEHOLDERS, fill_limits};
 pub use toolchain::{Installed, MissingProgram, Toolchains, exposure_of, needs_of_script};
+pub use uncaught::{Exited, uncaught_failure};

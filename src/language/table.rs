@@ -60,6 +60,8 @@ pub struct Facts {
     pub native: bool,
     /// How a line starts when its runtime reports an uncaught exception.
     pub exception_sign: Option<String>,
+    /// The ways in which its runtime ends a crashed program with an ordinary exit code.
+    pub uncaught: Vec<Uncaught>,
     /// A pattern for a place in its tools' messages. It captures the file and then the line.
     pub place: Option<String>,
 
@@ -67,6 +69,17 @@ pub struct Facts {
     pub hash_comments: bool,
     /// Whether a lone `'` marks a lifetime, and not the start of a string.
     pub lifetimes: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Uncaught {
+    pub exit_codes: Vec<i32>,
+    /// A pattern for the runtime's message. Its last group that matches is the kind of failure.
+    pub pattern: String,
+    /// A program whose source holds one of these texts can print the same message on purpose.
+    #[serde(default)]
+    pub unless_source_has: Vec<String>,
 }
 
 /// The `[shared]` table, whose words are looked for in every language.

@@ -119,6 +119,7 @@ impl Case {
             && (self.settings.checker.is_some()
                 || !self.kind.expected_files().is_empty()
                 || matches!(self.settings.exit_code, ExitCode::Is(1..)));
+        let checks_otherwise = checks_otherwise || matches!(self.kind, Kind::Command(_));
         self.takes_output() && !checks_otherwise || self.kind.needs_files_or_tests_from_reference()
     }
 }

@@ -17,6 +17,8 @@ pub struct Ending {
     pub is_command: bool,
     /// Whether the language's runtime said that it ran out of memory.
     pub out_of_memory: bool,
+    /// The kind of failure that ended the program, where its exit code alone would hide that.
+    pub uncaught: Option<String>,
     /// Why the program could not succeed, if the machine or the problem was the cause.
     pub obstacle: Option<String>,
     /// Whether an interactor gave its verdict before it knew how the program ended.
@@ -73,6 +75,12 @@ impl Assessment {
     pub fn is_right(&self) -> bool {
         matches!(self, Self::Right { .. })
     }
+
+    /// Whether it is right, and a checker did not give it a score of 0.
+    pub fn earns_points(&self) -> bool {
+        let is_some = |(Credit::Points(amount) | Credit::Share(amount)): Credit| amount > 0.0;
+        matches!(self, Self::Right { credit, .. } if credit.is_none_or(is_some))
+    }
 }
 
 impl Worth {
@@ -87,7 +95,11 @@ impl Ending {
     }
 
     fn fault(&self) -> Option<(Verdict, String)> {
-        fault(&self.usage, &self.limits, self.wanted, self.out_of_memory)
+        let Some(kind) = &self.uncaught else {
+            return fault(&self.usage, &self.limits, self.wanted, self.out_of_memory);
+        };
+        let reason = format!("crashed ({kind}), and a crash does not count as an exit code");
+        Some((Verdict::RuntimeError, reason))
     }
 
     /// How the program crashed, if it ended by itself but not as its case requires.
@@ -110,7 +122,7 @@ pub fn decide(ending: &Ending, assessment: &Assessment, worth: Worth) -> Decisio
         let (verdict, reason) = match &ending.obstacle {
             Some(obstacle) => (Verdict::JudgeError, obstacle.clone()),
             // A command's non-zero exit is a wrong answer, not a crash.
-            None if ending.is_command && has_exited => {
+            None if ending.is_command && has_exited && ending.uncaught.is_none() => {
                 (Verdict::WrongAnswer, format!("the command {reason}"))
             }
             None => (verdict, reason),
@@ -188,6 +200,7 @@ mod tests {
             wanted: ExitCode::Is(0),
             is_command: false,
             out_of_memory: false,
+            uncaught: None,
             obstacle: None,
             ruled_first: false,
         }
@@ -202,6 +215,8 @@ mod tests {
         let command = |ending: &Ending| Ending { is_command: true, ..ending.clone() };
         let blocked = |ending: &Ending| Ending { obstacle: Some("x".into()), ..ending.clone() };
         let ruled_first = |ending: &Ending| Ending { ruled_first: true, ..ending.clone() };
+        let wanted = Ending { wanted: ExitCode::Is(1), ..failed.clone() };
+        let raised = Ending { uncaught: Some("NameError".into()), ..wanted.clone() };
         let (right, wrong) = (Assessment::RIGHT, Assessment::Wrong("x".into()));
         let (broken, unmade) = (Assessment::Failed("x".into()), Assessment::NotMade);
         let table = [
@@ -212,6 +227,9 @@ mod tests {
             (clean.clone(), &unmade, JudgeError),
             (failed.clone(), &unmade, RuntimeError),
             (crashed.clone(), &right, RuntimeError),
+            (wanted.clone(), &right, Accepted),
+            (raised.clone(), &right, RuntimeError),
+            (command(&raised), &right, RuntimeError),
             (slow.clone(), &wrong, TimeLimit),
             (command(&failed), &unmade, WrongAnswer),
             (command(&crashed), &unmade, RuntimeError),

@@ -34,6 +34,12 @@ pub struct Call {
     pub setup: String,
     pub code: String,
     pub result: CallResult,
+    /// What it must print. This is `None` where that is not compared.
+    pub prints: Option<Data>,
+    /// The submission must define these names itself, though Python has built-ins of these names.
+    pub defines: Vec<String>,
+    /// Whether the problem has `forgive = false`.
+    pub strict: bool,
     pub expected_files: Vec<ExpectedFile>,
 }
 
@@ -43,14 +49,17 @@ pub enum CallResult {
     Returns(Option<Data>),
     /// The name of an exception.
     Raises(String),
+    /// Any value will do, since the call is judged by what it prints.
+    Unchecked,
 }
 
 /// Runs a shell command in the submission's folder. It passes by its exit code.
 #[derive(Clone, Debug, Serialize)]
 pub struct Command {
     pub line: String,
-    /// The output is compared only where the problem gives it.
     pub expected: Option<Data>,
+    /// Whether its output is judged even without `expected`, because the case has its own `compare`.
+    pub compares_output: bool,
     pub expected_files: Vec<ExpectedFile>,
 }
 
@@ -85,7 +94,7 @@ impl Call {
     pub fn raises(&self) -> Option<&str> {
         match &self.result {
             CallResult::Raises(name) => Some(name),
-            CallResult::Returns(_) => None,
+            CallResult::Returns(_) | CallResult::Unchecked => None,
         }
     }
 }
@@ -116,6 +125,11 @@ impl Kind {
             | Self::Call(Call { result: CallResult::Returns(expected), .. }) => expected.as_ref(),
             Self::Call(_) | Self::Suite(_) => None,
         }
+    }
+
+    /// What a call must print, where that is compared.
+    pub fn prints(&self) -> Option<&Data> {
+        if let Self::Call(call) = self { call.prints.as_ref() } else { None }
     }
 
     pub fn expected_files(&self) -> &[ExpectedFile] {
@@ -150,6 +164,7 @@ impl Kind {
             self,
             Self::Run(Run { expected: None, .. })
                 | Self::Call(Call { result: CallResult::Returns(None), .. })
+                | Self::Command(Command { expected: None, compares_output: true, .. })
         )
     }
 

@@ -193,6 +193,17 @@ pub struct Usage {
 }
 
 impl Usage {
+    /// The usage of a program that did nothing.
+    pub const NOTHING: Self = Self {
+        end: End::Exited(0),
+        exceeded: None,
+        stopped: false,
+        cpu: Duration::ZERO,
+        wall: Duration::ZERO,
+        stalled: Duration::ZERO,
+        memory: 0,
+    };
+
     pub fn succeeded(&self) -> bool {
         self.exceeded.is_none() && self.end == End::Exited(0)
     }

@@ -15,6 +15,8 @@ pub struct Settings {
     /// A checker judges the output in place of `comparison`.
     pub checker: Option<Checker>,
     pub exit_code: ExitCode,
+    /// An uncaught exception of this kind counts as an exit, and not as a crash.
+    pub may_raise: Option<String>,
     pub limits: Limits,
     /// Whether `limits.time` is only a ceiling, until the real limit has been derived.
     pub auto_time: bool,
@@ -35,6 +37,7 @@ impl Default for Settings {
             comparison: Comparison::default(),
             checker: None,
             exit_code: ExitCode::Is(0),
+            may_raise: None,
             limits: Limits::CASE,
             auto_time: false,
             languages: Arc::default(),

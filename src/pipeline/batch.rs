@@ -16,6 +16,8 @@ pub struct Batch<'a> {
     pub prepared: Vec<Prepared>,
     pub roster: Roster,
     pub grader: Grader<'a>,
+    /// Whether a blank program is tried too, to warn of the cases that it passes.
+    pub tries_blank: bool,
     /// This comes last, so that it is dropped after the rest, which may have files in it.
     _scratch: Arc<Scratch>,
 }
@@ -36,13 +38,14 @@ impl<'a> Batch<'a> {
         progress: &'a dyn Progress,
         skip_cache: bool,
     ) -> Result<Self, Failure> {
+        let tries_blank = loaded.is_class;
         let Loaded { scratch, problems, mut roster, engine, excluded_paths, hidden_paths, .. } =
             loaded;
         let executor = engine.executor(&scratch, hidden_paths, &mut roster.notes)?;
         let grader = Grader::new(executor, progress, excluded_paths);
         let prepared =
             problems.into_iter().map(|own| grade::prepare(&grader, own, skip_cache)).collect();
-        Ok(Self { prepared, roster, grader, _scratch: scratch })
+        Ok(Self { prepared, roster, grader, tries_blank, _scratch: scratch })
     }
 
     /// Grades everyone on every problem at once, and compares the examples with their declared
@@ -62,6 +65,9 @@ impl<'a> Batch<'a> {
             }
             model::score_problem(&mut result);
             result.skip_reference_if_all_skipped();
+            if self.tries_blank {
+                grade::try_blank(&self.grader, prepared, &mut result);
+            }
             for example in all.iter().filter(|submission| submission.example) {
                 if let Some(expected) = prepared.problem.expect.get(&example.name) {
                     expected.record(&example.name, &mut result);

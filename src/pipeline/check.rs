@@ -13,6 +13,7 @@ pub fn check(loaded: Loaded, observer: &dyn Observer) -> Result<(Vec<String>, Pu
     let folder = lock_folder(&loaded.out, observer)?;
     check_writable(&folder)?;
     let mut batch = Batch::prepare(loaded, observer, true)?;
+    batch.tries_blank = true;
     let mut passed_checks = Vec::new();
     for prepared in &mut batch.prepared {
         let findings = grade::audit(&batch.grader, prepared);

@@ -188,7 +188,7 @@ pub fn export_autograder(
         gradescope::add_tools(&dir, &problems, choices)
             .and_then(|()| gradescope::pack(&dir, File::create(&zip)?))
             .map_err(ExportError::Io)?;
-        made.notes.extend(gradescope::warnings(&problems, choices.deadline));
+        made.notes.extend(gradescope::warnings(&problems, choices));
         made.notes.extend(exposed(&problems));
         made.points = export::total(&problems);
         Ok(zip)

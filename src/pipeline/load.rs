@@ -30,6 +30,8 @@ pub fn default_out(problems: &[PathBuf], suffix: &str) -> PathBuf {
 pub struct Loaded {
     pub problems: Vec<Problem>,
     pub roster: Roster,
+    /// Whether the submissions are a class's.
+    pub(super) is_class: bool,
     /// Where the job's output goes.
     pub(super) out: PathBuf,
     pub(super) engine: EngineOptions,
@@ -67,7 +69,8 @@ pub fn load(
     let repositories: BTreeSet<_> = above.map(|dir| dir.join(".git")).collect();
     let hidden_paths = secrets.cloned().chain(repositories).chain([out.to_owned()]).collect();
     let out = out.to_owned();
-    Ok(Loaded { problems, roster, out, engine, excluded_paths, hidden_paths, scratch })
+    let is_class = matches!(origin, Origin::Class(_));
+    Ok(Loaded { problems, roster, is_class, out, engine, excluded_paths, hidden_paths, scratch })
 }
 
 fn canonical(paths: Vec<PathBuf>) -> Vec<PathBuf> {

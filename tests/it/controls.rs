@@ -1,1 +1,197 @@
 //! The reference and a blank program as controls, and cases that would give points for nothing.
+
+use serde_json::{Value, json};
+
+use crate::support::{ADD, Project, Run};
+
+/// The cases that the run's warning of this kind names.
+fn named(run: &Run, kind: &str) -> Value {
+    let mut causes = run.results["problems"][0]["warning_causes"].as_array().into_iter().flatten();
+    causes.find(|cause| cause["kind"] == kind).map_or(Value::Null, |cause| cause["cases"].clone())
+}
+
+#[test]
+fn a_driver_that_the_reference_cannot_be_built_with_scores_nobody() {
+    let project =
+        Project::with("reference = 'right.c'\nfiles = ['main.c']\n[[case]]\nexpected = '42'");
+    let right = "int answer(void) { return 42; }\n";
+    project
+        .file("p/main.c", "int answer(void);\nint main(void) { return answer() }\n")
+        .file("p/right.c", right)
+        .student("right.c", right)
+        .student("broken.c", "int answer(void) {\n");
+    let run = project.grade().exits(3).says(&["the reference right.c cannot be run"]);
+    for name in ["right", "broken"] {
+        assert!(run.student(name)["total"].is_null(), "{name}");
+    }
+}
+
+#[test]
+fn staff_see_what_a_command_printed_when_the_reference_failed_it() {
+    let project = Project::with(
+        "reference = 'right.sh'\n[[case]]\ncommand = 'echo one-$((6*7)); echo two-$((6*7)) >&2; exit 2'",
+    );
+    project.file("p/right.sh", ADD).student("a.sh", ADD);
+    project.grade().exits(3).says(&["one-42", "two-42"]);
+    let own = project.judge("run p --solution class/a.sh").exits(3);
+    assert!(!own.stdout.contains("-42") && !own.stderr.contains("-42"), "{}", own.stdout);
+}
+
+#[test]
+fn the_cases_that_a_blank_program_passes_are_named_and_keep_their_points() {
+    let project = Project::with(
+        r#"case = [
+            { name = "sum", input = "1 2", expected = "3" },
+            { name = "silent", expected = "" },
+            { name = "usage", exit_code = 2 },
+            { name = "lax", expected = "3", compare.checker = "lax.sh" },
+            { name = "rule", command = "! grep goto {entry}", hidden = true },
+            { name = "runs", command = "{run} | grep 3", input = "1 2" },
+        ]"#,
+    );
+    project.file("p/lax.sh", "#!/bin/sh\nexit 42\n").shell("blank.sh", "");
+    let run = project.grade().exits(0).says(&["a blank program passes 3 cases: silent, lax, rule"]);
+    assert_eq!(named(&run, "passed_by_blank"), json!(["silent", "lax", "rule"]));
+    assert_eq!(run.student("blank")["total"], 3);
+    project.judge("check p").exits(0).says(&["a blank program passes 3 cases"]);
+    let own = project.judge("run p --solution class/blank.sh --out out");
+    assert_eq!(named(&own, "passed_by_blank"), Value::Null);
+}
+
+#[test]
+fn a_blank_program_goes_through_the_driver_and_the_groups() {
+    let project = Project::with(
+        r##"required = ["work.sh"]
+        files = { "main.sh" = "#!/bin/sh\n. \"$(dirname \"$0\")/work.sh\"\necho \"[$answer]\"\n" }
+        group = [{ name = "real" }, { name = "later", requires = ["real"] }]
+        case = [
+            { name = "empty", expected = "[]" },
+            { name = "full", expected = "[1]", group = "real" },
+            { name = "guarded", expected = "[]", group = "later" },
+        ]"##,
+    );
+    project.shell("ann/work.sh", "answer=1");
+    assert_eq!(named(&project.grade().exits(0), "passed_by_blank"), json!(["empty"]));
+}
+
+#[test]
+fn a_command_with_its_own_compare_takes_its_answer_from_the_reference() {
+    let cases = r#"case = [
+        { name = "compared", command = "{run}", compare.mode = "tokens" },
+        { name = "plain", command = "{run}" },
+        { name = "nothing", command = "{run}", exit_code = "any" },
+    ]"#;
+    let project =
+        Project::with(&format!("reference = 'right.sh'\ncompare.ignore_case = true\n{cases}"));
+    project
+        .file("p/right.sh", "#!/bin/sh\necho 42\n")
+        .shell("a.sh", "echo ' 42'")
+        .shell("b.sh", "echo 7");
+    project.judge("export kit p --out kit").exits(0);
+    for problem in ["p", "kit"] {
+        let run = project.judge(&format!("run {problem} --submissions class --out out")).exits(0);
+        assert_eq!(run.each("a.sh", "score"), json!([1, 1, 1]));
+        assert_eq!(run.each("b.sh", "score"), json!([0, 1, 1]));
+        assert_eq!(named(&run, "checks_nothing"), json!(["nothing"]));
+    }
+    project.file("p/problem.toml", cases);
+    project.grade().exits(0).says(&["case compared: `compare` has nothing to compare"]);
+}
+
+#[test]
+fn a_file_is_checked_beside_an_interactor() {
+    let project = Project::with(
+        "interactor = 'talk.sh'\n[[case]]\ninput = '1'\nexpected_files = { 'log.txt' = 'x' }",
+    );
+    project
+        .file("p/talk.sh", "#!/bin/sh\nread line\nexit 42\n")
+        .shell("writes.sh", "echo 1\necho x > log.txt")
+        .shell("wrong.sh", "echo 1\necho y > log.txt")
+        .shell("none.sh", "echo 1");
+    project.grade().verdicts(&[
+        ("writes.sh", "accepted"),
+        ("wrong.sh", "wrong_answer"),
+        ("none.sh", "wrong_answer"),
+    ]);
+}
+
+#[test]
+fn two_checkers_of_one_name_each_judge_their_own_cases() {
+    let project = Project::with(
+        "case = [{ expected = '1', compare.checker = 'check.sh' }, { expected = '1' }]",
+    );
+    project
+        .file("assignment.toml", "compare.checker = 'check.sh'")
+        .file("check.sh", "#!/bin/sh\nexit 42\n")
+        .file("p/check.sh", "#!/bin/sh\nexit 43\n")
+        .shell("a.sh", "echo 1");
+    assert_eq!(project.grade().each("a.sh", "verdict"), json!(["wrong_answer", "accepted"]));
+}
+
+#[test]
+fn a_crash_under_a_shell_is_not_an_exit_code() {
+    let project = Project::with(
+        "case = [{ command = '! {run}' }, { command = '{run}; test $? != 0' }, { exit_code = 2 }]",
+    );
+    project
+        .student("exits.c", "int main(void) { return 2; }\n")
+        .student("crashes.c", "#include <signal.h>\nint main(void) { raise(SIGSEGV); }\n")
+        .shell("broken.sh", "if then");
+    let run = project.grade().exits(0).verdicts(&[("exits.c", "accepted")]);
+    for name in ["crashes.c", "broken.sh"] {
+        assert_eq!(run.each(name, "score"), json!([0, 0, 0]), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs python3, javac, node and rustc"]
+fn an_uncaught_exception_is_not_an_exit_code() {
+    let java = |body| format!("class A {{ public static void main(String[] a) {{ {body} }} }}");
+    let project = Project::with("case = [{ exit_code = 1 }, { exit_code = 'any', expected = '' }]");
+    project
+        .student("crash.py", "undefined_name\n")
+        .student("deep.py", "def a(): b()\ndef b(): a()\na()\n")
+        .student("crash.java", java("int n = a[0].length();"))
+        .student("crash.js", "undefinedName\n")
+        .student("crash.rs", "fn main() { panic!() }\n")
+        .student("exit.py", "import sys\nsys.exit('ValueError: bad input')\n")
+        .student("caught.py", "import sys, traceback\ntry: 1 / 0\nexcept Exception: traceback.print_exc()\nsys.exit(1)\n")
+        .student("exit.java", java("new Error().printStackTrace(); System.exit(1);"))
+        .student("exit.js", "console.error(new Error('bad')); process.exit(1)\n");
+    let run = project.grade().exits(0);
+    for name in ["crash.py", "deep.py", "crash.java", "crash.js", "crash.rs"] {
+        assert_eq!(run.each(name, "verdict"), json!(["runtime_error", "runtime_error"]), "{name}");
+    }
+    for name in ["exit.py", "caught.py", "exit.java", "exit.js"] {
+        assert_eq!(run.row(name)["verdict"], "accepted", "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn the_exception_that_ends_the_reference_is_a_right_ending() {
+    let project = Project::with("reference = 'right.py'\n[[case]]\nexit_code = 1\nexpected = ''");
+    project
+        .file("p/right.py", "int('x')\n")
+        .student("same.py", "raise ValueError\n")
+        .student("exit.py", "raise SystemExit(1)\n")
+        .student("typo.py", "raise ValueEror\n");
+    let expected = [("same.py", "accepted"), ("exit.py", "accepted"), ("typo.py", "runtime_error")];
+    project.grade().exits(0).verdicts(&expected);
+    project.judge("export kit p --out kit").exits(0);
+    project.judge("run kit --submissions class --out out").verdicts(&expected);
+}
+
+#[test]
+fn a_hint_names_characters_that_look_alike() {
+    let project = Project::with("[[case]]\nexpected = \"cafe\\u0301 it's\"");
+    project
+        .shell("accent.sh", "echo \"caf\u{e9} it's\"")
+        .shell("quote.sh", "echo cafe\u{301} it\u{2019}s")
+        .shell("other.sh", "echo \"caf\u{e8} it's\"");
+    let run = project.grade();
+    let hint = |name| run.row(name)["cases"][0]["hint"]["text"].as_str().unwrap_or_default();
+    assert!(hint("accent.sh").contains("accents"));
+    assert!(hint("quote.sh").contains("U+2019 where U+0027"));
+    assert_eq!(hint("other.sh"), "");
+}

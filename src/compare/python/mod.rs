@@ -8,6 +8,8 @@ mod string;
 mod tests;
 mod value;
 
+use super::hint::LARGEST_OUTPUT;
+use super::lookalike;
 use super::message::excerpt;
 use super::mismatch::{CompareError, Mismatch};
 use super::text::common_prefix;
@@ -40,7 +42,14 @@ pub fn compare_values(
         }
         None => expected_but_got(expected, actual),
     };
-    Ok(Some(Mismatch { message, diff: None, hint: None }))
+    let is_small = expected.len().max(actual.len()) <= LARGEST_OUTPUT;
+    let find = || lookalike::find(expected.as_bytes(), actual.as_bytes(), are_equal);
+    Ok(Some(Mismatch { message, diff: None, hint: is_small.then(find).flatten() }))
+}
+
+fn are_equal(expected: &[u8], actual: &[u8]) -> bool {
+    let (expected, actual) = (String::from_utf8_lossy(expected), String::from_utf8_lossy(actual));
+    parse_expected(&expected).is_ok_and(|wanted| parse_actual(&actual, &expected) == Some(wanted))
 }
 
 /// Finds, before any grading, an expected value that is not a literal.

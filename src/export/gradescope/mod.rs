@@ -1,6 +1,8 @@
 //! A Gradescope autograder: the frozen problems, the running `judge` binary, and the two scripts
 //! that Gradescope runs.
 
+mod programs;
+
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
@@ -14,17 +16,13 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use crate::content::with_path;
-use crate::language;
-use crate::model::{Case, Language, MIB, Problem, file_name, show_size, show_time};
+use crate::model::{Case, Language, MIB, Problem, file_name, list, show_size, show_time};
 
 /// The folder of the zip that holds the problems.
 pub const PROBLEMS: &str = "problems";
 
 /// The memory that a program can use, out of the default container's 768 MB.
 const MEMORY: u64 = 640 * MIB;
-
-/// Tools that belong to no language but that a problem's commands often name, and their packages.
-const ON_DEMAND: [(&str, &str); 1] = [("valgrind", "valgrind")];
 
 pub struct Choices<'a> {
     pub packages: &'a [String],
@@ -45,13 +43,7 @@ pub fn add_tools(dir: &Path, problems: &[Problem], choices: &Choices) -> io::Res
     for (name, path) in libraries(&own)? {
         copy(&path, &format!("lib/{name}"))?;
     }
-    let mut packages = BTreeSet::from_iter(language::packages());
-    for case in problems.iter().flat_map(|problem| &problem.cases) {
-        let words = case.settings.wrapper.iter().map(String::as_str).chain(case.kind.command());
-        let is_named = |program: &str| words.clone().any(|text| text.contains(program));
-        let optional = language::optional_packages().chain(ON_DEMAND);
-        packages.extend(optional.filter(|pair| is_named(pair.0)).map(|pair| pair.1));
-    }
+    let mut packages: BTreeSet<&str> = programs::needs(problems).packages;
     packages.extend(choices.packages.iter().map(String::as_str));
     let setup = include_str!("setup.sh").replace("@PACKAGES@", &Vec::from_iter(packages).join(" "));
     let run = include_str!("run_autograder")
@@ -108,8 +100,9 @@ pub fn pack(dir: &Path, out: File) -> io::Result<()> {
     Ok(zip.finish().map(drop)?)
 }
 
-/// Returns warnings if the problems need more time or memory than the default container has.
-pub fn warnings(problems: &[Problem], deadline: Duration) -> Vec<String> {
+/// Returns warnings if the problems need more time, memory or programs than the container has.
+pub fn warnings(problems: &[Problem], choices: &Choices) -> Vec<String> {
+    let deadline = choices.deadline;
     let most = |case: &Case, factor: fn(&Language) -> f64| {
         case.settings.languages.iter().map(factor).fold(1.0, f64::max)
     };
@@ -128,7 +121,13 @@ pub fn warnings(problems: &[Problem], deadline: Duration) -> Vec<String> {
     let memory =
         |case: &Case| (case.settings.limits.memory as f64 * most(case, |l| l.memory_factor)) as u64;
     let largest = problems.iter().flat_map(|problem| &problem.cases).map(memory).max().unwrap_or(0);
+    let mut unknown = programs::needs(problems).unknown;
+    unknown.retain(|program| !choices.packages.contains(program));
     let warnings = [
+        (!unknown.is_empty()).then(|| format!(
+            "setup.sh may not install {}; export with --package NAME for the Ubuntu package of each",
+            list(&unknown, 20)
+        )),
         (slowest > deadline).then(|| format!(
             "on half a CPU, a program that never ends could take {}, and is left ungraded after {}; give the container a whole CPU, lower `time`, or set `stop_after_timeouts`",
             show_time(slowest),

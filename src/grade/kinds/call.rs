@@ -1,20 +1,31 @@
 //! A call: a driver imports the submission, evaluates some code, and reports its value.
 
-use super::expected::answered_files;
+use std::collections::BTreeSet;
+
+use super::expected::{answered_files, is_pattern, validate_output};
 use super::interface::{CaseKind, Finished, Launch, last_line_suffix};
 use crate::compare;
 use crate::exec::ExecError;
 use crate::grade::outcome::{Findings, NotRun};
-use crate::language::python::{self, CallReport};
+use crate::language::python::{self, CallEnding, CallReport, CallRequest};
 use crate::model::{
-    Assessment, Call, CallResult, Case, ExitCode, Kind, Ran, Settings, Verdict, escape_line,
-    shorten,
+    Assessment, Call, CallResult, Case, Data, ExitCode, Kind, Note, NoteKind, Problem, Ran, Run,
+    Settings, Tool, Verdict, escape_line, shorten,
 };
+
+const TOP_LEVEL_STOPPED: &str = "Code outside the functions needs input, arguments, a file or a screen, or ends the program. \
+    The functions were tested without it. Put such code under `if __name__ == \"__main__\":`.";
 
 impl CaseKind for Call {
     fn launch(&self, Launch { spec, program, .. }: &mut Launch) -> Result<(), NotRun> {
-        let entry = program.entry.as_deref();
-        if python::add_call(spec, &program.language, entry, &self.setup, &self.code) {
+        let request = CallRequest {
+            setup: &self.setup,
+            call: &self.code,
+            defines: &self.defines,
+            prints: self.prints.is_some() || matches!(self.result, CallResult::Returns(None)),
+            forgive: !self.strict,
+        };
+        if python::add_call(spec, &program.language, program.entry.as_deref(), &request) {
             return Ok(());
         }
         let reason = "this case calls Python code, but no Python file was handed in";
@@ -22,26 +33,52 @@ impl CaseKind for Call {
     }
 
     fn assess(&self, finished: &Finished) -> Result<Findings, ExecError> {
-        finished.assess_files(assess_result(&self.result, finished)?)
+        let output = finished.ran.stdout.bytes()?;
+        let (printed, report) = python::read_call_report(&output);
+        let mut findings = assess_result(&self.result, &report, finished)?;
+        if let Some(expected) = self.prints.as_ref().filter(|_| findings.assessment.is_right()) {
+            findings = assess_printed(expected, printed, finished)?;
+        }
+        let note = || Note::new(NoteKind::TopLevelStopped, TOP_LEVEL_STOPPED);
+        Ok(Findings {
+            note: report.top_level_stopped.then(note),
+            ..finished.assess_files(findings)?
+        })
     }
 
-    fn with_answer(&self, _case: &Case, ran: &Ran) -> Result<Kind, String> {
-        let result = match &self.result {
-            CallResult::Returns(None) if !ran.usage.succeeded() => {
-                return Err(format!("gives no value{}", last_line_suffix(ran)));
-            }
-            CallResult::Returns(None) => CallResult::Returns(Some(ran.stdout.clone())),
-            given => given.clone(),
-        };
+    fn with_answer(&self, case: &Case, ran: &Ran) -> Result<Kind, String> {
         let expected_files = answered_files(&self.expected_files, ran)?;
-        Ok(Kind::Call(Self { result, expected_files, ..self.clone() }))
+        let mut call = Self { expected_files, ..self.clone() };
+        let CallResult::Returns(None) = self.result else { return Ok(Kind::Call(call)) };
+        let output = ran.stdout.bytes().map_err(|error| format!("cannot be read: {error}"))?;
+        let (printed, CallReport { ending, text, .. }) = python::read_call_report(&output);
+        match ending {
+            CallEnding::Returned if text == "None" && !printed.trim_ascii().is_empty() => {
+                if is_pattern(&case.settings) {
+                    return Err(
+                        "prints no pattern, but the case is compared by `regex`; give it `prints`"
+                            .into(),
+                    );
+                }
+                (call.result, call.prints) = (CallResult::Unchecked, Some(Data::new(printed)));
+            }
+            CallEnding::Returned => call.result = CallResult::Returns(Some(Data::new(text))),
+            CallEnding::Missing => return Err(does_not_define(&text)),
+            CallEnding::Invalid => return Err(format!("gives no value, since {}", invalid(&text))),
+            CallEnding::Nothing | CallEnding::Raised => {
+                let ran = Ran { stdout: Data::default(), ..ran.clone() };
+                return Err(format!("gives no value{}", last_line_suffix(&ran)));
+            }
+        }
+        Ok(Kind::Call(call))
     }
 
     fn invocation(&self) -> Option<String> {
         Some(self.code.trim().to_owned())
     }
 
-    fn validate(&self, _settings: &Settings) -> Result<(), ExecError> {
+    fn validate(&self, settings: &Settings) -> Result<(), ExecError> {
+        validate_output(self.prints.as_ref(), settings)?;
         let CallResult::Returns(Some(value)) = &self.result else { return Ok(()) };
         Ok(compare::python::validate(&String::from_utf8_lossy(&value.bytes()?))?)
     }
@@ -64,41 +101,84 @@ impl CaseKind for Call {
     }
 }
 
-fn assess_result(wanted: &CallResult, finished: &Finished) -> Result<Findings, ExecError> {
-    let Finished { case, ran, .. } = finished;
-    let report = String::from_utf8_lossy(&ran.stdout.bytes()?).into_owned();
+/// Gives each call what it needs to know of the whole problem: whether that forgives, and which
+/// built-ins its reference replaces, so that a submission must replace them too.
+pub fn settle_calls(problem: &mut Problem) {
+    let redefined = match &problem.reference {
+        Some(Tool::Source { files, .. }) => python::redefined_builtins(files),
+        _ => BTreeSet::new(),
+    };
+    for case in &mut problem.cases {
+        let Kind::Call(call) = &mut case.kind else { continue };
+        call.strict = problem.handin.strict;
+        if call.defines.is_empty() {
+            let used = python::words_in(&call.code);
+            let is_used = |name: &&String| used.contains(&name.as_str());
+            call.defines = redefined.iter().filter(is_used).cloned().collect();
+        }
+    }
+}
+
+fn does_not_define(name: &str) -> String {
+    format!("does not define {}; Python's built-in does not count", shorten(&escape_line(name), 80))
+}
+
+fn invalid(message: &str) -> String {
+    format!("the case's `call` or `setup` cannot be run: {}", shorten(&escape_line(message), 200))
+}
+
+fn assess_result(
+    wanted: &CallResult,
+    CallReport { ending, text, .. }: &CallReport,
+    Finished { case, ran, .. }: &Finished,
+) -> Result<Findings, ExecError> {
     let last_line = ran.stderr.lines().last().map(|line| shorten(line.trim(), 200));
-    let assessment = match (python::read_call_report(&report), wanted) {
-        (CallReport::Invalid(message), _) => Assessment::Failed(format!(
-            "the case's `call` or `setup` cannot be run: {}",
-            shorten(&escape_line(message), 200)
-        )),
-        (CallReport::Nothing, _) => Assessment::Crashed(format!(
+    let assessment = match (ending, wanted) {
+        (CallEnding::Invalid, _) => Assessment::Failed(invalid(text)),
+        (CallEnding::Missing, _) => Assessment::Crashed(does_not_define(text)),
+        (CallEnding::Nothing, _) => Assessment::Crashed(format!(
             "stopped before the call could finish{}",
             last_line.map(|line| format!(": {line}")).unwrap_or_default()
         )),
-        (CallReport::Raised(names), CallResult::Raises(name))
-            if python::is_kind_of(names, name) =>
-        {
+        (CallEnding::Raised, CallResult::Raises(name)) if python::is_kind_of(text, name) => {
             Assessment::RIGHT
         }
-        (CallReport::Raised(_), CallResult::Raises(name)) => Assessment::Wrong(format!(
+        (CallEnding::Raised, CallResult::Raises(name)) => Assessment::Wrong(format!(
             "should raise {name}, but raised {}",
             last_line.unwrap_or_default()
         )),
-        (CallReport::Raised(_), CallResult::Returns(_)) => {
+        (CallEnding::Raised, _) => {
             Assessment::Crashed(format!("raised {}", last_line.unwrap_or_default()))
         }
-        (CallReport::Returned(value), CallResult::Raises(name)) => Assessment::Wrong(format!(
+        (CallEnding::Returned, CallResult::Raises(name)) => Assessment::Wrong(format!(
             "should raise {name}, but returned {}",
-            shorten(&escape_line(value), 80)
+            shorten(&escape_line(text), 80)
         )),
-        (CallReport::Returned(value), CallResult::Returns(Some(expected))) => {
+        (CallEnding::Returned, CallResult::Returns(Some(expected))) => {
             let expected = String::from_utf8_lossy(&expected.bytes()?).into_owned();
             let how = &case.settings.comparison;
-            return Ok(compare::python::compare_values(how, &expected, value)?.into());
+            return Ok(compare::python::compare_values(how, &expected, text)?.into());
         }
-        (CallReport::Returned(_), CallResult::Returns(None)) => Assessment::RIGHT,
+        (CallEnding::Returned, CallResult::Returns(None) | CallResult::Unchecked) => {
+            Assessment::RIGHT
+        }
     };
     Ok(assessment.into())
+}
+
+/// Assesses what a call printed as if a program had printed it.
+fn assess_printed(
+    expected: &Data,
+    printed: &[u8],
+    finished: &Finished,
+) -> Result<Findings, ExecError> {
+    let kind = Kind::Run(Run { expected: Some(expected.clone()), ..Run::default() });
+    let case = Case { kind, ..finished.case.clone() };
+    let ran = Ran { stdout: Data::new(printed), ..finished.ran.clone() };
+    let mut findings =
+        Finished { case: &case, ran: &ran, ..*finished }.assess_output(Some(expected))?;
+    if let Assessment::Wrong(reason) = &mut findings.assessment {
+        *reason = format!("in what the call printed, {reason}");
+    }
+    Ok(findings)
 }

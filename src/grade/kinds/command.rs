@@ -1,10 +1,10 @@
 //! A command: a line of shell runs in a copy of the built submission's folder.
 
-use super::expected::{answered_files, validate_output};
+use super::expected::{answered_files, is_pattern, validate_output};
 use super::interface::{CaseKind, Finished, Launch};
 use crate::exec::ExecError;
 use crate::grade::outcome::{Findings, NotRun};
-use crate::model::{Case, Command, Kind, Ran, Settings};
+use crate::model::{Case, Command, ExitCode, Kind, Ran, Settings};
 
 impl CaseKind for Command {
     fn launch(&self, launch: &mut Launch) -> Result<(), NotRun> {
@@ -13,15 +13,17 @@ impl CaseKind for Command {
     }
 
     fn assess(&self, finished: &Finished) -> Result<Findings, ExecError> {
-        finished.assess_files(match &self.expected {
-            Some(expected) => finished.assess_output(Some(expected))?,
-            None => Findings::right(),
+        finished.assess_files(match self.expected.is_some() || self.compares_output {
+            true => finished.assess_output(self.expected.as_ref())?,
+            false => Findings::right(),
         })
     }
 
-    fn with_answer(&self, _case: &Case, ran: &Ran) -> Result<Kind, String> {
+    fn with_answer(&self, case: &Case, ran: &Ran) -> Result<Kind, String> {
+        let takes_output = case.takes_output() && !is_pattern(&case.settings);
+        let expected = self.expected.clone().or_else(|| takes_output.then(|| ran.stdout.clone()));
         let expected_files = answered_files(&self.expected_files, ran)?;
-        Ok(Kind::Command(Self { expected_files, ..self.clone() }))
+        Ok(Kind::Command(Self { expected, expected_files, ..self.clone() }))
     }
 
     fn invocation(&self) -> Option<String> {
@@ -30,6 +32,12 @@ impl CaseKind for Command {
 
     fn validate(&self, settings: &Settings) -> Result<(), ExecError> {
         validate_output(self.expected.as_ref(), settings)
+    }
+
+    fn could_reward_crash(&self, settings: &Settings) -> bool {
+        let tests_exit_code =
+            ["$?", "! {run}", "if {run}"].iter().any(|sign| self.line.contains(sign));
+        self.line.contains("{run}") && (settings.exit_code != ExitCode::Is(0) || tests_exit_code)
     }
 
     fn starts_program(&self) -> bool {

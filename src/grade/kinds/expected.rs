@@ -23,6 +23,11 @@ fn is_search(how: &Comparison) -> bool {
     matches!(how.mode, Mode::Contains | Mode::Regex)
 }
 
+/// Whether the expected output is a regular expression, which no reference can supply.
+pub fn is_pattern(settings: &Settings) -> bool {
+    settings.checker.is_none() && settings.comparison.mode == Mode::Regex
+}
+
 fn compare(how: &Comparison, expected: &Data, actual: &Data) -> Result<Findings, ExecError> {
     let same_is_right = how.extract.is_none() && !is_search(how);
     if same_is_right && (expected.digest, expected.len) == (actual.digest, actual.len) {
@@ -34,8 +39,8 @@ fn compare(how: &Comparison, expected: &Data, actual: &Data) -> Result<Findings,
 /// Returns an error if the comparison mode cannot use the expected output.
 pub fn validate_output(expected: Option<&Data>, settings: &Settings) -> Result<(), ExecError> {
     let how = &settings.comparison;
-    let is_pattern = settings.checker.is_none() && (how.extract.is_some() || is_search(how));
-    match expected.filter(|_| is_pattern) {
+    let is_searched = settings.checker.is_none() && (how.extract.is_some() || is_search(how));
+    match expected.filter(|_| is_searched) {
         Some(expected) => Ok(compare::validate(how, &expected.bytes()?)?),
         None => Ok(()),
     }
@@ -68,7 +73,7 @@ impl Finished<'_> {
     }
 
     /// Returns `so_far`, unless that is right and one of the case's expected files is wrong.
-    pub(super) fn assess_files(&self, so_far: Findings) -> Result<Findings, ExecError> {
+    pub fn assess_files(&self, so_far: Findings) -> Result<Findings, ExecError> {
         let files = self.case.kind.expected_files();
         if files.is_empty() || !so_far.assessment.is_right() {
             return Ok(so_far);

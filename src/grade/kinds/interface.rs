@@ -45,6 +45,11 @@ pub trait CaseKind {
         settings.exit_code
     }
 
+    /// Whether a crash could pass for the exit code that the case is looking for.
+    fn could_reward_crash(&self, _settings: &Settings) -> bool {
+        false
+    }
+
     /// Whether it starts the program, which then needs an entry point.
     fn starts_program(&self) -> bool {
         true

@@ -4,7 +4,7 @@ use super::expected::{answered_files, validate_output};
 use super::interface::{CaseKind, Finished, Launch};
 use crate::exec::ExecError;
 use crate::grade::outcome::{Findings, NotRun};
-use crate::model::{Case, Kind, Ran, Run, Settings};
+use crate::model::{Case, ExitCode, Kind, Ran, Run, Settings};
 
 impl CaseKind for Run {
     fn launch(&self, launch: &mut Launch) -> Result<(), NotRun> {
@@ -28,6 +28,11 @@ impl CaseKind for Run {
     fn invocation(&self) -> Option<String> {
         let args = shlex::try_join(self.args.iter().map(String::as_str)).ok()?;
         (!args.is_empty()).then(|| format!("PROGRAM {args}"))
+    }
+
+    fn could_reward_crash(&self, settings: &Settings) -> bool {
+        let is_interactive = settings.checker.as_ref().is_some_and(|checker| checker.interactive);
+        settings.exit_code != ExitCode::Is(0) && !is_interactive
     }
 
     fn validate(&self, settings: &Settings) -> Result<(), ExecError> {

@@ -1,25 +1,25 @@
-"""Imports a submission, evaluates one call, and prints the result as a Python literal.
+"""Imports a submission, evaluates one call, and reports how that went.
 
-Arguments: the submission's file, and a JSON file with `setup` and `call`. The expected value is
-never here: the judge compares outside the sandbox. Standard output carries one of
-
-    LITERAL           the value of the call's last statement
-    raise NAME ...    the exception that it raised, then its base classes
-    invalid MESSAGE   the problem's own code does not parse, or imports what is not installed
-
-and nothing if the submission could not be imported.
+Arguments: the submission's file, and a JSON file with the request that call.rs describes. The
+expected value is never here: the judge compares outside the sandbox. Standard output carries what
+the call printed, if that is asked for, then a zero byte, then the report that call.rs reads.
 """
 
 from __future__ import annotations
 
 import ast
-import importlib.machinery
+import builtins
+import collections
+import collections.abc
 import importlib.util
 import json
 import os
 import sys
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
+
+import _judge_names
+import _judge_top_level
 
 
 def literal(value: Any) -> str:
@@ -28,11 +28,9 @@ def literal(value: Any) -> str:
     if value is None or kind is bool:
         return repr(value)
     if issubclass(kind, int):
-        # Python refuses to write very long numbers in decimal.
+        # Python is slow to write very long numbers in decimal.
         return int.__repr__(value) if int.bit_length(value) < 10000 else hex(value)
-    if issubclass(kind, str):
-        return ascii(str.__str__(value))
-    for plain in (float, complex, bytes):
+    for plain in (str, float, complex, bytes):
         if issubclass(kind, plain):
             return plain.__repr__(value)
     if issubclass(kind, list):
@@ -40,87 +38,133 @@ def literal(value: Any) -> str:
     if issubclass(kind, tuple):
         items = list(map(literal, tuple.__iter__(value)))
         return "(" + ", ".join(items) + (",)" if len(items) == 1 else ")")
-    if issubclass(kind, dict):
-        return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in dict.items(value)) + "}"
-    if issubclass(kind, (set, frozenset)):
-        return "{" + ", ".join(sorted(map(literal, value))) + "}" if value else "set()"
+    if issubclass(kind, collections.abc.Mapping):
+        pairs = dict.items(value) if issubclass(kind, dict) else value.items()
+        return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in pairs) + "}"
+    if issubclass(kind, collections.abc.Set):
+        items = sorted(map(literal, value), key=lambda x: x.encode("ascii", "backslashreplace"))
+        return "{" + ", ".join(items) + "}" if items else "set()"
+    if issubclass(kind, (collections.UserList, collections.UserString)):
+        return literal(value.data)
+    if issubclass(kind, (bytearray, memoryview)):
+        return literal(bytes(value))
     if kind.__module__ == "numpy" and getattr(value, "shape", None) == ():
         return literal(value.item())
     if kind.__module__ in ("fractions", "decimal"):
-        return literal(int(value) if value == value // 1 else float(value))
+        is_finite = kind.__module__ == "fractions" or value.is_finite()
+        return literal(int(value) if is_finite and value == int(value) else float(value))
     return f"<{kind.__name__} object>"
 
 
-def parse(request: dict[str, str]) -> tuple[CodeType, CodeType, CodeType]:
-    """The setup, the call's statements but the last, and its final expression."""
-    tree = ast.parse(request["call"].strip(), "<call>")
+def split(call: ast.Module) -> tuple[CodeType, CodeType]:
+    """Compiles the call's statements but the last, and its final expression."""
     result = ast.parse("None", mode="eval")
-    last = tree.body[-1] if tree.body else None
+    last = call.body[-1] if call.body else None
     if isinstance(last, ast.Expr):
-        tree.body.pop()
+        call = ast.Module(call.body[:-1], [])
         result = ast.Expression(last.value)
     return (
-        compile(request["setup"], "<setup>", "exec", dont_inherit=True),
-        compile(tree, "<call>", "exec", dont_inherit=True),
+        compile(call, "<call>", "exec", dont_inherit=True),
         compile(result, "<call>", "eval", dont_inherit=True),
     )
 
 
 def show(error: BaseException) -> None:
-    """Prints the traceback, less the frames of this file and of the import machinery."""
+    """Prints the traceback, less the frames of the judge and of the import machinery."""
+    kept = []
     trace = error.__traceback__
-    while trace and trace.tb_frame.f_code.co_filename.startswith((__file__, "<frozen")):
+    while trace:
+        if not trace.tb_frame.f_code.co_filename.startswith((os.path.dirname(__file__), "<frozen")):
+            kept.append(trace)
         trace = trace.tb_next
-    sys.stdout.flush()
+    for frame in reversed(kept):
+        frame.tb_next, trace = trace, frame
     sys.__excepthook__(type(error), error.with_traceback(trace), trace)
 
 
+def names_of(error: BaseException) -> str:
+    """The exception's class and its bases. A slip counts as no more general exception."""
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    # The function was not even entered: it is missing, or takes other arguments.
+    is_in_call = trace is not None and trace.tb_frame.f_code.co_filename == "<call>"
+    is_slip = type(error) in (NameError, UnboundLocalError, NotImplementedError, RecursionError)
+    is_slip |= is_in_call and type(error) in (TypeError, AttributeError)
+    classes = (type(error),) if is_slip else type(error).__mro__
+    return " ".join(base.__name__ for base in classes)
+
+
+def load(path: str, top_level: _judge_top_level.TopLevel) -> ModuleType:
+    name = os.path.splitext(os.path.basename(path))[0].strip("_")
+    # The loader is named outright, since Python would choose none for an ending such as .PY.
+    loader = top_level.loader(name, path)
+    spec = importlib.util.spec_from_file_location(name, path, loader=loader)
+    assert spec is not None
+    module = importlib.util.module_from_spec(spec)
+    sys.modules.setdefault(name, module)
+    loader.exec_module(module)
+    return module
+
+
+def attempt(
+    path: str, request: dict[str, Any], top_level: _judge_top_level.TopLevel, output: int
+) -> tuple[str, str]:
+    """Returns the kind of ending, and its text. `output` is the real standard output."""
+    try:
+        setup = ast.parse(request["setup"], "<setup>")
+        call = ast.parse(request["call"].strip(), "<call>")
+        compile(setup, "<setup>", "exec", dont_inherit=True)
+        split(call)
+    except SyntaxError as error:
+        return "invalid", str(error)
+
+    try:
+        names = vars(load(path, top_level))
+    except BaseException as error:
+        show(error)
+        return "nothing", ""
+    own = _judge_names.defined_by(names)
+    missing = _judge_names.missing(setup, call, own, request["defines"])
+    _judge_names.restore_builtins([setup, call], names, own)
+    try:
+        exec(compile(setup, "<setup>", "exec", dont_inherit=True), names)
+    except BaseException as error:
+        show(error)
+        return ("invalid", str(error)) if isinstance(error, ModuleNotFoundError) else ("nothing", "")
+    if missing:
+        return "missing", missing
+
+    statements, result = split(call)
+    _judge_top_level.send_output_to(output if request["prints"] else 2)
+    try:
+        exec(statements, names)
+        value = eval(result, names)
+    except BaseException as error:
+        _judge_top_level.send_output_to(2)
+        show(error)
+        return "raised", names_of(error)
+    _judge_top_level.send_output_to(2)
+    try:
+        return "returned", literal(value)
+    except RecursionError:
+        return "returned", "<a value that holds itself, or is nested too deeply>"
+
+
 def main() -> int:
-    path, request = sys.argv[1:]
-    # Whatever the submission prints goes to standard error instead.
-    with os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace") as answer:
+    path, request_path, *arguments = sys.argv[1:]
+    with open(request_path, encoding="utf-8") as file:
+        request = json.load(file)
+    folder = os.path.dirname(path)
+    sys.argv, sys.path[0] = [path, *arguments], folder
+    with os.fdopen(os.dup(1), "w", encoding="ascii") as answer:
         os.dup2(2, 1)
-        try:
-            with open(request, encoding="utf-8") as file:
-                setup, statements, result = parse(json.load(file))
-        except SyntaxError as error:
-            answer.write(f"invalid {error}")
-            return 1
-
-        folder, file_name = os.path.split(path)
-        name = os.path.splitext(file_name)[0]
-        sys.argv, sys.path[0] = [path], folder
-        # Named outright, since Python would choose no loader for an ending such as .PY.
-        loader = importlib.machinery.SourceFileLoader(name.strip("_"), path)
-        spec = importlib.util.spec_from_file_location(loader.name, path, loader=loader)
-        if spec is None:
-            answer.write(f"invalid {file_name} cannot be imported")
-            return 1
-        module = importlib.util.module_from_spec(spec)
-        sys.modules.setdefault(spec.name, module)
-        imported = False
-        try:
-            loader.exec_module(module)
-            imported = True
-            exec(setup, vars(module))
-        except BaseException as error:
-            show(error)
-            if imported and isinstance(error, ModuleNotFoundError):
-                answer.write(f"invalid {error}")
-            return 1
-
-        try:
-            exec(statements, vars(module))
-            value = eval(result, vars(module))
-        except BaseException as error:
-            show(error)
-            answer.write("raise " + " ".join(base.__name__ for base in type(error).__mro__))
-            return 1
-        try:
-            answer.write(literal(value))
-        except RecursionError:
-            answer.write("<a value that holds itself, or is nested too deeply>")
-        return 0
+        top_level = _judge_top_level.TopLevel(folder, request["forgive"])
+        vars(builtins)[_judge_top_level.NAME] = top_level
+        kind, text = attempt(path, request, top_level, answer.fileno())
+        report = {"ending": kind, "text": text, "top_level_stopped": top_level.has_stopped}
+        answer.write("\0" + json.dumps(report))
+    return 0 if kind == "returned" else 1
 
 
 if __name__ == "__main__":

@@ -1,60 +1,91 @@
 //! Calling a function in a Python submission through `call.py`, and reading what that reports.
 
-use crate::model::{Data, File, Language, PROGRAM_DIR, RunSpec};
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::language::pattern::pattern;
+use crate::model::{Data, File, Language, PROGRAM_DIR, RunSpec, file_name, split_extension};
 
 const SCRIPT: &str = ".judge/call.py";
 const REQUEST: &str = ".judge/call.json";
 
-/// Turns a plain run of a program into one that imports it, runs `setup` and evaluates `code`.
-/// Returns false, and leaves `spec` as it is, if the program is not Python.
+/// What `call.py` is to do.
+#[derive(Serialize)]
+pub struct CallRequest<'a> {
+    pub setup: &'a str,
+    pub call: &'a str,
+    /// The submission must define these names itself, though Python has built-ins of these names.
+    pub defines: &'a [String],
+    /// Whether what the call prints is wanted. If not, that goes to standard error.
+    pub prints: bool,
+    /// Whether the import goes on after top-level code that stops for want of its author's machine.
+    pub forgive: bool,
+}
+
+/// Turns a plain run of a program into one that imports it and makes the call. Returns false, and
+/// leaves `spec` as it is, if the program is not Python 3.
 pub fn add_call(
     spec: &mut RunSpec,
     language: &Language,
     entry: Option<&str>,
-    setup: &str,
-    code: &str,
+    request: &CallRequest,
 ) -> bool {
-    let Some(entry) = entry.filter(|_| language.name == "python") else { return false };
+    let Some(entry) = entry.filter(|_| language.name != "python2") else { return false };
+    let is_python = language.name == "python"
+        || split_extension(entry).1.eq_ignore_ascii_case("py")
+        || language.run.first().is_some_and(|word| super::is_interpreter(file_name(word)));
     let entry = format!("{PROGRAM_DIR}/{entry}");
-    let request = serde_json::json!({ "setup": setup, "call": code }).to_string();
+    let position = spec.argv.iter().position(|word| *word == entry);
+    let Some(position) = position.filter(|_| is_python) else { return false };
+    let request = serde_json::to_vec(request).expect("a request is plain data");
     spec.place([
         File::new(SCRIPT, Data::new(include_str!("call.py"))),
+        File::new(".judge/_judge_names.py", Data::new(include_str!("_judge_names.py"))),
+        File::new(".judge/_judge_top_level.py", Data::new(include_str!("_judge_top_level.py"))),
         File::new(REQUEST, Data::new(request)),
     ]);
-    spec.argv.retain(|word| *word != entry);
-    spec.argv.extend([SCRIPT.into(), entry, REQUEST.into()]);
+    spec.argv.splice(position..=position, [SCRIPT.into(), entry, REQUEST.into()]);
     true
 }
 
-/// What `call.py` wrote to standard output.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum CallReport<'a> {
+/// What `call.py` reported.
+#[derive(Debug, Default, Deserialize, PartialEq)]
+pub struct CallReport {
+    pub ending: CallEnding,
+    pub text: String,
+    /// Whether the import went on after top-level code had stopped.
+    pub top_level_stopped: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[serde(rename_all = "snake_case")]
+pub enum CallEnding {
     /// The program stopped before the call could finish.
+    #[default]
     Nothing,
-    /// The problem's own code cannot be run, for this reason.
-    Invalid(&'a str),
-    /// The call raised an exception. These are the names of its class and its bases, with spaces
-    /// between them.
-    Raised(&'a str),
-    /// The call returned the value of this literal.
-    Returned(&'a str),
+    /// The problem's own code cannot be run. The text says why.
+    Invalid,
+    /// A built-in would have answered in place of the function that the text names.
+    Missing,
+    /// The text holds the names of the exception's class and its bases, with spaces between them.
+    Raised,
+    /// The text is the value, as a literal.
+    Returned,
 }
 
-pub fn read_call_report(report: &str) -> CallReport<'_> {
-    match report.split_once(' ') {
-        _ if report.is_empty() => CallReport::Nothing,
-        Some(("invalid", reason)) => CallReport::Invalid(reason),
-        Some(("raise", names)) => CallReport::Raised(names),
-        _ => CallReport::Returned(report),
-    }
+/// Splits the standard output of `call.py` into what the call printed, and the report.
+pub fn read_call_report(output: &[u8]) -> (&[u8], CallReport) {
+    let Some(end) = memchr::memrchr(0, output) else { return (output, CallReport::default()) };
+    // A thread or a child process may print after the report.
+    let mut reports = serde_json::Deserializer::from_slice(&output[end + 1..]).into_iter();
+    (&output[..end], reports.next().and_then(Result::ok).unwrap_or_default())
 }
 
-/// Whether the exception in a [`CallReport::Raised`] counts as `wanted`. A missing function raises
-/// `NameError`, which must not pass for just any exception.
+/// Whether the exception in a [`CallEnding::Raised`] counts as `wanted`.
 pub fn is_kind_of(names: &str, wanted: &str) -> bool {
     let wanted = wanted.rsplit('.').next().unwrap_or(wanted);
     names.split(' ').any(|name| name == wanted)
-        && (wanted == "NameError" || !names.starts_with("NameError "))
 }
 
 /// Whether this is the exception that Python raises when it runs out of memory.
@@ -67,19 +98,59 @@ pub fn words_in(code: &str) -> Vec<&str> {
     code.split(|c: char| !c.is_alphanumeric() && c != '_').collect()
 }
 
+/// Whether a call can fail whatever its value, because it asserts or raises something itself.
+pub fn asserts(code: &str) -> bool {
+    words_in(code).iter().any(|word| word.starts_with("assert") || *word == "raise")
+}
+
+/// The names of built-ins that the Python files among `files` define again at their top level.
+pub fn redefined_builtins(files: &[File]) -> BTreeSet<String> {
+    const BUILTINS: &str = "abs all any ascii bin bool bytearray bytes callable chr compile complex \
+        dict dir divmod enumerate eval exec exit filter float format frozenset hash help hex id input \
+        int isinstance iter len list map max min next object oct open ord pow print quit range repr \
+        reversed round set slice sorted str sum tuple type vars zip";
+    let definition = pattern!(r"(?m)^(?:(?:async +)?def +(\w+)|class +(\w+)|(\w+) *= *lambda\b)");
+    let mut found = BTreeSet::new();
+    for file in files.iter().filter(|file| file.extension() == "py") {
+        let text = String::from_utf8_lossy(&file.data.bytes().unwrap_or_default()).into_owned();
+        let names = definition.captures_iter(&text).map(|found| found.extract::<1>().1[0]);
+        let is_builtin = |name: &&str| BUILTINS.split(' ').any(|builtin| builtin == *name);
+        found.extend(names.filter(is_builtin).map(str::to_owned));
+    }
+    found
+}
+
+/// Writes a literal as Python's `ascii` would.
+pub fn ascii_literal(literal: &str) -> String {
+    let escape = |c: char| match u32::from(c) {
+        0..0x80 => c.to_string(),
+        code @ 0x80..0x100 => format!("\\x{code:02x}"),
+        code @ 0x100..0x1_0000 => format!("\\u{code:04x}"),
+        code => format!("\\U{code:08x}"),
+    };
+    literal.chars().map(escape).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn tells_the_four_reports_apart() {
-        for (text, report) in [
-            ("", CallReport::Nothing),
-            ("invalid no such module", CallReport::Invalid("no such module")),
-            ("raise KeyError LookupError", CallReport::Raised("KeyError LookupError")),
-            ("'raise it'", CallReport::Returned("'raise it'")),
+    fn tells_the_report_from_what_was_printed() {
+        let report = r#"{"ending": "returned", "text": "1", "top_level_stopped": false}"#;
+        for (output, printed, ending) in [
+            (String::new(), "", CallEnding::Nothing),
+            (report.to_owned(), report, CallEnding::Nothing),
+            ("a\0b".to_owned(), "a", CallEnding::Nothing),
+            (format!("a\0b\n\0{report}late"), "a\0b\n", CallEnding::Returned),
         ] {
-            assert_eq!(read_call_report(text), report);
+            let (found, report) = read_call_report(output.as_bytes());
+            assert_eq!((found, report.ending), (printed.as_bytes(), ending));
         }
+    }
+
+    #[test]
+    fn escapes_as_python_does() {
+        assert_eq!(ascii_literal("'aé да😀\\n'"), r"'a\xe9 \u0434\u0430\U0001f600\n'");
     }
 }

@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 
-pub use call::{CallReport, add_call, is_kind_of, is_memory_error, read_call_report, words_in};
+pub use call::{CallEnding, CallReport, CallRequest, add_call, read_call_report};
+pub use call::{ascii_literal, asserts, is_kind_of, is_memory_error, redefined_builtins, words_in};
 
 use super::crash::{Crash, place};
 use super::pattern::pattern;
@@ -22,6 +23,9 @@ pub(super) const BYTECODE_FOLDER: &str = "__pycache__";
 
 /// The file that marks a folder as a virtual environment.
 pub(super) const ENVIRONMENT_FILE: &str = "pyvenv.cfg";
+
+/// The name of a blank program that cases can call.
+pub(super) const BLANK_FILE: &str = "blank.py";
 
 const PACKAGE_MARKER: &str = "__init__.py";
 

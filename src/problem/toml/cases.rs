@@ -298,7 +298,7 @@ impl raw::Case {
         let link = |text: &raw::Text| {
             if let raw::Text::Linked(link) = text { Some(link.file.clone()) } else { None }
         };
-        let mut paths: Vec<_> = [&self.input, &self.expected]
+        let mut paths: Vec<_> = [&self.input, &self.expected, &self.prints]
             .into_iter()
             .flatten()
             .filter_map(|text| link(text))

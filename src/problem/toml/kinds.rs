@@ -17,6 +17,8 @@ struct Given<'a> {
     args: Option<Vec<String>>,
     command: Option<&'a At<String>>,
     raises: Option<&'a At<String>>,
+    prints: Option<Data>,
+    defines: Option<Vec<String>>,
     junit: Option<&'a At<String>>,
     tests: Option<&'a At<Vec<String>>>,
 }
@@ -38,6 +40,8 @@ pub fn read_kind(
         args: raw.args.as_ref().map(|args| document.words(args).unwrap_or_default()),
         command: raw.command.as_ref(),
         raises: raw.raises.as_ref(),
+        prints: raw.prints.as_ref().map(text),
+        defines: raw.defines.as_ref().map(|names| names.items()),
         junit: raw.junit.as_ref(),
         tests: raw.tests.as_ref(),
     };
@@ -55,7 +59,7 @@ pub fn read_kind(
                 let tests = Test::sharing(points, names);
                 Kind::Suite(Suite { line: line.to_string(), report, tests })
             }
-            None => Kind::Command(given.command(line)),
+            None => Kind::Command(given.command(line, raw.compare.is_some())),
         }
     } else {
         Kind::Run(given.run())
@@ -76,20 +80,30 @@ impl Given<'_> {
     fn call(&mut self, code: &str, setup: &str, broken: &mut Vec<&'static str>) -> Call {
         let result = match self.raises.take() {
             Some(name) => CallResult::Raises(name.to_string()),
+            None if self.prints.is_some() && self.expected.is_none() => CallResult::Unchecked,
             None => CallResult::Returns(self.expected.take()),
         };
-        let prints = code.trim().lines().last().is_some_and(|line| line.starts_with("print("));
-        if prints && matches!(result, CallResult::Returns(_)) {
+        let last_line = code.trim().lines().last().unwrap_or_default();
+        if last_line.starts_with("print(") && matches!(result, CallResult::Returns(Some(_))) {
             broken.push(
-                "ends its `call` with `print`, whose value is always None; end it with the value itself",
+                "ends its `call` with `print`, whose value is always None; end it with the value itself, or use `prints` in place of `expected`",
             );
         }
         let expected_files = std::mem::take(&mut self.expected_files);
-        Call { setup: setup.to_owned(), code: code.to_owned(), result, expected_files }
+        Call {
+            setup: setup.to_owned(),
+            code: code.to_owned(),
+            result,
+            prints: self.prints.take(),
+            defines: self.defines.take().unwrap_or_default(),
+            strict: false,
+            expected_files,
+        }
     }
 
-    fn command(&mut self, line: &str) -> Command {
+    fn command(&mut self, line: &str, has_compare: bool) -> Command {
         Command {
+            compares_output: has_compare && self.expected_files.is_empty(),
             line: line.to_owned(),
             expected: self.expected.take(),
             expected_files: std::mem::take(&mut self.expected_files),
@@ -104,6 +118,8 @@ impl Given<'_> {
         }
         let keys = [
             (self.command.is_some(), "has both `call` and `command`; keep one"),
+            (self.prints.is_some(), "has `prints` but no `call`; a program's output is `expected`"),
+            (self.defines.is_some(), "has `defines` but no `call`; add one"),
             (self.raises.is_some(), "has `raises` but no `call`; add one"),
             (
                 self.junit.is_some() && self.command.is_none(),
@@ -145,7 +161,7 @@ fn test_names(document: &Document, at: &At<Vec<String>>) -> Option<Vec<String>> 
     Some(at.to_vec())
 }
 
-/// The keys that [`read_kind`] reads as `kind`, apart from `expected` and `expected_files`.
+/// The keys that [`read_kind`] reads as `kind`, apart from `expected`, `prints` and `expected_files`.
 pub fn kind_keys(kind: &Kind) -> Table {
     let text = |text: &str| Some(Value::from(text));
     let list = |items: Vec<&str>| (!items.is_empty()).then(|| Value::from(items));
@@ -158,6 +174,7 @@ pub fn kind_keys(kind: &Kind) -> Table {
                 ("setup", text(setup).filter(|_| !setup.is_empty())),
                 ("call", text(&call.code)),
                 ("raises", call.raises().and_then(text)),
+                ("defines", list(call.defines.iter().map(String::as_str).collect())),
             ]
         }
         Kind::Command(command) => vec![("command", text(&command.line))],

@@ -222,6 +222,7 @@ pub struct InheritedKeys<'a> {
     pub wrapper: &'a Key<Words>,
     pub env: &'a Key<BTreeMap<String, Word>>,
     pub exit_code: &'a Key<Word>,
+    pub may_raise: &'a Key<String>,
     pub setup: &'a Key<String>,
     pub binary: &'a Key<bool>,
 }
@@ -250,6 +251,8 @@ macro_rules! level {
             pub env: Key<BTreeMap<String, Word>>,
             /// The exit code that the program must give, or "any". The default is 0.
             pub exit_code: Key<Word>,
+            /// An uncaught exception that counts as giving the exit code. The default is the reference's.
+            pub may_raise: Key<String>,
             /// Python code to run after the submission is imported and before each `call`.
             pub setup: Key<String>,
             /// Take case text byte for byte, keeping any BOM and CRLF.
@@ -258,8 +261,8 @@ macro_rules! level {
 
         impl $name {
             pub fn layer(&self) -> InheritedKeys<'_> {
-                let Self { compare, limits, language, interactor, wrapper, env, exit_code, setup, binary, .. } = self;
-                InheritedKeys { compare, limits, language, interactor, wrapper, env, exit_code, setup, binary }
+                let Self { compare, limits, language, interactor, wrapper, env, exit_code, may_raise, setup, binary, .. } = self;
+                InheritedKeys { compare, limits, language, interactor, wrapper, env, exit_code, may_raise, setup, binary }
             }
         }
     };
@@ -358,6 +361,10 @@ level! {
         pub expected_files: Key<Files>,
         /// Python statements. The value of the last is compared with `expected`.
         pub call: Key<String>,
+        /// What `call` must print. Without `expected`, its value is then not compared.
+        pub prints: Key<Text>,
+        /// Built-in names in `call`, such as "sum", that the submission must define itself. The default is those that the reference defines.
+        pub defines: Key<Words>,
         /// The exception that `call` must raise.
         pub raises: Key<String>,
         /// A shell command, run in the built submission's folder. It passes by its exit code.

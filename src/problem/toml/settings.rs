@@ -62,6 +62,10 @@ impl Document<'_> {
         if let Some(code) = layer.exit_code.as_ref().and_then(|code| self.exit_code(code)) {
             Arc::make_mut(&mut here.settings).exit_code = code;
         }
+        if let Some(name) = layer.may_raise {
+            let class = name.rsplit('.').next().unwrap_or_default();
+            Arc::make_mut(&mut here.settings).may_raise = Some(class.to_owned());
+        }
         if let Some(compare) = layer.compare {
             self.compare(&mut here, compare);
         }

@@ -1,0 +1,55 @@
+//! Finding the cases that check nothing, or less than they seem to.
+
+use crate::language::python;
+use crate::model::{
+    CallResult, Case, Cause, Command, Digest, ExitCode, Kind, Problem, Remark, list,
+};
+
+/// A test of a prepared case and of the case as it was loaded, and what to say if it holds.
+type Rule = (fn(&Case, &Case) -> bool, &'static str);
+
+const RULES: [Rule; 3] = [
+    (
+        is_call_without_effect,
+        "the reference returns None and prints nothing, so a function that does nothing passes; end the `call` with the value to check, or write `expected = \"None\"`",
+    ),
+    (
+        |case, _| unchecked_command(case).is_some() && case.settings.exit_code == ExitCode::Any,
+        "neither the command's exit code nor its output is checked; give `expected`, or remove `exit_code`",
+    ),
+    (
+        |case, _| unchecked_command(case).is_some_and(|command| command.compares_output),
+        "`compare` has nothing to compare the command's output with; give `expected`",
+    ),
+];
+
+/// Returns a warning for each way in which cases check nothing. `loaded` are the cases of the
+/// prepared `problem` as they were before the reference completed them.
+pub fn unchecked_cases(problem: &Problem, loaded: &[Case]) -> Vec<Remark> {
+    let warning = |(holds, what): Rule| {
+        let pairs = problem.cases.iter().zip(loaded);
+        let found = pairs.filter(|(case, loaded)| holds(case, loaded));
+        let cases: Vec<_> = found.map(|(case, _)| case.name.clone()).collect();
+        let noun = if cases.len() > 1 { "cases" } else { "case" };
+        let text = format!("{noun} {}: {what}", list(&cases, 5));
+        (!cases.is_empty()).then(|| Remark::new(Cause::ChecksNothing { cases }, text))
+    };
+    RULES.into_iter().filter_map(warning).collect()
+}
+
+fn is_call_without_effect(case: &Case, loaded: &Case) -> bool {
+    let Kind::Call(call) = &case.kind else { return false };
+    loaded.takes_output()
+        && matches!(&call.result, CallResult::Returns(Some(value)) if value.digest == Digest::of_bytes(b"None"))
+        && call.expected_files.is_empty()
+        && !python::asserts(&call.code)
+        && !python::asserts(&call.setup)
+}
+
+/// The case's command, if nothing looks at what it prints or writes.
+fn unchecked_command(case: &Case) -> Option<&Command> {
+    let Kind::Command(command) = &case.kind else { return None };
+    let has_checker = command.compares_output && case.settings.checker.is_some();
+    (command.expected.is_none() && command.expected_files.is_empty() && !has_checker)
+        .then_some(command)
+}

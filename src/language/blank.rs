@@ -1,0 +1,40 @@
+//! A program that does nothing, to find the cases that it passes.
+
+use super::python;
+use crate::model::{Data, File, Handin, Language, file_name, split_extension};
+
+const SHELL_SCRIPT: &str = "#!/bin/sh\n";
+
+/// Returns the files of a blank program, under the names that the problem requires. Its language is
+/// that of the first of `like` whose language is known, or Python if `is_called`.
+pub fn blank_program<'a>(
+    handin: &'a Handin,
+    languages: &[Language],
+    like: impl Iterator<Item = &'a str>,
+    is_called: bool,
+) -> Vec<File> {
+    let language_of = |path: &str| {
+        let extension = split_extension(file_name(path)).1;
+        languages.iter().find(|language| language.extensions.iter().any(|own| own == extension))
+    };
+    let content = |path: &str| match language_of(path) {
+        Some(language) => language.sample.clone().unwrap_or_default(),
+        None if path.ends_with(".sh") => SHELL_SCRIPT.to_owned(),
+        None => String::new(),
+    };
+    let mut files: Vec<_> =
+        handin.required.iter().map(|path| File::new(path, Data::default())).collect();
+    let is_program = |path: &str| language_of(path).is_some() || path.ends_with(".sh");
+    if let Some(first) = files.iter_mut().find(|file| is_program(&file.path)) {
+        first.data = Data::new(content(&first.path));
+        return files;
+    }
+    let like = handin.entry.iter().map(String::as_str).chain(like);
+    let path = match like.into_iter().find(|path| is_program(path)) {
+        _ if is_called => python::BLANK_FILE,
+        Some(path) => file_name(path),
+        None => "blank.sh",
+    };
+    files.push(File::new(path, Data::new(content(path))));
+    files
+}
