@@ -24,7 +24,7 @@ fn a_function_that_only_prints_is_judged_by_what_it_prints() {
         ("returns.py", "wrong_answer"),
         ("wrong.py", "wrong_answer"),
     ];
-    project.grade().exits(0).verdicts(&expected);
+    project.grade().exits(1).verdicts(&expected);
     project.judge("export kit p --out kit").exits(0);
     project.judge("run kit --submissions class --out out").verdicts(&expected);
 }
@@ -44,7 +44,7 @@ fn prints_goes_with_a_value_or_an_exception_and_follows_compare() {
         .student("right.py", "def f(n):\n    print('one')\n    return 1 // n\n")
         .student("silent.py", "def f(n): return 1 // n\n")
         .student("value.py", "def f(n):\n    print('one')\n    return 2 // n\n");
-    let run = project.grade().exits(0);
+    let run = project.grade().exits(1);
     assert_eq!(run.each("right.py", "score"), json!([1, 1, 1]));
     assert_eq!(run.each("silent.py", "score"), json!([0, 0, 0]));
     assert_eq!(run.each("value.py", "score"), json!([0, 1, 0]));
@@ -65,7 +65,7 @@ fn a_built_in_never_answers_for_the_student() {
             .student("half.py", evens)
             .student("variable.py", "sum = 0\n")
             .student("blank.py", "# TODO\n");
-        let run = project.grade().exits(0).verdicts(&[("right.py", "accepted")]);
+        let run = project.grade().exits(1).verdicts(&[("right.py", "accepted")]);
         assert_eq!(run.each("half.py", "score"), half);
         assert_eq!(run.each("variable.py", "score"), json!([0, 0]));
         assert_eq!(run.each("blank.py", "score"), json!([0, 0]));
@@ -140,7 +140,7 @@ fn a_mistake_at_the_top_level_is_not_forgiven() {
         .student("import.py", "import maths\ndef f(): return 42\n")
         .student("name.py", "from math import sqroot\ndef f(): return 42\n")
         .student("needs.py", "n = int(input())\ndef f(): return n\n");
-    let run = project.grade().exits(0);
+    let run = project.grade().exits(1);
     for name in ["typo.py", "import.py", "name.py", "needs.py"] {
         assert_eq!(run.row(name)["verdict"], "runtime_error", "{name}");
     }
@@ -183,7 +183,7 @@ fn a_value_is_shown_in_its_own_letters_and_a_look_alike_is_named() {
         .student("no.py", "def f(): return 'нет'\n")
         .student("alike.py", "def f(): return 'да, ca'\n");
     let run = project.grade();
-    assert_eq!(run.each("no.py", "reason"), json!(["expected `'да, cа'`, got `'нет'`"]));
+    assert_eq!(run.each("no.py", "reason"), json!(["expected \"'да, cа'\", got \"'нет'\""]));
     assert_eq!(run.row("alike.py")["cases"][0]["hint"]["kind"], "unicode");
 }
 

@@ -50,7 +50,7 @@ fn the_cases_that_a_blank_program_passes_are_named_and_keep_their_points() {
         ]"#,
     );
     project.file("p/lax.sh", "#!/bin/sh\nexit 42\n").shell("blank.sh", "");
-    let run = project.grade().exits(0).says(&["a blank program passes 3 cases: silent, lax, rule"]);
+    let run = project.grade().exits(1).says(&["a blank program passes 3 cases: silent, lax, rule"]);
     assert_eq!(named(&run, "passed_by_blank"), json!(["silent", "lax", "rule"]));
     assert_eq!(run.student("blank")["total"], 3);
     project.judge("check p").exits(0).says(&["a blank program passes 3 cases"]);
@@ -71,7 +71,7 @@ fn a_blank_program_goes_through_the_driver_and_the_groups() {
         ]"##,
     );
     project.shell("ann/work.sh", "answer=1");
-    assert_eq!(named(&project.grade().exits(0), "passed_by_blank"), json!(["empty"]));
+    assert_eq!(named(&project.grade().exits(1), "passed_by_blank"), json!(["empty"]));
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn a_command_with_its_own_compare_takes_its_answer_from_the_reference() {
         .shell("b.sh", "echo 7");
     project.judge("export kit p --out kit").exits(0);
     for problem in ["p", "kit"] {
-        let run = project.judge(&format!("run {problem} --submissions class --out out")).exits(0);
+        let run = project.judge(&format!("run {problem} --submissions class --out out")).exits(1);
         assert_eq!(run.each("a.sh", "score"), json!([1, 1, 1]));
         assert_eq!(run.each("b.sh", "score"), json!([0, 1, 1]));
         assert_eq!(named(&run, "checks_nothing"), json!(["nothing"]));
@@ -137,7 +137,7 @@ fn a_crash_under_a_shell_is_not_an_exit_code() {
         .student("exits.c", "int main(void) { return 2; }\n")
         .student("crashes.c", "#include <signal.h>\nint main(void) { raise(SIGSEGV); }\n")
         .shell("broken.sh", "if then");
-    let run = project.grade().exits(0).verdicts(&[("exits.c", "accepted")]);
+    let run = project.grade().exits(1).verdicts(&[("exits.c", "accepted")]);
     for name in ["crashes.c", "broken.sh"] {
         assert_eq!(run.each(name, "score"), json!([0, 0, 0]), "{name}");
     }
@@ -158,7 +158,7 @@ fn an_uncaught_exception_is_not_an_exit_code() {
         .student("caught.py", "import sys, traceback\ntry: 1 / 0\nexcept Exception: traceback.print_exc()\nsys.exit(1)\n")
         .student("exit.java", java("new Error().printStackTrace(); System.exit(1);"))
         .student("exit.js", "console.error(new Error('bad')); process.exit(1)\n");
-    let run = project.grade().exits(0);
+    let run = project.grade().exits(1);
     for name in ["crash.py", "deep.py", "crash.java", "crash.js", "crash.rs"] {
         assert_eq!(run.each(name, "verdict"), json!(["runtime_error", "runtime_error"]), "{name}");
     }
@@ -177,7 +177,7 @@ fn the_exception_that_ends_the_reference_is_a_right_ending() {
         .student("exit.py", "raise SystemExit(1)\n")
         .student("typo.py", "raise ValueEror\n");
     let expected = [("same.py", "accepted"), ("exit.py", "accepted"), ("typo.py", "runtime_error")];
-    project.grade().exits(0).verdicts(&expected);
+    project.grade().exits(1).verdicts(&expected);
     project.judge("export kit p --out kit").exits(0);
     project.judge("run kit --submissions class --out out").verdicts(&expected);
 }

@@ -138,3 +138,27 @@ fn setup_installs_toolchains_and_frees_the_judge_from_the_systems_libraries() {
     );
     assert_eq!(submit(&project, "main.sh", ADD)["score"], 2.0);
 }
+
+#[test]
+fn where_the_reference_fails_in_the_container_nobody_is_scored() {
+    let project = Project::adder("reference = 'right.sh'\nexpose = ['../installed']");
+    let program = format!("#!/bin/sh\n. {}\n", project.path("installed/add").display());
+    project.file("installed/add", ADD).file("p/right.sh", &program);
+    unpack(&project, "p");
+    assert_eq!(submit(&project, "main.sh", &program)["score"], 2.0);
+    project.file("installed/add", "exit 1");
+    let results = submit(&project, "main.sh", &program);
+    assert!(!results.to_string().contains("score\""), "{results}");
+}
+
+#[test]
+fn each_program_that_the_problem_needs_is_installed_or_named() {
+    let project = Project::with(
+        "[language.go]\nextensions = ['go']\nneeds = ['cmake']\nrun = ['go', 'run', '{entry}']\n\
+         [[case]]\ncommand = 'cat q.sql | sqlite3 | own-linter'",
+    );
+    project.judge("export gradescope p --out b.zip").says(&["may not install own-linter;"]);
+    unpack(&project, "p");
+    let setup = project.read("auto/source/setup.sh");
+    assert!(["golang-go", "cmake", "sqlite3"].iter().all(|name| setup.contains(name)), "{setup}");
+}
