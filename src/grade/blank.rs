@@ -79,8 +79,7 @@ fn build(grader: &Grader, prepared: &Prepared, result: &ProblemResult) -> BuiltS
     let mut handed_in = Vec::from_iter(counts);
     handed_in.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
     let paths = reference.iter().map(|file| file.path.as_str());
-    let is_own = |path: &&str| problem.handin.supplied.iter().all(|file| file.path != *path);
-    let like = paths.chain(handed_in.into_iter().map(|(path, _)| path)).filter(is_own);
+    let like = paths.chain(handed_in.into_iter().map(|(path, _)| path));
     let is_called = problem.cases.iter().any(|case| matches!(case.kind, Kind::Call(_)));
     let files =
         language::blank_program(&problem.handin, &problem.settings.languages, like, is_called);

@@ -29,10 +29,12 @@ pub fn blank_program<'a>(
         first.data = Data::new(content(&first.path));
         return files;
     }
-    let like = handin.entry.iter().map(String::as_str).chain(like);
-    let path = match like.into_iter().find(|path| is_program(path)) {
-        _ if is_called => python::BLANK_FILE,
+    let is_own = |path: &&str| handin.supplied.iter().all(|file| file.name() != file_name(path));
+    let mut like = handin.entry.iter().map(String::as_str).chain(like).filter(is_own);
+    let fits = |path: &&str| if is_called { path.ends_with(".py") } else { is_program(path) };
+    let path = match like.find(fits) {
         Some(path) => file_name(path),
+        None if is_called => python::BLANK_FILE,
         None => "blank.sh",
     };
     files.push(File::new(path, Data::new(content(path))));

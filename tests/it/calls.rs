@@ -183,7 +183,7 @@ fn a_value_is_shown_in_its_own_letters_and_a_look_alike_is_named() {
         .student("no.py", "def f(): return 'нет'\n")
         .student("alike.py", "def f(): return 'да, ca'\n");
     let run = project.grade();
-    assert_eq!(run.each("no.py", "reason"), json!(["expected \"'да, cа'\", got \"'нет'\""]));
+    assert_eq!(run.each("no.py", "reason"), json!(["expected 'да, cа', got 'нет'"]));
     assert_eq!(run.row("alike.py")["cases"][0]["hint"]["kind"], "unicode");
 }
 

@@ -62,6 +62,7 @@ fn the_cases_that_a_blank_program_passes_are_named_and_keep_their_points() {
 fn a_blank_program_goes_through_the_driver_and_the_groups() {
     let project = Project::with(
         r##"required = ["work.sh"]
+        entry = "main.sh"
         files = { "main.sh" = "#!/bin/sh\n. \"$(dirname \"$0\")/work.sh\"\necho \"[$answer]\"\n" }
         group = [{ name = "real" }, { name = "later", requires = ["real"] }]
         case = [

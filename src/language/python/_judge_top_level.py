@@ -86,6 +86,7 @@ class TopLevel:
     def __init__(self, folder: str, forgives: bool) -> None:
         self.forgives = forgives
         self.has_stopped = False
+        self.has_definitions = False
         self.uses_arguments = False
         # This says whether the input was read before a definition, which may then rely on that.
         self.keeps_position = False
@@ -113,6 +114,7 @@ class TopLevel:
     def __call__(self, statement: str) -> TopLevel:
         """`statement` is the name of the statement's class in `ast`."""
         self.statements.append(statement)
+        self.has_definitions |= statement not in ("Import", "Expr", "Raise")
         if statement in ("FunctionDef", "ClassDef") and self.input.kept is not None:
             self.keeps_position = True
         return self
@@ -127,8 +129,11 @@ class TopLevel:
         self.input.empty_reads = 0
         if error is None or not self.is_caused_by_machine(error):
             return False
+        is_end = isinstance(error, SystemExit) and statement in ("Expr", "Raise")
+        if is_end and not self.has_definitions:
+            return False
         self.has_stopped = True
-        if isinstance(error, SystemExit) and statement in ("Expr", "Raise"):
+        if is_end:
             raise Finished
         return True
 

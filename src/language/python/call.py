@@ -131,7 +131,9 @@ def attempt(
         exec(compile(setup, "<setup>", "exec", dont_inherit=True), names)
     except BaseException as error:
         show(error)
-        return ("invalid", str(error)) if isinstance(error, ModuleNotFoundError) else ("nothing", "")
+        return (
+            ("invalid", str(error)) if isinstance(error, ModuleNotFoundError) else ("nothing", "")
+        )
     if missing:
         return "missing", missing
 
