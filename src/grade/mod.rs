@@ -33,6 +33,7 @@ pub use kinds::validate;
 pub use prepare::prepare;
 pub use prepared::Prepared;
 pub use schedule::grade;
+pub use timing::awaits_time_limit;
 pub use trial::{Failure, Trials, unfit_for_trials};
 
 pub use crate::exec::{Program, interrupted};

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Remark {
+    #[serde(flatten)]
     pub cause: Cause,
     pub text: String,
 }
@@ -24,6 +25,34 @@ pub enum Cause {
     ChecksNothing { cases: Vec<String> },
     /// A regrade of one student brought in a new policy or weight.
     PolicyChanged,
+    /// A student who handed in work has no row in the gradebook.
+    NoGradebookRow,
+    /// A row of the gradebook has no submission.
+    RowWithoutWork,
+    /// A student is ungraded or excused, so their cell was not filled.
+    CellLeftAlone,
+    /// A row has a student's id, but another name.
+    NamesDiffer,
+    /// A cell held another grade before it was filled.
+    GradeReplaced,
+    /// A grade was lowered to the column's maximum.
+    GradeCapped,
+    /// The platform may skip or misread a grade, or the graded work is only a draft.
+    ImportInDoubt,
+    /// The filled gradebook is from an earlier run.
+    StaleGradebook,
+    /// A time that decides a late penalty is missing, unreadable or contradicted.
+    TimeInDoubt,
+    /// Work is late, and the policy sets no penalty.
+    LateWithoutPenalty,
+    /// A row of the adjustments matches no student, or no problem.
+    UnusedAdjustment,
+    /// A file that seems to hold adjustments was not read.
+    UnreadAdjustments,
+    /// A file among the submissions belongs to nobody, or is missing from them.
+    UnmatchedFile,
+    /// Two ids may be one student.
+    SplitStudent,
     /// Any other remark. No code acts on it.
     #[default]
     #[serde(other)]

@@ -27,6 +27,12 @@ pub struct Results {
     /// Remarks on the run as a whole, such as entries that were not graded.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// Those of `notes` that came from reading the class, with the students that they concern.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub intake: Vec<super::IntakeNote>,
+    /// Where the download, the gradebook, the times or the adjustments did not match.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mismatches: Vec<super::Remark>,
     /// Set where these are the results of only part of a class.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,

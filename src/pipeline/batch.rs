@@ -89,6 +89,8 @@ impl<'a> Batch<'a> {
             isolation: sandbox.isolation(),
             isolation_notes: sandbox.notes.clone(),
             notes: self.roster.notes.clone(),
+            intake: self.roster.intake.clone(),
+            mismatches: Vec::new(),
             shard: None,
             partial: false,
             similarity: false,

@@ -37,7 +37,7 @@ pub fn publish(
     let mut warnings = files.map(|files| files.adjust(&mut results, folder)).unwrap_or_default();
     let totals = model::score(&mut results);
     explain::explain(&mut results);
-    let filled = files.and_then(|files| files.fill(&results, &totals, folder, &mut warnings));
+    let filled = files.and_then(|files| files.fill(&mut results, &totals, folder, &mut warnings));
     let earlier = folder.earlier();
     let sheet = filled.as_ref().map(|filled| filled.bytes.as_slice());
     log::debug!("writing the reports to {}", folder.dir().display());

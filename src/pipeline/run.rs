@@ -116,6 +116,7 @@ fn start(
     options: &RunOptions,
     observer: &dyn Observer,
 ) -> Result<Start, Failure> {
+    selection::check_cases(&options.cases, &loaded.problems)?;
     let stressed = if options.stress.is_some() { fit_for_stress(loaded)? } else { Vec::new() };
     let folder = lock_folder(&loaded.out, observer)?;
     if let Some(dir) = &options.limits_from {

@@ -23,6 +23,7 @@ pub struct Finder<'a> {
     pub excluded_paths: &'a [PathBuf],
     pub unpack_dirs: UnpackDirs<'a>,
     pub notes: Vec<String>,
+    pub intake: Vec<crate::model::IntakeNote>,
     logged: RefCell<HashSet<String>>,
 }
 
@@ -102,6 +103,7 @@ impl<'a> Finder<'a> {
             excluded_paths,
             unpack_dirs,
             notes: Vec::new(),
+            intake: Vec::new(),
             logged: RefCell::default(),
         }
     }
@@ -113,8 +115,7 @@ impl<'a> Finder<'a> {
         let mut entries = Vec::new();
         for entry in fs::read_dir(dir).map_err(with_path(dir))? {
             let entry = entry.map_err(with_path(dir))?;
-            let (name, kind) =
-                (entry.file_name().to_string_lossy().into_owned(), entry.file_type()?);
+            let (name, kind) = (crate::content::entry_name(&entry.path()), entry.file_type()?);
             let (path, is_link) = (entry.path(), kind.is_symlink());
             let is_dir = kind.is_dir() || is_link && path.is_dir();
             let is_file_or_broken_link =

@@ -1,17 +1,19 @@
 //! Loading a problem of our own format: `problem.toml`, case files, and the `assignment.toml` above.
 
+mod assignments;
 mod cases;
 mod document;
 mod groups;
 mod kinds;
+mod patterns;
 mod policy;
 mod raw;
 mod schema;
 mod settings;
 
-use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
+pub use assignments::Assignments;
 pub use cases::ValidateCase;
 use document::Document;
 pub use kinds::kind_keys;
@@ -19,79 +21,34 @@ use raw::{Key, Words};
 pub use raw::{assignment_schema, problem_schema};
 use settings::Inherited;
 
-use super::mistakes::suggest;
-use super::{Mistakes, folder_name};
-use crate::content::SpillDir;
+use super::folder_name;
+use crate::content::settings_file;
 use crate::model::{Expectation, Problem};
 
-/// Loads the problem in `dir`. The result is valid only if nothing was added to `mistakes`.
-pub fn load(
-    dir: &Path,
-    spill_dir: &SpillDir,
-    validate: ValidateCase,
-    mistakes: &mut Mistakes,
-) -> Problem {
-    let found = RefCell::new(std::mem::take(mistakes));
+/// Loads the problem in `dir`. The result is valid only if nothing was added to the mistakes.
+pub fn load(dir: &Path, assignments: &mut Assignments, validate: ValidateCase) -> Problem {
     let id = folder_name(dir);
     let mut problem = Problem { title: id.clone(), id, dir: dir.to_owned(), ..Problem::default() };
-    let above = assignment(&mut problem, spill_dir, &found);
+    let above = assignment(&mut problem, assignments);
+    let path = settings_file(dir.join("problem.toml"));
     if let Some((document, raw)) =
-        Document::read::<raw::Problem>(dir.join("problem.toml"), spill_dir, &found)
+        Document::read::<raw::Problem>(path, assignments.spill_dir, assignments.mistakes)
     {
         read(&mut problem, &document, &raw, &above, validate);
+        problem.own_files.push(document.path);
     }
-    *mistakes = found.into_inner();
     problem
 }
 
-fn assignment(
-    problem: &mut Problem,
-    spill_dir: &SpillDir,
-    mistakes: &RefCell<Mistakes>,
-) -> Inherited {
-    let dir = &problem.dir;
-    let above = dir.file_name().and(dir.parent()).map_or_else(|| dir.join(".."), Path::to_owned);
-    let Some((document, raw)) =
-        Document::read::<raw::Assignment>(above.join("assignment.toml"), spill_dir, mistakes)
-    else {
+fn assignment(problem: &mut Problem, assignments: &mut Assignments) -> Inherited {
+    let Some((document, raw)) = assignments.above(&problem.dir) else {
         return Inherited::default();
     };
-    for (name, member) in &raw.problem {
-        if !above.join(name).is_dir() {
-            let folders = std::fs::read_dir(above.join("."))
-                .into_iter()
-                .flatten()
-                .flatten()
-                .filter(|entry| entry.path().is_dir());
-            let mut folders: Vec<_> = folders.map(|entry| folder_name(&entry.path())).collect();
-            folders.sort();
-            document.mistake(
-                member.span(),
-                &format!(
-                    "there is no problem `{name}` beside this file; {}",
-                    suggest(name, folders.iter().map(String::as_str))
-                ),
-            );
-        }
-        let Some(at) = &member.file else { continue };
-        let taken = |file: &String| {
-            raw.problem.iter().any(|(other, theirs)| {
-                other < name
-                    && theirs.file.as_ref().is_some_and(|files| files.items().contains(file))
-            })
-        };
-        if let Some(file) = at.items().into_iter().find(taken) {
-            document.mistake(
-                at.span(),
-                &format!("`{file}` belongs to another problem too; give each its own name"),
-            );
-        }
-    }
     if let Some(member) = raw.problem.get(&problem.id) {
         problem.weight = member.weight.as_ref().and_then(|weight| document.points(weight));
         problem.aliases = member.file.as_ref().map(|files| files.items()).unwrap_or_default();
     }
-    common(problem, &document, &raw.expose, &raw.stop_after_timeouts, &raw.forgive);
+    common(problem, document, &raw.expose, &raw.stop_after_timeouts, &raw.forgive);
     document.policy(&raw.policy, &mut problem.policy);
     document.inherit(&Inherited::default(), &raw.layer(), Some(&mut problem.own_limits))
 }
