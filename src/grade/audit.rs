@@ -51,9 +51,18 @@ impl<'a> Validators<'a> {
 
     /// Says why the case's input is not legal. An error means that a validator failed.
     fn complaint(&self, case: &Case) -> Result<Option<String>, String> {
+        // A package's validators get the case's own arguments after theirs, and its files.
+        let (case_args, files) = match &case.kind {
+            Kind::Run(run) if self.tools.problem.package.is_some() => {
+                (&run.args[..], &case.files[..])
+            }
+            _ => (&[][..], &[][..]),
+        };
         for (index, cache, validator) in &self.built {
-            let args = case.validator_args.get(*index).map_or(&[][..], Vec::as_slice);
-            let validate = || self.tools.validate(validator, cache, &case.input, args);
+            let own_args = case.validator_args.get(*index).map_or(&[][..], Vec::as_slice);
+            let args = [own_args, case_args].concat();
+            let validate =
+                || self.tools.validate_with_files(validator, cache, &case.input, &args, files);
             if let Some(why) = log_about(&self.tools.problem.id, &case.name, validate)? {
                 return Ok(Some(why));
             }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::grader::Grader;
 use super::prepared::Prepared;
 use super::schedule::grade;
-use crate::model::{Bound, Package, Problem, Settings, SubmissionResult, Verdict};
+use crate::model::{Bound, Case, Package, Problem, Settings, SubmissionResult, Verdict};
 
 /// `time = "auto"` allows at least this many times the reference's slowest case.
 const ALLOWANCE: f64 = 5.0;
@@ -30,9 +30,14 @@ pub fn time_factor(problem: &Problem, row: &SubmissionResult) -> f64 {
         .map_or(1.0, |language| language.time_factor)
 }
 
+/// Tells whether a case's limit is still to be derived. One that was taken from stored results is not.
+pub fn awaits_time_limit(case: &Case) -> bool {
+    case.settings.auto_time && case.settings.limits.time == Settings::AUTO_CEILING
+}
+
 pub fn derive_time_limits(grader: &Grader, prepared: &mut Prepared) {
     let cases = &prepared.problem.cases;
-    if !cases.iter().any(|case| case.settings.auto_time) {
+    if !cases.iter().any(awaits_time_limit) {
         return;
     }
     let limits = match &prepared.problem.package {
@@ -44,14 +49,14 @@ pub fn derive_time_limits(grader: &Grader, prepared: &mut Prepared) {
     match limits {
         Ok(limits) => {
             for (case, limit) in prepared.problem.cases.iter_mut().zip(limits) {
-                if case.settings.auto_time {
+                if awaits_time_limit(case) {
                     Arc::make_mut(&mut case.settings).limits.time = limit;
                 }
             }
             prepared.describe(grader);
         }
         Err(cause) => {
-            let faults = cases.iter().map(|case| case.settings.auto_time.then(|| cause.clone()));
+            let faults = cases.iter().map(|case| awaits_time_limit(case).then(|| cause.clone()));
             prepared.add_run_faults(faults.collect());
         }
     }

@@ -7,7 +7,7 @@ use crate::content::log_about;
 use crate::exec::{ExecError, Executor, OutcomeCache, Program, ToolchainEnv};
 use crate::language::{self, PlanRequest, Unplanned};
 use crate::model::{
-    Data, End, ExitCode, Handin, Language, Limits, Problem, Ran, Seed, Tool, fault, shorten,
+    Data, End, ExitCode, File, Handin, Language, Limits, Problem, Ran, Seed, Tool, fault, shorten,
 };
 
 pub enum BuiltTool {
@@ -157,6 +157,18 @@ impl<'a> Tools<'a> {
         input: &Data,
         args: &[String],
     ) -> Result<Option<String>, String> {
+        self.validate_with_files(validator, cache, input, args, &[])
+    }
+
+    /// As [`Self::validate`], with `files` in the validator's working folder.
+    pub fn validate_with_files(
+        &self,
+        validator: &BuiltTool,
+        cache: &OutcomeCache,
+        input: &Data,
+        args: &[String],
+        files: &[File],
+    ) -> Result<Option<String>, String> {
         let program = match validator {
             BuiltTool::Builtin(builtin) => {
                 return Ok((builtin.validate)(&input.bytes().map_err(|error| error.to_string())?)
@@ -167,6 +179,7 @@ impl<'a> Tools<'a> {
         };
         let mut spec = program.spec(self.problem.own_limits.tools);
         spec.add_case_args(args);
+        spec.place(files.iter().cloned());
         spec.stdin = input.clone();
         let ran = self
             .executor

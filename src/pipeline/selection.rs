@@ -1,18 +1,39 @@
 //! Narrowing a run: to some cases, to one student, to a shard, or to limits that were derived before.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use globset::{Glob, GlobSetBuilder};
+use globset::{Glob, GlobSet};
 use rayon::prelude::*;
 
 use super::batch::Batch;
 use super::failure::Failure;
 use super::load::Loaded;
 use crate::content::read_tree;
-use crate::grade::Prepared;
-use crate::model::{Digest, Kind, Problem, Results, Shard, Submission, list};
+use crate::grade::{Prepared, awaits_time_limit};
+use crate::model::{Digest, Kind, Problem, Results, Settings, Shard, Submission, list};
 use crate::submission::Roster;
+
+/// Refuses patterns that match nothing, before any program is run to prepare the problems.
+pub fn check_cases(globs: &[Glob], problems: &[Problem]) -> Result<(), Failure> {
+    let cases = || problems.iter().flat_map(|problem| &problem.cases);
+    // The tests of a suite are not known until the reference has listed them.
+    if globs.is_empty() || cases().any(|case| matches!(case.kind, Kind::Suite(_))) {
+        return Ok(());
+    }
+    let (wanted, names) = (GlobSet::new(globs)?, || cases().map(|case| &case.name));
+    let groups = problems.iter().flat_map(|problem| &problem.groups).map(|group| &group.name);
+    if names().chain(groups).any(|name| wanted.is_match(name)) {
+        return Ok(());
+    }
+    Err(no_case_matches(globs, &list(names(), 12)))
+}
+
+fn no_case_matches(globs: &[Glob], names: &str) -> Failure {
+    let patterns = list(globs.iter().map(Glob::glob), 5);
+    Failure::refused(format!("no case matches --case {patterns}; the cases are {names}"))
+}
 
 /// Narrows each problem to the cases that match, and drops the problems that have none. Says
 /// whether any case was left out.
@@ -23,8 +44,7 @@ pub fn keep_cases(globs: &[Glob], batch: &mut Batch) -> Result<bool, Failure> {
     }
     let size = |all: &[Prepared]| all.iter().map(|own| own.result.cases.len()).sum::<usize>();
     let before = size(prepared);
-    let wanted =
-        globs.iter().fold(&mut GlobSetBuilder::new(), |set, glob| set.add(glob.clone())).build()?;
+    let wanted = GlobSet::new(globs)?;
     let names = list(
         prepared.iter().flat_map(|prepared| &prepared.result.cases).map(|case| &case.name),
         12,
@@ -36,10 +56,7 @@ pub fn keep_cases(globs: &[Glob], batch: &mut Batch) -> Result<bool, Failure> {
         }
     }
     if prepared.is_empty() {
-        return Err(Failure::refused(format!(
-            "no case matches --case {}; the cases are {names}",
-            list(globs.iter().map(Glob::glob), 5)
-        )));
+        return Err(no_case_matches(globs, &names));
     }
     Ok(size(prepared) < before)
 }
@@ -86,30 +103,31 @@ pub fn keep_students(ids: &[String], roster: &mut Roster) -> Result<(), Failure>
 
 /// The first problem whose time limit is still to be derived.
 pub fn underived(problems: &[Problem]) -> Option<&Problem> {
-    problems.iter().find(|problem| problem.cases.iter().any(|case| case.settings.auto_time))
+    problems.iter().find(|problem| problem.cases.iter().any(awaits_time_limit))
 }
 
 /// Gives each case whose time limit would be derived the one that it has in `earlier`.
 pub fn reuse_limits(problems: &mut [Problem], earlier: &Results) {
+    let stored: HashMap<_, _> = earlier.problems.iter().map(|known| (&known.id, known)).collect();
     for problem in problems {
-        let Some(known) = earlier.problems.iter().find(|known| known.id == problem.id) else {
-            continue;
-        };
-        for case in problem.cases.iter_mut().filter(|case| case.settings.auto_time) {
-            // The reference has not listed a suite's tests yet, but each is named `SUITE/TEST`.
-            let is_suite = matches!(case.kind, Kind::Suite(_));
-            let is_same = |name: &str| {
-                let rest = name.strip_prefix(&case.name);
-                rest.is_some_and(|rest| rest.is_empty() || is_suite && rest.starts_with('/'))
-            };
-            let limit =
-                known.cases.iter().find(|known| is_same(&known.name)).and_then(|known| {
-                    Duration::try_from_secs_f64(known.time_limit_ms / 1000.0).ok()
-                });
+        let Some(known) = stored.get(&problem.id) else { continue };
+        // The reference has not listed a suite's tests yet, but each is named `SUITE/TEST`.
+        let (mut by_name, mut by_suite) = (HashMap::new(), HashMap::new());
+        for case in known.cases.iter().rev() {
+            by_name.insert(&*case.name, case);
+            by_suite.extend(case.name.match_indices('/').map(|(end, _)| (&case.name[..end], case)));
+        }
+        for case in problem.cases.iter_mut().filter(|case| awaits_time_limit(case)) {
+            let name = case.name.as_str();
+            let test = by_suite.get(name).filter(|_| matches!(case.kind, Kind::Suite(_)));
+            let Some(known) = by_name.get(name).or(test) else { continue };
+            let limit = Duration::try_from_secs_f64(known.time_limit_ms / 1000.0).ok();
             if let Some(limit) = limit.filter(|limit| (1..=86_400_000).contains(&limit.as_millis()))
             {
                 let settings = Arc::make_mut(&mut case.settings);
-                (settings.limits.time, settings.auto_time) = (limit, false);
+                settings.limits.time = limit;
+                // The limit still counts as derived, so that the problem keeps its digest.
+                settings.auto_time = known.time_limit_derived && limit != Settings::AUTO_CEILING;
             }
         }
     }

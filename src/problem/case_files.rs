@@ -1,13 +1,14 @@
-//! Cases kept as `NAME.in` with `NAME.out` or `NAME.ans`.
+//! Cases kept in files: `NAME.in` with `NAME.out` or `NAME.ans`, or else pairs with other common names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
 use super::Mistakes;
-use crate::content::is_junk;
-use crate::model::{file_name, split_extension};
+use super::case_names::{self, Side};
+use crate::content::{entry_name, is_junk};
+use crate::model::{file_name, list, split_extension};
 
 /// This is far above real use. Past it, something has gone wrong, and grading would take days.
 pub const MOST_CASES: usize = 100_000;
@@ -16,6 +17,37 @@ pub const MOST_CASES: usize = 100_000;
 pub struct Pair {
     pub input: Option<PathBuf>,
     pub expected: Option<PathBuf>,
+}
+
+impl Pair {
+    fn is_whole(&self) -> bool {
+        self.input.is_some() && self.expected.is_some()
+    }
+}
+
+/// What `problem.toml` says that bears on which files are cases.
+#[derive(Default)]
+pub struct Declared<'a> {
+    /// These files and folders are used for something else.
+    pub claimed: HashSet<PathBuf>,
+    /// The names of the `[[case]]` tables. Each is true if its table gives an input or an output.
+    pub tables: BTreeMap<&'a str, bool>,
+    pub has_reference: bool,
+}
+
+/// Files by the name of their case. A file whose place was already taken is in `clashes`.
+#[derive(Default)]
+struct Pairs {
+    by_name: BTreeMap<String, Pair>,
+    clashes: Vec<[PathBuf; 2]>,
+}
+
+impl Pairs {
+    fn add(&mut self, name: &str, side: Side, path: &Path) {
+        let pair = self.by_name.entry(name.to_owned()).or_default();
+        let place = if side == Side::Input { &mut pair.input } else { &mut pair.expected };
+        self.clashes.extend(place.replace(path.to_owned()).map(|other| [path.to_owned(), other]));
+    }
 }
 
 /// Whether `dir` has an input file directly in it.
@@ -33,10 +65,53 @@ pub fn natural(name: &str) -> Vec<(usize, Vec<u8>)> {
         .collect()
 }
 
+/// Whether `dir` holds an input and its output, under any of the common names.
+pub fn has_pairs(dir: &Path) -> bool {
+    let files = list_files(dir, &HashSet::new(), &mut Mistakes::default());
+    under_other_names(&files).by_name.values().any(Pair::is_whole)
+}
+
 /// Finds a problem's input and output files, by case name. Samples come first, and a folder's cases
-/// come before those of its subfolders. `claimed` are files and folders that the problem uses for
-/// something else.
-pub fn find(dir: &Path, claimed: &[PathBuf], mistakes: &mut Mistakes) -> Vec<(String, Pair)> {
+/// come before those of its subfolders.
+pub fn find(dir: &Path, declared: &Declared, mistakes: &mut Mistakes) -> Vec<(String, Pair)> {
+    let files = list_files(dir, &declared.claimed, mistakes);
+    let (usual, others) = (under_usual_names(&files, mistakes), under_other_names(&files));
+    let pairs = if prefers_other_names(&usual, &others, declared) {
+        others
+    } else {
+        warn_of_unused(dir, &usual, &others, mistakes);
+        usual
+    };
+    for [path, other] in &pairs.clashes {
+        let why = format!("{} belongs to the same case; keep one of them", other.display());
+        mistakes.in_file(path, why);
+    }
+    if pairs.by_name.len() > MOST_CASES {
+        mistakes.in_file(dir, too_many());
+        return Vec::new();
+    }
+    let mut pairs: Vec<_> = pairs.by_name.into_iter().collect();
+    pairs.sort_by_cached_key(|(name, _)| {
+        let folder = name.rsplit_once('/').map_or("", |(folder, _)| folder);
+        (
+            !name.starts_with("sample"),
+            folder.split_terminator('/').map(natural).collect::<Vec<_>>(),
+            natural(name),
+        )
+    });
+    pairs
+}
+
+fn too_many() -> String {
+    format!("it holds more than {MOST_CASES} cases, or far too many other files; split the problem")
+}
+
+/// Lists the files that may be cases, each after its path from the problem or from `cases/`.
+fn list_files(
+    dir: &Path,
+    claimed: &HashSet<PathBuf>,
+    mistakes: &mut Mistakes,
+) -> Vec<(String, PathBuf)> {
     let has_cases = dir.join("cases").is_dir();
     let walk = WalkDir::new(dir).follow_links(true).into_iter().filter_entry(|entry| {
         let name = entry.file_name().to_string_lossy();
@@ -48,7 +123,7 @@ pub fn find(dir: &Path, claimed: &[PathBuf], mistakes: &mut Mistakes) -> Vec<(St
             || !(other_folder
                 || is_junk(&name)
                 || name.starts_with('.')
-                || claimed.iter().any(|path| path == entry.path()))
+                || claimed.contains(entry.path()))
     });
     let beside = std::fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path());
     let is_outside_cases = |path: &PathBuf| {
@@ -63,56 +138,96 @@ pub fn find(dir: &Path, claimed: &[PathBuf], mistakes: &mut Mistakes) -> Vec<(St
             "it holds .in files, but only cases/ is searched; move it there, or out of the problem",
         );
     }
-    let mut pairs: BTreeMap<String, Pair> = BTreeMap::new();
+    let mut files = Vec::new();
     for (seen, entry) in walk.enumerate() {
-        if pairs.len() > MOST_CASES || seen > 5 * MOST_CASES {
-            mistakes.in_file(dir, format!("it holds more than {MOST_CASES} cases, or far too many other files; split the problem"));
+        if seen > 5 * MOST_CASES {
+            mistakes.in_file(dir, too_many());
             return Vec::new();
         }
-        let entry = match entry {
-            Ok(entry) if entry.file_type().is_file() => entry,
-            Ok(_) => continue,
-            Err(error) => {
-                mistakes.in_file(dir, format!("cannot look for cases: {error}"));
-                continue;
+        match entry {
+            Ok(entry) if entry.file_type().is_file() => {
+                let mut parts: Vec<_> =
+                    entry.path().ancestors().take(entry.depth()).map(entry_name).collect();
+                parts.reverse();
+                let relative = parts.join("/");
+                let relative = relative.strip_prefix("cases/").unwrap_or(&relative);
+                files.push((relative.to_owned(), entry.into_path()));
             }
-        };
-        let relative = entry.relative_path().to_string_lossy();
-        let relative = relative.strip_prefix("cases/").unwrap_or(&relative);
-        let (stem, extension) = split_extension(file_name(relative));
-        let name = relative.strip_suffix(extension).unwrap_or(relative).trim_end_matches('.');
-        let is_input = match extension.to_ascii_lowercase().as_str() {
-            "in" => true,
-            // `a.out` is a compiler's output, unless there is an `a.in` beside it.
-            "out" if stem == "a" && !entry.path().with_extension("in").exists() => continue,
-            "out" | "ans" => false,
-            "txt" if ["in", "out", "ans"].contains(&split_extension(stem).1) => {
-                mistakes.in_file(
-                    entry.path(),
-                    format!("an editor seems to have added `.txt`; rename it to {stem}"),
-                );
-                continue;
-            }
-            _ => continue,
-        };
-        let pair = pairs.entry(name.to_owned()).or_default();
-        if let Some(other) = if is_input { &mut pair.input } else { &mut pair.expected }
-            .replace(entry.path().to_owned())
-        {
-            mistakes.in_file(
-                entry.path(),
-                format!("{} belongs to the same case; keep one of them", other.display()),
-            );
+            Ok(_) => {}
+            Err(error) => mistakes.in_file(dir, format!("cannot look for cases: {error}")),
         }
     }
-    let mut pairs: Vec<_> = pairs.into_iter().collect();
-    pairs.sort_by_cached_key(|(name, _)| {
-        let folder = name.rsplit_once('/').map_or("", |(folder, _)| folder);
-        (
-            !name.starts_with("sample"),
-            folder.split_terminator('/').map(natural).collect::<Vec<_>>(),
-            natural(name),
-        )
-    });
+    files
+}
+
+/// `a.out` is a compiler's output, unless there is an `a.in` beside it.
+fn is_compiled(path: &Path) -> bool {
+    path.ends_with("a.out") && !path.with_extension("in").exists()
+}
+
+fn under_usual_names(files: &[(String, PathBuf)], mistakes: &mut Mistakes) -> Pairs {
+    let mut pairs = Pairs::default();
+    for (relative, path) in files.iter().filter(|(_, path)| !is_compiled(path)) {
+        let (stem, extension) = split_extension(file_name(relative));
+        let name = relative.strip_suffix(extension).unwrap_or(relative).trim_end_matches('.');
+        match extension.to_ascii_lowercase().as_str() {
+            "in" => pairs.add(name, Side::Input, path),
+            "out" | "ans" => pairs.add(name, Side::Expected, path),
+            "txt" if ["in", "out", "ans"].contains(&split_extension(stem).1) => {
+                let why = format!("an editor seems to have added `.txt`; rename it to {stem}");
+                mistakes.in_file(path, why);
+            }
+            _ => {}
+        }
+    }
     pairs
+}
+
+fn under_other_names(files: &[(String, PathBuf)]) -> Pairs {
+    let is_polygon = |path: &Path| path.extension().is_some_and(|ending| ending == "a");
+    let named = files.iter().filter(|(_, path)| !is_compiled(path));
+    let named: Vec<_> =
+        named.filter_map(|(relative, path)| Some((case_names::read(relative)?, path))).collect();
+    let unmarked = named.iter().any(|(_, path)| is_polygon(path)).then_some(Side::Input);
+    let mut pairs = Pairs::default();
+    for ((name, side), path) in named {
+        if let Some(side) = side.or(unmarked) {
+            pairs.add(&name, side, path);
+        }
+    }
+    pairs
+}
+
+/// The other names count only where the problem is incomplete without them, since a file such as
+/// `input.txt` may be there for another reason.
+fn prefers_other_names(usual: &Pairs, others: &Pairs, declared: &Declared) -> bool {
+    // `--save-cases` adds cases with the usual names to any problem.
+    let own = || usual.by_name.iter().filter(|(name, _)| !name.starts_with("stress-"));
+    let is_usable = |(name, pair): (&String, &Pair)| {
+        pair.is_whole()
+            || declared.tables.contains_key(name.as_str())
+            || pair.input.is_some() && declared.has_reference
+    };
+    if own().next().is_some() {
+        return !own().all(is_usable) && others.by_name.values().all(Pair::is_whole);
+    }
+    let adds_to_files = |(&name, &has_own): (&&str, &bool)| {
+        !has_own && others.by_name.contains_key(name) && !usual.by_name.contains_key(name)
+    };
+    declared.tables.is_empty() || declared.tables.iter().any(adds_to_files)
+}
+
+/// Names the pairs that look like cases, and are not graded.
+fn warn_of_unused(dir: &Path, usual: &Pairs, others: &Pairs, mistakes: &mut Mistakes) {
+    let used = usual.by_name.values().flat_map(|pair| [&pair.input, &pair.expected]).flatten();
+    let used: HashSet<_> = used.collect();
+    let unused = others.by_name.values().filter(|pair| pair.is_whole());
+    let unused = unused.flat_map(|pair| [&pair.input, &pair.expected]).flatten();
+    let unused = unused.filter(|path| !used.contains(path));
+    let names =
+        list(unused.map(|path| path.strip_prefix(dir).unwrap_or(path).to_string_lossy()), 6);
+    if !names.is_empty() {
+        let remedy = "to use them beside the other cases, call them NAME.in and NAME.out";
+        mistakes.warn(dir, format!("these look like cases, but are not used: {names}; {remedy}"));
+    }
 }

@@ -16,6 +16,8 @@ pub struct Mistakes {
     /// The file, the offset and the message of each mistake. They are sorted by the first two.
     found: Vec<(String, usize, String)>,
     more: usize,
+    /// These do not stop a problem from loading.
+    warnings: Vec<String>,
 }
 
 impl Mistakes {
@@ -29,6 +31,19 @@ impl Mistakes {
 
     pub fn in_file(&mut self, path: &Path, message: impl fmt::Display) {
         self.add(path, usize::MAX, || format!("{}: {message}", path.display()));
+    }
+
+    pub fn warn(&mut self, path: &Path, message: impl fmt::Display) {
+        self.warnings.push(format!("{}: {message}", path.display()));
+    }
+
+    /// Warns of a file that was probably meant to be called `wanted`.
+    pub fn not_read(&mut self, path: &Path, wanted: &str) {
+        self.warn(path, format!("it is not read; if its settings should count, call it {wanted}"));
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
     }
 
     /// Adds a message that already names its file.

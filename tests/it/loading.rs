@@ -299,3 +299,59 @@ fn chosen_cases_keep_their_worth() {
     let project = Project::adder("[[group]]\nname = 'g'\ncases = '*'\npoints = 10");
     assert_eq!(project.student("a.sh", ADD).grade_with("--case zero").row("a.sh")["max_score"], 5);
 }
+
+#[test]
+fn case_files_may_have_other_common_names() {
+    for (input, expected, name) in [
+        ("input1.txt", "output1.txt", "1"),
+        ("in/1.txt", "out/1.txt", "1"),
+        ("in/1.in", "out/1.out", "1"),
+        ("tests/01", "tests/01.a", "tests/01"),
+        ("cases/big/input.txt", "cases/big/expected_output.txt", "big"),
+        ("t.in", "t.expected", "t"),
+    ] {
+        let project = Project::new();
+        project.file(&format!("p/{input}"), "1 2\n").file(&format!("p/{expected}"), "3\n");
+        let run = project.student("a.sh", ADD).student("b.sh", SUBTRACT).grade();
+        let run = run.verdicts(&[("a.sh", "accepted"), ("b.sh", "wrong_answer")]);
+        assert_eq!(run.each("a.sh", "name"), json!([name]));
+    }
+}
+
+#[test]
+fn other_names_never_add_cases_to_a_problem_that_is_whole() {
+    let project = Project::with("[[case]]\nname = '1'\npoints = 4");
+    project.file("p/input1.txt", "1 2\n").file("p/output1.txt", "3\n").student("a.sh", ADD);
+    project.file("p/stress-1f.in", "2 2\n").file("p/stress-1f.out", "4\n");
+    assert_eq!(project.grade().student("a")["total"], 5);
+    let run = project.file("p/problem.toml", "").file("p/x.in", "0 0").file("p/x.out", "0").grade();
+    let run = run.says(&["look like cases, but are not used: input1.txt, output1.txt"]);
+    assert_eq!(run.each("a.sh", "name"), json!(["stress-1f", "x"]));
+}
+
+#[test]
+fn misnamed_settings_are_read_or_named() {
+    let project = Project::new();
+    project.file("p/a/1.in", "1 2\n").file("p/a/1.out", "3\n").student("ann/a.sh", ADD);
+    project.file("p/a/Problem.toml", "[[case]]\nname = '1'\npoints = 10");
+    project.file("p/Assignment.TOML", "[problem.a]\nweight = 30");
+    project.file("p/a/problems.toml", "").file("p/assignment (1).toml", "");
+    project.file("p/b/problem.toml.txt", "");
+    let run = project.grade().exits(0).says(&[
+        "p/a/problems.toml: it is not read",
+        "p/assignment (1).toml: it is not read",
+        "p/b: it is not graded",
+    ]);
+    assert_eq!(run.row("ann")["score"], 10);
+    assert_eq!(run.student("ann")["total"], 30);
+}
+
+#[test]
+fn invisible_characters_in_cases_are_named() {
+    let project = Project::adder("");
+    project.case("pasted", "1\n2\u{a0}3\n", "5\n").case("latin", b"2\xa03\n", "5\u{200b}\n");
+    project.case("accents", "à Å\n", "à\n").student("a.sh", ADD).grade().says(&[
+        "a no-break space (U+00A0) in the input of latin (line 1), pasted (line 2), so",
+        "a zero-width space (U+200B) in the expected output of latin (line 1), so",
+    ]);
+}

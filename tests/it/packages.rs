@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::intake::zipped;
 use crate::support::{ADD, Project, SUBTRACT};
 
 const MODERN: &str = "problem_format_version: 2025-09\n";
@@ -291,4 +292,65 @@ fn what_is_not_supported_is_refused_by_name() {
             .exits(2)
             .says(&[name]);
     }
+}
+
+#[test]
+fn input_validators_get_the_arguments_and_the_files_of_a_case() {
+    let project = package(MODERN, &["a"]);
+    let check = "#!/bin/sh\nread a b\n[ $b = 0 ] && exit 42\n\
+                 [ \"$* $(cat table.txt)\" = 'own --base 10 x' ] && exit 42\nexit 43";
+    project.file("p/input_validators/check.sh", check).file("p/data/secret/a.files/table.txt", "x");
+    project.file("p/data/secret/a.yaml", "args: [--base, '10']\ninput_validator_args: [own]");
+    project.judge("check p --out out").exits(0).says(&["all 2 inputs are valid"]);
+    project.file("p/data/secret/a.files/table.txt", "y");
+    project.judge("check p --out out").says(&["secret/a: its input is not valid"]);
+}
+
+#[test]
+fn a_packed_package_is_loaded_and_its_build_script_chooses_its_interpreter() {
+    // `sed` is the interpreter, so a shell could not run this script.
+    let build = "#!/bin/sed -nf\n1,$d\n";
+    let files = [
+        ("problem.yaml", MODERN),
+        ("data/secret/1.in", "1 2\n"),
+        ("data/secret/1.ans", "not used\n"),
+        ("submissions/accepted/add.sh", ADD),
+        ("submissions/wrong_answer/sub.sh", SUBTRACT),
+        ("output_validator/build", build),
+        ("output_validator/run", "#!/bin/sh\nread sum\n[ $sum = 3 ] && exit 42\nexit 43"),
+    ];
+    let wrapped = files.map(|(name, text)| (format!("sums/{name}"), text));
+    let wrapped = wrapped.each_ref().map(|(name, text)| (name.as_str(), *text));
+    let project = Project::new();
+    project.file("sums.kpp", zipped(&wrapped)).file("sums.zip", zipped(&files));
+    for name in ["sums.kpp", "sums.zip"] {
+        let run = project.judge(&format!("check {name} --out out")).exits(0);
+        assert_eq!(run.results["problems"][0]["id"], "sums");
+        run.verdicts(&[("accepted/add.sh", "accepted"), ("wrong_answer/sub.sh", "wrong_answer")]);
+    }
+    project.judge("check sums.zip").exits(0).says(&["reports/sums-check/"]);
+    project.file("bad.zip", zipped(&files[..2])).file("torn.kpp", "PK");
+    project.judge("check bad.zip").exits(2).says(&["bad.zip/data/secret/1.ans: cannot read it"]);
+    project.judge("check torn.kpp").exits(2).says(&["torn.kpp is damaged"]);
+}
+
+#[test]
+fn misnamed_yaml_is_named() {
+    let project = package(MODERN, &["a"]);
+    project.file("p/data/secret/test_group.yml", "").file("p/data/secret/a.yml", "");
+    let run = project.judge("check p --out out").exits(0);
+    run.says(&["test_group.yml: it is not read", "a.yml: it is not read"]);
+    std::fs::rename(project.path("p/problem.yaml"), project.path("p/problem.yml")).unwrap();
+    project.judge("check p --out out").exits(2).says(&["problem.yml: a package's settings"]);
+}
+
+#[test]
+fn a_pattern_that_matches_no_case_is_refused_before_a_limit_is_derived() {
+    let project = package("", &["a"]);
+    let mark = format!("#!/bin/sh\ntouch '{}'", project.path("ran").display());
+    project.file("p/submissions/accepted/mark.sh", mark).student("a.sh", ADD);
+    project.grade_with("--case typo --isolation none").exits(2).says(&["sample/1, secret/a"]);
+    assert!(!project.path("ran").exists());
+    project.grade_with("--case secret --isolation none").exits(0);
+    assert!(project.path("ran").exists());
 }

@@ -5,6 +5,7 @@
 
 mod data;
 mod labels;
+mod misnamed;
 mod programs;
 mod rules;
 mod scoring;
@@ -14,6 +15,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use misnamed::misnamed_yaml;
 use rules::Rules;
 use serde_json::Value;
 use yaml::{PackageError, PackageResult, Yaml};
@@ -41,6 +43,7 @@ pub fn load(dir: &Path, mistakes: &mut Mistakes) -> Problem {
     if let Err(error) = read(&mut problem) {
         error.report(mistakes);
     }
+    misnamed::warn(dir, mistakes);
     problem
 }
 

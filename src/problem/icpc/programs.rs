@@ -37,7 +37,8 @@ pub fn languages() -> Arc<Vec<Language>> {
     let scripts = Language {
         name: "build script".into(),
         markers: words(&["build"]),
-        build: words(&["sh", "./build"]),
+        // The script's `#!` line chooses its shell. Archives often lose the right to execute.
+        build: words(&["sh", "-c", "chmod +x build && ./build && chmod +x run"]),
         run: words(&["{dir}/run"]),
         ..Language::default()
     };

@@ -12,7 +12,7 @@ use super::raw::{self, At, Files};
 use super::settings::Inherited;
 use crate::model::{Case, Data, Group, Kind, Mode, Run, Seed};
 use crate::problem::MOST_CASES;
-use crate::problem::case_files::{self, Pair};
+use crate::problem::case_files::{self, Declared, Pair};
 
 /// Says what is wrong with a case's expected output, such as a pattern that does not parse.
 pub type ValidateCase = fn(&Case) -> Result<(), String>;
@@ -30,7 +30,7 @@ pub fn load(
     top: &Inherited,
     validate_expected: ValidateCase,
 ) -> (Vec<Group>, Vec<Case>) {
-    let drafts = drafts(document, &problem.case);
+    let drafts = drafts(document, problem);
     document.claimed.borrow_mut().extend(
         drafts
             .iter()
@@ -144,12 +144,20 @@ pub fn load(
 }
 
 /// Lists the cases: first those in files, and then the tables that match no files.
-fn drafts<'a>(document: &Document, tables: &'a [At<raw::Case>]) -> Vec<Draft<'a>> {
-    let mut claimed = document.claimed.borrow().clone();
-    claimed.extend(
-        tables.iter().flat_map(|table| table.linked()).map(|name| document.dir().join(name)),
-    );
-    let pairs = case_files::find(document.dir(), &claimed, &mut document.mistakes.borrow_mut());
+fn drafts<'a>(document: &Document, problem: &'a raw::Problem) -> Vec<Draft<'a>> {
+    let tables = &problem.case;
+    let linked =
+        tables.iter().flat_map(|table| table.linked()).map(|name| document.dir().join(name));
+    let summary = |table: &'a At<raw::Case>| {
+        let name = table.name.as_deref().map_or("", String::as_str);
+        (name, table.input.is_some() || table.expected.is_some())
+    };
+    let declared = Declared {
+        claimed: document.claimed.borrow().iter().cloned().chain(linked).collect(),
+        tables: tables.iter().map(summary).collect(),
+        has_reference: problem.reference.is_some(),
+    };
+    let pairs = case_files::find(document.dir(), &declared, &mut document.mistakes.borrow_mut());
     let mut drafts: Vec<_> =
         pairs.into_iter().map(|(name, pair)| Draft { name, pair, raw: None }).collect();
     let mut by_name: HashMap<_, _> =

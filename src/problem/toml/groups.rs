@@ -1,10 +1,10 @@
 //! The tree of groups, and which of them each case is in.
 
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use globset::{Glob, GlobMatcher};
-
 use super::document::Document;
+use super::patterns::PatternIndex;
 use super::raw::{self, At};
 use super::settings::Inherited;
 use crate::model::{Case, Group, stays_inside};
@@ -12,10 +12,13 @@ use crate::problem::mistakes::suggest;
 
 pub struct Groups<'a> {
     document: &'a Document<'a>,
-    declared: &'a [At<raw::Group>],
+    declared: HashMap<&'a str, &'a At<raw::Group>>,
     top: &'a Inherited,
     nodes: Vec<Node<'a>>,
+    /// This has the index of each node, by its group's name.
+    indices: HashMap<String, usize>,
     patterns: Vec<Pattern>,
+    pattern_index: PatternIndex,
 }
 
 struct Node<'a> {
@@ -25,7 +28,7 @@ struct Node<'a> {
 }
 
 struct Pattern {
-    glob: GlobMatcher,
+    text: String,
     group: usize,
     span: Range<usize>,
     used: bool,
@@ -39,8 +42,19 @@ impl<'a> Groups<'a> {
         top: &'a Inherited,
         folders: &[&str],
     ) -> Self {
-        let mut groups = Self { document, declared, top, nodes: Vec::new(), patterns: Vec::new() };
-        for (index, raw) in declared.iter().enumerate() {
+        let named =
+            declared.iter().rev().filter_map(|raw| Some((raw.name.as_deref()?.as_str(), raw)));
+        let mut groups = Self {
+            document,
+            declared: named.collect(),
+            top,
+            nodes: Vec::new(),
+            indices: HashMap::new(),
+            patterns: Vec::new(),
+            pattern_index: PatternIndex::default(),
+        };
+        let mut seen = HashSet::new();
+        for raw in declared {
             let Some(name) = &raw.name else {
                 document.mistake(raw.span(), "a group needs a `name`");
                 continue;
@@ -50,7 +64,7 @@ impl<'a> Groups<'a> {
                     name.span(),
                     "a group's name is a word, or words joined by `/` for one inside another",
                 );
-            } else if declared[..index].iter().any(|other| other.name.as_deref() == Some(&**name)) {
+            } else if !seen.insert(name.as_str()) {
                 document.mistake(
                     name.span(),
                     &format!("there is already a group `{}`; merge the two, or rename one", **name),
@@ -62,9 +76,9 @@ impl<'a> Groups<'a> {
                     .iter()
                     .flat_map(|at| at.items().into_iter().map(move |pattern| (at, pattern)))
                 {
-                    match Glob::new(&pattern) {
-                        Ok(glob) => groups.patterns.push(Pattern {
-                            glob: glob.compile_matcher(),
+                    match groups.pattern_index.add(&pattern) {
+                        Ok(()) => groups.patterns.push(Pattern {
+                            text: pattern,
                             group,
                             span: at.span(),
                             used: false,
@@ -81,7 +95,7 @@ impl<'a> Groups<'a> {
     }
 
     fn index_of(&self, name: &str) -> Option<usize> {
-        self.nodes.iter().position(|node| node.group.name == name)
+        self.indices.get(name).copied()
     }
 
     fn named<T>(&self, at: &At<T>, name: &str) -> Option<usize> {
@@ -109,9 +123,7 @@ impl<'a> Groups<'a> {
             inherited: self.inherited(parent).clone(),
             raw: None,
         };
-        if let Some(raw) =
-            self.declared.iter().find(|raw| raw.name.as_ref().is_some_and(|own| **own == name))
-        {
+        if let Some(&raw) = self.declared.get(name) {
             node.raw = Some(raw);
             node.inherited = self.document.inherit(&node.inherited, &raw.layer(), None);
             node.inherited.hidden = raw.hidden.as_deref().copied().unwrap_or(node.inherited.hidden);
@@ -120,6 +132,7 @@ impl<'a> Groups<'a> {
             node.group.scoring = raw.scoring.as_deref().copied().unwrap_or_default();
             node.group.extra_credit = raw.extra_credit.as_deref() == Some(&true);
         }
+        self.indices.insert(name.to_owned(), self.nodes.len());
         self.nodes.push(node);
         self.nodes.len() - 1
     }
@@ -142,11 +155,14 @@ impl<'a> Groups<'a> {
     ) -> Option<usize> {
         let mut claims: Vec<_> =
             key.and_then(|at| Some((self.named(at, at)?, at.span()))).into_iter().collect();
+        let mut matches = self.pattern_index.matches(case);
         // A table with `count` also matches by the name of the first case that it makes.
-        let fits = |glob: &GlobMatcher| {
-            glob.is_match(case) || counted && glob.is_match(format!("{case}-1"))
-        };
-        for pattern in self.patterns.iter_mut().filter(|pattern| fits(&pattern.glob)) {
+        if counted {
+            matches.extend(self.pattern_index.matches(&format!("{case}-1")));
+        }
+        matches.sort_unstable();
+        for number in matches {
+            let pattern = &mut self.patterns[number];
             pattern.used = true;
             claims.push((pattern.group, pattern.span.clone()));
         }
@@ -176,7 +192,7 @@ impl<'a> Groups<'a> {
     /// Checks the groups against their cases, and moves cases after those that they require.
     pub fn finish(mut self, cases: &mut Vec<Case>) -> Vec<Group> {
         for pattern in self.patterns.iter().filter(|pattern| !pattern.used) {
-            let text = pattern.glob.glob().glob();
+            let text = &pattern.text;
             self.document.mistake(
                 pattern.span.clone(),
                 &format!(
@@ -210,16 +226,18 @@ impl<'a> Groups<'a> {
                 requirements.push((index, required, at.span()));
             }
         }
+        for (group, required, _) in &requirements {
+            self.nodes[*group].group.requires.push(*required);
+        }
         let mut pending = std::mem::take(cases);
         while !pending.is_empty() {
             let before = cases.len();
             let mut later = Vec::new();
             for case in pending {
-                let blocked = |&(group, required, _): &(usize, usize, _)| {
-                    waiting[required] > 0
-                        && self.self_and_ancestors(case.group).any(|own| own == group)
+                let is_blocked = |group: usize| {
+                    self.nodes[group].group.requires.iter().any(|&required| waiting[required] > 0)
                 };
-                if requirements.iter().any(blocked) {
+                if self.self_and_ancestors(case.group).any(is_blocked) {
                     later.push(case);
                 } else {
                     self.self_and_ancestors(case.group).for_each(|group| waiting[group] -= 1);
@@ -237,9 +255,6 @@ impl<'a> Groups<'a> {
                 );
                 cases.append(&mut pending);
             }
-        }
-        for (group, required, _) in requirements {
-            self.nodes[group].group.requires.push(required);
         }
         self.nodes.into_iter().map(|node| node.group).collect()
     }
