@@ -1,6 +1,11 @@
 //! Merges results: the shards of a class, or one student's regrade with everyone else's results.
 
-use super::{Cause, Positions, ProblemResult, Remark, Results, Role, Shard, list, split_extension};
+use std::collections::{HashMap, HashSet};
+
+use super::{
+    Cause, IntakeNote, Positions, ProblemResult, Remark, Results, Role, Shard, join_intake, list,
+    split_extension,
+};
 
 const NEW_POLICY: &str =
     "the policy or the weight has changed, and the new one counts for the other students too";
@@ -84,6 +89,21 @@ fn same_limits(one: &ProblemResult, other: &ProblemResult) -> bool {
     one.cases.iter().zip(&other.cases).all(|(a, b)| a.time_limit_ms == b.time_limit_ms)
 }
 
+/// Gives regraded work the time that an earlier run took from a worksheet, so that leaving out
+/// `--gradebook` does not take back a late penalty.
+fn keep_worksheet_times(problem: &mut ProblemResult, earlier: &ProblemResult) {
+    let known =
+        earlier.submissions.iter().filter_map(|row| Some((&row.student, row.arrival.as_ref()?)));
+    let known: HashMap<_, _> = known.filter(|(_, arrival)| arrival.from_worksheet).collect();
+    for row in &mut problem.submissions {
+        if let Some((arrival, &old)) = row.arrival.as_mut().zip(known.get(&row.student))
+            && arrival.time.is_none()
+        {
+            arrival.clone_from(old);
+        }
+    }
+}
+
 fn add_new<T: PartialEq>(all: &mut Vec<T>, more: Vec<T>) {
     for text in more {
         if !all.contains(&text) {
@@ -125,6 +145,13 @@ impl Results {
         }
     }
 
+    /// Removes the notes that came from reading the class, and returns them.
+    fn take_intake(&mut self) -> Vec<IntakeNote> {
+        let sentences: HashSet<_> = self.intake.iter().map(IntakeNote::sentence).collect();
+        self.notes.retain(|note| !sentences.contains(note));
+        std::mem::take(&mut self.intake)
+    }
+
     /// Adds everyone from `earlier` who is not in these results, as they were graded then.
     pub fn keep_others(&mut self, mut earlier: Self) -> Result<(), String> {
         let mut pairs = self.problems.iter().zip(&earlier.problems);
@@ -134,6 +161,9 @@ impl Results {
         {
             return Err("its results are for other problems or other cases, so one student cannot be put in beside them".into());
         }
+        let (new, old) = (self.take_intake(), earlier.take_intake());
+        self.intake = join_intake(new, old, |id| self.students.iter().any(|own| own.id == id));
+        self.notes.splice(..0, self.intake.iter().map(IntakeNote::sentence));
         for student in &self.students {
             let (id, stem) = (&student.id, split_extension(&student.id).0);
             let is_known = |id: &str| earlier.students.iter().any(|other| other.id == id);
@@ -149,12 +179,13 @@ impl Results {
             orders.push(
                 old.submissions.iter().filter_map(|row| row.student.clone()).zip(0..).collect(),
             );
+            keep_worksheet_times(problem, old);
             old.submissions.retain(|row| !is_ours(row.student.as_ref()));
             old.other_attempts.retain(|row| !is_ours(row.student.as_ref()));
             // Old errors are dropped, since they may be fixed. The other students' rows still show
             // them.
             old.remarks.errors.clear();
-            if old.digest != problem.digest {
+            if old.digest != problem.digest && !earlier.students.is_empty() {
                 problem.remarks.warn(PROBLEM_CHANGED);
             }
             // A warning about a changed policy applies to one run only, so it is not kept.

@@ -6,7 +6,7 @@
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
-use super::json::number;
+use super::json::{is_false, number};
 use super::{count, parse_duration, round_score};
 
 const HOUR: i64 = 60;
@@ -50,7 +50,7 @@ pub enum Amount {
     Percent(f64),
 }
 
-/// When a class's submission came in, according to the download.
+/// What the platform says of a class's submission, above all when it came in.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Arrival {
@@ -65,6 +65,15 @@ pub struct Arrival {
     /// The attempt's number, from 1, if the student made several.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attempt: Option<u32>,
+    /// A second id of the student, which a gradebook may have in place of the first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_id: Option<String>,
+    /// Whether `time` is from a Moodle worksheet, and not from the download.
+    #[serde(skip_serializing_if = "is_false")]
+    pub from_worksheet: bool,
+    /// A later due date that the platform has granted to this student.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extended_until: Option<DateTime>,
 }
 
 /// What the adjustments file holds for one student on one problem.
@@ -175,7 +184,7 @@ impl Policy {
             Some(Extension::Unlimited) => return Lateness::OnTime,
             Some(Extension::Until(time)) => Some(minute(time)),
             Some(Extension::Minutes(more)) => self.due.map(|due| minute(due) + i64::from(more)),
-            None => self.due.map(minute),
+            None => self.due.max(arrival.extended_until).map(minute),
         };
         match (arrival.time.zip(due), arrival.late) {
             (Some((time, due)), _) => match minute(time) - due - i64::from(self.grace_minutes) {

@@ -1,11 +1,12 @@
 //! The gradebook and the adjustments: read before anything is graded, and applied once it is.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::failure::Failure;
 use super::load::Loaded;
-use crate::model::{Policy, Results, Total};
+use crate::content::{misnamed, settings_file};
+use crate::model::{Arrival, Cause, IntakeNote, Policy, Remark, Results, Total};
 use crate::problem::folder_of;
 use crate::report::gradebook::{self, Adjustments, Filled, Gradebook, Person, Request};
 use crate::report::{ReportsFolder, adjustments_in, is_earlier_run, remembered_adjustments};
@@ -33,6 +34,34 @@ fn is_same_file(one: &Path, other: &Path) -> bool {
     one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
 
+/// The adjustments file of the reports in `dir`, with whatever capitals it was saved.
+fn own_adjustments(dir: &Path) -> PathBuf {
+    settings_file(adjustments_in(dir))
+}
+
+fn other_id<'a>(student: &'a str, arrival: Option<&'a Arrival>) -> Option<(&'a str, &'a str)> {
+    Some((student, arrival?.other_id.as_deref()?))
+}
+
+/// Lists the students' second ids in stored results, each after the first.
+fn stored_other_ids(results: &Results) -> impl Iterator<Item = (&str, &str)> {
+    let rows = results.problems.iter().flat_map(|problem| &problem.submissions);
+    rows.filter_map(|row| other_id(row.student.as_ref()?, row.arrival.as_ref()))
+}
+
+fn people<'a>(
+    names: impl IntoIterator<Item = (&'a String, &'a String)>,
+    other_ids: impl Iterator<Item = (&'a str, &'a str)>,
+) -> Vec<Person<'a>> {
+    let other_ids: HashMap<_, _> = other_ids.collect();
+    let person = |(id, name): (&'a String, &'a String)| Person {
+        id,
+        name,
+        other_id: other_ids.get(id.as_str()).copied(),
+    };
+    names.into_iter().map(person).collect()
+}
+
 impl GradebookOptions {
     /// `earlier` are the results that a regrade of some students is to join.
     pub(super) fn before_grading(
@@ -44,11 +73,13 @@ impl GradebookOptions {
         let problems: Vec<_> =
             loaded.problems.iter().map(|problem| (problem.id.as_str(), &problem.policy)).collect();
         let work = loaded.roster.submissions.iter().flatten();
-        let mut names: BTreeMap<_, _> = work.map(|own| (&own.student, &own.student_name)).collect();
+        let mut names: BTreeMap<_, _> =
+            work.clone().map(|own| (&own.student, &own.student_name)).collect();
         for student in earlier.iter().flat_map(|earlier| &earlier.students) {
             names.entry(&student.id).or_insert(&student.name);
         }
-        let people: Vec<_> = names.into_iter().map(|(id, name)| Person { id, name }).collect();
+        let found = work.filter_map(|own| other_id(&own.student, own.arrival.as_ref()));
+        let people = people(names, earlier.into_iter().flat_map(stored_other_ids).chain(found));
         self.open(&problems, &people, self.file(remembered_adjustments(out.dir()), out.dir())?, out)
     }
 
@@ -73,21 +104,21 @@ impl GradebookOptions {
         let dir = folder_of(source);
         let problems: Vec<_> =
             results.problems.iter().map(|problem| (problem.id.as_str(), &problem.policy)).collect();
-        let people: Vec<_> =
-            results.students.iter().map(|own| Person { id: &own.id, name: &own.name }).collect();
+        let names = results.students.iter().map(|own| (&own.id, &own.name));
+        let people = people(names, stored_other_ids(results));
         let remembered = results.adjustments_file.clone().or_else(|| remembered_adjustments(dir));
         // The stored adjustments apply to an earlier run, so that it is shown as it was, and to
         // results that were copied without their adjustments file, so that they lose nothing.
         let is_earlier = is_earlier_run(source);
         let is_alone = remembered.is_none()
-            && adjustments_in(dir).symlink_metadata().is_err()
+            && own_adjustments(dir).symlink_metadata().is_err()
             && results.problems.iter().any(|problem| !problem.grants.is_empty());
         if self.adjustments.is_none() && (is_earlier || is_alone) {
             let gradebook = self.gradebook(&people, out)?;
             return Ok(GradebookFiles {
                 gradebook,
                 adjustments: None,
-                file: adjustments_in(out.dir()),
+                file: own_adjustments(out.dir()),
             });
         }
         self.open(&problems, &people, self.file(remembered, dir)?, out)
@@ -103,7 +134,7 @@ impl GradebookOptions {
                 dir.display(),
                 earlier.display()
             ))),
-            (None, None) => Ok(adjustments_in(dir)),
+            (None, None) => Ok(own_adjustments(dir)),
         }
     }
 
@@ -147,46 +178,70 @@ fn refuse_if_overwritten(input: &Path, out: &ReportsFolder) -> Result<(), Failur
 }
 
 impl GradebookFiles {
-    /// Puts the adjustments into `results`, and returns the warnings on them.
+    /// Puts the adjustments and a worksheet's times into `results`, and starts its mismatches
+    /// afresh. Returns any other warnings.
     pub fn adjust(&self, results: &mut Results, out: &ReportsFolder) -> Vec<String> {
         let mut warnings = Vec::new();
+        results.mismatches = results.intake.iter().filter_map(IntakeNote::mismatch).collect();
         if let Some(adjustments) = &self.adjustments {
             for problem in &mut results.problems {
                 problem.grants = adjustments.grants.get(&problem.id).cloned().unwrap_or_default();
             }
-            warnings.clone_from(&adjustments.warnings);
+            results.mismatches.extend_from_slice(&adjustments.warnings);
         } else if results.problems.iter().any(|problem| !problem.grants.is_empty()) {
             warnings.push("the adjustments are those stored in the results; name others, or an empty file, with --adjustments".into());
         }
-        let own = adjustments_in(out.dir());
+        let own = own_adjustments(out.dir());
         let elsewhere = self.file.canonicalize().ok().filter(|file| !is_same_file(file, &own));
         results.adjustments_file = elsewhere.map(|file| file.to_string_lossy().into_owned());
-        if own.exists() && !is_same_file(&self.file, &own) {
-            let (own, file) = (own.display(), self.file.display());
-            warnings.push(format!("{own} was not read; the adjustments are those of {file}"));
+        results.mismatches.extend(self.unread_adjustments(out));
+        if let Some(book) = &self.gradebook {
+            let doubts = results.problems.iter_mut().flat_map(|problem| book.supply_times(problem));
+            results.mismatches.extend(doubts);
         }
         warnings
     }
 
-    /// Fills the gradebook, if there is one, from scored results. Adds what is in doubt to `warnings`.
+    /// Names the files among the reports that seem to hold adjustments, and were not read.
+    fn unread_adjustments(&self, out: &ReportsFolder) -> Vec<Remark> {
+        let mut unread = misnamed(&adjustments_in(out.dir()));
+        unread.extend(Some(own_adjustments(out.dir())).filter(|own| own.exists()));
+        unread.retain(|path| !is_same_file(path, &self.file));
+        let file = self.file.display();
+        let remedy = if self.file.exists() {
+            format!("the adjustments are those of {file}, so move its rows there, or remove it")
+        } else {
+            format!("if it holds adjustments, save it as CSV under the name {file}")
+        };
+        let text = |path: PathBuf| format!("{} was not read; {remedy}", path.display());
+        unread.into_iter().map(|path| Remark::new(Cause::UnreadAdjustments, text(path))).collect()
+    }
+
+    /// Fills the gradebook, if there is one, from scored results, and completes their mismatches.
+    /// Adds the text of each mismatch to `warnings`.
     pub fn fill(
         &self,
-        results: &Results,
+        results: &mut Results,
         totals: &BTreeMap<String, Total>,
         out: &ReportsFolder,
         warnings: &mut Vec<String>,
     ) -> Option<Filled> {
-        warnings.extend(gradebook::lateness_warnings(results, &self.file));
+        let mut found = gradebook::lateness_warnings(results, &self.file);
         let (mut filled, path) =
             (self.gradebook.as_ref().map(|book| book.fill(totals)), out.gradebook_path());
         match &mut filled {
-            Some(filled) => warnings.append(&mut filled.warnings),
-            None if path.exists() => warnings.push(format!(
-                "{} is from an earlier run; fill it again with --gradebook",
-                path.display()
+            Some(filled) => found.append(&mut filled.warnings),
+            None if path.exists() => found.push(Remark::new(
+                Cause::StaleGradebook,
+                format!(
+                    "{} is from an earlier run; fill it again with --gradebook",
+                    path.display()
+                ),
             )),
             None => {}
         }
+        results.mismatches.append(&mut found);
+        warnings.extend(results.mismatches.iter().map(|mismatch| mismatch.text.clone()));
         filled
     }
 }

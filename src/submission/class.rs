@@ -10,9 +10,11 @@ use super::entries::{Entry, Finder, make_ids_unique};
 use super::error::FindError;
 use super::lms::{Attempt, Download, Layout};
 use super::match_problem::is_named_for;
+use super::noting::{listing, noted};
 use crate::content::with_path;
 use crate::model::{
-    Arrival, Counted, Moment, Problem, Submission, Ungradable, list, split_extension,
+    Arrival, Cause, Counted, IntakeNote, Moment, Problem, Submission, Ungradable, list,
+    split_extension,
 };
 
 /// This is an attempt that is not yet split by problem. In a list, one student's attempts are
@@ -48,7 +50,7 @@ impl Finder<'_> {
             && !entries.iter().any(is_student_work)
         {
             log::debug!("{} is laid out as <problem>/<student>", self.unpack_dirs.show(&dir));
-            let (mut used, mut moodle) = (Vec::new(), Vec::new());
+            let (mut used, mut moodle) = (HashSet::new(), Vec::new());
             for problem in problems {
                 let mut found = Vec::new();
                 if let Some(entry) = entries.iter().find(|entry| is_for(entry, problem)) {
@@ -59,12 +61,12 @@ impl Finder<'_> {
                     }
                     let work = self.collect_attempts(&dir, download, problem, true)?;
                     found = self.select_attempts(problem, &work, true);
-                    used.push(&entry.name);
+                    used.insert(&entry.name);
                 }
                 all.push(found);
             }
             self.note_similar_ids(&all);
-            let unused = entries.iter().filter(|entry| !used.contains(&&entry.name));
+            let unused = entries.iter().filter(|entry| !used.contains(&entry.name));
             self.note_left_out(&dir, unused, "not named for a problem in this run");
             self.check_participants(&dir, moodle.iter().map(|&index| &all[index]).collect())?;
         } else {
@@ -91,11 +93,10 @@ impl Finder<'_> {
             alike.entry(stem.to_lowercase()).or_default().insert(&work.student);
         }
         for ids in alike.into_values().filter(|ids| ids.len() > 1 && all.len() > 1) {
-            self.note(format!(
-                "{} are graded as different students; if they are one, \
-                give the files one name, and keep one for each problem",
-                list(ids, 5)
-            ));
+            let text = format!("{} are graded as different students", list(ids, 5));
+            let remedy = "if they are one, give the files one name, and keep one for each problem";
+            let note = IntakeNote { text, ..IntakeNote::default() };
+            self.record(Some(note.with_action(Cause::SplitStudent, remedy)));
         }
     }
 
@@ -167,60 +168,46 @@ impl Finder<'_> {
         is_one_problem: bool,
     ) -> Result<Vec<TimedAttempt>, FindError> {
         let (mut work, mut loose) = (Vec::new(), self.entries(dir)?);
+        let shown = self.unpack_dirs.show(dir);
+        let layout = download.as_ref().map(|download| download.layout);
         if let Some(download) = download {
-            self.note(download.describe(&self.unpack_dirs.show(dir)));
-            let why = match download.layout {
-                Layout::Blackboard => "receipts",
-                _ => "no files: text, links or nothing",
-            };
-            self.note_left_out(dir, download.without_files.iter(), why);
+            self.note_download(&download, &shown);
             for attempts in download.attempts.chunk_by(|a, b| a.student == b.student) {
-                for (own, time) in self.gather_attempts(attempts, is_one_problem) {
-                    work.push((self.unpack_archives(own), time));
-                }
+                self.for_student(&attempts[0].student, |finder| {
+                    for (own, time) in finder.gather_attempts(attempts, is_one_problem) {
+                        work.push((finder.unpack_archives(own), time));
+                    }
+                });
             }
             loose = download.others;
         }
-        let mut note_left_out = |why, unwanted: &dyn Fn(&Entry) -> bool| {
-            let left: Vec<_> = loose.extract_if(.., |entry| unwanted(entry)).collect();
-            self.note_left_out(dir, left.iter(), why);
-        };
-        note_left_out("not programs", &|entry| !entry.may_be_work(problem));
-        note_left_out(
+        let documents: Vec<_> = loose.extract_if(.., |entry| !entry.may_be_work(problem)).collect();
+        self.note_left_out(dir, documents.iter(), "not programs");
+        let is_file = |entry: &mut Entry| !(is_one_problem || entry.is_dir || entry.is_archive());
+        let files: Vec<_> = loose.extract_if(.., is_file).collect();
+        self.record_unmatched(
+            dir,
+            files.iter(),
             "with several problems, a class is <problem>/<student> or <student>/<problem>",
-            &|entry| !(is_one_problem || entry.is_dir || entry.is_archive()),
+            "move each into the folder of its student or its problem",
         );
-        let mut unused = Vec::new();
-        for attempts in work.chunk_by_mut(|a: &TimedAttempt, b| a.0.student == b.0.student) {
-            let id = attempts[0].0.student.clone();
-            let mut own: Vec<_> =
-                loose.extract_if(.., |entry| entry.stem() == id || entry.name == id).collect();
-            // Work that was added to the download under a student's id replaces an upload that
-            // holds no program.
-            if let ([entry], [.., (last, _)]) = (own.as_slice(), &*attempts)
-                && !attempts
-                    .iter()
-                    .any(|(own, _)| own.path.is_ok() && !self.has_only_documents(own))
-            {
-                self.note(format!("{} is graded in place of {}", entry.name, last.name));
-                let (name, path) = (entry.name.clone(), entry.submission().path);
-                let replaced = self.unpack_archives(Submission { name, path, ..last.clone() });
-                attempts[attempts.len() - 1].0 = replaced;
-                own.clear();
-            }
-            unused.append(&mut own);
-        }
-        self.note_left_out(dir, unused.iter(), "the download has a student with this id");
-        if !work.is_empty() && !loose.is_empty() {
-            let names = list(loose.iter().map(|entry| &entry.name), usize::MAX);
-            let dir = self.unpack_dirs.show(dir);
-            self.note(format!("graded under their own names, unlike the rest of {dir}: {names}"));
-        }
+        self.use_added_work(dir, &mut work, &mut loose);
         let mut plain: Vec<_> = loose.iter().map(Entry::submission).collect();
         make_ids_unique(&mut plain);
-        let arrival = Some(Arrival::default());
+        if !work.is_empty() {
+            let text = format!("graded under their own names, unlike the rest of {shown}");
+            let note = listing(text, plain.iter().map(|own| noted(&own.name, Some(&own.student))));
+            // A folder among git clones is named for its student, as they are.
+            let remedy = "check that each is named with its student's id, or remove it";
+            self.record(match layout {
+                Some(Layout::Git) => note,
+                _ => note.map(|note| note.with_action(Cause::UnmatchedFile, remedy)),
+            });
+        }
         for own in plain {
-            work.push((self.unpack_archives(Submission { arrival: arrival.clone(), ..own }), None));
+            let (student, arrival) = (own.student.clone(), Some(Arrival::default()));
+            let own = Submission { arrival, ..own };
+            work.push((self.for_student(&student, |finder| finder.unpack_archives(own)), None));
         }
         // The members of a group share one entry.
         let mut counts: HashMap<String, usize> = HashMap::new();
@@ -229,6 +216,61 @@ impl Finder<'_> {
             own.name = format!("{} ({})", own.name, own.student);
         }
         Ok(work)
+    }
+
+    /// Says what a download is, and which of its entries are not work.
+    fn note_download(&mut self, download: &Download, place: &str) {
+        self.note(download.describe(place));
+        let why = match download.layout {
+            Layout::Blackboard => "receipts",
+            _ => "no files: text, links or nothing",
+        };
+        let entries = download.without_files.iter();
+        let entries = entries.map(|(student, entry)| noted(&entry.name, Some(student)));
+        self.record(listing(format!("not graded in {place} ({why})"), entries));
+        let absent = download.attempts.iter().flat_map(|attempt| {
+            let student = &attempt.student;
+            attempt
+                .absent
+                .iter()
+                .map(move |name| noted(&format!("{name} of {student}"), Some(student)))
+        });
+        let note = listing(format!("listed in a receipt, but not found in {place}"), absent);
+        let remedy = "download each from the platform, and name it as its receipt does";
+        self.record(note.map(|note| note.with_action(Cause::UnmatchedFile, remedy)));
+    }
+
+    /// Takes from `loose` what was added to a download under the id of one of its students. It
+    /// replaces an upload that holds no program.
+    fn use_added_work(&mut self, dir: &Path, work: &mut [TimedAttempt], loose: &mut Vec<Entry>) {
+        let ids: HashSet<_> = work.iter().map(|(own, _)| own.student.clone()).collect();
+        let mut added: HashMap<_, Vec<_>> = HashMap::new();
+        for entry in std::mem::take(loose) {
+            match ids.get(entry.stem()).or(ids.get(&entry.name)) {
+                Some(id) => added.entry(id).or_default().push(entry),
+                None => loose.push(entry),
+            }
+        }
+        let mut unused = Vec::new();
+        for attempts in work.chunk_by_mut(|a, b| a.0.student == b.0.student) {
+            let id = attempts[0].0.student.clone();
+            let Some(own) = added.remove(&id) else { continue };
+            let has_program =
+                attempts.iter().any(|(own, _)| own.path.is_ok() && !self.has_only_documents(own));
+            match (own.as_slice(), attempts) {
+                ([entry], [.., (last, _)]) if !has_program => self.for_student(&id, |finder| {
+                    finder.note(format!("{} is graded in place of {}", entry.name, last.name));
+                    let (name, path) = (entry.name.clone(), entry.submission().path);
+                    *last = finder.unpack_archives(Submission { name, path, ..last.clone() });
+                }),
+                _ => unused.extend(own.iter().map(|entry| noted(&entry.name, Some(&id)))),
+            }
+        }
+        let place = self.unpack_dirs.show(dir);
+        let text = format!("not graded in {place} (the download has a student with this id)");
+        let remedy = "to have one graded, remove the student's other work";
+        let note = listing(text, unused);
+        self.record(note.map(|note| note.with_action(Cause::UnmatchedFile, remedy)));
     }
 
     /// Gathers the files of each of one student's attempts in one place.
@@ -240,6 +282,19 @@ impl Finder<'_> {
                 let why =
                     format!("cannot read the dates of {names}; keep only the one that counts");
                 return Err(Ungradable::Unreadable(why));
+            }
+            let absent = || {
+                Ungradable::Unreadable(format!(
+                    "its receipt lists {}, which cannot be found among the student's files; \
+                    download it from the platform, or remove the receipt",
+                    list(&attempt.absent, 5)
+                ))
+            };
+            let may_be_work = |(name, entry): &(String, Entry)| {
+                Entry { name: name.clone(), ..entry.clone() }.may_be_work(&self.problems[0])
+            };
+            if !attempt.absent.is_empty() && !attempt.uploads.iter().any(may_be_work) {
+                return Err(absent());
             }
             let dir = self.assemble(&attempt.name, &attempt.uploads)?;
             Ok(match attempt.uploads.as_slice() {
@@ -258,6 +313,7 @@ impl Finder<'_> {
                 example: false,
                 arrival: Some(Arrival {
                     late: attempt.late,
+                    other_id: attempt.other_id.clone(),
                     attempt: (attempts.len() > 1).then_some(number),
                     ..Arrival::default()
                 }),
@@ -282,7 +338,7 @@ impl Finder<'_> {
                 let mut part = if is_all_for_problem {
                     whole.clone()
                 } else {
-                    self.work_for_problem(problem, whole)
+                    self.for_student(&whole.student, |own| own.work_for_problem(problem, whole))
                 };
                 if let Some((arrival, time)) = part.arrival.as_mut().zip(*time) {
                     self.record_arrival(arrival, time, problem);
@@ -304,25 +360,20 @@ impl Finder<'_> {
                 if parts.is_empty() {
                     parts = documents;
                 } else {
-                    without_program.extend(documents.into_iter().map(|part| part.name));
+                    without_program.extend(documents);
                 }
             }
             if problem.policy.attempt == Counted::Latest {
-                earlier.extend(parts.drain(..parts.len() - 1).map(|part| part.name));
+                earlier.extend(parts.drain(..parts.len() - 1));
             }
             chosen.extend(parts);
         }
-        for (why, names) in [
+        for (why, parts) in [
             ("a later attempt counts", earlier),
             ("no program, unlike another attempt", without_program),
         ] {
-            if !names.is_empty() {
-                self.note(format!(
-                    "not graded on {} ({why}): {}",
-                    problem.id,
-                    list(names, usize::MAX)
-                ));
-            }
+            let entries = parts.iter().map(|part| noted(&part.name, Some(&part.student)));
+            self.record(listing(format!("not graded on {} ({why})", problem.id), entries));
         }
         chosen
     }
@@ -362,11 +413,11 @@ impl Finder<'_> {
 
 /// Gives every student a row in every problem, so that their totals can be compared.
 fn add_missing_rows(all: &mut [Vec<Submission>]) {
-    let everyone: BTreeMap<_, _> =
-        all.iter().flatten().map(|work| (work.student.clone(), work.clone())).collect();
+    let everyone: BTreeMap<_, _> = all.iter().flatten().map(|work| (&work.student, work)).collect();
+    let everyone: Vec<_> = everyone.into_values().cloned().collect();
     for found in all {
         let present: HashSet<_> = found.iter().map(|work| work.student.clone()).collect();
-        let others = everyone.values().filter(|work| !present.contains(&work.student));
+        let others = everyone.iter().filter(|work| !present.contains(&work.student));
         found.extend(others.map(|work| Submission {
             name: work.student.clone(),
             path: Err(Ungradable::Missing("nothing was handed in for this problem".into())),

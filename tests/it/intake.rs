@@ -14,7 +14,7 @@ pub const PDF: &str = "%PDF-1.4\n";
 pub const POLICY: &str = "[policy]\ntimezone = 'America/New_York'\ndue = '2024-09-24 23:59'\n\
                       penalty = '25% per day'\n";
 
-fn zipped<T: AsRef<[u8]>>(files: &[(&str, T)]) -> Vec<u8> {
+pub fn zipped<T: AsRef<[u8]>>(files: &[(&str, T)]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in files {
         match content.as_ref().strip_prefix(b"-> ") {

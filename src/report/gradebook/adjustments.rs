@@ -9,12 +9,9 @@ use std::path::Path;
 use jiff::civil::{DateTime, Time};
 use jiff::tz::TimeZone;
 
-use super::ids::{self, Person, warning_on};
-
+use super::ids::{self, Person, remark_on};
 use super::sheet::{Sheet, SheetError, SheetRow, key};
-use crate::model::{
-    Amount, Extension, Grant, Lateness, Moment, Policy, Results, lateness, list, parse_minutes,
-};
+use crate::model::{Amount, Cause, Extension, Grant, Moment, Policy, Remark, list, parse_minutes};
 
 /// `name` and `notes` are only for people to read. Any other column is refused, because it may be a
 /// misspelling of one of these.
@@ -25,7 +22,7 @@ const COLUMNS: [&str; 8] =
 pub struct Adjustments {
     /// The grants are keyed by problem, and then by student.
     pub grants: BTreeMap<String, BTreeMap<String, Grant>>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Remark>,
 }
 
 fn column_name(header: &str) -> String {
@@ -57,7 +54,10 @@ impl Adjustments {
         let (mut mistakes, mut unknown_students, mut unknown_problems) =
             (Vec::new(), Vec::new(), Vec::new());
         let mut seen = HashSet::new();
-        for ((row, id), owner) in rows.iter().zip(&cells).zip(ids::identify(&cells, people)) {
+        let by_other_id = ids::identify(&cells, &ids::under_other_ids(people));
+        let owners = ids::identify(&cells, people).into_iter().zip(by_other_id);
+        let owners = owners.map(|(first, second)| first.or(second));
+        for ((row, id), owner) in rows.iter().zip(&cells).zip(owners) {
             let named = reader.cell(row, "problem");
             let applies_to = |id: &str| named.is_empty() || named.eq_ignore_ascii_case(id);
             let student = owner.map(|index| people[index].id);
@@ -102,13 +102,17 @@ impl Adjustments {
         }
         let file = sheet.name();
         let unused = [
-            warning_on(
+            remark_on(
+                Cause::UnusedAdjustment,
                 &format!("not applied from {file}, since no submission has this id"),
                 &unknown_students,
+                "give the id that grades.csv shows, or remove the line",
             ),
-            warning_on(
+            remark_on(
+                Cause::UnusedAdjustment,
                 &format!("not applied from {file}, since this run has no such problem"),
                 &unknown_problems,
+                "give the name of the problem's folder, or remove the line",
             ),
         ];
         found.warnings.extend(unused.into_iter().flatten());
@@ -231,41 +235,4 @@ fn parse_extension(text: &str, policy: &Policy) -> Result<Extension, String> {
         }
         None => Ok(Extension::Until(until)),
     }
-}
-
-/// Returns warnings about students whose late penalty is in doubt, as when their time is not known.
-/// `file` is the adjustments file, where the instructor can supply the times.
-pub fn lateness_warnings(results: &Results, file: &Path) -> Vec<String> {
-    let mut warnings = Vec::new();
-    for problem in &results.problems {
-        let (policy, delays) = (&problem.policy, lateness(problem));
-        let who = |test: &dyn Fn(Lateness) -> bool| -> Vec<String> {
-            let rows = problem.submissions.iter().zip(&delays);
-            let rows = rows.filter(|(row, own)| test(**own) && row.raw_score != Some(0.0));
-            rows.filter_map(|(row, _)| row.student.clone()).collect()
-        };
-        let mut warn = |what: &str, names: Vec<String>| {
-            warnings.extend(warning_on(&format!("{}: {what}", problem.id), &names));
-        };
-        let Some(penalty) = policy.penalty else {
-            let late = who(&|own| matches!(own, Lateness::Marked | Lateness::Minutes(_)));
-            warn("late, at no cost since [policy] sets no `penalty`", late);
-            continue;
-        };
-        let remedy = match policy.due {
-            Some(_) => format!("give the times under `submitted` in {}", file.display()),
-            None => "[policy] sets no `due`".into(),
-        };
-        if penalty.per_minutes.is_some() || policy.grace_minutes > 0 {
-            let grace = if policy.grace_minutes > 0 { " and without grace" } else { "" };
-            let what = format!("marked LATE with no time, so charged once{grace} ({remedy})");
-            warn(&what, who(&|own| own == Lateness::Marked));
-        }
-        let what =
-            format!("marked LATE with no time, and taken to be within the extension ({remedy})");
-        warn(&what, who(&|own| own == Lateness::Extended));
-        let what = format!("not known to be late or on time, so not charged ({remedy})");
-        warn(&what, who(&|own| own == Lateness::Unknown));
-    }
-    warnings
 }

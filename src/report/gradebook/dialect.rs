@@ -34,6 +34,24 @@ pub fn is_excused(cell: &str) -> bool {
     ["ex", "excused", "exempt", "exempted", "n/a"].contains(&cell.to_lowercase().as_str())
 }
 
+/// Returns the grade that a cell holds, if any. Blackboard writes the state of an attempt there,
+/// and puts an earlier attempt's grade after it in brackets.
+pub fn grade_in(cell: &str) -> Option<&str> {
+    let (state, earlier) = cell.split_once('(').unwrap_or((cell, ""));
+    let is_state = is_among("needsgrading inprogress needsmarking needsreconciliation", state);
+    let grade = if is_state { earlier.trim_end_matches(')').trim() } else { cell };
+    Some(grade).filter(|grade| !grade.is_empty() && *grade != "-")
+}
+
+/// This is how a Blackboard column shows its grades, which is also how it reads them on import.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shown {
+    Points,
+    Percentage,
+    /// It shows letters, text or a scheme of the course's own.
+    Words,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dialect {
     Canvas,
@@ -53,6 +71,20 @@ pub struct GradeColumn {
 }
 
 impl GradeColumn {
+    /// Reads the word that ends a header such as `Lab 3 [Total Pts: 20 Percentage]`.
+    pub fn shown(&self) -> Shown {
+        let header = self.header.to_lowercase();
+        let inside = header.split_once("[total pts:").and_then(|(_, rest)| rest.split_once(']'));
+        let after_points = inside.and_then(|(inside, _)| inside.split_once(char::is_numeric));
+        let word =
+            after_points.map_or("", |(_, rest)| rest.trim_matches(|c: char| !c.is_alphabetic()));
+        match word {
+            "" | "score" | "points" => Shown::Points,
+            "percentage" | "percent" => Shown::Percentage,
+            _ => Shown::Words,
+        }
+    }
+
     fn new_column(sheet: &Sheet, header: &str) -> Result<Self, SheetError> {
         if sheet.column(&key(header)).is_some() || !sheet.can_encode(header) {
             return Err(sheet.error(format!(
@@ -69,7 +101,7 @@ fn split_header(header: &str) -> (&str, Option<&str>) {
     static DECORATED: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         [
             r"(?i)^(.+?)\s+Points\s+Grade(?:\s*<(?:.*?Max\s?Points:\s*([0-9.,]+))?.*>)?$",
-            r"(?i)^(.+?)\s*\[Total Pts:\s*(?:up to )?([0-9.,]+).*\]\s*\|[0-9]+$",
+            r"(?i)^(.+?)\s*\[Total Pts:\s*(?:up to )?([0-9.,]+).*\]\s*(?:\|\s*[0-9]+)?$",
             r"(?i)^(?:[^:]+: )?(.+) \(Real\)$",
             r"^(.+?)\s*\([0-9]+\)$",
         ]
@@ -156,6 +188,7 @@ impl Dialect {
 
     /// Lists the columns that may take grades.
     fn gradable_columns(self, sheet: &Sheet, id_column: usize) -> Vec<usize> {
+        let points = points_row(sheet);
         let takes_grades = |column: usize| {
             let header = sheet.header.get(column);
             let is_decorated = split_header(header).0 != header;
@@ -164,7 +197,7 @@ impl Dialect {
                     sheet.column("grade").unwrap_or(maximum.max(1) - 1) == column
                 }
                 Self::Canvas => {
-                    let most = points_row(sheet).map_or("", |row| row.get(column));
+                    let most = points.map_or("", |row| row.get(column));
                     is_decorated || sheet.number(most).is_ok()
                 }
                 Self::Brightspace | Self::Blackboard => is_decorated,
@@ -250,25 +283,31 @@ impl Dialect {
         }
     }
 
-    /// Returns the maximum points of `target` for the student in `row`, as they are written, and
-    /// the row where they are written.
-    pub fn maximum<'a>(
-        self,
-        sheet: &'a Sheet,
-        target: &GradeColumn,
-        row: &'a SheetRow,
-    ) -> Option<(&'a str, &'a SheetRow)> {
-        match self {
-            Self::Moodle { maximum } => Some((row.get(maximum), row)),
-            Self::Canvas => Some(
-                points_row(sheet).map_or(("", &sheet.header), |row| (row.get(target.index), row)),
-            ),
-            Self::Brightspace | Self::Blackboard => {
-                Some((split_header(sheet.header.get(target.index)).1.unwrap_or(""), &sheet.header))
+    /// Finds where the maximum points of `target` are written.
+    pub fn maximum<'a>(self, sheet: &'a Sheet, target: &GradeColumn) -> Maximum<'a> {
+        match (self, points_row(sheet)) {
+            (Self::Moodle { maximum }, _) => Maximum::InColumn(maximum),
+            (Self::Blackboard, _) if target.shown() == Shown::Percentage => {
+                Maximum::ForAll("100", &sheet.header)
             }
-            Self::Roster => points_row(sheet)
-                .map(|row| (row.get(target.index), row))
-                .filter(|(text, _)| !text.is_empty()),
+            (Self::Brightspace | Self::Blackboard, _) => {
+                let most = split_header(sheet.header.get(target.index)).1;
+                Maximum::ForAll(most.unwrap_or(""), &sheet.header)
+            }
+            (Self::Canvas, None) => Maximum::ForAll("", &sheet.header),
+            (_, Some(row)) if self == Self::Canvas || !row.get(target.index).is_empty() => {
+                Maximum::ForAll(row.get(target.index), row)
+            }
+            _ => Maximum::Unstated,
         }
     }
+}
+
+#[derive(Clone, Copy)]
+pub enum Maximum<'a> {
+    /// Each row has its own, in this column.
+    InColumn(usize),
+    /// This text, which is in this row, gives it for everyone.
+    ForAll(&'a str, &'a SheetRow),
+    Unstated,
 }

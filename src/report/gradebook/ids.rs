@@ -2,11 +2,15 @@
 
 use std::collections::HashMap;
 
+use crate::model::{Cause, Remark, list};
+
 /// This is a student in the results.
 #[derive(Clone, Copy)]
 pub struct Person<'a> {
     pub id: &'a str,
     pub name: &'a str,
+    /// A second id that the download gave.
+    pub other_id: Option<&'a str>,
 }
 
 /// Removes the marks that make a spreadsheet treat an id as text, as in `#123`, `'123` and
@@ -52,6 +56,8 @@ pub fn identify(cells: &[&str], people: &[Person]) -> Vec<Option<usize>> {
             .or_default()
             .push(strip_text_marker(cell));
     }
+    // A sheet may repeat one cell on thousands of rows, and each spelling is needed only once.
+    spellings.values_mut().for_each(Vec::dedup);
     let find = |cell: &&str| {
         let (id, key) = (strip_text_marker(cell), canonical_id(strip_text_marker(cell)));
         exact.get(cell).or(exact.get(id)).copied().or_else(|| match alike.get(&key)?.as_slice() {
@@ -62,9 +68,27 @@ pub fn identify(cells: &[&str], people: &[Person]) -> Vec<Option<usize>> {
     cells.iter().map(find).collect()
 }
 
-/// Makes a warning that lists `names`, or none if there are no names.
-pub fn warning_on(what: &str, names: &[String]) -> Option<String> {
-    (!names.is_empty()).then(|| format!("{what}: {}", crate::model::list(names, usize::MAX)))
+/// Returns `people` under their second ids, where they have one that nobody else has.
+pub fn under_other_ids<'a>(people: &[Person<'a>]) -> Vec<Person<'a>> {
+    let mut uses: HashMap<_, usize> = HashMap::new();
+    for person in people {
+        *uses.entry(person.other_id.unwrap_or(person.id)).or_default() += 1;
+    }
+    let renamed = |person: &Person<'a>| Person {
+        id: person.other_id.filter(|id| uses[id] == 1).unwrap_or(person.id),
+        ..*person
+    };
+    people.iter().map(renamed).collect()
+}
+
+pub fn show_person(id: &str, name: &str) -> String {
+    if name.is_empty() || name == id { id.to_owned() } else { format!("{id} ({name})") }
+}
+
+/// Makes a remark that lists `names` and says what to do, or none if there are no names.
+pub fn remark_on(cause: Cause, what: &str, names: &[String], remedy: &str) -> Option<Remark> {
+    let text = || format!("{what}: {}; {remedy}", list(names, usize::MAX));
+    (!names.is_empty()).then(|| Remark::new(cause, text()))
 }
 
 #[cfg(test)]
@@ -73,7 +97,11 @@ mod tests {
 
     #[test]
     fn a_changed_id_matches_only_where_it_could_be_nobody_else() {
-        let people = ["007", "Ann", "bo", "Bo", "12", "1041"].map(|id| Person { id, name: id });
+        let people = ["007", "Ann", "bo", "Bo", "12", "1041"].map(|id| Person {
+            id,
+            name: id,
+            other_id: None,
+        });
         let cells = ["7", "#ann", "BO", "Bo", "012", "12", "", "0", "1,041", "10.41"];
         let found = [Some(0), Some(1), None, Some(3), None, Some(4), None, None, Some(5), None];
         assert_eq!(identify(&cells, &people), found);

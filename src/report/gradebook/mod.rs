@@ -4,22 +4,27 @@
 mod adjustments;
 mod dialect;
 mod ids;
+mod lateness;
+mod matching;
 mod sheet;
+mod teams;
+mod worksheet;
 
 use std::collections::{BTreeMap, HashMap};
-
 use std::path::Path;
 
-pub use adjustments::{Adjustments, lateness_warnings};
-use dialect::{Dialect, GradeColumn, is_excused};
+pub use adjustments::Adjustments;
+use dialect::{Dialect, GradeColumn, Maximum, Shown, grade_in, is_excused};
 pub use ids::Person;
-use ids::warning_on;
+use ids::{remark_on, show_person};
+pub use lateness::lateness_warnings;
+use matching::{Matching, id_in, match_rows, may_be_same_name, name_columns, name_in};
 pub use sheet::SheetError;
 use sheet::{Sheet, SheetRow, key};
+use worksheet::Worksheet;
 
 use super::grades::as_text;
-
-use crate::model::{Total, count, list, round_score};
+use crate::model::{Cause, ProblemResult, Remark, Total, count, round_score};
 
 /// These are the instructor's options for a gradebook.
 pub struct Request<'a> {
@@ -36,9 +41,13 @@ pub struct Gradebook {
     dialect: Dialect,
     target: GradeColumn,
     id_column: usize,
+    name_columns: Vec<usize>,
+    /// This column says whose grade each row gets, if the work is by teams.
+    team_column: Option<usize>,
     /// Each row of the sheet has an item here, which is `None` if the row matches no student.
     matched_rows: Vec<Option<MatchedRow>>,
-    warnings: Vec<String>,
+    worksheet: Worksheet,
+    warnings: Vec<Remark>,
 }
 
 struct MatchedRow {
@@ -51,11 +60,7 @@ struct MatchedRow {
 pub struct Filled {
     pub bytes: Vec<u8>,
     pub summary: String,
-    pub warnings: Vec<String>,
-}
-
-fn show_person(id: &str, name: &str) -> String {
-    if name.is_empty() || name == id { id.to_owned() } else { format!("{id} ({name})") }
+    pub warnings: Vec<Remark>,
 }
 
 impl Gradebook {
@@ -67,7 +72,18 @@ impl Gradebook {
         })?;
         let dialect = Dialect::detect(&sheet)?;
         log::debug!("{} is {}", sheet.name(), dialect.describe());
-        let (id_column, owners) = match_rows(&sheet, dialect, request.id_column, people)?;
+        let teams =
+            if named.is_none() { teams::match_teams(&sheet, dialect, people)? } else { None };
+        let (team_column, Matching { id_column, owners }) = match teams {
+            Some((column, matching)) => (Some(column), matching),
+            None => {
+                let matching = match_rows(&sheet, dialect, request.id_column, people)?;
+                if named.is_none() {
+                    teams::check_participants(&sheet, dialect, &matching, people)?;
+                }
+                (None, matching)
+            }
+        };
         let target = dialect.grade_column(&sheet, request.column, id_column)?;
         log::debug!(
             "{} has its ids in column {}, `{}`, and the grades go in {}column {}, `{}`",
@@ -79,47 +95,97 @@ impl Gradebook {
             target.header
         );
         let mut book = Self {
+            name_columns: name_columns(&sheet, dialect, id_column),
             sheet,
             dialect,
             target,
             id_column,
+            team_column,
             matched_rows: Vec::new(),
+            worksheet: Worksheet::default(),
             warnings: Vec::new(),
         };
+        book.take_rows(owners, people, request.out_of)?;
+        if request.out_of.is_none() {
+            book.warn_of_display();
+        }
+        if matches!(dialect, Dialect::Moodle { .. }) {
+            let rows = book.sheet.rows.iter().zip(&book.matched_rows);
+            let rows = rows.filter_map(|(row, matched)| {
+                Some((row, matched.as_ref()?.student.as_str(), book.show_row(row)))
+            });
+            book.worksheet = Worksheet::read(&book.sheet, &rows.collect::<Vec<_>>());
+            book.warnings.append(&mut book.worksheet.warnings);
+        }
+        Ok(book)
+    }
+
+    /// Gives each row its student and its maximum, and warns of the students who fit no row well.
+    fn take_rows(
+        &mut self,
+        owners: Vec<Option<usize>>,
+        people: &[Person],
+        out_of: Option<f64>,
+    ) -> Result<(), SheetError> {
+        let (sheet, has_teams) = (&self.sheet, self.team_column.is_some());
+        let maximum = self.dialect.maximum(sheet, &self.target);
         let (mut lines, mut name_mismatches) = (HashMap::new(), Vec::new());
-        for (row, owner) in book.sheet.rows.iter().zip(owners) {
+        for (row, owner) in sheet.rows.iter().zip(owners) {
             let Some(person) = owner.map(|index| people[index]) else {
-                log::debug!("line {} of {} matches no student", row.line, book.sheet.name());
-                book.matched_rows.push(None);
+                log::debug!("line {} of {} matches no student", row.line, sheet.name());
+                self.matched_rows.push(None);
                 continue;
             };
-            if let Some(first) = lines.insert(person.id, row.line) {
+            if let Some(first) = lines.insert(person.id, row.line).filter(|_| !has_teams) {
                 let why = format!("{} is on line {first} too; remove one of the rows", person.id);
-                return Err(book.sheet.error_at(row, why));
+                return Err(sheet.error_at(row, why));
             }
-            log::debug!("line {} of {} is student {}", row.line, book.sheet.name(), person.id);
-            let name = book.name_in(row);
-            if person.name != person.id && !may_be_same_name(&name, person.name) {
+            log::debug!("line {} of {} is student {}", row.line, sheet.name(), person.id);
+            let name = name_in(row, &self.name_columns);
+            if !has_teams && person.name != person.id && !may_be_same_name(&name, person.name) {
                 name_mismatches
                     .push(format!("{} ({} in the download, {name} here)", person.id, person.name));
             }
-            let out_of = request.out_of.map_or_else(|| book.out_of(row), |most| Ok(Some(most)))?;
-            book.matched_rows.push(Some(MatchedRow { student: person.id.to_owned(), out_of }));
+            let out_of = if out_of.is_some() { out_of } else { self.out_of(maximum, row)? };
+            self.matched_rows.push(Some(MatchedRow { student: person.id.to_owned(), out_of }));
         }
         let without_row = people.iter().filter(|person| !lines.contains_key(person.id));
         let without_row: Vec<_> =
             without_row.map(|person| show_person(person.id, person.name)).collect();
-        book.warnings.extend(warning_on("no row in the gradebook", &without_row));
-        book.warnings.extend(warning_on(
+        self.warnings.extend(remark_on(
+            Cause::NoGradebookRow,
+            "no row in the gradebook",
+            &without_row,
+            "export the gradebook again, or enter their grades from grades.csv",
+        ));
+        self.warnings.extend(remark_on(
+            Cause::NamesDiffer,
             "the ids match but the names differ, so check them",
             &name_mismatches,
+            "if they are other people, name the right column with --id-column",
         ));
-        Ok(book)
+        Ok(())
     }
 
-    fn out_of(&self, row: &SheetRow) -> Result<Option<f64>, SheetError> {
-        let Some((text, source)) = self.dialect.maximum(&self.sheet, &self.target, row) else {
-            return Ok(None);
+    fn warn_of_display(&mut self) {
+        let what = match self.target.shown() {
+            Shown::Points => return,
+            Shown::Percentage => "is shown as a percentage, so it is filled with percentages",
+            Shown::Words => "is not shown as points, but is filled with them",
+        };
+        let text = format!(
+            "`{}` {what}; check one grade after the import, \
+            or set the column's display to Score and export again",
+            self.target.header
+        );
+        self.warnings.push(Remark::new(Cause::ImportInDoubt, text));
+    }
+
+    fn out_of(&self, maximum: Maximum, row: &SheetRow) -> Result<Option<f64>, SheetError> {
+        let (text, source) = match maximum {
+            Maximum::InColumn(column) => (row.get(column), row),
+            Maximum::ForAll(text, source) => (text, source),
+            Maximum::Unstated => return Ok(None),
         };
         let why = match self.sheet.number(text) {
             Ok(most) if most > 0.0 => return Ok(Some(most)),
@@ -130,13 +196,13 @@ impl Gradebook {
         Err(self.sheet.error_at(source, why))
     }
 
-    fn name_in(&self, row: &SheetRow) -> String {
-        let is_name = |&column: &usize| match self.dialect {
-            Dialect::Moodle { .. } if self.sheet.column("identifier").is_none() => column == 1,
-            _ => column != self.id_column && dialect::is_name(self.sheet.header.get(column)),
-        };
-        let parts = (0..self.sheet.header.width()).filter(is_name).map(|column| row.get(column));
-        parts.collect::<Vec<_>>().join(" ").trim().to_owned()
+    fn show_row(&self, row: &SheetRow) -> String {
+        show_person(id_in(row, self.dialect, self.id_column), &name_in(row, &self.name_columns))
+    }
+
+    /// Gives `problem` the times that a Moodle worksheet has, and returns warnings on them.
+    pub fn supply_times(&self, problem: &mut ProblemResult) -> Vec<Remark> {
+        self.worksheet.supply_times(problem)
     }
 
     /// Returns a filled copy, with each student's total scaled to the column's points.
@@ -149,7 +215,7 @@ impl Gradebook {
         cells.extend(is_new.then(|| (&sheet.header, as_text(&self.target.header))));
         for (row, matched) in sheet.rows.iter().zip(&self.matched_rows) {
             let (id, old) = (id_in(row, self.dialect, self.id_column), row.get(column));
-            let who = show_person(id, &self.name_in(row));
+            let who = self.show_row(row);
             let total =
                 matched.as_ref().and_then(|matched| Some((totals.get(&matched.student)?, matched)));
             let mut new = None;
@@ -166,7 +232,8 @@ impl Gradebook {
                         capped.push(format!("{who} from {grade}"));
                         grade = limit;
                     }
-                    if !old.is_empty() && old != "-" && sheet.number(old) != Ok(grade) {
+                    let differs = |old: &&str| sheet.number(old.trim_end_matches('%')) != Ok(grade);
+                    if let Some(old) = grade_in(old).filter(differs) {
                         replaced.push(format!("{who} from {old} to {}", sheet.show(grade)));
                     }
                     new = Some(sheet.show(grade));
@@ -177,11 +244,36 @@ impl Gradebook {
         }
         let bytes = sheet.with(column, cells.into_iter());
         let warnings = [
-            warning_on("no submission, so the cell is as it was", &absent),
-            warning_on("ungraded, so the cell is as it was", &ungraded),
-            warning_on("excused, and left so", &excused),
-            warning_on("capped at the maximum, since the import refuses more", &capped),
-            warning_on("an earlier grade was replaced", &replaced),
+            remark_on(
+                Cause::RowWithoutWork,
+                "no submission, so the cell is as it was",
+                &absent,
+                "add their work to the class, or enter their grades by hand",
+            ),
+            remark_on(
+                Cause::CellLeftAlone,
+                "ungraded, so the cell is as it was",
+                &ungraded,
+                "remove the cause, and run again",
+            ),
+            remark_on(
+                Cause::CellLeftAlone,
+                "excused, and left so",
+                &excused,
+                "empty a cell to have it filled",
+            ),
+            remark_on(
+                Cause::GradeCapped,
+                "capped at the maximum, since the import refuses more",
+                &capped,
+                "enter extra credit on the platform",
+            ),
+            remark_on(
+                Cause::GradeReplaced,
+                "an earlier grade was replaced",
+                &replaced,
+                "to keep a change that was made by hand, put it in the adjustments",
+            ),
         ];
         let warnings = warnings.into_iter().flatten().chain(self.warnings.clone()).collect();
         Filled { bytes, summary: self.summary(filled), warnings }
@@ -196,96 +288,7 @@ impl Gradebook {
             out_of.map_or("not scaled".into(), |most| format!("out of {most}")),
             self.sheet.name(),
             self.dialect.describe(),
-            self.sheet.header.get(self.id_column)
+            self.sheet.header.get(self.team_column.unwrap_or(self.id_column))
         )
     }
-}
-
-fn id_in(row: &SheetRow, dialect: Dialect, column: usize) -> &str {
-    let cell = row.get(column);
-    let is_participant = matches!(dialect, Dialect::Moodle { .. })
-        && (column == 0 || cell.starts_with("Participant "));
-    dialect::participant_number(cell).filter(|_| is_participant).unwrap_or(cell)
-}
-
-/// Tells whether some word of one name is in the other. Canvas runs the words of a name together.
-fn may_be_same_name(listed: &str, downloaded: &str) -> bool {
-    let shares = |spell: fn(&str) -> String| {
-        let (whole, words) =
-            (spell(downloaded), listed.split(|c: char| c.is_whitespace() || c == ','));
-        words.map(spell).any(|word| !word.is_empty() && whole.contains(&word))
-    };
-    listed.is_empty() || shares(key) || shares(unaccented)
-}
-
-/// Keeps only the letters without an accent, which are the same in every encoding and normal form.
-fn unaccented(name: &str) -> String {
-    let followers = name.chars().skip(1).chain([' ']);
-    let plain = name.chars().zip(followers).filter(|(letter, next)| {
-        letter.is_ascii_alphabetic() && !('\u{300}'..='\u{36f}').contains(next)
-    });
-    plain.map(|(letter, _)| letter.to_ascii_lowercase()).collect()
-}
-
-/// Finds the column that holds the students' ids, and the student of each row.
-fn match_rows(
-    sheet: &Sheet,
-    dialect: Dialect,
-    named: Option<&str>,
-    people: &[Person],
-) -> Result<(usize, Vec<Option<usize>>), SheetError> {
-    let header = |column: usize| sheet.header.get(column);
-    let names = |columns: &mut dyn Iterator<Item = usize>| {
-        list(columns.map(|column| format!("`{}`", header(column))), 20)
-    };
-    let is_candidate = |&column: &usize| match named {
-        Some(name) => key(header(column)) == key(name),
-        None => {
-            dialect::is_id(header(column))
-                || column == 0 && matches!(dialect, Dialect::Moodle { .. })
-        }
-    };
-    let mut readings = Vec::new();
-    for column in (0..sheet.header.width()).filter(is_candidate) {
-        let cells: Vec<_> = sheet.rows.iter().map(|row| id_in(row, dialect, column)).collect();
-        readings.push((column, ids::identify(&cells, people)));
-    }
-    readings.sort_by_key(|(_, owners)| std::cmp::Reverse(owners.iter().flatten().count()));
-    let Some((best, owners)) = readings.first() else {
-        return Err(sheet.error(format!(
-            "it has no {}; give --id-column one of {}",
-            named.map_or("column of ids".into(), |name| format!("column `{name}`")),
-            names(&mut (0..sheet.header.width()))
-        )));
-    };
-    let is_empty = owners.iter().all(Option::is_none);
-    for (column, _) in readings.iter().filter(|(column, _)| is_empty || column == best) {
-        if let Some(row) = sheet.rows.iter().find(|row| ids::is_rounded(row.get(*column))) {
-            let why = format!(
-                "a spreadsheet has rounded the id `{}`; use the export as it was downloaded",
-                row.get(*column)
-            );
-            return Err(sheet.error_at(row, why));
-        }
-    }
-    if is_empty {
-        return Err(sheet.error(format!(
-            "none of the students' ids ({}) is in {}; \
-            name the column that holds them with --id-column, adding one if need be",
-            list(people.iter().map(|person| person.id), 5),
-            names(&mut readings.iter().map(|(column, _)| *column))
-        )));
-    }
-    let differs = |others: &[Option<usize>]| {
-        others.iter().zip(owners).any(|(other, own)| other.is_some() && other != own)
-    };
-    let conflicting = readings.iter().filter(|(column, others)| column == best || differs(others));
-    if conflicting.clone().count() > 1 {
-        return Err(sheet.error(format!(
-            "the students' ids are in more than one column, on different rows; \
-            give --id-column one of {}",
-            names(&mut conflicting.map(|(column, _)| *column))
-        )));
-    }
-    Ok((*best, owners.clone()))
 }

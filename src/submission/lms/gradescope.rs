@@ -6,6 +6,7 @@ use std::fs;
 
 use jiff::tz::TimeZone;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::names::{EntryRole, Label};
 use crate::content::decode;
@@ -19,7 +20,30 @@ struct Record {
     #[serde(rename = ":submitters", alias = "submitters")]
     submitters: Vec<Submitter>,
     #[serde(rename = ":created_at", alias = "created_at")]
-    created_at: Option<String>,
+    created_at: Option<Time>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Time {
+    Text(String),
+    /// This is how Ruby on Rails writes a time that has a zone.
+    WithZone {
+        utc: String,
+    },
+    Unknown(IgnoredAny),
+}
+
+impl Time {
+    /// A time that cannot be read counts as unknown, which is reported if there is a due date.
+    fn moment(&self) -> Option<Moment> {
+        let (Self::Text(text) | Self::WithZone { utc: text }) = self else { return None };
+        match Moment::parse(text).ok()? {
+            // In YAML, a time without an offset is in UTC.
+            Moment::Clock(time) => TimeZone::UTC.to_timestamp(time).ok().map(Moment::Instant),
+            instant => Some(instant),
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -37,24 +61,23 @@ struct Submitter {
 pub fn labels(metadata: &Entry) -> Result<BTreeMap<String, Vec<Label>>, String> {
     let text = decode(&fs::read(&metadata.path).map_err(|error| error.to_string())?);
     // A large class, with its autograder's results, is far over the parser's default budget.
-    let options = serde_saphyr::options! { budget: None };
+    // Those results are whatever the autograder wrote, and must not stop the rest from being read.
+    let options = serde_saphyr::options! {
+        budget: None,
+        non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::PassThrough,
+        duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
+    };
     let records: BTreeMap<String, Record> = serde_saphyr::from_str_with_options(&text, options)
         .map_err(|error| shorten(error.to_string().lines().next().unwrap_or(""), 200))?;
     let mut labels = BTreeMap::new();
     for (folder, record) in records {
-        let time = match record.created_at.as_deref().map(Moment::parse).transpose() {
-            // In YAML, a time without an offset is in UTC.
-            Ok(Some(Moment::Clock(time))) => {
-                TimeZone::UTC.to_timestamp(time).ok().map(Moment::Instant)
-            }
-            Ok(time) => time,
-            Err(why) => return Err(format!("{folder}: {why}")),
-        };
+        let time = record.created_at.as_ref().and_then(Time::moment);
         let label = |person: Submitter| {
-            let mut ids = [person.sid, person.email].into_iter().flatten();
-            let id = ids.find(|id| !id.trim().is_empty()).unwrap_or_else(|| folder.clone());
-            let name = person.name.unwrap_or_else(|| id.clone());
-            Label { id, name, attempt: folder.clone(), time, late: None, role: EntryRole::Folder }
+            let ids = [person.sid, person.email].into_iter().flatten();
+            let mut ids = ids.map(|id| id.trim().to_owned()).filter(|id| !id.is_empty());
+            let (id, other_id) = (ids.next().unwrap_or_else(|| folder.clone()), ids.next());
+            let (name, attempt) = (person.name.unwrap_or_else(|| id.clone()), folder.clone());
+            Label { id, name, other_id, attempt, time, late: None, role: EntryRole::Folder }
         };
         let members = record.submitters.into_iter().map(label).collect();
         labels.insert(folder, members);

@@ -2,6 +2,7 @@
 
 mod gradescope;
 mod names;
+mod receipts;
 mod restore;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -29,18 +30,21 @@ pub struct Attempt {
     pub name: String,
     pub student: String,
     pub student_name: String,
+    pub other_id: Option<String>,
     pub time: Option<Moment>,
     pub late: Option<bool>,
     /// Each upload has the name that the student gave it. A folder of uploads has an empty name.
     pub uploads: Vec<(String, Entry)>,
+    /// These are the files that its receipt lists, and that the download does not have.
+    pub absent: Vec<String>,
 }
 
 pub struct Download {
     pub layout: Layout,
     /// The attempts are sorted by student, and then from first to last.
     pub attempts: Vec<Attempt>,
-    /// These entries are receipts, links and typed text.
-    pub without_files: Vec<Entry>,
+    /// These entries are receipts, links and typed text. Each comes with its student's id.
+    pub without_files: Vec<(String, Entry)>,
     /// These entries are not named as the platform names them.
     pub others: Vec<Entry>,
 }
@@ -53,7 +57,7 @@ impl Finder<'_> {
         let entries = self.entries(dir)?;
         let Some((layout, mut labelled)) = self.recognise(dir, &entries)? else { return Ok(None) };
         if layout == Layout::Blackboard {
-            restore::blackboard(&mut labelled);
+            receipts::apply(&mut labelled, &entries);
         }
         // Merging two people's files would be worse than not grading.
         if let Some([one, other]) = find_id_clash(&labelled) {
@@ -81,16 +85,19 @@ impl Finder<'_> {
                 name: label.attempt,
                 student: label.id,
                 student_name: label.name,
+                other_id: label.other_id,
                 time: label.time,
                 late: None,
                 uploads: Vec::new(),
+                absent: Vec::new(),
             });
             attempt.late = attempt.late.max(label.late);
             match label.role {
                 EntryRole::File(name) => attempt.uploads.push((name, entry)),
                 EntryRole::Folder if entry.is_dir => attempt.uploads.push((String::new(), entry)),
                 EntryRole::Folder => attempt.uploads.push((entry.name.clone(), entry)),
-                EntryRole::NoFiles => download.without_files.push(entry),
+                EntryRole::NoFiles => download.without_files.push((attempt.student.clone(), entry)),
+                EntryRole::Absent(name) => attempt.absent.push(name),
             }
         }
         for mut attempt in attempts.into_values() {
@@ -208,6 +215,7 @@ impl Finder<'_> {
         let label = |entry: &Entry| Label {
             id: entry.name[prefix..].to_owned(),
             name: entry.name[prefix..].to_owned(),
+            other_id: None,
             attempt: entry.name.clone(),
             time: commit_time(entry).map(Moment::Instant),
             late: None,
@@ -232,7 +240,7 @@ fn is_numbered_by_assignment(labelled: &LabelledEntries) -> bool {
     let mut seen = HashSet::new();
     let mut is_repeated = |label: &Label| match &label.role {
         EntryRole::File(name) => !seen.insert((label.id.clone(), name.clone())),
-        EntryRole::Folder | EntryRole::NoFiles => false,
+        EntryRole::Folder | EntryRole::NoFiles | EntryRole::Absent(_) => false,
     };
     labelled.iter().all(|(label, _)| label.name == labelled[0].0.name)
         && labelled.iter().any(|(label, _)| is_repeated(label))

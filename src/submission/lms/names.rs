@@ -15,6 +15,8 @@ pub enum EntryRole {
     Folder,
     /// The entry is a receipt, a link or typed text.
     NoFiles,
+    /// The entry is a receipt that lists a file of this name, which the download does not have.
+    Absent(String),
 }
 
 /// This says whose an entry of a download is, and which attempt it belongs to.
@@ -23,6 +25,8 @@ pub struct Label {
     /// For Blackboard, this is still `<assignment>_<username>`.
     pub id: String,
     pub name: String,
+    /// A gradebook may know the student by this id instead.
+    pub other_id: Option<String>,
     /// This is the start of the entry's name, which the other entries of its attempt share.
     pub attempt: String,
     pub time: Option<Moment>,
@@ -40,8 +44,8 @@ macro_rules! pattern {
     }};
 }
 
-/// Makes a label from the groups `attempt`, `id`, `name` and `file`. If there is no `file`, the
-/// entry's role is `otherwise`.
+/// Makes a label from the groups `attempt`, `id`, `name`, `other` or `login`, and `file`. If there
+/// is no `file`, the entry's role is `otherwise`.
 fn label(found: &Captures, otherwise: EntryRole) -> Label {
     let text = |group| found.name(group).map(|text| text.as_str().to_owned());
     Label {
@@ -49,6 +53,7 @@ fn label(found: &Captures, otherwise: EntryRole) -> Label {
         name: text("name")
             .filter(|name| !name.is_empty())
             .unwrap_or_else(|| found["id"].to_owned()),
+        other_id: text("other").or_else(|| text("login")),
         attempt: found["attempt"].to_owned(),
         time: None,
         late: None,
@@ -71,13 +76,17 @@ pub fn canvas(entry: &str) -> Option<Label> {
 }
 
 /// Parses `<Full name>_<participant>_assignsubmission_<plugin>`, which is a folder's name or comes
-/// before a file's name.
+/// before a file's name. A team has its name and number there, and the default team only its name.
 pub fn moodle(entry: &str) -> Option<Label> {
+    let default_team = pattern!(
+        r"(?<attempt>(?<id>[^_]+))_assignsubmission_(?<plugin>[a-z0-9]+)(?:_(?<file>.+)|_)?"
+    );
     let found = pattern!(
         r"(?<attempt>(?<name>.*?)_(?<id>[0-9]+))"
         r"_assignsubmission_(?<plugin>[a-z0-9]+)(?:_(?<file>.+)|_)?"
     )
-    .captures(entry)?;
+    .captures(entry)
+    .or_else(|| default_team.captures(entry))?;
     let label = label(&found, EntryRole::Folder);
     Some(if &found["plugin"] == "file" {
         label
@@ -87,10 +96,11 @@ pub fn moodle(entry: &str) -> Option<Label> {
 }
 
 /// Parses `<assignment>_<username>_attempt_<time>_<file>`. A receipt has `.txt` in place of
-/// `_<file>`.
+/// `_<file>`. The word `attempt` is in the course's language.
 pub fn blackboard(entry: &str) -> Option<Label> {
     let found = pattern!(
-        r"(?<attempt>(?<id>.+?)_attempt_"
+        r"(?<attempt>(?<id>.+?)"
+        r"_(?i:attempt|versuch|poging|intento|tentativ[aeo]|forsøk|forsøg|försök)_"
         r"(?<date>[0-9]{4}-[0-9]{2}-[0-9]{2})-(?<time>[0-9]{2}-[0-9]{2}-[0-9]{2}))"
         r"(?:_(?<file>.+)|\.txt)"
     )
@@ -100,13 +110,16 @@ pub fn blackboard(entry: &str) -> Option<Label> {
 }
 
 /// Parses `<user>-<assignment> - <Name> - Sep 24, 2024 926 PM`, which is a folder's name or comes
-/// before ` - <file>`.
+/// before ` - <file>`. The student's id at the institution may come before the name, and `_` may
+/// stand for ` - `.
 pub fn brightspace(entry: &str) -> Option<Label> {
     let found = pattern!(
-        r"(?<attempt>(?<id>[0-9]+)-[0-9]+ ?- (?<name>.+?) ?- "
-        r"(?<date>[^-]*?[0-9]{4}[^-]*?|[0-9-]{10}) "
+        r"(?<attempt>(?<id>[0-9]+)-[0-9]+(?: ?- |_)"
+        r"(?:(?<other>[^\s_]*[0-9][^\s_]*)(?: - |_)|(?<login>[a-z][a-z._@]*) - )?"
+        r"(?<name>.+?)(?: ?- |_)"
+        r"(?<date>[^_-]*?[0-9]{4}[^_-]*?|[0-9-]{10})[ _]"
         r"(?<hour>[0-9]{1,2})[:_.h]?(?<minute>[0-9]{2})(?<half>\s?[AaPp]\.?[Mm]\.?)?)"
-        r"(?: ?- (?<file>.+))?"
+        r"(?:(?: ?- |_)(?<file>.+))?"
     )
     .captures(entry)?;
     let half = found.name("half").map_or("", |half| half.as_str());
