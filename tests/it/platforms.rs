@@ -29,7 +29,7 @@ fn moodle_teams() -> Project {
     let project = Project::adder("");
     project
         .student("R D Team A_13_assignsubmission_file/a.sh", ADD)
-        .student("Team B_12_assignsubmission_file/a.sh", SUBTRACT)
+        .student("Te\u{301}am B_12_assignsubmission_file/a.sh", SUBTRACT)
         .student("Renamed_15_assignsubmission_file/a.sh", ADD)
         .student("Default group_assignsubmission_file/a.sh", ADD);
     project
@@ -37,8 +37,8 @@ fn moodle_teams() -> Project {
 
 const TEAM_ROWS: &str = "\
 Participant 12,Ann Lee,Submitted,R_D: Team A,,10.00,Yes,-,-
-Participant 13,Bo Li,Submitted,Team B,,10.00,Yes,-,-
-Participant 14,Cy Roy,Submitted,Team B,,10.00,Yes,-,-
+Participant 13,Bo Li,Submitted,Téam B,,10.00,Yes,-,-
+Participant 14,Cy Roy,Submitted,Téam B,,10.00,Yes,-,-
 Participant 15,Di Fox,Submitted,Team C,,10.00,Yes,-,-
 Participant 16,Ed Kay,Submitted,Default group,,10.00,Yes,-,-
 ";
@@ -57,8 +57,8 @@ fn a_moodle_team_is_matched_by_its_name_and_never_by_its_number() {
 #[test]
 fn moodle_teams_that_cannot_be_matched_are_refused() {
     let project = moodle_teams();
-    let one_row = "Participant 12,Ann Lee,Submitted,Other,,10.00,Yes,-,-\n";
-    let alike = TEAM_ROWS.replace("Team C", "Team_B");
+    let one_row = "Participant 15,Ren Lee,Submitted,Other,,10.00,Yes,-,-\n";
+    let alike = TEAM_ROWS.replace("Team C", "Téam_B");
     for (rows, message) in [(one_row, "if those are teams"), (&alike, "cannot tell the team")] {
         project.file("book.csv", format!("{MOODLE}{rows}"));
         project.grade_with("--gradebook book.csv").exits(2).says(&[message]);

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::model::{Cause, Remark, list};
 
 /// This is a student in the results.
@@ -20,8 +22,8 @@ fn strip_text_marker(cell: &str) -> &str {
     formula.unwrap_or(cell).trim_start_matches(['#', '\''])
 }
 
-/// Drops what a spreadsheet or a typist may change in an id: its case, leading zeros, a final `.0`
-/// and marks between thousands.
+/// Drops what a spreadsheet or a typist may change in an id: its case, how accents are stored, leading
+/// zeros, a final `.0` and marks between thousands.
 fn canonical_id(id: &str) -> String {
     let whole = id.strip_suffix(".0").unwrap_or(id);
     let groups: Vec<_> = whole.split([',', '.', ' ', '\u{a0}', '\u{202f}']).collect();
@@ -29,7 +31,7 @@ fn canonical_id(id: &str) -> String {
     if is_grouped && !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {
         format!("{:0>1}", digits.trim_start_matches('0'))
     } else {
-        id.to_lowercase()
+        id.to_lowercase().nfc().collect()
     }
 }
 

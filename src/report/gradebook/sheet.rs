@@ -7,6 +7,8 @@ use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::content::{TextEncoding, decode_sheet};
 use crate::model::{MIB, shorten, show_size};
 
@@ -52,7 +54,7 @@ pub struct Sheet {
 
 /// Lowercases a header and drops its spaces and punctuation, so that headers can be compared.
 pub fn key(header: &str) -> String {
-    header.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    header.nfc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 impl Sheet {

@@ -5,6 +5,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::dialect::Dialect;
 use super::ids::{self, Person, show_person};
 use super::matching::{Matching, id_in, may_be_same_name, name_columns, name_in};
@@ -13,23 +15,26 @@ use crate::model::list;
 
 /// Writes a team's name without the characters that Moodle drops from the name of a folder.
 fn folder_spelling(name: &str) -> String {
-    let name = name.replace("&amp;", "").replace("amp;", "");
+    // macOS may store an accent apart from its letter.
+    let name = name.nfc().collect::<String>().replace("amp;", "");
     let kept = name.replace(['&', '<', '>', '"', '`', '|', '\'', ':', '\\', '/'], "");
     kept.replace('_', " ").split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Finds the column of teams. In a translated worksheet, it is the one that has the download's names.
 fn team_column(sheet: &Sheet, maximum: usize, people: &[Person]) -> Option<usize> {
-    if sheet.column("identifier").is_some() && sheet.column("group").is_some() {
+    if sheet.column("identifier").is_some() {
         return sheet.column("group");
     }
     let named = people.iter().filter(|person| person.name != person.id);
     let names: HashSet<_> = named.map(|person| folder_spelling(person.name)).collect();
-    let has_names = |&column: &usize| {
-        sheet.rows.iter().any(|row| names.contains(&folder_spelling(row.get(column))))
+    let count_names = |column: usize| {
+        let cells = sheet.rows.iter().map(|row| folder_spelling(row.get(column)));
+        cells.filter(|cell| names.contains(cell)).collect::<HashSet<_>>().len()
     };
     // The first two columns hold the identifier and, unless marking is anonymous, the name.
-    (2..maximum).rev().find(has_names).filter(|_| !has_names(&1))
+    let best = (2..maximum).max_by_key(|&column| count_names(column));
+    best.filter(|&column| count_names(column) > count_names(1))
 }
 
 /// Matches the rows of a worksheet for a team assignment. Returns `None` for any other sheet.
@@ -94,12 +99,14 @@ pub fn check_participants(
     let rows = sheet.rows.iter().zip(&matching.owners);
     let pairs = rows.filter_map(|(row, &owner)| Some((row, people[owner?])));
     let pairs: Vec<_> = pairs.filter(|(_, person)| person.name != person.id).collect();
+    let group = sheet.column("group");
     let is_same = |(row, person): &(&SheetRow, Person)| {
-        let name = name_in(row, &names);
+        let has = |part: &str| !part.is_empty() && key(person.name).contains(&key(part));
+        let (name, team) = (name_in(row, &names), group.map_or("", |column| row.get(column)));
         // Where marking is anonymous, the download has the word `Participant` for a name.
-        key(person.name).contains(&key(row.get(0).trim_end_matches(char::is_numeric)))
-            || !name.is_empty() && may_be_same_name(&without_initials(&name), person.name)
-            || name.is_empty() && sheet.column("group").is_none()
+        has(row.get(0).trim_end_matches(char::is_numeric))
+            // Older versions of Moodle name a team's work `<team>-<member>`, once for each member.
+            || if team.is_empty() { may_be_same_name(&without_initials(&name), person.name) } else { has(&name) }
     };
     if pairs.is_empty() || pairs.iter().any(is_same) {
         return Ok(());

@@ -54,17 +54,15 @@ impl Worksheet {
                 }
                 time
             };
-            let states: Vec<_> = cell(status).split(" - ").map(str::trim).collect();
-            let granted =
-                states.iter().find_map(|own| own.strip_prefix("Extension granted until:"));
-            let granted = granted.and_then(|text| read(text.trim_end_matches([' ', '-']).trim()));
+            // A status is several phrases, such as `Submitted for grading - 9 hours late - Graded`.
+            let extension = cell(status).split_once("Extension granted until:");
+            let granted = extension.and_then(|(_, rest)| read(rest.split(" -").next()?.trim()));
             // A due date that is later than everyone else's is an override for this student.
             let overridden = read(cell(due)).filter(|&own| Some(own) > usual_due);
             let time = read(cell(modified));
             handed.time = handed.time.max(time);
             handed.extended_until = handed.extended_until.max(granted).max(overridden);
-            handed.is_late |=
-                states.iter().any(|own| own.trim_end_matches([' ', '-']).ends_with(" late"));
+            handed.is_late |= cell(status).contains(" late");
             drafts.extend(cell(status).starts_with("Draft").then(|| who.clone()));
             locked.extend(cell(changeable).eq_ignore_ascii_case("no").then(|| who.clone()));
         }
