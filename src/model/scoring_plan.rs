@@ -24,16 +24,10 @@ impl ScoringPlan {
             .collect()
         };
         let is_extra = |chain: &[usize]| chain.iter().any(|&group| groups[group].extra_credit);
-        let chains: Vec<_> = cases
-            .iter()
-            .map(|case| {
-                chain(
-                    groups
-                        .iter()
-                        .position(|group| Some(group.name.as_str()) == case.group.as_deref()),
-                )
-            })
-            .collect();
+        let indices: std::collections::HashMap<_, _> =
+            groups.iter().enumerate().rev().map(|(index, group)| (&*group.name, index)).collect();
+        let index_of = |case: &CaseInfo| indices.get(case.group.as_deref()?).copied();
+        let chains: Vec<_> = cases.iter().map(|case| chain(index_of(case))).collect();
         let extra: Vec<_> = chains.iter().map(|chain| is_extra(chain)).collect();
         let mut members = vec![Vec::new(); groups.len()];
         for (case, chain) in chains.iter().enumerate() {
