@@ -194,7 +194,7 @@ impl Finder<'_> {
         self.use_added_work(dir, &mut work, &mut loose);
         let mut plain: Vec<_> = loose.iter().map(Entry::submission).collect();
         make_ids_unique(&mut plain);
-        if !work.is_empty() {
+        if layout.is_some() {
             let text = format!("graded under their own names, unlike the rest of {shown}");
             let note = listing(text, plain.iter().map(|own| noted(&own.name, Some(&own.student))));
             // A folder among git clones is named for its student, as they are.
