@@ -30,7 +30,7 @@ pub fn try_blank(grader: &Grader, prepared: &Prepared, result: &mut ProblemResul
     let must_run = |case: &Case| {
         has_driver || !matches!(case.kind, Kind::Run(_)) || case.interactor().is_some()
     };
-    let built = problem.cases.iter().any(must_run).then(|| build(grader, prepared, result));
+    let built = problem.cases.iter().any(must_run).then(|| build_blank(grader, prepared, result));
     let cache = built.as_ref().map(|built| grader.cached_runs(built.key(), false));
     let attempt = |case: &Case| {
         if case.scored().all(|scored| prepared.faults.contains_key(&*scored.name())) {
@@ -66,7 +66,11 @@ fn is_source(problem: &Problem, file: &File) -> bool {
 }
 
 /// Builds a blank program like the reference, or else like the commonest file that was handed in.
-fn build(grader: &Grader, prepared: &Prepared, result: &ProblemResult) -> BuiltSubmission {
+pub fn build_blank(
+    grader: &Grader,
+    prepared: &Prepared,
+    result: &ProblemResult,
+) -> BuiltSubmission {
     let problem = &prepared.problem;
     let reference = match &problem.reference {
         Some(Tool::Source { files, .. }) => &files[..],

@@ -13,6 +13,7 @@ mod blank;
 mod build;
 mod checker;
 mod digest;
+mod driver;
 mod grader;
 mod junit;
 mod kinds;
@@ -31,6 +32,7 @@ mod unchecked;
 
 pub use audit::{audit, audit_margins};
 pub use blank::try_blank;
+pub use driver::blame_driver;
 pub use grader::{Grader, Progress};
 pub use kinds::validate;
 pub use prepare::prepare;

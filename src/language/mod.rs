@@ -10,6 +10,7 @@
 mod blank;
 mod crash;
 mod dependencies;
+mod driver;
 mod entry;
 mod gather;
 mod output;
@@ -37,6 +38,7 @@ mod rust;
 pub use blank::blank_program;
 pub use crash::Crash;
 pub use dependencies::reachable;
+pub use driver::error_in_supplied;
 pub use output::{is_native, read_crash};
 pub use output::{lacks_shared_memory, places_in, shows_uncaught_exception};
 pub use plan::{Plan, plan};

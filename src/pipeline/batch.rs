@@ -63,6 +63,7 @@ impl<'a> Batch<'a> {
                 row.arrival.clone_from(&submission.arrival);
                 result.submissions.push(row);
             }
+            grade::blame_driver(&self.grader, prepared, &mut result);
             model::score_problem(&mut result);
             result.skip_reference_if_all_skipped();
             if self.tries_blank {

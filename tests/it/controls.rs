@@ -196,3 +196,41 @@ fn a_hint_names_characters_that_look_alike() {
     assert!(hint("quote.sh").contains("U+2019 where U+0027"));
     assert_eq!(hint("other.sh"), "");
 }
+
+#[test]
+fn without_a_reference_a_mistake_in_the_driver_scores_nobody() {
+    let grade = |driver: &str, header: &str| {
+        let project =
+            Project::with("files = ['main.c']\nrequired = ['f.h', 'f.c']\n[[case]]\nexpected = ''");
+        project.file("p/main.c", driver).student("ann/f.h", header);
+        project.student("ann/f.c", "int f(void) { return 0; }\n").grade().student("ann")["total"]
+            .clone()
+    };
+    let sound = "#include \"f.h\"\nint main(void) { T t = f(); return t; }\n";
+    let header = "typedef int T;\nint f(void);\n";
+    assert_eq!(grade(sound, header), 1);
+    assert_eq!(grade(&sound.replace("return t;", "return 0"), header), Value::Null);
+    assert_eq!(grade("int f(void);\nint main(void) { return f() + typo; }\n", header), Value::Null);
+    // These errors are in the driver too, but the student's header causes them.
+    assert_eq!(grade(sound, ""), 0);
+    assert_eq!(grade(sound, "typedef int T;\nstruct s { int a; }\n"), 0);
+}
+
+#[test]
+#[ignore = "needs python3, javac and node"]
+fn a_driver_that_does_not_parse_scores_nobody_in_any_language() {
+    for (driver, source, own, work) in [
+        ("main.py", "import work\nprint(work.f()\n", "work.py", "def f(): return 1\n"),
+        ("main.js", "console.log(require('./work').f()\n", "work.js", "exports.f = () => 1\n"),
+        (
+            "Main.java",
+            "class Main { public static void main(String[] a) { Work.f() } }",
+            "Work.java",
+            "class Work { static void f() {} }",
+        ),
+    ] {
+        let project = Project::with(&format!("files = ['{driver}']\n[[case]]\nexpected = '1'"));
+        project.file(&format!("p/{driver}"), source).student(&format!("ann/{own}"), work);
+        project.grade().exits(3).verdicts(&[("ann", "judge_error")]);
+    }
+}

@@ -1,0 +1,43 @@
+//! Telling a mistake in the problem's own source from one that a student's file caused in it.
+
+use super::c;
+use super::output::{is_native, places_in};
+use super::pattern::pattern;
+use crate::model::{File, file_name};
+
+/// The first error in a compiler's `log`, if it lies in one of the `supplied` files and is not the
+/// kind that a missing or different declaration of the student's would cause.
+pub fn error_in_supplied<'a>(
+    language_name: &str,
+    log: &'a str,
+    supplied: &[File],
+) -> Option<&'a str> {
+    let lines: Vec<_> = log.lines().collect();
+    let first = lines
+        .iter()
+        .position(|line| pattern!(r"(?:^|: )(?:fatal )?error\b|^\w+Error: ").is_match(line))?;
+    // Python and Node name the place before the error, and Rust after it.
+    let place = |line: &&'a str| places_in(line).next().map(|(path, _)| path);
+    let near = lines[first..].iter().take(2).chain(lines[..first].iter().rev());
+    let path = near.filter_map(place).next().or_else(|| log.split(':').next())?;
+    let file = supplied.iter().find(|file| file.name() == file_name(path))?;
+    let is_syntax = pattern!(
+        r"error: (?:expected |stray |missing terminating|illegal |unclosed |reached end of file|not a statement|.* expected$)|unclosed delimiter|^(?:Syntax|Indentation|Tab)Error"
+    );
+    let is_own = is_syntax.is_match(lines[first])
+        || is_native(language_name)
+            && !lines[first].contains("fatal")
+            && stands_alone(file, supplied);
+    is_own.then_some(lines[first])
+}
+
+/// Whether the C or C++ `file` is compiled without any file of the student's.
+fn stands_alone(file: &File, supplied: &[File]) -> bool {
+    let includes_only_supplied = |file: &File| {
+        let text =
+            String::from_utf8_lossy(&file.data.head(1 << 20).unwrap_or_default()).into_owned();
+        let is_supplied = |name: &str| supplied.iter().any(|own| own.name() == file_name(name));
+        c::local_headers(&text).all(is_supplied)
+    };
+    supplied.iter().filter(|other| c::is_header(other)).chain([file]).all(includes_only_supplied)
+}
