@@ -186,7 +186,7 @@ impl Results {
             // them.
             old.remarks.errors.clear();
             if old.digest != problem.digest && !earlier.students.is_empty() {
-                problem.remarks.warn(PROBLEM_CHANGED);
+                problem.remarks.warnings.push(Remark::new(Cause::ProblemChanged, PROBLEM_CHANGED));
             }
             // A warning about a changed policy applies to one run only, so it is not kept.
             old.remarks.warnings.retain(|warning| warning.cause != Cause::PolicyChanged);

@@ -2,9 +2,11 @@
 
 mod case;
 mod comparison;
+mod concern;
 mod data;
 mod decision;
 mod escape;
+mod excerpts;
 mod expectation;
 mod fault;
 mod findings;
@@ -32,9 +34,11 @@ mod verdict;
 
 pub use case::*;
 pub use comparison::*;
+pub use concern::*;
 pub use data::*;
 pub use decision::*;
 pub use escape::*;
+pub use excerpts::*;
 pub use expectation::*;
 pub use fault::*;
 pub use findings::*;

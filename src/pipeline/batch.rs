@@ -99,6 +99,8 @@ impl<'a> Batch<'a> {
             mismatches: Vec::new(),
             shard: None,
             partial: false,
+            students_left_out: Vec::new(),
+            before_you_publish: None,
             similarity: false,
             adjustments_file: None,
             students: names.into_iter().map(student).collect(),
