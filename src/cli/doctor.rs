@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::exit::Exit;
-use super::show::say;
+use super::stdout::say;
 use crate::exec::Cache;
 use crate::language::{self, MissingProgram, Toolchains};
 use crate::model::{Isolation, Language, escape_controls};

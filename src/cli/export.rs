@@ -8,7 +8,7 @@ use clap::builder::PossibleValuesParser;
 use super::engine;
 use super::exit::Exit;
 use super::progress::Bar;
-use super::show::say;
+use super::stdout::{self, say};
 use crate::export::gradescope;
 use crate::model::{count, escape_line};
 use crate::pipeline::{self, Failure};
@@ -99,7 +99,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
                     dir.display()
                 ))
             })?;
-            println!("{json}");
+            stdout::write(|out| writeln!(out, "{json}"));
         }
     }
     Ok(Exit::Success)

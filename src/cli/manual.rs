@@ -7,7 +7,7 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 
 use super::exit::Exit;
-use super::show::say;
+use super::stdout::say;
 use crate::pipeline::Failure;
 
 #[derive(clap::Args)]

@@ -18,6 +18,7 @@ mod schema;
 mod show;
 mod slurm;
 mod solve;
+mod stdout;
 mod verbose;
 mod watch;
 
@@ -100,5 +101,7 @@ pub fn main() -> ExitCode {
         Command::Schema(args) => schema::run(&args),
     };
     sandbox::die_if_interrupted();
-    ExitCode::from(outcome.unwrap_or_else(|failure| exit::print_failure(&failure)) as u8)
+    let code = outcome.unwrap_or_else(|failure| exit::print_failure(&failure));
+    let lost_output = stdout::finish().err().map(|failure| exit::print_failure(&failure));
+    ExitCode::from(lost_output.unwrap_or(code) as u8)
 }

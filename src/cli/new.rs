@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 use include_dir::{Dir, include_dir};
 
 use super::exit::Exit;
-use super::show::say;
+use super::stdout::say;
 use crate::content::{is_junk, with_path};
 use crate::model::escape_line;
 use crate::pipeline::Failure;

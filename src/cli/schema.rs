@@ -1,7 +1,7 @@
 //! `judge schema`: print a JSON Schema.
 
 use super::exit::Exit;
-use super::show::say;
+use super::stdout::say;
 use crate::pipeline::Failure;
 use crate::problem;
 

@@ -1,16 +1,15 @@
 //! What goes to standard output: the terminal report, or JSON; and what GitHub Actions reads there.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use super::stdout::{self, say};
 use crate::model::{Results, escape_line};
 use crate::pipeline::{Failure, Published};
-use crate::report::{self, Earlier, View, github, terminal};
+use crate::report::{self, Earlier, Kept, View, github, terminal};
 
-/// Prints to standard output, with colour only where it is wanted. A closed pipe is no error.
-pub fn say(text: &str) {
-    let _ = anstream::stdout().write_all(text.as_bytes());
-}
+/// The most files that are named as kept in `history/`.
+const MOST_KEPT: usize = 5;
 
 #[derive(clap::Args)]
 #[group(id = "output")]
@@ -47,8 +46,17 @@ impl Show<'_> {
             self.say(&(escape_line(&format!("Gradebook: {}: {summary}", path.display())) + "\n"));
         }
         let yellow = anstyle::AnsiColor::Yellow.on_default();
-        for warning in written.warnings {
+        let kept = written.kept.iter().take(MOST_KEPT).map(|Kept { original, copy }| {
+            let (original, copy) = (original.display(), copy.display());
+            format!("{original} was not as judge had written it, so it is kept as {copy}")
+        });
+        let more = written.kept.len().saturating_sub(MOST_KEPT);
+        let more = (more > 0).then(|| format!("history/ also keeps {more} more of your files"));
+        for warning in kept.chain(more).chain(written.warnings) {
             self.say(&format!("{yellow}warning:{yellow:#} {}\n", escape_line(&warning)));
+        }
+        if self.solutions.is_empty() {
+            self.say(&terminal::before_you_publish(View::for_staff(&published.results)));
         }
         Ok(published.results)
     }
@@ -92,12 +100,7 @@ impl Show<'_> {
             }
         }
         if self.json {
-            let mut json = Vec::new();
-            // GitHub reads `##[` as a command. In JSON it can only occur inside a string, where the
-            // escaped form means the same.
-            let _ = report::write_json(results, &mut json).and_then(|()| {
-                io::stdout().write_all(&bstr::ByteSlice::replace(&json[..], "##[", "##\\u005b"))
-            });
+            stdout::write(|out| report::write_json(results, out));
         }
     }
 

@@ -9,7 +9,7 @@ use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::exit::{Exit, print_failure};
 use super::run_args::Args;
-use super::show::say;
+use super::stdout::say;
 use crate::content::is_junk;
 use crate::exec::Cache;
 use crate::model::Problem;

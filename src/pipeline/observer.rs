@@ -21,6 +21,12 @@ pub fn lock_folder(dir: &Path, observer: &dyn Observer) -> Result<ReportsFolder,
         }
         !interrupted()
     };
+    let cannot_recover = |error| {
+        Failure::refused(format!(
+            "an earlier judge was stopped while it replaced the reports, and they cannot be put back: {error}; choose another folder with --out"
+        ))
+    };
     ReportsFolder::lock(dir, keep_waiting)
+        .map_err(cannot_recover)?
         .ok_or_else(|| Failure::ungraded("interrupted; no report was written"))
 }

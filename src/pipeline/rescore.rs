@@ -8,6 +8,7 @@ use super::observer::{Observer, lock_folder};
 use super::publish::{Published, publish};
 use crate::model::{self, Results};
 use crate::report::read_results;
+use crate::sandbox::catch_interrupts;
 
 /// `source` is a reports folder, or a file of its history.
 pub fn report(
@@ -16,6 +17,7 @@ pub fn report(
     options: &GradebookOptions,
     observer: &dyn Observer,
 ) -> Result<Published, Failure> {
+    catch_interrupts()?;
     let folder = lock_folder(out, observer)?;
     let results = read_results(source)?;
     let files = options.for_results(&results, source, &folder)?;
@@ -30,6 +32,7 @@ pub fn merge(
     options: &GradebookOptions,
     observer: &dyn Observer,
 ) -> Result<Published, Failure> {
+    catch_interrupts()?;
     let folder = lock_folder(out, observer)?;
     let mut results = merge_shards(shards)?;
     results.similarity |= similarity;

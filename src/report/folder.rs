@@ -1,10 +1,11 @@
 //! The reports folder: the names of its files, and the lock on it.
 //!
 //! A command takes the lock before it reads anything there, and holds it until it has written. So two
-//! commands on one folder take turns, and neither overwrites what the other has just added.
+//! commands on one folder take turns, and neither overwrites what the other has just added. Where the
+//! lock does not reach, as between two machines, the command that finishes second writes nothing.
 
 use std::fs::{self, File, TryLockError};
-use std::io;
+use std::io::{self, Read, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -12,6 +13,7 @@ use std::time::Duration;
 use super::changes::Earlier;
 use super::json::{self, ReadError};
 use super::staging::Staging;
+use super::update::{Kept, Update};
 use super::view::View;
 use super::{class, feedback, grades, junit};
 use crate::content::with_path;
@@ -24,7 +26,6 @@ const GRADES: &str = "grades.csv";
 const GRADEBOOK: &str = "gradebook.csv";
 const ADJUSTMENTS: &str = "adjustments.csv";
 const FEEDBACK: &str = "feedback";
-const HISTORY: &str = "history";
 const SHARDS: &str = "shards";
 const SET_ASIDE: &str = "earlier.json";
 
@@ -54,13 +55,33 @@ pub struct ReportsFolder {
     lock: Option<File>,
     /// The folders that were made for it, innermost first. They are removed if nothing is written.
     made: Vec<PathBuf>,
+    /// Which `results.json` the folder held when it was locked.
+    version: Option<FileVersion>,
+}
+
+/// A file's inode, size and time of modification.
+type FileVersion = (u64, u64, i64, i64);
+
+fn version_of(path: &Path) -> Option<FileVersion> {
+    // On a network disk, only opening a file shows what another machine has done to it.
+    let file = File::open(path).and_then(|file| file.metadata()).ok()?;
+    Some((file.ino(), file.len(), file.mtime(), file.mtime_nsec()))
 }
 
 impl ReportsFolder {
     /// Makes the folder and locks it. While another command holds the lock, `keep_waiting` is
     /// called repeatedly, and if it returns false, the result is `None`.
-    pub fn lock(dir: &Path, mut keep_waiting: impl FnMut() -> bool) -> Option<Self> {
-        let mut folder = Self { dir: dir.to_owned(), lock: None, made: Vec::new() };
+    pub fn lock(dir: &Path, keep_waiting: impl FnMut() -> bool) -> io::Result<Option<Self>> {
+        let Some(mut folder) = Self::wait_for_lock(dir, keep_waiting) else { return Ok(None) };
+        if folder.lock.is_some() {
+            Staging::recover(dir)?;
+        }
+        folder.version = version_of(&dir.join(RESULTS));
+        Ok(Some(folder))
+    }
+
+    fn wait_for_lock(dir: &Path, mut keep_waiting: impl FnMut() -> bool) -> Option<Self> {
+        let mut folder = Self { dir: dir.to_owned(), lock: None, made: Vec::new(), version: None };
         loop {
             let absent = dir.ancestors().take_while(|above| above.symlink_metadata().is_err());
             folder.made.extend(absent.map(Path::to_owned));
@@ -70,7 +91,6 @@ impl ReportsFolder {
             };
             match file.try_lock() {
                 Ok(()) if is_still_at(&file, dir) => {
-                    Staging::remove_abandoned(dir);
                     folder.lock = Some(file);
                     return Some(folder);
                 }
@@ -128,32 +148,64 @@ impl ReportsFolder {
     pub fn write_results(&self, results: &Results) -> io::Result<()> {
         let staging = Staging::new(&self.dir)?;
         staging.stage(RESULTS, |out| json::write(results, out))?;
-        staging.commit()
+        staging.commit(RESULTS)
     }
 
     /// Writes every report, and a filled `gradebook` if there is one. `earlier` is what the folder
-    /// held before, which is kept in its history if the scores differ.
+    /// held before, which is kept in its history if the scores differ. Returns the files that
+    /// were in the way, and that the judge did not write.
     pub fn write_reports(
         &self,
         results: &Results,
         earlier: &Earlier,
         gradebook: Option<&[u8]>,
-    ) -> io::Result<()> {
-        let (staging, view) = (Staging::new(&self.dir)?, View::for_students(results));
-        staging.stage(RESULTS, |out| json::write(results, out))?;
-        let junit = || staging.stage(JUNIT, |out| junit::write(view, out));
-        let class = || staging.stage(CLASS_REPORT, |out| class::write(results, out));
-        let pages = || feedback::stage(view, &staging, FEEDBACK);
+    ) -> io::Result<Vec<Kept>> {
+        let (update, view) = (Update::new(&self.dir)?, View::for_students(results));
+        let junit = || update.write(JUNIT, has_mark(junit::MARK), |out| junit::write(view, out));
+        let class =
+            || update.write(CLASS_REPORT, has_mark(class::MARK), |out| class::write(results, out));
+        let pages = || feedback::write(view, &update, FEEDBACK);
         let ((junit, class), pages) = rayon::join(|| rayon::join(junit, class), pages);
         junit.and(class).and(pages)?;
-        staging.stage(GRADES, |out| grades::write(results, out))?;
+        update.write(
+            GRADES,
+            |old| self.are_stored_grades(old),
+            |out| grades::write(results, out),
+        )?;
         if let Some(bytes) = gradebook {
-            staging.stage(GRADEBOOK, |out| out.write_all(bytes))?;
+            update.write(GRADEBOOK, |_| false, |out| out.write_all(bytes))?;
         }
-        if earlier.differs_from(results) {
-            staging.archive(RESULTS, HISTORY)?;
+        if matches!(earlier, Earlier::Unreadable) {
+            update.keep_foreign(RESULTS)?;
+        } else if earlier.differs_from(results) {
+            update.archive(RESULTS)?;
         }
-        staging.commit()
+        let fill = |out: &mut dyn Write| json::write(results, out);
+        update.commit(RESULTS, fill, || self.check_unchanged())
+    }
+
+    /// Whether the file at `path` is what the stored results give as `grades.csv`.
+    fn are_stored_grades(&self, path: &Path) -> bool {
+        let mut rendered = Vec::new();
+        read_results(&self.dir).is_ok_and(|stored| grades::write(&stored, &mut rendered).is_ok())
+            && fs::read(path).is_ok_and(|bytes| bytes == rendered)
+    }
+
+    fn check_unchanged(&self) -> io::Result<()> {
+        let path = self.dir.join(RESULTS);
+        if version_of(&path) == self.version {
+            return Ok(());
+        }
+        Err(with_path(&path)(io::Error::other("something else changed it while this command ran")))
+    }
+}
+
+/// Makes a test of whether a file has `mark` near its start.
+fn has_mark(mark: &str) -> impl Fn(&Path) -> bool {
+    move |path| {
+        let mut head = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(1024).read_to_end(&mut head));
+        read.is_ok() && String::from_utf8_lossy(&head).contains(mark)
     }
 }
 

@@ -17,11 +17,13 @@ mod json;
 mod junit;
 mod staging;
 pub mod terminal;
+mod update;
 mod view;
 
 pub use changes::Earlier;
 pub use folder::{
     ReportsFolder, adjustments_in, is_earlier_run, read_results, remembered_adjustments,
 };
-pub use json::write as write_json;
+pub use json::write_for_log as write_json;
+pub use update::Kept;
 pub use view::View;

@@ -1,110 +1,278 @@
-//! Writing a folder of reports so that no file is ever seen half-written.
+//! Replacing the files of a folder all together, or not at all.
 //!
-//! Every file is first written in full under a temporary name. The files replace the old ones only
-//! after all are written, so a full disk leaves the earlier reports as they were.
+//! Every new file is first written in full to a work folder, so a full disk changes nothing. The
+//! files are then renamed into place, and the work folder keeps the old ones and a list of the
+//! steps. If a step fails, the earlier steps are undone. If the judge is killed, the next command
+//! undoes them. The last step decides: once it is done, the change is complete.
 
-use std::fs::{self, Permissions};
-use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::fs::{self, File};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use tempfile::TempPath;
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 
 use crate::content::with_path;
 
-const PREFIX: &str = ".judge-part-";
+/// How the name of a work folder starts.
+const WRITING: &str = ".judge-part-";
+/// The work folder has this name while files are being replaced. It is not hidden, so that a person
+/// who finds the reports of a killed judge is warned.
+const REPLACING: &str = "UNFINISHED-run-judge-report-";
+const STEPS: &str = "steps.json";
+
+#[derive(Serialize, Deserialize)]
+struct Step {
+    /// The file's path inside the folder.
+    name: PathBuf,
+    /// This names the step's files in the work folder.
+    number: usize,
+    is_removal: bool,
+}
+
+impl Step {
+    fn new_file(&self, work: &Path) -> PathBuf {
+        work.join(format!("new-{}", self.number))
+    }
+
+    fn old_file(&self, work: &Path) -> PathBuf {
+        work.join(format!("old-{}", self.number))
+    }
+
+    /// Does all that needs disk space, and changes no report.
+    fn prepare(&self, dir: &Path, work: &Path) -> io::Result<()> {
+        let target = dir.join(&self.name);
+        match target.symlink_metadata() {
+            _ if self.is_removal => Ok(()),
+            Ok(old) if old.is_dir() => {
+                Err(io::Error::new(ErrorKind::IsADirectory, "a folder is in the way"))
+            }
+            Ok(_) => link_or_copy(&target, &self.old_file(work)),
+            Err(_) => fs::create_dir_all(target.parent().unwrap_or(dir)),
+        }
+    }
+
+    fn apply(&self, dir: &Path, work: &Path) -> io::Result<()> {
+        if self.is_removal {
+            fs::rename(dir.join(&self.name), self.old_file(work))
+        } else {
+            fs::rename(self.new_file(work), dir.join(&self.name))
+        }
+    }
+
+    fn was_applied(&self, work: &Path) -> bool {
+        if self.is_removal { exists(&self.old_file(work)) } else { !exists(&self.new_file(work)) }
+    }
+
+    /// Afterwards the step counts as not applied, so undoing can itself be interrupted and repeated.
+    fn undo(&self, dir: &Path, work: &Path) -> io::Result<()> {
+        let (target, old) = (dir.join(&self.name), self.old_file(work));
+        if !self.is_removal && self.was_applied(work) && exists(&target) {
+            fs::rename(&target, self.new_file(work))?;
+        }
+        if exists(&old) && !exists(&target) { fs::rename(old, target) } else { Ok(()) }
+    }
+}
+
+fn exists(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+/// A hard link is instant and needs no disk space, but not every file system has them.
+fn link_or_copy(source: &Path, target: &Path) -> io::Result<()> {
+    fs::hard_link(source, target).or_else(|_| fs::copy(source, target).map(drop))
+}
+
+fn undo(steps: &[Step], dir: &Path, work: &Path) -> io::Result<()> {
+    let undo = |step: &Step| step.undo(dir, work).map_err(with_path(&dir.join(&step.name)));
+    steps.iter().rev().try_for_each(undo)
+}
 
 pub struct Staging {
     dir: PathBuf,
-    staged: Mutex<Vec<(TempPath, PathBuf)>>,
-    obsolete: Mutex<Vec<PathBuf>>,
-}
-
-fn push<T>(list: &Mutex<Vec<T>>, item: T) {
-    list.lock().unwrap_or_else(PoisonError::into_inner).push(item);
+    work: TempDir,
+    steps: Mutex<Vec<Step>>,
+    next_number: AtomicUsize,
 }
 
 impl Staging {
     pub fn new(dir: &Path) -> io::Result<Self> {
         fs::create_dir_all(dir).map_err(with_path(dir))?;
-        Ok(Self { dir: dir.to_owned(), staged: Mutex::default(), obsolete: Mutex::default() })
+        let work = tempfile::Builder::new().prefix(WRITING).tempdir_in(dir);
+        Ok(Self {
+            dir: dir.to_owned(),
+            work: work.map_err(with_path(dir))?,
+            steps: Mutex::default(),
+            next_number: AtomicUsize::new(0),
+        })
     }
 
-    /// Removes the temporary files of a judge that was killed. The caller must hold the folder's lock.
-    pub fn remove_abandoned(dir: &Path) {
-        let entries = fs::read_dir(dir).into_iter().flatten().flatten();
-        let parts = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
-        parts.for_each(|part| drop(fs::remove_file(part.path())));
+    /// Undoes what a killed judge left half done, and removes its files. The caller must hold the
+    /// folder's lock.
+    pub fn recover(dir: &Path) -> io::Result<()> {
+        let entries: Vec<_> = fs::read_dir(dir).into_iter().flatten().flatten().collect();
+        for entry in entries {
+            let (name, work) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+            if name.starts_with(WRITING) {
+                let _ = fs::remove_dir_all(&work).or_else(|_| fs::remove_file(&work));
+            } else if let Some(suffix) = name.strip_prefix(REPLACING) {
+                let steps = read_steps(&work.join(STEPS)).map_err(with_path(&work))?;
+                if steps.last().is_some_and(|last| !last.was_applied(&work)) {
+                    log::debug!("undoing an unfinished change to {}", dir.display());
+                    undo(&steps, dir, &work)?;
+                }
+                let finished = dir.join(format!("{WRITING}{suffix}"));
+                fs::rename(&work, &finished).map_err(with_path(&work))?;
+                let _ = fs::remove_dir_all(finished);
+            }
+        }
+        Ok(())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.dir.join(name)
     }
 
+    /// Records a step, and returns the path at which its new file is to be made.
+    fn add_step(&self, name: &str, is_removal: bool) -> PathBuf {
+        let number = self.next_number.fetch_add(1, Ordering::Relaxed);
+        let step = Step { name: name.into(), number, is_removal };
+        let path = step.new_file(self.work.path());
+        self.steps.lock().unwrap_or_else(PoisonError::into_inner).push(step);
+        path
+    }
+
+    /// Writes the file that is to become `name`, and returns where it lies until then.
     pub fn stage(
         &self,
         name: &str,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> io::Result<()> {
-        let target = self.path(name);
-        let write = || {
-            let part = tempfile::Builder::new()
-                .prefix(PREFIX)
-                .permissions(Permissions::from_mode(0o666))
-                .tempfile_in(&self.dir)?;
-            let mut out = BufWriter::with_capacity(1 << 16, part.as_file());
-            fill(&mut out).and_then(|()| out.flush())?;
-            drop(out);
-            Ok(part.into_temp_path())
+    ) -> io::Result<PathBuf> {
+        let path = self.add_step(name, false);
+        let write = |file| {
+            let mut out = BufWriter::with_capacity(1 << 16, file);
+            fill(&mut out).and_then(|()| out.flush())
         };
-        push(&self.staged, (write().map_err(with_path(&target))?, target));
-        Ok(())
+        File::create_new(&path).and_then(write).map_err(with_path(&self.path(name)))?;
+        Ok(path)
     }
 
-    /// Marks a file for removal. It is removed only after all the new files have been written.
-    pub fn remove_on_commit(&self, name: &str) {
-        push(&self.obsolete, self.path(name));
+    /// Stages a copy of the present file `name` as `copy`.
+    pub fn stage_copy(&self, name: &str, copy: &str) -> io::Result<()> {
+        let source = self.path(name).canonicalize().map_err(with_path(&self.path(name)))?;
+        link_or_copy(&source, &self.add_step(copy, false)).map_err(with_path(&self.path(copy)))
     }
 
-    /// Keeps the present file of this name in the folder `history`, under the next free number.
-    pub fn archive(&self, name: &str, history: &str) -> io::Result<()> {
-        let history = self.dir.join(history);
-        fs::create_dir_all(&history).map_err(with_path(&history))?;
-        let (stem, extension) = crate::model::split_extension(name);
-        let number = |entry: fs::DirEntry| {
-            entry
-                .path()
-                .file_stem()?
-                .to_str()?
-                .strip_prefix(stem)?
-                .strip_prefix('-')?
-                .parse::<u64>()
-                .ok()
-        };
-        let next = fs::read_dir(&history)?
-            .flatten()
-            .filter_map(number)
-            .max()
-            .unwrap_or(0)
-            .saturating_add(1);
-        let (source, target) =
-            (self.dir.join(name), history.join(format!("{stem}-{next:04}.{extension}")));
-        // A hard link is instant, and needs no disk space.
-        fs::hard_link(&source, &target)
-            .or_else(|_| fs::copy(&source, &target).map(drop))
-            .map_err(with_path(&target))
+    pub fn stage_removal(&self, name: &str) {
+        self.add_step(name, true);
     }
 
-    pub fn commit(self) -> io::Result<()> {
-        // Old files are removed first, since on a case-insensitive file system an old `Ann.html` is
-        // also the new `ann.html`.
-        for path in self.obsolete.into_inner().unwrap_or_else(PoisonError::into_inner) {
-            fs::remove_file(&path).map_err(with_path(&path))?;
+    /// Puts every file in its place. The file `last` goes last.
+    pub fn commit(self, last: &str) -> io::Result<()> {
+        let Self { dir, work, steps, .. } = self;
+        let mut steps = steps.into_inner().unwrap_or_else(PoisonError::into_inner);
+        // Removals come first, since on a case-insensitive file system an old `Ann.html` is also the
+        // new `ann.html`. The few files at the top come last, so that they change within an instant.
+        steps.sort_by_key(|step| {
+            (!step.is_removal, step.name.components().count() == 1, step.name == Path::new(last))
+        });
+        let locate = |step: &Step, error| with_path(&dir.join(&step.name))(error);
+        for step in &steps {
+            step.prepare(&dir, work.path()).map_err(|error| locate(step, error))?;
         }
-        let staged = self.staged.into_inner().unwrap_or_else(PoisonError::into_inner);
-        staged.into_iter().try_for_each(|(part, target)| {
-            part.persist(&target).map_err(|error| with_path(&target)(error.error))
-        })
+        fs::write(work.path().join(STEPS), serde_json::to_vec(&steps)?).map_err(with_path(&dir))?;
+
+        let name = work.path().file_name().unwrap_or_default().to_string_lossy();
+        let replacing = dir.join(name.replacen(WRITING, REPLACING, 1));
+        fs::rename(work.path(), &replacing).map_err(with_path(&dir))?;
+        let apply = |step: &Step| step.apply(&dir, &replacing).map_err(|error| locate(step, error));
+        let applied = steps.iter().try_for_each(apply);
+        // If undoing fails too, the work folder stays, and the next command tries again.
+        if applied.is_ok() || undo(&steps, &dir, &replacing).is_ok() {
+            let _ = fs::rename(&replacing, work.path());
+        }
+        applied
+    }
+}
+
+fn read_steps(path: &Path) -> io::Result<Vec<Step>> {
+    let steps: Vec<Step> = serde_json::from_slice(&fs::read(path)?)?;
+    let mut parts = steps.iter().flat_map(|step| step.name.components());
+    if !parts.all(|part| matches!(part, Component::Normal(_))) {
+        return Err(io::Error::other("it names a file outside the reports"));
+    }
+    Ok(steps)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Every file under `dir`, with its text.
+    fn contents(dir: &Path) -> Vec<String> {
+        let entries = walkdir::WalkDir::new(dir).sort_by_file_name().into_iter().flatten();
+        let show = |entry: walkdir::DirEntry| {
+            let name = entry.path().strip_prefix(dir).unwrap().display();
+            format!("{name}={}", fs::read_to_string(entry.path()).unwrap())
+        };
+        entries.filter(|entry| entry.file_type().is_file()).map(show).collect()
+    }
+
+    const BEFORE: [&str; 3] = ["a=old", "gone=old", "z=old"];
+    const AFTER: [&str; 3] = ["a=new", "sub/added=new", "z=new"];
+
+    fn staged() -> (TempDir, Staging) {
+        let dir = tempfile::tempdir().unwrap();
+        for name in ["a", "gone", "z"] {
+            fs::write(dir.path().join(name), "old").unwrap();
+        }
+        let staging = Staging::new(dir.path()).unwrap();
+        staging.stage_removal("gone");
+        for name in ["sub/added", "a", "z"] {
+            staging.stage(name, |out| out.write_all(b"new")).unwrap();
+        }
+        (dir, staging)
+    }
+
+    #[test]
+    fn a_commit_changes_everything() {
+        let (dir, staging) = staged();
+        staging.commit("z").unwrap();
+        assert_eq!(contents(dir.path()), AFTER);
+    }
+
+    #[test]
+    fn a_full_disk_changes_nothing() {
+        let (dir, staging) = staged();
+        assert!(staging.stage("b", |_| Err(ErrorKind::StorageFull.into())).is_err());
+        drop(staging);
+        assert_eq!(contents(dir.path()), BEFORE);
+    }
+
+    #[test]
+    fn a_step_that_fails_undoes_the_others() {
+        let (dir, staging) = staged();
+        // The name is too long for any file system, which only the rename finds out.
+        let name = "x".repeat(300);
+        staging.stage(&name, |_| Ok(())).unwrap();
+        assert!(staging.commit(&name).is_err());
+        assert_eq!(contents(dir.path()), BEFORE);
+    }
+
+    #[test]
+    fn after_a_kill_at_any_step_the_folder_is_all_old_or_all_new() {
+        for done in 0..=4 {
+            let (dir, Staging { work, steps, .. }) = staged();
+            let (dir, steps) = (dir.path(), steps.into_inner().unwrap());
+            let replacing = dir.join(format!("{REPLACING}1"));
+            fs::rename(work.path(), &replacing).unwrap();
+            fs::write(replacing.join(STEPS), serde_json::to_vec(&steps).unwrap()).unwrap();
+            steps.iter().for_each(|step| step.prepare(dir, &replacing).unwrap());
+            steps[..done].iter().for_each(|step| step.apply(dir, &replacing).unwrap());
+            Staging::recover(dir).unwrap();
+            assert_eq!(contents(dir), if done == 4 { AFTER } else { BEFORE }, "{done}");
+        }
     }
 }

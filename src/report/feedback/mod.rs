@@ -11,7 +11,7 @@ use std::io::{self, ErrorKind, Read};
 
 use rayon::prelude::*;
 
-use super::staging::Staging;
+use super::update::Update;
 use super::view::View;
 use crate::content::with_path;
 use crate::model::Digest;
@@ -21,8 +21,8 @@ fn mark(name: &str) -> String {
 }
 
 /// `folder` is the name of the pages' folder among the reports.
-pub fn stage(view: View, staging: &Staging, folder: &str) -> io::Result<()> {
-    let dir = staging.path(folder);
+pub fn write(view: View, update: &Update, folder: &str) -> io::Result<()> {
+    let dir = update.path(folder);
     fs::create_dir_all(&dir).map_err(with_path(&dir))?;
     let names = file_names(view.students.iter().map(|student| student.id.as_str()));
     let wanted: HashSet<_> = names.iter().map(String::as_str).collect();
@@ -36,17 +36,18 @@ pub fn stage(view: View, staging: &Staging, folder: &str) -> io::Result<()> {
             let mut head = mark(&name).into_bytes();
             let read = File::open(entry.path()).and_then(|mut file| file.read_exact(&mut head));
             if read.is_ok() && head == mark(&name).as_bytes() {
-                staging.remove_on_commit(&format!("{folder}/{name}"));
+                update.remove(&format!("{folder}/{name}"))?;
             }
         }
     }
     view.by_student().par_iter().zip(&names).try_for_each(|(view, name)| {
-        let mut html = mark(name);
+        let (mut html, in_reports) = (mark(name), format!("{folder}/{name}"));
         page::render(view, &mut html).map_err(io::Error::other)?;
         if present.contains(name) {
             let path = dir.join(name);
             let old = fs::read(&path).map_err(with_path(&path))?;
             if old == html.as_bytes() {
+                update.record(&in_reports, Digest::of_bytes(&old));
                 return Ok(());
             }
             // A power cut can leave one of our own files empty.
@@ -55,7 +56,7 @@ pub fn stage(view: View, staging: &Staging, folder: &str) -> io::Result<()> {
                 return Err(with_path(&path)(io::Error::new(ErrorKind::AlreadyExists, cause)));
             }
         }
-        staging.stage(&format!("{folder}/{name}"), |out| out.write_all(html.as_bytes()))
+        update.write(&in_reports, |_| true, |out| out.write_all(html.as_bytes()))
     })
 }
 
