@@ -2,19 +2,26 @@
 //!
 //! `cargo bench` runs every workload; `cargo bench -- tiny output` only those named.
 
+mod made_up;
 mod measure;
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use measure::{Contender, JOBS, Workload, ask, race, row};
+use measure::{Contender, JOBS, Workload, ask, memory_row, race, row};
 
 const ADD: &str = "#include <stdio.h>\nint main(void) { int a, b; if (scanf(\"%d %d\", &a, &b) == 2) printf(\"%d\\n\", a + b); }\n";
 
 fn main() {
-    let workloads: [(&str, fn()); 5] =
-        [("tiny", tiny), ("python", python), ("output", output), ("cpp", cpp), ("class", class)];
+    let workloads: [(&str, fn()); 6] = [
+        ("tiny", tiny),
+        ("python", python),
+        ("output", output),
+        ("cpp", cpp),
+        ("class", class),
+        ("report", report),
+    ];
     let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     for (_, run) in workloads
         .iter()
@@ -183,4 +190,14 @@ fn class() {
     );
     row("300 students × 50 cases, again", &again, ("first run", &first), Some(0.05));
     row("3,000 students × 50 cases", &tenfold, ("300 students", &first), Some(11.0));
+}
+
+/// `judge report` on made-up results, in which every student fails in ways of their own.
+fn report() {
+    for (what, failures) in [("5 failures each", 5), ("all failing", 50)] {
+        let [small, large] = [300, 3000].map(|students| made_up::class(students, failures));
+        let [tenth, whole] = race(3, [&|| small.report(), &|| large.report()]);
+        row(&format!("report, 3,000 × 50, {what}"), &whole, ("300 students", &tenth), Some(11.0));
+        memory_row(&whole, 200.0);
+    }
 }

@@ -56,6 +56,12 @@ pub fn row(what: &str, measured: &Measured, baseline: (&str, &Measured), target:
     );
 }
 
+/// Prints whether the peak memory stayed under `most` MiB.
+pub fn memory_row(measured: &Measured, most: f64) {
+    let is_met = measured.mib.is_some_and(|mib| mib < most);
+    println!("  memory: target {most} MiB {}", if is_met { "met" } else { "MISSED" });
+}
+
 /// A folder for one workload, with its problem in `p/` and its class in `class/`.
 pub struct Workload {
     dir: tempfile::TempDir,
@@ -117,6 +123,11 @@ impl Workload {
         let (judge, run) = (env!("CARGO_BIN_EXE_judge"), self.runs.load(Ordering::Relaxed));
         let cache = format!("XDG_CACHE_HOME=\"$PWD/cache{run}\"");
         Some(self.shell(&format!("{cache} exec '{judge}' run p {args} --out out{run} --jobs {JOBS} --isolation namespaces"), code))
+    }
+
+    /// `judge report` on the results in `stored/`.
+    pub fn report(&self) -> Option<f64> {
+        Some(self.shell(&format!("exec '{}' report stored", env!("CARGO_BIN_EXE_judge")), 0))
     }
 
     /// Spawns `argv` on each case and compares its output. No limits, no isolation and no report.

@@ -12,30 +12,27 @@ fn failed(case: &CaseResult) -> bool {
     case.verdict.is_failure() && case.ran()
 }
 
-/// Hashes a wrong answer. The reason and the diff are included to cover a wrongly written file.
-fn wrong_answer(case: &CaseResult) -> Digest {
-    Digest::of(&(case.output_digest, &case.reason, case.diff))
+/// Hashes how a case failed. It is the same for two submissions that fail it alike.
+pub fn signature(case: &CaseResult, language: Option<&str>, excerpts: &Excerpts) -> Digest {
+    case.abridged.unwrap_or_else(|| match case.verdict {
+        // The reason and the diff are included to cover a wrongly written file.
+        Verdict::WrongAnswer => Digest::of(&(case.output_digest, &case.reason, case.diff)),
+        Verdict::RuntimeError => {
+            let stderr = excerpts.text(case.stderr).unwrap_or_default();
+            let crash = language::read_crash(language.unwrap_or_default(), stderr);
+            let kind = crash.map_or(case.reason.clone(), |crash| Some(crash.kind));
+            Digest::of(&(case.output_digest, kind))
+        }
+        // The output is ignored, because how far a stopped program got is a matter of chance.
+        _ => Digest::of(&()),
+    })
 }
 
 /// Returns the groups of two or more submissions that fail in the same way, the largest first.
 pub fn find(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Cluster> {
     let mut alike: BTreeMap<Vec<_>, Vec<String>> = BTreeMap::new();
     for row in problem.graded().filter(|row| row.verdict.is_failure()) {
-        let signature = |case: &CaseResult| match case.verdict {
-            Verdict::WrongAnswer => Some(wrong_answer(case)),
-            Verdict::RuntimeError => {
-                let crash = language::read_crash(
-                    row.language.as_deref().unwrap_or_default(),
-                    excerpts.text(case.stderr).unwrap_or_default(),
-                );
-                Some(Digest::of(&(
-                    case.output_digest,
-                    crash.map_or(case.reason.clone(), |crash| Some(crash.kind)),
-                )))
-            }
-            // The output is ignored, because how far a stopped program got is a matter of chance.
-            _ => None,
-        };
+        let signature = |case| signature(case, row.language.as_deref(), excerpts);
         let failures = row
             .cases
             .iter()
@@ -66,7 +63,7 @@ pub fn find(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Cluster> {
 /// Returns a warning for each case on which the submissions that do best on the other cases all
 /// give the same wrong answer. A common mistake gives no warning if equally good submissions avoid
 /// it.
-pub fn suspects(problem: &ProblemResult) -> Vec<Remark> {
+pub fn suspects(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Remark> {
     let counted: Vec<_> =
         (0..problem.cases.len()).filter(|&index| !problem.cases[index].extra_credit).collect();
     let misses = |row: &SubmissionResult| {
@@ -91,7 +88,10 @@ pub fn suspects(problem: &ProblemResult) -> Vec<Remark> {
             others.iter().filter(|&&(_, misses)| misses == fewest).map(|&(row, _)| row).collect();
         let mut answers: BTreeMap<_, Vec<&str>> = BTreeMap::new();
         for row in best.iter().filter(|row| row.cases[index].verdict == Verdict::WrongAnswer) {
-            answers.entry(wrong_answer(&row.cases[index])).or_default().push(&row.name);
+            answers
+                .entry(signature(&row.cases[index], None, excerpts))
+                .or_default()
+                .push(&row.name);
         }
         let agreeing = answers.into_values().max_by_key(Vec::len)?;
         let nobody_passes = others.iter().all(|(row, _)| failed(&row.cases[index]));

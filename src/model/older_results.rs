@@ -29,14 +29,15 @@ pub fn recover_causes(problem: &mut ProblemResult) {
             remark.cause = Cause::SuspectCase;
         } else if text.starts_with("the policy or the weight has changed") {
             remark.cause = Cause::PolicyChanged;
+        } else if text.starts_with("the problem has changed since the other students") {
+            remark.cause = Cause::ProblemChanged;
         } else if text.starts_with("the reference ") && text.contains(" cannot be run: ") {
             remark.cause = Cause::Reference;
         } else if text.starts_with("case ") || text.starts_with("cases ") {
             // The sentence names only the first few cases, but each of them repeats its reason.
-            let is_meant = |name| {
-                ungraded.iter().any(|&(other, reason)| other == name && text.contains(reason))
-            };
-            let names = problem.cases.iter().map(|case| &case.name).filter(|&name| is_meant(name));
+            let quoted = ungraded.iter().filter(|(_, reason)| text.contains(reason));
+            let meant: HashSet<_> = quoted.map(|&(name, _)| name).collect();
+            let names = problem.cases.iter().map(|case| &case.name).filter(|n| meant.contains(n));
             remark.cause = Cause::FaultyCases { cases: names.map(|n| n.to_string()).collect() };
         }
     }

@@ -53,6 +53,10 @@ pub enum Cause {
     UnmatchedFile,
     /// Two ids may be one student.
     SplitStudent,
+    /// A regrade of one student used other cases or limits than the rest of the class had.
+    ProblemChanged,
+    /// `--similarity` left something out.
+    NotCompared,
     /// Any other remark. No code acts on it.
     #[default]
     #[serde(other)]

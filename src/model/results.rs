@@ -2,15 +2,15 @@
 //!
 //! Users keep this file, so a field may be added (with a default) but never renamed or removed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::json::{is_false, number, optional_number};
 use super::{
-    Adjustment, Arrival, Cluster, Counterexample, Diff, Digest, End, Grant, Group, Hint, Isolation,
-    Note, Policy, Remarks, Seed, Shard, Similar, Verdict,
+    Adjustment, Arrival, Cause, Cluster, Concern, Counterexample, Digest, End, Excerpts, Grant,
+    Group, Hint, Isolation, Note, Policy, Remarks, Seed, Shard, Similar, Verdict, count,
 };
 
 /// The newest version of `results.json` and `problem.toml` that this program reads, and writes.
@@ -39,6 +39,12 @@ pub struct Results {
     /// Whether some cases were left out, by `--case`.
     #[serde(default, skip_serializing_if = "is_false")]
     pub partial: bool,
+    /// The students who handed in work that `--student` passed over, and that no earlier run graded.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub students_left_out: Vec<String>,
+    /// What staff should look at before the grades go out. Only a class's results have this list.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub before_you_publish: Option<Vec<Concern>>,
     /// Whether submissions were compared for copied code.
     #[serde(default, skip_serializing_if = "is_false")]
     pub similarity: bool,
@@ -47,40 +53,46 @@ pub struct Results {
     pub adjustments_file: Option<String>,
     pub students: Vec<Student>,
     pub problems: Vec<ProblemResult>,
-    #[serde(flatten)]
+    /// These are read in a pass of their own, since serde would hold a flattened field twice.
+    #[serde(flatten, skip_deserializing)]
     pub excerpts: Excerpts,
 }
 
-/// Sources, excerpts and diffs, each stored once and named elsewhere by its key.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Excerpts {
-    pub texts: BTreeMap<Digest, String>,
-    pub diffs: BTreeMap<Digest, Diff>,
-}
+impl Results {
+    /// Whether these are a class's results, as opposed to those of examples or of `--solution`.
+    pub fn is_class(&self) -> bool {
+        let mut rows = self.problems.iter().flat_map(|problem| &problem.submissions);
+        rows.any(|row| row.arrival.is_some())
+    }
 
-impl Excerpts {
-    /// Stores a text, unless it is empty.
-    pub fn keep_text(&mut self, text: &str) -> Option<Digest> {
-        if text.is_empty() {
-            return None;
+    /// Says what these results lack, if they are not those of a whole run. It names no student.
+    pub fn partial_notice(&self) -> Option<String> {
+        let share = |shard: &Shard| format!("only shard {} of {}", shard.index, shard.count);
+        let left_out = count(self.students_left_out.len(), "student");
+        let lacks = [
+            self.partial.then(|| "only some of the cases".to_owned()),
+            self.shard.as_ref().map(share),
+            (!self.students_left_out.is_empty()).then(|| format!("{left_out} left out")),
+        ];
+        let lacks: Vec<_> = lacks.into_iter().flatten().collect();
+        (!lacks.is_empty()).then(|| format!("partial results: {}", lacks.join(", and ")))
+    }
+
+    /// Drops the excerpts that nothing refers to any more.
+    pub fn drop_unused_excerpts(&mut self) {
+        let mut keys = HashSet::new();
+        for problem in &self.problems {
+            keys.extend(problem.starter.iter().filter_map(|source| source.text));
+            keys.extend(
+                problem.cases.iter().flat_map(|case| [case.input, case.expected]).flatten(),
+            );
+            for row in problem.submissions.iter().chain(&problem.other_attempts) {
+                keys.extend(row.sources.iter().filter_map(|source| source.text));
+                keys.extend(row.builds.iter().filter_map(|build| build.log));
+                keys.extend(row.cases.iter().flat_map(CaseResult::excerpt_keys));
+            }
         }
-        let key = Digest::of_bytes(text.as_bytes());
-        self.texts.entry(key).or_insert_with(|| text.to_owned());
-        Some(key)
-    }
-
-    pub fn keep_diff(&mut self, diff: &Diff) -> Digest {
-        let key = Digest::of(diff);
-        self.diffs.entry(key).or_insert_with(|| diff.clone());
-        key
-    }
-
-    pub fn text(&self, key: Option<Digest>) -> Option<&str> {
-        self.texts.get(&key?).map(String::as_str)
-    }
-
-    pub fn diff(&self, key: Option<Digest>) -> Option<&Diff> {
-        self.diffs.get(&key?)
+        self.excerpts.retain(&keys);
     }
 }
 
@@ -140,6 +152,21 @@ impl ProblemResult {
             reference.reason = Some(reason);
             self.remarks.warnings.append(&mut self.remarks.errors);
         }
+    }
+
+    /// Whether one of the problem's errors says why `row` is ungraded on the case of this name.
+    pub fn errors_explain(&self, row: &SubmissionResult, case: &str) -> bool {
+        let explains = |cause: &Cause| match cause {
+            Cause::FaultyCases { cases } => {
+                row.reason.is_none() && cases.iter().any(|name| name == case)
+            }
+            Cause::Reference => {
+                let reference = self.submissions.first();
+                row.reason.is_some() && reference.is_some_and(|own| own.reason == row.reason)
+            }
+            _ => false,
+        };
+        self.remarks.errors.iter().any(|error| explains(&error.cause))
     }
 
     /// Every row but the reference's.
@@ -281,6 +308,37 @@ impl SubmissionResult {
         self.cases.iter().any(CaseResult::ran)
     }
 
+    /// Says for each case whether its excerpts fit in `room` bytes, where `size` gives their size.
+    ///
+    /// The case that best shows what is wrong always fits. Next come the first failure of each kind,
+    /// the visible failures, the hidden ones, and the cases that passed.
+    pub fn cases_that_fit(
+        &self,
+        mut room: usize,
+        size: impl Fn(&CaseResult) -> usize,
+    ) -> Vec<bool> {
+        let sizes: Vec<_> = self.cases.iter().map(size).collect();
+        let mut fits = vec![true; sizes.len()];
+        if sizes.iter().sum::<usize>() <= room {
+            return fits;
+        }
+        let mut kinds = HashSet::new();
+        let rank = |(index, case): (usize, &CaseResult)| {
+            let is_repeat = !kinds.insert((case.verdict, case.hidden));
+            let is_pass = case.verdict == Verdict::Accepted;
+            (is_pass, is_repeat, case.verdict != self.verdict, case.hidden, index)
+        };
+        let mut order: Vec<_> = self.cases.iter().enumerate().map(rank).collect();
+        order.sort_unstable();
+        for (place, (.., index)) in order.into_iter().enumerate() {
+            fits[index] = place == 0 || sizes[index] <= room;
+            if fits[index] {
+                room = room.saturating_sub(sizes[index]);
+            }
+        }
+        fits
+    }
+
     /// The CPU time of its slowest case, and the memory of its largest.
     pub fn peak(&self) -> (f64, u64) {
         self.cases.iter().fold((0.0, 0), |(cpu, memory), case| {
@@ -354,6 +412,10 @@ pub struct CaseResult {
     pub transcript: Option<Digest>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub diff: Option<Digest>,
+    /// Set where the four keys above were dropped, since the submission printed too much to store.
+    /// It is a hash of how the case failed, by which shared bugs are still found.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub abridged: Option<Digest>,
 }
 
 impl CaseResult {
@@ -381,7 +443,12 @@ impl CaseResult {
             stderr: None,
             transcript: None,
             diff: None,
+            abridged: None,
         }
+    }
+
+    pub fn excerpt_keys(&self) -> impl Iterator<Item = Digest> + use<> {
+        [self.output, self.stderr, self.transcript, self.diff].into_iter().flatten()
     }
 
     pub fn ran(&self) -> bool {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::failure::Failure;
 use super::gradebook::GradebookFiles;
 use crate::explain;
-use crate::model::{self, Results};
-use crate::report::{Earlier, ReportsFolder};
+use crate::model::{self, Results, Total};
+use crate::report::{Earlier, Kept, ReportsFolder};
 use crate::sandbox::interrupted;
 
 /// Scored results, and whether their reports were written.
@@ -22,7 +22,10 @@ pub struct Written {
     pub dir: PathBuf,
     /// The filled gradebook, and a sentence on what is in it.
     pub gradebook: Option<(PathBuf, String)>,
+    /// What is in doubt, apart from what "Before you publish" lists.
     pub warnings: Vec<String>,
+    /// The files that were in the way of a report.
+    pub kept: Vec<Kept>,
 }
 
 /// Scores `results`, explains them and writes their reports. It runs no program.
@@ -35,20 +38,28 @@ pub fn publish(
         return Err(Failure::ungraded("interrupted; no report was written"));
     }
     let mut warnings = files.map(|files| files.adjust(&mut results, folder)).unwrap_or_default();
-    let totals = model::score(&mut results);
+    let mut totals = model::score(&mut results);
+    // A gradebook must not take these students for ones who handed in nothing.
+    let ungraded = |id: &String| (id.clone(), Total { points: None, most: 0.0 });
+    totals.extend(results.students_left_out.iter().map(ungraded));
     explain::explain(&mut results);
     let filled = files.and_then(|files| files.fill(&mut results, &totals, folder, &mut warnings));
+    results.before_you_publish = explain::concerns(&results);
+    if results.before_you_publish.is_some() {
+        warnings.retain(|text| !results.mismatches.iter().any(|listed| listed.text == *text));
+    }
     let earlier = folder.earlier();
     let sheet = filled.as_ref().map(|filled| filled.bytes.as_slice());
     log::debug!("writing the reports to {}", folder.dir().display());
     let written = match folder.write_reports(&results, &earlier, sheet) {
-        Ok(()) => Ok(Written {
+        Ok(kept) => Ok(Written {
+            kept,
             dir: folder.dir().to_owned(),
             gradebook: filled.map(|filled| (folder.gradebook_path(), filled.summary)),
             warnings,
         }),
         Err(error) => Err(Failure::ungraded(format!(
-            "cannot write {error}; make room or choose another folder with --out, and run again"
+            "cannot write {error}; no report was changed; put that right or choose another folder with --out, and run again"
         ))),
     };
     Ok(Published { results, earlier, written })

@@ -1,5 +1,7 @@
 //! Grading submissions, from loaded problems to written reports.
 
+use std::collections::BTreeSet;
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -52,6 +54,9 @@ pub fn run(
     observer: &dyn Observer,
 ) -> Result<Published, Failure> {
     let Start { folder, earlier, files, stressed } = start(&mut loaded, options, observer)?;
+    let class = || loaded.roster.submissions.iter().flatten();
+    let class_size = class().count();
+    let mut left_out: BTreeSet<_> = class().map(|work| work.student.clone()).collect();
     selection::keep_students(&options.students, &mut loaded.roster)?;
     let shard = options.shard.map(|which| selection::keep_shard(which, &mut loaded));
     if let Some(problem) = selection::underived(&loaded.problems).filter(|_| shard.is_some()) {
@@ -71,7 +76,11 @@ pub fn run(
     stress(&mut batch, &mut problems, options, &stressed);
     let mut results = batch.into_results(problems);
     (results.shard, results.partial, results.similarity) = (shard, partial, options.similarity);
-    if let Some(earlier) = earlier {
+    if results.is_class() {
+        explain::abridge(&mut results, class_size);
+    }
+    if let Some(mut earlier) = earlier {
+        left_out.extend(std::mem::take(&mut earlier.students_left_out));
         results.keep_others(earlier).map_err(|why| {
             Failure::refused(format!(
                 "{}: {why}; run without --student, or choose another folder with --out",
@@ -79,6 +88,11 @@ pub fn run(
             ))
         })?;
     }
+    if !options.students.is_empty() {
+        results.students.iter().for_each(|student| _ = left_out.remove(&student.id));
+        results.students_left_out = left_out.into_iter().collect();
+    }
+    results.drop_unused_excerpts();
     publish(results, &folder, Some(&files))
 }
 
@@ -158,7 +172,7 @@ fn stress(batch: &mut Batch, problems: &mut [ProblemResult], options: &RunOption
     }
 }
 
-/// Writes a case beside the problem's others, named for its input so that it replaces none.
+/// Writes a case beside the problem's others, named for its input. It replaces no file.
 fn save(problem: &Problem, case: &MissingCase) -> io::Result<PathBuf> {
     let dir = Some(problem.dir.join("cases"))
         .filter(|dir| dir.is_dir())
@@ -167,7 +181,7 @@ fn save(problem: &Problem, case: &MissingCase) -> io::Result<PathBuf> {
     for (path, data) in
         [(input.clone(), Some(&case.input)), (input.with_extension("out"), case.kind.expected())]
     {
-        data.map_or(Ok(()), |data| data.write_to(&mut std::fs::File::create(&path)?))
+        data.map_or(Ok(()), |data| data.write_to(&mut File::create_new(&path)?))
             .map_err(with_path(&path))?;
     }
     Ok(input)

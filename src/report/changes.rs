@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{BufReader, ErrorKind};
+use std::io::ErrorKind;
 use std::path::Path;
 
 use serde::Deserialize;
 
+use super::json::JsonFile;
 use crate::model::{Results, Student, SubmissionResult, Verdict, list, round_score};
 
 /// The scores in a folder's present `results.json`.
@@ -23,6 +23,8 @@ pub enum Earlier {
 pub struct Scores {
     students: Vec<Student>,
     problems: Vec<Problem>,
+    #[serde(default)]
+    partial: bool,
 }
 
 #[derive(Deserialize)]
@@ -65,18 +67,13 @@ pub struct Change<'a> {
 
 impl Earlier {
     pub fn read(path: &Path) -> Self {
-        match File::open(path) {
+        match JsonFile::open(path) {
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
                 Self::Absent
             }
-            file => file
-                .ok()
-                .and_then(|file| {
-                    serde_json::from_reader(BufReader::with_capacity(1 << 16, file)).ok()
-                })
-                .map_or(Self::Unreadable, Self::Scores),
+            file => file.and_then(|mut file| file.parse()).map_or(Self::Unreadable, Self::Scores),
         }
     }
 
@@ -93,6 +90,7 @@ impl Earlier {
             .iter()
             .flat_map(|problem| problem.submissions.iter().map(|row| (&problem.id, &row.student)));
         !scores.students.iter().map(student).eq(results.students.iter().map(student))
+            || scores.partial != results.partial
             || !before.eq(after)
             || !self.changes(results).is_empty()
     }

@@ -4,6 +4,9 @@ use std::fmt;
 
 use crate::model::{Counterexample, Diff, DiffLine};
 
+/// A report says this in place of details that it has no room for.
+pub const LEFT_OUT_OF_FILE: &str = "(The details are left out, to keep this file small.)";
+
 #[derive(Clone, Copy)]
 pub enum Detail<'a> {
     /// Why the case has its verdict.

@@ -9,11 +9,14 @@ use super::details::{self, Heading};
 use super::view::{View, Work};
 use crate::language::places_in;
 use crate::model::{
-    KIB, Verdict, count, escape_controls, escape_line, shorten, show_millis, show_size,
+    KIB, Note, Verdict, count, escape_controls, escape_line, shorten, show_millis, show_size,
 };
 
 /// GitHub shows at most this many annotations of one kind for a step.
 const MOST_ANNOTATIONS: usize = 10;
+/// The summary explains this many submissions, in this many lines each.
+const MOST_EXPLAINED: usize = 100;
+const MOST_LINES: usize = 80;
 /// GitHub drops the whole summary if it is over 1 MiB.
 const SUMMARY_BYTES: usize = 900 * 1024;
 
@@ -51,6 +54,10 @@ fn failed_or_ungraded(view: View<'_>) -> impl Iterator<Item = Work<'_>> {
     view.works().filter(|work| work.fell_short() || work.verdict == Verdict::JudgeError)
 }
 
+fn notes(view: View<'_>) -> impl Iterator<Item = (Work<'_>, &Note)> {
+    view.graded().flat_map(|work| work.notes.iter().map(move |note| (work, note)))
+}
+
 /// The file and the line of the submission that an annotation should point at.
 fn place_of(work: &Work, details: &str) -> Option<(String, u32)> {
     let sources = work.source_paths();
@@ -80,15 +87,24 @@ pub fn annotations(view: View, locate: impl Fn((&str, &str)) -> Option<String>) 
             data(&shorten(format!("{headline}\n{details}").trim_end(), 3000))
         )
     };
-    failed_or_ungraded(view).take(MOST_ANNOTATIONS).map(annotation).collect()
+    let notice = |(work, note): (Work, &Note)| {
+        let title = property(&shorten(&format!("{}: {}", work.problem, work.name), 200));
+        format!("::notice title={title}::{}\n", data(&shorten(&note.text, 3000)))
+    };
+    let errors = failed_or_ungraded(view).take(MOST_ANNOTATIONS).map(annotation);
+    errors.chain(notes(view).take(MOST_ANNOTATIONS).map(notice)).collect()
 }
 
 /// Escapes text so that neither Markdown nor HTML reads any of it as markup.
 fn escape(text: &str) -> String {
+    escape_up_to(text, 200)
+}
+
+fn escape_up_to(text: &str, length: usize) -> String {
     let entity = |c: char| {
         if "<>&|*`[]\\~$@#!\"".contains(c) { format!("&#{};", u32::from(c)) } else { c.into() }
     };
-    escape_line(&shorten(text, 200))
+    escape_line(&shorten(text, length))
         .chars()
         .map(entity)
         .collect::<String>()
@@ -98,7 +114,8 @@ fn escape(text: &str) -> String {
 
 /// Returns Markdown to add to a summary that already has `used` bytes.
 pub fn summary(view: View, used: u64) -> String {
-    let mut pieces = Vec::new();
+    let mut pieces =
+        Vec::from_iter(view.partial().map(|text| format!("\n**These are {text}.**\n")));
     for problem in view.problems() {
         const HEADER: &str =
             "| | Submission | Verdict | Score | Time | Memory |\n|---|---|---|--:|--:|--:|";
@@ -123,15 +140,24 @@ pub fn summary(view: View, used: u64) -> String {
         }
     }
     pieces.push(format!("\nIsolation: {}\n", view.isolation));
-    for work in failed_or_ungraded(view).take(100) {
+    for (work, note) in notes(view) {
+        let (problem, name) = (escape(work.problem), escape(work.name));
+        pieces.push(format!("\nNote on {problem}: {name}: {}\n", escape_up_to(&note.text, 1000)));
+    }
+    for work in failed_or_ungraded(view).take(MOST_EXPLAINED) {
         let (headline, details) = describe(&work);
-        let lines: Vec<_> = details.lines().take(80).map(escape).collect();
+        let mut lines: Vec<_> = details.lines().take(MOST_LINES).map(escape).collect();
+        lines.extend(details.lines().nth(MOST_LINES).map(|_| "…".into()));
         let title = escape(&format!("{}: {}: {headline}", work.problem, work.name));
         // The details go on one line, since a blank line would end the HTML block.
         pieces.push(format!(
             "\n<details><summary>{title}</summary><pre>{}</pre></details>\n",
             lines.join("<br>")
         ));
+    }
+    let unexplained = failed_or_ungraded(view).skip(MOST_EXPLAINED).count();
+    if unexplained > 0 {
+        pieces.push(format!("\n… and {} in the reports.\n", count(unexplained, "more failure")));
     }
     let mut room = SUMMARY_BYTES.saturating_sub(used as usize);
     let fitting = pieces

@@ -11,13 +11,14 @@ pub fn as_text(cell: &str) -> String {
     if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }
 }
 
-/// An ungraded score is an empty cell, never a zero.
+/// An ungraded score is an empty cell, never a zero. Partial results have one more column, which
+/// says so on every row.
 pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     // Without a BOM, Excel reads accents wrongly. Without accents, a BOM only gets in the way.
     if !results.students.iter().all(|student| student.id.is_ascii() && student.name.is_ascii()) {
         out.write_all("\u{feff}".as_bytes())?;
     }
-    let mut csv = csv::Writer::from_writer(out);
+    let (mut csv, partial) = (csv::Writer::from_writer(out), results.partial_notice());
     let columns = results
         .problems
         .iter()
@@ -27,7 +28,8 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
             .map(String::from)
             .into_iter()
             .chain(columns)
-            .chain(["isolation".into()]),
+            .chain(["isolation".into()])
+            .chain(partial.as_ref().map(|_| "partial".into())),
     )?;
     let rows: Vec<HashMap<_, _>> = results
         .problems
@@ -46,7 +48,8 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
             number(student.total),
             student.max_total.to_string(),
         ];
-        csv.write_record(first.into_iter().chain(cells).chain([results.isolation.to_string()]))?;
+        let last = [results.isolation.to_string()].into_iter().chain(partial.clone());
+        csv.write_record(first.into_iter().chain(cells).chain(last))?;
     }
     csv.flush()
 }

@@ -12,17 +12,24 @@ const DETAIL_BYTES: usize = 1_000_000;
 /// Returns `None` unless the results are of exactly one student. `hidden` is the visibility of hidden cases.
 ///
 /// Ungraded work has no score anywhere: given scores for its tests, Gradescope would add them up.
+/// Nor has work that was graded on only some of the cases.
 pub fn render(all: View, hidden: &str) -> Option<Value> {
     let [view] = <[_; 1]>::try_from(all.by_student()).ok()?;
     let (mut remarks, mut tests, mut room) = (Vec::new(), Vec::new(), DETAIL_BYTES);
+    let total = view.student.total.filter(|_| !view.lacks_cases);
+    remarks.extend(all.partial().filter(|_| view.lacks_cases));
     for work in &view.works {
         let prefix =
             if view.works.len() > 1 { format!("{}: ", work.problem) } else { String::new() };
         remarks.extend(work.reason.map(|reason| format!("{prefix}{reason}")));
+        remarks.extend(work.notes.iter().map(|note| format!("{prefix}note: {}", note.text)));
         remarks.extend(work.logs().iter().map(|log| format!("{prefix}the compiler says:\n{log}")));
         for case in work.cases() {
             let extra = if case.extra_credit { " (extra credit)" } else { "" };
-            let details = if room > 0 { details::plain(&case.details()) } else { String::new() };
+            let details = match case.details() {
+                details if room > 0 || details.is_empty() => details::plain(&details),
+                _ => details::LEFT_OUT_OF_FILE.into(),
+            };
             room = room.saturating_sub(details.len());
             let mut test = json!({
                 "name": text(&format!("{prefix}{}{extra}", case.name)),
@@ -31,7 +38,7 @@ pub fn render(all: View, hidden: &str) -> Option<Value> {
                 "output_format": "text",
                 "visibility": if case.is_hidden { hidden } else { "visible" },
             });
-            if view.student.total.is_some() {
+            if total.is_some() {
                 [test["score"], test["max_score"]] = points(work, &case).map(Value::from);
             }
             tests.push(test);
@@ -46,7 +53,7 @@ pub fn render(all: View, hidden: &str) -> Option<Value> {
         "stdout_visibility": "hidden",
         "tests": tests,
     });
-    if let Some(total) = view.student.total {
+    if let Some(total) = total {
         report["score"] = total.into();
     }
     Some(report)

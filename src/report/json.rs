@@ -1,12 +1,15 @@
 //! `results.json`: writing it, and reading it back.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Cursor, Read, Seek, Write};
 use std::path::Path;
 
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::ser::Formatter;
 
 use crate::content::normalise;
-use crate::model::{FORMAT, Results, recover_causes};
+use crate::model::{FORMAT, ProblemResult, Results, recover_causes};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{path}: {cause}")]
@@ -18,6 +21,54 @@ pub struct ReadError {
 pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     serde_json::to_writer(&mut *out, results)?;
     out.write_all(b"\n")
+}
+
+/// As [`write`], for standard output. GitHub reads `##[` there as a command. In JSON it can only
+/// occur inside a string, where the escaped form means the same.
+pub fn write_for_log(results: &Results, out: &mut dyn Write) -> io::Result<()> {
+    struct LogFormatter;
+
+    impl Formatter for LogFormatter {
+        fn write_string_fragment<W: Write + ?Sized>(
+            &mut self,
+            out: &mut W,
+            fragment: &str,
+        ) -> io::Result<()> {
+            out.write_all(fragment.replace("##[", "##\\u005b").as_bytes())
+        }
+    }
+
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    results.serialize(&mut serde_json::Serializer::with_formatter(&mut out, LogFormatter))?;
+    out.write_all(b"\n").and_then(|()| out.flush())
+}
+
+/// A JSON file that is read as a stream, since a large class's is too large to hold twice.
+pub enum JsonFile {
+    Plain(File),
+    /// A file that an editor or a shell saved with a byte-order mark, converted to plain UTF-8.
+    Converted(Vec<u8>),
+}
+
+impl JsonFile {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        (&file).take(3).read_to_end(&mut bytes)?;
+        if encoding_rs::Encoding::for_bom(&bytes).is_none() {
+            return Ok(Self::Plain(file));
+        }
+        file.read_to_end(&mut bytes)?;
+        Ok(Self::Converted(normalise(&bytes).into_owned()))
+    }
+
+    /// Reads the fields that `T` has, from the start of the file.
+    pub fn parse<T: DeserializeOwned>(&mut self) -> io::Result<T> {
+        let source: Box<dyn Read + '_> = match self {
+            Self::Plain(file) => Box::new(file.rewind().map(|()| file)?),
+            Self::Converted(bytes) => Box::new(Cursor::new(bytes)),
+        };
+        Ok(serde_json::from_reader(BufReader::with_capacity(1 << 16, source))?)
+    }
 }
 
 /// Reads the results in a file, and makes sure that their parts fit together.
@@ -33,19 +84,22 @@ pub fn read(path: &Path) -> Result<Results, ReadError> {
             "it is damaged, or is not a judge's results ({what}); grade again, or take a copy from history/"
         ))
     };
-    let bytes = std::fs::read(path).map_err(|error| {
+    let mut file = JsonFile::open(path).map_err(|error| {
         refuse(format!("cannot read it: {error}; name a folder that `judge run` wrote"))
     })?;
-    let bytes = normalise(&bytes);
-    let Version { format } =
-        serde_json::from_slice(&bytes).map_err(|error| damaged(error.to_string()))?;
+    let parsed = file.parse::<Results>();
+    let format = match &parsed {
+        Ok(results) => u64::from(results.format),
+        Err(_) => file.parse::<Version>().map_err(|error| damaged(error.to_string()))?.format,
+    };
     if format != u64::from(FORMAT) {
         return Err(refuse(format!(
             "it is in format {format}, but this judge reads format {FORMAT}; upgrade judge"
         )));
     }
-    let mut results: Results =
-        serde_json::from_slice(&bytes).map_err(|error| damaged(error.to_string()))?;
+    let mut results = parsed.map_err(|error| damaged(error.to_string()))?;
+    results.problems.iter_mut().for_each(compact);
+    results.excerpts = file.parse().map_err(|error| damaged(error.to_string()))?;
     for problem in &results.problems {
         let mut links =
             problem.groups.iter().flat_map(|group| group.requires.iter().chain(&group.parent));
@@ -65,11 +119,23 @@ pub fn read(path: &Path) -> Result<Results, ReadError> {
     Ok(results)
 }
 
+/// Frees what reading took and the results do not need: spare room, and copies of the cases' names.
+fn compact(problem: &mut ProblemResult) {
+    for row in problem.submissions.iter_mut().chain(&mut problem.other_attempts) {
+        row.cases.shrink_to_fit();
+        for (case, info) in row.cases.iter_mut().zip(&problem.cases) {
+            if (&case.name, &case.group) == (&info.name, &info.group) {
+                (case.name, case.group) = (info.name.clone(), info.group.clone());
+            }
+        }
+    }
+}
+
 /// Reads only the name of the adjustments file, which even damaged results may still give.
 pub fn read_adjustments_file(path: &Path) -> Option<String> {
     #[derive(Deserialize)]
     struct Named {
         adjustments_file: Option<String>,
     }
-    serde_json::from_slice::<Named>(&std::fs::read(path).ok()?).ok()?.adjustments_file
+    JsonFile::open(path).ok()?.parse::<Named>().ok()?.adjustments_file
 }

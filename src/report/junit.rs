@@ -13,6 +13,9 @@ use crate::model::{Verdict, escape_controls, shorten};
 /// GitLab refuses a file over 30 MB, so details of failures are left out after this many bytes.
 const DETAIL_BYTES: usize = 10_000_000;
 
+/// Every file that the judge writes has this near its start.
+pub const MARK: &str = "<testsuites name=\"judge\" ";
+
 /// Escapes text for XML. [`escape_controls`] replaces every character that XML forbids.
 fn escape(text: &str, attribute: bool) -> Cow<'_, str> {
     let is_plain = |byte| match byte {
@@ -68,23 +71,26 @@ fn counts<'a>(cases: impl Iterator<Item = CaseView<'a>>) -> String {
     )
 }
 
+fn property(name: &str, value: &str) -> String {
+    format!("<property name=\"{name}\" value=\"{}\"/>", escape(value, true))
+}
+
 pub fn write(view: View, out: &mut dyn Write) -> io::Result<()> {
     let works = view.works();
     writeln!(
         out,
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"judge\" {}>",
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{MARK}{}>",
         counts(works.clone().flat_map(|work| work.cases()))
     )?;
-    let mut room = DETAIL_BYTES;
+    let (mut room, partial) = (DETAIL_BYTES, view.partial());
     for work in works {
         // GitLab drops a test whose class and name it has seen before.
         let suite = format!("{}/{}", escape(work.problem, true), escape(work.name, true));
         writeln!(out, "<testsuite name=\"{suite}\" {}>", counts(work.cases()))?;
-        writeln!(
-            out,
-            "<properties><property name=\"isolation\" value=\"{}\"/></properties>",
-            view.isolation
-        )?;
+        write!(out, "<properties>{}", property("isolation", &view.isolation.to_string()))?;
+        let partial = partial.iter().map(|text| property("partial", text));
+        let notes = work.notes.iter().map(|note| property("note", &note.text));
+        writeln!(out, "{}</properties>", partial.chain(notes).collect::<String>())?;
         let mut logs = work.logs().concat();
         for case in work.cases() {
             let (name, time) = (escape(case.name, true), seconds(&case));
@@ -100,7 +106,7 @@ pub fn write(view: View, out: &mut dyn Write) -> io::Result<()> {
                     None => case.verdict.to_string(),
                 };
             let details = match case.verdict {
-                _ if room == 0 => String::new(),
+                _ if room == 0 => format!("{message}\n{}", details::LEFT_OUT_OF_FILE),
                 // The compiler's output is shown once, with the first case that has a compile
                 // error.
                 Verdict::CompileError => std::mem::take(&mut logs),

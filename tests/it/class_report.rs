@@ -236,3 +236,65 @@ fn a_large_class_with_several_problems_draws_only_what_is_in_view() {
     (0..40).for_each(|_| _ = page.press("PageDown"));
     page.press("Enter").shows(DRAWER, "s199").shows(DRAWER, "missing");
 }
+
+/// Each student prints some kilobytes of their own, to both streams, on each of 50 cases. The two
+/// twins print the same answers, with different amounts of stderr.
+fn talkative_class(students: usize) -> Project {
+    let project = Project::with("");
+    (10..60).for_each(|n| _ = project.case(&format!("c{n}"), format!("{n}\n"), "right\n"));
+    let print = |who: &str| format!(r#"read n; seq -f "{who} case $n line %g {:.<30}" 300"#, "");
+    (0..students).for_each(|n| {
+        _ = project.shell(&format!("s{n}.sh"), &(print(&format!("s{n}")) + " | tee /dev/stderr"))
+    });
+    project.shell("twin1.sh", &print("twin"));
+    project.shell("twin2.sh", &(print("twin") + " | tee /dev/stderr"));
+    project
+}
+
+#[test]
+fn reports_stay_small_when_students_print_a_lot_and_say_what_they_leave_out() {
+    let project = talkative_class(28);
+    let run = project.shell("quiet.sh", "echo wrong").grade().exits(1);
+    let size = |name: &str| project.read(name).len();
+    assert!(size("out/index.html") < 3_000_000 && size("out/results.json") < 6_000_000);
+    assert!(run.text(&run.case("s0.sh", "c10")["stderr"]).starts_with("s0 case 10 line 1 "));
+    let last = run.case("s0.sh", "c59");
+    assert!(last["abridged"].is_string() && last["stderr"].is_null() && last["reason"].is_string());
+    assert!(project.read("out/feedback/s0.html").contains("printed so much"));
+    assert!(run.case("quiet.sh", "c59")["diff"].is_string());
+    let twins = json!(["twin1.sh", "twin2.sh"]);
+    assert_eq!(run.results["problems"][0]["clusters"][0]["submissions"], twins);
+    assert_eq!(project.judge("report out").results, run.results);
+
+    let alone = project.judge("run p --solution class/s0.sh --out out");
+    assert!(alone.text(&alone.case("s0.sh", "c59")["stderr"]).starts_with("s0 case 59"));
+}
+
+#[test]
+fn a_regrade_leaves_none_of_the_old_output_in_the_results() {
+    let project = Project::adder("");
+    project.shell("ann.sh", "echo FIRST").shell("ben.sh", "echo OTHER").grade();
+    project.student("ann.sh", ADD).grade_with("--student ann").exits(0);
+    let results = project.read("out/results.json");
+    assert!(!results.contains("FIRST") && results.contains("echo OTHER"));
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn the_page_opens_with_what_to_check_and_says_what_it_leaves_out() {
+    let project = talkative_class(28);
+    project.grade().exits(1);
+    rewrite(&project, |results| {
+        let note = json!([{ "kind": "copy_left_out", "text": MARKUP }]);
+        results["problems"][0]["submissions"][0]["notes"] = note;
+    });
+    let mut page = Browser::open(&project, "out/index.html");
+    let list = "document.querySelector('header + section').innerText";
+    page.shows(list, "Before you publish")
+        .shows(list, "30 zeros")
+        .shows(list, "copy left out (s0)");
+    page.click(".is-note summary").shows(list, MARKUP).click(".is-note li button");
+    page.shows(DRAWER, MARKUP).shows(DRAWER, "s0 case 10 line 1 ");
+    page.click(".strip button:last-child").shows(DRAWER, "printed too much to store");
+    page.click(".strip button:nth-child(13)").shows(DRAWER, "It is in results.json");
+}

@@ -191,3 +191,42 @@ fn starter_code_and_what_most_share_are_discounted() {
         0
     );
 }
+
+/// A script that adds, after so many lines that it shares with no other `seed`.
+fn distinct_script(seed: usize, lines: usize) -> String {
+    let number = |line: usize| seed * 100_000 + line;
+    let line = |line| format!("x=$(({0} + {0} * {0}))\n", number(line));
+    crate::support::ADD.to_owned() + &(0..lines).map(line).collect::<String>()
+}
+
+/// Compares so many copies of one script, and so many others. Returns the pairs and the warnings.
+fn compare_copies(copies: usize, others: usize, lines: usize) -> (usize, String) {
+    let project = Project::with("case = [{ input = '1 2', expected = '3' }]");
+    (0..copies)
+        .for_each(|n| _ = project.student(&format!("copy{n}.sh"), distinct_script(0, lines)));
+    (1..=others).for_each(|n| _ = project.student(&format!("own{n}.sh"), distinct_script(n, 20)));
+    project.grade_with("--similarity").exits(0);
+    let problem = &project.judge("report out").results["problems"][0];
+    (problem["similar"].as_array().unwrap().len(), problem["warnings"].to_string())
+}
+
+#[test]
+fn every_pair_of_copies_is_listed_or_a_warning_says_what_was_left_out() {
+    assert_eq!(compare_copies(12, 14, 20), (66, "[]".into()));
+    let (pairs, warnings) = compare_copies(33, 33, 20);
+    assert!(pairs == 500 && warnings.contains("only the closest 500 pairs"), "{warnings}");
+    let (pairs, warnings) = compare_copies(5, 1, 20);
+    assert!(pairs == 0 && warnings.contains("shares all of their code: copy0.sh"), "{warnings}");
+}
+
+#[test]
+fn copies_of_a_large_file_are_found_with_a_warning() {
+    let project = Project::with("case = [{ input = '1 2', expected = '3' }]");
+    let large = |word: &str| format!("print(3)\n#{}\n", word.repeat(50_000));
+    project.student("ann.py", large("one ")).student("ben.py", large("one "));
+    let run = project.student("cy.py", large("two ")).grade_with("--similarity");
+    let similar = run.results["problems"][0]["similar"].as_array().unwrap();
+    let pairs = Vec::from_iter(similar.iter().map(|pair| [&pair["a"], &pair["b"], &pair["score"]]));
+    assert_eq!(json!(pairs), json!([["ann.py", "ben.py", 1.0]]));
+    run.says(&["too large to compare", "cy.py"]);
+}

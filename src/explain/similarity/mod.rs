@@ -5,25 +5,25 @@
 //! a fingerprint. Pairs are found through an index of fingerprints, so unrelated pairs cost
 //! nothing, and the order of functions does not matter.
 
+mod pairs;
 mod tokens;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
+use pairs::Index;
 use rayon::prelude::*;
 use tokens::{Token, hash, tokens};
 
-use crate::language::Syntax;
+use crate::language::{Syntax, is_vendored};
 use crate::model::{
-    Excerpts, ProblemResult, Region, Similar, SourceInfo, file_name, split_extension,
+    Cause, Digest, Excerpts, ProblemResult, Region, Remark, Similar, SourceInfo, count, file_name,
+    list, split_extension,
 };
 
 const RUN: usize = 12;
 const WINDOW: usize = 4;
-/// A program with fewer fingerprints of its own than this cannot get the full score, because short
-/// programs are always similar.
-const FINGERPRINTS_FOR_FULL_SCORE: f64 = 12.0;
-const LEAST_SCORE: f64 = 0.1;
-const MOST_PARTNERS: usize = 8;
+/// A source that is too large to store counts as this many fingerprints, made from its digest.
+const FINGERPRINTS_OF_LARGE_FILE: usize = 1000;
 const MOST_PAIRS: usize = 500;
 const MOST_REGIONS: usize = 40;
 
@@ -43,9 +43,21 @@ fn run_hash(run: &[Token]) -> u64 {
     hash(shape)
 }
 
+/// Whether this is code whose text the results had no room for.
+fn is_unstored(source: &SourceInfo) -> bool {
+    source.text.is_none()
+        && source.digest != Digest::of_bytes(b"")
+        && !is_vendored(&source.path)
+        && Syntax::of(split_extension(file_name(&source.path)).1, "").is_some()
+}
+
 /// Hashes every run of tokens in each source file.
 fn runs(sources: &[SourceInfo], excerpts: &Excerpts) -> Vec<Vec<(u64, Span)>> {
     let file = |(index, source): (usize, &SourceInfo)| {
+        if is_unstored(source) {
+            let print = |number| (hash((source.digest, number)), (index, 1, 1));
+            return Some((0..FINGERPRINTS_OF_LARGE_FILE).map(print).collect());
+        }
         let text = excerpts.text(source.text)?;
         let extension = split_extension(file_name(&source.path)).1;
         let tokens = tokens(text, Syntax::of(extension, text)?);
@@ -71,54 +83,18 @@ fn fingerprints(
     prints
 }
 
-/// Returns the pairs of similar submissions, the most similar first.
-pub fn rank(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Similar> {
+/// Returns the pairs of similar submissions, the most similar first, and a warning for each kind of
+/// thing that was left out.
+pub fn rank(problem: &ProblemResult, excerpts: &Excerpts) -> (Vec<Similar>, Vec<Remark>) {
     let rows: Vec<_> = problem.graded().collect();
     let starter =
         runs(&problem.starter, excerpts).into_iter().flatten().map(|(hash, _)| hash).collect();
     let mut prints: Vec<_> =
         rows.par_iter().map(|row| fingerprints(&row.sources, excerpts, &starter)).collect();
-    let mut index: HashMap<u64, Vec<usize>> = HashMap::new();
-    for (owner, own) in prints.iter().enumerate() {
-        own.keys().for_each(|&hash| index.entry(hash).or_default().push(owner));
-    }
-    // A fingerprint that most of the class has is dropped, and a common one counts for less.
-    let class = prints.iter().filter(|own| !own.is_empty()).count();
-    index.retain(|_, owners| owners.len() <= (class / 2).max(3));
-    prints.iter_mut().for_each(|own| own.retain(|hash, _| index.contains_key(hash)));
-    let rarity = |owners: usize| (1.0 + class as f64 / owners.max(2) as f64).ln();
-    let sizes: Vec<f64> = prints
-        .iter()
-        .map(|own| {
-            own.keys()
-                .map(|hash| rarity(index[hash].len()))
-                .sum::<f64>()
-                .max(FINGERPRINTS_FOR_FULL_SCORE * rarity(2))
-        })
-        .collect();
-
-    let partners = |a: usize| {
-        let mut sums = vec![0.0; prints.len()];
-        for owners in prints[a].keys().map(|hash| &index[hash]) {
-            let weight = rarity(owners.len());
-            owners.iter().for_each(|&b| sums[b] += weight);
-        }
-        // Two attempts of one student are no evidence of anything.
-        let shared = sums
-            .into_iter()
-            .enumerate()
-            .filter(|&(b, sum)| sum > 0.0 && rows[b].student != rows[a].student);
-        let mut scored: Vec<_> = shared
-            .map(|(b, sum)| (sum / (sizes[a] * sizes[b]).sqrt(), a.min(b), a.max(b)))
-            .filter(|&(score, ..)| score >= LEAST_SCORE)
-            .collect();
-        scored.sort_by(|x, y| y.0.total_cmp(&x.0));
-        scored.truncate(MOST_PARTNERS);
-        scored
-    };
-    let mut pairs: Vec<_> = (0..rows.len()).into_par_iter().flat_map_iter(partners).collect();
-    pairs.sort_by(|x, y| y.0.total_cmp(&x.0).then((x.1, x.2).cmp(&(y.1, y.2))));
-    pairs.dedup_by_key(|&mut (_, a, b)| (a, b));
+    let index = Index::new(prints.iter().map(|own| own.keys().copied().collect()).collect());
+    // Two attempts of one student are no evidence of anything.
+    let (pairs, has_more) = index.closest(MOST_PAIRS, |a, b| rows[a].student != rows[b].student);
+    prints.iter_mut().for_each(|own| own.retain(|&hash, _| index.has(hash)));
     let similar = |&(score, a, b): &(f64, usize, usize)| {
         let region = |owner: usize, (file, first, last): Span| Region {
             path: rows[owner].sources[file].path.clone(),
@@ -136,7 +112,26 @@ pub fn rank(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Similar> {
             regions,
         }
     };
-    pairs.iter().take(MOST_PAIRS).map(similar).collect()
+    let large = rows.iter().flat_map(|row| {
+        let sources = row.sources.iter().filter(|source| is_unstored(source));
+        sources.map(|source| format!("{} ({})", row.name, source.path))
+    });
+    let common = index.wholly_common.iter().map(|&owner| &rows[owner].name);
+    let (large, common) = (list(large, 10), list(common, 10));
+    let left_out = [
+        (!large.is_empty()).then(|| {
+            format!("these files are too large to compare, so only exact copies of them are found: {large}")
+        }),
+        (!common.is_empty()).then(|| {
+            format!("these are in no pair, since more than half the class shares all of their code: {common}")
+        }),
+        pairs.last().filter(|_| has_more).map(|&(least, ..)| {
+            let (listed, least) = (count(pairs.len(), "pair"), least * 100.0);
+            format!("only the closest {listed} are listed, down to {least:.0}% alike; there are more")
+        }),
+    ];
+    let warn = |text| Remark::new(Cause::NotCompared, format!("--similarity: {text}"));
+    (pairs.iter().map(similar).collect(), left_out.into_iter().flatten().map(warn).collect())
 }
 
 /// Returns the regions that share fingerprints. Regions that touch in both submissions are joined.

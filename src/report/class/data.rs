@@ -3,18 +3,24 @@
 //! A cell of the heat map is four numbers. The first is an index into a table of outcomes, which
 //! many cells share. Rows are made as they are written, so only that table is held in memory.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::io::{self, BufWriter, Write};
+use std::ops::Not;
 
 use serde::{Serialize, Serializer};
 use serde_json::ser::{CharEscape, CompactFormatter, Formatter};
 
+use super::excerpts::{Selection, shown_keys};
 use crate::model::{
-    Adjustment, BuildInfo, CaseInfo, CaseResult, Cluster, Counterexample, Digest, Excerpts,
-    Isolation, ProblemResult, Results, Similar, SourceInfo, Student, SubmissionResult, Verdict,
-    escape_controls,
+    Adjustment, BuildInfo, CaseInfo, CaseResult, Cluster, Concern, ConcernKind, Counterexample,
+    Digest, Excerpts, Isolation, Level, NOTHING_TO_CHECK, Note, ProblemResult, Remark, Results,
+    Similar, SourceInfo, Student, SubmissionResult, Verdict, escape_controls, shorten,
 };
+
+/// A case whose output is left out keeps this many characters of each message.
+const BRIEF_LENGTH: usize = 200;
 
 #[derive(Serialize)]
 struct Report<'a, P> {
@@ -22,10 +28,20 @@ struct Report<'a, P> {
     isolation: Isolation,
     isolation_notes: &'a [String],
     notes: &'a [String],
+    partial: Option<String>,
+    before_you_publish: Option<Vec<PageConcern<'a>>>,
+    nothing_to_check: &'a str,
     students: &'a [Student],
     problems: P,
     /// This comes last, since writing the problems fills it.
     outcomes: &'a Outcomes<'a>,
+}
+
+#[derive(Serialize)]
+struct PageConcern<'a> {
+    level: Level,
+    #[serde(flatten)]
+    concern: &'a Concern,
 }
 
 #[derive(Serialize)]
@@ -48,6 +64,7 @@ struct PageRow<'a> {
     student: Option<&'a str>,
     verdict: Verdict,
     reason: Option<&'a str>,
+    notes: &'a [Note],
     declared: Option<&'a str>,
     surprise: Option<&'a str>,
     raw_score: Option<f64>,
@@ -70,45 +87,65 @@ impl Serialize for Points {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[derive(PartialEq, Eq, Hash, Serialize)]
 struct Outcome<'a> {
     verdict: Verdict,
     score: Option<Points>,
     max_score: Points,
+    #[serde(skip_serializing_if = "Not::not")]
     partial: bool,
     ran: bool,
-    reason: Option<&'a str>,
-    checker: Option<&'a str>,
+    /// Whether the page has no room for what it printed.
+    #[serde(skip_serializing_if = "Not::not")]
+    cut: bool,
+    /// Whether the results had no room for it either.
+    #[serde(skip_serializing_if = "Not::not")]
+    abridged: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    checker: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<&'a str>,
-    output: Option<Digest>,
-    stderr: Option<Digest>,
-    transcript: Option<Digest>,
-    diff: Option<Digest>,
+    /// The keys of its output, stderr, transcript and diff.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    keys: Option<[Option<Digest>; 4]>,
 }
 
 /// Each distinct outcome, with its index.
-#[derive(Default)]
-struct Outcomes<'a>(RefCell<HashMap<Outcome<'a>, usize>>);
+struct Outcomes<'a> {
+    selection: &'a Selection,
+    /// The outcomes are boxed, since a table's empty places would otherwise take as much again.
+    known: RefCell<HashMap<Box<Outcome<'a>>, usize>>,
+}
 
 impl<'a> Outcomes<'a> {
-    fn index(&self, case: &'a CaseResult) -> usize {
-        let outcome = Outcome {
+    fn outcome(&self, case: &'a CaseResult) -> Outcome<'a> {
+        let keys = shown_keys(case);
+        let cut = !keys.into_iter().flatten().all(|key| self.selection.has(key));
+        let abridged = case.abridged.is_some();
+        let brief = |text: &'a str| {
+            if cut || abridged { shorten(text, BRIEF_LENGTH).into() } else { text.into() }
+        };
+        Outcome {
             verdict: case.verdict,
             score: case.score.map(|score| Points(score.to_bits())),
             max_score: Points(case.max_score.to_bits()),
             partial: case.credit.is_some_and(|share| share > 0.0),
             ran: case.ran(),
-            reason: case.reason.as_deref(),
-            checker: case.staff_message.as_deref(),
+            cut,
+            abridged,
+            reason: case.reason.as_deref().map(brief),
+            checker: case.staff_message.as_deref().map(brief),
             hint: case.hint.as_ref().map(|hint| hint.text.as_str()),
-            output: case.output,
-            stderr: case.stderr,
-            transcript: case.transcript,
-            diff: case.diff,
-        };
-        let mut known = self.0.borrow_mut();
+            keys: Some(keys).filter(|_| !cut && keys != [None; 4]),
+        }
+    }
+
+    fn index(&self, case: &'a CaseResult) -> usize {
+        let mut known = self.known.borrow_mut();
         let next = known.len();
-        *known.entry(outcome).or_insert(next)
+        *known.entry(Box::new(self.outcome(case))).or_insert(next)
     }
 
     fn row(&self, row: &'a SubmissionResult) -> PageRow<'a> {
@@ -119,6 +156,7 @@ impl<'a> Outcomes<'a> {
             student: row.student.as_deref(),
             verdict: row.verdict,
             reason: row.reason.as_deref(),
+            notes: &row.notes,
             declared: row.declared.as_deref(),
             surprise: row.surprise.as_deref(),
             raw_score: row.raw_score,
@@ -132,7 +170,9 @@ impl<'a> Outcomes<'a> {
         }
     }
 
-    fn problem(&self, problem: &'a ProblemResult) -> Problem<'a, impl Serialize> {
+    /// With `has_list`, the warnings that are in "Before you publish" are left out.
+    fn problem(&self, problem: &'a ProblemResult, has_list: bool) -> Problem<'a, impl Serialize> {
+        let is_shown = |own: &&Remark| !has_list || ConcernKind::of_warning(&own.cause).is_none();
         Problem {
             id: &problem.id,
             title: &problem.title,
@@ -143,6 +183,7 @@ impl<'a> Outcomes<'a> {
                 .remarks
                 .warnings
                 .iter()
+                .filter(is_shown)
                 .map(|warning| warning.text.as_str())
                 .collect(),
             cases: &problem.cases,
@@ -155,7 +196,7 @@ impl<'a> Outcomes<'a> {
 
 impl Serialize for Outcomes<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let known = self.0.borrow();
+        let known = self.known.borrow();
         let mut ordered: Vec<_> = known.iter().collect();
         ordered.sort_unstable_by_key(|&(_, index)| index);
         serializer.collect_seq(ordered.into_iter().map(|(outcome, _)| outcome))
@@ -171,27 +212,43 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for Stream<I> {
     }
 }
 
-pub fn write_results(results: &Results, out: &mut dyn Write) -> io::Result<()> {
-    let outcomes = Outcomes::default();
+pub fn write_results(
+    results: &Results,
+    selection: &Selection,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let outcomes = Outcomes { selection, known: RefCell::default() };
+    let concerns = results.before_you_publish.as_deref();
+    let page_concern = |concern| PageConcern { concern, level: concern.kind.level() };
     let report = Report {
         version: &results.judge_version,
         isolation: results.isolation,
         isolation_notes: &results.isolation_notes,
         notes: &results.notes,
+        partial: results.partial_notice(),
+        before_you_publish: concerns.map(|all| all.iter().map(page_concern).collect()),
+        nothing_to_check: NOTHING_TO_CHECK,
         students: &results.students,
-        problems: Stream(results.problems.iter().map(|problem| outcomes.problem(problem))),
+        problems: Stream(
+            results.problems.iter().map(|problem| outcomes.problem(problem, concerns.is_some())),
+        ),
         outcomes: &outcomes,
     };
     write(&report, out)
 }
 
-/// The texts by their keys, and then a list of diffs. A diff's many rows go without field names.
-pub fn write_excerpts(excerpts: &Excerpts, out: &mut dyn Write) -> io::Result<()> {
-    let diffs = excerpts.diffs.iter().map(|(key, diff)| {
+/// The texts and then the diffs, each with its key. A diff's many rows go without field names.
+pub fn write_excerpts(
+    excerpts: &Excerpts,
+    selection: &Selection,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let texts = excerpts.texts.iter().filter(|&(&key, _)| selection.has(key));
+    let diffs = excerpts.diffs.iter().filter(|&(&key, _)| selection.has(key)).map(|(key, diff)| {
         let rows = diff.rows.iter().map(|row| (row.expected, row.actual, &row.pieces));
         (key, (Stream(rows), diff.more))
     });
-    write(&(&excerpts.texts, Stream(diffs)), out)
+    write(&(Stream(texts), Stream(diffs)), out)
 }
 
 /// Writes JSON that is safe inside a `<script>` element.

@@ -19,14 +19,15 @@ function openDrawer(title, beside, content) {
 function caseDetails(problem, row, index) {
   const [info, outcome] = [problem.cases[index], outcomeOf(row, index)];
   const [, cpu, wall, memory] = row.cells[index];
-  const diff = outcome.diff ? excerpts().diffs.get(outcome.diff) : undefined;
+  const [output, stderr, transcript, diffKey] = outcome.keys ?? [];
+  const diff = diffKey ? excerpts().diffs.get(diffKey) : undefined;
   const tags = [info.group !== "hidden" && info.group, info.hidden && "hidden", info.extra_credit && "extra credit"];
   const facts = [
     `${showPoints(outcome.score)} of ${counted(Number(showPoints(outcome.max_score)), "point")}`,
     outcome.ran && `${showTime(cpu)} of CPU time, ${showTime(wall)} by the clock, ${showMemory(memory)}`,
     `limits: ${showTime(info.time_limit_ms)}, ${showMemory(info.memory_limit_kib)}`,
   ];
-  const outputs = diff ? [] : [block("expected", textOf(info.expected)), block("output", textOf(outcome.output))];
+  const outputs = diff ? [] : [block("expected", textOf(info.expected)), block("output", textOf(output))];
   const heading = make("h3", "", info.name);
   return make(
     "div",
@@ -41,8 +42,11 @@ function caseDetails(problem, row, index) {
     block("input", textOf(info.input)),
     diff && sideBySide(diff),
     make("div", "beside", outputs),
-    block("transcript (> from the program, < to it)", textOf(outcome.transcript)),
-    block("stderr", textOf(outcome.stderr)),
+    block("transcript (> from the program, < to it)", textOf(transcript)),
+    block("stderr", textOf(stderr)),
+    outcome.cut && remark("left out", "This page has no room for what the program printed here. It is in results.json."),
+    outcome.abridged &&
+      remark("left out", "The program printed too much to store. To see this case, run it with --solution and --case."),
   );
 }
 
@@ -127,6 +131,7 @@ async function openWork(problem, row, index) {
     [make("span", "quiet about", about), badge(row.verdict), make("b", "", score)],
     [
       remark("", row.reason),
+      ...row.notes.map((note) => remark("note", note.text)),
       remark("declared", row.declared && row.declared + (row.surprise ? `, but ${row.surprise}` : "")),
       row.adjustments.length > 0 && ledger(row),
       ...(unbuilt ? builds : []),

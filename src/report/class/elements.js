@@ -73,7 +73,7 @@ function growingList(items, few, draw) {
 
 /** @param {string} kind @param {string | null | undefined} text */
 function remark(kind, text) {
-  return text ? make("p", `remark ${kind}`, kind && make("b", "", `${kind} `), text) : null;
+  return text ? make("p", `remark ${kind.replace(" ", "-")}`, kind && make("b", "", `${kind} `), text) : null;
 }
 
 /** @param {string} heading @param {string | undefined} text */

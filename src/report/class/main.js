@@ -111,15 +111,16 @@ function start() {
   }
   const title = problems.length === 1 ? problems[0].title : counted(problems.length, "problem");
   const facts = [
+    report.partial,
     counted(students.length, "student"),
     counted(problems.reduce((sum, problem) => sum + problem.cases.length, 0), "case"),
     `isolation: ${report.isolation}`,
     `judge ${report.version}`,
   ];
   document.title = `${title}: class report`;
-  const heading = make("div", "", make("h1", "", title), make("p", "quiet", facts.join(" · ")));
+  const heading = make("div", "", make("h1", "", title), make("p", "quiet", facts.filter(Boolean).join(" · ")));
   const nav = tabs.length > 1 && make("nav", { "aria-label": "Problems" }, tabs);
-  document.body.append(make("header", "", heading, nav, themeButton()), main);
+  document.body.append(make("header", "", heading, nav, themeButton()), beforeYouPublish() ?? "", main);
   show(0);
   document.addEventListener("keydown", (event) => {
     if (event.key !== "/" || event.target instanceof HTMLInputElement || document.querySelector("dialog")) return;

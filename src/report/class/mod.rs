@@ -4,16 +4,21 @@
 //! student is ever part of its markup.
 
 mod data;
+mod excerpts;
 
 use std::io::{self, Write};
 
 use super::html::{BASE_STYLE, policy};
 use crate::model::Results;
 
+/// Every page that the judge writes has this near its start.
+pub const MARK: &str = "<title>Class report</title>\n<style>:root {";
+
 /// The files share one scope, as they do for the type checker. `main.js` starts the page.
-const SCRIPTS: [&str; 6] = [
+const SCRIPTS: [&str; 7] = [
     include_str!("results.js"),
     include_str!("elements.js"),
+    include_str!("concerns.js"),
     include_str!("summary.js"),
     include_str!("grid.js"),
     include_str!("drawer.js"),
@@ -38,11 +43,12 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
 <script type="application/json" id="results">"#,
         policy(&style, Some(&script))
     )?;
-    data::write_results(results, out)?;
+    let selection = excerpts::Selection::of(results);
+    data::write_results(results, &selection, out)?;
     writeln!(out, "</script>\n<script>{script}</script>")?;
     // Sources and diffs are most of the file. The page is drawn before they are read, and parses them
     // only when one is asked for.
     write!(out, r#"<script type="application/json" id="excerpts">"#)?;
-    data::write_excerpts(&results.excerpts, out)?;
+    data::write_excerpts(&results.excerpts, &selection, out)?;
     writeln!(out, "</script>\n</body>\n</html>")
 }

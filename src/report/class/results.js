@@ -7,12 +7,14 @@
  * @typedef {{name: string, group: string | null, hidden: boolean, extra_credit: boolean,
  *   time_limit_ms: number, memory_limit_kib: number, invocation?: string, feedback?: string,
  *   input?: Key, expected?: Key}} Case
- * @typedef {{verdict: string, score: number | null, max_score: number, partial: boolean, ran: boolean,
- *   reason: string | null, checker: string | null, hint: string | null,
- *   output: Key, stderr: Key, transcript: Key, diff: Key}} Outcome
+ * @typedef {{verdict: string, score: number | null, max_score: number, partial?: boolean, ran: boolean,
+ *   cut?: boolean, abridged?: boolean, reason?: string, checker?: string, hint?: string,
+ *   keys?: [output: Key, stderr: Key, transcript: Key, diff: Key]}} Outcome
+ * @typedef {{problem: string, student: string}} WorkName
+ * @typedef {{kind: string, level: string, text: string, action?: string, submissions?: WorkName[]}} Concern
  * @typedef {[outcome: number, cpuMs: number, wallMs: number, memoryKib: number]} Cell
  * @typedef {{input: string, expected: string, actual: string, verdict: string, reason: string | null}} Counterexample
- * @typedef {{name: string, student: string | null, verdict: string, reason: string | null,
+ * @typedef {{name: string, student: string | null, verdict: string, reason: string | null, notes: {text: string}[],
  *   declared: string | null, surprise: string | null, raw_score: number | null, score: number | null,
  *   adjustments: {kind: string, points: number, comment: string}[], language: string | null,
  *   sources: {path: string, text: Key}[],
@@ -34,18 +36,19 @@ function embedded(id) {
 
 /**
  * @type {{version: string, isolation: string, isolation_notes: string[], notes: string[],
+ *   partial: string | null, before_you_publish: Concern[] | null, nothing_to_check: string,
  *   students: Student[], problems: Problem[], outcomes: Outcome[]}}
  */
 const report = embedded("results");
 const studentsById = new Map(report.students.map((student) => [student.id, student]));
 
-/** @type {{texts: Record<string, string>, diffs: Map<string, Diff>} | undefined} */
+/** @type {{texts: Map<string, string>, diffs: Map<string, Diff>} | undefined} */
 let parsedExcerpts;
 
 function excerpts() {
   if (!parsedExcerpts) {
     const [texts, diffs] = embedded("excerpts");
-    parsedExcerpts = { texts, diffs: new Map(diffs) };
+    parsedExcerpts = { texts: new Map(texts), diffs: new Map(diffs) };
   }
   return parsedExcerpts;
 }
@@ -55,7 +58,7 @@ const excerptsArrived = new Promise((resolve) => document.addEventListener("DOMC
 
 /** @param {Key | undefined} key */
 function textOf(key) {
-  return key ? excerpts().texts[key] : undefined;
+  return key ? excerpts().texts.get(key) : undefined;
 }
 
 /** The verdicts in the order of a legend, each with its label. */

@@ -26,11 +26,11 @@ function notices(problems) {
         return make("span", "", prefix(problem), link, `: ${text}`);
       }),
     );
-  /** @param {Row} row */
-  const cause = (row) =>
-    row.reason ?? row.cells.map((_, n) => outcomeOf(row, n)).find((one) => one.verdict === row.verdict)?.reason;
   const [errors, warnings] = [texts("errors"), texts("warnings")];
-  const ungraded = rows((row) => row.score === null && (cause(row) ?? labelOf(row.verdict)));
+  // A class's ungraded work and notes are under "Before you publish".
+  const isUnlisted = !report.before_you_publish;
+  const forgiven = rows((row) => isUnlisted && whyListed(row, "forgiven"));
+  const ungraded = rows((row) => isUnlisted && row.score === null && whyListed(row, "ungraded"));
   const surprises = rows((row) => row.surprise && `declared ${row.declared}, but ${row.surprise}`);
   const lucky = rows(
     (row) => row.verdict === "accepted" && !!row.counterexample && "the cases are too weak, or the answers are hard-coded",
@@ -46,6 +46,7 @@ function notices(problems) {
     notice("warning", `${counted(surprises.length, "example")} not as declared`, surprises),
     notice("warning", `${lucky.length} accepted despite a counterexample`, lucky),
     notice("warning", counted(warnings.length, "warning"), warnings),
+    notice("note", `${counted(forgiven.length, "submission")} with notes`, forgiven),
     notice("note", counted(notes.length, "note"), notes),
   );
 }

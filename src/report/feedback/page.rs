@@ -43,8 +43,9 @@ fn lines<'a>(work: &Work<'a>) -> impl Iterator<Item = Line<'a>> {
         // The submission's own reason is shown above the cases, and is not repeated for each.
         if has_reason && case.verdict == verdict && (!case.ran || verdict == Verdict::JudgeError) {
             details.clear();
-        } else if explained >= MOST_EXPLAINED {
+        } else if explained >= MOST_EXPLAINED && details.len() > 1 {
             details.truncate(1);
+            details.push(Detail::Remark("left out", "Only the first failures are shown in full."));
         }
         let is_failure = case.verdict.is_failure() && !details.is_empty();
         explained += usize::from(is_failure);

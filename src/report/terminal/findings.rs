@@ -1,5 +1,7 @@
 //! Counterexamples, shared bugs and similar code.
 
+use std::collections::HashSet;
+
 use super::failures::show_details;
 use super::page::{BAD, BOLD, DIM, PLAIN, Page, style_of};
 use crate::model::{count, list};
@@ -75,8 +77,8 @@ fn clusters<A: Audience>(page: &mut Page, problem: ProblemView<A>) {
         .end();
         page.put(DIM, format!("    · {}", list(&cluster.submissions, 5))).end();
         let example = |work: Work<A>| {
-            let is_shared =
-                |case: &CaseView<A>| cluster.cases.iter().any(|name| **name == *case.name);
+            let shared: HashSet<&str> = cluster.cases.iter().map(|name| &**name).collect();
+            let is_shared = |case: &CaseView<A>| shared.contains(case.name);
             let case = work.cases().filter(is_shared).min_by_key(|case| case.is_hidden)?;
             let first_line = |detail| match detail {
                 Detail::Reason(text) | Detail::Remark(_, text) => text.lines().next(),

@@ -1,6 +1,7 @@
 //! The report in the terminal. It is text with colour codes, which `anstream` drops when it should.
 
 mod adjustments;
+mod concerns;
 mod failures;
 mod findings;
 mod page;
@@ -8,6 +9,7 @@ mod table;
 
 use std::collections::BTreeMap;
 
+pub use concerns::before_you_publish;
 use page::{BAD, BOLD, DIM, GOOD, PLAIN, Page, WARN, style_of};
 
 use super::changes::Changes;
@@ -21,13 +23,15 @@ const WHERE_CAUSES_ARE: &str = "index.html among the reports says why work is un
 
 pub fn render<A: Audience>(view: View<A>, changed: &Changes) -> String {
     let mut page = Page::default();
+    let has_list = view.before_you_publish().is_some();
     for problem in view.problems() {
         heading(&mut page, problem);
         table::submissions(&mut page, problem);
         adjustments::adjustments(&mut page, problem);
+        concerns::notes(&mut page, problem);
         failures::failures(&mut page, problem);
         findings::show(&mut page, problem);
-        remarks(&mut page, problem);
+        remarks(&mut page, problem, has_list);
     }
     table::totals(&mut page, view);
     changes(&mut page, changed, view.problems().len() > 1);
@@ -36,6 +40,9 @@ pub fn render<A: Audience>(view: View<A>, changed: &Changes) -> String {
     }
     if !A::IS_STAFF && view.graded().any(|work| work.verdict == Verdict::JudgeError) {
         page.remark("note", DIM, WHERE_CAUSES_ARE);
+    }
+    if let Some(partial) = view.partial().filter(|_| !has_list) {
+        page.remark("note", WARN, &partial);
     }
     summary(&mut page, view);
     page.finish()
@@ -59,9 +66,9 @@ fn heading<A: Audience>(page: &mut Page, problem: ProblemView<A>) {
     page.end().end();
 }
 
-fn remarks<A: Audience>(page: &mut Page, problem: ProblemView<A>) {
+fn remarks<A: Audience>(page: &mut Page, problem: ProblemView<A>, has_list: bool) {
     for (kind, style, remarks) in
-        [("error", BAD, problem.errors()), ("warning", WARN, problem.warnings())]
+        [("error", BAD, problem.errors()), ("warning", WARN, problem.warnings(has_list))]
     {
         remarks.iter().take(MOST_LISTED).for_each(|remark| page.remark(kind, style, remark));
         page.more(remarks.len().saturating_sub(MOST_LISTED), kind);

@@ -7,6 +7,8 @@ use crate::language::read_crash;
 use crate::model::{CaseInfo, CaseResult, Digest, Excerpts, SubmissionResult, Verdict};
 use crate::report::details::{Detail, Heading};
 
+const ABRIDGED: &str = "The program printed so much that only its output on other cases was kept.";
+
 #[derive(Clone, Copy)]
 pub struct CaseView<'a, A = Students> {
     pub name: &'a str,
@@ -112,6 +114,7 @@ impl<'a, A: Audience> CaseView<'a, A> {
             block(Heading::Output, result.output).filter(|_| diff.is_none()),
             transcript,
             block(Heading::Stderr, result.stderr),
+            result.abridged.map(|_| Detail::Remark("left out", ABRIDGED)),
         ];
         details.into_iter().flatten().collect()
     }

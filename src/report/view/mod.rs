@@ -6,8 +6,9 @@
 //! a view for staff.
 //!
 //! Students see only the name, the verdict and the points of a hidden case. They never see what a
-//! checker tells staff, the builds of hidden cases, anything that the reference printed, or the cause
-//! of a judge error, which may quote the reference or a hidden answer.
+//! checker tells staff, the builds of hidden cases, anything that the reference printed, the cause
+//! of a judge error, which may quote the reference or a hidden answer, or a warning that a case is
+//! suspect or too easy.
 
 mod audience;
 mod case;
@@ -22,7 +23,7 @@ pub use case::CaseView;
 pub use problem::ProblemView;
 pub use work::Work;
 
-use crate::model::{Isolation, Results, Student};
+use crate::model::{Concern, Isolation, Results, Student};
 
 #[derive(Clone, Copy)]
 pub struct View<'a, A = Students> {
@@ -30,6 +31,8 @@ pub struct View<'a, A = Students> {
     pub isolation_notes: &'a [String],
     pub notes: &'a [String],
     pub students: &'a [Student],
+    /// Whether `--case` left some cases out.
+    pub lacks_cases: bool,
     results: &'a Results,
     audience: PhantomData<A>,
 }
@@ -38,6 +41,7 @@ pub struct View<'a, A = Students> {
 pub struct OneStudent<'a> {
     pub student: &'a Student,
     pub works: Vec<Work<'a>>,
+    pub lacks_cases: bool,
 }
 
 impl<'a> View<'a, Staff> {
@@ -60,6 +64,7 @@ impl<'a> View<'a, Students> {
         let own = |student: &'a Student| OneStudent {
             student,
             works: works.remove(&Some(student.id.as_str())).unwrap_or_default(),
+            lacks_cases: self.lacks_cases,
         };
         self.students.iter().map(own).collect()
     }
@@ -72,9 +77,20 @@ impl<'a, A: Audience> View<'a, A> {
             isolation_notes: &results.isolation_notes,
             notes: &results.notes,
             students: &results.students,
+            lacks_cases: results.partial,
             results,
             audience: PhantomData,
         }
+    }
+
+    /// What these results lack, if they are not those of a whole run.
+    pub fn partial(self) -> Option<String> {
+        self.results.partial_notice()
+    }
+
+    /// The list that ends a class's run. Students never have one.
+    pub fn before_you_publish(self) -> Option<&'a [Concern]> {
+        self.results.before_you_publish.as_deref().filter(|_| A::IS_STAFF)
     }
 
     pub fn problems(self) -> impl ExactSizeIterator<Item = ProblemView<'a, A>> + Clone {

@@ -5,7 +5,9 @@ use std::marker::PhantomData;
 
 use super::audience::{Audience, Students};
 use super::work::Work;
-use crate::model::{Cause, Cluster, Excerpts, ProblemResult, Remark, Role, Similar, list};
+use crate::model::{
+    Cause, Cluster, ConcernKind, Excerpts, ProblemResult, Remark, Role, Similar, list,
+};
 
 #[derive(Clone, Copy)]
 pub struct ProblemView<'a, A = Students> {
@@ -71,13 +73,19 @@ impl<'a, A: Audience> ProblemView<'a, A> {
         self.problem.remarks.errors.iter().map(|error| Self::remark_text(error, true)).collect()
     }
 
-    pub fn warnings(self) -> Vec<Cow<'a, str>> {
-        self.problem
-            .remarks
-            .warnings
-            .iter()
-            .map(|warning| Self::remark_text(warning, false))
-            .collect()
+    /// The warnings that this audience may see. With `has_list`, those that are in "Before you
+    /// publish" are left out.
+    pub fn warnings(self, has_list: bool) -> Vec<Cow<'a, str>> {
+        let is_shown = |warning: &&Remark| match &warning.cause {
+            cause if A::IS_STAFF => !has_list || ConcernKind::of_warning(cause).is_none(),
+            Cause::FaultyCases { .. } | Cause::Reference | Cause::NotCompared | Cause::Other => {
+                true
+            }
+            // The rest speak of other students, or say how to get points without a right program.
+            _ => false,
+        };
+        let shown = self.problem.remarks.warnings.iter().filter(is_shown);
+        shown.map(|warning| Self::remark_text(warning, false)).collect()
     }
 
     /// Returns a remark's text. An error may quote the reference or a hidden answer, so students

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::audience::{Audience, Students, UNGRADED};
 use super::case::CaseView;
 use crate::model::{
-    Adjustment, Cause, Counterexample, Excerpts, ProblemResult, Role, SubmissionResult, Verdict,
+    Adjustment, Counterexample, Excerpts, Note, ProblemResult, Role, SubmissionResult, Verdict,
 };
 
 #[derive(Clone, Copy)]
@@ -20,6 +20,8 @@ pub struct Work<'a, A = Students> {
     pub verdict: Verdict,
     /// Why it was not run, or not graded.
     pub reason: Option<&'a str>,
+    /// What the judge forgave in it, or had to choose.
+    pub notes: &'a [Note],
     /// What the problem declares for one of its own examples, and how the example differs from that.
     pub declared: Option<&'a str>,
     pub surprise: Option<&'a str>,
@@ -63,6 +65,7 @@ impl<'a, A: Audience> Work<'a, A> {
                 Verdict::JudgeError => Some(UNGRADED),
                 _ => row.reason.as_deref().filter(|_| is_shared()),
             },
+            notes: if A::IS_STAFF || row.role == Role::Submission { &row.notes } else { &[] },
             declared: row.declared.as_deref(),
             surprise: row.surprise.as_deref(),
             attempt: row.attempt(),
@@ -123,19 +126,6 @@ impl<'a, A: Audience> Work<'a, A> {
 
     /// Whether one of the problem's errors already says why `case` of this work is ungraded.
     pub fn is_explained_by_errors(&self, case: &CaseView<A>) -> bool {
-        let own_reason = self.row.reason.as_ref();
-        let explains = |cause: &Cause| match cause {
-            Cause::FaultyCases { cases } => {
-                own_reason.is_none() && cases.iter().any(|name| name == case.name)
-            }
-            Cause::Reference => {
-                let reference = self.of.submissions.first();
-                own_reason.is_some()
-                    && reference.is_some_and(|row| row.reason.as_ref() == own_reason)
-            }
-            _ => false,
-        };
-        case.verdict == Verdict::JudgeError
-            && self.of.remarks.errors.iter().any(|error| explains(&error.cause))
+        case.verdict == Verdict::JudgeError && self.of.errors_explain(self.row, case.name)
     }
 }
