@@ -40,7 +40,10 @@ fn zeros_and_ungraded_work_are_listed_by_cause_with_what_to_do() {
     project.student("ann.sh", ADD).shell("ben.sh", "echo no").student("cy.c", "int main( {");
     project.student("dee/one.sh", ADD).student("dee/two.sh", ADD).student("eve.sh", ADD);
     project.student("fay/essay.txt", "no program").shell("gus.sh", "exit 1");
-    let run = project.file("out/adjustments.csv", "student,points\neve,-2\n").grade().exits(3);
+    let run = project
+        .file("out/adjustments.csv", "student,points,comment\neve,-2,copied\n")
+        .grade()
+        .exits(3);
     let expected = json!([
         ["ungraded", ["dee"]],
         ["zero", ["fay"]],
