@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::json::exact_list;
+
 /// The built-in ways to compare two outputs.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema,
@@ -54,6 +56,7 @@ pub struct Comparison {
 /// A limited part of two outputs, around their first difference.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Diff {
+    #[serde(deserialize_with = "exact_list")]
     pub rows: Vec<DiffLine>,
     /// Whether either output goes on past the last row.
     pub more: bool,
@@ -67,6 +70,7 @@ pub struct DiffLine {
     /// Its number in the program's output, from 1.
     pub actual: Option<u64>,
     /// The line, safe to show. Pieces alternate between plain and emphasised; the first is plain.
+    #[serde(deserialize_with = "exact_list")]
     pub pieces: Vec<String>,
 }
 

@@ -1,6 +1,6 @@
-//! How plain values are written in `results.json`.
+//! How plain values are written and read in `results.json`.
 
-use serde::Serializer;
+use serde::{Deserialize, Deserializer, Serializer};
 
 pub fn is_false(value: &bool) -> bool {
     !value
@@ -23,4 +23,15 @@ pub fn optional_number<S: Serializer>(
         Some(value) => number(value, serializer),
         None => serializer.serialize_none(),
     }
+}
+
+/// Reads a list and leaves it no spare room, which adds up where a class has many such lists.
+pub fn exact_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
+    let mut list = Vec::deserialize(deserializer)?;
+    // Shrinking in place would leave gaps that are too small for the next list to grow in.
+    let mut exact = Vec::with_capacity(list.len());
+    exact.append(&mut list);
+    Ok(exact)
 }

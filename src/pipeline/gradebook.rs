@@ -105,6 +105,7 @@ impl GradebookOptions {
         let problems: Vec<_> =
             results.problems.iter().map(|problem| (problem.id.as_str(), &problem.policy)).collect();
         let names = results.students.iter().map(|own| (&own.id, &own.name));
+        let names = names.chain(results.students_left_out.iter().map(|id| (id, id)));
         let people = people(names, stored_other_ids(results));
         let remembered = results.adjustments_file.clone().or_else(|| remembered_adjustments(dir));
         // The stored adjustments apply to an earlier run, so that it is shown as it was, and to
