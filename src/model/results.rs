@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::json::{is_false, number, optional_number};
+use super::json::{exact_list, is_false, number, optional_number};
 use super::{
     Adjustment, Arrival, Cause, Cluster, Concern, Counterexample, Digest, End, Excerpts, Grant,
     Group, Hint, Isolation, Note, Policy, Remarks, Seed, Shard, Similar, Verdict, count,
@@ -76,6 +76,14 @@ impl Results {
         ];
         let lacks: Vec<_> = lacks.into_iter().flatten().collect();
         (!lacks.is_empty()).then(|| format!("partial results: {}", lacks.join(", and ")))
+    }
+
+    /// The notes on the run, less those that "Before you publish" repeats with a remedy.
+    pub fn unlisted_notes(&self) -> Vec<&String> {
+        let listed = self.intake.iter().filter(|note| note.action.is_some());
+        let listed = listed.filter(|_| self.before_you_publish.is_some());
+        let listed: HashSet<_> = listed.map(super::IntakeNote::sentence).collect();
+        self.notes.iter().filter(|&note| !listed.contains(note)).collect()
     }
 
     /// Drops the excerpts that nothing refers to any more.
@@ -252,6 +260,7 @@ pub struct SubmissionResult {
     /// One build for each set of compiler flags in the problem.
     #[serde(default)]
     pub builds: Vec<BuildInfo>,
+    #[serde(deserialize_with = "exact_list")]
     pub cases: Vec<CaseResult>,
     #[serde(default)]
     pub counterexample: Option<Counterexample>,

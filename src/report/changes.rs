@@ -37,7 +37,7 @@ struct Problem {
 struct EarlierRow {
     student: Option<String>,
     score: Option<f64>,
-    cases: Vec<Case>,
+    cases: Box<[Case]>,
 }
 
 #[derive(Deserialize)]

@@ -98,7 +98,7 @@ pub fn read(path: &Path) -> Result<Results, ReadError> {
         )));
     }
     let mut results = parsed.map_err(|error| damaged(error.to_string()))?;
-    results.problems.iter_mut().for_each(compact);
+    results.problems.iter_mut().for_each(share_names);
     results.excerpts = file.parse().map_err(|error| damaged(error.to_string()))?;
     for problem in &results.problems {
         let mut links =
@@ -119,10 +119,9 @@ pub fn read(path: &Path) -> Result<Results, ReadError> {
     Ok(results)
 }
 
-/// Frees what reading took and the results do not need: spare room, and copies of the cases' names.
-fn compact(problem: &mut ProblemResult) {
+/// Lets all the results of a case share one copy of its name.
+fn share_names(problem: &mut ProblemResult) {
     for row in problem.submissions.iter_mut().chain(&mut problem.other_attempts) {
-        row.cases.shrink_to_fit();
         for (case, info) in row.cases.iter_mut().zip(&problem.cases) {
             if (&case.name, &case.group) == (&info.name, &info.group) {
                 (case.name, case.group) = (info.name.clone(), info.group.clone());

@@ -166,3 +166,19 @@ fn a_note_reaches_staff_and_its_own_student() {
     edit(&project, add_note);
     project.judge("export gradescope-results out").says(&[&format!("note: {NOTE}")]);
 }
+
+#[test]
+fn mismatches_of_the_gradebook_and_the_times_are_listed_once() {
+    let policy = "policy = { due = '2020-01-01 23:59', timezone = 'UTC', penalty = '10%' }";
+    let project = Project::adder(policy);
+    project.student("ann.sh", ADD).student("ben.sh", ADD).file("book.csv", "id,lab\nann,\nzed,\n");
+    let run = project.grade_with("--gradebook book.csv").exits(0);
+    assert_eq!(lines(&run), json!([["mismatch", []], ["mismatch", []], ["mismatch", []]]));
+    for text in ["no row in the gradebook: ben", "as it was: zed", "not known to be late"] {
+        assert!(
+            printed_list(&run).contains(text) && run.stdout.matches(text).count() == 1,
+            "{text}"
+        );
+        assert!(project.read("out/index.html").contains(text));
+    }
+}

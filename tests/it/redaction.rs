@@ -42,3 +42,13 @@ fn a_hidden_case_shows_neither_its_limits_nor_its_timings() {
         assert!(!seen.contains(secret), "{secret:?} is in:\n{seen}");
     }
 }
+
+#[test]
+fn a_case_that_checks_nothing_is_not_pointed_out() {
+    let project = Project::with(
+        "case = [{ name = 'free', command = 'true', exit_code = 'any', hidden = true }]",
+    );
+    let run = project.file("ann.sh", ADD).judge("run p --solution ann.sh --out out").exits(0);
+    assert_eq!(run.results["problems"][0]["warning_causes"][0]["kind"], "checks_nothing");
+    assert!(!run.stdout.contains("warning") && !run.stdout.contains("free"), "{}", run.stdout);
+}

@@ -185,9 +185,14 @@ fn results_are_whole_once_every_student_has_been_named() {
     project.student("ann.sh", ADD).student("ben.sh", ADD).file("book.csv", "id,lab\nann,\nben,\n");
     let run = project.grade_with("--student ann --gradebook book.csv");
     assert_eq!(run.results["students_left_out"], json!(["ben"]));
-    run.says(&["ungraded, so the cell is as it was: ben"]);
+    for run in [run, project.judge("report out --gradebook book.csv")] {
+        run.says(&["ungraded, so the cell is as it was: ben"]);
+    }
     assert_eq!(project.read("out/gradebook.csv"), "id,lab\nann,2\nben,\n");
-    assert_eq!(project.grade_with("--student ben").results["before_you_publish"], json!([]));
+    let whole = project.grade_with("--student ben --gradebook book.csv").results;
+    assert!(
+        whole["students_left_out"].is_null() && !project.read("out/grades.csv").contains("partial")
+    );
 }
 
 #[test]

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
 use std::io::{self, BufWriter, Write};
 use std::ops::Not;
 
@@ -27,7 +28,7 @@ struct Report<'a, P> {
     version: &'a str,
     isolation: Isolation,
     isolation_notes: &'a [String],
-    notes: &'a [String],
+    notes: Vec<&'a String>,
     partial: Option<String>,
     before_you_publish: Option<Vec<PageConcern<'a>>>,
     nothing_to_check: &'a str,
@@ -112,17 +113,18 @@ struct Outcome<'a> {
     keys: Option<[Option<Digest>; 4]>,
 }
 
-/// Each distinct outcome, with its index.
-struct Outcomes<'a> {
-    selection: &'a Selection,
-    /// The outcomes are boxed, since a table's empty places would otherwise take as much again.
-    known: RefCell<HashMap<Box<Outcome<'a>>, usize>>,
+/// A case's result, which counts as equal to another if the page shows the same for both. It is much
+/// smaller than its outcome, and a class may have as many outcomes as results.
+#[derive(Clone, Copy)]
+struct ShownCase<'a> {
+    case: &'a CaseResult,
+    cut: bool,
 }
 
-impl<'a> Outcomes<'a> {
-    fn outcome(&self, case: &'a CaseResult) -> Outcome<'a> {
+impl<'a> ShownCase<'a> {
+    fn outcome(self) -> Outcome<'a> {
+        let Self { case, cut } = self;
         let keys = shown_keys(case);
-        let cut = !keys.into_iter().flatten().all(|key| self.selection.has(key));
         let abridged = case.abridged.is_some();
         let brief = |text: &'a str| {
             if cut || abridged { shorten(text, BRIEF_LENGTH).into() } else { text.into() }
@@ -141,11 +143,34 @@ impl<'a> Outcomes<'a> {
             keys: Some(keys).filter(|_| !cut && keys != [None; 4]),
         }
     }
+}
 
+impl PartialEq for ShownCase<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.outcome() == other.outcome()
+    }
+}
+
+impl Eq for ShownCase<'_> {}
+
+impl Hash for ShownCase<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.outcome().hash(state);
+    }
+}
+
+/// Each distinct outcome, with its index.
+struct Outcomes<'a> {
+    selection: &'a Selection,
+    known: RefCell<HashMap<ShownCase<'a>, usize>>,
+}
+
+impl<'a> Outcomes<'a> {
     fn index(&self, case: &'a CaseResult) -> usize {
+        let cut = !shown_keys(case).into_iter().flatten().all(|key| self.selection.has(key));
         let mut known = self.known.borrow_mut();
         let next = known.len();
-        *known.entry(Box::new(self.outcome(case))).or_insert(next)
+        *known.entry(ShownCase { case, cut }).or_insert(next)
     }
 
     fn row(&self, row: &'a SubmissionResult) -> PageRow<'a> {
@@ -199,7 +224,7 @@ impl Serialize for Outcomes<'_> {
         let known = self.known.borrow();
         let mut ordered: Vec<_> = known.iter().collect();
         ordered.sort_unstable_by_key(|&(_, index)| index);
-        serializer.collect_seq(ordered.into_iter().map(|(outcome, _)| outcome))
+        serializer.collect_seq(ordered.into_iter().map(|(case, _)| case.outcome()))
     }
 }
 
@@ -224,7 +249,7 @@ pub fn write_results(
         version: &results.judge_version,
         isolation: results.isolation,
         isolation_notes: &results.isolation_notes,
-        notes: &results.notes,
+        notes: results.unlisted_notes(),
         partial: results.partial_notice(),
         before_you_publish: concerns.map(|all| all.iter().map(page_concern).collect()),
         nothing_to_check: NOTHING_TO_CHECK,

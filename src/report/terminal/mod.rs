@@ -35,7 +35,7 @@ pub fn render<A: Audience>(view: View<A>, changed: &Changes) -> String {
     }
     table::totals(&mut page, view);
     changes(&mut page, changed, view.problems().len() > 1);
-    for note in view.notes {
+    for note in view.notes() {
         page.remark("note", DIM, &crate::model::shorten(note, 600));
     }
     if !A::IS_STAFF && view.graded().any(|work| work.verdict == Verdict::JudgeError) {

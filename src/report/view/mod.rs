@@ -29,7 +29,6 @@ use crate::model::{Concern, Isolation, Results, Student};
 pub struct View<'a, A = Students> {
     pub isolation: Isolation,
     pub isolation_notes: &'a [String],
-    pub notes: &'a [String],
     pub students: &'a [Student],
     /// Whether `--case` left some cases out.
     pub lacks_cases: bool,
@@ -75,11 +74,19 @@ impl<'a, A: Audience> View<'a, A> {
         Self {
             isolation: results.isolation,
             isolation_notes: &results.isolation_notes,
-            notes: &results.notes,
             students: &results.students,
             lacks_cases: results.partial,
             results,
             audience: PhantomData,
+        }
+    }
+
+    /// The notes on the run that this audience does not read elsewhere.
+    pub fn notes(self) -> Vec<&'a String> {
+        if A::IS_STAFF {
+            self.results.unlisted_notes()
+        } else {
+            self.results.notes.iter().collect()
         }
     }
 
