@@ -1,13 +1,17 @@
 //! Reads bytes: opens [`Data`](crate::model::Data), decodes text, and loads folders of files.
 
+mod clutter;
 mod data;
 mod log_subject;
 mod names;
 mod text;
 mod tree;
 
+pub use clutter::{CACHE_MARKER, GENERATED_REASON, MARKERS};
+pub use clutter::{is_generated_folder, is_generated_on_disk};
 pub use data::{SpillDir, with_path};
 pub use log_subject::{LogSubject, log_about};
 pub use names::{entry_name, misnamed, settings_file};
 pub use text::{TextEncoding, decode, decode_sheet, normalise};
 pub use tree::{EXCLUDED_REASON, JUNK_REASON, SPECIAL_FILE_REASON, is_junk, read_tree};
+pub use tree::{TreeError, read_hand_in};

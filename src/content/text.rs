@@ -69,8 +69,14 @@ pub fn normalise(bytes: &[u8]) -> Cow<'_, [u8]> {
 }
 
 /// Returns the text as its author saw it, with no BOM and with LF line ends.
+///
+/// Text that was pasted together may mix encodings, so each line and each quoted string is decoded
+/// by itself.
 pub fn decode(bytes: &[u8]) -> String {
-    decode_losslessly(&normalise(bytes), UTF_8).0
+    String::from_utf8(normalise(bytes).into_owned()).unwrap_or_else(|mixed| {
+        let pieces = mixed.as_bytes().split_inclusive(|byte| b"\n\"'".contains(byte));
+        pieces.map(|piece| decode_losslessly(piece, UTF_8).0).collect()
+    })
 }
 
 /// Returns the text of a CSV file with its BOM and line ends, and the encoding to write it back in.
@@ -144,6 +150,11 @@ mod tests {
             assert_eq!(decode(bytes), "é\n", "{bytes:?}");
         }
         assert_eq!(*normalise(b"\xe9\r"), *b"\xe9\r");
+    }
+
+    #[test]
+    fn a_stray_byte_spoils_no_other_text() {
+        assert_eq!(decode(b"// \xe9\nputs(\"\xc3\xa9\"); // \xe9"), "// é\nputs(\"é\"); // é");
     }
 
     #[test]

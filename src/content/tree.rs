@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::clutter::{GENERATED_REASON, is_generated_on_disk};
 use super::with_path;
 use crate::model::{Data, File, MIB, show_size};
 
@@ -73,6 +74,29 @@ pub fn read_tree(
     boundary: &Path,
     excluded_paths: &[PathBuf],
 ) -> Result<Vec<File>, TreeError> {
+    read_files(root, boundary, excluded_paths, |folder| is_generated(folder.path()))
+}
+
+/// As [`read_tree`], for a student's work, which may share its folder with what a tool made. It also
+/// leaves out the folders that `is_unwanted` picks by their paths inside `root`.
+pub fn read_hand_in(
+    root: &Path,
+    boundary: &Path,
+    excluded_paths: &[PathBuf],
+    is_unwanted: impl Fn(&str) -> bool,
+) -> Result<Vec<File>, TreeError> {
+    read_files(root, boundary, excluded_paths, |folder| {
+        is_generated_on_disk(folder.path())
+            || is_unwanted(&folder.relative_path().to_string_lossy())
+    })
+}
+
+fn read_files(
+    root: &Path,
+    boundary: &Path,
+    excluded_paths: &[PathBuf],
+    is_generated: impl Fn(&DirEntry) -> bool,
+) -> Result<Vec<File>, TreeError> {
     let own_name = root.file_name().unwrap_or_default().to_string_lossy();
     let boundary = boundary.canonicalize().map_err(with_path(boundary))?;
     let root = root.canonicalize().map_err(with_path(root))?;
@@ -86,8 +110,8 @@ pub fn read_tree(
             Some(JUNK_REASON)
         } else if excluded(entry.path()) {
             Some(EXCLUDED_REASON)
-        } else if entry.file_type().is_dir() && is_generated(entry.path()) {
-            Some("a build tool or a virtual environment made this folder")
+        } else if entry.file_type().is_dir() && is_generated(entry) {
+            Some(GENERATED_REASON)
         } else {
             None
         }

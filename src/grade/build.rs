@@ -1,23 +1,26 @@
 //! Building a set of files into programs, whether it is a student's work or the reference.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::grader::Grader;
 use super::kinds::kind_of;
 use super::outcome::NotRun;
 use super::runner::add_tools;
-use crate::content::{decode, log_about, read_tree};
+use crate::content::{TreeError, decode, log_about, read_hand_in};
 use crate::exec::{ExecError, Executor, Program, ToolchainEnv};
-use crate::language::{self, Plan, PlanRequest, Unplanned, exposure_of, make};
+use crate::language::{self, Leniency, Plan, PlanRequest, Reading, Unplanned, exposure_of, make};
 use crate::model::{
-    BuildInfo, Case, Digest, File, Language, Problem, SourceInfo, Submission, SubmissionResult,
-    Tool, Ungradable, Verdict, escape_controls,
+    BuildInfo, Case, Digest, File, Language, Note, NoteKind, Problem, SourceInfo, Submission,
+    SubmissionResult, Tool, Ungradable, Verdict, escape_controls,
 };
 
 /// Sources are kept in the results up to this many bytes a file, and four times as many for a
 /// submission.
 const KEPT_SOURCE: u64 = 128 * 1024;
+
+const MOST_NOTES: usize = 12;
 
 /// A program, or the verdict of every case that would have used it.
 pub type Built = Result<Arc<Program>, NotRun>;
@@ -31,6 +34,11 @@ pub struct BuiltSubmission {
 }
 
 impl BuiltSubmission {
+    /// The program that the problem's own settings build, if it builds.
+    pub fn program(&self) -> Option<&Program> {
+        self.builds.first()?.as_deref().ok()
+    }
+
     /// The key under which its outcomes are cached.
     pub fn key(&self) -> Digest {
         Digest::of(&self.builds.iter().flatten().next().map(|program| program.key))
@@ -49,6 +57,8 @@ pub struct BuildNeeds {
     called: Vec<String>,
     /// The files that a program is to write, and is not given.
     outputs: Vec<String>,
+    /// The files that visible cases give a program.
+    case_files: Vec<String>,
     /// A program that some case's command or wrapper starts with, and that is not installed.
     lacking: Option<String>,
 }
@@ -75,6 +85,10 @@ impl BuildNeeds {
             needs_entry: problem.cases.iter().any(|case| kind_of(case).starts_program()),
             called: distinct(|case| kind_of(case).called_names()),
             outputs: distinct(|case| case.kind.written_files()),
+            case_files: distinct(|case| {
+                let shown = case.files.iter().filter(|_| !case.hidden);
+                shown.map(|file| file.path.as_str()).collect()
+            }),
             lacking: problem.cases.iter().find_map(lacking),
         }
     }
@@ -97,6 +111,20 @@ pub struct Sources<'a> {
     pub focus: &'a [String],
     /// An example that this machine cannot run is skipped, and is no error.
     pub is_example: bool,
+    pub reading: Reading,
+}
+
+/// The files of a submission, with a note on any that were left out for their size.
+pub struct HandIn {
+    files: Vec<File>,
+    note: Option<Note>,
+}
+
+impl HandIn {
+    pub fn sources<'a>(&'a self, submission: &'a Submission) -> Sources<'a> {
+        let (focus, is_example) = (&submission.focus, submission.example);
+        Sources { files: &self.files, focus, is_example, reading: Reading::Usual }
+    }
 }
 
 pub struct Builder<'a> {
@@ -106,22 +134,57 @@ pub struct Builder<'a> {
 }
 
 impl Builder<'_> {
+    /// Builds the reading that was graded, which is the usual one until another is chosen.
     pub fn build_submission(&self, submission: &Submission) -> BuiltSubmission {
+        match self.read(submission) {
+            Ok(hand_in) => {
+                let reading = self.grader.reading_of(self.problem, submission);
+                self.build_hand_in(submission, &hand_in, reading)
+            }
+            Err(unread) => {
+                let row = SubmissionResult::new(&submission.name, Some(&submission.student));
+                self.for_all_variants(row, Err(unread))
+            }
+        }
+    }
+
+    pub fn build_hand_in(
+        &self,
+        submission: &Submission,
+        hand_in: &HandIn,
+        reading: Reading,
+    ) -> BuiltSubmission {
         let mut row = SubmissionResult::new(&submission.name, Some(&submission.student));
-        let files = match log_about(&self.problem.id, &row.name, || self.read(submission)) {
-            Ok(files) => files,
-            Err(unread) => return self.for_all_variants(row, Err(unread)),
-        };
-        row.sources = keep_sources(self.grader, &files);
-        let (focus, is_example) = (&submission.focus, submission.example);
-        self.build_files(row, Sources { files: &files, focus, is_example })
+        row.sources = keep_sources(self.grader, &hand_in.files);
+        row.notes.extend(hand_in.note.clone());
+        self.build_files(row, Sources { reading, ..hand_in.sources(submission) })
+    }
+
+    /// A key that is the same for readings that come to the same program, or to the same error.
+    pub fn plan_key(&self, sources: Sources) -> Digest {
+        let request = self.request(sources, &self.needs.variants[0]);
+        let subject = sources.reading.to_string();
+        match log_about(&self.problem.id, &subject, || self.plan(sources, request, &mut Vec::new()))
+        {
+            Ok(plan) => Digest::of(&(&plan.files, &plan.build, &plan.run)),
+            Err(unplanned) => Digest::of(&unplanned.reason),
+        }
     }
 
     pub fn build_reference(&self, reference: &Tool) -> BuiltSubmission {
         let row = SubmissionResult::new(&reference.name(), None);
         match reference {
             Tool::Source { files, .. } => {
-                self.build_files(row, Sources { files, ..Sources::default() })
+                let build = |reading| {
+                    self.build_files(row.clone(), Sources { files, reading, ..Sources::default() })
+                };
+                let usual = build(Reading::Usual);
+                let key = |reading| self.plan_key(Sources { files, reading, ..Sources::default() });
+                let may_tidy = usual.program().is_none()
+                    && !self.problem.handin.strict
+                    && key(Reading::Tidied) != key(Reading::Usual);
+                let tidied = may_tidy.then(|| build(Reading::Tidied));
+                tidied.filter(|built| built.program().is_some()).unwrap_or(usual)
             }
             Tool::Builtin(name) => {
                 let build = || self.grader.executor.builtin(name);
@@ -143,19 +206,19 @@ impl Builder<'_> {
         let mut done: Vec<(Language, Built)> = Vec::new();
         let mut builds: Vec<Built> = Vec::new();
         for (variant, languages) in self.needs.variants.iter().enumerate() {
-            let request = PlanRequest {
-                problem: &self.problem.id,
-                handin: &self.problem.handin,
-                languages,
-                needs_entry: self.needs.needs_entry,
-                focus: sources.focus,
-                called: &self.needs.called,
-                outputs: &self.needs.outputs,
-            };
+            let (request, mut notes) = (self.request(sources, languages), Vec::new());
+            let plan = self.plan(sources, request, &mut notes);
+            for note in at_most(notes, MOST_NOTES).into_iter().filter(|_| variant == 0) {
+                if !row.notes.contains(&note) {
+                    log::debug!("{}", note.text);
+                    row.notes.push(note);
+                }
+            }
             let mut build = |plan: &Plan| self.build_plan(plan, variant, sources, &mut row);
-            let built = self.plan(sources, request).and_then(|plan| {
+            let built = plan.and_then(|plan| {
+                let leniency = self.leniency(sources);
                 if let Some(direct) =
-                    make::plan_without_makefile(&plan, sources.files, request, usual)
+                    make::plan_without_makefile(&plan, sources.files, request, leniency, usual)
                 {
                     let builds_with_makefile = matches!(builds.first(), Some(Ok(_)));
                     return build(&direct).map_err(|failure| match failure.verdict {
@@ -181,20 +244,73 @@ impl Builder<'_> {
         with_reason(row, vec![built; self.needs.variants.len()])
     }
 
-    fn read(&self, submission: &Submission) -> Result<Vec<File>, NotRun> {
+    pub fn read(&self, submission: &Submission) -> Result<HandIn, NotRun> {
         let path = submission.path.as_ref().map_err(Ungradable::verdict_and_reason);
         let path = path.map_err(|(verdict, reason)| NotRun::new(verdict, reason))?;
         // A package's own submissions may link to anything in the package.
         let is_packaged = submission.example && self.problem.package.is_some();
         let boundary = if is_packaged { &self.problem.dir } else { path };
-        let files =
-            read_tree(path, boundary, &self.grader.excluded_paths).map_err(NotRun::judge_error)?;
-        let focus = &submission.focus;
-        Ok(if focus.is_empty() { files } else { language::reachable(files, focus) })
+        log_about(&self.problem.id, &submission.name, || {
+            let (files, note) = self.read_files(path, boundary).map_err(NotRun::judge_error)?;
+            let focus = &submission.focus;
+            let files = if focus.is_empty() { files } else { language::reachable(files, focus) };
+            Ok(HandIn { files, note })
+        })
     }
 
-    fn plan(&self, sources: Sources, request: PlanRequest) -> Result<Plan, NotRun> {
-        language::plan(sources.files, request).map_err(|error| match error {
+    /// If the files are too many, only the installed packages that they import are read.
+    fn read_files(
+        &self,
+        path: &Path,
+        boundary: &Path,
+    ) -> Result<(Vec<File>, Option<Note>), TreeError> {
+        let excluded = &self.grader.excluded_paths;
+        // A command could use any of the packages.
+        let has_commands = || self.problem.cases.iter().any(|case| case.kind.command().is_some());
+        match read_hand_in(path, boundary, excluded, |_| false) {
+            Err(TreeError::TooLarge(_)) if !has_commands() => {}
+            whole => return Ok((whole?, None)),
+        }
+        let mut wanted = BTreeSet::new();
+        loop {
+            let is_unwanted = |folder: &str| {
+                language::package_in(folder).is_some_and(|name| !wanted.contains(name))
+            };
+            let files = read_hand_in(path, boundary, excluded, is_unwanted)?;
+            let imported = language::imported_packages(&files);
+            if imported.is_subset(&wanted) {
+                let text = "It is too large with all of its installed packages, \
+                    so those that the program does not import were left out.";
+                return Ok((files, Some(Note::new(NoteKind::PackagesLeftOut, text))));
+            }
+            wanted.extend(imported);
+        }
+    }
+
+    fn request<'a>(&'a self, sources: Sources<'a>, languages: &'a [Language]) -> PlanRequest<'a> {
+        PlanRequest {
+            problem: &self.problem.id,
+            handin: &self.problem.handin,
+            languages,
+            needs_entry: self.needs.needs_entry,
+            focus: sources.focus,
+            called: &self.needs.called,
+            outputs: &self.needs.outputs,
+        }
+    }
+
+    fn leniency(&self, sources: Sources) -> Leniency<'_> {
+        Leniency { reading: sources.reading, case_files: &self.needs.case_files }
+    }
+
+    fn plan(
+        &self,
+        sources: Sources,
+        request: PlanRequest,
+        notes: &mut Vec<Note>,
+    ) -> Result<Plan, NotRun> {
+        let plan = language::plan_hand_in(sources.files, request, self.leniency(sources), notes);
+        plan.map_err(|error| match error {
             // Packages come with solutions in every language that contests know.
             Unplanned::Missing(_) if sources.is_example && self.problem.package.is_some() => {
                 NotRun::new(Verdict::Skipped, "its language is not one that this judge knows")
@@ -237,6 +353,15 @@ impl Builder<'_> {
     }
 }
 
+/// Puts one note in place of those that come after the first `most`.
+fn at_most(mut notes: Vec<Note>, most: usize) -> Vec<Note> {
+    if notes.len() > most + 1 {
+        let rest = notes.split_off(most);
+        notes.push(Note::new(rest[0].kind, format!("{} more things were forgiven.", rest.len())));
+    }
+    notes
+}
+
 /// Gives the row the reason of its first failed build.
 fn with_reason(mut row: SubmissionResult, builds: Vec<Built>) -> BuiltSubmission {
     let failure = builds.iter().find_map(|built| built.as_ref().err());
@@ -244,10 +369,11 @@ fn with_reason(mut row: SubmissionResult, builds: Vec<Built>) -> BuiltSubmission
     BuiltSubmission { row, builds }
 }
 
-/// Lists files for the results, and stores the text of as many as there is room for.
+/// Lists files for the results, and stores the text of as many as there is room for. Code gets
+/// its room first.
 pub fn keep_sources(grader: &Grader, files: &[File]) -> Vec<SourceInfo> {
     let mut room = 4 * KEPT_SOURCE;
-    let info = |file: &File| {
+    let mut info = |file: &File| {
         let fits = file.data.len <= KEPT_SOURCE.min(room) && !language::is_vendored(&file.path);
         let bytes = fits.then(|| file.data.bytes().ok()).flatten();
         let text = bytes.map(|bytes| decode(&bytes)).filter(|text| !text.contains('\0'));
@@ -255,5 +381,10 @@ pub fn keep_sources(grader: &Grader, files: &[File]) -> Vec<SourceInfo> {
         let keep = |text: String| grader.excerpts().keep_text(&escape_controls(text.as_bytes()));
         SourceInfo { path: file.path.clone(), digest: file.data.digest, text: text.and_then(keep) }
     };
-    files.iter().map(info).collect()
+    let languages = language::builtin();
+    let mut ordered: Vec<_> = files.iter().enumerate().collect();
+    ordered.sort_by_cached_key(|(_, file)| !language::is_own_code(file, &languages));
+    let mut infos: Vec<_> = ordered.into_iter().map(|(index, file)| (index, info(file))).collect();
+    infos.sort_by_key(|(index, _)| *index);
+    infos.into_iter().map(|(_, info)| info).collect()
 }

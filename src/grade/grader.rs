@@ -1,10 +1,12 @@
 //! What all the steps of grading share.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::exec::{Executor, OutcomeCache};
-use crate::model::{Digest, Excerpts};
+use crate::language::Reading;
+use crate::model::{Digest, Excerpts, Problem, Submission};
 
 /// Counts cases, for a progress bar.
 pub trait Progress: Sync {
@@ -18,6 +20,8 @@ pub struct Grader<'a> {
     /// Canonical folders that are never part of a submission, even if they lie inside one.
     pub(super) excluded_paths: Vec<PathBuf>,
     excerpts: Mutex<Excerpts>,
+    /// The submissions that were not graded by the usual reading.
+    readings: Mutex<HashMap<SubmissionKey, Reading>>,
 }
 
 impl<'a> Grader<'a> {
@@ -26,7 +30,27 @@ impl<'a> Grader<'a> {
         progress: &'a dyn Progress,
         excluded_paths: Vec<PathBuf>,
     ) -> Self {
-        Self { executor, progress, excluded_paths, excerpts: Mutex::default() }
+        Self {
+            executor,
+            progress,
+            excluded_paths,
+            excerpts: Mutex::default(),
+            readings: Mutex::default(),
+        }
+    }
+
+    /// The reading by which a submission was graded, and by which it is built from then on.
+    pub(super) fn reading_of(&self, problem: &Problem, submission: &Submission) -> Reading {
+        lock(&self.readings).get(&key_of(problem, submission)).copied().unwrap_or_default()
+    }
+
+    pub(super) fn record_reading(
+        &self,
+        problem: &Problem,
+        submission: &Submission,
+        reading: Reading,
+    ) {
+        lock(&self.readings).insert(key_of(problem, submission), reading);
     }
 
     /// The texts and diffs that the results refer to.
@@ -38,6 +62,13 @@ impl<'a> Grader<'a> {
     pub(super) fn cached_runs(&self, program: Digest, skip_cache: bool) -> OutcomeCache<'_> {
         OutcomeCache::open(self.executor.cache.as_ref().filter(|_| !skip_cache), program)
     }
+}
+
+/// The problem's id, and the submission's name and path. A student's attempts differ in the path.
+type SubmissionKey = (String, String, Option<PathBuf>);
+
+fn key_of(problem: &Problem, submission: &Submission) -> SubmissionKey {
+    (problem.id.clone(), submission.name.clone(), submission.path.clone().ok())
 }
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -21,6 +21,7 @@ mod obstacle;
 mod outcome;
 mod prepare;
 mod prepared;
+mod reading;
 mod reference;
 mod retry;
 mod runner;

@@ -15,6 +15,7 @@ use super::build::BuiltSubmission;
 use super::grader::{Grader, lock};
 use super::outcome::{Attempt, NotRun};
 use super::prepared::Prepared;
+use super::reading::{Doubt, reconsider};
 use super::retry;
 use crate::exec::{OutcomeCache, interrupted};
 use crate::model::{CaseResult, Skips, Submission, SubmissionResult, Test, Verdict};
@@ -34,13 +35,20 @@ pub fn grade(grader: &Grader, work: &[(&Prepared, &Submission)]) -> Vec<Submissi
                 && prepared.problem.stop_after_timeouts.is_none();
             let mut grading = Grading::new(grader, prepared, built, thorough, false);
             grading.run_in_parallel();
-            grading.conclude(false).ok_or_else(|| Box::new(grading))
+            if grading.choose_reading(submission, false).is_err() {
+                return Err((Box::new(grading), Some(submission)));
+            }
+            grading.conclude(false).ok_or_else(|| (Box::new(grading), None))
         })
         .collect();
-    first_pass
-        .into_iter()
-        .map(|row| row.unwrap_or_else(|grading| grading.conclude_alone()))
-        .collect()
+    let finish = |(mut grading, unchosen): (Box<Grading>, Option<&Submission>)| {
+        if let Some(submission) = unchosen {
+            let chosen = grading.choose_reading(submission, true);
+            assert!(chosen.is_ok(), "alone, no timing stays in doubt");
+        }
+        grading.conclude_alone()
+    };
+    first_pass.into_iter().map(|row| row.unwrap_or_else(finish)).collect()
 }
 
 /// Grades one built program on every case, even those that cannot change its score. With
@@ -172,6 +180,69 @@ impl<'a> Grading<'a> {
         };
         (0..rayon::current_num_threads().min(count)).into_par_iter().with_max_len(1).for_each(work);
         self.runs = std::mem::take(&mut lock(&runs));
+    }
+
+    /// The scored cases of `run` that students see, and on which the problem has no fault.
+    fn visible(&self, run: usize) -> impl Iterator<Item = (usize, Option<&'a Test>)> + use<'a> {
+        let prepared = self.prepared;
+        self.scored(run).filter(move |&(index, _)| {
+            let case = &prepared.result.cases[index];
+            !case.hidden && !prepared.faults.contains_key(&*case.name)
+        })
+    }
+
+    fn has_passed_visible(&self, run: usize) -> bool {
+        let Some(CaseRun { attempt: Ok(outcome), .. }) = self.runs[run].as_deref() else {
+            return false;
+        };
+        let verdict = |(index, test)| outcome.decide(test, self.prepared.worth(index)).verdict;
+        self.visible(run).map(verdict).any(|verdict| verdict == Verdict::Accepted)
+    }
+
+    /// Runs visible cases until one passes. Unlike grading, it skips none for a hidden case's sake.
+    fn try_visible(mut self, alone: bool) -> Result<bool, Doubt> {
+        let (problem, cache) = (&self.prepared.problem, self.cache());
+        self.runs.resize_with(problem.cases.len(), || None);
+        let mut timeouts = 0;
+        for run in 0..problem.cases.len() {
+            if self.visible(run).next().is_none() {
+                continue;
+            }
+            let made = self.run(run, &cache);
+            let is_doubtful = made.must_repeat();
+            self.runs[run] = Some(Box::new(made));
+            if is_doubtful && !self.has_passed_visible(run) {
+                alone.then(|| self.repeat(run, &cache)).ok_or(Doubt)?;
+            }
+            if self.has_passed_visible(run) {
+                return Ok(true);
+            }
+            let outcome = self.runs[run].as_ref().and_then(|made| made.attempt.as_ref().ok());
+            timeouts += usize::from(outcome.is_some_and(|own| own.verdict() == Verdict::TimeLimit));
+            if problem.stop_after_timeouts.is_some_and(|most| timeouts >= most.max(1)) {
+                break;
+            }
+        }
+        Ok(false)
+    }
+
+    /// Starts again with another reading of the submission, if the usual one has passed no visible
+    /// case and another does better.
+    fn choose_reading(&mut self, submission: &Submission, alone: bool) -> Result<(), Doubt> {
+        if (0..self.runs.len()).any(|run| self.has_passed_visible(run)) {
+            return Ok(());
+        }
+        let Self { grader, prepared, thorough, skip_cache, .. } = *self;
+        let passes = |built: &BuiltSubmission| {
+            Self::new(grader, prepared, built.clone(), thorough, skip_cache).try_visible(alone)
+        };
+        let builder = prepared.builder(grader);
+        if let Some(built) = reconsider(&builder, submission, &self.built, passes)? {
+            grader.progress.expect(prepared.problem.cases.len());
+            self.built = built;
+            self.run_in_parallel();
+        }
+        Ok(())
     }
 
     /// Records a run's verdicts so that later cases can be skipped, unless its timing is in doubt.

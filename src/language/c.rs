@@ -1,17 +1,111 @@
 //! C, and what other languages share with it: comments, the preprocessor and native crashes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
+
+use regex::{Captures, Regex};
 
 use super::crash::{Crash, place};
 use super::pattern::pattern;
-use super::table::is_listed;
+use super::table::{is_listed, shared_words};
+use super::versions::{is_hidden, is_in_old_folder};
 use crate::model::File;
+
+fn comment_or_string() -> &'static Regex {
+    pattern!(r#"(?s)//[^\n]*|/\*.*?\*/|""".*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#)
+}
 
 /// The text without the comments and strings of the C family.
 pub(super) fn without_comments_and_strings(text: &str) -> String {
-    let noise =
-        pattern!(r#"(?s)//[^\n]*|/\*.*?\*/|""".*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#);
-    noise.replace_all(text, " ").into_owned()
+    comment_or_string().replace_all(text, " ").into_owned()
+}
+
+/// The text with spaces for its comments and strings, so that all else keeps its position.
+pub(super) fn blanked(text: &str) -> String {
+    comment_or_string()
+        .replace_all(text, |found: &Captures| " ".repeat(found[0].len()))
+        .into_owned()
+}
+
+/// Where the name is in the definition of `main`.
+pub(super) fn find_main(text: &str) -> Option<Range<usize>> {
+    let code = blanked(text);
+    let found = pattern!(r"\b(main)\s*\([^;{}]*\)[\w\s>-]*\{").captures(&code)?;
+    Some(found.get(1)?.range())
+}
+
+/// The text with a `main` that gives way to another. It is still compiled, so that a mistake in it
+/// counts. Only if both are in one unit does it need another name.
+pub(super) fn with_main_set_aside(text: &str, in_one_unit: bool) -> Option<String> {
+    let name = find_main(text)?;
+    let (before, after) = (&text[..name.start], &text[name.end..]);
+    if !in_one_unit {
+        return Some(format!("{before}__attribute__((weak)) main{after}"));
+    }
+    // Only `main` may end without a `return`.
+    let mut depth = 0;
+    let end = blanked(after).find(|c| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        c == '}' && depth == 0
+    })?;
+    let last = if before.trim_end().ends_with("void") { "" } else { "return 0; " };
+    Some(format!("{before}students_main{}{last}{}", &after[..end], &after[end..]))
+}
+
+fn is_own_name(name: &str) -> bool {
+    name != "main" && name != "std" && !shared_words().keywords.contains(name)
+}
+
+/// The functions that `code` gives a body.
+pub(super) fn names_with_bodies(code: &str) -> HashSet<String> {
+    let definition = pattern!(r"(\w+)\s*\([^;{}]*\)[\w\s]*\{");
+    let names = definition.captures_iter(code).map(|found| found[1].to_owned());
+    names.filter(|name| is_own_name(name)).collect()
+}
+
+/// The names that `code` may offer to other files. The code need not be valid.
+pub(super) fn defined_names(code: &str) -> HashSet<String> {
+    let mut names = names_with_bodies(code);
+    let lines = code.split_inclusive('\n').filter(|line| directive(line).is_none());
+    let code: String = lines.collect();
+    let mut depth = 0usize;
+    for found in pattern!(r"(\w+)\s*(::|[(=;,\[{])|[{}()]").captures_iter(&code) {
+        let name = found.get(1).map(|name| name.as_str());
+        names.extend(name.filter(|name| depth == 0 && is_own_name(name)).map(str::to_owned));
+        depth += usize::from(found[0].ends_with(['(', '{']));
+        depth = depth.saturating_sub(found[0].ends_with([')', '}']).into());
+    }
+    names
+}
+
+/// The text without what Visual Studio's templates add. `exists` says whether a header, named in
+/// small letters, was handed in.
+pub(super) fn without_visual_studio(text: &str, exists: impl Fn(&str) -> bool) -> String {
+    let include = pattern!(
+        r#"(?mi-u)^[ \t]*#[ \t]*include[ \t]*[<"]((?:stdafx|pch|targetver|sdkddkver|tchar)\.h)[>"]"#
+    );
+    let text = include.replace_all(text, |found: &Captures| {
+        if exists(&found[1].to_lowercase()) { found[0].to_owned() } else { String::new() }
+    });
+    text.replace("int _tmain(int argc, _TCHAR* argv[])", "int main(int argc, char* argv[])")
+}
+
+/// Splits flags into those for the compiler and those that have to follow the sources, because a
+/// linker takes from a library only what the files before it need.
+pub(super) fn split_link_flags(flags: &[String]) -> (Vec<String>, Vec<String>) {
+    let is_library = |flag: &String| {
+        flag.starts_with("-l")
+            || !flag.starts_with('-') && [".a", ".so"].iter().any(|end| flag.ends_with(end))
+    };
+    if !flags.iter().any(is_library) {
+        return (flags.to_vec(), Vec::new());
+    }
+    let mut is_argument = false;
+    flags.iter().cloned().partition(|flag| {
+        let takes_argument = flag == "-l" || flag == "-Xlinker";
+        let follows = std::mem::replace(&mut is_argument, takes_argument);
+        !(follows || takes_argument || is_library(flag) || flag.starts_with("-Wl,"))
+    })
 }
 
 /// The lines outside `#if` and its like. A `main` inside one is usually there only for testing.
@@ -70,6 +164,10 @@ pub(super) fn include_flags(files: &[File], path: impl Fn(&str) -> String) -> Ve
     let folders: BTreeSet<_> = headers
         .map(|header| header.path.rsplit_once('/').map_or(".", |(folder, _)| folder))
         .collect();
+    let mut folders = Vec::from_iter(folders);
+    folders.sort_by_key(|&folder| {
+        folder != "." && (is_hidden(folder) || is_in_old_folder(&format!("{folder}/")))
+    });
     // They are searched last, so that a student's `string.h` does not replace the system's.
     folders.into_iter().map(|folder| format!("-idirafter{}", path(folder))).collect()
 }

@@ -15,12 +15,16 @@ pub fn reachable(files: Vec<File>, focus: &[String]) -> Vec<File> {
     let mut next = 0;
     while let Some(file) = kept.get(next) {
         let text = read_text(file);
+        let lower_text = text.to_lowercase();
         let imports = imports(file, &text);
         let imported: HashSet<_> = module_names(&imports).collect();
+        // Python minds capitals on every system, and Java's names are not those of files.
+        let minds_capitals = file.extension() == "py" || java::is_source(file);
         let is_used = |other: &mut File| {
             let module = split_extension(other.path.split('/').next().unwrap_or_default()).0;
             imported.contains(module)
-                || opens(&text, other)
+                || !minds_capitals && imported.iter().any(|name| name.eq_ignore_ascii_case(module))
+                || opens(&text, &lower_text, other)
                 || c::may_implement(other, file, read_text)
         };
         let used: Vec<_> = others.extract_if(.., is_used).collect();
@@ -33,12 +37,12 @@ pub fn reachable(files: Vec<File>, focus: &[String]) -> Vec<File> {
     kept
 }
 
-fn read_text(file: &File) -> String {
+pub(super) fn read_text(file: &File) -> String {
     file.data.head(1 << 18).map(|bytes| decode(&bytes)).unwrap_or_default()
 }
 
 /// The parts of a file's text in which it may name other modules.
-fn imports(file: &File, text: &str) -> String {
+pub(super) fn imports(file: &File, text: &str) -> String {
     // Java needs no import for a class in the same folder.
     if java::is_source(file) {
         return c::without_comments_and_strings(text);
@@ -52,8 +56,13 @@ fn imports(file: &File, text: &str) -> String {
     text.lines().filter(is_import).collect::<Vec<_>>().join(" ")
 }
 
-/// Whether `text` names `other` by its path, as it would in order to open it.
-fn opens(text: &str, other: &File) -> bool {
+/// Whether `text` names `other` by its path, as it would in order to open it. Within quotes,
+/// capitals do not count.
+fn opens(text: &str, lower_text: &str, other: &File) -> bool {
     let follows = |before: &str| text.contains(&format!("{before}{}", other.path));
-    !other.extension().is_empty() && ["\"", "'", "/", "source "].into_iter().any(follows)
+    let path = other.path.to_lowercase();
+    let is_quoted =
+        || ['"', '\''].iter().any(|quote| lower_text.contains(&format!("{quote}{path}{quote}")));
+    !other.extension().is_empty()
+        && (["\"", "'", "/", "source "].into_iter().any(follows) || is_quoted())
 }

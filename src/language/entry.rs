@@ -2,7 +2,8 @@
 
 use super::source::Source;
 use super::table::{is_listed, is_vendored};
-use super::{PlanRequest, python};
+use super::versions::{is_in_old_folder, is_older_version, is_version};
+use super::{PlanRequest, called_names, project_files};
 use crate::model::list;
 
 /// A test of a file, and the words that the log has for a file that passes it.
@@ -76,6 +77,36 @@ fn most_likely(sources: &[Source], request: PlanRequest) -> Option<Vec<usize>> {
     rules.into_iter().find_map(|rule| select(sources, rule)).or_else(first_source).or_else(anything)
 }
 
+/// Whether its name or its folder says that it is an earlier version of `other`.
+pub fn is_superseded(source: &Source, other: &Source, request: PlanRequest) -> bool {
+    let (path, current) = (&source.file.path, &other.file.path);
+    // The exercise itself may be to make backups.
+    let is_put_away =
+        |path| is_in_old_folder(path) && !is_in_old_folder(&format!("{}/", request.problem));
+    source.language == other.language
+        && !request.names(path)
+        && (is_older_version(path, current)
+            || is_put_away(path) && !is_put_away(current) && !source.imports(other))
+}
+
+/// Those of `rivals` that offer the most of what the cases call. Another version of a file that
+/// offers any of it does not win by offering more.
+fn best_for_calls<'a>(rivals: &[&'a Source], request: PlanRequest) -> Vec<&'a str> {
+    let paths = rivals.iter().map(|source| source.file.path.as_str());
+    let mut ranked: Vec<_> = paths.zip(called_names::ranks(rivals, request.called)).collect();
+    ranked.retain(|(_, rank)| *rank > (0, 0));
+    let is_version_of_another = |path| ranked.iter().any(|(other, _)| is_version(path, other));
+    let (versions, originals): (Vec<_>, Vec<_>) =
+        ranked.iter().partition(|(path, _)| is_version_of_another(path));
+    let best = originals.iter().map(|(_, rank)| *rank).max();
+    let best = originals.iter().filter(|(_, rank)| Some(*rank) == best).map(|(path, _)| *path);
+    let mut best: Vec<&str> = best.collect();
+    let is_rival = |path: &&str| best.iter().any(|original| is_version(path, original));
+    let versions: Vec<_> = versions.into_iter().map(|(path, _)| path).filter(is_rival).collect();
+    best.extend(versions);
+    best
+}
+
 /// Applies each preference in turn, unless it would leave no file.
 fn break_tie(rivals: Vec<usize>, sources: &[Source], request: PlanRequest) -> Vec<usize> {
     let has_usual_name = |source: &Source| {
@@ -88,14 +119,29 @@ fn break_tie(rivals: Vec<usize>, sources: &[Source], request: PlanRequest) -> Ve
         rivals.len() <= MOST_RIVALS_COMPARED
             && rivals.iter().any(|&other| sources[other].imports(source))
     };
-    let preferences: [Rule; 6] = [
+    if rivals.len() == 1 {
+        return rivals;
+    }
+    let is_old = |source: &Source| {
+        let mut others = rivals.iter().map(|&other| &sources[other]);
+        rivals.len() <= MOST_RIVALS_COMPARED
+            && others.any(|other| is_superseded(source, other, request))
+    };
+    let current = rivals.iter().map(|&index| &sources[index]).filter(|source| !is_old(source));
+    let best_for_calls = best_for_calls(&Vec::from_iter(current), request);
+    let start_stems = project_files::start_stems(sources);
+    let preferences: [Rule; 8] = [
         ("not a test", &|source| !source.is_test()),
         ("a required file", &|source| request.handin.required.contains(&source.file.path)),
-        ("defines what the cases call", &|source| {
-            python::defines_any(&source.text, request.called)
+        ("not an old version", &|source| !is_old(source)),
+        ("offers the most of what the cases call", &|source| {
+            best_for_calls.contains(&source.file.path.as_str())
         }),
         ("named as a main file", &|source| source.is_named_main()),
         ("not imported by a rival", &|source| !is_imported(source)),
+        ("named by a project file", &|source| {
+            start_stems.iter().any(|stem| stem == source.file.stem())
+        }),
         ("has a usual name", &has_usual_name),
     ];
     let mut found = rivals.clone();

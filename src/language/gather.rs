@@ -1,20 +1,32 @@
 //! Reading a submission's files, and putting them under the names that their build expects.
 
-use super::source::Source;
+use super::dependencies::{imports, read_text};
+use super::source::{Source, module_names};
+use super::versions::{is_hidden, is_in_old_folder};
 use super::{PlanRequest, Unplanned, java, python};
-use crate::model::{File, Handin, file_name, list, split_extension};
+use crate::model::{Data, File, Handin, Note, NoteKind, file_name, list, split_extension};
 
-/// The student's own files, under the names that the problem and the language ask for.
-pub fn gather<'a>(files: &[File], request: PlanRequest<'a>) -> Result<Vec<Source<'a>>, Unplanned> {
+/// Puts the student's files under the paths that the problem asks for.
+pub fn arrange(files: Vec<File>, request: PlanRequest, notes: &mut Vec<Note>) -> Vec<File> {
     let required = &request.handin.required;
     let mut files = remove_wrapping_folders(files, request.handin);
     for name in required {
-        move_required_file(name, required.len() == 1, &mut files);
+        move_required_file(name, required.len() == 1, &mut files, notes);
     }
+    files
+}
+
+/// Reads the student's own files, under the names that their language asks for.
+pub fn gather<'a>(files: &[File], request: PlanRequest<'a>) -> Result<Vec<Source<'a>>, Unplanned> {
+    let required = &request.handin.required;
+    let is_lone = matches!(files, [only] if !only.path.contains('/'));
     let mut sources = Vec::new();
-    for file in &files {
-        match reason_to_leave_out(file, &files, request) {
+    for file in files {
+        match reason_to_leave_out(file, files, request) {
             Some(reason) => log::debug!("leaving out {}: {reason}", file.path),
+            None if is_hidden(&file.path) && !is_lone && !request.names(&file.path) => {
+                sources.push(Source::data(file.clone()));
+            }
             None => sources.push(Source::read(file.clone(), false, request.languages)?),
         }
     }
@@ -27,6 +39,24 @@ pub fn gather<'a>(files: &[File], request: PlanRequest<'a>) -> Result<Vec<Source
         !required.contains(&source.file.path) && source.is_framework_test()
     });
     rename_as_language_requires(&mut sources);
+    Ok(sources)
+}
+
+/// The files that the problem supplies, and then those of the student's that they do not replace.
+pub fn with_supplied<'a>(
+    mut own: Vec<Source<'a>>,
+    request: PlanRequest<'a>,
+) -> Result<Vec<Source<'a>>, Unplanned> {
+    let language = own.iter().find_map(|source| source.language);
+    let for_language =
+        language.and_then(|language| request.handin.supplied_for.get(&language.name));
+    let supplied = for_language.unwrap_or(&request.handin.supplied);
+    leave_out(&mut own, "the problem supplies its own", |source| {
+        supplied.iter().any(|file| clashes(&file.path, &source.file.path))
+    });
+    let read = |file: &File| Source::read(file.clone(), true, request.languages);
+    let mut sources = supplied.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    sources.append(&mut own);
     Ok(sources)
 }
 
@@ -80,17 +110,17 @@ fn rename_as_language_requires(sources: &mut [Source]) {
 }
 
 /// Takes away each folder that wraps everything but a README, as archives often have.
-fn remove_wrapping_folders(files: &[File], handin: &Handin) -> Vec<File> {
+fn remove_wrapping_folders(mut files: Vec<File>, handin: &Handin) -> Vec<File> {
     let is_document = |file: &File| {
         !file.path.contains('/')
             && (["md", "pdf", "doc", "docx"].contains(&file.extension())
                 || file.stem().eq_ignore_ascii_case("readme"))
     };
-    let mut files = files.to_vec();
     while let Some((folder, _)) = files.iter().find_map(|file| file.path.split_once('/')) {
         let prefix = format!("{folder}/");
         let mut named = handin.required.iter().chain(handin.supplied.iter().map(|file| &file.path));
         if named.any(|path| path.starts_with(&prefix))
+            || is_hidden(folder)
             || !files.iter().all(|file| file.path.starts_with(&prefix) || is_document(file))
             || python::is_imported_package(folder, &files)
         {
@@ -124,12 +154,18 @@ pub fn clashes(a: &str, b: &str) -> bool {
 /// Puts a required file where it belongs, if just one file can be meant. That is a file with the
 /// same name in a subfolder or in other capitals. If no other file is required, it may also be the
 /// only file with the same extension.
-fn move_required_file(name: &str, is_only_required: bool, files: &mut Vec<File>) {
+fn move_required_file(
+    name: &str,
+    is_only_required: bool,
+    files: &mut Vec<File>,
+    notes: &mut Vec<Note>,
+) {
     if files.iter().any(|file| clashes(&file.path, name)) {
         return;
     }
     let only = |test: &dyn Fn(&File) -> bool| {
-        let mut found = files.iter().filter(|file| test(file));
+        let mut found =
+            files.iter().filter(|file| test(file) && (!is_hidden(&file.path) || is_hidden(name)));
         found.next().filter(|_| found.next().is_none()).map(|file| file.path.clone())
     };
     let has_same_name = |file: &File| file.name().eq_ignore_ascii_case(file_name(name));
@@ -138,7 +174,16 @@ fn move_required_file(name: &str, is_only_required: bool, files: &mut Vec<File>)
             && file.extension() == split_extension(name).1
             && (files.len() == 1 || !["", "txt", "md"].contains(&file.extension()))
     };
-    let Some(path) = only(&has_same_name).or_else(|| only(&has_same_kind)) else { return };
+    let is_current = |file: &File| has_same_name(file) && !is_in_old_folder(&file.path);
+    let found = only(&is_current).or_else(|| only(&has_same_name));
+    let Some(path) = found.or_else(|| only(&has_same_kind)) else { return };
+    let (own_name, required_name) = (file_name(&path), file_name(name));
+    // A lone file is often named for its author, and not by them.
+    if own_name != required_name
+        && (files.len() > 1 || own_name.eq_ignore_ascii_case(required_name))
+    {
+        notes.push(Note::new(NoteKind::NameCorrected, format!("{path} was taken for {name}.")));
+    }
     log::debug!("renaming {path} to {name}: the problem requires that file");
     let own_folder = path.strip_suffix(file_name(&path)).unwrap_or_default();
     let folder = if name.contains('/') { "" } else { own_folder };
@@ -147,6 +192,23 @@ fn move_required_file(name: &str, is_only_required: bool, files: &mut Vec<File>)
         *files = move_to_top(folder, std::mem::take(files));
     }
     if let Some(file) = files.iter_mut().find(|file| file.path == path[folder.len()..]) {
-        name.clone_into(&mut file.path);
+        let old_path = std::mem::replace(&mut file.path, name.to_owned());
+        keep_importable(&old_path, name, files);
+    }
+}
+
+/// Lets the student's other Python files go on importing a renamed module by its old name.
+fn keep_importable(old_path: &str, new_path: &str, files: &mut Vec<File>) {
+    let (Some(old), Some(new)) = (old_path.strip_suffix(".py"), new_path.strip_suffix(".py"))
+    else {
+        return;
+    };
+    let imports_it = |file: &File| {
+        file.extension() == "py"
+            && module_names(&imports(file, &read_text(file))).any(|name| name == old)
+    };
+    if old != new && !new.contains('/') && files.iter().any(imports_it) {
+        let text = format!("import sys\nsys.modules[__name__] = __import__({new:?})\n");
+        files.push(File::new(old_path, Data::new(text)));
     }
 }

@@ -1,7 +1,9 @@
 //! Java: its rules on names, which students' files and LMS downloads seldom keep, its class path,
 //! and its stack traces.
 
-use super::c::without_comments_and_strings;
+use std::collections::BTreeSet;
+
+use super::c::{blanked, without_comments_and_strings};
 use super::crash::{Crash, place};
 use super::pattern::pattern;
 use crate::model::File;
@@ -15,14 +17,69 @@ pub fn is_module_descriptor(file: &File) -> bool {
     file.name() == "module-info.java"
 }
 
-/// The path that the compiler requires of `file`, if it is Java and has a public type.
+/// The path that the compiler requires of `file`, if it is Java and may not have just any name.
 pub fn proper_path(file: &File, text: &str) -> Option<String> {
     if !is_source(file) {
         return None;
     }
-    let public = outline(&without_comments_and_strings(text)).public?;
+    let outline = outline(&without_comments_and_strings(text));
     let folder = file.path.strip_suffix(file.name()).unwrap_or_default();
-    Some(format!("{folder}{public}.java"))
+    if !outline.is_compact {
+        return Some(format!("{folder}{}.java", outline.public?));
+    }
+    // The class of a compact source file takes the file's name, which must then be a valid one.
+    let name = file.stem().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    let is_valid = name == file.stem() && !name.starts_with(|c: char| c.is_ascii_digit());
+    (!is_valid).then(|| format!("{folder}Main_{name}.java"))
+}
+
+pub fn package_of(text: &str) -> Option<String> {
+    let code = without_comments_and_strings(text);
+    Some(pattern!(r"^\s*package\s+([\w.]+)\s*;").captures(&code)?[1].to_owned())
+}
+
+/// Whether `text` is in `package`, or names something in it.
+pub fn names_package(text: &str, package: &str) -> bool {
+    let code = without_comments_and_strings(text);
+    let mut names = code.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '.');
+    package_of(text).is_some_and(|own| own == package)
+        || names.any(|name| member_of(name, package).is_some())
+}
+
+/// What follows `package` in the qualified name of one of its types, or in an import of them all.
+fn member_of<'a>(name: &'a str, package: &str) -> Option<&'a str> {
+    let member = name.strip_prefix(package)?.strip_prefix('.')?;
+    (!member.starts_with(char::is_lowercase)).then_some(member)
+}
+
+/// The text as it would be if the classes of `packages` were in none. Every line keeps its number.
+pub fn without_packages(text: &str, packages: &BTreeSet<String>) -> String {
+    let (code, mut result, mut copied) = (blanked(text), String::new(), 0);
+    let mention = pattern!(r"\b(package|import)[ \t]+([\w.]+)\*?[ \t]*;|[\w.]+");
+    for found in mention.captures_iter(&code) {
+        let whole = found.get_match();
+        let name = found.get(2).unwrap_or(whole).as_str();
+        let member = packages.iter().find_map(|package| member_of(name, package));
+        let replacement = match (found.get(1).map(|word| word.as_str()), member) {
+            (Some("package"), _) if packages.contains(name) => "",
+            (Some("import"), Some(_)) => "",
+            (None, Some(member)) if !member.is_empty() => member,
+            _ => continue,
+        };
+        result.extend([&text[copied..whole.start()], replacement]);
+        copied = whole.end();
+    }
+    result + &text[copied..]
+}
+
+/// The types that `code` declares at its top level. The code need not be valid.
+pub fn type_names(code: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0usize;
+    let token = pattern!(r"\b(?:class|interface|enum|record)\s+(\w+)|[{}]");
+    token.captures_iter(code).filter_map(move |found| {
+        depth = (depth + usize::from(&found[0] == "{")).saturating_sub((&found[0] == "}").into());
+        Some(found.get(1).filter(|_| depth == 0)?.as_str())
+    })
 }
 
 /// The binary name of the class in `text` at which the program starts.
@@ -30,10 +87,20 @@ pub fn main_class(text: &str) -> Option<String> {
     outline(&without_comments_and_strings(text)).main
 }
 
-/// The class path: `dir`, and then each jar among `files` as `path` spells it.
+/// The class path: `dir`, each jar among `files`, and the folders in which IDEs and build tools look
+/// for resources. `path` spells those.
 pub fn class_path(dir: &str, files: &[File], path: impl Fn(&str) -> String) -> String {
     let jars = files.iter().filter(|file| file.extension() == "jar").map(|jar| path(&jar.path));
-    std::iter::once(dir.to_owned()).chain(jars).collect::<Vec<_>>().join(":")
+    let resources = files.iter().filter(|file| !is_source(file) && !file.path.contains(':'));
+    let roots: BTreeSet<_> = resources.filter_map(|file| resource_root(&file.path)).collect();
+    let roots = roots.into_iter().map(&path);
+    std::iter::once(dir.to_owned()).chain(jars).chain(roots).collect::<Vec<_>>().join(":")
+}
+
+fn resource_root(path: &str) -> Option<&str> {
+    let slashed = format!("/{path}");
+    let root = |name: &str| slashed.find(name).map(|start| &path[..start + name.len() - 2]);
+    root("/resources/").or_else(|| root("/src/")).filter(|_| !slashed.contains("/src/test/"))
 }
 
 pub fn read_crash(stderr: &str) -> Option<Crash> {
@@ -54,6 +121,8 @@ struct Outline {
     public: Option<String>,
     /// The binary name of the class that has `main`. Other classes may have one for their tests.
     main: Option<String>,
+    /// Whether `main` is outside every class, as Java 25 allows.
+    is_compact: bool,
 }
 
 /// `code` has had its comments and strings blanked.
@@ -77,12 +146,17 @@ fn outline(code: &str) -> Outline {
                     outline.public = Some(next(1).to_owned());
                 }
             }
-            "void"
-                if (next(1), next(2)) == ("main", "(")
-                    && tokens[index.saturating_sub(4)..index].contains(&"static") =>
-            {
+            "void" if (next(1), next(2)) == ("main", "(") => {
+                let before = tokens[..index].iter().rev().take(4);
+                let is_static =
+                    before.take_while(|word| !"{};".contains(**word)).any(|word| *word == "static");
+                let can_start =
+                    ["{", "throws", "final"].contains(&next(3)) || next(3).contains("String");
                 let names: Vec<&str> = open.iter().flatten().copied().collect();
-                mains.extend((!names.is_empty()).then(|| names.join("$")));
+                outline.is_compact |= open.is_empty() && can_start;
+                if (is_static || can_start) && !names.is_empty() {
+                    mains.push((!is_static, names.join("$")));
+                }
             }
             "{" => {
                 open.push(declared.take());
@@ -93,9 +167,11 @@ fn outline(code: &str) -> Outline {
             _ => {}
         }
     }
-    let rank =
-        |name: &String| (Some(name) != outline.public.as_ref(), name != "Main", name.contains('$'));
-    outline.main = mains.into_iter().min_by_key(rank).map(|name| package + &name);
+    let rank = |(is_instance, name): &(bool, String)| {
+        (*is_instance, Some(name) != outline.public.as_ref(), name != "Main", name.contains('$'))
+    };
+    let main = mains.into_iter().min_by_key(rank).filter(|_| !outline.is_compact);
+    outline.main = main.map(|(_, name)| package + &name);
     outline
 }
 
@@ -104,18 +180,43 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_compact_source_file_gets_a_name_that_a_class_can_have() {
+        let path = |name| proper_path(&File::new(name, Default::default()), "void main() {}");
+        assert_eq!(path("a/s-3.java").unwrap(), "a/Main_s_3.java");
+        assert_eq!(path("1004.java").unwrap(), "Main_1004.java");
+        assert_eq!(path("Sum.java"), None);
+    }
+
+    #[test]
+    fn packages_are_removed_from_code_and_not_from_strings() {
+        let text =
+            "package lab;\nimport lab.util.*;\nimport java.util.List;\nlab.A a = lab.b(\"lab.A\");";
+        let packages = ["lab".into(), "lab.util".into()].into();
+        assert_eq!(
+            without_packages(text, &packages),
+            "\n\nimport java.util.List;\nA a = lab.b(\"lab.A\");"
+        );
+    }
+
+    #[test]
     fn finds_the_class_that_has_main() {
         let code = "package a.b; class Helper { int record; void main(int x) {} }
             public final class Outer<T> { Object k = Outer.class;
                 static class In { public static void main(String[] a) {} } }";
         assert_eq!(
             outline(code),
-            Outline { public: Some("Outer".into()), main: Some("a.b.Outer$In".into()) }
+            Outline {
+                public: Some("Outer".into()),
+                main: Some("a.b.Outer$In".into()),
+                is_compact: false
+            }
         );
         for (code, main) in [
             ("class Stack { M } public class Sum { M }", "Sum"),
             ("class Sum { static class Node { M } M }", "Sum"),
             ("class Stack { M } class Main { M }", "Main"),
+            ("package lab; class Sum { static int n; void main() {} }", "lab.Sum"),
+            ("public class Sum { void main() {} } class Start { M }", "Start"),
         ] {
             let code = code.replace(" M ", " public static void main(String[] a) {} ");
             assert_eq!(outline(&code).main.unwrap(), main, "{code}");

@@ -1,10 +1,50 @@
 //! JavaScript: locating Node, and reading its stack traces.
 
+use std::collections::BTreeSet;
 use std::path::Path;
+
+use regex::Regex;
 
 use super::crash::{Crash, place};
 use super::pattern::pattern;
 use super::probe::{Location, output_lines};
+use crate::model::File;
+
+pub const MANIFEST: &str = "package.json";
+const PACKAGES_FOLDER: &str = "node_modules/";
+
+pub fn is_source(file: &File) -> bool {
+    ["js", "mjs", "cjs"].contains(&file.extension())
+}
+
+/// A pattern for an import. Its second group is the name, and its first is all before that.
+pub fn import_pattern() -> &'static Regex {
+    pattern!(r#"((?-u:\b)(?:require *\( *|import *\(? *|from *)["'])([^"'\n]+)"#)
+}
+
+pub fn has_module_syntax(text: &str) -> bool {
+    let starts = ["import ", "import{", "export "];
+    text.lines().any(|line| starts.iter().any(|start| line.starts_with(start)))
+}
+
+/// The package, or the scope of packages, whose installed folder is at `path`.
+pub fn package_in(path: &str) -> Option<&str> {
+    path.split_once(PACKAGES_FOLDER).map(|(_, rest)| rest).filter(|rest| !rest.contains('/'))
+}
+
+/// The packages that `files` import, named as by [`package_in`].
+pub fn imported_packages(files: &[File]) -> BTreeSet<String> {
+    let mut packages = BTreeSet::new();
+    let is_for_tools =
+        |file: &File| [".test", ".spec", ".config"].iter().any(|end| file.stem().ends_with(end));
+    for file in files.iter().filter(|file| is_source(file) && !is_for_tools(file)) {
+        let bytes = file.data.bytes().unwrap_or_default();
+        for found in import_pattern().captures_iter(&String::from_utf8_lossy(&bytes)) {
+            packages.extend(found[2].split('/').next().map(str::to_owned));
+        }
+    }
+    packages
+}
 
 pub fn is_runtime(program: &str) -> bool {
     program == "node"

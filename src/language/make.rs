@@ -1,6 +1,6 @@
 //! Make: building without the Makefile where it would ignore a group's compiler flags.
 
-use super::{Plan, PlanRequest};
+use super::{Leniency, Plan, PlanRequest, plan_hand_in};
 use crate::model::{File, Language};
 
 const NAME: &str = "make";
@@ -17,6 +17,7 @@ pub fn plan_without_makefile(
     plan: &Plan,
     files: &[File],
     request: PlanRequest,
+    leniency: Leniency,
     usual: &[Language],
 ) -> Option<Plan> {
     if plan.language.name != NAME || !usual.contains(&plan.language) || request.languages == usual {
@@ -25,7 +26,13 @@ pub fn plan_without_makefile(
     log::debug!("a group changes the languages, so planning again without the Makefile");
     let mut languages = request.languages.to_vec();
     languages.retain(|language| language.name != NAME);
-    let direct = super::plan(files, PlanRequest { languages: &languages, ..request }).ok()?;
+    let direct = plan_hand_in(
+        files,
+        PlanRequest { languages: &languages, ..request },
+        leniency,
+        &mut Vec::new(),
+    )
+    .ok()?;
     let Language { name, flags, .. } = &direct.language;
     if !usual.iter().any(|language| language.name == *name && language.flags != *flags) {
         log::debug!("keeping the Makefile: the group does not change the flags of {name}");

@@ -5,26 +5,40 @@
 //! [`table::Facts`]. An ordinary language is one table there. A language that needs code also has
 //! a file with its name, which the general files call: [`gather`] and [`entry`] for rules on its
 //! files, [`toolchain`] to locate its runtime, and [`output`] to read its crashes.
+//!
+//! A hand-in can be read in several ways, which [`reading`] names and [`tidy`] carries out.
 
 // These modules serve every language.
 mod blank;
+mod called_names;
+mod clutter;
+mod copies;
 mod crash;
+mod data_paths;
 mod dependencies;
 mod driver;
 mod entry;
+mod fit_driver;
 mod gather;
+mod new_project;
 mod output;
 mod pattern;
 mod plan;
 mod probe;
+mod project_files;
+mod reading;
+mod references;
 mod request;
 mod sample;
 mod source;
 mod syntax;
 mod table;
 mod template;
+mod tidy;
 mod toolchain;
 mod uncaught;
+mod unused;
+mod versions;
 
 // Each of these modules holds the code for one language.
 pub mod c;
@@ -39,12 +53,14 @@ pub use blank::blank_program;
 pub use crash::Crash;
 pub use dependencies::reachable;
 pub use driver::error_in_supplied;
+pub use javascript::{imported_packages, package_in};
 pub use output::{is_native, read_crash};
 pub use output::{lacks_shared_memory, places_in, shows_uncaught_exception};
-pub use plan::{Plan, plan};
+pub use plan::{Plan, plan, plan_hand_in};
 pub use python::NEEDS_SHARED_MEMORY;
+pub use reading::{Leniency, Reading};
 pub use request::{PlanRequest, Unplanned};
-pub use source::{is_program, is_runnable};
+pub use source::{is_own_code, is_program, is_runnable};
 pub use syntax::Syntax;
 pub use table::is_vendored;
 pub use table::{

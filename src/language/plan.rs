@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::gather::{clashes, gather, leave_out};
+use super::reading::Leniency;
 use super::source::Source;
 use super::table::{facts_of, is_listed, is_vendored};
 use super::template::Values;
+use super::tidy::read_sources;
 use super::{PlanRequest, Unplanned, c, entry, java, python};
-use crate::model::{File, Language, file_name, list};
+use crate::model::{File, Language, Note, NoteKind, file_name, list};
 
 /// The name of the language of a program that its `#!` line starts.
 const SCRIPT: &str = "script";
@@ -30,12 +31,23 @@ pub struct Plan {
     pub fallback_run: Vec<String>,
 }
 
+/// Plans the usual reading of `files`.
 pub fn plan(files: &[File], request: PlanRequest) -> Result<Plan, Unplanned> {
+    plan_hand_in(files, request, Leniency::default(), &mut Vec::new())
+}
+
+/// Plans one reading of `files`, and adds to `notes` what that forgives.
+pub fn plan_hand_in(
+    files: &[File],
+    request: PlanRequest,
+    leniency: Leniency,
+    notes: &mut Vec<Note>,
+) -> Result<Plan, Unplanned> {
     let size: u64 = files.iter().map(|file| file.data.len).sum();
     if let Some(largest) = request.handin.largest.filter(|&largest| size > largest) {
         return Err(Unplanned::TooLong(largest));
     }
-    let sources = with_supplied(gather(files, request)?, request)?;
+    let sources = read_sources(files, request, leniency, notes)?;
     if sources.iter().all(|source| source.supplied) {
         return Err(Unplanned::Missing(match files {
             [] => "no files were handed in".into(),
@@ -45,7 +57,14 @@ pub fn plan(files: &[File], request: PlanRequest) -> Result<Plan, Unplanned> {
     let plan = match project(&sources, request) {
         Some(plan) => plan,
         None => match entry::candidates(&sources, request).as_slice() {
-            &[entry] => program(&sources, entry, request),
+            &[entry] => {
+                notes.extend(note_on_old_versions(&sources, entry, request));
+                let plan = program(&sources, entry, request);
+                match leniency.reading.tidies() {
+                    true => with_c_compiled_as_c(plan, &sources, request, notes),
+                    false => plan,
+                }
+            }
             _ if !request.needs_entry => library(&sources),
             [] => return Err(nothing_runnable(files, request.languages)),
             rivals => {
@@ -63,22 +82,61 @@ fn paths(files: &[File]) -> String {
     list(files.iter().map(|file| &file.path), 5)
 }
 
-/// The files that the problem supplies, and then those of the student's that they do not replace.
-fn with_supplied<'a>(
-    mut own: Vec<Source<'a>>,
-    request: PlanRequest<'a>,
-) -> Result<Vec<Source<'a>>, Unplanned> {
-    let language = own.iter().find_map(|source| source.language);
-    let for_language =
-        language.and_then(|language| request.handin.supplied_for.get(&language.name));
-    let supplied = for_language.unwrap_or(&request.handin.supplied);
-    leave_out(&mut own, "the problem supplies its own", |source| {
-        supplied.iter().any(|file| clashes(&file.path, &source.file.path))
-    });
-    let read = |file: &File| Source::read(file.clone(), true, request.languages);
-    let mut sources = supplied.iter().map(read).collect::<Result<Vec<_>, _>>()?;
-    sources.append(&mut own);
-    Ok(sources)
+/// Names the other programs that `sources[entry]` was preferred to because they look older.
+fn note_on_old_versions(sources: &[Source], entry: usize, request: PlanRequest) -> Option<Note> {
+    let first = &sources[entry];
+    let is_old = |own: &&Source| {
+        !own.supplied
+            && !first.supplied
+            && entry::is_superseded(own, first, request)
+            && own.has_main()
+    };
+    let old = list(sources.iter().filter(is_old).map(|source| &source.file.path), 5);
+    let text = format!("{} was graded, and not what is named as older: {old}.", first.file.path);
+    (!old.is_empty()).then(|| Note::new(NoteKind::OldVersionLeftOut, text))
+}
+
+/// Compiles the C files of a C++ program as C, if the program declares anything `extern "C"`.
+fn with_c_compiled_as_c(
+    mut plan: Plan,
+    sources: &[Source],
+    request: PlanRequest,
+    notes: &mut Vec<Note>,
+) -> Plan {
+    let is_c = |word: &String| {
+        sources.iter().any(|source| source.file.path == *word && source.file.extension() == "c")
+    };
+    let c_files: Vec<_> = plan.build.iter().filter(|word| is_c(word)).cloned().collect();
+    let Some(c) = request
+        .languages
+        .iter()
+        .find(|language| language.name == "c" && !language.build.is_empty())
+    else {
+        return plan;
+    };
+    if plan.language.name != "cpp"
+        || c_files.is_empty()
+        || !sources.iter().any(|source| source.text.contains("extern \"C\""))
+    {
+        return plan;
+    }
+    let compile = |path: &String| {
+        let words = [&c.build[0], "{flags}", "{includes}", "-c", "{entry}", "-o", "{entry}.o"];
+        let (flags, _) = c::split_link_flags(&c.flags);
+        let language = &Language { build: words.map(String::from).into(), flags, ..c.clone() };
+        let files = &plan.files;
+        Values { language, files, sources: vec![path], entry: path, class: "" }.build()
+    };
+    let mut commands: Vec<_> = c_files.iter().map(compile).collect();
+    let object = |word: &String| if is_c(word) { format!("{word}.o") } else { word.clone() };
+    commands.push(plan.build.iter().map(object).collect());
+    let line = |words: &Vec<String>| shlex::try_join(words.iter().map(String::as_str)).ok();
+    let Some(lines) = commands.iter().map(line).collect::<Option<Vec<_>>>() else { return plan };
+    plan.language.needs.extend(commands.iter().filter_map(|words| words.first().cloned()));
+    plan.build = vec!["sh".into(), "-c".into(), lines.join(" && ")];
+    let text = format!("This was compiled as C, and not as C++: {}.", list(&c_files, 5));
+    notes.push(Note::new(NoteKind::ReadAs, text));
+    plan
 }
 
 fn nothing_runnable(files: &[File], languages: &[Language]) -> Unplanned {

@@ -20,6 +20,14 @@ pub struct PlanRequest<'a> {
     pub outputs: &'a [String],
 }
 
+impl PlanRequest<'_> {
+    /// Whether the problem asks for the file at `path` by name, so that it is never left out.
+    pub(super) fn names(&self, path: &str) -> bool {
+        let mut named = self.handin.required.iter().chain(&self.handin.entry).chain(self.focus);
+        named.any(|name| name == path)
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum Unplanned {
     /// Something that the student had to hand in is not there.

@@ -3,13 +3,14 @@
 use std::io;
 
 use super::pattern::is_match;
-use super::table::{all_facts, is_listed, shared_words};
+use super::table::{all_facts, is_listed, is_vendored, shared_words};
+use super::versions::{folder_of, is_hidden};
 use super::{c, python};
 use crate::content::{decode, normalise};
 use crate::model::{Data, File, Language, MIB, file_name, split_extension};
 
 /// Larger files are data, whatever their names.
-const LARGEST_SOURCE: u64 = 16 * MIB;
+pub const LARGEST_SOURCE: u64 = 16 * MIB;
 
 pub struct Source<'a> {
     pub file: File,
@@ -20,6 +21,8 @@ pub struct Source<'a> {
     pub native: bool,
     /// Whether the problem supplied it.
     pub supplied: bool,
+    /// Whether any `main` in it has been set aside.
+    pub is_library: bool,
 }
 
 impl<'a> Source<'a> {
@@ -43,12 +46,35 @@ impl<'a> Source<'a> {
             }
         }
         file.executable |= native || text.starts_with("#!");
-        Ok(Self { file, language: language.filter(|_| !native), text, native, supplied })
+        let language = language.filter(|_| !native);
+        Ok(Self { file, language, text, native, supplied, is_library: false })
+    }
+
+    /// A file of the student's that is no part of the program, whatever it holds.
+    pub fn data(file: File) -> Self {
+        let text = String::new();
+        Self { file, language: None, text, native: false, supplied: false, is_library: false }
+    }
+
+    /// Replaces its text, and says whether that changed it. A file that keeps an encoding of its
+    /// own stays as it is.
+    pub fn rewrite(&mut self, text: String) -> bool {
+        let changes = text != self.text && self.file.data.len == self.text.len() as u64;
+        if changes {
+            (self.file.data, self.text) = (Data::new(&text), text);
+        }
+        changes
+    }
+
+    /// Whether it is C or C++, or a header.
+    pub fn is_c_family(&self) -> bool {
+        self.language.is_some_and(|language| ["c", "cpp"].contains(&language.name.as_str()))
+            || c::is_header(&self.file)
     }
 
     /// Whether it holds what its language starts from. In most scripting languages any file does.
     pub fn has_main(&self) -> bool {
-        let Some(language) = self.language else { return false };
+        let Some(language) = self.language.filter(|_| !self.is_library) else { return false };
         language.main.as_ref().is_none_or(|main| {
             is_match(main, &c::unconditional_lines(&c::without_comments_and_strings(&self.text)))
         })
@@ -92,8 +118,12 @@ impl<'a> Source<'a> {
 
     pub fn is_test(&self) -> bool {
         let stem = self.file.stem().to_lowercase();
+        let is_for_tests = |folder: &str| ["test", "tests", "__tests__"].contains(&folder);
         stem.starts_with("test")
-            || ["_test", "_tests", ".test"].iter().any(|end| stem.ends_with(end))
+            || folder_of(&self.file.path).split('/').any(is_for_tests)
+            || ["_test", "_tests", ".test", ".spec", ".config"]
+                .iter()
+                .any(|end| stem.ends_with(end))
             || ["Test", "Tests"].iter().any(|end| self.file.stem().ends_with(end))
             || is_listed(&stem, |facts| &facts.test_stems)
     }
@@ -118,6 +148,23 @@ impl<'a> Source<'a> {
 /// The words in `text` that could be the names of modules.
 pub fn module_names(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-')
+}
+
+/// The names and keywords in `code`.
+pub fn identifiers(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// Whether its extension is that of one of `languages`.
+pub fn has_source_name(file: &File, languages: &[Language]) -> bool {
+    language_of(file.name(), "", languages).is_some()
+}
+
+/// Whether it is source or a header, and not in a tool's folder or among other people's code.
+pub fn is_own_code(file: &File, languages: &[Language]) -> bool {
+    (has_source_name(file, languages) || c::is_header(file))
+        && !is_hidden(&file.path)
+        && !is_vendored(&file.path)
 }
 
 /// Whether a file on its own could be a program.

@@ -40,6 +40,16 @@ pub struct Facts {
     pub compiled: Vec<String>,
     /// The folders in which its package manager keeps other people's code.
     pub vendored: Vec<String>,
+    /// For the ending of a project file's name, the folders beside it that hold build output.
+    pub output_folders: BTreeMap<String, Vec<String>>,
+    /// The endings of the names of project files that list each source.
+    pub source_lists: Vec<String>,
+    /// For a project file's name, a pattern that captures the stem of the entry point.
+    pub start_patterns: BTreeMap<String, String>,
+    /// What editors put into a new project, where that is more than a greeting.
+    pub templates: Vec<String>,
+    /// The headers of its standard library, which Windows and macOS find in any capitals.
+    pub standard_headers: Vec<String>,
     /// File stems that mark the entry point as clearly as `main` does.
     pub main_stems: Vec<String>,
     /// File stems that are customary for an entry point. They only break a tie.
@@ -88,6 +98,7 @@ pub struct Uncaught {
 pub struct SharedWords {
     pub import_signs: Vec<String>,
     pub import_starts: Vec<String>,
+    pub template_words: HashSet<String>,
     pub keywords: HashSet<String>,
     pub import_keywords: Vec<String>,
     pub import_directives: Vec<String>,
@@ -212,6 +223,9 @@ mod tests {
         for Entry { language, facts } in entries() {
             for pattern in language.main.iter().chain(&facts.test_framework) {
                 Regex::new(pattern).unwrap();
+            }
+            for pattern in facts.start_patterns.values() {
+                assert_eq!(Regex::new(pattern).unwrap().captures_len(), 2, "{pattern}");
             }
             if let Some(place) = &facts.place {
                 assert_eq!(Regex::new(place).unwrap().captures_len(), 3, "{}", language.name);

@@ -1,5 +1,6 @@
 //! The placeholders in a language's commands.
 
+use super::table::facts_of;
 use super::{c, java};
 use crate::model::{File, KIB, Language, Limits, MIB, PROGRAM_DIR, TEMP_DIR};
 
@@ -61,11 +62,23 @@ impl Values<'_> {
         let replace_all = |word: &str| {
             values.iter().fold(word.to_owned(), |word, (name, value)| word.replace(name, value))
         };
+        let position = |name| template.iter().position(|word| word == name);
+        let (flags, link_flags) = match (position("{flags}"), position("{sources}")) {
+            (Some(flags), Some(sources))
+                if flags < sources && facts_of(&self.language.name).native =>
+            {
+                c::split_link_flags(&self.language.flags)
+            }
+            _ => (self.language.flags.clone(), Vec::new()),
+        };
         let mut words = Vec::new();
         for word in template {
             match word.as_str() {
-                "{flags}" => words.extend(self.language.flags.iter().cloned()),
-                "{sources}" => words.extend(self.sources.iter().map(|source| path(source))),
+                "{flags}" => words.extend_from_slice(&flags),
+                "{sources}" => {
+                    words.extend(self.sources.iter().map(|source| path(source)));
+                    words.extend_from_slice(&link_flags);
+                }
                 "{includes}" => words.extend(c::include_flags(self.files, path)),
                 _ => words.push(replace_all(word)),
             }

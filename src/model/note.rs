@@ -14,6 +14,24 @@ pub struct Note {
 pub enum NoteKind {
     /// A file was an identical copy of another.
     CopyLeftOut,
+    /// The program does not use a file that kept it from building.
+    UnusedLeftOut,
+    /// A file, or some lines, came from an editor's template.
+    TemplateLeftOut,
+    /// A tool had written a Makefile for another machine.
+    BuildFileLeftOut,
+    /// A file was named as an earlier version of the program.
+    OldVersionLeftOut,
+    /// The hand-in was too large with packages that the program does not use.
+    PackagesLeftOut,
+    /// A file was found under other capitals, in another folder or by another name.
+    NameCorrected,
+    /// A `package` line kept the problem's code from finding a class.
+    PackageIgnored,
+    /// The student's `main` gave way to the problem's.
+    OwnMainIgnored,
+    /// Some files were read as another language, or another kind of module, than is usual.
+    ReadAs,
     /// The file's own top-level code stopped before its end, and the calls went ahead.
     TopLevelStopped,
     /// A later release wrote a kind that this one does not know.

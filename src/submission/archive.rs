@@ -4,7 +4,7 @@
 //! and only if they lead to a file of the same archive. So nothing is written or read outside the
 //! folder.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
@@ -13,7 +13,9 @@ use std::path::{Path, PathBuf};
 use flate2::bufread::MultiGzDecoder;
 use zip::result::ZipError;
 
-use crate::content::{JUNK_REASON, decode, is_junk};
+use crate::content::{
+    GENERATED_REASON, JUNK_REASON, MARKERS, decode, is_generated_folder, is_junk,
+};
 use crate::model::{GIB, MIB, shorten, show_size};
 
 #[derive(Clone, Copy)]
@@ -28,6 +30,11 @@ pub struct Bounds {
 impl Bounds {
     pub const CLASS: Self = Self { bytes: 8 * GIB, entries: 500_000, is_class: true };
     pub const STUDENT: Self = Self { bytes: 256 * MIB, entries: 20_000, is_class: false };
+
+    /// How much of a tar stream is read, with what is skipped. A virtual environment may be large.
+    fn stream_bytes(self) -> u64 {
+        self.bytes + self.bytes.max(2 * GIB)
+    }
 }
 
 /// All the archives of one run may together unpack to this many bytes.
@@ -43,7 +50,7 @@ pub enum UnpackError {
     Damaged(String),
     #[error("is locked with a password")]
     Locked,
-    #[error("unpacks to more than {} or {} files", show_size(*.0), .1)]
+    #[error("unpacks to more than {} or {} files; unpack it in its place, and remove what is not part of the program", show_size(*.0), .1)]
     TooLarge(u64, usize),
     #[error("is packed in a way that the judge cannot read; unpack it in its place")]
     Unsupported,
@@ -67,27 +74,28 @@ pub fn stem(name: &str) -> Option<&str> {
 /// stands for it in messages.
 pub struct UnpackDirs<'a> {
     root: &'a Path,
-    labels: Vec<(PathBuf, String)>,
+    labels: HashMap<PathBuf, String>,
     bytes_used: u64,
 }
 
 impl<'a> UnpackDirs<'a> {
     pub fn new(root: &'a Path) -> Self {
-        Self { root, labels: Vec::new(), bytes_used: 0 }
+        Self { root, labels: HashMap::new(), bytes_used: 0 }
     }
 
     pub fn create(&mut self, label: String) -> io::Result<PathBuf> {
         let dir = tempfile::tempdir_in(self.root)?.keep();
         log::debug!("the files of {label} go in the temporary folder {}", dir.display());
-        self.labels.push((dir.clone(), label));
+        self.labels.insert(dir.clone(), label);
         Ok(dir)
     }
 
     /// Formats a path for a message. A temporary folder is shown by its label, so that the message
     /// is the same in every run.
     pub fn show(&self, path: &Path) -> String {
-        let known = self.labels.iter().find_map(|(dir, label)| {
-            Some(Path::new(label).join(path.strip_prefix(dir).ok()?).components().collect())
+        let known = path.ancestors().find_map(|dir| {
+            let label = Path::new(self.labels.get(dir)?);
+            Some(label.join(path.strip_prefix(dir).ok()?).components().collect())
         });
         known.unwrap_or_else(|| path.to_owned()).display().to_string()
     }
@@ -111,7 +119,8 @@ impl<'a> UnpackDirs<'a> {
             bytes: 0,
             entries: 0,
             links: Vec::new(),
-            junk: BTreeSet::new(),
+            junk: BTreeMap::new(),
+            markers: HashSet::new(),
             refused: Vec::new(),
         };
         if let Err(error) = extractor.extract(archive) {
@@ -119,8 +128,8 @@ impl<'a> UnpackDirs<'a> {
             return Err(error);
         }
         log::debug!("unpacked {}, which holds {}", self.show(archive), show_size(extractor.bytes));
-        for name in &extractor.junk {
-            log::debug!("leaving out {name} in {}: {JUNK_REASON}", self.show(archive));
+        for (name, reason) in &extractor.junk {
+            log::debug!("leaving out {name} in {}: {reason}", self.show(archive));
         }
         self.bytes_used += extractor.bytes;
         Ok(extractor.refused)
@@ -136,7 +145,9 @@ struct Extractor<'a> {
     links: Vec<(String, String)>,
     refused: Vec<String>,
     /// The log names these junk files and folders, but not what is inside the folders.
-    junk: BTreeSet<String>,
+    junk: BTreeMap<String, &'static str>,
+    /// The paths of the entries that show that a tool has filled their folder.
+    markers: HashSet<String>,
 }
 
 fn damaged(error: impl ToString) -> UnpackError {
@@ -150,8 +161,14 @@ impl Extractor<'_> {
             [b"Rar!", b"7z\xbc\xaf", b"\xfd7zXZ", b"BZh", b"\x28\xb5\x2f\xfd"];
         let mut file = BufReader::new(File::open(archive)?);
         match file.fill_buf()? {
-            [0x1f, 0x8b, ..] => self.extract_tar(MultiGzDecoder::new(file))?,
-            head if head.get(257..262) == Some(b"ustar") => self.extract_tar(file)?,
+            [0x1f, 0x8b, ..] => {
+                self.find_markers_in_tar(MultiGzDecoder::new(BufReader::new(File::open(archive)?)));
+                self.extract_tar(MultiGzDecoder::new(file))?;
+            }
+            head if head.get(257..262) == Some(b"ustar") => {
+                self.find_markers_in_tar(BufReader::new(File::open(archive)?));
+                self.extract_tar(file)?;
+            }
             head if UNSUPPORTED_MAGIC.iter().any(|magic| head.starts_with(magic)) => {
                 return Err(UnpackError::Unsupported);
             }
@@ -189,6 +206,10 @@ impl Extractor<'_> {
         };
         let mut zip = zip::ZipArchive::new(file).map_err(unpack_error)?;
         for index in 0..zip.len() {
+            let entry = zip.by_index_data(index).map_err(unpack_error)?;
+            self.note_marker(&entry.name().map_err(unpack_error)?.replace('\\', "/"));
+        }
+        for index in 0..zip.len() {
             if zip.by_index_data(index).map_err(unpack_error)?.encrypted() {
                 return Err(UnpackError::Locked);
             }
@@ -208,9 +229,27 @@ impl Extractor<'_> {
         Ok(())
     }
 
+    /// Reads ahead, since a marker may come after what it marks. Extracting reports any damage.
+    fn find_markers_in_tar(&mut self, stream: impl Read) {
+        let mut archive = tar::Archive::new(stream.take(self.bounds.stream_bytes()));
+        for entry in archive.entries().into_iter().flatten().map_while(Result::ok) {
+            self.note_marker(&decode(&entry.path_bytes()));
+        }
+    }
+
+    fn note_marker(&mut self, name: &str) {
+        let mut end = 0;
+        for part in name.split('/').take(DEEPEST_PATH) {
+            end += part.len() + 1;
+            if MARKERS.contains(&part) && end <= 2048 && self.markers.len() < self.bounds.entries {
+                self.markers.insert(name[..end - 1].to_owned());
+            }
+        }
+    }
+
     fn extract_tar(&mut self, stream: impl Read) -> Result<(), UnpackError> {
         // Headers and skipped entries are decompressed too, so the whole stream needs a bound.
-        let mut stream = stream.take(2 * self.bounds.bytes);
+        let mut stream = stream.take(self.bounds.stream_bytes());
         let mut read = || {
             for entry in tar::Archive::new(&mut stream).entries().map_err(damaged)? {
                 let mut entry = entry.map_err(damaged)?;
@@ -253,21 +292,31 @@ impl Extractor<'_> {
         if fits { Ok(()) } else { Err(self.too_large()) }
     }
 
-    /// Returns `name` up to the end of its first component that is junk, if it has one.
-    fn junk_prefix<'n>(&self, name: &'n str) -> Option<&'n str> {
+    /// Returns `name` up to the end of its first component that is junk, if it has one, and why.
+    fn junk_prefix<'n>(&self, name: &'n str) -> Option<(&'n str, &'static str)> {
         let is_history = |part| part == ".git" && self.bounds.is_class;
         let mut end = 0;
         name.split('/').find_map(|part| {
+            let parent = &name[..end];
             end += part.len() + 1;
-            (is_junk(part) && !is_history(part)).then(|| &name[..end - 1])
+            let is_beside = |marker: &str| {
+                !self.markers.is_empty() && self.markers.contains(&format!("{parent}{marker}"))
+            };
+            if is_junk(part) && !is_history(part) {
+                Some((&name[..end - 1], JUNK_REASON))
+            } else {
+                let is_folder = end <= name.len();
+                (is_folder && is_generated_folder(part, is_beside))
+                    .then(|| (&name[..end - 1], GENERATED_REASON))
+            }
         })
     }
 
     /// Tells whether `name` is left out as junk, and remembers that for the log.
     fn skip_junk(&mut self, name: &str) -> bool {
-        let Some(prefix) = self.junk_prefix(name) else { return false };
+        let Some((prefix, reason)) = self.junk_prefix(name) else { return false };
         if self.junk.len() < MOST_JUNK_LOGGED {
-            self.junk.insert(shorten(prefix, 200));
+            self.junk.insert(shorten(prefix, 200), reason);
         }
         true
     }

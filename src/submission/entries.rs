@@ -24,6 +24,7 @@ pub struct Finder<'a> {
     pub unpack_dirs: UnpackDirs<'a>,
     pub notes: Vec<String>,
     pub intake: Vec<crate::model::IntakeNote>,
+    noted: HashSet<String>,
     logged: RefCell<HashSet<String>>,
 }
 
@@ -104,6 +105,7 @@ impl<'a> Finder<'a> {
             unpack_dirs,
             notes: Vec::new(),
             intake: Vec::new(),
+            noted: HashSet::new(),
             logged: RefCell::default(),
         }
     }
@@ -163,7 +165,7 @@ impl<'a> Finder<'a> {
 
     /// Adds a note for the user. Work is examined once for each problem, so repeats are dropped.
     pub fn note(&mut self, note: String) {
-        if !self.notes.contains(&note) {
+        if self.noted.insert(note.clone()) {
             log::debug!("{note}");
             self.notes.push(note);
         }

@@ -12,7 +12,7 @@ use super::archive::{Bounds, UnpackError};
 use super::entries::{Entry, Finder};
 
 use super::match_problem::is_named_for;
-use crate::content::{is_junk, read_tree};
+use crate::content::{is_generated_on_disk, is_junk, read_hand_in};
 use crate::model::{Submission, Ungradable, list, shorten};
 
 /// An archive may hold an archive, to this depth.
@@ -56,8 +56,8 @@ impl Finder<'_> {
 
     /// Copies a file or a folder as grading would read it. It overwrites nothing.
     fn copy_entry(&self, entry: &Entry, target: &Path) -> Result<(), Ungradable> {
-        for file in
-            read_tree(&entry.path, &entry.path, self.excluded_paths).map_err(gather_error)?
+        for file in read_hand_in(&entry.path, &entry.path, self.excluded_paths, |_| false)
+            .map_err(gather_error)?
         {
             let path = if entry.is_dir { target.join(&file.path) } else { target.to_owned() };
             let write = || {
@@ -94,17 +94,30 @@ impl Finder<'_> {
     fn unpack_one_level(&mut self, path: &Path) -> Result<Option<PathBuf>, Ungradable> {
         if !path.is_dir() {
             let lone = file_entry(path);
-            let wanted = lone.is_archive() && !self.is_required(&lone.name);
+            let wanted = self.may_unpack(&lone);
             return wanted.then(|| self.unpack_with_siblings(path, &[lone], &[])).transpose();
         }
         // What cannot be read is reported when it is graded.
         let Ok((dir, entries)) = self.skip_wrappers(path) else { return Ok(None) };
-        let (archives, siblings): (Vec<_>, Vec<_>) =
-            entries.into_iter().filter(|entry| !entry.is_link).partition(|entry| {
-                entry.is_archive()
-                    && !self.is_required(&entry.name)
-                    && !self.is_for_one_problem(entry)
-            });
+        let (mut archives, siblings): (Vec<_>, Vec<_>) = entries
+            .into_iter()
+            .filter(|entry| !entry.is_link)
+            .partition(|entry| self.may_unpack(entry) && !self.is_for_one_problem(entry));
+        // A jar beside a program is one of its libraries.
+        let is_library = |entry: &Entry| !entry.is_archive();
+        if !archives.is_empty() && archives.iter().all(is_library) && self.has_program(&dir) {
+            return Ok(None);
+        }
+        // The program's archive may lie in one folder, and a report in another.
+        let may_be_deeper = archives.is_empty() && siblings.iter().any(|entry| entry.is_dir);
+        if may_be_deeper
+            && self.problems.len() == 1
+            && !self.has_program(&dir)
+            && !self.has_commands()
+        {
+            archives.extend(files_in(&dir).filter(|file| self.may_unpack(file)));
+            archives.sort_by(|a, b| a.path.cmp(&b.path));
+        }
         if archives.is_empty() {
             return Ok(None);
         }
@@ -119,6 +132,23 @@ impl Finder<'_> {
             return Err(Ungradable::Unreadable(why));
         }
         self.unpack_with_siblings(&dir, &archives, &siblings).map(Some)
+    }
+
+    /// Tells whether an entry may be work that has been packed. Some IDEs export it as a jar.
+    fn may_unpack(&self, entry: &Entry) -> bool {
+        let is_exported = || {
+            entry.name.ends_with(".jar")
+                && !entry.is_dir
+                && !self.has_commands()
+                && !self.problems.iter().any(|problem| entry.is_runnable(problem))
+        };
+        (entry.is_archive() || is_exported()) && !self.is_required(&entry.name)
+    }
+
+    /// Tells whether some case runs a command, which could use an archive as it is.
+    fn has_commands(&self) -> bool {
+        let mut cases = self.problems.iter().flat_map(|problem| &problem.cases);
+        cases.any(|case| case.kind.command().is_some())
     }
 
     /// Tells whether an entry is the work on one of several problems. Such an entry is unpacked
@@ -172,7 +202,7 @@ impl Finder<'_> {
     ) -> Result<PathBuf, Ungradable> {
         let label = self.unpack_dirs.show(if let [only] = archives { &only.path } else { origin });
         let root = self.unpack_dirs.create(label).map_err(gather_error)?;
-        let mut broken = Vec::new();
+        let (mut broken, mut is_too_large) = (Vec::new(), false);
         for archive in archives {
             let dir = if archives.len() == 1 { root.clone() } else { root.join(&archive.name) };
             match self.unpack_dirs.unpack(&archive.path, &dir, Bounds::STUDENT) {
@@ -181,6 +211,7 @@ impl Finder<'_> {
                     return Err(Ungradable::Unreadable(format!("{} {error}", archive.name)));
                 }
                 Err(error) => {
+                    is_too_large |= matches!(error, UnpackError::TooLarge(..));
                     if dir.exists() {
                         fs::remove_dir_all(&dir).map_err(gather_error)?;
                     }
@@ -192,7 +223,12 @@ impl Finder<'_> {
         if !broken.is_empty() {
             let why = broken.join("; ");
             if !self.has_program(&root) {
-                return Err(Ungradable::Missing(why));
+                // The bounds are the judge's own, so passing them costs no points.
+                return Err(if is_too_large {
+                    Ungradable::Unreadable(why)
+                } else {
+                    Ungradable::Missing(why)
+                });
             }
             self.note(format!("left out of {}: {why}", self.unpack_dirs.show(origin)));
         }
@@ -215,11 +251,17 @@ impl Finder<'_> {
     }
 }
 
-/// Lists the files at `path` that are not junk.
+/// Lists the files at `path` that are neither junk nor in a tool's folder.
 fn files_in(path: &Path) -> impl Iterator<Item = Entry> {
+    let is_clutter = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        is_junk(&name)
+            || entry.file_type().is_dir()
+                && (name.starts_with('.') || is_generated_on_disk(entry.path()))
+    };
     let walk = WalkDir::new(path)
         .into_iter()
-        .filter_entry(|entry| entry.depth() == 0 || !is_junk(&entry.file_name().to_string_lossy()));
+        .filter_entry(move |entry| entry.depth() == 0 || !is_clutter(entry));
     let files = walk.flatten().take(20_000).filter(|entry| entry.file_type().is_file());
     files.map(|entry| file_entry(entry.path()))
 }

@@ -1,0 +1,60 @@
+//! What tools generate inside a student's project. It is recognised by names alone, so that it is
+//! neither read nor unpacked, and counts against no bound.
+
+use std::path::Path;
+
+/// Folders that hold only an editor's or a build tool's own records.
+const TOOL_FOLDERS: [&str; 13] = [
+    ".history",
+    ".vs",
+    ".gradle",
+    ".metadata",
+    ".cache",
+    ".ccls-cache",
+    ".upm",
+    ".pythonlibs",
+    ".tox",
+    "xcuserdata",
+    "DerivedData",
+    "CMakeFiles",
+    "conda-meta",
+];
+
+const ENVIRONMENT_FOLDERS: [&str; 12] = [
+    "bin", "Scripts", "lib", "Lib", "lib64", "include", "Include", "share", "etc", "man",
+    "Library", "DLLs",
+];
+
+const ENVIRONMENT_MARKER: &str = "pyvenv.cfg";
+const CONDA_MARKER: &str = "conda-meta";
+const CMAKE_MARKER: &str = "CMakeCache.txt";
+/// The file with which any tool may declare a folder to be its cache.
+pub const CACHE_MARKER: &str = "CACHEDIR.TAG";
+
+/// The names that show that a tool has filled the folder that holds them.
+pub const MARKERS: [&str; 4] = [ENVIRONMENT_MARKER, CONDA_MARKER, CMAKE_MARKER, CACHE_MARKER];
+
+pub const GENERATED_REASON: &str = "an editor, a build tool or a virtual environment made it";
+
+/// Tells whether a tool made the folder `name`. `is_beside` says whether one of [`MARKERS`] is next
+/// to it.
+///
+/// The marked folder itself stays, because `cmake .` and `python -m venv .` mark the very folder
+/// that holds the work.
+pub fn is_generated_folder(name: &str, is_beside: impl Fn(&str) -> bool) -> bool {
+    if TOOL_FOLDERS.contains(&name) {
+        true
+    } else if is_beside(ENVIRONMENT_MARKER) || is_beside(CONDA_MARKER) {
+        ENVIRONMENT_FOLDERS.contains(&name)
+    } else if is_beside(CMAKE_MARKER) {
+        ["_deps", "Testing", ".cmake"].contains(&name)
+    } else {
+        name != "src" && is_beside(CACHE_MARKER)
+    }
+}
+
+/// As [`is_generated_folder`], for a folder on disk.
+pub fn is_generated_on_disk(folder: &Path) -> bool {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    is_generated_folder(&name, |marker| folder.with_file_name(marker).exists())
+}

@@ -1,0 +1,151 @@
+//! Letting a program open its data files by the paths that work on its author's machine.
+
+use std::collections::BTreeSet;
+
+use super::gather::clashes;
+use super::pattern::pattern;
+use super::reading::Leniency;
+use super::source::{Source, has_source_name};
+use super::table::is_vendored;
+use super::versions::{folder_of, is_hidden, is_in_old_folder};
+use super::{PlanRequest, c};
+use crate::model::{File, Note, NoteKind, file_name, stays_inside};
+
+/// A string in a source that looks like the path of a file.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Literal {
+    /// The index of the source.
+    source: usize,
+    /// The text between the quotes.
+    text: String,
+}
+
+impl Literal {
+    /// The path that the running program asks for.
+    fn opened(&self) -> String {
+        self.text.replace("\\\\", "\\").trim_start_matches("./").to_owned()
+    }
+
+    /// The same with slashes.
+    fn meant(&self) -> String {
+        self.opened().replace('\\', "/").trim_start_matches("./").to_owned()
+    }
+}
+
+/// `handed_in` are the student's files, under the paths that they came with.
+pub fn correct_data_paths(
+    sources: &mut Vec<Source>,
+    handed_in: &[File],
+    request: PlanRequest,
+    leniency: Leniency,
+    notes: &mut Vec<Note>,
+) {
+    let is_data = |file: &&File| {
+        !has_source_name(file, request.languages)
+            && !c::is_header(file)
+            && !is_hidden(&file.path)
+            && !is_vendored(&file.path)
+            && !is_in_old_folder(&file.path)
+    };
+    let own: Vec<_> = handed_in.iter().filter(is_data).collect();
+    let supplied = request.handin.supplied.iter().filter(is_data).map(|file| &file.path);
+    let given: Vec<_> = leniency.case_files.iter().chain(supplied).collect();
+    if own.is_empty() && given.is_empty() {
+        return;
+    }
+    let guess = leniency.reading.guesses();
+    // CLion starts a program in a build folder, which is one level below the project's files.
+    let starts_below = guess && handed_in.iter().any(|file| file.name() == "CMakeLists.txt");
+    for literal in literals(sources) {
+        let (opened, meant) = (literal.opened(), literal.meant());
+        let is_output = |path: &String| file_name(path).eq_ignore_ascii_case(file_name(&meant));
+        let is_there = sources.iter().any(|source| source.file.path == opened);
+        if given.contains(&&opened) || request.outputs.iter().any(is_output) {
+            continue;
+        }
+        let above = meant.strip_prefix("../").filter(|_| starts_below);
+        let is_meant = |path: &&String| path.eq_ignore_ascii_case(above.unwrap_or(&meant));
+        let own_paths = sources.iter().map(|source| &source.file.path).filter(|_| above.is_some());
+        let path = given.iter().copied().chain(own_paths).find(is_meant).cloned();
+        let found = match path {
+            Some(path) => respell(&mut sources[literal.source], &literal, &path).then_some(path),
+            None if is_there => None,
+            None => add_copy(sources, &literal, &own, guess),
+        };
+        if let Some(path) = found {
+            let file = &sources[literal.source].file.path;
+            let text = format!("In {file}, the path {opened} was read as {path}.");
+            notes.push(Note::new(NoteKind::NameCorrected, text));
+        }
+    }
+}
+
+/// Whether the strings on a line may be paths to open, and not text to print or to compare.
+fn may_open(line: &str) -> bool {
+    let has = |words: &[&str]| words.iter().any(|word| line.contains(word));
+    has(&["open", "File", "fstream", "Path", "read"])
+        || !has(&["print", "puts", "<<", "console.", "write", "==", "cmp", "equals", "include"])
+}
+
+fn literals(sources: &[Source]) -> BTreeSet<Literal> {
+    let mut found = BTreeSet::new();
+    for (index, source) in sources.iter().enumerate() {
+        if source.supplied || is_vendored(&source.file.path) {
+            continue;
+        }
+        let path = pattern!(r#"["']([^"'\n]{1,200}\.[0-9A-Za-z]{1,8})["']"#);
+        let lines = source.text.lines().filter(|line| may_open(line));
+        let texts = lines.flat_map(|line| path.captures_iter(line));
+        found.extend(texts.map(|text| Literal { source: index, text: text[1].to_owned() }));
+    }
+    found
+}
+
+/// Writes `path` in place of the literal, so that the program opens what each case gives it.
+fn respell(source: &mut Source, literal: &Literal, path: &str) -> bool {
+    let respelt = |line: &str| {
+        let quotes = ['"', '\''].into_iter().filter(|_| may_open(line));
+        quotes.fold(line.to_owned(), |line, quote| {
+            line.replace(
+                &format!("{quote}{}{quote}", literal.text),
+                &format!("{quote}{path}{quote}"),
+            )
+        })
+    };
+    let text = source.text.split_inclusive('\n').map(respelt).collect();
+    source.rewrite(text)
+}
+
+/// Puts a copy of the file that the literal means where the program looks for it, and returns the
+/// file's own path. With `guess`, the program may have been started in any of its folders.
+fn add_copy(
+    sources: &mut Vec<Source>,
+    literal: &Literal,
+    own: &[&File],
+    guess: bool,
+) -> Option<String> {
+    let (opened, meant) = (literal.opened(), literal.meant());
+    let ending = format!("/{}", meant.to_ascii_lowercase());
+    let ends_alike =
+        |file: &&&File| format!("/{}", file.path.to_ascii_lowercase()).ends_with(&ending);
+    let file = own.iter().filter(ends_alike).min_by_key(|file| file.path.len())?;
+    // Folders that wrap the program have been taken away, so its path may now be shorter.
+    let is_it = |source: &&Source| {
+        source.file.data.digest == file.data.digest && file.path.ends_with(&source.file.path)
+    };
+    let now = sources.iter().find(is_it).map(|source| source.file.path.as_str());
+    let folder = folder_of(&sources[literal.source].file.path);
+    let is_beside = now.is_some_and(|now| now.eq_ignore_ascii_case(&format!("{folder}{meant}")));
+    let is_at_top = now.is_some_and(|now| now.len() <= meant.len());
+    let mut places = Vec::new();
+    places.extend(is_beside.then(|| format!("{folder}{opened}")));
+    places.extend((is_at_top || guess).then_some(opened));
+    let mut is_added = false;
+    for path in places.into_iter().filter(|path| stays_inside(path)) {
+        if !sources.iter().any(|source| clashes(&source.file.path, &path)) {
+            sources.push(Source::data(File::new(path, file.data.clone())));
+            is_added = true;
+        }
+    }
+    is_added.then(|| file.path.clone())
+}

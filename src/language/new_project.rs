@@ -1,0 +1,95 @@
+//! Leaving out the program that an editor puts into every new project, if nobody has touched it.
+
+use std::collections::HashSet;
+
+use super::gather::leave_out;
+use super::pattern::pattern;
+use super::source::Source;
+use super::table::{facts_of, shared_words};
+use super::versions::{is_in_old_folder, is_version};
+use super::{PlanRequest, entry};
+use crate::model::{Note, NoteKind};
+
+/// With `guess`, a program that only prints one line of words also counts as a template.
+pub fn leave_out_templates(
+    sources: &mut Vec<Source>,
+    request: PlanRequest,
+    guess: bool,
+    notes: &mut Vec<Note>,
+) {
+    let can_start = |source: &&Source| !source.supplied && !source.is_test() && source.has_main();
+    if sources.iter().filter(can_start).count() < 2 {
+        return;
+    }
+    let mut templates = Vec::new();
+    for template in entry::candidates(sources, request).into_iter().map(|index| &sources[index]) {
+        let path = &template.file.path;
+        if template.supplied || request.names(path) || !is_template(template, guess) {
+            continue;
+        }
+        let is_the_work = |other: &Source| {
+            other.file.path != *path
+                && !is_version(&other.file.path, path)
+                && !is_in_old_folder(&other.file.path)
+                && !is_template(other, false)
+        };
+        let mut others = sources.iter().filter(can_start);
+        let has_version = others.clone().any(|other| is_version(&other.file.path, path));
+        if !has_version && others.any(is_the_work) {
+            templates.push(path.clone());
+        }
+    }
+    for path in &templates {
+        let text =
+            format!("{path} was left out, as an editor's template that was never filled in.");
+        notes.push(Note::new(NoteKind::TemplateLeftOut, text));
+    }
+    leave_out(sources, "it is an editor's template", |own| templates.contains(&own.file.path));
+}
+
+fn is_template(source: &Source, guess: bool) -> bool {
+    let Some(language) = source.language else { return false };
+    let facts = facts_of(&language.name);
+    let own = tokens(&source.text, facts.hash_comments);
+    if facts.templates.iter().any(|known| tokens(known, facts.hash_comments) == own) {
+        return true;
+    }
+    let is_string = |token: &&str| token.starts_with(['"', '\'']);
+    let (strings, code): (Vec<&str>, Vec<&str>) = own.iter().copied().partition(is_string);
+    let names: HashSet<_> =
+        own.windows(2).filter(|pair| pair[0] == "class").map(|pair| pair[1]).collect();
+    let is_usual = |token: &&str| {
+        !token.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+            || *token == "__name__"
+            || shared_words().template_words.contains(*token)
+            || names.contains(token)
+    };
+    let is_setting = |string: &&str| string.contains("__main__") || string.contains(".h\"");
+    let printed: Vec<_> = strings.into_iter().filter(|string| !is_setting(string)).collect();
+    let is_greeting = |string: &str| {
+        let letters: String = string.replace("\\n", "").matches(char::is_alphanumeric).collect();
+        letters.eq_ignore_ascii_case("helloworld")
+            || guess && string.contains(' ') && !letters.contains(|c: char| c.is_ascii_digit())
+    };
+    code.iter().all(is_usual)
+        && match printed[..] {
+            // A number is an answer, even if it is a wrong one.
+            [] => !own.windows(2).any(|pair| pair[1] == "0" && pair[0] != "return"),
+            [string] => is_greeting(string),
+            _ => false,
+        }
+}
+
+/// The words, strings and signs of a program, without its comments and its `package` line.
+fn tokens(text: &str, hash_comments: bool) -> Vec<&str> {
+    let token = if hash_comments {
+        pattern!(r#"#.*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[0-9A-Za-z_]+|\S"#)
+    } else {
+        pattern!(
+            r#"//.*|/\*(?s:.*?)\*/|package [^;\n]*;|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[0-9A-Za-z_]+|\S"#
+        )
+    };
+    let ignored: &[&str] = if hash_comments { &["#"] } else { &["//", "/*", "package "] };
+    let all = token.find_iter(text).map(|found| found.as_str());
+    all.filter(|token| !ignored.iter().any(|start| token.starts_with(start))).collect()
+}

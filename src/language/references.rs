@@ -1,0 +1,146 @@
+//! Making the names by which sources refer to each other work as they do on Windows and macOS,
+//! where capitals do not count and a backslash may separate folders.
+//!
+//! Python is not here, because its `import` minds capitals on every system.
+
+use regex::{Captures, Regex};
+
+use super::pattern::pattern;
+use super::source::Source;
+use super::table::{is_listed, is_vendored};
+use super::versions::{folder_of, is_hidden};
+use super::{c, javascript};
+use crate::model::{Note, NoteKind, file_name};
+
+pub fn correct_references(sources: &mut [Source], notes: &mut Vec<Note>) {
+    rename_for_modules_and_makefiles(sources, notes);
+    let paths = sources.iter().map(|source| source.file.path.clone());
+    let paths: Vec<_> = paths.filter(|path| !is_hidden(path) && !is_vendored(path)).collect();
+    for source in sources.iter_mut().filter(|source| !is_vendored(&source.file.path)) {
+        let folder = folder_of(&source.file.path).to_owned();
+        if source.is_c_family() {
+            let include = pattern!(r#"(?m)^([ \t]*#[ \t]*include[ \t]*[<"])([^>"\n]+)"#);
+            correct(source, include, notes, |name| included_file(name, &folder, &paths));
+        } else if javascript::is_source(&source.file) {
+            let import = javascript::import_pattern();
+            correct(source, import, notes, |name| required_file(name, &folder, &paths));
+        }
+    }
+}
+
+/// Replaces the name in the second group of each match, where `meant` gives another.
+fn correct(
+    source: &mut Source,
+    pattern: &Regex,
+    notes: &mut Vec<Note>,
+    meant: impl Fn(&str) -> Option<String>,
+) {
+    let mut corrected = Vec::new();
+    let text = pattern.replace_all(&source.text, |found: &Captures| {
+        let name = &found[2];
+        let Some(meant) = meant(name).filter(|meant| meant != name) else {
+            return found[0].to_owned();
+        };
+        // The problem's own files may be secret, so the note quotes nothing from them.
+        corrected.push(match source.supplied {
+            true => format!("{meant} was accepted, though the problem spells its name otherwise."),
+            false => format!("In {}, the name {name} was read as {meant}.", source.file.path),
+        });
+        format!("{}{meant}", &found[1])
+    });
+    if !corrected.is_empty() && source.rewrite(text.into_owned()) {
+        notes.extend(corrected.into_iter().map(|text| Note::new(NoteKind::NameCorrected, text)));
+    }
+}
+
+/// `name` as seen from `folder`, without its `.` and `..` parts.
+fn resolve(folder: &str, name: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(name.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+/// `name` with the capitals of `path`, which ends as `name` does after its leading dots.
+fn respell(name: &str, path: &str) -> String {
+    let mut real = path.rsplit('/');
+    let respelt = |part| match real.next() {
+        Some(real) if real.eq_ignore_ascii_case(part) => real,
+        _ => part,
+    };
+    let mut parts: Vec<_> = name.rsplit('/').map(respelt).collect();
+    parts.reverse();
+    parts.join("/")
+}
+
+fn with_slashes(name: &str) -> String {
+    name.replace("\\\\", "/").replace('\\', "/")
+}
+
+fn included_file(name: &str, folder: &str, paths: &[String]) -> Option<String> {
+    let name = with_slashes(name);
+    let (beside, ending) = (resolve(folder, &name).unwrap_or_default(), format!("/{name}"));
+    let is_exact = |path: &String| *path == beside || format!("/{path}").ends_with(&ending);
+    let is_standard = |name: &str| is_listed(name, |facts| &facts.standard_headers);
+    if paths.iter().any(is_exact) || is_standard(&name) {
+        return Some(name);
+    }
+    let ending = ending.to_ascii_lowercase();
+    let ends_alike = |path: &&String| format!("/{}", path.to_ascii_lowercase()).ends_with(&ending);
+    let own = paths.iter().find(|path| path.eq_ignore_ascii_case(&beside));
+    match own.or_else(|| paths.iter().find(ends_alike)) {
+        Some(path) => Some(respell(&name, path)),
+        None if is_standard(&ending[1..]) => Some(ending[1..].to_owned()),
+        None => Some(name),
+    }
+}
+
+fn required_file(name: &str, folder: &str, paths: &[String]) -> Option<String> {
+    let name = with_slashes(name);
+    let target = resolve(folder, &name).filter(|_| name.starts_with('.'))?;
+    let endings = ["", ".js", ".json", "/index.js"];
+    if endings.iter().any(|ending| paths.contains(&format!("{target}{ending}"))) {
+        return Some(name);
+    }
+    endings.iter().find_map(|ending| {
+        let wanted = format!("{target}{ending}");
+        let path = paths.iter().find(|path| path.eq_ignore_ascii_case(&wanted))?;
+        Some(respell(&name, &path[..target.len()]))
+    })
+}
+
+/// Gives a file the capitals that a Makefile or one of Rust's `mod` lines uses for it.
+fn rename_for_modules_and_makefiles(sources: &mut [Source], notes: &mut Vec<Note>) {
+    let mut wanted = Vec::new();
+    for source in sources.iter() {
+        if source.file.extension() == "rs" {
+            let modules = pattern!(r"\bmod +([0-9A-Za-z_]+) *;").captures_iter(&source.text);
+            wanted.extend(modules.map(|found| format!("{}.rs", &found[1])));
+        } else if source.file.name().to_lowercase().ends_with("makefile") {
+            let words = source.text.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c));
+            wanted.extend(words.filter(|word| word.contains('.')).map(str::to_owned));
+        }
+    }
+    for name in &wanted {
+        if sources.iter().any(|source| source.file.name() == name) {
+            continue;
+        }
+        let is_meant = |source: &&mut Source| {
+            !source.supplied
+                && (source.language.is_some() || c::is_header(&source.file))
+                && source.file.name().eq_ignore_ascii_case(name)
+                && !wanted.iter().any(|other| other == source.file.name())
+        };
+        if let Some(source) = sources.iter_mut().find(is_meant) {
+            let path = &mut source.file.path;
+            let text = format!("{} was read as {name}.", file_name(path));
+            notes.push(Note::new(NoteKind::NameCorrected, text));
+            *path = format!("{}{name}", folder_of(path));
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Leaving out the sources that a program does not use, where the compiler is given them all.
+//!
+//! In doubt a file counts as used, since leaving out a broken file that is used forgives a mistake.
+
+use std::collections::HashSet;
+
+use super::gather::leave_out;
+use super::source::{Source, identifiers};
+use super::versions::{folder_of, is_in_old_folder, is_older_version, is_version};
+use super::{PlanRequest, c, entry, java, project_files};
+use crate::model::{Note, NoteKind, list};
+
+/// A source, with the names that it offers to others and those that it mentions.
+struct Unit<'a> {
+    source: &'a Source<'a>,
+    defines: HashSet<String>,
+    mentions: HashSet<String>,
+}
+
+impl<'a> Unit<'a> {
+    fn of(source: &'a Source<'a>) -> Self {
+        let code = c::without_comments_and_strings(&source.text);
+        let defines = match java::is_source(&source.file) {
+            true => {
+                java::type_names(&code).chain([source.file.stem()]).map(str::to_owned).collect()
+            }
+            false => c::defined_names(&code),
+        };
+        Self { source, defines, mentions: identifiers(&code).map(str::to_owned).collect() }
+    }
+
+    fn path(&self) -> &str {
+        &self.source.file.path
+    }
+
+    /// Whether this is another version of `other`, and `other` is the one that counts.
+    fn gives_way_to(&self, other: &Self, entry: Option<&str>) -> bool {
+        let (path, original) = (self.path(), other.path());
+        let is_beside_entry = |path| entry.is_some_and(|entry| folder_of(entry) == folder_of(path));
+        let is_rival = is_version(path, original)
+            || is_in_old_folder(path) && !is_in_old_folder(original)
+            || self.source.file.name() == other.source.file.name()
+                && is_beside_entry(original)
+                && !is_beside_entry(path)
+                && java::package_of(&self.source.text) == java::package_of(&other.source.text);
+        self.source.language == other.source.language
+            && (is_older_version(path, original)
+                || is_rival && !self.defines.is_disjoint(&other.defines))
+    }
+}
+
+pub fn leave_out_unused(sources: &mut Vec<Source>, request: PlanRequest, notes: &mut Vec<Note>) {
+    let unused = find_unused(sources, request);
+    if unused.is_empty() {
+        return;
+    }
+    let (verb, pronoun) = if unused.len() == 1 { ("was", "it") } else { ("were", "them") };
+    let names = list(&unused, 5);
+    let text = format!("{names} {verb} left out, since the program does not use {pronoun}.");
+    notes.push(Note::new(NoteKind::UnusedLeftOut, text));
+    leave_out(sources, "the program does not use it", |own| unused.contains(&own.file.path));
+}
+
+fn find_unused(sources: &[Source], request: PlanRequest) -> Vec<String> {
+    let entry = match entry::candidates(sources, request)[..] {
+        [entry] if sources[entry].has_main() => Some(sources[entry].file.path.as_str()),
+        _ if request.needs_entry => return Vec::new(),
+        _ => None,
+    };
+    let is_compiled = |source: &&Source| {
+        source.language.is_some_and(|own| ["c", "cpp", "java"].contains(&own.name.as_str()))
+    };
+    let units: Vec<_> = sources.iter().filter(is_compiled).map(Unit::of).collect();
+    let is_root = |unit: &&Unit| {
+        unit.source.supplied || Some(unit.path()) == entry || request.names(unit.path())
+    };
+    let (roots, mut others): (Vec<_>, Vec<_>) = units.iter().partition(is_root);
+    if roots.is_empty() {
+        return Vec::new();
+    }
+    let listing = entry.and_then(|entry| project_files::list_of_sources(sources, entry));
+    let included: HashSet<_> = sources.iter().flat_map(Source::includes).collect();
+    let is_ruled_out = |unit: &mut &Unit| {
+        let name = unit.source.file.name();
+        let is_unlisted = listing.as_ref().is_some_and(|text| !project_files::lists(text, name));
+        !included.contains(name)
+            && (is_unlisted || units.iter().any(|other| unit.gives_way_to(other, entry)))
+    };
+    let mut unused: Vec<_> = others.extract_if(.., is_ruled_out).collect();
+
+    let mut pending = roots;
+    let mut read_headers = HashSet::new();
+    while let Some(unit) = pending.pop() {
+        let mut mentions = unit.mentions.clone();
+        let mut includes: Vec<_> = unit.source.includes().collect();
+        let mut reached = HashSet::new();
+        while let Some(name) = includes.pop() {
+            reached.insert(name);
+            let is_new = read_headers.insert(name);
+            for header in sources.iter().filter(|own| is_new && own.file.name() == name) {
+                let code = c::without_comments_and_strings(&header.text);
+                mentions.extend(identifiers(&code).map(str::to_owned));
+                includes.extend(header.includes());
+            }
+        }
+        let is_used = |other: &mut &Unit| {
+            let is_program = !java::is_source(&other.source.file) && other.source.declares_main();
+            reached.contains(other.source.file.name())
+                || !is_program && !other.defines.is_disjoint(&mentions)
+        };
+        pending.extend(others.extract_if(.., is_used));
+    }
+    unused.append(&mut others);
+    let mut paths: Vec<_> = unused.iter().map(|unit| unit.path().to_owned()).collect();
+    paths.sort();
+    paths
+}

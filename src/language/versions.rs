@@ -1,0 +1,82 @@
+//! Telling from its name that a file is a copy or another version of some other file.
+
+use super::pattern::pattern;
+use crate::model::{file_name, split_extension};
+
+/// The folder part of a path, with its final slash.
+pub fn folder_of(path: &str) -> &str {
+    &path[..path.len() - file_name(path).len()]
+}
+
+fn stem(path: &str) -> String {
+    split_extension(file_name(path)).0.to_lowercase()
+}
+
+fn folders(path: &str) -> impl Iterator<Item = &str> {
+    folder_of(path).split_terminator('/')
+}
+
+/// Whether the name of a file or of one of its folders starts with a dot.
+pub fn is_hidden(path: &str) -> bool {
+    path.split('/').any(|part| part.starts_with('.'))
+}
+
+/// Whether it lies in a folder such as `old/` or `lab backup/`.
+pub fn is_in_old_folder(path: &str) -> bool {
+    let is_old = |word: &str| {
+        ["old", "backup", "backups", "bak"].iter().any(|old| word.eq_ignore_ascii_case(old))
+    };
+    folders(path).any(|folder| folder.split(|c: char| !c.is_alphabetic()).any(is_old))
+}
+
+/// Whether it lies in a folder such as `lab (1)/` or `lab - Copy/`.
+pub fn is_in_copied_folder(path: &str) -> bool {
+    folders(path).any(|folder| pattern!(r"(?i-u)\(\d+\)$|\bcopy\b").is_match(folder))
+}
+
+/// What the stem of `path` adds to the stem of `original`, before or after it.
+fn addition(path: &str, original: &str) -> Option<String> {
+    let (own, original) = (stem(path), stem(original));
+    let added = own.strip_prefix(&original).or_else(|| own.strip_suffix(&original))?;
+    Some(added.trim_matches([' ', '_', '-', '.']).to_owned())
+}
+
+/// Whether `path` is named as an earlier version of `original`, as `main_old.py` is of `main.py`.
+pub fn is_older_version(path: &str, original: &str) -> bool {
+    let is_old = |added: String| {
+        let word = added.trim_end_matches(|c: char| !c.is_alphabetic());
+        ["old", "backup", "bak", "orig", "original", "prev", "previous"].contains(&word)
+    };
+    addition(path, original).is_some_and(is_old)
+}
+
+/// Whether `path` is named as any other version of `original`, which may well be a later one.
+pub fn is_version(path: &str, original: &str) -> bool {
+    let is_mark = |added: String| {
+        pattern!(r"^(?-u:[ _.()-]|\d|v\d|copy( of)?|new|final|draft|fixed|working)+$")
+            .is_match(&added)
+    };
+    let is_set_aside = |path| is_in_old_folder(path) || is_in_copied_folder(path);
+    is_older_version(path, original)
+        || addition(path, original).is_some_and(is_mark)
+        || stem(path) == stem(original) && is_set_aside(path) && !is_set_aside(original)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn versions_are_told_from_other_files() {
+        for path in ["main_old.py", "OldMain.py", "main.bak2.py"] {
+            assert!(is_older_version(path, "main.py") && is_version(path, "main.py"), "{path}");
+        }
+        for path in ["main (1).py", "main - Copy.py", "Copy of main.py", "main_v2.py", "main2.py"] {
+            assert!(!is_older_version(path, "main.py") && is_version(path, "main.py"), "{path}");
+        }
+        for path in ["main.py", "src/main.py", "domain.py", "main_menu.py", "old_maid.py"] {
+            assert!(!is_version(path, "main.py"), "{path}");
+        }
+        assert!(is_version("lab backup/main.py", "main.py") && !is_in_old_folder("gold/a.py"));
+    }
+}
