@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::grader::Grader;
+use super::grader::{Grader, lock};
 use super::kinds::kind_of;
 use super::outcome::NotRun;
 use super::runner::add_tools;
@@ -251,8 +251,15 @@ impl Builder<'_> {
         let is_packaged = submission.example && self.problem.package.is_some();
         let boundary = if is_packaged { &self.problem.dir } else { path };
         log_about(&self.problem.id, &submission.name, || {
+            let (focus, shared) = (&submission.focus, &self.grader.shared_folders);
+            let is_shared = !focus.is_empty() && !is_packaged;
+            if let Some(files) = is_shared.then(|| lock(shared).get(path)).flatten() {
+                return Ok(HandIn { files: language::reachable(files, focus), note: None });
+            }
             let (files, note) = self.read_files(path, boundary).map_err(NotRun::judge_error)?;
-            let focus = &submission.focus;
+            if is_shared && note.is_none() {
+                lock(shared).keep(path, &files);
+            }
             let files = if focus.is_empty() { files } else { language::reachable(files, focus) };
             Ok(HandIn { files, note })
         })

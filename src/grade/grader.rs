@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::shared_folders::SharedFolders;
 use crate::exec::{Executor, OutcomeCache};
 use crate::language::Reading;
 use crate::model::{Digest, Excerpts, Problem, Submission};
@@ -19,6 +20,7 @@ pub struct Grader<'a> {
     pub progress: &'a dyn Progress,
     /// Canonical folders that are never part of a submission, even if they lie inside one.
     pub(super) excluded_paths: Vec<PathBuf>,
+    pub(super) shared_folders: Mutex<SharedFolders>,
     excerpts: Mutex<Excerpts>,
     /// The submissions that were not graded by the usual reading.
     readings: Mutex<HashMap<SubmissionKey, Reading>>,
@@ -34,6 +36,7 @@ impl<'a> Grader<'a> {
             executor,
             progress,
             excluded_paths,
+            shared_folders: Mutex::default(),
             excerpts: Mutex::default(),
             readings: Mutex::default(),
         }

@@ -26,6 +26,7 @@ mod reference;
 mod retry;
 mod runner;
 mod schedule;
+mod shared_folders;
 mod timing;
 mod tools;
 mod trial;

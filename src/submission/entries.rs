@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::archive::{self, UnpackDirs};
 use crate::content::{EXCLUDED_REASON, JUNK_REASON, SPECIAL_FILE_REASON, is_junk, with_path};
@@ -25,6 +26,7 @@ pub struct Finder<'a> {
     pub notes: Vec<String>,
     pub intake: Vec<crate::model::IntakeNote>,
     noted: HashSet<String>,
+    listed: RefCell<HashMap<PathBuf, Rc<[Entry]>>>,
     logged: RefCell<HashSet<String>>,
 }
 
@@ -106,6 +108,7 @@ impl<'a> Finder<'a> {
             notes: Vec::new(),
             intake: Vec::new(),
             noted: HashSet::new(),
+            listed: RefCell::default(),
             logged: RefCell::default(),
         }
     }
@@ -139,6 +142,19 @@ impl<'a> Finder<'a> {
             });
         }
         entries.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(entries)
+    }
+
+    /// As [`Self::entries`] without links, for a student's folder that no longer changes. It is
+    /// listed once, however many problems it answers.
+    pub fn settled_entries(&self, dir: &Path) -> io::Result<Rc<[Entry]>> {
+        if let Some(known) = self.listed.borrow().get(dir) {
+            return Ok(Rc::clone(known));
+        }
+        let entries: Rc<[_]> = self.entries(dir)?.into_iter().filter(|own| !own.is_link).collect();
+        if self.problems.len() > 1 {
+            self.listed.borrow_mut().insert(dir.to_owned(), Rc::clone(&entries));
+        }
         Ok(entries)
     }
 

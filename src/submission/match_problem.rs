@@ -103,7 +103,7 @@ impl Finder<'_> {
         };
         let is_only_problem = self.problems.len() == 1;
         loop {
-            let mut entries = match self.entries(&dir) {
+            let entries = match self.settled_entries(&dir) {
                 Ok(entries) => entries,
                 Err(error) => {
                     return Submission {
@@ -112,7 +112,6 @@ impl Finder<'_> {
                     };
                 }
             };
-            entries.retain(|entry| !entry.is_link);
             let (mut folders, files): (Vec<_>, Vec<_>) = entries
                 .iter()
                 .filter(|entry| is_named_for(entry, problem))
@@ -129,10 +128,14 @@ impl Finder<'_> {
             }
             let mut subfolders: Vec<_> = entries.iter().filter(|entry| entry.is_dir).collect();
             // Among several folders, such as src/ and docs/, only those that hold the answer count.
-            if subfolders.len() > 1 && !(is_only_problem && problem.aliases.is_empty()) {
+            let is_found = !(files.is_empty() && folders.is_empty());
+            if !is_found && subfolders.len() > 1 && !(is_only_problem && problem.aliases.is_empty())
+            {
                 let has_answer =
-                    |inside: Vec<Entry>| inside.iter().any(|entry| is_named_for(entry, problem));
-                subfolders.retain(|folder| self.entries(&folder.path).is_ok_and(has_answer));
+                    |inside: &[Entry]| inside.iter().any(|entry| is_named_for(entry, problem));
+                subfolders.retain(|folder| {
+                    self.settled_entries(&folder.path).is_ok_and(|inside| has_answer(&inside))
+                });
             }
             return match (files.as_slice(), folders.first(), subfolders.as_slice()) {
                 ([_, ..], ..) => Submission {
