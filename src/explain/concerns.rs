@@ -3,7 +3,7 @@
 //! The list is made afresh from scored results, so it is right after a regrade or a merge too. It
 //! stays short because a line covers every student and problem that has the same thing wrong.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::model::{
     Concern, ConcernKind, NoteKind, ProblemResult, Remark, Results, SubmissionResult, Verdict,
@@ -221,9 +221,7 @@ impl<'a> Class<'a> {
         let rows: Vec<_> = self.rows().filter(|(_, row)| !row.notes.is_empty()).collect();
         let mut by_kind: BTreeMap<NoteKind, Vec<Row>> = BTreeMap::new();
         for &(problem, row) in &rows {
-            for kind in
-                row.notes.iter().map(|note| note.kind).collect::<std::collections::BTreeSet<_>>()
-            {
+            for kind in row.notes.iter().map(|note| note.kind).collect::<BTreeSet<_>>() {
                 by_kind.entry(kind).or_default().push((problem, row));
             }
         }

@@ -62,5 +62,7 @@ pub fn publish(
             "cannot write {error}; no report was changed; put that right or choose another folder with --out, and run again"
         ))),
     };
+    // If nothing was written, no score has changed.
+    let earlier = if written.is_ok() { earlier } else { Earlier::Absent };
     Ok(Published { results, earlier, written })
 }

@@ -296,5 +296,7 @@ fn the_page_opens_with_what_to_check_and_says_what_it_leaves_out() {
     page.click(".is-note summary").shows(list, MARKUP).click(".is-note li button");
     page.shows(DRAWER, MARKUP).shows(DRAWER, "s0 case 10 line 1 ");
     page.click(".strip button:last-child").shows(DRAWER, "printed too much to store");
-    page.click(".strip button:nth-child(13)").shows(DRAWER, "It is in results.json");
+    let cut = "report.problems[0].rows[0].cells.findIndex(([n]) => report.outcomes[n].cut) + 1";
+    let tab = format!(".strip button:nth-child({})", page.eval(cut));
+    page.click(&tab).shows(DRAWER, "It is in results.json");
 }
