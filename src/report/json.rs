@@ -1,7 +1,7 @@
 //! `results.json`: writing it, and reading it back.
 
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Cursor, Read, Seek, Write};
+use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -43,31 +43,37 @@ pub fn write_for_log(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(b"\n").and_then(|()| out.flush())
 }
 
-/// A JSON file that is read as a stream, since a large class's is too large to hold twice.
+/// A file up to this size is read whole, which is about twice as fast as a stream.
+const MOST_IN_MEMORY: u64 = 8 << 20;
+
 pub enum JsonFile {
-    Plain(File),
-    /// A file that an editor or a shell saved with a byte-order mark, converted to plain UTF-8.
-    Converted(Vec<u8>),
+    /// A large class's results, which are too large to hold twice.
+    Stream(File),
+    /// A small file, or one that an editor or a shell saved with a byte-order mark, as plain UTF-8.
+    InMemory(Vec<u8>),
 }
 
 impl JsonFile {
     pub fn open(path: &Path) -> io::Result<Self> {
         let (mut file, mut bytes) = (File::open(path)?, Vec::new());
         (&file).take(3).read_to_end(&mut bytes)?;
-        if encoding_rs::Encoding::for_bom(&bytes).is_none() {
-            return Ok(Self::Plain(file));
+        let has_bom = encoding_rs::Encoding::for_bom(&bytes).is_some();
+        if !has_bom && file.metadata()?.len() > MOST_IN_MEMORY {
+            return Ok(Self::Stream(file));
         }
         file.read_to_end(&mut bytes)?;
-        Ok(Self::Converted(normalise(&bytes).into_owned()))
+        Ok(Self::InMemory(if has_bom { normalise(&bytes).into_owned() } else { bytes }))
     }
 
     /// Reads the fields that `T` has, from the start of the file.
     pub fn parse<T: DeserializeOwned>(&mut self) -> io::Result<T> {
-        let source: Box<dyn Read + '_> = match self {
-            Self::Plain(file) => Box::new(file.rewind().map(|()| file)?),
-            Self::Converted(bytes) => Box::new(Cursor::new(bytes)),
-        };
-        Ok(serde_json::from_reader(BufReader::with_capacity(1 << 16, source))?)
+        match self {
+            Self::Stream(file) => {
+                file.rewind()?;
+                Ok(serde_json::from_reader(BufReader::with_capacity(1 << 16, file))?)
+            }
+            Self::InMemory(bytes) => Ok(serde_json::from_slice(bytes)?),
+        }
     }
 }
 

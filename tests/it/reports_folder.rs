@@ -215,3 +215,11 @@ fn results_that_a_shell_saved_with_a_byte_order_mark_are_read() {
         .file("saved/results.json", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
     assert_eq!(project.judge("report saved --out out").exits(0).results, results);
 }
+
+#[test]
+fn results_too_large_to_read_whole_are_read_as_a_stream() {
+    let project = Project::adder("");
+    let results = project.student("ann.sh", SUBTRACT).grade().results;
+    project.file("saved/results.json", " ".repeat(9 << 20) + &results.to_string());
+    assert_eq!(project.judge("report saved --out out").exits(0).results, results);
+}
