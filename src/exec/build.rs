@@ -86,6 +86,8 @@ impl Executor {
             tools,
             log_subject: LogSubject::current(),
             data: plan.data.clone(),
+            supplied: handin.supplied.clone(),
+            own_folder: OnceLock::new(),
             recipe,
             dir,
         };
@@ -111,6 +113,8 @@ impl Executor {
             run: vec![format!("{PROGRAM_DIR}/judge"), "solve".into(), name.into()],
             log_subject: LogSubject::current(),
             data: Vec::new(),
+            supplied: Vec::new(),
+            own_folder: OnceLock::new(),
             recipe: tools.spec(&[], &BTreeMap::new(), Limits::BUILD),
             tools,
             dir: OnceLock::from(Ok(folder)),

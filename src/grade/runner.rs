@@ -151,7 +151,7 @@ impl Runner<'_> {
             is_command: case.kind.command().is_some(),
             out_of_memory,
             uncaught: uncaught_failure(case, program, ran),
-            obstacle: obstacle::in_run(case, ran, self.executor.sandbox.isolation()),
+            obstacle: obstacle::in_run(case, program, ran, self.executor),
             ruled_first: false,
         }
     }
@@ -173,6 +173,7 @@ fn uncaught_failure(case: &Case, program: &Program, ran: &Ran) -> Option<String>
 
 /// Keeps as much of a run as reports will want. Also returns the whole output.
 fn outcome(case: &Case, ending: Ending, findings: Findings, ran: Ran) -> (Outcome, Data) {
+    let findings = obstacle::excuse(&ending, findings);
     let is_plainly_right = ending.is_as_required()
         && matches!(findings.assessment, Assessment::Right { credit: None, .. })
         && findings.tests.is_empty();
@@ -216,6 +217,7 @@ pub fn add_tools(
     executor.resolve(&mut wrapper, tools, true)?;
     let Some(line) = case.kind.command() else { return Ok(wrapper) };
     tools.add_named_in(line, &executor.toolchains);
+    tools.add_started_by(line, &executor.toolchains);
     let is_name = |word: &&str| {
         word.starts_with(char::is_alphabetic)
             && word.chars().all(|c| c.is_alphanumeric() || "+-._".contains(c))

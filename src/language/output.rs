@@ -25,11 +25,6 @@ pub fn is_native(language_name: &str) -> bool {
     facts_of(language_name).native
 }
 
-/// The feature that a program could not use, if `stderr` shows that it was refused shared memory.
-pub fn lacks_shared_memory(stderr: &str) -> Option<&'static str> {
-    python::lacks_shared_memory(stderr)
-}
-
 /// Whether `stderr` holds any runtime's report of an uncaught exception.
 pub fn shows_uncaught_exception(stderr: &str) -> bool {
     let mut signs = all_facts().filter_map(|facts| facts.exception_sign.as_ref());

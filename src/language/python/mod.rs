@@ -1,22 +1,21 @@
 //! Python: its packages, its interpreters and its tracebacks. Cases that call it are in [`call`].
 
 mod call;
+mod locate;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 
 pub use call::{CallEnding, CallReport, CallRequest, add_call, read_call_report};
 pub use call::{ascii_literal, asserts, is_kind_of, is_memory_error, redefined_builtins, words_in};
+pub(super) use locate::locate;
 
 use super::crash::{Crash, place};
 use super::pattern::pattern;
-use super::probe::{Location, on_path, output_lines};
+use super::probe::on_path;
 use crate::model::{File, Language, PROGRAM_DIR};
-
-/// The feature that does not work where the sandbox has no `/dev/shm`.
-pub const NEEDS_SHARED_MEMORY: &str = "Python multiprocessing";
 
 /// The folder into which Python writes whenever it is used.
 pub(super) const BYTECODE_FOLDER: &str = "__pycache__";
@@ -38,28 +37,6 @@ pub(super) fn is_interpreter(program: &str) -> bool {
 /// Many systems have no `python`, so `python3` is used in its place.
 pub(super) fn substitute_for(program: &str) -> Option<PathBuf> {
     if program == "python" { on_path("python3") } else { None }
-}
-
-/// Asks an interpreter where it really is, and where its packages are.
-pub(super) fn locate(path: &Path) -> Option<Location> {
-    const QUESTION: &str = "import sys; print('\\n'.join([sys.executable, \
-        'Python ' + sys.version.split()[0], sys.prefix, \
-        getattr(sys, 'base_prefix', sys.prefix)] + sys.path[1:]))";
-    let answer = output_lines(path, &["-E", "-s", "-c", QUESTION])?;
-    let [executable, version, prefix, base, folders @ ..] = answer.as_slice() else { return None };
-    // Adding or removing a package changes the top folder. In a virtual environment, an edit to a
-    // package counts too.
-    let with_depth = |folder: &String| {
-        let is_virtual = prefix != base && folder.starts_with(prefix);
-        (PathBuf::from(folder), if is_virtual { usize::MAX } else { 1 })
-    };
-    let packages = folders.iter().filter(|folder| folder.ends_with("-packages"));
-    Some(Location {
-        path: executable.into(),
-        version: Some(version.clone()),
-        prefixes: vec![prefix.into(), base.into()],
-        watched: packages.map(with_depth).collect(),
-    })
 }
 
 /// Whether `file` is an `__init__.py` at the top that does not hold the program itself. It would
@@ -122,12 +99,6 @@ pub fn undeclared_python_2(files: &[File]) -> Option<&'static str> {
     };
     let mut sources = files.iter().filter(|file| file.extension() == "py");
     sources.any(is_undeclared).then_some("it is written in Python 2")
-}
-
-/// The feature that failed, if `stderr` shows that Python was refused a semaphore.
-pub(super) fn lacks_shared_memory(stderr: &str) -> Option<&'static str> {
-    let signs = ["_multiprocessing.SemLock(", "PermissionError"];
-    signs.iter().all(|sign| stderr.contains(sign)).then_some("Python's multiprocessing")
 }
 
 pub(super) fn read_crash(stderr: &str) -> Option<Crash> {
