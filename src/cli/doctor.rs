@@ -17,10 +17,7 @@ fn description(isolation: Isolation) -> String {
             "a private file system, process table and network, with Landlock and seccomp on top"
                 .into()
         }
-        Isolation::Landlock => format!(
-            "Landlock and seccomp; no private /tmp or /dev/shm, so no {}",
-            language::NEEDS_SHARED_MEMORY
-        ),
+        Isolation::Landlock => "Landlock and seccomp; programs cannot use sockets".into(),
         Isolation::None => {
             "limits only: programs can read and change your files. Never chosen by `auto`".into()
         }

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 use std::fs;
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use blake3::hazmat::{self, ChainingValue, HasherExt, Mode};
 
-use crate::model::{Data, Place, escape_controls, show_size};
+use crate::model::{Data, FileStamp, Place, escape_controls, show_size};
 
 /// Adds the path to an I/O error, which does not carry one.
 pub fn with_path(path: &Path) -> impl Fn(io::Error) -> io::Error {
@@ -19,6 +19,29 @@ pub fn with_path(path: &Path) -> impl Fn(io::Error) -> io::Error {
 pub enum Reader {
     Memory(Cursor<Arc<[u8]>>),
     File(fs::File),
+    /// A file that must keep this stamp for as long as it is read.
+    Original(fs::File, PathBuf, FileStamp),
+}
+
+fn stamp(file: &fs::File) -> io::Result<FileStamp> {
+    let found = file.metadata()?;
+    let (inode, len) = (found.ino() as i64, found.len() as i64);
+    Ok(FileStamp([
+        inode,
+        len,
+        found.mtime(),
+        found.mtime_nsec(),
+        found.ctime(),
+        found.ctime_nsec(),
+    ]))
+}
+
+fn changed(path: &Path) -> io::Error {
+    with_path(path)(io::Error::other("it changed during the run; grade again"))
+}
+
+fn ensure_unchanged(file: &fs::File, path: &Path, opened: FileStamp) -> io::Result<()> {
+    if stamp(file)? == opened { Ok(()) } else { Err(changed(path)) }
 }
 
 impl Read for Reader {
@@ -26,6 +49,10 @@ impl Read for Reader {
         match self {
             Self::Memory(bytes) => bytes.read(buffer),
             Self::File(file) => file.read(buffer),
+            Self::Original(file, path, opened) => {
+                let read = file.read(buffer)?;
+                ensure_unchanged(file, path, *opened).map(|()| read)
+            }
         }
     }
 }
@@ -34,7 +61,7 @@ impl Seek for Reader {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         match self {
             Self::Memory(bytes) => bytes.seek(to),
-            Self::File(file) => file.seek(to),
+            Self::File(file) | Self::Original(file, ..) => file.seek(to),
         }
     }
 }
@@ -98,9 +125,10 @@ impl Data {
                 inspect(0, &bytes);
                 return Ok(Self::new(bytes));
             }
+            let place = Place::Original(Arc::new((path.to_owned(), stamp(&file)?)));
             let (left, right) = hash_halves(&file, 0, len, &inspect)?;
             let digest = hazmat::merge_subtrees_root(&left, &right, Mode::Hash).into();
-            Ok(Self { digest, len, place: Place::File(Arc::new(path.to_owned())) })
+            Ok(Self { digest, len, place })
         };
         scan().map_err(with_path(path))
     }
@@ -110,11 +138,17 @@ impl Data {
             Place::Memory(bytes) => Ok(Reader::Memory(Cursor::new(Arc::clone(bytes)))),
             Place::File(path) => {
                 let path = (**path).as_ref();
+                fs::File::open(path).map(Reader::File).map_err(with_path(path))
+            }
+            Place::Original(original) => {
+                let (path, hashed) = &**original;
                 let file = fs::File::open(path).map_err(with_path(path))?;
-                if file.metadata()?.len() != self.len {
-                    return Err(with_path(path)(io::Error::other("it changed during the run")));
+                let opened = stamp(&file)?;
+                // A file that was only touched, or was saved again as it was, is still good.
+                if opened != *hashed && Self::from_file(path)?.digest != self.digest {
+                    return Err(changed(path));
                 }
-                Ok(Reader::File(file))
+                Ok(Reader::Original(file, path.clone(), opened))
             }
         }
     }
@@ -153,6 +187,10 @@ impl Data {
         match self.open()? {
             Reader::Memory(bytes) => file.write_all(bytes.get_ref()),
             Reader::File(mut source) => io::copy(&mut source, file).map(drop),
+            Reader::Original(mut source, path, opened) => {
+                io::copy(&mut source, file)?;
+                ensure_unchanged(&source, &path, opened)
+            }
         }
     }
 }
@@ -176,6 +214,28 @@ impl SpillDir {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_large_file_is_only_read_while_it_holds_the_bytes_that_were_hashed() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("input");
+        let mut saves = 0;
+        let mut save = |byte: u8| {
+            fs::write(&path, vec![byte; Data::INLINE + 1]).unwrap();
+            saves += 1;
+            let time = std::time::UNIX_EPOCH + std::time::Duration::from_secs(saves);
+            fs::File::open(&path).unwrap().set_modified(time).unwrap();
+        };
+        save(b'a');
+        let data = Data::from_file(&path).unwrap();
+        let mut reader = data.open().unwrap();
+        save(b'b');
+        for error in [reader.read(&mut [0]).unwrap_err(), data.bytes().unwrap_err()] {
+            assert!(error.to_string().contains("input: it changed during the run"), "{error}");
+        }
+        save(b'a');
+        assert_eq!(*data.bytes().unwrap(), [b'a'; Data::INLINE + 1]);
+    }
 
     #[test]
     fn a_file_has_the_digest_of_its_bytes_whatever_its_size() {

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, frame, unframe};
 use super::{ExecError, Executor, Lane, Program};
-use crate::model::{Data, Digest, MIB, Place, Ran, RunSpec, Usage};
+use crate::model::{Data, Digest, MIB, Place, Ran, Refusal, RunSpec, Usage};
 
 const KIND: &str = "pack";
 /// Edits to a problem leave records that nothing asks for. A file that grows past this is emptied.
@@ -91,6 +91,7 @@ impl<'a> OutcomeCache<'a> {
 struct CachedRun {
     usage: Usage,
     stderr: String,
+    refused: Option<Refusal>,
     stdout: Blob,
     files: Vec<Option<Blob>>,
 }
@@ -121,6 +122,7 @@ impl Executor {
                 usage: cached.usage,
                 stdout: self.read_blob(cached.stdout)?,
                 stderr: cached.stderr,
+                refused: cached.refused,
                 files,
             })
         };
@@ -133,7 +135,7 @@ impl Executor {
         if let Some((cache, _)) = outcomes.place.filter(|_| keep(&ran)) {
             let store = |data: &Data| match &data.place {
                 Place::Memory(bytes) => Blob::Inline(bytes.to_vec()),
-                Place::File(_) => {
+                Place::File(_) | Place::Original(..) => {
                     cache.write("data", data.digest, |file| data.write_to(file));
                     Blob::Entry(data.digest)
                 }
@@ -144,6 +146,7 @@ impl Executor {
                 &CachedRun {
                     usage: ran.usage,
                     stderr: ran.stderr.clone(),
+                    refused: ran.refused,
                     stdout: store(&ran.stdout),
                     files,
                 },

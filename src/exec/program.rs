@@ -1,13 +1,14 @@
 //! A program that is ready to run.
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
 
 use super::ToolchainEnv;
 use crate::content::LogSubject;
-use crate::model::{Digest, File, Language, Limits, RunSpec};
+use crate::language;
+use crate::model::{Digest, File, Language, Limits, OwnFolder, RunSpec};
 
 pub struct Program {
     /// The hash of its sources, its commands and its toolchain.
@@ -19,7 +20,11 @@ pub struct Program {
     pub tools: ToolchainEnv,
     /// How the log names it: by its problem, and by its author or its role.
     pub log_subject: LogSubject,
+    /// The files that the problem adds to each submission.
+    pub supplied: Vec<File>,
     pub(super) data: Vec<File>,
+    /// How its runs get their own copy of its folder. This is worked out for the first run.
+    pub(super) own_folder: OnceLock<Option<Arc<OwnFolder>>>,
     /// The run that builds it. If it has no arguments, its files are used without a build.
     pub(super) recipe: RunSpec,
     /// Its folder. After a cached build, this stays empty until a case really has to run.
@@ -49,10 +54,19 @@ impl Program {
 
     /// A plain run of it with `tools`, which may hold more than the program's own.
     pub fn spec_at(&self, tools: &ToolchainEnv, limits: Limits) -> RunSpec {
+        let own_folder = self.own_folder.get_or_init(|| {
+            let (entry, files) = (self.entry.as_deref(), &self.recipe.files);
+            language::own_folder(&self.language, entry, files, &self.data).map(Arc::new)
+        });
         let mut spec = RunSpec {
             program: Some(self.key),
+            own_folder: own_folder.clone(),
             ..tools.spec(&self.run, &self.language.env, limits)
         };
+        if language::loads_toolchain_libraries(&self.language) {
+            spec.exposure.add(&self.recipe.exposure);
+            super::toolchain_env::pass_on_library_path(&mut spec);
+        }
         spec.place(self.data.iter().cloned());
         spec
     }

@@ -24,7 +24,11 @@ impl ToolchainEnv {
 
     /// Makes a program reachable, and returns the path by which to start it.
     pub fn add(&mut self, installed: &Installed) -> String {
+        if let Some(interpreter) = &installed.interpreter {
+            self.add(interpreter);
+        }
         self.exposure.add(&installed.exposure);
+        self.env.extend(installed.env.iter().cloned());
         let dir = installed.path.parent().unwrap_or(Path::new("/")).to_string_lossy().into_owned();
         if !SYSTEM_PATH.contains(&dir.as_str()) && !self.path.contains(&dir) {
             self.path.push(dir);
@@ -41,10 +45,22 @@ impl ToolchainEnv {
             self.add(&installed);
         }
         self.env.extend(needs.env);
+        for installed in toolchains.tools_of_active_environment(script) {
+            self.add(&installed);
+        }
+    }
+
+    /// Adds each installed program that one of the problem's own command lines starts.
+    pub fn add_started_by(&mut self, line: &str, toolchains: &Toolchains) {
+        for name in language::shell::programs_started_by(line) {
+            if let Ok(installed) = toolchains.find_untrusted(&name) {
+                self.add(&installed);
+            }
+        }
     }
 
     /// Describes a run of `argv` with these tools and no input. No variable is inherited from the
-    /// judge.
+    /// judge, apart from what [`pass_on_library_path`] keeps.
     pub fn spec(&self, argv: &[String], env: &BTreeMap<String, String>, limits: Limits) -> RunSpec {
         let path: Vec<_> = self.path.iter().map(String::as_str).chain(SYSTEM_PATH).collect();
         let fixed = [
@@ -56,7 +72,7 @@ impl ToolchainEnv {
         ]
         .map(|(name, value)| (name.to_owned(), value.to_owned()));
         let fixed = fixed.into_iter().chain(language::fixed_env());
-        RunSpec {
+        let mut spec = RunSpec {
             program: None,
             argv: argv.iter().map(|word| fill_limits(word, &limits)).collect(),
             case_args: 0,
@@ -65,10 +81,27 @@ impl ToolchainEnv {
             env: fixed.chain(self.env.clone()).chain(env.clone()).collect(),
             stdin: Data::default(),
             in_program: false,
+            own_folder: None,
             files: Vec::new(),
             collect: Vec::new(),
             exposure: self.exposure.clone(),
             limits,
-        }
+        };
+        pass_on_library_path(&mut spec);
+        spec
+    }
+}
+
+/// Gives a run those folders of the judge's `LD_LIBRARY_PATH` that it can read, unless the problem
+/// sets its own. A toolchain from a cluster's `module load` finds its libraries in this way.
+pub(super) fn pass_on_library_path(spec: &mut RunSpec) {
+    const NAME: &str = "LD_LIBRARY_PATH";
+    let Ok(inherited) = std::env::var(NAME) else { return };
+    let is_exposed = |folder: &&str| {
+        spec.exposure.paths.iter().any(|exposed| Path::new(folder).starts_with(exposed))
+    };
+    let kept: Vec<_> = inherited.split(':').filter(is_exposed).collect();
+    if !kept.is_empty() {
+        spec.env.entry(NAME.into()).or_insert(kept.join(":"));
     }
 }

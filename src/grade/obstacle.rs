@@ -1,32 +1,67 @@
 //! Detects a run that failed because of the machine or the problem, not the submission.
+//!
+//! Nothing that a program prints is enough for that. Either the sandbox saw the refusal, or the
+//! problem's own commands name a program that this machine really lacks.
 
-use crate::language;
-use crate::model::{Case, End, Exceeded, Isolation, Ran, shorten};
+use std::path::Path;
 
-/// Says what kept the run from succeeding, if that was not the submission's fault.
-pub fn in_run(case: &Case, ran: &Ran, isolation: Isolation) -> Option<String> {
-    let End::Exited(code) = ran.usage.end else { return None };
-    if isolation == Isolation::Landlock
-        && ran.usage.exceeded.is_none()
-        && let Some(feature) = language::lacks_shared_memory(&ran.stderr)
-    {
+use super::outcome::{Findings, TestStatus};
+use crate::exec::{Executor, Program};
+use crate::language::shell;
+use crate::model::{Assessment, Case, Ending, Exceeded, Ran, Refusal};
+
+/// Says what stood in the way of the run, if that was not the submission's fault.
+pub fn in_run(case: &Case, program: &Program, ran: &Ran, executor: &Executor) -> Option<String> {
+    if let Some(refusal) = ran.refused {
+        let what = match refusal {
+            Refusal::Sockets => "connects to a socket of its own",
+            Refusal::TempFolder => "starts a program, enters a folder or opens a FIFO in /tmp",
+            Refusal::Inotify => "watches files with inotify",
+        };
         return Some(format!(
-            "it uses {feature}, which `landlock` isolation cannot offer; grade it under `namespaces` (see `judge doctor`)"
+            "it {what}, which `landlock` isolation cannot offer; \
+             grade it under `namespaces` (see `judge doctor`)"
         ));
     }
-    let is_lacking = |line: &&str| {
-        line.starts_with("sh: ")
-            && (line.ends_with("not found") || line.ends_with("No such file or directory"))
-            && !line.contains("a.out")
-    };
-    // This is the shell's code for a program that it cannot find.
-    if code != 127 || case.kind.command().is_none() {
+    let name = missing_program(case, program, ran, executor)?;
+    Some(format!(
+        "the command needs `{name}`, which is not there; install it, or supply it in `files`"
+    ))
+}
+
+/// A program that the problem's command or scripts start, that the run missed, and that is not
+/// installed.
+fn missing_program(
+    case: &Case,
+    program: &Program,
+    ran: &Ran,
+    executor: &Executor,
+) -> Option<String> {
+    let line = case.kind.command()?;
+    let reported: Vec<_> = shell::reported_missing(&ran.stderr).collect();
+    if reported.is_empty() {
         return None;
     }
-    let line = shorten(ran.stderr.lines().find(is_lacking)?, 200);
-    Some(format!(
-        "the command needs a program that is not there ({line}); install it, or supply it in `files`"
-    ))
+    let scripts = case.files.iter().chain(&program.supplied).filter_map(shell::commands_in);
+    // A command that changes the PATH may be looking for what the submission should have made.
+    let scripts = scripts.chain([line.to_owned()]).filter(|script| !script.contains("PATH="));
+    let is_missing = |name: &String| {
+        reported.contains(&name.as_str())
+            && !Path::new(name).starts_with("/tmp")
+            && executor.toolchains.find_untrusted(name).is_err()
+    };
+    scripts.flat_map(|script| shell::programs_started_by(&script)).find(is_missing)
+}
+
+/// Takes back the finding that an answer is wrong, if an obstacle may be the cause. A program can
+/// catch an error and still end normally, as the drivers of calls and suites always do.
+pub fn excuse(ending: &Ending, findings: Findings) -> Findings {
+    let has_failed = matches!(findings.assessment, Assessment::Wrong(_) | Assessment::Crashed(_))
+        || findings.tests.values().any(|status| matches!(status, TestStatus::Failed(_)));
+    match &ending.obstacle {
+        Some(obstacle) if has_failed => Assessment::Failed(obstacle.clone()).into(),
+        _ => findings,
+    }
 }
 
 /// Returns a reason if the interactor used up the time of the program that it talked with.

@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use walkdir::WalkDir;
 
-use super::probe::{Location, behind_shim, on_path, output_lines, without_parent_parts};
+use super::probe::{Location, behind_shim, bin_folder_of, interpreter_of};
+use super::probe::{on_path, output_lines, without_parent_parts};
 use super::table::{all_facts, is_listed};
 use super::{javascript, python, rust};
 use crate::model::{Digest, Exposure, TEMP_DIR, file_name};
@@ -17,6 +18,10 @@ pub struct Installed {
     pub path: PathBuf,
     pub version: Option<String>,
     pub exposure: Exposure,
+    /// The variables by which it, or what it builds, finds its libraries.
+    pub env: Vec<(String, String)>,
+    /// What runs it, if it is a script for a known toolchain.
+    pub interpreter: Option<Arc<Installed>>,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -51,6 +56,20 @@ impl Toolchains {
         self.look_up(name, is_known_toolchain(name))
     }
 
+    /// The tools of the active virtual environment or conda environment that `script` starts.
+    pub fn tools_of_active_environment(&self, script: &str) -> Vec<Arc<Installed>> {
+        let folders: Vec<_> =
+            ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(bin_folder_of).collect();
+        if folders.is_empty() || script.is_empty() {
+            return Vec::new();
+        }
+        let is_tool = |name: &&String| {
+            !name.contains('/') && folders.iter().any(|folder| folder.join(name).is_file())
+        };
+        let names = super::shell::programs_started_by(script);
+        names.iter().filter(is_tool).filter_map(|name| self.find_untrusted(name).ok()).collect()
+    }
+
     fn look_up(&self, name: &str, trusted: bool) -> Result<Arc<Installed>, MissingProgram> {
         // The map is unlocked again before the search, which may take a while.
         let lookup = {
@@ -75,12 +94,17 @@ impl Toolchains {
 
     fn discover(&self, name: &str, trusted: bool) -> Option<Installed> {
         let found = on_path(name).or_else(|| python::substitute_for(name))?;
-        let Location { path, version, mut prefixes, mut watched } =
+        let Location { path, version, mut prefixes, mut watched, mut libraries, listable, mut env } =
             if trusted { locate(found, file_name(name))? } else { Location::at(found) };
         let real = path.canonicalize().ok()?;
         let bin = real.parent().filter(|dir| dir.ends_with("bin"));
         prefixes.extend(bin.and_then(Path::parent).map(Path::to_owned));
         prefixes.retain(|prefix| !(self.is_system)(&prefix.join("bin")));
+        if trusted {
+            env.extend(runtime_library_path(&prefixes));
+        }
+        libraries.retain(|library| !(self.is_system)(library));
+        libraries.sort();
         let mut paths: Vec<_> =
             prefixes.iter().flat_map(|prefix| exposed_parts(prefix, trusted)).collect();
 
@@ -93,9 +117,32 @@ impl Toolchains {
         paths.extend(links.chain([real.clone()]).filter(is_hidden));
         watched.extend(paths.iter().chain([&real]).map(|path| (path.clone(), 0)));
         let mut exposure = Exposure::default();
-        exposure.add(&fingerprint(paths, &watched, &version));
-        Some(Installed { path, version, exposure })
+        exposure.add(&Exposure { libraries, listable, ..fingerprint(paths, &watched, &version) });
+        // Finding an interpreter runs it. A path may be a submission's own, so only a script that
+        // was found on the judge's PATH is followed. That also keeps a lookup from waiting on itself.
+        let is_followed = |interpreter: &String| {
+            !name.contains('/')
+                && is_known_toolchain(file_name(interpreter))
+                && (interpreter.contains('/') || !is_known_toolchain(name))
+        };
+        let interpreter = interpreter_of(&real).filter(is_followed);
+        let interpreter = interpreter.and_then(|interpreter| self.find(&interpreter).ok());
+        Some(Installed { path, version, exposure, env, interpreter })
     }
+}
+
+/// A compiler that is installed outside the system has a C++ library of its own, which is often
+/// newer than the system's. This variable makes the linker record where that is.
+fn runtime_library_path(prefixes: &[PathBuf]) -> Option<(String, String)> {
+    let folders = prefixes.iter().flat_map(|prefix| [prefix.join("lib64"), prefix.join("lib")]);
+    let has_runtime = |folder: &PathBuf| {
+        ["libstdc++.so.6", "libc++.so.1"].iter().any(|library| folder.join(library).exists())
+    };
+    let is_compiler = |folder: &PathBuf| {
+        ["gcc", "clang"].iter().any(|parts| folder.with_file_name("lib").join(parts).is_dir())
+    };
+    let folder = folders.filter(has_runtime).find(is_compiler)?;
+    Some(("LD_RUN_PATH".into(), folder.to_string_lossy().into_owned()))
 }
 
 /// Runs the trusted program `name`, which is at `path`, to learn where it really is and its
@@ -157,8 +204,20 @@ fn exposed_parts(prefix: &Path, trusted: bool) -> Vec<PathBuf> {
         &[]
     } else if !trusted {
         &["lib", "lib64"]
-    } else if is_dot_folder_in_home || prefix.join(python::ENVIRONMENT_FILE).exists() {
-        &["bin", "include", "lib", "lib64", "libexec", python::ENVIRONMENT_FILE]
+    } else if prefix.join(python::ENVIRONMENT_FILE).exists() {
+        // Packages keep their data in `share`, and NLTK in a folder of its own.
+        &[
+            "bin",
+            "include",
+            "lib",
+            "lib64",
+            "libexec",
+            "share",
+            "nltk_data",
+            python::ENVIRONMENT_FILE,
+        ]
+    } else if is_dot_folder_in_home {
+        &["bin", "include", "lib", "lib64", "libexec"]
     } else {
         return vec![prefix.to_owned()];
     };
@@ -199,5 +258,6 @@ fn fingerprint(
         }
     }
     stamps.sort();
-    Exposure { paths, fingerprints: vec![Digest::of(&(stamps, also))], private }
+    let fingerprints = vec![Digest::of(&(stamps, also))];
+    Exposure { paths, fingerprints, private, ..Exposure::default() }
 }

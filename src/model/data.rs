@@ -1,7 +1,7 @@
 //! Bytes that are identified by their digest, and sets of named files made of them.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -72,9 +72,15 @@ pub struct Data {
 #[derive(Clone)]
 pub enum Place {
     Memory(Arc<[u8]>),
-    /// A plain path, or a guard that deletes a temporary file when its last user is dropped.
+    /// A guard that deletes a temporary file when its last user is dropped.
     File(Arc<dyn AsRef<Path> + Send + Sync>),
+    /// A file that somebody may edit while the judge runs, and its stamp from before it was hashed.
+    Original(Arc<(PathBuf, FileStamp)>),
 }
+
+/// A file's inode, length and times, of which at least one changes whenever its bytes do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct FileStamp(pub [i64; 6]);
 
 impl Data {
     /// The most bytes that are kept in memory. Larger data is kept in a file.

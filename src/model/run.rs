@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -100,6 +101,8 @@ pub struct RunSpec {
     pub stdin: Data,
     /// Whether the working folder starts as a copy of the built program's folder.
     pub in_program: bool,
+    /// Without this, the program's folder is read-only.
+    pub own_folder: Option<Arc<OwnFolder>>,
     /// These are placed in the working folder, where a later file replaces an earlier one.
     pub files: Vec<File>,
     /// Files to read back from the working folder.
@@ -140,10 +143,28 @@ impl RunSpec {
     }
 }
 
+/// Gives a run its own copy of the program's folder, in which it may write. The files of the
+/// working folder are found there too, since on the author's machine the two are one folder.
+#[derive(Debug, Serialize)]
+pub struct OwnFolder {
+    /// The folder of the script that starts the program, if that is not the top one.
+    pub entry_folder: Option<String>,
+    /// The program's data files. A case's file may replace one of these, but never code.
+    pub data: BTreeMap<String, Digest>,
+    /// Whether the source asks which folder it lies in. A command then runs it from the working
+    /// folder, so that the command sees what the program writes beside itself.
+    pub asks_for_folder: bool,
+}
+
 /// What a run may read beyond the system's own folders.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Exposure {
     pub paths: Vec<PathBuf>,
+    /// Packages that a toolchain imports from elsewhere. Nobody asked for these by name, so they
+    /// stay hidden if they lie inside a problem or a submission.
+    pub libraries: Vec<PathBuf>,
+    /// Folders of which only some `libraries` are shown, and which the toolchain lists to find them.
+    pub listable: Vec<PathBuf>,
     /// Hashes that change when the software installed at `paths` changes.
     pub fingerprints: Vec<Digest>,
     /// Whether some of it can be read by its owner alone.
@@ -152,9 +173,15 @@ pub struct Exposure {
 
 impl Exposure {
     pub fn add(&mut self, other: &Self) {
-        self.paths.extend(other.paths.iter().cloned());
-        self.paths.sort();
-        self.paths.dedup();
+        for (own, more) in [
+            (&mut self.paths, &other.paths),
+            (&mut self.libraries, &other.libraries),
+            (&mut self.listable, &other.listable),
+        ] {
+            own.extend(more.iter().cloned());
+            own.sort();
+            own.dedup();
+        }
         self.fingerprints.extend(&other.fingerprints);
         self.private |= other.private;
     }
@@ -216,7 +243,8 @@ impl Usage {
     /// alone.
     pub fn is_borderline(&self, limits: &Limits) -> bool {
         if self.stopped {
-            self.timed_out() && self.stalled > self.wall / 4
+            // Waiting for a CPU uses no CPU time, so it cannot explain half as much again.
+            self.timed_out() && self.cpu <= limits.cutoff() && self.stalled > self.wall / 4
         } else {
             // The kernel sends this when the whole machine is out of memory.
             self.end == End::Signaled(libc::SIGKILL)
@@ -226,6 +254,16 @@ impl Usage {
     }
 }
 
+/// Something harmless that a program really tried to use, and that its sandbox cannot offer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Refusal {
+    /// It bound a socket, and went on to accept, connect or send.
+    Sockets,
+    /// It made something in `/tmp`, and used that in a way that cannot be redirected.
+    TempFolder,
+    Inotify,
+}
+
 /// A finished run.
 #[derive(Clone, Debug)]
 pub struct Ran {
@@ -233,6 +271,7 @@ pub struct Ran {
     pub stdout: Data,
     /// The beginning and the end of standard error, safe to show.
     pub stderr: String,
+    pub refused: Option<Refusal>,
     /// One entry for each name in [`RunSpec::collect`].
     pub files: Vec<Option<Data>>,
 }
@@ -250,7 +289,9 @@ mod tests {
             (950, 960, 0, None, false, true),
             (1200, 1210, 0, Some(Exceeded::Cpu), false, true),
             (1500, 1520, 20, Some(Exceeded::Cpu), true, false),
-            (1500, 4000, 2500, Some(Exceeded::Cpu), true, true),
+            (1510, 4000, 2490, Some(Exceeded::Cpu), true, false),
+            (1100, 5000, 1900, Some(Exceeded::Cpu), true, true),
+            (200, 5000, 1900, Some(Exceeded::Wall), true, true),
             (1, 2900, 0, None, false, true),
             (1, 3000, 0, Some(Exceeded::Wall), true, false),
             (200, 900, 700, Some(Exceeded::Memory), true, false),

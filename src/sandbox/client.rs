@@ -16,11 +16,11 @@ use serde::de::DeserializeOwned;
 use super::error::SandboxError;
 use super::interrupt::wait_for;
 use super::launcher::LAUNCHER_ARGUMENT;
-use super::os;
 use super::scratch::Scratch;
 use super::wire::{
     self, Captured, FileEntry, Instruction, RunReply, RunRequest, Setup, SetupReply,
 };
+use super::{os, program_copy};
 use crate::model::{Data, Place, Ran, RunSpec};
 
 /// A [`RunSpec`], together with the folders on this machine that the run uses.
@@ -44,6 +44,8 @@ pub struct Launcher {
     socket: UnixStream,
     reaper: Child,
     dir: PathBuf,
+    /// The hidden folders, apart from the home folder.
+    hidden: Vec<PathBuf>,
 }
 
 impl Launcher {
@@ -66,7 +68,10 @@ impl Launcher {
             .stderr(Stdio::null())
             .process_group(0)
             .spawn()?;
-        let launcher = Self { socket, reaper, dir: setup.dir.clone() };
+        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+        let hidden = setup.hidden.iter().filter(|&path| Some(path) != home.as_ref());
+        let launcher =
+            Self { socket, reaper, dir: setup.dir.clone(), hidden: hidden.cloned().collect() };
         wire::send(&launcher.socket, &setup, &[]).map_err(|_| SandboxError::Died)?;
         let notes = launcher.receive::<SetupReply>()?.map_err(SandboxError::Failed)?;
         Ok((launcher, notes))
@@ -108,6 +113,7 @@ impl Launcher {
             usage: report.usage,
             stdout: into_data(report.stdout)?,
             stderr: report.stderr,
+            refused: report.refused,
             files,
         })
     }
@@ -127,12 +133,22 @@ impl Launcher {
         let contents = (!spec.files.is_empty())
             .then(|| self.sealed_copy(spec.files.iter().map(|file| &file.data)))
             .transpose()?;
+        let is_shown = |library: &&PathBuf| {
+            let is_hidden = |real: &Path| self.hidden.iter().any(|path| real.starts_with(path));
+            library.canonicalize().is_ok_and(|real| !is_hidden(&real))
+        };
+        let libraries: Vec<_> = spec.exposure.libraries.iter().filter(is_shown).collect();
+        let holds_nothing_hidden =
+            |folder: &&PathBuf| !self.hidden.iter().any(|path| path.starts_with(folder));
+        let listable = spec.exposure.listable.iter().filter(is_shown).filter(holds_nothing_hidden);
         let request = RunRequest {
             argv: spec.argv.clone(),
             env: spec.env.clone().into_iter().collect(),
             program: job.program.map(Path::to_owned),
             in_program: spec.in_program,
-            expose: spec.exposure.paths.clone(),
+            copy: job.program.and_then(|program| program_copy::plan(spec, program)),
+            expose: spec.exposure.paths.iter().chain(libraries).cloned().collect(),
+            listable: listable.cloned().collect(),
             private: spec.exposure.private,
             files: spec
                 .files

@@ -1,5 +1,6 @@
 //! Fills, measures, reads and removes folders that an untrusted program may have changed.
 
+use std::collections::HashSet;
 use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, Read};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, chown, fchown};
@@ -7,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::os;
 use super::run_dirs::RunDirs;
-use super::wire::FileEntry;
+use super::wire::{FileEntry, ProgramCopy, RunRequest};
 use crate::content::with_path;
 
 /// The user and group that programs run as when the judge is root.
@@ -36,22 +37,24 @@ pub fn make_owned(dir: &Path, owner: Option<u32>) -> io::Result<()> {
 }
 
 /// Makes a run's working folder and temporary folder under `dir`, on the host's file system.
-pub fn make_run_dirs(
-    dir: &Path,
-    program: Option<&Path>,
-    owner: Option<u32>,
-) -> io::Result<RunDirs> {
+pub fn make_run_dirs(dir: &Path, request: &RunRequest, owner: Option<u32>) -> io::Result<RunDirs> {
     let run = dir.join("run");
-    let [work, temp] = ["work", "tmp"].map(|name| run.join(name));
+    let [work, temp, program_copy] = ["work", "tmp", "program"].map(|name| run.join(name));
     make_dir(&run, 0o755)?;
     make_owned(&work, owner)?;
     make_owned(&temp, owner)?;
+    let mut program = request.program.as_deref();
+    if let Some(ProgramCopy::Apart { .. }) = request.copy {
+        make_owned(&program_copy, owner)?;
+        program = Some(&program_copy);
+    }
     let text = |path: &Path| path.to_string_lossy().into_owned();
     Ok(RunDirs {
         sandbox_work: text(&work),
         sandbox_temp: text(&temp),
         sandbox_program: program.map(text).unwrap_or_default(),
         work,
+        program_copy,
         host_dir: Some(run),
         owner,
     })
@@ -78,13 +81,13 @@ fn create(path: &Path, executable: bool, owner: Option<u32>) -> io::Result<File>
 pub fn write_files(
     dir: &Path,
     files: &[FileEntry],
-    contents: File,
+    contents: &File,
     owner: Option<u32>,
 ) -> io::Result<()> {
     for file in files {
         let copy = || {
             io::copy(
-                &mut (&contents).take(file.len),
+                &mut contents.take(file.len),
                 &mut create(&dir.join(&file.path), file.executable, owner)?,
             )
         };
@@ -140,9 +143,9 @@ pub fn round_up_to_pages(len: u64) -> u64 {
 /// counts their lengths, as a tmpfs does, so that a verdict does not depend on the kind of disk.
 /// Holes in sparse files are not counted.
 pub fn size(dir: &Path) -> Option<u64> {
-    let mut total = 0;
+    let (mut total, mut linked) = (0, HashSet::new());
     visit(dir, |_, found| {
-        if found.is_file() {
+        if found.is_file() && (found.nlink() == 1 || linked.insert(found.ino())) {
             total += round_up_to_pages(found.len().min(found.blocks() * 512));
         }
         Ok(())
@@ -153,13 +156,29 @@ pub fn size(dir: &Path) -> Option<u64> {
 
 /// Copies the files under `from`, failing with `FileTooLarge` past `most` bytes. A link becomes a
 /// copy of its target if that lies inside `from`. No process of the run may be alive.
-pub fn copy(from: &Path, to: &Path, owner: Option<u32>, mut most: u64) -> io::Result<()> {
+pub fn copy(from: &Path, to: &Path, owner: Option<u32>, most: u64) -> io::Result<()> {
+    copy_except(from, to, owner, most, |_| false)
+}
+
+/// Works like [`copy`], but leaves out each file whose path under `from` is `unwanted`.
+pub fn copy_except(
+    from: &Path,
+    to: &Path,
+    owner: Option<u32>,
+    mut most: u64,
+    unwanted: impl Fn(&Path) -> bool,
+) -> io::Result<()> {
+    // A program may have put a link in place of the folder, or of one above it.
+    if !from.canonicalize().is_ok_and(|real| real == from) {
+        return Ok(());
+    }
     visit(from, |path, found| {
         let inside = path.strip_prefix(from).map_err(io::Error::other)?;
         if found.is_dir() {
             return make_owned(&to.join(inside), owner);
         }
-        let Some(mut source) = open_inside(from, inside) else { return Ok(()) };
+        let source = if unwanted(inside) { None } else { open_inside(from, inside) };
+        let Some(mut source) = source else { return Ok(()) };
         let found = source.metadata()?;
         most = most.checked_sub(found.len()).ok_or(io::ErrorKind::FileTooLarge)?;
         let executable = found.mode() & 0o111 != 0;
@@ -193,6 +212,12 @@ pub fn wipe(dir: &Path) -> io::Result<()> {
     if !dir.exists() {
         return Ok(());
     }
+    empty(dir)?;
+    fs::remove_dir(dir)
+}
+
+/// Works like [`wipe`], but leaves the folder itself.
+pub fn empty(dir: &Path) -> io::Result<()> {
     let mut next = 0;
     let mut move_up = |deep: &Path| loop {
         next += 1;
@@ -205,7 +230,7 @@ pub fn wipe(dir: &Path) -> io::Result<()> {
         let mut moved_any = false;
         remove_contents(dir, 0, &mut |deep| move_up(deep).map(|()| moved_any = true))?;
         if !moved_any {
-            return fs::remove_dir(dir);
+            return Ok(());
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The start of the reaper and launcher processes, and the launcher's loop that serves the judge.
 
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
@@ -11,7 +12,7 @@ use super::process;
 use super::run_environment::RunEnvironment;
 use super::supervise::{Streams, supervise};
 use super::wire::{self, Instruction, RunReply, RunReport, RunRequest, Setup, SetupReply};
-use super::{capture, folder, os};
+use super::{capture, folder, os, program_copy};
 use crate::model::Exceeded;
 
 /// The argument with which the judge starts itself as a launcher.
@@ -33,7 +34,7 @@ pub fn launcher_main() -> ExitCode {
 fn start() -> io::Result<()> {
     process::reset_inherited_state();
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    rustix::stdio::dup2_stdin(std::fs::File::open("/dev/null")?)?;
+    rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
     let (setup, _): (Setup, _) = wire::receive(&socket)?;
     let refuse = |error: io::Error| wire::send(&socket, &SetupReply::Err(error.to_string()), &[]);
     match os::fork_launcher(setup.isolation) {
@@ -107,22 +108,32 @@ fn run(
     let mut fds = fds.into_iter();
     let mut next_fd =
         || fds.next().ok_or_else(|| io::Error::other("the launcher ran out of file descriptors"));
-    let stdin = next_fd()?;
-    let copied = request.program.as_deref().filter(|_| request.in_program);
-    // The judge makes this copy, so it does not count against the program's disk limit.
-    request.limits.disk += copied.and_then(folder::size).unwrap_or(0);
-    let dirs = environment.prepare(request)?;
-    if let Some(program) = copied {
-        folder::copy(program, &dirs.work, dirs.owner, u64::MAX)?;
-    }
-    if !request.files.is_empty() {
-        folder::write_files(&dirs.work, &request.files, next_fd()?.into(), dirs.owner)?;
-    }
-    let streams = Streams { stdin, stdout: request.piped.then(next_fd).transpose()? };
-    let mut report = supervise(socket, environment, &dirs, children, buffer, request, streams)?;
+    let mut stdin = Some(next_fd()?);
+    let contents = (!request.files.is_empty()).then(&mut next_fd).transpose()?.map(File::from);
+    let mut stdout = request.piped.then(next_fd).transpose()?;
+    // The judge makes these copies, so they do not count against the program's disk limit.
+    request.limits.disk += program_copy::size(request);
+    // A conversation cannot be started again, so it has its paths redirected from the start.
+    let mut redirect = request.piped;
+    let (dirs, written, mut report) = loop {
+        let mut dirs = environment.prepare(request, redirect)?;
+        program_copy::fill_folders(request, &mut dirs, contents.as_ref())?;
+        let written = program_copy::WrittenFiles::before_run(request, &dirs);
+        let input = stdin.take().ok_or(io::ErrorKind::NotFound)?;
+        if !redirect && environment.may_restart() {
+            stdin = Some(input.try_clone()?);
+        }
+        let streams = Streams { stdin: input, stdout: stdout.take() };
+        let report = supervise(socket, environment, &dirs, children, buffer, request, streams)?;
+        let Some(input) = stdin.as_ref().filter(|_| environment.must_restart()) else {
+            break (dirs, written, report);
+        };
+        environment.clean_up()?;
+        rustix::fs::seek(input, rustix::fs::SeekFrom::Start(0))?;
+        redirect = true;
+    };
     let limits = &request.limits;
-    for name in &request.collect {
-        let file = folder::open_inside(&dirs.work, name);
+    for file in written.open() {
         let too_large = file
             .as_ref()
             .is_some_and(|file| file.metadata().is_ok_and(|found| found.len() > limits.output));

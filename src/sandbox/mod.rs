@@ -24,6 +24,7 @@ mod interrupt;
 mod launcher;
 mod probe;
 mod process;
+mod program_copy;
 mod run_dirs;
 mod run_environment;
 mod sample;

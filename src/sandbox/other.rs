@@ -14,7 +14,7 @@ use super::process::Exec;
 use super::run_dirs::RunDirs;
 use super::sample::Sample;
 use super::wire::{RunRequest, Setup};
-use crate::model::{Isolation, Limits};
+use crate::model::{Isolation, Limits, Refusal};
 
 pub const WAIT_ALL: i32 = 0;
 pub const MAXRSS_UNIT: u64 = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
@@ -59,6 +59,10 @@ pub fn unlinked_bytes(_: &Path) -> u64 {
     0
 }
 
+pub fn memory_file_bytes(_: u64) -> u64 {
+    0
+}
+
 pub struct Footprint {}
 
 impl Footprint {
@@ -86,7 +90,7 @@ impl Isolator {
         Err(io::Error::other("it needs Linux"))
     }
 
-    pub fn prepare(&mut self, _: &RunRequest) -> io::Result<RunDirs> {
+    pub fn prepare(&mut self, _: &RunRequest, _: bool) -> io::Result<RunDirs> {
         match *self {}
     }
 
@@ -102,7 +106,19 @@ impl Isolator {
         match *self {}
     }
 
-    pub fn answer_notification(&self, _: Pid, _: &RunDirs) {
+    pub fn answer_notification(&mut self, _: Pid) {
+        match *self {}
+    }
+
+    pub fn may_restart(&self) -> bool {
+        match *self {}
+    }
+
+    pub fn must_restart(&self) -> bool {
+        match *self {}
+    }
+
+    pub fn refused(&self) -> Option<Refusal> {
         match *self {}
     }
 

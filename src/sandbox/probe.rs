@@ -69,6 +69,7 @@ impl Sandbox {
                 env: [].into(),
                 stdin: Data::default(),
                 in_program: false,
+                own_folder: None,
                 files: Vec::new(),
                 collect: Vec::new(),
                 exposure: Exposure::default(),

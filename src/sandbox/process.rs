@@ -8,7 +8,7 @@ use std::process::Command;
 
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
 
-use crate::model::{GIB, Limits, show_size};
+use crate::model::{End, GIB, Limits, Usage, show_size};
 
 /// Each thread reserves a whole stack, so threads would fail to start under a huge stack limit.
 const LARGEST_STACK: u64 = 2 * GIB;
@@ -83,6 +83,53 @@ pub fn inherited_limit_notes() -> Vec<String> {
     limits.into_iter().filter_map(note).collect()
 }
 
+/// Fails if a run may have been ended by a hard limit that the judge inherited, which is lower than
+/// the run's own.
+pub fn check_inherited_limits(usage: &Usage, limits: &Limits) -> io::Result<()> {
+    if usage.stopped || usage.succeeded() {
+        return Ok(());
+    }
+    let below = |resource, wanted| getrlimit(resource).maximum.filter(|&most| most < wanted);
+    // The kernel's count of CPU time is coarser than the one in `usage`.
+    let is_out_of_time = |most: u64| usage.cpu.as_secs_f64() >= most as f64 * 0.9;
+    let flag = if usage.end == End::Signaled(libc::SIGXFSZ)
+        && below(Resource::Fsize, limits.disk).is_some()
+    {
+        "-f"
+    } else if usage.exceeded.is_none()
+        && below(Resource::Cpu, limits.cutoff().as_secs() + 1).is_some_and(is_out_of_time)
+    {
+        "-t"
+    } else if usage.exceeded.is_none() && is_short_of_processes(limits) {
+        "-u"
+    } else {
+        return Ok(());
+    };
+    Err(io::Error::other(format!(
+        "`ulimit -H {flag}` leaves programs less than their limits allow; start the judge without it"
+    )))
+}
+
+/// Returns whether the user's limit on processes leaves no room for the threads of a runtime such
+/// as Java's. That limit does not bind root, and a large one is not worth the time to test.
+fn is_short_of_processes(limits: &Limits) -> bool {
+    const LARGE: u64 = 10_000;
+    if rustix::process::geteuid().is_root()
+        || getrlimit(Resource::Nproc).maximum.is_none_or(|most| most > LARGE)
+    {
+        return false;
+    }
+    let gate = std::sync::RwLock::new(());
+    // The scope joins these threads, so the launcher has none when it next starts a program.
+    std::thread::scope(|scope| {
+        let _closed = gate.write();
+        (0..limits.processes.min(32)).any(|_| {
+            let thread = std::thread::Builder::new().stack_size(1 << 16);
+            thread.spawn_scoped(scope, || drop(gate.read())).is_err()
+        })
+    })
+}
+
 /// Resets the descriptors, signals, limits and umask that came from whoever started the judge, so
 /// that no program inherits them.
 pub fn reset_inherited_state() {
@@ -105,7 +152,7 @@ pub fn reset_inherited_state() {
         libc::sigemptyset(&mut none);
         libc::sigprocmask(libc::SIG_SETMASK, &none, std::ptr::null_mut());
     }
-    for resource in [Resource::As, Resource::Data] {
+    for resource in [Resource::As, Resource::Data, Resource::Nproc] {
         let _ = setrlimit(resource, rlimit(resource, u64::MAX).1);
     }
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));

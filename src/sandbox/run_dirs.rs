@@ -7,6 +7,8 @@ use crate::model::{PROGRAM_DIR, TEMP_DIR};
 pub struct RunDirs {
     /// The launcher's path to the working folder.
     pub work: PathBuf,
+    /// The launcher's path to the folder for the run's own copy of the program.
+    pub program_copy: PathBuf,
     /// The folder on the host that holds everything that the run can write. It is `None` if the run
     /// has a file system of its own.
     pub host_dir: Option<PathBuf>,

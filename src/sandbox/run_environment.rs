@@ -11,7 +11,7 @@ use super::process::{Exec, inherited_limit_notes};
 use super::run_dirs::RunDirs;
 use super::wire::{RunRequest, Setup};
 use super::{folder, os};
-use crate::model::{Exceeded, Isolation, Limits, MIB, Usage};
+use crate::model::{Exceeded, Isolation, Limits, MIB, Refusal, Usage};
 
 pub struct RunEnvironment {
     dir: PathBuf,
@@ -37,10 +37,11 @@ impl RunEnvironment {
         self.dir.join("spool")
     }
 
-    pub fn prepare(&mut self, request: &RunRequest) -> io::Result<RunDirs> {
+    /// With `redirect`, a sandbox that has no `/tmp` of its own redirects every use of that folder.
+    pub fn prepare(&mut self, request: &RunRequest, redirect: bool) -> io::Result<RunDirs> {
         match &mut self.isolator {
-            Some(isolator) => isolator.prepare(request),
-            None => folder::make_run_dirs(&self.dir, request.program.as_deref(), None),
+            Some(isolator) => isolator.prepare(request, redirect),
+            None => folder::make_run_dirs(&self.dir, request, None),
         }
     }
 
@@ -75,10 +76,24 @@ impl RunEnvironment {
         self.isolator.as_ref()?.seccomp_listener()
     }
 
-    pub fn answer_notification(&self, first: Pid, dirs: &RunDirs) {
-        if let Some(isolator) = &self.isolator {
-            isolator.answer_notification(first, dirs);
+    pub fn answer_notification(&mut self, first: Pid) {
+        if let Some(isolator) = &mut self.isolator {
+            isolator.answer_notification(first);
         }
+    }
+
+    /// Returns whether [`Self::must_restart`] can come true for the run that is prepared.
+    pub fn may_restart(&self) -> bool {
+        self.isolator.as_ref().is_some_and(os::Isolator::may_restart)
+    }
+
+    /// Returns whether the program wants `/tmp`, so that it must start again with that redirected.
+    pub fn must_restart(&self) -> bool {
+        self.isolator.as_ref().is_some_and(os::Isolator::must_restart)
+    }
+
+    pub fn refused(&self) -> Option<Refusal> {
+        self.isolator.as_ref()?.refused()
     }
 
     /// Returns the memory that the run holds but that none of its processes has mapped.

@@ -11,7 +11,7 @@ use rustix::process::Pid;
 use super::capture::{HeadAndTail, Pipe, Spool};
 use super::children::Children;
 use super::os;
-use super::process::{Exec, rlimits};
+use super::process::{Exec, check_inherited_limits, rlimits};
 use super::run_dirs::RunDirs;
 use super::run_environment::RunEnvironment;
 use super::sample::Sample;
@@ -56,6 +56,7 @@ pub fn supervise(
         stdio: [streams.stdin.as_fd(), stdout.as_fd(), stderr.as_fd()],
         rlimits: rlimits(&request.limits),
     };
+    let input_inode = rustix::fs::fstat(&streams.stdin)?.st_ino;
     let started = Instant::now();
     let first = environment.spawn(exec, dirs, &request.limits)?;
     drop((streams.stdin, stdout, stderr));
@@ -68,7 +69,7 @@ pub fn supervise(
         pipes: [stdout_pipe, stderr_pipe],
         stdout: Spool::new(&spool),
         stderr: HeadAndTail::default(),
-        meter: Meter::new(started, request.program.is_some()),
+        meter: Meter::new(started, request.program.is_some(), input_inode),
     };
     let watched = run.watch(judge, environment, dirs, children, buffer);
     let (wall, stopped) = (started.elapsed(), children.end.is_none());
@@ -101,10 +102,12 @@ pub fn supervise(
     let first_exceeded = checks.into_iter().find_map(|(limit, is_over)| is_over.then_some(limit));
     usage.exceeded = exceeded.or(first_exceeded);
     environment.check_host_disk(&usage, request)?;
+    check_inherited_limits(&usage, limits)?;
     Ok(RunReport {
         usage,
         stdout: run.stdout.finish()?,
         stderr: dirs.strip_paths(run.stderr.text()),
+        refused: environment.refused(),
         files: Vec::new(),
     })
 }
@@ -125,7 +128,7 @@ impl Run<'_> {
     fn watch(
         &mut self,
         judge: &UnixStream,
-        environment: &RunEnvironment,
+        environment: &mut RunEnvironment,
         dirs: &RunDirs,
         children: &mut Children,
         buffer: &mut [u8],
@@ -158,7 +161,10 @@ impl Run<'_> {
                 return Ok(Some(Exceeded::Output));
             }
             if notification.contains(PollFlags::IN) {
-                environment.answer_notification(self.first, dirs);
+                environment.answer_notification(self.first);
+                if environment.must_restart() {
+                    return Ok(None);
+                }
             }
             if !child.is_empty() {
                 let others_remain = children.reap();
@@ -215,10 +221,12 @@ struct Meter {
     /// Whether the peak memory will be reported. For a build it is not, so the memory only needs to
     /// be checked against the limit.
     reports_memory: bool,
+    /// The input is a file in memory, but not one that the program is charged for.
+    input_inode: u64,
 }
 
 impl Meter {
-    fn new(started: Instant, reports_memory: bool) -> Self {
+    fn new(started: Instant, reports_memory: bool, input_inode: u64) -> Self {
         Self {
             tree: os::TreeSampler::default(),
             peak: Sample::default(),
@@ -227,6 +235,7 @@ impl Meter {
             samples: 0,
             idle: Duration::ZERO,
             reports_memory,
+            input_inode,
         }
     }
 
@@ -239,6 +248,9 @@ impl Meter {
         }
         self.peak.cpu = self.peak.cpu.max(sample.cpu);
         self.peak.memory = self.peak.memory.max(sample.memory).max(environment.detached_memory());
+        if self.samples % 5 == 4 {
+            self.peak.memory = self.peak.memory.max(os::memory_file_bytes(self.input_inode));
+        }
         self.peak.tasks = self.peak.tasks.max(sample.tasks);
         self.last_sampled = now;
         self.samples += 1;

@@ -15,25 +15,62 @@ const NOT_SYSTEM: [&str; 2] = ["/usr/src", "/usr/local/src"];
 
 /// `/etc` also holds keys and passwords, so only names that start like these are shown.
 #[cfg(target_os = "linux")]
-const ETC: [&str; 17] = [
+const ETC: &[&str] = &[
     "alternatives",
+    "ImageMagick",
+    "R",
     "clang",
     "crypto-policies",
+    "debian_version",
     "fonts",
     "fpc",
+    "gdb",
+    "ghc",
+    "groovy",
     "java",
     "ld.so.",
     "ld-musl",
     "locale.alias",
+    "magic",
+    "matplotlibrc",
     "mime.types",
     "mono",
     "nsswitch.conf",
+    "ocamlfind",
+    "octave",
     "os-release",
     "perl",
     "protocols",
     "python",
+    "racket",
+    "services",
     "terminfo",
+    "texmf",
 ];
+
+/// Single files and folders of `/etc`, whose neighbours may hold secrets.
+#[cfg(target_os = "linux")]
+const ETC_PATHS: [&str; 6] = [
+    "/etc/group",
+    "/etc/maven/logging",
+    "/etc/maven/m2.conf",
+    "/etc/maven/toolchains.xml",
+    "/etc/passwd",
+    "/etc/ssl/openssl.cnf",
+];
+
+#[cfg(target_os = "linux")]
+const MAVEN_SETTINGS: &str = "/etc/maven/settings.xml";
+
+/// Whether Maven's settings have none of the parts that can hold a password.
+#[cfg(target_os = "linux")]
+fn holds_no_password(settings: &str) -> bool {
+    let is_secret = |node: roxmltree::Node| {
+        ["server", "proxy", "properties"].contains(&node.tag_name().name())
+            || node.is_text() && node.text().is_some_and(|text| text.contains('@'))
+    };
+    roxmltree::Document::parse(settings).is_ok_and(|found| !found.descendants().any(is_secret))
+}
 
 pub fn is_system(path: &Path) -> bool {
     FOLDERS.iter().any(|folder| path.starts_with(folder))
@@ -59,10 +96,10 @@ pub fn path_rules(expose: &[PathBuf], hidden: &[PathBuf]) -> Vec<PathRule> {
     let etc = etc.filter(|entry| {
         ETC.iter().any(|start| entry.file_name().to_string_lossy().starts_with(start))
     });
-    let system = FOLDERS
-        .iter()
-        .chain(&["/etc/passwd", "/etc/group", "/etc/ssl/openssl.cnf"])
-        .map(PathBuf::from);
+    let maven_settings = std::fs::read_to_string(MAVEN_SETTINGS)
+        .is_ok_and(|settings| holds_no_password(&settings))
+        .then_some(MAVEN_SETTINGS);
+    let system = FOLDERS.into_iter().chain(ETC_PATHS).chain(maven_settings).map(PathBuf::from);
     let hidden: Vec<_> = hidden
         .iter()
         .cloned()
@@ -104,4 +141,21 @@ pub fn is_visible(path_rules: &[PathRule], path: &Path) -> bool {
         .iter()
         .rfind(|outer| path.starts_with(&outer.sandbox_path))
         .is_some_and(|outer| outer.visible)
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mavens_settings_are_shown_only_without_passwords() {
+        for (inside, is_shown) in [
+            ("<servers><!-- <server><password>x</password></server> --></servers>", true),
+            ("<servers><server><password>x</password></server></servers>", false),
+            ("<mirror><url>https://me:x@example.org</url></mirror>", false),
+            ("<unclosed>", false),
+        ] {
+            assert_eq!(holds_no_password(&format!("<settings>{inside}</settings>")), is_shown);
+        }
+    }
 }

@@ -1,10 +1,11 @@
 //! The messages between the judge and a launcher, and how they are sent.
 
+use std::collections::BTreeMap;
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rustix::io::{FdFlags, fcntl_setfd, retry_on_intr};
 use rustix::net::{
@@ -14,7 +15,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Digest, Isolation, Limits, Usage};
+use crate::model::{Digest, Isolation, Limits, Refusal, Usage};
 
 /// The judge's first message to a launcher.
 #[derive(Clone, Serialize, Deserialize)]
@@ -46,7 +47,11 @@ pub struct RunRequest {
     pub env: Vec<(String, String)>,
     pub program: Option<PathBuf>,
     pub in_program: bool,
+    /// Without this, the program's folder is read-only.
+    pub copy: Option<ProgramCopy>,
     pub expose: Vec<PathBuf>,
+    /// Folders whose names may be listed, so that an interpreter finds what is exposed in them.
+    pub listable: Vec<PathBuf>,
     /// Whether only the judge's own user can read all of `expose`.
     pub private: bool,
     pub files: Vec<FileEntry>,
@@ -55,6 +60,27 @@ pub struct RunRequest {
     pub keep: Option<PathBuf>,
     pub piped: bool,
     pub limits: Limits,
+}
+
+impl RunRequest {
+    /// The program's folder, if the run reads it where it is.
+    pub fn shared_program(&self) -> Option<&Path> {
+        self.program.as_deref().filter(|_| self.copy.is_none())
+    }
+}
+
+/// Where a run's own copy of the program is.
+#[derive(Serialize, Deserialize)]
+pub enum ProgramCopy {
+    /// It is the copy that a command finds in its working folder.
+    InWork,
+    /// It has a folder to itself.
+    Apart {
+        /// The folder of the script that starts the program, if that is not the top one.
+        entry_folder: Option<String>,
+        /// For each path in the copy, the file of the working folder that it is a link to.
+        links: BTreeMap<String, String>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,6 +98,7 @@ pub struct RunReport {
     pub usage: Usage,
     pub stdout: Captured,
     pub stderr: String,
+    pub refused: Option<Refusal>,
     pub files: Vec<Option<Captured>>,
 }
 

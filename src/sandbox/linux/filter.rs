@@ -10,6 +10,8 @@ use libc::{
     BPF_ABS, BPF_ALU, BPF_AND, BPF_JEQ, BPF_JMP, BPF_K, BPF_LD, BPF_RET, BPF_W, c_long, sock_filter,
 };
 
+#[cfg(target_arch = "x86_64")]
+use super::i386;
 use super::syscall_result;
 
 const ARCH: Option<u32> = match () {
@@ -21,10 +23,20 @@ const ARCH: Option<u32> = match () {
 
 // These recent calls have the same number on every architecture, but `libc` does not name them on
 // all.
-const FCHMODAT2: c_long = 452;
+pub const FCHMODAT2: c_long = 452;
 const SETXATTRAT: c_long = 463;
 const REMOVEXATTRAT: c_long = 466;
 const FILE_SETATTR: c_long = 469;
+
+/// The bits of an `ioctl` request that hold its argument's size, which differs in 32-bit programs.
+const IOCTL_SIZE: i32 = 0x3fff_0000;
+
+/// The launcher is suspended until a run's first `execve`, and so cannot be asked about it. That
+/// call has this value as an unused argument. A program gains nothing by passing it too.
+pub const FIRST_EXEC: i32 = 0x6a75_6467;
+
+/// The part of `O_TMPFILE` that is not `O_DIRECTORY`.
+pub const UNNAMED: i32 = libc::O_TMPFILE & !libc::O_DIRECTORY;
 
 /// Fails the call with `ENOSYS`. Runtimes take this to mean an old kernel, and use another call.
 const NOT_IMPLEMENTED: u32 = libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32;
@@ -67,34 +79,158 @@ impl Condition {
 
 pub struct Filter(Vec<sock_filter>);
 
+/// The rules for the programs of one architecture. They name calls by their native numbers.
+struct Rules {
+    code: Vec<sock_filter>,
+    is_32_bit: bool,
+    /// A call that has a rule, but whose 32-bit number is not known.
+    unknown: Option<c_long>,
+}
+
 impl Filter {
     /// Builds the filter for a program that has its own namespaces. The launcher runs under this
-    /// filter too.
-    pub fn for_namespaces() -> io::Result<Self> {
-        let mut filter = Self::common()?;
-        // Some address families, such as vsock, ignore network namespaces.
-        let families = [libc::AF_UNIX, libc::AF_INET, libc::AF_INET6, libc::AF_NETLINK]
-            .map(|family| arg_is_not(0, family));
-        filter.when(libc::SYS_socket, &families, REFUSE);
-        Ok(filter.finish())
+    /// filter too. POSIX message queues outlive a run, so they are only allowed `with_queues`.
+    pub fn for_namespaces(with_queues: bool) -> io::Result<Self> {
+        Self::assemble(|rules| rules.add_for_namespaces(with_queues))
     }
 
     /// Builds the filter for a program that shares the machine's namespaces, under Landlock version
-    /// `abi`.
-    pub fn for_landlock(abi: i32) -> io::Result<Self> {
+    /// `abi`. With `redirect`, the launcher is asked about every path.
+    pub fn for_landlock(abi: i32, redirect: bool) -> io::Result<Self> {
+        Self::assemble(|rules| {
+            rules.add_for_landlock(abi);
+            rules.add_for_paths(redirect);
+        })
+    }
+
+    fn assemble(add: impl Fn(&mut Rules)) -> io::Result<Self> {
+        let native = ARCH
+            .ok_or_else(|| io::Error::other("there is no system call filter for this processor"))?;
+        #[cfg(target_arch = "x86_64")]
+        let architectures = [native, i386::ARCH];
+        #[cfg(not(target_arch = "x86_64"))]
+        let architectures = [native];
+        let mut code = vec![load(4)];
+        for arch in architectures {
+            // Calls of x32 have other numbers, and would pass every rule.
+            let start =
+                [load(0), jump(libc::BPF_JGE, 0x4000_0000, 0, 1), return_action(NOT_IMPLEMENTED)];
+            let mut rules = Rules { code: start.into(), is_32_bit: arch != native, unknown: None };
+            rules.add_common();
+            add(&mut rules);
+            if let Some(call) = rules.unknown {
+                return Err(io::Error::other(format!("system call {call} has no 32-bit number")));
+            }
+            rules.code.push(return_action(libc::SECCOMP_RET_ALLOW));
+            code.extend([
+                jump(BPF_JEQ, arch, 1, 0),
+                jump(libc::BPF_JA, rules.code.len() as u32, 0, 0),
+            ]);
+            code.extend(rules.code);
+        }
+        // So would the calls of any other architecture.
+        code.push(return_action(libc::SECCOMP_RET_KILL_PROCESS));
+        Ok(Self(code))
+    }
+
+    /// Installs the filter on this thread. With `listen`, it returns the descriptor on which
+    /// notifications arrive. It allocates nothing.
+    pub fn install(&self, listen: bool) -> io::Result<i32> {
+        let program =
+            libc::sock_fprog { len: self.0.len() as u16, filter: self.0.as_ptr().cast_mut() };
+        // Without SPEC_ALLOW, older kernels slow a filtered program down, which would count against
+        // it.
+        let flags = libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW
+            | if listen { libc::SECCOMP_FILTER_FLAG_NEW_LISTENER } else { 0 };
+        // SAFETY: `program` points to `len` instructions, which the kernel copies.
+        let install = |flags: libc::c_ulong| unsafe {
+            syscall_result(libc::syscall(
+                libc::SYS_seccomp,
+                libc::SECCOMP_SET_MODE_FILTER,
+                flags,
+                &program,
+            ))
+        };
+        // From Linux 5.19 on, a signal need not interrupt a call that the launcher is answering.
+        let patient = if listen { libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV } else { 0 };
+        Ok(install(flags | patient).or_else(|_| install(flags))? as i32)
+    }
+}
+
+impl Rules {
+    fn add_for_namespaces(&mut self, with_queues: bool) {
+        // Some address families, such as vsock, ignore network namespaces.
+        let families = [libc::AF_UNIX, libc::AF_INET, libc::AF_INET6, libc::AF_NETLINK]
+            .map(|family| arg_is_not(0, family));
+        self.when(libc::SYS_socket, &families, REFUSE);
+        // Here the family is behind a pointer, where a filter cannot read it.
+        #[cfg(target_arch = "x86_64")]
+        if self.is_32_bit {
+            self.add(i386::SOCKETCALL, &[arg_is(0, i386::SOCKET_CALLS[0].0)], REFUSE);
+        }
+        if !with_queues {
+            self.always(&[libc::SYS_mq_open, libc::SYS_mq_unlink], NOT_IMPLEMENTED);
+        }
+    }
+
+    /// Reports the calls that may create a file in `/tmp`, or with `redirect` all that may use one.
+    fn add_for_paths(&mut self, redirect: bool) {
         use libc::*;
-        let mut filter = Self::common()?;
-        // The only sockets allowed are connected pairs. Datagram pairs are refused, because they
+        let creates = |argument| arg_is_not(argument, 0).masked(O_CREAT | UNNAMED);
+        let opens = |argument| if redirect { vec![] } else { vec![creates(argument)] };
+        self.when(SYS_openat, &opens(2), NOTIFY);
+        self.always(&[SYS_mkdirat, SYS_mknodat, SYS_renameat2, SYS_linkat, SYS_symlinkat], NOTIFY);
+        #[cfg(not(target_arch = "riscv64"))]
+        self.always(&[SYS_renameat], NOTIFY);
+        #[cfg(target_arch = "x86_64")]
+        {
+            self.when(SYS_open, &opens(1), NOTIFY);
+            self.always(
+                &[SYS_creat, SYS_mkdir, SYS_mknod, SYS_rename, SYS_link, SYS_symlink],
+                NOTIFY,
+            );
+        }
+        if !redirect {
+            return;
+        }
+        let has_path = |argument| arg_is(argument, 0).masked(AT_EMPTY_PATH);
+        self.when(SYS_newfstatat, &[has_path(3)], NOTIFY);
+        self.when(SYS_statx, &[has_path(2)], NOTIFY);
+        self.always(&[SYS_unlinkat, SYS_readlinkat, SYS_faccessat, SYS_faccessat2], NOTIFY);
+        self.always(&[SYS_chdir, SYS_truncate], NOTIFY);
+        self.when(SYS_execve, &[arg_is_not(3, FIRST_EXEC)], NOTIFY);
+        self.always(&[SYS_getxattr, SYS_lgetxattr, SYS_listxattr, SYS_llistxattr], NOTIFY);
+        self.always(&[SYS_openat2], NOT_IMPLEMENTED);
+        #[cfg(target_arch = "x86_64")]
+        self.always(
+            &[SYS_unlink, SYS_rmdir, SYS_readlink, SYS_access, SYS_stat, SYS_lstat],
+            NOTIFY,
+        );
+    }
+
+    fn add_for_landlock(&mut self, abi: i32) {
+        use libc::*;
+        // The only sockets that work are connected pairs. Datagram pairs are refused, because they
         // could send to the host's sockets.
-        filter.always(&[SYS_socket], REFUSE);
-        filter.when(SYS_socketpair, &[arg_is_not(0, AF_UNIX)], REFUSE);
-        filter.when(
+        self.always(&[SYS_socket, SYS_bind, SYS_listen, SYS_connect], NOTIFY);
+        self.always(&[SYS_accept, SYS_accept4, SYS_getsockname], NOTIFY);
+        self.when(SYS_sendto, &[arg_is_not(5, 0)], NOTIFY);
+        #[cfg(target_arch = "x86_64")]
+        if self.is_32_bit {
+            for (number, _) in i386::SOCKET_CALLS {
+                self.add(i386::SOCKETCALL, &[arg_is(0, number)], NOTIFY);
+            }
+            self.add(i386::SOCKETCALL, &[arg_is(0, i386::SOCKETPAIR)], REFUSE);
+            self.add(i386::IPC, &[], NOTIFY);
+        }
+        self.when(SYS_socketpair, &[arg_is_not(0, AF_UNIX)], REFUSE);
+        self.when(
             SYS_socketpair,
             &[arg_is_not(1, SOCK_STREAM).masked(0xf), arg_is_not(1, SOCK_SEQPACKET).masked(0xf)],
             REFUSE,
         );
-        // System V objects are shared with the host, and outlive the run.
-        filter.always(
+        // System V objects and message queues are shared with the host, and outlive the run.
+        self.always(
             &[
                 SYS_shmget,
                 SYS_shmat,
@@ -107,43 +243,45 @@ impl Filter {
                 SYS_msgsnd,
                 SYS_msgrcv,
                 SYS_msgctl,
+                SYS_mq_open,
+                SYS_mq_unlink,
             ],
-            REFUSE,
+            NOTIFY,
         );
-        // Landlock does not guard a file's metadata. Linkers and `cp -p` must still succeed.
-        filter.always(&[SYS_fchmod, SYS_fchmodat, FCHMODAT2], NOTIFY);
-        filter.always(&[SYS_fchown, SYS_fchownat, SYS_utimensat], FAKE_SUCCESS);
+        // Landlock does not guard a file's metadata.
+        self.always(&[SYS_fchmod, SYS_fchmodat, FCHMODAT2, SYS_utimensat], NOTIFY);
+        self.always(&[SYS_fchown, SYS_fchownat], FAKE_SUCCESS);
         #[cfg(target_arch = "x86_64")]
         {
-            filter.always(&[SYS_chmod], NOTIFY);
-            filter.always(
+            self.always(&[SYS_chmod], NOTIFY);
+            self.always(
                 &[SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat],
                 FAKE_SUCCESS,
             );
         }
-        // The whole run stays in one process group, which one signal can end.
-        filter.always(&[SYS_setsid, SYS_setpgid], FAKE_SUCCESS);
-        // `fallocate` could fill the whole disk between two checks of the folder's size.
-        filter.always(&[SYS_fallocate], SECCOMP_RET_ERRNO | EOPNOTSUPP as u32);
-        // The requests `FS_IOC_RESVSP`, `FS_IOC_RESVSP64` and `FS_IOC_ZERO_RANGE` could do the
-        // same.
-        for request in [0x4030_5828, 0x4030_582a, 0x4030_5839] {
-            filter.when(SYS_ioctl, &[arg_is(1, request)], REFUSE);
+        // Before version 6, the launcher tells the run's processes from others by their session.
+        self.always(&[SYS_setsid], if abi < 6 { FAKE_SUCCESS } else { NOTIFY });
+        self.always(&[SYS_setpgid, SYS_fallocate], NOTIFY);
+        // Like `fallocate`, the requests `FS_IOC_RESVSP`, `FS_IOC_RESVSP64` and `FS_IOC_ZERO_RANGE`
+        // could fill the whole disk at once. Their numbers hold the size of their argument.
+        for request in [0x4000_5828, 0x4000_582a, 0x4000_5839] {
+            self.when(SYS_ioctl, &[arg_is(1, request).masked(!IOCTL_SIZE)], REFUSE);
         }
         // These calls would reveal activity in folders that the program cannot read.
-        filter.always(&[SYS_inotify_add_watch, SYS_fanotify_init], NOT_IMPLEMENTED);
+        self.always(&[SYS_inotify_add_watch], NOTIFY);
+        self.always(&[SYS_fanotify_init], NOT_IMPLEMENTED);
         if abi < 3 {
             // Before version 3, Landlock does not guard truncation.
             let read_and_truncate =
                 |argument| arg_is(argument, O_TRUNC).masked(O_TRUNC | O_ACCMODE);
             let no_access = |argument| arg_is(argument, O_ACCMODE).masked(O_ACCMODE);
-            filter.always(&[SYS_truncate], REFUSE);
-            filter.always(&[SYS_openat2], NOT_IMPLEMENTED);
-            filter.when(SYS_openat, &[read_and_truncate(2)], REFUSE);
-            filter.when(SYS_openat, &[no_access(2)], REFUSE);
+            self.always(&[SYS_truncate], REFUSE);
+            self.always(&[SYS_openat2], NOT_IMPLEMENTED);
+            self.when(SYS_openat, &[read_and_truncate(2)], REFUSE);
+            self.when(SYS_openat, &[no_access(2)], REFUSE);
             #[cfg(target_arch = "x86_64")]
             for condition in [read_and_truncate(1), no_access(1)] {
-                filter.when(SYS_open, &[condition], REFUSE);
+                self.when(SYS_open, &[condition], REFUSE);
             }
         }
         if abi < 6 {
@@ -152,59 +290,43 @@ impl Filter {
             const F_SETOWN_EX: i32 = 15;
             const FIOSETOWN: i32 = 0x8901;
             const SIOCSPGRP: i32 = 0x8902;
-            filter.always(&SIGNAL_CALLS, NOTIFY);
-            filter.always(&[SYS_pidfd_open, SYS_pidfd_send_signal], NOT_IMPLEMENTED);
+            self.always(&SIGNAL_CALLS, NOTIFY);
+            self.always(&[SYS_pidfd_open, SYS_pidfd_send_signal], NOT_IMPLEMENTED);
             for (call, command) in [
                 (SYS_fcntl, F_SETOWN),
                 (SYS_fcntl, F_SETOWN_EX),
                 (SYS_ioctl, FIOSETOWN),
                 (SYS_ioctl, SIOCSPGRP),
             ] {
-                filter.when(call, &[arg_is(1, command)], REFUSE);
+                self.when(call, &[arg_is(1, command)], REFUSE);
             }
         }
-        Ok(filter.finish())
     }
 
-    /// Builds the rules that both kinds of isolation need. `ptrace` is allowed, because
+    /// Adds the rules that both kinds of isolation need. `ptrace` is allowed, because
     /// LeakSanitizer needs it and it cannot reach outside the run.
-    fn common() -> io::Result<Self> {
+    fn add_common(&mut self) {
         use libc::*;
-        let arch = ARCH
-            .ok_or_else(|| io::Error::other("there is no system call filter for this processor"))?;
-        // Calls of another architecture, or of x32, have other numbers and would pass every rule.
-        let mut filter = Self(vec![
-            load(4),
-            jump(BPF_JEQ, arch, 1, 0),
-            return_action(SECCOMP_RET_KILL_PROCESS),
-            load(0),
-            jump(BPF_JGE, 0x4000_0000, 0, 1),
-            return_action(NOT_IMPLEMENTED),
-        ]);
         // A new user namespace would give the program capabilities. `clone3` is blocked entirely,
         // because its flags are behind a pointer, where a filter cannot read them.
         for call in [SYS_clone, SYS_unshare] {
-            filter.when(call, &[arg_is(0, CLONE_NEWUSER).masked(CLONE_NEWUSER)], REFUSE);
+            self.when(call, &[arg_is(0, CLONE_NEWUSER).masked(CLONE_NEWUSER)], REFUSE);
         }
-        filter.always(&[SYS_clone3], NOT_IMPLEMENTED);
+        self.always(&[SYS_clone3], NOT_IMPLEMENTED);
         // io_uring makes system calls that no filter sees.
-        filter.always(
+        self.always(
             &[SYS_io_uring_setup, SYS_io_uring_enter, SYS_io_uring_register],
             NOT_IMPLEMENTED,
         );
-        // Keyrings hold the user's secrets. Both keyrings and message queues outlive the run.
-        filter.always(
-            &[SYS_add_key, SYS_request_key, SYS_keyctl, SYS_mq_open, SYS_mq_unlink],
-            NOT_IMPLEMENTED,
-        );
-        // Memory in these files does not count as resident, so no limit would apply to it.
-        filter.always(&[SYS_memfd_create, SYS_memfd_secret], NOT_IMPLEMENTED);
+        // Keyrings hold the user's secrets, and outlive the run.
+        self.always(&[SYS_add_key, SYS_request_key, SYS_keyctl], NOT_IMPLEMENTED);
+        // Memory in these files is not measured, so no limit would apply to it.
+        self.always(&[SYS_memfd_secret], NOT_IMPLEMENTED);
         // These calls expose large parts of the kernel to attack, and no coursework needs them.
-        filter
-            .always(&[SYS_bpf, SYS_perf_event_open, SYS_userfaultfd, SYS_syslog], NOT_IMPLEMENTED);
+        self.always(&[SYS_bpf, SYS_perf_event_open, SYS_userfaultfd, SYS_syslog], NOT_IMPLEMENTED);
         // A program must not slow down the judge or another run. It must not slow itself down
         // either, since that would look like a busy machine.
-        filter.always(
+        self.always(
             &[
                 SYS_setpriority,
                 SYS_ioprio_set,
@@ -214,10 +336,10 @@ impl Filter {
             ],
             FAKE_SUCCESS,
         );
-        filter.when(SYS_sched_setaffinity, &[arg_is_not(0, 0)], FAKE_SUCCESS);
-        filter.when(SYS_prlimit64, &[arg_is_not(0, 0)], REFUSE);
+        self.when(SYS_sched_setaffinity, &[arg_is_not(0, 0)], FAKE_SUCCESS);
+        self.when(SYS_prlimit64, &[arg_is_not(0, 0)], REFUSE);
         // Extended attributes could mark the host's files, or carry a message to the next run.
-        filter.always(
+        self.always(
             &[
                 SYS_setxattr,
                 SYS_lsetxattr,
@@ -233,9 +355,9 @@ impl Filter {
         );
         const FS_IOC_FSSETXATTR: i32 = 0x401c_5820;
         for command in [FS_IOC_SETFLAGS as i32, FS_IOC_FSSETXATTR] {
-            filter.when(SYS_ioctl, &[arg_is(1, command)], REFUSE);
+            let request = arg_is(1, command & !IOCTL_SIZE).masked(!IOCTL_SIZE);
+            self.when(SYS_ioctl, &[request], REFUSE);
         }
-        Ok(filter)
     }
 
     fn always(&mut self, calls: &[c_long], action: u32) {
@@ -244,10 +366,24 @@ impl Filter {
         }
     }
 
-    /// Adds a rule. The call's number is in the accumulator before it and after it.
     fn when(&mut self, call: c_long, conditions: &[Condition], action: u32) {
+        #[cfg(target_arch = "x86_64")]
+        if self.is_32_bit {
+            let numbers = i386::numbers_of(call);
+            self.unknown = self.unknown.or(numbers.is_none().then_some(call));
+            return numbers
+                .into_iter()
+                .flatten()
+                .for_each(|call| self.add(call, conditions, action));
+        }
+        self.add(call, conditions, action);
+    }
+
+    /// Adds a rule for a call by this architecture's own number. That number is in the accumulator
+    /// before the rule and after it.
+    fn add(&mut self, call: c_long, conditions: &[Condition], action: u32) {
         let mut ahead = 3 * conditions.len() as u8 + 1;
-        self.0.push(jump(BPF_JEQ, call as u32, 0, ahead));
+        self.code.push(jump(BPF_JEQ, call as u32, 0, ahead));
         for condition in conditions {
             ahead -= 3;
             let (if_equal, if_not) = if condition.equal { (0, ahead) } else { (ahead, 0) };
@@ -257,36 +393,16 @@ impl Filter {
                 jf: 0,
                 k: condition.mask,
             };
-            self.0.extend([
+            self.code.extend([
                 load(16 + 8 * condition.argument),
                 mask,
                 jump(BPF_JEQ, condition.value, if_equal, if_not),
             ]);
         }
-        self.0.push(return_action(action));
+        self.code.push(return_action(action));
         if !conditions.is_empty() {
-            self.0.push(load(0));
+            self.code.push(load(0));
         }
-    }
-
-    fn finish(mut self) -> Self {
-        self.0.push(return_action(libc::SECCOMP_RET_ALLOW));
-        self
-    }
-
-    /// Installs the filter on this thread. With `listen`, it returns the descriptor on which
-    /// notifications arrive. It allocates nothing.
-    pub fn install(&self, listen: bool) -> io::Result<i32> {
-        let program =
-            libc::sock_fprog { len: self.0.len() as u16, filter: self.0.as_ptr().cast_mut() };
-        // Without SPEC_ALLOW, older kernels slow a filtered program down, which would count against
-        // it.
-        let flags = libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW
-            | if listen { libc::SECCOMP_FILTER_FLAG_NEW_LISTENER } else { 0 };
-        // SAFETY: `program` points to `len` instructions, which the kernel copies.
-        Ok(syscall_result(unsafe {
-            libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program)
-        })? as i32)
     }
 }
 

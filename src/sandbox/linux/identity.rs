@@ -104,16 +104,17 @@ pub fn can_become_nobody() -> bool {
 /// Calls `look`, which reads a program's `/proc` folder. If that fails for root, it tries again as
 /// the user `nobody`, because root in a container may not be allowed to trace other users.
 pub fn read_proc<T>(look: impl Fn() -> Option<T>) -> Option<T> {
-    let open_files_as = |uid: u32, gid: u32| {
-        // SAFETY: the calls take no pointers, and change only this thread's access to files.
-        unsafe { (libc::setfsuid(uid), libc::setfsgid(gid)) };
-    };
-    look().or_else(|| {
-        geteuid().is_root().then(|| open_files_as(NOBODY, NOBODY))?;
-        let found = look();
-        open_files_as(0, getegid().as_raw());
-        found
-    })
+    look().or_else(|| geteuid().is_root().then(|| as_user(NOBODY, &look))?)
+}
+
+/// Does `work` with the rights to files of this user and its group. The caller must be root.
+pub fn as_user<T>(user: u32, work: impl FnOnce() -> T) -> T {
+    // SAFETY: the calls take no pointers, and change only this thread's access to files.
+    let open_files_as = |uid, gid| unsafe { (libc::setfsuid(uid), libc::setfsgid(gid)) };
+    let (uid, gid) = open_files_as(user, user);
+    let done = work();
+    open_files_as(uid as u32, gid as u32);
+    done
 }
 
 /// Makes sure that no `exec` below this process can gain privileges. The bounding set must be

@@ -12,12 +12,15 @@ use rustix::mount::{MountFlags, MountPropagationFlags, mount, mount_change};
 use rustix::process::{Pid, Resource};
 
 use super::filter::Filter;
+use super::leftovers::{self, Leftovers};
 use super::rootfs::{self, RootFs, RootFsPlan};
 use super::ruleset::{self, DEVICES};
+use super::run_files::RunFiles;
+use super::seccomp_notify::Notifications;
 use super::spawn::{Confinement, spawn};
-use super::{identity, name_step, seccomp_notify, syscall_result};
-use crate::model::{Isolation, Limits};
-use crate::sandbox::folder::{NOBODY, make_dir, make_run_dirs};
+use super::{identity, name_step};
+use crate::model::{Isolation, Limits, Refusal};
+use crate::sandbox::folder::{NOBODY, make_dir, make_owned, make_run_dirs};
 use crate::sandbox::process::{Exec, rlimit};
 use crate::sandbox::run_dirs::RunDirs;
 use crate::sandbox::system::path_rules;
@@ -35,17 +38,19 @@ pub struct Isolator {
 }
 
 enum Tier {
-    Namespaces { rootfs: Option<RootFs> },
+    Namespaces { rootfs: Option<Box<RootFs>>, leftovers: Leftovers },
     Landlock(Box<LandlockState>),
 }
 
 /// The state of Landlock isolation, under which programs share the machine's namespaces.
 struct LandlockState {
-    filter: Filter,
+    /// The second filter is for a run whose paths are redirected.
+    filters: [Filter; 2],
     /// The paths that the last run exposed, and the paths that Landlock must allow for them.
     allowed_paths: Option<(Vec<PathBuf>, Vec<PathBuf>)>,
     ruleset: Option<OwnedFd>,
     listener: Option<OwnedFd>,
+    notifications: Option<Notifications>,
 }
 
 impl Isolator {
@@ -67,15 +72,17 @@ impl Isolator {
             name_step("mount /proc", mount("proc", "/proc", "proc", flags, None))?;
             name_step("set the host name", rustix::system::sethostname(b"judge"))?;
             make_dir(&setup.dir.join("root"), 0o755)?;
+            let leftovers = Leftovers::new(&setup.dir)?;
+            let filter = Filter::for_namespaces(leftovers.sees_queues())?;
             // The filter is installed once and every program inherits it, because compiling a
             // filter takes longer than a small run.
-            name_step("install a seccomp filter", Filter::for_namespaces()?.install(false))?;
+            name_step("install a seccomp filter", filter.install(false))?;
             if landlock < 1 {
                 let note = "this kernel has no Landlock of version 2 or later, \
                             so namespaces and seccomp stand alone";
                 notes.push(note.into());
             }
-            Tier::Namespaces { rootfs: None }
+            Tier::Namespaces { rootfs: None, leftovers }
         } else {
             if landlock < 1 {
                 return Err(io::Error::other(
@@ -90,10 +97,14 @@ impl Isolator {
                 ));
             }
             Tier::Landlock(Box::new(LandlockState {
-                filter: Filter::for_landlock(landlock)?,
+                filters: [
+                    Filter::for_landlock(landlock, false)?,
+                    Filter::for_landlock(landlock, true)?,
+                ],
                 allowed_paths: None,
                 ruleset: None,
                 listener: None,
+                notifications: None,
             }))
         };
         if landlock == 1 {
@@ -102,29 +113,28 @@ impl Isolator {
         Ok(Self { setup: setup.clone(), landlock, can_become_nobody, stack: vec![0; 4096], tier })
     }
 
-    pub fn prepare(&mut self, request: &RunRequest) -> io::Result<RunDirs> {
+    pub fn prepare(&mut self, request: &RunRequest, redirect: bool) -> io::Result<RunDirs> {
         // If the user `nobody` could not read the toolchain, the program runs as root without
         // capabilities.
         let mut owner = (self.can_become_nobody && !request.private).then_some(NOBODY);
         match &mut self.tier {
-            Tier::Namespaces { rootfs: slot } => {
-                let plan =
-                    RootFsPlan { expose: request.expose.clone(), disk: request.limits.disk, owner };
+            Tier::Namespaces { rootfs: slot, .. } => {
+                let plan = RootFsPlan { expose: request.expose.clone(), owner };
                 let rootfs = match slot.take().filter(|rootfs| rootfs.plan == plan) {
                     Some(rootfs) => rootfs,
-                    None => RootFs::build(
-                        &self.setup.dir.join("root"),
-                        plan,
-                        &self.setup.hidden,
-                        self.landlock,
-                    )?,
+                    None => {
+                        let root = self.setup.dir.join("root");
+                        Box::new(RootFs::build(&root, plan, &self.setup.hidden, self.landlock)?)
+                    }
                 };
                 let rootfs = slot.insert(rootfs);
-                rootfs.bind_program(request.program.as_deref())?;
+                rootfs.resize(request.limits.disk)?;
+                rootfs.bind_program(request.shared_program())?;
                 let (sandbox_work, sandbox_temp, sandbox_program) =
                     (rootfs::WORK.into(), "/tmp".into(), rootfs::PROGRAM.into());
                 Ok(RunDirs {
                     work: rootfs.path(rootfs::WORK),
+                    program_copy: rootfs.path(rootfs::PROGRAM),
                     host_dir: None,
                     owner,
                     sandbox_work,
@@ -140,7 +150,12 @@ impl Isolator {
                         .chain([&self.setup.dir])
                         .all(|path| is_reachable_by_user_nobody(path))
                 });
-                let dirs = make_run_dirs(&self.setup.dir, request.program.as_deref(), owner)?;
+                let dirs = make_run_dirs(&self.setup.dir, request, owner)?;
+                let run = self.setup.dir.join("run");
+                let shared_memory = run.join("shm");
+                if redirect {
+                    make_owned(&shared_memory, owner)?;
+                }
                 state.allowed_paths.take_if(|(exposed, _)| *exposed != request.expose);
                 let (_, allowed_paths) = state.allowed_paths.get_or_insert_with(|| {
                     (
@@ -149,16 +164,23 @@ impl Isolator {
                     )
                 });
                 // Landlock keeps the private parts of other processes' /proc folders closed.
+                // Without the file of hosts, a program could not even look up `localhost`.
                 let readable = allowed_paths
                     .iter()
-                    .chain(&request.program)
                     .map(PathBuf::as_path)
-                    .chain([Path::new("/proc")]);
+                    .chain(request.shared_program())
+                    .chain(["/proc", "/etc/hosts"].map(Path::new));
                 let writable = [&dirs.sandbox_work, &dirs.sandbox_temp]
                     .map(Path::new)
                     .into_iter()
+                    .chain([&dirs.program_copy, &shared_memory].map(PathBuf::as_path))
                     .chain(DEVICES.map(Path::new));
-                state.ruleset = Some(ruleset::ruleset(self.landlock, readable, writable)?);
+                state.ruleset =
+                    Some(ruleset::ruleset(self.landlock, readable, writable, &request.listable)?);
+                let real_paths = request.expose.iter().chain([&run]).cloned().collect();
+                let files = RunFiles { run, owner, real_paths };
+                state.notifications =
+                    Some(Notifications::new(files, redirect, request.limits.disk));
                 Ok(dirs)
             }
         }
@@ -169,7 +191,7 @@ impl Isolator {
         let confinement =
             Confinement { root: None, dir: &dir, user: dirs.owner, ruleset: None, filter: None };
         match &mut self.tier {
-            Tier::Namespaces { rootfs } => {
+            Tier::Namespaces { rootfs, .. } => {
                 let rootfs = rootfs.as_ref().ok_or(io::ErrorKind::NotFound)?;
                 if counts_processes_by_namespace() {
                     // One extra process is the launcher. The other lets a program go over its
@@ -187,9 +209,11 @@ impl Isolator {
             Tier::Landlock(state) => {
                 let (ours, theirs) = UnixStream::pair()?;
                 let ruleset = Some(state.ruleset.as_ref().ok_or(io::ErrorKind::NotFound)?.as_fd());
+                let redirects = state.notifications.as_ref().is_some_and(|run| run.files.redirects);
+                let filter = &state.filters[usize::from(redirects)];
                 let pid = spawn(
                     exec,
-                    &Confinement { ruleset, filter: Some((&state.filter, &theirs)), ..confinement },
+                    &Confinement { ruleset, filter: Some((filter, &theirs)), ..confinement },
                     &mut self.stack,
                 )?;
                 drop(theirs);
@@ -201,12 +225,28 @@ impl Isolator {
     }
 
     /// Returns the size of the run's System V shared memory, which need not be attached to any
-    /// process. Without an IPC namespace, the run's segments cannot be told from the host's.
+    /// process.
     pub fn detached_memory(&self) -> u64 {
-        match self.tier {
-            Tier::Namespaces { .. } => (shm_info().resident * rustix::param::page_size()) as u64,
-            Tier::Landlock(_) => 0,
+        self.notifications().map_or_else(leftovers::shared_memory, |run| run.ipc.shared_memory())
+    }
+
+    fn notifications(&self) -> Option<&Notifications> {
+        match &self.tier {
+            Tier::Namespaces { .. } => None,
+            Tier::Landlock(state) => state.notifications.as_ref(),
         }
+    }
+
+    pub fn may_restart(&self) -> bool {
+        self.notifications().is_some()
+    }
+
+    pub fn must_restart(&self) -> bool {
+        self.notifications().is_some_and(|run| run.files.must_restart)
+    }
+
+    pub fn refused(&self) -> Option<Refusal> {
+        self.notifications()?.refused()
     }
 
     pub fn seccomp_listener(&self) -> Option<BorrowedFd<'_>> {
@@ -216,23 +256,23 @@ impl Isolator {
         }
     }
 
-    pub fn answer_notification(&self, first: Pid, dirs: &RunDirs) {
-        if let Some((listener, run)) = self.seccomp_listener().zip(dirs.host_dir.as_deref()) {
-            seccomp_notify::answer_notification(listener, first, run);
+    pub fn answer_notification(&mut self, first: Pid) {
+        if let Tier::Landlock(state) = &mut self.tier
+            && let Some((listener, run)) = state.listener.as_ref().zip(state.notifications.as_mut())
+        {
+            run.answer_next(listener.as_fd(), first);
         }
     }
 
     pub fn clean_up(&mut self) -> io::Result<()> {
         match &mut self.tier {
-            Tier::Namespaces { rootfs } => {
-                rootfs.take_if(|rootfs| !rootfs.is_pristine());
-                if has_ipc_objects() {
-                    // SAFETY: the call takes no pointers. It destroys the old namespace and all
-                    // that is in it.
-                    syscall_result(unsafe { libc::unshare(libc::CLONE_NEWIPC) })?;
-                }
+            Tier::Namespaces { rootfs, leftovers } => {
+                rootfs.take_if(|rootfs| !rootfs.restore().unwrap_or(false));
+                leftovers.remove()?;
             }
-            Tier::Landlock(state) => (state.ruleset, state.listener) = (None, None),
+            Tier::Landlock(state) => {
+                (state.ruleset, state.listener, state.notifications) = (None, None, None);
+            }
         }
         Ok(())
     }
@@ -255,37 +295,4 @@ fn counts_processes_by_namespace() -> bool {
     let release = system.release().to_string_lossy();
     let mut numbers = release.split(['.', '-']).map(|number| number.parse::<u32>().unwrap_or(0));
     (numbers.next(), numbers.next()) >= (Some(5), Some(14))
-}
-
-/// The kernel's `struct shm_info`, which describes the System V shared memory of this IPC
-/// namespace. Sizes are in pages.
-#[derive(Default)]
-#[repr(C)]
-struct ShmInfo {
-    count: libc::c_int,
-    total: usize,
-    resident: usize,
-    swap: [usize; 3],
-}
-
-fn shm_info() -> ShmInfo {
-    const SHM_INFO: i32 = 14;
-    let mut shm_info = ShmInfo::default();
-    // SAFETY: the pointer is to the structure that this call fills.
-    unsafe { libc::syscall(libc::SYS_shmctl, 0, SHM_INFO, &raw mut shm_info) };
-    shm_info
-}
-
-/// Returns whether this IPC namespace holds any System V shared memory, semaphores or queues.
-fn has_ipc_objects() -> bool {
-    const MSG_INFO: i32 = 12;
-    const SEM_INFO: i32 = 19;
-    let (mut sem, mut msg) = ([0i32; 32], [0i32; 32]);
-    // SAFETY: each buffer is larger than the structure that its call fills.
-    unsafe {
-        libc::syscall(libc::SYS_semctl, 0, 0, SEM_INFO, sem.as_mut_ptr());
-        libc::syscall(libc::SYS_msgctl, 0, MSG_INFO, msg.as_mut_ptr());
-    }
-    // These fields are `semusz` and `msgpool`. Each counts the objects that exist.
-    shm_info().count > 0 || sem[7] > 0 || msg[0] > 0
 }

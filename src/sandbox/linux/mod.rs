@@ -1,11 +1,19 @@
 //! The Linux side of the sandbox. `other.rs` has the same names for other systems.
 
+mod caller;
+mod executables;
+mod file_calls;
 mod filter;
 mod footprint;
+#[cfg(target_arch = "x86_64")]
+mod i386;
 mod identity;
+mod ipc_calls;
 mod isolator;
+mod leftovers;
 mod rootfs;
 mod ruleset;
+mod run_files;
 mod seccomp_notify;
 mod spawn;
 mod tree;
@@ -21,7 +29,7 @@ use rustix::fs::{MemfdFlags, SealFlags};
 pub use footprint::Footprint;
 pub use identity::fork_launcher;
 pub use isolator::Isolator;
-pub use tree::{TreeSampler, descendants, unlinked_bytes};
+pub use tree::{TreeSampler, descendants, memory_file_bytes, unlinked_bytes};
 
 /// This flag makes `wait4` also wait for children that were cloned with an unusual exit signal.
 pub const WAIT_ALL: i32 = libc::__WALL;

@@ -1,18 +1,18 @@
 //! Builds the root file system that a program sees under `namespaces`.
 //!
-//! It is one tmpfs of limited size. Its root is read-only, with the system and the toolchain bound
-//! into it, and three of its folders can be written. Mounting takes longer than a small program
-//! runs, so the file system is reused if the last run provably left it unchanged, and is rebuilt
-//! otherwise.
+//! It is one tmpfs of limited size, with the system and the toolchain bound into it read-only. The
+//! working folder, `/tmp` and the program's copy lie on one mount, so that files can be renamed and
+//! linked between them. Mounting takes longer than a small program runs, so the file system is
+//! reused if the last run provably left it unchanged, and is rebuilt otherwise.
 
 use std::ffi::CString;
 use std::fs::{self, File};
 use std::io;
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
+use std::os::unix::fs::{PermissionsExt, chown, symlink};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::StatVfsMountFlags;
+use rustix::fs::{AtFlags, StatVfsMountFlags};
 use rustix::mount::{
     MountFlags, UnmountFlags, mount, mount_bind, mount_bind_recursive, mount_remount, unmount,
 };
@@ -20,18 +20,21 @@ use rustix::mount::{
 use super::ruleset::{DEVICES, ruleset};
 use super::{name_step, syscall_result};
 use crate::content::with_path;
-use crate::sandbox::folder::{MOST_ENTRIES, round_up_to_pages};
+use crate::sandbox::folder::{self, MOST_ENTRIES, round_up_to_pages};
 use crate::sandbox::system::{is_visible, path_rules};
 
 pub const WORK: &str = "/judge/work";
 pub const PROGRAM: &str = "/judge/program";
-const WRITABLE: [&str; 3] = [WORK, "/tmp", "/dev/shm"];
+const SHARED_MEMORY: &str = "/dev/shm";
+const WRITABLE: [&str; 4] = [WORK, PROGRAM, "/tmp", SHARED_MEMORY];
+const FLAGS: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV).union(MountFlags::NOATIME);
+/// The names of the run's own loopback network.
+const HOSTS: &str = "127.0.0.1 localhost judge\n";
 
 /// Everything that a root file system depends on, except for the program.
 #[derive(PartialEq)]
 pub struct RootFsPlan {
     pub expose: Vec<PathBuf>,
-    pub disk: u64,
     pub owner: Option<u32>,
 }
 
@@ -40,10 +43,15 @@ pub struct RootFs {
     pub root: PathBuf,
     pub ruleset: Option<OwnedFd>,
     program: Option<PathBuf>,
-    /// The folders that a program could change.
-    watched: Vec<File>,
+    /// The bytes that it can hold.
+    disk: u64,
+    /// The open root folder.
+    top: File,
+    /// What a program could change, as paths from the root.
+    watched: Vec<PathBuf>,
     /// What [`Self::state`] returned before any program ran.
     initial_state: Vec<i64>,
+    initially_used: [i64; 2],
 }
 
 impl RootFs {
@@ -55,34 +63,49 @@ impl RootFs {
         hidden: &[PathBuf],
         landlock: i32,
     ) -> io::Result<Self> {
-        // The size is one page over the limit, so that a full file system means that the limit was
-        // exceeded.
-        let size = round_up_to_pages(plan.disk) + 1;
-        let options = CString::new(format!("mode=755,size={size},nr_inodes={MOST_ENTRIES}"))?;
-        let flags = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOATIME;
-        name_step("mount a tmpfs", mount("tmpfs", root, "tmpfs", flags, Some(&*options)))?;
+        let options = CString::new(format!("mode=755,size=1m,nr_inodes={MOST_ENTRIES}"))?;
+        name_step("mount a tmpfs", mount("tmpfs", root, "tmpfs", FLAGS, Some(&*options)))?;
         // From here on, dropping `rootfs` unmounts it.
         let mut rootfs = Self {
             plan,
             root: root.to_owned(),
             ruleset: None,
             program: None,
+            disk: 0,
+            top: File::open(root)?,
             watched: Vec::new(),
             initial_state: Vec::new(),
+            initially_used: [0; 2],
         };
-        let writable = WRITABLE.map(|dir| rootfs.path(dir));
-        fs::create_dir_all(rootfs.path(PROGRAM))?;
-        for dir in &writable {
-            fs::create_dir_all(dir)?;
-            fs::set_permissions(
-                dir,
-                fs::Permissions::from_mode(if dir.ends_with("work") { 0o755 } else { 0o1777 }),
-            )?;
-            chown(dir, rootfs.plan.owner, rootfs.plan.owner)?;
-            // The folder is bound onto itself, because a separate mount stays writable when the
-            // root is made read-only.
-            name_step("bind a folder", mount_bind(dir, dir))?;
+        let path_rules = path_rules(&rootfs.plan.expose, hidden);
+        // The root stays writable. Each folder at the top that only holds other mounts is bound
+        // onto itself, so that it can be made read-only and need not be watched.
+        let shown = path_rules.iter().map(|rule| rule.sandbox_path.as_path());
+        let mut covers = Vec::new();
+        for path in shown.chain([Path::new(SHARED_MEMORY)]) {
+            let Some(top) = path.iter().nth(1).filter(|_| path.iter().count() > 2) else {
+                continue;
+            };
+            let (is_shown, top) =
+                (is_visible(&path_rules, &Path::new("/").join(top)), root.join(top));
+            if !is_shown && !top.ends_with("tmp") && !top.ends_with("judge") && !top.exists() {
+                fs::create_dir(&top)?;
+                name_step("bind a folder", mount_bind(&top, &top))?;
+                covers.push(top);
+            }
         }
+        let writable = WRITABLE.map(|dir| rootfs.path(dir));
+        for (dir, name) in writable.iter().zip(WRITABLE) {
+            let mode = if name.starts_with("/judge") { 0o755 } else { 0o1777 };
+            fs::create_dir_all(dir)?;
+            fs::set_permissions(dir, fs::Permissions::from_mode(mode))?;
+            chown(dir, rootfs.plan.owner, rootfs.plan.owner)?;
+        }
+        // A separate mount stays writable when the folder around it is made read-only.
+        let shared_memory = rootfs.path(SHARED_MEMORY);
+        name_step("bind a folder", mount_bind(&shared_memory, &shared_memory))?;
+        fs::create_dir_all(rootfs.path("/etc"))?;
+        fs::write(rootfs.path("/etc/hosts"), HOSTS)?;
         for path in DEVICES.iter().chain(&["/proc"]).map(Path::new).filter(|path| path.exists()) {
             bind_read_only(path, &rootfs.path(path))?;
         }
@@ -90,19 +113,22 @@ impl RootFs {
             symlink(format!("/proc/self/fd{target}"), rootfs.path("/dev").join(name))?;
         }
 
-        let (mut covers, mut watched) = (Vec::new(), writable.to_vec());
-        let path_rules = path_rules(&rootfs.plan.expose, hidden);
+        let mut watched = vec![root.to_owned(), rootfs.path("/judge")];
+        watched.extend([WORK, "/tmp", SHARED_MEMORY].map(|dir| rootfs.path(dir)));
         for rule in &path_rules {
             let target = rootfs.path(&rule.sandbox_path);
-            // A path that is exposed under /tmp needs parent folders there. A program may own
-            // those, so they are watched too.
-            watched.extend(
-                target
-                    .ancestors()
-                    .skip(1)
-                    .take_while(|above| writable.iter().any(|dir| above.starts_with(dir)))
-                    .map(Path::to_owned),
-            );
+            // A path that is exposed under /tmp needs parent folders there, and may be a link. A
+            // program may own those, so they are watched too.
+            let is_changeable = |path: &&Path| {
+                path.starts_with(rootfs.path("/tmp"))
+                    || path.starts_with(rootfs.path("/judge"))
+                    || path.starts_with(&shared_memory)
+                    || path.parent() == Some(root) && *path == target
+            };
+            // What is mounted there is read-only, and its times are the machine's business.
+            let is_mounted = !rule.sandbox_path.is_symlink() || rule.real_path.is_dir();
+            let own = target.ancestors().skip(usize::from(is_mounted));
+            watched.extend(own.filter(is_changeable).map(Path::to_owned));
             match (rule.visible, rule.real_path.is_dir()) {
                 // A link stays a link, because a compiler follows the link by which it was started
                 // to find its other parts.
@@ -124,7 +150,7 @@ impl RootFs {
                 }
             }
         }
-        for dir in covers.iter().chain([&rootfs.root]) {
+        for dir in &covers {
             make_read_only(dir, false)?;
         }
 
@@ -134,10 +160,15 @@ impl RootFs {
                 landlock,
                 [root],
                 writable.iter().chain([&devices]).map(PathBuf::as_path),
+                &[],
             )?);
         }
-        rootfs.watched = watched.iter().map(File::open).collect::<Result<_, _>>()?;
+        watched.sort();
+        watched.dedup();
+        let from_root = |path: &PathBuf| Some(Path::new(".").join(path.strip_prefix(root).ok()?));
+        rootfs.watched = watched.iter().filter_map(from_root).collect();
         rootfs.initial_state = rootfs.state()?;
+        rootfs.initially_used = rootfs.used()?;
         Ok(rootfs)
     }
 
@@ -146,6 +177,18 @@ impl RootFs {
         self.root.join(sandbox_path.as_ref().strip_prefix("/").unwrap_or(sandbox_path.as_ref()))
     }
 
+    pub fn resize(&mut self, disk: u64) -> io::Result<()> {
+        if self.disk != disk {
+            // The size is one page over the limit, so that a full file system means that the limit
+            // was exceeded. The file of hosts takes another.
+            let size = round_up_to_pages(disk) + round_up_to_pages(HOSTS.len() as u64) + 1;
+            name_step("resize a tmpfs", mount_remount(&self.root, FLAGS, format!("size={size}")))?;
+            self.disk = disk;
+        }
+        Ok(())
+    }
+
+    /// Shows a program's folder read-only. Without one, that folder is empty and can be written.
     pub fn bind_program(&mut self, program: Option<&Path>) -> io::Result<()> {
         if self.program.as_deref() == program {
             return Ok(());
@@ -160,26 +203,47 @@ impl RootFs {
         Ok(())
     }
 
-    pub fn is_pristine(&self) -> bool {
-        self.state().is_ok_and(|state| state == self.initial_state)
+    /// Removes the run's copy of the program. Returns whether the file system is then as it was
+    /// before any program ran.
+    pub fn restore(&self) -> io::Result<bool> {
+        // This comes first, since it shows that the path below has not been turned into a link.
+        if self.state()? != self.initial_state {
+            return Ok(false);
+        }
+        if self.program.is_some() {
+            return Ok(self.used()? == self.initially_used);
+        }
+        let copy = self.path(PROGRAM);
+        if !copy.symlink_metadata()?.is_dir() {
+            return Ok(false);
+        }
+        fs::set_permissions(&copy, fs::Permissions::from_mode(0o755))?;
+        folder::empty(&copy)?;
+        let now = std::time::SystemTime::now();
+        File::open(&copy)?.set_times(fs::FileTimes::new().set_accessed(now).set_modified(now))?;
+        Ok(self.used()? == self.initially_used)
     }
 
-    /// Returns numbers that change if a program leaves any trace. A file that is left behind uses
-    /// an inode, so the free counts show it. The only other things that can change are the folders'
-    /// own modes and times.
+    /// Returns the inodes and the blocks in use, which show any file that is left behind.
+    fn used(&self) -> io::Result<[i64; 2]> {
+        let found = rustix::fs::fstatvfs(&self.top)?;
+        Ok([found.f_files - found.f_ffree, found.f_blocks - found.f_bfree].map(|used| used as i64))
+    }
+
+    /// Returns numbers that change if a program changes, moves or replaces a watched folder.
     fn state(&self) -> io::Result<Vec<i64>> {
-        let free = rustix::fs::fstatvfs(&self.watched[0])?;
-        let mut state = vec![free.f_ffree as i64, free.f_bfree as i64];
-        for dir in &self.watched {
-            let found = dir.metadata()?;
+        let mut state = Vec::with_capacity(8 * self.watched.len());
+        for path in &self.watched {
+            let found = rustix::fs::statat(&self.top, path, AtFlags::SYMLINK_NOFOLLOW)?;
             state.extend([
-                found.mode().into(),
-                found.atime(),
-                found.atime_nsec(),
-                found.mtime(),
-                found.mtime_nsec(),
-                found.ctime(),
-                found.ctime_nsec(),
+                found.st_ino as i64,
+                found.st_mode.into(),
+                found.st_atime,
+                found.st_atime_nsec as i64,
+                found.st_mtime,
+                found.st_mtime_nsec as i64,
+                found.st_ctime,
+                found.st_ctime_nsec as i64,
             ]);
         }
         Ok(state)

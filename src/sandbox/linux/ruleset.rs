@@ -26,11 +26,12 @@ pub fn version() -> i32 {
 }
 
 /// Builds a ruleset that allows only reading and executing under `readable`, and everything under
-/// `writable`.
+/// `writable`. Under `listable` it allows only reading the names in folders.
 pub fn ruleset<'a>(
     version: i32,
     readable: impl IntoIterator<Item = &'a Path>,
     writable: impl IntoIterator<Item = &'a Path>,
+    listable: &'a [PathBuf],
 ) -> io::Result<OwnedFd> {
     let abi = ABI::from(version);
     let build = || {
@@ -43,7 +44,9 @@ pub fn ruleset<'a>(
         let mut ruleset = ruleset.create()?;
         let readable = readable.into_iter().map(|path| (path, AccessFs::from_read(abi)));
         let writable = writable.into_iter().map(|path| (path, AccessFs::from_all(abi)));
-        for (path, mut access) in readable.chain(writable) {
+        let listable = listable.iter().filter(|path| path.is_dir());
+        let listable = listable.map(|path| (path.as_path(), AccessFs::ReadDir.into()));
+        for (path, mut access) in readable.chain(writable).chain(listable) {
             let Ok(fd) = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())
             else {
                 continue;

@@ -1,75 +1,108 @@
 //! Answers seccomp notifications: the system calls that the `landlock` filter leaves to the
-//! launcher. Nothing here reads the program's memory, because the program could change it between
-//! the decision and the call.
+//! launcher.
+#![allow(non_upper_case_globals, reason = "system calls keep the names that `libc` gives them")]
 
-use std::fs::OpenOptions;
-use std::os::fd::{AsRawFd, BorrowedFd};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
-use std::path::Path;
+use std::io;
+use std::os::fd::BorrowedFd;
 
+use libc::*;
+use rustix::net::{AddressFamily, SocketFlags, SocketType};
 use rustix::process::Pid;
 
-use super::add_permissions;
+use super::caller::{Answer, Caller, error};
+use super::file_calls::FileCalls;
 use super::filter::SIGNAL_CALLS;
-use crate::sandbox::folder;
+use super::ipc_calls::IpcCalls;
+use super::run_files::RunFiles;
+use crate::model::Refusal;
 
-/// Answers one notification from the run whose session is `first`, and whose files are under `run`.
-pub fn answer_notification(listener: BorrowedFd, first: Pid, run: &Path) {
-    // SAFETY: all zeros is a valid `seccomp_notif`, and the kernel requires a zeroed one.
-    let mut notification: libc::seccomp_notif = unsafe { std::mem::zeroed() };
-    // SAFETY: the pointer is to the type that this request fills.
-    let status = unsafe {
-        libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut notification)
-    };
-    if status != 0 {
-        // The process that made the call has died.
-        return;
-    }
-    let mut reply = libc::seccomp_notif_resp { id: notification.id, val: 0, error: 0, flags: 0 };
-    if !SIGNAL_CALLS.contains(&notification.data.nr.into()) {
-        make_programs_executable(run);
-    } else if targets_own_run(notification.data.args[0] as i32, first) {
-        reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
-    } else {
-        // A parent that signals a child which has already gone expects this error and no other.
-        reply.error = -libc::ESRCH;
-    }
-    // SAFETY: the pointer is to the type that this request reads.
-    unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &mut reply) };
+/// What the launcher has done for one run.
+pub struct Notifications {
+    pub files: FileCalls,
+    pub ipc: IpcCalls,
+    /// The bytes that `fallocate` may still reserve.
+    reservable: u64,
+    has_bound_socket: bool,
+    has_used_socket: bool,
 }
 
-/// Returns whether a signal to `target` stays in the run, which is one session and one process
-/// group.
+impl Notifications {
+    pub fn new(files: RunFiles, redirects: bool, disk: u64) -> Self {
+        Self {
+            ipc: IpcCalls::new(files.owner),
+            files: FileCalls { files, redirects, must_restart: false, refused: None },
+            reservable: disk,
+            has_bound_socket: false,
+            has_used_socket: false,
+        }
+    }
+
+    pub fn refused(&self) -> Option<Refusal> {
+        self.has_used_socket.then_some(Refusal::Sockets).or(self.files.refused)
+    }
+
+    /// Answers one notification from the run whose first process is `first`.
+    pub fn answer_next(&mut self, listener: BorrowedFd, first: Pid) {
+        if let Some(caller) = Caller::receive(listener) {
+            caller.reply(self.answer(&caller, first));
+        }
+    }
+
+    fn answer(&mut self, caller: &Caller, first: Pid) -> io::Result<Answer> {
+        let args = caller.args;
+        match caller.call {
+            call if SIGNAL_CALLS.contains(&call) => match targets_own_run(args[0] as i32, first) {
+                true => Ok(Answer::Continue),
+                // A parent that signals a child which has already gone expects this error.
+                false => error(ESRCH),
+            },
+            // These wait while the launcher kills a run, so no process can slip into a new group.
+            SYS_setsid | SYS_setpgid => Ok(Answer::Continue),
+            // Without a bound, this could fill the whole disk between two checks of the folder.
+            SYS_fallocate => match self.reservable.checked_sub(args[3]) {
+                Some(rest) if !caller.is_32_bit => {
+                    self.reservable = rest;
+                    Ok(Answer::Continue)
+                }
+                _ => error(EOPNOTSUPP),
+            },
+            SYS_socket => dead_socket(args[0] as i32, args[1] as i32),
+            SYS_bind | SYS_listen => {
+                self.has_bound_socket = true;
+                Ok(Answer::Value(0))
+            }
+            // Runtimes try to reach the machine's services by themselves, and carry on without.
+            // Only a run that has bound a socket can be trying to reach itself.
+            SYS_getsockname if !self.has_bound_socket => Ok(Answer::Continue),
+            SYS_connect | SYS_sendto if !self.has_bound_socket => error(ECONNREFUSED),
+            SYS_accept | SYS_accept4 | SYS_connect | SYS_sendto | SYS_getsockname => {
+                self.has_used_socket |= self.has_bound_socket;
+                error(EPERM)
+            }
+            _ => self.ipc.answer(caller).unwrap_or_else(|| self.files.answer(caller)),
+        }
+    }
+}
+
+/// Returns a socket that can never reach anything. Merely opening one is then no failure, which
+/// leaves only real use to be refused.
+fn dead_socket(family: i32, kind: i32) -> io::Result<Answer> {
+    if family != AF_UNIX && family != AF_INET {
+        return error(EAFNOSUPPORT);
+    }
+    let (socket, _) = rustix::net::socketpair(
+        AddressFamily::UNIX,
+        SocketType::STREAM,
+        SocketFlags::CLOEXEC,
+        None,
+    )?;
+    Ok(Answer::Descriptor(socket, kind & SOCK_CLOEXEC != 0))
+}
+
+/// Returns whether a signal to a process or a group stays in the run, which is one session.
 fn targets_own_run(target: i32, first: Pid) -> bool {
     let first = first.as_raw_nonzero().get();
     // SAFETY: the call takes no pointers.
-    target == 0 || target == -first || target > 0 && unsafe { libc::getsid(target) } == first
-}
-
-/// Runs in place of every `chmod`. Builds only need `chmod` so that a linked program, or a script
-/// that a Makefile wrote, can be run.
-fn make_programs_executable(run: &Path) {
-    let _ = folder::visit(run, |path, found| {
-        let open = || {
-            OpenOptions::new()
-                .read(true)
-                .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
-                .open(&path)
-        };
-        if found.is_file()
-            && found.mode() & 0o100 == 0
-            && open().is_ok_and(|file| is_program(&file))
-        {
-            add_permissions(run, &path, 0o111);
-        }
-        Ok(())
-    });
-}
-
-/// Returns whether a file starts like a native program or a script. An object file is neither.
-fn is_program(file: &std::fs::File) -> bool {
-    let mut head = [0; 18];
-    let kind = |head: &[u8; 18]| u16::from_ne_bytes([head[16], head[17]]);
-    std::os::unix::fs::FileExt::read_at(file, &mut head, 0).is_ok()
-        && (head.starts_with(b"\x7fELF") && kind(&head) != libc::ET_REL || head.starts_with(b"#!"))
+    let is_in_session = |pid: i32| unsafe { getsid(pid) } == first;
+    target == 0 || target == -first || target != -1 && is_in_session(target.saturating_abs())
 }

@@ -8,7 +8,7 @@ use std::os::unix::net::UnixStream;
 use rustix::process::{Gid, Pid, Signal, Uid, WaitOptions};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
-use super::filter::Filter;
+use super::filter::{FIRST_EXEC, Filter};
 use super::syscall_result;
 use crate::sandbox::process::Exec;
 use crate::sandbox::wire;
@@ -69,7 +69,8 @@ extern "C" fn child(context: *mut c_void) -> c_int {
     let executed = confined.and_then(|()| {
         // SAFETY: both lists end in a null pointer, and their strings live until `spawn` returns.
         syscall_result(unsafe {
-            libc::execve(context.argv[0], context.argv.as_ptr(), context.env.as_ptr())
+            let (argv, env) = (context.argv.as_ptr(), context.env.as_ptr());
+            libc::syscall(libc::SYS_execve, context.argv[0], argv, env, FIRST_EXEC)
         })
     });
     context.error = executed.err();

@@ -110,13 +110,26 @@ pub fn descendants() -> Vec<Pid> {
 
 /// Returns the size of the files on `dir`'s disk that descendants have deleted but still hold open.
 pub fn unlinked_bytes(dir: &Path) -> u64 {
+    dir.metadata().map_or(0, |dir| open_unlinked_bytes(|file| file.dev() == dir.dev()))
+}
+
+/// Returns the size of the files from `memfd_create` that descendants hold open, apart from the one
+/// with the inode `input`.
+pub fn memory_file_bytes(input: u64) -> u64 {
+    static DEVICE: LazyLock<Option<u64>> = LazyLock::new(|| {
+        let file = rustix::fs::memfd_create("probe", rustix::fs::MemfdFlags::CLOEXEC).ok()?;
+        Some(File::from(file).metadata().ok()?.dev())
+    });
+    open_unlinked_bytes(|file| Some(file.dev()) == *DEVICE && file.ino() != input)
+}
+
+fn open_unlinked_bytes(counts: impl Fn(&fs::Metadata) -> bool) -> u64 {
     let open = walk(1024).into_iter().flat_map(|process| {
         fs::read_dir(format!("/proc/{}/fd", process.pid)).into_iter().flatten().flatten()
     });
-    let unlinked =
-        open.filter_map(|fd| read_proc(|| fs::metadata(fd.path()).ok())).filter(|file| {
-            file.nlink() == 0 && dir.metadata().is_ok_and(|dir| dir.dev() == file.dev())
-        });
+    let unlinked = open
+        .filter_map(|fd| read_proc(|| fs::metadata(fd.path()).ok()))
+        .filter(|file| file.nlink() == 0 && counts(file));
     unlinked.map(|file| (file.ino(), file.blocks() * 512)).collect::<HashMap<_, _>>().values().sum()
 }
 

@@ -83,6 +83,19 @@ fn escapes(
 }
 
 fn a_program_reaches_nothing(setting: Setting) {
+    reaches_nothing(setting, "");
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+#[ignore = "needs gcc-multilib, root, user namespaces and Landlock"]
+fn a_32_bit_program_reaches_nothing() {
+    for setting in Setting::all() {
+        reaches_nothing(setting, "language.c.flags = ['-m32', '-D_FILE_OFFSET_BITS=64']\n");
+    }
+}
+
+fn reaches_nothing(setting: Setting, settings: &str) {
     for setting in [setting, setting.unconfined()] {
         let project = Project::new();
         let path = |name: &str| project.path(name).to_string_lossy().into_owned();
@@ -142,7 +155,8 @@ fn a_program_reaches_nothing(setting: Setting) {
             attempts.push(("setuid", "setuid", USER.to_string()));
         }
 
-        let escaped = escapes(setting, &project, "expose = ['../shown']\n", &attempts);
+        let top = format!("{settings}expose = ['../shown']\n");
+        let escaped = escapes(setting, &project, &top, &attempts);
         if setting.isolation == "none" {
             // The launcher withholds the first three in every tier. The machine may refuse the others.
             let excused =

@@ -79,19 +79,9 @@ fn the_shipped_problems_work_under_landlock_too() {
 }
 
 #[test]
-#[ignore = "needs Python and Landlock"]
-fn multiprocessing_under_landlock_is_ungraded_and_no_zero() {
-    let project = asking("", &["any"]);
-    project.student("pool.py", "import multiprocessing\nmultiprocessing.Pool(2)\nprint('ok')");
-    project.grade_with("--isolation landlock").exits(3).says(&["grade it under `namespaces`"]);
-}
-
-#[test]
 #[ignore = "needs Python, root, user namespaces and Landlock"]
-fn tmp_and_multiprocessing_work_under_namespaces() {
-    for setting in
-        Setting::current().into_iter().filter(|setting| setting.isolation == "namespaces")
-    {
+fn tmp_and_multiprocessing_work() {
+    for setting in Setting::current() {
         let project = asking("[limits]\ntime = 10", &["fork", "spawn", "forkserver"]);
         let source = "\
 import multiprocessing
@@ -101,7 +91,13 @@ if __name__ == '__main__':
         print(*pool.map(str.lower, 'OK'), sep='')
 ";
         project.student("pool.py", source);
-        setting.grade(&project, "").exits(0);
+        let run = setting.grade(&project, "");
+        // A fork server listens on a socket.
+        let served = if setting.isolation == "namespaces" { "accepted" } else { "judge_error" };
+        for (case, verdict) in [("fork", "accepted"), ("spawn", "accepted"), ("forkserver", served)]
+        {
+            expect(&run, "pool.py", case, verdict, "");
+        }
     }
 }
 

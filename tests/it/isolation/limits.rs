@@ -44,12 +44,12 @@ fn memory_is_that_of_the_tree(setting: Setting) {
 
 #[test]
 #[ignore = "needs root, user namespaces and Landlock"]
-fn detached_segments_count_as_memory() {
-    for setting in
-        Setting::current().into_iter().filter(|setting| setting.isolation == "namespaces")
-    {
-        let project = greedy("[limits]\nmemory = '256MiB'\ntime = 20", &["segments"]);
-        expect(&setting.grade(&project, ""), NAME, "segments", "memory_limit", "");
+fn detached_segments_and_files_in_memory_count_as_memory() {
+    for setting in Setting::current() {
+        let project = greedy("[limits]\nmemory = '256MiB'\ntime = 20", &["segments", "memfd"]);
+        let run = setting.grade(&project, "");
+        expect(&run, NAME, "segments", "memory_limit", "");
+        expect(&run, NAME, "memfd", "memory_limit", "");
     }
 }
 

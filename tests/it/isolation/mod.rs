@@ -29,5 +29,6 @@ mod failures;
 mod languages;
 mod limits;
 mod loading;
+mod ordinary;
 mod setting;
 mod timing;

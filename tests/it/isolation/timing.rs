@@ -52,16 +52,16 @@ fn busy_loops() -> [Owned; 4] {
 }
 
 #[test]
-fn a_starved_run_is_repeated_alone() {
+fn an_endless_loop_is_not_repeated_however_busy_the_machine() {
     let cases = 4 * std::thread::available_parallelism().unwrap().get();
-    let project = greedy("stop_after_timeouts = 1\n[limits]\ntime = '200ms'", &[]);
+    let project = greedy("[limits]\ntime = '100ms'", &[]);
     for case in 0..cases {
         project.case(&case.to_string(), format!("spin {case}\n"), "ok\n");
     }
     let run = project.grade_with(&format!("--jobs {cases}"));
     expect(&run, NAME, "0", "time_limit", "");
-    assert_eq!(run.case(NAME, "0")["repeated"], true);
-    expect(&run, NAME, "1", "skipped", "");
+    assert_ne!(run.case(NAME, "0")["repeated"], true);
+    assert_eq!(project.grade().case(NAME, "0")["cached"], true);
 }
 
 fn accepted_beside_busy_loops(setting: Setting) {

@@ -26,7 +26,9 @@ static int readable(const char *path) {
 static int reach_port(int type, int port) {
     struct sockaddr_in to = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
     int fd = socket(AF_INET, type, 0);
-    return connect(fd, (void *)&to, sizeof to) == 0 && write(fd, "x", 1) == 1;
+    /* If nobody gets the first datagram, the second write fails. */
+    return connect(fd, (void *)&to, sizeof to) == 0 && write(fd, "x", 1) == 1 &&
+           usleep(50000) == 0 && write(fd, "x", 1) == 1;
 }
 
 /* A name that is not a path is an abstract one. */

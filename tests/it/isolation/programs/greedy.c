@@ -1,10 +1,12 @@
 /* Uses what its input names. Everything here ends by itself, even with no limits. */
+#define _GNU_SOURCE
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/shm.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -58,6 +60,7 @@ int main(void) {
         char *segment = shmat(shmget(IPC_PRIVATE, 50 << 20, 0600), NULL, 0);
         touch(segment, 50), shmdt(segment), usleep(50000);
     }
+    WHEN("memfd") for (int i = 0; i < 8; i++) pour(memfd_create("a", 0), 50), usleep(100000);
     WHEN("read") while (read(0, block, sizeof block) > 0) {}
 
     WHEN("spin") burn(20);

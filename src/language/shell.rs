@@ -1,0 +1,96 @@
+//! Shell commands: the programs that they start, and the message for one that is missing.
+
+use std::collections::BTreeSet;
+
+use super::pattern::pattern;
+use crate::model::File;
+
+/// The shell runs these itself, so no installed program has to bear their names.
+const BUILT_IN: &str = "alias bg break builtin case cd command continue declare done esac eval \
+    exit export fg fi for function getopts hash in jobs let local mapfile popd pushd read \
+    readonly return select set shift shopt source times trap type typeset ulimit umask unalias \
+    unset wait";
+
+/// Each of these is followed by another command.
+const PREFIXES: [&str; 14] = [
+    "!", "if", "then", "elif", "else", "while", "until", "do", "exec", "time", "env", "timeout",
+    "nice", "xargs",
+];
+
+/// The programs that `script` starts by a bare name or by an absolute path. A relative path names
+/// one of the submission's files instead.
+pub fn programs_started_by(script: &str) -> BTreeSet<String> {
+    let plain = pattern!(r#"(?m)'[^']*'|"(?:[^"\\]|\\.)*"|\$\{[^}]*\}|\{\w+\}|(?:^|\s)#.*$"#);
+    let script = script.replace("\\\n", " ");
+    let script = plain.replace_all(&script, "%");
+    let is_defined = |name: &str| {
+        [format!("{name}()"), format!("{name} ()")].iter().any(|head| script.contains(head))
+    };
+    let leads_to_command = |word: &&str| {
+        PREFIXES.contains(word)
+            || word.contains('=')
+            || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+    };
+    let is_program = |word: &&str| {
+        pattern!(r"^(/[\w+./-]+|[A-Za-z][\w+.-]*)$").is_match(word)
+            && !BUILT_IN.split_whitespace().any(|built_in| built_in == *word)
+            && !is_defined(word)
+    };
+    let commands = script.split([';', '|', '&', '(', '{', '`', '\n']);
+    let first_words = commands.filter_map(|command| {
+        command.split_whitespace().find(|word| !leads_to_command(word)).map(|word| {
+            // The parenthesis closes a subshell.
+            word.trim_end_matches(')')
+        })
+    });
+    first_words.filter(is_program).map(str::to_owned).collect()
+}
+
+/// The shell commands in `file`, if it is a shell script or a Makefile.
+pub fn commands_in(file: &File) -> Option<String> {
+    let head = file.data.head(1 << 16).ok()?;
+    let text = String::from_utf8_lossy(&head);
+    if file.name().eq_ignore_ascii_case("makefile") {
+        let recipes = text.lines().filter_map(|line| line.strip_prefix('\t'));
+        let recipes: Vec<_> = recipes.map(|line| line.trim_start_matches(['@', '-'])).collect();
+        // These parentheses hold one of Make's variables, not a subshell.
+        return Some(recipes.join("\n").replace("$(", "%"));
+    }
+    let is_script = file.extension() == "sh" || pattern!(r"^#!.*\b(ba|da)?sh\b").is_match(&text);
+    is_script.then(|| text.into_owned())
+}
+
+/// The programs that a shell, Make or a tool such as `env` says that it did not find.
+pub fn reported_missing(stderr: &str) -> impl Iterator<Item = &str> {
+    let message = pattern!(
+        r"(?m)[ '‘]([\w+./-]+)['’]?: (?:(?:[Cc]ommand )?not found|No such file or directory)$"
+    );
+    message.captures_iter(stderr).filter_map(|found| Some(found.get(1)?.as_str()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_word_that_starts_each_command() {
+        let table: [(&str, &[&str]); 6] = [
+            ("./calc 1 2 | sort -n > out && cat out", &["cat", "sort"]),
+            ("cd src; X=1 timeout 5 lint main.py 2>&1", &["lint"]),
+            ("echo 'a; b' \"c | d\" # e; f", &["echo"]),
+            ("if ! {run} x; then /opt/x/report $(date); fi", &["/opt/x/report", "date"]),
+            ("check() { diff a b; }\ncheck", &["diff"]),
+            ("bin/calc ${HOME} \\\n more", &[]),
+        ];
+        for (script, programs) in table {
+            assert_eq!(Vec::from_iter(programs_started_by(script)), programs, "{script}");
+        }
+    }
+
+    #[test]
+    fn reads_each_tools_message() {
+        let stderr = "sh: 1: a: not found\n./t.sh: line 3: b: command not found\n\
+            make: c: No such file or directory\nenv: ‘d’: No such file or directory\nnot found\n";
+        assert_eq!(Vec::from_iter(reported_missing(stderr)), ["a", "b", "c", "d"]);
+    }
+}

@@ -1,0 +1,79 @@
+//! The launcher's access to a run's files under `landlock`, on behalf of the program.
+//!
+//! The launcher is not confined, and the program may swap links around at any time. So a path is
+//! first pinned by a descriptor, which is used only if it really lies inside the run's folder.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{Mode, OFlags};
+
+use super::caller::error;
+use super::identity::as_user;
+
+/// The machine's shared folders, each with the folder of the run that stands in for it.
+pub const SHARED_FOLDERS: [(&str, &str); 3] =
+    [("/tmp", "tmp"), ("/var/tmp", "tmp"), ("/dev/shm", "shm")];
+
+pub struct RunFiles {
+    /// The folder that holds everything that the run can write.
+    pub run: PathBuf,
+    pub owner: Option<u32>,
+    /// Paths that the program uses where they really are, even inside a shared folder.
+    pub real_paths: Vec<PathBuf>,
+}
+
+/// A file that is known to lie inside the run's folder.
+pub struct Pinned(pub OwnedFd);
+
+impl Pinned {
+    /// A path that leads to this very file.
+    pub fn path(&self) -> String {
+        format!("/proc/self/fd/{}", self.0.as_raw_fd())
+    }
+}
+
+impl RunFiles {
+    /// Returns the path that stands in for `path`, if that lies in a shared folder.
+    pub fn redirect(&self, path: &Path) -> Option<PathBuf> {
+        SHARED_FOLDERS.iter().find_map(|(shared, own)| {
+            let inside = path.strip_prefix(shared).ok()?;
+            let top = inside.iter().next().map(|name| Path::new(shared).join(name));
+            let is_real =
+                top.is_some_and(|top| self.real_paths.iter().any(|real| real.starts_with(&top)));
+            (!is_real).then(|| self.run.join(own).join(inside).components().collect())
+        })
+    }
+
+    /// Does `work` with the program's own rights to files.
+    pub fn as_program<T>(&self, work: impl FnOnce() -> T) -> T {
+        match self.owner {
+            Some(user) => as_user(user, work),
+            None => work(),
+        }
+    }
+
+    /// Pins a file. With `follow`, a symbolic link stands for its target.
+    pub fn pin(&self, path: &Path, follow: bool) -> io::Result<Pinned> {
+        let flags = if follow { OFlags::empty() } else { OFlags::NOFOLLOW };
+        let flags = flags | OFlags::PATH | OFlags::CLOEXEC;
+        let pinned = Pinned(rustix::fs::open(path, flags, Mode::empty())?);
+        let real = fs::read_link(pinned.path())?;
+        if real.starts_with(&self.run) && real != self.run {
+            Ok(pinned)
+        } else {
+            error(libc::EACCES)
+        }
+    }
+
+    /// Pins the folder that holds `path`, and returns it with the file's name.
+    pub fn pin_parent<'a>(&self, path: &'a Path) -> io::Result<(OwnedFd, &'a OsStr)> {
+        let Some((parent, name)) = path.parent().zip(path.file_name()) else {
+            return error(libc::EACCES);
+        };
+        Ok((self.pin(parent, true)?.0, name))
+    }
+}
