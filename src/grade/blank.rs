@@ -97,7 +97,13 @@ fn on_empty_output(grader: &Grader, prepared: &Prepared, case: &Case) -> Verdict
         return Verdict::WrongAnswer;
     }
     let files = vec![None; case.kind.written_files().len()];
-    let ran = Ran { usage: Usage::NOTHING, stdout: Data::default(), stderr: String::new(), files };
+    let ran = Ran {
+        refused: None,
+        usage: Usage::NOTHING,
+        stdout: Data::default(),
+        stderr: String::new(),
+        files,
+    };
     let (executor, checkers) = (&grader.executor, &prepared.checkers);
     match kind_of(case).assess(&Finished { case, ran: &ran, executor, checkers }) {
         Ok(findings) if findings.assessment.earns_points() => Verdict::Accepted,
