@@ -42,15 +42,22 @@ fn missing_program(
     if reported.is_empty() {
         return None;
     }
-    let scripts = case.files.iter().chain(&program.supplied).filter_map(shell::commands_in);
+    // Of the problem's files, only those count that the command runs, or that one of those runs.
+    let mut scripts = vec![line.to_owned()];
+    let mut unused: Vec<_> = case.files.iter().chain(&program.supplied).collect();
+    while let Some(index) =
+        unused.iter().position(|file| scripts.iter().any(|script| shell::may_run(script, file)))
+    {
+        scripts.extend(shell::commands_in(unused.swap_remove(index)));
+    }
     // A command that changes the PATH may be looking for what the submission should have made.
-    let scripts = scripts.chain([line.to_owned()]).filter(|script| !script.contains("PATH="));
+    let scripts = scripts.iter().filter(|script| !script.contains("PATH="));
     let is_missing = |name: &String| {
         reported.contains(&name.as_str())
             && !Path::new(name).starts_with("/tmp")
             && executor.toolchains.find_untrusted(name).is_err()
     };
-    scripts.flat_map(|script| shell::programs_started_by(&script)).find(is_missing)
+    scripts.flat_map(|script| shell::programs_started_by(script)).find(is_missing)
 }
 
 /// Takes back the finding that an answer is wrong, if an obstacle may be the cause. A program can

@@ -46,11 +46,21 @@ pub fn programs_started_by(script: &str) -> BTreeSet<String> {
     first_words.filter(is_program).map(str::to_owned).collect()
 }
 
+fn is_makefile(file: &File) -> bool {
+    ["makefile", "gnumakefile"].contains(&file.name().to_ascii_lowercase().as_str())
+}
+
+/// Whether `script` names `file`, or starts Make if that is a Makefile.
+pub fn may_run(script: &str, file: &File) -> bool {
+    script.contains(file.name())
+        || is_makefile(file) && programs_started_by(script).contains("make")
+}
+
 /// The shell commands in `file`, if it is a shell script or a Makefile.
 pub fn commands_in(file: &File) -> Option<String> {
     let head = file.data.head(1 << 16).ok()?;
     let text = String::from_utf8_lossy(&head);
-    if file.name().eq_ignore_ascii_case("makefile") {
+    if is_makefile(file) {
         let recipes = text.lines().filter_map(|line| line.strip_prefix('\t'));
         let recipes: Vec<_> = recipes.map(|line| line.trim_start_matches(['@', '-'])).collect();
         // These parentheses hold one of Make's variables, not a subshell.

@@ -73,7 +73,7 @@ impl Isolator {
             name_step("set the host name", rustix::system::sethostname(b"judge"))?;
             make_dir(&setup.dir.join("root"), 0o755)?;
             let leftovers = Leftovers::new(&setup.dir)?;
-            let filter = Filter::for_namespaces(leftovers.sees_queues())?;
+            let filter = Filter::for_namespaces(leftovers.queues().is_some())?;
             // The filter is installed once and every program inherits it, because compiling a
             // filter takes longer than a small run.
             name_step("install a seccomp filter", filter.install(false))?;
@@ -118,13 +118,14 @@ impl Isolator {
         // capabilities.
         let mut owner = (self.can_become_nobody && !request.private).then_some(NOBODY);
         match &mut self.tier {
-            Tier::Namespaces { rootfs: slot, .. } => {
+            Tier::Namespaces { rootfs: slot, leftovers } => {
                 let plan = RootFsPlan { expose: request.expose.clone(), owner };
                 let rootfs = match slot.take().filter(|rootfs| rootfs.plan == plan) {
                     Some(rootfs) => rootfs,
                     None => {
                         let root = self.setup.dir.join("root");
-                        Box::new(RootFs::build(&root, plan, &self.setup.hidden, self.landlock)?)
+                        let (hidden, queues) = (&self.setup.hidden, leftovers.queues());
+                        Box::new(RootFs::build(&root, plan, hidden, queues, self.landlock)?)
                     }
                 };
                 let rootfs = slot.insert(rootfs);
@@ -267,8 +268,8 @@ impl Isolator {
     pub fn clean_up(&mut self) -> io::Result<()> {
         match &mut self.tier {
             Tier::Namespaces { rootfs, leftovers } => {
-                rootfs.take_if(|rootfs| !rootfs.restore().unwrap_or(false));
-                leftovers.remove()?;
+                let has_new_queues = leftovers.remove()?;
+                rootfs.take_if(|rootfs| has_new_queues || !rootfs.restore().unwrap_or(false));
             }
             Tier::Landlock(state) => {
                 (state.ruleset, state.listener, state.notifications) = (None, None, None);

@@ -44,17 +44,19 @@ impl Leftovers {
         })
     }
 
-    /// Returns whether a message queue that a run leaves behind would be noticed.
-    pub fn sees_queues(&self) -> bool {
-        self.queues.is_some()
+    /// Returns the folder of message queues. Without it, one that a run left would not be noticed.
+    pub fn queues(&self) -> Option<&Path> {
+        self.queues.is_some().then_some(&self.queues_path)
     }
 
-    pub fn remove(&mut self) -> io::Result<()> {
+    /// Removes what the last run left. Returns whether the folder of queues is now another one.
+    pub fn remove(&mut self) -> io::Result<bool> {
         let has_queues = match &self.queues {
             Some((folder, empty)) => folder.metadata()?.len() != *empty,
             None => false,
         };
-        if has_queues || has_ipc_objects() {
+        let is_renewed = has_queues || has_ipc_objects();
+        if is_renewed {
             // SAFETY: the call takes no pointers. It destroys the old namespace and all that is in
             // it.
             syscall_result(unsafe { libc::unshare(libc::CLONE_NEWIPC) })?;
@@ -71,7 +73,7 @@ impl Leftovers {
             syscall_result(unsafe { libc::unshare(libc::CLONE_NEWNET) })?;
             self.traffic = Some(start_loopback()?);
         }
-        Ok(())
+        Ok(is_renewed)
     }
 }
 

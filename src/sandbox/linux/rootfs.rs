@@ -56,11 +56,12 @@ pub struct RootFs {
 
 impl RootFs {
     /// Mounts a root file system on the empty folder `root`. A `landlock` version of 0 means that
-    /// Landlock is not used.
+    /// Landlock is not used. `queues` is the folder of message queues, which Landlock must allow.
     pub fn build(
         root: &Path,
         plan: RootFsPlan,
         hidden: &[PathBuf],
+        queues: Option<&Path>,
         landlock: i32,
     ) -> io::Result<Self> {
         let options = CString::new(format!("mode=755,size=1m,nr_inodes={MOST_ENTRIES}"))?;
@@ -159,7 +160,7 @@ impl RootFs {
             rootfs.ruleset = Some(ruleset(
                 landlock,
                 [root],
-                writable.iter().chain([&devices]).map(PathBuf::as_path),
+                writable.iter().chain([&devices]).map(PathBuf::as_path).chain(queues),
                 &[],
             )?);
         }
