@@ -29,6 +29,9 @@ pub fn locate(path: &Path) -> Option<Location> {
         prefixes: vec![prefix.into(), base.into()],
         ..Location::at(executable)
     };
+    if prefix != base {
+        location.watched.push((Path::new(prefix).join("share"), usize::MAX));
+    }
     for folder in folders.iter().map(PathBuf::from).filter(|folder| folder.exists()) {
         let holds_packages = folder.to_string_lossy().ends_with("-packages");
         if folder.starts_with(prefix) || folder.starts_with(base) {

@@ -26,6 +26,7 @@ use crate::sandbox::system::{is_visible, path_rules};
 pub const WORK: &str = "/judge/work";
 pub const PROGRAM: &str = "/judge/program";
 const SHARED_MEMORY: &str = "/dev/shm";
+const OTHER_TEMP: &str = "/var/tmp";
 const WRITABLE: [&str; 4] = [WORK, PROGRAM, "/tmp", SHARED_MEMORY];
 const FLAGS: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV).union(MountFlags::NOATIME);
 /// The names of the run's own loopback network.
@@ -83,7 +84,7 @@ impl RootFs {
         // onto itself, so that it can be made read-only and need not be watched.
         let shown = path_rules.iter().map(|rule| rule.sandbox_path.as_path());
         let mut covers = Vec::new();
-        for path in shown.chain([Path::new(SHARED_MEMORY)]) {
+        for path in shown.chain([SHARED_MEMORY, OTHER_TEMP].map(Path::new)) {
             let Some(top) = path.iter().nth(1).filter(|_| path.iter().count() > 2) else {
                 continue;
             };
@@ -150,6 +151,10 @@ impl RootFs {
                     covers.push(target);
                 }
             }
+        }
+        // This is left out if something is exposed there.
+        if !rootfs.path(OTHER_TEMP).exists() && covers.contains(&rootfs.path("/var")) {
+            symlink("/tmp", rootfs.path(OTHER_TEMP))?;
         }
         for dir in &covers {
             make_read_only(dir, false)?;

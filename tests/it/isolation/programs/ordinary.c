@@ -45,6 +45,7 @@ int main(int argc, char **argv) {
         NEED(file && fputs("ok", file) >= 0 && !fseek(file, 0, SEEK_SET) && fgetc(file) == 'o');
     }
     WHEN("tmp") {
+        NEED(create("/var/tmp/ordinary-note"));
         NEED(!mkdir("/tmp/ordinary", 0755) && create("/tmp/ordinary/a"));
         NEED(!rename("/tmp/ordinary/a", "/tmp/ordinary/b") && access("/tmp/ordinary/a", F_OK));
         NEED(!stat("/tmp/ordinary/b", &found) && found.st_size == 2 && opendir("/tmp/ordinary"));
