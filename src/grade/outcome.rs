@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::exec::ExecError;
 use crate::model::{
     Assessment, CaseInfo, CaseResult, Decision, Diff, Digest, Ending, Excerpts, Hint, KIB, Note,
-    Test, Verdict, Worth, decide, millis,
+    Test, Usage, Verdict, Worth, decide, millis,
 };
 
 /// This many bytes of an input or an output are kept for reports.
@@ -47,15 +47,22 @@ pub struct Findings {
     pub diff: Option<Diff>,
     /// What the run forgave in the submission.
     pub note: Option<Note>,
-    /// The tests that a suite reported, by name.
-    pub tests: BTreeMap<String, TestStatus>,
+    /// What became of each of a suite's tests, by name.
+    pub tests: BTreeMap<String, TestState>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum TestStatus {
-    Passed,
-    Failed(String),
-    Skipped,
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum TestState {
+    /// It is in the report, and shares the ending of the whole run.
+    Reported(Assessment),
+    /// It is in the report, and how the run ended afterwards is no fault of this test.
+    ReportedBeforeFailure(Assessment),
+    /// It was followed from its beginning, and has an ending of its own.
+    Followed(Box<Ending>, Assessment),
+    /// No run reported it. The suite's output may say why, unless it could tell of hidden tests.
+    Unreported { shows_output: bool, remark: Option<String> },
+    /// It was left out, for this reason.
+    NotRun(String),
 }
 
 impl NotRun {
@@ -97,27 +104,49 @@ impl Findings {
     pub fn wrong(reason: impl Into<String>) -> Self {
         Assessment::Wrong(reason.into()).into()
     }
-
-    /// The assessment of one of the run's tests, if the run got as far as reporting it.
-    fn of_test(&self, test: &Test) -> Option<Assessment> {
-        Some(match self.tests.get(&test.name)? {
-            TestStatus::Passed => Assessment::RIGHT,
-            TestStatus::Failed(message) => Assessment::Wrong(message.clone()),
-            TestStatus::Skipped => Assessment::Wrong("the test was skipped".into()),
-        })
-    }
 }
 
 impl Outcome {
     /// The decision on the whole run, or on one of its tests.
     pub fn decide(&self, test: Option<&Test>, worth: Worth) -> Decision {
-        let whole = &self.findings.assessment;
-        let unreported = || Assessment::Crashed("the suite did not get as far as this test".into());
-        let assessment = match test.filter(|_| whole.is_right()) {
-            Some(test) => Cow::Owned(self.findings.of_test(test).unwrap_or_else(unreported)),
-            None => Cow::Borrowed(whole),
-        };
-        decide(&self.ending, &assessment, worth)
+        let ending = &self.ending;
+        match self.state_of(test) {
+            None => decide(ending, &self.whole_assessment(), worth),
+            Some(TestState::Reported(assessment)) => decide(ending, assessment, worth),
+            Some(TestState::ReportedBeforeFailure(assessment)) => {
+                decide(&Ending { usage: Usage::NOTHING, ..ending.clone() }, assessment, worth)
+            }
+            Some(TestState::Followed(ending, assessment)) => decide(ending, assessment, worth),
+            Some(TestState::Unreported { remark, .. }) => {
+                let mut assessment = self.whole_assessment().into_owned();
+                if assessment.is_right() {
+                    assessment = Assessment::Crashed("the suite did not report this test".into());
+                }
+                let mut decision = decide(ending, &assessment, worth);
+                if let Some((reason, remark)) = decision.reason.as_mut().zip(remark.as_ref()) {
+                    *reason += &format!("; {remark}");
+                }
+                decision
+            }
+            Some(TestState::NotRun(reason)) => {
+                let (verdict, reason) = (Verdict::Skipped, Some(reason.clone()));
+                Decision { verdict, reason, share: None, by_ending: false }
+            }
+        }
+    }
+
+    fn state_of(&self, test: Option<&Test>) -> Option<&TestState> {
+        self.findings.tests.get(&test?.name)
+    }
+
+    /// A suite may exit with any code, so that it was kept from running shows only in its report.
+    fn whole_assessment(&self) -> Cow<'_, Assessment> {
+        match (&self.findings.assessment, &self.ending.obstacle) {
+            (Assessment::Crashed(_), Some(obstacle)) if !self.findings.tests.is_empty() => {
+                Cow::Owned(Assessment::Failed(obstacle.clone()))
+            }
+            (assessment, _) => Cow::Borrowed(assessment),
+        }
     }
 
     /// The verdict of the whole run, apart from any points.
@@ -133,7 +162,13 @@ impl Outcome {
         excerpts: &mut Excerpts,
     ) -> CaseResult {
         let Decision { verdict, reason, share, by_ending } = self.decide(test, worth);
-        let usage = &self.ending.usage;
+        let state = self.state_of(test);
+        let ending = match state {
+            Some(TestState::NotRun(_)) => return CaseResult::unrun(case, verdict, reason),
+            Some(TestState::Followed(ending, _)) => ending,
+            _ => &self.ending,
+        };
+        let usage = &ending.usage;
         let mut result = CaseResult {
             credit: share,
             cpu_ms: millis(usage.cpu),
@@ -144,14 +179,14 @@ impl Outcome {
             ..CaseResult::unrun(case, verdict, reason)
         };
         if by_ending {
-            result.crash = self.ending.crash();
+            result.crash = ending.crash();
         } else {
             result.staff_message.clone_from(&self.findings.staff_message);
             result.hint.clone_from(&self.findings.hint);
             result.diff = self.findings.diff.as_ref().map(|diff| excerpts.keep_diff(diff));
         }
         // A test that was reported has its own message, and the suite's output is about all of them.
-        if test.is_none_or(|test| !self.findings.tests.contains_key(&test.name)) {
+        if matches!(state, None | Some(TestState::Unreported { shows_output: true, .. })) {
             [result.output, result.stderr, result.transcript] =
                 [&self.output, &self.stderr, &self.transcript].map(|text| excerpts.keep_text(text));
         }

@@ -10,6 +10,7 @@ use super::grader::Grader;
 use super::kinds::kind_of;
 use super::outcome::EXCERPT;
 use super::runner::Runner;
+use super::suite;
 use super::tools::Tools;
 use crate::model::{
     Case, CaseInfo, Cause, Data, KIB, Problem, ProblemResult, Remark, ScoredCase, ScoringPlan,
@@ -92,15 +93,15 @@ impl Prepared {
         let mut keep = |data: &Data| excerpts.keep_text(&data.excerpt(EXCERPT).unwrap_or_default());
         let info = |scored @ ScoredCase { case, .. }: ScoredCase| CaseInfo {
             name: scored.name().into(),
-            group: case.group.map(|group| Arc::clone(&groups[group])),
-            hidden: case.hidden,
+            group: scored.group().map(|group| Arc::clone(&groups[group])),
+            hidden: scored.is_hidden(),
             extra_credit: false,
             points: scored.points().unwrap_or(1.0),
             time_limit_ms: millis(case.settings.limits.time),
             time_limit_derived: case.settings.auto_time,
             memory_limit_kib: case.settings.limits.memory / KIB,
-            invocation: kind_of(case).invocation(),
-            feedback: case.feedback.clone(),
+            invocation: invocation(scored),
+            feedback: scored.feedback().map(str::to_owned),
             seed: case.seed,
             input: keep(&case.input),
             expected: case.kind.expected().and_then(&mut keep),
@@ -109,10 +110,14 @@ impl Prepared {
         };
         self.result.cases = self.problem.scored_cases().map(info).collect();
         self.index_cases();
+        for warning in self.problem.cases.iter().flat_map(suite::warnings) {
+            if self.result.remarks.warnings.iter().all(|known| known.text != warning) {
+                self.result.remarks.warn(warning);
+            }
+        }
     }
 
     fn index_cases(&mut self) {
-        self.scoring_plan = ScoringPlan::new(&self.result.groups, &self.result.cases);
         let mut end = 0;
         let range = |case: &Case| {
             let start = end;
@@ -120,6 +125,8 @@ impl Prepared {
             start..end
         };
         self.scored = self.problem.cases.iter().map(range).collect();
+        self.scoring_plan =
+            ScoringPlan::new(&self.result.groups, &self.result.cases).with_runs(&self.scored);
     }
 
     /// Keeps only the cases whose name or group `wanted` accepts, and says how many those are.
@@ -141,4 +148,13 @@ impl Prepared {
         self.index_cases();
         self.result.cases.len()
     }
+}
+
+/// How a case is run. Only staff see that of a hidden test, so it also gives the test's whole name.
+fn invocation(scored: ScoredCase) -> Option<String> {
+    let invocation = kind_of(scored.case).invocation()?;
+    Some(match scored.test.filter(|test| test.label != test.name) {
+        Some(test) => format!("{invocation}\n# the test {}", test.name),
+        None => invocation,
+    })
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checker, Data, ExitCode, File, Kind, Run, Settings, Test};
+use super::{Checker, Data, ExitCode, File, Kind, Run, Settings, Test, TestDefaults};
 
 /// What all kinds of case have in common. The rest is in [`Kind`].
 #[derive(Clone, Debug)]
@@ -47,11 +47,33 @@ pub struct ScoredCase<'a> {
 }
 
 impl<'a> ScoredCase<'a> {
+    /// Its name in the results, which students may see.
     pub fn name(&self) -> Cow<'a, str> {
-        match self.test {
-            Some(test) => format!("{}/{}", self.case.name, test.name).into(),
+        self.name_with(self.test.map(|test| &*test.label))
+    }
+
+    /// Its name in the problem. For a hidden test, this may hold parameters that are secret.
+    pub fn full_name(&self) -> Cow<'a, str> {
+        self.name_with(self.test.map(|test| &*test.name))
+    }
+
+    fn name_with(&self, test: Option<&str>) -> Cow<'a, str> {
+        match test {
+            Some(test) => format!("{}/{test}", self.case.name).into(),
             None => Cow::Borrowed(&self.case.name),
         }
+    }
+
+    pub fn group(&self) -> Option<usize> {
+        self.test.map_or(self.case.group, |test| test.group)
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.test.map_or(self.case.hidden, |test| test.hidden)
+    }
+
+    pub fn feedback(&self) -> Option<&'a str> {
+        self.test.map_or(&self.case.feedback, |test| &test.feedback).as_deref()
     }
 
     /// The points that the problem gives it, if it gives any.
@@ -95,6 +117,19 @@ impl Case {
             *tests = kept;
         }
         is_wanted
+    }
+
+    /// What its tests have, if it is a suite, unless the problem says otherwise of them.
+    pub fn test_defaults(&self) -> TestDefaults<'_> {
+        let Self { name, group, hidden, points, .. } = self;
+        let feedback = self.feedback.as_deref();
+        TestDefaults { suite_name: name, group: *group, hidden: *hidden, feedback, points: *points }
+    }
+
+    /// Its own group and its tests' groups, for when the problem's groups are numbered afresh.
+    pub fn groups_mut(&mut self) -> impl Iterator<Item = &mut Option<usize>> {
+        let tests = self.kind.tests_mut().into_iter().flatten();
+        tests.map(|test| &mut test.group).chain([&mut self.group])
     }
 
     /// The program that talks with the submission, if there is one.

@@ -1,5 +1,8 @@
 //! Scoring by groups: what each case is worth, what it earns, and when it need not run.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use super::{CaseInfo, Group, Scoring, Verdict};
 
 /// A problem's groups and cases, arranged for scoring.
@@ -13,6 +16,8 @@ pub struct ScoringPlan {
     members: Vec<Vec<usize>>,
     extra: Vec<bool>,
     worth: Vec<f64>,
+    /// For each case, the first case that the same run decides. Only a suite's run decides several.
+    run_starts: Vec<usize>,
 }
 
 impl ScoringPlan {
@@ -46,7 +51,14 @@ impl ScoringPlan {
                     * if weight > 0.0 { worth[case] / weight } else { 1.0 / members.len() as f64 };
             }
         }
-        Self { groups: groups.to_vec(), chains, members, extra, worth }
+        let run_starts = (0..cases.len()).collect();
+        Self { groups: groups.to_vec(), chains, members, extra, worth, run_starts }
+    }
+
+    /// Notes which cases each run decides, so that a run counts as one timeout at most.
+    pub fn with_runs(mut self, runs: &[Range<usize>]) -> Self {
+        runs.iter().for_each(|run| self.run_starts[run.clone()].fill(run.start));
+        self
     }
 
     /// The points that a case can earn.
@@ -98,7 +110,8 @@ pub struct Skips<'a> {
     plan: &'a ScoringPlan,
     /// For each group, the first of its cases that was not passed.
     failed: Vec<Option<usize>>,
-    timeouts: Vec<usize>,
+    /// The runs that timed out, each by its first case.
+    timeouts: BTreeSet<usize>,
     stop_after_timeouts: Option<usize>,
     thorough: bool,
 }
@@ -108,7 +121,7 @@ impl<'a> Skips<'a> {
         Self {
             plan,
             failed: vec![None; plan.groups.len()],
-            timeouts: Vec::new(),
+            timeouts: BTreeSet::new(),
             stop_after_timeouts,
             thorough: false,
         }
@@ -124,7 +137,7 @@ impl<'a> Skips<'a> {
             return;
         }
         if verdict == Verdict::TimeLimit && !self.plan.extra[case] {
-            self.timeouts.push(case);
+            self.timeouts.insert(self.plan.run_starts[case]);
         }
         for &group in &self.plan.chains[case] {
             if self.plan.members[group].binary_search(&case).is_ok() {
@@ -157,7 +170,7 @@ impl<'a> Skips<'a> {
             }
         }
         let most = self.stop_after_timeouts?;
-        (self.timeouts.iter().filter(|&&earlier| earlier < case).count() >= most)
+        (self.timeouts.range(..self.plan.run_starts[case]).take(most).count() >= most)
             .then(|| format!("stopped after {}", super::count(most, "timeout")))
     }
 }

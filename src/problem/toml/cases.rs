@@ -10,6 +10,7 @@ use super::groups::Groups;
 use super::kinds::read_kind;
 use super::raw::{self, At, Files};
 use super::settings::Inherited;
+use super::suites;
 use crate::model::{Case, Data, Group, Kind, Mode, Run, Seed};
 use crate::problem::MOST_CASES;
 use crate::problem::case_files::{self, Declared, Pair};
@@ -30,7 +31,16 @@ pub fn load(
     top: &Inherited,
     validate_expected: ValidateCase,
 ) -> (Vec<Group>, Vec<Case>) {
-    let drafts = drafts(document, problem);
+    let mut drafts = drafts(document, problem);
+    let is_suite =
+        |draft: &&Draft| draft.raw.is_some_and(|raw| raw.junit.is_some() && raw.count.is_none());
+    let suites: Vec<_> = drafts.iter().filter(is_suite).map(|draft| draft.name.clone()).collect();
+    let is_for_test = |draft: &mut Draft| {
+        let has_files = draft.pair.input.is_some() || draft.pair.expected.is_some();
+        !has_files && draft.raw.is_some_and(|raw| suites::test_of(raw, &suites).is_some())
+    };
+    let for_tests: Vec<_> =
+        drafts.extract_if(.., is_for_test).filter_map(|draft| draft.raw).collect();
     document.claimed.borrow_mut().extend(
         drafts
             .iter()
@@ -107,7 +117,7 @@ pub fn load(
         match draft.raw {
             Some(raw) => {
                 fill(document, &mut case, raw, &here);
-                (case.kind, broken_rules) = read_kind(document, raw, &here, case.points, expected);
+                (case.kind, broken_rules) = read_kind(document, raw, &here, expected);
             }
             None => case.kind = Kind::Run(Run { expected, ..Run::default() }),
         }
@@ -140,7 +150,10 @@ pub fn load(
         );
     }
     drop(all);
-    (groups.finish(&mut cases), cases)
+    suites::add_to_tests(document, &for_tests, &mut groups, &mut cases);
+    let groups = groups.finish(&mut cases);
+    suites::finish(document, &groups, &mut cases);
+    (groups, cases)
 }
 
 /// Lists the cases: first those in files, and then the tables that match no files.
