@@ -41,9 +41,11 @@ pub fn without_hidden(whole: &Problem) -> Problem {
     let mut problem = Problem { reference: None, ..whole.clone() };
     let infos = infos(whole);
     for (index, group) in problem.groups.iter_mut().enumerate() {
-        let is_inside =
-            |case: &Case| self_and_ancestors(&whole.groups, case.group).any(|outer| outer == index);
-        if group.points.is_none() || !whole.cases.iter().any(|case| case.hidden && is_inside(case))
+        let is_inside = |case: ScoredCase| {
+            self_and_ancestors(&whole.groups, case.group()).any(|outer| outer == index)
+        };
+        if group.points.is_none()
+            || !whole.scored_cases().any(|case| case.is_hidden() && is_inside(case))
         {
             continue;
         }
@@ -55,14 +57,15 @@ pub fn without_hidden(whole: &Problem) -> Problem {
         let scoring_plan = ScoringPlan::new(&unscaled, &infos);
         let is_extra =
             self_and_ancestors(&unscaled, Some(index)).any(|outer| unscaled[outer].extra_credit);
-        let kept = whole.scored_cases().enumerate().filter(|&(number, ScoredCase { case, .. })| {
-            !case.hidden && is_inside(case) && scoring_plan.is_extra(number) == is_extra
+        let kept = whole.scored_cases().enumerate().filter(|&(number, case)| {
+            !case.is_hidden() && is_inside(case) && scoring_plan.is_extra(number) == is_extra
         });
         group.points = Some(kept.fold(0.0, |sum, (number, _)| sum + scoring_plan.worth(number)));
     }
     // A package's secret case with `full_feedback` is shown only to those who have failed it.
     let is_secret = |case: &Case| whole.package.is_some() && !case.name.starts_with("sample/");
-    problem.cases.retain(|case| !case.hidden && !is_secret(case));
+    problem.cases.retain(|case| case.scored().any(|own| !own.is_hidden()) && !is_secret(case));
+    problem.cases.iter_mut().for_each(super::suites::keep_settings);
     keep_used_groups(&mut problem);
     let (kept, all) = (scoring_plan(&problem).max_score(), scoring_plan(whole).max_score());
     problem.weight =
@@ -86,7 +89,7 @@ pub(super) fn scoring_plan(problem: &Problem) -> ScoringPlan {
 /// Describes as much of each case as scoring needs.
 fn infos(problem: &Problem) -> Vec<CaseInfo> {
     let info = |scored: ScoredCase| CaseInfo {
-        group: scored.case.group.map(|group| problem.groups[group].name.as_str().into()),
+        group: scored.group().map(|group| problem.groups[group].name.as_str().into()),
         points: scored.points().unwrap_or(1.0),
         ..CaseInfo::default()
     };
@@ -100,8 +103,8 @@ fn self_and_ancestors(groups: &[Group], group: Option<usize>) -> impl Iterator<I
 /// Drops the groups that have no case.
 fn keep_used_groups(problem: &mut Problem) {
     let mut used = vec![false; problem.groups.len()];
-    for case in &problem.cases {
-        self_and_ancestors(&problem.groups, case.group).for_each(|group| used[group] = true);
+    for own in problem.cases.iter_mut().flat_map(Case::groups_mut) {
+        self_and_ancestors(&problem.groups, *own).for_each(|group| used[group] = true);
     }
     let mut numbers = 0..;
     let moved: Vec<_> = used.iter().map(|&used| used.then(|| numbers.next()).flatten()).collect();
@@ -112,7 +115,7 @@ fn keep_used_groups(problem: &mut Problem) {
     };
     let kept = problem.groups.iter().zip(used).filter(|&(_, used)| used);
     problem.groups = kept.map(|(group, _)| renumber(group)).collect();
-    for case in &mut problem.cases {
-        case.group = case.group.and_then(|group| moved[group]);
+    for own in problem.cases.iter_mut().flat_map(Case::groups_mut) {
+        *own = own.and_then(|group| moved[group]);
     }
 }

@@ -11,6 +11,7 @@ pub mod gradescope;
 mod keys;
 mod package;
 mod secrets;
+mod suites;
 mod verify;
 mod write;
 

@@ -46,6 +46,7 @@ pub fn checkers(kit: &Problem) -> impl Iterator<Item = &str> {
 
 /// Refuses a kit that holds a secret. `whole` is the prepared problem, and `kit` what students would get of it.
 pub fn refuse_leaks(whole: &Problem, kit: &Problem) -> Result<(), ExportError> {
+    super::suites::refuse_hidden_tests(whole, kit)?;
     let shared: Vec<_> =
         kit.handin.supplied.iter().chain(tools(kit).into_values().flatten()).collect();
     let open: HashSet<_> = kit.cases.iter().flat_map(contents).map(|data| data.digest).collect();

@@ -21,7 +21,9 @@ fn of_problem(problem: &Problem) -> Aspects {
     vec![
         (
             "its list of cases",
-            Digest::of(&Vec::from_iter(problem.scored_cases().map(|case| case.name()))),
+            Digest::of(&Vec::from_iter(
+                problem.scored_cases().map(|case| (case.name(), case.is_hidden(), case.feedback())),
+            )),
         ),
         ("its supplied files", Digest::of(&by_path(supplied))),
         ("files that are supplied to one language only", Digest::of(supplied_for)),
@@ -109,7 +111,7 @@ pub fn verify(wanted: &Problem, copy: &Problem, scoring: bool) -> Result<(), Exp
     }
     for (index, (scored, copied)) in wanted.scored_cases().zip(copy.scored_cases()).enumerate() {
         let gap = (worths[0].worth(index) - worths[1].worth(index)).abs();
-        if scoring && (gap > 1e-6 || scored.case.group != copied.case.group) {
+        if scoring && (gap > 1e-6 || scored.group() != copied.group()) {
             return lost(&format!("the points of case `{}`", scored.name()));
         }
     }

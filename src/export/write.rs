@@ -78,6 +78,7 @@ pub fn write_problem(problem: &Problem, dir: &Path) -> io::Result<()> {
             .lines();
         text += &format!("\n[[group]]\n{lines}");
     }
+    cases.extend(super::suites::test_tables(problem));
     text.extend(cases.iter().map(|case| format!("\n[[case]]\n{}", case.lines())));
     put(&dir.join("problem.toml"), &Data::new(text), false)
 }

@@ -101,7 +101,13 @@ fn case(scored: ScoredCase<'_>, expected: Option<Digest>) -> impl Serialize {
         }
     };
     (
-        (scored.name(), case.group, case.hidden, scored.points(), &case.feedback),
+        (
+            scored.full_name(),
+            scored.group(),
+            scored.is_hidden(),
+            scored.points(),
+            scored.feedback(),
+        ),
         (&case.input, case.seed.map(|seed| (seed.seed, seed.size))),
         (expected, args, files(&case.files), case.kind.expected_files()),
         (exit_code(case.settings.exit_code), kind, &case.validator_args),

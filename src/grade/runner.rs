@@ -6,11 +6,12 @@ use super::checker::Checkers;
 use super::kinds::{Finished, Launch, kind_of};
 use super::obstacle;
 use super::outcome::{Attempt, EXCERPT, Findings, NotRun, Outcome};
+use super::suite::{self, Process};
 use crate::exec::{ExecError, Executor, Lane, OutcomeCache, Program, ToolchainEnv};
 use crate::language::{self, Exited};
 use crate::model::{
-    Assessment, Case, Checker, Data, Digest, End, Ending, Exceeded, ExitCode, Limits, Ran, RunSpec,
-    Verdict, shorten,
+    Assessment, Case, Checker, Data, Digest, End, Ending, Exceeded, ExitCode, Kind, Limits, Ran,
+    RunSpec, Verdict, shorten,
 };
 
 #[derive(Clone, Copy)]
@@ -106,8 +107,19 @@ impl Runner<'_> {
         if let Some(interactor) = task.case.interactor() {
             return self.converse(task, interactor);
         }
-        let ran = self.executor.run(Lane::Submission, task.program, &task.spec)?;
-        let ending = self.ending(task, &ran);
+        let run = |spec: &RunSpec| {
+            let ran = self.executor.run(Lane::Submission, task.program, spec)?;
+            Ok(Process { ending: self.ending(task, &ran), ran })
+        };
+        let Process { ending, ran } = run(&task.spec)?;
+        if let Kind::Suite(own) = &task.case.kind
+            && !suite::is_plain(&ending, &ran)
+        {
+            let all = suite::assess_runs(own, &task.spec, Process { ending, ran }, run)?;
+            let (one, output) =
+                outcome(task.case, all.process.ending, all.findings, all.process.ran);
+            return Ok((Outcome { doubtful: all.doubtful, ..one }, output));
+        }
         let Self { executor, checkers } = *self;
         let finished = Finished { case: task.case, ran: &ran, executor, checkers };
         let findings = match ending.is_as_required() {

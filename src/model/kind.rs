@@ -5,7 +5,7 @@
 
 use serde::Serialize;
 
-use super::Data;
+use super::{Data, Suite, Test};
 
 #[derive(Clone, Debug, Serialize)]
 pub enum Kind {
@@ -63,33 +63,6 @@ pub struct Command {
     pub expected_files: Vec<ExpectedFile>,
 }
 
-/// Runs a shell command that writes a JUnit report. Each test in the report is scored on its own.
-#[derive(Clone, Debug, Serialize)]
-pub struct Suite {
-    pub line: String,
-    /// The path of the report in the working folder.
-    pub report: String,
-    /// This is empty until the reference lists them. Which tests are scored does not change the
-    /// run, so they are no part of its key in the cache.
-    #[serde(skip)]
-    pub tests: Vec<Test>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Test {
-    /// Its name in the report.
-    pub name: String,
-    pub points: Option<f64>,
-}
-
-impl Test {
-    /// Tests that share `points` equally.
-    pub fn sharing(points: Option<f64>, names: Vec<String>) -> Vec<Self> {
-        let points = points.map(|points| points / names.len() as f64);
-        names.into_iter().map(|name| Self { name, points }).collect()
-    }
-}
-
 impl Call {
     pub fn raises(&self) -> Option<&str> {
         match &self.result {
@@ -144,7 +117,7 @@ impl Kind {
     /// The paths of the files that a run is to write.
     pub fn written_files(&self) -> Vec<&str> {
         match self {
-            Self::Suite(suite) => vec![&suite.report],
+            Self::Suite(suite) => suite.written_files().into(),
             _ => self.expected_files().iter().map(|(name, _)| name.as_str()).collect(),
         }
     }

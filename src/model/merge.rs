@@ -81,6 +81,19 @@ fn merge_errors(shards: &[(String, Results)]) -> Vec<String> {
     wrong
 }
 
+/// Older results of the same problem may have a hidden test's parameters in its name.
+fn adopt_names(new: &ProblemResult, old: &mut ProblemResult) {
+    if new.digest != old.digest || new.cases.len() != old.cases.len() {
+        return;
+    }
+    for (index, case) in new.cases.iter().enumerate().filter(|(_, case)| case.hidden) {
+        let rows = old.submissions.iter_mut().chain(&mut old.other_attempts);
+        let results = rows.filter_map(|row| row.cases.get_mut(index));
+        results.for_each(|result| result.name = case.name.clone());
+        old.cases[index].name = case.name.clone();
+    }
+}
+
 fn same_cases(one: &ProblemResult, other: &ProblemResult) -> bool {
     one.cases.iter().map(|case| &case.name).eq(other.cases.iter().map(|case| &case.name))
 }
@@ -154,6 +167,12 @@ impl Results {
 
     /// Adds everyone from `earlier` who is not in these results, as they were graded then.
     pub fn keep_others(&mut self, mut earlier: Self) -> Result<(), String> {
+        if !self.partial && !earlier.partial {
+            self.problems
+                .iter()
+                .zip(&mut earlier.problems)
+                .for_each(|(new, old)| adopt_names(new, old));
+        }
         let mut pairs = self.problems.iter().zip(&earlier.problems);
         if self.problems.len() != earlier.problems.len()
             || !pairs.all(|(new, old)| new.id == old.id && same_cases(new, old))

@@ -29,6 +29,8 @@ mod scoring_plan;
 mod settings;
 mod shard;
 mod submission;
+mod suite;
+mod test_name;
 mod units;
 mod verdict;
 
@@ -60,5 +62,7 @@ pub use scoring_plan::*;
 pub use settings::*;
 pub use shard::*;
 pub use submission::*;
+pub use suite::*;
+pub use test_name::function_of;
 pub use units::*;
 pub use verdict::*;

@@ -1,6 +1,7 @@
 //! Python: its packages, its interpreters and its tracebacks. Cases that call it are in [`call`].
 
 mod call;
+pub mod pytest;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;

@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use globset::{Glob, GlobMatcher};
+
 use super::document::Document;
 use super::patterns::PatternIndex;
 use super::raw::{self, At};
@@ -25,6 +27,8 @@ struct Node<'a> {
     group: Group,
     inherited: Inherited,
     raw: Option<&'a At<raw::Group>>,
+    /// Whether some of a suite's tests are in it.
+    holds_tests: bool,
 }
 
 struct Pattern {
@@ -98,7 +102,7 @@ impl<'a> Groups<'a> {
         self.indices.get(name).copied()
     }
 
-    fn named<T>(&self, at: &At<T>, name: &str) -> Option<usize> {
+    pub fn named<T>(&self, at: &At<T>, name: &str) -> Option<usize> {
         let known = self.nodes.iter().map(|node| node.group.name.as_str());
         let remedy = || {
             if self.nodes.is_empty() {
@@ -122,6 +126,7 @@ impl<'a> Groups<'a> {
             group: Group { name: name.to_owned(), parent, ..Group::default() },
             inherited: self.inherited(parent).clone(),
             raw: None,
+            holds_tests: false,
         };
         if let Some(&raw) = self.declared.get(name) {
             node.raw = Some(raw);
@@ -189,6 +194,25 @@ impl<'a> Groups<'a> {
         placed
     }
 
+    /// Takes the patterns that start with `SUITE/` and match no case, each with its group.
+    pub fn patterns_for_tests(&mut self, suite: &str) -> Vec<(GlobMatcher, usize, Range<usize>)> {
+        let start = format!("{suite}/");
+        let own = self.patterns.iter_mut().filter(|own| !own.used && own.text.starts_with(&start));
+        let take = |own: &mut Pattern| {
+            own.used = true;
+            Some((Glob::new(&own.text).ok()?.compile_matcher(), own.group, own.span.clone()))
+        };
+        own.filter_map(take).collect()
+    }
+
+    /// Notes that some of a suite's tests are in this group, and returns its name.
+    pub fn hold_tests(&mut self, group: usize) -> String {
+        for outer in Vec::from_iter(self.self_and_ancestors(Some(group))) {
+            self.nodes[outer].holds_tests = true;
+        }
+        self.nodes[group].group.name.clone()
+    }
+
     /// Checks the groups against their cases, and moves cases after those that they require.
     pub fn finish(mut self, cases: &mut Vec<Case>) -> Vec<Group> {
         for pattern in self.patterns.iter().filter(|pattern| !pattern.used) {
@@ -212,7 +236,7 @@ impl<'a> Groups<'a> {
         for (index, raw) in
             self.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.raw?)))
         {
-            if waiting[index] == 0 && raw.cases.is_none() {
+            if waiting[index] == 0 && raw.cases.is_none() && !self.nodes[index].holds_tests {
                 self.document.mistake(raw.span(), "this group has no cases; put some in a subfolder of its name, list them in `cases`, or give them its name as `group`");
             }
             let Some(at) = &raw.requires else { continue };

@@ -7,7 +7,7 @@ use toml::{Table, Value};
 use super::document::Document;
 use super::raw::{self, At, Files};
 use super::settings::Inherited;
-use crate::model::{Call, CallResult, Command, Data, ExpectedFile, Kind, Run, Suite, Test};
+use crate::model::{Call, CallResult, Command, Data, ExpectedFile, Kind, Run, Suite};
 
 /// The keys that a table gives. Its kind takes those that it knows, and any that are left over are
 /// mistakes.
@@ -29,7 +29,6 @@ pub fn read_kind(
     document: &Document,
     raw: &raw::Case,
     here: &Inherited,
-    points: Option<f64>,
     expected: Option<Data>,
 ) -> (Kind, Vec<&'static str>) {
     let text = |at: &At<raw::Text>| document.text(at, at, here.binary).unwrap_or_default();
@@ -56,8 +55,7 @@ pub fn read_kind(
             Some(report) => {
                 let listed = given.tests.take_if(|_| raw.count.is_none());
                 let names = listed.and_then(|at| test_names(document, at)).unwrap_or_default();
-                let tests = Test::sharing(points, names);
-                Kind::Suite(Suite { line: line.to_string(), report, tests })
+                Kind::Suite(Suite::new(line.to_string(), report, names))
             }
             None => Kind::Command(given.command(line, raw.compare.is_some())),
         }
@@ -181,7 +179,7 @@ pub fn kind_keys(kind: &Kind) -> Table {
         Kind::Suite(suite) => vec![
             ("command", text(&suite.line)),
             ("junit", text(&suite.report)),
-            ("tests", list(suite.tests.iter().map(|test| test.name.as_str()).collect())),
+            ("tests", list(suite.listed.iter().map(|test| test.name.as_str()).collect())),
         ],
     };
     keys.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()

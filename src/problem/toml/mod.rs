@@ -10,6 +10,7 @@ mod policy;
 mod raw;
 mod schema;
 mod settings;
+mod suites;
 
 use std::path::{Path, PathBuf};
 
@@ -140,6 +141,7 @@ fn read(
         .map(|(name, verdict)| (name.clone(), Expectation::Verdict(**verdict)))
         .collect();
     (problem.groups, problem.cases) = cases::load(document, raw, &top, validate);
+    suites::connect(problem);
     problem.settings = top.settings;
     problem.own_files = document.claimed.take();
     problem

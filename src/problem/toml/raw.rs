@@ -333,7 +333,7 @@ level! {
 
 level! {
     Case {
-        /// With the name of a case that is kept in files, this table adds to that case.
+        /// With the name of a case that is kept in files, or of a suite's test as SUITE/TEST, this table adds to that case.
         pub name: Key<String>,
         /// The name of its group.
         pub group: Key<String>,
@@ -369,7 +369,7 @@ level! {
         pub raises: Key<String>,
         /// A shell command, run in the built submission's folder. It passes by its exit code.
         pub command: Key<String>,
-        /// A JUnit XML file that `command` writes. Each test in it becomes a case.
+        /// A JUnit XML file that `command` writes, or a pattern with `*` for several. Each test in it becomes a case.
         pub junit: Key<String>,
         /// The tests that `junit` must list, as CLASSNAME.NAME. The default is those that the reference runs.
         pub tests: Key<Vec<String>>,
