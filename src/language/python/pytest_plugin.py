@@ -7,22 +7,19 @@ import json
 import os
 import resource
 import sys
+import time
 from collections import Counter
 from collections.abc import Generator
 from fnmatch import fnmatchcase
-
-# These are bound now, because a test may replace them in their modules.
-from json import dumps
-from os import _exit, fstatvfs, getpid, write
-from time import monotonic
+from types import SimpleNamespace
 from typing import Any
 
 import pytest
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 WORK = os.path.dirname(os.path.dirname(HERE))
-# Tests may also replace the clock wherever it was imported, but not inside a tuple.
-CLOCK = (monotonic,)
+# Tools that fake the clock or the file system replace these in every module that has them.
+REAL = SimpleNamespace(clock=time.monotonic, write=os.write, statvfs=os.fstatvfs, dumps=json.dumps)
 
 
 def name_of(nodeid: str, prefix: str | None) -> str:
@@ -59,8 +56,8 @@ class Follower:
         self.broken = {step["path"] for step in own if step["copy"] is None}
         self.steps: dict[int, dict[str, Any]] = {}
         self.reports: list[Any] = []
-        self.pid = getpid()
-        self.started = CLOCK[0]()
+        self.pid = os.getpid()
+        self.started = REAL.clock()
         self.progress = os.open(os.path.join(WORK, request["progress"]), os.O_WRONLY | os.O_APPEND)
 
     def step(self, node: Any, copy: int | None) -> dict[str, Any]:
@@ -70,20 +67,21 @@ class Follower:
 
     def note(self, event: str, **fields: Any) -> None:
         # A child that the program forked has come back into pytest, and would run the tests twice.
-        if getpid() != self.pid:
-            _exit(0)
+        if os.getpid() != self.pid:
+            os._exit(0)
         own, children = map(resource.getrusage, [resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN])
         cpu = own.ru_utime + own.ru_stime + children.ru_utime + children.ru_stime
         memory = max(own.ru_maxrss, children.ru_maxrss) * (1 if sys.platform == "darwin" else 1024)
-        wall = CLOCK[0]() - self.started
+        wall = REAL.clock() - self.started
         used = {"cpu_ms": int(cpu * 1000), "wall_ms": int(wall * 1000), "memory": memory}
-        line = (dumps({"event": event, "used": used, **fields}) + "\n").encode()
+        line = (REAL.dumps({"event": event, "used": used, **fields}) + "\n").encode()
         try:
             # On a full disk the next tests would fail too, so the run ends with the one at fault.
-            if fstatvfs(self.progress).f_bavail == 0 or write(self.progress, line) < len(line):
-                _exit(1)
+            disk = REAL.statvfs(self.progress)
+            if disk.f_blocks > disk.f_bavail == 0 or REAL.write(self.progress, line) < len(line):
+                os._exit(1)
         except OSError:
-            _exit(1)
+            os._exit(1)
 
     def end(self, reports: list[Any], has_run: bool) -> None:
         failed = [report for report in reports if report.failed]
