@@ -2,6 +2,7 @@
 
 mod call;
 mod locate;
+pub mod pytest;
 
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -67,14 +68,6 @@ pub(super) fn declares_encoding(bytes: &[u8], text: &str) -> bool {
     std::str::from_utf8(bytes).is_err()
         && !bytes.contains(&0)
         && text.lines().take(2).any(|line| line.starts_with('#') && line.contains("coding"))
-}
-
-/// Whether `text` defines one of `names` at its top level.
-pub(super) fn defines_any(text: &str, names: &[String]) -> bool {
-    let heads =
-        text.lines().filter_map(|line| line.strip_prefix("def ").or(line.strip_prefix("class ")));
-    let mut defined = heads.filter_map(|head| head.trim_start().split(['(', ':', ' ']).next());
-    defined.any(|name| names.iter().any(|wanted| wanted == name))
 }
 
 /// Lets a program that starts inside a package import from the top of the submission.
