@@ -126,8 +126,8 @@ fn from_reference(prepared: &Prepared) -> Result<Vec<Duration>, String> {
             kinds.len() - 1
         });
         let passed =
-            row.cases[scored.clone()].iter().find(|result| result.verdict == Verdict::Accepted);
-        if let Some(result) = passed.filter(|_| case.settings.auto_time) {
+            row.cases[scored.clone()].iter().filter(|result| result.verdict == Verdict::Accepted);
+        for result in passed.filter(|_| case.settings.auto_time) {
             kinds[kind].1 = kinds[kind].1.max(result.cpu_ms / 1000.0 / time_factor(problem, row));
         }
         kind_of.push(kind);
