@@ -83,7 +83,12 @@ pub fn assess_runs(
         (test.name.clone(), state.unwrap_or_else(|| unreported(suite, test, None)))
     };
     let tests: BTreeMap<_, _> = suite.listed.iter().zip(record.states(suite)).map(state).collect();
-    let findings = Findings { tests, ..Findings::right() };
+    // An error of the judge in the whole keeps the outcome out of the cache.
+    let excuse = tests.values().find_map(|state| match state {
+        TestState::Followed(_, excuse @ Assessment::Failed(_)) => Some(excuse.clone()),
+        _ => None,
+    });
+    let findings = Findings { tests, ..excuse.unwrap_or(Assessment::RIGHT).into() };
     Ok(Resumed { process: representative, findings, doubtful: record.doubtful })
 }
 
@@ -290,6 +295,9 @@ fn millis(count: u32) -> Duration {
     Duration::from_millis(count.into())
 }
 
+/// A test is not held to have failed in a process that the sandbox or the machine hindered.
 fn state_with(ending: &Ending, usage: Usage, assessment: Assessment) -> TestState {
+    let obstacle = ending.obstacle.clone().filter(|_| !assessment.is_right());
+    let assessment = obstacle.map_or(assessment, Assessment::Failed);
     TestState::Followed(Box::new(Ending { usage, ..ending.clone() }), assessment)
 }
