@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use super::outcome::{Findings, TestStatus};
+use super::outcome::{Findings, TestState};
 use crate::exec::{Executor, Program};
 use crate::language::shell;
 use crate::model::{Assessment, Case, Ending, Exceeded, Ran, Refusal};
@@ -64,7 +64,7 @@ fn missing_program(
 /// catch an error and still end normally, as the drivers of calls and suites always do.
 pub fn excuse(ending: &Ending, findings: Findings) -> Findings {
     let has_failed = matches!(findings.assessment, Assessment::Wrong(_) | Assessment::Crashed(_))
-        || findings.tests.values().any(|status| matches!(status, TestStatus::Failed(_)));
+        || findings.tests.values().any(TestState::has_failed_with_run);
     match &ending.obstacle {
         Some(obstacle) if has_failed => Assessment::Failed(obstacle.clone()).into(),
         _ => findings,

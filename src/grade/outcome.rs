@@ -2,7 +2,6 @@
 //!
 //! An outcome is cached, so it holds the evidence and not the verdict, which depends on points too.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -65,6 +64,17 @@ pub enum TestState {
     NotRun(String),
 }
 
+impl TestState {
+    /// Whether it did not pass, and has no ending of its own to say why.
+    pub fn has_failed_with_run(&self) -> bool {
+        match self {
+            Self::Reported(own) | Self::ReportedBeforeFailure(own) => !own.is_right(),
+            Self::Unreported { .. } => true,
+            Self::Followed(..) | Self::NotRun(_) => false,
+        }
+    }
+}
+
 impl NotRun {
     pub fn new(verdict: Verdict, reason: impl ToString) -> Self {
         Self { verdict, reason: reason.to_string() }
@@ -111,14 +121,14 @@ impl Outcome {
     pub fn decide(&self, test: Option<&Test>, worth: Worth) -> Decision {
         let ending = &self.ending;
         match self.state_of(test) {
-            None => decide(ending, &self.whole_assessment(), worth),
+            None => decide(ending, &self.findings.assessment, worth),
             Some(TestState::Reported(assessment)) => decide(ending, assessment, worth),
             Some(TestState::ReportedBeforeFailure(assessment)) => {
                 decide(&Ending { usage: Usage::NOTHING, ..ending.clone() }, assessment, worth)
             }
             Some(TestState::Followed(ending, assessment)) => decide(ending, assessment, worth),
             Some(TestState::Unreported { remark, .. }) => {
-                let mut assessment = self.whole_assessment().into_owned();
+                let mut assessment = self.findings.assessment.clone();
                 if assessment.is_right() {
                     assessment = Assessment::Crashed("the suite did not report this test".into());
                 }
@@ -137,16 +147,6 @@ impl Outcome {
 
     fn state_of(&self, test: Option<&Test>) -> Option<&TestState> {
         self.findings.tests.get(&test?.name)
-    }
-
-    /// A suite may exit with any code, so that it was kept from running shows only in its report.
-    fn whole_assessment(&self) -> Cow<'_, Assessment> {
-        match (&self.findings.assessment, &self.ending.obstacle) {
-            (Assessment::Crashed(_), Some(obstacle)) if !self.findings.tests.is_empty() => {
-                Cow::Owned(Assessment::Failed(obstacle.clone()))
-            }
-            (assessment, _) => Cow::Borrowed(assessment),
-        }
     }
 
     /// The verdict of the whole run, apart from any points.
