@@ -4,7 +4,7 @@
 use std::path::Path;
 
 /// Folders that hold only an editor's or a build tool's own records.
-const TOOL_FOLDERS: [&str; 13] = [
+const TOOL_FOLDERS: [&str; 14] = [
     ".history",
     ".vs",
     ".gradle",
@@ -18,6 +18,7 @@ const TOOL_FOLDERS: [&str; 13] = [
     "DerivedData",
     "CMakeFiles",
     "conda-meta",
+    "site-packages",
 ];
 
 const ENVIRONMENT_FOLDERS: [&str; 12] = [
@@ -29,7 +30,7 @@ const ENVIRONMENT_MARKER: &str = "pyvenv.cfg";
 const CONDA_MARKER: &str = "conda-meta";
 const CMAKE_MARKER: &str = "CMakeCache.txt";
 /// The file with which any tool may declare a folder to be its cache.
-pub const CACHE_MARKER: &str = "CACHEDIR.TAG";
+const CACHE_MARKER: &str = "CACHEDIR.TAG";
 
 /// The names that show that a tool has filled the folder that holds them.
 pub const MARKERS: [&str; 4] = [ENVIRONMENT_MARKER, CONDA_MARKER, CMAKE_MARKER, CACHE_MARKER];
@@ -51,6 +52,12 @@ pub fn is_generated_folder(name: &str, is_beside: impl Fn(&str) -> bool) -> bool
     } else {
         name != "src" && is_beside(CACHE_MARKER)
     }
+}
+
+/// Tells whether a folder declares itself a cache. A virtual environment may do so too, but students
+/// save their work in those.
+pub fn is_cache_folder(folder: &Path) -> bool {
+    folder.join(CACHE_MARKER).exists() && !folder.join(ENVIRONMENT_MARKER).exists()
 }
 
 /// As [`is_generated_folder`], for a folder on disk.

@@ -7,8 +7,8 @@ mod names;
 mod text;
 mod tree;
 
-pub use clutter::{CACHE_MARKER, GENERATED_REASON, MARKERS};
-pub use clutter::{is_generated_folder, is_generated_on_disk};
+pub use clutter::{GENERATED_REASON, MARKERS};
+pub use clutter::{is_cache_folder, is_generated_folder, is_generated_on_disk};
 pub use data::{SpillDir, with_path};
 pub use log_subject::{LogSubject, log_about};
 pub use names::{entry_name, misnamed, settings_file};

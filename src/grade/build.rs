@@ -8,7 +8,7 @@ use super::grader::{Grader, lock};
 use super::kinds::kind_of;
 use super::outcome::NotRun;
 use super::runner::add_tools;
-use crate::content::{TreeError, decode, log_about, read_hand_in};
+use crate::content::{TreeError, decode, is_cache_folder, log_about, read_hand_in};
 use crate::exec::{ExecError, Executor, Program, ToolchainEnv};
 use crate::language::{self, Leniency, Plan, PlanRequest, Reading, Unplanned, exposure_of, make};
 use crate::model::{
@@ -166,7 +166,7 @@ impl Builder<'_> {
         let subject = sources.reading.to_string();
         match log_about(&self.problem.id, &subject, || self.plan(sources, request, &mut Vec::new()))
         {
-            Ok(plan) => Digest::of(&(&plan.files, &plan.build, &plan.run)),
+            Ok(plan) => Digest::of(&(&plan.files, &plan.build, &plan.run, &plan.language.env)),
             Err(unplanned) => Digest::of(&unplanned.reason),
         }
     }
@@ -274,14 +274,28 @@ impl Builder<'_> {
         let excluded = &self.grader.excluded_paths;
         // A command could use any of the packages.
         let has_commands = || self.problem.cases.iter().any(|case| case.kind.command().is_some());
-        match read_hand_in(path, boundary, excluded, |_| false) {
+        let is_cache = |folder: &str| is_cache_folder(&path.join(folder));
+        let may_run = |file: &File| {
+            let head = file.data.head(16).unwrap_or_default();
+            language::is_runnable(file.name(), &head, &self.problem.settings.languages)
+        };
+        match read_hand_in(path, boundary, excluded, is_cache) {
+            // A tool may have tagged the very folder that holds the work.
+            Ok(files) if !files.iter().any(may_run) => {
+                let whole = read_hand_in(path, boundary, excluded, |_| false);
+                return Ok((
+                    whole.ok().filter(|all| all.iter().any(may_run)).unwrap_or(files),
+                    None,
+                ));
+            }
             Err(TreeError::TooLarge(_)) if !has_commands() => {}
             whole => return Ok((whole?, None)),
         }
         let mut wanted = BTreeSet::new();
         loop {
             let is_unwanted = |folder: &str| {
-                language::package_in(folder).is_some_and(|name| !wanted.contains(name))
+                is_cache(folder)
+                    || language::package_in(folder).is_some_and(|name| !wanted.contains(name))
             };
             let files = read_hand_in(path, boundary, excluded, is_unwanted)?;
             let imported = language::imported_packages(&files);

@@ -4,7 +4,7 @@ use super::source::has_source_name;
 use super::table::{all_facts, is_listed, is_vendored};
 use super::versions::{folder_of, is_hidden};
 use super::{PlanRequest, javascript};
-use crate::content::{CACHE_MARKER, MARKERS, decode};
+use crate::content::{MARKERS, decode};
 use crate::model::{File, Note, NoteKind};
 
 /// Removes the files that `is_unwanted` picks, unless the problem names them, and logs `reason`.
@@ -31,12 +31,9 @@ pub fn leave_out_generated(files: &mut Vec<File>, request: PlanRequest) {
     let markers = files.iter().filter(|file| MARKERS.contains(&file.name()));
     let holds_no_work = |marker: &&File| {
         let is_inside = |file: &File| file.path.starts_with(folder_of(&marker.path));
-        let mut sources = files.iter().filter(|file| is_source(file));
-        match marker.name() {
-            _ if !marker.path.contains('/') => false,
-            CACHE_MARKER => sources.any(|file| !is_inside(file)),
-            _ => !sources.any(is_inside) && !files.iter().all(is_inside),
-        }
+        let is_program = |file: &File| is_source(file) || file.executable;
+        files.iter().any(|file| is_program(file) && !is_inside(file))
+            && !files.iter().any(|file| is_source(file) && is_inside(file))
     };
     let marked: Vec<_> =
         markers.filter(holds_no_work).map(|marker| folder_of(&marker.path).to_owned()).collect();
@@ -44,7 +41,7 @@ pub fn leave_out_generated(files: &mut Vec<File>, request: PlanRequest) {
         MARKERS.contains(&file.name()) || is_under(file, &marked)
     });
 
-    let outputs = output_folders(files);
+    let outputs = output_folders(files.iter());
     let written = files.iter().filter(|file| is_source(file) && !is_under(file, &outputs));
     let mut written: Vec<_> = written.map(|file| file.extension().to_owned()).collect();
     written.dedup();
@@ -70,15 +67,17 @@ pub fn leave_out_generated(files: &mut Vec<File>, request: PlanRequest) {
     });
 }
 
-fn is_under(file: &File, folders: &[String]) -> bool {
+pub fn is_under(file: &File, folders: &[String]) -> bool {
     folders.iter().any(|folder| file.path.starts_with(folder))
 }
 
 /// The folders into which the IDEs and build tools whose project files are among `files` build.
-fn output_folders(files: &[File]) -> Vec<String> {
+pub fn output_folders<'a>(files: impl Iterator<Item = &'a File> + Clone) -> Vec<String> {
     let mut folders = Vec::new();
     for (ending, names) in all_facts().flat_map(|facts| &facts.output_folders) {
-        for project in files.iter().filter(|file| file.name().ends_with(ending)) {
+        for project in
+            files.clone().filter(|file| file.name().ends_with(ending) && !is_vendored(&file.path))
+        {
             folders.extend(names.iter().map(|name| format!("{}{name}/", folder_of(&project.path))));
         }
     }

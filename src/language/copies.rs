@@ -16,7 +16,7 @@ pub fn leave_out_copies(files: &mut Vec<File>, request: PlanRequest, notes: &mut
         |file: &File| is_in_copied_folder(&file.path) || is_in_old_folder(&file.path);
     let own = || files.iter().filter(|file| !is_vendored(&file.path) && !is_hidden(&file.path));
     let mut twins: HashMap<_, Vec<&File>> = HashMap::new();
-    for file in own() {
+    for file in own().filter(|file| file.data.len > 0) {
         let kind = if is_source(file) { file.extension() } else { file.name() };
         twins.entry((kind, content(file, is_source(file)))).or_default().push(file);
     }
@@ -25,7 +25,14 @@ pub fn leave_out_copies(files: &mut Vec<File>, request: PlanRequest, notes: &mut
         return;
     }
     let sources = own().chain(&request.handin.supplied).filter(|file| is_source(file));
-    let imports: Vec<_> = sources.map(|file| imports(file, &read_text(file))).collect();
+    let mut imports: Vec<_> = sources.map(|file| imports(file, &read_text(file))).collect();
+    let is_project_file = |file: &&File| {
+        request
+            .languages
+            .iter()
+            .any(|language| language.markers.iter().any(|name| name == file.name()))
+    };
+    imports.extend(own().filter(is_project_file).map(read_text));
     let imported: HashSet<_> = imports.iter().flat_map(|text| module_names(text)).collect();
     // Where the compiler is given every file, it is the content that counts, and not the path.
     let is_compiled_anyway = |file: &File| {

@@ -54,8 +54,9 @@ pub fn correct_data_paths(
         return;
     }
     let guess = leniency.reading.guesses();
-    // CLion starts a program in a build folder, which is one level below the project's files.
-    let starts_below = guess && handed_in.iter().any(|file| file.name() == "CMakeLists.txt");
+    // CLion starts a program in a build folder, and other editors in the folder of its source.
+    let uses_cmake = handed_in.iter().any(|file| file.name() == "CMakeLists.txt");
+    respell_folders(sources, notes);
     for literal in literals(sources) {
         let (opened, meant) = (literal.opened(), literal.meant());
         let is_output = |path: &String| file_name(path).eq_ignore_ascii_case(file_name(&meant));
@@ -63,12 +64,16 @@ pub fn correct_data_paths(
         if given.contains(&&opened) || request.outputs.iter().any(is_output) {
             continue;
         }
-        let above = meant.strip_prefix("../").filter(|_| starts_below);
+        let starts_below = uses_cmake || sources[literal.source].file.path.contains('/');
+        let above = Some(meant.trim_start_matches("../"));
+        let above = above.filter(|above| guess && starts_below && *above != meant);
         let is_meant = |path: &&String| path.eq_ignore_ascii_case(above.unwrap_or(&meant));
         let own_paths = sources.iter().map(|source| &source.file.path).filter(|_| above.is_some());
         let path = given.iter().copied().chain(own_paths).find(is_meant).cloned();
         let found = match path {
-            Some(path) => respell(&mut sources[literal.source], &literal, &path).then_some(path),
+            Some(path) => {
+                respell(&mut sources[literal.source], &literal.text, &path).then_some(path)
+            }
             None if is_there => None,
             None => add_copy(sources, &literal, &own, guess),
         };
@@ -76,6 +81,31 @@ pub fn correct_data_paths(
             let file = &sources[literal.source].file.path;
             let text = format!("In {file}, the path {opened} was read as {path}.");
             notes.push(Note::new(NoteKind::NameCorrected, text));
+        }
+    }
+}
+
+/// Gives the right capitals to the name of a data folder that a program joins to a file's name.
+fn respell_folders(sources: &mut [Source], notes: &mut Vec<Note>) {
+    let data = sources.iter().filter(|own| own.language.is_none() && !is_vendored(&own.file.path));
+    let folders = data.filter_map(|own| Some(own.file.path.split_once('/')?.0.to_owned()));
+    let folders: BTreeSet<_> = folders.collect();
+    if folders.is_empty() {
+        return;
+    }
+    for source in sources.iter_mut().filter(|source| !source.supplied) {
+        let joined = pattern!(
+            r#"(?:join|Path|Paths\.get|Path\.of|File)\([^"'\n]*["']([^"'\n/]+)["'] *(?:,|\) */)"#
+        );
+        let names = joined.captures_iter(&source.text).map(|found| found[1].to_owned());
+        for text in BTreeSet::from_iter(names.filter(|name| !folders.contains(name))) {
+            let Some(folder) = folders.iter().find(|own| own.eq_ignore_ascii_case(&text)) else {
+                continue;
+            };
+            let note = format!("In {}, the path {text} was read as {folder}.", source.file.path);
+            if respell(source, &text, folder) {
+                notes.push(Note::new(NoteKind::NameCorrected, note));
+            }
         }
     }
 }
@@ -102,14 +132,11 @@ fn literals(sources: &[Source]) -> BTreeSet<Literal> {
 }
 
 /// Writes `path` in place of the literal, so that the program opens what each case gives it.
-fn respell(source: &mut Source, literal: &Literal, path: &str) -> bool {
+fn respell(source: &mut Source, literal: &str, path: &str) -> bool {
     let respelt = |line: &str| {
         let quotes = ['"', '\''].into_iter().filter(|_| may_open(line));
         quotes.fold(line.to_owned(), |line, quote| {
-            line.replace(
-                &format!("{quote}{}{quote}", literal.text),
-                &format!("{quote}{path}{quote}"),
-            )
+            line.replace(&format!("{quote}{literal}{quote}"), &format!("{quote}{path}{quote}"))
         })
     };
     let text = source.text.split_inclusive('\n').map(respelt).collect();

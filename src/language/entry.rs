@@ -1,9 +1,10 @@
 //! Finding the file at which a program starts.
 
+use super::clutter::{is_under, output_folders};
 use super::source::Source;
 use super::table::{is_listed, is_vendored};
 use super::versions::{is_in_old_folder, is_older_version, is_version};
-use super::{PlanRequest, called_names, project_files};
+use super::{PlanRequest, called_names, project_files, python_modules};
 use crate::model::list;
 
 /// A test of a file, and the words that the log has for a file that passes it.
@@ -48,7 +49,17 @@ fn most_likely(sources: &[Source], request: PlanRequest) -> Option<Vec<usize>> {
     };
     let is_own = |source: &Source| !source.supplied && !source.is_test();
     let has_source = sources.iter().any(|source| is_own(source) && source.language.is_some());
-    let rules: [Rule; 6] = [
+    // A name such as `testscores.py` need not be that of a test.
+    let is_only_program = |source: &Source| {
+        let mut modules = sources.iter().filter(|own| is_own(own) && own.language.is_some());
+        !source.supplied
+            && request.called.is_empty()
+            && source.is_test()
+            && python_modules::is_plain_script(source)
+            && has_source
+            && modules.all(python_modules::only_defines)
+    };
+    let rules: [Rule; 7] = [
         ("the problem's driver for the student's language", &|source| {
             source.is_driver() && is_in_students_language(source)
         }),
@@ -57,16 +68,22 @@ fn most_likely(sources: &[Source], request: PlanRequest) -> Option<Vec<usize>> {
             request.focus.contains(&source.file.path)
                 && (source.has_main() || source.language.is_none() && source.is_runnable())
         }),
-        ("source that can start a program", &|source| is_own(source) && source.has_main()),
+        ("the only program beside modules", &is_only_program),
+        ("source that can start a program", &|source| {
+            is_own(source) && source.has_main() && !stands_in(source, sources, request)
+        }),
         // Source comes before what may be a stale build of it, or a script that builds it.
         ("a script or an executable, with no source beside it", &|source| {
             is_own(source) && source.is_runnable() && !has_source
         }),
-        ("a test that can start a program", &|source| !source.supplied && source.has_main()),
+        ("a test that can start a program", &|source| {
+            !source.supplied && source.is_test() && source.has_main()
+        }),
     ];
     // If no file has a `main`, any of them will do, because the compiler says what is wrong.
     let first_source = || {
-        let is_source = |source: &Source| !source.supplied && source.language.is_some();
+        let is_source =
+            |source: &Source| !source.supplied && source.language.is_some() && !source.has_main();
         let found = select(sources, ("source without a `main`", &is_source))?;
         Some(vec![found[0]])
     };
@@ -77,6 +94,32 @@ fn most_likely(sources: &[Source], request: PlanRequest) -> Option<Vec<usize>> {
     rules.into_iter().find_map(|rule| select(sources, rule)).or_else(first_source).or_else(anything)
 }
 
+pub fn has_usual_name(source: &Source, request: PlanRequest) -> bool {
+    let stem = source.file.stem().to_lowercase();
+    source.is_named_main()
+        || [&request.problem.to_lowercase(), "solution", "run"].contains(&stem.as_str())
+        || is_listed(&stem, |facts| &facts.usual_stems)
+}
+
+/// Whether `source` is another version of a program whose own `main` is missing or broken.
+fn stands_in(source: &Source, sources: &[Source], request: PlanRequest) -> bool {
+    let path = &source.file.path;
+    source.declares_main()
+        && sources.iter().filter(|other| !other.supplied && other.language == source.language).any(
+            |other| {
+                let is_its_version = is_version(path, &other.file.path)
+                    && source
+                        .file
+                        .stem()
+                        .to_lowercase()
+                        .contains(&other.file.stem().to_lowercase());
+                is_its_version
+                    && (other.is_named_main() || is_superseded(source, other, request))
+                    && !other.has_main()
+            },
+        )
+}
+
 /// Whether its name or its folder says that it is an earlier version of `other`.
 pub fn is_superseded(source: &Source, other: &Source, request: PlanRequest) -> bool {
     let (path, current) = (&source.file.path, &other.file.path);
@@ -85,8 +128,9 @@ pub fn is_superseded(source: &Source, other: &Source, request: PlanRequest) -> b
         |path| is_in_old_folder(path) && !is_in_old_folder(&format!("{}/", request.problem));
     source.language == other.language
         && !request.names(path)
-        && (is_older_version(path, current)
-            || is_put_away(path) && !is_put_away(current) && !source.imports(other))
+        && (is_older_version(path, current) || is_put_away(path) && !is_put_away(current))
+        && (source.file.stem() == other.file.stem()
+            || !source.imports(other) && !source.file.stem().eq_ignore_ascii_case(request.problem))
 }
 
 /// Those of `rivals` that offer the most of what the cases call. Another version of a file that
@@ -109,12 +153,6 @@ fn best_for_calls<'a>(rivals: &[&'a Source], request: PlanRequest) -> Vec<&'a st
 
 /// Applies each preference in turn, unless it would leave no file.
 fn break_tie(rivals: Vec<usize>, sources: &[Source], request: PlanRequest) -> Vec<usize> {
-    let has_usual_name = |source: &Source| {
-        let stem = source.file.stem().to_lowercase();
-        source.is_named_main()
-            || [&request.problem.to_lowercase(), "solution", "run"].contains(&stem.as_str())
-            || is_listed(&stem, |facts| &facts.usual_stems)
-    };
     let is_imported = |source: &Source| {
         rivals.len() <= MOST_RIVALS_COMPARED
             && rivals.iter().any(|&other| sources[other].imports(source))
@@ -127,22 +165,31 @@ fn break_tie(rivals: Vec<usize>, sources: &[Source], request: PlanRequest) -> Ve
         rivals.len() <= MOST_RIVALS_COMPARED
             && others.any(|other| is_superseded(source, other, request))
     };
-    let current = rivals.iter().map(|&index| &sources[index]).filter(|source| !is_old(source));
+    let outputs = output_folders(sources.iter().map(|source| &source.file));
+    let is_current = |source: &&Source| {
+        !source.is_test() && !is_old(source) && !is_under(&source.file, &outputs)
+    };
+    let current = rivals.iter().map(|&index| &sources[index]).filter(is_current);
     let best_for_calls = best_for_calls(&Vec::from_iter(current), request);
     let start_stems = project_files::start_stems(sources);
-    let preferences: [Rule; 8] = [
+    let preferences: [Rule; 10] = [
         ("not a test", &|source| !source.is_test()),
         ("a required file", &|source| request.handin.required.contains(&source.file.path)),
+        ("not build output", &|source| !is_under(&source.file, &outputs)),
         ("not an old version", &|source| !is_old(source)),
         ("offers the most of what the cases call", &|source| {
             best_for_calls.contains(&source.file.path.as_str())
+        }),
+        ("more than definitions for a rival", &|source| {
+            !request.called.is_empty()
+                || !(python_modules::only_defines(source) && is_imported(source))
         }),
         ("named as a main file", &|source| source.is_named_main()),
         ("not imported by a rival", &|source| !is_imported(source)),
         ("named by a project file", &|source| {
             start_stems.iter().any(|stem| stem == source.file.stem())
         }),
-        ("has a usual name", &has_usual_name),
+        ("has a usual name", &|source| has_usual_name(source, request)),
     ];
     let mut found = rivals.clone();
     for (reason, test) in preferences {

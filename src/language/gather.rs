@@ -1,8 +1,8 @@
 //! Reading a submission's files, and putting them under the names that their build expects.
 
 use super::dependencies::{imports, read_text};
-use super::source::{Source, module_names};
-use super::versions::{is_hidden, is_in_old_folder};
+use super::source::{Source, is_own_code, module_names};
+use super::versions::{folder_of, is_hidden, is_in_old_folder};
 use super::{PlanRequest, Unplanned, java, python};
 use crate::model::{Data, File, Handin, Note, NoteKind, file_name, list, split_extension};
 
@@ -14,6 +14,25 @@ pub fn arrange(files: Vec<File>, request: PlanRequest, notes: &mut Vec<Note>) ->
         move_required_file(name, required.len() == 1, &mut files, notes);
     }
     files
+}
+
+/// Moves a project to the top, if its folder holds all of the source and only other files lie
+/// beside it.
+pub fn lift_project(files: Vec<File>, request: PlanRequest, notes: &mut Vec<Note>) -> Vec<File> {
+    let markers = || request.languages.iter().flat_map(|language| &language.markers);
+    let projects = files.iter().filter(|file| markers().any(|marker| marker == file.name()));
+    let Some(project) = projects.min_by_key(|file| file.path.len()) else { return files };
+    let folder = folder_of(&project.path).to_owned();
+    let is_outside = |file: &&File| !file.path.starts_with(&folder);
+    let mut outside = files.iter().filter(is_outside).peekable();
+    if outside.peek().is_none()
+        || outside.any(|file| is_own_code(file, request.languages))
+        || is_hidden(&folder)
+    {
+        return files;
+    }
+    notes.push(Note::new(NoteKind::ReadAs, format!("The project in {folder} was built.")));
+    move_to_top(&folder, files)
 }
 
 /// Reads the student's own files, under the names that their language asks for.

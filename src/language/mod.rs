@@ -27,6 +27,7 @@ mod pattern;
 mod plan;
 mod probe;
 mod project_files;
+mod python_modules;
 mod reading;
 mod references;
 mod request;

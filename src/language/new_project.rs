@@ -10,7 +10,7 @@ use super::versions::{is_in_old_folder, is_version};
 use super::{PlanRequest, entry};
 use crate::model::{Note, NoteKind};
 
-/// With `guess`, a program that only prints one line of words also counts as a template.
+/// With `guess`, a program that only prints some other greeting also counts as a template.
 pub fn leave_out_templates(
     sources: &mut Vec<Source>,
     request: PlanRequest,
@@ -66,10 +66,11 @@ fn is_template(source: &Source, guess: bool) -> bool {
     };
     let is_setting = |string: &&str| string.contains("__main__") || string.contains(".h\"");
     let printed: Vec<_> = strings.into_iter().filter(|string| !is_setting(string)).collect();
+    let is_typical = |word: &str| shared_words().greeting_words.contains(&word.to_lowercase());
     let is_greeting = |string: &str| {
         let letters: String = string.replace("\\n", "").matches(char::is_alphanumeric).collect();
         letters.eq_ignore_ascii_case("helloworld")
-            || guess && string.contains(' ') && !letters.contains(|c: char| c.is_ascii_digit())
+            || guess && string.split(|c: char| !c.is_alphabetic()).any(is_typical)
     };
     code.iter().all(is_usual)
         && match printed[..] {

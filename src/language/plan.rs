@@ -7,7 +7,7 @@ use super::source::Source;
 use super::table::{facts_of, is_listed, is_vendored};
 use super::template::Values;
 use super::tidy::read_sources;
-use super::{PlanRequest, Unplanned, c, entry, java, python};
+use super::{PlanRequest, Unplanned, c, entry, java, python, python_modules};
 use crate::model::{File, Language, Note, NoteKind, file_name, list};
 
 /// The name of the language of a program that its `#!` line starts.
@@ -59,7 +59,16 @@ pub fn plan_hand_in(
         None => match entry::candidates(&sources, request).as_slice() {
             &[entry] => {
                 notes.extend(note_on_old_versions(&sources, entry, request));
-                let plan = program(&sources, entry, request);
+                let mut plan = program(&sources, entry, request);
+                if leniency.reading.tidies()
+                    && let Some(path) = python_modules::import_path(&sources[entry], notes)
+                {
+                    plan.language
+                        .env
+                        .entry("PYTHONPATH".into())
+                        .or_default()
+                        .push_str(&format!(":{path}"));
+                }
                 match leniency.reading.tidies() {
                     true => with_c_compiled_as_c(plan, &sources, request, notes),
                     false => plan,

@@ -98,6 +98,7 @@ pub struct Uncaught {
 pub struct SharedWords {
     pub import_signs: Vec<String>,
     pub import_starts: Vec<String>,
+    pub greeting_words: HashSet<String>,
     pub template_words: HashSet<String>,
     pub keywords: HashSet<String>,
     pub import_keywords: Vec<String>,

@@ -6,10 +6,12 @@ use super::data_paths::correct_data_paths;
 use super::fit_driver::{leave_out_own_drivers, remove_packages, set_aside_own_mains};
 use super::gather::{gather, with_supplied};
 use super::new_project::leave_out_templates;
+use super::python_modules::resolve_relative_imports;
 use super::reading::Leniency;
 use super::references::correct_references;
 use super::source::Source;
 use super::unused::leave_out_unused;
+use super::versions::folder_of;
 use super::{PlanRequest, Unplanned, c, clutter, gather, java, javascript};
 use crate::model::{Data, File, Note, NoteKind};
 
@@ -30,6 +32,7 @@ pub fn read_sources<'a>(
     clutter::leave_out_generated(&mut files, request);
     if reading.tidies() {
         leave_out_copies(&mut files, request, notes);
+        files = gather::lift_project(files, request, notes);
     }
     let mut files = gather::arrange(files, request, notes);
     leave_out_build_file(&mut files, request, &[CMAKE_SIGN], notes);
@@ -45,6 +48,9 @@ pub fn read_sources<'a>(
         leave_out_templates(&mut sources, request, reading.guesses(), notes);
         set_aside_own_mains(&mut sources, request, notes);
         remove_packages(&mut sources, request, reading.guesses(), notes);
+    }
+    if reading.guesses() {
+        resolve_relative_imports(&mut sources, handed_in, notes);
     }
     if reading.leaves_out_unused() {
         leave_out_unused(&mut sources, request, notes);
@@ -87,7 +93,7 @@ fn copy_resources_into_packages(sources: &mut Vec<Source>) {
     let mut copies: Vec<File> = Vec::new();
     let is_reader = |own: &&Source| java::is_source(&own.file) && own.text.contains("getResource");
     for class in sources.iter().filter(is_reader) {
-        let folder = super::versions::folder_of(&class.file.path);
+        let folder = folder_of(&class.file.path);
         let package = java::package_of(&class.text).map(|name| name.replace('.', "/") + "/");
         for resource in sources.iter().filter(|source| source.language.is_none()) {
             let Some(name) = resource.file.path.strip_prefix(folder) else { continue };

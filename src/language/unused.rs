@@ -8,7 +8,7 @@ use super::gather::leave_out;
 use super::source::{Source, identifiers};
 use super::versions::{folder_of, is_in_old_folder, is_older_version, is_version};
 use super::{PlanRequest, c, entry, java, project_files};
-use crate::model::{Note, NoteKind, list};
+use crate::model::{Note, NoteKind, list, split_extension};
 
 /// A source, with the names that it offers to others and those that it mentions.
 struct Unit<'a> {
@@ -45,6 +45,7 @@ impl<'a> Unit<'a> {
                 && java::package_of(&self.source.text) == java::package_of(&other.source.text);
         self.source.language == other.source.language
             && (is_older_version(path, original)
+                && self.source.file.stem().contains(other.source.file.stem())
                 || is_rival && !self.defines.is_disjoint(&other.defines))
     }
 }
@@ -67,6 +68,13 @@ fn find_unused(sources: &[Source], request: PlanRequest) -> Vec<String> {
         _ if request.needs_entry => return Vec::new(),
         _ => None,
     };
+    // A project file says for itself what is compiled.
+    let mut markers = request.languages.iter().flat_map(|language| &language.markers);
+    let has_project_file = markers.any(|marker| sources.iter().any(|own| own.file.path == *marker));
+    if has_project_file && !sources.iter().any(|own| java::is_source(&own.file) || own.is_driver())
+    {
+        return Vec::new();
+    }
     let is_compiled = |source: &&Source| {
         source.language.is_some_and(|own| ["c", "cpp", "java"].contains(&own.name.as_str()))
     };
@@ -105,12 +113,31 @@ fn find_unused(sources: &[Source], request: PlanRequest) -> Vec<String> {
         }
         let is_used = |other: &mut &Unit| {
             let is_program = !java::is_source(&other.source.file) && other.source.declares_main();
-            reached.contains(other.source.file.name())
+            let (name, stem) = (other.source.file.name(), other.source.file.stem());
+            reached.contains(name)
+                || !is_program && reached.iter().any(|header| split_extension(header).0 == stem)
                 || !is_program && !other.defines.is_disjoint(&mentions)
         };
         pending.extend(others.extract_if(.., is_used));
     }
     unused.append(&mut others);
+    // A `main` may be too broken to be found, and then another program must not take its place.
+    let first = sources.iter().find(|source| Some(source.file.path.as_str()) == entry);
+    let is_in_doubt = |first: &Source| {
+        let is_rival = |unit: &&Unit| {
+            !unit.source.has_main()
+                && !entry::is_superseded(unit.source, first, request)
+                && !unit.source.is_test()
+                && (unit.mentions.contains("main") || entry::has_usual_name(unit.source, request))
+        };
+        !first.supplied
+            && !first.is_named_main()
+            && !request.names(&first.file.path)
+            && unused.iter().any(is_rival)
+    };
+    if first.is_some_and(is_in_doubt) {
+        return Vec::new();
+    }
     let mut paths: Vec<_> = unused.iter().map(|unit| unit.path().to_owned()).collect();
     paths.sort();
     paths

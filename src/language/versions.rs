@@ -41,13 +41,14 @@ fn addition(path: &str, original: &str) -> Option<String> {
     Some(added.trim_matches([' ', '_', '-', '.']).to_owned())
 }
 
-/// Whether `path` is named as an earlier version of `original`, as `main_old.py` is of `main.py`.
+/// Whether `path` is named as an earlier version of `original`, as `main_old.py` and `old.py` are of
+/// `main.py`.
 pub fn is_older_version(path: &str, original: &str) -> bool {
     let is_old = |added: String| {
         let word = added.trim_end_matches(|c: char| !c.is_alphabetic());
         ["old", "backup", "bak", "orig", "original", "prev", "previous"].contains(&word)
     };
-    addition(path, original).is_some_and(is_old)
+    addition(path, original).is_some_and(is_old) || is_old(stem(path)) && !is_old(stem(original))
 }
 
 /// Whether `path` is named as any other version of `original`, which may well be a later one.
@@ -68,7 +69,7 @@ mod tests {
 
     #[test]
     fn versions_are_told_from_other_files() {
-        for path in ["main_old.py", "OldMain.py", "main.bak2.py"] {
+        for path in ["main_old.py", "OldMain.py", "main.bak2.py", "old.py"] {
             assert!(is_older_version(path, "main.py") && is_version(path, "main.py"), "{path}");
         }
         for path in ["main (1).py", "main - Copy.py", "Copy of main.py", "main_v2.py", "main2.py"] {

@@ -77,6 +77,85 @@ fn copies_and_unused_files_are_left_out_but_no_other_version_comes_in() {
 }
 
 #[test]
+fn no_other_program_takes_the_place_of_a_broken_main() {
+    let project = Project::adder("");
+    let program = format!("{MAIN}{RIGHT}");
+    let mut verdicts = Vec::new();
+    for (student, broken, text, other) in [
+        ("old", "main.c", "int main( {", "main_old.c"),
+        ("empty", "main.c", "", "main2.c"),
+        ("backup", "lab.c", "int main( {", "backup/lab.c"),
+        ("scratch", "lab.c", "int main( {", "scratch.c"),
+    ] {
+        hand_in(&project, student, &[(broken, text), (other, &program)]);
+        verdicts.push((student, "compile_error"));
+    }
+    let main = format!("#include \"add.h\"\n{MAIN}");
+    hand_in(
+        &project,
+        "helper",
+        &[("main.c", &main), ("add.h", ""), ("add.c", "oops"), ("b.c", RIGHT)],
+    );
+    let gives_up = GREETS.replace("A new project", "I give up");
+    hand_in(&project, "text", &[("main.c", &gives_up), ("lab.c", &program)]);
+    project
+        .grade()
+        .verdicts(&verdicts)
+        .verdicts(&[("helper", "compile_error"), ("text", "wrong_answer")]);
+}
+
+#[test]
+#[ignore = "needs make"]
+fn a_makefile_is_used_in_a_subfolder_and_keeps_the_files_that_it_names() {
+    let project = Project::adder("");
+    let makefile = "sum:\n\tcc -DPLUS=+ -o sum Main.c plus.c\n";
+    let add = RIGHT.replace('+', "PLUS");
+    let files = [
+        ("lab/Makefile", makefile),
+        ("lab/main.c", MAIN),
+        ("lab/plus.c", &add),
+        ("lab/a.c", &add),
+        ("notes.txt", ""),
+    ];
+    hand_in(&project, "a", &files);
+    assert_eq!(
+        note_kinds(&project.grade().exits(0), "a"),
+        ["copy_left_out", "read_as", "name_corrected"]
+    );
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_python_project_starts_as_it_does_for_its_author() {
+    let project = Project::with("[[case]]\nexpected = '3'");
+    let module = "def f():\n    return 3\n";
+    let classmates: [(&str, &[_]); 7] = [
+        ("main-is-a-module", &[("main.py", module), ("app.py", "import main\nprint(main.f())")]),
+        ("not-a-test", &[("h.py", module), ("testscores.py", "import h\nprint(h.f())")]),
+        ("relative", &[("app/h.py", module), ("app/__main__.py", "from .h import f\nprint(f())")]),
+        (
+            "src",
+            &[
+                ("src/app/h.py", module),
+                ("src/app/main.py", "from app.h import f\nprint(f())"),
+                ("setup.py", ""),
+            ],
+        ),
+        ("built", &[("lab.py", "print(3)"), ("setup.py", ""), ("build/lib/main.py", "print(2)")]),
+        ("above", &[("src/a.py", "print(open('../data/n.txt').read())"), ("data/n.txt", "3")]),
+        (
+            "joined",
+            &[
+                ("a.py", "import os\nprint(open(os.path.join('Data', 'n.txt')).read())"),
+                ("data/n.txt", "3"),
+            ],
+        ),
+    ];
+    classmates.iter().for_each(|(student, files)| hand_in(&project, student, files));
+    project.grade().exits(0);
+}
+
+#[test]
 fn only_a_visible_case_confirms_a_guess() {
     let program = format!("{MAIN}{RIGHT}");
     let grade = |visible: &str, hidden: &str| {

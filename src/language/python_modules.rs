@@ -1,0 +1,66 @@
+//! Python files as modules: which of them are programs, and how a program inside a package starts.
+
+use super::pattern::pattern;
+use super::source::Source;
+use super::versions::folder_of;
+use crate::model::{File, Note, NoteKind, PROGRAM_DIR};
+
+fn is_python(source: &Source) -> bool {
+    source.language.is_some_and(|language| language.name == "python")
+}
+
+/// Whether it is Python that defines things, and does nothing when it is run.
+pub fn only_defines(source: &Source) -> bool {
+    let is_idle = |line: &str| {
+        pattern!(r"^(?:$|[ \t#@)\]}]|(?:def|class|import|from|async) |[0-9A-Za-z_]+ *=[^(]*$)")
+            .is_match(line)
+    };
+    let code = || pattern!(r#"(?s)""".*?""""#).replace_all(&source.text, "");
+    is_python(source) && !source.text.trim().is_empty() && code().lines().all(is_idle)
+}
+
+/// Whether it is Python that nothing but the start of its name marks as a test.
+pub fn is_plain_script(source: &Source) -> bool {
+    let stem = source.file.stem().to_lowercase();
+    let signs = ["unittest", "pytest", "doctest", "assert ", "def test"];
+    is_python(source)
+        && stem.strip_prefix("test").is_some_and(|rest| rest.len() > 3 && !rest.starts_with('_'))
+        && !signs.iter().any(|sign| source.text.contains(sign))
+}
+
+/// Spells out the relative imports of a package, which its author started with `python -m`.
+pub fn resolve_relative_imports(sources: &mut [Source], handed_in: &[File], notes: &mut Vec<Note>) {
+    if !handed_in.iter().any(|file| ["__init__.py", "__main__.py"].contains(&file.name())) {
+        return;
+    }
+    let mut is_changed = false;
+    for source in sources.iter_mut().filter(|source| !source.supplied && is_python(source)) {
+        let package = folder_of(&source.file.path).replace('/', ".");
+        let whole = match package.strip_suffix('.') {
+            Some(package) => format!("${{1}}from {package} import"),
+            None => "${1}import".to_owned(),
+        };
+        let text = pattern!(r"(?m)^([ \t]*)from \. import").replace_all(&source.text, whole);
+        let part = format!("${{1}}from {package}${{2}}");
+        let text = pattern!(r"(?m)^([ \t]*)from \.([A-Za-z_])").replace_all(&text, part);
+        is_changed |= source.rewrite(text.into_owned());
+    }
+    if is_changed {
+        notes.push(Note::new(NoteKind::ReadAs, "The program was run as a package."));
+    }
+}
+
+/// The folder that holds the package of `entry`, if it imports that package and the folder is not
+/// the top. An IDE, or installing the project, puts such a folder on the import path.
+pub fn import_path(entry: &Source, notes: &mut Vec<Note>) -> Option<String> {
+    let folders: Vec<_> = folder_of(&entry.file.path).split_terminator('/').collect();
+    let is_imported = |name: &&str| {
+        let lines = [format!("from {name}."), format!("from {name} "), format!("import {name}")];
+        lines.iter().any(|line| entry.text.contains(line))
+    };
+    let depth =
+        folders.iter().rposition(is_imported).filter(|&depth| depth > 0 && is_python(entry))?;
+    let root = folders[..depth].join("/");
+    notes.push(Note::new(NoteKind::ReadAs, format!("Packages were imported from {root}/.")));
+    Some(format!("{PROGRAM_DIR}/{root}"))
+}
