@@ -368,7 +368,7 @@ fn expansion_is_capped() {
     project
         .grade()
         .says(&["bomb.tgz unpacks to more than 256 MiB"])
-        .verdicts(&[("bomb.tgz", "missing"), ("ann.sh", "accepted")]);
+        .verdicts(&[("bomb.tgz", "judge_error"), ("ann.sh", "accepted")]);
 }
 
 #[test]
