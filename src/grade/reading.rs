@@ -72,6 +72,10 @@ fn without_a_pass(
     let adds = |kind| {
         other.row.notes.iter().any(|note| note.kind == kind && !usual.row.notes.contains(note))
     };
+    // A Makefile that cannot run here may have had flags that the sources need.
+    if adds(NoteKind::BuildFileLeftOut) && other.program().is_none() {
+        return None;
+    }
     let is_better = usual.program().is_none()
         || adds(NoteKind::TemplateLeftOut)
         || adds(NoteKind::NameCorrected) && other.program().is_some();

@@ -166,8 +166,9 @@ fn break_tie(rivals: Vec<usize>, sources: &[Source], request: PlanRequest) -> Ve
             && others.any(|other| is_superseded(source, other, request))
     };
     let outputs = output_folders(sources.iter().map(|source| &source.file));
+    let are_all_tests = rivals.iter().all(|&index| sources[index].is_test());
     let is_current = |source: &&Source| {
-        !source.is_test() && !is_old(source) && !is_under(&source.file, &outputs)
+        (are_all_tests || !source.is_test()) && !is_old(source) && !is_under(&source.file, &outputs)
     };
     let current = rivals.iter().map(|&index| &sources[index]).filter(is_current);
     let best_for_calls = best_for_calls(&Vec::from_iter(current), request);

@@ -24,7 +24,9 @@ pub fn leave_out_templates(
     let mut templates = Vec::new();
     for template in entry::candidates(sources, request).into_iter().map(|index| &sources[index]) {
         let path = &template.file.path;
-        if template.supplied || request.names(path) || !is_template(template, guess) {
+        let is_named =
+            request.names(path) || request.handin.entry.iter().any(|name| template.is_named(name));
+        if template.supplied || is_named || !is_template(template, guess) {
             continue;
         }
         let is_the_work = |other: &Source| {

@@ -5,7 +5,7 @@ use std::io;
 use super::pattern::is_match;
 use super::table::{all_facts, is_listed, is_vendored, shared_words};
 use super::versions::{folder_of, is_hidden};
-use super::{c, python};
+use super::{c, java, python};
 use crate::content::{decode, normalise};
 use crate::model::{Data, File, Language, MIB, file_name, split_extension};
 
@@ -118,7 +118,12 @@ impl<'a> Source<'a> {
 
     pub fn is_test(&self) -> bool {
         let stem = self.file.stem().to_lowercase();
-        let is_for_tests = |folder: &str| ["test", "tests", "__tests__"].contains(&folder);
+        // Beginners often call their one Java package `test`.
+        let is_for_tests = |folder: &str| {
+            ["test", "tests", "__tests__"].contains(&folder)
+                && !(java::is_source(&self.file)
+                    && java::package_of(&self.text).is_some_and(|own| own == folder))
+        };
         stem.starts_with("test")
             || folder_of(&self.file.path).split('/').any(is_for_tests)
             || ["_test", "_tests", ".test", ".spec", ".config"]
