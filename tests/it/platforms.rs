@@ -151,7 +151,8 @@ fn blackboard_files_that_only_a_receipt_names_are_graded_or_named() {
         receipt("cy", "", "gone.sh"),
         receipt("di", "", "gone-too.sh"),
     ] {
-        project.student(&name, text);
+        let line_end = if name.contains("_ann_") { "\r" } else { "\r\n" };
+        project.student(&name, text.replace("\r\n", line_end));
     }
     project.student("5f0c.sh", ADD).student("77aa.sh", SUBTRACT);
     let run = project.grade().exits(3).says(&["its receipt lists läb.sh"]);

@@ -16,7 +16,8 @@ pub fn read_start(entry: &Entry) -> String {
     if !entry.is_link {
         let _ = File::open(&entry.path).and_then(|file| file.take(1 << 18).read_to_end(&mut bytes));
     }
-    decode(&bytes)
+    // Any of the three kinds of line end may be in use.
+    decode(&bytes).replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// Removes the suffix, such as `-1`, that Canvas adds to a file's name. The suffix stays if a
