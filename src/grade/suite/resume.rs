@@ -15,6 +15,7 @@ use crate::grade::outcome::{Findings, TestState};
 use crate::language::python::pytest::{self, Event, Request, Step, StepResult, Used};
 use crate::model::{
     Assessment, Data, End, Ending, Exceeded, Ran, RunSpec, Suite, Test, Usage, count, fault,
+    function_of,
 };
 
 /// One run of the command.
@@ -52,6 +53,11 @@ pub fn assess_runs(
         let doubtful = first.ending.usage.is_borderline(&first.ending.limits);
         return Ok(Resumed { process: first, findings, doubtful });
     }
+    let run_with = |request: &Request| {
+        let mut spec = spec.clone();
+        spec.place([request.to_file()]);
+        run(&spec)
+    };
     let most_timeouts = suite.pytest.as_ref().and_then(|known| known.stop_after_timeouts);
     let (mut request, mut record) = (Request::first(suite), Record::default());
     let mut must_go_on = record.add(suite, &first)?;
@@ -66,13 +72,19 @@ pub fn assess_runs(
             request.held_back.clear();
         }
         request.done = record.settled.keys().cloned().collect();
-        let mut spec = spec.clone();
-        spec.place([request.to_file()]);
-        let process = run(&spec)?;
+        let process = run_with(&request)?;
         must_go_on = record.add(suite, &process)?;
         if representative.ending.is_as_required() && !process.ending.is_as_required() {
             representative = process;
         }
+    }
+    // A test that renames itself does so only in the report, which a run that is cut short never
+    // writes. So those that ended under names that the suite does not list are run once more.
+    let unlisted = record.unlisted(suite);
+    if !unlisted.is_empty() && stopped_after.is_none() && !record.is_complete(suite) {
+        request.done =
+            record.settled.keys().filter(|step| !unlisted.contains(step)).cloned().collect();
+        record.add(suite, &run_with(&request)?)?;
     }
     let Ending { usage, limits, .. } = &representative.ending;
     record.doubtful |= !record.is_complete(suite) && usage.is_borderline(limits);
@@ -108,6 +120,8 @@ struct Record {
 struct Settled {
     status: Status,
     state: TestState,
+    /// Whether it came to its end, so that pytest would report it.
+    has_ended: bool,
 }
 
 impl Record {
@@ -190,7 +204,7 @@ impl Record {
         // A derived time limit must allow for starting pytest, so a sound run is measured whole.
         let usage = if ending.is_as_required() && !own.timed_out() { ending.usage } else { own };
         let state = state_with(ending, usage, assessment_of(&status));
-        self.settled.entry(step).or_insert(Settled { status, state });
+        self.settled.entry(step).or_insert(Settled { status, state, has_ended: true });
     }
 
     /// Settles the step in which the run ended, unless earlier tests may have used up its limits. It
@@ -234,7 +248,7 @@ impl Record {
 
     fn settle_failure(&mut self, step: Step, state: TestState) {
         let status = Status::Failed(String::new());
-        self.settled.entry(step).or_insert(Settled { status, state });
+        self.settled.entry(step).or_insert(Settled { status, state, has_ended: false });
     }
 
     /// Keeps the tests of other runners, and those that rename themselves in the report.
@@ -243,6 +257,16 @@ impl Record {
         let mut known: HashSet<_> = steps.map(|step| safe_name(&step.name)).collect();
         known.extend(self.others.iter().map(|test| test.name.clone()));
         self.others.extend(report.into_iter().filter(|test| !known.contains(&test.name)));
+    }
+
+    /// The tests that came to their end, and whose function is not one that the suite lists.
+    fn unlisted(&self, suite: &Suite) -> HashSet<Step> {
+        let listed: HashSet<_> = suite.listed.iter().map(|test| function_of(&test.name)).collect();
+        let is_unlisted = |(step, known): &(&Step, &Settled)| {
+            let has_run = step.copy.is_some() && known.has_ended && known.status != Status::Skipped;
+            has_run && !listed.contains(function_of(&step.name))
+        };
+        self.settled.iter().filter(is_unlisted).map(|(step, _)| step.clone()).collect()
     }
 
     fn is_complete(&self, suite: &Suite) -> bool {

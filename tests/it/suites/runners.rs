@@ -162,3 +162,14 @@ fn googletest_names_the_test_that_crashed() {
     assert_eq!(run.each("ann.cpp", "score"), json!([1, 0]));
     assert_eq!(run.each("ben.cpp", "score"), json!([0, 0]));
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_pytest_test_that_renames_itself_survives_a_later_exit() {
+    let project = pytest("limits.time = 20", "pytest --junitxml=r.xml test_z.py test_m.py", "");
+    let renamed = "def test_z(record_xml_attribute): record_xml_attribute('name', 'a nice name')";
+    project.file("p/test_z.py", renamed).student("ann.py", program("n == 3", "os._exit(0)"));
+    let run = project.grade().exits(1);
+    assert_eq!(run.each("ann.py", "name")[0], "s/test_z.a nice name");
+    assert_eq!(letters(&run, "ann.py"), "aaaaar");
+}
