@@ -93,7 +93,11 @@ impl Toolchains {
     }
 
     fn discover(&self, name: &str, trusted: bool) -> Option<Installed> {
-        let found = on_path(name).or_else(|| python::substitute_for(name))?;
+        let mut found = on_path(name).or_else(|| python::substitute_for(name))?;
+        // A bare name was found on the judge's PATH, so the shim is no file of a submission's.
+        if !trusted && !name.contains('/') {
+            found = behind_shim(&found, name).unwrap_or(found);
+        }
         let Location { path, version, mut prefixes, mut watched, mut libraries, listable, mut env } =
             if trusted { locate(found, file_name(name))? } else { Location::at(found) };
         let real = path.canonicalize().ok()?;

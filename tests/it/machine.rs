@@ -78,6 +78,16 @@ fn a_command_finds_each_of_its_tools_on_the_judges_path() {
 }
 
 #[test]
+fn a_command_finds_the_tool_behind_a_version_managers_shim() {
+    let project = Project::with("[[case]]\ncommand = 'answer'\nexpected = '42'");
+    let real = project.path("toolenv/versions/1/bin/answer");
+    project.file("toolenv/versions/1/bin/answer", "#!/bin/sh\necho 42\n").shell("s.sh", "true");
+    project.file("toolenv/shims/answer", "#!/bin/sh\nexec toolenv exec answer\n");
+    project.file("toolenv/shims/toolenv", format!("#!/bin/sh\necho {real:?}\n"));
+    grade_with_tools(&project, "toolenv/shims", "", &[]).exits(0);
+}
+
+#[test]
 fn a_program_loads_the_libraries_of_its_compiler() {
     // The linker finds the first folder by the judge's variable, and the loader the second by the
     // user's.

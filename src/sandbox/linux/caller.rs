@@ -91,7 +91,8 @@ impl<'a> Caller<'a> {
         };
     }
 
-    fn add_descriptor(&self, fd: &OwnedFd, close_on_exec: bool) -> io::Result<i64> {
+    /// Gives the caller a copy of `fd`, and returns its number there.
+    pub fn add_descriptor(&self, fd: &OwnedFd, close_on_exec: bool) -> io::Result<i64> {
         let request = libc::seccomp_notif_addfd {
             id: self.id,
             flags: 0,

@@ -215,6 +215,23 @@ impl FileCalls {
         Ok(Some(Answer::Descriptor(file, flags & O_CLOEXEC != 0)))
     }
 
+    /// Leaves the file that binding a Unix socket makes, since programs wait for it or set its mode.
+    /// Nothing ever listens there.
+    pub fn mark_bound_socket(&mut self, caller: &Caller) {
+        let address = caller.args[1];
+        let is_unix = caller.words(address).is_ok_and(|[head]| head as u16 == AF_UNIX as u16);
+        let path = caller.path(AT_FDCWD as u64, address.wrapping_add(2)).filter(|_| is_unix);
+        let Some(path) = path else { return };
+        let redirected = self.files.redirect(&path);
+        self.must_restart |= redirected.is_some() && !self.redirects;
+        let path = redirected.unwrap_or(path);
+        // A program that goes on to use the socket is refused anyway.
+        let _ = self.files.as_program(|| {
+            let (folder, name) = self.files.pin_parent(&path)?;
+            io::Result::Ok(files::mknodat(folder, name, FileType::Socket, permissions(0o755), 0)?)
+        });
+    }
+
     /// Pins the file that a call names. An `address` of 0 names the descriptor itself. The result
     /// is `None` for a file outside the run.
     fn pin_argument(

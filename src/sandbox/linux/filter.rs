@@ -210,8 +210,7 @@ impl Rules {
 
     fn add_for_landlock(&mut self, abi: i32) {
         use libc::*;
-        // The only sockets that work are connected pairs. Datagram pairs are refused, because they
-        // could send to the host's sockets.
+        // The only sockets that work are connected pairs.
         self.always(&[SYS_socket, SYS_bind, SYS_listen, SYS_connect], NOTIFY);
         self.always(&[SYS_accept, SYS_accept4, SYS_getsockname], NOTIFY);
         self.when(SYS_sendto, &[arg_is_not(5, 0)], NOTIFY);
@@ -220,14 +219,13 @@ impl Rules {
             for (number, _) in i386::SOCKET_CALLS {
                 self.add(i386::SOCKETCALL, &[arg_is(0, number)], NOTIFY);
             }
-            self.add(i386::SOCKETCALL, &[arg_is(0, i386::SOCKETPAIR)], REFUSE);
             self.add(i386::IPC, &[], NOTIFY);
         }
         self.when(SYS_socketpair, &[arg_is_not(0, AF_UNIX)], REFUSE);
         self.when(
             SYS_socketpair,
             &[arg_is_not(1, SOCK_STREAM).masked(0xf), arg_is_not(1, SOCK_SEQPACKET).masked(0xf)],
-            REFUSE,
+            NOTIFY,
         );
         // System V objects and message queues are shared with the host, and outlive the run.
         self.always(

@@ -49,16 +49,16 @@ const NUMBERS: &[(c_long, &[c_long])] = &[
 ];
 
 /// The calls behind `socketcall` that the launcher answers.
-pub const SOCKET_CALLS: [(i32, c_long); 7] = [
+pub const SOCKET_CALLS: [(i32, c_long); 8] = [
     (1, SYS_socket),
     (2, SYS_bind),
     (3, SYS_connect),
     (4, SYS_listen),
     (5, SYS_accept),
     (6, SYS_getsockname),
+    (8, SYS_socketpair),
     (18, SYS_accept4),
 ];
-pub const SOCKETPAIR: i32 = 8;
 
 const IPC_CALLS: [(u64, c_long); 12] = [
     (1, SYS_semop),
@@ -83,18 +83,18 @@ pub fn numbers_of(call: c_long) -> Option<Vec<c_long>> {
     NUMBERS.iter().find(|(native, _)| *native == call).map(|(_, numbers)| numbers.to_vec())
 }
 
-/// Turns a 32-bit call into the native one. `read` reads the three words at an address.
+/// Turns a 32-bit call into the native one. `read` reads the four words at an address.
 pub fn to_native(
     call: c_long,
     args: [u64; 6],
-    read: impl FnOnce(u64) -> Option<[u64; 3]>,
+    read: impl FnOnce(u64) -> Option<[u64; 4]>,
 ) -> Option<(c_long, [u64; 6])> {
     let [a, b, c, d, e, f] = args.map(|arg| u64::from(arg as u32));
     match call {
         SOCKETCALL => {
             let (_, native) = SOCKET_CALLS.iter().find(|(number, _)| *number as u64 == a)?;
-            let [a, b, c] = read(b)?;
-            Some((*native, [a, b, c, 0, 0, 0]))
+            let [a, b, c, d] = read(b)?;
+            Some((*native, [a, b, c, d, 0, 0]))
         }
         IPC => {
             // The upper half of the first argument is a version number.

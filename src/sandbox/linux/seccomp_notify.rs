@@ -67,7 +67,11 @@ impl Notifications {
                 _ => error(EOPNOTSUPP),
             },
             SYS_socket => dead_socket(args[0] as i32, args[1] as i32),
+            SYS_socketpair => socket_pair(caller),
             SYS_bind | SYS_listen => {
+                if caller.call == SYS_bind {
+                    self.files.mark_bound_socket(caller);
+                }
                 self.has_bound_socket = true;
                 Ok(Answer::Value(0))
             }
@@ -97,6 +101,30 @@ fn dead_socket(family: i32, kind: i32) -> io::Result<Answer> {
         None,
     )?;
     Ok(Answer::Descriptor(socket, kind & SOCK_CLOEXEC != 0))
+}
+
+/// A pair of datagram sockets could send to the machine's sockets. A pair of packet sockets keeps
+/// messages apart in the same way, and cannot.
+fn socket_pair(caller: &Caller) -> io::Result<Answer> {
+    let [family, kind, _, address, ..] = caller.args;
+    if family as i32 != AF_UNIX {
+        return error(EOPNOTSUPP);
+    }
+    let is_stream = kind as i32 & 0xf == SOCK_STREAM;
+    let safe_kind = if is_stream { SocketType::STREAM } else { SocketType::SEQPACKET };
+    let flags = SocketFlags::from_bits_retain((kind as i32 & SOCK_NONBLOCK) as u32);
+    let (first, second) = rustix::net::socketpair(
+        AddressFamily::UNIX,
+        safe_kind,
+        flags | SocketFlags::CLOEXEC,
+        None,
+    )?;
+    let mut numbers = Vec::new();
+    for socket in [first, second] {
+        let number = caller.add_descriptor(&socket, kind as i32 & SOCK_CLOEXEC != 0)?;
+        numbers.extend((number as i32).to_ne_bytes());
+    }
+    caller.write(address, &numbers).map(|()| Answer::Value(0))
 }
 
 /// Returns whether a signal to a process or a group stays in the run, which is one session.

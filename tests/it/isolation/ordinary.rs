@@ -1,8 +1,11 @@
 //! Harmless things that work in every tier, and the few that one tier has to refuse.
 
 use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::CommandExt;
 
-use super::setting::{Setting, asking, expect};
+use rustix::process::{Resource, Rlimit, setrlimit};
+
+use super::setting::{Setting, USER, asking, expect};
 use crate::support::Project;
 
 in_each_setting!(ordinary_things_work, a_wrong_program_has_no_excuse, tmp_is_the_runs_own);
@@ -21,7 +24,7 @@ fn twice(settings: &str, words: &[&str]) -> (Project, Vec<String>) {
 fn ordinary_things_work(setting: Setting) {
     let mut words = vec![
         "tmpfile", "tmp", "beside", "shm", "sysv", "queue", "mode", "times", "group", "inotify",
-        "reserve", "memfd", "rename",
+        "reserve", "memfd", "pair", "rename",
     ];
     if setting.abi == Some(1) {
         words.pop();
@@ -70,11 +73,48 @@ fn sockets_work_or_leave_the_student_ungraded() {
 }
 
 #[test]
+#[ignore = "needs root, user namespaces and Landlock"]
+fn an_interactive_program_has_tmp_too() {
+    for setting in Setting::current() {
+        let project = asking("interactor = 'talk.sh'", &["a"]);
+        project.file(
+            "p/talk.sh",
+            "#!/bin/sh\necho 7; read reply; [ $reply = 7 ] && exit 42; exit 43\n",
+        );
+        project.shell("echo.sh", "read n; echo $n > /tmp/note; cat /tmp/note");
+        setting.grade(&project, "").exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs root, user namespaces and Landlock"]
+fn a_shortage_of_processes_is_not_the_students_fault() {
+    for setting in Setting::current().into_iter().filter(|setting| setting.demoted) {
+        let project = asking("", &["a"]);
+        project.shell("many.sh", "for n in $(seq 60); do sleep 1 & done; echo ok");
+        let mut command = setting.grading(&project, "--jobs 1");
+        // A user of this test's own has no other processes that would count.
+        let user = USER + 1;
+        for entry in walkdir::WalkDir::new(project.path("")).into_iter().flatten() {
+            if entry.path() != project.path("judge") {
+                std::os::unix::fs::lchown(entry.path(), Some(user), Some(user)).unwrap();
+            }
+        }
+        let few = Rlimit { current: Some(30), maximum: Some(30) };
+        // SAFETY: the closure makes one system call.
+        unsafe {
+            command.uid(user).gid(user).pre_exec(move || Ok(setrlimit(Resource::Nproc, few)?))
+        };
+        expect(&project.run(&mut command), "many.sh", "a", "judge_error", "ulimit -H -u");
+    }
+}
+
+#[test]
 #[cfg(target_arch = "x86_64")]
 #[ignore = "needs gcc-multilib, root, user namespaces and Landlock"]
 fn a_32_bit_program_works() {
     for setting in Setting::current() {
-        let words = ["tmpfile", "rename", "sysv", "queue", "mode", "group"];
+        let words = ["tmpfile", "rename", "sysv", "queue", "mode", "group", "pair"];
         let (project, cases) = twice("[language.c]\nflags = ['-m32']", &words);
         let run = setting.grade(&project, "");
         cases.iter().for_each(|case| expect(&run, NAME, case, "accepted", ""));

@@ -103,6 +103,11 @@ int main(int argc, char **argv) {
         NEED(inotify_add_watch(fd, ".", IN_CREATE) >= 0 && create("a"));
         NEED(read(fd, text, sizeof text) > 0);
     }
+    WHEN("pair") {
+        int pair[2];
+        NEED(!socketpair(AF_UNIX, SOCK_DGRAM, 0, pair) && write(pair[0], "ok", 2) == 2);
+        NEED(write(pair[0], "more", 4) == 4 && read(pair[1], text, sizeof text) == 2);
+    }
     WHEN("reserve") NEED(!fallocate(creat("a", 0644), 0, 0, 1 << 16));
     WHEN("memfd") NEED(write(memfd_create("a", 0), "ok", 2) == 2);
 
