@@ -62,13 +62,25 @@ fn missing_program(
 
 /// Takes back the finding that an answer is wrong, if an obstacle may be the cause. A program can
 /// catch an error and still end normally, as the drivers of calls and suites always do.
-pub fn excuse(ending: &Ending, findings: Findings) -> Findings {
-    let has_failed = matches!(findings.assessment, Assessment::Wrong(_) | Assessment::Crashed(_))
-        || findings.tests.values().any(TestState::has_failed_with_run);
-    match &ending.obstacle {
-        Some(obstacle) if has_failed => Assessment::Failed(obstacle.clone()).into(),
-        _ => findings,
+pub fn excuse(ending: &Ending, mut findings: Findings) -> Findings {
+    let take_back = |assessment: &mut Assessment, ending: &Ending| {
+        if let (Assessment::Wrong(_) | Assessment::Crashed(_), Some(obstacle)) =
+            (&assessment, &ending.obstacle)
+        {
+            *assessment = Assessment::Failed(obstacle.clone());
+        }
+    };
+    take_back(&mut findings.assessment, ending);
+    for state in findings.tests.values_mut() {
+        match state {
+            TestState::Reported(found) | TestState::ReportedBeforeFailure(found) => {
+                take_back(found, ending);
+            }
+            TestState::Followed(own_ending, found) => take_back(found, own_ending),
+            TestState::Unreported { .. } | TestState::NotRun(_) => {}
+        }
     }
+    findings
 }
 
 /// Returns a reason if the interactor used up the time of the program that it talked with.

@@ -65,11 +65,16 @@ const MAVEN_SETTINGS: &str = "/etc/maven/settings.xml";
 /// Whether Maven's settings have none of the parts that can hold a password.
 #[cfg(target_os = "linux")]
 fn holds_no_password(settings: &str) -> bool {
-    let is_secret = |node: roxmltree::Node| {
-        ["server", "proxy", "properties"].contains(&node.tag_name().name())
-            || node.is_text() && node.text().is_some_and(|text| text.contains('@'))
-    };
-    roxmltree::Document::parse(settings).is_ok_and(|found| !found.descendants().any(is_secret))
+    // The stock file shows each of those parts in a comment.
+    let mut pieces = settings.split("<!--");
+    let before_comments = pieces.next();
+    let after_comments =
+        pieces.map(|piece| piece.split_once("-->").map_or(piece, |(_, rest)| rest));
+    let signs = ["<password", "<passphrase", "<configuration", "<properties", "@"];
+    before_comments
+        .into_iter()
+        .chain(after_comments)
+        .all(|text| !signs.iter().any(|sign| text.contains(sign)))
 }
 
 pub fn is_system(path: &Path) -> bool {
@@ -153,7 +158,7 @@ mod tests {
             ("<servers><!-- <server><password>x</password></server> --></servers>", true),
             ("<servers><server><password>x</password></server></servers>", false),
             ("<mirror><url>https://me:x@example.org</url></mirror>", false),
-            ("<unclosed>", false),
+            ("<!-- never closed <password>x</password>", false),
         ] {
             assert_eq!(holds_no_password(&format!("<settings>{inside}</settings>")), is_shown);
         }

@@ -205,6 +205,25 @@ fn user_and_editable_packages_are_found_but_a_problems_are_not() {
 }
 
 #[test]
+#[ignore = "needs pytest and Landlock"]
+fn a_refusal_in_a_suite_or_a_call_leaves_the_student_ungraded() {
+    let project = Project::with(
+        "reference = 'lab.py'\nlimits.time = 20\n\
+         [[case]]\nname = 'call'\ncall = 'f()'\nexpected = '42'\n\
+         [[case]]\nname = 'unit'\ncommand = 'pytest --junitxml=r.xml'\njunit = 'r.xml'\n\
+         files = { 'test_f.py' = \"from lab import f\\ndef test_f(): assert f() == 42\" }",
+    );
+    project.file("p/lab.py", "def f(): return 42");
+    let server = "import socket\ndef f():\n    server = socket.create_server(('127.0.0.1', 5000))\n    \
+        socket.create_connection(('127.0.0.1', 5000))\n    return 42";
+    project.student("right/lab.py", server);
+    project.student("wrong/lab.py", "import socket\ndef f(): socket.socket(); return 41");
+    let run = project.grade_with("--isolation landlock").exits(3);
+    assert_eq!(run.each("right", "verdict"), json!(vec!["judge_error"; 2]));
+    assert_eq!(run.each("wrong", "verdict"), json!(vec!["wrong_answer"; 2]));
+}
+
+#[test]
 #[ignore = "needs Maven, user namespaces and Landlock"]
 fn maven_starts() {
     let project = Project::with("limits.time = 30\n[[case]]\ncommand = 'mvn -o -version'");
