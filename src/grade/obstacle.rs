@@ -77,7 +77,13 @@ pub fn excuse(ending: &Ending, mut findings: Findings) -> Findings {
                 take_back(found, ending);
             }
             TestState::Followed(own_ending, found) => take_back(found, own_ending),
-            TestState::Unreported { .. } | TestState::NotRun(_) => {}
+            // Such a test takes the finding on the whole run.
+            TestState::Unreported { .. } => {
+                if let Some(obstacle) = &ending.obstacle {
+                    findings.assessment = Assessment::Failed(obstacle.clone());
+                }
+            }
+            TestState::NotRun(_) => {}
         }
     }
     findings
