@@ -64,17 +64,6 @@ pub enum TestState {
     NotRun(String),
 }
 
-impl TestState {
-    /// Whether it did not pass, and has no ending of its own to say why.
-    pub fn has_failed_with_run(&self) -> bool {
-        match self {
-            Self::Reported(own) | Self::ReportedBeforeFailure(own) => !own.is_right(),
-            Self::Unreported { .. } => true,
-            Self::Followed(..) | Self::NotRun(_) => false,
-        }
-    }
-}
-
 impl NotRun {
     pub fn new(verdict: Verdict, reason: impl ToString) -> Self {
         Self { verdict, reason: reason.to_string() }
