@@ -46,10 +46,11 @@ impl<'a> Bindings<'a> {
     }
 }
 
-/// A rank for each of `rivals`: how many called names it offers, and how many of them are its own.
-pub fn ranks(rivals: &[&Source], called: &[String]) -> Vec<(usize, usize)> {
+/// A rank for each of `rivals`: how many called names it offers, how many of those are its own
+/// functions and classes, and how many are its own at all.
+pub fn ranks(rivals: &[&Source], called: &[String]) -> Vec<[usize; 3]> {
     if called.is_empty() {
-        return vec![(0, 0); rivals.len()];
+        return vec![[0; 3]; rivals.len()];
     }
     let all: Vec<_> = rivals.iter().map(|source| Bindings::of(source)).collect();
     let called = || called.iter().map(String::as_str);
@@ -66,7 +67,8 @@ pub fn ranks(rivals: &[&Source], called: &[String]) -> Vec<(usize, usize)> {
         let offers =
             |name: &&&str| own.binds(name) || starred.iter().any(|(_, module)| module.binds(name));
         let is_own = |name: &&&str| own.defined.contains(**name) || own.assigned.contains(**name);
-        (wanted.iter().filter(offers).count(), wanted.iter().filter(is_own).count())
+        let defined = wanted.iter().filter(|name| own.defined.contains(**name)).count();
+        [wanted.iter().filter(offers).count(), defined, wanted.iter().filter(is_own).count()]
     };
     all.iter().map(rank).collect()
 }

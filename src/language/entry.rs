@@ -138,7 +138,7 @@ pub fn is_superseded(source: &Source, other: &Source, request: PlanRequest) -> b
 fn best_for_calls<'a>(rivals: &[&'a Source], request: PlanRequest) -> Vec<&'a str> {
     let paths = rivals.iter().map(|source| source.file.path.as_str());
     let mut ranked: Vec<_> = paths.zip(called_names::ranks(rivals, request.called)).collect();
-    ranked.retain(|(_, rank)| *rank > (0, 0));
+    ranked.retain(|(_, rank)| rank[0] > 0);
     let is_version_of_another = |path| ranked.iter().any(|(other, _)| is_version(path, other));
     let (versions, originals): (Vec<_>, Vec<_>) =
         ranked.iter().partition(|(path, _)| is_version_of_another(path));

@@ -193,9 +193,13 @@ fn move_required_file(
             && file.extension() == split_extension(name).1
             && (files.len() == 1 || !["", "txt", "md"].contains(&file.extension()))
     };
-    let is_current = |file: &File| has_same_name(file) && !is_in_old_folder(&file.path);
-    let found = only(&is_current).or_else(|| only(&has_same_name));
-    let Some(path) = found.or_else(|| only(&has_same_kind)) else { return };
+    let is_current = |file: &File| !is_in_old_folder(&file.path);
+    let has_namesake = files.iter().any(|file| has_same_name(file) && is_current(file));
+    let found = only(&|file| has_same_name(file) && is_current(file))
+        .or_else(|| only(&|file| !has_namesake && has_same_kind(file) && is_current(file)))
+        .or_else(|| only(&has_same_name))
+        .or_else(|| only(&has_same_kind));
+    let Some(path) = found else { return };
     let (own_name, required_name) = (file_name(&path), file_name(name));
     // A lone file is often named for its author, and not by them.
     if own_name != required_name

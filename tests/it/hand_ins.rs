@@ -156,6 +156,15 @@ fn a_python_project_starts_as_it_does_for_its_author() {
 }
 
 #[test]
+fn a_backup_is_not_taken_for_a_required_file_that_is_misnamed() {
+    let project = Project::adder("required = ['sum.c']");
+    let (wrong, right) = (format!("{MAIN}{WRONG}"), format!("{MAIN}{RIGHT}"));
+    hand_in(&project, "a", &[("lab1.c", &wrong), ("backup/sum.c", &right)]);
+    let run = project.grade().verdicts(&[("a", "wrong_answer")]);
+    assert_eq!(run.row("a")["notes"][0]["text"], "lab1.c was taken for sum.c.");
+}
+
+#[test]
 fn only_a_visible_case_confirms_a_guess() {
     let program = format!("{MAIN}{RIGHT}");
     let grade = |visible: &str, hidden: &str| {
@@ -335,11 +344,13 @@ fn calls_go_to_the_file_that_offers_the_most_of_their_names() {
     let imports = "from a import (\n    f,\n)\nfrom b import *\n";
     hand_in(&project, "split", &[("a.py", f), ("b.py", g), ("all.py", imports)]);
     hand_in(&project, "menu", &[("a.py", &both), ("main.py", "from a import f, g\nx = 1 / 0")]);
+    hand_in(&project, "scratch", &[("a.py", &both), ("b.py", "f = 1\ng = 2")]);
     hand_in(&project, "draft", &[("main.py", f), ("main_v2.py", &both)]);
     let run = project.grade().verdicts(&[
         ("lambda", "accepted"),
         ("split", "accepted"),
         ("menu", "accepted"),
+        ("scratch", "accepted"),
     ]);
     assert_eq!(run.row("draft")["score"], 1);
 }
