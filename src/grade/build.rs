@@ -1,18 +1,18 @@
 //! Building a set of files into programs, whether it is a student's work or the reference.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::Arc;
 
 use super::grader::{Grader, lock};
+use super::hand_in_files::read_files;
 use super::kinds::kind_of;
 use super::outcome::NotRun;
 use super::runner::add_tools;
-use crate::content::{TreeError, decode, is_cache_folder, log_about, read_hand_in};
+use crate::content::{decode, log_about};
 use crate::exec::{ExecError, Executor, Program, ToolchainEnv};
 use crate::language::{self, Leniency, Plan, PlanRequest, Reading, Unplanned, exposure_of, make};
 use crate::model::{
-    BuildInfo, Case, Digest, File, Language, Note, NoteKind, Problem, SourceInfo, Submission,
+    BuildInfo, Case, Digest, File, Language, Note, Problem, SourceInfo, Submission,
     SubmissionResult, Tool, Ungradable, Verdict, escape_controls,
 };
 
@@ -256,56 +256,15 @@ impl Builder<'_> {
             if let Some(files) = is_shared.then(|| lock(shared).get(path)).flatten() {
                 return Ok(HandIn { files: language::reachable(files, focus), note: None });
             }
-            let (files, note) = self.read_files(path, boundary).map_err(NotRun::judge_error)?;
+            let (files, note) =
+                read_files(self.problem, &self.grader.excluded_paths, path, boundary)
+                    .map_err(NotRun::judge_error)?;
             if is_shared && note.is_none() {
                 lock(shared).keep(path, &files);
             }
             let files = if focus.is_empty() { files } else { language::reachable(files, focus) };
             Ok(HandIn { files, note })
         })
-    }
-
-    /// If the files are too many, only the installed packages that they import are read.
-    fn read_files(
-        &self,
-        path: &Path,
-        boundary: &Path,
-    ) -> Result<(Vec<File>, Option<Note>), TreeError> {
-        let excluded = &self.grader.excluded_paths;
-        // A command could use any of the packages.
-        let has_commands = || self.problem.cases.iter().any(|case| case.kind.command().is_some());
-        let is_cache = |folder: &str| is_cache_folder(&path.join(folder));
-        let may_run = |file: &File| {
-            let head = file.data.head(16).unwrap_or_default();
-            language::is_runnable(file.name(), &head, &self.problem.settings.languages)
-        };
-        match read_hand_in(path, boundary, excluded, is_cache) {
-            // A tool may have tagged the very folder that holds the work.
-            Ok(files) if !files.iter().any(may_run) => {
-                let whole = read_hand_in(path, boundary, excluded, |_| false);
-                return Ok((
-                    whole.ok().filter(|all| all.iter().any(may_run)).unwrap_or(files),
-                    None,
-                ));
-            }
-            Err(TreeError::TooLarge(_)) if !has_commands() => {}
-            whole => return Ok((whole?, None)),
-        }
-        let mut wanted = BTreeSet::new();
-        loop {
-            let is_unwanted = |folder: &str| {
-                is_cache(folder)
-                    || language::package_in(folder).is_some_and(|name| !wanted.contains(name))
-            };
-            let files = read_hand_in(path, boundary, excluded, is_unwanted)?;
-            let imported = language::imported_packages(&files);
-            if imported.is_subset(&wanted) {
-                let text = "It is too large with all of its installed packages, \
-                    so those that the program does not import were left out.";
-                return Ok((files, Some(Note::new(NoteKind::PackagesLeftOut, text))));
-            }
-            wanted.extend(imported);
-        }
     }
 
     fn request<'a>(&'a self, sources: Sources<'a>, languages: &'a [Language]) -> PlanRequest<'a> {

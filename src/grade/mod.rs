@@ -15,6 +15,7 @@ mod checker;
 mod digest;
 mod driver;
 mod grader;
+mod hand_in_files;
 mod kinds;
 mod obstacle;
 mod outcome;

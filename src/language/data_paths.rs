@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::gather::clashes;
+use super::arrange::clashes;
 use super::pattern::pattern;
 use super::reading::Leniency;
 use super::source::{Source, has_source_name};

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::source::module_names;
-use super::table::shared_words;
+use super::table::{is_vendored, shared_words};
 use super::{c, java, javascript, rust};
 use crate::content::decode;
 use crate::model::{File, split_extension};
@@ -21,6 +21,9 @@ pub fn reachable(files: Vec<File>, focus: &[String]) -> Vec<File> {
         // Python minds capitals on every system, and Java's names are not those of files.
         let minds_capitals = file.extension() == "py" || java::is_source(file);
         let is_used = |other: &mut File| {
+            if is_vendored(&other.path) {
+                return false;
+            }
             let module = split_extension(other.path.split('/').next().unwrap_or_default()).0;
             imported.contains(module)
                 || !minds_capitals && imported.iter().any(|name| name.eq_ignore_ascii_case(module))
@@ -30,6 +33,11 @@ pub fn reachable(files: Vec<File>, focus: &[String]) -> Vec<File> {
         let used: Vec<_> = others.extract_if(.., is_used).collect();
         kept.extend(used);
         next += 1;
+    }
+    if kept.iter().any(javascript::is_source) {
+        let is_for_node =
+            |file: &mut File| file.path == javascript::MANIFEST || is_vendored(&file.path);
+        kept.extend(others.extract_if(.., is_for_node));
     }
     for file in others {
         log::debug!("leaving out {}: the files named for this problem do not use it", file.path);

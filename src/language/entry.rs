@@ -182,8 +182,9 @@ fn break_tie(rivals: Vec<usize>, sources: &[Source], request: PlanRequest) -> Ve
             best_for_calls.contains(&source.file.path.as_str())
         }),
         ("more than definitions for a rival", &|source| {
-            !request.called.is_empty()
-                || !(python_modules::only_defines(source) && is_imported(source))
+            !(request.called.is_empty()
+                && python_modules::only_defines(source)
+                && is_imported(source))
         }),
         ("named as a main file", &|source| source.is_named_main()),
         ("not imported by a rival", &|source| !is_imported(source)),

@@ -9,6 +9,7 @@
 //! A hand-in can be read in several ways, which [`reading`] names and [`tidy`] carries out.
 
 // These modules serve every language.
+mod arrange;
 mod blank;
 mod called_names;
 mod clutter;

@@ -1,5 +1,6 @@
 //! The steps of each reading, in order. Each step that changes anything adds a note.
 
+use super::arrange::{arrange, clashes, lift_project};
 use super::clutter::leave_out_build_file;
 use super::copies::leave_out_copies;
 use super::data_paths::correct_data_paths;
@@ -12,7 +13,7 @@ use super::references::correct_references;
 use super::source::Source;
 use super::unused::leave_out_unused;
 use super::versions::folder_of;
-use super::{PlanRequest, Unplanned, c, clutter, gather, java, javascript};
+use super::{PlanRequest, Unplanned, c, clutter, java, javascript};
 use crate::model::{Data, File, Note, NoteKind};
 
 /// This is in a Makefile that works only with the folders that CMake made beside it.
@@ -32,9 +33,9 @@ pub fn read_sources<'a>(
     clutter::leave_out_generated(&mut files, request);
     if reading.tidies() {
         leave_out_copies(&mut files, request, notes);
-        files = gather::lift_project(files, request, notes);
+        files = lift_project(files, request, notes);
     }
-    let mut files = gather::arrange(files, request, notes);
+    let mut files = arrange(files, request, notes);
     leave_out_build_file(&mut files, request, &[CMAKE_SIGN], notes);
     if reading.tidies() {
         leave_out_build_file(&mut files, request, &IDE_SIGNS, notes);
@@ -100,7 +101,7 @@ fn copy_resources_into_packages(sources: &mut Vec<Source>) {
             let path = format!("{}{name}", package.as_deref().unwrap_or_default());
             let mut taken = sources.iter().map(|source| &source.file).chain(&copies);
             if class.text.contains(&format!("{name}\""))
-                && !taken.any(|file| gather::clashes(&file.path, &path))
+                && !taken.any(|file| clashes(&file.path, &path))
             {
                 copies.push(File::new(path, resource.file.data.clone()));
             }

@@ -383,3 +383,15 @@ fn packages_that_are_too_many_are_narrowed_to_those_that_are_imported() {
     }
     assert_eq!(note_kinds(&project.grade().exits(0), "a"), ["packages_left_out"]);
 }
+
+#[test]
+#[ignore = "needs node"]
+fn a_file_that_is_named_for_a_problem_takes_its_packages_along() {
+    let project = Project::new();
+    for name in ["one", "two"] {
+        project.file(&format!("lab/{name}/problem.toml"), "[[case]]\nexpected = '3'");
+        project.student(&format!("a/{name}.js"), "console.log(require('three'))");
+    }
+    project.student("a/node_modules/three/index.js", "module.exports = 3");
+    project.judge("run lab --submissions class --out out").exits(0);
+}

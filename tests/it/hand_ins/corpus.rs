@@ -22,17 +22,17 @@ fn grade_projects(editor: &str) {
         for (path, text) in with(" * ") {
             project.student(&format!("{name}-wrong/{path}"), text);
         }
-        names.push(name.to_owned());
+        names.push((name.to_owned(), section.contains("open(\"")));
     }
     assert!(!names.is_empty());
     let mut run = project.grade();
-    for name in names {
+    for (name, opens_a_file) in names {
         let (right, wrong) = (format!("{name}-right.zip"), format!("{name}-wrong"));
         run = run.verdicts(&[(&right, "accepted")]);
         assert_eq!(run.row(&wrong)["score"], 0, "{wrong}:\n{}", run.stdout);
         let output = run.text(&run.case(&wrong, "small")["output"]);
         // Where only a guess finds the data file, a wrong program stays as it was first read.
-        let needs_guess = editor.contains("offset.txt\"") && output.is_empty();
+        let needs_guess = opens_a_file && output.is_empty();
         assert!(output == "2\n" || needs_guess, "{wrong} printed {output:?}:\n{}", run.stdout);
     }
 }
