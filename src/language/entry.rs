@@ -138,7 +138,7 @@ pub fn is_superseded(source: &Source, other: &Source, request: PlanRequest) -> b
 fn best_for_calls<'a>(rivals: &[&'a Source], request: PlanRequest) -> Vec<&'a str> {
     let paths = rivals.iter().map(|source| source.file.path.as_str());
     let mut ranked: Vec<_> = paths.zip(called_names::ranks(rivals, request.called)).collect();
-    ranked.retain(|(_, rank)| *rank > (0, 0));
+    ranked.retain(|(_, rank)| rank[0] > 0);
     let is_version_of_another = |path| ranked.iter().any(|(other, _)| is_version(path, other));
     let (versions, originals): (Vec<_>, Vec<_>) =
         ranked.iter().partition(|(path, _)| is_version_of_another(path));
@@ -182,8 +182,9 @@ fn break_tie(rivals: Vec<usize>, sources: &[Source], request: PlanRequest) -> Ve
             best_for_calls.contains(&source.file.path.as_str())
         }),
         ("more than definitions for a rival", &|source| {
-            !request.called.is_empty()
-                || !(python_modules::only_defines(source) && is_imported(source))
+            !(request.called.is_empty()
+                && python_modules::only_defines(source)
+                && is_imported(source))
         }),
         ("named as a main file", &|source| source.is_named_main()),
         ("not imported by a rival", &|source| !is_imported(source)),

@@ -156,6 +156,15 @@ fn a_python_project_starts_as_it_does_for_its_author() {
 }
 
 #[test]
+fn a_backup_is_not_taken_for_a_required_file_that_is_misnamed() {
+    let project = Project::adder("required = ['sum.c']");
+    let (wrong, right) = (format!("{MAIN}{WRONG}"), format!("{MAIN}{RIGHT}"));
+    hand_in(&project, "a", &[("lab1.c", &wrong), ("backup/sum.c", &right)]);
+    let run = project.grade().verdicts(&[("a", "wrong_answer")]);
+    assert_eq!(run.row("a")["notes"][0]["text"], "lab1.c was taken for sum.c.");
+}
+
+#[test]
 fn only_a_visible_case_confirms_a_guess() {
     let program = format!("{MAIN}{RIGHT}");
     let grade = |visible: &str, hidden: &str| {
@@ -335,11 +344,13 @@ fn calls_go_to_the_file_that_offers_the_most_of_their_names() {
     let imports = "from a import (\n    f,\n)\nfrom b import *\n";
     hand_in(&project, "split", &[("a.py", f), ("b.py", g), ("all.py", imports)]);
     hand_in(&project, "menu", &[("a.py", &both), ("main.py", "from a import f, g\nx = 1 / 0")]);
+    hand_in(&project, "scratch", &[("a.py", &both), ("b.py", "f = 1\ng = 2")]);
     hand_in(&project, "draft", &[("main.py", f), ("main_v2.py", &both)]);
     let run = project.grade().verdicts(&[
         ("lambda", "accepted"),
         ("split", "accepted"),
         ("menu", "accepted"),
+        ("scratch", "accepted"),
     ]);
     assert_eq!(run.row("draft")["score"], 1);
 }
@@ -371,4 +382,16 @@ fn packages_that_are_too_many_are_narrowed_to_those_that_are_imported() {
         project.student(&format!("a/node_modules/linter/{index}.js"), "");
     }
     assert_eq!(note_kinds(&project.grade().exits(0), "a"), ["packages_left_out"]);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_file_that_is_named_for_a_problem_takes_its_packages_along() {
+    let project = Project::new();
+    for name in ["one", "two"] {
+        project.file(&format!("lab/{name}/problem.toml"), "[[case]]\nexpected = '3'");
+        project.student(&format!("a/{name}.js"), "console.log(require('three'))");
+    }
+    project.student("a/node_modules/three/index.js", "module.exports = 3");
+    project.judge("run lab --submissions class --out out").exits(0);
 }
