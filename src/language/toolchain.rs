@@ -58,8 +58,7 @@ impl Toolchains {
 
     /// The tools of the active virtual environment or conda environment that `script` starts.
     pub fn tools_of_active_environment(&self, script: &str) -> Vec<Arc<Installed>> {
-        let folders: Vec<_> =
-            ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(bin_folder_of).collect();
+        let folders: Vec<_> = active_bin_folders().collect();
         if folders.is_empty() || script.is_empty() {
             return Vec::new();
         }
@@ -196,6 +195,11 @@ pub fn needs_of_script(script: &str) -> ScriptNeeds<'_> {
     needs
 }
 
+/// The folders of programs in the virtual environment and the conda environment that are active.
+fn active_bin_folders() -> impl Iterator<Item = PathBuf> {
+    ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(bin_folder_of)
+}
+
 /// What to expose of the folder that a program is installed in. A home, a folder such as `~/.local`
 /// or `~/.cargo`, and a project that is its own virtual environment hold private files too.
 fn exposed_parts(prefix: &Path, trusted: bool) -> Vec<PathBuf> {
@@ -206,7 +210,7 @@ fn exposed_parts(prefix: &Path, trusted: bool) -> Vec<PathBuf> {
         && prefix.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     let parts: &[&str] = if is_shared {
         &[]
-    } else if !trusted {
+    } else if !trusted && !active_bin_folders().any(|bin| bin == prefix.join("bin")) {
         &["lib", "lib64"]
     } else if prefix.join(python::ENVIRONMENT_FILE).exists() {
         // Packages keep their data in `share`, and NLTK in a folder of its own.

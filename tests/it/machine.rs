@@ -88,6 +88,14 @@ fn a_command_finds_the_tool_behind_a_version_managers_shim() {
 }
 
 #[test]
+fn a_tool_of_the_active_conda_environment_reads_its_data() {
+    let project = Project::with("[[case]]\ncommand = 'answer'\nexpected = '42'");
+    let data = project.file("conda/share/data", "42").path("conda/share/data");
+    project.file("conda/bin/answer", format!("#!/bin/sh\ncat {data:?}\n")).shell("s.sh", "true");
+    grade_with_tools(&project, "conda/bin", "", &[("CONDA_PREFIX", "conda")]).exits(0);
+}
+
+#[test]
 fn a_program_loads_the_libraries_of_its_compiler() {
     // The linker finds the first folder by the judge's variable, and the loader the second by the
     // user's.
