@@ -47,6 +47,11 @@ impl Program {
         self.recipe.files.iter().any(holds)
     }
 
+    /// Whether a file of this name was handed in or supplied, in any folder.
+    pub fn has_file_named(&self, name: &str) -> bool {
+        self.recipe.files.iter().any(|file| file.name() == name)
+    }
+
     /// A plain run of it.
     pub fn spec(&self, limits: Limits) -> RunSpec {
         self.spec_at(&self.tools, limits)

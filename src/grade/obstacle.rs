@@ -8,7 +8,7 @@ use std::path::Path;
 use super::outcome::{Findings, TestState};
 use crate::exec::{Executor, Program};
 use crate::language::shell;
-use crate::model::{Assessment, Case, Ending, Exceeded, Ran, Refusal};
+use crate::model::{Assessment, Case, Ending, Exceeded, Ran, Refusal, file_name};
 
 /// Says what stood in the way of the run, if that was not the submission's fault.
 pub fn in_run(case: &Case, program: &Program, ran: &Ran, executor: &Executor) -> Option<String> {
@@ -41,6 +41,19 @@ fn missing_program(
     let reported: Vec<_> = shell::reported_missing(&ran.stderr).collect();
     if reported.is_empty() {
         return None;
+    }
+    // No build makes a shell script, so one that nobody has was most likely left out of `files`.
+    let is_forgotten_script = |path: &&&str| {
+        let name = file_name(path);
+        name.ends_with(".sh")
+            && line
+                .split(|c: char| c.is_whitespace() || ";|&()".contains(c))
+                .any(|word| word == **path)
+            && !program.has_file_named(name)
+            && !case.files.iter().any(|file| file.name() == name)
+    };
+    if let Some(path) = reported.iter().find(is_forgotten_script) {
+        return Some((*path).to_owned());
     }
     // Of the problem's files, only those count that the command runs, or that one of those runs.
     let mut scripts = vec![line.to_owned()];
