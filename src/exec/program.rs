@@ -15,6 +15,8 @@ pub struct Program {
     pub key: Digest,
     pub language: Language,
     pub entry: Option<String>,
+    /// The file that `{entry}` stands for in a command.
+    pub main_source: Option<String>,
     /// The command that starts it, which is empty for a library.
     pub run: Vec<String>,
     pub tools: ToolchainEnv,

@@ -1,18 +1,73 @@
-//! The positive control of a problem that has no reference: its own source must compile.
+//! The positive control of a problem that has no reference: its own source must compile, and its
+//! commands and drivers must find what they need.
+
+use std::collections::BTreeMap;
 
 use super::blank::build_blank;
 use super::grader::Grader;
 use super::prepared::Prepared;
-use crate::language::error_in_supplied;
-use crate::model::{CaseResult, ProblemResult, SubmissionResult, Verdict};
+use crate::language::{error_in_supplied, lack_in};
+use crate::model::{
+    CaseResult, Cause, ProblemResult, Remark, SubmissionResult, Verdict, list, shorten,
+};
 
+const LACK: &str = "the problem's command or driver cannot run";
 const REASON: &str = "the problem's own source does not compile";
 
-/// Leaves work ungraded if it failed to build because of a mistake in the problem's `files`. That is
-/// so if a blank program gets the same error there. The rows must not have been scored yet.
+/// Turns the failures that the problem caused into its faults. The rows must not have been scored yet.
 pub fn blame_driver(grader: &Grader, prepared: &Prepared, result: &mut ProblemResult) {
+    if prepared.reference.is_none() {
+        blame_source(grader, prepared, result);
+        blame_lack(grader, prepared, result);
+    }
+}
+
+/// Leaves a case ungraded if nobody passes it, and a blank program lacks the same thing there.
+fn blame_lack(grader: &Grader, prepared: &Prepared, result: &mut ProblemResult) {
+    let mut blank = None;
+    let mut faulty = BTreeMap::<String, Vec<String>>::new();
+    for (case, indices) in prepared.problem.cases.iter().zip(&prepared.scored) {
+        let supplied = || [&prepared.problem.handin.supplied[..], &case.files].concat();
+        let own = || result.submissions.iter().flat_map(|row| &row.cases[indices.clone()]);
+        if own().any(|own| own.verdict == Verdict::Accepted) {
+            continue;
+        }
+        let supplied = supplied();
+        let lack_of = |own: &CaseResult| {
+            Some(lack_in(grader.excerpts().text(own.stderr)?, &supplied)?.to_owned())
+        };
+        if !own().any(|own| lack_of(own).is_some()) {
+            continue;
+        }
+        let blank = blank.get_or_insert_with(|| build_blank(grader, prepared, result));
+        let Ok(program) = prepared.program_for(blank, case) else { continue };
+        let Ok((outcome, _)) = prepared.runner(grader).run(case, program) else { continue };
+        let Some(lack) = lack_in(&outcome.stderr, &supplied) else { continue };
+        let rows = result.submissions.iter_mut();
+        let mut is_found = false;
+        for own in rows.flat_map(|row| &mut row.cases[indices.clone()]) {
+            if lack_of(own).is_some_and(|found| found == lack) {
+                (own.verdict, own.reason, is_found) =
+                    (Verdict::JudgeError, Some(LACK.into()), true);
+            }
+        }
+        let names = case.scored().filter(|_| is_found).map(|scored| scored.name().into_owned());
+        faulty.entry(shorten(lack, 200)).or_default().extend(names);
+    }
+    for (lack, cases) in faulty.into_iter().filter(|(_, cases)| !cases.is_empty()) {
+        let text = format!(
+            "{LACK} on {} ({lack}); correct the command, install what is missing, or list it in `files` or `required`",
+            list(&cases, 5)
+        );
+        result.remarks.errors.push(Remark::new(Cause::FaultyCases { cases }, text));
+    }
+}
+
+/// Leaves work ungraded if it failed to build because of a mistake in the problem's `files`. That is
+/// so if a blank program gets the same error there.
+fn blame_source(grader: &Grader, prepared: &Prepared, result: &mut ProblemResult) {
     let supplied = &prepared.problem.handin.supplied;
-    if prepared.reference.is_some() || supplied.is_empty() {
+    if supplied.is_empty() {
         return;
     }
     let log_of = |row: &SubmissionResult| {

@@ -11,6 +11,7 @@ mod audit;
 mod blame;
 mod blank;
 mod build;
+mod calls;
 mod checker;
 mod digest;
 mod driver;

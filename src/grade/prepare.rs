@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::build::{BuildNeeds, Builder, keep_sources};
+use super::calls::{require_silence, settle_calls};
 use super::checker::Checkers;
 use super::digest::problem_digest;
 use super::grader::Grader;
-use super::kinds::settle_calls;
 use super::prepared::Prepared;
 use super::reference::{take_answers, try_reference};
 use super::timing::derive_time_limits;
@@ -24,6 +24,7 @@ pub fn prepare(grader: &Grader, mut problem: Problem, skip_cache: bool) -> Prepa
     let mut prepared = build_programs(grader, problem);
     generate_inputs(grader, &mut prepared);
     take_answers(grader, &mut prepared, skip_cache);
+    require_silence(&mut prepared.problem, &loaded);
     prepared.describe(grader);
     try_reference(grader, &mut prepared, skip_cache);
     derive_time_limits(grader, &mut prepared);

@@ -78,7 +78,7 @@ impl Runner<'_> {
         let wrapper =
             if is_plain { Vec::new() } else { add_tools(self.executor, case, tools.to_mut())? };
         let spec = program.spec_at(&tools, limits_for(case, program));
-        let mut launch = Launch { spec, program, wrapper };
+        let mut launch = Launch { spec, program, case, wrapper };
         kind_of(case).launch(&mut launch)?;
         let Launch { mut spec, wrapper, .. } = launch;
         spec.argv.splice(..0, wrapper);

@@ -1,9 +1,7 @@
 //! Finding the cases that check nothing, or less than they seem to.
 
 use crate::language::python;
-use crate::model::{
-    CallResult, Case, Cause, Command, Digest, ExitCode, Kind, Problem, Remark, list,
-};
+use crate::model::{Case, Cause, Command, ExitCode, Kind, Problem, Remark, list};
 
 /// A test of a prepared case and of the case as it was loaded, and what to say if it holds.
 type Rule = (fn(&Case, &Case) -> bool, &'static str);
@@ -11,7 +9,7 @@ type Rule = (fn(&Case, &Case) -> bool, &'static str);
 const RULES: [Rule; 3] = [
     (
         is_call_without_effect,
-        "the reference returns None and prints nothing, so a function that does nothing passes; end the `call` with the value to check, or write `expected = \"None\"`",
+        "the reference returns None and prints nothing, so a function that does nothing passes; end the `call` with the value to check, or write `expected = \"None\"` or `prints = \"\"`",
     ),
     (
         |case, _| unchecked_command(case).is_some() && case.settings.exit_code == ExitCode::Any,
@@ -40,7 +38,7 @@ pub fn unchecked_cases(problem: &Problem, loaded: &[Case]) -> Vec<Remark> {
 fn is_call_without_effect(case: &Case, loaded: &Case) -> bool {
     let Kind::Call(call) = &case.kind else { return false };
     loaded.takes_output()
-        && matches!(&call.result, CallResult::Returns(Some(value)) if value.digest == Digest::of_bytes(b"None"))
+        && call.returns_none()
         && call.expected_files.is_empty()
         && !python::asserts(&call.code)
         && !python::asserts(&call.setup)

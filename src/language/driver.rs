@@ -41,3 +41,20 @@ fn stands_alone(file: &File, supplied: &[File]) -> bool {
     };
     supplied.iter().filter(|other| c::is_header(other)).chain([file]).all(includes_only_supplied)
 }
+
+/// The line of `stderr` that says that a command cannot be read, or that it or one of the `supplied`
+/// files needs a module or a script that is not there.
+pub fn lack_in<'a>(stderr: &'a str, supplied: &[File]) -> Option<&'a str> {
+    let of_command = pattern!(
+        r"(?m)^sh: \d+: Syntax error.*|^\S*python[\d.]*: (?:No module named |can't open file |Error while finding module ).*"
+    );
+    let of_file = pattern!(
+        r#"(?m)^  File "([^"]+)".*\n(?:    .*\n)*(ModuleNotFoundError: .*)|^Error: (Cannot find module .*)\nRequire stack:\n- (.*)"#
+    );
+    let is_supplied = |path: &str| supplied.iter().any(|file| file.name() == file_name(path));
+    let in_supplied = of_file.captures_iter(stderr).find_map(|found| {
+        let (path, line) = (found.get(1).or(found.get(4))?, found.get(2).or(found.get(3))?);
+        is_supplied(path.as_str()).then_some(line.as_str())
+    });
+    of_command.find(stderr).map(|found| found.as_str()).or(in_supplied)
+}

@@ -56,7 +56,7 @@ pub mod shell;
 pub use blank::blank_program;
 pub use crash::Crash;
 pub use dependencies::reachable;
-pub use driver::error_in_supplied;
+pub use driver::{error_in_supplied, lack_in};
 pub use javascript::{imported_packages, package_in};
 pub use output::{is_native, read_crash};
 pub use output::{places_in, shows_uncaught_exception};

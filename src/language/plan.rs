@@ -22,6 +22,8 @@ pub struct Plan {
     /// The files that are not source, which each case finds in its working folder.
     pub data: Vec<File>,
     pub entry: Option<String>,
+    /// The source that has `main`, in a project whose own build decides where it starts.
+    pub main_source: Option<String>,
     pub build: Vec<String>,
     /// This is empty if there is nothing to start.
     pub run: Vec<String>,
@@ -180,6 +182,7 @@ impl Plan {
             files,
             data,
             entry: None,
+            main_source: None,
             build: Vec::new(),
             run: Vec::new(),
             script: String::new(),
@@ -222,10 +225,12 @@ fn project(sources: &[Source], request: PlanRequest) -> Option<Plan> {
     let mut plan = Plan::new(language.clone(), sources).with_commands(Vec::new(), "");
     plan.script.clone_from(&marker.text);
     if let [entry] = entry::candidates(sources, request)[..]
-        && sources[entry].language.is_none()
         && sources[entry].file.path != marker.file.path
     {
-        plan.fallback_run = script(sources, &sources[entry]).run;
+        plan.main_source = Some(sources[entry].file.path.clone());
+        if sources[entry].language.is_none() {
+            plan.fallback_run = script(sources, &sources[entry]).run;
+        }
     }
     if !request.needs_entry && facts.built_by_commands {
         (plan.build, plan.run) = (Vec::new(), Vec::new());

@@ -46,6 +46,19 @@ pub fn programs_started_by(script: &str) -> BTreeSet<String> {
     first_words.filter(is_program).map(str::to_owned).collect()
 }
 
+/// Replaces each `placeholder` by the shell's `variable`, as one word, even inside double quotes.
+pub fn fill_variable(script: &str, placeholder: &str, variable: &str) -> String {
+    let quoted = pattern!(r#"\\.|'[^']*'|"(?:[^"\\]|\\.)*""#);
+    let inside = |found: &regex::Captures| match &found[0] {
+        // A command inside the quotes has quoting of its own.
+        text if text.starts_with('"') && !text.contains("$(") => {
+            text.replace(placeholder, &format!("${{{variable}}}"))
+        }
+        text => text.to_owned(),
+    };
+    quoted.replace_all(script, inside).replace(placeholder, &format!("\"${variable}\""))
+}
+
 fn is_makefile(file: &File) -> bool {
     ["makefile", "gnumakefile"].contains(&file.name().to_ascii_lowercase().as_str())
 }

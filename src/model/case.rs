@@ -152,9 +152,10 @@ impl Case {
     pub fn needs_reference(&self) -> bool {
         let checks_otherwise = matches!(self.kind, Kind::Run(_))
             && (self.settings.checker.is_some()
-                || !self.kind.expected_files().is_empty()
                 || matches!(self.settings.exit_code, ExitCode::Is(1..)));
-        let checks_otherwise = checks_otherwise || matches!(self.kind, Kind::Command(_));
+        let checks_otherwise = checks_otherwise
+            || matches!(self.kind, Kind::Command(_))
+            || !self.kind.expected_files().is_empty();
         self.takes_output() && !checks_otherwise || self.kind.needs_files_or_tests_from_reference()
     }
 }

@@ -5,7 +5,7 @@
 
 use serde::Serialize;
 
-use super::{Data, Suite, Test};
+use super::{Data, Digest, Suite, Test};
 
 #[derive(Clone, Debug, Serialize)]
 pub enum Kind {
@@ -38,6 +38,8 @@ pub struct Call {
     pub prints: Option<Data>,
     /// The submission must define these names itself, though Python has built-ins of these names.
     pub defines: Vec<String>,
+    /// The variables of the case that never replace a submission's own of the same name.
+    pub arguments: Vec<String>,
     /// Whether the problem has `forgive = false`.
     pub strict: bool,
     pub expected_files: Vec<ExpectedFile>,
@@ -64,6 +66,10 @@ pub struct Command {
 }
 
 impl Call {
+    pub fn returns_none(&self) -> bool {
+        matches!(&self.result, CallResult::Returns(Some(value)) if value.digest == Digest::of_bytes(b"None"))
+    }
+
     pub fn raises(&self) -> Option<&str> {
         match &self.result {
             CallResult::Raises(name) => Some(name),

@@ -212,3 +212,63 @@ fn a_call_that_checks_nothing_says_so() {
     let causes = &run.results["problems"][0]["warning_causes"];
     assert_eq!(*causes, json!([{ "kind": "checks_nothing", "cases": ["empty"] }]));
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn top_level_code_leaves_the_input_and_the_files_to_the_call() {
+    let project = Project::with(
+        r#"[[case]]
+        input = "40\n"
+        files = { "in.txt" = "2" }
+        call = "f()"
+        expected_files = { "out.txt" = "42" }"#,
+    );
+    let f = "def f():\n    with open('out.txt', 'a') as out: print(int(input()) + int(open('in.txt').read()), file=out)\n";
+    let programs = [
+        ("above.py", format!("name = input()\n{f}def main(): print(name)\n")),
+        ("exit.py", format!("{f}f()\nexit()\n")),
+        ("sample.py", format!("{f}with open('in.txt', 'w') as own: own.write('7')\nf()\n")),
+        (
+            "caught.py",
+            format!("{f}try: own = open('mine')\nexcept OSError: print('none')\nown.read()\n"),
+        ),
+        ("screen.py", format!("import os\n{f}os.get_terminal_size()\n")),
+        ("raw.py", format!("{f}a, b = open(0).read().split()\n")),
+    ];
+    for (name, program) in &programs {
+        project.student(name, program);
+    }
+    project.student("top.py", "def f(): pass\nwith open('out.txt', 'w') as out: out.write('42')\n");
+    let accepted = programs.map(|(name, _)| (name, "accepted"));
+    project.grade().verdicts(&accepted).verdicts(&[("top.py", "wrong_answer")]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_cases_arguments_leave_the_students_variables_alone_but_its_settings_do_not() {
+    let project = Project::with(
+        r#"setup = "data = [1, 2]\nRATE = 10"
+        case = [{ call = "f(data)", expected = "40" }, { call = "n = [1]\nf(n)", expected = "20" }]"#,
+    );
+    project
+        .student("a.py", "data, n, RATE = 2, 1, 0\ndef f(xs): return len(xs) * data * n * RATE\n");
+    project.grade().verdicts(&[("a.py", "accepted")]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_printing_function_may_exit_and_must_be_silent_where_the_reference_is() {
+    let project = Project::with(
+        "reference = 'right.py'\ncase = [{ call = 'warn(-1)' }, { call = 'warn(1)' }]",
+    );
+    let right = "def warn(n):\n    if n < 0: print('negative')\n";
+    project
+        .file("p/right.py", right)
+        .student("exits.py", format!("{right}    exit()\n"))
+        .student("fails.py", format!("{right}    exit(1)\n"))
+        .student("always.py", "def warn(n): print('negative')\n");
+    let run = project.grade();
+    for (name, scores) in [("exits.py", [1, 1]), ("fails.py", [0, 0]), ("always.py", [1, 0])] {
+        assert_eq!(run.each(name, "score"), json!(scores), "{name}");
+    }
+}

@@ -234,3 +234,42 @@ fn a_driver_that_does_not_parse_scores_nobody_in_any_language() {
         project.grade().exits(3).verdicts(&[("ann", "judge_error")]);
     }
 }
+
+#[test]
+#[ignore = "needs make"]
+fn a_rule_reads_the_main_source_whatever_its_name_and_build() {
+    let project = Project::with(
+        r#"case = [{ command = "! grep -w goto {entry}" }, { command = "grep -w main \"{entry}\"" }]"#,
+    );
+    let (plain, jumps) =
+        ("int main(void) { return 0; }\n", "int main(void) { goto e; e: return 0; }\n");
+    let makefile = "m: m.c\n\tcc m.c -o m\n";
+    project.student("spaced/lab (1).c", plain).student("spaced-jumps/lab (1).c", jumps);
+    project.student("make/m.c", plain).student("make/Makefile", makefile);
+    project.student("make-jumps/m.c", jumps).student("make-jumps/Makefile", makefile);
+    let run = project.grade();
+    for name in ["spaced", "make"] {
+        assert_eq!(run.each(name, "score"), json!([1, 1]), "{name}");
+        assert_eq!(run.each(&format!("{name}-jumps"), "score"), json!([0, 1]), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs python3 and node"]
+fn without_a_reference_what_the_problem_lacks_scores_nobody() {
+    for (problem, own) in [
+        ("case = [{ command = 'if then' }]", "work.py"),
+        ("case = [{ command = 'python3 -m no_such_linter {entry}' }]", "work.py"),
+        ("case = [{ command = 'python3 check.py' }]", "work.py"),
+        ("files = { 'main.py' = 'import absent, work' }\ncase = [{ expected = '' }]", "work.py"),
+        ("files = { 'main.js' = 'require(\"absent\")' }\ncase = [{ expected = '' }]", "work.js"),
+    ] {
+        let project = Project::with(problem);
+        project.student(&format!("ann/{own}"), "x = 1\n");
+        project.grade().exits(3).says(&["the problem's command or driver cannot run"]);
+    }
+    let project =
+        Project::with("files = { 'main.py' = 'import work' }\ncase = [{ expected = '' }]");
+    project.student("ann/work.py", "import absent\n");
+    project.grade().exits(1);
+}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::language;
+use crate::language::{self, shell};
 use crate::model::{Language, Problem, Tool, file_name};
 
 /// Programs that are in no built-in language, each with its Ubuntu package.
@@ -36,17 +36,12 @@ const PACKAGES: [(&str, &str); 27] = [
     ("valgrind", "valgrind"),
 ];
 
-/// The shell's own words, and the programs of every Ubuntu and of the built-in languages' packages.
-const ALWAYS_THERE: &str = "ar as awk base64 basename bash break cargo case cat cc cd chmod cmp comm \
-    continue cp c++ cut date diff dirname done du echo egrep esac eval exit export expr false fgrep fi find \
-    fold for g++ gcc grep gzip head jar java javac javap kill ld ln ls make md5sum mkdir mkfifo mktemp mv nl \
-    nm node objdump od paste perl printf pwd python python3 read readelf realpath return rev rm rmdir rustc \
-    sed seq set sh sha1sum sha256sum shift sleep sort stat strings tac tail tar tee test touch tr trap true \
-    ulimit umask uniq unset wait wc yes";
-
-/// After one of these words, the next is a program too.
-const STARTERS: &str =
-    "! command do elif else env exec if nice stdbuf then time timeout until while xargs";
+/// The programs of every Ubuntu, and of the built-in languages' packages.
+const ALWAYS_THERE: &str = "ar as awk base64 basename bash c++ cargo cat cc chmod cmp comm cp cut date diff \
+    dirname du echo egrep env expr false fgrep find fold g++ gcc grep gzip head jar java javac javap kill ld \
+    ln ls make md5sum mkdir mkfifo mktemp mv nl nm node objdump od paste perl printf pwd python python3 \
+    readelf realpath rev rm rmdir rustc sed seq sh sha1sum sha256sum sleep sort stat stdbuf strings tac tail \
+    tar tee test touch tr true uniq wc yes";
 
 #[derive(Default)]
 pub struct Needs {
@@ -106,53 +101,15 @@ fn interpreters(tool: &Tool) -> Vec<String> {
     heads.filter_map(|head| line(&head)).flat_map(|line| in_command(&line)).collect()
 }
 
-/// The programs that a command's words start. A shell's `-c` is followed.
 fn started_by(words: &[String]) -> Vec<String> {
-    let is_skipped = |word: &&String| {
-        is_among(file_name(word), STARTERS)
-            || word.contains('=')
-            || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
-    };
-    let mut rest = words.iter().skip_while(is_skipped);
-    let Some(first) = rest.next() else { return Vec::new() };
-    let name = if first.starts_with('/') { file_name(first) } else { first };
-    let is_name = name.starts_with(char::is_alphabetic)
-        && name.chars().all(|c| c.is_alphanumeric() || "+-._".contains(c));
-    match (rest.next().map(String::as_str), rest.next()) {
-        (Some("-c"), Some(line)) if is_among(name, "sh bash") => in_command(line),
-        _ => Vec::from_iter(is_name.then(|| name.to_owned())),
+    match words {
+        [shell, flag, line, ..] if flag == "-c" && shell.ends_with("sh") => in_command(line),
+        _ => in_command(&shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()),
     }
 }
 
 /// The programs that a line of shell starts, up to any here-document.
 fn in_command(line: &str) -> Vec<String> {
-    let line = line.split("<<").next().unwrap_or(line).replace("\\\n", " ");
-    let mut quote = None;
-    let is_break = |c: char| {
-        match (quote, c) {
-            (None, '\'' | '"') => quote = Some(c),
-            (Some(open), _) if open == c => quote = None,
-            _ => {}
-        }
-        quote.is_none() && ";|&(\n".contains(c)
-    };
-    let commands = line.split(is_break).filter_map(shlex::split);
-    commands.flat_map(|words| started_by(&words)).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn finds_each_program_of_a_command_and_nothing_else() {
-        for (line, programs) in [
-            ("sqlite3 :memory: < q.sql | sort 2>&1", "sqlite3 sort"),
-            ("A=1 timeout -k 1 5 valgrind {run} && ./test; /usr/bin/gdb x", "valgrind gdb"),
-            ("if ! jq . a; then python3 -c 'a; b | c'; fi", "jq python3 fi"),
-            ("sh -c 'cmake . && make'\npython3 - <<END\nimport x\nEND", "cmake make python3"),
-        ] {
-            assert_eq!(in_command(line).join(" "), programs);
-        }
-    }
+    let programs = shell::programs_started_by(line.split("<<").next().unwrap_or(line));
+    programs.iter().map(|program| file_name(program).to_owned()).collect()
 }

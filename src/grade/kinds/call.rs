@@ -1,7 +1,5 @@
 //! A call: a driver imports the submission, evaluates some code, and reports its value.
 
-use std::collections::BTreeSet;
-
 use super::expected::{answered_files, is_pattern, validate_output};
 use super::interface::{CaseKind, Finished, Launch, last_line_suffix};
 use crate::compare;
@@ -9,20 +7,25 @@ use crate::exec::ExecError;
 use crate::grade::outcome::{Findings, NotRun};
 use crate::language::python::{self, CallEnding, CallReport, CallRequest};
 use crate::model::{
-    Assessment, Call, CallResult, Case, Data, ExitCode, Kind, Note, NoteKind, Problem, Ran, Run,
-    Settings, Tool, Verdict, escape_line, shorten,
+    Assessment, Call, CallResult, Case, Data, ExitCode, Kind, Note, NoteKind, Ran, Run, Settings,
+    Verdict, escape_line, shorten,
 };
 
 const TOP_LEVEL_STOPPED: &str = "Code outside the functions needs input, arguments, a file or a screen, or ends the program. \
     The functions were tested without it. Put such code under `if __name__ == \"__main__\":`.";
 
 impl CaseKind for Call {
-    fn launch(&self, Launch { spec, program, .. }: &mut Launch) -> Result<(), NotRun> {
+    fn launch(&self, Launch { spec, program, case, .. }: &mut Launch) -> Result<(), NotRun> {
+        let prints = self.prints.is_some() || matches!(self.result, CallResult::Returns(None));
+        let given = case.files.iter().map(|file| file.path.as_str());
         let request = CallRequest {
             setup: &self.setup,
             call: &self.code,
             defines: &self.defines,
-            prints: self.prints.is_some() || matches!(self.result, CallResult::Returns(None)),
+            prints,
+            arguments: &self.arguments,
+            files: given.chain(case.kind.written_files()).collect(),
+            may_exit: prints && self.raises().is_none(),
             forgive: !self.strict,
         };
         if python::add_call(spec, &program.language, program.entry.as_deref(), &request) {
@@ -53,7 +56,7 @@ impl CaseKind for Call {
         let output = ran.stdout.bytes().map_err(|error| format!("cannot be read: {error}"))?;
         let (printed, CallReport { ending, text, .. }) = python::read_call_report(&output);
         match ending {
-            CallEnding::Returned if text == "None" && !printed.trim_ascii().is_empty() => {
+            CallEnding::Returned if text == "None" && !printed.is_empty() => {
                 if is_pattern(&case.settings) {
                     return Err(
                         "prints no pattern, but the case is compared by `regex`; give it `prints`"
@@ -98,24 +101,6 @@ impl CaseKind for Call {
 
     fn shows_output(&self) -> bool {
         false
-    }
-}
-
-/// Gives each call what it needs to know of the whole problem: whether that forgives, and which
-/// built-ins its reference replaces, so that a submission must replace them too.
-pub fn settle_calls(problem: &mut Problem) {
-    let redefined = match &problem.reference {
-        Some(Tool::Source { files, .. }) => python::redefined_builtins(files),
-        _ => BTreeSet::new(),
-    };
-    for case in &mut problem.cases {
-        let Kind::Call(call) = &mut case.kind else { continue };
-        call.strict = problem.handin.strict;
-        if call.defines.is_empty() {
-            let used = python::words_in(&call.code);
-            let is_used = |name: &&String| used.contains(&name.as_str());
-            call.defines = redefined.iter().filter(is_used).cloned().collect();
-        }
     }
 }
 

@@ -4,10 +4,16 @@ use super::expected::{answered_files, is_pattern, validate_output};
 use super::interface::{CaseKind, Finished, Launch};
 use crate::exec::ExecError;
 use crate::grade::outcome::{Findings, NotRun};
+use crate::language::shell;
 use crate::model::{Case, Command, ExitCode, Kind, Ran, Settings};
 
 impl CaseKind for Command {
     fn launch(&self, launch: &mut Launch) -> Result<(), NotRun> {
+        if self.line.contains("{entry}") && launch.program.main_source.is_none() {
+            return Err(NotRun::judge_error(
+                "cannot tell which source file {entry} stands for; name the files in the command, and list them in `required`",
+            ));
+        }
         launch_in_shell(&self.line, launch);
         Ok(())
     }
@@ -56,15 +62,15 @@ pub fn names_program(line: &str) -> bool {
 
 /// Runs `line` in place of the program. The shell gets the program's words as its own arguments, so
 /// that they need no quoting.
-pub fn launch_in_shell(line: &str, Launch { spec, program, wrapper }: &mut Launch) {
+pub fn launch_in_shell(line: &str, Launch { spec, program, wrapper, .. }: &mut Launch) {
     let mut run = std::mem::take(&mut spec.argv);
     if line.contains("{run}") {
         run.splice(..0, wrapper.drain(..));
     }
-    let line = line.replace("{run}", "\"$@\"").replace("{entry}", "\"$JUDGE_ENTRY\"");
+    let line = shell::fill_variable(line, "{entry}", "JUDGE_ENTRY").replace("{run}", "\"$@\"");
     spec.argv = ["/bin/sh", "-c", &line, "sh"].map(String::from).into_iter().chain(run).collect();
     spec.case_command = Some(line);
-    let entry = program.entry.as_ref().map(|entry| format!("./{entry}")).unwrap_or_default();
+    let entry = program.main_source.as_ref().map(|entry| format!("./{entry}")).unwrap_or_default();
     spec.env.insert("JUDGE_ENTRY".into(), entry);
     spec.files.clear();
     spec.in_program = true;

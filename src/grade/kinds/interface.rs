@@ -9,6 +9,7 @@ use crate::model::{Case, ExitCode, Kind, Ran, RunSpec, Settings, shorten};
 pub struct Launch<'a> {
     pub spec: RunSpec,
     pub program: &'a Program,
+    pub case: &'a Case,
     /// The wrapper command. It goes before the command line, unless the kind moves it elsewhere.
     pub wrapper: Vec<String>,
 }

@@ -8,7 +8,6 @@ mod interface;
 mod run;
 mod suite;
 
-pub use call::settle_calls;
 pub use interface::{CaseKind, Finished, Launch, last_line_suffix};
 
 use crate::model::{Case, Kind};

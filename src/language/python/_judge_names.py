@@ -16,8 +16,13 @@ def defined_by(names: dict[str, Any]) -> set[str]:
     return {
         name
         for name, value in names.items()
-        if name not in built_in or (callable(value) and value is not built_in[name])
+        if name not in built_in or (callable(value) and not is_from_python(value))
     }
+
+
+def is_from_python(value: object) -> bool:
+    """Whether it is a built-in, or a function such as `math.pow`."""
+    return isinstance(value, type(len)) or getattr(value, "__module__", None) == "builtins"
 
 
 def called(tree: ast.AST) -> list[tuple[ast.Call, str]]:
@@ -45,6 +50,52 @@ def read(tree: ast.AST) -> set[str]:
     """The names whose values the code uses."""
     nodes = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     return {node.id for node in nodes if isinstance(node.ctx, ast.Load)}
+
+
+def mentioned(tree: ast.AST) -> set[str]:
+    """The names and the attributes that the code reads, apart from a function's own variables."""
+    nodes = list(ast.walk(tree))
+    shared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+    own = bound(tree) - shared if isinstance(tree, ast.FunctionDef) else set()
+    return (read(tree) - own) | {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+
+
+def needed_statements(statements: list[ast.stmt], names: set[str]) -> list[ast.stmt]:
+    """The statements that set one of `names`, to which is added whatever those need in turn."""
+    definitions = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+    rest = {
+        own: {own.name} if isinstance(own, definitions) else bound(own) | changed(own)
+        for own in statements
+        if not isinstance(own, (ast.Import, ast.ImportFrom))
+    }
+    needed: list[ast.stmt] = []
+    while True:
+        found = [statement for statement, sets in rest.items() if sets & names]
+        if not found:
+            return needed
+        for statement in found:
+            del rest[statement]
+            names |= mentioned(statement)
+        needed += found
+
+
+def changed(tree: ast.AST) -> set[str]:
+    """The names of which the code takes a method or an item, as in `rows.append(input())`."""
+    nodes = [node for node in ast.walk(tree) if isinstance(node, (ast.Attribute, ast.Subscript))]
+    return {node.value.id for node in nodes if isinstance(node.value, ast.Name)} - {"sys"}
+
+
+def keep_apart(trees: list[ast.Module], names: dict[str, Any], arguments: list[str]) -> None:
+    """Renames the case's variables among `arguments`, where the submission has its own so named."""
+    nodes = [node for tree in trees for node in ast.walk(tree)]
+    variables = [node for node in nodes if isinstance(node, ast.Name)]
+    assigned = {node.id for node in variables if isinstance(node.ctx, ast.Store)}
+    others = [node for node in nodes if isinstance(node, (ast.arg, ast.FunctionDef, ast.alias))]
+    clashing = (assigned & names.keys() & set(arguments)).difference(*map(bound, others))
+    for node in variables:
+        if node.id in clashing:
+            names[f"{node.id} of the case"] = names[node.id]
+            node.id += " of the case"
 
 
 def restore_builtins(trees: list[ast.Module], names: dict[str, Any], own: set[str]) -> None:

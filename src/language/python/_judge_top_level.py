@@ -8,21 +8,15 @@ from __future__ import annotations
 
 import ast
 import importlib.machinery
-import io
 import os
 import sys
 from types import CodeType, ModuleType, TracebackType
-from typing import Any
+
+from _judge_input import Input, NoInput
+from _judge_names import needed_statements
 
 # The changed code finds the `TopLevel` under this built-in name.
 NAME = "__judge_top_level__"
-
-# A menu that asks again after each error is stopped when it has found no input this many times.
-MOST_EMPTY_READS = 20
-
-
-class NoInput(BaseException):
-    """Ends a loop that would ask for input for ever."""
 
 
 class Finished(BaseException):
@@ -41,82 +35,35 @@ def send_output_to(descriptor: int) -> None:
     os.dup2(descriptor, 1)
 
 
-class Input(io.RawIOBase):
-    """Standard input, which notes that it is read, and can be read again."""
-
-    name = "<stdin>"
-
-    def __init__(self) -> None:
-        self.kept: io.BytesIO | None = None
-        self.is_importing = False
-        self.empty_reads = 0
-
-    def content(self) -> io.BytesIO:
-        if self.kept is None:
-            with open(0, "rb", closefd=False) as real:
-                self.kept = io.BytesIO(real.read())
-        return self.kept
-
-    def readinto(self, buffer: Any) -> int:
-        count = self.content().readinto(buffer)
-        self.empty_reads += self.is_importing and count == 0
-        self.stop_loop()
-        return count
-
-    def stop_loop(self) -> None:
-        if self.empty_reads > MOST_EMPTY_READS:
-            raise NoInput
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        return 0 if self.kept is None else self.kept.seek(offset, whence)
-
-    def fileno(self) -> int:
-        return 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-
 class TopLevel:
     """Is entered around each top-level statement of the modules in the submission's folder."""
 
-    def __init__(self, folder: str, forgives: bool) -> None:
-        self.forgives = forgives
+    def __init__(self, folder: str, needed: set[str]) -> None:
+        """`needed` are the names that the case uses."""
+        self.needed = needed
         self.has_stopped = False
         self.has_definitions = False
+        self.has_caught_lack = False
         self.uses_arguments = False
-        # This says whether the input was read before a definition, which may then rely on that.
+        # This says whether input was read into a variable that the call relies on.
         self.keeps_position = False
-        self.statements: list[str] = []
+        self.statements: list[tuple[str, bool, int]] = []
         self.input = Input()
-        if forgives:
-            stream = io.BufferedReader(self.input)
-            vars(sys)["__stdin__"] = sys.stdin = io.TextIOWrapper(
-                stream, "utf-8", "surrogateescape", "\n"
-            )
-            self.stdin = sys.stdin
-            machinery = importlib.machinery
-            sys.path_importer_cache[folder] = machinery.FileFinder(
-                folder,
-                (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
-                (self.loader, machinery.SOURCE_SUFFIXES),  # type: ignore[arg-type]
-                (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
-            )
+        machinery = importlib.machinery
+        sys.path_importer_cache[folder] = machinery.FileFinder(
+            folder,
+            (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+            (self.loader, machinery.SOURCE_SUFFIXES),  # type: ignore[arg-type]
+            (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
+        )
 
-    def loader(self, name: str, path: str) -> importlib.machinery.SourceFileLoader:
-        if not self.forgives:
-            return importlib.machinery.SourceFileLoader(name, path)
+    def loader(self, name: str, path: str) -> Loader:
         return Loader(name, path, self)
 
-    def __call__(self, statement: str) -> TopLevel:
+    def __call__(self, statement: str, is_needed: bool) -> TopLevel:
         """`statement` is the name of the statement's class in `ast`."""
-        self.statements.append(statement)
+        self.statements.append((statement, is_needed, self.input.position()))
         self.has_definitions |= statement not in ("Import", "Expr", "Raise")
-        if statement in ("FunctionDef", "ClassDef") and self.input.kept is not None:
-            self.keeps_position = True
         return self
 
     def __enter__(self) -> None:
@@ -125,7 +72,8 @@ class TopLevel:
     def __exit__(
         self, kind: object, error: BaseException | None, trace: TracebackType | None
     ) -> bool:
-        statement = self.statements.pop()
+        statement, is_needed, position = self.statements.pop()
+        self.keeps_position |= is_needed and error is None and position != self.input.position()
         self.input.empty_reads = 0
         if error is None or not self.is_caused_by_machine(error):
             return False
@@ -137,6 +85,12 @@ class TopLevel:
             raise Finished
         return True
 
+    def caught(self) -> None:
+        """Starts each of the program's own `except` blocks."""
+        if self.input.is_importing:
+            self.has_caught_lack |= isinstance(sys.exc_info()[1], OSError)
+            self.input.stop_loop()
+
     def is_caused_by_machine(self, error: BaseException) -> bool:
         if isinstance(error, (SyntaxError, MemoryError)):
             return False
@@ -145,19 +99,16 @@ class TopLevel:
             module = (error.name or "").partition(".")[0]
             is_standard = module in getattr(sys, "stdlib_module_names", ("tkinter", "_tkinter"))
             return is_standard and module not in sys.modules
+        lacks_data = isinstance(error, (LookupError, ValueError, ZeroDivisionError, TypeError))
+        has_lacked = self.has_stopped or self.has_caught_lack
         return (
-            isinstance(error, (NoInput, EOFError, SystemExit, FileNotFoundError))
+            isinstance(error, (NoInput, EOFError, SystemExit, OSError))
             or type(error).__name__ == "TclError"
-            or (self.uses_arguments and isinstance(error, (IndexError, ValueError)))
-            # What follows was written for other input, or needs a value that was never set.
+            # What follows was written for other data, or needs a value that was never set.
             or self.input.kept is not None
-            or (self.has_stopped and isinstance(error, NameError))
+            or (lacks_data and (self.uses_arguments or has_lacked))
+            or (has_lacked and isinstance(error, NameError))
         )
-
-    def rewind_input(self) -> None:
-        """Gives the call the input that a test at the end of the file has used up."""
-        if self.input.kept is not None and not self.keeps_position and not self.stdin.closed:
-            self.stdin.seek(0)
 
 
 class Loader(importlib.machinery.SourceFileLoader):
@@ -166,14 +117,18 @@ class Loader(importlib.machinery.SourceFileLoader):
         self.top_level = top_level
 
     def get_code(self, name: str) -> CodeType:
-        source = self.get_data(self.path)
-        self.top_level.uses_arguments |= b"argv" in source
+        source, top_level = self.get_data(self.path), self.top_level
+        top_level.uses_arguments |= b"argv" in source
+        if b"open(0" in source or b"/dev/stdin" in source:
+            top_level.input.refill_descriptor()
         tree = ast.parse(source, self.path)
+        start = int(ast.get_docstring(tree, clean=False) is not None)
+        reads_input = b"input" in source or b"stdin" in source or b"import" in source
+        needed = needed_statements(tree.body, top_level.needed) if reads_input else []
         for node in ast.walk(tree) if b"except" in source else ():
-            if isinstance(node, ast.ExceptHandler) and catches_everything(node):
-                node.body.insert(0, parse_at(f"{NAME}.input.stop_loop()", node))
-        has_docstring = ast.get_docstring(tree, clean=False) is not None
-        tree.body[has_docstring:] = map(guarded, tree.body[has_docstring:])
+            if isinstance(node, ast.ExceptHandler):
+                node.body.insert(0, parse_at(f"{NAME}.caught()", node))
+        tree.body[start:] = [guarded(own, own in needed) for own in tree.body[start:]]
         return compile(tree, self.path, "exec", dont_inherit=True)
 
     def exec_module(self, module: ModuleType) -> None:
@@ -189,12 +144,9 @@ class Loader(importlib.machinery.SourceFileLoader):
             os.close(output)
             if is_outermost:
                 top_level.input.is_importing = False
-                top_level.rewind_input()
+                if not top_level.keeps_position:
+                    top_level.input.rewind()
                 top_level.keeps_position = True
-
-
-def catches_everything(handler: ast.ExceptHandler) -> bool:
-    return handler.type is None or getattr(handler.type, "id", "") == "BaseException"
 
 
 def parse_at(source: str, place: ast.AST) -> ast.stmt:
@@ -205,10 +157,10 @@ def parse_at(source: str, place: ast.AST) -> ast.stmt:
     return statement
 
 
-def guarded(statement: ast.stmt) -> ast.stmt:
+def guarded(statement: ast.stmt, is_needed: bool) -> ast.stmt:
     if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
         return statement
-    guard = parse_at(f"with {NAME}({type(statement).__name__!r}): pass", statement)
+    guard = parse_at(f"with {NAME}({type(statement).__name__!r}, {is_needed}): pass", statement)
     assert isinstance(guard, ast.With)
     guard.body = [statement]
     return guard

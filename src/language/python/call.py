@@ -11,6 +11,7 @@ import ast
 import builtins
 import collections
 import collections.abc
+import importlib.machinery
 import importlib.util
 import json
 import os
@@ -18,6 +19,7 @@ import sys
 from types import CodeType, ModuleType
 from typing import Any
 
+import _judge_input
 import _judge_names
 import _judge_top_level
 
@@ -95,21 +97,27 @@ def names_of(error: BaseException) -> str:
     return " ".join(base.__name__ for base in classes)
 
 
-def load(path: str, top_level: _judge_top_level.TopLevel) -> ModuleType:
-    name = os.path.splitext(os.path.basename(path))[0].strip("_")
+def load(path: str, request: dict[str, Any], needed: set[str]) -> ModuleType:
+    folder, file_name = os.path.split(path)
+    name = os.path.splitext(file_name)[0].strip("_")
     # The loader is named outright, since Python would choose none for an ending such as .PY.
-    loader = top_level.loader(name, path)
+    loader = importlib.machinery.SourceFileLoader(name, path)
+    if request["forgive"]:
+        top_level = _judge_top_level.TopLevel(folder, needed)
+        vars(builtins)[_judge_top_level.NAME] = top_level
+        loader = top_level.loader(name, path)
+    places = (os.getcwd(), folder) if request["forgive"] else ()
+    files = _judge_input.Files([os.path.join(p, f) for p in places for f in request["files"]])
     spec = importlib.util.spec_from_file_location(name, path, loader=loader)
     assert spec is not None
     module = importlib.util.module_from_spec(spec)
     sys.modules.setdefault(name, module)
     loader.exec_module(module)
+    files.put_back()
     return module
 
 
-def attempt(
-    path: str, request: dict[str, Any], top_level: _judge_top_level.TopLevel, output: int
-) -> tuple[str, str]:
+def attempt(path: str, request: dict[str, Any], output: int) -> tuple[str, str]:
     """Returns the kind of ending, and its text. `output` is the real standard output."""
     try:
         setup = ast.parse(request["setup"], "<setup>")
@@ -120,13 +128,15 @@ def attempt(
         return "invalid", str(error)
 
     try:
-        names = vars(load(path, top_level))
+        needed = _judge_names.mentioned(setup) | _judge_names.mentioned(call)
+        names = vars(load(path, request, needed))
     except BaseException as error:
         show(error)
         return "nothing", ""
     own = _judge_names.defined_by(names)
     missing = _judge_names.missing(setup, call, own, request["defines"])
     _judge_names.restore_builtins([setup, call], names, own)
+    _judge_names.keep_apart([setup, call], names, request["arguments"])
     try:
         exec(compile(setup, "<setup>", "exec", dont_inherit=True), names)
     except BaseException as error:
@@ -144,6 +154,8 @@ def attempt(
         value = eval(result, names)
     except BaseException as error:
         _judge_top_level.send_output_to(2)
+        if isinstance(error, SystemExit) and not error.code and request["may_exit"]:
+            return "returned", "None"
         show(error)
         return "raised", names_of(error)
     _judge_top_level.send_output_to(2)
@@ -157,14 +169,13 @@ def main() -> int:
     path, request_path, *arguments = sys.argv[1:]
     with open(request_path, encoding="utf-8") as file:
         request = json.load(file)
-    folder = os.path.dirname(path)
-    sys.argv, sys.path[0] = [path, *arguments], folder
+    sys.argv, sys.path[0] = [path, *arguments], os.path.dirname(path)
     with os.fdopen(os.dup(1), "w", encoding="ascii") as answer:
         os.dup2(2, 1)
-        top_level = _judge_top_level.TopLevel(folder, request["forgive"])
-        vars(builtins)[_judge_top_level.NAME] = top_level
-        kind, text = attempt(path, request, top_level, answer.fileno())
-        report = {"ending": kind, "text": text, "top_level_stopped": top_level.has_stopped}
+        kind, text = attempt(path, request, answer.fileno())
+        top_level = vars(builtins).get(_judge_top_level.NAME)
+        has_stopped = top_level is not None and top_level.has_stopped
+        report = {"ending": kind, "text": text, "top_level_stopped": has_stopped}
         answer.write("\0" + json.dumps(report))
     return 0 if kind == "returned" else 1
 

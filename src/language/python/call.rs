@@ -1,10 +1,7 @@
 //! Calling a function in a Python submission through `call.py`, and reading what that reports.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
-use crate::language::pattern::pattern;
 use crate::model::{Data, File, Language, PROGRAM_DIR, RunSpec, file_name, split_extension};
 
 const SCRIPT: &str = ".judge/call.py";
@@ -19,6 +16,12 @@ pub struct CallRequest<'a> {
     pub defines: &'a [String],
     /// Whether what the call prints is wanted. If not, that goes to standard error.
     pub prints: bool,
+    /// The case's variables of these names are only passed to the submission, and never replace its own.
+    pub arguments: &'a [String],
+    /// The files that the case gives or expects. The import must leave them as they were.
+    pub files: Vec<&'a str>,
+    /// Whether the call may end the program, as a menu does when it has printed all.
+    pub may_exit: bool,
     /// Whether the import goes on after top-level code that stops for want of its author's machine.
     pub forgive: bool,
 }
@@ -41,6 +44,7 @@ pub fn add_call(
     let request = serde_json::to_vec(request).expect("a request is plain data");
     spec.place([
         File::new(SCRIPT, Data::new(include_str!("call.py"))),
+        File::new(".judge/_judge_input.py", Data::new(include_str!("_judge_input.py"))),
         File::new(".judge/_judge_names.py", Data::new(include_str!("_judge_names.py"))),
         File::new(".judge/_judge_top_level.py", Data::new(include_str!("_judge_top_level.py"))),
         File::new(REQUEST, Data::new(request)),
@@ -91,33 +95,6 @@ pub fn is_kind_of(names: &str, wanted: &str) -> bool {
 /// Whether this is the exception that Python raises when it runs out of memory.
 pub fn is_memory_error(exception_name: &str) -> bool {
     exception_name == "MemoryError"
-}
-
-/// The words in a call, among which are the names that it uses. Some of them may be empty.
-pub fn words_in(code: &str) -> Vec<&str> {
-    code.split(|c: char| !c.is_alphanumeric() && c != '_').collect()
-}
-
-/// Whether a call can fail whatever its value, because it asserts or raises something itself.
-pub fn asserts(code: &str) -> bool {
-    words_in(code).iter().any(|word| word.starts_with("assert") || *word == "raise")
-}
-
-/// The names of built-ins that the Python files among `files` define again at their top level.
-pub fn redefined_builtins(files: &[File]) -> BTreeSet<String> {
-    const BUILTINS: &str = "abs all any ascii bin bool bytearray bytes callable chr compile complex \
-        dict dir divmod enumerate eval exec exit filter float format frozenset hash help hex id input \
-        int isinstance iter len list map max min next object oct open ord pow print quit range repr \
-        reversed round set slice sorted str sum tuple type vars zip";
-    let definition = pattern!(r"(?m)^(?:(?:async +)?def +(\w+)|class +(\w+)|(\w+) *= *lambda\b)");
-    let mut found = BTreeSet::new();
-    for file in files.iter().filter(|file| file.extension() == "py") {
-        let text = String::from_utf8_lossy(&file.data.bytes().unwrap_or_default()).into_owned();
-        let names = definition.captures_iter(&text).map(|found| found.extract::<1>().1[0]);
-        let is_builtin = |name: &&str| BUILTINS.split(' ').any(|builtin| builtin == *name);
-        found.extend(names.filter(is_builtin).map(str::to_owned));
-    }
-    found
 }
 
 /// Writes a literal as Python's `ascii` would.

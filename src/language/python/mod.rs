@@ -2,6 +2,7 @@
 
 mod call;
 mod locate;
+mod names;
 pub mod pytest;
 
 use std::path::PathBuf;
@@ -10,8 +11,11 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 
 pub use call::{CallEnding, CallReport, CallRequest, add_call, read_call_report};
-pub use call::{ascii_literal, asserts, is_kind_of, is_memory_error, redefined_builtins, words_in};
+pub use call::{ascii_literal, is_kind_of, is_memory_error};
 pub(super) use locate::locate;
+pub use names::{
+    asserts, global_variables, last_called, passed_variables, redefined_builtins, words_in,
+};
 
 use super::crash::{Crash, place};
 use super::pattern::pattern;

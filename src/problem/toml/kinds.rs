@@ -94,6 +94,7 @@ impl Given<'_> {
             result,
             prints: self.prints.take(),
             defines: self.defines.take().unwrap_or_default(),
+            arguments: Vec::new(),
             strict: false,
             expected_files,
         }

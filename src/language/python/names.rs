@@ -1,0 +1,95 @@
+//! The names that a call uses, and those that a reference defines.
+
+use std::collections::BTreeSet;
+
+use crate::language::pattern::pattern;
+use crate::model::File;
+
+const BUILTINS: &str = "abs all any ascii bin bool bytearray bytes callable chr compile complex \
+    dict dir divmod enumerate eval exec exit filter float format frozenset hash help hex id input \
+    int isinstance iter len list map max min next object oct open ord pow print quit range repr \
+    reversed round set slice sorted str sum tuple type vars zip";
+
+fn is_builtin(name: &str) -> bool {
+    BUILTINS.split(' ').any(|builtin| builtin == name)
+}
+
+/// The words in a call, among which are the names that it uses. Some of them may be empty.
+pub fn words_in(code: &str) -> Vec<&str> {
+    code.split(|c: char| !c.is_alphanumeric() && c != '_').collect()
+}
+
+/// Whether a call can fail whatever its value, because it asserts or raises something itself.
+pub fn asserts(code: &str) -> bool {
+    words_in(code).iter().any(|word| word.starts_with("assert") || *word == "raise")
+}
+
+/// What `pattern` captures in the Python files among `files`.
+fn captured(files: &[File], pattern: &regex::Regex) -> BTreeSet<String> {
+    let mut found = BTreeSet::new();
+    for file in files.iter().filter(|file| file.extension() == "py") {
+        let text = String::from_utf8_lossy(&file.data.bytes().unwrap_or_default()).into_owned();
+        found.extend(pattern.captures_iter(&text).map(|own| own.extract::<1>().1[0].to_owned()));
+    }
+    found
+}
+
+/// The names of built-ins that `files` define again at their top level.
+pub fn redefined_builtins(files: &[File]) -> BTreeSet<String> {
+    let definition = pattern!(r"(?m)^(?:(?:async +)?def +(\w+)|class +(\w+)|(\w+) *= *lambda\b)");
+    captured(files, definition).into_iter().filter(|name| is_builtin(name)).collect()
+}
+
+/// The global variables of `files`.
+pub fn global_variables(files: &[File]) -> BTreeSet<String> {
+    captured(files, pattern!(r"(?m)^(\w+) *[=:]|\bglobal +(\w+)"))
+}
+
+/// Each word of `code`, with the text after it and the functions whose brackets it stands in.
+fn visit_words<'a>(code: &'a str, mut visit: impl FnMut(&'a str, &str, &[&str])) {
+    let (mut open, mut last) = (Vec::new(), "");
+    for token in pattern!(r#""[^"\n]*"|'[^'\n]*'|\w+|\S"#).find_iter(code) {
+        let text = token.as_str();
+        let is_word = text.starts_with(|c: char| c.is_alphabetic() || c == '_');
+        match text {
+            "(" => open.push(last),
+            ")" => drop(open.pop()),
+            _ if is_word => visit(text, code[token.end()..].trim_start(), &open),
+            _ => {}
+        }
+        last = if is_word { text } else { "" };
+    }
+}
+
+/// The variables that `code` passes to a function that is not built in.
+pub fn passed_variables(code: &str) -> Vec<&str> {
+    let mut found = Vec::new();
+    visit_words(code, |word, rest, open| {
+        let is_passed = open.iter().any(|name| !name.is_empty() && !is_builtin(name));
+        found.extend((is_passed && !rest.starts_with(['(', '='])).then_some(word));
+    });
+    found
+}
+
+/// The function that `code` calls last, outside any other call.
+pub fn last_called(code: &str) -> Option<&str> {
+    let mut found = None;
+    visit_words(code, |word, rest, open| {
+        if open.is_empty() && rest.starts_with('(') {
+            found = Some(word);
+        }
+    });
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_what_a_call_passes_and_what_it_calls_last() {
+        let code = "s = Stack(size=n)\nlen(rest)\ns.push(list(data), 'x', g(1))";
+        assert_eq!(passed_variables(code), ["n", "data"]);
+        assert_eq!(last_called(code), Some("push"));
+    }
+}
