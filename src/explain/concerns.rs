@@ -6,8 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::model::{
-    Concern, ConcernKind, NoteKind, ProblemResult, Remark, Results, SubmissionResult, Verdict,
-    WorkName, count, list, shorten,
+    Cause, Concern, ConcernKind, NoteKind, ProblemResult, Remark, Results, SubmissionResult,
+    Verdict, WorkName, count, list, shorten,
 };
 
 const MOST_NAMED: usize = 6;
@@ -26,8 +26,7 @@ pub fn concerns(results: &Results) -> Option<Vec<Concern>> {
     all.extend(class.ungraded());
     all.extend(class.zeros());
     all.extend(class.warnings());
-    let mismatch = |own: &Remark| Concern::new(ConcernKind::Mismatch, &own.text, "");
-    all.extend(results.mismatches.iter().map(mismatch));
+    all.extend(class.mismatches());
     all.extend(class.forgiven());
     all.sort_by_key(|concern| concern.kind);
     Some(all)
@@ -142,13 +141,14 @@ impl<'a> Class<'a> {
         };
         let explained = if groups.len() > MOST_REASONS + 1 { MOST_REASONS } else { groups.len() };
         for (reason, rows) in &groups[..explained] {
-            let action = "Put that right, and run again.";
-            concerns.push(line(rows, &format!(": {}", shorten(reason, 200)), action));
+            concerns.push(line(rows, &format!(": {}", shorten(reason, 400)), ""));
         }
+        let reasons = groups[explained..].iter().map(|(reason, _)| shorten(reason, 90));
+        let reasons = list(reasons.map(|reason| format!("“{reason}”")), MOST_NAMED);
         let rest: Vec<_> = groups.drain(explained..).flat_map(|(_, rows)| rows).collect();
         if !rest.is_empty() {
             let action = "Read each reason in index.html, put it right, and run again.";
-            concerns.push(line(&rest, ", for other reasons", action));
+            concerns.push(line(&rest, &format!(", for other reasons: {reasons}"), action));
         }
         concerns
     }
@@ -203,7 +203,7 @@ impl<'a> Class<'a> {
                 String::new()
             };
             let mut seen = HashSet::new();
-            for Remark { cause, text } in &problem.remarks.warnings {
+            for Remark { cause, text, .. } in &problem.remarks.warnings {
                 let kind = ConcernKind::of_warning(cause).filter(|_| seen.insert(text));
                 let Some(kind) = kind else { continue };
                 let action = match kind {
@@ -215,6 +215,22 @@ impl<'a> Class<'a> {
             }
         }
         concerns
+    }
+
+    fn mismatches(&self) -> Vec<Concern> {
+        let line = |own: &Remark| {
+            let students: HashSet<_> = own.students.iter().collect();
+            let is_named = |(_, row): &Row| row.student.iter().any(|id| students.contains(id));
+            let rows: Vec<_> = self.rows().filter(is_named).collect();
+            // Ungraded work has its own lines.
+            let is_repeat = match own.cause {
+                Cause::CellOfUngraded => true,
+                Cause::LostFile => rows.iter().all(|(_, row)| row.score.is_none()),
+                _ => false,
+            };
+            (!is_repeat).then(|| about(&rows, ConcernKind::Mismatch, own.text.clone(), ""))
+        };
+        self.results.mismatches.iter().filter_map(line).collect()
     }
 
     fn forgiven(&self) -> Option<Concern> {

@@ -156,7 +156,7 @@ impl Builder<'_> {
     ) -> BuiltSubmission {
         let mut row = SubmissionResult::new(&submission.name, Some(&submission.student));
         row.sources = keep_sources(self.grader, &hand_in.files);
-        row.notes.extend(hand_in.note.clone());
+        row.notes.extend(submission.notes.iter().chain(&hand_in.note).cloned());
         self.build_files(row, Sources { reading, ..hand_in.sources(submission) })
     }
 

@@ -7,6 +7,7 @@
 //! The reference goes through the same `build` and `schedule` as a student's files. The verdict of a
 //! run comes from `model::decide` alone, and `retry` and `blame` are the steps after it.
 
+mod accepted;
 mod audit;
 mod blame;
 mod blank;
@@ -33,6 +34,7 @@ mod tools;
 mod trial;
 mod unchecked;
 
+pub use accepted::try_accepted;
 pub use audit::{audit, audit_margins};
 pub use blank::try_blank;
 pub use driver::blame_driver;

@@ -54,7 +54,9 @@ fn build_programs(grader: &Grader, problem: Problem) -> Prepared {
         groups: problem.groups.clone(),
         ..ProblemResult::default()
     };
-    problem.warnings.iter().for_each(|warning| result.remarks.warn(warning));
+    let setup = |text| crate::model::Remark::new(crate::model::Cause::Setup, text);
+    result.remarks.warnings.extend(problem.warnings.iter().map(setup));
+    problem.skipped_checks.iter().for_each(|warning| result.remarks.warn(warning));
     let mut prepared = Prepared {
         problem,
         result,

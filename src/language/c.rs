@@ -143,7 +143,7 @@ pub(super) fn is_include_line(line: &str) -> bool {
     line.starts_with('#') && line.contains("include")
 }
 
-pub(super) fn is_header(file: &File) -> bool {
+pub fn is_header(file: &File) -> bool {
     is_listed(file.extension(), |facts| &facts.headers)
 }
 

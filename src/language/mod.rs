@@ -54,6 +54,7 @@ mod rust;
 pub mod shell;
 
 pub use blank::blank_program;
+pub use c::is_header;
 pub use crash::Crash;
 pub use dependencies::reachable;
 pub use driver::error_in_supplied;
@@ -74,3 +75,4 @@ pub use table::{
 pub use template::{PLACEHOLDERS, fill_limits};
 pub use toolchain::{Installed, MissingProgram, Toolchains, exposure_of, needs_of_script};
 pub use uncaught::{Exited, uncaught_failure};
+pub use versions::without_copy_mark;

@@ -5,14 +5,16 @@
 
 use regex::{Captures, Regex};
 
+use super::dependencies::imports;
 use super::pattern::pattern;
-use super::source::Source;
+use super::source::{Source, module_names};
 use super::table::{is_listed, is_vendored};
-use super::versions::{folder_of, is_hidden};
+use super::versions::{folder_of, is_hidden, without_copy_mark};
 use super::{c, javascript};
-use crate::model::{Note, NoteKind, file_name};
+use crate::model::{Note, NoteKind, file_name, split_extension};
 
 pub fn correct_references(sources: &mut [Source], notes: &mut Vec<Note>) {
+    rename_imported_copies(sources, notes);
     rename_for_modules_and_makefiles(sources, notes);
     let paths = sources.iter().map(|source| source.file.path.clone());
     let paths: Vec<_> = paths.filter(|path| !is_hidden(path) && !is_vendored(path)).collect();
@@ -141,6 +143,28 @@ fn rename_for_modules_and_makefiles(sources: &mut [Source], notes: &mut Vec<Note
             let text = format!("{} was read as {name}.", file_name(path));
             notes.push(Note::new(NoteKind::NameCorrected, text));
             *path = format!("{}{name}", folder_of(path));
+        }
+    }
+}
+
+/// Renames `helper (1).py` where another file imports `helper`, and nothing else could be meant.
+fn rename_imported_copies(sources: &mut [Source], notes: &mut Vec<Note>) {
+    let original = |source: &Source| {
+        without_copy_mark(&source.file.path).unwrap_or_else(|| source.file.path.clone())
+    };
+    for index in 0..sources.len() {
+        let Some(path) = without_copy_mark(&sources[index].file.path) else { continue };
+        let module = split_extension(file_name(&path)).0;
+        let mut others = sources[..index].iter().chain(&sources[index + 1..]);
+        let is_alone = others.clone().all(|other| original(other) != path);
+        if is_alone
+            && others.any(|other| {
+                module_names(&imports(&other.file, &other.text)).any(|name| name == module)
+            })
+        {
+            let text = format!("{} was read as {}.", sources[index].file.name(), file_name(&path));
+            notes.push(Note::new(NoteKind::NameCorrected, text));
+            sources[index].file.path = path;
         }
     }
 }

@@ -63,6 +63,13 @@ pub fn is_version(path: &str, original: &str) -> bool {
         || stem(path) == stem(original) && is_set_aside(path) && !is_set_aside(original)
 }
 
+/// Removes the mark that a browser or a file manager gives a copy, as in `helper (1).py`.
+pub fn without_copy_mark(name: &str) -> Option<String> {
+    let found =
+        pattern!(r"^(.+?)(?: ?\([0-9]+\)| - Copy| copy(?: [0-9]+)?)+(\.[^.]+)?$").captures(name)?;
+    Some(format!("{}{}", &found[1], found.get(2).map_or("", |ending| ending.as_str())))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -37,6 +37,8 @@ pub enum ConcernKind {
     /// The problem changed between the class's run and a regrade of some students.
     ProblemChanged,
     PolicyChanged,
+    /// Something in the problem can cost a right program points.
+    Setup,
     Zero,
     SuspectCase,
     PassedByBlank,
@@ -59,6 +61,7 @@ impl ConcernKind {
     /// The kind under which a problem's warning is listed, if it is.
     pub fn of_warning(cause: &Cause) -> Option<Self> {
         match cause {
+            Cause::Setup => Some(Self::Setup),
             Cause::SuspectCase => Some(Self::SuspectCase),
             Cause::PassedByBlank { .. } => Some(Self::PassedByBlank),
             Cause::ChecksNothing { .. } => Some(Self::ChecksNothing),

@@ -47,8 +47,9 @@ impl IntakeNote {
 
     /// Returns the sentence with its remedy, if staff should act on it.
     pub fn mismatch(&self) -> Option<Remark> {
-        let Remark { cause, text: remedy } = self.action.as_ref()?;
-        Some(Remark::new(cause.clone(), format!("{}; {remedy}", self.sentence())))
+        let Remark { cause, text: remedy, .. } = self.action.as_ref()?;
+        let students = self.entries.iter().filter_map(|entry| entry.student.clone());
+        Some(Remark::new(cause.clone(), format!("{}; {remedy}", self.sentence())).about(students))
     }
 
     /// Keeps what concerns the students that `is_kept` accepts, and says whether anything is left.

@@ -107,12 +107,14 @@ fn same_limits(one: &ProblemResult, other: &ProblemResult) -> bool {
 fn keep_worksheet_times(problem: &mut ProblemResult, earlier: &ProblemResult) {
     let known =
         earlier.submissions.iter().filter_map(|row| Some((&row.student, row.arrival.as_ref()?)));
-    let known: HashMap<_, _> = known.filter(|(_, arrival)| arrival.from_worksheet).collect();
+    let known: HashMap<_, _> =
+        known.filter(|(_, own)| own.from_worksheet || !own.worksheet.is_empty()).collect();
     for row in &mut problem.submissions {
         if let Some((arrival, &old)) = row.arrival.as_mut().zip(known.get(&row.student))
             && arrival.time.is_none()
         {
             arrival.clone_from(old);
+            (arrival.worksheet.regraded, arrival.worksheet.graded_as_of) = (true, None);
         }
     }
 }

@@ -34,6 +34,8 @@ pub enum NoteKind {
     ReadAs,
     /// The file's own top-level code stopped before its end, and the calls went ahead.
     TopLevelStopped,
+    /// Files of an earlier upload completed a later one.
+    UploadsJoined,
     /// A later release wrote a kind that this one does not know.
     #[serde(other)]
     Other,

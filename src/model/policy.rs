@@ -74,6 +74,33 @@ pub struct Arrival {
     /// A later due date that the platform has granted to this student.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub extended_until: Option<DateTime>,
+    #[serde(skip_serializing_if = "WorksheetFacts::is_empty")]
+    pub worksheet: WorksheetFacts,
+}
+
+/// What else a Moodle worksheet said of the work. It is stored, so that the warnings that follow
+/// from it outlast the command that read the worksheet.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WorksheetFacts {
+    pub draft: bool,
+    /// Whether it gave a time, and did not call that late.
+    pub on_time: bool,
+    /// Whether the extension was granted to only some members of the team.
+    pub partly_extended: bool,
+    /// The time that the graded work had, before a newer worksheet gave a later one.
+    pub graded_as_of: Option<DateTime>,
+    /// A member of another team, whose number as a participant is this team's id.
+    pub same_number: Option<String>,
+    /// Whether this command graded the work anew, and took its time from the earlier results.
+    #[serde(skip)]
+    pub regraded: bool,
+}
+
+impl WorksheetFacts {
+    pub fn is_empty(&self) -> bool {
+        *self == Self { regraded: self.regraded, ..Self::default() }
+    }
 }
 
 /// What the adjustments file holds for one student on one problem.

@@ -42,6 +42,8 @@ pub struct Problem {
     pub expect: BTreeMap<String, Expectation>,
     pub package: Option<Package>,
     pub warnings: Vec<String>,
+    /// The checks on the problem that cannot be made here. Unlike `warnings`, they bear on no grade.
+    pub skipped_checks: Vec<String>,
 }
 
 impl Problem {

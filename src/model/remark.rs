@@ -7,6 +7,9 @@ pub struct Remark {
     #[serde(flatten)]
     pub cause: Cause,
     pub text: String,
+    /// The students whose work a mismatch is about.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub students: Vec<String>,
 }
 
 /// What a remark is about. Code decides by this, and never by the sentence.
@@ -23,14 +26,22 @@ pub enum Cause {
     PassedByBlank { cases: Vec<String> },
     /// These cases check nothing, so any program that runs passes them.
     ChecksNothing { cases: Vec<String> },
+    /// Something in the problem's files or limits can cost a right program points.
+    Setup,
     /// A regrade of one student brought in a new policy or weight.
     PolicyChanged,
     /// A student who handed in work has no row in the gradebook.
     NoGradebookRow,
     /// A row of the gradebook has no submission.
     RowWithoutWork,
-    /// A student is ungraded or excused, so their cell was not filled.
+    /// The platform has work that the download lacks, or that is newer than what was graded.
+    NotDownloaded,
+    /// A student is excused, so their cell was not filled.
     CellLeftAlone,
+    /// A student is ungraded, so their cell was not filled.
+    CellOfUngraded,
+    /// The id of an adjustment is both a team's and a participant's.
+    AmbiguousAdjustment,
     /// A row has a student's id, but another name.
     NamesDiffer,
     /// A cell held another grade before it was filled.
@@ -49,8 +60,10 @@ pub enum Cause {
     UnusedAdjustment,
     /// A file that seems to hold adjustments was not read.
     UnreadAdjustments,
-    /// A file among the submissions belongs to nobody, or is missing from them.
+    /// A file among the submissions belongs to nobody.
     UnmatchedFile,
+    /// A receipt lists a file that the download lacks.
+    LostFile,
     /// Two ids may be one student.
     SplitStudent,
     /// A regrade of one student used other cases or limits than the rest of the class had.
@@ -65,7 +78,11 @@ pub enum Cause {
 
 impl Remark {
     pub fn new(cause: Cause, text: impl Into<String>) -> Self {
-        Self { cause, text: text.into() }
+        Self { cause, text: text.into(), students: Vec::new() }
+    }
+
+    pub fn about(self, students: impl IntoIterator<Item = String>) -> Self {
+        Self { students: students.into_iter().collect(), ..self }
     }
 }
 
@@ -116,7 +133,7 @@ impl From<StoredRemarks> for Remarks {
     fn from(stored: StoredRemarks) -> Self {
         let join = |texts: Vec<String>, causes: Vec<Cause>| {
             let causes = causes.into_iter().chain(std::iter::repeat(Cause::Other));
-            causes.zip(texts).map(|(cause, text)| Remark { cause, text }).collect()
+            causes.zip(texts).map(|(cause, text)| Remark::new(cause, text)).collect()
         };
         Self {
             errors: join(stored.errors, stored.error_causes),

@@ -21,6 +21,10 @@ pub struct Submission {
     pub example: bool,
     /// When it was handed in. Only a class's submissions have this.
     pub arrival: Option<Arrival>,
+    /// What was forgiven in finding it.
+    pub notes: Vec<super::Note>,
+    /// Why some of its files may be lost. It is then graded only if it passes every case.
+    pub incomplete: Option<String>,
 }
 
 /// Why a submission has no files to grade. A string is the reason in words.

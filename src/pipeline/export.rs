@@ -45,7 +45,8 @@ fn export_with(
     let staging = fs::create_dir_all(above)
         .and_then(|()| tempfile::Builder::new().prefix(".judge-export-").tempdir_in(above))
         .map_err(|error| ExportError::Io(with_path(above)(error)))?;
-    let batch = Batch::prepare(loaded, progress, false)?;
+    let mut batch = Batch::prepare(loaded, progress, false)?;
+    batch.try_accepted();
     if sandbox::interrupted() {
         return Err(Failure::ungraded("interrupted; nothing was exported"));
     }

@@ -227,7 +227,8 @@ impl GradebookFiles {
         out: &ReportsFolder,
         warnings: &mut Vec<String>,
     ) -> Option<Filled> {
-        let mut found = gradebook::lateness_warnings(results, &self.file);
+        let mut found = gradebook::worksheet_warnings(results);
+        found.extend(gradebook::lateness_warnings(results, &self.file));
         let (mut filled, path) =
             (self.gradebook.as_ref().map(|book| book.fill(totals)), out.gradebook_path());
         match &mut filled {

@@ -45,9 +45,8 @@ pub fn publish(
     explain::explain(&mut results);
     let filled = files.and_then(|files| files.fill(&mut results, &totals, folder, &mut warnings));
     results.before_you_publish = explain::concerns(&results);
-    if results.before_you_publish.is_some() {
-        warnings.retain(|text| !results.mismatches.iter().any(|listed| listed.text == *text));
-    }
+    let listed = results.before_you_publish.iter().flatten();
+    warnings.retain(|text| !listed.clone().any(|concern| concern.text == *text));
     let earlier = folder.earlier();
     let sheet = filled.as_ref().map(|filled| filled.bytes.as_slice());
     log::debug!("writing the reports to {}", folder.dir().display());

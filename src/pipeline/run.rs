@@ -71,6 +71,9 @@ pub fn run(
 
     check_writable(&folder)?;
     let mut batch = Batch::prepare(loaded, observer, false)?;
+    if batch.roster.submissions.iter().flatten().any(|work| !work.example) {
+        batch.try_accepted();
+    }
     let partial = selection::keep_cases(&options.cases, &mut batch)?;
     let mut problems = batch.grade();
     stress(&mut batch, &mut problems, options, &stressed);

@@ -55,6 +55,7 @@ pub fn read(relative: &str) -> Option<(String, Option<Side>)> {
             let own = split_stem(stem).filter(|(other, _)| *other == side);
             (Some(side), own.map_or(stem.to_owned(), |(_, rest)| rest))
         }
+        ("sol" | "ok", _) => (Some(Side::Expected), stem.to_owned()),
         ("a", _) if is_number(stem) => (Some(Side::Expected), stem.to_owned()),
         ("txt" | "dat" | "", _) => by_stem(stem),
         _ if is_number(ending) => by_stem(file),
@@ -81,6 +82,8 @@ mod tests {
             ("test2", "test2-input.txt", "test2-expected.txt"),
             ("t/3", "t/input.3", "t/answer.3"),
             ("4", "4.input", "4.expected"),
+            ("8", "8.in", "8.sol"),
+            ("9", "9.in", "9.ok"),
             ("5", "in/5.txt", "out/5.txt"),
             ("a/6", "inputs/a/6.in", "outputs/a/6.out"),
             ("00", "input/input00.txt", "output/output00.txt"),

@@ -110,8 +110,12 @@ impl Update {
             return Ok(());
         }
         let (old, listed) = (digest_of_file(&path)?, self.state().written.get(name).copied());
-        if Some(old) == new || listed.map_or_else(|| is_judges(&path), |listed| listed == old) {
+        if Some(old) == new || listed == Some(old) {
             return Ok(());
+        }
+        if listed.is_none() && is_judges(&path) {
+            // A page keeps its mark when it is edited, so it is copied in any case.
+            return if name.ends_with(".html") { self.archive(name).map(drop) } else { Ok(()) };
         }
         self.keep_foreign(name)
     }

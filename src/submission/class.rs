@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use jiff::tz::TimeZone;
 
 use super::archive::{self, Bounds};
-use super::entries::{Entry, Finder, make_ids_unique};
+use super::entries::{Entry, Finder, is_report, make_ids_unique, may_be_needed};
 use super::error::FindError;
 use super::lms::{Attempt, Download, Layout};
 use super::match_problem::is_named_for;
@@ -109,6 +109,11 @@ impl Finder<'_> {
         let problems = self.problems;
         let (work, documents): (Vec<_>, Vec<_>) =
             self.entries(&dir)?.into_iter().partition(|entry| entry.may_be_work(&problems[0]));
+        if download.is_none()
+            && let Some(sections) = self.sections(&dir, &work)?
+        {
+            return Ok((dir, Some(sections)));
+        }
         let ([only], None) = (work.as_slice(), &download) else { return Ok((dir, download)) };
         if !only.is_dir || only.is_link || problems.iter().any(|problem| problem.id == only.name) {
             return Ok((dir, None));
@@ -182,7 +187,13 @@ impl Finder<'_> {
             loose = download.others;
         }
         let documents: Vec<_> = loose.extract_if(.., |entry| !entry.may_be_work(problem)).collect();
+        let is_unowned = |entry: &&Entry| {
+            is_report(&entry.name) && !loose.iter().any(|own| own.stem() == entry.stem())
+        };
         self.note_left_out(dir, documents.iter(), "not programs");
+        let remedy = "if one is a student's work, grade it by hand";
+        let reports = documents.iter().filter(is_unowned);
+        self.record_unmatched(dir, reports, "documents of no student", remedy);
         let is_file = |entry: &mut Entry| !(is_one_problem || entry.is_dir || entry.is_archive());
         let files: Vec<_> = loose.extract_if(.., is_file).collect();
         self.record_unmatched(
@@ -237,7 +248,7 @@ impl Finder<'_> {
         });
         let note = listing(format!("listed in a receipt, but not found in {place}"), absent);
         let remedy = "download each from the platform, and name it as its receipt does";
-        self.record(note.map(|note| note.with_action(Cause::UnmatchedFile, remedy)));
+        self.record(note.map(|note| note.with_action(Cause::LostFile, remedy)));
     }
 
     /// Takes from `loose` what was added to a download under the id of one of its students. It
@@ -283,18 +294,18 @@ impl Finder<'_> {
                     format!("cannot read the dates of {names}; keep only the one that counts");
                 return Err(Ungradable::Unreadable(why));
             }
-            let absent = || {
-                Ungradable::Unreadable(format!(
-                    "its receipt lists {}, which cannot be found among the student's files; \
-                    download it from the platform, or remove the receipt",
-                    list(&attempt.absent, 5)
-                ))
-            };
+            if !attempt.rivals.is_empty() {
+                return Err(Ungradable::Unreadable(format!(
+                    "{} seem to be versions of one file, as when two downloads share a folder; \
+                    keep only the one that counts",
+                    list(&attempt.rivals, 5)
+                )));
+            }
             let may_be_work = |(name, entry): &(String, Entry)| {
                 Entry { name: name.clone(), ..entry.clone() }.may_be_work(&self.problems[0])
             };
             if !attempt.absent.is_empty() && !attempt.uploads.iter().any(may_be_work) {
-                return Err(absent());
+                return Err(Ungradable::Unreadable(lost_files(attempt)));
             }
             let dir = self.assemble(&attempt.name, &attempt.uploads)?;
             Ok(match attempt.uploads.as_slice() {
@@ -311,6 +322,9 @@ impl Finder<'_> {
                 path: gather(attempt),
                 focus: Vec::new(),
                 example: false,
+                notes: Vec::new(),
+                incomplete: (attempt.absent.iter().any(|name| may_be_needed(name)))
+                    .then(|| lost_files(attempt)),
                 arrival: Some(Arrival {
                     late: attempt.late,
                     other_id: attempt.other_id.clone(),
@@ -334,7 +348,15 @@ impl Finder<'_> {
         let (mut chosen, mut earlier, mut without_program) = (Vec::new(), Vec::new(), Vec::new());
         for attempts in work.chunk_by(|a, b| a.0.student == b.0.student) {
             let mut parts = Vec::new();
+            let mut previous: Option<TimedAttempt> = None;
+            let is_one_problem = is_all_for_problem || self.problems.len() == 1;
             for (whole, time) in attempts {
+                let joined = previous.as_ref().and_then(|(earlier, then)| {
+                    let (joined, has_code) =
+                        self.join_uploads(problem, earlier, whole, is_one_problem)?;
+                    Some((joined, if has_code { *time } else { *then }))
+                });
+                let (whole, time) = &joined.unwrap_or_else(|| (whole.clone(), *time));
                 let mut part = if is_all_for_problem {
                     whole.clone()
                 } else {
@@ -342,6 +364,11 @@ impl Finder<'_> {
                 };
                 if let Some((arrival, time)) = part.arrival.as_mut().zip(*time) {
                     self.record_arrival(arrival, time, problem);
+                }
+                if attempts.len() > 1 && part.path.is_ok() && !self.has_only_documents(&part)
+                    || previous.is_none() && attempts.len() > 1
+                {
+                    previous = Some((whole.clone(), *time));
                 }
                 parts.push(part);
             }
@@ -411,6 +438,14 @@ impl Finder<'_> {
     }
 }
 
+fn lost_files(attempt: &Attempt) -> String {
+    format!(
+        "its receipt lists {}, which cannot be found among the student's files; \
+        download it from the platform, or remove the receipt",
+        list(&attempt.absent, 5)
+    )
+}
+
 /// Gives every student a row in every problem, so that their totals can be compared.
 fn add_missing_rows(all: &mut [Vec<Submission>]) {
     let everyone: BTreeMap<_, _> = all.iter().flatten().map(|work| (&work.student, work)).collect();
@@ -422,6 +457,7 @@ fn add_missing_rows(all: &mut [Vec<Submission>]) {
             name: work.student.clone(),
             path: Err(Ungradable::Missing("nothing was handed in for this problem".into())),
             arrival: None,
+            incomplete: None,
             ..work.clone()
         }));
     }

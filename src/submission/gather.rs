@@ -13,16 +13,26 @@ use super::entries::{Entry, Finder};
 
 use super::match_problem::is_named_for;
 use crate::content::{is_generated_on_disk, is_junk, read_hand_in};
-use crate::model::{Submission, Ungradable, list, shorten};
+use crate::model::{File, Submission, Ungradable, list, shorten};
 
 /// An archive may hold an archive, to this depth.
-const DEEPEST_NESTING: usize = 3;
+pub const DEEPEST_NESTING: usize = 3;
 /// If a folder holds more archives than this, none is unpacked. Each archive has bounds of its own,
 /// so their number needs a bound too.
-const MOST_ARCHIVES: usize = 8;
+pub const MOST_ARCHIVES: usize = 8;
 
-fn gather_error(error: impl std::fmt::Display) -> Ungradable {
+pub fn gather_error(error: impl std::fmt::Display) -> Ungradable {
     Ungradable::Unreadable(format!("cannot gather its files: {error}"))
+}
+
+pub fn write_file(file: &File, path: &Path) -> Result<(), Ungradable> {
+    let write = || {
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        fs::write(path, file.data.bytes()?)?;
+        let mode = if file.executable { 0o755 } else { 0o644 };
+        fs::set_permissions(path, fs::Permissions::from_mode(mode))
+    };
+    write().map_err(gather_error)
 }
 
 impl Finder<'_> {
@@ -60,12 +70,6 @@ impl Finder<'_> {
             .map_err(gather_error)?
         {
             let path = if entry.is_dir { target.join(&file.path) } else { target.to_owned() };
-            let write = || {
-                fs::create_dir_all(path.parent().unwrap_or(target))?;
-                fs::write(&path, file.data.bytes()?)?;
-                let mode = if file.executable { 0o755 } else { 0o644 };
-                fs::set_permissions(&path, fs::Permissions::from_mode(mode))
-            };
             if path.exists() {
                 self.log_once(|| {
                     let (source, taken) =
@@ -73,7 +77,7 @@ impl Finder<'_> {
                     format!("leaving out {} from {source}: {taken} is already there", file.path)
                 });
             } else {
-                write().map_err(gather_error)?;
+                write_file(&file, &path)?;
             }
         }
         Ok(())
@@ -124,7 +128,11 @@ impl Finder<'_> {
         let names = list(archives.iter().map(|entry| &entry.name), 5);
         if self.has_program(&dir) {
             let dir = self.unpack_dirs.show(&dir);
-            self.note(format!("not unpacked in {dir} (there is a program beside it): {names}"));
+            self.note(if self.problems.len() == 1 {
+                format!("not unpacked in {dir} (there is a program beside it): {names}")
+            } else {
+                format!("opened in {dir} only for a problem with no answer beside it: {names}")
+            });
             return Ok(None);
         }
         if archives.len() > MOST_ARCHIVES {
@@ -146,7 +154,7 @@ impl Finder<'_> {
     }
 
     /// Tells whether some case runs a command, which could use an archive as it is.
-    fn has_commands(&self) -> bool {
+    pub fn has_commands(&self) -> bool {
         let mut cases = self.problems.iter().flat_map(|problem| &problem.cases);
         cases.any(|case| case.kind.command().is_some())
     }
@@ -159,7 +167,7 @@ impl Finder<'_> {
 
     /// Descends through folders that hold only one other folder. Returns the last one and its
     /// entries.
-    fn skip_wrappers(&self, dir: &Path) -> io::Result<(PathBuf, Vec<Entry>)> {
+    pub fn skip_wrappers(&self, dir: &Path) -> io::Result<(PathBuf, Vec<Entry>)> {
         let mut dir = dir.to_owned();
         loop {
             match self.entries(&dir)?.as_slice() {
@@ -175,15 +183,23 @@ impl Finder<'_> {
         files_in(dir).any(|file| self.problems.iter().any(|problem| file.is_runnable(problem)))
     }
 
-    /// Tells whether an attempt holds only a report or a comment, and nothing that could be meant
-    /// as a program.
+    /// Tells whether a file is a program, even one saved as `sum.py.txt`, or may be a packed one.
+    pub fn may_hold_program(&self, file: &Entry) -> bool {
+        let is_source = |problem: &crate::model::Problem| {
+            file.is_runnable(problem)
+                || crate::language::is_runnable(file.stem(), b"", &problem.settings.languages)
+        };
+        self.may_unpack(file)
+            || file.name.ends_with(".ipynb")
+            || self.problems.iter().any(is_source)
+    }
+
+    /// Tells whether an attempt holds nothing that could be meant as a program.
     pub fn has_only_documents(&self, work: &Submission) -> bool {
         let counts = |file: Entry| {
-            self.is_required(&file.name)
-                || self
-                    .problems
-                    .iter()
-                    .any(|problem| file.may_be_work(problem) || file.is_project_marker(problem))
+            work.incomplete.is_some()
+                || self.is_required(&file.name)
+                || self.may_hold_program(&file)
         };
         let is_readable = |path| WalkDir::new(path).into_iter().all(|entry| entry.is_ok());
         match &work.path {
@@ -252,7 +268,7 @@ impl Finder<'_> {
 }
 
 /// Lists the files at `path` that are neither junk nor in a tool's folder.
-fn files_in(path: &Path) -> impl Iterator<Item = Entry> {
+pub fn files_in(path: &Path) -> impl Iterator<Item = Entry> {
     let is_clutter = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         is_junk(&name)

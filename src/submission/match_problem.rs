@@ -89,7 +89,15 @@ impl Finder<'_> {
 
     /// Returns the part of somebody's work that answers `problem`.
     pub fn work_for_problem(&mut self, problem: &Problem, work: &Submission) -> Submission {
-        let part = self.narrow_to_problem(problem, work);
+        self.answer_in(problem, work, super::gather::DEEPEST_NESTING)
+    }
+
+    /// As [`Self::work_for_problem`], opening archives of other names to a depth of `depth`.
+    pub fn answer_in(&mut self, problem: &Problem, work: &Submission, depth: usize) -> Submission {
+        let mut part = self.narrow_to_problem(problem, work);
+        if matches!(part.path, Err(Ungradable::NothingForProblem(_))) {
+            part = self.misnamed_answer(problem, work, depth).unwrap_or(part);
+        }
         if part.path == work.path || !part.focus.is_empty() {
             part
         } else {

@@ -7,8 +7,10 @@ mod error;
 mod examples;
 mod gather;
 mod git;
+mod join;
 mod lms;
 mod match_problem;
+mod misnamed;
 mod noting;
 
 use std::path::{Path, PathBuf};

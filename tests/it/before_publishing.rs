@@ -53,7 +53,9 @@ fn zeros_and_ungraded_work_are_listed_by_cause_with_what_to_do() {
     ]);
     assert_eq!(lines(&run), expected);
     for line in run.results["before_you_publish"].as_array().unwrap() {
-        for field in ["text", "action"] {
+        // The reason for ungraded work says what to do.
+        let fields = if line["kind"] == "ungraded" { &["text"][..] } else { &["text", "action"] };
+        for &field in fields {
             assert_eq!(run.stdout.matches(line[field].as_str().unwrap()).count(), 1);
         }
     }
@@ -173,7 +175,10 @@ fn mismatches_of_the_gradebook_and_the_times_are_listed_once() {
     let project = Project::adder(policy);
     project.student("ann.sh", ADD).student("ben.sh", ADD).file("book.csv", "id,lab\nann,\nzed,\n");
     let run = project.grade_with("--gradebook book.csv").exits(0);
-    assert_eq!(lines(&run), json!([["mismatch", []], ["mismatch", []], ["mismatch", []]]));
+    assert_eq!(
+        lines(&run),
+        json!([["mismatch", ["ann", "ben"]], ["mismatch", []], ["mismatch", []]])
+    );
     for text in ["no row in the gradebook: ben", "as it was: zed", "not known to be late"] {
         assert!(
             printed_list(&run).contains(text) && run.stdout.matches(text).count() == 1,

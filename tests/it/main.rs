@@ -17,6 +17,7 @@ mod contest;
 mod controls;
 mod coursework;
 mod digests;
+mod doubtful_work;
 mod explain;
 mod exports;
 mod gradebook;

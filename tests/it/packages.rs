@@ -89,6 +89,7 @@ fn the_default_validator_honours_its_flags() {
         project
             .file("p/.timelimit", "2\n")
             .file("p/data/sample/1.ans", "Yes 1.0\n")
+            .file("p/submissions/accepted/add.sh", "#!/bin/sh\necho Yes 1.0")
             .shell("a.sh", &format!("echo '{output}'"));
         project.grade().verdicts(&[("a.sh", verdict)]);
     }
@@ -100,6 +101,7 @@ fn package_data_is_never_touched() {
     project
         .file("p/data/sample/1.in", "ab\r\n")
         .file("p/data/sample/1.ans", "4")
+        .file("p/submissions/accepted/count.sh", "#!/bin/sh\nwc -c")
         .shell("a.sh", "wc -c");
     assert_eq!(project.grade().case("a.sh", "sample/1")["verdict"], "accepted");
 }

@@ -50,7 +50,7 @@ fn a_moodle_team_is_matched_by_its_name_and_never_by_its_number() {
     for header in [MOODLE, german] {
         let (run, cells) = fill(&project, &format!("{header}{TEAM_ROWS}"), 4);
         assert_eq!(cells, ["10", "5", "5", "", "10"]);
-        assert_eq!(causes(&run), json!(["row_without_work", "no_gradebook_row"]));
+        assert_eq!(causes(&run), json!(["not_downloaded", "no_gradebook_row"]));
     }
 }
 
@@ -103,7 +103,7 @@ fn a_moodle_worksheet_gives_times_and_extensions_which_are_kept() {
     assert_eq!(cells, ["8", "4", "6", "8", "4", "8"]);
     let run = run.says(&[
         "cannot be read: 5 (`Donnerstag",
-        "though book.csv does not say so: 4;",
+        "though the worksheet does not say so: 4;",
         "only as a draft: 5 (Al Ray)",
         "locked or overridden: 4 (Al Ray)",
     ]);
@@ -157,7 +157,7 @@ fn blackboard_files_that_only_a_receipt_names_are_graded_or_named() {
     project.student("5f0c.sh", ADD).student("77aa.sh", SUBTRACT);
     let run = project.grade().exits(3).says(&["its receipt lists läb.sh"]);
     assert_eq!(totals(&run), json!({"ann": 2, "bo": 1, "cy": null, "di": null}));
-    assert_eq!(causes(&run), json!(["unmatched_file"]));
+    assert_eq!(causes(&run), json!(["lost_file"]));
     assert_eq!(totals(&project.student("cy.sh", ADD).grade())["cy"], 2);
 }
 

@@ -203,6 +203,8 @@ pub fn load(problem: &mut Problem, rules: &Rules) -> PackageResult<Vec<Submissio
                 focus,
                 example: true,
                 arrival: None,
+                notes: Vec::new(),
+                incomplete: None,
             });
         }
     }

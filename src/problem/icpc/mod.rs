@@ -9,6 +9,7 @@ mod misnamed;
 mod programs;
 mod rules;
 mod scoring;
+mod unread_cases;
 mod yaml;
 
 use std::path::Path;
@@ -42,6 +43,15 @@ pub fn load(dir: &Path, mistakes: &mut Mistakes) -> Problem {
     .into();
     if let Err(error) = read(&mut problem) {
         error.report(mistakes);
+    } else {
+        unread_cases::report(&problem, mistakes);
+        let validators = dir.join("output_validators");
+        if problem.settings.checker.is_none()
+            && programs::entries(&validators).is_ok_and(|found| !found.is_empty())
+        {
+            let remedy = "if it should be, put `validation: custom` in problem.yaml";
+            mistakes.warn(&validators, format!("it is not used; {remedy}"));
+        }
     }
     misnamed::warn(dir, mistakes);
     problem

@@ -105,9 +105,9 @@ pub fn input_validators(problem: &mut Problem, legacy: bool) -> PackageResult<()
     for path in current.into_iter().chain(older) {
         let tool = tool(&path, &problem.dir)?;
         match &tool {
-            Tool::Source { name, files, .. } if let Some(why) = obstacle(files, legacy) => {
-                problem.warnings.push(format!("skipped: the validator {name} cannot be run: {why}"))
-            }
+            Tool::Source { name, files, .. } if let Some(why) = obstacle(files, legacy) => problem
+                .skipped_checks
+                .push(format!("skipped: the validator {name} cannot be run: {why}")),
             _ => problem.validators.push(tool),
         }
     }

@@ -14,7 +14,8 @@ pub fn lateness_warnings(results: &Results, file: &Path) -> Vec<Remark> {
             let rows = problem.submissions.iter().zip(&delays);
             let rows = rows.filter(|(row, own)| test(**own) && row.raw_score != Some(0.0));
             let names: Vec<_> = rows.filter_map(|(row, _)| row.student.clone()).collect();
-            warnings.extend(remark_on(cause, &format!("{}: {what}", problem.id), &names, remedy));
+            let remark = remark_on(cause, &format!("{}: {what}", problem.id), &names, remedy);
+            warnings.extend(remark.map(|own| own.about(names)));
         };
         let remedy = match policy.due {
             Some(_) => format!("give the times under `submitted` in {}", file.display()),

@@ -22,6 +22,7 @@ use matching::{Matching, id_in, match_rows, may_be_same_name, name_columns, name
 pub use sheet::SheetError;
 use sheet::{Sheet, SheetRow, key};
 use worksheet::Worksheet;
+pub use worksheet::worksheet_warnings;
 
 use super::grades::as_text;
 use crate::model::{Cause, ProblemResult, Remark, Total, count, round_score};
@@ -116,6 +117,14 @@ impl Gradebook {
             });
             book.worksheet = Worksheet::read(&book.sheet, &rows.collect::<Vec<_>>());
             book.warnings.append(&mut book.worksheet.warnings);
+            for (row, matched) in book.sheet.rows.iter().zip(&book.matched_rows) {
+                let number = id_in(row, dialect, id_column);
+                if team_column.is_some() && matched.as_ref().is_none_or(|own| own.student != number)
+                {
+                    let name = name_in(row, &book.name_columns);
+                    book.worksheet.same_numbers.insert(number.to_owned(), name);
+                }
+            }
         }
         Ok(book)
     }
@@ -210,6 +219,7 @@ impl Gradebook {
         let (sheet, column) = (&self.sheet, self.target.index);
         let [mut absent, mut ungraded, mut excused, mut capped, mut replaced]: [Vec<String>; 5] =
             Default::default();
+        let (mut lost, mut capped_ids, mut replaced_ids) = (Vec::new(), Vec::new(), Vec::new());
         let (mut cells, mut filled) = (Vec::new(), 0);
         let is_new = column >= sheet.header.width();
         cells.extend(is_new.then(|| (&sheet.header, as_text(&self.target.header))));
@@ -222,19 +232,25 @@ impl Gradebook {
             match total {
                 _ if id.is_empty() || key(id) == "pointspossible" => {}
                 _ if is_excused(old) => excused.push(who),
+                None if worksheet::is_submitted(sheet, row) => lost.push(who),
                 None => absent.push(who),
                 Some((Total { points: None, .. }, _)) => ungraded.push(who),
-                Some((&Total { points: Some(points), most }, &MatchedRow { out_of, .. })) => {
+                Some((
+                    &Total { points: Some(points), most },
+                    &MatchedRow { out_of, ref student },
+                )) => {
                     let scaled = out_of.filter(|_| most > 0.0).map(|out_of| points / most * out_of);
                     let mut grade = round_score(scaled.unwrap_or(points));
                     if let Some(limit) = out_of.filter(|&most| self.dialect.caps() && grade > most)
                     {
                         capped.push(format!("{who} from {grade}"));
+                        capped_ids.push(student.clone());
                         grade = limit;
                     }
                     let differs = |old: &&str| sheet.number(old.trim_end_matches('%')) != Ok(grade);
                     if let Some(old) = grade_in(old).filter(differs) {
                         replaced.push(format!("{who} from {old} to {}", sheet.show(grade)));
+                        replaced_ids.push(student.clone());
                     }
                     new = Some(sheet.show(grade));
                     filled += 1;
@@ -245,13 +261,19 @@ impl Gradebook {
         let bytes = sheet.with(column, cells.into_iter());
         let warnings = [
             remark_on(
+                Cause::NotDownloaded,
+                "submitted in Moodle, but not in the download, so the cell is as it was",
+                &lost,
+                "download the work again",
+            ),
+            remark_on(
                 Cause::RowWithoutWork,
                 "no submission, so the cell is as it was",
                 &absent,
                 "add their work to the class, or enter their grades by hand",
             ),
             remark_on(
-                Cause::CellLeftAlone,
+                Cause::CellOfUngraded,
                 "ungraded, so the cell is as it was",
                 &ungraded,
                 "remove the cause, and run again",
@@ -267,13 +289,15 @@ impl Gradebook {
                 "capped at the maximum, since the import refuses more",
                 &capped,
                 "enter extra credit on the platform",
-            ),
+            )
+            .map(|own| own.about(capped_ids)),
             remark_on(
                 Cause::GradeReplaced,
                 "an earlier grade was replaced",
                 &replaced,
                 "to keep a change that was made by hand, put it in the adjustments",
-            ),
+            )
+            .map(|own| own.about(replaced_ids)),
         ];
         let warnings = warnings.into_iter().flatten().chain(self.warnings.clone()).collect();
         Filled { bytes, summary: self.summary(filled), warnings }

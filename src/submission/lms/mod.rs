@@ -4,6 +4,7 @@ mod gradescope;
 mod names;
 mod receipts;
 mod restore;
+mod sections;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
@@ -37,6 +38,8 @@ pub struct Attempt {
     pub uploads: Vec<(String, Entry)>,
     /// These are the files that its receipt lists, and that the download does not have.
     pub absent: Vec<String>,
+    /// These entries seem to be versions of one program.
+    pub rivals: Vec<String>,
 }
 
 pub struct Download {
@@ -54,7 +57,10 @@ type LabelledEntries = Vec<(Label, Entry)>;
 impl Finder<'_> {
     /// Reads `dir` as a platform's download, or returns `None` if it is not one.
     pub fn download(&self, dir: &Path) -> Result<Option<Download>, FindError> {
-        let entries = self.entries(dir)?;
+        self.download_of(dir, self.entries(dir)?)
+    }
+
+    fn download_of(&self, dir: &Path, entries: Vec<Entry>) -> Result<Option<Download>, FindError> {
         let Some((layout, mut labelled)) = self.recognise(dir, &entries)? else { return Ok(None) };
         if layout == Layout::Blackboard {
             receipts::apply(&mut labelled, &entries);
@@ -90,6 +96,7 @@ impl Finder<'_> {
                 late: None,
                 uploads: Vec::new(),
                 absent: Vec::new(),
+                rivals: Vec::new(),
             });
             attempt.late = attempt.late.max(label.late);
             match label.role {
@@ -102,7 +109,7 @@ impl Finder<'_> {
         }
         for mut attempt in attempts.into_values() {
             if layout == Layout::Canvas {
-                restore::canvas_files(&mut attempt.uploads, self.problems);
+                attempt.rivals = restore::canvas_files(&mut attempt.uploads, self.problems);
             }
             restore::make_names_unique(&mut attempt.uploads);
             for (name, entry) in &attempt.uploads {

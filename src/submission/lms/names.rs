@@ -62,6 +62,7 @@ fn label(found: &Captures, otherwise: EntryRole) -> Label {
 }
 
 /// Parses `<name>[_LATE]_<user>_<attachment>_<file>` or `[LATE_]anon_<id>_<attachment>_<file>`.
+/// A quiz has `_question_<number>` after the user.
 pub fn canvas(entry: &str) -> Option<Label> {
     let anonymous = pattern!(
         r"(?<attempt>(?<late>LATE_)?anon_(?<id>[0-9A-Za-z]+))"
@@ -71,7 +72,12 @@ pub fn canvas(entry: &str) -> Option<Label> {
         r"(?<attempt>(?<name>[^.]*?)(?<late>_LATE|_late)?_(?<id>[0-9]+))"
         r"_(?:[0-9]+_(?<file>.+)|text\.html|link\.html)"
     );
-    let found = anonymous.captures(entry).or_else(|| named.captures(entry))?;
+    let quiz =
+        pattern!(r"(?<attempt>(?<name>[^.]*?)_?(?<id>[0-9]+))_question_[0-9]+_[0-9]+_(?<file>.+)");
+    let found = anonymous
+        .captures(entry)
+        .or_else(|| quiz.captures(entry))
+        .or_else(|| named.captures(entry))?;
     Some(Label { late: Some(found.name("late").is_some()), ..label(&found, EntryRole::NoFiles) })
 }
 

@@ -21,8 +21,9 @@ pub fn read_start(entry: &Entry) -> String {
 }
 
 /// Removes the suffix, such as `-1`, that Canvas adds to a file's name. The suffix stays if a
-/// problem asks for that name or another upload mentions it.
-pub fn canvas_files(uploads: &mut [(String, Entry)], problems: &[Problem]) {
+/// problem asks for that name or another upload mentions it. Returns the entries that seem to be
+/// versions of one program.
+pub fn canvas_files(uploads: &mut [(String, Entry)], problems: &[Problem]) -> Vec<String> {
     let is_asked_for = |name: &str| {
         let stem = archive::stem(name).unwrap_or(split_extension(name).0);
         problems.iter().any(|problem| {
@@ -44,12 +45,26 @@ pub fn canvas_files(uploads: &mut [(String, Entry)], problems: &[Problem]) {
         without_suffix(name).filter(|_| !is_used()).unwrap_or_else(|| name.clone())
     };
     let originals: Vec<_> = uploads.iter().map(original).collect();
+    let mut rivals = Vec::new();
+    for ((name, own), original) in uploads.iter().zip(&originals) {
+        let same = uploads.iter().zip(&originals).filter(|(_, other)| *other == original);
+        let mut same = same.map(|(upload, _)| upload);
+        let is_version = |(other_name, other): &(String, Entry)| {
+            (name == original || other_name == original || is_asked_for(original))
+                && other.path != own.path
+                && read_start(other) != read_start(own)
+        };
+        if same.any(is_version) && problems.iter().any(|problem| own.is_runnable(problem)) {
+            rivals.push(own.name.clone());
+        }
+    }
     for ((name, _), original) in uploads.iter_mut().zip(&originals) {
         // `part-1.py` and `part-2.py` are two files.
         if originals.iter().filter(|&other| other == original).count() == 1 {
             name.clone_from(original);
         }
     }
+    rivals
 }
 
 /// Gives each of an attempt's files a name that can be stored and that no other has.

@@ -1,0 +1,155 @@
+//! Looks further for a problem's answer when no file has its name.
+//!
+//! Only names decide, and never scores. Work that may be the answer, but is not clearly so, leaves
+//! the student ungraded.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::entries::{Entry, Finder};
+use super::gather::{MOST_ARCHIVES, files_in};
+use super::match_problem::is_named_for;
+use crate::content::{entry_name, read_hand_in};
+use crate::language::reachable;
+use crate::model::{Note, NoteKind, Problem, Submission, Ungradable, list, split_extension};
+
+/// A file with one of these words in its name is about an answer, and may not be one.
+const ASIDE: [&str; 10] =
+    ["test", "tests", "tester", "old", "backup", "bak", "starter", "template", "helper", "utils"];
+
+/// Splits a name at its marks, its inner capitals and the edges of its numbers.
+fn words(name: &str) -> Vec<String> {
+    let letters: Vec<_> = name.chars().collect();
+    let is_one_word = |a: &char, b: &char| {
+        a.is_numeric() && b.is_numeric()
+            || a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase())
+    };
+    let runs = letters.chunk_by(is_one_word).filter(|run| run[0].is_alphanumeric());
+    runs.map(|run| String::from_iter(run).to_lowercase()).collect()
+}
+
+/// Tells whether one of the problem's names is among the words of `stem`.
+fn mentions(stem: &str, problem: &Problem) -> bool {
+    let own = words(crate::language::without_copy_mark(stem).as_deref().unwrap_or(stem));
+    let aliases = problem.aliases.iter().map(|alias| split_extension(alias).0);
+    aliases.chain([problem.id.as_str()]).map(|name| words(name).concat()).any(|name| {
+        (0..own.len()).any(|from| (from..own.len()).any(|to| own[from..=to].concat() == name))
+    })
+}
+
+impl<'a> Finder<'a> {
+    /// Returns the problem that an entry is named for, or else the only one that its name mentions.
+    pub fn problem_of(&self, entry: &Entry) -> Option<&'a Problem> {
+        let exact = self.problems.iter().find(|problem| is_named_for(entry, problem));
+        let mut near = self.problems.iter().filter(|problem| mentions(entry.stem(), problem));
+        exact.or_else(|| near.next().filter(|_| near.next().is_none()))
+    }
+
+    /// Returns the innermost of `file` and its folders under `root` that is named for a problem.
+    fn named_part(&self, root: &Path, file: &Entry) -> Option<(&'a Problem, Entry)> {
+        let folders = file.path.ancestors().skip(1).take_while(|&folder| folder != root);
+        let folders = folders.map(|path| Entry {
+            name: entry_name(path),
+            path: path.to_owned(),
+            is_dir: true,
+            is_link: false,
+        });
+        let mut parts = std::iter::once(file.clone()).chain(folders);
+        parts.find_map(|part| Some((self.problem_of(&part)?, part)))
+    }
+
+    /// Lists the programs and archives under `root` that no other problem's answer is, or uses.
+    fn unclaimed(&self, problem: &Problem, root: &Path) -> Vec<Entry> {
+        let is_given = |file: &Entry| {
+            let given = self.problems.iter().flat_map(|own| &own.handin.supplied);
+            given.into_iter().any(|own| own.name() == file.name)
+        };
+        // The assignment may have problems that are not in this run.
+        let is_for_sibling = |file: &Entry| {
+            file.stem() != problem.id
+                && problem.dir.join("..").join(file.stem()).join("problem.toml").is_file()
+        };
+        let (mut free, mut answers) = (Vec::new(), BTreeMap::<PathBuf, Vec<String>>::new());
+        for file in files_in(root).filter(|file| self.may_hold_program(file) && !is_given(file)) {
+            let owner = self.named_part(root, &file).map(|(owner, _)| &owner.id);
+            if is_for_sibling(&file) || owner.is_some_and(|id| *id != problem.id) {
+                let folder = file.path.parent().unwrap_or(root).to_owned();
+                answers.entry(folder).or_default().push(file.name);
+            } else {
+                free.push(file);
+            }
+        }
+        for (folder, names) in answers {
+            if free.is_empty() {
+                break;
+            }
+            let files = read_hand_in(&folder, &folder, self.excluded_paths, |_| false);
+            let used = reachable(files.unwrap_or_default(), &names);
+            let used: HashSet<_> = used.iter().map(|file| folder.join(&file.path)).collect();
+            free.retain(|file| !used.contains(&file.path));
+        }
+        free.sort_by(|a, b| a.path.cmp(&b.path));
+        free
+    }
+
+    /// Returns the answer to `problem` in `work`, which has no file of its name. Returns `None` if
+    /// nothing there could be the answer. Archives are opened to a depth of `depth`.
+    pub fn misnamed_answer(
+        &mut self,
+        problem: &Problem,
+        work: &Submission,
+        depth: usize,
+    ) -> Option<Submission> {
+        let root = work.path.as_ref().ok()?;
+        let shown = |path: &Path| path.strip_prefix(root).unwrap_or(path).display().to_string();
+        let (mut found, mut unknown) = (BTreeMap::new(), Vec::new());
+        let mut archives = 0;
+        for file in self.unclaimed(problem, root) {
+            let is_clear = |part: &Entry| {
+                (part.is_dir || part.is_archive() || part.is_runnable(problem))
+                    && !words(part.stem()).iter().any(|word| ASIDE.contains(&word.as_str()))
+            };
+            let named = self.named_part(root, &file).map(|(_, part)| part).filter(is_clear);
+            let at = |path: &Path| Submission { path: Ok(path.to_owned()), ..work.clone() };
+            archives += usize::from(file.is_archive());
+            match named {
+                _ if problem.handin.strict => unknown.push(shown(&file.path)),
+                Some(part) if part.is_dir || part.is_archive() => {
+                    found.insert(shown(&part.path), at(&part.path));
+                }
+                Some(part) => {
+                    let beside = at(part.path.parent().unwrap_or(root));
+                    let answer = Submission { focus: vec![part.name], ..beside };
+                    found.insert(shown(&part.path), answer);
+                }
+                None if file.is_archive() && depth > 0 && archives <= MOST_ARCHIVES => {
+                    let inside = self.unpack_archives(at(&file.path));
+                    let answer = self.answer_in(problem, &inside, depth - 1);
+                    match answer.path {
+                        Ok(_) => drop(found.insert(shown(&file.path), answer)),
+                        Err(Ungradable::NothingForProblem(_)) => {}
+                        Err(_) => unknown.push(shown(&file.path)),
+                    }
+                }
+                None => unknown.push(shown(&file.path)),
+            }
+        }
+        if found.len() == 1 {
+            let (name, mut answer) = found.pop_first()?;
+            let text = format!("The answer to {} was taken from {name}.", problem.id);
+            answer.notes.push(Note::new(NoteKind::NameCorrected, text));
+            return Some(answer);
+        }
+        let names: Vec<_> = found.into_keys().chain(unknown).collect();
+        let why = format!(
+            "no file is named for {0}, but the answer may be in {1}; \
+            name the one that counts {2}, or remove what is no answer",
+            problem.id,
+            list(&names, 5),
+            problem.aliases.first().cloned().unwrap_or_else(|| format!("{}.<ext>", problem.id)),
+        );
+        // With one problem, work that has none of its names is listed among the zeros.
+        (!names.is_empty() && self.problems.len() > 1)
+            .then(|| Submission { path: Err(Ungradable::Unreadable(why)), ..work.clone() })
+    }
+}

@@ -1,0 +1,193 @@
+//! Work that is misnamed, split or incomplete, and packages that are at fault: none is a silent zero.
+
+use serde_json::{Value, json};
+
+use crate::intake::{POLICY, totals, zipped};
+use crate::support::{ADD, Project, Run, SUBTRACT};
+
+const USES_HELPER: &str = "#!/bin/sh\n. ./helper.sh\nread a b\nadd $a $b\n";
+const HELPER: &str = "add() { echo $(($1 + $2)); }\n";
+
+fn listed(run: &Run) -> String {
+    run.results["before_you_publish"].to_string()
+}
+
+#[test]
+fn a_misnamed_answer_is_matched_by_its_name_or_left_ungraded() {
+    let project = Project::new();
+    for id in ["add", "plus"] {
+        project.file(&format!("lab/{id}/1.in"), "1 2\n").file(&format!("lab/{id}/1.out"), "3\n");
+    }
+    let class = [
+        ("copy", "plus (1).sh", json!(2)),
+        ("prefix", "di_plus.sh", json!(2)),
+        ("folder", "Plus solution/main.sh", json!(2)),
+        ("typo", "pluss.sh", Value::Null),
+        ("text", "plus.c.txt", Value::Null),
+        ("test", "test_plus.sh", Value::Null),
+        ("two", "plus_a.sh", Value::Null),
+        ("other", "add (1).sh", json!(1)),
+        ("used", "helper.sh", json!(1)),
+    ];
+    for (student, file, _) in &class {
+        project
+            .student(&format!("{student}/add.sh"), ADD)
+            .student(&format!("{student}/{file}"), ADD);
+    }
+    project.student("two/plus_b.sh", SUBTRACT).student("text/plus.c.txt", "int main() {}");
+    project.student("used/add.sh", format!("{ADD}# ./helper.sh\n"));
+    project.student("zip/add.sh", ADD).student("zip/rest.zip", zipped(&[("plus.sh", ADD)]));
+    let run = project.judge("run lab/add lab/plus --submissions class --out out");
+    for (student, _, total) in class {
+        assert_eq!(totals(&run)[student], total, "{student}: {}", run.stdout);
+    }
+    assert_eq!(totals(&run)["zip"], 2);
+    run.says(&["The answer to plus was taken from di_plus.sh", "may be in pluss.sh"]);
+}
+
+#[test]
+fn later_uploads_complete_earlier_ones_and_only_a_program_replaces_one() {
+    let project = Project::adder(POLICY);
+    let c = |sign| {
+        format!(
+            "#include \"a.h\"\nint main() {{ int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", a {sign} b); }}"
+        )
+    };
+    let (right, wrong, header) = (c('+'), c('-'), "#include <stdio.h>\n");
+    for (id, minute, name, content) in [
+        (1, 10, "main.c", right.as_str()),
+        (1, 20, "a.h", header),
+        (2, 10, "main.c", &wrong),
+        (2, 10, "a.h", header),
+        (2, 20, "main.c", &right),
+        (3, 10, "main.c", &right),
+        (3, 10, "a.h", header),
+        (3, 20, "main (1).c", &wrong),
+        (4, 10, "a.sh", ADD),
+        (4, 20, "report.pages", "text"),
+        (4, 30, "Makefile", "all:\n"),
+        (4, 40, "Main.class", "text"),
+        (5, 10, "a.sh", ADD),
+        (5, 20, "b.sh", SUBTRACT),
+        (6, 10, "main.sh", USES_HELPER),
+        (6, 20, "helper.sh", HELPER),
+    ] {
+        project.student(&format!("{id}-9 - Ann - Sep 24, 2024 9{minute} PM/{name}"), content);
+    }
+    let run = project.grade().says(&["From an earlier upload came a.h."]);
+    assert_eq!(
+        totals(&run),
+        json!({"1": 2, "2": 2, "3": 1, "4": 2, "5": 1, "6": 2}),
+        "{}",
+        run.stdout
+    );
+}
+
+#[test]
+fn a_file_that_the_download_lost_costs_no_points() {
+    let project = Project::adder("");
+    for (id, program, lost) in
+        [("ann", SUBTRACT, "helper.sh"), ("bo", ADD, "helper.sh"), ("cy", SUBTRACT, "report.pdf")]
+    {
+        let attempt = format!("Lab_{id}_attempt_2024-09-20-10-00-00");
+        let files = ["a.sh", lost]
+            .map(|name| format!("\tOriginal filename: {name}\n\tFilename: {attempt}_{name}\n"));
+        project.student(&format!("{attempt}_a.sh"), program);
+        project.student(
+            &format!("{attempt}.txt"),
+            format!("Name: N ({id})\nFiles:\n{}", files.concat()),
+        );
+    }
+    let run = project.grade();
+    assert_eq!(totals(&run), json!({"ann": null, "bo": 2, "cy": 1}));
+    assert!(listed(&run).contains("its receipt lists helper.sh"));
+}
+
+#[test]
+fn canvas_sections_quizzes_and_rival_versions_are_read() {
+    let project = Project::adder("");
+    project.student("one/ann_1_11_sum.sh", ADD).student("one/bo_2_12_sum.sh", ADD);
+    project.student("one/bo_2_22_sum-1.sh", SUBTRACT);
+    project.student("two/cy3_question_55_13_sum.sh", ADD).student("two.zip", "");
+    let run = project.grade();
+    assert_eq!(totals(&run), json!({"1": 2, "2": null, "3": 2}));
+    assert!(listed(&run).contains("versions of one file") && listed(&run).contains("two.zip"));
+    project.student("two/ann_1_31_sum.sh", ADD);
+    project.grade().exits(2).says(&["student 1 is in more than one"]);
+}
+
+fn package(secret: &str, answer: &str) -> Project {
+    let project = Project::new();
+    project.file("p/problem.yaml", "").file("p/.timelimit", "5").student("ann.sh", ADD);
+    project.file("p/data/sample/1.in", "7 0\n").file("p/data/sample/1.ans", "7\n");
+    let ending = if secret.ends_with("IN") { "ANS" } else { "ans" };
+    let (stem, _) = secret.split_once('.').unwrap();
+    project.file(&format!("p/data/{secret}"), "1 2\n");
+    if !secret.ends_with("txt") {
+        project.file(&format!("p/data/{stem}.{ending}"), answer);
+    }
+    project
+}
+
+#[test]
+fn a_package_whose_secret_cases_would_be_dropped_is_refused() {
+    for input in ["secret/1.IN", "Secret/1.in", "secret/1.in.txt", "1.in", "hidden/1.in"] {
+        package(input, "3\n").grade().exits(2).says(&["are not read", input]);
+    }
+}
+
+#[test]
+fn a_case_that_no_accepted_solution_passes_scores_nobody() {
+    let project = package("secret/1.in", "4\n");
+    project.file("p/submissions/accepted/b.sh", ADD);
+    project.student("bo.sh", "#!/bin/sh\necho 7.0");
+    let run = project.grade().says(&["no accepted solution of the package passes"]);
+    assert_eq!(totals(&run), json!({"ann": null, "bo": null}));
+    project.file("p/data/secret/1.ans", "3\n").file("p/submissions/accepted/a.sh", SUBTRACT);
+    assert_eq!(project.grade().exits(0).row("ann.sh")["verdict"], "accepted");
+
+    let project = package("secret/1.in", "3\n");
+    project.file("p/submissions/accepted/a.kt", "").file("p/data/secret/testdata.yml", "");
+    let run = project.grade().exits(0);
+    assert!(
+        listed(&run).contains("answers are unchecked") && listed(&run).contains("testdata.yml")
+    );
+}
+
+#[test]
+fn what_a_worksheet_says_of_teams_stays_listed() {
+    let project = Project::adder(POLICY);
+    for team in ["Red_1", "Blue_2"] {
+        project.student(&format!("{team}_assignsubmission_file/a.sh"), ADD);
+    }
+    let sheet = |day| {
+        format!(
+            "Identifier,Full name,Status,Group,Grade,Maximum Grade,Last modified (submission)\n\
+            Participant 2,Ann,Draft (not submitted),Red,,10,2024-09-{day} 10:00\n\
+            Participant 7,Bo,Submitted - Extension granted until: 2024-09-30 10:00,Blue,,10,2024-09-26 10:00\n\
+            Participant 8,Cy,Submitted - 1 day late,Blue,,10,2024-09-26 10:00\n\
+            Participant 9,Di,Submitted for grading,Green,,10,2024-09-20 10:00\n"
+        )
+    };
+    project.file("old.csv", sheet(20)).file("new.csv", sheet(27));
+    project.file("out/adjustments.csv", "student,points,comment\n2,-1,absent\n");
+    let run = project.grade_with("--gradebook old.csv").says(&["not in the download"]);
+    for run in [run, project.grade_with("--student 2")] {
+        for text in ["2 (Blue), not Ann", "only as a draft", "whole team: 2 (Blue)"] {
+            assert!(listed(&run).contains(text), "{text}: {}", run.stdout);
+        }
+    }
+    project.judge("report out --gradebook new.csv").says(&["may have been replaced: 1 (Red)"]);
+    let run = project.grade_with("--student 1 --gradebook new.csv");
+    assert!(!listed(&run).contains("may have been replaced"));
+}
+
+#[test]
+fn an_edited_page_of_a_release_that_kept_no_list_is_copied() {
+    let project = Project::adder("");
+    project.student("ann.sh", ADD).grade();
+    std::fs::remove_file(project.path("out/.judge-written.json")).unwrap();
+    let edited = project.read("out/feedback/ann.html") + "Well done";
+    project.file("out/feedback/ann.html", &edited).judge("report out").exits(0);
+    assert_eq!(project.read("out/history/feedback-ann-0001.html"), edited);
+}
