@@ -144,7 +144,7 @@ fn a_case_that_no_accepted_solution_passes_scores_nobody() {
     let run = project.grade().says(&["no accepted solution of the package passes"]);
     assert_eq!(totals(&run), json!({"ann": null, "bo": null}));
     project.file("p/data/secret/1.ans", "3\n").file("p/submissions/accepted/a.sh", SUBTRACT);
-    assert_eq!(project.grade().exits(0).row("ann.sh")["verdict"], "accepted");
+    assert_eq!(project.grade().exits(1).row("ann.sh")["verdict"], "accepted");
 
     let project = package("secret/1.in", "3\n");
     project.file("p/submissions/accepted/a.kt", "").file("p/data/secret/testdata.yml", "");
