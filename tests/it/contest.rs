@@ -228,7 +228,9 @@ fn check_warns_of_a_limit_close_to_the_references_time() {
         .judge("check p")
         .exits(0)
         .says(&["close to the reference's time"]);
-    assert!(!project.case("slow", "1", "").judge("check p").exits(0).stdout.contains("warning"));
+    let quick = project.case("slow", "1", "").judge("check p").exits(0).stdout;
+    let warnings: Vec<_> = quick.lines().filter(|line| line.contains("warning")).collect();
+    assert!(matches!(warnings[..], [only] if only.contains("a blank program passes")), "{quick}");
 }
 
 #[test]
