@@ -141,7 +141,10 @@ impl<'a> Class<'a> {
         };
         let explained = if groups.len() > MOST_REASONS + 1 { MOST_REASONS } else { groups.len() };
         for (reason, rows) in &groups[..explained] {
-            concerns.push(line(rows, &format!(": {}", shorten(reason, 400)), ""));
+            // The reason for work that could not be read or built has its own remedy.
+            let has_remedy = rows.iter().all(|(_, row)| row.reason.is_some());
+            let action = if has_remedy { "" } else { "Put that right, and run again." };
+            concerns.push(line(rows, &format!(": {}", shorten(reason, 400)), action));
         }
         let reasons = groups[explained..].iter().map(|(reason, _)| shorten(reason, 90));
         let reasons = list(reasons.map(|reason| format!("“{reason}”")), MOST_NAMED);
