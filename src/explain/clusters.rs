@@ -87,14 +87,19 @@ pub fn suspects(problem: &ProblemResult, excerpts: &Excerpts) -> Vec<Remark> {
         let best: Vec<_> =
             others.iter().filter(|&&(_, misses)| misses == fewest).map(|&(row, _)| row).collect();
         let mut answers: BTreeMap<_, Vec<&str>> = BTreeMap::new();
-        for row in best.iter().filter(|row| row.cases[index].verdict == Verdict::WrongAnswer) {
+        let nobody_passes = others.iter().all(|(row, _)| failed(&row.cases[index]));
+        // Where not even a reference passes, the case's own code may be what crashes.
+        let is_untried = nobody_passes && problem.graded().count() == problem.submissions.len();
+        let is_evidence = |verdict| {
+            verdict == Verdict::WrongAnswer || is_untried && verdict == Verdict::RuntimeError
+        };
+        for row in best.iter().filter(|row| is_evidence(row.cases[index].verdict)) {
             answers
                 .entry(signature(&row.cases[index], None, excerpts))
                 .or_default()
                 .push(&row.name);
         }
         let agreeing = answers.into_values().max_by_key(Vec::len)?;
-        let nobody_passes = others.iter().all(|(row, _)| failed(&row.cases[index]));
         let enough = if nobody_passes {
             agreeing.len() >= 2 && agreeing.len() * 2 > best.len()
         } else {

@@ -177,23 +177,12 @@ fn apply_credit(
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
     use crate::model::Exceeded;
     use Verdict::*;
 
     fn ending(end: End, exceeded: Option<Exceeded>) -> Ending {
-        let zero = Duration::ZERO;
-        let usage = Usage {
-            end,
-            exceeded,
-            stopped: false,
-            cpu: zero,
-            wall: zero,
-            stalled: zero,
-            memory: 0,
-        };
+        let usage = Usage { end, exceeded, ..Usage::NOTHING };
         Ending {
             usage,
             limits: Limits::CASE,

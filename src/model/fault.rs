@@ -85,8 +85,6 @@ fn signal_name(signal: i32) -> String {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
 
     #[test]
@@ -111,16 +109,7 @@ mod tests {
             (Some(Exceeded::Processes), killed, Is(0), false, Some(RuntimeError)),
         ];
         for (exceeded, end, wanted, out_of_memory, verdict) in table {
-            let zero = Duration::ZERO;
-            let usage = Usage {
-                end,
-                exceeded,
-                stopped: false,
-                cpu: zero,
-                wall: zero,
-                stalled: zero,
-                memory: 0,
-            };
+            let usage = Usage { end, exceeded, ..Usage::NOTHING };
             let found = fault(&usage, &Limits::CASE, wanted, out_of_memory);
             assert_eq!(
                 found.map(|(verdict, _)| verdict),

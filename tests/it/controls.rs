@@ -273,3 +273,10 @@ fn without_a_reference_what_the_problem_lacks_scores_nobody() {
     project.student("ann/work.py", "import absent\n");
     project.grade().exits(1);
 }
+
+#[test]
+fn a_case_on_which_everyone_crashes_alike_is_suspect() {
+    let project = Project::adder("[[case]]\nname = 'typo'\ninput = '1 +'\nexpected = '2'");
+    project.student("ann.sh", ADD).student("bob.sh", ADD);
+    project.grade().exits(1).says(&["suspect case typo"]);
+}

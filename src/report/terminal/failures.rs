@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page, WARN, style_of};
-use crate::model::{Diff, Verdict, count, list};
+use crate::model::{Concern, ConcernKind, Diff, Verdict, count, list};
 use crate::report::details::{self, Detail, Heading};
 use crate::report::view::{Audience, CaseView, ProblemView, Work};
 
@@ -19,7 +19,8 @@ struct Entry<'a, A> {
     case: CaseView<'a, A>,
 }
 
-pub fn failures<A: Audience>(page: &mut Page, problem: ProblemView<A>) {
+/// `listed` are the lines of "Before you publish", whose reasons are not given twice.
+pub fn failures<A: Audience>(page: &mut Page, problem: ProblemView<A>, listed: &[Concern]) {
     let (mut entries, mut alike): (Vec<Entry<A>>, HashMap<_, usize>) = Default::default();
     let needs_attention = |work: &Work<A>| {
         !matches!(work.verdict, Verdict::Accepted | Verdict::Skipped) || work.surprise.is_some()
@@ -46,12 +47,12 @@ pub fn failures<A: Audience>(page: &mut Page, problem: ProblemView<A>) {
     entries.sort_by_key(|Entry { names, work, .. }| {
         (work.verdict != Verdict::JudgeError, !work.fell_short(), std::cmp::Reverse(names.len()))
     });
-    entries.iter().take(MOST_ENTRIES).for_each(|entry| show(page, entry));
+    entries.iter().take(MOST_ENTRIES).for_each(|entry| show(page, entry, listed));
     let more = entries.iter().skip(MOST_ENTRIES).map(|entry| entry.names.len());
     page.more(more.sum(), "failing submission");
 }
 
-fn show<A: Audience>(page: &mut Page, Entry { names, work, case }: &Entry<A>) {
+fn show<A: Audience>(page: &mut Page, Entry { names, work, case }: &Entry<A>, listed: &[Concern]) {
     page.put(DIM, "── ")
         .put(BOLD, list(names, 4))
         .put(PLAIN, ": ")
@@ -79,6 +80,13 @@ fn show<A: Audience>(page: &mut Page, Entry { names, work, case }: &Entry<A>) {
     };
     if work.verdict == Verdict::CompileError {
         details.extend(work.logs().first().map(|log| Detail::Block(Heading::Compiler, log)));
+    }
+    let is_listed = |reason: &str| {
+        listed.iter().any(|line| line.kind == ConcernKind::Ungraded && line.text.ends_with(reason))
+    };
+    details.retain(|detail| !matches!(detail, Detail::Reason(reason) if is_listed(reason)));
+    if details.is_empty() && work.verdict == Verdict::JudgeError {
+        details.push(Detail::Reason("the reason is under \"Before you publish\""));
     }
     show_details(page, &details);
     page.gap();

@@ -29,7 +29,7 @@ pub fn render<A: Audience>(view: View<A>, changed: &Changes) -> String {
         table::submissions(&mut page, problem);
         adjustments::adjustments(&mut page, problem);
         concerns::notes(&mut page, problem);
-        failures::failures(&mut page, problem);
+        failures::failures(&mut page, problem, view.before_you_publish().unwrap_or_default());
         findings::show(&mut page, problem);
         remarks(&mut page, problem, has_list);
     }
