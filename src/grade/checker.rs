@@ -8,10 +8,10 @@ use super::outcome::Findings;
 use super::tools::{BuiltTool, ToolError, Tools, describe_failure};
 use crate::builtin::Judgement;
 use crate::exec::{Conversation, ExecError, Executor, Lane, Program};
-use crate::language::shows_uncaught_exception;
+use crate::language::{shell, shows_uncaught_exception};
 use crate::model::{
     Assessment, Case, Checker, Credit, Data, Digest, End, File, Limits, Protocol, Ran, RunSpec,
-    Scores, Usage, shorten,
+    Scores, Usage, file_name, shorten,
 };
 
 const FEEDBACK: [&str; 5] =
@@ -141,7 +141,9 @@ fn read_findings(checker: &Checker, ran: &Ran, spec: &RunSpec) -> Findings {
         _ => None,
     };
     let failure = || Err(describe_failure(ran, &spec.limits));
+    let lacks_program = shell::script_lacks_program(file_name(&checker.tool.name()), &ran.stderr);
     let ruled = match (checker.protocol, code) {
+        (Protocol::Icpc, Some(43)) | (Protocol::Testlib, Some(1 | 2)) if lacks_program => failure(),
         (Protocol::Icpc, Some(code @ (42 | 43))) => icpc(code == 42, ran),
         (Protocol::Icpc, Some(0)) => Err(NO_VERDICT.into()),
         // An uncaught exception exits with 1 too.

@@ -28,8 +28,8 @@ pub enum ToolError {
 pub fn describe_failure(ran: &Ran, limits: &Limits) -> String {
     let what = fault(&ran.usage, limits, ExitCode::Is(0), false)
         .map_or_else(|| "exited with code 0".into(), |(_, reason)| reason);
-    match ran.stderr.trim().lines().last() {
-        Some(line) => format!("{what}: {}", shorten(line.trim(), 300)),
+    match language::last_message(&ran.stderr) {
+        Some(line) => format!("{what}: {}", shorten(line, 300)),
         None => what,
     }
 }

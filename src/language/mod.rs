@@ -59,7 +59,7 @@ pub use crash::Crash;
 pub use dependencies::reachable;
 pub use driver::{error_in_supplied, lack_in};
 pub use javascript::{imported_packages, package_in};
-pub use output::{is_native, read_crash};
+pub use output::{is_native, last_message, read_crash};
 pub use output::{places_in, shows_uncaught_exception};
 pub use own_folder::{loads_toolchain_libraries, own_folder};
 pub use plan::{Plan, plan, plan_hand_in};

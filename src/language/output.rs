@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::pattern::pattern;
 use super::table::{all_facts, facts_of};
 use super::{Crash, c, java, javascript, python, rust};
 
@@ -29,6 +30,12 @@ pub fn is_native(language_name: &str) -> bool {
 pub fn shows_uncaught_exception(stderr: &str) -> bool {
     let mut signs = all_facts().filter_map(|facts| facts.exception_sign.as_ref());
     signs.any(|sign| stderr.lines().any(|line| line.starts_with(sign)))
+}
+
+/// The last line of `stderr` that is no frame of a stack, and not a runtime's version.
+pub fn last_message(stderr: &str) -> Option<&str> {
+    let is_filler = pattern!(r"^\s+(?:at |\.\.\. \d+ more)|^Node\.js v|^\s*\}?$");
+    stderr.lines().rev().find(|line| !is_filler.is_match(line)).map(str::trim)
 }
 
 /// The files and lines that a compiler's or a runtime's output names, in order.

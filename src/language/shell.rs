@@ -59,6 +59,12 @@ pub fn fill_variable(script: &str, placeholder: &str, variable: &str) -> String 
     quoted.replace_all(script, inside).replace(placeholder, &format!("\"${variable}\""))
 }
 
+/// Whether `stderr` shows that the shell script called `name` started a program that is not there.
+pub fn script_lacks_program(name: &str, stderr: &str) -> bool {
+    let complaint = pattern!(r"(?m)^(.+?): (?:line )?\d+: \S+: (?:command )?not found$");
+    complaint.captures_iter(stderr).any(|found| found[1].ends_with(name))
+}
+
 fn is_makefile(file: &File) -> bool {
     ["makefile", "gnumakefile"].contains(&file.name().to_ascii_lowercase().as_str())
 }

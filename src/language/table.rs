@@ -90,6 +90,8 @@ pub struct Uncaught {
     /// A program whose source holds one of these texts can print the same message on purpose.
     #[serde(default)]
     pub unless_source_has: Vec<String>,
+    /// If this is set, only a program whose source holds it ends in this way.
+    pub if_source_has: Option<String>,
 }
 
 /// The `[shared]` table, whose words are looked for in every language.

@@ -35,7 +35,8 @@ pub fn uncaught_failure(exited: &Exited, source_has: impl Fn(&str) -> bool) -> O
         }
         let found = pattern.captures_iter(exited.stderr).last()?;
         let kind = found.iter().skip(1).flatten().last()?.as_str();
-        let is_own_message = sign.unless_source_has.iter().any(|text| source_has(text));
+        let is_own_message = sign.unless_source_has.iter().any(|text| source_has(text))
+            || sign.if_source_has.as_ref().is_some_and(|text| !source_has(text));
         (!is_own_message).then(|| shorten(kind, 80))
     })
 }

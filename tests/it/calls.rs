@@ -74,10 +74,11 @@ fn a_built_in_never_answers_for_the_student() {
 
 #[test]
 #[ignore = "needs python3"]
-fn a_students_variable_does_not_hide_a_built_in_from_the_call() {
+fn a_students_variable_does_not_hide_a_function_from_the_call() {
     let project = Project::with("[[case]]\ncall = 'list(f())'\nexpected = '[1]'");
     project.student("a.py", "list = [1]\ndef f(): yield from list\n");
-    project.grade().verdicts(&[("a.py", "accepted")]);
+    project.student("b.py", "def f(): return [1]\nf = f()\n");
+    project.grade().verdicts(&[("a.py", "accepted"), ("b.py", "accepted")]);
 }
 
 #[test]
@@ -107,6 +108,8 @@ fn top_level_code_that_needs_its_authors_machine_is_forgiven_and_noted() {
         ("argv.py", "import sys\nname = sys.argv[1]\nprint(name)\n"),
         ("file.py", "print(open('C:/Users/me/data.txt').read())\n"),
         ("menu.py", "while True:\n    try: int(input())\n    except: print('again')\n"),
+        ("usage.py", "import sys\nassert len(sys.argv) == 2\n"),
+        ("unset.py", "import os\nif os.path.exists('d'): d = 1\nprint(d)\n"),
         ("windows.py", "import winsound\n"),
     ];
     let project = Project::with(ANSWER);
@@ -137,11 +140,12 @@ fn a_mistake_at_the_top_level_is_not_forgiven() {
     let project = Project::with(ANSWER);
     project
         .student("typo.py", "def f(): return 42\nprnt(f())\n")
+        .student("argv.py", "import sys\ndef f(): return 42\nprnt(sys.argv)\n")
         .student("import.py", "import maths\ndef f(): return 42\n")
         .student("name.py", "from math import sqroot\ndef f(): return 42\n")
         .student("needs.py", "n = int(input())\ndef f(): return n\n");
     let run = project.grade().exits(1);
-    for name in ["typo.py", "import.py", "name.py", "needs.py"] {
+    for name in ["typo.py", "argv.py", "import.py", "name.py", "needs.py"] {
         assert_eq!(run.row(name)["verdict"], "runtime_error", "{name}");
     }
     let stderr = run.text(&run.row("typo.py")["cases"][0]["stderr"]);

@@ -151,6 +151,7 @@ fn an_uncaught_exception_is_not_an_exit_code() {
     let project = Project::with("case = [{ exit_code = 1 }, { exit_code = 'any', expected = '' }]");
     project
         .student("crash.py", "undefined_name\n")
+        .student("terse.py", "import sys\nsys.tracebacklimit = 0\n1 / 0\n")
         .student("deep.py", "def a(): b()\ndef b(): a()\na()\n")
         .student("crash.java", java("int n = a[0].length();"))
         .student("crash.js", "undefinedName\n")
@@ -160,7 +161,7 @@ fn an_uncaught_exception_is_not_an_exit_code() {
         .student("exit.java", java("new Error().printStackTrace(); System.exit(1);"))
         .student("exit.js", "console.error(new Error('bad')); process.exit(1)\n");
     let run = project.grade().exits(1);
-    for name in ["crash.py", "deep.py", "crash.java", "crash.js", "crash.rs"] {
+    for name in ["crash.py", "terse.py", "deep.py", "crash.java", "crash.js", "crash.rs"] {
         assert_eq!(run.each(name, "verdict"), json!(["runtime_error", "runtime_error"]), "{name}");
     }
     for name in ["exit.py", "caught.py", "exit.java", "exit.js"] {
@@ -279,4 +280,32 @@ fn a_case_on_which_everyone_crashes_alike_is_suspect() {
     let project = Project::adder("[[case]]\nname = 'typo'\ninput = '1 +'\nexpected = '2'");
     project.student("ann.sh", ADD).student("bob.sh", ADD);
     project.grade().exits(1).says(&["suspect case typo"]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn exiting_while_a_test_script_imports_it_passes_nothing() {
+    let project = Project::with(
+        "required = ['lab.py']\nfiles = ['test_lab.py']\n\
+         case = [{ command = 'python3 test_lab.py' }, { command = 'python3 -m unittest test_lab' }]",
+    );
+    let tests = "import lab, unittest\nclass T(unittest.TestCase):\n    def test(self): assert lab.f() == 1\nif __name__ == '__main__': unittest.main()\n";
+    project
+        .file("p/test_lab.py", tests)
+        .student("right.py", "def f(): return 1\n")
+        .student("exits.py", "def f(): return 2\nexit()\n");
+    let run = project.grade().verdicts(&[("right.py", "accepted")]);
+    assert_eq!(run.each("exits.py", "score"), json!([0, 0]));
+}
+
+#[test]
+fn a_checker_that_rejects_the_answer_or_lacks_a_program_scores_nobody() {
+    for (checker, own, cause) in [
+        ("exit 43", "echo 3", "the checker rejects the expected output itself"),
+        ("echo 1 | no-such-calculator || exit 43", "echo 4", "no-such-calculator: not found"),
+    ] {
+        let project = Project::with("compare.checker = 'check.sh'\ncase = [{ expected = '3' }]");
+        project.file("p/check.sh", format!("#!/bin/sh\n{checker}\n")).shell("a.sh", own);
+        project.grade().exits(3).verdicts(&[("a.sh", "judge_error")]).says(&[cause]);
+    }
 }

@@ -4,7 +4,7 @@ use super::expected::{answered_files, is_pattern, validate_output};
 use super::interface::{CaseKind, Finished, Launch};
 use crate::exec::ExecError;
 use crate::grade::outcome::{Findings, NotRun};
-use crate::language::shell;
+use crate::language::{python, shell};
 use crate::model::{Case, Command, ExitCode, Kind, Ran, Settings};
 
 impl CaseKind for Command {
@@ -15,6 +15,8 @@ impl CaseKind for Command {
             ));
         }
         launch_in_shell(&self.line, launch);
+        let supplied = launch.program.supplied.iter().chain(&launch.case.files);
+        python::guard_test_script(&mut launch.spec, &self.line, supplied);
         Ok(())
     }
 

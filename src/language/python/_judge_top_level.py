@@ -11,12 +11,16 @@ import importlib.machinery
 import os
 import sys
 from types import CodeType, ModuleType, TracebackType
+from typing import Any
 
 from _judge_input import Input, NoInput
-from _judge_names import needed_statements
+from _judge_names import bound, needed_statements
 
 # The changed code finds the `TopLevel` under this built-in name.
 NAME = "__judge_top_level__"
+
+# A program with one of these in its source depends on its arguments, or on the files around it.
+SIGNS_OF_LOOKING_AROUND = (b"argv", b"exists(", b"isfile(", b"is_file(", b"glob(", b"listdir(")
 
 
 class Finished(BaseException):
@@ -44,7 +48,9 @@ class TopLevel:
         self.has_stopped = False
         self.has_definitions = False
         self.has_caught_lack = False
-        self.uses_arguments = False
+        self.looks_around = False
+        self.variables: set[str] = set()
+        self.functions: list[tuple[dict[str, Any], str, object]] = []
         # This says whether input was read into a variable that the call relies on.
         self.keeps_position = False
         self.statements: list[tuple[str, bool, int]] = []
@@ -85,6 +91,17 @@ class TopLevel:
             raise Finished
         return True
 
+    def defined(self, name: str) -> None:
+        """Follows each definition of a function."""
+        names = sys._getframe(1).f_globals
+        self.functions.append((names, name, names[name]))
+
+    def restore_functions(self, called: set[str]) -> None:
+        """Undoes a test such as `area = area(2, 3)`, which replaces a function by its value."""
+        for names, name, function in reversed(self.functions):
+            if name in called and not callable(names.get(name)):
+                names[name] = function
+
     def caught(self) -> None:
         """Starts each of the program's own `except` blocks."""
         if self.input.is_importing:
@@ -99,14 +116,20 @@ class TopLevel:
             module = (error.name or "").partition(".")[0]
             is_standard = module in getattr(sys, "stdlib_module_names", ("tkinter", "_tkinter"))
             return is_standard and module not in sys.modules
-        lacks_data = isinstance(error, (LookupError, ValueError, ZeroDivisionError, TypeError))
+        lacks_data = isinstance(
+            error, (LookupError, ValueError, ZeroDivisionError, TypeError, AssertionError)
+        )
+        is_unset = isinstance(error, NameError) and any(
+            f"'{name}' is not defined" in str(error) for name in self.variables
+        )
         has_lacked = self.has_stopped or self.has_caught_lack
         return (
             isinstance(error, (NoInput, EOFError, SystemExit, OSError))
             or type(error).__name__ == "TclError"
             # What follows was written for other data, or needs a value that was never set.
             or self.input.kept is not None
-            or (lacks_data and (self.uses_arguments or has_lacked))
+            or (lacks_data and (self.looks_around or has_lacked))
+            or is_unset
             or (has_lacked and isinstance(error, NameError))
         )
 
@@ -118,10 +141,12 @@ class Loader(importlib.machinery.SourceFileLoader):
 
     def get_code(self, name: str) -> CodeType:
         source, top_level = self.get_data(self.path), self.top_level
-        top_level.uses_arguments |= b"argv" in source
         if b"open(0" in source or b"/dev/stdin" in source:
             top_level.input.refill_descriptor()
         tree = ast.parse(source, self.path)
+        if any(sign in source for sign in SIGNS_OF_LOOKING_AROUND):
+            top_level.looks_around = True
+            top_level.variables |= bound(tree)
         start = int(ast.get_docstring(tree, clean=False) is not None)
         reads_input = b"input" in source or b"stdin" in source or b"import" in source
         needed = needed_statements(tree.body, top_level.needed) if reads_input else []
@@ -163,4 +188,6 @@ def guarded(statement: ast.stmt, is_needed: bool) -> ast.stmt:
     guard = parse_at(f"with {NAME}({type(statement).__name__!r}, {is_needed}): pass", statement)
     assert isinstance(guard, ast.With)
     guard.body = [statement]
+    if isinstance(statement, ast.FunctionDef):
+        guard.body.append(parse_at(f"{NAME}.defined({statement.name!r})", statement))
     return guard

@@ -97,13 +97,13 @@ def names_of(error: BaseException) -> str:
     return " ".join(base.__name__ for base in classes)
 
 
-def load(path: str, request: dict[str, Any], needed: set[str]) -> ModuleType:
+def load(path: str, request: dict[str, Any], code: ast.Module) -> ModuleType:
     folder, file_name = os.path.split(path)
     name = os.path.splitext(file_name)[0].strip("_")
     # The loader is named outright, since Python would choose none for an ending such as .PY.
     loader = importlib.machinery.SourceFileLoader(name, path)
     if request["forgive"]:
-        top_level = _judge_top_level.TopLevel(folder, needed)
+        top_level = _judge_top_level.TopLevel(folder, _judge_names.mentioned(code))
         vars(builtins)[_judge_top_level.NAME] = top_level
         loader = top_level.loader(name, path)
     places = (os.getcwd(), folder) if request["forgive"] else ()
@@ -114,6 +114,8 @@ def load(path: str, request: dict[str, Any], needed: set[str]) -> ModuleType:
     sys.modules.setdefault(name, module)
     loader.exec_module(module)
     files.put_back()
+    if request["forgive"]:
+        top_level.restore_functions({name for _, name in _judge_names.called(code)})
     return module
 
 
@@ -128,8 +130,7 @@ def attempt(path: str, request: dict[str, Any], output: int) -> tuple[str, str]:
         return "invalid", str(error)
 
     try:
-        needed = _judge_names.mentioned(setup) | _judge_names.mentioned(call)
-        names = vars(load(path, request, needed))
+        names = vars(load(path, request, ast.Module(setup.body + call.body, [])))
     except BaseException as error:
         show(error)
         return "nothing", ""

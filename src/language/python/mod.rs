@@ -4,6 +4,7 @@ mod call;
 mod locate;
 mod names;
 pub mod pytest;
+mod test_script;
 
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -16,6 +17,7 @@ pub(super) use locate::locate;
 pub use names::{
     asserts, global_variables, last_called, passed_variables, redefined_builtins, words_in,
 };
+pub use test_script::guard_test_script;
 
 use super::crash::{Crash, place};
 use super::pattern::pattern;
