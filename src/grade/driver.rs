@@ -1,5 +1,5 @@
 //! The positive control of a problem that has no reference: its own source must compile, its
-//! commands and drivers must find what they need, and its checker must accept the expected output.
+//! commands and drivers must find what they need, and its checker should accept the expected output.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use super::grader::Grader;
 use super::prepared::Prepared;
 use crate::language::{error_in_supplied, lack_in};
 use crate::model::{
-    CaseResult, Cause, ProblemResult, Remark, SubmissionResult, Verdict, list, shorten,
+    CaseResult, Cause, ProblemResult, Remark, ScoredCase, SubmissionResult, Verdict, list, shorten,
 };
 
 const LACK: &str = "the problem's command or driver cannot run";
@@ -19,47 +19,35 @@ pub fn blame_driver(grader: &Grader, prepared: &Prepared, result: &mut ProblemRe
     if prepared.reference.is_none() {
         blame_source(grader, prepared, result);
         blame_lack(grader, prepared, result);
-        blame_checker(grader, prepared, result);
+        doubt_checker(grader, prepared, result);
     }
 }
 
-/// Leaves a case ungraded if nobody passes it, and its checker rejects the expected output itself.
-/// A package's answer files need not be whole outputs.
-fn blame_checker(grader: &Grader, prepared: &Prepared, result: &mut ProblemResult) {
-    const REJECTS: &str = "the checker rejects the expected output itself";
-    let mut cases = Vec::new();
-    for (index, scored) in prepared.problem.scored_cases().enumerate() {
-        if scored.case.settings.checker.is_none() || prepared.problem.package.is_some() {
-            continue;
-        }
-        let excerpts = grader.excerpts();
-        let expected = excerpts.text(result.cases[index].expected).map(str::trim);
+/// Warns of a case that nobody passes, and whose checker rejects the expected output itself. That
+/// is no certain fault, since a checker's answer file need not be a whole output.
+fn doubt_checker(grader: &Grader, prepared: &Prepared, result: &mut ProblemResult) {
+    let excerpts = grader.excerpts();
+    let is_doubtful = |(index, scored): &(usize, ScoredCase)| {
+        let expected = excerpts.text(result.cases[*index].expected).map(str::trim);
         let is_rejected_answer = |own: &CaseResult| {
             own.verdict == Verdict::WrongAnswer
-                && own.credit.is_none()
                 && own.crash.is_none()
-                && expected.is_some_and(|text| !text.is_empty())
                 && excerpts.text(own.output).map(str::trim) == expected
         };
-        let mut own: Vec<_> =
-            result.submissions.iter_mut().map(|row| &mut row.cases[index]).collect();
-        if own.iter().any(|own| own.verdict == Verdict::Accepted)
-            || !own.iter().any(|own| is_rejected_answer(own))
-            || !scored.case.kind.expected_files().is_empty()
-        {
-            continue;
-        }
-        for own in own.iter_mut().filter(|own| own.verdict == Verdict::WrongAnswer) {
-            (own.verdict, own.reason) = (Verdict::JudgeError, Some(REJECTS.into()));
-        }
-        cases.push(scored.name().into_owned());
-    }
+        let mut own = result.submissions.iter().map(|row| &row.cases[*index]);
+        scored.case.settings.checker.is_some()
+            && scored.case.kind.expected_files().is_empty()
+            && expected.is_some()
+            && own.clone().all(|own| own.verdict != Verdict::Accepted)
+            && own.any(is_rejected_answer)
+    };
+    let doubtful = prepared.problem.scored_cases().enumerate().filter(is_doubtful);
+    let cases = list(doubtful.map(|(_, scored)| scored.name()), 5);
     if !cases.is_empty() {
         let text = format!(
-            "{REJECTS} on {}; correct it, or name a `reference` to show that it can be passed",
-            list(&cases, 5)
+            "nobody passes {cases}, where the checker rejects the expected output itself; correct it, or name a `reference` to show that it can be passed"
         );
-        result.remarks.errors.push(Remark::new(Cause::FaultyCases { cases }, text));
+        result.remarks.warnings.push(Remark::new(Cause::Setup, text));
     }
 }
 

@@ -299,13 +299,13 @@ fn exiting_while_a_test_script_imports_it_passes_nothing() {
 }
 
 #[test]
-fn a_checker_that_rejects_the_answer_or_lacks_a_program_scores_nobody() {
-    for (checker, own, cause) in [
-        ("exit 43", "echo 3", "the checker rejects the expected output itself"),
-        ("echo 1 | no-such-calculator || exit 43", "echo 4", "no-such-calculator: not found"),
+fn a_checker_that_rejects_the_answer_is_named_and_one_that_lacks_a_program_scores_nobody() {
+    for (checker, code, cause) in [
+        ("exit 43", 1, "the checker rejects the expected output itself"),
+        ("echo 1 | no-such-calculator || exit 43", 3, "no-such-calculator: not found"),
     ] {
         let project = Project::with("compare.checker = 'check.sh'\ncase = [{ expected = '3' }]");
-        project.file("p/check.sh", format!("#!/bin/sh\n{checker}\n")).shell("a.sh", own);
-        project.grade().exits(3).verdicts(&[("a.sh", "judge_error")]).says(&[cause]);
+        project.file("p/check.sh", format!("#!/bin/sh\n{checker}\n")).shell("a.sh", "echo 3");
+        project.grade().exits(code).says(&[cause]);
     }
 }

@@ -31,4 +31,4 @@ def execute(self: importlib.machinery.SourceFileLoader, module: ModuleType) -> N
         raise SystemExit(f"{path} ended the program while the tests were importing it") from None
 
 
-importlib.machinery.SourceFileLoader.exec_module = execute  # type: ignore[method-assign]
+importlib.machinery.SourceFileLoader.exec_module = execute  # type: ignore[method-assign,assignment]
