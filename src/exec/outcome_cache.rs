@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, frame, unframe};
 use super::{ExecError, Executor, Lane, Program};
-use crate::model::{Data, Digest, MIB, Place, Ran, Refusal, RunSpec, Usage};
+use crate::model::{Data, Digest, MIB, Place, Ran, Refusal, RunSpec, SharedUse, Usage};
 
 const KIND: &str = "pack";
 /// Edits to a problem leave records that nothing asks for. A file that grows past this is emptied.
@@ -123,6 +123,7 @@ impl Executor {
                 stdout: self.read_blob(cached.stdout)?,
                 stderr: cached.stderr,
                 refused: cached.refused,
+                shared_use: SharedUse::default(),
                 files,
             })
         };

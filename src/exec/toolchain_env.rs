@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::language::{self, Installed, Toolchains, fill_limits};
-use crate::model::{Data, Exposure, Limits, RunSpec, TEMP_DIR};
-use crate::sandbox::SYSTEM_PATH;
+use crate::model::{Data, Exposure, Limits, RunSpec, SharedFolders, TEMP_DIR};
+use crate::sandbox::{SYSTEM_PATH, USER_NAME};
 
 /// The installed programs that a run can reach.
 #[derive(Clone, Debug, Default)]
@@ -66,6 +66,8 @@ impl ToolchainEnv {
         let fixed = [
             ("PATH", path.join(":").as_str()),
             ("HOME", TEMP_DIR),
+            ("USER", USER_NAME),
+            ("LOGNAME", USER_NAME),
             ("TMPDIR", TEMP_DIR),
             ("LANG", "C.UTF-8"),
             ("TZ", "UTC"),
@@ -85,6 +87,7 @@ impl ToolchainEnv {
             files: Vec::new(),
             collect: Vec::new(),
             exposure: self.exposure.clone(),
+            shared_folders: SharedFolders::default(),
             limits,
         };
         pass_on_library_path(&mut spec);

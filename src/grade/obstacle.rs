@@ -8,25 +8,57 @@ use std::path::Path;
 use super::outcome::{Findings, TestState};
 use crate::exec::{Executor, Program};
 use crate::language::shell;
-use crate::model::{Assessment, Case, Ending, Exceeded, Ran, Refusal, file_name};
+use crate::model::{Assessment, Case, Ending, Exceeded, Kind, Ran, Refusal, file_name};
 
 /// Says what stood in the way of the run, if that was not the submission's fault.
-pub fn in_run(case: &Case, program: &Program, ran: &Ran, executor: &Executor) -> Option<String> {
-    if let Some(refusal) = ran.refused {
-        let what = match refusal {
-            Refusal::Sockets => "connects to a socket of its own",
-            Refusal::TempFolder => "starts a program, enters a folder or opens a FIFO in /tmp",
-            Refusal::Inotify => "watches files with inotify",
-        };
-        return Some(format!(
-            "it {what}, which `landlock` isolation cannot offer; \
-             grade it under `namespaces` (see `judge doctor`)"
-        ));
+pub fn in_run(
+    case: &Case,
+    program: &Program,
+    ran: &Ran,
+    ending: &Ending,
+    executor: &Executor,
+) -> Option<String> {
+    // A suite ends normally even where a refusal has crashed the student's code.
+    let has_survived = ending.is_as_required() && !matches!(case.kind, Kind::Suite(_));
+    if let Some(refusal) = ran.refused.filter(|_| !has_survived) {
+        return Some(describe(refusal));
     }
     let name = missing_program(case, program, ran, executor)?;
     Some(format!(
         "the command needs `{name}`, which is not there; install it, or supply it in `files`"
     ))
+}
+
+fn describe(refusal: Refusal) -> String {
+    let what = match refusal {
+        Refusal::Sockets => "connects to a socket of its own",
+        Refusal::TempFolder => "starts a program, enters a folder or opens a FIFO in /tmp",
+        Refusal::Inotify => "watches files with inotify",
+        Refusal::Terminal => "opens a terminal",
+        Refusal::MachineFacts => "lists / or the network interfaces",
+    };
+    format!(
+        "it {what}, which `landlock` isolation cannot offer; \
+         grade it under `namespaces` (see `judge doctor`)"
+    )
+}
+
+/// Settles a refusal after which the process ended normally. A wrong answer stands, and staff are
+/// told. A crash inside the driver of a call is excused, as any other crash would be.
+pub fn after_refusal(refused: Option<Refusal>, mut findings: Findings) -> Findings {
+    let Some(refusal) = refused else { return findings };
+    match findings.assessment {
+        Assessment::Crashed(_) => findings.assessment = Assessment::Failed(describe(refusal)),
+        Assessment::Wrong(_) | Assessment::Right { credit: Some(_), .. } => {
+            let told = format!("The program carried on after a refusal: {}", describe(refusal));
+            let messages: Vec<_> =
+                findings.staff_message.take().into_iter().chain([told]).collect();
+            findings.staff_message = Some(messages.join("\n"));
+            findings.refused = true;
+        }
+        _ => {}
+    }
+    findings
 }
 
 /// A program that the problem's command or scripts start, that the run missed, and that is not
@@ -73,8 +105,8 @@ fn missing_program(
     scripts.flat_map(|script| shell::programs_started_by(script)).find(is_missing)
 }
 
-/// Takes back the finding that an answer is wrong, if an obstacle may be the cause. A program can
-/// catch an error and still end normally, as the drivers of calls and suites always do.
+/// Takes back the finding that an answer is wrong, if an obstacle may be the cause. A command or
+/// a suite can meet an error and still end normally.
 pub fn excuse(ending: &Ending, mut findings: Findings) -> Findings {
     let take_back = |assessment: &mut Assessment, ending: &Ending| {
         if let (Assessment::Wrong(_) | Assessment::Crashed(_), Some(obstacle)) =

@@ -42,6 +42,8 @@ pub struct Outcome {
 pub struct Findings {
     pub assessment: Assessment,
     pub staff_message: Option<String>,
+    /// Whether the program carried on after the sandbox had refused it something harmless.
+    pub refused: bool,
     pub hint: Option<Hint>,
     pub diff: Option<Diff>,
     /// What the run forgave in the submission.
@@ -138,6 +140,19 @@ impl Outcome {
         self.findings.tests.get(&test?.name)
     }
 
+    /// Whether the run, and each of its tests, earns all that it can.
+    pub fn is_flawless(&self) -> bool {
+        let is_full = |found: &Assessment| matches!(found, Assessment::Right { credit: None, .. });
+        let has_passed = |state: &TestState| match state {
+            TestState::Reported(found) | TestState::ReportedBeforeFailure(found) => is_full(found),
+            TestState::Followed(ending, found) => ending.is_as_required() && is_full(found),
+            TestState::Unreported { .. } | TestState::NotRun(_) => false,
+        };
+        self.ending.is_as_required()
+            && is_full(&self.findings.assessment)
+            && self.findings.tests.values().all(has_passed)
+    }
+
     /// The verdict of the whole run, apart from any points.
     pub fn verdict(&self) -> Verdict {
         self.decide(None, Worth::UNSCORED).verdict
@@ -171,6 +186,7 @@ impl Outcome {
             result.crash = ending.crash();
         } else {
             result.staff_message.clone_from(&self.findings.staff_message);
+            result.refused = self.findings.refused;
             result.hint.clone_from(&self.findings.hint);
             result.diff = self.findings.diff.as_ref().map(|diff| excerpts.keep_diff(diff));
         }

@@ -108,6 +108,7 @@ pub struct RunSpec {
     /// Files to read back from the working folder.
     pub collect: Vec<String>,
     pub exposure: Exposure,
+    pub shared_folders: SharedFolders,
     pub limits: Limits,
 }
 
@@ -262,6 +263,35 @@ pub enum Refusal {
     /// It made something in `/tmp`, and used that in a way that cannot be redirected.
     TempFolder,
     Inotify,
+    Terminal,
+    /// It listed `/`, or asked for the machine's network interfaces.
+    MachineFacts,
+}
+
+/// What a run finds at `/tmp` and the other shared folders, in a sandbox that has none of its own.
+///
+/// A call that the launcher looks at is slow, and a signal can make it fail with `EINTR`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SharedFolders {
+    /// The launcher looks at each call that creates a file. If one does so in a shared folder, the
+    /// run starts again, redirected.
+    #[default]
+    Watched,
+    /// The launcher looks at no such call, and the folders cannot be used.
+    Closed,
+    /// The launcher looks at every path, and sends it to a folder of the run's own.
+    Redirected,
+}
+
+/// Whether a run needed [`SharedFolders::Redirected`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum SharedUse {
+    /// The question does not arise in its sandbox.
+    #[default]
+    NotAsked,
+    NotSeen,
+    /// It used a shared folder, or was refused something by its path.
+    Seen,
 }
 
 /// A finished run.
@@ -272,6 +302,7 @@ pub struct Ran {
     /// The beginning and the end of standard error, safe to show.
     pub stderr: String,
     pub refused: Option<Refusal>,
+    pub shared_use: SharedUse,
     /// One entry for each name in [`RunSpec::collect`].
     pub files: Vec<Option<Data>>,
 }

@@ -114,6 +114,7 @@ impl Launcher {
             stdout: into_data(report.stdout)?,
             stderr: report.stderr,
             refused: report.refused,
+            shared_use: report.shared_use,
             files,
         })
     }
@@ -162,6 +163,7 @@ impl Launcher {
             collect: spec.collect.clone(),
             keep: job.keep.map(Path::to_owned),
             piped: stdout.is_some(),
+            shared_folders: spec.shared_folders,
             limits: spec.limits,
         };
         let fds: Vec<_> = [Some(stdin), contents.as_ref().map(AsFd::as_fd), stdout]

@@ -13,7 +13,7 @@ use super::run_environment::RunEnvironment;
 use super::supervise::{Streams, supervise};
 use super::wire::{self, Instruction, RunReply, RunReport, RunRequest, Setup, SetupReply};
 use super::{capture, folder, os, program_copy};
-use crate::model::Exceeded;
+use crate::model::{Exceeded, SharedFolders};
 
 /// The argument with which the judge starts itself as a launcher.
 pub const LAUNCHER_ARGUMENT: &str = "--internal-launcher";
@@ -74,8 +74,10 @@ fn serve(socket: &UnixStream, mut environment: RunEnvironment) -> io::Result<()>
                 has_grown = false;
             }
         }
+        let may_show = request.program.is_some() && large_program != request.program;
+        let footprint = footprint.as_ref().filter(|_| may_show);
         let reply: RunReply =
-            run(socket, &mut environment, &mut children, &mut buffer, &mut request, fds)
+            run(socket, &mut environment, &mut children, &mut buffer, &mut request, fds, footprint)
                 .map_err(describe);
         wire::send(socket, &reply, &[])?;
         environment.clean_up()?;
@@ -104,6 +106,7 @@ fn run(
     buffer: &mut [u8],
     request: &mut RunRequest,
     fds: Vec<OwnedFd>,
+    footprint: Option<&os::Footprint>,
 ) -> io::Result<RunReport> {
     let mut fds = fds.into_iter();
     let mut next_fd =
@@ -113,24 +116,30 @@ fn run(
     let mut stdout = request.piped.then(next_fd).transpose()?;
     // The judge makes these copies, so they do not count against the program's disk limit.
     request.limits.disk += program_copy::size(request);
-    // A conversation cannot be started again, so it has its paths redirected from the start.
-    let mut redirect = request.piped;
+    // The launcher cannot start a conversation again, so it does not wait to see a need.
+    let mut shared = match request.shared_folders {
+        SharedFolders::Watched if request.piped => SharedFolders::Redirected,
+        asked => asked,
+    };
     let (dirs, written, mut report) = loop {
-        let mut dirs = environment.prepare(request, redirect)?;
+        let mut dirs = environment.prepare(request, shared)?;
         program_copy::fill_folders(request, &mut dirs, contents.as_ref())?;
         let written = program_copy::WrittenFiles::before_run(request, &dirs);
         let input = stdin.take().ok_or(io::ErrorKind::NotFound)?;
-        if !redirect && environment.may_restart() {
+        if shared != SharedFolders::Redirected && !request.piped && environment.may_restart() {
             stdin = Some(input.try_clone()?);
         }
         let streams = Streams { stdin: input, stdout: stdout.take() };
+        if let Some(footprint) = footprint {
+            footprint.shrink_if_large();
+        }
         let report = supervise(socket, environment, &dirs, children, buffer, request, streams)?;
         let Some(input) = stdin.as_ref().filter(|_| environment.must_restart()) else {
             break (dirs, written, report);
         };
         environment.clean_up()?;
         rustix::fs::seek(input, rustix::fs::SeekFrom::Start(0))?;
-        redirect = true;
+        shared = SharedFolders::Redirected;
     };
     let limits = &request.limits;
     for file in written.open() {

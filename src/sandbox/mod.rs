@@ -44,4 +44,4 @@ pub use launcher::{LAUNCHER_ARGUMENT, launcher_main};
 pub use os::own_binary;
 pub use probe::Sandbox;
 pub use scratch::Scratch;
-pub use system::{SYSTEM_PATH, is_system};
+pub use system::{SYSTEM_PATH, USER_NAME, is_system};

@@ -14,7 +14,7 @@ use super::process::Exec;
 use super::run_dirs::RunDirs;
 use super::sample::Sample;
 use super::wire::{RunRequest, Setup};
-use crate::model::{Isolation, Limits, Refusal};
+use crate::model::{Isolation, Limits, Refusal, SharedFolders, SharedUse};
 
 pub const WAIT_ALL: i32 = 0;
 pub const MAXRSS_UNIT: u64 = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
@@ -71,6 +71,8 @@ impl Footprint {
     }
 
     pub fn shrink(&self) {}
+
+    pub fn shrink_if_large(&self) {}
 }
 
 #[derive(Default)]
@@ -90,7 +92,7 @@ impl Isolator {
         Err(io::Error::other("it needs Linux"))
     }
 
-    pub fn prepare(&mut self, _: &RunRequest, _: bool) -> io::Result<RunDirs> {
+    pub fn prepare(&mut self, _: &RunRequest, _: SharedFolders) -> io::Result<RunDirs> {
         match *self {}
     }
 
@@ -115,6 +117,10 @@ impl Isolator {
     }
 
     pub fn must_restart(&self) -> bool {
+        match *self {}
+    }
+
+    pub fn shared_use(&self) -> SharedUse {
         match *self {}
     }
 

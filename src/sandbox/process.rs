@@ -52,13 +52,13 @@ impl Exec<'_> {
 /// Address space is not limited, because such a limit stops Java and Node from starting, and makes
 /// running out of memory look like a crash.
 pub fn rlimits(limits: &Limits) -> Vec<(Resource, Rlimit)> {
+    // A program may raise this limit, since its stack counts as memory anyway.
+    let (_, stack) = rlimit(Resource::Stack, limits.memory.min(LARGEST_STACK));
     vec![
         rlimit(Resource::Cpu, limits.cutoff().as_secs() + 2),
-        rlimit(Resource::Stack, limits.memory.min(LARGEST_STACK)),
+        (Resource::Stack, Rlimit { maximum: getrlimit(Resource::Stack).maximum, ..stack }),
         rlimit(Resource::Fsize, limits.disk + 1),
         rlimit(Resource::Nofile, 1024),
-        // A limit of 1, unlike 0, also stops a core dump from being piped to the crash reporter.
-        rlimit(Resource::Core, 1),
     ]
 }
 
@@ -155,5 +155,8 @@ pub fn reset_inherited_state() {
     for resource in [Resource::As, Resource::Data, Resource::Nproc] {
         let _ = setrlimit(resource, rlimit(resource, u64::MAX).1);
     }
+    // Programs inherit this, since the filter lets nobody set it. A limit of 1, unlike 0, also
+    // stops a core dump from being piped to the crash reporter.
+    let _ = setrlimit(Resource::Core, rlimit(Resource::Core, 1).1);
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
 }

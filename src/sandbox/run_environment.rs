@@ -11,7 +11,7 @@ use super::process::{Exec, inherited_limit_notes};
 use super::run_dirs::RunDirs;
 use super::wire::{RunRequest, Setup};
 use super::{folder, os};
-use crate::model::{Exceeded, Isolation, Limits, MIB, Refusal, Usage};
+use crate::model::{Exceeded, Isolation, Limits, MIB, Refusal, SharedFolders, SharedUse, Usage};
 
 pub struct RunEnvironment {
     dir: PathBuf,
@@ -37,10 +37,9 @@ impl RunEnvironment {
         self.dir.join("spool")
     }
 
-    /// With `redirect`, a sandbox that has no `/tmp` of its own redirects every use of that folder.
-    pub fn prepare(&mut self, request: &RunRequest, redirect: bool) -> io::Result<RunDirs> {
+    pub fn prepare(&mut self, request: &RunRequest, shared: SharedFolders) -> io::Result<RunDirs> {
         match &mut self.isolator {
-            Some(isolator) => isolator.prepare(request, redirect),
+            Some(isolator) => isolator.prepare(request, shared),
             None => folder::make_run_dirs(&self.dir, request, None),
         }
     }
@@ -90,6 +89,10 @@ impl RunEnvironment {
     /// Returns whether the program wants `/tmp`, so that it must start again with that redirected.
     pub fn must_restart(&self) -> bool {
         self.isolator.as_ref().is_some_and(os::Isolator::must_restart)
+    }
+
+    pub fn shared_use(&self) -> SharedUse {
+        self.isolator.as_ref().map_or(SharedUse::NotAsked, os::Isolator::shared_use)
     }
 
     pub fn refused(&self) -> Option<Refusal> {

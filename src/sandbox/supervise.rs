@@ -108,6 +108,7 @@ pub fn supervise(
         stdout: run.stdout.finish()?,
         stderr: dirs.strip_paths(run.stderr.text()),
         refused: environment.refused(),
+        shared_use: environment.shared_use(),
         files: Vec::new(),
     })
 }

@@ -7,6 +7,9 @@ use std::path::PathBuf;
 /// The folders that are searched for a program's commands, after its own toolchain.
 pub const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 
+/// The name by which a program knows its user.
+pub const USER_NAME: &str = "student";
+
 const FOLDERS: [&str; 8] =
     ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store"];
 
@@ -59,6 +62,10 @@ const ETC_PATHS: [&str; 6] = [
     "/etc/ssl/openssl.cnf",
 ];
 
+/// The number of processors, and the sizes of their caches.
+#[cfg(target_os = "linux")]
+const CPU_FACTS: &str = "/sys/devices/system/cpu";
+
 #[cfg(target_os = "linux")]
 const MAVEN_SETTINGS: &str = "/etc/maven/settings.xml";
 
@@ -104,7 +111,8 @@ pub fn path_rules(expose: &[PathBuf], hidden: &[PathBuf]) -> Vec<PathRule> {
     let maven_settings = std::fs::read_to_string(MAVEN_SETTINGS)
         .is_ok_and(|settings| holds_no_password(&settings))
         .then_some(MAVEN_SETTINGS);
-    let system = FOLDERS.into_iter().chain(ETC_PATHS).chain(maven_settings).map(PathBuf::from);
+    let system = FOLDERS.into_iter().chain(ETC_PATHS).chain(maven_settings);
+    let system = system.chain([CPU_FACTS]).map(PathBuf::from);
     let hidden: Vec<_> = hidden
         .iter()
         .cloned()

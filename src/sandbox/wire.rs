@@ -15,7 +15,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Digest, Isolation, Limits, Refusal, Usage};
+use crate::model::{Digest, Isolation, Limits, Refusal, SharedFolders, SharedUse, Usage};
 
 /// The judge's first message to a launcher.
 #[derive(Clone, Serialize, Deserialize)]
@@ -59,6 +59,7 @@ pub struct RunRequest {
     /// The folder into which the working folder is copied, if the run succeeds.
     pub keep: Option<PathBuf>,
     pub piped: bool,
+    pub shared_folders: SharedFolders,
     pub limits: Limits,
 }
 
@@ -99,6 +100,7 @@ pub struct RunReport {
     pub stdout: Captured,
     pub stderr: String,
     pub refused: Option<Refusal>,
+    pub shared_use: SharedUse,
     pub files: Vec<Option<Captured>>,
 }
 

@@ -56,6 +56,7 @@ class Follower:
         self.broken = {step["path"] for step in own if step["copy"] is None}
         self.steps: dict[int, dict[str, Any]] = {}
         self.reports: list[Any] = []
+        self.kept_open: list[Any] = []
         self.pid = os.getpid()
         self.started = REAL.clock()
         self.progress = os.open(os.path.join(WORK, request["progress"]), os.O_WRONLY | os.O_APPEND)
@@ -89,6 +90,18 @@ class Follower:
             self.note("ended", result="failed", message=message_of(failed[0]))
         else:
             self.note("ended", result="passed" if has_run else "skipped", message="")
+
+    def keep_streams_open(self) -> None:
+        """All tests share pytest's captured streams, so closing one would fail every later test."""
+        for text in sys.stdout, sys.stderr:
+            for stream in text, getattr(text, "buffer", None):
+                if "close" not in getattr(stream, "__dict__", ["close"]):
+                    stream.__dict__["close"] = lambda: None
+                    self.kept_open.append(stream)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self) -> None:
+        self.keep_streams_open()
 
     def is_wanted(self, file: Any) -> bool:
         step = self.step(file, None)
@@ -153,6 +166,8 @@ class Follower:
 
     def pytest_sessionfinish(self, session: Any) -> None:
         """With nothing left to run here, a command that goes on after `&&` must still go on."""
+        for stream in self.kept_open:
+            stream.__dict__.pop("close", None)
         if self.steps and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
             session.exitstatus = pytest.ExitCode.OK
 

@@ -144,6 +144,13 @@ impl<'a> Caller<'a> {
         Ok(OsString::from_vec(bytes))
     }
 
+    /// Returns a field of the thread's `status` in `/proc`.
+    pub fn status(&self, field: &str) -> Option<String> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.thread)).ok()?;
+        let value = status.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(':'))?;
+        Some(value.trim().to_owned())
+    }
+
     /// Returns the link in `/proc` to one of the caller's descriptors, or to its working folder.
     pub fn link_to(&self, fd: u64) -> PathBuf {
         match fd as i32 {

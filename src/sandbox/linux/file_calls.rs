@@ -1,7 +1,7 @@
 //! Answers the calls on files that Landlock alone would refuse, or would not guard.
 //!
 //! A run's `/tmp` and `/dev/shm` are folders of its own, to which the launcher redirects each call.
-//! That is slow, so a run starts without it, and starts again with it if it creates a file there.
+//! That is slow, so a run starts without it; see [`crate::model::SharedFolders`].
 #![allow(non_upper_case_globals, reason = "system calls keep the names that `libc` gives them")]
 
 use std::io;
@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use libc::*;
 use rustix::fs::{self as files, AtFlags, FileType, Mode, OFlags, RenameFlags};
+use rustix::process::umask;
 
 use super::caller::{Answer, Caller, error};
 use super::filter::{FCHMODAT2, UNNAMED};
@@ -23,6 +24,8 @@ pub struct FileCalls {
     /// Whether the filter reports every call that takes a path.
     pub redirects: bool,
     pub must_restart: bool,
+    /// Whether the run did more with a redirected path than look it up, or was refused a path.
+    pub is_needed: bool,
     pub refused: Option<Refusal>,
 }
 
@@ -55,7 +58,7 @@ fn newest_form(call: c_long, [a, b, c, d, e, _]: [u64; 6]) -> (c_long, [u64; 5])
         SYS_fchmod => (FCHMODAT2, [a, 0, b, 0, 0]),
         SYS_fchmodat => (FCHMODAT2, [a, b, c, 0, 0]),
         SYS_chdir | SYS_execve | SYS_truncate | SYS_getxattr | SYS_lgetxattr | SYS_listxattr
-        | SYS_llistxattr => (call, [here, a, b, 0, 0]),
+        | SYS_llistxattr | SYS_statfs => (call, [here, a, b, 0, 0]),
         _ => (call, [a, b, c, d, e]),
     }
 }
@@ -73,6 +76,15 @@ fn kind(file: &Pinned) -> io::Result<FileType> {
     Ok(FileType::from_raw_mode(files::fstat(&file.0)?.st_mode))
 }
 
+/// Returns what is harmless about opening `path`, which Landlock has to refuse all the same.
+fn refusal_to_open(path: &Path, flags: i32) -> Option<Refusal> {
+    match path.to_str()? {
+        "/dev/ptmx" => Some(Refusal::Terminal),
+        "/" if flags & (O_DIRECTORY | O_PATH) == O_DIRECTORY => Some(Refusal::MachineFacts),
+        _ => None,
+    }
+}
+
 impl FileCalls {
     pub fn answer(&mut self, caller: &Caller) -> io::Result<Answer> {
         let (call, args) = newest_form(caller.call, caller.args);
@@ -82,7 +94,7 @@ impl FileCalls {
             SYS_openat | SYS_mkdirat | SYS_mknodat | SYS_unlinkat | SYS_renameat2 | SYS_linkat
             | SYS_symlinkat | SYS_readlinkat | SYS_faccessat2 | SYS_newfstatat | SYS_statx
             | SYS_chdir | SYS_execve | SYS_truncate | SYS_getxattr | SYS_lgetxattr
-            | SYS_listxattr | SYS_llistxattr => {}
+            | SYS_listxattr | SYS_llistxattr | SYS_statfs => {}
             _ => return error(ENOSYS),
         }
         // Landlock guards all of these, so the kernel may go on with any that is not redirected.
@@ -95,7 +107,17 @@ impl FileCalls {
         let paths = given.clone().map(|path| self.files.redirect(&path).unwrap_or(path));
         let is_shared_folder =
             SHARED_FOLDERS.iter().any(|(shared, _)| given[0] == Path::new(shared));
-        if paths == given || is_shared_folder && matches!(call, SYS_chdir | SYS_mkdirat) {
+        if call == SYS_openat
+            && let Some(refusal) = refusal_to_open(&given[0], args[2] as i32)
+        {
+            (self.refused, self.is_needed) = (Some(refusal), true);
+        }
+        // The kernel follows a link by itself, so the link must name the stand-in.
+        let links_to_shared = call == SYS_symlinkat
+            && caller.string(args[2]).is_ok_and(|to| self.files.redirect(Path::new(&to)).is_some());
+        if paths == given && !links_to_shared
+            || is_shared_folder && matches!(call, SYS_chdir | SYS_mkdirat)
+        {
             return Ok(Answer::Continue);
         }
         let is_unnamed = call == SYS_openat && args[2] as i32 & UNNAMED != 0;
@@ -103,8 +125,17 @@ impl FileCalls {
             self.must_restart = true;
             return error(EACCES);
         }
-        let answer = self.files.as_program(|| self.perform(caller, call, args, &paths))?;
-        answer.map_or_else(
+        self.is_needed |=
+            !matches!(call, SYS_newfstatat | SYS_statx | SYS_readlinkat | SYS_faccessat2);
+        let creates = matches!(call, SYS_mkdirat | SYS_mknodat)
+            || call == SYS_openat && args[2] as i32 & (O_CREAT | UNNAMED) != 0;
+        let mask = creates.then(|| u32::from_str_radix(&caller.status("Umask")?, 8).ok()).flatten();
+        let own_mask = mask.map(|mask| umask(Mode::from_raw_mode(mask)));
+        let answer = self.files.as_program(|| self.perform(caller, call, args, &paths));
+        if let Some(mask) = own_mask {
+            umask(mask);
+        }
+        answer?.map_or_else(
             || {
                 self.refused = Some(Refusal::TempFolder);
                 error(EACCES)
@@ -184,6 +215,14 @@ impl FileCalls {
                     false => caller.write(third, &found[..size_of::<stat>()])?,
                 }
             }
+            SYS_statfs => {
+                let (file, mut found) = (pin(true)?, [0u8; size_of::<statfs>()]);
+                // SAFETY: `found` is as large as the structure.
+                syscall_result(unsafe {
+                    syscall(SYS_fstatfs, file.0.as_raw_fd(), found.as_mut_ptr())
+                })?;
+                caller.write(third, &found)?;
+            }
             SYS_truncate => {
                 let (file, flags) =
                     (pin(true)?, OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC);
@@ -224,6 +263,7 @@ impl FileCalls {
         let Some(path) = path else { return };
         let redirected = self.files.redirect(&path);
         self.must_restart |= redirected.is_some() && !self.redirects;
+        self.is_needed |= redirected.is_some();
         let path = redirected.unwrap_or(path);
         // A program that goes on to use the socket is refused anyway.
         let _ = self.files.as_program(|| {
@@ -296,9 +336,7 @@ impl FileCalls {
 
 /// Copies one of the caller's descriptors. A container may forbid that.
 fn borrow_descriptor(caller: &Caller, fd: u64) -> Option<OwnedFd> {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", caller.thread)).ok()?;
-    let process: i32 =
-        status.lines().find_map(|line| line.strip_prefix("Tgid:"))?.trim().parse().ok()?;
+    let process: i32 = caller.status("Tgid")?.parse().ok()?;
     let process = rustix::process::Pid::from_raw(process)?;
     let process =
         rustix::process::pidfd_open(process, rustix::process::PidfdFlags::empty()).ok()?;

@@ -13,6 +13,7 @@ use libc::{
 #[cfg(target_arch = "x86_64")]
 use super::i386;
 use super::syscall_result;
+use crate::model::SharedFolders;
 
 const ARCH: Option<u32> = match () {
     () if cfg!(target_arch = "x86_64") => Some(0xc000_003e),
@@ -95,11 +96,13 @@ impl Filter {
     }
 
     /// Builds the filter for a program that shares the machine's namespaces, under Landlock version
-    /// `abi`. With `redirect`, the launcher is asked about every path.
-    pub fn for_landlock(abi: i32, redirect: bool) -> io::Result<Self> {
+    /// `abi`.
+    pub fn for_landlock(abi: i32, shared: SharedFolders) -> io::Result<Self> {
         Self::assemble(|rules| {
             rules.add_for_landlock(abi);
-            rules.add_for_paths(redirect);
+            if shared != SharedFolders::Closed {
+                rules.add_for_paths(shared == SharedFolders::Redirected);
+            }
         })
     }
 
@@ -197,7 +200,7 @@ impl Rules {
         self.when(SYS_newfstatat, &[has_path(3)], NOTIFY);
         self.when(SYS_statx, &[has_path(2)], NOTIFY);
         self.always(&[SYS_unlinkat, SYS_readlinkat, SYS_faccessat, SYS_faccessat2], NOTIFY);
-        self.always(&[SYS_chdir, SYS_truncate], NOTIFY);
+        self.always(&[SYS_chdir, SYS_truncate, SYS_statfs], NOTIFY);
         self.when(SYS_execve, &[arg_is_not(3, FIRST_EXEC)], NOTIFY);
         self.always(&[SYS_getxattr, SYS_lgetxattr, SYS_listxattr, SYS_llistxattr], NOTIFY);
         self.always(&[SYS_openat2], NOT_IMPLEMENTED);
@@ -213,6 +216,10 @@ impl Rules {
         // The only sockets that work are connected pairs.
         self.always(&[SYS_socket, SYS_bind, SYS_listen, SYS_connect], NOTIFY);
         self.always(&[SYS_accept, SYS_accept4, SYS_getsockname], NOTIFY);
+        // The socket that stands in for one of the Internet would reject these options.
+        for level in [IPPROTO_IP, IPPROTO_IPV6, IPPROTO_TCP] {
+            self.when(SYS_setsockopt, &[arg_is(1, level)], FAKE_SUCCESS);
+        }
         self.when(SYS_sendto, &[arg_is_not(5, 0)], NOTIFY);
         #[cfg(target_arch = "x86_64")]
         if self.is_32_bit {
@@ -336,6 +343,10 @@ impl Rules {
         );
         self.when(SYS_sched_setaffinity, &[arg_is_not(0, 0)], FAKE_SUCCESS);
         self.when(SYS_prlimit64, &[arg_is_not(0, 0)], REFUSE);
+        // Asking for core dumps is harmless, but one would go to the machine's crash reporter.
+        let core = RLIMIT_CORE as i32;
+        self.when(SYS_prlimit64, &[arg_is(1, core), arg_is(3, 0)], FAKE_SUCCESS);
+        self.when(SYS_setrlimit, &[arg_is(0, core)], FAKE_SUCCESS);
         // Extended attributes could mark the host's files, or carry a message to the next run.
         self.always(
             &[

@@ -1,12 +1,20 @@
 //! Keeps the launcher's resident memory small. A program starts in the launcher's memory, and the
 //! kernel counts the launcher's peak towards the program's own peak.
 
-use std::fs;
+use std::fs::{self, File};
 use std::ops::Range;
+use std::os::unix::fs::FileExt;
+
+/// A launcher of this size is worth the millisecond that it takes to shrink.
+const LARGE: usize = 9 << 19;
 
 /// The mappings of the launcher's code and constants. The kernel can always read these pages again
 /// from their file.
-pub struct Footprint(Vec<Range<usize>>);
+pub struct Footprint {
+    clean: Vec<Range<usize>>,
+    /// The open `/proc/self/statm`.
+    sizes: Option<File>,
+}
 
 impl Footprint {
     pub fn new() -> Self {
@@ -20,15 +28,29 @@ impl Footprint {
                 advise(start..start + page, libc::MADV_DONTDUMP);
             }
         }
-        let footprint = Self(clean);
+        let footprint = Self { clean, sizes: File::open("/proc/self/statm").ok() };
         footprint.shrink();
         footprint
+    }
+
+    /// Setting up a run can page in much code, above all in a build that is not optimised.
+    pub fn shrink_if_large(&self) {
+        if self.resident_bytes().is_some_and(|bytes| bytes > LARGE) {
+            self.shrink();
+        }
+    }
+
+    fn resident_bytes(&self) -> Option<usize> {
+        let mut text = [0; 128];
+        let len = self.sizes.as_ref()?.read_at(&mut text, 0).ok()?;
+        let pages: usize = str::from_utf8(&text[..len]).ok()?.split(' ').nth(1)?.parse().ok()?;
+        Some(pages * rustix::param::page_size())
     }
 
     /// Drops the code that has run so far from memory. The kernel pages in again what the next run
     /// needs.
     pub fn shrink(&self) {
-        for mapping in &self.0 {
+        for mapping in &self.clean {
             advise(mapping.clone(), libc::MADV_DONTNEED);
         }
         const RESET_PEAK: &str = "5";

@@ -36,6 +36,7 @@ const NUMBERS: &[(c_long, &[c_long])] = &[
     (SYS_sched_setaffinity, &[241]), (SYS_sched_setattr, &[351]), (SYS_sched_setparam, &[154]),
     (SYS_sched_setscheduler, &[156]), (SYS_semctl, &[394]), (SYS_semget, &[393]),
     (SYS_semtimedop, &[420]), (SYS_sendto, &[369]), (SYS_setpgid, &[57]),
+    (SYS_setrlimit, &[75]), (SYS_setsockopt, &[366]),
     (SYS_setpriority, &[97, 34]), (SYS_setsid, &[66]), (SYS_setxattr, &[226]), (SYS_shmat, &[397]),
     (SYS_shmctl, &[396]), (SYS_shmget, &[395]), (SYS_socket, &[359]), (SYS_socketpair, &[360]),
     (SYS_statx, &[383]), (SYS_symlink, &[83]), (SYS_symlinkat, &[304]), (SYS_syslog, &[103]),
@@ -46,6 +47,8 @@ const NUMBERS: &[(c_long, &[c_long])] = &[
     (SYS_accept, &[]), (SYS_semop, &[]),
     // These fill another structure there, and only read. The C library uses `statx` instead.
     (SYS_lstat, &[]), (SYS_newfstatat, &[]), (SYS_stat, &[]),
+    // This fills another structure there too, and is left to the kernel.
+    (SYS_statfs, &[]),
 ];
 
 /// The calls behind `socketcall` that the launcher answers.

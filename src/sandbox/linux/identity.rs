@@ -3,6 +3,7 @@
 
 use std::fs;
 use std::io::{self, Read, Write};
+use std::path::PathBuf;
 
 use rustix::process::{Pid, getegid, geteuid};
 use rustix::thread::CapabilitySet;
@@ -10,6 +11,7 @@ use rustix::thread::CapabilitySet;
 use super::{name_step, syscall_result};
 use crate::model::Isolation;
 use crate::sandbox::folder::NOBODY;
+use crate::sandbox::system::is_system;
 
 /// Forks the launcher. It returns the launcher's pid in the reaper, and `None` in the launcher.
 ///
@@ -99,6 +101,17 @@ pub fn can_become_nobody() -> bool {
         && exists("uid_map")
         && exists("gid_map")
         && !fs::read_to_string("/proc/self/setgroups").is_ok_and(|rule| rule.starts_with("deny"))
+}
+
+/// Returns the home that `/etc/passwd` lists for a user, unless that is a folder of the system.
+pub fn listed_home(user: u32) -> Option<PathBuf> {
+    let users = fs::read_to_string("/etc/passwd").ok()?;
+    let home = users.lines().find_map(|line| {
+        let mut fields = line.split(':');
+        (fields.nth(2)?.parse() == Ok(user)).then(|| fields.nth(2)).flatten()
+    });
+    let is_system = |home: &PathBuf| is_system(home) || home.starts_with("/dev");
+    home.map(PathBuf::from).filter(|home| home.iter().count() > 1 && !is_system(home))
 }
 
 /// Calls `look`, which reads a program's `/proc` folder. If that fails for root, it tries again as

@@ -19,7 +19,7 @@ use super::run_files::RunFiles;
 use super::seccomp_notify::Notifications;
 use super::spawn::{Confinement, spawn};
 use super::{identity, name_step};
-use crate::model::{Isolation, Limits, Refusal};
+use crate::model::{Isolation, Limits, Refusal, SharedFolders, SharedUse};
 use crate::sandbox::folder::{NOBODY, make_dir, make_owned, make_run_dirs};
 use crate::sandbox::process::{Exec, rlimit};
 use crate::sandbox::run_dirs::RunDirs;
@@ -44,8 +44,9 @@ enum Tier {
 
 /// The state of Landlock isolation, under which programs share the machine's namespaces.
 struct LandlockState {
-    /// The second filter is for a run whose paths are redirected.
-    filters: [Filter; 2],
+    /// One filter for each kind of [`SharedFolders`], in its order.
+    filters: [Filter; 3],
+    shared: SharedFolders,
     /// The paths that the last run exposed, and the paths that Landlock must allow for them.
     allowed_paths: Option<(Vec<PathBuf>, Vec<PathBuf>)>,
     ruleset: Option<OwnedFd>,
@@ -98,9 +99,11 @@ impl Isolator {
             }
             Tier::Landlock(Box::new(LandlockState {
                 filters: [
-                    Filter::for_landlock(landlock, false)?,
-                    Filter::for_landlock(landlock, true)?,
+                    Filter::for_landlock(landlock, SharedFolders::Watched)?,
+                    Filter::for_landlock(landlock, SharedFolders::Closed)?,
+                    Filter::for_landlock(landlock, SharedFolders::Redirected)?,
                 ],
+                shared: SharedFolders::default(),
                 allowed_paths: None,
                 ruleset: None,
                 listener: None,
@@ -113,7 +116,7 @@ impl Isolator {
         Ok(Self { setup: setup.clone(), landlock, can_become_nobody, stack: vec![0; 4096], tier })
     }
 
-    pub fn prepare(&mut self, request: &RunRequest, redirect: bool) -> io::Result<RunDirs> {
+    pub fn prepare(&mut self, request: &RunRequest, shared: SharedFolders) -> io::Result<RunDirs> {
         // If the user `nobody` could not read the toolchain, the program runs as root without
         // capabilities.
         let mut owner = (self.can_become_nobody && !request.private).then_some(NOBODY);
@@ -153,6 +156,11 @@ impl Isolator {
                 });
                 let dirs = make_run_dirs(&self.setup.dir, request, owner)?;
                 let run = self.setup.dir.join("run");
+                if owner.is_some() {
+                    std::os::unix::fs::chown(&run, owner, owner)?;
+                }
+                state.shared = shared;
+                let redirect = shared == SharedFolders::Redirected;
                 let shared_memory = run.join("shm");
                 if redirect {
                     make_owned(&shared_memory, owner)?;
@@ -176,10 +184,26 @@ impl Isolator {
                     .into_iter()
                     .chain([&dirs.program_copy, &shared_memory].map(PathBuf::as_path))
                     .chain(DEVICES.map(Path::new));
-                state.ruleset =
-                    Some(ruleset::ruleset(self.landlock, readable, writable, &request.listable)?);
-                let real_paths = request.expose.iter().chain([&run]).cloned().collect();
-                let files = RunFiles { run, owner, real_paths };
+                state.ruleset = Some(ruleset::ruleset(
+                    self.landlock,
+                    readable,
+                    writable,
+                    &request.listable,
+                    &run,
+                )?);
+                let mut real_paths: Vec<_> = request.expose.iter().chain([&run]).cloned().collect();
+                let mut home = None;
+                if redirect {
+                    home =
+                        identity::listed_home(owner.unwrap_or(rustix::process::geteuid().as_raw()));
+                    let shown =
+                        allowed_paths.iter().chain(&request.listable).chain(&request.program);
+                    let is_in_home =
+                        |path: &&PathBuf| home.iter().any(|home| path.starts_with(home));
+                    real_paths.extend(shown.filter(is_in_home).cloned());
+                    home.take_if(|home| allowed_paths.iter().any(|path| home.starts_with(path)));
+                }
+                let files = RunFiles { run, owner, real_paths, home };
                 state.notifications =
                     Some(Notifications::new(files, redirect, request.limits.disk));
                 Ok(dirs)
@@ -210,8 +234,7 @@ impl Isolator {
             Tier::Landlock(state) => {
                 let (ours, theirs) = UnixStream::pair()?;
                 let ruleset = Some(state.ruleset.as_ref().ok_or(io::ErrorKind::NotFound)?.as_fd());
-                let redirects = state.notifications.as_ref().is_some_and(|run| run.files.redirects);
-                let filter = &state.filters[usize::from(redirects)];
+                let filter = &state.filters[state.shared as usize];
                 let pid = spawn(
                     exec,
                     &Confinement { ruleset, filter: Some((filter, &theirs)), ..confinement },
@@ -244,6 +267,14 @@ impl Isolator {
 
     pub fn must_restart(&self) -> bool {
         self.notifications().is_some_and(|run| run.files.must_restart)
+    }
+
+    pub fn shared_use(&self) -> SharedUse {
+        match self.notifications() {
+            None => SharedUse::NotAsked,
+            Some(run) if run.files.is_needed => SharedUse::Seen,
+            Some(_) => SharedUse::NotSeen,
+        }
     }
 
     pub fn refused(&self) -> Option<Refusal> {

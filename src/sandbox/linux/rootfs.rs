@@ -17,11 +17,13 @@ use rustix::mount::{
     MountFlags, UnmountFlags, mount, mount_bind, mount_bind_recursive, mount_remount, unmount,
 };
 
+use rustix::process::{getegid, geteuid};
+
 use super::ruleset::{DEVICES, ruleset};
 use super::{name_step, syscall_result};
 use crate::content::with_path;
 use crate::sandbox::folder::{self, MOST_ENTRIES, round_up_to_pages};
-use crate::sandbox::system::{is_visible, path_rules};
+use crate::sandbox::system::{USER_NAME, is_visible, path_rules};
 
 pub const WORK: &str = "/judge/work";
 pub const PROGRAM: &str = "/judge/program";
@@ -31,6 +33,7 @@ const WRITABLE: [&str; 4] = [WORK, PROGRAM, "/tmp", SHARED_MEMORY];
 const FLAGS: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV).union(MountFlags::NOATIME);
 /// The names of the run's own loopback network.
 const HOSTS: &str = "127.0.0.1 localhost judge\n";
+const USERS: &str = "/etc/passwd";
 
 /// Everything that a root file system depends on, except for the program.
 #[derive(PartialEq)]
@@ -108,6 +111,18 @@ impl RootFs {
         name_step("bind a folder", mount_bind(&shared_memory, &shared_memory))?;
         fs::create_dir_all(rootfs.path("/etc"))?;
         fs::write(rootfs.path("/etc/hosts"), HOSTS)?;
+        let (user, group) =
+            rootfs.plan.owner.map_or((geteuid().as_raw(), getegid().as_raw()), |id| (id, id));
+        let users =
+            format!("{USER_NAME}:x:{user}:{group}::/tmp:/bin/sh\nroot:x:0:0::/root:/bin/sh\n");
+        fs::write(rootfs.path(USERS), users)?;
+        // These terminals are apart from the machine's. A container may not allow them.
+        fs::create_dir(rootfs.path("/dev/pts"))?;
+        let (flags, options) =
+            (MountFlags::NOSUID | MountFlags::NOEXEC, c"newinstance,ptmxmode=666,max=16");
+        if mount("devpts", rootfs.path("/dev/pts"), "devpts", flags, Some(options)).is_ok() {
+            symlink("pts/ptmx", rootfs.path("/dev/ptmx"))?;
+        }
         for path in DEVICES.iter().chain(&["/proc"]).map(Path::new).filter(|path| path.exists()) {
             bind_read_only(path, &rootfs.path(path))?;
         }
@@ -117,7 +132,7 @@ impl RootFs {
 
         let mut watched = vec![root.to_owned(), rootfs.path("/judge")];
         watched.extend([WORK, "/tmp", SHARED_MEMORY].map(|dir| rootfs.path(dir)));
-        for rule in &path_rules {
+        for rule in path_rules.iter().filter(|rule| rule.sandbox_path != Path::new(USERS)) {
             let target = rootfs.path(&rule.sandbox_path);
             // A path that is exposed under /tmp needs parent folders there, and may be a link. A
             // program may own those, so they are watched too.
@@ -161,12 +176,16 @@ impl RootFs {
         }
 
         if landlock > 0 {
+            // Landlock keeps the program from moving the folders in here.
+            let parent = rootfs.path("/judge");
+            chown(&parent, rootfs.plan.owner, rootfs.plan.owner)?;
             let devices = rootfs.path("/dev");
             rootfs.ruleset = Some(ruleset(
                 landlock,
                 [root],
                 writable.iter().chain([&devices]).map(PathBuf::as_path).chain(queues),
                 &[],
+                &parent,
             )?);
         }
         watched.sort();
@@ -186,8 +205,8 @@ impl RootFs {
     pub fn resize(&mut self, disk: u64) -> io::Result<()> {
         if self.disk != disk {
             // The size is one page over the limit, so that a full file system means that the limit
-            // was exceeded. The file of hosts takes another.
-            let size = round_up_to_pages(disk) + round_up_to_pages(HOSTS.len() as u64) + 1;
+            // was exceeded. The files of hosts and of users take one each.
+            let size = round_up_to_pages(disk) + 2 * round_up_to_pages(HOSTS.len() as u64) + 1;
             name_step("resize a tmpfs", mount_remount(&self.root, FLAGS, format!("size={size}")))?;
             self.disk = disk;
         }

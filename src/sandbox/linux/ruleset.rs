@@ -26,12 +26,14 @@ pub fn version() -> i32 {
 }
 
 /// Builds a ruleset that allows only reading and executing under `readable`, and everything under
-/// `writable`. Under `listable` it allows only reading the names in folders.
+/// `writable`. Under `listable` it allows only reading the names in folders. In `parent`, the
+/// folder around the working folder, it allows plain files but no change to the folders.
 pub fn ruleset<'a>(
     version: i32,
     readable: impl IntoIterator<Item = &'a Path>,
     writable: impl IntoIterator<Item = &'a Path>,
     listable: &'a [PathBuf],
+    parent: &'a Path,
 ) -> io::Result<OwnedFd> {
     let abi = ABI::from(version);
     let build = || {
@@ -46,7 +48,10 @@ pub fn ruleset<'a>(
         let writable = writable.into_iter().map(|path| (path, AccessFs::from_all(abi)));
         let listable = listable.iter().filter(|path| path.is_dir());
         let listable = listable.map(|path| (path.as_path(), AccessFs::ReadDir.into()));
-        for (path, mut access) in readable.chain(writable).chain(listable) {
+        let plain_files =
+            AccessFs::from_file(abi) | AccessFs::ReadDir | AccessFs::MakeReg | AccessFs::RemoveFile;
+        let parent = [(parent, plain_files)];
+        for (path, mut access) in readable.chain(writable).chain(listable).chain(parent) {
             let Ok(fd) = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())
             else {
                 continue;

@@ -24,6 +24,8 @@ pub struct RunFiles {
     pub owner: Option<u32>,
     /// Paths that the program uses where they really are, even inside a shared folder.
     pub real_paths: Vec<PathBuf>,
+    /// The home that `/etc/passwd` gives the program's user. The run's `$HOME` stands in for it.
+    pub home: Option<PathBuf>,
 }
 
 /// A file that is known to lie inside the run's folder.
@@ -39,9 +41,10 @@ impl Pinned {
 impl RunFiles {
     /// Returns the path that stands in for `path`, if that lies in a shared folder.
     pub fn redirect(&self, path: &Path) -> Option<PathBuf> {
-        SHARED_FOLDERS.iter().find_map(|(shared, own)| {
+        let shared = SHARED_FOLDERS.iter().map(|&(shared, own)| (Path::new(shared), own));
+        shared.chain(self.home.as_deref().map(|home| (home, "tmp"))).find_map(|(shared, own)| {
             let inside = path.strip_prefix(shared).ok()?;
-            let top = inside.iter().next().map(|name| Path::new(shared).join(name));
+            let top = inside.iter().next().map(|name| shared.join(name));
             let is_real =
                 top.is_some_and(|top| self.real_paths.iter().any(|real| real.starts_with(&top)));
             (!is_real).then(|| self.run.join(own).join(inside).components().collect())

@@ -30,7 +30,13 @@ impl Notifications {
     pub fn new(files: RunFiles, redirects: bool, disk: u64) -> Self {
         Self {
             ipc: IpcCalls::new(files.owner),
-            files: FileCalls { files, redirects, must_restart: false, refused: None },
+            files: FileCalls {
+                files,
+                redirects,
+                must_restart: false,
+                refused: None,
+                is_needed: false,
+            },
             reservable: disk,
             has_bound_socket: false,
             has_used_socket: false,
@@ -66,6 +72,12 @@ impl Notifications {
                 }
                 _ => error(EOPNOTSUPP),
             },
+            SYS_socket
+                if [args[0], args[2]].map(|arg| arg as i32) == [AF_NETLINK, NETLINK_ROUTE] =>
+            {
+                self.files.refused.get_or_insert(Refusal::MachineFacts);
+                error(EAFNOSUPPORT)
+            }
             SYS_socket => dead_socket(args[0] as i32, args[1] as i32),
             SYS_socketpair => socket_pair(caller),
             SYS_bind | SYS_listen => {
@@ -91,7 +103,7 @@ impl Notifications {
 /// Returns a socket that can never reach anything. Merely opening one is then no failure, which
 /// leaves only real use to be refused.
 fn dead_socket(family: i32, kind: i32) -> io::Result<Answer> {
-    if family != AF_UNIX && family != AF_INET {
+    if ![AF_UNIX, AF_INET, AF_INET6].contains(&family) {
         return error(EAFNOSUPPORT);
     }
     let (socket, _) = rustix::net::socketpair(

@@ -26,6 +26,7 @@ macro_rules! in_each_setting {
 mod choosing;
 mod containment;
 mod failures;
+mod habits;
 mod languages;
 mod limits;
 mod loading;

@@ -1,0 +1,103 @@
+//! Everyday habits of right programs, and what a refusal does to a verdict.
+
+use super::setting::{Setting, asking, expect};
+
+in_each_setting!(a_signal_does_not_interrupt_opening_a_file);
+
+fn a_signal_does_not_interrupt_opening_a_file(setting: Setting) {
+    let project = asking("limits.time = 20", &["a"]);
+    project.student("ticks.c", include_str!("programs/ticks.c"));
+    expect(&setting.grade(&project, ""), "ticks.c", "a", "accepted", "");
+}
+
+/// Grades a script for each named piece of Python. It prints `answer` after that piece.
+fn grade(setting: Setting, pieces: &[(&str, &str)], answer: &str) -> crate::support::Run {
+    let project = asking("limits.time = 20", &["a"]);
+    for (name, piece) in pieces {
+        let script =
+            format!("import os, pwd, socket\nfrom resource import *\n{piece}\nprint('{answer}')");
+        project.student(name, script);
+    }
+    setting.grade(&project, "")
+}
+
+#[test]
+#[ignore = "needs Python, root, user namespaces and Landlock"]
+fn everyday_habits_work() {
+    let habits = [
+        ("stack.py", "setrlimit(RLIMIT_STACK, (-1, -1))"),
+        ("core.py", "setrlimit(RLIMIT_CORE, (-1, -1)); assert getrlimit(RLIMIT_CORE)[1] in (0, 1)"),
+        ("user.py", "assert os.environ['USER'] == os.environ['LOGNAME']"),
+        (
+            "home.py",
+            "open(pwd.getpwuid(os.getuid()).pw_dir + '/h', 'w'); open(os.environ['HOME'] + '/h')",
+        ),
+        ("listing.py", "os.listdir('/tmp'); os.fsync(os.open('/tmp', os.O_RDONLY))"),
+        (
+            "mask.py",
+            "os.umask(0o77); open('/tmp/u', 'w'); assert os.stat('/tmp/u').st_mode & 0o77 == 0",
+        ),
+        ("link.py", "open('/tmp/q', 'w'); os.symlink('/tmp/q', 'l'); open('l')"),
+        ("space.py", "os.mkdir('/tmp/d'); assert os.statvfs('/tmp/d').f_blocks"),
+        ("cpu.py", "open('/sys/devices/system/cpu/online').read()"),
+        ("parent.py", "assert 'log' not in os.listdir('..'); open('../log', 'w'); open('../log')"),
+        ("six.py", "socket.socket(socket.AF_INET6).setsockopt(41, socket.IPV6_V6ONLY, 1)"),
+    ];
+    for setting in Setting::current() {
+        let run = grade(setting, &habits, "ok");
+        habits.iter().for_each(|(name, _)| expect(&run, name, "a", "accepted", ""));
+    }
+}
+
+#[test]
+#[ignore = "needs Python, root, user namespaces and Landlock"]
+fn what_only_namespaces_offer_costs_no_points() {
+    let habits = [
+        ("terminal.py", "os.openpty()"),
+        ("top.py", "os.listdir('/')"),
+        ("interfaces.py", "socket.if_nameindex()"),
+    ];
+    for setting in Setting::current() {
+        let run = grade(setting, &habits, "ok");
+        let verdict = if setting.isolation == "namespaces" { "accepted" } else { "judge_error" };
+        habits.iter().for_each(|(name, _)| expect(&run, name, "a", verdict, ""));
+    }
+}
+
+#[test]
+#[ignore = "needs Python and Landlock"]
+fn a_wrong_answer_after_a_refusal_stands_and_staff_are_told() {
+    let pieces = [
+        ("enters.py", "os.mkdir('/tmp/w')\ntry: os.chdir('/tmp/w')\nexcept OSError: pass"),
+        ("serves.py", "try: socket.create_server(('127.0.0.1', 0)).accept()\nexcept OSError: pass"),
+    ];
+    let run = grade(Setting { isolation: "landlock", ..Setting::HERE }, &pieces, "no");
+    for (name, _) in pieces {
+        expect(&run, name, "a", "wrong_answer", "");
+        assert!(run.case(name, "a")["staff_message"].as_str().unwrap().contains("refusal"));
+    }
+    run.says(&["2 submissions lost points after"]);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_sparse_file_past_the_limit_is_an_output_limit() {
+    let run = grade(Setting::HERE, &[("sparse.py", "open('f', 'w').truncate(1 << 30)")], "ok");
+    expect(&run, "sparse.py", "a", "output_limit", "");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn closing_standard_output_fails_no_later_test() {
+    let project = crate::support::Project::with(
+        "reference = 'lab.py'\nlimits.time = 20\n\
+         [[case]]\ncommand = 'pytest --junitxml=r.xml'\njunit = 'r.xml'\nfiles = ['test_f.py']",
+    );
+    let tests = "from lab import f\ndef test_a(): assert f(1) == 1\ndef test_b(): assert f(2) == 2";
+    project.file("p/lab.py", "def f(n): return n").file("p/test_f.py", tests);
+    project.student("s/lab.py", "import sys\ndef f(n):\n    sys.stdout.close()\n    return 2");
+    assert_eq!(
+        project.grade().each("s", "verdict"),
+        serde_json::json!(["wrong_answer", "accepted"])
+    );
+}
