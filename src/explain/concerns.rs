@@ -24,6 +24,7 @@ pub fn concerns(results: &Results) -> Option<Vec<Concern>> {
     let class = Class { results };
     let mut all = class.partial();
     all.extend(class.ungraded());
+    all.extend(class.refusals());
     all.extend(class.zeros());
     all.extend(class.warnings());
     all.extend(class.mismatches());
@@ -167,6 +168,19 @@ impl<'a> Class<'a> {
         }
         let action = "Correct the problem, and run again.";
         Some(about(ungraded, ConcernKind::ProblemError, text, action))
+    }
+
+    fn refusals(&self) -> Option<Concern> {
+        let was_refused = |(_, row): &Row| {
+            row.cases.iter().any(|case| case.refused && case.verdict != Verdict::Accepted)
+        };
+        let rows: Vec<_> = self.rows().filter(was_refused).collect();
+        let (number, names) = (count(rows.len(), "submission"), self.names(&rows));
+        let text =
+            format!("{number} lost points after the sandbox refused something harmless: {names}");
+        let action =
+            "Read the message for staff in index.html, or grade with --isolation namespaces.";
+        (!rows.is_empty()).then(|| about(&rows, ConcernKind::Setup, text, action))
     }
 
     fn zeros(&self) -> Vec<Concern> {

@@ -98,6 +98,7 @@ fn on_empty_output(grader: &Grader, prepared: &Prepared, case: &Case) -> Verdict
     }
     let files = vec![None; case.kind.written_files().len()];
     let ran = Ran {
+        shared_use: Default::default(),
         refused: None,
         usage: Usage::NOTHING,
         stdout: Data::default(),

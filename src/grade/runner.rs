@@ -1,6 +1,7 @@
 //! Running one built program on one case, whoever wrote the program.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use super::checker::Checkers;
 use super::kinds::{Finished, Launch, kind_of};
@@ -11,7 +12,7 @@ use crate::exec::{ExecError, Executor, Lane, OutcomeCache, Program, ToolchainEnv
 use crate::language::{self, Exited};
 use crate::model::{
     Assessment, Case, Checker, Data, Digest, End, Ending, Exceeded, ExitCode, Kind, Limits, Ran,
-    RunSpec, Verdict, shorten,
+    RunSpec, SharedFolders, SharedUse, Verdict, shorten,
 };
 
 #[derive(Clone, Copy)]
@@ -25,6 +26,15 @@ struct Task<'a> {
     case: &'a Case,
     program: &'a Program,
     spec: RunSpec,
+    /// The most that any of the task's runs has needed of the shared folders.
+    shared_use: Cell<SharedUse>,
+}
+
+impl Task<'_> {
+    fn with(&self, shared_folders: SharedFolders) -> Self {
+        let spec = RunSpec { shared_folders, ..self.spec.clone() };
+        Self { spec, shared_use: Cell::default(), ..*self }
+    }
 }
 
 impl Runner<'_> {
@@ -68,6 +78,15 @@ impl Runner<'_> {
         let task = self.task(case, program)?;
         let keep = |ran: &Ran| self.ending(&task, ran).is_as_required();
         let ran = self.executor.produce(cache, program, &task.spec, keep)?;
+        if ran.shared_use == SharedUse::NotSeen && !keep(&ran) {
+            // Being watched may have made it fail, or it may have only read a shared folder.
+            for shared in [SharedFolders::Closed, SharedFolders::Redirected] {
+                let again = self.executor.produce(cache, program, &task.with(shared).spec, keep)?;
+                if keep(&again) {
+                    return Ok((self.ending(&task, &again), again));
+                }
+            }
+        }
         Ok((self.ending(&task, &ran), ran))
     }
 
@@ -87,11 +106,11 @@ impl Runner<'_> {
         spec.case_name = Some(case.name.clone());
         spec.place(case.files.iter().cloned());
         spec.collect = case.kind.written_files().into_iter().map(str::to_owned).collect();
-        Ok(Task { case, program, spec })
+        Ok(Task { case, program, spec, shared_use: Cell::default() })
     }
 
     /// The hash of everything that a task's outcome depends on.
-    fn cache_key(&self, Task { case, program, spec }: &Task) -> Digest {
+    fn cache_key(&self, Task { case, program, spec, .. }: &Task) -> Digest {
         let settings = &case.settings;
         let checker = settings.checker.as_ref().map(|checker| self.checkers.cache_key(checker));
         let signs = &program.language.out_of_memory;
@@ -99,8 +118,20 @@ impl Runner<'_> {
         Digest::of(&(spec, &case.kind, ending, &settings.comparison, checker, signs))
     }
 
+    /// A sandbox without a `/tmp` of its own first runs a case with nothing in the way of its calls.
+    /// A failure is repeated with that folder redirected. The second run counts only if it needed
+    /// that, so that an unreliable program gets no second chance.
     fn perform(&self, task: &Task) -> Result<(Outcome, Data), ExecError> {
-        task.program.log_subject.added(|| self.run_and_assess(task))
+        task.program.log_subject.added(|| {
+            let closed = task.with(SharedFolders::Closed);
+            let first = self.run_and_assess(&closed)?;
+            if closed.shared_use.get() == SharedUse::NotAsked || first.0.is_flawless() {
+                return Ok(first);
+            }
+            let redirected = task.with(SharedFolders::Redirected);
+            let second = self.run_and_assess(&redirected)?;
+            Ok(if redirected.shared_use.get() == SharedUse::Seen { second } else { first })
+        })
     }
 
     fn run_and_assess(&self, task: &Task) -> Result<(Outcome, Data), ExecError> {
@@ -151,21 +182,28 @@ impl Runner<'_> {
         Ok((outcome, output))
     }
 
-    fn ending(&self, Task { case, program, spec }: &Task, ran: &Ran) -> Ending {
+    fn ending(&self, Task { case, program, spec, shared_use }: &Task, ran: &Ran) -> Ending {
+        shared_use.set(shared_use.get().max(ran.shared_use));
         let kind = kind_of(case);
         let signs = &program.language.out_of_memory;
         let out_of_memory = kind.trusts_out_of_memory_message()
             && signs.iter().any(|sign| ran.stderr.contains(sign));
-        Ending {
+        let mut ending = Ending {
             usage: ran.usage,
             limits: spec.limits,
             wanted: kind.exit_code(&case.settings),
             is_command: case.kind.command().is_some(),
             out_of_memory,
             uncaught: uncaught_failure(case, program, ran),
-            obstacle: obstacle::in_run(case, program, ran, self.executor),
+            obstacle: None,
             ruled_first: false,
+        };
+        let has_crashed = kind.trusts_out_of_memory_message() && ending.crash().is_some();
+        if has_crashed && language::reports_oversized_file(&ran.stderr) {
+            ending.usage.exceeded = Some(Exceeded::Disk);
         }
+        ending.obstacle = obstacle::in_run(case, program, ran, &ending, self.executor);
+        ending
     }
 }
 
@@ -185,7 +223,7 @@ fn uncaught_failure(case: &Case, program: &Program, ran: &Ran) -> Option<String>
 
 /// Keeps as much of a run as reports will want. Also returns the whole output.
 fn outcome(case: &Case, ending: Ending, findings: Findings, ran: Ran) -> (Outcome, Data) {
-    let findings = obstacle::excuse(&ending, findings);
+    let findings = obstacle::after_refusal(ran.refused, obstacle::excuse(&ending, findings));
     let is_plainly_right = ending.is_as_required()
         && matches!(findings.assessment, Assessment::Right { credit: None, .. })
         && findings.tests.is_empty();

@@ -397,6 +397,9 @@ pub struct CaseResult {
     /// Whether it was run again alone, because its timing was in doubt.
     #[serde(default, skip_serializing_if = "is_false")]
     pub repeated: bool,
+    /// Whether the program carried on after the sandbox had refused it something harmless.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub refused: bool,
     /// Why it has this verdict.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -443,6 +446,7 @@ impl CaseResult {
             memory_kib: 0,
             cached: false,
             repeated: false,
+            refused: false,
             reason,
             crash: None,
             staff_message: None,
