@@ -74,8 +74,7 @@ fn serve(socket: &UnixStream, mut environment: RunEnvironment) -> io::Result<()>
                 has_grown = false;
             }
         }
-        let may_show = request.program.is_some() && large_program != request.program;
-        let footprint = footprint.as_ref().filter(|_| may_show);
+        let footprint = footprint.as_ref().filter(|_| request.program.is_some());
         let reply: RunReply =
             run(socket, &mut environment, &mut children, &mut buffer, &mut request, fds, footprint)
                 .map_err(describe);
