@@ -115,8 +115,7 @@ int main(int argc, char **argv) {
     WHEN("sockets") {
         int server = socket(AF_INET, SOCK_STREAM, 0), client = socket(AF_INET, SOCK_STREAM, 0);
         NEED(!bind(server, (void *)&address, sizeof address) && !listen(server, 1));
-        /* Like many programs, this one reports the error and ends normally. */
-        if (connect(client, (void *)&address, sizeof address)) return puts("no connection"), 0;
+        NEED(!connect(client, (void *)&address, sizeof address));
         NEED(!close(accept(server, NULL, NULL)) && read(client, text, 1) == 0);
     }
     WHEN("excuses") {
