@@ -1,8 +1,8 @@
 //! Moving a submission's files to the paths at which the problem and the build expect them.
 
 use super::dependencies::{imports, read_text};
-use super::source::{is_own_code, module_names};
-use super::versions::{folder_of, is_hidden, is_in_old_folder};
+use super::source::{Source, is_own_code, is_runnable, module_names};
+use super::versions::{folder_of, is_hidden, is_in_old_folder, without_copy_mark};
 use super::{PlanRequest, python};
 use crate::model::{Data, File, Handin, Note, NoteKind, file_name, split_extension};
 
@@ -11,9 +11,38 @@ pub fn arrange(files: Vec<File>, request: PlanRequest, notes: &mut Vec<Note>) ->
     let required = &request.handin.required;
     let mut files = remove_wrapping_folders(files, request.handin);
     for name in required {
-        move_required_file(name, required.len() == 1, &mut files, notes);
+        move_required_file(name, request, &mut files, notes);
     }
     files
+}
+
+/// Renames `Sum.JAVA` and `lab.pyw`, and a `lab.py.txt` that has no source beside it.
+pub fn correct_extensions(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) {
+    let has_code = files.iter().any(|file| is_own_code(file, request.languages));
+    let wants_code = request.needs_entry || !request.called.is_empty();
+    for index in 0..files.len() {
+        let file = &files[index];
+        let base = format!("{}{}", folder_of(&file.path), file.stem());
+        let is_source = || is_runnable(file.stem(), b"", request.languages);
+        let path = match file.extension().to_lowercase().as_str() {
+            "java" => format!("{base}.java"),
+            "pyw" => format!("{base}.py"),
+            "txt" if wants_code && !has_code && !request.handin.strict && is_source() => base,
+            _ => continue,
+        };
+        if !request.names(&file.path) && !files.iter().any(|own| clashes(&own.path, &path)) {
+            let text = format!("{} was read as {}.", file.name(), file_name(&path));
+            notes.push(Note::new(NoteKind::NameCorrected, text));
+            files[index].path = path;
+        }
+    }
+}
+
+/// Whether `file` has the name that `path` has, but for capitals and the mark of a copy.
+pub fn is_meant_as(file: &File, path: &str) -> bool {
+    let plain = without_copy_mark(file.name());
+    plain.as_deref().unwrap_or(file.name()).eq_ignore_ascii_case(file_name(path))
+        || file.name().eq_ignore_ascii_case(file_name(path))
 }
 
 /// Moves a project to the top, if its folder holds all of the source and only other files lie
@@ -82,7 +111,7 @@ pub fn clashes(a: &str, b: &str) -> bool {
 /// only file with the same extension.
 fn move_required_file(
     name: &str,
-    is_only_required: bool,
+    request: PlanRequest,
     files: &mut Vec<File>,
     notes: &mut Vec<Note>,
 ) {
@@ -96,13 +125,19 @@ fn move_required_file(
     };
     let has_same_name = |file: &File| file.name().eq_ignore_ascii_case(file_name(name));
     let has_same_kind = |file: &File| {
-        is_only_required
+        request.handin.required.len() == 1
             && file.extension() == split_extension(name).1
             && (files.len() == 1 || !["", "txt", "md"].contains(&file.extension()))
     };
     let is_current = |file: &File| !is_in_old_folder(&file.path);
     let has_namesake = files.iter().any(|file| has_same_name(file) && is_current(file));
+    let is_work = |file: &File| {
+        !Source::data(file.clone()).is_test()
+            && !request.handin.supplied.iter().any(|own| own.name() == file.name())
+    };
     let found = only(&|file| has_same_name(file) && is_current(file))
+        .or_else(|| only(&|file| is_meant_as(file, name) && is_current(file)))
+        .or_else(|| only(&|file| !has_namesake && has_same_kind(file) && is_work(file)))
         .or_else(|| only(&|file| !has_namesake && has_same_kind(file) && is_current(file)))
         .or_else(|| only(&has_same_name))
         .or_else(|| only(&has_same_kind));
@@ -119,12 +154,27 @@ fn move_required_file(
     let folder = if name.contains('/') { "" } else { own_folder };
     if !folder.is_empty() {
         log::debug!("moving the files in {folder} to the top, along with {name}");
+        let package = copy_of_package(folder, files);
         *files = move_to_top(folder, std::mem::take(files));
+        if !package.iter().any(|copy| files.iter().any(|own| clashes(&own.path, &copy.path))) {
+            files.extend(package);
+        }
     }
     if let Some(file) = files.iter_mut().find(|file| file.path == path[folder.len()..]) {
         let old_path = std::mem::replace(&mut file.path, name.to_owned());
         keep_importable(&old_path, name, files);
     }
+}
+
+/// The files of `folder` under the name by which they import each other, if it is a Python package.
+fn copy_of_package(folder: &str, files: &[File]) -> Vec<File> {
+    let name = file_name(folder.trim_end_matches('/'));
+    let copy = |file: &File| {
+        let path = format!("{name}/{}", file.path.strip_prefix(folder)?);
+        Some(File { path, ..file.clone() })
+    };
+    let copies: Vec<_> = files.iter().filter_map(copy).collect();
+    if python::is_imported_package(name, &copies) { copies } else { Vec::new() }
 }
 
 /// Lets the student's other Python files go on importing a renamed module by its old name.

@@ -27,6 +27,7 @@ impl<'a> Bindings<'a> {
             | ^(?<assigned>\w+)\ *(?::[^=\n]+)?=\ *(?<lambda>lambda\b)?
             | ^from\ +(?<module>[\w.]+)\ +import\ *(?<names>\([^)]*\)|[^\#\n]*)"
         );
+        own.defined.extend(conditional_definitions(&source.text));
         for found in statement.captures_iter(&source.text) {
             let group = |name| found.name(name).map(|group| group.as_str());
             own.defined.extend(group("defined").or(group("lambda").and(group("assigned"))));
@@ -44,6 +45,19 @@ impl<'a> Bindings<'a> {
     fn binds(&self, name: &str) -> bool {
         [&self.defined, &self.assigned, &self.imported].iter().any(|names| names.contains(name))
     }
+}
+
+/// The functions and classes that are defined under a top-level `try` or `if`.
+fn conditional_definitions(text: &str) -> impl Iterator<Item = &str> {
+    let block = pattern!(r"(?m)^(?:try|if|elif|else|except|with)\b.*\n((?:[ \t].*\n?|\n)+)");
+    block.captures_iter(text).flat_map(|found| {
+        let body = found.extract::<1>().1[0].trim_start_matches('\n');
+        let indent = &body[..body.len() - body.trim_start().len()];
+        body.lines().filter_map(move |line| {
+            let definition = pattern!(r"^(?:def|class) +(\w+)");
+            Some(definition.captures(line.strip_prefix(indent)?)?.extract::<1>().1[0])
+        })
+    })
 }
 
 /// A rank for each of `rivals`: how many called names it offers, how many of those are its own

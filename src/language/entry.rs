@@ -3,8 +3,8 @@
 use super::clutter::{is_under, output_folders};
 use super::source::Source;
 use super::table::{is_listed, is_vendored};
-use super::versions::{is_in_old_folder, is_older_version, is_version};
-use super::{PlanRequest, called_names, project_files, python_modules};
+use super::versions::{folder_of, is_in_old_folder, is_older_version, is_version};
+use super::{PlanRequest, called_names, project_files, python_modules, scripts};
 use crate::model::list;
 
 /// A test of a file, and the words that the log has for a file that passes it.
@@ -55,9 +55,9 @@ fn most_likely(sources: &[Source], request: PlanRequest) -> Option<Vec<usize>> {
         !source.supplied
             && request.called.is_empty()
             && source.is_test()
-            && python_modules::is_plain_script(source)
+            && scripts::is_misnamed_program(source, sources)
             && has_source
-            && modules.all(python_modules::only_defines)
+            && modules.all(scripts::only_defines)
     };
     let rules: [Rule; 7] = [
         ("the problem's driver for the student's language", &|source| {
@@ -148,7 +148,31 @@ fn best_for_calls<'a>(rivals: &[&'a Source], request: PlanRequest) -> Vec<&'a st
     let is_rival = |path: &&str| best.iter().any(|original| is_version(path, original));
     let versions: Vec<_> = versions.into_iter().map(|(path, _)| path).filter(is_rival).collect();
     best.extend(versions);
+    // Nor does it win because the original is blank, or has a slip in a name.
+    let paths = rivals.iter().map(|source| source.file.path.as_str());
+    let originals: Vec<_> =
+        paths.filter(|path| best.iter().any(|own| is_version(own, path))).collect();
+    best.extend(originals);
     best
+}
+
+/// Whether the name `main` says nothing about which of two programs is meant, because the other is
+/// in another language, or lies above a folder that is not the usual place for source.
+fn is_unrelated(main: &Source, other: &Source, request: PlanRequest) -> bool {
+    let below = folder_of(&main.file.path).strip_prefix(folder_of(&other.file.path));
+    let is_usual = |folder: &str| {
+        ["", "src", "source", "app"].contains(&folder)
+            || folder.eq_ignore_ascii_case(request.problem)
+    };
+    let is_apart =
+        below.and_then(|below| below.split('/').next()).is_some_and(|own| !is_usual(own))
+            && main.file.stem() != "__main__";
+    let stem = other.file.stem().to_lowercase();
+    !other.is_named_main()
+        && !["prototype", "scratch", "draft"].contains(&stem.as_str())
+        && !scripts::only_defines(other)
+        && !main.imports(other)
+        && (is_apart || main.language != other.language && scripts::reads_input(other))
 }
 
 /// Applies each preference in turn, unless it would leave no file.
@@ -173,7 +197,27 @@ fn break_tie(rivals: Vec<usize>, sources: &[Source], request: PlanRequest) -> Ve
     let current = rivals.iter().map(|&index| &sources[index]).filter(is_current);
     let best_for_calls = best_for_calls(&Vec::from_iter(current), request);
     let start_stems = project_files::start_stems(sources);
-    let preferences: [Rule; 10] = [
+    let listing = project_files::source_lists(sources);
+    let is_named_by_project = |source: &Source| {
+        (start_stems.iter().any(|stem| stem == source.file.stem())
+            || project_files::lists(&listing, source.file.name()))
+            && !is_imported(source)
+    };
+    let programs = || rivals.iter().map(|&index| &sources[index]).filter(is_current);
+    let is_contested = |main: &Source| {
+        main.is_named_main() && programs().any(|other| is_unrelated(main, other, request))
+    };
+    let is_in_doubt = request.called.is_empty() && programs().any(is_contested);
+    // A program may leave the reading to its modules.
+    let reads_input = |source: &Source| {
+        let is_part = |own: &&Source| {
+            own.language == source.language
+                && own.file.path.starts_with(folder_of(&source.file.path))
+                && (!own.has_main() || source.imports(own))
+        };
+        scripts::reads_input(source) || sources.iter().filter(is_part).any(scripts::reads_input)
+    };
+    let preferences: [Rule; 11] = [
         ("not a test", &|source| !source.is_test()),
         ("a required file", &|source| request.handin.required.contains(&source.file.path)),
         ("not build output", &|source| !is_under(&source.file, &outputs)),
@@ -186,12 +230,11 @@ fn break_tie(rivals: Vec<usize>, sources: &[Source], request: PlanRequest) -> Ve
                 && python_modules::only_defines(source)
                 && is_imported(source))
         }),
-        ("named as a main file", &|source| source.is_named_main()),
+        ("named by a project file", &is_named_by_project),
+        ("reads input", &|source| is_in_doubt && reads_input(source)),
+        ("named as a main file", &|source| !is_in_doubt && source.is_named_main()),
         ("not imported by a rival", &|source| !is_imported(source)),
-        ("named by a project file", &|source| {
-            start_stems.iter().any(|stem| stem == source.file.stem())
-        }),
-        ("has a usual name", &|source| has_usual_name(source, request)),
+        ("has a usual name", &|source| !is_in_doubt && has_usual_name(source, request)),
     ];
     let mut found = rivals.clone();
     for (reason, test) in preferences {

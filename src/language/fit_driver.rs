@@ -45,20 +45,39 @@ pub fn set_aside_own_mains(sources: &mut [Source], request: PlanRequest, notes: 
         libraries.flat_map(|source| c::defined_names(&code(source))).collect();
     let wanted: HashSet<_> =
         identifiers(&supplied_code).filter(|name| !defined.contains(*name)).collect();
-    let is_needed = |source: &&Source| {
+    let is_spare = |source: &Source| {
         let path = &source.file.path;
-        let is_spare = source.is_test()
+        source.is_test()
             || is_in_old_folder(path)
-            || own().any(|other| is_version(path, &other.file.path));
+            || own().any(|other| is_version(path, &other.file.path))
+    };
+    let is_needed = |source: &&Source| {
         let defines_wanted = || {
             let defines = c::names_with_bodies(&code(source));
             defines.iter().any(|name| wanted.contains(name.as_str()))
         };
-        request.names(path)
+        request.names(&source.file.path)
             || included.iter().any(|name| name == source.file.name())
-            || !is_spare && defines_wanted()
+            || !is_spare(source) && defines_wanted()
     };
-    let needed = own().filter(|source| has_main(source)).filter(is_needed);
+    let (mut linked, mut others): (Vec<_>, Vec<_>) =
+        own().partition(|source| !has_main(source) || is_needed(source));
+    // What is linked may in turn need a helper that has a `main` for its own tests.
+    loop {
+        let linked_code: String = linked.iter().map(|source| code(source)).collect();
+        let has_body = c::names_with_bodies(&linked_code);
+        let lacking: HashSet<_> =
+            identifiers(&linked_code).filter(|name| !has_body.contains(*name)).collect();
+        let helps = |source: &&Source| {
+            let defines = c::names_with_bodies(&code(source));
+            !is_spare(source)
+                && defines.is_disjoint(&has_body)
+                && defines.iter().any(|name| lacking.contains(name.as_str()))
+        };
+        let Some(index) = others.iter().position(helps) else { break };
+        linked.push(others.remove(index));
+    }
+    let needed = linked.into_iter().filter(|source| has_main(source));
     let needed: Vec<_> = needed.map(|source| source.file.path.clone()).collect();
     for source in sources.iter_mut().filter(|source| needed.contains(&source.file.path)) {
         let is_included = included.iter().any(|name| name == source.file.name());
@@ -70,6 +89,42 @@ pub fn set_aside_own_mains(sources: &mut [Source], request: PlanRequest, notes: 
             notes.push(Note::new(NoteKind::OwnMainIgnored, text));
         }
     }
+}
+
+/// Takes away the student's `main` where a test framework's library brings one, since a linker
+/// would prefer the student's and the tests would never run.
+pub fn yield_to_library_main(
+    sources: &mut Vec<Source>,
+    request: PlanRequest,
+    notes: &mut Vec<Note>,
+) {
+    let brings_main = |flag: &String| {
+        ["gtest_main", "gmock_main", "Catch2Main"].iter().any(|library| flag.contains(library))
+    };
+    let is_suite = |own: &Source| {
+        own.supplied && own.language.is_some_and(|language| language.flags.iter().any(brings_main))
+    };
+    if !sources.iter().any(is_suite) || sources.iter().any(Source::is_driver) {
+        return;
+    }
+    let has_main = |own: &Source| !own.supplied && own.is_c_family() && own.declares_main();
+    let has_library = sources.iter().any(|own| {
+        !own.supplied
+            && own.language.is_some()
+            && (request.names(&own.file.path) || !own.declares_main())
+    });
+    for source in sources.iter_mut().filter(|own| has_main(own)) {
+        let path = source.file.path.clone();
+        let text = format!("The `main` in {path} was not run, since the tests have their own.");
+        notes.push(Note::new(NoteKind::OwnMainIgnored, text));
+        let is_only_a_program = source.is_test() || source.is_named_main();
+        if (request.names(&path) || !has_library || !is_only_a_program)
+            && let Some(text) = c::with_main_set_aside(&source.text, true)
+        {
+            source.rewrite(text.replace("students_main", "__attribute__((weak)) students_main"));
+        }
+    }
+    leave_out(sources, "the tests have their own `main`", has_main);
 }
 
 /// Takes the student's Java classes out of their packages, if the problem's own classes are in
@@ -97,8 +152,10 @@ pub fn remove_packages(
     if packages.is_empty() {
         return;
     }
+    let texts: Vec<_> = classes().map(|source| source.text.clone()).collect();
     for source in sources.iter_mut().filter(|own| !own.supplied && java::is_source(&own.file)) {
-        let text = java::without_packages(&source.text, &packages);
+        let text = java::without_static_imports(&source.text, &packages, &texts);
+        let text = java::without_packages(&text, &packages);
         source.rewrite(text);
     }
     let lines = list(packages.iter().map(|package| format!("`package {package};`")), 5);

@@ -1,13 +1,17 @@
 //! Reading a submission's files as sources, and adding those that the problem supplies.
 
-use super::arrange::clashes;
+use super::arrange::{clashes, is_meant_as};
 use super::source::Source;
 use super::versions::is_hidden;
 use super::{PlanRequest, Unplanned, java, python};
-use crate::model::{File, list};
+use crate::model::{File, Note, NoteKind, file_name, list};
 
 /// Reads the student's own files, under the names that their language asks for.
-pub fn gather<'a>(files: &[File], request: PlanRequest<'a>) -> Result<Vec<Source<'a>>, Unplanned> {
+pub fn gather<'a>(
+    files: &[File],
+    request: PlanRequest<'a>,
+    notes: &mut Vec<Note>,
+) -> Result<Vec<Source<'a>>, Unplanned> {
     let required = &request.handin.required;
     let is_lone = matches!(files, [only] if !only.path.contains('/'));
     let mut sources = Vec::new();
@@ -28,7 +32,7 @@ pub fn gather<'a>(files: &[File], request: PlanRequest<'a>) -> Result<Vec<Source
     leave_out(&mut sources, "it needs a test framework that the build does not have", |source| {
         !required.contains(&source.file.path) && source.is_framework_test()
     });
-    rename_as_language_requires(&mut sources);
+    rename_as_language_requires(&mut sources, notes);
     Ok(sources)
 }
 
@@ -82,18 +86,31 @@ fn check_required(sources: &[Source], required: &[String]) -> Result<(), Unplann
     if absent.is_empty() {
         return Ok(());
     }
+    for name in &absent {
+        let files = sources.iter().map(|source| &source.file);
+        let meant = files.filter(|file| is_meant_as(file, name) && !is_hidden(&file.path));
+        let paths: Vec<_> = meant.map(|file| file.path.clone()).collect();
+        if paths.len() > 1 {
+            return Err(Unplanned::Rivals { name: (*name).clone(), paths });
+        }
+    }
     let found = list(sources.iter().map(|source| &source.file.path), 5);
     let found = if found.is_empty() { "no files" } else { &found };
     Err(Unplanned::Missing(format!("{} must be handed in; found {found}", list(absent, 5))))
 }
 
-fn rename_as_language_requires(sources: &mut [Source]) {
+fn rename_as_language_requires(sources: &mut [Source], notes: &mut Vec<Note>) {
     for index in 0..sources.len() {
         let Source { file, text, .. } = &sources[index];
         if let Some(path) = java::proper_path(file, text)
             && !sources.iter().any(|other| other.file.path == path)
         {
             log::debug!("renaming {} to {path}: its compiler requires that name", file.path);
+            // Any other name may be the doing of an LMS, and not the student's.
+            if is_meant_as(file, &path) {
+                let text = format!("{} was read as {}.", file.name(), file_name(&path));
+                notes.push(Note::new(NoteKind::NameCorrected, text));
+            }
             sources[index].file.path = path;
         }
     }

@@ -1,7 +1,7 @@
 //! Java: its rules on names, which students' files and LMS downloads seldom keep, its class path,
 //! and its stack traces.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::c::{blanked, without_comments_and_strings};
 use super::crash::{Crash, place};
@@ -72,6 +72,62 @@ pub fn without_packages(text: &str, packages: &BTreeSet<String>) -> String {
     result + &text[copied..]
 }
 
+/// The text with its static imports from `packages` spelt out at each use, since nothing can be
+/// imported from a class in no package. `classes` are the texts in which their members are found.
+pub fn without_static_imports(
+    text: &str,
+    packages: &BTreeSet<String>,
+    classes: &[String],
+) -> String {
+    let (code, mut edits) = (blanked(text), BTreeMap::new());
+    let import = pattern!(r"\bimport[ \t]+static[ \t]+([\w.]+)\.(\w+|\*)[ \t]*;");
+    let words = || pattern!(r"(\w+[\]>]* +|\.\s*|::)?\b(\w+)").captures_iter(&code);
+    let declared =
+        pattern!(r"\b(?:int|long|double|float|boolean|char|void|var|[A-Z]\w*)[\[\]>]* +(\w+)");
+    let declared: BTreeSet<_> =
+        declared.captures_iter(&code).map(|own| own[1].to_owned()).collect();
+    for found in import.captures_iter(&code) {
+        let Some(class) = packages.iter().find_map(|own| member_of(&found[1], own)) else {
+            continue;
+        };
+        let members = match &found[2] {
+            "*" => static_members(class, classes),
+            member => BTreeSet::from([member.to_owned()]),
+        };
+        edits.insert(found.get_match().start(), (found.get_match().end(), String::new()));
+        for word in words() {
+            let (before, Some(name)) = (word.get(1).map_or("", |own| own.as_str()), word.get(2))
+            else {
+                continue;
+            };
+            let is_use = !before.starts_with(['.', ':']) && before.trim() != "case";
+            if is_use && members.contains(name.as_str()) && !declared.contains(name.as_str()) {
+                edits.insert(name.start(), (name.start(), format!("{class}.")));
+            }
+        }
+    }
+    let (mut result, mut copied) = (String::new(), 0);
+    for (start, (end, new)) in edits {
+        if start >= copied {
+            result.extend([&text[copied..start], &new]);
+            copied = end;
+        }
+    }
+    result + &text[copied..]
+}
+
+/// The static members and enum constants in the one of `classes` that declares `class`.
+fn static_members(class: &str, classes: &[String]) -> BTreeSet<String> {
+    let member = pattern!(r"\bstatic\s[^=;(){}]*?(\w+)\s*[(=;]|\benum\s+\w+\s*\{([^;}]*)");
+    let mut codes = classes.iter().map(|text| without_comments_and_strings(text));
+    let code =
+        codes.find(|code| type_names(code).any(|name| class.split('.').next() == Some(name)));
+    let code = code.unwrap_or_default();
+    let lists = member.captures_iter(&code).map(|found| found.extract::<1>().1[0]);
+    let items = lists.flat_map(|names| names.split(','));
+    items.filter_map(|item| Some(item.split('(').next()?.trim().to_owned())).collect()
+}
+
 /// The types that `code` declares at its top level. The code need not be valid.
 pub fn type_names(code: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0usize;
@@ -88,13 +144,22 @@ pub fn main_class(text: &str) -> Option<String> {
 }
 
 /// The class path: `dir`, each jar among `files`, and the folders in which IDEs and build tools look
-/// for resources. `path` spells those.
-pub fn class_path(dir: &str, files: &[File], path: impl Fn(&str) -> String) -> String {
+/// for resources, which `path` spells. Any class path among `flags` comes last.
+pub fn class_path(
+    dir: &str,
+    files: &[File],
+    flags: &[String],
+    path: impl Fn(&str) -> String,
+) -> String {
     let jars = files.iter().filter(|file| file.extension() == "jar").map(|jar| path(&jar.path));
     let resources = files.iter().filter(|file| !is_source(file) && !file.path.contains(':'));
     let roots: BTreeSet<_> = resources.filter_map(|file| resource_root(&file.path)).collect();
     let roots = roots.into_iter().map(&path);
-    std::iter::once(dir.to_owned()).chain(jars).chain(roots).collect::<Vec<_>>().join(":")
+    let is_option = |flag: &str| ["-cp", "-classpath", "--class-path"].contains(&flag);
+    let given = flags.windows(2).filter(|pair| is_option(&pair[0])).map(|pair| pair[1].as_str());
+    let given = given.chain(flags.iter().filter_map(|flag| flag.strip_prefix("--class-path=")));
+    let own = std::iter::once(dir.to_owned()).chain(jars).chain(roots);
+    own.chain(given.map(str::to_owned)).collect::<Vec<_>>().join(":")
 }
 
 fn resource_root(path: &str) -> Option<&str> {

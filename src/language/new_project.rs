@@ -7,7 +7,7 @@ use super::pattern::pattern;
 use super::source::Source;
 use super::table::{facts_of, shared_words};
 use super::versions::{is_in_old_folder, is_version};
-use super::{PlanRequest, entry};
+use super::{PlanRequest, entry, scripts};
 use crate::model::{Note, NoteKind};
 
 /// With `guess`, a program that only prints some other greeting also counts as a template.
@@ -41,9 +41,12 @@ pub fn leave_out_templates(
             templates.push(path.clone());
         }
     }
-    for path in &templates {
-        let text =
-            format!("{path} was left out, as an editor's template that was never filled in.");
+    for source in sources.iter().filter(|own| templates.contains(&own.file.path)) {
+        let why = match scripts::only_defines(source) {
+            true => "since it does nothing when it is run",
+            false => "as an editor's template that was never filled in",
+        };
+        let text = format!("{} was left out, {why}.", source.file.path);
         notes.push(Note::new(NoteKind::TemplateLeftOut, text));
     }
     leave_out(sources, "it is an editor's template", |own| templates.contains(&own.file.path));
@@ -72,6 +75,8 @@ fn is_template(source: &Source, guess: bool) -> bool {
     let is_greeting = |string: &str| {
         let letters: String = string.replace("\\n", "").matches(char::is_alphanumeric).collect();
         letters.eq_ignore_ascii_case("helloworld")
+            // This is what `uv init` writes.
+            || pattern!(r#"^"Hello from [0-9a-z_-]+!"$"#).is_match(string)
             || guess && string.split(|c: char| !c.is_alphabetic()).any(is_typical)
     };
     code.iter().all(is_usual)

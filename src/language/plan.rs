@@ -7,7 +7,8 @@ use super::source::Source;
 use super::table::{facts_of, is_listed, is_vendored};
 use super::template::Values;
 use super::tidy::read_sources;
-use super::{PlanRequest, Unplanned, c, entry, java, python, python_modules};
+use super::versions::is_version;
+use super::{PlanRequest, Unplanned, c, entry, java, python, python_modules, scripts};
 use crate::model::{File, Language, Note, NoteKind, file_name, list};
 
 /// The name of the language of a program that its `#!` line starts.
@@ -60,7 +61,7 @@ pub fn plan_hand_in(
         Some(plan) => plan,
         None => match entry::candidates(&sources, request).as_slice() {
             &[entry] => {
-                notes.extend(note_on_old_versions(&sources, entry, request));
+                notes.extend(note_on_choice(&sources, entry, request));
                 let mut plan = program(&sources, entry, request);
                 if leniency.reading.tidies()
                     && let Some(path) = python_modules::import_path(&sources[entry], notes)
@@ -93,18 +94,25 @@ fn paths(files: &[File]) -> String {
     list(files.iter().map(|file| &file.path), 5)
 }
 
-/// Names the other programs that `sources[entry]` was preferred to because they look older.
-fn note_on_old_versions(sources: &[Source], entry: usize, request: PlanRequest) -> Option<Note> {
+/// Names the other programs that could have been taken for the one at `sources[entry]`.
+fn note_on_choice(sources: &[Source], entry: usize, request: PlanRequest) -> Option<Note> {
     let first = &sources[entry];
-    let is_old = |own: &&Source| {
-        !own.supplied
-            && !first.supplied
-            && entry::is_superseded(own, first, request)
+    let is_rival = |own: &&Source| {
+        let is_alike = entry::is_superseded(own, first, request)
+            || is_version(&own.file.path, &first.file.path)
+            || own.is_named_main() && request.called.is_empty()
+            || own.language != first.language && scripts::reads_input(own);
+        is_alike
+            && !own.supplied
+            && own.file.path != first.file.path
+            && !(own.file.name() == first.file.name() && own.text == first.text)
+            && !is_vendored(&own.file.path)
             && own.has_main()
+            && !first.imports(own)
     };
-    let old = list(sources.iter().filter(is_old).map(|source| &source.file.path), 5);
-    let text = format!("{} was graded, and not what is named as older: {old}.", first.file.path);
-    (!old.is_empty()).then(|| Note::new(NoteKind::OldVersionLeftOut, text))
+    let others = list(sources.iter().filter(is_rival).map(|source| &source.file.path), 5);
+    let text = format!("{} was graded, and not {others}.", first.file.path);
+    (!others.is_empty() && !first.supplied).then(|| Note::new(NoteKind::OldVersionLeftOut, text))
 }
 
 /// Compiles the C files of a C++ program as C, if the program declares anything `extern "C"`.

@@ -7,13 +7,19 @@ use super::source::Source;
 use super::table::{all_facts, is_vendored};
 use crate::model::file_name;
 
-/// The text of the project files, if they list each source by name and `entry` is among them.
-pub fn list_of_sources(sources: &[Source], entry: &str) -> Option<String> {
+/// The text of the project files that list sources by name, without CMake's comments.
+pub fn source_lists(sources: &[Source]) -> String {
     let is_list = |source: &&Source| {
         let mut endings = all_facts().flat_map(|facts| &facts.source_lists);
         !source.supplied && endings.any(|ending| source.file.name().ends_with(ending))
     };
     let text: String = sources.iter().filter(is_list).map(|own| read_text(&own.file)).collect();
+    text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with('#')).collect()
+}
+
+/// The text of the project files, if they list each source by name and `entry` is among them.
+pub fn list_of_sources(sources: &[Source], entry: &str) -> Option<String> {
+    let text = source_lists(sources);
     let has_wildcard = ["GLOB", "aux_source_directory", "*.c"].iter().any(|s| text.contains(s));
     (!has_wildcard && lists(&text, file_name(entry))).then_some(text)
 }

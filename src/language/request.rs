@@ -43,6 +43,12 @@ pub enum Unplanned {
         .0[0]
     )]
     Ambiguous(Vec<String>),
+    #[error(
+        "cannot tell which file is the required {name}: it could be {}; \
+         remove the others from the submission",
+        list(.paths, 8)
+    )]
+    Rivals { name: String, paths: Vec<String> },
     #[error("cannot read {0}")]
     Io(#[from] io::Error),
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::pattern::is_match;
+use super::pattern::{is_match, pattern};
 use super::table::{all_facts, is_listed, is_vendored, shared_words};
 use super::versions::{folder_of, is_hidden};
 use super::{c, java, python};
@@ -40,6 +40,15 @@ impl<'a> Source<'a> {
         if is_code && file.data.len <= LARGEST_SOURCE && !native {
             let bytes = file.data.bytes()?;
             text = decode(&bytes);
+            // Old DOS editors end a file with Ctrl-Z.
+            if let Some(rest) = text.trim_end().strip_suffix('\x1a') {
+                text.truncate(rest.len());
+            }
+            // In Shift JIS, GBK and Big5 a letter may end in the byte of a backslash, which would
+            // make the next line a part of the comment.
+            if str::from_utf8(&normalise(&bytes)).is_err() {
+                text = pattern!(r"(?m)(//.*[^\x00-\x7f])\\$").replace_all(&text, "$1").into_owned();
+            }
             if text.as_bytes() != &*bytes && !python::declares_encoding(&bytes, &text) {
                 log::debug!("converting {} to plain UTF-8", file.path);
                 file.data = Data::new(&text);
@@ -99,6 +108,10 @@ impl<'a> Source<'a> {
 
     pub fn is_named(&self, name: &str) -> bool {
         self.file.path == name || self.file.name() == name
+    }
+
+    pub fn is_namesake_of(&self, other: &Self) -> bool {
+        self.file.name().eq_ignore_ascii_case(other.file.name())
     }
 
     /// Whether it imports `other`. A test does not count, since it may import the program itself.
@@ -207,5 +220,5 @@ fn language_of<'a>(
         // The last wins, so that a problem's own language can take over an extension.
         languages.iter().rfind(fits)
     };
-    with(extension).or_else(|| with(&extension.to_lowercase()))
+    with(extension).or_else(|| with(&extension.to_lowercase().replace("pyw", "py")))
 }

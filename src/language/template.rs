@@ -55,7 +55,7 @@ impl Values<'_> {
             ("{entry}", path(self.entry)),
             ("{output}", path(OUTPUT)),
             ("{dir}", dir.to_owned()),
-            ("{classpath}", java::class_path(dir, self.files, path)),
+            ("{classpath}", java::class_path(dir, self.files, &self.language.flags, path)),
             ("{class}", self.class.to_owned()),
             ("{tmp}", TEMP_DIR.to_owned()),
         ];

@@ -1,16 +1,20 @@
 //! The steps of each reading, in order. Each step that changes anything adds a note.
 
-use super::arrange::{arrange, clashes, lift_project};
+use super::arrange::{arrange, clashes, correct_extensions, lift_project};
 use super::clutter::leave_out_build_file;
 use super::copies::leave_out_copies;
 use super::data_paths::correct_data_paths;
-use super::fit_driver::{leave_out_own_drivers, remove_packages, set_aside_own_mains};
+use super::fit_driver::{
+    leave_out_own_drivers, remove_packages, set_aside_own_mains, yield_to_library_main,
+};
 use super::gather::{gather, with_supplied};
 use super::new_project::leave_out_templates;
 use super::python_modules::resolve_relative_imports;
 use super::reading::Leniency;
 use super::references::correct_references;
+use super::set_aside::set_aside;
 use super::source::Source;
+use super::trial_code::guard_trial_code;
 use super::unused::leave_out_unused;
 use super::versions::folder_of;
 use super::{PlanRequest, Unplanned, c, clutter, java, javascript};
@@ -31,16 +35,20 @@ pub fn read_sources<'a>(
     let reading = leniency.reading;
     let mut files = handed_in.to_vec();
     clutter::leave_out_generated(&mut files, request);
+    correct_extensions(&mut files, request, notes);
+    let aside = set_aside(&mut files, request)?;
     if reading.tidies() {
         leave_out_copies(&mut files, request, notes);
         files = lift_project(files, request, notes);
     }
     let mut files = arrange(files, request, notes);
+    notes.extend(aside);
     leave_out_build_file(&mut files, request, &[CMAKE_SIGN], notes);
     if reading.tidies() {
         leave_out_build_file(&mut files, request, &IDE_SIGNS, notes);
     }
-    let mut sources = with_supplied(gather(&files, request)?, request)?;
+    let mut sources = with_supplied(gather(&files, request, notes)?, request)?;
+    yield_to_library_main(&mut sources, request, notes);
     if reading.tidies() {
         leave_out_own_drivers(&mut sources, notes);
         undo_visual_studio(&mut sources, notes);
@@ -52,6 +60,7 @@ pub fn read_sources<'a>(
     }
     if reading.guesses() {
         resolve_relative_imports(&mut sources, handed_in, notes);
+        guard_trial_code(&mut sources, request, notes);
     }
     if reading.leaves_out_unused() {
         leave_out_unused(&mut sources, request, notes);

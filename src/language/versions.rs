@@ -3,6 +3,8 @@
 use super::pattern::pattern;
 use crate::model::{file_name, split_extension};
 
+const OLD_MARKS: [&str; 7] = ["old", "backup", "bak", "orig", "original", "prev", "previous"];
+
 /// The folder part of a path, with its final slash.
 pub fn folder_of(path: &str) -> &str {
     &path[..path.len() - file_name(path).len()]
@@ -46,9 +48,57 @@ fn addition(path: &str, original: &str) -> Option<String> {
 pub fn is_older_version(path: &str, original: &str) -> bool {
     let is_old = |added: String| {
         let word = added.trim_end_matches(|c: char| !c.is_alphabetic());
-        ["old", "backup", "bak", "orig", "original", "prev", "previous"].contains(&word)
+        OLD_MARKS.contains(&word)
     };
-    addition(path, original).is_some_and(is_old) || is_old(stem(path)) && !is_old(stem(original))
+    // A program may well be called `backup`.
+    addition(path, original).is_some_and(is_old)
+        || stem(path) != "backup" && is_old(stem(path)) && !is_old(stem(original))
+}
+
+/// The word that marks `path` as an earlier version of `original`. `old.py` is one of any file.
+pub fn older_mark(path: &str, original: &str) -> Option<&'static str> {
+    let is_bare = stem(path) == "old" && stem(original) != "old";
+    let added = if is_bare { stem(path) } else { addition(path, original)? };
+    let word = added.trim_matches(|c: char| !c.is_alphabetic());
+    OLD_MARKS.into_iter().find(|mark| *mark == word)
+}
+
+/// Whether a file manager or a syncing tool named `path` as a copy of `original`. A browser's
+/// `lab (1).py` is not among these, since it is often the later download.
+pub fn is_copy_of(path: &str, original: &str) -> bool {
+    let copy = pattern!(
+        r"^(?:(?:copy|kopie|copie|copia|cópia|kopia|kopi|kopio|копия|копія|副本|コピー|복사본)(?: of)?(?: ?\(?[0-9]+\)?)?|\(.*conflicted copy.*\))$"
+    );
+    // `list_copy.c` is a name that its author chose.
+    file_name(path).contains(' ')
+        && split_extension(path).1 == split_extension(original).1
+        && addition(path, original).is_some_and(|added| copy.is_match(&added))
+}
+
+/// What the name of a folder or an archive says about the code in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Side {
+    /// It was put away.
+    Old,
+    /// It is probably starter code, a sample, a first attempt or build output.
+    Spare,
+}
+
+pub fn side_of(name: &str) -> Option<Side> {
+    let name = name.to_lowercase();
+    let words = name.trim_end_matches(".zip").replace(['_', '-', '.', '(', ')'], " ");
+    let old = pattern!(
+        r"^(?:(?:.* )?(?:old|backups?|bak)|(?:old(?:er)?|backup|prev|previous) ?(?:versions?|code|files|stuff|work|src|attempts?)?)[ 0-9]*$"
+    );
+    let spare = pattern!(
+        r"^(?:(?:starter|skeleton|example|sample|template|draft|scratch)s? ?(?:code|files)?|archived?|alt|build|dist|(?:v|version|attempt|try) ?[01]|first ?(?:try|attempt|version))$"
+    );
+    // macOS calls any zip of several files `Archive.zip`.
+    match words.trim() {
+        words if old.is_match(words) => Some(Side::Old),
+        words if spare.is_match(words) && name != "archive.zip" => Some(Side::Spare),
+        _ => None,
+    }
 }
 
 /// Whether `path` is named as any other version of `original`, which may well be a later one.

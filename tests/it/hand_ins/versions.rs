@@ -1,0 +1,108 @@
+//! Hand-ins that hold more than the current program, or that were written to run on their own.
+
+use super::{BROKEN, MAIN, RIGHT, WRONG, hand_in, note_kinds, zipped};
+use crate::support::{Project, Run};
+
+const SUM: &str = "print(sum(map(int, input().split())))\n";
+const ZERO: &str = "input()\nprint(0)\n";
+
+/// A student's name, the verdict that is due, and the files.
+type Student<'a> = (&'a str, &'a str, &'a [(&'a str, &'a str)]);
+
+fn grade(project: &Project, class: &[Student]) -> Run {
+    class.iter().for_each(|(student, _, files)| hand_in(project, student, files));
+    let verdicts: Vec<_> = class.iter().map(|&(student, verdict, _)| (student, verdict)).collect();
+    project.grade().verdicts(&verdicts)
+}
+
+#[test]
+fn old_code_supplies_nothing_and_what_is_used_stays() {
+    let (right, wrong) = (&*format!("{MAIN}{RIGHT}"), &*format!("{MAIN}{WRONG}"));
+    let includes = &*format!("#include \"add.h\"\n{MAIN}");
+    let cmake = "# add_executable(l main.c)\nadd_executable(l lab.c)";
+    let class: &[Student] = &[
+        ("stub", "compile_error", &[("main.c", MAIN), ("add.c", ""), ("add_old.c", RIGHT)]),
+        ("header", "compile_error", &[("main.c", includes), ("backup/add.h", RIGHT)]),
+        (
+            "capitals",
+            "accepted",
+            &[("main.c", includes), ("Add.h", RIGHT), ("archive/add.h", BROKEN)],
+        ),
+        ("language", "wrong_answer", &[("lab.c", wrong), ("old/main.py", SUM)]),
+        ("starter", "accepted", &[("lab.c", right), ("starter/main.c", wrong)]),
+        ("library", "accepted", &[("main.c", MAIN), ("starter/add.c", RIGHT)]),
+        ("part", "accepted", &[("main.c", MAIN), ("db.c", "void f() {}"), ("db_backup.c", RIGHT)]),
+        ("copy", "accepted", &[("lab.c", right), ("lab - Kopie.c", wrong)]),
+        ("cmake", "accepted", &[("lab.c", right), ("main.c", wrong), ("CMakeLists.txt", cmake)]),
+        ("unknown", "judge_error", &[("lab.c", wrong), ("other/main.c", right)]),
+        ("dos", "accepted", &[("main.c", &format!("{right}\x1a"))]),
+        ("venv", "accepted", &[("main.c", MAIN), ("lib/add.c", RIGHT), ("pyvenv.cfg", "")]),
+    ];
+    let run = grade(&Project::adder(""), class);
+    assert_eq!(note_kinds(&run, "starter"), ["old_version_left_out"]);
+}
+
+#[test]
+fn a_required_file_is_found_among_others_or_the_work_is_ungraded() {
+    let project = Project::adder("required = ['add.c']\nfiles = ['main.c']");
+    project.file("p/main.c", MAIN);
+    let uses = "int u(int, int);\nint add(int a, int b) { return u(a, b); }\n";
+    let helper = "int u(int a, int b) { return a + b; }\nint main(void) { return 0; }\n";
+    let class: &[Student] = &[
+        ("marked", "accepted", &[("add (1).c", RIGHT), ("main.c", MAIN)]),
+        ("starter", "accepted", &[("starter/add.c", WRONG), ("lab/add.c", RIGHT)]),
+        ("two", "judge_error", &[("a/add.c", WRONG), ("b/add.c", RIGHT)]),
+        ("helper", "accepted", &[("add.c", uses), ("util.c", helper)]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_python_program_is_told_from_its_helpers() {
+    let project = Project::adder("");
+    let main = format!("import u\n{SUM}");
+    for student in ["packed", "conflict"] {
+        project
+            .student(&format!("{student}/lab.zip"), zipped(&[("main.py", &*main), ("u.py", "")]));
+    }
+    let class: &[Student] = &[
+        ("scores", "accepted", &[("test_scores.py", SUM), ("h.py", "def f():\n    return 1\n")]),
+        (
+            "replit",
+            "accepted",
+            &[("lab.py", SUM), ("main.py", ZERO), (".replit", "run = 'python lab.py'")],
+        ),
+        ("text", "accepted", &[("lab.py.txt", SUM)]),
+        ("packed", "accepted", &[("main.py", &main)]),
+        ("conflict", "judge_error", &[("main.py", "import u\nprint(0)")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_trial_call_is_forgiven_beside_a_driver_and_a_mistake_is_not() {
+    let project = Project::adder("required = ['add.py']\nfiles = ['main.py']");
+    project.file("p/main.py", "from add import add\nprint(add(*map(int, input().split())))");
+    let add = |rest: &str| format!("def add(a, b):\n    return a {rest}\n");
+    let packaged = format!("from lab.u import z\n{}", add("+ b + z"));
+    let class: &[Student] = &[
+        ("trial", "accepted", &[("add.py", &add("+ b\nn = int(input())\nprint(add(n, 2))"))]),
+        ("wrong", "wrong_answer", &[("add.py", &add("* b\nprint(add(1, 2))"))]),
+        ("typo", "runtime_error", &[("add.py", &add("+ b\nprint(add(1, 2)"))]),
+        ("package", "accepted", &[("lab/add.py", &packaged), ("lab/u.py", "z = 0")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs javac"]
+fn static_imports_survive_the_loss_of_their_package() {
+    let project = Project::with("files = ['Main.java']\n[[case]]\nexpected = '3'");
+    let main = "class Main { public static void main(String[] a) { System.out.println(A.n()); } }";
+    project.file("p/Main.java", main);
+    let user = "package lab; import static lab.U.*; class A { static int n() { return f(ONE); } }";
+    let used = "package lab; class U { static int ONE = 1; static int f(int n) { return n + 2; } }";
+    grade(&project, &[("a", "accepted", &[("A.java", user), ("U.JAVA", used)])]);
+}
