@@ -45,8 +45,11 @@ pub const GENERATED_REASON: &str = "an editor, a build tool or a virtual environ
 pub fn is_generated_folder(name: &str, is_beside: impl Fn(&str) -> bool) -> bool {
     if TOOL_FOLDERS.contains(&name) {
         true
-    } else if is_beside(ENVIRONMENT_MARKER) || is_beside(CONDA_MARKER) {
+    } else if is_beside(CONDA_MARKER) {
         ENVIRONMENT_FOLDERS.contains(&name)
+    } else if is_beside(ENVIRONMENT_MARKER) {
+        // All that `venv` puts in `lib` is under `site-packages`, so the rest is the student's.
+        name != "lib" && ENVIRONMENT_FOLDERS.contains(&name)
     } else if is_beside(CMAKE_MARKER) {
         ["_deps", "Testing", ".cmake"].contains(&name)
     } else {

@@ -13,6 +13,7 @@ use super::entries::{Entry, Finder};
 
 use super::match_problem::is_named_for;
 use crate::content::{is_generated_on_disk, is_junk, read_hand_in};
+use crate::language::{Packed, role_of_archive};
 use crate::model::{File, Submission, Ungradable, list, shorten};
 
 /// An archive may hold an archive, to this depth.
@@ -83,7 +84,7 @@ impl Finder<'_> {
         Ok(())
     }
 
-    /// Unpacks the work if it is an archive, or if it holds archives and no program outside them.
+    /// Unpacks the work if it is an archive, or if it holds archives and no whole program outside them.
     pub fn unpack_archives(&mut self, mut work: Submission) -> Submission {
         for _ in 0..DEEPEST_NESTING {
             let Ok(path) = &work.path else { break };
@@ -126,7 +127,7 @@ impl Finder<'_> {
             return Ok(None);
         }
         let names = list(archives.iter().map(|entry| &entry.name), 5);
-        if self.has_program(&dir) {
+        if self.has_program(&dir) && !self.completes_loose_files(&dir, &archives)? {
             let dir = self.unpack_dirs.show(&dir);
             self.note(if self.problems.len() == 1 {
                 format!("not unpacked in {dir} (there is a program beside it): {names}")
@@ -140,6 +141,29 @@ impl Finder<'_> {
             return Err(Ungradable::Unreadable(why));
         }
         self.unpack_with_siblings(&dir, &archives, &siblings).map(Some)
+    }
+
+    /// Tells whether the one archive in `dir` and the files beside it are parts of one program.
+    fn completes_loose_files(
+        &mut self,
+        dir: &Path,
+        archives: &[Entry],
+    ) -> Result<bool, Ungradable> {
+        let ([problem], [archive]) = (self.problems, archives) else { return Ok(false) };
+        let root = self.unpack_dirs.create(archive.name.clone()).map_err(gather_error)?;
+        let read = |path: &Path| read_hand_in(path, path, self.excluded_paths, |_| false).ok();
+        let unpacked = self.unpack_dirs.unpack(&archive.path, &root, Bounds::STUDENT).ok();
+        let Some((packed, loose)) = unpacked.and_then(|_| read(&root).zip(read(dir))) else {
+            return Ok(false);
+        };
+        match role_of_archive(&archive.name, &packed, &loose, &problem.settings.languages) {
+            Packed::Spare => Ok(false),
+            Packed::Needed => Ok(true),
+            Packed::Conflicting(path) => Err(Ungradable::Unreadable(format!(
+                "{path} differs from the one in {}; unpack it and keep the one that counts",
+                archive.name
+            ))),
+        }
     }
 
     /// Tells whether an entry may be work that has been packed. Some IDEs export it as a jar.
