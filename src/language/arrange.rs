@@ -6,12 +6,18 @@ use super::versions::{folder_of, is_hidden, is_in_old_folder, without_copy_mark}
 use super::{PlanRequest, python};
 use crate::model::{Data, File, Handin, Note, NoteKind, file_name, split_extension};
 
-/// Puts the student's files under the paths that the problem asks for.
-pub fn arrange(files: Vec<File>, request: PlanRequest, notes: &mut Vec<Note>) -> Vec<File> {
+/// Puts the student's files under the paths that the problem asks for. `has_set_aside` says that
+/// more was handed in than `files`.
+pub fn arrange(
+    files: Vec<File>,
+    request: PlanRequest,
+    has_set_aside: bool,
+    notes: &mut Vec<Note>,
+) -> Vec<File> {
     let required = &request.handin.required;
     let mut files = remove_wrapping_folders(files, request.handin);
     for name in required {
-        move_required_file(name, request, &mut files, notes);
+        move_required_file(name, request, has_set_aside, &mut files, notes);
     }
     files
 }
@@ -112,6 +118,7 @@ pub fn clashes(a: &str, b: &str) -> bool {
 fn move_required_file(
     name: &str,
     request: PlanRequest,
+    has_set_aside: bool,
     files: &mut Vec<File>,
     notes: &mut Vec<Note>,
 ) {
@@ -145,7 +152,7 @@ fn move_required_file(
     let (own_name, required_name) = (file_name(&path), file_name(name));
     // A lone file is often named for its author, and not by them.
     if own_name != required_name
-        && (files.len() > 1 || own_name.eq_ignore_ascii_case(required_name))
+        && (files.len() > 1 || has_set_aside || own_name.eq_ignore_ascii_case(required_name))
     {
         notes.push(Note::new(NoteKind::NameCorrected, format!("{path} was taken for {name}.")));
     }

@@ -41,7 +41,7 @@ pub fn read_sources<'a>(
         leave_out_copies(&mut files, request, notes);
         files = lift_project(files, request, notes);
     }
-    let mut files = arrange(files, request, notes);
+    let mut files = arrange(files, request, aside.is_some(), notes);
     notes.extend(aside);
     leave_out_build_file(&mut files, request, &[CMAKE_SIGN], notes);
     if reading.tidies() {
