@@ -45,11 +45,8 @@ pub const GENERATED_REASON: &str = "an editor, a build tool or a virtual environ
 pub fn is_generated_folder(name: &str, is_beside: impl Fn(&str) -> bool) -> bool {
     if TOOL_FOLDERS.contains(&name) {
         true
-    } else if is_beside(CONDA_MARKER) {
+    } else if is_beside(ENVIRONMENT_MARKER) || is_beside(CONDA_MARKER) {
         ENVIRONMENT_FOLDERS.contains(&name)
-    } else if is_beside(ENVIRONMENT_MARKER) {
-        // All that `venv` puts in `lib` is under `site-packages`, so the rest is the student's.
-        name != "lib" && ENVIRONMENT_FOLDERS.contains(&name)
     } else if is_beside(CMAKE_MARKER) {
         ["_deps", "Testing", ".cmake"].contains(&name)
     } else {
@@ -66,5 +63,17 @@ pub fn is_cache_folder(folder: &Path) -> bool {
 /// As [`is_generated_folder`], for a folder on disk.
 pub fn is_generated_on_disk(folder: &Path) -> bool {
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
-    is_generated_folder(&name, |marker| folder.with_file_name(marker).exists())
+    let is_beside = |marker: &str| folder.with_file_name(marker).exists();
+    // All that `python -m venv .` puts in `lib` is under `site-packages`. The rest is the student's.
+    let is_shared = name == "lib" && is_beside(ENVIRONMENT_MARKER) && is_beside_work(folder);
+    !is_shared && is_generated_folder(&name, is_beside)
+}
+
+/// Tells whether a file lies next to `folder` that a virtual environment does not come with.
+fn is_beside_work(folder: &Path) -> bool {
+    let entries = folder.parent().and_then(|parent| parent.read_dir().ok());
+    entries.into_iter().flatten().flatten().any(|entry| {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        entry.path().is_file() && !name.starts_with('.') && !MARKERS.contains(&name.as_str())
+    })
 }
