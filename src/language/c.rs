@@ -27,29 +27,50 @@ pub(super) fn blanked(text: &str) -> String {
         .into_owned()
 }
 
-/// Where the name is in the definition of `main`.
+/// Where the name is in the first definition of `main`.
 pub(super) fn find_main(text: &str) -> Option<Range<usize>> {
-    let code = blanked(text);
-    let found = pattern!(r"\b(main)\s*\([^;{}]*\)[\w\s>-]*\{").captures(&code)?;
-    Some(found.get(1)?.range())
+    mains(&blanked(text)).into_iter().next()
+}
+
+/// Where the name is in each definition of `main`, of which `#if` may choose one. A method of that
+/// name is none.
+fn mains(code: &str) -> Vec<Range<usize>> {
+    let found = pattern!(r"\b(main)\s*\([^;{}]*\)[\w\s>-]*\{").captures_iter(code);
+    let is_global = |name: &Range<usize>| {
+        let before = &code[..name.start];
+        // A method's definition is indented, or follows its class on the same line.
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        let is_inside = before.matches('{').count() > before.matches('}').count()
+            && (line.starts_with([' ', '\t']) || line.contains('{'));
+        !before.trim_end().ends_with("::") && !is_inside
+    };
+    found.filter_map(|found| Some(found.get(1)?.range())).filter(is_global).collect()
 }
 
 /// The text with a `main` that gives way to another. It is still compiled, so that a mistake in it
-/// counts. Only if both are in one unit does it need another name.
-pub(super) fn with_main_set_aside(text: &str, in_one_unit: bool) -> Option<String> {
-    let name = find_main(text)?;
-    let (before, after) = (&text[..name.start], &text[name.end..]);
-    if !in_one_unit {
-        return Some(format!("{before}__attribute__((weak)) main{after}"));
+/// counts. Only if both are in one unit, or the other is in a library, must it be `renamed`.
+pub(super) fn with_main_set_aside(text: &str, renamed: bool) -> Option<String> {
+    let (code, mut changed) = (blanked(text), text.to_owned());
+    for name in mains(&code).into_iter().rev() {
+        let mut depth = 0;
+        let length = code[name.end..].find(|c| {
+            depth += i32::from(c == '{') - i32::from(c == '}');
+            c == '}' && depth == 0
+        });
+        if renamed {
+            let end = name.end + length?;
+            // Only `main` may end without a `return`.
+            let is_void = code[..name.start].trim_end().ends_with("void");
+            changed.insert_str(end, if is_void { "" } else { "return 0; " });
+            // It may call itself, to start again.
+            let calls = pattern!(r"[^\w.>:](main)\s*\(").captures_iter(&code[name.end..end]);
+            let starts: Vec<_> = calls.filter_map(|call| Some(call.get(1)?.start())).collect();
+            starts.iter().rev().for_each(|start| changed.insert_str(name.end + start, "students_"));
+        }
+        let prefix = if renamed { "students_" } else { "" };
+        changed.insert_str(name.start, &format!("__attribute__((weak)) {prefix}"));
     }
-    // Only `main` may end without a `return`.
-    let mut depth = 0;
-    let end = blanked(after).find(|c| {
-        depth += i32::from(c == '{') - i32::from(c == '}');
-        c == '}' && depth == 0
-    })?;
-    let last = if before.trim_end().ends_with("void") { "" } else { "return 0; " };
-    Some(format!("{before}students_main{}{last}{}", &after[..end], &after[end..]))
+    (changed != text).then_some(changed)
 }
 
 fn is_own_name(name: &str) -> bool {

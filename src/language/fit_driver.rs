@@ -107,21 +107,34 @@ pub fn yield_to_library_main(
     if !sources.iter().any(is_suite) || sources.iter().any(Source::is_driver) {
         return;
     }
-    let has_main = |own: &Source| !own.supplied && own.is_c_family() && own.declares_main();
-    let has_library = sources.iter().any(|own| {
-        !own.supplied
-            && own.language.is_some()
-            && (request.names(&own.file.path) || !own.declares_main())
-    });
-    for source in sources.iter_mut().filter(|own| has_main(own)) {
-        let path = source.file.path.clone();
-        let text = format!("The `main` in {path} was not run, since the tests have their own.");
-        notes.push(Note::new(NoteKind::OwnMainIgnored, text));
-        let is_only_a_program = source.is_test() || source.is_named_main();
-        if (request.names(&path) || !has_library || !is_only_a_program)
-            && let Some(text) = c::with_main_set_aside(&source.text, true)
-        {
-            source.rewrite(text.replace("students_main", "__attribute__((weak)) students_main"));
+    let is_own = |own: &Source| !own.supplied && own.is_c_family() && own.language.is_some();
+    let has_main = |own: &Source| is_own(own) && c::find_main(&own.text).is_some();
+    let is_only_a_program = |own: &Source| {
+        has_main(own) && !request.names(&own.file.path) && (own.is_test() || own.is_named_main())
+    };
+    let code = |source: &Source| c::without_comments_and_strings(&source.text);
+    let rest = sources.iter().filter(|other| other.is_c_family() && !is_only_a_program(other));
+    let rest: String = rest.map(code).collect();
+    let has_body = c::names_with_bodies(&rest);
+    let lacking: HashSet<_> = identifiers(&rest).filter(|name| !has_body.contains(*name)).collect();
+    let has_library = sources.iter().any(|own| is_own(own) && !is_only_a_program(own));
+    let is_spare = |own: &Source| {
+        let defines = || c::names_with_bodies(&code(own));
+        is_only_a_program(own)
+            && has_library
+            && (own.is_test() || !defines().iter().any(|name| lacking.contains(name.as_str())))
+    };
+    for source in sources.iter_mut().filter(|own| is_own(own)) {
+        if has_main(source) {
+            let path = &source.file.path;
+            let text = format!("The `main` in {path} was not run, since the tests have their own.");
+            notes.push(Note::new(NoteKind::OwnMainIgnored, text));
+        }
+        if !is_spare(source) {
+            source.is_library |= source.declares_main();
+            if let Some(text) = c::with_main_set_aside(&source.text, true) {
+                source.rewrite(text);
+            }
         }
     }
     leave_out(sources, "the tests have their own `main`", has_main);

@@ -23,6 +23,8 @@ pub struct Facts {
     pub starts: BTreeMap<String, Vec<String>>,
     /// For a program in `toolchain`, the variables that it needs when a script starts it.
     pub script_env: BTreeMap<String, BTreeMap<String, String>>,
+    /// For the program that `run` starts, options that came after format 1 fixed that key.
+    pub run_options: BTreeMap<String, Vec<String>>,
     /// Variables that every run gets, since any program may start this language's runtime.
     pub fixed_env: BTreeMap<String, String>,
     /// For each program, what `judge doctor` advises when it is missing.

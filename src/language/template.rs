@@ -39,7 +39,12 @@ impl Values<'_> {
     }
 
     pub fn run(&self) -> Vec<String> {
-        self.fill(&self.language.run, PROGRAM_DIR)
+        let mut run = self.language.run.clone();
+        let options = &facts_of(&self.language.name).run_options;
+        if let Some(options) = run.first().and_then(|program| options.get(program)) {
+            run.splice(1..1, options.iter().cloned());
+        }
+        self.fill(&run, PROGRAM_DIR)
     }
 
     fn fill(&self, template: &[String], dir: &str) -> Vec<String> {

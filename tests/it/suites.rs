@@ -234,3 +234,24 @@ fn a_regrade_hides_the_parameters_that_older_results_show() {
     assert_eq!(run.each("ben.sh", "name"), json!(["suite/f[hidden 1]"]));
     assert!(!project.read("out/feedback/ben.html").contains("SECRET"));
 }
+
+#[test]
+#[ignore = "needs g++ and GoogleTest"]
+fn the_main_of_googletests_library_runs_whatever_the_student_calls_main() {
+    let project = Project::with(
+        r##"required = ["one.cpp"]
+        files = { "t.cpp" = "#include <gtest/gtest.h>\nint one();\nTEST(A, B) { EXPECT_EQ(one(), 1); }\n" }
+        language.cpp.flags = ["-lgtest", "-lgtest_main"]
+        case = [{ command = "{run} --gtest_output=xml:r.xml", junit = "r.xml", tests = ["A.B"] }]"##,
+    );
+    let mains = "struct Menu { void main(); };\nvoid Menu::main() {}\n\
+        #ifdef _WIN32\nint main() {}\n#else\nint main() { Menu().main(); if (!one()) main(); }\n#endif\n";
+    project
+        .student("mains/one.cpp", format!("int one() {{ return 1; }}\n{mains}"))
+        .student("helper/one.cpp", "int help();\nint one() { return help(); }\n")
+        .student("helper/main.cpp", "int help() { return 1; }\nint main() {}\n")
+        .student("wrong/one.cpp", "int one() { return 2; }\n")
+        .student("wrong/main.cpp", "int one() { return 1; }\nint main() {}\n");
+    let expected = [("mains", "accepted"), ("helper", "accepted"), ("wrong", "wrong_answer")];
+    project.grade().verdicts(&expected);
+}
