@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, HashSet};
 use super::grader::Grader;
 use super::prepared::Prepared;
 use super::schedule::grade;
+use crate::language::lacks_module;
 use crate::model::{Cause, Class, Remark, Submission, Verdict, list};
 
 const AT_FAULT: &str = "the package's accepted solutions fail another case";
 
 /// Runs accepted solutions until each case has been passed by one of them.
 ///
-/// A case that one gets wrong and none passes leaves everybody ungraded. One that is only too slow
-/// or too large here says nothing about the answers, and gives a warning.
+/// A case that one gets wrong, or lacks the memory for, and that none passes leaves everybody
+/// ungraded. One that is only too slow here, or lacks a module, gives a warning.
 pub fn try_accepted(grader: &Grader, prepared: &mut Prepared) {
     let problem = &prepared.problem;
     let must_pass = |example: &&Submission| {
@@ -30,8 +31,17 @@ pub fn try_accepted(grader: &Grader, prepared: &mut Prepared) {
         }
         for case in grade(grader, &[(&*prepared, example)]).into_iter().flat_map(|row| row.cases) {
             let (name, reason) = (case.name.to_string(), case.reason.unwrap_or_default());
+            let cannot_run = grader.excerpts().text(case.stderr).is_some_and(lacks_module);
             match case.verdict {
                 Verdict::Accepted => drop(open.remove(&name)),
+                _ if cannot_run => {}
+                Verdict::MemoryLimit => {
+                    wrong.entry(name).or_insert(format!(
+                        "no accepted solution of the package stays within the memory limit; \
+                        raise `memory` in problem.yaml\n    {}: {reason}",
+                        example.name
+                    ));
+                }
                 Verdict::WrongAnswer | Verdict::RuntimeError | Verdict::OutputLimit => {
                     // Students read only the first line.
                     wrong.entry(name).or_insert(format!(
@@ -40,7 +50,7 @@ pub fn try_accepted(grader: &Grader, prepared: &mut Prepared) {
                         example.name
                     ));
                 }
-                Verdict::TimeLimit | Verdict::MemoryLimit => drop(limited.insert(name, ())),
+                Verdict::TimeLimit => drop(limited.insert(name, ())),
                 _ => {}
             }
         }

@@ -66,7 +66,7 @@ pub(super) fn imports(file: &File, text: &str) -> String {
 
 /// Whether `text` names `other` by its path, as it would in order to open it. Within quotes,
 /// capitals do not count.
-fn opens(text: &str, lower_text: &str, other: &File) -> bool {
+pub(super) fn opens(text: &str, lower_text: &str, other: &File) -> bool {
     let follows = |before: &str| text.contains(&format!("{before}{}", other.path));
     let path = other.path.to_lowercase();
     let is_quoted =

@@ -58,3 +58,9 @@ pub fn lack_in<'a>(stderr: &'a str, supplied: &[File]) -> Option<&'a str> {
     });
     of_command.find(stderr).map(|found| found.as_str()).or(in_supplied)
 }
+
+/// Whether a program failed because a module that it imports is not installed.
+pub fn lacks_module(stderr: &str) -> bool {
+    pattern!(r"(?m)^ModuleNotFoundError: |^Error(?: \[\w+\])?: Cannot find (?:module|package) ")
+        .is_match(stderr)
+}

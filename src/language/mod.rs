@@ -46,6 +46,7 @@ mod toolchain;
 mod trial_code;
 mod uncaught;
 mod unused;
+mod uploads;
 mod versions;
 
 // Each of these modules holds the code for one language.
@@ -62,7 +63,7 @@ pub use blank::blank_program;
 pub use c::is_header;
 pub use crash::Crash;
 pub use dependencies::reachable;
-pub use driver::{error_in_supplied, lack_in};
+pub use driver::{error_in_supplied, lack_in, lacks_module};
 pub use file_size::reports_oversized_file;
 pub use javascript::{imported_packages, package_in};
 pub use output::{is_native, last_message, read_crash};
@@ -82,4 +83,5 @@ pub use table::{
 pub use template::{PLACEHOLDERS, fill_limits};
 pub use toolchain::{Installed, MissingProgram, Toolchains, exposure_of, needs_of_script};
 pub use uncaught::{Exited, uncaught_failure};
+pub use uploads::{Uploaded, needed_by};
 pub use versions::without_copy_mark;

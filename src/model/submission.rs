@@ -23,7 +23,7 @@ pub struct Submission {
     pub arrival: Option<Arrival>,
     /// What was forgiven in finding it.
     pub notes: Vec<super::Note>,
-    /// Why some of its files may be lost. It is then graded only if it passes every case.
+    /// Why it may not be all that the student meant. It is then graded only if it passes every case.
     pub incomplete: Option<String>,
 }
 

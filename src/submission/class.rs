@@ -8,6 +8,7 @@ use jiff::tz::TimeZone;
 use super::archive::{self, Bounds};
 use super::entries::{Entry, Finder, is_report, make_ids_unique, may_be_needed};
 use super::error::FindError;
+use super::join::{History, Step};
 use super::lms::{Attempt, Download, Layout};
 use super::match_problem::is_named_for;
 use super::noting::{listing, noted};
@@ -305,7 +306,7 @@ impl Finder<'_> {
                 Entry { name: name.clone(), ..entry.clone() }.may_be_work(&self.problems[0])
             };
             if !attempt.absent.is_empty() && !attempt.uploads.iter().any(may_be_work) {
-                return Err(Ungradable::Unreadable(lost_files(attempt)));
+                return Err(Ungradable::Unreadable(lost_files(&attempt.absent)));
             }
             let dir = self.assemble(&attempt.name, &attempt.uploads)?;
             Ok(match attempt.uploads.as_slice() {
@@ -314,7 +315,14 @@ impl Finder<'_> {
                 _ => dir,
             })
         };
+        // A file that an earlier attempt lost may be a part of a later program.
+        let mut lost = Vec::<String>::new();
         let work = attempts.iter().zip(1..).map(|(attempt, number)| {
+            lost.retain(|name| !attempt.uploads.iter().any(|(own, _)| own == name));
+            let own = attempt.absent.iter().filter(|name| may_be_needed(name));
+            let is_affected = own.clone().next().is_some()
+                || attempt.uploads.iter().any(|(name, _)| may_be_needed(name));
+            lost.extend(own.cloned());
             let submission = Submission {
                 name: attempt.name.clone(),
                 student: attempt.student.clone(),
@@ -323,8 +331,7 @@ impl Finder<'_> {
                 focus: Vec::new(),
                 example: false,
                 notes: Vec::new(),
-                incomplete: (attempt.absent.iter().any(|name| may_be_needed(name)))
-                    .then(|| lost_files(attempt)),
+                incomplete: (is_affected && !lost.is_empty()).then(|| lost_files(&lost)),
                 arrival: Some(Arrival {
                     late: attempt.late,
                     other_id: attempt.other_id.clone(),
@@ -347,16 +354,25 @@ impl Finder<'_> {
     ) -> Vec<Submission> {
         let (mut chosen, mut earlier, mut without_program) = (Vec::new(), Vec::new(), Vec::new());
         for attempts in work.chunk_by(|a, b| a.0.student == b.0.student) {
-            let mut parts = Vec::new();
-            let mut previous: Option<TimedAttempt> = None;
+            let mut parts = Vec::<Submission>::new();
+            let (mut history, mut then) = (History::default(), None);
             let is_one_problem = is_all_for_problem || self.problems.len() == 1;
-            for (whole, time) in attempts {
-                let joined = previous.as_ref().and_then(|(earlier, then)| {
-                    let (joined, has_code) =
-                        self.join_uploads(problem, earlier, whole, is_one_problem)?;
-                    Some((joined, if has_code { *time } else { *then }))
-                });
-                let (whole, time) = &joined.unwrap_or_else(|| (whole.clone(), *time));
+            for (upload, time) in attempts {
+                let step = match attempts.len() {
+                    1 => Step::Attempt { work: Box::new(upload.clone()), is_new_code: true },
+                    _ => self.next_upload(problem, &mut history, upload, is_one_problem),
+                };
+                let (whole, time) = &match step {
+                    Step::Attempt { work, is_new_code: true } => (*work, *time),
+                    Step::Attempt { work, .. } => (*work, then.or(*time)),
+                    Step::Aside { doubt, is_for_other_problem } => {
+                        if let Some(last) = parts.iter_mut().rfind(|part| part.path.is_ok()) {
+                            last.incomplete = last.incomplete.take().or(doubt);
+                        }
+                        without_program.extend((!is_for_other_problem).then(|| upload.clone()));
+                        continue;
+                    }
+                };
                 let mut part = if is_all_for_problem {
                     whole.clone()
                 } else {
@@ -365,10 +381,9 @@ impl Finder<'_> {
                 if let Some((arrival, time)) = part.arrival.as_mut().zip(*time) {
                     self.record_arrival(arrival, time, problem);
                 }
-                if attempts.len() > 1 && part.path.is_ok() && !self.has_only_documents(&part)
-                    || previous.is_none() && attempts.len() > 1
-                {
-                    previous = Some((whole.clone(), *time));
+                if attempts.len() > 1 && part.path.is_ok() && !self.has_only_documents(&part) {
+                    self.make_current(&mut history, whole);
+                    then = *time;
                 }
                 parts.push(part);
             }
@@ -438,11 +453,11 @@ impl Finder<'_> {
     }
 }
 
-fn lost_files(attempt: &Attempt) -> String {
+fn lost_files(names: &[String]) -> String {
     format!(
         "its receipt lists {}, which cannot be found among the student's files; \
         download it from the platform, or remove the receipt",
-        list(&attempt.absent, 5)
+        list(names, 5)
     )
 }
 

@@ -85,6 +85,13 @@ impl Entry {
         read.is_err() || is_runnable(&self.name, &head, &problem.settings.languages)
     }
 
+    /// Tells whether it is a file that holds no text.
+    pub fn is_binary(&self) -> bool {
+        let mut head = Vec::new();
+        let _ = fs::File::open(&self.path).and_then(|file| file.take(256).read_to_end(&mut head));
+        crate::content::decode(&head).contains('\0')
+    }
+
     /// Tells whether it marks its folder as a project, as a Makefile does.
     pub fn is_project_marker(&self, problem: &Problem) -> bool {
         problem.settings.languages.iter().any(|language| language.markers.contains(&self.name))

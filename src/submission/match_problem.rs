@@ -2,9 +2,14 @@
 
 use std::path::PathBuf;
 
+use walkdir::WalkDir;
+
 use super::FindError;
 use super::entries::{Entry, Finder, make_ids_unique};
-use crate::content::with_path;
+use super::gather::files_in;
+use super::join::needs_start;
+use crate::content::{read_hand_in, with_path};
+use crate::language::{Uploaded, needed_by};
 use crate::model::{Problem, Submission, Ungradable, list};
 
 /// Tells whether an entry has one of the names under which `problem` is handed in.
@@ -101,8 +106,52 @@ impl Finder<'_> {
         if part.path == work.path || !part.focus.is_empty() {
             part
         } else {
-            self.unpack_archives(part)
+            let part = self.unpack_archives(part);
+            // An archive of documents may have the problem's name, and lie beside the answer.
+            let is_hollow =
+                part.path.is_ok() && !self.has_commands() && self.has_only_documents(&part);
+            let other = is_hollow.then(|| self.misnamed_answer(problem, work, 0)).flatten();
+            other.filter(|other| other.path.is_err()).unwrap_or(part)
         }
+    }
+
+    /// Tells whether an entry with the name of `problem` is no answer: a folder without a program,
+    /// or what was built from a source among `siblings`.
+    fn is_by_product(&self, entry: &Entry, siblings: &[Entry], problem: &Problem) -> bool {
+        if entry.is_dir {
+            let counts = |file: Entry| self.may_hold_program(&file) || self.is_required(&file.name);
+            let is_readable = || WalkDir::new(&entry.path).into_iter().all(|own| own.is_ok());
+            return !self.has_commands() && !files_in(&entry.path).any(counts) && is_readable();
+        }
+        let is_source = |other: &Entry| {
+            other.is_runnable(problem)
+                && !other.is_binary()
+                && self.problem_of(other).is_none_or(|owner| owner.id == problem.id)
+        };
+        self.problems.len() > 1
+            && !entry.is_archive()
+            && entry.is_binary()
+            && siblings.iter().any(is_source)
+    }
+
+    /// Returns the one of `near` that starts the program, if none of `named` does. That is
+    /// `sum_main.c` beside a `sum.c` of functions.
+    fn start_for<'e>(
+        &self,
+        problem: &Problem,
+        named: &[&Entry],
+        near: &[&'e Entry],
+    ) -> Option<&'e Entry> {
+        let ([only], true) = (near, needs_start(problem)) else { return None };
+        let read = |entry: &&Entry| {
+            let files = read_hand_in(&entry.path, &entry.path, self.excluded_paths, |_| false);
+            Some(Uploaded::read(files.ok()?.pop()?, &problem.settings.languages))
+        };
+        let (named, start) = (Vec::from_iter(named.iter().filter_map(read)), read(only)?);
+        let named = Vec::from_iter(&named);
+        let uses_named = !needed_by(&[&start], &named).is_empty();
+        let is_start = start.starts() && !start.serves(&named) && uses_named;
+        (is_start && !named.iter().any(|own| own.starts())).then_some(only)
     }
 
     fn narrow_to_problem(&self, problem: &Problem, work: &Submission) -> Submission {
@@ -123,6 +172,7 @@ impl Finder<'_> {
             let (mut folders, files): (Vec<_>, Vec<_>) = entries
                 .iter()
                 .filter(|entry| is_named_for(entry, problem))
+                .filter(|entry| !self.is_by_product(entry, &entries, problem))
                 .filter(|entry| !(entry.is_archive() && self.is_required(&entry.name)))
                 .partition(|entry| entry.is_dir || entry.is_archive());
             folders.sort_by_key(|entry| !entry.is_dir);
@@ -145,10 +195,18 @@ impl Finder<'_> {
                     self.settled_entries(&folder.path).is_ok_and(|inside| has_answer(&inside))
                 });
             }
+            let is_near = |entry: &&Entry| {
+                !is_only_problem
+                    && !is_named_for(entry, problem)
+                    && entry.is_runnable(problem)
+                    && self.problem_of(entry).is_some_and(|owner| owner.id == problem.id)
+            };
+            let near: Vec<_> = entries.iter().filter(is_near).collect();
+            let start = self.start_for(problem, &files, &near);
             return match (files.as_slice(), folders.first(), subfolders.as_slice()) {
                 ([_, ..], ..) => Submission {
                     path: Ok(dir),
-                    focus: files.iter().map(|file| file.name.clone()).collect(),
+                    focus: files.iter().chain(&start).map(|file| file.name.clone()).collect(),
                     ..work.clone()
                 },
                 ([], Some(folder), _) => {
@@ -156,7 +214,8 @@ impl Finder<'_> {
                 }
                 // The work may be wrapped in one more folder.
                 ([], None, [wrapper])
-                    if !self.problems.iter().any(|other| is_named_for(wrapper, other)) =>
+                    if near.is_empty()
+                        && !self.problems.iter().any(|other| is_named_for(wrapper, other)) =>
                 {
                     dir.clone_from(&wrapper.path);
                     continue;

@@ -70,7 +70,14 @@ impl<'a> Finder<'a> {
                 && problem.dir.join("..").join(file.stem()).join("problem.toml").is_file()
         };
         let (mut free, mut answers) = (Vec::new(), BTreeMap::<PathBuf, Vec<String>>::new());
-        for file in files_in(root).filter(|file| self.may_hold_program(file) && !is_given(file)) {
+        // Source may have been saved as text, or without its ending.
+        let may_be_source = |file: &Entry| {
+            ["", "txt", "text"].contains(&split_extension(&file.name).1.to_lowercase().as_str())
+                && mentions(file.stem(), problem)
+                && !file.is_binary()
+        };
+        let may_be_answer = |file: &Entry| self.may_hold_program(file) || may_be_source(file);
+        for file in files_in(root).filter(|file| may_be_answer(file) && !is_given(file)) {
             let owner = self.named_part(root, &file).map(|(owner, _)| &owner.id);
             if is_for_sibling(&file) || owner.is_some_and(|id| *id != problem.id) {
                 let folder = file.path.parent().unwrap_or(root).to_owned();
@@ -106,7 +113,7 @@ impl<'a> Finder<'a> {
         let mut archives = 0;
         for file in self.unclaimed(problem, root) {
             let is_clear = |part: &Entry| {
-                (part.is_dir || part.is_archive() || part.is_runnable(problem))
+                (part.is_dir || part.is_archive() || part.is_runnable(problem) && !part.is_binary())
                     && !words(part.stem()).iter().any(|word| ASIDE.contains(&word.as_str()))
             };
             let named = self.named_part(root, &file).map(|(_, part)| part).filter(is_clear);
@@ -132,6 +139,21 @@ impl<'a> Finder<'a> {
                     }
                 }
                 None => unknown.push(shown(&file.path)),
+            }
+        }
+        // An archive that is named for one problem may hold the answers to all.
+        if found.is_empty() && depth > 0 && !problem.handin.strict {
+            let is_for_other = |file: &Entry| {
+                file.is_archive() && self.problem_of(file).is_some_and(|own| own.id != problem.id)
+            };
+            let packed: Vec<_> = files_in(root).filter(is_for_other).take(MOST_ARCHIVES).collect();
+            for file in packed {
+                let inside = Submission { path: Ok(file.path.clone()), ..work.clone() };
+                let inside = self.unpack_archives(inside);
+                let answer = self.answer_in(problem, &inside, depth - 1);
+                if answer.path.is_ok() && inside.path.is_ok_and(|path| path.is_dir()) {
+                    found.insert(shown(&file.path), answer);
+                }
             }
         }
         if found.len() == 1 {

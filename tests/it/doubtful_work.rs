@@ -191,3 +191,149 @@ fn an_edited_page_of_a_release_that_kept_no_list_is_copied() {
     project.file("out/feedback/ann.html", &edited).judge("report out").exits(0);
     assert_eq!(project.read("out/history/feedback-ann-0001.html"), edited);
 }
+
+/// Hands in each upload of a student a day after the one before it, so that only the first is on time.
+fn upload(project: &Project, id: usize, uploads: &[&[(&str, &str)]]) {
+    for (files, day) in uploads.iter().zip(24..) {
+        for (name, content) in *files {
+            project.student(&format!("{id}-9 - Ann - Sep {day}, 2024 900 PM/{name}"), content);
+        }
+    }
+}
+
+#[test]
+fn a_whole_program_takes_only_the_earlier_files_that_it_lacks() {
+    let project = Project::adder("");
+    let main = "#include <stdio.h>\n#include \"a.h\"\n\
+        int main() { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", add(a, b)); }\n";
+    let right = "#include \"a.h\"\nint add(int a, int b) { return a + b; }\n";
+    let (wrong, inlined) = (right.replace('+', "-"), format!("{main}{right}"));
+    let (main, header) = (("main.c", main), ("a.h", "int add(int, int);\n"));
+    let first = [main, header, ("a.c", &wrong)];
+    upload(&project, 1, &[&first, &[main, header, ("add.c", right)]]);
+    upload(&project, 2, &[&first, &[("main.c", &inlined)]]);
+    upload(&project, 3, &[&first, &[main]]);
+    upload(&project, 4, &[&[("a.c", right)], &[header], &[main]]);
+    upload(&project, 5, &[&first, &[("add.c", right)]]);
+    let old = "#!/bin/sh\n. ./sum.sh\necho 0\n";
+    upload(&project, 6, &[&[("main.sh", old), ("sum.sh", HELPER)], &[("sum.sh", ADD)]]);
+    upload(&project, 7, &[&[("main.sh", USES_HELPER)], &[("helper.sh", SUBTRACT)]]);
+    let run = project.grade().says(&["may be a whole program"]);
+    let expected = json!({"1": 2, "2": 2, "3": 1, "4": 2, "5": 2, "6": 2, "7": null});
+    assert_eq!(totals(&run), expected, "{}", run.stdout);
+}
+
+#[test]
+fn a_later_side_file_replaces_nothing_and_is_not_late() {
+    let project = Project::adder(POLICY);
+    let side_files = [
+        ("sum.c.pdf", "%PDF"),
+        ("sum.c.txt", "text"),
+        ("test_sum.sh", SUBTRACT),
+        ("notes.ipynb", "{}"),
+        ("__init__.py", ""),
+        ("sum.sh", ""),
+        ("unused.c", "int f() { return 1; }"),
+    ];
+    for (id, file) in side_files.into_iter().enumerate() {
+        upload(&project, id, &[&[("sum.sh", ADD)], &[], &[], &[file]]);
+    }
+    upload(&project, 8, &[&[("sum.sh", SUBTRACT)], &[("sum.c.txt", "text")]]);
+    upload(&project, 9, &[&[("sum.sh", SUBTRACT)], &[("sum.c.pdf", "%PDF")]]);
+    let run = project.grade().says(&["sum.c.txt of a later upload"]);
+    let expected =
+        json!({"0": 2, "1": 2, "2": 2, "3": 2, "4": 2, "5": 2, "6": 2, "8": null, "9": 1});
+    assert_eq!(totals(&run), expected, "{}", run.stdout);
+}
+
+#[test]
+fn stray_files_hide_no_answer_in_a_lab() {
+    let project = Project::new();
+    for id in ["add", "plus"] {
+        project.file(&format!("lab/{id}/1.in"), "1 2\n").file(&format!("lab/{id}/1.out"), "3\n");
+    }
+    let (add, plus) = (("add.sh", ADD), ("plus.sh", ADD));
+    upload(&project, 1, &[&[add, plus], &[add, ("scratch.sh", SUBTRACT)]]);
+    upload(&project, 2, &[&[add, plus], &[("test_plus.sh", SUBTRACT)]]);
+    upload(&project, 3, &[&[add, ("plus.txt", "print(3)")]]);
+    upload(&project, 4, &[&[add, ("plus", "print(3)")]]);
+    upload(&project, 5, &[&[add, ("plus.o", "\x7fELF\0"), ("plus_v2.sh", ADD)]]);
+    upload(&project, 6, &[&[add, ("plus/README.md", "text"), ("plus_v2.sh", ADD)]]);
+    upload(&project, 8, &[&[add, ("backup/plus.sh", SUBTRACT), ("plus_final.sh", ADD)]]);
+    let main = "#include <stdio.h>\nint f();\nint main() { printf(\"%d\\n\", f()); }";
+    upload(&project, 9, &[&[add, ("plus.c", "int f() { return 3; }"), ("plus_main.c", main)]]);
+    project.student("7-9 - Ann - Sep 24, 2024 900 PM/add.zip", zipped(&[add, plus]));
+    let run = project.judge("run lab/add lab/plus --submissions class --out out");
+    let expected =
+        json!({"1": 2, "2": 2, "3": null, "4": null, "5": 2, "6": 2, "7": 2, "8": null, "9": 2});
+    assert_eq!(totals(&run), expected, "{}", run.stdout);
+}
+
+#[test]
+fn a_file_lost_from_an_earlier_step_costs_no_points() {
+    let project = Project::adder("");
+    for (id, lost) in [("ann", "helper.sh"), ("bo", "a.sh")] {
+        let first = format!("Lab_{id}_attempt_2024-09-20-10-00-00");
+        let files = format!("Files:\n\tOriginal filename: {lost}\n\tFilename: {first}_{lost}\n");
+        project.student(&format!("{first}.txt"), format!("Name: N ({id})\n{files}"));
+        project.student(&format!("Lab_{id}_attempt_2024-09-21-10-00-00_a.sh"), SUBTRACT);
+    }
+    assert_eq!(totals(&project.grade()), json!({"ann": null, "bo": 1}));
+}
+
+#[test]
+fn sections_may_be_packed_or_lie_beside_added_work() {
+    let project = Project::adder("");
+    project.student("one.zip", zipped(&[("ann_1_11_a.sh", ADD), ("bo_2_12_a.sh", SUBTRACT)]));
+    project.student("two/cy_3_13_a.sh", ADD).student("4.sh", ADD);
+    assert_eq!(totals(&project.grade()), json!({"1": 2, "2": 1, "3": 2, "4": 2}));
+
+    let project = Project::adder("");
+    project.student("one/Ann_1_assignsubmission_file/a.sh", ADD);
+    project.student("two/Bo_1_assignsubmission_file/a.sh", ADD);
+    project.grade().exits(2).says(&["student 1 is in more than one"]);
+}
+
+#[test]
+fn a_second_copy_of_a_brightspace_folder_is_the_same_student() {
+    let project = Project::adder("");
+    for (id, copy) in [(1, ADD), (2, SUBTRACT)] {
+        let folder = format!("{id}-9 - Ann - Sep 24, 2024 926 PM");
+        project
+            .student(&format!("{folder}/a.sh"), ADD)
+            .student(&format!("{folder} (1)/a.sh"), copy);
+    }
+    assert_eq!(totals(&project.grade()), json!({"1": 2, "2": null}));
+}
+
+#[test]
+fn secret_cases_that_are_packed_or_beside_the_data_are_refused() {
+    for (input, named) in [("secret.zip", "secret.zip"), ("../secret/1.in", "../secret")] {
+        let project = package("sample/2.in", "3\n");
+        project.file(&format!("p/data/{input}"), "1 2\n");
+        project.grade().exits(2).says(&["are not read", named]);
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn an_accepted_solution_that_lacks_memory_scores_nobody_and_one_that_lacks_a_module_warns() {
+    let project = package("secret/1.in", "3\n");
+    project.file("p/submissions/accepted/a.py", "#!/usr/bin/env python3\nimport no_such_module\n");
+    let run = project.grade().exits(0);
+    assert!(listed(&run).contains("answers are unchecked"));
+    project.file("p/problem.yaml", "limits:\n  memory: 32\n");
+    project.file("p/submissions/accepted/a.py", "#!/usr/bin/env python3\nx = b'x' * (99 << 20)\n");
+    let run = project.grade().says(&["stays within the memory limit"]);
+    assert_eq!(totals(&run), json!({"ann": null}));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn an_earlier_main_file_does_not_replace_a_later_program() {
+    let project = Project::adder("");
+    let first = [("main.py", "from sol import add\nprint(0)\n"), ("sol.py", "def add(): pass\n")];
+    let whole = "def add(): return sum(map(int, input().split()))\nif __name__==\"__main__\":\n print(add())\n";
+    upload(&project, 1, &[&first, &[("sol.py", whole)]]);
+    assert_eq!(totals(&project.grade()), json!({"1": 2}));
+}

@@ -1,7 +1,7 @@
 //! Finds the files of a package that look like cases, and are not read as any.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
@@ -9,6 +9,22 @@ use crate::content::{entry_name, is_junk};
 use crate::model::{Problem, list, split_extension};
 use crate::problem::case_names::{self, Side};
 use crate::problem::{MOST_CASES, Mistakes};
+
+fn is_packed(name: &str) -> bool {
+    let ending = split_extension(name).1.to_lowercase();
+    ["zip", "tar", "tgz", "gz", "bz2", "xz", "zst", "7z", "rar"].contains(&ending.as_str())
+}
+
+/// Lists the folders and archives beside `data` that are named for secret cases.
+fn secrets_beside_data(package: &Path) -> Vec<String> {
+    let entries = super::programs::entries(package).unwrap_or_default();
+    let is_secret = |path: &&PathBuf| {
+        let name = entry_name(path).to_lowercase();
+        ["secret", "hidden"].iter().any(|start| name.starts_with(start))
+            && (is_packed(&name) || path.read_dir().is_ok_and(|mut own| own.next().is_some()))
+    };
+    entries.iter().filter(is_secret).map(|path| format!("../{}", entry_name(path))).collect()
+}
 
 /// Refuses a package that would be graded without cases that it clearly means to have, and warns of
 /// any others.
@@ -39,16 +55,20 @@ pub fn report(problem: &Problem, mistakes: &mut Mistakes) {
         }
         let is_secret = folder.to_lowercase().starts_with("secret");
         let is_like_input = matches!(case_names::read(&path), Some((_, Some(Side::Input))));
+        let is_like_input = is_like_input || is_packed(&name);
         if is_input && is_secret || (is_input || is_like_input) && !has_secret {
             meant.push(path);
         } else if is_input || is_like_input {
             others.push(path);
         }
     }
+    let beside = if has_secret { &mut others } else { &mut meant };
+    beside.extend(secrets_beside_data(&problem.dir));
     let text = |names: &[String]| {
         format!(
             "these look like cases, but are not read: {}; a case is NAME.in with NAME.ans, \
-            in sample/ or secret/, all in small letters; rename them, or move them out of data/",
+            unpacked in data/sample/ or data/secret/, all in small letters; \
+            make them so, or move them out of the package",
             list(names, 5)
         )
     };

@@ -14,6 +14,7 @@ use names::{EntryRole, Label};
 use super::entries::{Entry, Finder};
 use super::error::FindError;
 use super::git;
+use crate::content::read_hand_in;
 use crate::model::{Moment, list};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -122,9 +123,31 @@ impl Finder<'_> {
             if let [(_, only)] = attempt.uploads.as_slice() {
                 attempt.name.clone_from(&only.name);
             }
+            // Nothing says which of two folders of one minute is the later.
+            if let Some(twin) = download.attempts.last()
+                && layout == Layout::Brightspace
+                && (&twin.student, twin.time) == (&attempt.student, attempt.time)
+                && self.disagree(twin, &attempt)
+            {
+                attempt.rivals = vec![twin.name.clone(), attempt.name.clone()];
+            }
             download.attempts.push(attempt);
         }
         Ok(Some(download))
+    }
+
+    /// Tells whether two attempts hold different files under one path.
+    fn disagree(&self, one: &Attempt, other: &Attempt) -> bool {
+        let files = |attempt: &Attempt| -> Vec<_> {
+            let folders = attempt.uploads.iter().filter(|(_, own)| own.is_dir && !own.is_link);
+            let read = |path| read_hand_in(path, path, self.excluded_paths, |_| false);
+            folders.flat_map(|(_, own)| read(&own.path).unwrap_or_default()).collect()
+        };
+        let others = files(other);
+        files(one).iter().any(|file| {
+            let same = others.iter().find(|own| own.path == file.path);
+            same.is_some_and(|own| own.data.bytes().ok() != file.data.bytes().ok())
+        })
     }
 
     fn recognise(
