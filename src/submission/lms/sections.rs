@@ -3,13 +3,18 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{Download, Layout};
+use super::{Download, Layout, names};
 use crate::submission::archive::Bounds;
 use crate::submission::entries::{Entry, Finder};
 use crate::submission::error::FindError;
 
-/// After this many archives that are no downloads, the rest are taken for students' too.
-const MOST_ARCHIVES_TRIED: usize = 3;
+/// Tells, without unpacking it, whether a zip has entries that are named as a platform names them.
+fn may_be_download(path: &Path) -> bool {
+    let readers = [names::canvas, names::moodle, names::blackboard, names::brightspace];
+    let is_labelled = |part: &str| readers.iter().any(|read| read(part).is_some());
+    let Ok(Ok(zip)) = std::fs::File::open(path).map(zip::ZipArchive::new) else { return false };
+    zip.file_names().flatten().take(20).any(|name| name.split('/').take(2).any(is_labelled))
+}
 
 impl Finder<'_> {
     /// Returns the download that a folder or an archive holds, and the folder of its entries.
@@ -45,12 +50,9 @@ impl Finder<'_> {
         });
         let (mut entries, mut students, mut repeated) = (Vec::new(), HashSet::new(), None);
         let (mut added, mut is_clear, mut is_distinctive) = (Vec::<Entry>::new(), false, false);
-        let mut tried = 0;
         for &entry in &rest {
             let may_be_part = !entry.is_link
-                && (entry.is_dir
-                    || entry.is_archive() && (is_clear || tried < MOST_ARCHIVES_TRIED));
-            tried += usize::from(entry.is_archive());
+                && (entry.is_dir || entry.is_archive() && may_be_download(&entry.path));
             let part = may_be_part.then(|| self.section(entry)).flatten().filter(|(_, part)| {
                 !matches!(part.layout, Layout::Git | Layout::Gradescope) || rest.len() == 1
             });
@@ -66,7 +68,7 @@ impl Finder<'_> {
             students.extend(ids);
             entries.extend(self.entries(&folder)?);
         }
-        let are_all_folders = added.is_empty() && tried == 0;
+        let are_all_folders = added.is_empty() && rest.iter().all(|entry| entry.is_dir);
         if !(are_all_folders || is_clear && students.len() > added.len()) {
             return Ok(None);
         }
