@@ -20,7 +20,12 @@ pub fn in_run(
 ) -> Option<String> {
     // A suite ends normally even where a refusal has crashed the student's code.
     let has_survived = ending.is_as_required() && !matches!(case.kind, Kind::Suite(_));
-    if let Some(refusal) = ran.refused.filter(|_| !has_survived) {
+    let can_be_cause = |refusal: &Refusal| match refusal {
+        Refusal::Survived => false,
+        Refusal::Interrupted => true,
+        _ => !has_survived,
+    };
+    if let Some(refusal) = ran.refused.filter(can_be_cause) {
         return Some(describe(refusal));
     }
     let name = missing_program(case, program, ran, executor)?;
@@ -32,10 +37,13 @@ pub fn in_run(
 fn describe(refusal: Refusal) -> String {
     let what = match refusal {
         Refusal::Sockets => "connects to a socket of its own",
-        Refusal::TempFolder => "starts a program, enters a folder or opens a FIFO in /tmp",
+        Refusal::TempFolder => "starts a program or enters a folder in /tmp",
         Refusal::Inotify => "watches files with inotify",
         Refusal::Terminal => "opens a terminal",
-        Refusal::MachineFacts => "lists / or the network interfaces",
+        Refusal::MachineFacts | Refusal::Survived => "lists the network interfaces",
+        Refusal::Interruptible | Refusal::Interrupted => {
+            "uses /tmp or /dev/shm together with a signal handler that lacks SA_RESTART"
+        }
     };
     format!(
         "it {what}, which `landlock` isolation cannot offer; \
@@ -43,13 +51,26 @@ fn describe(refusal: Refusal) -> String {
     )
 }
 
-/// Settles a refusal after which the process ended normally. A wrong answer stands, and staff are
-/// told. A crash inside the driver of a call is excused, as any other crash would be.
-pub fn after_refusal(refused: Option<Refusal>, mut findings: Findings) -> Findings {
+/// Settles a refusal that the process survived. A wrong answer stands, and staff are told. A crash
+/// inside the driver of a call is excused where any other crash would be.
+pub fn after_refusal(
+    refused: Option<Refusal>,
+    ending: &Ending,
+    mut findings: Findings,
+) -> Findings {
     let Some(refusal) = refused else { return findings };
+    let has_lost_points = ending.obstacle.is_none() && !ending.is_as_required()
+        || matches!(
+            findings.assessment,
+            Assessment::Crashed(_)
+                | Assessment::Wrong(_)
+                | Assessment::Right { credit: Some(_), .. }
+        );
     match findings.assessment {
-        Assessment::Crashed(_) => findings.assessment = Assessment::Failed(describe(refusal)),
-        Assessment::Wrong(_) | Assessment::Right { credit: Some(_), .. } => {
+        Assessment::Crashed(_) if refusal != Refusal::Survived => {
+            findings.assessment = Assessment::Failed(describe(refusal));
+        }
+        _ if has_lost_points => {
             let told = format!("The program carried on after a refusal: {}", describe(refusal));
             let messages: Vec<_> =
                 findings.staff_message.take().into_iter().chain([told]).collect();

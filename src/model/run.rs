@@ -264,8 +264,14 @@ pub enum Refusal {
     TempFolder,
     Inotify,
     Terminal,
-    /// It listed `/`, or asked for the machine's network interfaces.
+    /// It asked for the machine's network interfaces.
     MachineFacts,
+    /// It asked for those, and went on with its work on the network, as looking up a name does.
+    Survived,
+    /// It has a signal handler that can make a watched call fail.
+    Interruptible,
+    /// It has such a handler, and a watched call was interrupted.
+    Interrupted,
 }
 
 /// What a run finds at `/tmp` and the other shared folders, in a sandbox that has none of its own.
@@ -281,6 +287,9 @@ pub enum SharedFolders {
     Closed,
     /// The launcher looks at every path, and sends it to a folder of the run's own.
     Redirected,
+    /// The same, but every signal handler gets `SA_RESTART`. That changes the program, so such a run
+    /// only shows whether it uses a shared folder.
+    Probed,
 }
 
 /// Whether a run needed [`SharedFolders::Redirected`].
@@ -290,6 +299,8 @@ pub enum SharedUse {
     #[default]
     NotAsked,
     NotSeen,
+    /// None was seen, but a signal may have interrupted the very call that would have shown it.
+    Unsure,
     /// It used a shared folder, or was refused something by its path.
     Seen,
 }

@@ -125,7 +125,10 @@ fn run(
         program_copy::fill_folders(request, &mut dirs, contents.as_ref())?;
         let written = program_copy::WrittenFiles::before_run(request, &dirs);
         let input = stdin.take().ok_or(io::ErrorKind::NotFound)?;
-        if shared != SharedFolders::Redirected && !request.piped && environment.may_restart() {
+        if matches!(shared, SharedFolders::Watched | SharedFolders::Closed)
+            && !request.piped
+            && environment.may_restart()
+        {
             stdin = Some(input.try_clone()?);
         }
         let streams = Streams { stdin: input, stdout: stdout.take() };

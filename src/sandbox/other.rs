@@ -108,6 +108,8 @@ impl Isolator {
         match *self {}
     }
 
+    pub fn resume_calls(&mut self) {}
+
     pub fn answer_notification(&mut self, _: Pid) {
         match *self {}
     }

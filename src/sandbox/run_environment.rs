@@ -81,6 +81,13 @@ impl RunEnvironment {
         }
     }
 
+    /// Answers the calls that the launcher has kept waiting, if it now can.
+    pub fn resume_calls(&mut self) {
+        if let Some(isolator) = &mut self.isolator {
+            isolator.resume_calls();
+        }
+    }
+
     /// Returns whether [`Self::must_restart`] can come true for the run that is prepared.
     pub fn may_restart(&self) -> bool {
         self.isolator.as_ref().is_some_and(os::Isolator::may_restart)

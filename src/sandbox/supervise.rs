@@ -167,6 +167,7 @@ impl Run<'_> {
                     return Ok(None);
                 }
             }
+            environment.resume_calls();
             if !child.is_empty() {
                 let others_remain = children.reap();
                 if children.end.is_some() {

@@ -21,6 +21,8 @@ use super::syscall_result;
 pub enum Answer {
     /// The kernel makes the call as usual.
     Continue,
+    /// The call is kept, to be answered later.
+    Later,
     Value(i64),
     /// The call returns a copy of this descriptor, which is closed on `exec` if the flag is set.
     Descriptor(OwnedFd, bool),
@@ -32,7 +34,7 @@ pub fn error<T>(number: i32) -> io::Result<T> {
 
 pub struct Caller<'a> {
     listener: BorrowedFd<'a>,
-    id: u64,
+    pub id: u64,
     pub thread: u32,
     /// The call's native number, even if a 32-bit program made it.
     pub call: c_long,
@@ -71,16 +73,24 @@ impl<'a> Caller<'a> {
         Some(caller)
     }
 
+    /// A call that was received earlier. It can only be answered.
+    pub fn kept(listener: BorrowedFd<'a>, id: u64) -> Self {
+        let memory = OnceCell::from(None);
+        Self { listener, id, thread: 0, call: -1, args: [0; 6], is_32_bit: false, memory }
+    }
+
     pub fn reply(&self, answer: io::Result<Answer>) {
         let mut reply = libc::seccomp_notif_resp { id: self.id, val: 0, error: 0, flags: 0 };
-        let value = answer.and_then(|answer| match answer {
-            Answer::Continue => {
+        let value = match answer {
+            Ok(Answer::Later) => return,
+            Ok(Answer::Continue) => {
                 reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
                 Ok(0)
             }
-            Answer::Value(value) => Ok(value),
-            Answer::Descriptor(fd, close_on_exec) => self.add_descriptor(&fd, close_on_exec),
-        });
+            Ok(Answer::Value(value)) => Ok(value),
+            Ok(Answer::Descriptor(fd, close_on_exec)) => self.add_descriptor(&fd, close_on_exec),
+            Err(error) => Err(error),
+        };
         match value {
             Ok(value) => reply.val = value,
             Err(error) => reply.error = -error.raw_os_error().unwrap_or(libc::EINVAL),

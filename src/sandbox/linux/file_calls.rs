@@ -4,6 +4,7 @@
 //! That is slow, so a run starts without it; see [`crate::model::SharedFolders`].
 #![allow(non_upper_case_globals, reason = "system calls keep the names that `libc` gives them")]
 
+use std::cell::RefCell;
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ use rustix::fs::{self as files, AtFlags, FileType, Mode, OFlags, RenameFlags};
 use rustix::process::umask;
 
 use super::caller::{Answer, Caller, error};
+use super::fifos::FifoOpen;
 use super::filter::{FCHMODAT2, UNNAMED};
 use super::identity::read_proc;
 use super::run_files::{Pinned, RunFiles, SHARED_FOLDERS};
@@ -24,9 +26,11 @@ pub struct FileCalls {
     /// Whether the filter reports every call that takes a path.
     pub redirects: bool,
     pub must_restart: bool,
-    /// Whether the run did more with a redirected path than look it up, or was refused a path.
+    /// Whether redirection changed what the run found, or the run was refused a path.
     pub is_needed: bool,
     pub refused: Option<Refusal>,
+    pub has_listed_top: bool,
+    pub fifo_opens: RefCell<Vec<FifoOpen>>,
 }
 
 /// Rewrites an older call as the one that replaced it, which starts with a folder and a path.
@@ -76,15 +80,6 @@ fn kind(file: &Pinned) -> io::Result<FileType> {
     Ok(FileType::from_raw_mode(files::fstat(&file.0)?.st_mode))
 }
 
-/// Returns what is harmless about opening `path`, which Landlock has to refuse all the same.
-fn refusal_to_open(path: &Path, flags: i32) -> Option<Refusal> {
-    match path.to_str()? {
-        "/dev/ptmx" => Some(Refusal::Terminal),
-        "/" if flags & (O_DIRECTORY | O_PATH) == O_DIRECTORY => Some(Refusal::MachineFacts),
-        _ => None,
-    }
-}
-
 impl FileCalls {
     pub fn answer(&mut self, caller: &Caller) -> io::Result<Answer> {
         let (call, args) = newest_form(caller.call, caller.args);
@@ -107,10 +102,14 @@ impl FileCalls {
         let paths = given.clone().map(|path| self.files.redirect(&path).unwrap_or(path));
         let is_shared_folder =
             SHARED_FOLDERS.iter().any(|(shared, _)| given[0] == Path::new(shared));
-        if call == SYS_openat
-            && let Some(refusal) = refusal_to_open(&given[0], args[2] as i32)
-        {
-            (self.refused, self.is_needed) = (Some(refusal), true);
+        if call == SYS_openat && given[0] == Path::new("/dev/ptmx") {
+            (self.refused, self.is_needed) = (Some(Refusal::Terminal), true);
+        }
+        let lists = args[2] as i32 & (O_DIRECTORY | O_PATH | O_ACCMODE) == O_DIRECTORY;
+        if call == SYS_openat && lists && given[0] == Path::new("/") {
+            (self.has_listed_top, self.is_needed) = (true, true);
+            let top = self.files.open_top_folder()?;
+            return Ok(Answer::Descriptor(top, args[2] as i32 & O_CLOEXEC != 0));
         }
         // The kernel follows a link by itself, so the link must name the stand-in.
         let links_to_shared = call == SYS_symlinkat
@@ -125,8 +124,10 @@ impl FileCalls {
             self.must_restart = true;
             return error(EACCES);
         }
-        self.is_needed |=
-            !matches!(call, SYS_newfstatat | SYS_statx | SYS_readlinkat | SYS_faccessat2);
+        // Without redirection, a look-up finds the machine's own file.
+        self.is_needed = self.is_needed
+            || !matches!(call, SYS_newfstatat | SYS_statx | SYS_readlinkat | SYS_faccessat2)
+            || self.files.hides(&given[0], &paths[0]);
         let creates = matches!(call, SYS_mkdirat | SYS_mknodat)
             || call == SYS_openat && args[2] as i32 & (O_CREAT | UNNAMED) != 0;
         let mask = creates.then(|| u32::from_str_radix(&caller.status("Umask")?, 8).ok()).flatten();
@@ -155,7 +156,9 @@ impl FileCalls {
         let pin = |follow| self.files.pin(path, follow);
         let parent = || self.files.pin_parent(path);
         match call {
-            SYS_openat => return self.open(path, third as i32, permissions(fourth)),
+            SYS_openat => {
+                return self.open(caller, path, third as i32, permissions(fourth)).map(Some);
+            }
             SYS_chdir | SYS_execve => return pin(true).map(|_| None),
             SYS_mkdirat => {
                 let (folder, name) = parent()?;
@@ -235,14 +238,18 @@ impl FileCalls {
         Ok(Some(Answer::Value(0)))
     }
 
-    fn open(&self, path: &Path, flags: i32, mode: Mode) -> io::Result<Option<Answer>> {
+    fn open(&self, caller: &Caller, path: &Path, flags: i32, mode: Mode) -> io::Result<Answer> {
+        let may_wait = flags & (O_NONBLOCK | O_PATH | O_RDWR | O_DIRECTORY) == 0;
         // The launcher must never wait, and cannot pass on a descriptor that is only a path.
         let how = OFlags::from_bits_retain((flags & !(O_PATH | O_NOFOLLOW)) as u32)
             | OFlags::NONBLOCK
             | OFlags::CLOEXEC;
         let file = match self.files.pin(path, flags & O_NOFOLLOW == 0) {
             Ok(_) if how.contains(OFlags::CREATE | OFlags::EXCL) => return error(EEXIST),
-            Ok(file) if kind(&file)? == FileType::Fifo => return Ok(None),
+            Ok(file) if may_wait && kind(&file)? == FileType::Fifo => {
+                self.fifo_opens.borrow_mut().push(FifoOpen::new(caller, file, flags));
+                return Ok(Answer::Later);
+            }
             Ok(file) => files::open(file.path(), how - OFlags::CREATE, mode)?,
             Err(missing) if missing.kind() == io::ErrorKind::NotFound && flags & O_CREAT != 0 => {
                 let (folder, name) = self.files.pin_parent(path)?;
@@ -251,7 +258,7 @@ impl FileCalls {
             Err(error) => return Err(error),
         };
         rustix::io::ioctl_fionbio(&file, flags & O_NONBLOCK != 0)?;
-        Ok(Some(Answer::Descriptor(file, flags & O_CLOEXEC != 0)))
+        Ok(Answer::Descriptor(file, flags & O_CLOEXEC != 0))
     }
 
     /// Leaves the file that binding a Unix socket makes, since programs wait for it or set its mode.

@@ -196,6 +196,9 @@ impl Rules {
         if !redirect {
             return;
         }
+        for signal in super::interruptions::SIGNALS {
+            self.when(SYS_rt_sigaction, &[arg_is(0, signal), arg_is_not(1, 0)], NOTIFY);
+        }
         let has_path = |argument| arg_is(argument, 0).masked(AT_EMPTY_PATH);
         self.when(SYS_newfstatat, &[has_path(3)], NOTIFY);
         self.when(SYS_statx, &[has_path(2)], NOTIFY);

@@ -44,7 +44,7 @@ enum Tier {
 
 /// The state of Landlock isolation, under which programs share the machine's namespaces.
 struct LandlockState {
-    /// One filter for each kind of [`SharedFolders`], in its order.
+    /// One filter for each kind of [`SharedFolders`] but the last, in its order.
     filters: [Filter; 3],
     shared: SharedFolders,
     /// The paths that the last run exposed, and the paths that Landlock must allow for them.
@@ -159,6 +159,8 @@ impl Isolator {
                 if owner.is_some() {
                     std::os::unix::fs::chown(&run, owner, owner)?;
                 }
+                let forces_restart = shared == SharedFolders::Probed;
+                let shared = if forces_restart { SharedFolders::Redirected } else { shared };
                 state.shared = shared;
                 let redirect = shared == SharedFolders::Redirected;
                 let shared_memory = run.join("shm");
@@ -204,8 +206,14 @@ impl Isolator {
                     home.take_if(|home| allowed_paths.iter().any(|path| home.starts_with(path)));
                 }
                 let files = RunFiles { run, owner, real_paths, home };
-                state.notifications =
-                    Some(Notifications::new(files, redirect, request.limits.disk));
+                let mut notifications = Notifications::new(
+                    files,
+                    request.program.as_deref(),
+                    redirect,
+                    request.limits.disk,
+                );
+                notifications.interruptions.forces_restart = forces_restart;
+                state.notifications = Some(notifications);
                 Ok(dirs)
             }
         }
@@ -273,6 +281,7 @@ impl Isolator {
         match self.notifications() {
             None => SharedUse::NotAsked,
             Some(run) if run.files.is_needed => SharedUse::Seen,
+            Some(run) if run.interruptions.refusal().is_some() => SharedUse::Unsure,
             Some(_) => SharedUse::NotSeen,
         }
     }
@@ -296,6 +305,14 @@ impl Isolator {
         }
     }
 
+    pub fn resume_calls(&mut self) {
+        if let Tier::Landlock(state) = &mut self.tier
+            && let Some((listener, run)) = state.listener.as_ref().zip(state.notifications.as_mut())
+        {
+            run.resume_calls(listener.as_fd());
+        }
+    }
+
     pub fn clean_up(&mut self) -> io::Result<()> {
         match &mut self.tier {
             Tier::Namespaces { rootfs, leftovers } => {
@@ -303,7 +320,11 @@ impl Isolator {
                 rootfs.take_if(|rootfs| has_new_queues || !rootfs.restore().unwrap_or(false));
             }
             Tier::Landlock(state) => {
-                (state.ruleset, state.listener, state.notifications) = (None, None, None);
+                (state.ruleset, state.listener) = (None, None);
+                if let Some(run) = state.notifications.take().filter(|run| run.files.has_listed_top)
+                {
+                    run.files.files.remove_top_folder()?;
+                }
             }
         }
         Ok(())

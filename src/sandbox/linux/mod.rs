@@ -2,12 +2,14 @@
 
 mod caller;
 mod executables;
+mod fifos;
 mod file_calls;
 mod filter;
 mod footprint;
 #[cfg(target_arch = "x86_64")]
 mod i386;
 mod identity;
+mod interruptions;
 mod ipc_calls;
 mod isolator;
 mod leftovers;

@@ -27,7 +27,8 @@ pub fn version() -> i32 {
 
 /// Builds a ruleset that allows only reading and executing under `readable`, and everything under
 /// `writable`. Under `listable` it allows only reading the names in folders. In `parent`, the
-/// folder around the working folder, it allows plain files but no change to the folders.
+/// folder around the working folder, it allows plain files and new folders, but no folder can be
+/// moved or removed.
 pub fn ruleset<'a>(
     version: i32,
     readable: impl IntoIterator<Item = &'a Path>,
@@ -50,7 +51,7 @@ pub fn ruleset<'a>(
         let listable = listable.map(|path| (path.as_path(), AccessFs::ReadDir.into()));
         let plain_files =
             AccessFs::from_file(abi) | AccessFs::ReadDir | AccessFs::MakeReg | AccessFs::RemoveFile;
-        let parent = [(parent, plain_files)];
+        let parent = [(parent, plain_files | AccessFs::MakeDir)];
         for (path, mut access) in readable.chain(writable).chain(listable).chain(parent) {
             let Ok(fd) = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())
             else {

@@ -13,10 +13,14 @@ use rustix::fs::{Mode, OFlags};
 
 use super::caller::error;
 use super::identity::as_user;
+use crate::sandbox::folder::{make_dir, wipe};
 
 /// The machine's shared folders, each with the folder of the run that stands in for it.
 pub const SHARED_FOLDERS: [(&str, &str); 3] =
     [("/tmp", "tmp"), ("/var/tmp", "tmp"), ("/dev/shm", "shm")];
+
+/// The name of the stand-in for `/`, beside the run's folder.
+const TOP: &str = "top";
 
 pub struct RunFiles {
     /// The folder that holds everything that the run can write.
@@ -49,6 +53,30 @@ impl RunFiles {
                 top.is_some_and(|top| self.real_paths.iter().any(|real| real.starts_with(&top)));
             (!is_real).then(|| self.run.join(own).join(inside).components().collect())
         })
+    }
+
+    /// Opens a stand-in for `/`, which names only the folders that every machine has. It lies
+    /// outside the run, where the program can change nothing.
+    pub fn open_top_folder(&self) -> io::Result<OwnedFd> {
+        let top = self.run.with_file_name(TOP);
+        if !top.exists() {
+            make_dir(&top, 0o755)?;
+            for name in ["bin", "dev", "etc", "lib", "proc", "tmp", "usr", "var"] {
+                std::os::unix::fs::symlink(Path::new("/").join(name), top.join(name))?;
+            }
+        }
+        let how = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
+        Ok(rustix::fs::open(top, how, Mode::empty())?)
+    }
+
+    /// Removes the stand-in for `/`, whose access times could carry a message to the next run.
+    pub fn remove_top_folder(&self) -> io::Result<()> {
+        wipe(&self.run.with_file_name(TOP))
+    }
+
+    /// Returns whether the machine has a file at `given` which the run's `own` path hides.
+    pub fn hides(&self, given: &Path, own: &Path) -> bool {
+        own.parent() != Some(&self.run) && self.as_program(|| given.symlink_metadata().is_ok())
     }
 
     /// Does `work` with the program's own rights to files.

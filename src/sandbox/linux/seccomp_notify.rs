@@ -4,6 +4,7 @@
 
 use std::io;
 use std::os::fd::BorrowedFd;
+use std::path::Path;
 
 use libc::*;
 use rustix::net::{AddressFamily, SocketFlags, SocketType};
@@ -12,6 +13,7 @@ use rustix::process::Pid;
 use super::caller::{Answer, Caller, error};
 use super::file_calls::FileCalls;
 use super::filter::SIGNAL_CALLS;
+use super::interruptions::Interruptions;
 use super::ipc_calls::IpcCalls;
 use super::run_files::RunFiles;
 use crate::model::Refusal;
@@ -24,11 +26,17 @@ pub struct Notifications {
     reservable: u64,
     has_bound_socket: bool,
     has_used_socket: bool,
+    /// What came of asking for the network interfaces.
+    interfaces: Option<Refusal>,
+    pub interruptions: Interruptions,
 }
 
 impl Notifications {
-    pub fn new(files: RunFiles, redirects: bool, disk: u64) -> Self {
+    pub fn new(files: RunFiles, program: Option<&Path>, redirects: bool, disk: u64) -> Self {
+        let own_folders = program.into_iter().chain([files.run.as_path()]).map(Path::to_owned);
         Self {
+            interruptions: Interruptions::new(own_folders.collect()),
+            interfaces: None,
             ipc: IpcCalls::new(files.owner),
             files: FileCalls {
                 files,
@@ -36,6 +44,8 @@ impl Notifications {
                 must_restart: false,
                 refused: None,
                 is_needed: false,
+                has_listed_top: false,
+                fifo_opens: Default::default(),
             },
             reservable: disk,
             has_bound_socket: false,
@@ -44,13 +54,24 @@ impl Notifications {
     }
 
     pub fn refused(&self) -> Option<Refusal> {
-        self.has_used_socket.then_some(Refusal::Sockets).or(self.files.refused)
+        let refusal = self.has_used_socket.then_some(Refusal::Sockets).or(self.files.refused);
+        refusal.or(self.interruptions.refusal()).or(self.interfaces)
     }
 
     /// Answers one notification from the run whose first process is `first`.
     pub fn answer_next(&mut self, listener: BorrowedFd, first: Pid) {
         if let Some(caller) = Caller::receive(listener) {
+            self.interruptions.note_call(&caller);
             caller.reply(self.answer(&caller, first));
+        }
+    }
+
+    /// Answers the kept calls that need wait no longer.
+    pub fn resume_calls(&mut self, listener: BorrowedFd) {
+        let FileCalls { files, fifo_opens, .. } = &mut self.files;
+        // Opening one end may release a call that came before it.
+        for _ in 0..2 {
+            fifo_opens.get_mut().retain_mut(|open| open.resume(listener, files));
         }
     }
 
@@ -75,10 +96,18 @@ impl Notifications {
             SYS_socket
                 if [args[0], args[2]].map(|arg| arg as i32) == [AF_NETLINK, NETLINK_ROUTE] =>
             {
-                self.files.refused.get_or_insert(Refusal::MachineFacts);
+                self.interfaces = Some(Refusal::MachineFacts);
                 error(EAFNOSUPPORT)
             }
-            SYS_socket => dead_socket(args[0] as i32, args[1] as i32),
+            SYS_socket => {
+                // Looking up a name asks for the interfaces, does without, and opens another socket.
+                self.interfaces = self.interfaces.and(Some(Refusal::Survived));
+                dead_socket(args[0] as i32, args[1] as i32)
+            }
+            SYS_rt_sigaction => {
+                self.interruptions.note_handler(caller);
+                Ok(Answer::Continue)
+            }
             SYS_socketpair => socket_pair(caller),
             SYS_bind | SYS_listen => {
                 if caller.call == SYS_bind {

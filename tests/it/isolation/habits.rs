@@ -41,6 +41,19 @@ fn everyday_habits_work() {
         ("space.py", "os.mkdir('/tmp/d'); assert os.statvfs('/tmp/d').f_blocks"),
         ("cpu.py", "open('/sys/devices/system/cpu/online').read()"),
         ("parent.py", "assert 'log' not in os.listdir('..'); open('../log', 'w'); open('../log')"),
+        ("top.py", "assert 'usr' in os.listdir('/') and 'home' not in os.listdir('/')"),
+        ("out.py", "os.makedirs('../out/a'); open('../out/a/log', 'w'); open('../out/a/log')"),
+        (
+            "fifo.py",
+            "os.mkfifo('/tmp/f')\nfor text in ['a', '']:\n    \
+             if not os.fork(): os.write(os.open('/tmp/f', os.O_WRONLY), text.encode()); os._exit(0)\n    \
+             with open('/tmp/f') as f: assert f.read() == text\n    os.wait()",
+        ),
+        (
+            "beside.py",
+            "here = os.path.dirname(__file__)\n\
+             open(here + '/a', 'w'); open('a'); open('b', 'w'); open(here + '/b')",
+        ),
         ("six.py", "socket.socket(socket.AF_INET6).setsockopt(41, socket.IPV6_V6ONLY, 1)"),
     ];
     for setting in Setting::current() {
@@ -56,11 +69,7 @@ fn everyday_habits_work() {
 #[test]
 #[ignore = "needs Python, root, user namespaces and Landlock"]
 fn what_only_namespaces_offer_costs_no_points() {
-    let habits = [
-        ("terminal.py", "os.openpty()"),
-        ("top.py", "os.listdir('/')"),
-        ("interfaces.py", "socket.if_nameindex()"),
-    ];
+    let habits = [("terminal.py", "os.openpty()"), ("interfaces.py", "socket.if_nameindex()")];
     for setting in Setting::current() {
         let run = grade(setting, &habits, "ok");
         let verdict = if setting.isolation == "namespaces" { "accepted" } else { "judge_error" };
@@ -81,6 +90,63 @@ fn a_wrong_answer_after_a_refusal_stands_and_staff_are_told() {
         assert!(run.case(name, "a")["staff_message"].as_str().unwrap().contains("refusal"));
     }
     run.says(&["2 submissions lost points after"]);
+}
+
+const LANDLOCK: Setting = Setting { isolation: "landlock", ..Setting::HERE };
+
+#[test]
+#[ignore = "needs Python and Landlock"]
+fn a_crash_after_a_harmless_call_is_the_students() {
+    let pieces = [
+        ("top.py", "os.listdir('/'); 1 / 0"),
+        ("name.py", "socket.getaddrinfo('localhost', 0, flags=socket.AI_ADDRCONFIG); 1 / 0"),
+        ("beside.py", "open(os.path.dirname(__file__) + '/a', 'w'); open('b')"),
+    ];
+    let run = grade(LANDLOCK, &pieces, "ok");
+    pieces.iter().for_each(|(name, _)| expect(&run, name, "a", "runtime_error", ""));
+    assert_eq!(run.case("name.py", "a")["refused"], true);
+}
+
+#[test]
+#[ignore = "needs Python and Landlock"]
+fn a_file_in_the_machines_tmp_fails_no_program() {
+    let file = tempfile::NamedTempFile::new_in("/tmp").unwrap();
+    let piece = format!("p = {:?}\nif os.path.exists(p): open(p)", file.path());
+    expect(&grade(LANDLOCK, &[("looks.py", &piece)], "ok"), "looks.py", "a", "accepted", "");
+}
+
+#[test]
+#[ignore = "needs Landlock"]
+fn a_failure_that_a_signal_can_explain_costs_no_points() {
+    let project = asking("limits.time = 20", &["a"]);
+    for (name, flags) in [("plain.c", "0"), ("restarts.c", "SA_RESTART")] {
+        let source = format!(
+            "#include <signal.h>\n#include <stdio.h>\nvoid h(int s) {{}}\nint main() {{\n\
+             struct sigaction a = {{.sa_handler = h, .sa_flags = {flags}}};\n\
+             sigaction(SIGALRM, &a, 0); fopen(\"/tmp/t\", \"w\"); return 1; }}"
+        );
+        project.student(name, source);
+    }
+    let no_tmp = "#include <signal.h>\nvoid h(int s) {}\nint main() {\n\
+        struct sigaction a = {.sa_handler = h}; sigaction(SIGALRM, &a, 0); return 1; }";
+    project.student("elsewhere.c", no_tmp);
+    let run = LANDLOCK.grade(&project, "");
+    expect(&run, "elsewhere.c", "a", "runtime_error", "");
+    expect(&run, "plain.c", "a", "judge_error", "SA_RESTART");
+    expect(&run, "restarts.c", "a", "runtime_error", "");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_call_reads_what_it_wrote_beside_its_script() {
+    let project = crate::support::Project::with(
+        "limits.time = 20\n[[case]]\nname = 'a'\ncall = 'f()'\nexpected = '42'",
+    );
+    let script = "import os\ndef f():\n    \
+        with open(os.path.dirname(__file__) + '/n', 'w') as n: n.write('42')\n    \
+        return int(open('n').read())";
+    project.student("lab.py", script);
+    expect(&project.grade(), "lab.py", "a", "accepted", "");
 }
 
 #[test]
