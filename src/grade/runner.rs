@@ -118,10 +118,36 @@ impl Runner<'_> {
         Digest::of(&(spec, &case.kind, ending, &settings.comparison, checker, signs))
     }
 
+    /// On its author's machine, a program's folder is the working folder too. So a program that asks
+    /// for its folder and fails is tried with the two as one. That counts only if the outcomes
+    /// repeat, since an unreliable program is to gain nothing by it.
+    fn perform(&self, task: &Task) -> Result<(Outcome, Data), ExecError> {
+        let apart = self.perform_as_given(task)?;
+        let Task { spec, program, .. } = task;
+        // A file that was handed in must not pass for one that the run wrote.
+        let may_join = !spec.in_program
+            && spec.own_folder.as_ref().is_some_and(|own| own.asks_for_folder)
+            && !spec
+                .collect
+                .iter()
+                .any(|path| program.has_file_named(crate::model::file_name(path)));
+        if !may_join || apart.0.is_flawless() || apart.0.ending.usage.exceeded.is_some() {
+            return Ok(apart);
+        }
+        let mut joined = task.with(spec.shared_folders);
+        joined.spec.in_program = true;
+        if !self.perform_as_given(&joined)?.0.is_flawless()
+            || self.perform_as_given(task)?.0.is_flawless()
+        {
+            return Ok(apart);
+        }
+        self.perform_as_given(&joined)
+    }
+
     /// A sandbox without a `/tmp` of its own first runs a case with nothing in the way of its calls.
     /// A failure is repeated with that folder redirected. The second run counts only if it needed
     /// that, so that an unreliable program gets no second chance.
-    fn perform(&self, task: &Task) -> Result<(Outcome, Data), ExecError> {
+    fn perform_as_given(&self, task: &Task) -> Result<(Outcome, Data), ExecError> {
         task.program.log_subject.added(|| {
             let closed = task.with(SharedFolders::Closed);
             let first = self.run_and_assess(&closed)?;
@@ -130,7 +156,13 @@ impl Runner<'_> {
             }
             let redirected = task.with(SharedFolders::Redirected);
             let second = self.run_and_assess(&redirected)?;
-            Ok(if redirected.shared_use.get() == SharedUse::Seen { second } else { first })
+            let mut shared_use = redirected.shared_use.get();
+            if shared_use == SharedUse::Unsure {
+                let probed = task.with(SharedFolders::Probed);
+                self.run_and_assess(&probed)?;
+                shared_use = probed.shared_use.get();
+            }
+            Ok(if shared_use == SharedUse::Seen { second } else { first })
         })
     }
 
@@ -223,7 +255,8 @@ fn uncaught_failure(case: &Case, program: &Program, ran: &Ran) -> Option<String>
 
 /// Keeps as much of a run as reports will want. Also returns the whole output.
 fn outcome(case: &Case, ending: Ending, findings: Findings, ran: Ran) -> (Outcome, Data) {
-    let findings = obstacle::after_refusal(ran.refused, obstacle::excuse(&ending, findings));
+    let findings =
+        obstacle::after_refusal(ran.refused, &ending, obstacle::excuse(&ending, findings));
     let is_plainly_right = ending.is_as_required()
         && matches!(findings.assessment, Assessment::Right { credit: None, .. })
         && findings.tests.is_empty();
