@@ -182,11 +182,13 @@ impl Outcome {
             output_digest: Some(test.map_or(self.output_digest, |_| Digest::of(&reason))),
             ..CaseResult::unrun(case, verdict, reason)
         };
+        if !by_ending || self.findings.refused {
+            result.staff_message.clone_from(&self.findings.staff_message);
+            result.refused = self.findings.refused;
+        }
         if by_ending {
             result.crash = ending.crash();
         } else {
-            result.staff_message.clone_from(&self.findings.staff_message);
-            result.refused = self.findings.refused;
             result.hint.clone_from(&self.findings.hint);
             result.diff = self.findings.diff.as_ref().map(|diff| excerpts.keep_diff(diff));
         }
