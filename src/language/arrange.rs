@@ -7,15 +7,16 @@ use super::{PlanRequest, python};
 use crate::model::{Data, File, Handin, Note, NoteKind, file_name, split_extension};
 
 /// Puts the student's files under the paths that the problem asks for. `has_set_aside` says that
-/// more was handed in than `files`.
+/// more was handed in than `files`, and `in_use` are the paths of what the program names of that.
 pub fn arrange(
     files: Vec<File>,
     request: PlanRequest,
     has_set_aside: bool,
+    in_use: &[String],
     notes: &mut Vec<Note>,
 ) -> Vec<File> {
     let required = &request.handin.required;
-    let mut files = remove_wrapping_folders(files, request.handin);
+    let mut files = remove_wrapping_folders(files, request.handin, in_use);
     for name in required {
         move_required_file(name, request, has_set_aside, &mut files, notes);
     }
@@ -71,7 +72,8 @@ pub fn lift_project(files: Vec<File>, request: PlanRequest, notes: &mut Vec<Note
 }
 
 /// Takes away each folder that wraps everything but a README, as archives often have.
-fn remove_wrapping_folders(mut files: Vec<File>, handin: &Handin) -> Vec<File> {
+fn remove_wrapping_folders(mut files: Vec<File>, handin: &Handin, in_use: &[String]) -> Vec<File> {
+    let mut removed = String::new();
     let is_document = |file: &File| {
         !file.path.contains('/')
             && (["md", "pdf", "doc", "docx"].contains(&file.extension())
@@ -79,8 +81,10 @@ fn remove_wrapping_folders(mut files: Vec<File>, handin: &Handin) -> Vec<File> {
     };
     while let Some((folder, _)) = files.iter().find_map(|file| file.path.split_once('/')) {
         let prefix = format!("{folder}/");
+        removed.push_str(&prefix);
         let mut named = handin.required.iter().chain(handin.supplied.iter().map(|file| &file.path));
         if named.any(|path| path.starts_with(&prefix))
+            || !in_use.iter().all(|path| path.starts_with(&removed))
             || is_hidden(folder)
             || !files.iter().all(|file| file.path.starts_with(&prefix) || is_document(file))
             || python::is_imported_package(folder, &files)

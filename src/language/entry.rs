@@ -217,7 +217,21 @@ fn break_tie(rivals: Vec<usize>, sources: &[Source], request: PlanRequest) -> Ve
         };
         scripts::reads_input(source) || sources.iter().filter(is_part).any(scripts::reads_input)
     };
-    let preferences: [Rule; 11] = [
+    let is_only_program = |source: &Source| {
+        let path = &source.file.path;
+        let is_module = |other: &Source| {
+            scripts::only_defines(other)
+                && !scripts::reads_input(other)
+                && other.file.path.starts_with(folder_of(path))
+                && !is_version(path, &other.file.path)
+                && !is_version(&other.file.path, path)
+        };
+        request.needs_entry
+            && request.called.is_empty()
+            && scripts::reads_input(source)
+            && programs().all(|other| other.file.path == *path || is_module(other))
+    };
+    let preferences: [Rule; 12] = [
         ("not a test", &|source| !source.is_test()),
         ("a required file", &|source| request.handin.required.contains(&source.file.path)),
         ("not build output", &|source| !is_under(&source.file, &outputs)),
@@ -235,6 +249,7 @@ fn break_tie(rivals: Vec<usize>, sources: &[Source], request: PlanRequest) -> Ve
         ("named as a main file", &|source| !is_in_doubt && source.is_named_main()),
         ("not imported by a rival", &|source| !is_imported(source)),
         ("has a usual name", &|source| !is_in_doubt && has_usual_name(source, request)),
+        ("the only program beside definitions", &is_only_program),
     ];
     let mut found = rivals.clone();
     for (reason, test) in preferences {

@@ -22,6 +22,8 @@ mod entry;
 mod file_size;
 mod fit_driver;
 mod gather;
+mod linked_parts;
+mod named_code;
 mod new_project;
 mod output;
 mod own_folder;

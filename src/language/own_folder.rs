@@ -32,9 +32,14 @@ pub fn own_folder(
         return None;
     }
     let entry_folder = entry.filter(|_| !is_machine_code).and_then(|entry| entry.rsplit_once('/'));
+    let is_data = |file: &&File| !language.extensions.iter().any(|own| own == file.extension());
     Some(OwnFolder {
         entry_folder: entry_folder.map(|(folder, _)| folder.to_owned()),
-        data: data.iter().map(|file| (file.path.clone(), file.data.digest)).collect(),
+        data: data
+            .iter()
+            .filter(is_data)
+            .map(|file| (file.path.clone(), file.data.digest))
+            .collect(),
         asks_for_folder,
     })
 }

@@ -8,7 +8,7 @@ use super::table::{facts_of, is_listed, is_vendored};
 use super::template::Values;
 use super::tidy::read_sources;
 use super::versions::is_version;
-use super::{PlanRequest, Unplanned, c, entry, java, python, python_modules, scripts};
+use super::{PlanRequest, Unplanned, c, entry, java, named_code, python, python_modules, scripts};
 use crate::model::{File, Language, Note, NoteKind, file_name, list};
 
 /// The name of the language of a program that its `#!` line starts.
@@ -20,7 +20,7 @@ pub struct Plan {
     pub language: Language,
     /// The files as the build sees them.
     pub files: Vec<File>,
-    /// The files that are not source, which each case finds in its working folder.
+    /// What each case finds in its working folder: data, and any scripts that are looked for there.
     pub data: Vec<File>,
     pub entry: Option<String>,
     /// The source that has `main`, in a project whose own build decides where it starts.
@@ -178,6 +178,7 @@ impl Plan {
         let is_data = |source: &&Source| {
             let file = &source.file;
             source.language.is_none()
+                && !source.is_set_aside
                 && !c::is_header(file)
                 && !language.markers.contains(&file.path)
                 && !is_listed(file.extension(), |facts| &facts.libraries)
@@ -261,6 +262,17 @@ fn program(sources: &[Source], entry: usize, request: PlanRequest) -> Plan {
         Plan { entry: Some(first.file.path.clone()), ..Plan::new(language.clone(), sources) };
     plan = plan.with_commands(compiled, class.as_deref().unwrap_or(first.file.stem()));
     python::set_import_path(&mut plan.language, &first.file.path);
+    if first.is_interpreted() {
+        let copies = named_code::working_copies(sources, &first.file.path, &plan.data);
+        plan.data.extend(copies);
+        for folder in named_code::import_folders_above(first) {
+            plan.language
+                .env
+                .entry("PYTHONPATH".into())
+                .or_default()
+                .push_str(&format!(":{folder}"));
+        }
+    }
     if !request.needs_entry && links(language) && !first.has_main() {
         log::debug!("not building: there is no `main`, and only commands use the files");
         (plan.build, plan.run) = (Vec::new(), Vec::new());

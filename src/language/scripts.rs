@@ -1,8 +1,8 @@
 //! What the text of a program shows about its role: a module, a test, or something to be run.
 
 use super::pattern::pattern;
-use super::python_modules;
 use super::source::Source;
+use super::{c, python_modules};
 
 /// Whether it has any of the usual ways to read standard input.
 pub fn reads_input(source: &Source) -> bool {
@@ -24,6 +24,22 @@ pub fn only_defines(source: &Source) -> bool {
         || source.language.is_some_and(|language| language.name == "javascript")
             && source.text.contains("export")
             && source.text.lines().all(is_idle)
+}
+
+/// Whether it holds nothing but comments and includes.
+pub fn is_blank(source: &Source) -> bool {
+    let code = c::without_comments_and_strings(&source.text);
+    code.lines().map(str::trim).all(|line| ["", "pass"].contains(&line) || line.starts_with('#'))
+}
+
+/// Whether it is named as a script that makes input for a program, or checks or starts one.
+pub fn is_named_as_tool(source: &Source) -> bool {
+    let name = pattern!(
+        r"^(?:gen|generate|generator|check|checker|compare|verify|validate|stress|bench|benchmark|plot|build)(?:[_0-9-].*)?$"
+    );
+    source.is_interpreted()
+        && name.is_match(&source.file.stem().to_lowercase())
+        && !is_blank(source)
 }
 
 /// Whether only its name marks it as a test, as that of `test_scores.py` does.

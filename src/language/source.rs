@@ -23,6 +23,8 @@ pub struct Source<'a> {
     pub supplied: bool,
     /// Whether any `main` in it has been set aside.
     pub is_library: bool,
+    /// Whether it is an old script, which is there only in case the program names it.
+    pub is_set_aside: bool,
 }
 
 impl<'a> Source<'a> {
@@ -56,13 +58,21 @@ impl<'a> Source<'a> {
         }
         file.executable |= native || text.starts_with("#!");
         let language = language.filter(|_| !native);
-        Ok(Self { file, language, text, native, supplied, is_library: false })
+        Ok(Self { file, language, text, native, supplied, is_library: false, is_set_aside: false })
     }
 
     /// A file of the student's that is no part of the program, whatever it holds.
     pub fn data(file: File) -> Self {
         let text = String::new();
-        Self { file, language: None, text, native: false, supplied: false, is_library: false }
+        Self {
+            file,
+            language: None,
+            text,
+            native: false,
+            supplied: false,
+            is_library: false,
+            is_set_aside: false,
+        }
     }
 
     /// Replaces its text, and says whether that changed it. A file that keeps an encoding of its
@@ -73,6 +83,11 @@ impl<'a> Source<'a> {
             (self.file.data, self.text) = (Data::new(&text), text);
         }
         changes
+    }
+
+    /// Whether its language runs source, so that a file counts only if the program names it.
+    pub fn is_interpreted(&self) -> bool {
+        self.language.is_some_and(|own| own.run.iter().any(|word| word.contains("{entry}")))
     }
 
     /// Whether it is C or C++, or a header.

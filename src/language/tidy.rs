@@ -41,8 +41,9 @@ pub fn read_sources<'a>(
         leave_out_copies(&mut files, request, notes);
         files = lift_project(files, request, notes);
     }
-    let mut files = arrange(files, request, aside.is_some(), notes);
-    notes.extend(aside);
+    let mut files = arrange(files, request, aside.note.is_some(), &aside.in_use, notes);
+    notes.extend(aside.note.clone());
+    let old_scripts = aside.scripts_beside(&files);
     leave_out_build_file(&mut files, request, &[CMAKE_SIGN], notes);
     if reading.tidies() {
         leave_out_build_file(&mut files, request, &IDE_SIGNS, notes);
@@ -69,6 +70,11 @@ pub fn read_sources<'a>(
         correct_data_paths(&mut sources, handed_in, request, leniency, notes);
     }
     copy_resources_into_packages(&mut sources);
+    for file in old_scripts {
+        if !sources.iter().any(|own| clashes(&own.file.path, &file.path)) {
+            sources.push(Source { is_set_aside: true, ..Source::data(file) });
+        }
+    }
     Ok(sources)
 }
 

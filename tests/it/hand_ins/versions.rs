@@ -106,3 +106,57 @@ fn static_imports_survive_the_loss_of_their_package() {
     let used = "package lab; class U { static int ONE = 1; static int f(int n) { return n + 2; } }";
     grade(&project, &[("a", "accepted", &[("A.java", user), ("U.JAVA", used)])]);
 }
+
+#[test]
+fn a_part_is_linked_whatever_its_name_and_a_sample_is_not_the_work() {
+    let right = &*format!("{MAIN}{RIGHT}");
+    let class: &[Student] = &[
+        ("folder", "accepted", &[("main.c", MAIN), ("backup/store.c", RIGHT)]),
+        ("bare", "accepted", &[("main.c", MAIN), ("old.c", RIGHT)]),
+        ("slip", "compile_error", &[("main.c", MAIN), ("u.c", "void ad() {}"), ("old.c", RIGHT)]),
+        ("two", "compile_error", &[("main.c", MAIN), ("old/a.c", RIGHT), ("old/b.c", WRONG)]),
+        ("header", "accepted", &[("starter/main.c", right), ("starter/a.h", ""), ("inc/a.h", "")]),
+        ("tool", "judge_error", &[("backup/main.c", right), ("gen.py", "print(1, 2)")]),
+        ("stub", "judge_error", &[("lab.c", "int main() {}"), ("example/main.c", right)]),
+        ("blank", "judge_error", &[("lab.c", "// TODO"), ("example/main.c", right)]),
+    ];
+    let run = grade(&Project::adder(""), class);
+    assert!(note_kinds(&run, "folder").is_empty());
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_python_program_reaches_the_code_that_it_names() {
+    let path = |folder: &str| format!("import sys\nsys.path.append('{folder}')\nimport calc\n");
+    let (wrapped, exec) = ("from p import (\n  db_backup,\n)\n", "exec(open('h.py').read())");
+    let child = "import subprocess\nsubprocess.run(['python3', 'h.py'])";
+    let module = "def f():\n    return 1\n";
+    let class: &[Student] = &[
+        ("wrapped", "accepted", &[("main.py", wrapped), ("p/db.py", ""), ("p/db_backup.py", SUM)]),
+        ("lib", "accepted", &[("main.py", &path("lib")), ("lib/calc.py", SUM)]),
+        ("old", "accepted", &[("w/main.py", &path("old")), ("w/old/calc.py", SUM)]),
+        ("above", "accepted", &[("src/main.py", &path("../old")), ("old/calc.py", SUM)]),
+        ("unnamed", "runtime_error", &[("main.py", "import calc"), ("old/calc.py", SUM)]),
+        ("exec", "accepted", &[("main.py", exec), ("h.py", SUM)]),
+        ("child", "accepted", &[("main.py", child), ("h.py", SUM)]),
+        ("blank", "judge_error", &[("lab.py", ""), ("v1/sum.py", SUM)]),
+        ("partial", "judge_error", &[("lab.py", module), ("example/main.py", SUM)]),
+        ("tests", "accepted", &[("starter/lab.py", SUM), ("tests/lab.py", "import unittest")]),
+        ("module", "accepted", &[("how_old.py", SUM), ("helpers.py", module)]),
+    ];
+    let run = grade(&Project::adder(""), class);
+    assert!(note_kinds(&run, "wrapped").is_empty() && note_kinds(&run, "old").is_empty());
+}
+
+#[test]
+#[ignore = "needs node"]
+fn javascript_reaches_an_old_folder_by_any_import() {
+    let sum = "import fs from 'fs';\n\
+        const [a, b] = fs.readFileSync(0, 'utf8').split(' ').map(Number);\nconsole.log(a + b);";
+    let (again, late) = ("export * from './old/a.mjs';", "await import('./old/a.mjs');");
+    let class: &[Student] = &[
+        ("again", "accepted", &[("main.mjs", again), ("old/a.mjs", sum)]),
+        ("late", "accepted", &[("main.mjs", late), ("old/a.mjs", sum)]),
+    ];
+    grade(&Project::adder(""), class);
+}
