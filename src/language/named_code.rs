@@ -6,7 +6,7 @@ use super::arrange::clashes;
 use super::pattern::pattern;
 use super::source::{Source, module_names};
 use super::table::is_vendored;
-use super::versions::folder_of;
+use super::versions::{folder_of, side_of};
 use crate::model::{File, PROGRAM_DIR};
 
 fn code_lines<'a>(source: &'a Source) -> impl Iterator<Item = &'a str> {
@@ -26,6 +26,16 @@ pub fn names_in(source: &Source) -> HashSet<String> {
     let import = pattern!(r"(?m)^[ \t]*(?:from|import) (?:\([^)]*\)|\\\r?\n|[^\n#(])*");
     let imports = import.find_iter(&source.text).map(|found| found.as_str());
     paths.chain(imports).flat_map(module_names).map(str::to_owned).collect()
+}
+
+/// Whether `script` lies in a folder such as `backup/` that a script outside that folder names.
+pub fn is_in_named_side_folder(script: &Source, sources: &[Source]) -> bool {
+    let is_named = |folder: &str| {
+        let is_outside = |own: &&Source| !own.file.path.split('/').any(|part| part == folder);
+        let mut others = sources.iter().filter(|own| own.is_interpreted()).filter(is_outside);
+        side_of(folder).is_some() && others.any(|own| names_in(own).contains(folder))
+    };
+    script.is_interpreted() && folder_of(&script.file.path).split_terminator('/').any(is_named)
 }
 
 /// The copies of `sources` that a script needs in its working folder. Most need none, since they

@@ -109,6 +109,7 @@ fn note_on_choice(sources: &[Source], entry: usize, request: PlanRequest) -> Opt
             && !is_vendored(&own.file.path)
             && own.has_main()
             && !first.imports(own)
+            && !named_code::is_in_named_side_folder(own, sources)
     };
     let others = list(sources.iter().filter(is_rival).map(|source| &source.file.path), 5);
     let text = format!("{} was graded, and not {others}.", first.file.path);

@@ -131,12 +131,14 @@ fn a_python_program_reaches_the_code_that_it_names() {
     let (wrapped, exec) = ("from p import (\n  db_backup,\n)\n", "exec(open('h.py').read())");
     let child = "import subprocess\nsubprocess.run(['python3', 'h.py'])";
     let module = "def f():\n    return 1\n";
+    let (user, package) = ("from p import old\nold.run()", &*format!("def run():\n    {SUM}"));
     let class: &[Student] = &[
         ("wrapped", "accepted", &[("main.py", wrapped), ("p/db.py", ""), ("p/db_backup.py", SUM)]),
         ("lib", "accepted", &[("main.py", &path("lib")), ("lib/calc.py", SUM)]),
         ("old", "accepted", &[("w/main.py", &path("old")), ("w/old/calc.py", SUM)]),
         ("above", "accepted", &[("src/main.py", &path("../old")), ("old/calc.py", SUM)]),
         ("unnamed", "runtime_error", &[("main.py", "import calc"), ("old/calc.py", SUM)]),
+        ("package", "accepted", &[("main.py", user), ("p/old/__init__.py", package)]),
         ("exec", "accepted", &[("main.py", exec), ("h.py", SUM)]),
         ("child", "accepted", &[("main.py", child), ("h.py", SUM)]),
         ("blank", "judge_error", &[("lab.py", ""), ("v1/sum.py", SUM)]),
@@ -145,7 +147,9 @@ fn a_python_program_reaches_the_code_that_it_names() {
         ("module", "accepted", &[("how_old.py", SUM), ("helpers.py", module)]),
     ];
     let run = grade(&Project::adder(""), class);
-    assert!(note_kinds(&run, "wrapped").is_empty() && note_kinds(&run, "old").is_empty());
+    for student in ["wrapped", "old", "package"] {
+        assert!(note_kinds(&run, student).is_empty(), "{student}");
+    }
 }
 
 #[test]
