@@ -257,8 +257,9 @@ impl<'a> Work<'a> {
         };
         let is_all_blank = self.programs().all(scripts::is_blank);
         let is_attempt = |own: &&Source| {
-            let is_near = folder.starts_with(folder_of(&own.file.path));
-            (is_all_blank || reads_input && !has_calls && (own.has_main() || is_near))
+            let own_folder = folder_of(&own.file.path);
+            let is_near = own_folder == "src/" || folder.starts_with(own_folder);
+            (is_all_blank || reads_input && !has_calls && (is_program(own) || is_near))
                 && !self.is_tool(own)
                 && !is_used(own)
         };
