@@ -233,6 +233,10 @@ impl Extractor<'_> {
     fn find_markers_in_tar(&mut self, stream: impl Read) {
         let mut archive = tar::Archive::new(stream.take(self.bounds.stream_bytes()));
         for entry in archive.entries().into_iter().flatten().map_while(Result::ok) {
+            // To get past an entry is to decompress it, and this one alone is over the bound.
+            if entry.size() > self.bounds.bytes {
+                break;
+            }
             self.note_marker(&decode(&entry.path_bytes()));
         }
     }
