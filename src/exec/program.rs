@@ -45,11 +45,6 @@ impl Drop for Folder {
 }
 
 impl Program {
-    /// Whether its working folder starts with any file of its own.
-    pub fn has_data(&self) -> bool {
-        !self.data.is_empty()
-    }
-
     /// The files that it was built from.
     pub fn files(&self) -> &[File] {
         &self.recipe.files

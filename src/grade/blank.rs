@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::build::{BuiltSubmission, Sources};
+use super::build::BuiltSubmission;
 use super::grader::Grader;
 use super::kinds::{Finished, kind_of};
 use super::outcome::Outcome;
 use super::prepared::Prepared;
-use crate::language;
 use crate::model::{
-    Case, Cause, Data, ExitCode, File, Kind, Problem, ProblemResult, Ran, Remark, Skips,
-    SubmissionResult, Usage, Verdict, count, list,
+    Case, Cause, Data, ExitCode, File, Kind, Problem, ProblemResult, Ran, Remark, Skips, Usage,
+    Verdict, count, list,
 };
 
 /// What a blank program does on one case.
@@ -81,11 +80,7 @@ pub fn build_blank(
     handed_in.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
     let paths = reference.iter().map(|file| file.path.as_str());
     let like = paths.chain(handed_in.into_iter().map(|(path, _)| path));
-    let is_called = problem.cases.iter().any(|case| matches!(case.kind, Kind::Call(_)));
-    let files =
-        language::blank_program(&problem.handin, &problem.settings.languages, like, is_called);
-    let row = SubmissionResult::new("a blank program", None);
-    prepared.builder(grader).build_files(row, Sources { files: &files, ..Sources::default() })
+    prepared.builder(grader).build_blank(like)
 }
 
 /// The verdict on a program that prints nothing, writes nothing and exits with 0.

@@ -10,7 +10,7 @@ use crate::content::{decode, log_about};
 use crate::exec::{ExecError, Program};
 use crate::language::{self, Leniency, Plan, PlanRequest, Reading, Unplanned, make};
 use crate::model::{
-    BuildInfo, Case, Digest, File, Language, Note, Problem, SourceInfo, Submission,
+    BuildInfo, Case, Digest, File, Kind, Language, Note, Problem, SourceInfo, Submission,
     SubmissionResult, Tool, Ungradable, Verdict, escape_controls,
 };
 
@@ -31,6 +31,8 @@ pub struct BuiltSubmission {
     pub builds: Vec<Built>,
     /// Why it may not be all that the student meant. It then counts only if it passes every case.
     pub incomplete: Option<String>,
+    /// This is the same for readings that come to the same program, or to the same error.
+    pub plan_key: Digest,
 }
 
 impl BuiltSubmission {
@@ -79,6 +81,11 @@ pub struct HandIn {
 }
 
 impl HandIn {
+    /// Whether it holds anything but code.
+    pub fn has_data(&self, languages: &[Language]) -> bool {
+        self.files.iter().any(|file| !language::is_own_code(file, languages))
+    }
+
     pub fn sources<'a>(&'a self, submission: &'a Submission) -> Sources<'a> {
         let (focus, is_example) = (&submission.focus, submission.example);
         Sources {
@@ -91,6 +98,7 @@ impl HandIn {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Builder<'a> {
     pub grader: &'a Grader<'a>,
     pub problem: &'a Problem,
@@ -100,15 +108,20 @@ pub struct Builder<'a> {
 impl Builder<'_> {
     /// Builds the reading that was graded, which is the usual one until another is chosen.
     pub fn build_submission(&self, submission: &Submission) -> BuiltSubmission {
+        self.read_and_build(submission).0
+    }
+
+    /// The same, but also returns the files if they could be read.
+    pub fn read_and_build(&self, submission: &Submission) -> (BuiltSubmission, Option<HandIn>) {
         match self.read(submission) {
             Ok(hand_in) => {
                 let reading = self.grader.reading_of(self.problem, submission);
-                self.build_hand_in(submission, &hand_in, reading)
+                (self.build_hand_in(submission, &hand_in, reading), Some(hand_in))
             }
             Err(unread) => {
                 let row = SubmissionResult::new(&submission.name, Some(&submission.student));
                 let incomplete = submission.incomplete.clone();
-                BuiltSubmission { incomplete, ..self.for_all_variants(row, Err(unread)) }
+                (BuiltSubmission { incomplete, ..self.for_all_variants(row, Err(unread)) }, None)
             }
         }
     }
@@ -127,31 +140,32 @@ impl Builder<'_> {
         BuiltSubmission { incomplete, ..built }
     }
 
-    /// A key that is the same for readings that come to the same program, or to the same error.
+    /// The [`BuiltSubmission::plan_key`] that `sources` would have.
     pub fn plan_key(&self, sources: Sources) -> Digest {
         let request = self.request(sources, &self.needs.variants[0]);
-        let subject = sources.reading.to_string();
-        match log_about(&self.problem.id, &subject, || self.plan(sources, request, &mut Vec::new()))
-        {
-            Ok(Plan { files, data, built_data, build, run, language, .. }) => {
-                Digest::of(&(files, data, built_data, build, run, language.env))
-            }
-            Err(unplanned) => Digest::of(&unplanned.reason),
-        }
+        let plan = || self.plan(sources, request, &mut Vec::new());
+        key_of(&log_about(&self.problem.id, &sources.reading.to_string(), plan))
+    }
+
+    /// Builds a program that does nothing, in the language of the first of `like` that has one.
+    pub fn build_blank<'p>(&'p self, like: impl Iterator<Item = &'p str>) -> BuiltSubmission {
+        let Problem { handin, settings, cases, .. } = self.problem;
+        let is_called = cases.iter().any(|case| matches!(case.kind, Kind::Call(_)));
+        let files = language::blank_program(handin, &settings.languages, like, is_called);
+        let row = SubmissionResult::new("a blank program", None);
+        self.build_files(row, Sources { files: &files, ..Sources::default() })
     }
 
     pub fn build_reference(&self, reference: &Tool) -> BuiltSubmission {
         let row = SubmissionResult::new(&reference.name(), None);
         match reference {
             Tool::Source { files, .. } => {
-                let build = |reading| {
-                    self.build_files(row.clone(), Sources { files, reading, ..Sources::default() })
-                };
+                let sources = |reading| Sources { files, reading, ..Sources::default() };
+                let build = |reading| self.build_files(row.clone(), sources(reading));
                 let usual = build(Reading::Usual);
-                let key = |reading| self.plan_key(Sources { files, reading, ..Sources::default() });
                 let may_tidy = usual.program().is_none()
                     && !self.problem.handin.strict
-                    && key(Reading::Tidied) != key(Reading::Usual);
+                    && self.plan_key(sources(Reading::Tidied)) != usual.plan_key;
                 let tidied = may_tidy.then(|| build(Reading::Tidied));
                 tidied.filter(|built| built.program().is_some()).unwrap_or(usual)
             }
@@ -173,10 +187,11 @@ impl Builder<'_> {
         let usual = &self.needs.variants[0];
         // Most variants differ only in languages that the submission does not use.
         let mut done: Vec<(Language, Built)> = Vec::new();
-        let mut builds: Vec<Built> = Vec::new();
+        let (mut builds, mut plan_key): (Vec<Built>, _) = (Vec::new(), None);
         for (variant, languages) in self.needs.variants.iter().enumerate() {
             let (request, mut notes) = (self.request(sources, languages), Vec::new());
             let plan = self.plan(sources, request, &mut notes);
+            plan_key.get_or_insert_with(|| key_of(&plan));
             for note in at_most(notes, MOST_NOTES).into_iter().filter(|_| variant == 0) {
                 if !row.notes.contains(&note) {
                     log::debug!("{}", note.text);
@@ -206,11 +221,11 @@ impl Builder<'_> {
             });
             builds.push(built);
         }
-        with_reason(row, builds)
+        with_reason(row, builds, plan_key)
     }
 
     fn for_all_variants(&self, row: SubmissionResult, built: Built) -> BuiltSubmission {
-        with_reason(row, vec![built; self.needs.variants.len()])
+        with_reason(row, vec![built; self.needs.variants.len()], None)
     }
 
     pub fn read(&self, submission: &Submission) -> Result<HandIn, NotRun> {
@@ -328,11 +343,25 @@ fn at_most(mut notes: Vec<Note>, most: usize) -> Vec<Note> {
     notes
 }
 
+fn key_of(plan: &Result<Plan, NotRun>) -> Digest {
+    match plan {
+        Ok(Plan { files, data, built_data, build, run, language, .. }) => {
+            Digest::of(&(files, data, built_data, build, run, &language.env))
+        }
+        Err(unplanned) => Digest::of(&unplanned.reason),
+    }
+}
+
 /// Gives the row the reason of its first failed build.
-fn with_reason(mut row: SubmissionResult, builds: Vec<Built>) -> BuiltSubmission {
+fn with_reason(
+    mut row: SubmissionResult,
+    builds: Vec<Built>,
+    plan_key: Option<Digest>,
+) -> BuiltSubmission {
     let failure = builds.iter().find_map(|built| built.as_ref().err());
     row.reason = failure.map(|failure| failure.reason.clone());
-    BuiltSubmission { row, builds, incomplete: None }
+    let plan_key = plan_key.unwrap_or_else(|| Digest::of(&row.reason));
+    BuiltSubmission { row, builds, incomplete: None, plan_key }
 }
 
 /// Lists files for the results, and stores the text of as many as there is room for. Code gets

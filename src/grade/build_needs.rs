@@ -81,7 +81,7 @@ impl BuildNeeds {
 }
 
 /// Whether `case` only searches the source, for something other than an exit.
-pub fn is_rule_on_source(case: &Case) -> bool {
+fn is_rule_on_source(case: &Case) -> bool {
     case.kind.command().is_some_and(|line| {
         line.trim_start_matches(['!', ' ']).starts_with("grep ")
             && !["{run}", "a.out", "exit"].iter().any(|word| line.contains(word))

@@ -13,7 +13,7 @@ use super::digest::problem_digest;
 use super::extracts::settle_answers_without_values;
 use super::grader::Grader;
 use super::prepared::Prepared;
-use super::reference::{take_answers, try_reference};
+use super::reference::{check_line_ends, take_answers, try_reference};
 use super::timing::derive_time_limits;
 use super::tools::Tools;
 use super::unchecked::unchecked_cases;
@@ -35,6 +35,9 @@ pub fn prepare(grader: &Grader, mut problem: Problem, skip_cache: bool) -> Prepa
     prepared.needs.safeguards.note_answers(&prepared.problem.cases);
     prepared.describe(grader);
     try_reference(grader, &mut prepared, skip_cache);
+    if loaded.iter().any(Case::takes_answers) {
+        check_line_ends(grader, &mut prepared);
+    }
     derive_time_limits(grader, &mut prepared);
     let Prepared { problem, result, .. } = &mut prepared;
     result.remarks.warnings.extend(unchecked_cases(problem, &loaded));

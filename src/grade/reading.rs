@@ -1,119 +1,256 @@
-//! Choosing how a hand-in is read, when the usual reading does not pass every visible case.
+//! Choosing how a hand-in is read, when the usual reading does not pass every case.
 //!
-//! The choice depends on the files, their builds and the visible cases, and on nothing hidden.
+//! The choice depends on the files, their builds and the visible cases, and on nothing hidden. Where
+//! a reading that was not chosen does better on the whole, the judge cannot tell which is meant.
 
 use std::collections::BTreeSet;
 
-use super::build::{Builder, BuiltSubmission, Sources};
-use crate::language::Reading;
-use crate::model::{Case, ExitCode, NoteKind, Submission};
+use super::build::{Builder, BuiltSubmission, HandIn, Sources};
+use crate::language::{self, Reading};
+use crate::model::{Case, Digest, ExitCode, Note, NoteKind, Submission, SubmissionResult};
 
 /// A run's timing was in doubt, so the choice has to be made again on a quiet machine.
 pub struct Doubt;
 
 /// What a build does on the visible cases.
 pub struct Passes {
-    /// The indices of the scored cases that it passes.
-    pub cases: BTreeSet<usize>,
-    /// Whether it passes one that runs its code, unlike a rule on the source.
-    pub has_run: bool,
+    /// The names of the scored cases that it passes.
+    pub cases: BTreeSet<String>,
     /// Whether there are visible cases, and it passes them all.
     pub are_all: bool,
 }
 
-/// Returns the submission as another reading builds it, if that is to be graded in place of
-/// `usual`. Even an editor's template passes a rule on the source, so one passed case settles
-/// nothing. A reading wins if it passes what the best one so far does, and more.
-pub fn reconsider(
-    builder: &Builder,
-    submission: &Submission,
-    usual: &BuiltSubmission,
-    passes: impl Fn(&BuiltSubmission) -> Result<Passes, Doubt>,
-) -> Result<Option<BuiltSubmission>, Doubt> {
-    // A package's labels are about its programs exactly as they are.
-    let is_labelled = submission.example && builder.problem.package.is_some();
-    if builder.problem.handin.strict || is_labelled {
-        return Ok(None);
-    }
-    let Ok(hand_in) = builder.read(submission) else { return Ok(None) };
-    let sources = |reading| Sources { reading, ..hand_in.sources(submission) };
-    let mut seen = vec![builder.plan_key(sources(Reading::Usual))];
-    let mut has_built = usual.program().is_some();
-    let (mut most, mut best, mut equals) = (None, None, Vec::new());
-    for reading in Reading::OTHERS {
-        // Unused sources can spoil only a build.
-        let has_data = || usual.program().is_none_or(|program| program.has_data());
-        if reading.leaves_out_unused() && has_built && !(reading.leaves_out_samples() && has_data())
-        {
-            continue;
+/// The readings of one hand-in that come to different programs. Each is built when it is needed.
+pub struct Readings<'a> {
+    builder: Builder<'a>,
+    submission: &'a Submission,
+    hand_in: HandIn,
+    untried: std::vec::IntoIter<Reading>,
+    plans: Vec<Digest>,
+    /// The usual reading comes first.
+    tried: Vec<Tried>,
+    /// The index in `tried` of the one that is graded.
+    graded: usize,
+}
+
+struct Tried {
+    reading: Reading,
+    built: BuiltSubmission,
+    /// Whether its point is to start the program without some of its data.
+    lacks_data: bool,
+    /// Whether it would only undo a fault that some case is about.
+    is_unfair: bool,
+}
+
+impl<'a> Readings<'a> {
+    /// Returns `None` if the problem allows no other reading, or none differs from `usual`.
+    pub fn of(
+        builder: Builder<'a>,
+        submission: &'a Submission,
+        hand_in: HandIn,
+        usual: &BuiltSubmission,
+    ) -> Option<Self> {
+        // A package's labels are about its programs exactly as they are.
+        let is_labelled = submission.example && builder.problem.package.is_some();
+        if builder.problem.handin.strict || is_labelled {
+            return None;
         }
-        let key = builder.plan_key(sources(reading));
-        if seen.contains(&key) {
-            continue;
-        }
-        seen.push(key);
-        // Grading may have skipped visible cases because of hidden ones.
-        let most = match &mut most {
-            Some(most) => most,
-            None => most.insert(passes(usual)?),
+        let usual = Tried {
+            reading: Reading::Usual,
+            built: usual.clone(),
+            lacks_data: false,
+            is_unfair: false,
         };
-        if most.are_all {
-            break;
+        let mut readings = Self {
+            plans: vec![usual.built.plan_key],
+            tried: vec![usual],
+            untried: Vec::from(Reading::OTHERS).into_iter(),
+            graded: 0,
+            builder,
+            submission,
+            hand_in,
+        };
+        // Guessing includes tidying, so one plan shows that most hand-ins need neither.
+        if readings.plans.contains(&readings.plan_key(Reading::Guessed)) {
+            let rest = Reading::OTHERS.into_iter().filter(|own| readings.may_leave_out(*own));
+            readings.untried = Vec::from_iter(rest).into_iter();
         }
-        log::debug!("{}: trying {reading} of {}", builder.problem.id, submission.name);
-        let built = builder.build_hand_in(submission, &hand_in, reading);
-        let is_for_data = has_built && reading.leaves_out_samples();
-        has_built = built.program().is_some();
-        // A module that can be imported as it is may be failing a test of its top-level lines.
-        if most.has_run
-            && reading.guesses()
-            && best.is_none()
-            && adds(usual, &built, NoteKind::OwnMainIgnored)
+        (readings.untried.len() > 0).then_some(readings)
+    }
+
+    fn plan_key(&self, reading: Reading) -> Digest {
+        self.builder.plan_key(Sources { reading, ..self.hand_in.sources(self.submission) })
+    }
+
+    fn has_built(&self) -> bool {
+        self.tried.last().is_some_and(|last| last.built.program().is_some())
+    }
+
+    /// Whether it could help to leave out what `reading` does. Unused sources can spoil only a build.
+    fn may_leave_out(&self, reading: Reading) -> bool {
+        let has_data = || self.hand_in.has_data(&self.builder.problem.settings.languages);
+        reading.leaves_out_unused()
+            && (!self.has_built() || reading.leaves_out_samples() && has_data())
+    }
+
+    /// Builds the next reading that differs from those so far, and returns its index in `tried`.
+    fn build_next(&mut self) -> Option<usize> {
+        while let Some(reading) = self.untried.next() {
+            if reading.leaves_out_unused() && !self.may_leave_out(reading) {
+                continue;
+            }
+            let key = self.plan_key(reading);
+            if self.plans.contains(&key) {
+                continue;
+            }
+            self.plans.push(key);
+            log::debug!(
+                "{}: trying {reading} of {}",
+                self.builder.problem.id,
+                self.submission.name
+            );
+            let lacks_data = self.has_built() && reading.leaves_out_samples();
+            let built = self.builder.build_hand_in(self.submission, &self.hand_in, reading);
+            self.tried.push(Tried { reading, built, lacks_data, is_unfair: false });
+            return Some(self.tried.len() - 1);
+        }
+        None
+    }
+
+    /// Returns the reading to grade, unless that is the usual one, which passes `most`. Even an
+    /// editor's template passes a rule on the source, so one passed case settles nothing. A reading
+    /// wins if it passes what the best one so far does, and more.
+    pub fn choose(
+        &mut self,
+        mut most: Passes,
+        passes: impl Fn(&BuiltSubmission) -> Result<Passes, Doubt>,
+    ) -> Result<Option<BuiltSubmission>, Doubt> {
+        let (mut best, mut equals) = (None, Vec::new());
+        while !most.are_all
+            && let Some(index) = self.build_next()
         {
-            continue;
+            let own = passes(&self.tried[index].built)?;
+            // Without the data that it needs, a wrong program may pass a case that asks for a refusal.
+            let succeeds = |case: &Case| !case.hidden && case.settings.exit_code == ExitCode::Is(0);
+            let is_proven = || own.are_all && self.builder.problem.cases.iter().any(succeeds);
+            if self.tried[index].lacks_data && !is_proven() {
+                continue;
+            }
+            if own.cases == most.cases {
+                equals.push(index);
+            } else if own.cases.is_superset(&most.cases) {
+                let gained = own.cases.difference(&most.cases);
+                if self.skips_top_level(index) && self.test_top_level(gained, &passes)? {
+                    self.tried[index].is_unfair = true;
+                } else {
+                    (most, best) = (own, Some(index));
+                }
+            }
         }
-        let own = passes(&built)?;
-        // Without the data that it needs, a wrong program may pass a case that asks for a refusal.
-        let succeeds = |case: &Case| !case.hidden && case.settings.exit_code == ExitCode::Is(0);
-        if is_for_data && !(own.are_all && builder.problem.cases.iter().any(succeeds)) {
-            continue;
+        let Some(index) = best.or_else(|| self.among_equals(equals)) else { return Ok(None) };
+        let (Builder { grader, problem, .. }, reading) = (&self.builder, self.tried[index].reading);
+        log::debug!("{}: grading {reading} of {}", problem.id, self.submission.name);
+        grader.record_reading(problem, self.submission, reading);
+        let mut built = self.tried[index].built.clone();
+        if self.further_notes(index).next().is_none() {
+            built.row.notes.push(Note::new(NoteKind::ReadAs, GIVEN_ALL));
         }
-        if own.cases == most.cases {
-            equals.push((reading, built));
-        } else if own.cases.is_superset(&most.cases) {
-            (*most, best) = (own, Some((reading, built)));
-        }
+        self.graded = index;
+        Ok(Some(built))
     }
-    let Some((reading, built)) = best.or_else(|| among_equals(usual, equals)) else {
-        return Ok(None);
-    };
-    log::debug!("{}: grading {reading} of {}", builder.problem.id, submission.name);
-    builder.grader.record_reading(builder.problem, submission, reading);
-    Ok(Some(built))
+
+    fn skips_top_level(&self, index: usize) -> bool {
+        self.tried[index].reading.guesses() && self.adds(index, NoteKind::OwnMainIgnored)
+    }
+
+    /// Whether all these cases ask that a module does nothing when it is imported. Their names may
+    /// say so, or else a blank module passes them.
+    fn test_top_level<'c>(
+        &self,
+        cases: impl Iterator<Item = &'c String>,
+        passes: impl Fn(&BuiltSubmission) -> Result<Passes, Doubt>,
+    ) -> Result<bool, Doubt> {
+        let others: Vec<_> = cases.filter(|name| !language::is_about_top_level(name)).collect();
+        if others.is_empty() {
+            return Ok(true);
+        }
+        let paths = self.tried[0].built.row.sources.iter().map(|source| source.path.as_str());
+        let blank = passes(&self.builder.build_blank(paths))?;
+        Ok(others.into_iter().all(|name| blank.cases.contains(name)))
+    }
+
+    /// The reading to grade when none passes more than the usual one. A wrong program is still owed
+    /// its own errors and its points on other cases, so a reading that involves no guess may count.
+    fn among_equals(&self, mut equals: Vec<usize>) -> Option<usize> {
+        equals.retain(|&index| !self.tried[index].reading.guesses());
+        let builds = |index: usize| self.tried[index].built.program().is_some();
+        // If none builds, the last has the fewest errors that are not the program's own.
+        let index = *equals.iter().find(|&&index| builds(index)).or(equals.last())?;
+        // A Makefile that cannot run here may have had flags that the sources need.
+        if self.adds(index, NoteKind::BuildFileLeftOut) && !builds(index) {
+            return None;
+        }
+        let is_better = !builds(0)
+            || self.adds(index, NoteKind::TemplateLeftOut)
+            || self.adds(index, NoteKind::NameCorrected) && builds(index);
+        is_better.then_some(index)
+    }
+
+    /// What the reading at `index` forgives, and the graded one does not.
+    fn further_notes(&self, index: usize) -> impl Iterator<Item = &Note> {
+        let known = &self.tried[self.graded].built.row.notes;
+        self.tried[index].built.row.notes.iter().filter(|note| !known.contains(note))
+    }
+
+    fn adds(&self, index: usize, kind: NoteKind) -> bool {
+        self.further_notes(index).any(|note| note.kind == kind)
+    }
+
+    /// Says why `row` cannot stand, if another reading passes all that it does and more. `passed`
+    /// runs a build on every case, and names those that it passes.
+    pub fn doubt_about(
+        mut self,
+        row: &SubmissionResult,
+        passed: impl Fn(&BuiltSubmission) -> BTreeSet<String>,
+    ) -> Option<String> {
+        while self.build_next().is_some() {}
+        let own: BTreeSet<_> = row.passed_cases().map(str::to_owned).collect();
+        let graded = &self.tried[self.graded];
+        let entry = |tried: &Tried| tried.built.program().map(|own| own.main_source.clone());
+        let is_rival = |&index: &usize| {
+            let other = &self.tried[index];
+            // An earlier reading has lost already, unless it has data that the graded one lacks.
+            let has_more_data = graded.lacks_data && index + 1 == self.graded;
+            if index <= self.graded && !has_more_data || other.is_unfair || entry(other).is_none() {
+                return false;
+            }
+            let theirs = passed(&other.built);
+            let mut gained = theirs.difference(&own).filter(|name| !row.has_timed_out_on(name));
+            if gained.all(|name| self.skips_top_level(index) && language::is_about_top_level(name))
+            {
+                return false;
+            }
+            let succeeds = |case: &Case| {
+                case.settings.exit_code == ExitCode::Is(0)
+                    && case.scored().any(|scored| theirs.contains(&*scored.name()))
+            };
+            // Another program that passes a few more cases is not thereby the one that was meant.
+            let is_plausible = entry(other) == entry(graded) || theirs.len() == row.cases.len();
+            has_more_data
+                || theirs.is_superset(&own)
+                    && is_plausible
+                    && self.builder.problem.cases.iter().any(succeeds)
+        };
+        let index = (0..self.tried.len()).find(is_rival)?;
+        let notes: Vec<_> = self.further_notes(index).map(|note| note.text.as_str()).collect();
+        let how = if notes.is_empty() { GIVEN_ALL.to_owned() } else { notes.join(" ") };
+        Some(format!(
+            "its score depends on how it is read, and the visible cases do not settle that. \
+             It passes more like this: \"{how}\" If that is right, change the submission in that way. \
+             To grade it just as it is, regrade it with `forgive = false` in problem.toml"
+        ))
+    }
 }
 
-/// The reading to grade when none passes more than the usual one. A wrong program is still owed its
-/// own errors and its points on other cases, so a reading that involves no guess may count.
-fn among_equals(
-    usual: &BuiltSubmission,
-    mut tried: Vec<(Reading, BuiltSubmission)>,
-) -> Option<(Reading, BuiltSubmission)> {
-    tried.retain(|(reading, _)| !reading.guesses());
-    let first_built = tried.iter().position(|(_, built)| built.program().is_some());
-    // If none builds, the last has the fewest errors that are not the program's own.
-    let (reading, other) = tried.swap_remove(first_built.or(tried.len().checked_sub(1))?);
-    let adds = |kind| adds(usual, &other, kind);
-    // A Makefile that cannot run here may have had flags that the sources need.
-    if adds(NoteKind::BuildFileLeftOut) && other.program().is_none() {
-        return None;
-    }
-    let is_better = usual.program().is_none()
-        || adds(NoteKind::TemplateLeftOut)
-        || adds(NoteKind::NameCorrected) && other.program().is_some();
-    is_better.then_some((reading, other))
-}
-
-/// Whether `other` forgives something of this kind that `usual` does not.
-fn adds(usual: &BuiltSubmission, other: &BuiltSubmission, kind: NoteKind) -> bool {
-    other.row.notes.iter().any(|note| note.kind == kind && !usual.row.notes.contains(note))
-}
+/// What a reading does where it has no note of its own.
+const GIVEN_ALL: &str = "The program was given each of its own files and folders that it may need.";

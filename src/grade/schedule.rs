@@ -13,40 +13,43 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::blame::excuse_failures;
-use super::build::BuiltSubmission;
-use super::build_needs::is_rule_on_source;
+use super::build::{BuiltSubmission, HandIn};
 use super::grader::{Grader, lock};
 use super::outcome::{Attempt, NotRun};
 use super::prepared::Prepared;
-use super::reading::{Doubt, Passes, reconsider};
+use super::reading::{Doubt, Passes, Readings};
 use super::retry;
 use crate::exec::{OutcomeCache, interrupted};
 use crate::model::{CaseResult, Skips, Submission, SubmissionResult, Test, Verdict};
 
 /// Grades each submission on its problem. The rows are in the same order, and not yet scored.
-pub fn grade(grader: &Grader, work: &[(&Prepared, &Submission)]) -> Vec<SubmissionResult> {
+pub fn grade<'a>(
+    grader: &'a Grader,
+    work: &[(&'a Prepared, &'a Submission)],
+) -> Vec<SubmissionResult> {
     grader.progress.expect(work.iter().map(|(prepared, _)| prepared.problem.cases.len()).sum());
     grader.executor.expect_builds(work.len());
     let first_pass: Vec<_> = work
         .par_iter()
         .with_max_len(1)
         .map(|&(prepared, submission)| {
-            let built = prepared.builder(grader).build_submission(submission);
+            let (built, hand_in) = prepared.builder(grader).read_and_build(submission);
             // A package's labels apply to every case, so its examples run on all of them.
             let thorough = submission.example
                 && prepared.problem.package.is_some()
                 && prepared.problem.stop_after_timeouts.is_none();
             let mut grading = Grading::new(grader, prepared, built, thorough, false);
             grading.run_in_parallel();
-            if grading.choose_reading(submission, false).is_err() {
+            if grading.choose_reading(submission, hand_in, false).is_err() {
                 return Err((Box::new(grading), Some(submission)));
             }
             grading.conclude(false).ok_or_else(|| (Box::new(grading), None))
         })
         .collect();
-    let finish = |(mut grading, unchosen): (Box<Grading>, Option<&Submission>)| {
+    let finish = |(mut grading, unchosen): (Box<Grading<'a>>, Option<&'a Submission>)| {
         if let Some(submission) = unchosen {
-            let chosen = grading.choose_reading(submission, true);
+            let hand_in = grading.prepared.builder(grader).read(submission).ok();
+            let chosen = grading.choose_reading(submission, hand_in, true);
             assert!(chosen.is_ok(), "alone, no timing stays in doubt");
         }
         grading.conclude_alone()
@@ -78,6 +81,8 @@ struct Grading<'a> {
     skip_cache: bool,
     /// There is an item for each case of the problem, which is filled once the case has been run.
     runs: Vec<Option<Box<CaseRun>>>,
+    /// The other ways to read the submission, if it has some and may need them.
+    readings: Option<Readings<'a>>,
 }
 
 struct CaseRun {
@@ -101,7 +106,7 @@ impl<'a> Grading<'a> {
         thorough: bool,
         skip_cache: bool,
     ) -> Self {
-        Self { grader, prepared, built, thorough, skip_cache, runs: Vec::new() }
+        Self { grader, prepared, built, thorough, skip_cache, runs: Vec::new(), readings: None }
     }
 
     fn skips(&self) -> Skips<'a> {
@@ -194,68 +199,99 @@ impl<'a> Grading<'a> {
         })
     }
 
-    /// The indices of the visible scored cases of `run` that have been passed.
-    fn passed_visible(&self, run: usize) -> impl Iterator<Item = usize> {
+    /// Whether the scored case at `index`, which belongs to `run`, has been run and passed.
+    fn has_passed(&self, run: usize, (index, test): (usize, Option<&Test>)) -> bool {
         let outcome = self.runs[run].as_ref().and_then(|made| made.attempt.as_ref().ok());
-        let is_passed = move |&(index, test): &(usize, _)| {
-            let worth = self.prepared.worth(index);
-            outcome.is_some_and(|own| own.decide(test, worth).verdict == Verdict::Accepted)
-        };
-        self.visible(run).filter(is_passed).map(|(index, _)| index)
+        let worth = self.prepared.worth(index);
+        outcome.is_some_and(|own| own.decide(test, worth).verdict == Verdict::Accepted)
     }
 
-    fn passes(&self) -> Passes {
-        let runs = 0..self.runs.len();
-        let cases: BTreeSet<_> = runs.clone().flat_map(|run| self.passed_visible(run)).collect();
-        let visible = runs.clone().flat_map(|run| self.visible(run)).count();
-        let has_run = runs.into_iter().any(|run| {
-            !is_rule_on_source(&self.prepared.problem.cases[run])
-                && self.passed_visible(run).next().is_some()
-        });
-        Passes { has_run, are_all: visible > 0 && cases.len() == visible, cases }
+    /// The names of those of the scored cases that `among` lists for each run that have been passed.
+    fn passed<I>(&self, among: impl Fn(usize) -> I) -> BTreeSet<String>
+    where
+        I: Iterator<Item = (usize, Option<&'a Test>)>,
+    {
+        let of_run = |run| among(run).filter(move |&scored| self.has_passed(run, scored));
+        let name = |(index, _): (usize, _)| self.prepared.result.cases[index].name.to_string();
+        (0..self.runs.len()).flat_map(of_run).map(name).collect()
     }
 
-    /// Runs the visible cases. Unlike grading, it skips none for a hidden case's sake.
-    fn try_visible(mut self, alone: bool) -> Result<Passes, Doubt> {
+    /// Runs the visible cases that have not been run. Unlike grading, it skips none for a hidden
+    /// case's sake.
+    fn try_visible(&mut self, alone: bool) -> Result<Passes, Doubt> {
         let (problem, cache) = (&self.prepared.problem, self.cache());
         self.runs.resize_with(problem.cases.len(), || None);
-        let mut timeouts = 0;
-        for run in 0..problem.cases.len() {
-            let visible = self.visible(run).count();
-            if visible == 0 {
+        let (mut timeouts, mut end) = (0, 0);
+        while end < problem.cases.len()
+            && problem.stop_after_timeouts.is_none_or(|most| timeouts < most.max(1))
+        {
+            let run = end;
+            end += 1;
+            if self.visible(run).next().is_none() {
                 continue;
             }
-            let made = self.run(run, &cache);
+            let made = self.runs[run].take().unwrap_or_else(|| Box::new(self.run(run, &cache)));
             let is_doubtful = made.must_repeat();
-            self.runs[run] = Some(Box::new(made));
-            if is_doubtful && self.passed_visible(run).count() < visible {
+            self.runs[run] = Some(made);
+            if is_doubtful && !self.visible(run).all(|scored| self.has_passed(run, scored)) {
                 alone.then(|| self.repeat(run, &cache)).ok_or(Doubt)?;
             }
             let outcome = self.runs[run].as_ref().and_then(|made| made.attempt.as_ref().ok());
             timeouts += usize::from(outcome.is_some_and(|own| own.verdict() == Verdict::TimeLimit));
-            if problem.stop_after_timeouts.is_some_and(|most| timeouts >= most.max(1)) {
-                break;
-            }
         }
-        Ok(self.passes())
+        // What ran after the last timeout depends on the scheduling.
+        let cases = self.passed(|run| self.visible(run).filter(move |_| run < end));
+        let visible = (0..self.runs.len()).flat_map(|run| self.visible(run)).count();
+        Ok(Passes { are_all: visible > 0 && cases.len() == visible, cases })
+    }
+
+    /// The grading of another build on the same problem.
+    fn beside(&self, built: &BuiltSubmission) -> Self {
+        Self::new(self.grader, self.prepared, built.clone(), self.thorough, self.skip_cache)
     }
 
     /// Starts again with another reading of the submission, if that does better on the visible cases.
-    fn choose_reading(&mut self, submission: &Submission, alone: bool) -> Result<(), Doubt> {
-        if self.passes().are_all {
-            return Ok(());
-        }
-        let Self { grader, prepared, thorough, skip_cache, .. } = *self;
-        let passes = |built: &BuiltSubmission| {
-            Self::new(grader, prepared, built.clone(), thorough, skip_cache).try_visible(alone)
-        };
-        let builder = prepared.builder(grader);
-        if let Some(built) = reconsider(&builder, submission, &self.built, passes)? {
-            grader.progress.expect(prepared.problem.cases.len());
+    fn choose_reading(
+        &mut self,
+        submission: &'a Submission,
+        hand_in: Option<HandIn>,
+        alone: bool,
+    ) -> Result<(), Doubt> {
+        let is_passed = |run| self.scored(run).all(|scored| self.has_passed(run, scored));
+        let hand_in = hand_in.filter(|_| !(0..self.runs.len()).all(is_passed));
+        let builder = self.prepared.builder(self.grader);
+        let readings = hand_in.and_then(|own| Readings::of(builder, submission, own, &self.built));
+        let Some(mut readings) = readings else { return Ok(()) };
+        let usual = self.try_visible(alone)?;
+        if let Some(built) =
+            readings.choose(usual, |built| self.beside(built).try_visible(alone))?
+        {
+            self.grader.progress.expect(self.prepared.problem.cases.len());
             self.built = built;
             self.run_in_parallel();
         }
+        self.readings = Some(readings);
         Ok(())
+    }
+
+    /// Says so if `row` has failures that the submission would not have in another reading.
+    fn doubt_about_reading(&mut self, row: &SubmissionResult) -> Option<String> {
+        let has_failed = || row.passed_cases().count() < row.cases.len();
+        self.readings.take().filter(|_| has_failed())?.doubt_about(row, |built| {
+            self.grader.progress.expect(self.prepared.problem.cases.len());
+            let mut other = self.beside(built);
+            other.run_in_parallel();
+            let mut skips = other.skips();
+            let mut passed = other.passed(|run| other.scored(run));
+            // A case that is to be skipped may still have been run, depending on the scheduling.
+            for (run, made) in other.runs.iter().enumerate() {
+                for (index, _) in other.scored(run).filter(|own| skips.reason(own.0).is_some()) {
+                    passed.remove(&*self.prepared.result.cases[index].name);
+                }
+                made.iter().for_each(|made| other.note_verdicts(run, made, &mut skips));
+            }
+            passed
+        })
     }
 
     /// Records a run's verdicts so that later cases can be skipped, unless its timing is in doubt.
@@ -300,6 +336,7 @@ impl<'a> Grading<'a> {
         let outcomes = self.runs.iter().flatten().filter_map(|made| made.attempt.as_ref().ok());
         row.notes.extend(outcomes.clone().filter_map(|own| own.findings.note.clone()).take(1));
         let doubt = self.built.incomplete.clone().or_else(|| self.built.lack_shown_by(outcomes));
+        let doubt = doubt.or_else(|| self.doubt_about_reading(&row));
         doubt.iter().for_each(|why| excuse_failures(&mut row, why));
         Some(row)
     }

@@ -69,8 +69,10 @@ pub fn correct_data_paths(
         if given.contains(&&opened) || request.outputs.contains(&opened) {
             continue;
         }
-        // The name of a file that is to be written is a part of the answer, but its folder is not.
-        let outputs = request.outputs.iter().filter(|path| file_name(path) == file_name(&meant));
+        // The name of a file that is to be written is a part of the answer, so its capitals are a guess.
+        let is_spelt =
+            |path: &&String| guess && is_output(path) || file_name(path) == file_name(&meant);
+        let outputs = request.outputs.iter().filter(is_spelt);
         let known = given.iter().copied().chain(sources.iter().map(|own| &own.file.path));
         // A path that starts with a slash may be joined to the working folder.
         let joined = meant.strip_prefix('/').filter(|_| guess).and_then(|rest| {
@@ -151,8 +153,22 @@ fn respell_folders(sources: &mut [Source], guess: bool, notes: &mut Vec<Note>) {
 /// Writes a slash for a backslash that is joined to the name of a file.
 fn respell_separators(sources: &mut [Source], notes: &mut Vec<Note>) {
     for source in sources.iter_mut().filter(|own| !own.supplied && own.text.contains(r"\\")) {
-        let joined = pattern!(r#"(?-u)\\\\(["'] *\+ *["'][\w-]+\.\w{1,8}["'])"#);
-        if source.rewrite(joined.replace_all(&source.text, "/$1").into_owned()) {
+        let part = pattern!(
+            r#"(?-u)(?:\+ *["']|["'][\w.-]+|\}|%s)\\\\(?:["'] *\+|[{$%]|[\w-]+\.\w{1,8}["'`] *[),;])"#
+        );
+        // A whole path in one string is mended elsewhere, and only if there is such a file.
+        let with_slash = |found: &regex::Captures| {
+            let is_whole = found[0].starts_with(['"', '\'']) && found[0].ends_with([')', ',', ';']);
+            if is_whole { found[0].to_owned() } else { found[0].replace(r"\\", "/") }
+        };
+        let lines = source.text.split_inclusive('\n');
+        let is_path =
+            |line: &str| may_open(line) || line.contains("sprintf") || line.contains("snprintf");
+        let text =
+            lines.map(
+                |line| if is_path(line) { part.replace_all(line, with_slash) } else { line.into() },
+            );
+        if source.rewrite(text.collect()) {
             let text =
                 format!("In {}, a backslash in a path was read as a slash.", source.file.path);
             notes.push(Note::new(NoteKind::NameCorrected, text));

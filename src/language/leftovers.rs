@@ -1,6 +1,6 @@
 //! The data that a student's own trials left in the hand-in, where a case expects no such file.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::dependencies::read_text;
 use super::gather::leave_out;
@@ -8,14 +8,16 @@ use super::pattern::pattern;
 use super::source::{Source, identifiers, is_own_code};
 use super::table::is_vendored;
 use super::versions::folder_of;
-use super::{PlanRequest, c};
-use crate::model::{File, Kind, Note, NoteKind, Problem, file_name, list};
+use super::{Plan, PlanRequest, c};
+use crate::model::{Case, File, Kind, Note, NoteKind, Problem, file_name, list};
 
 /// The paths in the working folder about which the cases have something to say.
 #[derive(Default)]
 pub struct Leftovers {
     /// The files that some case supplies.
     given: HashSet<String>,
+    /// Those of them that most cases supply, so that the others are about their absence.
+    usual: HashSet<String>,
     /// The folders of those files, each with its final slash.
     folders: HashSet<String>,
     /// The files that a case or a driver has the program write, and then reads.
@@ -34,18 +36,26 @@ impl Leftovers {
             reference.unwrap_or_default().iter().chain(supplied).map(File::name).collect();
         let is_free = |path: &String| !kept.contains(file_name(path));
         let given = problem.cases.iter().flat_map(|case| &case.files);
-        let given: HashSet<_> = given.map(|file| file.path.clone()).collect();
+        let mut counts = HashMap::<&String, usize>::new();
+        given.for_each(|file| *counts.entry(&file.path).or_default() += 1);
+        let given: HashSet<_> = counts.keys().map(|path| (*path).clone()).collect();
+        let is_rule =
+            |case: &&Case| case.kind.command().is_some_and(|line| !line.contains("{run}"));
+        let runs = problem.cases.iter().filter(|case| !is_rule(case)).count();
+        counts.retain(|path, count| (runs / 2 + 1..runs).contains(count) && is_free(path));
+        let has_reference = reference.is_some();
         let folders = given.iter().map(|path| folder_of(path)).filter(|folder| !folder.is_empty());
         let drivers = supplied.iter().filter(|file| is_own_code(file, &problem.settings.languages));
-        let written = drivers.flat_map(|file| written_in(&read_text(file), false));
+        let written = drivers.flat_map(|file| written_in(&read_text(file), has_reference));
         let written = written.chain(problem.cases.iter().flat_map(|case| match &case.kind {
             Kind::Call(call) => written_in(&call.code, false),
             Kind::Command(own) if own.line.contains("{run}") && !own.line.contains('!') => {
-                written_in(&own.line, true)
+                read_after_run(&own.line)
             }
             _ => Vec::new(),
         }));
         Self {
+            usual: counts.into_keys().cloned().collect(),
             folders: folders.map(str::to_owned).collect(),
             written: written.filter(|path| is_free(path) && !given.contains(path)).collect(),
             given: given.into_iter().filter(is_free).collect(),
@@ -53,26 +63,38 @@ impl Leftovers {
     }
 }
 
-/// The files that `code` passes to a function such as `save`, or that are named as output. A command
-/// may also give one to the program, and name it again to read it.
-fn written_in(code: &str, is_command: bool) -> Vec<String> {
+/// Each name of a data file in `code`, and whether the code around it shows that it is for output.
+fn data_files_in(code: &str) -> impl Iterator<Item = (&str, bool)> {
     let path = pattern!(
-        r#"(?i-u)((?:save|writ|export|dump|append)\w*\([\w ,&]*["']|\bout\w* *= *(?:Path\()?["'])?([\w/-]+\.(?:txt|csv|tsv|json|dat|bin|db|log|pkl))\b"#
+        r#"(?i-u)((?:save|writ|export|dump|append)\w*\([\w ,&]*["']|\b(?:out|save|dest|te?mp)\w*(?:\[\])?[ =]+(?:Path\()?["'])?([\w/-]+\.(?:txt|csv|tsv|json|dat|bin|db|log|pkl|out|ppm|pgm|html))\b"#
     );
-    let is_written = |found: &regex::Captures| {
-        let name = file_name(&found[2]).to_lowercase();
-        let is_passed = || {
-            let mut arguments = code
-                .split("{run}")
-                .skip(1)
-                .filter_map(|rest| rest.split([';', '|', '&', '<']).next());
-            code.matches(&found[2]).count() > 1 && arguments.any(|own| own.contains(&found[2]))
-        };
-        found.get(1).is_some()
-            || ["out.", "output", "result"].iter().any(|start| name.starts_with(start))
-            || is_command && is_passed()
+    path.captures_iter(code).filter_map(|found| {
+        let path = found.get(2)?.as_str();
+        let name = file_name(path).to_lowercase();
+        let is_named_so = ["out.", "output", "result"].iter().any(|start| name.starts_with(start));
+        Some((path, found.get(1).is_some() || is_named_so))
+    })
+}
+
+/// The files that the problem's `code` has the program write. With `is_any`, these are all that it
+/// names: a reference has passed without them, so none is a part of the answer.
+fn written_in(code: &str, is_any: bool) -> Vec<String> {
+    let written = data_files_in(code).filter(|&(_, is_output)| is_any || is_output);
+    written.map(|(path, _)| path.to_owned()).collect()
+}
+
+/// The files that a command looks at once the program has run, or that are named as its output.
+fn read_after_run(line: &str) -> Vec<String> {
+    let (before, rest) = line.split_once("{run}").unwrap_or_default();
+    let steps = rest.split([';', '\n']).flat_map(|step| step.split("&&"));
+    let later = steps.skip(1).filter(|step| !step.contains("{run}"));
+    // What is given as input, or compared with a pipe's output, may be the student's own.
+    let is_input = |path: &String| {
+        before.contains(path.as_str())
+            || line.split('<').skip(1).any(|own| own.trim_start().starts_with(path.as_str()))
     };
-    path.captures_iter(code).filter(is_written).map(|found| found[2].to_owned()).collect()
+    let read = later.flat_map(|step| written_in(step, true)).filter(|path| !is_input(path));
+    read.chain(written_in(line, false)).collect()
 }
 
 fn is_own_data(source: &Source, request: PlanRequest) -> bool {
@@ -101,6 +123,18 @@ pub fn leave_out_old_output(
     }
 }
 
+/// Keeps a student's sample out of the working folder of the few cases that do not replace it. The
+/// build still has it, since a Makefile may try the program on it.
+pub fn withhold_usual_samples(plan: &mut Plan, request: PlanRequest, notes: &mut Vec<Note>) {
+    let is_sample =
+        |own: &mut File| request.leftovers.usual.contains(&own.path) && !request.names(&own.path);
+    let paths = list(plan.data.extract_if(.., is_sample).map(|file| file.path), 5);
+    if !paths.is_empty() {
+        let text = format!("This was left out, since the cases bring their own: {paths}.");
+        notes.push(Note::new(NoteKind::UnusedLeftOut, text));
+    }
+}
+
 /// Leaves out the samples for every case alike. Were each case to choose, a wrong program could pass
 /// some with its data and the others without.
 pub fn leave_out_samples(sources: &mut Vec<Source>, request: PlanRequest, notes: &mut Vec<Note>) {
@@ -121,7 +155,7 @@ fn samples(sources: &[Source], request: PlanRequest) -> Vec<String> {
         return Vec::new();
     }
     let writes = pattern!(
-        r#"open.*["'][wa]b?\+?["']|ofstream|ios::(?:out|app)|(?:File|Print)Writer|FileOutputStream|(?:write|append)File|write_text|fs::write|File::create|sqlite3\.connect|echo .*>>"#
+        r#"open.*["'][wa]b?\+?["']|ofstream|ios::(?:out|app)|(?:File|Print)Writer|FileOutputStream|(?:write|append)File|write_text|write_bytes|Files\.write|to_csv|fs::write|OpenOptions|shelve\.open|File::create|sqlite3\.connect|echo .*>>"#
     );
     let code = sources.iter().filter(|own| !own.supplied && !is_vendored(&own.file.path));
     let lines: Vec<_> = code.flat_map(|own| own.text.lines()).collect();
@@ -143,6 +177,14 @@ fn samples(sources: &[Source], request: PlanRequest) -> Vec<String> {
     // Beside a sample, what the program writes may well be data that it needs.
     let files = data.iter().map(|own| &own.file);
     let has_sample = files.clone().any(|file| is_sample(&file));
-    let is_left = |file: &&File| if has_sample { is_sample(file) } else { is_saved(file) };
+    let has_saved = files.clone().any(|file| is_saved(&file));
+    // The name may reach the line that writes by a longer way.
+    let may_be_saved =
+        |file: &&File| !writing.is_empty() && lines.iter().any(|line| line.contains(file.name()));
+    let is_left = |file: &&File| match (has_sample, has_saved) {
+        (true, _) => is_sample(file),
+        (false, true) => is_saved(file),
+        (false, false) => may_be_saved(file),
+    };
     files.filter(is_left).map(|file| file.path.clone()).collect()
 }

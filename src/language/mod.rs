@@ -95,6 +95,7 @@ pub use library_functions::LibraryFunctions;
 pub use library_names::{Lack, LibraryNames};
 pub use newer_toolchain::newer_toolchain_needed;
 pub use node_guard::add_node_guard;
+pub use other_machine::with_unix_line_ends;
 pub use output::{is_native, last_message, read_crash};
 pub use output::{places_in, shows_uncaught_exception};
 pub use own_folder::{loads_toolchain_libraries, own_folder};
@@ -111,6 +112,7 @@ pub use table::{
 };
 pub use template::{JAVA_COUNTRY, PLACEHOLDERS, fill_limits};
 pub use toolchain::{Installed, MissingProgram, Toolchains, exposure_of, needs_of_script};
+pub use trial_code::is_about_top_level;
 pub use uncaught::{Exited, signal_reported_by_shell, uncaught_failure};
 pub use uploads::{Uploaded, needed_by};
 pub use versions::without_copy_mark;

@@ -1,5 +1,7 @@
 //! C and C++ that another compiler accepts, and that this one refuses or runs by chance.
 
+use std::collections::BTreeSet;
+
 use super::c;
 use super::pattern::pattern;
 use super::source::{Source, identifiers};
@@ -76,40 +78,39 @@ pub fn share_variables_of_headers(sources: &mut [Source], notes: &mut Vec<Note>)
     }
 }
 
-/// Lets a C program have a function or a variable of a name that standard C leaves free, and that
+/// Lets a program have a function or a variable of a name that the standard leaves free, and that
 /// this machine's headers take.
 pub fn rename_posix_names(sources: &mut [Source], notes: &mut Vec<Note>) {
-    let is_c = |own: &Source| own.language.is_some_and(|language| language.name == "c");
-    if !sources.iter().any(is_c) {
-        return;
-    }
-    let suspects = ["getline", "random", "index", "y1", "y0", "j0", "j1"];
-    let is_suspect =
-        |own: &&Source| is_c(own) && suspects.iter().any(|name| own.text.contains(name));
+    let is_cpp = |own: &Source| own.language.is_some_and(|language| language.name == "cpp");
+    // In C++, a function of the same name is an overload, and `getline` is standard.
+    let own_functions: &[_] = if sources.iter().any(is_cpp) { &[] } else { &["getline", "random"] };
+    let variables = ["random", "index", "y1", "y0", "yn", "j0", "j1", "jn", "gamma"];
+    let suspects = [own_functions, &variables].concat();
+    let is_suspect = |own: &&Source| {
+        own.is_c_family() && identifiers(&own.text).any(|word| suspects.contains(&word))
+    };
     let code: String = sources.iter().filter(is_suspect).map(|own| c::blanked(&own.text)).collect();
     if code.is_empty() {
         return;
     }
     let mut functions = c::names_with_bodies(&code);
-    let mut taken: Vec<_> =
-        ["getline", "random"].into_iter().filter_map(|name| functions.take(name)).collect();
-    for start in variables_without_values(&code) {
-        let names = identifiers(code[start..].split(';').next().unwrap_or_default());
-        taken.extend(names.filter(|name| suspects.contains(name)).map(str::to_owned));
+    let mut taken: BTreeSet<_> =
+        own_functions.iter().filter_map(|name| functions.take(*name)).collect();
+    for (_, outer) in top_level_statements(&code) {
+        // Only what comes before a value or a parameter is a name that is being declared.
+        let parts =
+            outer.split(',').filter(|part| !part.split('=').next().unwrap_or("").contains('('));
+        let names = parts.filter_map(|part| identifiers(part.split('=').next()?).last());
+        taken.extend(names.filter(|name| variables.contains(name)).map(str::to_owned));
     }
-    let valued = pattern!(
-        r"(?m-u)^(?:static )?(?:int|double|float) (?:[\w =.-]+, *)*(index|[yj][01]) *[=,;]"
-    );
-    taken.extend(valued.captures_iter(&code).map(|found| found[1].to_owned()));
     let supplied =
         || sources.iter().filter(|own| own.supplied).flat_map(|own| identifiers(&own.text));
     taken.retain(|name| !supplied().any(|word| word == name));
     let mut is_changed = false;
     for source in forgivable(sources).filter(|_| !taken.is_empty()) {
         let (code, mut text) = (c::blanked(&source.text), source.text.clone());
-        let words = pattern!(r"(?-u)\w+").find_iter(&code);
-        let uses =
-            Vec::from_iter(words.filter(|word| taken.iter().any(|name| name == word.as_str())));
+        let words = pattern!(r"# *include.*|(?-u:\w+)").find_iter(&code);
+        let uses = Vec::from_iter(words.filter(|word| taken.contains(word.as_str())));
         uses.iter().rev().for_each(|word| text.insert(word.end(), '_'));
         is_changed |= source.rewrite(text);
     }
@@ -122,11 +123,16 @@ pub fn rename_posix_names(sources: &mut [Source], notes: &mut Vec<Note>) {
 
 /// Where each top-level definition such as `int count;` starts.
 fn variables_without_values(text: &str) -> Vec<usize> {
+    let statements = top_level_statements(text).into_iter();
+    statements.filter(|(_, outer)| defines_variable(outer)).map(|(start, _)| start).collect()
+}
+
+/// Where each top-level statement starts, and its text without what its brackets hold.
+fn top_level_statements(text: &str) -> Vec<(usize, String)> {
     let code = c::blanked(text);
     let directive = pattern!(r"(?m)^[ \t]*#(?:.*\\\n)*.*");
     let code = directive.replace_all(&code, |found: &regex::Captures| " ".repeat(found[0].len()));
-    // `outer` is the statement so far, without what its brackets hold.
-    let (mut starts, mut start, mut outer, mut depth) = (Vec::new(), 0, String::new(), 0usize);
+    let (mut statements, mut start, mut outer, mut depth) = (Vec::new(), 0, String::new(), 0usize);
     for (index, character) in code.char_indices() {
         if depth == 0 && outer.trim().is_empty() {
             start = index;
@@ -138,11 +144,10 @@ fn variables_without_values(text: &str) -> Vec<usize> {
         depth = depth.saturating_sub("})]".contains(character).into());
         let ends_function = character == '}' && outer.contains('(');
         if depth == 0 && (character == ';' || ends_function) {
-            starts.extend(defines_variable(&outer).then_some(start));
-            outer.clear();
+            statements.push((start, std::mem::take(&mut outer)));
         }
     }
-    starts
+    statements
 }
 
 fn defines_variable(outer: &str) -> bool {

@@ -11,7 +11,9 @@ use super::source::{LARGEST_SOURCE, Source, identifiers};
 use super::table::is_vendored;
 use super::{c, java};
 use crate::content::decode;
-use crate::model::{Data, File, Note, NoteKind, file_name, list};
+use crate::model::{Data, File, Language, Note, NoteKind, file_name, list};
+
+const TEXT_EXTENSIONS: [&str; 3] = ["txt", "csv", "tsv"];
 
 /// Joins the letters and the accents that macOS keeps apart in file names. It finds a file under
 /// either spelling, and programs use the joined one.
@@ -108,7 +110,7 @@ pub fn read_capital_c_as_c(files: &mut [File], notes: &mut Vec<Note>) {
 pub fn read_text_as_on_windows(sources: &mut [Source], notes: &mut Vec<Note>) {
     let is_text = |own: &Source| {
         !own.supplied
-            && ["txt", "csv", "tsv"].contains(&own.file.extension())
+            && TEXT_EXTENSIONS.contains(&own.file.extension())
             && own.file.data.len <= LARGEST_SOURCE
     };
     if !sources.iter().any(is_text) {
@@ -139,4 +141,18 @@ pub fn read_text_as_on_windows(sources: &mut [Source], notes: &mut Vec<Note>) {
         let text = format!("This was read as text from Windows: {}.", list(changed, 5));
         notes.push(Note::new(NoteKind::ReadAs, text));
     }
+}
+
+/// The files of a C or C++ program with LF in its own text files, and the first that this changes.
+pub fn with_unix_line_ends(files: &[File], languages: &[Language]) -> Option<(String, Vec<File>)> {
+    let is_text = |file: &File| TEXT_EXTENSIONS.contains(&file.extension());
+    files.iter().find(|file| is_text(file))?;
+    let read = |file: &File| Source::read(file.clone(), false, languages).ok();
+    let mut sources: Vec<_> = files.iter().map(read).collect::<Option<_>>()?;
+    sources.iter().find(|own| own.is_c_family())?;
+    read_text_as_on_windows(&mut sources, &mut Vec::new());
+    let is_changed =
+        |(old, new): &(&File, &Source)| is_text(old) && old.data.digest != new.file.data.digest;
+    let path = files.iter().zip(&sources).find(is_changed)?.0.path.clone();
+    Some((path, sources.into_iter().map(|own| own.file).collect()))
 }

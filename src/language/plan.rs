@@ -10,8 +10,8 @@ use super::template::Values;
 use super::tidy::read_sources;
 use super::versions::is_version;
 use super::{
-    PlanRequest, Unplanned, c, cargo, entry, java, makefile, named_code, python, python_modules,
-    scripts, standards, surroundings,
+    PlanRequest, Unplanned, c, cargo, entry, java, leftovers, makefile, named_code, python,
+    python_modules, scripts, standards, surroundings,
 };
 use crate::model::{File, Language, Note, NoteKind, file_name, list};
 
@@ -91,6 +91,9 @@ pub fn plan_hand_in(
             }
         },
     };
+    if !request.handin.strict && !leniency.reading.guesses() {
+        leftovers::withhold_usual_samples(&mut plan, request, notes);
+    }
     surroundings::add_named_files(&mut plan, &sources, request, leniency.reading);
     surroundings::add_empty_folders(&mut plan, &sources, files, leniency);
     let (name, entry) = (&plan.language.name, plan.entry.as_deref().unwrap_or("none"));

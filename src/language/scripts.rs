@@ -3,7 +3,7 @@
 use super::pattern::pattern;
 use super::source::Source;
 use super::versions::folder_of;
-use super::{c, called_names, python_modules};
+use super::{PlanRequest, c, called_names, python_modules};
 
 /// Whether it has any of the usual ways to read standard input.
 pub fn reads_input(source: &Source) -> bool {
@@ -25,6 +25,36 @@ pub fn only_defines(source: &Source) -> bool {
         || source.language.is_some_and(|language| language.name == "javascript")
             && source.text.contains("export")
             && source.text.lines().all(is_idle)
+}
+
+/// Finds the problem's script that is to start the program: the one that `entry` names, or else the
+/// only one that uses the student's modules. Without `guess`, those must do nothing by themselves.
+pub fn mark_driver(sources: &mut [Source], request: PlanRequest, guess: bool) {
+    let is_script = |own: &Source| own.supplied && own.is_interpreted();
+    if !sources.iter().any(is_script)
+        || sources.iter().any(Source::is_driver)
+        || !request.needs_entry
+        || !request.called.is_empty()
+    {
+        return;
+    }
+    let modules = || sources.iter().filter(|own| !own.supplied && own.is_interpreted());
+    let drives = |script: &Source| match &request.handin.entry[..] {
+        [] => {
+            (guess || modules().all(only_defines))
+                && !only_defines(script)
+                && modules().any(|module| script.has_import_of(module))
+                && !sources.iter().any(|other| other.imports(script))
+                && !["pytest", "unittest", "describe("]
+                    .iter()
+                    .any(|sign| script.text.contains(sign))
+        }
+        [entry, ..] => script.is_named(entry),
+    };
+    let found = (0..sources.len()).filter(|&own| is_script(&sources[own]) && drives(&sources[own]));
+    if let [index] = found.collect::<Vec<_>>()[..] {
+        sources[index].drives = true;
+    }
 }
 
 /// Whether it holds nothing but comments and includes.

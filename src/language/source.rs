@@ -25,6 +25,8 @@ pub struct Source<'a> {
     pub is_library: bool,
     /// Whether it is an old script, which is there only in case the program names it.
     pub is_set_aside: bool,
+    /// Whether it is a script of the problem's that starts the program, though its name does not say so.
+    pub drives: bool,
 }
 
 impl<'a> Source<'a> {
@@ -58,7 +60,7 @@ impl<'a> Source<'a> {
         }
         file.executable |= native || text.starts_with("#!");
         let language = language.filter(|_| !native);
-        Ok(Self { file, language, text, native, supplied, is_library: false, is_set_aside: false })
+        Ok(Self { language, text, native, supplied, ..Self::data(file) })
     }
 
     /// A file of the student's that is no part of the program, whatever it holds.
@@ -72,6 +74,7 @@ impl<'a> Source<'a> {
             supplied: false,
             is_library: false,
             is_set_aside: false,
+            drives: false,
         }
     }
 
@@ -133,11 +136,14 @@ impl<'a> Source<'a> {
 
     /// Whether it imports `other`. A test does not count, since it may import the program itself.
     pub fn imports(&self, other: &Self) -> bool {
+        !self.is_test() && self.has_import_of(other)
+    }
+
+    pub fn has_import_of(&self, other: &Self) -> bool {
         let signs = &shared_words().import_signs;
         let is_import = |line: &&str| signs.iter().any(|sign| line.contains(sign));
         let mut names = self.text.lines().filter(is_import).flat_map(module_names);
         self.file.path != other.file.path
-            && !self.is_test()
             && (names.any(|name| name == other.file.stem())
                 || javascript::imports_as_folder(&self.file, &self.text, &other.file))
     }
@@ -177,7 +183,8 @@ impl<'a> Source<'a> {
 
     /// Whether the problem supplied it for programs to start from.
     pub fn is_driver(&self) -> bool {
-        self.supplied && (self.declares_main() || self.language.is_some() && self.is_named_main())
+        let is_main = || self.declares_main() || self.language.is_some() && self.is_named_main();
+        self.drives || self.supplied && is_main()
     }
 }
 

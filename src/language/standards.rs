@@ -6,6 +6,9 @@ use super::source::{Source, identifiers};
 use super::{Plan, builtin, c};
 use crate::model::{Note, NoteKind};
 
+/// Older compilers know C23 by its working name, and lack its new keywords.
+const C23: [&str; 3] = ["-std=gnu2x", "-includestdbool.h", "-Dnullptr=((void*)0)"];
+
 /// Builds with what the author's `CMakeLists.txt` sets, unless the problem has flags of its own.
 pub fn use_authors_flags(plan: &mut Plan, sources: &[Source], notes: &mut Vec<Note>) {
     let Some(index) = plan.build.iter().position(|word| word.starts_with("-std=gnu")) else {
@@ -25,6 +28,8 @@ pub fn use_authors_flags(plan: &mut Plan, sources: &[Source], notes: &mut Vec<No
         flags.push("-std=gnu++14".into());
     } else if flags.is_empty() && is_cpp && sources.iter().any(needs_cpp17) {
         flags.push("-std=gnu++17".into());
+    } else if flags.is_empty() && !is_cpp && needs_c23(sources) {
+        flags.extend(C23.map(String::from));
     }
     flags.retain(|flag| *flag != plan.build[index]);
     flags.extend(definitions_in(&settings));
@@ -45,7 +50,7 @@ fn standard_in(settings: &str, is_cpp: bool) -> Option<Vec<String>> {
     let flags = match (is_cpp, year) {
         (true, "23" | "26") => "-std=gnu++2b".to_owned(),
         (true, "11" | "14" | "17" | "20") => format!("-std=gnu++{year}"),
-        (false, "23") => "-std=gnu2x -includestdbool.h".to_owned(),
+        (false, "23") => C23.join(" "),
         _ => return None,
     };
     Some(flags.split(' ').map(str::to_owned).collect())
@@ -80,12 +85,33 @@ fn definitions_in(settings: &str) -> Vec<String> {
         .collect()
 }
 
-/// Whether it has a global of a name that `std` took in C++17. Visual Studio starts with C++14.
+/// Whether it uses the keywords of C23, which is what GCC compiles by default from version 15 on.
+fn needs_c23(sources: &[Source]) -> bool {
+    let code = || sources.iter().filter(|own| own.is_c_family()).map(|own| own.text.as_str());
+    let uses = |words: &[&str]| {
+        let mut suspects = code().filter(|text| words.iter().any(|word| text.contains(word)));
+        suspects.any(|text| identifiers(&c::blanked(text)).any(|word| words.contains(&word)))
+    };
+    let has_own_truth = |text: &str| {
+        pattern!(r"(?-u)stdbool|define\s+(?:bool|true|false)\b|\bbool\s*;|enum[\w\s{,=]*\bfalse\b")
+            .is_match(text)
+    };
+    uses(&["nullptr"]) || uses(&["bool", "true", "false"]) && !code().any(has_own_truth)
+}
+
+/// Whether it has what C++17 took away, or a global of a name that `std` took then. Visual Studio
+/// starts with C++14.
 fn needs_cpp14(source: &Source) -> bool {
     let global = pattern!(
         r"(?m-u)^(?:(?:const|static|typedef|unsigned|long) )*(?:int|long|char|bool|float|double|string|vector<\w+>) (?:\w+, *)*(?:data|size|empty|byte|sample|gcd|lcm) *[\[=;,]"
     );
-    !source.supplied && source.text.contains("using namespace std") && global.is_match(&source.text)
+    let removed =
+        pattern!(r"(?m-u)\)\s*(?:const\s*)?throw\s*\(\s*\w[\w:, ]*\)\s*\{|^typedef [\w ]+ byte;");
+    let is_old = |text| {
+        source.text.contains("using namespace std") && global.is_match(text)
+            || removed.is_match(text)
+    };
+    !source.supplied && is_old(&source.text)
 }
 
 /// Whether it reads into a pointer to characters, or has a variable that is named as a newer keyword.

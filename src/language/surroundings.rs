@@ -97,7 +97,9 @@ pub fn add_named_files(
     let words = own.clone().flat_map(|own| named_in(own, reading.guesses()));
     // A bare word may be the program's name in a prompt.
     let words = words.filter(|word| {
-        word.contains(['.', '/']) || *word == "java" && plan.language.name == "java"
+        reading.guesses()
+            || word.contains(['.', '/'])
+            || *word == "java" && plan.language.name == "java"
     });
     let paths: BTreeSet<_> = words.map(|word| word.trim_start_matches("./")).collect();
     let is_free = |path: &str| !plan.data.iter().any(|file| clashes(&file.path, path));
@@ -120,7 +122,9 @@ pub fn add_named_files(
         built.push(CLASSES.into());
     }
     let starts = |own: &Source| {
-        ["execl", "execv", "popen(", "system(\"./"].iter().any(|word| own.text.contains(word))
+        ["execl", "execv", "popen(", "\"./", "posix_spawn"]
+            .iter()
+            .any(|word| own.text.contains(word))
     };
     if reading.guesses() && !made.is_empty() && own.clone().any(starts) {
         built.push(PROGRAMS.into());

@@ -24,7 +24,7 @@ use super::versions::folder_of;
 use super::windows_library::use_standard_functions;
 use super::{
     PlanRequest, Unplanned, c, cargo, clutter, java, javascript, makefile, other_compiler,
-    other_machine,
+    other_machine, scripts,
 };
 use crate::model::{Data, File, Note, NoteKind};
 
@@ -63,6 +63,7 @@ pub fn read_sources<'a>(
         leave_out_build_file(&mut files, request, &IDE_SIGNS, notes);
     }
     let mut sources = with_supplied(gather(&files, request, notes)?, request)?;
+    scripts::mark_driver(&mut sources, request, reading.guesses());
     if let Some(files) = stand_in(&sources, request) {
         let [current, other] = files.map(|source| source.file.path.clone());
         return Err(Unplanned::StandIn { current, other });

@@ -56,7 +56,7 @@ const WORDS: [(&str, &str); 3] =
     [("errno_t", "int"), ("__int64", "long long"), ("_TRUNCATE", "-1")];
 
 /// A function, its number of arguments, and what stands for it. `$1` is the first argument.
-const CALLS: [(&str, usize, &str); 28] = [
+const CALLS: [(&str, usize, &str); 29] = [
     ("strcpy_s", 3, fits!("$2", "0", "$3", "strcpy")),
     ("strcpy_s", 2, fits!("sizeof($1)", "0", "$2", "strcpy")),
     ("strcat_s", 3, fits!("$2", "strlen(to_)", "$3", "strcat")),
@@ -78,6 +78,11 @@ const CALLS: [(&str, usize, &str); 28] = [
         "gets_s",
         1,
         r#"(fgets($1, sizeof($1), stdin) ? (($1)[__builtin_strcspn($1, "\n")] = 0, $1) : 0)"#,
+    ),
+    (
+        "gets",
+        1,
+        r#"({ char *to_ = $1, *end_ = to_; int one_; while ((one_ = getchar()) != EOF && one_ != '\n') *end_++ = one_; one_ == EOF && end_ == to_ ? (char *) 0 : (*end_ = 0, to_); })"#,
     ),
     ("getch", 0, "getchar()"),
     ("_getch", 0, "getchar()"),
@@ -105,12 +110,15 @@ pub fn use_standard_functions(sources: &mut [Source], notes: &mut Vec<Note>) {
     let code: String = family().map(|own| c::blanked(&own.text)).collect();
     let own_headers: HashSet<_> = family().map(|own| own.file.name().to_lowercase()).collect();
     let defined = c::names_with_bodies(&code);
+    let is_cpp = family().any(|own| own.language.is_some_and(|language| language.name == "cpp"));
     let is_lacking = |name: &str| {
         // The curses library has a `getch` of its own.
         (FORMATTED.contains(&name) || CALLS.iter().any(|(known, ..)| *known == name))
             && !defined.contains(name)
             && !code.contains(&format!("define {name}"))
             && !code.contains("curses.h")
+            // C still finds `gets` in the library.
+            && (name != "gets" || is_cpp)
     };
     let mut replaced = BTreeSet::new();
     for source in forgivable(sources) {

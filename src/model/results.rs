@@ -275,6 +275,15 @@ impl SubmissionResult {
         }
     }
 
+    /// The names of the cases that it has passed.
+    pub fn passed_cases(&self) -> impl Iterator<Item = &str> {
+        self.cases.iter().filter(|case| case.verdict == Verdict::Accepted).map(|case| &*case.name)
+    }
+
+    pub fn has_timed_out_on(&self, name: &str) -> bool {
+        self.cases.iter().any(|case| case.verdict == Verdict::TimeLimit && *case.name == *name)
+    }
+
     /// A row with nothing in it yet.
     pub fn new(name: &str, student: Option<&str>) -> Self {
         Self {

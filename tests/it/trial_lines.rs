@@ -30,6 +30,9 @@ fn beside_a_python_driver_early_lines_that_read_or_print_are_not_run() {
         ("local", &format!("{add}print(a)\ndef last(): pass\n"), 0),
         ("last", &format!("{add}print(ad(1, 2))\n"), 0),
         ("early", &format!("print(add(1, 2))\n{add}"), 0),
+        ("tries", &format!("{add}print(add(3, 4))\n"), 1),
+        ("too-few", &format!("{add}print(add(1))\n"), 0),
+        ("divides", &format!("{add}print(add(1, 2) / 0)\n"), 0),
     ];
     beside(("main.py", "from lib import add\nprint(add(1, 2))\n"), "lib.py", "", &class);
 }
@@ -41,13 +44,15 @@ fn beside_a_javascript_driver_a_banner_is_not_printed() {
         ("plain", "exports.add = (a, b) => a + b;\n", 1),
         ("banner", "console.log('Lab 3');\nexports.add = (a, b) => a + b;\n", 1),
         ("wrong", "console.log('Lab 3');\nexports.add = (a, b) => 0;\n", 0),
+        ("tries", "exports.add = (a, b) => a + b;\nconsole.log(exports.add(2, 2));\n", 1),
+        ("typo", "exports.add = (a, b) => a + b;\nconsole.log(ad(2, 2));\n", 0),
     ];
     beside(("main.js", "console.log(require('./lib').add(1, 2));\n"), "lib.js", "", &class);
 }
 
 #[test]
 #[ignore = "needs python3"]
-fn a_trial_that_shows_nothing_is_skipped_only_if_no_visible_case_passes_with_it() {
+fn a_trial_that_shows_nothing_is_skipped_only_if_that_passes_more_visible_cases() {
     let project = Project::with("[[case]]\ncall = 'add(2)'\nexpected = '3'");
     let module = |start| {
         format!(
@@ -109,4 +114,43 @@ fn a_program_may_exit_in_the_drivers_last_step() {
         ("wrong.py", "wrong_answer"),
         ("leaves.py", "wrong_answer"),
     ]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn one_passed_case_does_not_keep_the_trials_from_being_skipped() {
+    let project = Project::with(
+        "required = ['lib.py']\nfiles = ['main.py']\n\
+         case = [{ expected = '3', compare.mode = 'contains' }, { expected = '3' }]",
+    );
+    project.file("p/main.py", "from lib import add\nprint(add(1, 2))\n");
+    project.student("tries.py", "def add(a, b): return a + b\nprint(add(4, 4))\n");
+    project.grade().exits(0);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_supplied_script_of_any_name_starts_the_students_module() {
+    let add = "def add(a, b): return a + b\n";
+    let class = [
+        ("plain", add, 1),
+        ("tries", &format!("{add}print(add(4, 4))\n"), 1),
+        ("wrong", "def add(a, b): return 0\n", 0),
+    ];
+    for name in ["grader.py", "tester.py"] {
+        beside(
+            (name, "from lib import add\nprint(add(1, 2))\n"),
+            "lib.py",
+            "expected = '3'",
+            &class,
+        );
+    }
+    // A script that only lies beside a whole program does not take its place.
+    let class = [("whole", &*format!("{add}print(add(4, 4))\n"), 1)];
+    beside(
+        ("demo.py", "from lib import add\nprint(add(1, 2))\n"),
+        "lib.py",
+        "expected = '8'",
+        &class,
+    );
 }

@@ -23,7 +23,7 @@ NAME = "__judge_top_level__"
 # A program with one of these in its source depends on its arguments, or on the files around it.
 SIGNS_OF_LOOKING_AROUND = (b"argv", b"exists(", b"isfile(", b"is_file(", b"glob(", b"listdir(")
 
-# `trial_code.rs` ends a file with this, in a reading that is tried if no visible case is passed.
+# `trial_code.rs` ends a file with this, in a reading that counts if it passes more visible cases.
 TRIES_OUT_SILENTLY = b"# The lines above try out the functions.\n"
 
 

@@ -250,3 +250,25 @@ fn ignoring_packages_does_not_hide_a_forgotten_import() {
     ];
     grade(&project, class);
 }
+
+#[test]
+#[ignore = "needs c++"]
+fn names_and_keywords_of_other_standards_work() {
+    let project = Project::with("case = [{ input = 'ab', expected = '2' }]");
+    let program = |globals: &str, value: &str| {
+        format!(
+            "#include <math.h>\n#include <stdio.h>\n#include <string.h>\n{globals}\n\
+             int main(void) {{ char s[9]; printf(\"%d\", (int) ({value})); }}"
+        )
+    };
+    project
+        .student("bessel.cpp", program("static const double y0 = 0,\n y1 = 2;", "y0 + y1"))
+        .student("array.c", program("int i, j1[2] = { 1, 2 };", "j1[1]"))
+        .student("calls.c", program("double zero = 0;", "j0(zero) + 1"))
+        .student("line.cpp", program("", "strlen(gets(s))"))
+        .student("truth.c", program("bool yes = true;", "yes + 1"))
+        .student("wrong.c", program("bool yes = false;", "yes + 1"));
+    let right = ["bessel.cpp", "array.c", "calls.c", "line.cpp", "truth.c"];
+    let run = project.grade().verdicts(&right.map(|name| (name, "accepted")));
+    run.verdicts(&[("wrong.c", "wrong_answer")]);
+}

@@ -271,3 +271,94 @@ fn what_the_machine_lacks_is_no_zero_but_a_misspelt_module_is() {
     ];
     grade(&Project::adder(""), class).says(&["no_such, which is not installed"]);
 }
+
+#[test]
+fn work_is_ungraded_where_only_a_hidden_case_shows_that_its_data_is_in_the_way() {
+    let project = Project::with(
+        "case = [{ input = 'a', expected = 'a' }, { input = 'list', expected = 'list', hidden = true }]",
+    );
+    let keeps =
+        "#!/bin/sh\nread w\necho $w >> todo.txt\n[ $w = list ] && cat todo.txt || echo $w\n";
+    let wrong = &keeps.replace("cat todo.txt", "echo none");
+    let class: &[Student] = &[
+        ("clean", "accepted", &[("main.sh", keeps)]),
+        ("state", "judge_error", &[("main.sh", keeps), ("todo.txt", "eggs\n")]),
+        ("wrong", "wrong_answer", &[("main.sh", wrong), ("todo.txt", "eggs\n")]),
+    ];
+    let run = grade(&project, class).says(&["what its trials had left: todo.txt"]);
+    assert_eq!(run.row("state")["score"], json!(null));
+    assert_eq!(run.row("wrong")["score"], 1);
+}
+
+#[test]
+fn work_is_ungraded_where_the_visible_cases_took_away_data_that_a_hidden_one_needs() {
+    let project = Project::with(
+        "case = [{ input = 'b', expected = 'no' }, { input = 'a', expected = 'yes', hidden = true }]",
+    );
+    let agrees = "#!/bin/sh\n[ -s list.txt ] && echo yes || echo no\necho a >> list.txt\n";
+    grade(&project, &[("agrees", "judge_error", &[("main.sh", agrees), ("list.txt", "a")])]);
+}
+
+#[test]
+fn a_sample_of_what_most_cases_supply_is_not_there_in_the_others() {
+    let project = Project::with(
+        "case = [{ files = { 'in.txt' = 'a' }, expected = 'a' }, { files = { 'in.txt' = 'b' }, expected = 'b' },
+            { expected = 'none', hidden = true }]",
+    );
+    let reads = "#!/bin/sh\ncat in.txt || echo none\n";
+    let class: &[Student] = &[
+        ("sample", "accepted", &[("main.sh", reads), ("in.txt", "c")]),
+        ("wrong", "runtime_error", &[("main.sh", "#!/bin/sh\ncat in.txt\n"), ("in.txt", "c")]),
+    ];
+    assert_eq!(note_kinds(&grade(&project, class), "sample"), ["unused_left_out"]);
+}
+
+#[test]
+fn an_old_output_passes_no_command_or_driver_that_looks_at_it() {
+    let project = Project::with("case = [{ command = '{run} && test -s report.txt' }]");
+    let class: &[Student] = &[
+        ("saves", "accepted", &[("main.sh", "#!/bin/sh\necho x > report.txt\n")]),
+        ("stub", "wrong_answer", &[("main.sh", "#!/bin/sh\n"), ("report.txt", "x")]),
+    ];
+    grade(&project, class);
+
+    let project = Project::with("files = ['main.c']\nreference = 'store.c'\n[[case]]");
+    let store = |body| format!("#include <stdio.h>\nvoid store(const char *path) {{ {body} }}");
+    project.file("p/store.c", store("fclose(fopen(path, \"w\"));")).file(
+        "p/main.c",
+        "#include <stdio.h>\n#define NAME \"o.txt\"\nvoid store(const char *);\n\
+         int main(void) { store(NAME); puts(fopen(NAME, \"r\") ? \"yes\" : \"no\"); }",
+    );
+    grade(&project, &[("stub", "wrong_answer", &[("store.c", &store("")), ("o.txt", "")])]);
+}
+
+#[test]
+fn nobody_is_scored_where_the_references_answer_depends_on_its_line_ends() {
+    let project = Project::with("reference = 'ref'\n[[case]]");
+    let counts = "#include <stdio.h>\n#include <string.h>\nint main(void) { char s[9]; \
+        fgets(s, 9, fopen(\"words.txt\", \"r\")); printf(\"%zu\", strlen(s)); }";
+    project.file("p/ref/main.c", counts).file("p/ref/words.txt", "abc\r\n").shell("a.sh", "echo 4");
+    project.grade().verdicts(&[("a.sh", "judge_error")]).says(&["CRLF line ends in words.txt"]);
+    project.file("p/ref/words.txt", "abc\n").grade().verdicts(&[("a.sh", "accepted")]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn backslashes_between_joined_parts_and_an_outputs_capitals_work() {
+    let project = Project::with(
+        "case = [{ files = { 'data/in.txt' = 'x' }, expected_files = { 'out.txt' = 'x' } }]",
+    );
+    let copies = |from: &str, to: &str| {
+        format!(
+            "d, n = 'data', 'in.txt'\ntext = open({from}).read()\nopen('{to}', 'w').write(text)\n"
+        )
+    };
+    let class: &[Student] = &[
+        ("filled", "accepted", &[("main.py", &copies(r"f'{d}\\in.txt'", "out.txt"))]),
+        ("added", "accepted", &[("main.py", &copies(r"'data\\' + n", "out.txt"))]),
+        ("between", "accepted", &[("main.py", &copies(r"d + '\\' + n", "out.txt"))]),
+        ("capitals", "accepted", &[("main.py", &copies("'data/in.txt'", "Out.TXT"))]),
+        ("misspelt", "wrong_answer", &[("main.py", &copies("'data/in.txt'", "Output.txt"))]),
+    ];
+    grade(&project, class);
+}
