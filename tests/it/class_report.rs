@@ -271,6 +271,31 @@ fn reports_stay_small_when_students_print_a_lot_and_say_what_they_leave_out() {
 }
 
 #[test]
+fn the_page_stays_small_when_every_failure_is_different() {
+    let project = Project::new();
+    (0..50).for_each(|number| _ = project.case(&format!("c{number}"), "1 2\n", "4\n"));
+    project.student("ann.sh", ADD).grade();
+    rewrite(&project, |results| {
+        let model = results["problems"][0]["submissions"][0].clone();
+        let row = |number: usize| {
+            let mut row = model.clone();
+            (row["name"], row["student"]) =
+                (json!(format!("{number}.sh")), json!(number.to_string()));
+            for (index, case) in row["cases"].as_array_mut().unwrap().iter_mut().enumerate() {
+                case["reason"] = json!(format!("failure {number}/{index}: {}", "x".repeat(400)));
+            }
+            row
+        };
+        results["problems"][0]["submissions"] = (0..400).map(row).collect();
+    });
+    let page = project.read("out/index.html");
+    assert!(page.len() < 4 << 20, "{}", page.len());
+    assert!(page.contains("failure 399/0:") && !page.contains("failure 399/49:"));
+    assert!(page.contains(r#""bare":true"#));
+    assert!(project.read("out/results.json").contains("failure 399/49:"));
+}
+
+#[test]
 fn a_regrade_leaves_none_of_the_old_output_in_the_results() {
     let project = Project::adder("");
     project.shell("ann.sh", "echo FIRST").shell("ben.sh", "echo OTHER").grade();

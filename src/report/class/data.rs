@@ -102,6 +102,9 @@ struct Outcome<'a> {
     /// Whether the results had no room for it either.
     #[serde(skip_serializing_if = "Not::not")]
     abridged: bool,
+    /// Whether the page has no room for its messages.
+    #[serde(skip_serializing_if = "Not::not")]
+    bare: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -119,11 +122,12 @@ struct Outcome<'a> {
 struct ShownCase<'a> {
     case: &'a CaseResult,
     cut: bool,
+    bare: bool,
 }
 
 impl<'a> ShownCase<'a> {
     fn outcome(self) -> Outcome<'a> {
-        let Self { case, cut } = self;
+        let Self { case, cut, bare } = self;
         let keys = shown_keys(case);
         let abridged = case.abridged.is_some();
         let brief = |text: &'a str| {
@@ -137,9 +141,10 @@ impl<'a> ShownCase<'a> {
             ran: case.ran(),
             cut,
             abridged,
-            reason: case.reason.as_deref().map(brief),
-            checker: case.staff_message.as_deref().map(brief),
-            hint: case.hint.as_ref().map(|hint| hint.text.as_str()),
+            bare,
+            reason: case.reason.as_deref().filter(|_| !bare).map(brief),
+            checker: case.staff_message.as_deref().filter(|_| !bare).map(brief),
+            hint: case.hint.as_ref().filter(|_| !bare).map(|hint| hint.text.as_str()),
             keys: Some(keys).filter(|_| !cut && keys != [None; 4]),
         }
     }
@@ -166,16 +171,18 @@ struct Outcomes<'a> {
 }
 
 impl<'a> Outcomes<'a> {
-    fn index(&self, case: &'a CaseResult) -> usize {
-        let cut = !shown_keys(case).into_iter().flatten().all(|key| self.selection.has(key));
+    fn index(&self, case: &'a CaseResult, bare: bool) -> usize {
+        let cut =
+            shown_keys(case).into_iter().flatten().any(|key| bare || !self.selection.has(key));
         let mut known = self.known.borrow_mut();
         let next = known.len();
-        *known.entry(ShownCase { case, cut }).or_insert(next)
+        *known.entry(ShownCase { case, cut, bare }).or_insert(next)
     }
 
     fn row(&self, row: &'a SubmissionResult) -> PageRow<'a> {
-        let cell =
-            |case: &'a CaseResult| (self.index(case), case.cpu_ms, case.wall_ms, case.memory_kib);
+        let cell = |(case, is_described): (&'a CaseResult, bool)| {
+            (self.index(case, !is_described), case.cpu_ms, case.wall_ms, case.memory_kib)
+        };
         PageRow {
             name: &row.name,
             student: row.student.as_deref(),
@@ -191,7 +198,7 @@ impl<'a> Outcomes<'a> {
             sources: &row.sources,
             builds: &row.builds,
             counterexample: row.counterexample.as_ref(),
-            cells: row.cases.iter().map(cell).collect(),
+            cells: row.cases.iter().zip(self.selection.described_cases(row)).map(cell).collect(),
         }
     }
 

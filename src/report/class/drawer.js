@@ -44,6 +44,7 @@ function caseDetails(problem, row, index) {
     make("div", "beside", outputs),
     block("transcript (> from the program, < to it)", textOf(transcript)),
     block("stderr", textOf(stderr)),
+    outcome.bare && remark("left out", "This page has no room for the messages on this case. They are in results.json."),
     outcome.cut && remark("left out", "This page has no room for what the program printed here. It is in results.json."),
     outcome.abridged &&
       remark("left out", "The program printed too much to store. To see this case, run it with --solution and --case."),

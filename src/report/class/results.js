@@ -8,7 +8,7 @@
  *   time_limit_ms: number, memory_limit_kib: number, invocation?: string, feedback?: string,
  *   input?: Key, expected?: Key}} Case
  * @typedef {{verdict: string, score: number | null, max_score: number, partial?: boolean, ran: boolean,
- *   cut?: boolean, abridged?: boolean, reason?: string, checker?: string, hint?: string,
+ *   cut?: boolean, abridged?: boolean, bare?: boolean, reason?: string, checker?: string, hint?: string,
  *   keys?: [output: Key, stderr: Key, transcript: Key, diff: Key]}} Outcome
  * @typedef {{problem: string, student: string}} WorkName
  * @typedef {{kind: string, level: string, text: string, action?: string, submissions?: WorkName[]}} Concern
