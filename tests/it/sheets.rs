@@ -3,6 +3,19 @@
 use crate::support::{ADD, Project, SUBTRACT};
 
 #[test]
+fn a_column_of_maximum_points_gives_the_scale() {
+    let project = Project::adder("");
+    project.student("1.sh", ADD).student("2.sh", SUBTRACT);
+    project.file("book.csv", "SID,Lab,Lab - Max Points\n1,,50.0\n2,,50.0\n");
+    let run = project.grade_with("--gradebook book.csv --column Lab");
+    assert_eq!(
+        project.read("out/gradebook.csv"),
+        "SID,Lab,Lab - Max Points\n1,50,50.0\n2,25,50.0\n"
+    );
+    assert!(!run.results["before_you_publish"].to_string().contains("--out-of"));
+}
+
+#[test]
 fn a_maximum_that_is_not_read_is_listed() {
     let project = Project::adder("");
     project.student("1.sh", ADD).student("2.sh", SUBTRACT);
@@ -10,7 +23,7 @@ fn a_maximum_that_is_not_read_is_listed() {
         ("Lab [Gesamtpunktzahl: 25 Punktzahl] |123", "", true),
         ("Assignment: Lab (Percentage)", "", true),
         ("Lab [50]", "", true),
-        ("Lab", ",Lab - Max Points", true),
+        ("Lab", ",Maximum", true),
         ("Lab 3", ",Quiz - Max Points", false),
     ] {
         let cells = if others.is_empty() { "," } else { ",,50" };

@@ -315,7 +315,13 @@ impl Dialect {
             (_, Some(row)) if self == Self::Canvas || !row.get(target.index).is_empty() => {
                 Maximum::ForAll(row.get(target.index), row)
             }
-            _ => Maximum::Unstated,
+            // Gradescope writes `Lab - Max Points` beside `Lab`.
+            _ => {
+                let beside = sheet.column(&key(&format!("{} - Max Points", target.header)));
+                let is_filled =
+                    |&column: &usize| sheet.rows.iter().all(|row| !row.get(column).is_empty());
+                beside.filter(is_filled).map_or(Maximum::Unstated, Maximum::InColumn)
+            }
         }
     }
 }
