@@ -6,13 +6,15 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::model::{
-    Concern, ConcernKind, NoteKind, ProblemResult, Remark, Results, SubmissionResult, Verdict,
-    WorkName, count, list, shorten,
+    Concern, ConcernKind, LateWork, NoteKind, ProblemResult, Remark, Results, SubmissionResult,
+    Verdict, WorkName, count, list, shorten,
 };
 
 const MOST_NAMED: usize = 6;
 /// This many reasons for ungraded work get a line each. Any others share one.
 const MOST_REASONS: usize = 2;
+/// A reason is cut short after this many characters.
+const LONGEST_REASON: usize = 400;
 
 type Row<'a> = (&'a ProblemResult, &'a SubmissionResult);
 
@@ -28,6 +30,7 @@ pub fn concerns(results: &Results) -> Option<Vec<Concern>> {
     all.extend(class.zeros());
     all.extend(class.warnings());
     all.extend(class.mismatches());
+    all.extend(class.dropped_late_work());
     all.extend(class.forgiven());
     all.sort_by_key(|concern| concern.kind);
     Some(all)
@@ -119,8 +122,7 @@ impl<'a> Class<'a> {
                 if case.is_some_and(|case| problem.errors_explain(row, &case.name)) {
                     by_errors.push((problem, row));
                 } else {
-                    let reason = row.reason.as_ref().or(case.and_then(|case| case.reason.as_ref()));
-                    let reason = reason.and_then(|reason| reason.lines().next());
+                    let reason = reason_of(row).and_then(|reason| reason.lines().next());
                     by_reason
                         .entry(reason.unwrap_or("no case was run"))
                         .or_default()
@@ -145,7 +147,11 @@ impl<'a> Class<'a> {
             // The reason for work that could not be read or built has its own remedy.
             let has_remedy = rows.iter().all(|(_, row)| row.reason.is_some());
             let action = if has_remedy { "" } else { "Put that right, and run again." };
-            concerns.push(line(rows, &format!(": {}", shorten(reason, 400)), action));
+            let fits =
+                |own: &str| own.lines().count() == 1 && own.chars().count() <= LONGEST_REASON;
+            let has_whole_reason = rows.iter().all(|(_, row)| reason_of(row).is_some_and(fits));
+            let why = format!(": {}", shorten(reason, LONGEST_REASON));
+            concerns.push(Concern { has_whole_reason, ..line(rows, &why, action) });
         }
         let reasons = groups[explained..].iter().map(|(reason, _)| shorten(reason, 90));
         let reasons = list(reasons.map(|reason| format!("“{reason}”")), MOST_NAMED);
@@ -249,6 +255,25 @@ impl<'a> Class<'a> {
         mismatches.filter(|own| !self.results.is_said_by_ungraded(own)).map(line).collect()
     }
 
+    fn dropped_late_work(&self) -> Option<Concern> {
+        let dropped: Vec<_> = self.results.dropped_late_work().collect();
+        let name = |late: &&LateWork| {
+            format!("{} on {} (from {})", shorten(&late.student, 60), late.problem, late.from)
+        };
+        let names = list(dropped.iter().map(name), MOST_NAMED);
+        let text = format!(
+            "Work that came by --student is not in this run, and no longer counts: {names}"
+        );
+        let action = "Put it with the class's work, or regrade it with --student again. \
+            To withdraw it, regrade that student from the class's folder.";
+        let is_dropped = |(problem, row): &Row| {
+            let student = row.student.as_ref();
+            dropped.iter().any(|late| late.problem == problem.id && Some(&late.student) == student)
+        };
+        let rows: Vec<_> = self.rows().filter(is_dropped).collect();
+        (!dropped.is_empty()).then(|| about(&rows, ConcernKind::Mismatch, text, action))
+    }
+
     fn forgiven(&self) -> Option<Concern> {
         let rows: Vec<_> = self.rows().filter(|(_, row)| !row.notes.is_empty()).collect();
         let mut by_kind: BTreeMap<NoteKind, Vec<Row>> = BTreeMap::new();
@@ -266,6 +291,12 @@ impl<'a> Class<'a> {
             "Read their notes, and if you would take points off, use the adjustments file.";
         (!rows.is_empty()).then(|| about(&rows, ConcernKind::Forgiven, text, action))
     }
+}
+
+/// Says why `row` has its verdict.
+fn reason_of(row: &SubmissionResult) -> Option<&str> {
+    let case = || row.cases.iter().find(|case| case.verdict == row.verdict);
+    row.reason.as_deref().or_else(|| case()?.reason.as_deref())
 }
 
 /// A kind's name in `results.json`, as words.

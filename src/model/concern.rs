@@ -20,6 +20,9 @@ pub struct Concern {
     /// All the work that it is about.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub submissions: Vec<WorkName>,
+    /// Whether `text` gives in full the reason why that work is ungraded.
+    #[serde(skip)]
+    pub has_whole_reason: bool,
 }
 
 /// One student's work on one problem.
@@ -55,7 +58,8 @@ pub enum ConcernKind {
 
 impl Concern {
     pub fn new(kind: ConcernKind, text: impl Into<String>, action: impl Into<String>) -> Self {
-        Self { kind, text: text.into(), action: action.into(), submissions: Vec::new() }
+        let (text, action) = (text.into(), action.into());
+        Self { kind, text, action, submissions: Vec::new(), has_whole_reason: false }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::regrade::{doubt_skips, keep_earlier_work, split_students};
+use super::regrade::{Regrade, check_shared_files, doubt_skips, split_students};
 use super::{
     Cause, IntakeNote, Positions, ProblemResult, Remark, Results, Role, Shard, join_intake, list,
 };
@@ -168,7 +168,8 @@ impl Results {
     }
 
     /// Adds everyone from `earlier` who is not in these results, as they were graded then.
-    pub fn keep_others(&mut self, mut earlier: Self) -> Result<(), String> {
+    /// `is_whole_class` says that the regrade read the class's own folder, and not only late work.
+    pub fn keep_others(&mut self, mut earlier: Self, is_whole_class: bool) -> Result<(), String> {
         if !self.partial && !earlier.partial {
             self.problems
                 .iter()
@@ -180,15 +181,35 @@ impl Results {
             || !pairs.all(|(new, old)| new.id == old.id && same_cases(new, old))
             || earlier.shard.is_some()
         {
-            return Err("its results are for other problems or other cases, so one student cannot be put in beside them".into());
+            return Err("its results are for other problems or other cases, so one student cannot be put in beside them; run without --student, or choose another folder with --out".into());
         }
-        let (new, old) = (self.take_intake(), earlier.take_intake());
+        let late_folder = if is_whole_class {
+            None
+        } else {
+            std::mem::replace(&mut self.class, earlier.class.take())
+        };
+        let class = self.class.clone().unwrap_or_else(|| "the class's folder".into());
+        let with_remedy = |why: String| {
+            format!("{why}; put all of the student's work in {class}, and regrade from there")
+        };
+        if !is_whole_class {
+            check_shared_files(self, &earlier).map_err(with_remedy)?;
+        }
+        let (mut new, old) = (self.take_intake(), earlier.take_intake());
+        // A folder of late work need not have every problem.
+        let misses_problem = |note: &IntakeNote| {
+            note.action.as_ref().is_some_and(|action| action.cause == Cause::NotDownloaded)
+        };
+        new.retain(|note| is_whole_class || !misses_problem(note));
         self.intake = join_intake(new, old, |id| self.students.iter().any(|own| own.id == id));
         self.intake.extend(split_students(&self.students, &earlier.students));
         self.notes.splice(..0, self.intake.iter().map(IntakeNote::sentence));
         let is_ours =
             |id: Option<&String>| self.students.iter().any(|student| Some(&student.id) == id);
         earlier.students.retain(|student| !is_ours(Some(&student.id)));
+        self.late_work = std::mem::take(&mut earlier.late_work);
+        let mut regrade =
+            Regrade { late_folder: late_folder.as_deref(), late_work: &mut self.late_work };
         let mut orders = Vec::new();
         for (problem, old) in self.problems.iter_mut().zip(&mut earlier.problems) {
             orders.push(
@@ -198,9 +219,13 @@ impl Results {
             // These apply until an adjustments file is read.
             problem.grants.clone_from(&old.grants);
             doubt_skips(problem, old);
+            for row in old.submissions.iter_mut().chain(&mut old.other_attempts) {
+                row.outdated |= old.digest != problem.digest;
+            }
             let mut has_old_rows = !earlier.students.is_empty();
             for student in &self.students {
-                has_old_rows |= keep_earlier_work(&student.id, problem, old);
+                has_old_rows |=
+                    regrade.keep_earlier_work(&student.id, problem, old).map_err(with_remedy)?;
             }
             // Old errors are dropped, since they may be fixed. The other students' rows still show
             // them.

@@ -76,6 +76,9 @@ pub struct Arrival {
     pub extended_until: Option<DateTime>,
     #[serde(skip_serializing_if = "WorksheetFacts::is_empty")]
     pub worksheet: WorksheetFacts,
+    /// The times of all the student's uploads in the download that this command read.
+    #[serde(skip)]
+    pub uploads: Vec<DateTime>,
 }
 
 /// What else a Moodle worksheet said of the work. It is stored, so that the warnings that follow

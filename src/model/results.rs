@@ -30,6 +30,12 @@ pub struct Results {
     /// Those of `notes` that came from reading the class, with the students that they concern.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub intake: Vec<super::IntakeNote>,
+    /// The folder or archive of the whole class, as the command named it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<String>,
+    /// The work that `--student` took from elsewhere, and that `class` is not known to hold.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub late_work: Vec<super::LateWork>,
     /// Where the download, the gradebook, the times or the adjustments did not match.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mismatches: Vec<super::Remark>,
@@ -245,6 +251,9 @@ pub struct SubmissionResult {
     pub surprise: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub arrival: Option<Arrival>,
+    /// Whether the problem has changed since these verdicts were reached.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub outdated: bool,
     #[serde(serialize_with = "optional_number")]
     pub raw_score: Option<f64>,
     pub adjustments: Vec<Adjustment>,
@@ -287,6 +296,7 @@ impl SubmissionResult {
             declared: None,
             surprise: None,
             arrival: None,
+            outdated: false,
             raw_score: None,
             adjustments: Vec::new(),
             score: None,
@@ -302,6 +312,11 @@ impl SubmissionResult {
     /// Which of its student's attempts it is, from 1.
     pub fn attempt(&self) -> u32 {
         self.arrival.as_ref().and_then(|arrival| arrival.attempt).unwrap_or(1)
+    }
+
+    /// When it was handed in, if the download itself says so.
+    pub fn upload_time(&self) -> Option<jiff::civil::DateTime> {
+        self.arrival.as_ref().filter(|arrival| !arrival.from_worksheet)?.time
     }
 
     /// Whether it passes every case, and yet is wrong on a generated input.

@@ -102,6 +102,8 @@ impl<'a> Batch<'a> {
             isolation_notes: sandbox.notes.clone(),
             notes: self.roster.notes.clone(),
             intake: self.roster.intake.clone(),
+            class: self.roster.class.clone(),
+            late_work: Vec::new(),
             mismatches: Vec::new(),
             shard: None,
             partial: false,

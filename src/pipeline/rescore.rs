@@ -37,6 +37,7 @@ pub fn merge(
     let folder = lock_folder(out, observer)?;
     let mut results = merge_shards(shards)?;
     results.similarity |= similarity;
+    results.remember_late_work(folder.late_work());
     let files = options.for_results(&results, out, &folder)?;
     publish(results, &folder, Some(&files))
 }

@@ -20,6 +20,7 @@ use crate::explain::{self, MissingCase};
 use crate::grade::unfit_for_trials;
 use crate::model::{Problem, ProblemResult, Results};
 use crate::report::{ReportsFolder, read_results};
+use crate::submission::adopt_known_ids;
 
 pub struct RunOptions {
     /// Only the cases or groups that match are run, if any pattern is given.
@@ -58,6 +59,9 @@ pub fn run(
     let class = || loaded.roster.submissions.iter().flatten();
     let class_size = class().count();
     let mut left_out: BTreeSet<_> = class().map(|work| work.student.clone()).collect();
+    let is_whole_class = earlier.as_ref().is_some_and(|earlier| {
+        selection::is_whole_class(&loaded.roster, earlier, &options.students)
+    });
     selection::keep_students(&options.students, &mut loaded.roster)?;
     let shard = options.shard.map(|which| selection::keep_shard(which, &mut loaded));
     if let Some(problem) = selection::underived(&loaded.problems).filter(|_| shard.is_some()) {
@@ -85,13 +89,12 @@ pub fn run(
     }
     if let Some(mut earlier) = earlier {
         left_out.extend(std::mem::take(&mut earlier.students_left_out));
-        results.keep_others(earlier).map_err(|why| {
-            Failure::refused(format!(
-                "{}: {why}; run without --student, or choose another folder with --out",
-                folder.dir().display()
-            ))
-        })?;
+        results
+            .keep_others(earlier, is_whole_class)
+            .map_err(|why| Failure::refused(format!("{}: {why}", folder.dir().display())))?;
         control_whole_class(&mut results);
+    } else {
+        results.remember_late_work(folder.late_work());
     }
     if !options.students.is_empty() {
         results.students.iter().for_each(|student| _ = left_out.remove(&student.id));
@@ -109,7 +112,9 @@ pub fn run_elsewhere(
     grade: impl FnOnce(Loaded, &ReportsFolder) -> Result<Results, Failure>,
 ) -> Result<Published, Failure> {
     let Start { folder, files, .. } = start(&mut loaded, options, observer)?;
-    publish(grade(loaded, &folder)?, &folder, Some(&files))
+    let mut results = grade(loaded, &folder)?;
+    results.remember_late_work(folder.late_work());
+    publish(results, &folder, Some(&files))
 }
 
 /// Derives the time limits that shards are to share, and stores them in `dir`. Returns false, and
@@ -143,7 +148,7 @@ fn start(
     }
     let earlier = if options.students.is_empty() { None } else { folder.results()? };
     if let Some(earlier) = &earlier {
-        selection::recognise_clones(&options.students, earlier, &mut loaded.roster);
+        adopt_known_ids(&mut loaded.roster, earlier, &options.students);
     }
     let files = options.gradebook.before_grading(loaded, earlier.as_ref(), &folder)?;
     Ok(Start { folder, earlier, files, stressed })

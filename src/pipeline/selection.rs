@@ -74,33 +74,21 @@ pub fn keep_shard(which: (usize, usize), loaded: &mut Loaded) -> Shard {
     Shard::take(which, Digest::of(&contents), &mut loaded.roster.submissions)
 }
 
-/// Gives a clone such as `lab1-ann` the id `ann`, if the `earlier` results know the student by that.
-/// A lone clone does not show which part of its name is the assignment's.
-pub fn recognise_clones(ids: &[String], earlier: &Results, roster: &mut Roster) {
-    let known = || earlier.students.iter().map(|student| student.id.as_str());
-    let owner_of = |clone: &str| {
-        let is_ending = |id: &&str| {
-            clone.strip_suffix(id).is_some_and(|start| start.is_empty() || start.ends_with('-'))
-        };
-        known().filter(is_ending).max_by_key(|id| id.len())
+/// Tells whether `roster` is the class of the `earlier` results, and not only some late work. It
+/// must come from the same place, and still have the students who are not `named`.
+pub fn is_whole_class(roster: &Roster, earlier: &Results, named: &[String]) -> bool {
+    let found: BTreeSet<_> = roster.submissions.iter().flatten().map(|own| &own.student).collect();
+    let late: BTreeSet<_> = earlier.late_work.iter().map(|late| &late.student).collect();
+    let ids = earlier.students.iter().map(|student| &student.id);
+    let others: Vec<_> = ids.filter(|id| !named.contains(id) && !late.contains(id)).collect();
+    let real = |path: &String| std::fs::canonicalize(path).ok();
+    let is_same_place = match (&roster.class, &earlier.class) {
+        (Some(now), Some(before)) => now == before || real(now) == real(before),
+        // Older results do not say where their class was.
+        (Some(_), None) => !others.is_empty(),
+        (None, _) => return true,
     };
-    for id in ids {
-        let found = || roster.submissions.iter().flatten().map(|work| &work.student);
-        if found().any(|own| own == id) {
-            continue;
-        }
-        let clones: BTreeSet<_> =
-            found().filter(|own| owner_of(own) == Some(id)).cloned().collect();
-        let Some(clone) = clones.first().filter(|_| clones.len() == 1) else { continue };
-        for work in roster.submissions.iter_mut().flatten().filter(|work| work.student == *clone) {
-            for name in [&mut work.student, &mut work.student_name, &mut work.name] {
-                if name == clone {
-                    name.clone_from(id);
-                }
-            }
-        }
-        roster.notes.push(format!("{clone} was graded as the work of {id}"));
-    }
+    is_same_place && others.iter().all(|id| found.contains(id))
 }
 
 /// Keeps only the work of the students with these ids, if any are given.

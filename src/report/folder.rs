@@ -18,7 +18,7 @@ use super::update::{Kept, Update};
 use super::view::View;
 use super::{class, feedback, grades, junit};
 use crate::content::with_path;
-use crate::model::Results;
+use crate::model::{LateWork, Results};
 
 const RESULTS: &str = "results.json";
 const JUNIT: &str = "junit.xml";
@@ -144,6 +144,11 @@ impl ReportsFolder {
             Some(known) if dir == self.dir => known.adjustments_file.clone(),
             _ => json::read_adjustments_file(&dir.join(RESULTS)),
         }
+    }
+
+    /// The work that its results took from outside the class's folder.
+    pub fn late_work(&self) -> Vec<LateWork> {
+        json::read_late_work(&self.dir.join(RESULTS)).unwrap_or_default()
     }
 
     /// The scores that it holds, which is all that is needed to say what a new run changes.

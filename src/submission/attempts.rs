@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::entries::{Entry, Finder, is_report, make_ids_unique, may_be_needed};
+use super::entries::{Entry, Finder, make_ids_unique};
 use super::error::FindError;
 use super::lms::{Attempt, Download, Layout};
 use super::noting::{listing, noted};
 use crate::language::without_copy_mark;
-use crate::model::{Arrival, Cause, Moment, Problem, Submission, Ungradable, list};
+use crate::model::{
+    Arrival, Cause, Moment, Problem, Submission, Ungradable, is_report, list, may_be_needed,
+};
 
 /// This is an attempt that is not yet split by problem. In a list, one student's attempts are
 /// adjacent and run from first to last.

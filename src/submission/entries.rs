@@ -18,21 +18,6 @@ const DOCUMENT_EXTENSIONS: [&str; 22] = [
     "yaml", "toml", "lock", "log", "png", "jpg", "in", "out", "ans",
 ];
 
-/// A file with one of these extensions is for people to read, and is no program's data.
-const REPORT_EXTENSIONS: [&str; 9] =
-    ["pdf", "doc", "docx", "odt", "rtf", "pages", "ppt", "pptx", "tex"];
-
-pub fn is_report(name: &str) -> bool {
-    REPORT_EXTENSIONS.contains(&split_extension(name).1.to_lowercase().as_str())
-}
-
-/// Tells whether a program could need a file of this name, as its code or as its data.
-pub fn may_be_needed(name: &str) -> bool {
-    let name = name.to_lowercase();
-    let shown = ["md", "png", "jpg", "jpeg", "heic", "mp4", "mov"];
-    !(is_report(&name) || name.starts_with("readme") || shown.contains(&split_extension(&name).1))
-}
-
 /// This holds the state of one search for submissions. Each step has its methods in its own file.
 pub struct Finder<'a> {
     pub problems: &'a [Problem],

@@ -99,7 +99,7 @@ impl Finder<'_> {
     pub fn unpack_archives(&mut self, mut work: Submission) -> Submission {
         for _ in 0..DEEPEST_NESTING {
             let Ok(path) = &work.path else { break };
-            match self.unpack_one_level(path).transpose() {
+            match self.unpack_one_level(path, &mut work.incomplete).transpose() {
                 Some(inner) => work.path = inner,
                 None => break,
             }
@@ -107,11 +107,18 @@ impl Finder<'_> {
         work
     }
 
-    fn unpack_one_level(&mut self, path: &Path) -> Result<Option<PathBuf>, Ungradable> {
+    /// Sets `doubt` if an archive that may hold a part of the work had to be left out.
+    fn unpack_one_level(
+        &mut self,
+        path: &Path,
+        doubt: &mut Option<String>,
+    ) -> Result<Option<PathBuf>, Ungradable> {
         if !path.is_dir() {
             let lone = file_entry(path);
             let wanted = self.may_unpack(&lone);
-            return wanted.then(|| self.unpack_with_siblings(path, &[lone], &[])).transpose();
+            return wanted
+                .then(|| self.unpack_with_siblings(path, &[lone], &[], doubt))
+                .transpose();
         }
         // What cannot be read is reported when it is graded.
         let Ok((dir, entries)) = self.skip_wrappers(path) else { return Ok(None) };
@@ -151,7 +158,7 @@ impl Finder<'_> {
             let why = format!("too many archives to open ({names}); unpack the one that counts");
             return Err(Ungradable::Unreadable(why));
         }
-        self.unpack_with_siblings(&dir, &archives, &siblings).map(Some)
+        self.unpack_with_siblings(&dir, &archives, &siblings, doubt).map(Some)
     }
 
     /// Tells whether the one archive in `dir` and the files beside it are parts of one program.
@@ -250,10 +257,11 @@ impl Finder<'_> {
         origin: &Path,
         archives: &[Entry],
         siblings: &[Entry],
+        doubt: &mut Option<String>,
     ) -> Result<PathBuf, Ungradable> {
         let label = self.unpack_dirs.show(if let [only] = archives { &only.path } else { origin });
         let root = self.unpack_dirs.create(label).map_err(gather_error)?;
-        let (mut broken, mut is_too_large) = (Vec::new(), false);
+        let (mut broken, mut is_in_doubt) = (Vec::new(), false);
         for archive in archives {
             let dir = if archives.len() == 1 { root.clone() } else { root.join(&archive.name) };
             match self.unpack_dirs.unpack(&archive.path, &dir, Bounds::STUDENT) {
@@ -272,11 +280,17 @@ impl Finder<'_> {
                     return Err(Ungradable::Unreadable(format!("{} {error}", archive.name)));
                 }
                 Err(error) => {
-                    is_too_large |= matches!(error, UnpackError::TooLarge(..));
+                    is_in_doubt |= !matches!(error, UnpackError::Locked);
                     if dir.exists() {
                         fs::remove_dir_all(&dir).map_err(gather_error)?;
                     }
-                    broken.push(format!("{} {error}", archive.name));
+                    let remedy = match error {
+                        UnpackError::Damaged(_) => {
+                            "; download it again, or remove it if that does not help"
+                        }
+                        _ => "",
+                    };
+                    broken.push(format!("{} {error}{remedy}", archive.name));
                 }
             }
         }
@@ -284,14 +298,18 @@ impl Finder<'_> {
         if !broken.is_empty() {
             let why = broken.join("; ");
             if !self.has_program(&root) {
-                // The bounds are the judge's own, so passing them costs no points.
-                return Err(if is_too_large {
+                // The bounds are the judge's own, and damage may be the download's, so neither
+                // costs points.
+                return Err(if is_in_doubt {
                     Ungradable::Unreadable(why)
                 } else {
                     Ungradable::Missing(why)
                 });
             }
             self.note(format!("left out of {}: {why}", self.unpack_dirs.show(origin)));
+            if is_in_doubt {
+                doubt.get_or_insert(why);
+            }
         }
         // A report beside the archive must not turn its wrapper into part of the program.
         let (inner, _) = self.skip_wrappers(&root).map_err(gather_error)?;

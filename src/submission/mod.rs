@@ -9,6 +9,7 @@ mod examples;
 mod gather;
 mod git;
 mod join;
+mod known_ids;
 mod lms;
 mod match_problem;
 mod misnamed;
@@ -21,6 +22,7 @@ use std::path::{Path, PathBuf};
 
 pub use error::FindError;
 pub use examples::examples_folder;
+pub use known_ids::adopt_known_ids;
 
 use crate::content::{SpillDir, entry_name};
 use crate::model::{IntakeNote, Problem, Submission, list, split_extension, stays_inside};
@@ -43,6 +45,8 @@ pub struct Roster {
     pub notes: Vec<String>,
     /// For a class, these are the same notes with the students that they concern.
     pub intake: Vec<IntakeNote>,
+    /// The folder or archive of the class, as the command named it.
+    pub class: Option<String>,
 }
 
 /// Finds the submissions to each of `problems`.
@@ -70,7 +74,11 @@ pub fn find(
     for (problem, found) in problems.iter().zip(&submissions) {
         found.iter().for_each(|submission| finder.log_submission(problem, submission));
     }
-    Ok(Roster { submissions, notes: finder.notes, intake: finder.intake })
+    let class = match origin {
+        Origin::Class(dir) => Some(dir.components().as_path().display().to_string()),
+        Origin::Examples | Origin::Solutions(_) => None,
+    };
+    Ok(Roster { submissions, notes: finder.notes, intake: finder.intake, class })
 }
 
 /// Unpacks the archive of a problem into a new folder under `spill_dir`, and returns the problem's

@@ -44,7 +44,7 @@ impl Finder<'_> {
                     self.for_student(&whole.student, |own| own.work_for_problem(problem, whole))
                 };
                 if let Some((arrival, time)) = part.arrival.as_mut().zip(*time) {
-                    self.record_arrival(arrival, time, problem);
+                    self.record_arrival(arrival, time, attempts, problem);
                 }
                 if attempts.len() > 1 && part.path.is_ok() && !self.has_only_documents(&part) {
                     self.make_current(&mut history, whole);
@@ -88,8 +88,14 @@ impl Finder<'_> {
         chosen
     }
 
-    /// Records `time` in the course's time zone.
-    fn record_arrival(&mut self, arrival: &mut Arrival, time: Moment, problem: &Problem) {
+    /// Records `time`, and the times of all the student's `attempts`, in the course's time zone.
+    fn record_arrival(
+        &mut self,
+        arrival: &mut Arrival,
+        time: Moment,
+        attempts: &[TimedAttempt],
+        problem: &Problem,
+    ) {
         let name = problem.policy.timezone.as_deref();
         if let (Moment::Clock(_), Some(name)) = (time, name) {
             self.note(format!(
@@ -99,6 +105,8 @@ impl Finder<'_> {
         let name = name.or(matches!(time, Moment::Instant(_)).then_some("UTC"));
         let zone = name.and_then(|name| TimeZone::get(name).ok()).unwrap_or(TimeZone::UTC);
         (arrival.time, arrival.timezone) = (Some(time.on(&zone)), name.map(str::to_owned));
+        let times = attempts.iter().filter_map(|(_, sent)| sent.time);
+        arrival.uploads = times.map(|time| time.on(&zone)).collect();
     }
 }
 

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use super::entries::{Entry, Finder, may_be_needed};
+use super::entries::{Entry, Finder};
 use super::match_problem::is_named_for;
 use crate::content::{entry_name, read_hand_in};
-use crate::language::{Uploaded, needed_by, needs_project_above, reachable, used_from_above};
-use crate::model::{File, Language, Note, NoteKind, Problem, Submission, list};
+use crate::language::{
+    Uploaded, is_header, needed_by, needs_project_above, reachable, used_from_above,
+};
+use crate::model::{File, Language, Note, NoteKind, Problem, Submission, list, may_be_needed};
 
 /// Only so many of the entries beside an answer are read.
 const MOST_SHARED: usize = 50;
@@ -61,7 +63,11 @@ fn within_reach(own: &[File], outside: &[File]) -> Vec<File> {
         Some((folder, _)) => folders.contains(folder),
         None => !STANDARD.contains(&file.name()),
     };
-    outside.iter().filter(is_meant).cloned().collect()
+    let headers = own.iter().chain(outside.iter().filter(is_meant)).filter(|own| is_header(own));
+    let headers: BTreeSet<_> = headers.map(File::stem).collect();
+    // By custom, `src/calc.c` defines what `include/calc.h` declares.
+    let has_header = |file: &File| file.path.starts_with("src/") && headers.contains(file.stem());
+    outside.iter().filter(|file| is_meant(file) || has_header(file)).cloned().collect()
 }
 
 /// If `own` uses anything `outside`, returns the name of one such thing, and the files that it needs.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::entries::{Entry, Finder};
 use crate::language::{Uploaded, is_own_code, needed_by};
-use crate::model::{File, Kind, Problem, list, split_extension};
+use crate::model::{File, Kind, Problem, list, may_be_needed, split_extension};
 
 type Files<'a> = Vec<&'a Uploaded<'a>>;
 
@@ -56,7 +56,7 @@ fn paths(files: &[&Uploaded]) -> String {
 fn may_be_disguised(file: &File, problem: &Problem) -> bool {
     let is_source = |name| crate::language::is_runnable(name, b"", &problem.settings.languages);
     let (stem, ending) = split_extension(file.name());
-    ending == "ipynb" || super::entries::may_be_needed(file.name()) && is_source(stem)
+    ending == "ipynb" || may_be_needed(file.name()) && is_source(stem)
 }
 
 fn has_path(files: &[&Uploaded], own: &Uploaded) -> bool {

@@ -21,7 +21,7 @@ fn a_later_report_or_comment_does_not_take_back_a_program() {
         ],
     )
     .says(&["unlike another attempt): Lab_ann_attempt_2024-09-26-10-00-00_report.pdf"]);
-    assert_eq!(totals(&run), json!({"ann": 2, "bo": 2, "cy": 0, "di": 0}));
+    assert_eq!(totals(&run), json!({"ann": 2, "bo": 2, "cy": null, "di": 0}));
 }
 
 #[test]

@@ -292,7 +292,7 @@ fn a_bad_archive_costs_only_its_own_student() {
         .says(&["there is a program beside it): old.zip", "unpack it in its place"]);
     assert_eq!(
         totals(&run),
-        json!({"cut": 0, "short": 0, "empty": 0, "locked": 0, "nested": 2, "renamed": 2,
+        json!({"cut": null, "short": null, "empty": null, "locked": 0, "nested": 2, "renamed": 2,
                "windows": 2, "data": 2, "rar": null})
     );
     project.judge("run p --solution class/windows.zip").exits(0);
@@ -312,7 +312,7 @@ fn a_damaged_archive_does_not_spoil_a_program_in_another() {
         ],
     )
     .says(&["left out of ann_1: pictures.zip"])
-    .verdicts(&[("ann_1", "accepted"), ("bo_2", "missing")]);
+    .verdicts(&[("ann_1", "accepted"), ("bo_2", "judge_error")]);
     assert!(run.row("bo_2")["reason"].as_str().unwrap().starts_with("work.zip"));
 }
 

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page, WARN, style_of};
-use crate::model::{Concern, ConcernKind, Diff, Verdict, count, list};
+use crate::model::{Concern, Diff, Verdict, WorkName, count, list};
 use crate::report::details::{self, Detail, Heading};
 use crate::report::view::{Audience, CaseView, ProblemView, Work};
 
@@ -81,10 +81,12 @@ fn show<A: Audience>(page: &mut Page, Entry { names, work, case }: &Entry<A>, li
     if work.verdict == Verdict::CompileError {
         details.extend(work.logs().first().map(|log| Detail::Block(Heading::Compiler, log)));
     }
-    let is_listed = |reason: &str| {
-        listed.iter().any(|line| line.kind == ConcernKind::Ungraded && line.text.ends_with(reason))
-    };
-    details.retain(|detail| !matches!(detail, Detail::Reason(reason) if is_listed(reason)));
+    let is_this_work =
+        |own: &WorkName| own.problem == work.problem && Some(&*own.student) == work.student;
+    if listed.iter().any(|line| line.has_whole_reason && line.submissions.iter().any(is_this_work))
+    {
+        details.retain(|detail| !matches!(detail, Detail::Reason(_)));
+    }
     if details.is_empty() && work.verdict == Verdict::JudgeError {
         details.push(Detail::Reason("the reason is under \"Before you publish\""));
     }

@@ -9,6 +9,7 @@ mod sections;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
+pub use names::blackboard_head;
 use names::{EntryRole, Label};
 
 use super::entries::{Entry, Finder};

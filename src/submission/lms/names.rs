@@ -135,6 +135,11 @@ pub fn blackboard_in_any_language(entry: &str) -> Option<(String, Label)> {
     Some((found["word"].to_owned(), Label { time: time.ok(), ..label(&found, EntryRole::NoFiles) }))
 }
 
+/// Returns `<assignment>_<username>` from the name of a Blackboard entry or attempt.
+pub fn blackboard_head(name: &str) -> Option<String> {
+    blackboard_in_any_language(&format!("{name}.txt")).map(|(_, label)| label.id)
+}
+
 /// Parses `<user>-<assignment> - <Name> - Sep 24, 2024 926 PM`, which is a folder's name or comes
 /// before ` - <file>`. The student's id at the institution may come before the name, and `_` may
 /// stand for ` - `.

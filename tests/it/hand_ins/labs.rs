@@ -24,6 +24,9 @@ fn an_answer_gets_what_it_uses_of_the_project() {
     hand_in(&project, "unsure", &[("add/main.c", main), ("common/add.h", WRONG)]);
     hand_in(&project, "lacks", &[("add/main.c", main), ("other/sub.h", RIGHT)]);
     hand_in(&project, "include", &[("src/add.c", plain), ("include/sub.h", RIGHT)]);
+    let declared = &*format!("#include \"../include/calc.h\"\n{MAIN}");
+    let header = ("include/calc.h", "int add(int a, int b);\n");
+    hand_in(&project, "split", &[("add/main.c", declared), header, ("src/calc.c", RIGHT)]);
     hand_in(&project, "declares", &[("add.c", MAIN), ("helper.c", RIGHT)]);
     hand_in(&project, "wrong", &[("add.c", MAIN), ("helper.c", WRONG)]);
     hand_in(&project, "borrows", &[("add/main.c", MAIN), ("solution/helper.c", RIGHT)]);
@@ -33,6 +36,7 @@ fn an_answer_gets_what_it_uses_of_the_project() {
         ("unsure", "judge_error"),
         ("lacks", "compile_error"),
         ("include", "accepted"),
+        ("split", "accepted"),
         ("declares", "accepted"),
         ("wrong", "wrong_answer"),
         ("borrows", "compile_error"),
