@@ -5,24 +5,30 @@
 
 const path = require("path");
 
-const supplied = new Set(process.env.JUDGE_SCRIPTS.split("\n").map((own) => path.basename(own)));
-const guards = process.env.JUDGE_GUARDS.split(" ");
+const { JUDGE_SCRIPTS = "", JUDGE_GUARDS = "" } = process.env;
+const supplied = new Set(JUDGE_SCRIPTS.split("\n").map((own) => path.basename(own)));
+const guards = JUDGE_GUARDS.split(" ");
+/** @param {string} file */
 const isSupplied = (file) => supplied.has(path.basename(file));
 
 // Only so many promises are followed, since finding where each was made is slow.
 const MOST_PROMISES = 2000;
 
-/** The frames of the stack, innermost first, without this file's and those of Node's hooks. */
+/**
+ * The frames of the stack, innermost first, without this file's and those of Node's hooks.
+ * @param {number} depth
+ */
 function frames(depth) {
   const { prepareStackTrace, stackTraceLimit } = Error;
   Error.prepareStackTrace = (_, sites) => sites;
   Error.stackTraceLimit = depth;
-  const sites = new Error().stack;
+  const sites = /** @type {NodeJS.CallSite[]} */ (/** @type {unknown} */ (new Error().stack));
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
   const all = sites.map((site) => ({ file: site.getFileName() || "", name: site.getFunctionName() }));
   return all.filter(({ file }) => file !== __filename && !/^(node:)?internal\/\w+_hooks/.test(file));
 }
 
+/** @param {string} message */
 function failAtExit(message) {
   process.on("exit", (code) => {
     if (!code) {
@@ -34,6 +40,7 @@ function failAtExit(message) {
 
 function guardConsoleAssert() {
   const original = console.assert;
+  /** @type {(holds?: any, ...details: any[]) => void} */
   console.assert = (holds, ...details) => {
     if (holds || !frames(3).slice(0, 1).some(({ file }) => isSupplied(file))) {
       return original(holds, ...details);
@@ -49,6 +56,7 @@ function guardExit() {
   const original = process.exit;
   process.exit = (...code) => {
     const [caller] = frames(4).filter(({ file }) => file.includes("/"));
+    /** @param {string} file */
     const isLibrary = (file) => /^(node:|internal\/)|\/node_modules\//.test(file);
     if (caller && !isSupplied(caller.file) && !isLibrary(caller.file)) {
       failAtExit(`${path.basename(caller.file)} ended the program before the tests had finished`);
@@ -59,8 +67,10 @@ function guardExit() {
 
 /** Node exits with 0 when all that is left is to wait for a promise that nothing will settle. */
 function guardWaiting() {
+  /** @type {Set<number>} */
   const waiting = new Set();
   let count = 0;
+  /** @type {(id: number, type: string) => void} */
   const init = (id, type) => {
     if (type !== "PROMISE" || ++count > MOST_PROMISES) return;
     const [first, second] = frames(8);
