@@ -168,6 +168,8 @@ impl<'a> Writer<'a> {
         keys.set("files", self.files(name, &case.files)?)
             .set("expected_files", self.files(&format!("{name}-expected"), &written)?);
         match case.settings.exit_code {
+            // Without an answer, the loader takes the case only if it states its exit code.
+            ExitCode::Is(code) if case.needs_reference() => keys.set("exit_code", code),
             ExitCode::Is(code) => keys.change("exit_code", code, 0),
             ExitCode::Any => keys.set("exit_code", "any"),
         };

@@ -389,3 +389,14 @@ fn a_zipped_problem_among_a_labs_problems_is_named() {
     project.file("p/two.zip", crate::intake::zipped(&[("two/problem.toml", "")]));
     project.student("a.sh", ADD).grade().exits(0).says(&["p/two.zip: it is not graded"]);
 }
+
+#[test]
+fn a_case_may_ask_for_exit_code_0_alone() {
+    let project = Project::with("case = [{ args = ['x'], exit_code = 0 }, { exit_code = 1 }]");
+    project.shell("right.sh", "echo anything; [ $# = 1 ]").shell("wrong.sh", "exit 1");
+    let run = project.grade().verdicts(&[("right.sh", "accepted")]);
+    assert_eq!(run.each("wrong.sh", "score"), serde_json::json!([0, 1]));
+
+    project.file("p/problem.toml", "exit_code = 0\ncase = [{ args = ['x'] }]");
+    project.grade().exits(2).says(&["has no expected output"]);
+}

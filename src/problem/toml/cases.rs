@@ -11,7 +11,7 @@ use super::kinds::read_kind;
 use super::raw::{self, At, Files};
 use super::settings::Inherited;
 use super::suites;
-use crate::model::{Case, Data, Group, Kind, Mode, Run, Seed};
+use crate::model::{Case, Data, ExitCode, Group, Kind, Mode, Run, Seed};
 use crate::problem::MOST_CASES;
 use crate::problem::case_files::{self, Declared, Pair};
 
@@ -288,7 +288,11 @@ fn validate(
         complain(format!("case `{name}`: {error}"));
     }
     let (settings, is_run) = (&case.settings, matches!(case.kind, Kind::Run(_)));
-    if case.needs_reference() && problem.reference.is_none() {
+    // Only the case's own key counts. One that it inherits must not hide a forgotten answer.
+    let asks_for_success = is_run
+        && settings.exit_code == ExitCode::Is(0)
+        && draft.raw.is_some_and(|raw| raw.exit_code.is_some());
+    if case.needs_reference() && problem.reference.is_none() && !asks_for_success {
         complain(match case.kind {
             Kind::Suite(_) => format!(
                 "case `{name}` takes its list of tests from the reference; name a `reference` in problem.toml"
