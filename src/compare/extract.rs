@@ -6,6 +6,7 @@ use regex::bytes::{Match, Regex};
 
 use super::message::{excerpt, quote};
 use super::mismatch::{CompareError, Mismatch};
+use super::stated_message::{self, Statement};
 use super::text::{self, count_newlines, is_blank, is_final_padding};
 use super::{groups, hint, search, walk};
 use crate::model::{Comparison, Hint, Mode};
@@ -51,7 +52,7 @@ pub fn compare_without_values(
             format!("expected {}, got nothing", quote(expected.trim_ascii(), 0)),
             hint::no_output(actual),
         )
-    } else if holds(how, expected, actual)? {
+    } else if statement(how, expected, actual)? == Statement::Made {
         return Ok(None);
     } else {
         return Err(CompareError::NoValuesInReference);
@@ -59,33 +60,12 @@ pub fn compare_without_values(
     Ok(Some(Mismatch { message, diff: None, hint }))
 }
 
-/// Whether `actual` has each line of the message at the end of a line, and nowhere denies it.
-fn holds(how: &Comparison, expected: &[u8], actual: &[u8]) -> Result<bool, CompareError> {
-    let is_there = |wanted: &[u8]| {
-        let starts = text::lines(actual).map(<[u8]>::trim_ascii).filter_map(|line| {
-            let (before, end) = line.split_at(line.len().saturating_sub(wanted.len()));
-            end.eq_ignore_ascii_case(wanted).then(|| before.to_ascii_lowercase())
-        });
-        let denies = |before: &Vec<u8>| {
-            let after_prompt =
-                before.rsplit(|byte| b":?>=".contains(byte)).next().unwrap_or_default();
-            let mut words =
-                after_prompt.split(|byte| !byte.is_ascii_alphabetic() && *byte != b'\'');
-            let is_denial = |word: &[u8]| {
-                let denials = ["no", "non", "none", "not", "nothing", "never", "cannot"];
-                word.ends_with(b"n't") || denials.iter().any(|own| own.as_bytes() == word)
-            };
-            // A prefix makes another word, as in `invalid`.
-            let is_prefixed = [b"in", b"im", b"un"].iter().any(|own| after_prompt.ends_with(*own));
-            is_prefixed || words.any(is_denial)
-        };
-        let starts: Vec<_> = starts.collect();
-        !starts.is_empty() && !starts.iter().any(denies)
-    };
-    let mut lines = text::lines(expected).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
-    Ok(expected.iter().any(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii())
-        && lines.all(is_there)
-        && search::finds(&walk::in_mode(how, Mode::Contains), expected, actual)?)
+/// Says whether `actual` states the message `expected`.
+fn statement(how: &Comparison, expected: &[u8], actual: &[u8]) -> Result<Statement, CompareError> {
+    let has_words = expected.iter().any(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii());
+    let is_there =
+        has_words && search::finds(&walk::in_mode(how, Mode::Contains), expected, actual)?;
+    Ok(if is_there { stated_message::find(expected, actual) } else { Statement::NotMade })
 }
 
 fn compare_as_written(
@@ -102,9 +82,12 @@ fn compare_as_written(
     if found.is_empty() {
         if let ExpectedValues::Bare(text) = wanted
             && !groups::could_capture(pattern, text)
-            && holds(how, text, actual)?
         {
-            return Ok(None);
+            match statement(how, text, actual)? {
+                Statement::Made => return Ok(None),
+                Statement::Unclear => return Err(CompareError::UnclearMessage),
+                Statement::NotMade => {}
+            }
         }
         let pattern = excerpt(pattern.as_bytes(), 0);
         let message = format!("nothing in the output matches the pattern \"{pattern}\"");

@@ -40,6 +40,12 @@ pub enum CompareError {
          set the case's `expected` to the message that must appear"
     )]
     NoValuesInReference,
+    #[error(
+        "the output has the expected message among other words, which may change its meaning; \
+         give the case an `extract` that captures each possible message, \
+         or give the score in the adjustments file"
+    )]
+    UnclearMessage,
     #[error("`extract` is empty; give it a pattern such as 'median is (\\d+)', or remove it")]
     EmptyExtract,
     #[error(

@@ -16,6 +16,7 @@ mod mismatch;
 mod number;
 pub mod python;
 mod search;
+mod stated_message;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -181,3 +181,44 @@ fn a_message_under_extract_is_not_found_inside_another() {
         ("sentence.sh", "wrong_answer"),
     ]);
 }
+
+#[test]
+fn a_message_under_extract_is_right_wrong_or_left_to_staff() {
+    let (right, wrong, unclear) = ("accepted", "wrong_answer", "judge_error");
+    let primes = [
+        ("Enter a number (not 0): prime", right),
+        ("Enter a number prime", right),
+        ("Prime checker\n7 is a prime\nGoodbye", right),
+        ("7 cannot be prime", wrong),
+        ("7 is not_prime", wrong),
+        ("nonprime", wrong),
+        ("Is it prime? not prime", wrong),
+        ("prime\ncomposite", unclear),
+        ("7 fails to be prime", unclear),
+        ("Enter n 7 is not prime", unclear),
+    ];
+    let errors = [
+        ("Enter roll no Invalid input", right),
+        ("Enter yes or no Invalid input", right),
+        ("Do not enter 0. Invalid input", right),
+        ("Amount: $Invalid input\nAmount: $", right),
+        ("1 Add\nChoice: Invalid input\n1 Add\nChoice:", right),
+        ("Invalid input\nValid input", wrong),
+        ("Enter a number that is not negative Invalid input", unclear),
+    ];
+    let refusals = [("Enter n:\nNo", right), ("Enter n:\nYes", wrong)];
+    for (message, outputs) in
+        [("prime", &primes[..]), ("Invalid input", &errors), ("No", &refusals)]
+    {
+        let project = Project::with(&format!(
+            "compare.extract = 'Factor: (\\d+)'\ncase = [{{ expected = '{message}' }}]"
+        ));
+        for (index, (output, _)) in outputs.iter().enumerate() {
+            project.shell(&format!("{index}.sh"), &format!("echo '{output}'"));
+        }
+        let run = project.grade().says(&["captures each possible message"]);
+        for (index, (output, verdict)) in outputs.iter().enumerate() {
+            assert_eq!(run.row(&format!("{index}.sh"))["verdict"], *verdict, "{output}");
+        }
+    }
+}
