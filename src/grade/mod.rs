@@ -21,6 +21,7 @@ mod driver;
 mod extracts;
 mod grader;
 mod hand_in_files;
+mod hidden_crash;
 mod kinds;
 mod obstacle;
 mod outcome;

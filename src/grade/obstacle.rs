@@ -40,10 +40,13 @@ pub fn in_run(
     ))
 }
 
-/// A crash that gives its own reason is not put down to a missing locale or login name.
+/// A crash that gives its own reason is not put down to a missing locale or login name. The
+/// numbers are those of the errors that Python's `getlogin` raises.
 fn may_be_for_lack(ran: &Ran) -> bool {
     ran.stderr.trim().is_empty()
-        || ["locale", "getlogin"].iter().any(|word| ran.stderr.contains(word))
+        || ["locale", "getlogin", "[Errno 6]", "[Errno 25]"]
+            .iter()
+            .any(|word| ran.stderr.contains(word))
 }
 
 fn describe(refusal: Refusal) -> String {
@@ -52,7 +55,7 @@ fn describe(refusal: Refusal) -> String {
         Refusal::TempFolder => "starts a program or enters a folder in /tmp",
         Refusal::Inotify => "watches files with inotify",
         Refusal::Terminal => "opens a terminal",
-        Refusal::Listing => "lists one of the machine's folders, such as /etc or /usr",
+        Refusal::Listing => "lists one of the machine's folders, such as /etc or ../..",
         Refusal::StopSignal => "stops a process with SIGTSTP",
         Refusal::MachineFacts | Refusal::Survived => "lists the network interfaces",
         Refusal::Interrupted => {

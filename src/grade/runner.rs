@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use super::checker::Checkers;
+use super::hidden_crash;
 use super::kinds::{Finished, Launch, kind_of};
 use super::obstacle;
 use super::outcome::{Attempt, EXCERPT, Findings, NotRun, Outcome};
@@ -207,13 +208,17 @@ impl Runner<'_> {
         let signs = &program.language.out_of_memory;
         let out_of_memory = kind.trusts_out_of_memory_message()
             && signs.iter().any(|sign| ran.stderr.contains(sign));
+        let (uncaught, trouble) = match uncaught_failure(case, program, spec, ran, self.executor) {
+            Ok(uncaught) => (uncaught, None),
+            Err(error) => (Some("unconfirmed".into()), Some(error.to_string())),
+        };
         let mut ending = Ending {
             usage: ran.usage,
             limits: spec.limits,
             wanted: kind.exit_code(&case.settings),
             is_command: case.kind.command().is_some(),
             out_of_memory,
-            uncaught: uncaught_failure(case, program, ran),
+            uncaught,
             obstacle: None,
             ruled_first: false,
         };
@@ -221,32 +226,51 @@ impl Runner<'_> {
         if has_crashed && language::reports_oversized_file(&ran.stderr) {
             ending.usage.exceeded = Some(Exceeded::Disk);
         }
-        ending.obstacle = obstacle::in_run(case, program, ran, &ending, self.executor);
+        ending.obstacle =
+            trouble.or_else(|| obstacle::in_run(case, program, ran, &ending, self.executor));
         ending
     }
 }
 
 /// The kind of failure that ended the program, if its exit code could otherwise earn it points.
-fn uncaught_failure(case: &Case, program: &Program, ran: &Ran) -> Option<String> {
-    let (None, End::Exited(code)) = (ran.usage.exceeded, ran.usage.end) else { return None };
-    if !kind_of(case).could_reward_crash(&case.settings) {
-        let can_hide = code == 0 && kind_of(case).could_hide_signal();
-        let signal = can_hide.then(|| language::signal_reported_by_shell(&ran.stderr))??;
-        let is_allowed = case.settings.may_raise.as_deref() == Some(signal);
-        return (!is_allowed && !program.source_has(signal)).then(|| signal.to_owned());
-    }
-    let code = case.kind.command().is_none().then_some(code);
+fn uncaught_failure(
+    case: &Case,
+    program: &Program,
+    spec: &RunSpec,
+    ran: &Ran,
+    executor: &Executor,
+) -> Result<Option<String>, ExecError> {
+    let (None, End::Exited(code)) = (ran.usage.exceeded, ran.usage.end) else { return Ok(None) };
+    let (kind, line) = (kind_of(case), case.kind.command());
     let source_has = |text: &str| program.source_has(text);
-    let find = |stderr: &str| {
-        let exited = Exited { language_name: &program.language.name, code, stderr };
-        language::uncaught_failure(&exited, source_has)
+    let failure = if kind.could_reward_crash(&case.settings) {
+        let code = line.is_none().then_some(code);
+        let find = |stderr: &str| {
+            let exited = Exited { language_name: &program.language.name, code, stderr };
+            language::uncaught_failure(&exited, source_has)
+        };
+        // A command or the program may have sent its errors to standard output.
+        find(&ran.stderr).or_else(|| find(&ran.stdout.excerpt(1 << 16).ok()?))
+    } else if code == 0 && kind.could_hide_crash() {
+        hidden_crash::in_command(case, program, spec, ran, executor)?
+    } else {
+        None
     };
-    // A command or the program may have sent its errors to standard output.
-    let kind = find(&ran.stderr).or_else(|| find(&ran.stdout.excerpt(1 << 16).ok()?))?;
-    // A case that asks for Rust's code for a panic asks for a panic.
-    let is_wanted = case.settings.exit_code == ExitCode::Is(101) && code == Some(101);
-    let is_allowed = |wanted: &String| language::is_exception_of(&kind, wanted, source_has);
-    (!is_wanted && !case.settings.may_raise.as_ref().is_some_and(is_allowed)).then_some(kind)
+    let in_thread = || (code == 0).then(|| hidden_crash::in_thread(case, program, ran))?;
+    // A case that asks for the exit code of a panic or of a signal asks for that failure.
+    let is_asked_for = |failure: &str| {
+        language::exit_codes_asking_for(failure).iter().any(|&own| {
+            case.settings.exit_code == ExitCode::Is(own) && code == own
+                || line.is_some_and(|line| language::shell::tests_for_exit_code(line, own))
+        })
+    };
+    let is_allowed = |failure: &str| {
+        let allowed = case.settings.may_raise.as_ref();
+        allowed.is_some_and(|own| {
+            own == failure || language::is_exception_of(failure, own, source_has)
+        })
+    };
+    Ok(failure.or_else(in_thread).filter(|failure| !is_asked_for(failure) && !is_allowed(failure)))
 }
 
 /// Keeps as much of a run as reports will want. Also returns the whole output.

@@ -1,13 +1,16 @@
 //! What a run needs so that the problem's own checks take effect: assertions that are on, no early
 //! exit from a driver, and a sanitizer that stops at its first report.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::ByteSlice;
 
 use crate::exec::Program;
-use crate::language::{self, python};
-use crate::model::{Case, Command, ExitCode, File, Kind, Language, Problem, RunSpec, file_name};
+use crate::language::{self, NodeGuard, python};
+use crate::model::{
+    Case, Command, Digest, ExitCode, File, Kind, Language, Problem, RunSpec, file_name,
+};
 
 const JAVA_OPTIONS: &str = "JDK_JAVA_OPTIONS";
 
@@ -23,6 +26,15 @@ pub struct Safeguards {
     checks_undefined_behaviour: bool,
     /// Whether the problem chooses Java's locale through a variable.
     sets_locale: bool,
+    /// What each set of the problem's scripts needs, so that they are read only once.
+    known: Mutex<HashMap<Digest, Arc<ScriptNeeds>>>,
+}
+
+/// What the problem's own code in one run needs.
+struct ScriptNeeds {
+    java_options: Vec<String>,
+    forbids_python_exit: bool,
+    node_guard: Option<NodeGuard>,
 }
 
 fn any_holds<'a>(mut files: impl Iterator<Item = &'a File>, texts: &[&str]) -> bool {
@@ -53,6 +65,7 @@ impl Safeguards {
         let listing = ["listdir", "scandir", "iterdir", "os.walk", "readdir"];
         Self {
             has_own_code,
+            known: Mutex::default(),
             may_check_output: true,
             reference_exits: has_own_code && language::may_exit_early(reference),
             lists_folders: has_own_code && any_holds(reference.iter(), &listing),
@@ -89,19 +102,33 @@ impl Safeguards {
             return;
         }
         let own: Vec<_> = program.supplied.iter().chain(&case.files).filter(is_code).collect();
-        enable_java_assertions(spec, case, program, &own);
-        if self.lists_folders && case.kind.command().is_none() {
-            return;
-        }
         let starts_driver = case.kind.command().is_none_or(|line| line.contains("{run}"));
         let may_exit = self.reference_exits || starts_driver && self.may_check_output;
         let forbids_exit = !may_exit && passes_by_exiting(case, false);
-        if forbids_exit {
-            python::forbid_exit(spec, case.kind.command(), &own);
+        let needs = self.needs_of(&own, case.kind.command(), forbids_exit);
+        enable_java_assertions(spec, case, program, &needs.java_options);
+        if self.lists_folders && case.kind.command().is_none() {
+            return;
         }
-        if let Some(guard) = language::add_node_guard(spec, &own, forbids_exit) {
-            require_in_node(spec, program, guard);
+        if needs.forbids_python_exit {
+            python::forbid_exit(spec, &own);
         }
+        if let Some(guard) = &needs.node_guard {
+            let path = guard.add_to(spec);
+            require_in_node(spec, program, path);
+        }
+    }
+
+    fn needs_of(&self, own: &[&File], line: Option<&str>, forbids_exit: bool) -> Arc<ScriptNeeds> {
+        let read = || ScriptNeeds {
+            java_options: language::java_assertion_options(own.iter().copied()),
+            forbids_python_exit: forbids_exit && python::expects_no_exit(line, own),
+            node_guard: language::node_guard_for(own, forbids_exit),
+        };
+        let files: Vec<_> = own.iter().map(|file| (&file.path, file.data.digest)).collect();
+        let key = Digest::of(&(files, line, forbids_exit));
+        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        Arc::clone(known.entry(key).or_insert_with(|| Arc::new(read())))
     }
 }
 
@@ -113,12 +140,11 @@ fn add_options(spec: &mut RunSpec, program: &Program, name: &str, options: &[Str
     }
 }
 
-fn enable_java_assertions(spec: &mut RunSpec, case: &Case, program: &Program, own: &[&File]) {
-    let options = language::java_assertion_options(own.iter().copied());
+fn enable_java_assertions(spec: &mut RunSpec, case: &Case, program: &Program, options: &[String]) {
     if options.is_empty() {
         return;
     }
-    add_options(spec, program, "java", &options);
+    add_options(spec, program, "java", options);
     // Java says on standard error that it has read the variable, which must not reach the output.
     let may_start_java = |line: &str| !line.contains("{run}") && !line.contains("2>&1");
     if spec.env.contains_key(JAVA_OPTIONS) || case.kind.command().is_some_and(may_start_java) {
@@ -128,13 +154,12 @@ fn enable_java_assertions(spec: &mut RunSpec, case: &Case, program: &Program, ow
 }
 
 fn require_in_node(spec: &mut RunSpec, program: &Program, path: &str) {
-    let Some(line) = spec.case_command.take() else {
+    let Some(line) = &spec.case_command else {
         return add_options(spec, program, "node", &["--require".into(), format!("./{path}")]);
     };
     let guarded =
         format!(r#"export NODE_OPTIONS="--require \"$PWD/{path}\" $NODE_OPTIONS"; {line}"#);
-    spec.argv.iter_mut().filter(|word| **word == line).for_each(|word| word.clone_from(&guarded));
-    spec.case_command = Some(guarded);
+    spec.replace_command(guarded);
 }
 
 /// Whether a program that prints nothing and exits with 0 passes `case`. `is_silent` says that the

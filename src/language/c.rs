@@ -185,6 +185,13 @@ pub fn is_header(file: &File) -> bool {
     is_listed(file.extension(), |facts| &facts.headers)
 }
 
+/// Whether `file` has an extension of C or C++, other than a header's.
+pub fn is_source(file: &File) -> bool {
+    let languages = super::table::builtin();
+    let mut own = languages.iter().filter(|language| ["c", "cpp"].contains(&&*language.name));
+    own.any(|language| language.extensions.iter().any(|known| known == file.extension()))
+}
+
 /// Whether `other` may define what `header` declares. It can have any name, as long as it includes
 /// the header and is not a program of its own. `read` is called only if the extensions fit.
 pub(super) fn may_implement(other: &File, header: &File, read: fn(&File) -> String) -> bool {

@@ -77,9 +77,3 @@ pub fn error_in_setup(stderr: &str) -> Option<&str> {
     let found = pattern!(r#"(?m)^  File "<setup>", .*\n(\w+Error: .*)\n?\z"#).captures(stderr)?;
     found.get(1).map(|line| line.as_str().split(". Did you ").next().unwrap_or_default())
 }
-
-/// Whether a program failed because a module that it imports is not installed.
-pub fn lacks_module(stderr: &str) -> bool {
-    pattern!(r"(?m)^ModuleNotFoundError: |^Error(?: \[\w+\])?: Cannot find (?:module|package) ")
-        .is_match(stderr)
-}

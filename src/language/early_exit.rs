@@ -11,28 +11,29 @@ use super::source::{Source, identifiers};
 use super::{c, java};
 use crate::model::{File, Note, NoteKind};
 
-const C_FAMILY: &[&str] = &["c", "cpp", "cc", "cxx"];
-const JAVA_AND_RUST: &[&str] = &["java", "rs"];
+fn is_java_or_rust(file: &File) -> bool {
+    java::is_source(file) || file.extension() == "rs"
+}
 
-fn mentions(files: &[File], extensions: &[&str], words: &[&str]) -> bool {
-    let sources = files.iter().filter(|file| extensions.contains(&file.extension()));
+fn mentions(files: &[File], is_in_language: fn(&File) -> bool, words: &[&str]) -> bool {
+    let sources = files.iter().filter(|file| is_in_language(file));
     let mut codes = sources.map(|file| c::blanked(&read_text(file)));
     codes.any(|code| identifiers(&code).any(|own| words.contains(&own)))
 }
 
 /// Whether the compiled source among `files` may write to standard output.
 pub fn prints(files: &[File]) -> bool {
-    mentions(files, C_FAMILY, &["printf", "puts", "putchar", "cout", "stdout", "write"])
-        || mentions(files, JAVA_AND_RUST, &["out", "IO", "print", "println", "stdout"])
+    mentions(files, c::is_source, &["printf", "puts", "putchar", "cout", "stdout", "write"])
+        || mentions(files, is_java_or_rust, &["out", "IO", "print", "println", "stdout"])
 }
 
 /// Whether the problem's compiled source asserts, and nothing shows that a program may exit.
 pub fn forbids_early_exit(supplied: &[File], reference: &[File]) -> bool {
     let checks = ["assert", "assert_eq", "assert_ne", "panic", "throw", "exit"];
-    (mentions(supplied, C_FAMILY, &["assert"]) || mentions(supplied, JAVA_AND_RUST, &checks))
+    (mentions(supplied, c::is_source, &["assert"]) || mentions(supplied, is_java_or_rust, &checks))
         && !may_exit_early(reference)
-        && !mentions(supplied, C_FAMILY, &["fork", "atexit"])
-        && !mentions(supplied, JAVA_AND_RUST, &["addShutdownHook", "setSecurityManager"])
+        && !mentions(supplied, c::is_source, &["fork", "atexit"])
+        && !mentions(supplied, is_java_or_rust, &["addShutdownHook", "setSecurityManager"])
 }
 
 /// Whether any of `files` may end the program with code 0, outside the part that only runs when
@@ -52,7 +53,7 @@ pub fn may_exit_early(files: &[File]) -> bool {
                 pattern!(r"(?m)^if\b.*(?:__name__|require\.main).*\n?(?:[ \t].*\n?|\n)*");
             can_succeed(&own_part.replace_all(&read_text(file), ""), None)
         }
-        extension if C_FAMILY.contains(&extension) || JAVA_AND_RUST.contains(&extension) => {
+        _ if c::is_source(file) || is_java_or_rust(file) => {
             let code = c::blanked(&read_text(file));
             can_succeed(&code, body_of_main(&code))
         }
@@ -67,7 +68,7 @@ fn body_of_main(code: &str) -> Option<Range<usize>> {
 }
 
 fn is_compiled(source: &Source) -> bool {
-    source.is_c_family() || JAVA_AND_RUST.contains(&source.file.extension())
+    source.is_c_family() || is_java_or_rust(&source.file)
 }
 
 /// Turns the student's successful exits into failures, outside a `main` that is never run.

@@ -45,7 +45,7 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     if !has_sign {
         return None;
     }
-    if let Some(name) = missing_package(stderr) {
+    if let Some(name) = missing_module(stderr).filter(|name| !name.contains(['.', '/', ' '])) {
         let spelt = |word: &str| word.to_lowercase().replace('_', "-");
         let declares = |file: &File| {
             MANIFESTS.contains(&file.name())
@@ -71,11 +71,17 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     })
 }
 
-fn missing_package(stderr: &str) -> Option<&str> {
+/// The module that Python or Node says is not installed.
+fn missing_module(stderr: &str) -> Option<&str> {
     let missing = pattern!(
-        r"(?m-u)^(?:ModuleNotFoundError: No module named|Error(?: \[\w+\])?: Cannot find (?:module|package)) '([\w-]+)'"
+        r"(?m)^(?:ModuleNotFoundError:(?: No module named)?|Error(?: \[\w+\])?: Cannot find (?:module|package)) '?([^'\n]*)"
     );
     Some(missing.captures(stderr)?.get(1)?.as_str())
+}
+
+/// Whether a program failed because a module that it imports is not installed.
+pub fn lacks_module(stderr: &str) -> bool {
+    missing_module(stderr).is_some()
 }
 
 /// The function of a later Python or Node that was not found. `has` looks for a text in the source.

@@ -84,21 +84,22 @@ pub use c::is_header;
 pub use cargo::needs_project_above;
 pub use crash::Crash;
 pub use dependencies::{reachable, used_from_above};
-pub use driver::{error_in_setup, error_in_supplied, lack_in, lacks_module};
+pub use driver::{error_in_setup, error_in_supplied, lack_in};
 pub use early_exit::{forbids_early_exit, may_exit_early, prints};
 pub use exceptions::is_exception_of;
 pub use file_size::reports_oversized_file;
 pub use javascript::{imported_packages, package_in};
-pub use lacking::{lack_in_build, lack_in_run};
+pub use lacking::{lack_in_build, lack_in_run, lacks_module};
 pub use leftovers::Leftovers;
 pub use library_functions::LibraryFunctions;
 pub use library_names::{Lack, LibraryNames};
 pub use newer_toolchain::newer_toolchain_needed;
-pub use node_guard::add_node_guard;
+pub use node_guard::{NodeGuard, node_guard_for};
 pub use output::{is_native, last_message, read_crash};
 pub use output::{places_in, shows_uncaught_exception};
 pub use own_folder::{loads_toolchain_libraries, own_folder};
 pub use packed::{Packed, role_of_archive};
+pub(crate) use pattern::pattern;
 pub use plan::{Plan, plan, plan_hand_in};
 pub use reading::{Leniency, Reading};
 pub use request::{PlanRequest, Unplanned};
@@ -111,6 +112,9 @@ pub use table::{
 };
 pub use template::{JAVA_COUNTRY, PLACEHOLDERS, fill_limits};
 pub use toolchain::{Installed, MissingProgram, Toolchains, exposure_of, needs_of_script};
-pub use uncaught::{Exited, signal_reported_by_shell, uncaught_failure};
+pub use uncaught::{ABORTED, Exited, assertion_failed_in_thread, exit_codes_asking_for};
+pub use uncaught::{
+    is_end_of_input, reports_broken_pipe, signal_reported_by_shell, uncaught_failure,
+};
 pub use uploads::{Uploaded, needed_by};
 pub use versions::without_copy_mark;

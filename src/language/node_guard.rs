@@ -8,14 +8,26 @@ use crate::model::{Data, File, RunSpec};
 
 const PATH: &str = ".judge/guard.cjs";
 
-/// Makes the `supplied` scripts fail at a false `console.assert`. With `forbids_exit`, they also
-/// fail if the submission ends the program or leaves them waiting. Returns the path that Node must
-/// `--require`, if there is anything to guard.
-pub fn add_node_guard(
-    spec: &mut RunSpec,
-    supplied: &[&File],
-    forbids_exit: bool,
-) -> Option<&'static str> {
+/// The guards that the problem's scripts need.
+pub struct NodeGuard {
+    /// The paths of the scripts, one on each line.
+    scripts: String,
+    guards: String,
+}
+
+impl NodeGuard {
+    /// Adds the guard to a run, and returns the path that Node must `--require`.
+    pub fn add_to(&self, spec: &mut RunSpec) -> &'static str {
+        spec.env.insert("JUDGE_SCRIPTS".into(), self.scripts.clone());
+        spec.env.insert("JUDGE_GUARDS".into(), self.guards.clone());
+        spec.place([File::new(PATH, Data::new(include_str!("node_guard.cjs")))]);
+        PATH
+    }
+}
+
+/// The guard that makes the `supplied` scripts fail at a false `console.assert`, if they need one.
+/// With `forbids_exit`, they also fail if the submission ends the program or leaves them waiting.
+pub fn node_guard_for(supplied: &[&File], forbids_exit: bool) -> Option<NodeGuard> {
     let is_script = |file: &&&File| javascript::is_source(file) && !is_vendored(&file.path);
     let scripts: Vec<_> = supplied.iter().filter(is_script).collect();
     if scripts.is_empty() {
@@ -37,8 +49,5 @@ pub fn add_node_guard(
         return None;
     }
     let paths: Vec<_> = scripts.iter().map(|file| file.path.as_str()).collect();
-    spec.env.insert("JUDGE_SCRIPTS".into(), paths.join("\n"));
-    spec.env.insert("JUDGE_GUARDS".into(), wanted.join(" "));
-    spec.place([File::new(PATH, Data::new(include_str!("node_guard.cjs")))]);
-    Some(PATH)
+    Some(NodeGuard { scripts: paths.join("\n"), guards: wanted.join(" ") })
 }

@@ -13,7 +13,7 @@ macro_rules! pattern {
         &*PATTERN
     }};
 }
-pub(super) use pattern;
+pub(crate) use pattern;
 
 /// A pattern from a language's table, if it is valid.
 pub fn compiled(pattern: &str) -> Option<Arc<Regex>> {
@@ -37,7 +37,7 @@ mod tests {
     #[test]
     fn every_pattern_in_the_source_is_valid() {
         let literal = pattern!(r##"(?s)pattern!\(\s*(?:r"([^"]*)"|r#"(.*?)"#)"##);
-        let entries = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src/language"));
+        let entries = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src"));
         let texts =
             entries.into_iter().flatten().flat_map(|own| std::fs::read_to_string(own.path()));
         let mut count = 0;

@@ -67,6 +67,35 @@ pub fn keep_errors(script: &str) -> String {
     if kept.contains("2>&1") { script.to_owned() } else { kept.into_owned() }
 }
 
+/// Returns `script`, changed so that each start of the program is followed by a line on its
+/// standard error, which [`reported_exit_codes`] reads. `"$@"` and `./a.out` start the program.
+pub fn with_exit_codes_reported(script: &str) -> String {
+    const REPORTER: &str =
+        r#"/bin/sh -c '"$@"; code=$?; printf "\njudge-exit-code %d\n" $code >&2; exit $code' sh"#;
+    let start = pattern!(r#"(?m)((?:^|[;|&(])\s*)(\./a\.out\b)|"\$@""#);
+    let reported = start.replace_all(script, |found: &regex::Captures| match found.get(2) {
+        Some(program) => format!("{}{REPORTER} {}", &found[1], program.as_str()),
+        None => format!("{REPORTER} {}", &found[0]),
+    });
+    reported.into_owned()
+}
+
+pub fn reported_exit_codes(stderr: &str) -> impl Iterator<Item = i32> {
+    stderr.lines().filter_map(|line| line.strip_prefix("judge-exit-code ")?.parse().ok())
+}
+
+/// Whether `script` looks at an exit code, and compares something with `code`.
+pub fn tests_for_exit_code(script: &str, code: i32) -> bool {
+    let compared = pattern!(r#"(?:-eq|-ne|-g[te]|=|\bgrep(?: +-\w+)*|\bin) +["']?(\d+)\b"#);
+    script.contains("$?")
+        && compared.captures_iter(script).any(|found| found[1].parse() == Ok(code))
+}
+
+/// Whether `script` pipes into a tool that may be content with a part of what it is sent.
+pub fn reads_only_part(script: &str) -> bool {
+    pattern!(r"\|\s*(?:head|[ef]?grep)\b").is_match(script)
+}
+
 /// Whether `stderr` shows that the shell script called `name` cannot be read, or that it lacks a
 /// program or a file.
 pub fn script_is_broken(name: &str, stderr: &str) -> bool {

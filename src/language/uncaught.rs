@@ -4,8 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::dependencies::read_text;
+use super::pattern::pattern;
 use super::table::{Uncaught, entries, facts_of};
-use crate::model::shorten;
+use crate::model::{File, file_name, shorten};
+
+/// What a shell says of a program that has called `abort`.
+pub const ABORTED: &str = "Aborted";
 
 /// What is known of a program that has exited.
 pub struct Exited<'a> {
@@ -47,6 +52,62 @@ pub fn signal_reported_by_shell(stderr: &str) -> Option<&'static str> {
         ["Segmentation fault", "Floating point exception", "Bus error", "Illegal instruction"];
     let mut lines = stderr.lines().map(|line| line.trim_end_matches(" (core dumped)"));
     lines.find_map(|line| faults.into_iter().find(|fault| line == *fault))
+}
+
+/// The exit codes by which a case can ask for `failure`. A shell adds 128 to a signal's number, so
+/// a comparison with 128 or 129 asks for any signal.
+pub fn exit_codes_asking_for(failure: &str) -> Vec<i32> {
+    let signal = match failure {
+        "panic" => return vec![101],
+        ABORTED => libc::SIGABRT,
+        "Segmentation fault" => libc::SIGSEGV,
+        "Floating point exception" => libc::SIGFPE,
+        "Bus error" => libc::SIGBUS,
+        "Illegal instruction" => libc::SIGILL,
+        _ => return Vec::new(),
+    };
+    vec![128 + signal, 128, 129]
+}
+
+/// Whether a runtime says that the reader of the program's output has gone.
+pub fn reports_broken_pipe(stderr: &str) -> bool {
+    ["Broken pipe", "EPIPE"].iter().any(|sign| stderr.contains(sign))
+}
+
+/// Whether a program ends with the exception `kind` when it reads past the end of its input.
+pub fn is_end_of_input(kind: &str) -> bool {
+    ["EOFError", "NoSuchElementException"].contains(&kind)
+}
+
+/// The exception that ended a Java or Python thread, other than the main one, while that thread was
+/// at an assertion in one of `files`. Such an exception leaves the exit code at 0.
+pub fn assertion_failed_in_thread<'a>(
+    stderr: &str,
+    files: impl Iterator<Item = &'a File> + Clone,
+) -> Option<String> {
+    let mut reports = stderr.split("Exception in thread ").skip(1);
+    let is_at_assertion = |frame: regex::Captures| {
+        let [path, number] = frame.extract().1;
+        let index = number.parse::<usize>().unwrap_or_default().saturating_sub(1);
+        files.clone().filter(|file| file.name() == file_name(path)).any(|file| {
+            read_text(file)
+                .lines()
+                .nth(index)
+                .is_some_and(|line| pattern!("[Aa]ssert").is_match(line))
+        })
+    };
+    reports.find_map(|report| {
+        let in_java = pattern!(
+            r#"\A"(?<thread>[^"]*)" (?:[\w$]+\.)*(?<kind>[\w$]+).*\n(?:.*\n)*?(?<frames>(?:\tat .*\n?)+)"#
+        );
+        let in_python =
+            pattern!(r"\A.*:\nTraceback .*\n(?<frames>(?:  .*\n)+)(?:\w+\.)*(?<kind>\w+)");
+        let found = in_java.captures(report).or_else(|| in_python.captures(report))?;
+        let is_main = found.name("thread").is_some_and(|name| name.as_str() == "main");
+        let frame = pattern!(r#"\(([\w$]+\.java):(\d+)\)|File "([^"]+)", line (\d+)"#);
+        (!is_main && frame.captures_iter(&found["frames"]).any(is_at_assertion))
+            .then(|| shorten(&found["kind"], 80))
+    })
 }
 
 #[cfg(test)]

@@ -121,8 +121,10 @@ pub struct Provisions {
     /// The program does not lead its session. The kernel then lets `SIGTSTP` stop its processes, and
     /// lets it call `setpgid` on itself.
     pub job_control: bool,
-    /// The output names the working folder as `namespaces` does, wherever that folder really is.
-    pub fixed_folder_name: bool,
+    /// The program counts as logged in if nobody is, so that `getlogin` finds its user.
+    pub login: bool,
+    /// The code of a language, such as `pt`, for whose locales `C.UTF-8` stands in.
+    pub stand_in_locale: Option<[char; 2]>,
 }
 
 impl RunSpec {
@@ -130,6 +132,14 @@ impl RunSpec {
     pub fn add_case_args(&mut self, args: &[String]) {
         self.argv.extend_from_slice(args);
         self.case_args += args.len();
+    }
+
+    /// Puts `line` in place of the case's shell command.
+    pub fn replace_command(&mut self, line: String) {
+        for word in self.argv.iter_mut().filter(|word| self.case_command.as_ref() == Some(word)) {
+            word.clone_from(&line);
+        }
+        self.case_command = Some(line);
     }
 
     /// The command line as it is logged.

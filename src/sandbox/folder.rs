@@ -54,6 +54,7 @@ pub fn make_run_dirs(dir: &Path, request: &RunRequest, owner: Option<u32>) -> io
         sandbox_temp: text(&temp),
         sandbox_program: program.map(text).unwrap_or_default(),
         work,
+        temp,
         program_copy,
         host_dir: Some(run),
         owner,

@@ -148,7 +148,7 @@ fn run(
         rustix::fs::seek(input, rustix::fs::SeekFrom::Start(0))?;
         shared = SharedFolders::Redirected;
     };
-    if request.provisions.fixed_folder_name
+    if request.program.is_some()
         && let Captured::Inline(output) = &mut report.stdout
     {
         dirs.fix_folder_name(output);

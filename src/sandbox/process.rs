@@ -8,6 +8,7 @@ use std::process::Command;
 
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
 
+use super::login::log_in;
 use crate::model::{End, GIB, Limits, Usage, show_size};
 
 /// Each thread reserves a whole stack, so threads would fail to start under a huge stack limit.
@@ -22,6 +23,8 @@ pub struct Exec<'a> {
     /// Whether the program stops processes or groups them. Only `namespaces` provides for that.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub job_control: bool,
+    /// Whether the program asks who has logged in.
+    pub login: bool,
 }
 
 impl Exec<'_> {
@@ -37,11 +40,14 @@ impl Exec<'_> {
             .stdin(stdin?)
             .stdout(stdout?)
             .stderr(stderr?);
-        let rlimits = self.rlimits.clone();
+        let (rlimits, login) = (self.rlimits.clone(), self.login);
         // SAFETY: the closure only makes system calls, and the launcher has no other threads.
         unsafe {
             command.pre_exec(move || {
                 rustix::process::setsid()?;
+                if login {
+                    log_in(None);
+                }
                 Ok(rlimits.iter().try_for_each(|&(resource, limit)| setrlimit(resource, limit))?)
             });
         }

@@ -12,6 +12,8 @@ pub const WORK: &str = "/judge/work";
 pub struct RunDirs {
     /// The launcher's path to the working folder.
     pub work: PathBuf,
+    /// The launcher's path to the temporary folder.
+    pub temp: PathBuf,
     /// The launcher's path to the folder for the run's own copy of the program.
     pub program_copy: PathBuf,
     /// The folder on the host that holds everything that the run can write. It is `None` if the run
@@ -35,7 +37,9 @@ impl RunDirs {
 
     /// Replaces the working folder's path, which may differ in each run, with [`WORK`].
     pub fn fix_folder_name(&self, output: &mut Vec<u8>) {
-        *output = output.replace(&self.sandbox_work, WORK);
+        if self.host_dir.is_some() && output.contains_str(&self.sandbox_work) {
+            *output = output.replace(&self.sandbox_work, WORK);
+        }
     }
 
     /// Removes these folders from a message, so that it names files as the student does.

@@ -10,6 +10,7 @@ use rustix::process::Pid;
 
 use super::capture::{HeadAndTail, Pipe, Spool};
 use super::children::Children;
+use super::locales::place_stand_in;
 use super::os;
 use super::process::{Exec, check_inherited_limits, rlimits};
 use super::run_dirs::RunDirs;
@@ -59,10 +60,12 @@ pub fn supervise(
             .iter()
             .map(|(name, value)| (name.clone(), dirs.expand_placeholders(value)))
             .chain((!has_own_pwd).then(|| ("PWD".into(), dirs.sandbox_work.clone())))
+            .chain(place_stand_in(request, dirs)?)
             .collect(),
         stdio: [streams.stdin.as_fd(), stdout.as_fd(), stderr.as_fd()],
         rlimits: rlimits(&request.limits),
         job_control: request.provisions.job_control,
+        login: request.provisions.login,
     };
     let input_inode = rustix::fs::fstat(&streams.stdin)?.st_ino;
     let started = Instant::now();

@@ -25,6 +25,7 @@ mod exports;
 mod free_points;
 mod gradebook;
 mod hand_ins;
+mod hidden_crashes;
 mod intake;
 mod intake_log;
 mod isolation;

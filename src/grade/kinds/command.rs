@@ -15,7 +15,7 @@ impl CaseKind for Command {
             ));
         }
         let mut line = self.line.clone();
-        if self.could_reward_crash(&launch.case.settings) {
+        if self.could_reward_crash(&launch.case.settings) || self.could_hide_crash() {
             line = shell::keep_errors(&line);
         }
         launch_in_shell(&line, launch);
@@ -53,10 +53,10 @@ impl CaseKind for Command {
     }
 
     /// A pipe or a list ends as its last command does. With `||`, the command provides for a failure.
-    fn could_hide_signal(&self) -> bool {
+    fn could_hide_crash(&self) -> bool {
         let line = self.line.trim();
         let rest = line.split_once("{run}").or(line.split_once("./a.out")).unwrap_or_default().1;
-        rest.contains(['|', ';', '\n']) && !rest.contains("||")
+        (rest.contains(['|', ';', '\n']) || line.contains("$({run}")) && !rest.contains("||")
     }
 
     fn starts_program(&self) -> bool {

@@ -51,15 +51,15 @@ pub trait CaseKind {
         false
     }
 
-    /// Whether the run could end well although a signal has killed the program.
-    fn could_hide_signal(&self) -> bool {
+    /// Whether the run could end well although the program has crashed.
+    fn could_hide_crash(&self) -> bool {
         false
     }
 
     /// Whether the way in which the reference ends says how a right program may end.
     fn learns_from_reference(&self, settings: &Settings) -> bool {
         settings.may_raise.is_none()
-            && (self.could_reward_crash(settings) || self.could_hide_signal())
+            && (self.could_reward_crash(settings) || self.could_hide_crash())
     }
 
     /// Whether it starts the program, which then needs an entry point.

@@ -19,18 +19,21 @@ pub fn guard_test_script<'a>(
     }
 }
 
-/// Makes a driver or a command's script fail if the submission exits at any time, unless the script
-/// expects that.
-pub fn forbid_exit(spec: &mut RunSpec, line: Option<&str>, supplied: &[&File]) {
-    let scripts: Vec<_> =
-        supplied.iter().copied().filter(|file| file.extension() == "py").collect();
-    let mut code: String = scripts.iter().map(|file| read_text(file)).collect();
+/// Whether a driver or a command's script makes checks, and expects no exit from the submission.
+pub fn expects_no_exit(line: Option<&str>, supplied: &[&File]) -> bool {
+    let scripts = supplied.iter().filter(|file| file.extension() == "py");
+    let mut code: String = scripts.map(|file| read_text(file)).collect();
     code.extend(line.filter(|line| is_inline_test(line)));
     let checks = || pattern!(r#"assert|raise|exit\( *[1-9"']"#).is_match(&code);
-    if !code.is_empty() && checks() && !code.contains("SystemExit") {
-        install(spec, &scripts);
-        spec.env.insert("JUDGE_FORBIDS_EXIT".into(), "1".into());
-    }
+    !code.is_empty() && checks() && !code.contains("SystemExit")
+}
+
+/// Makes such a script fail if the submission exits at any time.
+pub fn forbid_exit(spec: &mut RunSpec, supplied: &[&File]) {
+    let scripts: Vec<_> =
+        supplied.iter().copied().filter(|file| file.extension() == "py").collect();
+    install(spec, &scripts);
+    spec.env.insert("JUDGE_FORBIDS_EXIT".into(), "1".into());
 }
 
 fn is_inline_test(line: &str) -> bool {

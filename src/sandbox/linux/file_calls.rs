@@ -110,7 +110,7 @@ impl FileCalls {
             (self.refused, self.is_needed) = (Some(Refusal::Terminal), true);
         }
         let lists = args[2] as i32 & (O_DIRECTORY | O_PATH | O_ACCMODE) == O_DIRECTORY;
-        if call == SYS_openat && lists && self.files.unlistable.contains(&given[0].as_path()) {
+        if call == SYS_openat && lists && self.redirects && self.files.cannot_list(&paths[0]) {
             (self.refused, self.is_needed) = (Some(Refusal::Listing), true);
         }
         if call == SYS_openat && lists && given[0] == Path::new("/") {

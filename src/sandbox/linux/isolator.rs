@@ -136,6 +136,7 @@ impl Isolator {
                     (WORK.into(), "/tmp".into(), rootfs::PROGRAM.into());
                 Ok(RunDirs {
                     work: rootfs.path(WORK),
+                    temp: rootfs.path("/tmp"),
                     program_copy: rootfs.path(rootfs::PROGRAM),
                     host_dir: None,
                     owner,

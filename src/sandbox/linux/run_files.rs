@@ -62,6 +62,13 @@ impl RunFiles {
         })
     }
 
+    /// Returns whether `folder` is one of the machine's, or lies between the run's own and `/`.
+    pub fn cannot_list(&self, folder: &Path) -> bool {
+        let is_above =
+            self.run.starts_with(folder) && folder != self.run && folder.parent().is_some();
+        is_above || self.unlistable.contains(&folder)
+    }
+
     /// Opens a stand-in for `/`, which names only the folders that every machine has. It lies
     /// outside the run, where the program can change nothing.
     pub fn open_top_folder(&self) -> io::Result<OwnedFd> {

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use libc::*;
 use rustix::net::{AddressFamily, SocketFlags, SocketType};
-use rustix::process::Pid;
+use rustix::process::{Pid, PidfdFlags, Signal, pidfd_open, pidfd_send_signal};
 
 use super::caller::{Answer, Caller, error, status_field};
 use super::file_calls::FileCalls;
@@ -107,6 +107,9 @@ impl Notifications {
             matches!(caller.call, SYS_setsid | SYS_setpgid) || SIGNAL_CALLS.contains(&caller.call);
         if self.files.redirects && is_lost_stop_signal(caller, first) {
             (self.files.refused, self.files.is_needed) = (Some(Refusal::StopSignal), true);
+            if stop_other_process(caller, first).is_some() {
+                return Ok(Answer::Value(0));
+            }
         }
         match caller.call {
             // Landlock guards signals itself, and this one was only reported to be looked at.
@@ -240,4 +243,15 @@ fn is_lost_stop_signal(caller: &Caller, first: Pid) -> bool {
         && target > 0
         && is_in_first_group()
         && !["SigCgt", "SigIgn", "SigBlk"].into_iter().any(is_in_mask)
+}
+
+/// Sends `SIGSTOP` in place of a lost `SIGTSTP`. A caller that stops itself is left out, because an
+/// older kernel would repeat its call once it is continued.
+fn stop_other_process(caller: &Caller, first: Pid) -> Option<()> {
+    let target = Pid::from_raw(caller.args[0] as i32)?;
+    let own = Pid::from_raw(caller.status("Tgid")?.parse().ok()?)?;
+    // The process is pinned before its group is checked, so its id cannot pass to one outside the run.
+    let pinned = pidfd_open(target, PidfdFlags::empty()).ok()?;
+    let is_in_run = rustix::process::getpgid(Some(target)) == Ok(first);
+    (target != own && is_in_run).then(|| pidfd_send_signal(pinned, Signal::STOP).ok())?
 }

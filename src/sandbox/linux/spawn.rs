@@ -10,6 +10,7 @@ use rustix::thread::{CapabilitySet, CapabilitySets};
 
 use super::filter::{FIRST_EXEC, Filter};
 use super::syscall_result;
+use crate::sandbox::login::log_in;
 use crate::sandbox::process::Exec;
 use crate::sandbox::wire;
 
@@ -90,6 +91,10 @@ fn confine(exec: &Exec, confinement: &Confinement) -> io::Result<()> {
     rustix::stdio::dup2_stdin(exec.stdio[0])?;
     rustix::stdio::dup2_stdout(exec.stdio[1])?;
     rustix::stdio::dup2_stderr(exec.stdio[2])?;
+    // Once the process is confined, `/proc` can only be read.
+    if exec.login {
+        log_in(confinement.user);
+    }
     // `chroot` comes first, because it needs the capabilities that are dropped below. The program
     // cannot leave the new root without them, or without a descriptor that leads outside.
     if let Some(root) = confinement.root {

@@ -8,7 +8,10 @@ in_each_setting!(
     input_can_be_sought_mapped_or_cleared,
     the_working_folder_has_one_name,
     a_stop_signal_works_or_is_not_the_students_fault,
+    a_stop_signal_may_be_given_by_number,
     a_listing_works_or_is_not_the_students_fault,
+    a_missing_locale_has_a_stand_in,
+    a_program_finds_a_login_name,
 );
 
 fn c(body: &str) -> String {
@@ -70,7 +73,12 @@ fn the_working_folder_has_one_name(setting: Setting) {
     project.file("p/folder.c", c("puts(getcwd(0, 0));"));
     project.student("right.c", c(r#"puts(getenv("PWD"));"#));
     project.student("wrong.c", c(r#"puts(getenv("SHELL"));"#));
-    setting.grade(&project, "").verdicts(&[("right.c", "accepted"), ("wrong.c", "wrong_answer")]);
+    project.student(
+        "link.c",
+        c(r#"char to[999] = ""; readlink("/proc/self/c" "wd", to, 998); puts(to);"#),
+    );
+    let right = ["right.c", "link.c"].map(|name| (name, "accepted"));
+    setting.grade(&project, "").verdicts(&right).verdicts(&[("wrong.c", "wrong_answer")]);
 }
 
 /// `right` crashes if it is refused, and `wrong` asks for nothing.
@@ -98,9 +106,37 @@ fn a_stop_signal_works_or_is_not_the_students_fault(setting: Setting) {
     works_or_is_ungraded(setting, &stops("SIGTSTP"), &stops("SIGTERM"), "SIGTSTP");
 }
 
+fn a_stop_signal_may_be_given_by_number(setting: Setting) {
+    let stops = |signal: i32| {
+        c(&format!(
+            r#"int status, child = fork(); if (!child) {{ sleep(1); _exit(0); }}
+            kill(child, {signal}); waitpid(child, &status, WUNTRACED); kill(child, 9);
+            puts(WIFSTOPPED(status) ? "ok" : "no");"#
+        ))
+    };
+    let project = asking("", &["a"]);
+    project.student("right.c", stops(libc::SIGTSTP)).student("wrong.c", stops(libc::SIGTERM));
+    setting.grade(&project, "").verdicts(&[("right.c", "accepted"), ("wrong.c", "wrong_answer")]);
+}
+
 fn a_listing_works_or_is_not_the_students_fault(setting: Setting) {
     let lists = |folder: &str| format!(r#"if (!opendir("{folder}")) return 1; puts("ok");"#);
     works_or_is_ungraded(setting, &lists("/etc"), &lists("/etcetera"), "the machine's folders");
+    works_or_is_ungraded(setting, &lists("../.."), &lists("../../absent"), "the machine's folders");
+}
+
+fn a_missing_locale_has_a_stand_in(setting: Setting) {
+    let asks = |then: &str| {
+        c(&format!(
+            r#"const char *name = "xx_YY.UTF-8"; chdir("/"); if (!setlocale(LC_ALL, name)) return 1; {then}"#
+        ))
+    };
+    let project = asking("", &["a"]);
+    project.student("right.c", asks(r#"puts("ok");"#)).student("wrong.c", asks(r#"puts("no");"#));
+    project.student("crash.c", asks("*(volatile int *)0 = 1;"));
+    let expected =
+        [("right.c", "accepted"), ("wrong.c", "wrong_answer"), ("crash.c", "runtime_error")];
+    setting.grade(&project, "").verdicts(&expected);
 }
 
 #[test]
@@ -108,9 +144,10 @@ fn a_locale_that_the_machine_lacks_costs_no_points() {
     let asks =
         |locale: &str, word: &str| c(&format!(r#"setlocale(LC_ALL, "{locale}"); puts("{word}");"#));
     let project = asking("reference = 'ok.c'", &["a"]);
-    project.file("p/ok.c", asks("xx_YY.UTF-8", "ok"));
+    project.file("p/ok.c", asks("xx_YY.ISO-8859-1", "ok"));
     project.student("right.c", asks("xx_YY.UTF-8", "ok")).student("wrong.c", asks("C", "no"));
-    project.student("hindered.c", c(r#"if (!setlocale(LC_ALL, "xx_YY.UTF-8")) return 1;"#));
+    let hindered = r#"if (!setlocale(LC_ALL, "xx_YY.UTF-8")) return 1; printf("%'d\n", 1000);"#;
+    project.student("hindered.c", c(hindered));
     project.student("unhindered.c", asks("xx_YY.UTF-8", "no"));
     project.student("grouped.c", c(r#"setlocale(LC_ALL, ""); printf("%'d\n", 1000);"#));
     let run = project.grade().says(&["the reference's output may be wrong"]);
@@ -123,13 +160,15 @@ fn a_locale_that_the_machine_lacks_costs_no_points() {
     ]);
 }
 
-#[test]
-fn a_machine_without_a_login_costs_no_points() {
+fn a_program_finds_a_login_name(setting: Setting) {
     let project = asking("", &["a"]);
     project.student("right.c", c(r#"if (!getlogin()) return 1; puts("ok");"#));
-    let run = project.student("wrong.c", c("return 1;")).grade();
-    if run.row("right.c")["verdict"] != "accepted" {
+    project.student("asks.c", c("getlogin(); return 1;")).student("wrong.c", c("return 1;"));
+    let run = setting.grade(&project, "").verdicts(&[("wrong.c", "runtime_error")]);
+    let logged_in = std::fs::read_to_string("/proc/self/loginuid").unwrap_or_default();
+    if logged_in.parse() == Ok(u32::MAX) || run.row("right.c")["verdict"] == "accepted" {
+        run.verdicts(&[("right.c", "accepted"), ("asks.c", "runtime_error")]);
+    } else {
         expect(&run, "right.c", "a", "judge_error", "`getlogin`");
     }
-    run.verdicts(&[("wrong.c", "runtime_error")]);
 }
