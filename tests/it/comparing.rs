@@ -216,9 +216,11 @@ fn a_message_under_extract_is_right_wrong_or_left_to_staff() {
         for (index, (output, _)) in outputs.iter().enumerate() {
             project.shell(&format!("{index}.sh"), &format!("echo '{output}'"));
         }
-        let run = project.grade().says(&["captures each possible message"]);
+        let run = project.grade();
         for (index, (output, verdict)) in outputs.iter().enumerate() {
             assert_eq!(run.row(&format!("{index}.sh"))["verdict"], *verdict, "{output}");
+            let reason = run.case(&format!("{index}.sh"), "case-1")["reason"].to_string();
+            assert_eq!(reason.contains("captures each possible message"), *verdict == unclear);
         }
     }
 }
