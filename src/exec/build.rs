@@ -103,6 +103,7 @@ impl Executor {
             supplied: handin.supplied.clone(),
             own_folder: OnceLock::new(),
             needs: OnceLock::new(),
+            first_spec: OnceLock::new(),
             recipe,
             dir,
         };
@@ -136,6 +137,7 @@ impl Executor {
             supplied: Vec::new(),
             own_folder: OnceLock::new(),
             needs: OnceLock::new(),
+            first_spec: OnceLock::new(),
             recipe: tools.spec(&[], &BTreeMap::new(), Limits::BUILD),
             tools,
             dir: OnceLock::from(Ok(folder)),

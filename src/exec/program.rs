@@ -29,6 +29,8 @@ pub struct Program {
     /// How its runs get their own copy of its folder. This is worked out for the first run.
     pub(super) own_folder: OnceLock<Option<Arc<OwnFolder>>>,
     pub(super) needs: OnceLock<Needs>,
+    /// Its first plain run, and the limits that were asked for. Most cases ask for the same.
+    pub(super) first_spec: OnceLock<(Limits, RunSpec)>,
     /// The run that builds it. If it has no arguments, its files are used without a build.
     pub(super) recipe: RunSpec,
     /// Its folder. After a cached build, this stays empty until a case really has to run.
@@ -68,7 +70,8 @@ impl Program {
 
     /// A plain run of it.
     pub fn spec(&self, limits: Limits) -> RunSpec {
-        self.spec_at(&self.tools, limits)
+        let first = self.first_spec.get_or_init(|| (limits, self.spec_at(&self.tools, limits)));
+        if first.0 == limits { first.1.clone() } else { self.spec_at(&self.tools, limits) }
     }
 
     /// A plain run of it with `tools`, which may hold more than the program's own.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::language::{self, Installed, Toolchains, fill_limits};
 use crate::model::{Data, Exposure, Limits, Provisions, RunSpec, SharedFolders, TEMP_DIR};
@@ -81,7 +82,7 @@ impl ToolchainEnv {
             case_args: 0,
             case_command: None,
             case_name: None,
-            env: fixed.chain(self.env.clone()).chain(env.clone()).collect(),
+            env: Arc::new(fixed.chain(self.env.clone()).chain(env.clone()).collect()),
             stdin: Data::default(),
             in_program: false,
             own_folder: None,
@@ -107,6 +108,6 @@ pub(super) fn pass_on_library_path(spec: &mut RunSpec) {
     };
     let kept: Vec<_> = inherited.split(':').filter(is_exposed).collect();
     if !kept.is_empty() {
-        spec.env.entry(NAME.into()).or_insert(kept.join(":"));
+        spec.env_mut().entry(NAME.into()).or_insert(kept.join(":"));
     }
 }

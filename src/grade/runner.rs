@@ -1,6 +1,5 @@
 //! Running one built program on one case, whoever wrote the program.
 
-use std::borrow::Cow;
 use std::cell::Cell;
 
 use super::checker::Checkers;
@@ -96,15 +95,20 @@ impl Runner<'_> {
 
     fn task<'a>(&self, case: &'a Case, program: &'a Program) -> Result<Task<'a>, NotRun> {
         let settings = &case.settings;
-        let mut tools = Cow::Borrowed(&program.tools);
-        let is_plain = settings.wrapper.is_empty() && case.kind.command().is_none();
-        let wrapper =
-            if is_plain { Vec::new() } else { add_tools(self.executor, case, tools.to_mut())? };
-        let spec = program.spec_at(&tools, limits_for(case, program));
+        let limits = limits_for(case, program);
+        let (spec, wrapper) = if settings.wrapper.is_empty() && case.kind.command().is_none() {
+            (program.spec(limits), Vec::new())
+        } else {
+            let mut tools = program.tools.clone();
+            let wrapper = add_tools(self.executor, case, &mut tools)?;
+            (program.spec_at(&tools, limits), wrapper)
+        };
         let mut launch = Launch { spec, program, case, wrapper };
         kind_of(case).launch(&mut launch)?;
         let Launch { mut spec, wrapper, .. } = launch;
-        spec.env.extend(settings.env.clone());
+        for (name, value) in &settings.env {
+            spec.env_mut().insert(name.clone(), value.clone());
+        }
         self.safeguards.apply(&mut spec, case, program);
         spec.argv.splice(..0, wrapper);
         spec.stdin = case.input.clone();

@@ -89,12 +89,12 @@ impl Safeguards {
     pub fn apply(&self, spec: &mut RunSpec, case: &Case, program: &Program) {
         if self.checks_undefined_behaviour {
             // The problem's own options come later, and so they win.
-            let options = spec.env.entry("UBSAN_OPTIONS".into()).or_default();
+            let options = spec.env_mut().entry("UBSAN_OPTIONS".into()).or_default();
             options.insert_str(0, "halt_on_error=1:");
         }
         if self.sets_locale {
             spec.argv.retain(|word| word != language::JAVA_COUNTRY);
-            if let Some(options) = spec.env.get_mut(JAVA_OPTIONS) {
+            if let Some(options) = spec.env_mut().get_mut(JAVA_OPTIONS) {
                 *options = options.replacen(language::JAVA_COUNTRY, "", 1);
             }
         }
@@ -148,7 +148,7 @@ fn enable_java_assertions(spec: &mut RunSpec, case: &Case, program: &Program, op
     // Java says on standard error that it has read the variable, which must not reach the output.
     let may_start_java = |line: &str| !line.contains("{run}") && !line.contains("2>&1");
     if spec.env.contains_key(JAVA_OPTIONS) || case.kind.command().is_some_and(may_start_java) {
-        let known = spec.env.entry(JAVA_OPTIONS.into()).or_default();
+        let known = spec.env_mut().entry(JAVA_OPTIONS.into()).or_default();
         known.insert_str(0, &(options.join(" ") + " "));
     }
 }

@@ -18,8 +18,8 @@ pub struct NodeGuard {
 impl NodeGuard {
     /// Adds the guard to a run, and returns the path that Node must `--require`.
     pub fn add_to(&self, spec: &mut RunSpec) -> &'static str {
-        spec.env.insert("JUDGE_SCRIPTS".into(), self.scripts.clone());
-        spec.env.insert("JUDGE_GUARDS".into(), self.guards.clone());
+        spec.env_mut().insert("JUDGE_SCRIPTS".into(), self.scripts.clone());
+        spec.env_mut().insert("JUDGE_GUARDS".into(), self.guards.clone());
         spec.place([File::new(PATH, Data::new(include_str!("node_guard.cjs")))]);
         PATH
     }

@@ -97,7 +97,8 @@ pub struct RunSpec {
     /// The case that the run is for, by which the log names it.
     #[serde(skip)]
     pub case_name: Option<String>,
-    pub env: BTreeMap<String, String>,
+    /// Most runs of a program share these.
+    pub env: Arc<BTreeMap<String, String>>,
     pub stdin: Data,
     /// Whether the working folder starts as a copy of the built program's folder.
     pub in_program: bool,
@@ -128,6 +129,10 @@ pub struct Provisions {
 }
 
 impl RunSpec {
+    pub fn env_mut(&mut self) -> &mut BTreeMap<String, String> {
+        Arc::make_mut(&mut self.env)
+    }
+
     /// Appends arguments that come from a case, and so must not be logged.
     pub fn add_case_args(&mut self, args: &[String]) {
         self.argv.extend_from_slice(args);

@@ -75,7 +75,15 @@ pub fn run(
     earlier.iter().for_each(|earlier| selection::reuse_limits(&mut loaded.problems, earlier));
 
     check_writable(&folder)?;
-    let mut batch = Batch::prepare(loaded, observer, false)?;
+    // The workers are idle while the sandbox starts.
+    let mut late_work = Vec::new();
+    let mut batch = rayon::in_place_scope(|scope| {
+        if earlier.is_none() {
+            scope.spawn(|_| folder.read_ahead());
+            scope.spawn(|_| late_work = folder.late_work());
+        }
+        Batch::prepare(loaded, observer, false)
+    })?;
     if batch.roster.submissions.iter().flatten().any(|work| !work.example) {
         batch.try_accepted();
     }
@@ -94,7 +102,7 @@ pub fn run(
             .map_err(|why| Failure::refused(format!("{}: {why}", folder.dir().display())))?;
         control_whole_class(&mut results);
     } else {
-        results.remember_late_work(folder.late_work());
+        results.remember_late_work(late_work);
     }
     if !options.students.is_empty() {
         results.students.iter().for_each(|student| _ = left_out.remove(&student.id));

@@ -5,7 +5,7 @@
 //! lock does not reach, as between two machines, the command that finishes second writes nothing.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -146,6 +146,15 @@ impl ReportsFolder {
         }
     }
 
+    /// Reads now what [`Self::earlier`] will need, so that the reports need not wait for it.
+    pub fn read_ahead(&self) {
+        let path = self.dir.join(RESULTS);
+        self.known().get_or_insert_with(|| Known {
+            earlier: Earlier::read(&path),
+            adjustments_file: json::read_adjustments_file(&path),
+        });
+    }
+
     /// The work that its results took from outside the class's folder.
     pub fn late_work(&self) -> Vec<LateWork> {
         json::read_late_work(&self.dir.join(RESULTS)).unwrap_or_default()
@@ -197,8 +206,10 @@ impl ReportsFolder {
         let class =
             || update.write(CLASS_REPORT, has_mark(class::MARK), |out| class::write(results, out));
         let pages = || feedback::write(view, &update, FEEDBACK);
-        let ((junit, class), pages) = rayon::join(|| rayon::join(junit, class), pages);
-        junit.and(class).and(pages)?;
+        let stored = || update.write_last(RESULTS, |out| json::write(results, out));
+        let ((junit, class), (stored, pages)) =
+            rayon::join(|| rayon::join(junit, class), || rayon::join(stored, pages));
+        junit.and(class).and(pages).and(stored)?;
         update.write(
             GRADES,
             |old| self.are_stored_grades(old),
@@ -212,8 +223,7 @@ impl ReportsFolder {
         } else if earlier.differs_from(results) {
             update.archive(RESULTS)?;
         }
-        let fill = |out: &mut dyn Write| json::write(results, out);
-        update.commit(RESULTS, fill, || self.check_unchanged())
+        update.commit(RESULTS, || self.check_unchanged())
     }
 
     /// Whether the file at `path` is what the stored results give as `grades.csv`.

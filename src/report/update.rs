@@ -163,20 +163,27 @@ impl Update {
         Ok(self.path(&copy))
     }
 
-    /// Writes the file that every report is made from, and puts all the files in their places.
-    /// `check` has the last word before anything changes.
-    pub fn commit(
-        self,
+    /// Writes the file that every report is made from.
+    pub fn write_last(
+        &self,
         name: &str,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.staging.stage(name, fill).map(drop)
+    }
+
+    /// Puts all the files in their places, and the one called `last` at the end. `check` has the last
+    /// word before anything changes.
+    pub fn commit(
+        self,
+        last: &str,
         check: impl FnOnce() -> io::Result<()>,
     ) -> io::Result<Vec<Kept>> {
         let State { written, mut kept, .. } =
             self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
         self.staging.stage(WRITTEN, |out| Ok(serde_json::to_writer(out, &written)?))?;
-        self.staging.stage(name, fill)?;
         check()?;
-        self.staging.commit(name)?;
+        self.staging.commit(last)?;
         kept.sort_by(|a, b| a.original.cmp(&b.original));
         Ok(kept)
     }

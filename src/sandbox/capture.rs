@@ -7,6 +7,7 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
+use super::os;
 use super::wire::Captured;
 use crate::content::with_path;
 use crate::model::{Data, escape_controls, show_size};
@@ -76,6 +77,15 @@ impl<'a> Spool<'a> {
             file.as_file().write_all(bytes).map_err(with_path(self.dir))?;
         }
         Ok(())
+    }
+
+    /// Moves what is waiting in `pipe` to the end of a large output, without a copy in between.
+    /// Returns whether it moved anything. If not, the pipe is to be read as usual.
+    pub fn take_from(&mut self, pipe: &Pipe) -> bool {
+        let ends = pipe.fd().zip(self.file.as_ref());
+        let moved = ends.map_or(0, |(pipe, file)| os::splice(pipe, file.as_fd()));
+        self.len += moved as u64;
+        moved > 0
     }
 
     pub fn finish(self) -> io::Result<Captured> {

@@ -143,7 +143,7 @@ impl Launcher {
         let listable = spec.exposure.listable.iter().filter(is_shown).filter(holds_nothing_hidden);
         let request = RunRequest {
             argv: spec.argv.clone(),
-            env: spec.env.clone().into_iter().collect(),
+            env: spec.env.iter().map(|(name, value)| (name.clone(), value.clone())).collect(),
             program: job.program.map(Path::to_owned),
             in_program: spec.in_program,
             copy: job.program.and_then(|program| program_copy::plan(spec, program)),

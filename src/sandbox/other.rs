@@ -42,6 +42,10 @@ pub fn disable_aslr() -> Option<String> {
 
 pub fn enlarge_pipe(_: BorrowedFd) {}
 
+pub fn splice(_: BorrowedFd, _: BorrowedFd) -> usize {
+    0
+}
+
 pub fn add_permissions(_: &Path, path: &Path, bits: u32) {
     if let Ok(found) = fs::symlink_metadata(path) {
         let _ = fs::set_permissions(

@@ -68,7 +68,7 @@ impl Sandbox {
                 case_name: None,
                 program: None,
                 argv: ["/bin/sh", "-c", ":"].map(String::from).into(),
-                env: [].into(),
+                env: Arc::default(),
                 stdin: Data::default(),
                 in_program: false,
                 own_folder: None,

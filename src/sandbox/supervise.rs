@@ -240,10 +240,14 @@ impl Run<'_> {
 
     /// Reads once from a pipe, and returns whether there was any data.
     fn drain(&mut self, index: usize, buffer: &mut [u8]) -> io::Result<bool> {
+        let has_room = self.stdout.len <= self.limits.output;
+        if index == 0 && has_room && self.stdout.take_from(&self.pipes[0]) {
+            return Ok(true);
+        }
         let bytes = self.pipes[index].read(buffer)?;
         if index == 1 {
             self.stderr.push(bytes);
-        } else if self.stdout.len <= self.limits.output {
+        } else if has_room {
             let was_small = self.stdout.len < 1 << 16;
             self.stdout.push(bytes)?;
             if let Some(pipe) =

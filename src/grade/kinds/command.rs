@@ -98,7 +98,7 @@ pub fn launch_in_shell(line: &str, Launch { spec, program, wrapper, .. }: &mut L
     spec.argv = ["/bin/sh", "-c", &line, "sh"].map(String::from).into_iter().chain(run).collect();
     spec.case_command = Some(line);
     let entry = program.main_source.as_ref().map(|entry| format!("./{entry}")).unwrap_or_default();
-    spec.env.insert("JUDGE_ENTRY".into(), entry);
+    spec.env_mut().insert("JUDGE_ENTRY".into(), entry);
     spec.files.clear();
     spec.in_program = true;
 }

@@ -33,7 +33,7 @@ pub fn forbid_exit(spec: &mut RunSpec, supplied: &[&File]) {
     let scripts: Vec<_> =
         supplied.iter().copied().filter(|file| file.extension() == "py").collect();
     install(spec, &scripts);
-    spec.env.insert("JUDGE_FORBIDS_EXIT".into(), "1".into());
+    spec.env_mut().insert("JUDGE_FORBIDS_EXIT".into(), "1".into());
 }
 
 fn is_inline_test(line: &str) -> bool {
@@ -42,13 +42,13 @@ fn is_inline_test(line: &str) -> bool {
 
 fn install(spec: &mut RunSpec, scripts: &[&File]) {
     let paths: Vec<_> = scripts.iter().map(|file| file.path.as_str()).collect();
-    if spec.env.insert("JUDGE_SUPPLIED".into(), paths.join("\n")).is_none() {
+    if spec.env_mut().insert("JUDGE_SUPPLIED".into(), paths.join("\n")).is_none() {
         let source = Data::new(include_str!("sitecustomize.py"));
         spec.place([File::new(format!("{FOLDER}/sitecustomize.py"), source)]);
     }
-    spec.env.insert("JUDGE_PROGRAM".into(), PROGRAM_DIR.into());
+    spec.env_mut().insert("JUDGE_PROGRAM".into(), PROGRAM_DIR.into());
     let search = spec.env.get("PYTHONPATH").map_or(FOLDER.into(), |own| format!("{FOLDER}:{own}"));
-    spec.env.insert("PYTHONPATH".into(), search);
+    spec.env_mut().insert("PYTHONPATH".into(), search);
 }
 
 /// The first test in `file` that returns a value and asserts nothing. Runners pass it whatever the

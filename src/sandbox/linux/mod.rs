@@ -77,6 +77,12 @@ pub fn enlarge_pipe(pipe: BorrowedFd) {
     let _ = rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20);
 }
 
+/// Moves what is waiting in `pipe` to `file`, and returns how many bytes that was.
+pub fn splice(pipe: BorrowedFd, file: BorrowedFd) -> usize {
+    let flags = rustix::pipe::SpliceFlags::NONBLOCK;
+    rustix::pipe::splice(pipe, None, file, None, 1 << 18, flags).unwrap_or(0)
+}
+
 /// Adds permission `bits` to `path` if it really lies under `root`, even while a program is
 /// swapping links around.
 pub fn add_permissions(root: &Path, path: &Path, bits: u32) {

@@ -1,4 +1,6 @@
 //! Parses the names in a learning platform's download. Nothing here reads a file.
+//!
+//! Each parser first looks for a plain sign, so that a plain class costs no pattern's compilation.
 
 use std::sync::LazyLock;
 
@@ -67,6 +69,7 @@ fn label(found: &Captures, otherwise: EntryRole) -> Label {
 /// Parses `<name>[_LATE]_<user>_<attachment>_<file>` or `[LATE_]anon_<id>_<attachment>_<file>`.
 /// A quiz has `_question_<number>` after the user.
 pub fn canvas(entry: &str) -> Option<Label> {
+    entry.find('_')?;
     let anonymous = pattern!(
         r"(?<attempt>(?<late>LATE_)?anon_(?<id>[0-9A-Za-z]+))"
         r"_(?:[0-9]+_(?<file>.+)|text\.html|link\.html)"
@@ -86,6 +89,7 @@ pub fn canvas(entry: &str) -> Option<Label> {
 
 /// Parses a Canvas name of a group such as `team_7`, whose number [`canvas`] takes for the user's.
 pub fn canvas_numbered_group(entry: &str) -> Option<Label> {
+    entry.find('_')?;
     let found = pattern!(
         r"(?<attempt>(?<name>[^.]*?_[0-9]{1,2})_(?<id>[0-9]{3,}))"
         r"_(?:[0-9]{3,}_(?<file>.+)|text\.html|link\.html)"
@@ -99,6 +103,7 @@ pub fn canvas_numbered_group(entry: &str) -> Option<Label> {
 /// Parses `<Full name>_<participant>_assignsubmission_<plugin>`, which is a folder's name or comes
 /// before a file's name. A team has its name and number there, and the default team only its name.
 pub fn moodle(entry: &str) -> Option<Label> {
+    entry.find("_assignsubmission_")?;
     let default_team = pattern!(
         r"(?<attempt>(?<id>[^_]+))_assignsubmission_(?<plugin>[a-z0-9]+)(?:_(?<file>.+)|_)?"
     );
@@ -119,12 +124,14 @@ pub fn moodle(entry: &str) -> Option<Label> {
 /// Parses `<assignment>_<username>_attempt_<time>_<file>`. A receipt has `.txt` in place of
 /// `_<file>`. The word `attempt` is in the course's language, and must be a known one.
 pub fn blackboard(entry: &str) -> Option<Label> {
+    let (word, label) = blackboard_in_any_language(entry)?;
     let known = pattern!(r"(?i:attempt|versuch|poging|intento|tentativ[aeo]|forsøk|forsøg|försök)");
-    blackboard_in_any_language(entry).filter(|(word, _)| known.is_match(word)).map(|(_, own)| own)
+    known.is_match(&word).then_some(label)
 }
 
 /// As [`blackboard`], whatever word stands for `attempt`. It also returns that word.
 pub fn blackboard_in_any_language(entry: &str) -> Option<(String, Label)> {
+    entry.find('-')?;
     let found = pattern!(
         r"(?<attempt>(?<id>.+?)_(?<word>[^_0-9]+)_"
         r"(?<date>[0-9]{4}-[0-9]{2}-[0-9]{2})-(?<time>[0-9]{2}-[0-9]{2}-[0-9]{2}))"
@@ -144,6 +151,7 @@ pub fn blackboard_head(name: &str) -> Option<String> {
 /// before ` - <file>`. The student's id at the institution may come before the name, and `_` may
 /// stand for ` - `.
 pub fn brightspace(entry: &str) -> Option<Label> {
+    entry.find('-')?;
     let found = pattern!(
         r"(?<attempt>(?<id>[0-9]+)-(?<assignment>[0-9]+)(?: ?- |_)"
         r"(?:(?<other>[^\s_]*[0-9][^\s_]*)(?: - |_)|(?<login>[a-z][a-z._@]*) - )?"
