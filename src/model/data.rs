@@ -17,7 +17,8 @@ impl Digest {
 
     /// Hashes a whole value. For any [`Data`] in it, only the content affects the result.
     pub fn of(value: &impl Serialize) -> Self {
-        Self::of_bytes(&postcard::to_stdvec(value).expect("keys are plain data"))
+        let bytes = postcard::to_extend(value, Vec::with_capacity(1024));
+        Self::of_bytes(&bytes.expect("keys are plain data"))
     }
 }
 

@@ -75,13 +75,10 @@ pub fn run(
     earlier.iter().for_each(|earlier| selection::reuse_limits(&mut loaded.problems, earlier));
 
     check_writable(&folder)?;
-    // The workers are idle while the sandbox starts.
+    // A worker reads the folder's earlier results while the sandbox starts.
     let mut late_work = Vec::new();
     let mut batch = rayon::in_place_scope(|scope| {
-        if earlier.is_none() {
-            scope.spawn(|_| folder.read_ahead());
-            scope.spawn(|_| late_work = folder.late_work());
-        }
+        scope.spawn(|_| late_work = folder.late_work());
         Batch::prepare(loaded, observer, false)
     })?;
     if batch.roster.submissions.iter().flatten().any(|work| !work.example) {

@@ -10,7 +10,8 @@ use serde::Deserialize;
 
 use super::json::JsonFile;
 use crate::model::{
-    CaseResult, ProblemResult, Results, Student, SubmissionResult, Verdict, list, round_score,
+    CaseResult, LateWork, ProblemResult, Results, Student, SubmissionResult, Verdict, list,
+    round_score,
 };
 
 /// The scores in a folder's present `results.json`.
@@ -28,6 +29,8 @@ pub struct Scores {
     problems: Vec<Problem>,
     #[serde(default)]
     partial: bool,
+    #[serde(default)]
+    late_work: Vec<LateWork>,
 }
 
 #[derive(Deserialize)]
@@ -80,6 +83,13 @@ impl Earlier {
         }
     }
 
+    pub fn late_work(&self) -> Vec<LateWork> {
+        match self {
+            Self::Scores(scores) => scores.late_work.clone(),
+            Self::Absent | Self::Unreadable => Vec::new(),
+        }
+    }
+
     /// What [`Self::read`] gives for the file that `results` were read from.
     pub fn of(results: &Results) -> Self {
         let case = |own: &CaseResult| Case {
@@ -100,6 +110,7 @@ impl Earlier {
             students: results.students.clone(),
             problems: results.problems.iter().map(problem).collect(),
             partial: results.partial,
+            late_work: results.late_work.clone(),
         })
     }
 

@@ -8,7 +8,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use super::changes::Earlier;
@@ -53,13 +53,9 @@ pub struct ReportsFolder {
     made: Vec<PathBuf>,
     /// Which `results.json` the folder held when it was locked.
     version: Option<FileVersion>,
-    /// This is kept once its results have been read whole, which a large class makes slow.
-    known: Mutex<Option<Known>>,
-}
-
-struct Known {
-    earlier: Earlier,
-    adjustments_file: Option<String>,
+    /// These two are kept once they have been read from its results, which a large class makes slow.
+    earlier: Mutex<Option<Earlier>>,
+    adjustments_file: OnceLock<Option<String>>,
 }
 
 /// A file's inode, size and time of modification.
@@ -84,8 +80,14 @@ impl ReportsFolder {
     }
 
     fn wait_for_lock(dir: &Path, mut keep_waiting: impl FnMut() -> bool) -> Option<Self> {
-        let (made, known) = (Vec::new(), Mutex::default());
-        let mut folder = Self { dir: dir.to_owned(), lock: None, made, version: None, known };
+        let mut folder = Self {
+            dir: dir.to_owned(),
+            lock: None,
+            made: Vec::new(),
+            version: None,
+            earlier: Mutex::default(),
+            adjustments_file: OnceLock::new(),
+        };
         loop {
             let absent = dir.ancestors().take_while(|above| above.symlink_metadata().is_err());
             folder.made.extend(absent.map(Path::to_owned));
@@ -128,42 +130,30 @@ impl ReportsFolder {
     pub fn read(&self, source: &Path) -> Result<Results, ReadError> {
         let results = read_results(source)?;
         if source == self.dir {
-            let adjustments_file = results.adjustments_file.clone();
-            *self.known() = Some(Known { earlier: Earlier::of(&results), adjustments_file });
+            self.adjustments_file.get_or_init(|| results.adjustments_file.clone());
+            *self.known() = Some(Earlier::of(&results));
         }
         Ok(results)
     }
 
-    fn known(&self) -> MutexGuard<'_, Option<Known>> {
-        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+    fn known(&self) -> MutexGuard<'_, Option<Earlier>> {
+        self.earlier.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The adjustments file that the results in `dir` were last scored with, if it lies elsewhere.
     pub fn remembered_adjustments(&self, dir: &Path) -> Option<String> {
-        match &*self.known() {
-            Some(known) if dir == self.dir => known.adjustments_file.clone(),
-            _ => json::read_adjustments_file(&dir.join(RESULTS)),
-        }
-    }
-
-    /// Reads now what [`Self::earlier`] will need, so that the reports need not wait for it.
-    pub fn read_ahead(&self) {
-        let path = self.dir.join(RESULTS);
-        self.known().get_or_insert_with(|| Known {
-            earlier: Earlier::read(&path),
-            adjustments_file: json::read_adjustments_file(&path),
-        });
+        let read = || json::read_adjustments_file(&dir.join(RESULTS));
+        if dir == self.dir { self.adjustments_file.get_or_init(read).clone() } else { read() }
     }
 
     /// The work that its results took from outside the class's folder.
     pub fn late_work(&self) -> Vec<LateWork> {
-        json::read_late_work(&self.dir.join(RESULTS)).unwrap_or_default()
+        self.known().get_or_insert_with(|| Earlier::read(&self.dir.join(RESULTS))).late_work()
     }
 
     /// The scores that it holds, which is all that is needed to say what a new run changes.
     pub fn earlier(&self) -> Earlier {
-        let known = self.known().take();
-        known.map_or_else(|| Earlier::read(&self.dir.join(RESULTS)), |known| known.earlier)
+        self.known().take().unwrap_or_else(|| Earlier::read(&self.dir.join(RESULTS)))
     }
 
     pub fn gradebook_path(&self) -> PathBuf {

@@ -149,15 +149,3 @@ pub fn read_adjustments_file(path: &Path) -> Option<String> {
         mut file => file.parse::<Named>().ok()?.adjustments_file,
     }
 }
-
-/// Reads only the late work that the results at `path` remember.
-pub fn read_late_work(path: &Path) -> Option<Vec<crate::model::LateWork>> {
-    #[derive(Deserialize)]
-    struct Remembered {
-        late_work: Option<Vec<crate::model::LateWork>>,
-    }
-    match JsonFile::open(path).ok()? {
-        JsonFile::InMemory(bytes) if !bytes.contains_str("late_work") => None,
-        mut file => file.parse::<Remembered>().ok()?.late_work,
-    }
-}
