@@ -72,7 +72,10 @@ impl<'a> Readings<'a> {
         };
         // Guessing includes tidying, so one plan shows that most hand-ins need neither.
         if readings.plans.contains(&readings.plan_key(Reading::Guessed)) {
-            let rest = Reading::OTHERS.into_iter().filter(|own| readings.may_leave_out(*own));
+            let differs = |own: &Reading| {
+                readings.may_leave_out(*own) && !readings.plans.contains(&readings.plan_key(*own))
+            };
+            let rest = Reading::OTHERS.into_iter().filter(differs);
             readings.untried = Vec::from_iter(rest).into_iter();
         }
         (readings.untried.len() > 0).then_some(readings)

@@ -334,7 +334,8 @@ impl<'a> Grading<'a> {
         }
         let mut row = SubmissionResult { cases, ..self.built.row.clone() };
         let outcomes = self.runs.iter().flatten().filter_map(|made| made.attempt.as_ref().ok());
-        row.notes.extend(outcomes.clone().filter_map(|own| own.findings.note.clone()).take(1));
+        let note = outcomes.clone().find_map(|own| own.findings.note.clone());
+        row.notes.extend(note.filter(|new| row.notes.iter().all(|own| own.kind != new.kind)));
         let doubt = self.built.incomplete.clone().or_else(|| self.built.lack_shown_by(outcomes));
         let doubt = doubt.or_else(|| self.doubt_about_reading(&row));
         doubt.iter().for_each(|why| excuse_failures(&mut row, why));

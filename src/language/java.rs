@@ -176,7 +176,10 @@ pub fn class_path(
 fn resource_root(path: &str) -> Option<&str> {
     let slashed = format!("/{path}");
     let root = |name: &str| slashed.find(name).map(|start| &path[..start + name.len() - 2]);
-    root("/resources/").or_else(|| root("/src/")).filter(|_| !slashed.contains("/src/test/"))
+    ["/resources/", "/src/", "/res/"]
+        .into_iter()
+        .find_map(root)
+        .filter(|_| !slashed.contains("/src/test/"))
 }
 
 pub fn read_crash(stderr: &str) -> Option<Crash> {

@@ -7,9 +7,9 @@ use super::gather::leave_out;
 use super::pattern::pattern;
 use super::source::{Source, identifiers, is_own_code};
 use super::table::is_vendored;
-use super::versions::folder_of;
+use super::versions::{folder_of, is_hidden};
 use super::{Plan, PlanRequest, c};
-use crate::model::{Case, File, Kind, Note, NoteKind, Problem, file_name, list};
+use crate::model::{Case, File, Kind, Note, NoteKind, Problem, file_name, list, may_be_needed};
 
 /// The paths in the working folder about which the cases have something to say.
 #[derive(Default)]
@@ -155,7 +155,7 @@ fn samples(sources: &[Source], request: PlanRequest) -> Vec<String> {
         return Vec::new();
     }
     let writes = pattern!(
-        r#"open.*["'][wa]b?\+?["']|ofstream|ios::(?:out|app)|(?:File|Print)Writer|FileOutputStream|(?:write|append)File|write_text|write_bytes|Files\.write|to_csv|fs::write|OpenOptions|shelve\.open|File::create|sqlite3\.connect|echo .*>>"#
+        r#"dbm|[(,] *["'][wa]b?\+?["']\)|open.*["'][wa]b?\+?["']|ofstream|ios::(?:out|app)|(?:File|Print)Writer|FileOutputStream|(?:write|append)File|write_text|write_bytes|Files\.write|to_csv|fs::write|OpenOptions|shelve\.open|File::create|sqlite3\.connect|echo .*>>"#
     );
     let code = sources.iter().filter(|own| !own.supplied && !is_vendored(&own.file.path));
     let lines: Vec<_> = code.flat_map(|own| own.text.lines()).collect();
@@ -172,15 +172,22 @@ fn samples(sources: &[Source], request: PlanRequest) -> Vec<String> {
         given.contains(&file.path) || folders.contains(folder_of(&file.path)) && !is_named()
     };
     let is_saved = |file: &&File| {
-        named.contains(&file.path) || writing.iter().any(|line| line.contains(&file.path))
+        named.iter().any(|path| file_name(path) == file.name())
+            || writing.iter().any(|line| line.contains(file.name()))
     };
     // Beside a sample, what the program writes may well be data that it needs.
     let files = data.iter().map(|own| &own.file);
     let has_sample = files.clone().any(|file| is_sample(&file));
     let has_saved = files.clone().any(|file| is_saved(&file));
-    // The name may reach the line that writes by a longer way.
-    let may_be_saved =
-        |file: &&File| !writing.is_empty() && lines.iter().any(|line| line.contains(file.name()));
+    // The name may reach the line that writes by a longer way, and in parts.
+    let strings = lines.iter().flat_map(|line| line.split(['"', '\'']).skip(1).step_by(2));
+    let strings: String = strings.collect();
+    let is_spelt = |file: &File| {
+        file.stem().split(['_', '-']).any(|part| part.len() > 2 && strings.contains(part))
+    };
+    let may_be_saved = |file: &&File| {
+        !writing.is_empty() && may_be_needed(&file.path) && !is_hidden(&file.path) && is_spelt(file)
+    };
     let is_left = |file: &&File| match (has_sample, has_saved) {
         (true, _) => is_sample(file),
         (false, true) => is_saved(file),

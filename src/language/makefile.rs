@@ -11,17 +11,44 @@ use super::pattern::pattern;
 use super::source::Source;
 use crate::model::{Note, NoteKind, PROGRAM_DIR, list};
 
+fn own_makefile<'s, 'a>(sources: &'s mut [Source<'a>]) -> Option<&'s mut Source<'a>> {
+    let is_makefile = |own: &Source| own.file.name().to_lowercase().ends_with("makefile");
+    sources.iter_mut().find(|own| !own.supplied && !own.text.is_empty() && is_makefile(own))
+}
+
+/// Skips the steps of a build that need its author at a terminal, such as trying the program out, and
+/// links libraries in the order that this machine's linker needs.
+pub fn skip_chores(sources: &mut [Source], notes: &mut Vec<Note>) {
+    let Some(makefile) = own_makefile(sources) else { return };
+    let start = pattern!(r"^\t[@-]?(?:time |valgrind [^.]*)?\./([\w.$(){}@<]+)[^>|]*$");
+    let chore = pattern!(r"^\t[@-]?(?:clear|cls|dsymutil|codesign|git|open|say)(?: |\s*$)");
+    let (mut started, mut text) = (None, String::new());
+    for line in makefile.text.split_inclusive('\n') {
+        let program = start.captures(line).and_then(|found| found.get(1));
+        started = program.map(|own| own.as_str()).or(started.filter(|_| line.starts_with('\t')));
+        let removes_it = started.is_some_and(|name| line.contains("rm ") && line.contains(name));
+        let is_chore = program.is_some() || removes_it || chore.is_match(line);
+        text += if is_chore && !line.trim_end().ends_with('\\') { "\t@true\n" } else { line };
+    }
+    let path = makefile.file.path.clone();
+    if makefile.rewrite(text) {
+        let text =
+            format!("In {path}, the steps that build nothing, such as a trial run, were skipped.");
+        notes.push(Note::new(NoteKind::ReadAs, text));
+    }
+    let link = pattern!(r"(?m)^(\t.*?)((?: -l\w+)+)( .*(?:\.o|\.c|\.cpp|\$\^)\b[^;&|\\\r\n]*)$");
+    if makefile.rewrite(link.replace_all(&makefile.text, "$1$3$2").into_owned()) {
+        let text = format!("In {path}, libraries were linked after the files that use them.");
+        notes.push(Note::new(NoteKind::ReadAs, text));
+    }
+}
+
 pub fn fit_to_machine(sources: &mut Vec<Source>, notes: &mut Vec<Note>) {
     let uses_maths = sources.iter().any(|own| own.is_c_family() && own.text.contains("<math.h>"));
     let present =
         sources.iter().filter_map(|own| Some(own.file.path.split_once('/')?.0.to_owned()));
     let present: BTreeSet<_> = present.collect();
-    let is_makefile =
-        |own: &&mut Source| !own.supplied && own.file.name().to_lowercase().ends_with("makefile");
-    let Some(makefile) = sources.iter_mut().filter(is_makefile).find(|own| !own.text.is_empty())
-    else {
-        return;
-    };
+    let Some(makefile) = own_makefile(sources) else { return };
     let path = makefile.file.path.clone();
     let other_compiler = pattern!(
         r"(?m)(^\t@?|^\w+[ \t]*[:?]?=[ \t]*)(?:/[\w/]+/)?(?:clang(\+\+)?(?:-[0-9]+|\.exe)?|g(?:cc|(\+\+))(?:-[0-9]+|\.exe))( |$)"
@@ -59,7 +86,7 @@ pub fn fit_to_machine(sources: &mut Vec<Source>, notes: &mut Vec<Note>) {
         tell("`mkdir` was allowed to find its folder already made");
     }
     let apple_flags = pattern!(
-        r"[ \t](?:-arch +\w+|-stdlib=libc\+\+|-mmacosx-version-min=[0-9.]+|-Wl,(?:-dead_strip|--stack[,=][0-9]+)|-ferror-limit=[0-9]+|-fcolor-diagnostics|-Weverything|-mcpu=apple-\w+)"
+        r"[ \t](?:-arch +\w+|-stdlib=libc\+\+|-mmacosx-version-min=[0-9.]+|-Wl,(?:-dead_strip|--stack[,=][0-9]+)|-ferror-limit=[0-9]+|-fcolor-diagnostics|-Weverything|-mconsole|-mwindows|-mcpu=apple-\w+)"
     );
     if makefile.rewrite(apple_flags.replace_all(&makefile.text, " ").into_owned()) {
         tell("the flags that only another system's compiler knows were ignored");

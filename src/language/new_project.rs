@@ -10,6 +10,9 @@ use super::versions::{folder_of, is_in_old_folder, is_version};
 use super::{PlanRequest, entry, scripts};
 use crate::model::{Note, NoteKind};
 
+/// A template of no more tokens than this may have the same code as an answer that prints a fixed text.
+const SHORT_TEMPLATE: usize = 20;
+
 /// With `guess`, a program that only prints some other greeting also counts as a template, and so
 /// does a module of definitions beside a program that reads input. Where that program is named for
 /// the problem, so does any program that reads none.
@@ -91,6 +94,17 @@ fn is_template(source: &Source, guess: bool) -> bool {
     let unquoted = |tokens: &[&str]| tokens.join(" ").replace('\'', "\"");
     let plain = unquoted(&own);
     if facts.templates.iter().any(|known| unquoted(&tokens(known, facts.hash_comments)) == plain) {
+        return true;
+    }
+    // An editor's tutorial has its reader change a text.
+    let shape = |tokens: &[&str]| {
+        tokens.iter().filter(|own| !own.starts_with(['"', '\''])).copied().collect::<String>()
+    };
+    let has_same_code = |known: &String| {
+        let known = tokens(known, facts.hash_comments);
+        known.len() > SHORT_TEMPLATE && shape(&known) == shape(&own)
+    };
+    if guess && facts.hash_comments && facts.templates.iter().any(has_same_code) {
         return true;
     }
     let is_string = |token: &&str| token.starts_with(['"', '\'']);

@@ -96,29 +96,53 @@ pub fn rename_posix_names(sources: &mut [Source], notes: &mut Vec<Note>) {
     let mut functions = c::names_with_bodies(&code);
     let mut taken: BTreeSet<_> =
         own_functions.iter().filter_map(|name| functions.take(*name)).collect();
-    for (_, outer) in top_level_statements(&code) {
-        // Only what comes before a value or a parameter is a name that is being declared.
-        let parts =
-            outer.split(',').filter(|part| !part.split('=').next().unwrap_or("").contains('('));
-        let names = parts.filter_map(|part| identifiers(part.split('=').next()?).last());
-        taken.extend(names.filter(|name| variables.contains(name)).map(str::to_owned));
-    }
+    let declared = top_level_statements(&code);
+    let declared = declared.iter().flat_map(|(_, outer)| variables_in(outer));
+    taken.extend(declared.filter(|name| variables.contains(name)).map(str::to_owned));
     let supplied =
         || sources.iter().filter(|own| own.supplied).flat_map(|own| identifiers(&own.text));
     taken.retain(|name| !supplied().any(|word| word == name));
     let mut is_changed = false;
     for source in forgivable(sources).filter(|_| !taken.is_empty()) {
-        let (code, mut text) = (c::blanked(&source.text), source.text.clone());
-        let words = pattern!(r"# *include.*|(?-u:\w+)").find_iter(&code);
-        let uses = Vec::from_iter(words.filter(|word| taken.contains(word.as_str())));
-        uses.iter().rev().for_each(|word| text.insert(word.end(), '_'));
-        is_changed |= source.rewrite(text);
+        is_changed |= rename_words(source, &taken);
     }
     if is_changed {
         let text =
             format!("The program's own {} did not clash with this machine's.", list(taken, 5));
         notes.push(Note::new(NoteKind::ReadAs, text));
     }
+}
+
+/// Adds an underscore to each of `names` in the code of `source`. Returns whether there was any.
+pub(super) fn rename_words(source: &mut Source, names: &BTreeSet<String>) -> bool {
+    let (code, mut text) = (c::blanked(&source.text), source.text.clone());
+    let words = pattern!(r"# *include.*|(?-u:\w+)").find_iter(&code);
+    let uses = Vec::from_iter(words.filter(|word| names.contains(word.as_str())));
+    uses.iter().rev().for_each(|word| text.insert(word.end(), '_'));
+    source.rewrite(text)
+}
+
+/// The variables that a top-level statement declares. Each is the last name before its value.
+fn variables_in(outer: &str) -> impl Iterator<Item = &str> {
+    let declarations = outer.split(',').filter_map(|part| part.split('=').next());
+    declarations.filter(|own| !own.contains('(')).filter_map(|own| identifiers(own).last())
+}
+
+/// The variables and free functions that `code` defines for the linker.
+pub(super) fn top_level_names(code: &str) -> impl Iterator<Item = String> {
+    top_level_statements(code).into_iter().flat_map(|(_, outer)| {
+        let head = outer.split(['(', '=']).next().unwrap_or_default();
+        let others =
+            ["extern", "static", "typedef", "using", "struct", "class", "enum", "template"];
+        let names = match outer.contains('(') && outer.ends_with('{') {
+            _ if head.contains("::") || identifiers(head).any(|own| others.contains(&own)) => {
+                Vec::new()
+            }
+            true => Vec::from_iter(identifiers(head).last()),
+            false => variables_in(&outer).collect(),
+        };
+        names.into_iter().map(str::to_owned).collect::<Vec<_>>()
+    })
 }
 
 /// Where each top-level definition such as `int count;` starts.

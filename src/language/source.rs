@@ -5,7 +5,7 @@ use std::io;
 use super::pattern::{is_match, pattern};
 use super::table::{all_facts, is_listed, is_vendored, shared_words};
 use super::versions::{folder_of, is_hidden};
-use super::{c, java, javascript, python};
+use super::{c, java, javascript, python, shebang};
 use crate::content::{decode, normalise};
 use crate::model::{Data, File, Language, MIB, file_name, split_extension};
 
@@ -213,6 +213,7 @@ pub fn is_own_code(file: &File, languages: &[Language]) -> bool {
 /// Whether a file on its own could be a program.
 pub fn is_runnable(name: &str, head: &[u8], languages: &[Language]) -> bool {
     language_of(name, "", languages).is_some()
+        || shebang::is_named_as_shell_script(name)
         || is_machine_code(head)
         || normalise(head).starts_with(b"#!")
 }

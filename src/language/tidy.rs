@@ -24,7 +24,7 @@ use super::versions::folder_of;
 use super::windows_library::use_standard_functions;
 use super::{
     PlanRequest, Unplanned, c, cargo, clutter, java, javascript, makefile, other_compiler,
-    other_machine, scripts,
+    other_machine, scripts, shebang, twins,
 };
 use crate::model::{Data, File, Note, NoteKind};
 
@@ -70,6 +70,7 @@ pub fn read_sources<'a>(
     }
     leave_out_old_output(&mut sources, request, notes);
     if !request.handin.strict {
+        shebang::supply_missing(&mut sources, request, notes);
         other_compiler::give_main_a_result(&mut sources, notes);
         makefile::rebuild_objects(&mut sources, notes);
     }
@@ -97,12 +98,15 @@ pub fn read_sources<'a>(
     }
     if reading.guesses() {
         resolve_relative_imports(&mut sources, handed_in, notes);
+        shebang::use_bash_for_sh(&mut sources, notes);
         guard_trial_code(&mut sources, request, notes);
         other_machine::read_text_as_on_windows(&mut sources, notes);
     }
     if reading.leaves_out_unused() {
         leave_out_unused(&mut sources, request, notes);
         cargo::leave_out_extras(&mut sources, notes);
+        makefile::skip_chores(&mut sources, notes);
+        twins::rename_own_twins(&mut sources, notes);
     }
     if !request.handin.strict {
         correct_data_paths(&mut sources, handed_in, request, leniency, notes);

@@ -13,20 +13,26 @@ use crate::model::{Note, NoteKind};
 
 pub fn guard_trial_code(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
     if request.needs_entry && !sources.iter().any(Source::is_driver) {
-        mark_silent_trials(sources, request.called);
+        mark_silent_trials(sources, request.called, notes);
         return;
     }
+    let supplied = sources.iter().filter(|own| own.supplied).flat_map(|own| identifiers(&own.text));
+    let tested: HashSet<_> = supplied.map(str::to_owned).collect();
     for source in sources.iter_mut().filter(|own| !own.supplied && !own.is_test()) {
         let is_python = source.language.is_some_and(|language| language.name == "python");
         let is_own_script = javascript::is_source(&source.file) && !is_vendored(&source.file.path);
-        if (is_python || is_own_script) && source.rewrite(guarded(&source.text, is_python)) {
+        if (is_python || is_own_script) && source.rewrite(guarded(&source.text, is_python, &tested))
+        {
             let rehearsal = rehearsal(&source.text, is_python);
             source.rewrite(source.text.clone() + rehearsal);
-            let path = &source.file.path;
-            let text = format!("The lines that try out {path} were not run on import.");
-            notes.push(Note::new(NoteKind::OwnMainIgnored, text));
+            notes.push(note_on(source));
         }
     }
+}
+
+fn note_on(source: &Source) -> Note {
+    let text = format!("The lines that try out {} were not run on import.", source.file.path);
+    Note::new(NoteKind::OwnMainIgnored, text)
 }
 
 /// Whether the name of a case says that it is about what a module does when it is imported.
@@ -49,7 +55,7 @@ fn rehearsal(text: &str, is_python: bool) -> &'static str {
             "\nif __name__ not in ('__ma' 'in__', '__trial__'):\n \
              from contextlib import redirect_stdout as _mute, suppress as _pass\n \
              with _mute(__import__('io').StringIO()), _pass(SystemExit, OSError, EOFError):\n  \
-             __import__('runpy').run_path(__file__, None, '__trial__')\n"
+             __import__('runpy').run_path(__file__, dict.fromkeys(['exit', 'quit'], __import__('sys').exit), '__trial__')\n"
         }
         false => {
             "\n;if (typeof module === 'object' && require['main'] !== module && module.id !== 'trial') {\n\
@@ -62,7 +68,7 @@ fn rehearsal(text: &str, is_python: bool) -> &'static str {
 
 /// Tells the driver of calls that the last lines of a file are trials, though they show nothing.
 /// It still runs them once, so that a mistake in them counts.
-fn mark_silent_trials(sources: &mut [Source], called: &[String]) {
+fn mark_silent_trials(sources: &mut [Source], called: &[String], notes: &mut Vec<Note>) {
     const MARK: &str = "\n# The lines above try out the functions.\n";
     let is_module = |own: &&mut Source| !own.supplied && own.file.extension() == "py";
     for source in sources.iter_mut().filter(is_module).filter(|_| !called.is_empty()) {
@@ -73,15 +79,16 @@ fn mark_silent_trials(sources: &mut [Source], called: &[String]) {
         let tries = |code: &str| {
             !code.contains("__name__") && identifiers(code).any(|word| defined.contains(&word))
         };
-        if trailing.any(|(_, code)| tries(code)) {
-            source.rewrite(format!("{}{MARK}", source.text));
+        if trailing.any(|(_, code)| tries(code)) && source.rewrite(format!("{}{MARK}", source.text))
+        {
+            notes.push(note_on(source));
         }
     }
 }
 
 /// Each top-level statement, as it is written and without its comments and strings.
 fn statements<'a>(text: &'a str, code: &'a str) -> Vec<(&'a str, &'a str)> {
-    let start = pattern!(r"^[A-Za-z_$@(]");
+    let start = pattern!(r"^[A-Za-z_$@(\[]");
     let continuation = pattern!(r"(?-u)^(?:else|elif|except|catch|finally)\b");
     let (mut starts, mut depth, mut position) = (vec![0], 0usize, 0);
     for line in code.split_inclusive('\n') {
@@ -204,7 +211,8 @@ fn prints_unknown_name(code: &str, before: &str) -> bool {
     names.any(|found| !is_known(&found[1]))
 }
 
-fn guarded(text: &str, is_python: bool) -> String {
+/// `tested` holds the names in the problem's own code.
+fn guarded(text: &str, is_python: bool, tested: &HashSet<String>) -> String {
     let whole = blanked(text, is_python);
     let all = statements(text, &whole);
     let names: Vec<_> = all.iter().map(|(_, code)| defined_name(code)).collect();
@@ -224,16 +232,37 @@ fn guarded(text: &str, is_python: bool) -> String {
     // These are the names that read, print or exit, and then those that depend on them.
     let mut noisy = HashSet::from(["print", "input", "stdin", "argv", "exit", "quit"]);
     noisy.extend(["unittest", "doctest", "console", "stdout", "readFileSync", "createInterface"]);
+    noisy.extend(["pprint", "parse_args", "system"]);
     let is_kept = pattern!(r"^(?:import |from |export |(?:module\.)?exports\b|if +__name__)");
-    let assignment = pattern!(r"^(?:const |let |var )?([\w ,\[\]]+)=[^=]");
+    let assignment = pattern!(r"^(?:const |let |var )?([\w ,\[\]{}]+)=[^=]");
     let mut early = EarlyCode::new(&all);
+    // A last line that calls what the problem tests is a trial, unless it sets something up. A call of
+    // any other function, such as `load()`, may well do that.
+    let shared = early.shared.clone();
+    let tries = |code: &str| {
+        let is_tested = |name: &str| names.contains(&Some(name)) && tested.contains(name);
+        let is_needed = |name: &str| {
+            let is_own_result = is_tested(name) && code.contains(&format!("{name}("));
+            (shared.contains(name) || tested.contains(name))
+                && !is_own_result
+                && !(is_python && python::is_builtin(name))
+        };
+        let sets_part = pattern!(r"^\w+(?:\.\w+|\[[^\]]*\])+(?: *=[^=]|\()").find(code);
+        let owner = sets_part.and_then(|found| identifiers(found.as_str()).next());
+        identifiers(code).any(is_tested)
+            && !owner
+                .is_some_and(|name| is_needed(name) || ["Object", "globalThis"].contains(&name))
+            && !assigned(code).any(is_needed)
+    };
     // This is the code so far, without the variables of its functions.
     let (mut result, mut before) = (String::new(), String::new());
     for (index, &(written, code)) in all.iter().enumerate() {
         let is_noisy = identifiers(code).any(|name| noisy.contains(name));
         noisy.extend(names[index].filter(|_| is_noisy));
         let is_trial = match index > last {
-            true => is_noisy || identifiers(code).any(|name| early.unset.contains(name)),
+            true => {
+                is_noisy || tries(code) || identifiers(code).any(|name| early.unset.contains(name))
+            }
             false => early.is_trial(code) && !calls_too_early(index, code),
         };
         let is_trial = is_trial && !(is_python && prints_unknown_name(code, &before));
@@ -270,7 +299,7 @@ mod tests {
         let start = "TOP = 1\ndef f(n):\n    return n\nLIMIT = 3\n";
         let guard = "if __name__ in ('__ma' 'in__', '__trial__'):\n";
         assert_eq!(
-            guarded(&format!("{start}n = input()\nf(\nn)\n"), true),
+            guarded(&format!("{start}n = input()\nf(\nn)\n"), true, &Default::default()),
             format!("{start}{guard} n = input()\n{guard} f(\n n)\n")
         );
     }

@@ -53,7 +53,7 @@ pub fn is_in_copied_folder(path: &str) -> bool {
 fn addition(path: &str, original: &str) -> Option<String> {
     let (own, original) = (stem(path), stem(original));
     let added = own.strip_prefix(&original).or_else(|| own.strip_suffix(&original))?;
-    Some(added.trim_matches([' ', '_', '-', '.']).to_owned())
+    Some(added.trim_matches([' ', '_', '-', '.', '—', '–', 'の']).to_owned())
 }
 
 /// Whether `path` is named as an earlier version of `original`, as `main_old.py` and `old.py` are of
@@ -119,7 +119,7 @@ pub fn is_version(path: &str, original: &str) -> bool {
     let is_mark = |added: String| {
         // Jupyter adds `checkpoint`, and OneDrive adds the name of a computer.
         pattern!(
-            r"^(?-u:[ _.()-]|\d|v\d|copy( of)?|new|final|draft|fixed|working|try|attempt|starter|skeleton|checkpoint|(desktop|laptop)-[0-9a-z]+)+$"
+            r"^(?-u:[ _.()-]|\d|v\d|copy( of)?|new|final|draft|fixed|working|temp|tmp|broken|wip|(base|local|remote)_\d+|try|attempt|starter|skeleton|checkpoint|(desktop|laptop)-[0-9a-z]+)+$"
         )
         .is_match(&added)
     };

@@ -31,10 +31,38 @@ fn beside_a_python_driver_early_lines_that_read_or_print_are_not_run() {
         ("last", &format!("{add}print(ad(1, 2))\n"), 0),
         ("early", &format!("print(add(1, 2))\n{add}"), 0),
         ("tries", &format!("{add}print(add(3, 4))\n"), 1),
+        ("quits", &format!("{add}print(add(3, 4))\nexit()\n"), 1),
+        ("pretty", &format!("{add}from pprint import pprint\npprint(add(3, 4))\n"), 1),
+        ("listed", &format!("{add}[print(add(n, 4)) for n in (1, 2)]\n"), 1),
         ("too-few", &format!("{add}print(add(1))\n"), 0),
         ("divides", &format!("{add}print(add(1, 2) / 0)\n"), 0),
     ];
     beside(("main.py", "from lib import add\nprint(add(1, 2))\n"), "lib.py", "", &class);
+
+    let reads = "from lib import add\nprint(add(*map(int, input().split())))\n";
+    let quits = format!("{add}print(add(3, 4))\nquit()\n");
+    beside(
+        ("main.py", reads),
+        "lib.py",
+        "input = '1 2'",
+        &[("plain", add, 1), ("quits", &quits, 1)],
+    );
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn beside_a_driver_a_silent_trial_is_skipped_and_what_sets_the_module_up_is_not() {
+    let add = "items = []\ndef add(x):\n    items.append(x)\n    return len(items)\n";
+    let loads = format!("{add}def load(): items.append(0)\nload()\n");
+    let class = [
+        ("plain", &*loads, 1),
+        ("silent", &format!("{loads}add(1)\n"), 1),
+        ("result", &format!("{loads}result = add(1)\nprint(result)\n"), 1),
+        ("asserts", &format!("{loads}assert add(1) == 2\n"), 1),
+        ("asserts-wrongly", &format!("{loads}assert add(1) == 7\n"), 0),
+        ("wrong", add, 0),
+    ];
+    beside(("main.py", "from lib import add\nprint(add(1))\n"), "lib.py", "", &class);
 }
 
 #[test]
@@ -45,6 +73,16 @@ fn beside_a_javascript_driver_a_banner_is_not_printed() {
         ("banner", "console.log('Lab 3');\nexports.add = (a, b) => a + b;\n", 1),
         ("wrong", "console.log('Lab 3');\nexports.add = (a, b) => 0;\n", 0),
         ("tries", "exports.add = (a, b) => a + b;\nconsole.log(exports.add(2, 2));\n", 1),
+        (
+            "each",
+            "function add(a, b) { return a + b; }\n[1].forEach(n => console.log(add(n, n)));\nexports.add = add;\n",
+            1,
+        ),
+        (
+            "alias",
+            "function add(a, b) { return a + b; }\nconst { log } = console;\nlog(add(1, 1));\nexports.add = add;\n",
+            1,
+        ),
         ("typo", "exports.add = (a, b) => a + b;\nconsole.log(ad(2, 2));\n", 0),
     ];
     beside(("main.js", "console.log(require('./lib').add(1, 2));\n"), "lib.js", "", &class);

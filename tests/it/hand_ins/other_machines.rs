@@ -151,3 +151,20 @@ fn a_required_file_saved_as_text_is_read_beside_a_copy_of_the_driver() {
     project.file("p/main.c", MAIN);
     grade(&project, &[("a", "accepted", &[("main.c", MAIN), ("add.c.txt", RIGHT)])]);
 }
+
+#[test]
+#[ignore = "needs bash"]
+fn a_shell_script_runs_as_in_its_authors_shell() {
+    let project = Project::adder("");
+    let sum = "read -a n\necho $((n[0] + n[1]))\n";
+    project.student("bare.sh", sum).student("named.sh", format!("# Ann\r\n#!/bin/bash\r\n{sum}"));
+    project
+        .student("mac.sh", format!("#!/bin/sh\n{sum}"))
+        .student("wrong.sh", sum.replace('+', "*"));
+    let right = ["bare.sh", "named.sh", "mac.sh"].map(|name| (name, "accepted"));
+    project.grade().verdicts(&right).verdicts(&[("wrong.sh", "wrong_answer")]);
+
+    project.file("p/problem.toml", "[[case]]\ncommand = \"head -1 {entry} | grep '^#!'\"");
+    let run = project.grade();
+    assert_eq!([&run.row("bare.sh")["score"], &run.row("mac.sh")["score"]], [2, 3]);
+}

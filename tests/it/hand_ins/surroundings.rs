@@ -362,3 +362,37 @@ fn backslashes_between_joined_parts_and_an_outputs_capitals_work() {
     ];
     grade(&project, class);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn saved_state_is_left_out_though_its_path_is_computed() {
+    let project = Project::with("case = [{ expected = 'a' }]");
+    let keeps = |path: &str| {
+        format!("import os\nN = 'todo'\nopen({path}, 'a').write('a')\nprint(open({path}).read())\n")
+    };
+    let class: &[Student] = &[
+        (
+            "joined",
+            "accepted",
+            &[("main.py", &keeps("os.path.join('data', 'todo.txt')")), ("data/todo.txt", "b")],
+        ),
+        ("added", "accepted", &[("main.py", &keeps("N + '.txt'")), ("todo.txt", "b")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs make"]
+fn a_makefiles_trial_run_and_chores_cost_nothing() {
+    let checks =
+        &*format!("{}{RIGHT}", MAIN.replace("add(a, b)); }", "add(a, b)); else return 1; }"));
+    let runs = "all:\n\tcc main.c -o sum\n\t./sum\n\trm sum\n";
+    let library = "all:\n\tcc -c add.c\n\tar rc libadd.a add.o\n\tcc -o sum -L. -ladd main.c\n";
+    let class: &[Student] = &[
+        ("runs", "accepted", &[("Makefile", runs), ("main.c", checks)]),
+        ("wrong", "wrong_answer", &[("Makefile", runs), ("main.c", &checks.replace("a + b", "0"))]),
+        ("broken", "compile_error", &[("Makefile", runs), ("main.c", MAIN)]),
+        ("library", "accepted", &[("Makefile", library), ("main.c", MAIN), ("add.c", RIGHT)]),
+    ];
+    grade(&Project::adder(""), class);
+}

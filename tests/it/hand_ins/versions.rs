@@ -164,3 +164,42 @@ fn javascript_reaches_an_old_folder_by_any_import() {
     ];
     grade(&Project::adder(""), class);
 }
+
+#[test]
+#[ignore = "needs java"]
+fn what_comes_with_an_own_main_does_not_clash_with_the_driver() {
+    let project = Project::adder("required = ['add.c']\nfiles = ['main.c']");
+    let helpers = "int fails = 0;\nvoid show(int n) { fails += n; }\n";
+    project.file("p/main.c", format!("{helpers}{MAIN}"));
+    let own = |add| format!("{add}{helpers}int main(void) {{ show(add(1, 2)); }}");
+    let class: &[Student] = &[
+        ("right", "accepted", &[("add.c", &own(RIGHT))]),
+        ("wrong", "wrong_answer", &[("add.c", &own(WRONG))]),
+    ];
+    grade(&project, class);
+
+    let project =
+        Project::with("limits.time = 20\nfiles = ['Main.java']\ncase = [{ expected = '3' }]");
+    let main = |value| {
+        format!(
+            "class Main {{ public static void main(String[] a) {{ System.out.print({value}); }} }}"
+        )
+    };
+    project.file("p/Main.java", main("Lab.n"));
+    let lab = format!("public class Lab {{ static int n = 3; }}\n{}", main("0"));
+    grade(&project, &[("inline", "accepted", &[("Lab.java", &lab)])]);
+}
+
+#[test]
+fn a_temporary_version_and_a_copy_in_any_language_give_way() {
+    let project = Project::adder("");
+    for (student, other) in [
+        ("a", "add_temp.c"),
+        ("b", "add_BASE_12.c"),
+        ("c", "add — копия.c"),
+        ("d", "add のコピー.c"),
+    ] {
+        hand_in(&project, student, &[("main.c", MAIN), ("add.c", RIGHT), (other, WRONG)]);
+    }
+    project.grade().exits(0);
+}

@@ -1,0 +1,55 @@
+//! Starting a shell script as its author's shell does, whatever its first line says.
+//!
+//! Only the text that planning reads is changed. A case that looks at the file sees it as it is.
+
+use super::PlanRequest;
+use super::pattern::pattern;
+use super::source::Source;
+use crate::content::decode;
+use crate::model::{Data, Note, NoteKind, split_extension};
+
+/// Only so many bytes of a script without a `#!` line are read.
+const LARGEST: u64 = 1 << 20;
+
+pub fn is_named_as_shell_script(name: &str) -> bool {
+    ["sh", "bash"].contains(&split_extension(name).1)
+}
+
+/// Has bash start the scripts that lack a `#!` line, if they are all that can be started or the problem
+/// asks for them. Beside a program, such a file is one that it only reads.
+pub fn supply_missing(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
+    let has_program = sources.iter().any(|own| !own.supplied && own.is_runnable());
+    for script in sources.iter_mut().filter(|own| !own.supplied && !own.is_runnable()) {
+        let file = &mut script.file;
+        if !is_named_as_shell_script(file.name())
+            || has_program && !request.names(&file.path)
+            || file.data.len > LARGEST
+        {
+            continue;
+        }
+        let Ok(text) = file.data.bytes().map(|bytes| decode(&bytes)) else { continue };
+        (file.data, file.executable) = (Data::new(&text), true);
+        script.text = format!("#!bash\n{text}");
+        let text = format!("{} does not start with a #! line, so bash ran it.", file.path);
+        notes.push(Note::new(NoteKind::ReadAs, text));
+    }
+}
+
+/// On macOS and Fedora, `sh` is bash.
+pub fn use_bash_for_sh(sources: &mut [Source], notes: &mut Vec<Note>) {
+    let is_for_sh = |own: &&mut Source| {
+        !own.supplied
+            && own.text.starts_with("#!")
+            && own.text.lines().next().is_some_and(|line| line.trim_end().ends_with("/sh"))
+    };
+    for script in sources.iter_mut().filter(is_for_sh) {
+        let needs_bash = pattern!(
+            r"\[\[ |<<<|<\(|\$'|=\(|\[@\]|(?:^|[^$])\(\(| == |\.\.[0-9]+\}|\$\{[0-9A-Za-z_]+(?:[/^,]|:[0-9$])|\$RANDOM|\$\[|&>|(?m-u:^\s*(?:function|let|declare|source|select) |\bread (?:-r )?-\w*[ansdt]|\becho -n?e)"
+        );
+        if needs_bash.is_match(&script.text) {
+            script.text.insert_str(0, "#!bash\n");
+            let text = format!("{} was run by bash, which is `sh` on macOS.", script.file.path);
+            notes.push(Note::new(NoteKind::ReadAs, text));
+        }
+    }
+}
