@@ -193,5 +193,11 @@ fn samples(sources: &[Source], request: PlanRequest) -> Vec<String> {
         (false, true) => is_saved(file),
         (false, false) => may_be_saved(file),
     };
-    files.filter(is_left).map(|file| file.path.clone()).collect()
+    let left: Vec<_> = files.clone().filter(is_left).collect();
+    // A file may have been copied to the path by which the program knows it.
+    let is_copy = |file: &&File| {
+        left.iter()
+            .any(|own| own.data.digest == file.data.digest && file.path.ends_with(own.name()))
+    };
+    files.filter(is_copy).map(|file| file.path.clone()).collect()
 }

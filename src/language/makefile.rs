@@ -86,9 +86,9 @@ pub fn fit_to_machine(sources: &mut Vec<Source>, notes: &mut Vec<Note>) {
         tell("`mkdir` was allowed to find its folder already made");
     }
     let apple_flags = pattern!(
-        r"[ \t](?:-arch +\w+|-stdlib=libc\+\+|-mmacosx-version-min=[0-9.]+|-Wl,(?:-dead_strip|--stack[,=][0-9]+)|-ferror-limit=[0-9]+|-fcolor-diagnostics|-Weverything|-mconsole|-mwindows|-mcpu=apple-\w+)"
+        r"([ \t=])(?:-arch +\w+|-stdlib=libc\+\+|-mmacosx-version-min=[0-9.]+|-Wl,(?:-dead_strip|--stack[,=][0-9]+)|-ferror-limit=[0-9]+|-fcolor-diagnostics|-Weverything|-mconsole|-mwindows|-mcpu=apple-\w+)"
     );
-    if makefile.rewrite(apple_flags.replace_all(&makefile.text, " ").into_owned()) {
+    if makefile.rewrite(apple_flags.replace_all(&makefile.text, "$1").into_owned()) {
         tell("the flags that only another system's compiler knows were ignored");
     }
     let text = pattern!(r"(?-u)(-std=(?:c|gnu))23\b").replace_all(&makefile.text, "${1}2x");
