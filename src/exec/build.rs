@@ -15,7 +15,7 @@ use crate::model::{
     Digest, End, Exceeded, ExitCode, File, Handin, Language, Limits, PROGRAM_DIR, Ran, RunSpec,
     TEMP_DIR, fault, file_name, list, show_time,
 };
-use crate::sandbox::Job;
+use crate::sandbox::{FileTimes, Job, a_moment_ago};
 
 const OUTSIDE: &str = "its Makefile may have put the program outside the submission's folder; \
     change the paths that start with `../` in it";
@@ -103,6 +103,7 @@ impl Executor {
             supplied: handin.supplied.clone(),
             own_folder: OnceLock::new(),
             needs: OnceLock::new(),
+            habits: OnceLock::new(),
             first_spec: OnceLock::new(),
             recipe,
             dir,
@@ -137,6 +138,7 @@ impl Executor {
             supplied: Vec::new(),
             own_folder: OnceLock::new(),
             needs: OnceLock::new(),
+            habits: OnceLock::new(),
             first_spec: OnceLock::new(),
             recipe: tools.spec(&[], &BTreeMap::new(), Limits::BUILD),
             tools,
@@ -276,7 +278,7 @@ impl Executor {
             .collect();
         let summary = Summary { log, failure, made };
         if let Some(cache) = self.cache.as_ref().filter(|_| !usage.timed_out()) {
-            build_cache::store(cache, key, &summary, &files);
+            build_cache::store(cache, key, &summary, &files, FileTimes::of(&folder.0)?);
         }
         Ok((summary, folder))
     }
@@ -331,6 +333,7 @@ impl Executor {
     fn restore(&self, program: &Program) -> Result<Folder, ExecError> {
         let folder = Folder(self.sandbox.scratch.new_dir()?);
         if program.recipe.argv.is_empty() {
+            let time = a_moment_ago();
             for file in &program.recipe.files {
                 if file.is_folder() {
                     build_cache::create_folder(&folder.0, &folder.0.join(&file.path))?;
@@ -338,6 +341,7 @@ impl Executor {
                 }
                 let mut copy = build_cache::create(&folder.0, &file.path, file.executable)?;
                 file.data.write_to(&mut copy)?;
+                copy.set_modified(time)?;
             }
             return Ok(folder);
         }

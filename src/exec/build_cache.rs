@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 use super::cache::{Cache, frame, unframe};
 use crate::content::with_path;
 use crate::model::{Data, Digest, File, MIB, stays_inside};
+use crate::sandbox::FileTimes;
 
 const KIND: &str = "build";
 /// A larger build is not cached, since it would push too many other entries out.
@@ -30,6 +31,7 @@ struct Header {
     summary: Summary,
     /// Each file's path, whether it is executable, its length and its digest.
     files: Vec<(String, bool, u64, Digest)>,
+    times: FileTimes,
 }
 
 /// Creates the folder `full` under `dir`, so that any user can enter it, whatever the umask.
@@ -70,7 +72,7 @@ pub fn list(dir: &Path) -> io::Result<Vec<File>> {
     Ok(files)
 }
 
-pub fn store(cache: &Cache, key: Digest, summary: &Summary, files: &[File]) {
+pub fn store(cache: &Cache, key: Digest, summary: &Summary, files: &[File], times: FileTimes) {
     if files.iter().map(|file| file.data.len).sum::<u64>() > LARGEST {
         log::debug!("build {key} is too large to cache");
         return;
@@ -80,7 +82,7 @@ pub fn store(cache: &Cache, key: Digest, summary: &Summary, files: &[File]) {
         .map(|file| (file.path.clone(), file.executable, file.data.len, file.data.digest))
         .collect();
     cache.write(KIND, key, |out| {
-        out.write_all(&frame(&Header { summary: summary.clone(), files: listed }))?;
+        out.write_all(&frame(&Header { summary: summary.clone(), files: listed, times }))?;
         files.iter().try_for_each(|file| file.data.write_to(out))
     });
 }
@@ -92,7 +94,8 @@ pub fn summary(cache: &Cache, key: Digest) -> Option<Summary> {
 /// Writes the built files into `dir`. Returns `None` if the entry has gone, or is damaged.
 pub fn unpack(cache: &Cache, key: Digest, dir: &Path) -> Option<()> {
     let mut archive = BufReader::new(cache.open(KIND, key)?);
-    for (path, executable, len, digest) in unframe::<Header>(&mut archive)?.files {
+    let Header { files, times, .. } = unframe(&mut archive)?;
+    for (path, executable, len, digest) in files {
         if let Some(folder) = path.strip_suffix('/').filter(|folder| stays_inside(folder)) {
             create_folder(dir, &dir.join(folder)).ok()?;
             continue;
@@ -101,5 +104,6 @@ pub fn unpack(cache: &Cache, key: Digest, dir: &Path) -> Option<()> {
         io::copy(&mut archive.by_ref().take(len), &mut file).ok()?;
         (Data::from_file(&dir.join(path)).ok()?.digest == digest).then_some(())?;
     }
+    times.apply(dir);
     Some(())
 }

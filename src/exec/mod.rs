@@ -9,11 +9,14 @@ mod cache;
 mod converse;
 mod error;
 mod executor;
+mod habits;
 mod header;
 mod needs;
 mod outcome_cache;
 mod program;
 mod run;
+mod start_up;
+mod terminfo;
 mod toolchain_env;
 
 pub use cache::Cache;

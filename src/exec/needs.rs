@@ -76,6 +76,15 @@ impl Needs {
                 locales.extend(locales_named_in(&text));
                 may_print_by_country |= may_format_by_country(&text);
             }
+            if file.extension() == "sh" {
+                needs.provisions.login |= has("logname");
+                if has("%'") {
+                    let set =
+                        pattern!(r#"(?-u)\b(?:LANG|LC_ALL|LC_NUMERIC)=["']?([a-z]{2}_[\w.@-]+)"#);
+                    locales.extend(set.captures_iter(&text).map(|found| found[1].to_owned()));
+                    (needs.prints_by_locale, may_print_by_country) = (true, true);
+                }
+            }
             if is_c {
                 forks |= has("fork") && pattern!(r"(?-u)\bfork\s*\(\s*\)").is_match(&text);
                 seeks_input |= seeks_standard_input(&text);

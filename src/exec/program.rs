@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use bstr::ByteSlice;
 
 use super::ToolchainEnv;
+use super::habits::Habits;
 use super::needs::Needs;
 use crate::content::LogSubject;
 use crate::language;
@@ -29,6 +30,7 @@ pub struct Program {
     /// How its runs get their own copy of its folder. This is worked out for the first run.
     pub(super) own_folder: OnceLock<Option<Arc<OwnFolder>>>,
     pub(super) needs: OnceLock<Needs>,
+    pub(super) habits: OnceLock<Habits>,
     /// Its first plain run, and the limits that were asked for. Most cases ask for the same.
     pub(super) first_spec: OnceLock<(Limits, RunSpec)>,
     /// The run that builds it. If it has no arguments, its files are used without a build.
@@ -66,6 +68,11 @@ impl Program {
     /// What its source asks of the sandbox and of the machine.
     pub fn needs(&self) -> &Needs {
         self.needs.get_or_init(|| Needs::of(&self.recipe.files))
+    }
+
+    /// The signs that another way of running it may be worth a try.
+    pub fn habits(&self) -> &Habits {
+        self.habits.get_or_init(|| Habits::of(&self.recipe.files))
     }
 
     /// A plain run of it.

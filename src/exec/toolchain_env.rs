@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::terminfo;
 use crate::language::{self, Installed, Toolchains, fill_limits};
 use crate::model::{Data, Exposure, Limits, Provisions, RunSpec, SharedFolders, TEMP_DIR};
 use crate::sandbox::{SYSTEM_PATH, USER_NAME};
@@ -73,6 +74,8 @@ impl ToolchainEnv {
             ("TMPDIR", TEMP_DIR),
             ("LANG", "C.UTF-8"),
             ("TZ", "UTC"),
+            ("TERM", terminfo::NAME),
+            ("TERMINFO", terminfo::description()),
         ]
         .map(|(name, value)| (name.to_owned(), value.to_owned()));
         let fixed = fixed.into_iter().chain(language::fixed_env());
@@ -91,6 +94,7 @@ impl ToolchainEnv {
             exposure: self.exposure.clone(),
             shared_folders: SharedFolders::default(),
             provisions: Provisions::default(),
+            other_locales: Vec::new(),
             limits,
         };
         pass_on_library_path(&mut spec);

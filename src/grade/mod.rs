@@ -37,6 +37,7 @@ mod schedule;
 mod second_try;
 mod shared_folders;
 mod suite;
+mod terminal_answers;
 mod timing;
 mod tools;
 mod trial;

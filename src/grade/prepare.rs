@@ -1,6 +1,6 @@
 //! Getting a problem ready for grading: its programs, its inputs, its answers and its limits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
 
@@ -14,6 +14,7 @@ use super::extracts::settle_answers_without_values;
 use super::grader::Grader;
 use super::prepared::Prepared;
 use super::reference::{check_line_ends, take_answers, try_reference};
+use super::terminal_answers::take_terminal_answers;
 use super::timing::derive_time_limits;
 use super::tools::Tools;
 use super::unchecked::unchecked_cases;
@@ -39,6 +40,7 @@ pub fn prepare(grader: &Grader, mut problem: Problem, skip_cache: bool) -> Prepa
         check_line_ends(grader, &mut prepared);
     }
     derive_time_limits(grader, &mut prepared);
+    take_terminal_answers(grader, &mut prepared, &loaded, skip_cache);
     let Prepared { problem, result, .. } = &mut prepared;
     result.remarks.warnings.extend(unchecked_cases(problem, &loaded));
     result.digest = Some(problem_digest(problem, &loaded));
@@ -78,6 +80,7 @@ fn build_programs(grader: &Grader, problem: Problem) -> Prepared {
         reference,
         scored: Vec::new(),
         faults: BTreeMap::new(),
+        terminal_answers: HashMap::new(),
     };
     prepared.add_run_faults(faults);
     prepared

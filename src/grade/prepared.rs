@@ -1,6 +1,6 @@
 //! A problem that is ready for grading, or is being prepared.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -31,6 +31,8 @@ pub struct Prepared {
     pub(super) scored: Vec<Range<usize>>,
     /// Why no submission can be graded on a scored case, by its name.
     pub(super) faults: BTreeMap<String, String>,
+    /// The cases that have a second right output, by name, each with that output as its answer.
+    pub(super) terminal_answers: HashMap<String, Case>,
 }
 
 impl Prepared {
@@ -43,6 +45,7 @@ impl Prepared {
             executor: &grader.executor,
             checkers: &self.checkers,
             safeguards: &self.needs.safeguards,
+            terminal_answers: &self.terminal_answers,
         }
     }
 

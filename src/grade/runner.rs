@@ -1,6 +1,7 @@
 //! Running one built program on one case, whoever wrote the program.
 
 use std::cell::Cell;
+use std::collections::HashMap;
 
 use super::checker::Checkers;
 use super::hidden_crash;
@@ -8,13 +9,13 @@ use super::kinds::{Finished, Launch, kind_of};
 use super::obstacle;
 use super::outcome::{Attempt, EXCERPT, Findings, NotRun, Outcome};
 use super::safeguards::Safeguards;
-use super::second_try::with_second_tries;
+use super::second_try::{Failed, Performed, can_use_terminal};
 use super::suite::{self, Process};
 use crate::exec::{ExecError, Executor, Lane, OutcomeCache, Program, ToolchainEnv};
 use crate::language::{self, Exited};
 use crate::model::{
-    Assessment, Case, Checker, Data, Digest, End, Ending, Exceeded, ExitCode, Kind, Limits, Ran,
-    RunSpec, SharedFolders, SharedUse, Verdict, shorten,
+    Assessment, Case, Checker, Data, Digest, End, Ending, Exceeded, ExitCode, Isolation, Kind,
+    Limits, Ran, RunSpec, SharedFolders, SharedUse, Verdict, shorten,
 };
 
 #[derive(Clone, Copy)]
@@ -22,6 +23,7 @@ pub struct Runner<'a> {
     pub executor: &'a Executor,
     pub checkers: &'a Checkers,
     pub safeguards: &'a Safeguards,
+    pub terminal_answers: &'a HashMap<String, Case>,
 }
 
 /// A program, a case, and the run of that program on that case.
@@ -90,7 +92,61 @@ impl Runner<'_> {
                 }
             }
         }
+        if !keep(&ran) && ran.usage.exceeded.is_none() {
+            for other in self.failed(&task).ways_of_other_machines() {
+                let again = self.executor.produce(cache, program, &other, keep)?;
+                if keep(&again) {
+                    return Ok((self.ending(&task, &again), again));
+                }
+            }
+        }
         Ok((self.ending(&task, &ran), ran))
+    }
+
+    /// Returns `case` with the output that the reference `program` has on a terminal as its answer, if
+    /// that output repeats and would be wrong for `case`.
+    pub fn answer_on_terminal(
+        &self,
+        case: &Case,
+        program: &Program,
+        cache: &OutcomeCache,
+    ) -> Option<Case> {
+        let expected = case.kind.expected().filter(|_| can_use_terminal(case))?;
+        let mut task = self.task(case, program).ok()?.with(SharedFolders::Watched);
+        let (habits, provisions) = (program.habits(), &mut task.spec.provisions);
+        provisions.piped_input |= habits.may_need_pipe;
+        provisions.terminal_output = habits.depends_on_buffering;
+        provisions.typed_input = habits.depends_on_buffering && habits.has_c && case.input.len > 0;
+        let keep = |ran: &Ran| self.ending(&task, ran).is_as_required();
+        let output =
+            self.executor.produce(cache, program, &task.spec, keep).ok().filter(keep)?.stdout;
+        if output.len == 0 || output.digest == expected.digest {
+            return None;
+        }
+        let mut other = case.clone();
+        match &mut other.kind {
+            Kind::Run(run) => run.expected = Some(output),
+            Kind::Command(command) => command.expected = Some(output),
+            _ => return None,
+        }
+        let passes = |case| {
+            let task = Task { case, ..task.with(SharedFolders::Watched) };
+            self.run_and_assess(&task).ok().map(|(outcome, _)| outcome.is_flawless())
+        };
+        let is_another_answer = !passes(case)? && passes(&other)?;
+        is_another_answer.then_some(other)
+    }
+
+    /// The same case with its second right output, if it has one. A made-up case may reuse a name.
+    fn other_answer(&self, case: &Case) -> Option<&Case> {
+        self.terminal_answers
+            .get(&case.name)
+            .filter(|other| other.input.digest == case.input.digest)
+    }
+
+    fn failed<'a>(&self, Task { case, program, spec, .. }: &'a Task) -> Failed<'a> {
+        let shares_accounts = self.executor.sandbox.isolation() != Isolation::Namespaces;
+        Failed { case, program, spec, shares_accounts }
     }
 
     fn task<'a>(&self, case: &'a Case, program: &'a Program) -> Result<Task<'a>, NotRun> {
@@ -125,15 +181,34 @@ impl Runner<'_> {
         let checker = settings.checker.as_ref().map(|checker| self.checkers.cache_key(checker));
         let signs = &program.language.out_of_memory;
         let ending = (settings.exit_code, &settings.may_raise);
-        Digest::of(&(spec, &case.kind, ending, &settings.comparison, checker, signs))
+        let answers = (&case.kind, self.other_answer(case).map(|other| &other.kind));
+        Digest::of(&(spec, answers, ending, &settings.comparison, checker, signs))
     }
 
-    fn perform(&self, task: &Task) -> Result<(Outcome, Data), ExecError> {
-        with_second_tries(task.case, task.program, &task.spec, |other| match other.cloned() {
-            Some(spec) => {
-                self.perform_as_given(&Task { spec, shared_use: Cell::default(), ..*task })
-            }
-            None => self.perform_as_given(task),
+    fn perform(&self, task: &Task) -> Performed {
+        let usual = self.perform_in_any_way(task)?;
+        let Some(case) = self.other_answer(task.case).filter(|_| !usual.0.is_flawless()) else {
+            return Ok(usual);
+        };
+        if usual.0.ending.usage.exceeded.is_some() {
+            return Ok(usual);
+        }
+        let other =
+            self.perform_in_any_way(&Task { case, ..task.with(task.spec.shared_folders) })?;
+        Ok(if other.0.is_flawless() { other } else { usual })
+    }
+
+    fn perform_in_any_way(&self, task: &Task) -> Performed {
+        let usual = self.perform_as_given(task)?;
+        if usual.0.is_flawless() {
+            return Ok(usual);
+        }
+        self.failed(task).try_again(usual, |spec| {
+            self.perform_as_given(&Task {
+                spec: spec.clone(),
+                shared_use: Cell::default(),
+                ..*task
+            })
         })
     }
 
@@ -230,8 +305,9 @@ impl Runner<'_> {
         if has_crashed && language::reports_oversized_file(&ran.stderr) {
             ending.usage.exceeded = Some(Exceeded::Disk);
         }
-        ending.obstacle =
-            trouble.or_else(|| obstacle::in_run(case, program, ran, &ending, self.executor));
+        ending.obstacle = trouble
+            .or_else(|| self.executor.failure_to_start(program, spec, ran))
+            .or_else(|| obstacle::in_run(case, program, ran, &ending, self.executor));
         ending
     }
 }

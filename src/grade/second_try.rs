@@ -1,49 +1,113 @@
 //! Tries a failed case again as the program's author may have run it.
 //!
-//! The source does not show whether its author had a file or a pipe for input, or one folder or two.
+//! The source does not show whether its author had a file or a pipe for input, a file or a terminal
+//! for output, or one folder or two.
 
 use super::outcome::Outcome;
 use crate::exec::{ExecError, Program};
-use crate::model::{Case, Data, RunSpec, file_name};
+use crate::model::{Case, Data, Ending, Kind, Provisions, RunSpec, SharedFolders, file_name};
 
-type Performed = Result<(Outcome, Data), ExecError>;
+pub type Performed = Result<(Outcome, Data), ExecError>;
 
-/// The other ways in which `spec` could be run. Most programs have none.
-fn other_ways(case: &Case, program: &Program, spec: &RunSpec, failed: &Outcome) -> Vec<RunSpec> {
-    let mut ways = Vec::new();
-    // `rewind(stdin)` reads a file again, and is harmless at a keyboard or in a pipe.
-    if program.needs().may_need_other_input && case.input.len > 0 && case.interactor().is_none() {
-        let mut other = spec.clone();
-        other.provisions.piped_input ^= true;
-        ways.push(other);
-    }
-    // A file that was handed in must not pass for one that the run wrote.
-    if !spec.in_program
-        && failed.ending.usage.exceeded.is_none()
-        && spec.own_folder.as_ref().is_some_and(|own| own.asks_for_folder)
-        && !spec.collect.iter().any(|path| program.has_file_named(file_name(path)))
-    {
-        ways.push(RunSpec { in_program: true, ..spec.clone() });
-    }
-    ways
+/// The run of a case that has failed.
+pub struct Failed<'a> {
+    pub case: &'a Case,
+    pub program: &'a Program,
+    pub spec: &'a RunSpec,
+    /// Whether programs see the machine's own list of users.
+    pub shares_accounts: bool,
 }
 
-/// Runs `spec`, and if that fails, the other ways. One of them counts only if both outcomes repeat,
-/// since an unreliable program is to gain nothing by it.
-pub fn with_second_tries(
-    case: &Case,
-    program: &Program,
-    spec: &RunSpec,
-    perform: impl Fn(Option<&RunSpec>) -> Performed,
-) -> Performed {
-    let usual = perform(None)?;
-    if usual.0.is_flawless() {
-        return Ok(usual);
+impl Failed<'_> {
+    fn with(&self, change: impl FnOnce(&mut Provisions)) -> RunSpec {
+        let mut other = self.spec.clone();
+        change(&mut other.provisions);
+        other
     }
-    for other in other_ways(case, program, spec, &usual.0) {
-        if perform(Some(&other))?.0.is_flawless() {
-            return if perform(None)?.0.is_flawless() { Ok(usual) } else { perform(Some(&other)) };
+
+    /// The other ways in which the case could be run. Most programs have none.
+    fn other_ways(&self, ending: &Ending) -> Vec<RunSpec> {
+        let Self { case, program, spec, .. } = *self;
+        let mut ways = Vec::new();
+        // `rewind(stdin)` reads a file again, and is harmless at a keyboard or in a pipe.
+        if program.needs().may_need_other_input && case.input.len > 0 && case.interactor().is_none()
+        {
+            ways.push(self.with(|own| own.piped_input ^= true));
         }
+        if ending.usage.exceeded.is_some() {
+            return ways;
+        }
+        // A file that was handed in must not pass for one that the run wrote.
+        if !spec.in_program
+            && spec.own_folder.as_ref().is_some_and(|own| own.asks_for_folder)
+            && !spec.collect.iter().any(|path| program.has_file_named(file_name(path)))
+        {
+            ways.push(RunSpec { in_program: true, ..spec.clone() });
+        }
+        ways.extend(self.ways_of_other_machines());
+        let habits = program.habits();
+        // Buffering changes what a program prints, and never how it ends.
+        let is_about_output = ending.is_as_required() || ending.is_command;
+        if habits.depends_on_buffering && is_about_output && can_use_terminal(case) {
+            ways.push(self.with(|own| own.terminal_output = true));
+            if habits.has_c && case.input.len > 0 {
+                ways.push(self.with(|own| (own.terminal_output, own.typed_input) = (true, true)));
+            }
+        }
+        ways
     }
-    Ok(usual)
+
+    /// The ways that supply something which the program may have taken for granted.
+    pub fn ways_of_other_machines(&self) -> Vec<RunSpec> {
+        let Self { case, program, spec, .. } = *self;
+        let (habits, mut ways) = (program.habits(), Vec::new());
+        if habits.may_need_pipe && !spec.provisions.piped_input && case.interactor().is_none() {
+            ways.push(self.with(|own| own.piped_input = true));
+        }
+        // `$USER` and the list of users disagree, and the answer may have come from either.
+        if habits.asks_for_user && self.shares_accounts {
+            ways.push(self.with(|own| own.listed_user = true));
+            let renamed = self.with(|own| own.renamed_user = true);
+            ways.push(RunSpec { shared_folders: SharedFolders::Redirected, ..renamed });
+        }
+        if !habits.missing_locales.is_empty() {
+            ways.push(RunSpec { other_locales: habits.missing_locales.clone(), ..spec.clone() });
+        }
+        // A script may print colours of its own wherever it finds a terminal's type.
+        if habits.reads_terminal_type && !case.settings.env.contains_key("TERM") {
+            let mut other = spec.clone();
+            other.env_mut().remove("TERM");
+            ways.push(other);
+        }
+        ways
+    }
+
+    /// Runs the other ways. One of them counts only if both outcomes repeat, since an unreliable
+    /// program is to gain nothing by it.
+    pub fn try_again(
+        &self,
+        usual: (Outcome, Data),
+        perform: impl Fn(&RunSpec) -> Performed,
+    ) -> Performed {
+        for other in self.other_ways(&usual.0.ending) {
+            let (outcome, output) = perform(&other)?;
+            if !outcome.is_flawless() {
+                continue;
+            }
+            // Whether a worker is killed before it has written its buffer is a matter of chance.
+            // So where output was lost, it is the run on the terminal that must repeat once more.
+            let has_lost_output = other.provisions.terminal_output && usual.1.len < output.len;
+            let is_confirmed = match has_lost_output {
+                true => perform(&other)?.0.is_flawless(),
+                false => !perform(self.spec)?.0.is_flawless(),
+            };
+            return if is_confirmed { perform(&other) } else { Ok(usual) };
+        }
+        Ok(usual)
+    }
+}
+
+/// Whether the case's own output is what the program prints.
+pub fn can_use_terminal(case: &Case) -> bool {
+    matches!(case.kind, Kind::Run(_) | Kind::Command(_)) && case.interactor().is_none()
 }

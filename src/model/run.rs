@@ -111,6 +111,8 @@ pub struct RunSpec {
     pub exposure: Exposure,
     pub shared_folders: SharedFolders,
     pub provisions: Provisions,
+    /// The names of further locales for which `C.UTF-8` stands in.
+    pub other_locales: Vec<String>,
     pub limits: Limits,
 }
 
@@ -119,6 +121,14 @@ pub struct RunSpec {
 pub struct Provisions {
     /// Standard input is a pipe, whose position nobody can move back, in place of a file.
     pub piped_input: bool,
+    /// Standard output is a terminal, in place of a pipe.
+    pub terminal_output: bool,
+    /// Standard input is that terminal too, if the input can be typed.
+    pub typed_input: bool,
+    /// `$USER` is the name that the machine's list of users has for the program's user.
+    pub listed_user: bool,
+    /// In a redirected run, that list has the usual `$USER` for the program's user.
+    pub renamed_user: bool,
     /// The program does not lead its session. The kernel then lets `SIGTSTP` stop its processes, and
     /// lets it call `setpgid` on itself.
     pub job_control: bool,

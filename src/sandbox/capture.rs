@@ -34,6 +34,11 @@ impl Pipe {
         Ok((Self(Some(OwnedFd::from(reader).into())), writer.into()))
     }
 
+    /// Reads from `source`, which must not block.
+    pub fn reading(source: File) -> Self {
+        Self(Some(source))
+    }
+
     pub fn fd(&self) -> Option<BorrowedFd<'_>> {
         self.0.as_ref().map(AsFd::as_fd)
     }
@@ -43,6 +48,8 @@ impl Pipe {
         match self.0.as_ref().map(|mut pipe| pipe.read(buffer)) {
             Some(Ok(read @ 1..)) => return Ok(&buffer[..read]),
             Some(Err(error)) if error.kind() == io::ErrorKind::WouldBlock => {}
+            // This is how a terminal says that every writer has closed it.
+            Some(Err(error)) if error.raw_os_error() == Some(libc::EIO) => self.0 = None,
             Some(Err(error)) => return Err(error),
             Some(Ok(0)) | None => self.0 = None,
         }

@@ -164,6 +164,7 @@ impl Launcher {
             piped: stdout.is_some(),
             shared_folders: spec.shared_folders,
             provisions: spec.provisions,
+            other_locales: spec.other_locales.clone(),
             limits: spec.limits,
         };
         let fds: Vec<_> = [Some(stdin), contents.as_ref().map(AsFd::as_fd), stdout]

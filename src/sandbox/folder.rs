@@ -5,6 +5,7 @@ use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, Read};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, chown, fchown};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::os;
 use super::run_dirs::RunDirs;
@@ -78,12 +79,14 @@ fn create(path: &Path, executable: bool, owner: Option<u32>) -> io::Result<File>
     Ok(file)
 }
 
-/// Writes `files` under `dir`, taking their contents in turn from `contents`.
+/// Writes `files` under `dir`, taking their contents in turn from `contents`. With `time`, they all
+/// date from then.
 pub fn write_files(
     dir: &Path,
     files: &[FileEntry],
     contents: &File,
     owner: Option<u32>,
+    time: Option<SystemTime>,
 ) -> io::Result<()> {
     for file in files {
         if file.path.ends_with('/') {
@@ -91,10 +94,11 @@ pub fn write_files(
             continue;
         }
         let copy = || {
-            io::copy(
-                &mut contents.take(file.len),
-                &mut create(&dir.join(&file.path), file.executable, owner)?,
-            )
+            let mut copy = create(&dir.join(&file.path), file.executable, owner)?;
+            io::copy(&mut contents.take(file.len), &mut copy)?;
+            // Root in a container may lack the right to date another user's file.
+            let _ = time.map(|time| copy.set_modified(time));
+            Ok(())
         };
         copy().map_err(with_path(Path::new(&file.path)))?;
     }
@@ -161,11 +165,7 @@ pub fn size(dir: &Path) -> Option<u64> {
 
 /// Copies the files under `from`, failing with `FileTooLarge` past `most` bytes. A link becomes a
 /// copy of its target if that lies inside `from`. No process of the run may be alive.
-pub fn copy(from: &Path, to: &Path, owner: Option<u32>, most: u64) -> io::Result<()> {
-    copy_except(from, to, owner, most, |_| false)
-}
-
-/// Works like [`copy`], but leaves out each file whose path under `from` is `unwanted`.
+/// Each file whose path under `from` is `unwanted` is left out.
 pub fn copy_except(
     from: &Path,
     to: &Path,

@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use super::children::{self, Children};
+use super::file_times::copy_with_times;
 use super::input_pipe::through_pipe;
 use super::process;
 use super::run_environment::RunEnvironment;
@@ -15,8 +16,8 @@ use super::supervise::{Streams, supervise};
 use super::wire::{
     self, Captured, Instruction, RunReply, RunReport, RunRequest, Setup, SetupReply,
 };
-use super::{capture, folder, os, program_copy};
-use crate::model::{Exceeded, SharedFolders};
+use super::{capture, os, program_copy};
+use crate::model::{Exceeded, Provisions, SharedFolders};
 
 /// The argument with which the judge starts itself as a launcher.
 pub const LAUNCHER_ARGUMENT: &str = "--internal-launcher";
@@ -134,7 +135,8 @@ fn run(
         {
             stdin = Some(input.try_clone()?);
         }
-        let is_piped = request.provisions.piped_input && !request.piped;
+        let Provisions { piped_input, typed_input, .. } = request.provisions;
+        let is_piped = piped_input && !typed_input && !request.piped;
         let input = if is_piped { through_pipe(input, buffer)? } else { input };
         let streams = Streams { stdin: input, stdout: stdout.take() };
         if let Some(footprint) = footprint {
@@ -167,7 +169,7 @@ fn run(
         report.files.push(captured.transpose()?);
     }
     if let Some(keep) = request.keep.as_deref().filter(|_| report.usage.succeeded()) {
-        match folder::copy(&dirs.work, keep, None, limits.disk) {
+        match copy_with_times(&dirs.work, keep, None, limits.disk) {
             Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
                 report.usage.exceeded = Some(Exceeded::Disk)
             }

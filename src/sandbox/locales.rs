@@ -1,5 +1,6 @@
 //! The locales that this machine has, and a stand-in for one that it lacks.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 use std::process::Command;
@@ -46,12 +47,18 @@ pub fn place_stand_in(
     dirs: &RunDirs,
 ) -> io::Result<Option<(String, String)>> {
     let env = request.env.iter().map(|(name, value)| (name, value));
-    let language = request.provisions.stand_in_locale.filter(|_| can_stand_in(env));
-    let Some((language, plain)) = language.and_then(|own| Some((own, plain_locale()?))) else {
-        return Ok(None);
-    };
+    let language = request.provisions.stand_in_locale.map(String::from_iter);
+    let names: BTreeSet<_> = language.iter().chain(&request.other_locales).collect();
+    let is_wanted = !names.is_empty() && can_stand_in(env);
+    let Some(plain) = is_wanted.then(plain_locale).flatten() else { return Ok(None) };
     let folder = dirs.temp.join(FOLDER);
     make_dir(&folder, 0o755)?;
-    std::os::unix::fs::symlink(plain, folder.join(String::from_iter(language)))?;
+    for name in names.into_iter().filter(|name| !name.contains('/')) {
+        match std::os::unix::fs::symlink(plain, folder.join(name)) {
+            // Some file systems take two spellings for one name.
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            linked => linked?,
+        }
+    }
     Ok(Some(("LOCPATH".into(), format!("{}/{FOLDER}", dirs.sandbox_temp))))
 }

@@ -19,6 +19,7 @@ mod capture;
 mod children;
 mod client;
 mod error;
+mod file_times;
 mod folder;
 mod input_pipe;
 mod interrupt;
@@ -34,6 +35,8 @@ mod sample;
 mod scratch;
 mod supervise;
 mod system;
+mod terminal;
+mod user_name;
 mod wire;
 
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
@@ -42,6 +45,7 @@ mod os;
 
 pub use client::{Job, Launcher};
 pub use error::SandboxError;
+pub use file_times::{FileTimes, a_moment_ago};
 pub use interrupt::{catch_interrupts, die_if_interrupted, interrupted, wait_for};
 pub use launcher::{LAUNCHER_ARGUMENT, launcher_main};
 pub use locales::{can_stand_in, has_locale};

@@ -63,6 +63,7 @@ impl Sandbox {
             let spec = RunSpec {
                 shared_folders: Default::default(),
                 provisions: Default::default(),
+                other_locales: Vec::new(),
                 case_args: 0,
                 case_command: None,
                 case_name: None,

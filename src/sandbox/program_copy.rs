@@ -10,6 +10,7 @@ use std::io::{self, Seek};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use super::file_times::{a_moment_ago, copy_with_times};
 use super::folder;
 use super::run_dirs::RunDirs;
 use super::wire::{ProgramCopy, RunRequest};
@@ -60,11 +61,13 @@ pub fn fill_folders(
 ) -> io::Result<()> {
     let program = request.program.as_deref();
     if let Some(program) = program.filter(|_| request.in_program) {
-        folder::copy(program, &dirs.work, dirs.owner, u64::MAX)?;
+        copy_with_times(program, &dirs.work, dirs.owner, u64::MAX)?;
     }
     if let Some(mut contents) = contents {
         contents.rewind()?;
-        folder::write_files(&dirs.work, &request.files, contents, dirs.owner)?;
+        // Sources are older than whatever is built from them, however quick the build is.
+        let time = request.keep.is_some().then(a_moment_ago);
+        folder::write_files(&dirs.work, &request.files, contents, dirs.owner, time)?;
     }
     match (&request.copy, program) {
         (Some(ProgramCopy::InWork), _) => dirs.sandbox_program.clone_from(&dirs.sandbox_work),

@@ -16,6 +16,9 @@ use super::process::{Exec, check_inherited_limits, rlimits};
 use super::run_dirs::RunDirs;
 use super::run_environment::RunEnvironment;
 use super::sample::Sample;
+use super::system::USER_NAME;
+use super::terminal::Terminal;
+use super::user_name::listed_name;
 use super::wire::{self, Instruction, RunReport, RunRequest};
 use crate::model::{End, Exceeded, Limits, Usage, show_time};
 
@@ -45,20 +48,34 @@ pub fn supervise(
     children: &mut Children,
     buffer: &mut [u8],
     request: &RunRequest,
-    streams: Streams,
+    mut streams: Streams,
 ) -> io::Result<RunReport> {
     let (stdout_pipe, stdout) = match streams.stdout {
         Some(given) => (Pipe::CLOSED, given),
-        None => Pipe::new()?,
+        // On a machine without terminals, the run has a pipe as usual.
+        None => match request.provisions.terminal_output.then(Terminal::open) {
+            Some(Ok(mut terminal)) => {
+                if request.provisions.typed_input {
+                    streams.stdin = terminal.type_ahead(streams.stdin)?;
+                }
+                terminal.into_ends()
+            }
+            _ => Pipe::new()?,
+        },
     };
     let (stderr_pipe, stderr) = Pipe::new()?;
     let has_own_pwd = request.env.iter().any(|(name, _)| name == "PWD");
+    let listed_name = request.provisions.listed_user.then(|| listed_name(dirs.owner)).flatten();
+    let fill = |name: &str, value: &str| match &listed_name {
+        Some(listed) if ["USER", "LOGNAME"].contains(&name) && value == USER_NAME => listed.clone(),
+        _ => dirs.expand_placeholders(value),
+    };
     let exec = Exec {
         argv: request.argv.iter().map(|arg| dirs.expand_placeholders(arg)).collect(),
         env: request
             .env
             .iter()
-            .map(|(name, value)| (name.clone(), dirs.expand_placeholders(value)))
+            .map(|(name, value)| (name.clone(), fill(name, value)))
             .chain((!has_own_pwd).then(|| ("PWD".into(), dirs.sandbox_work.clone())))
             .chain(place_stand_in(request, dirs)?)
             .collect(),

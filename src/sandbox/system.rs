@@ -53,12 +53,13 @@ const ETC: &[&str] = &[
 
 /// Single files and folders of `/etc`, whose neighbours may hold secrets.
 #[cfg(target_os = "linux")]
-const ETC_PATHS: [&str; 6] = [
+const ETC_PATHS: [&str; 7] = [
     "/etc/group",
     "/etc/maven/logging",
     "/etc/maven/m2.conf",
     "/etc/maven/toolchains.xml",
     "/etc/passwd",
+    "/etc/shells",
     "/etc/ssl/openssl.cnf",
 ];
 

@@ -61,6 +61,7 @@ pub struct RunRequest {
     pub piped: bool,
     pub shared_folders: SharedFolders,
     pub provisions: Provisions,
+    pub other_locales: Vec<String>,
     pub limits: Limits,
 }
 

@@ -37,6 +37,11 @@ impl Account {
         Some(self.user_line(home) + &text_lacking(USERS, self.user)?)
     }
 
+    /// Returns the machine's [`USERS`] after a line for this account. A look-up finds that line first.
+    pub fn renamed_users(&self, home: &Path) -> String {
+        self.user_line(home) + &String::from_utf8_lossy(&std::fs::read(USERS).unwrap_or_default())
+    }
+
     /// Returns the machine's [`GROUPS`] with a line for this account, if it has none.
     pub fn completed_groups(&self) -> Option<String> {
         Some(self.group_line() + &text_lacking(GROUPS, self.group)?)

@@ -384,6 +384,15 @@ impl Rules {
             let request = arg_is(1, command & !IOCTL_SIZE).masked(!IOCTL_SIZE);
             self.when(SYS_ioctl, &[request], REFUSE);
         }
+        // Node asks that writes to a pipe never wait, and drops what is left over at `process.exit`.
+        // Writes to a file or to a terminal always wait, and so they do here.
+        for stream in [STDOUT_FILENO, STDERR_FILENO] {
+            self.when(SYS_ioctl, &[arg_is(1, FIONBIO as i32), arg_is(0, stream)], FAKE_SUCCESS);
+        }
+        // A program that is given a terminal must not type on it, or load another driver for it.
+        for request in [TIOCSTI, TIOCSETD] {
+            self.when(SYS_ioctl, &[arg_is(1, request as i32)], REFUSE);
+        }
     }
 
     fn always(&mut self, calls: &[c_long], action: u32) {

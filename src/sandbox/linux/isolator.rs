@@ -179,7 +179,7 @@ impl Isolator {
                     .iter()
                     .map(PathBuf::as_path)
                     .chain(request.shared_program())
-                    .chain(["/proc", "/etc/hosts"].map(Path::new));
+                    .chain(["/proc", "/etc/hosts", "/etc/hostname"].map(Path::new));
                 let writable = [&dirs.sandbox_work, &dirs.sandbox_temp]
                     .map(Path::new)
                     .into_iter()
@@ -207,7 +207,8 @@ impl Isolator {
                     real_paths.extend(shown.filter(is_in_home).cloned());
                     home.take_if(|home| allowed_paths.iter().any(|path| home.starts_with(path)));
                 }
-                let files = RunFiles { run, owner, real_paths, home, unlistable };
+                let renames_user = request.provisions.renamed_user;
+                let files = RunFiles { run, owner, real_paths, home, unlistable, renames_user };
                 let mut notifications = Notifications::new(
                     files,
                     request.program.as_deref(),

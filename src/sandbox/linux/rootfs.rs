@@ -117,7 +117,8 @@ impl RootFs {
         if account.completed_groups().is_some() {
             accounts.push((GROUPS, account.group_line() + "root:x:0:\n"));
         }
-        for (path, text) in accounts.iter().chain(&[("/etc/hosts", HOSTS.to_owned())]) {
+        let names = [("/etc/hosts", HOSTS.to_owned()), ("/etc/hostname", "judge\n".to_owned())];
+        for (path, text) in accounts.iter().chain(&names) {
             fs::write(rootfs.path(path), text)?;
             rootfs.own_files += round_up_to_pages(text.len() as u64);
         }

@@ -37,6 +37,8 @@ pub struct RunFiles {
     pub home: Option<PathBuf>,
     /// Those of [`MACHINE_FOLDERS`] that the program cannot list.
     pub unlistable: Vec<&'static Path>,
+    /// Whether the list of users gives the program's user the name in `$USER`, even if it has another.
+    pub renames_user: bool,
 }
 
 /// A file that is known to lie inside the run's folder.
@@ -86,6 +88,9 @@ impl RunFiles {
     /// Opens a stand-in for the list of users or of groups, if `path` is one that lacks the program's.
     pub fn open_completed_accounts(&self, path: &Path) -> io::Result<Option<OwnedFd>> {
         let text = match path.to_str() {
+            Some(USERS) if self.renames_user => {
+                Some(Account::of(self.owner).renamed_users(&self.run.join("tmp")))
+            }
             Some(USERS) => Account::of(self.owner).completed_users(&self.run.join("tmp")),
             Some(GROUPS) => Account::of(self.owner).completed_groups(),
             _ => None,

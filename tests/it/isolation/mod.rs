@@ -23,6 +23,7 @@ macro_rules! in_each_setting {
     )+};
 }
 
+mod author_machine;
 mod choosing;
 mod containment;
 mod failures;
@@ -33,4 +34,5 @@ mod loading;
 mod ordinary;
 mod setting;
 mod systems_programs;
+mod terminals;
 mod timing;

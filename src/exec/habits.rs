@@ -1,0 +1,118 @@
+//! The signs in a program's source that another way of running it may be worth a try.
+//!
+//! They only save runs that could change nothing. No verdict rests on them, so they can be loose.
+
+use bstr::ByteSlice;
+
+use crate::language::{c, pattern};
+use crate::model::File;
+use crate::sandbox::has_locale;
+
+const OTHER_SOURCES: [&str; 8] = ["java", "js", "mjs", "cjs", "rs", "sh", "bash", "py"];
+
+/// With one of these, something else may write before a buffer is written, or it may be lost.
+const PAST_THE_BUFFER: [&str; 16] = [
+    "fork",
+    "clone(",
+    "system(",
+    "system (",
+    "popen",
+    "execl",
+    "execv",
+    "spawn",
+    "subprocess",
+    "multiprocessing",
+    "ProcessPool",
+    "_exit",
+    "_Exit",
+    "os.write",
+    "write(1",
+    "STDOUT_FILENO",
+];
+
+/// These can fail on a file, and work on a pipe.
+const NEED_A_PIPE: [&str; 9] = [
+    "selectors",
+    "epoll",
+    "connect_read_pipe",
+    "add_reader",
+    "FIFO",
+    "stdin.end(",
+    ".unref(",
+    ".ref(",
+    "/fd/0",
+];
+
+const ASK_FOR_USER: [&str; 13] = [
+    "whoami",
+    "USER",
+    "LOGNAME",
+    "logname",
+    "getlogin",
+    "getpw",
+    "getuser",
+    "getent",
+    "expanduser",
+    "user.name",
+    "userInfo",
+    "id -",
+    "$(id",
+];
+
+const READ_TERMINAL_TYPE: [&str; 6] = ["$TERM", "{TERM", "\"TERM", "'TERM", "tput ", "terminal:"];
+
+#[derive(Default)]
+pub struct Habits {
+    /// Whether its output may be doubled, reordered or lost unless it goes to a terminal.
+    pub depends_on_buffering: bool,
+    /// Whether it has C or C++, which also write an unfinished line before they read a terminal.
+    pub has_c: bool,
+    pub may_need_pipe: bool,
+    pub asks_for_user: bool,
+    pub reads_terminal_type: bool,
+    /// The locales that it sets, and that this machine lacks.
+    pub missing_locales: Vec<String>,
+}
+
+impl Habits {
+    pub fn of(files: &[File]) -> Self {
+        let mut habits = Self::default();
+        for file in files.iter().filter(|file| !file.path.contains("node_modules/")) {
+            let is_c = c::is_source(file) || c::is_header(file);
+            let is_script = || file.data.head(2).is_ok_and(|head| head.starts_with(b"#!"));
+            if !is_c && !OTHER_SOURCES.contains(&file.extension()) && !is_script() {
+                continue;
+            }
+            let Ok(text) = file.data.head(1 << 20) else { continue };
+            let text = text.to_str_lossy();
+            let has = |word: &str| text.contains(word);
+            let first_line = text.lines().next().unwrap_or_default();
+            let buffers = is_c || file.extension() == "py" || first_line.contains("python");
+            let is_shell = file.extension().ends_with("sh")
+                || first_line.starts_with("#!") && first_line.contains("sh");
+            habits.has_c |= is_c;
+            habits.depends_on_buffering |= buffers && PAST_THE_BUFFER.into_iter().any(has);
+            // Each opening of `/dev/stdin` reads a file from its start.
+            habits.may_need_pipe |= NEED_A_PIPE.into_iter().any(has)
+                || text.matches("/dev/stdin").count() > usize::from(!is_shell);
+            habits.asks_for_user |= ASK_FOR_USER.into_iter().any(has);
+            habits.reads_terminal_type |= READ_TERMINAL_TYPE.into_iter().any(has);
+            if has("LC_") || has("LANG=") || has("locale") {
+                habits.missing_locales.extend(missing_locales(&text));
+            }
+        }
+        habits.missing_locales.sort();
+        habits.missing_locales.dedup();
+        habits.missing_locales.truncate(8);
+        habits
+    }
+}
+
+/// Finds names in any spelling, such as `.UTF8` on Windows or `UTF-8` on macOS.
+fn missing_locales(text: &str) -> impl Iterator<Item = String> {
+    let setting = pattern!(
+        r#"(?-u)(?:locale\s*\((?:[\w. ]+,)?[\s(]*["']|\b(?:LANG|LC_[A-Z]+)=["']?)(\.?\w[\w.@-]{1,40})"#
+    );
+    let names = setting.captures_iter(text).map(|found| found[1].to_owned());
+    names.filter(|name| !has_locale(name))
+}

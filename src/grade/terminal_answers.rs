@@ -1,0 +1,49 @@
+//! The answers that a reference gives on a terminal, where they differ from those that it gives here.
+//!
+//! A reference that prints and then starts a child has two outputs. The judge cannot tell which one
+//! its author saw, so both are right, and staff are told.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::grader::Grader;
+use super::prepared::Prepared;
+use crate::model::{Case, Cause, Remark, list};
+
+pub fn take_terminal_answers(
+    grader: &Grader,
+    prepared: &mut Prepared,
+    loaded: &[Case],
+    skip_cache: bool,
+) {
+    let Some(reference) = &prepared.reference else { return };
+    let is_affected = |case: &Case| {
+        let habits = prepared.program_for(reference, case).as_ref().map(|own| own.habits());
+        !prepared.faults.contains_key(&case.name)
+            && habits.is_ok_and(|habits| habits.depends_on_buffering || habits.may_need_pipe)
+    };
+    let cases = prepared.problem.cases.iter().zip(loaded);
+    let taken = cases.filter(|(_, loaded)| loaded.takes_output()).map(|(case, _)| case);
+    let affected: Vec<_> = taken.filter(|case| is_affected(case)).collect();
+    if affected.is_empty() {
+        return;
+    }
+    let cache = grader.cached_runs(reference.key(), skip_cache);
+    let ask = |case: &&Case| {
+        let program = prepared.program_for(reference, case).as_ref().ok()?;
+        prepared.runner(grader).answer_on_terminal(case, program, &cache)
+    };
+    let answered: Vec<Case> = affected.par_iter().with_max_len(1).filter_map(ask).collect();
+    if answered.is_empty() {
+        return;
+    }
+    let text = format!(
+        "the reference prints something else on a terminal in {}, so both outputs are accepted; \
+         make it flush its output before it starts a process and open its input only once, or state the answers",
+        list(answered.iter().map(|case| &case.name), 5)
+    );
+    prepared.result.remarks.warnings.push(Remark::new(Cause::Setup, text));
+    let by_name = answered.into_iter().map(|case| (case.name.clone(), case));
+    prepared.terminal_answers = HashMap::from_iter(by_name);
+}

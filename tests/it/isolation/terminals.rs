@@ -1,0 +1,110 @@
+//! Programs that were written at a terminal, and meet a file and a pipe here.
+
+use super::setting::{Setting, asking};
+use crate::support::Project;
+
+in_each_setting!(
+    output_around_a_child_may_be_as_on_a_terminal,
+    both_outputs_of_a_buffering_reference_are_right,
+    a_prompt_comes_before_a_childs_output,
+    input_may_be_opened_twice,
+);
+
+fn c(body: &str) -> String {
+    let headers = ["stdio", "stdlib", "unistd", "sys/wait"];
+    let includes = headers.map(|name| format!("#include <{name}.h>\n")).concat();
+    format!("{includes}int main(void) {{ {body} }}\n")
+}
+
+fn forks(first: &str) -> String {
+    c(&format!(r#"{first}; if (!fork()) {{ puts("child"); return 0; }} wait(0); puts("end");"#))
+}
+
+fn output_around_a_child_may_be_as_on_a_terminal(setting: Setting) {
+    let project = Project::with(
+        "[[case]]\nexpected = \"start\\nchild\\nend\"\n\
+         [[case]]\ncommand = '{run}'\nexpected = \"start\\nchild\\nend\"",
+    );
+    let table = [
+        ("doubled.c", forks(r#"puts("start")"#), "accepted"),
+        ("reordered.c", c(r#"puts("start"); system("echo child"); puts("end");"#), "accepted"),
+        ("lost.c", c(r#"puts("start\nchild"); execlp("echo", "echo", "end", NULL);"#), "accepted"),
+        ("file.c", c(r#"puts("end"); system("echo start; echo child");"#), "accepted"),
+        ("wrong.c", forks(r#"puts("start\nstart")"#), "wrong_answer"),
+    ];
+    for (name, source, _) in &table {
+        project.student(name, source);
+    }
+    setting.grade(&project, "").verdicts(&table.map(|(name, _, verdict)| (name, verdict)));
+}
+
+fn both_outputs_of_a_buffering_reference_are_right(setting: Setting) {
+    let project = Project::with("reference = 'r.c'\n[[case]]");
+    project.file("p/r.c", forks(r#"puts("start")"#));
+    project.student("same.c", forks(r#"puts("start")"#));
+    project.student("flushes.c", forks(r#"puts("start"); fflush(stdout)"#));
+    project.student("wrong.c", forks(r#"puts("begin")"#));
+    let verdicts = [("same.c", "accepted"), ("flushes.c", "accepted"), ("wrong.c", "wrong_answer")];
+    for _cached in [false, true] {
+        setting.grade(&project, "").says(&["something else on a terminal"]).verdicts(&verdicts);
+    }
+}
+
+fn a_prompt_comes_before_a_childs_output(setting: Setting) {
+    let project = Project::with("");
+    project.case("two", "echo a\necho b\n", "> a\n> b\n> ");
+    let shell = |prompt| {
+        c(&format!(r#"char s[99]; while (printf("{prompt}"), fgets(s, 99, stdin)) system(s);"#))
+    };
+    project.student("right.c", shell("> ")).student("wrong.c", shell("$ "));
+    setting.grade(&project, "").verdicts(&[("right.c", "accepted"), ("wrong.c", "wrong_answer")]);
+}
+
+fn input_may_be_opened_twice(setting: Setting) {
+    let script = |sign| format!("read a </dev/stdin; read b </dev/stdin; echo $((a {sign} b))");
+    let project = Project::with("");
+    project.case("sum", "1\n2\n", "3\n");
+    project.shell("right.sh", &script('+')).shell("wrong.sh", &script('-'));
+    setting.grade(&project, "").verdicts(&[("right.sh", "accepted"), ("wrong.sh", "wrong_answer")]);
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn nodes_output_is_whole_after_an_exit() {
+    let project = Project::with(
+        "reference = 'r.js'\nlimits.time = 20\n[[case]]\n\
+         [[case]]\ncommand = '{run} | (sleep 0.5; wc -c)'\nexpected = '3000001'",
+    );
+    let prints = |count| format!("console.log('x'.repeat({count})); process.exit(0);");
+    project.file("p/r.js", prints(3_000_000));
+    project.student("exits.js", prints(3_000_000)).student("cut.js", prints(65_536));
+    project.student("ends.js", "console.log('x'.repeat(3000000));");
+    let verdicts = [("exits.js", "accepted"), ("ends.js", "accepted"), ("cut.js", "wrong_answer")];
+    project.grade().verdicts(&verdicts);
+}
+
+#[test]
+#[ignore = "needs Python and Node"]
+fn scripts_may_count_on_a_terminal_or_a_pipe() {
+    let project = asking("limits.time = 20", &["a"]);
+    let pool = "import multiprocessing as m\nif __name__ == '__main__':\n    \
+                with m.Pool(2) as p: p.map(print, ['ok'])";
+    let selects = "import selectors\nselectors.DefaultSelector().register(0, 1)\nprint('ok')";
+    project.student("pool.py", pool).student("selects.py", selects);
+    project.student("unref.js", "process.stdin.unref(); console.log('ok');");
+    project.grade().verdicts(&["pool.py", "selects.py", "unref.js"].map(|name| (name, "accepted")));
+}
+
+#[test]
+#[ignore = "needs make and ncurses"]
+fn clear_and_tput_succeed_and_print_nothing() {
+    let project = asking("", &["a"]);
+    let styles = "set -e; clear; tput bold; tput setaf 1; tput cup 1 2; tput sgr0";
+    project.shell("styles.sh", &format!("{styles}; echo ok; clear"));
+    project.shell("colours.sh", "tput setaf 1 2>/dev/null && printf '\\033[31m'; echo ok");
+    project.shell("wrong.sh", &format!("{styles}; echo no"));
+    project.student("made/Makefile", "main: main.c\n\tclear\n\tcc -o main main.c\n");
+    project.student("made/main.c", c(r#"puts("ok");"#));
+    let right = ["styles.sh", "colours.sh", "made"].map(|name| (name, "accepted"));
+    project.grade().verdicts(&right).verdicts(&[("wrong.sh", "wrong_answer")]);
+}
