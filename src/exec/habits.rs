@@ -67,6 +67,7 @@ pub struct Habits {
     pub depends_on_buffering: bool,
     /// Whether it has C or C++, which also write an unfinished line before they read a terminal.
     pub has_c: bool,
+    pub measures_terminal: bool,
     pub may_need_pipe: bool,
     pub asks_for_user: bool,
     pub reads_terminal_type: bool,
@@ -91,6 +92,7 @@ impl Habits {
             let is_shell = file.extension().ends_with("sh")
                 || first_line.starts_with("#!") && first_line.contains("sh");
             habits.has_c |= is_c;
+            habits.measures_terminal |= has("os.get_terminal_size") || has("TIOCGWINSZ");
             habits.depends_on_buffering |= buffers && PAST_THE_BUFFER.into_iter().any(has);
             // Each opening of `/dev/stdin` reads a file from its start.
             habits.may_need_pipe |= NEED_A_PIPE.into_iter().any(has)

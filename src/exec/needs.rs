@@ -78,12 +78,15 @@ impl Needs {
             }
             if file.extension() == "sh" {
                 needs.provisions.login |= has("logname");
-                if has("%'") {
+                if has("%'") && pattern!(r"(?-u)%'[\d.]*[dfi]\b").is_match(&text) {
                     let set =
                         pattern!(r#"(?-u)\b(?:LANG|LC_ALL|LC_NUMERIC)=["']?([a-z]{2}_[\w.@-]+)"#);
                     locales.extend(set.captures_iter(&text).map(|found| found[1].to_owned()));
                     (needs.prints_by_locale, may_print_by_country) = (true, true);
                 }
+            }
+            if is_c && has("setlocale") && BY_ENCODING.into_iter().any(has) {
+                needs.lack = needs.lack.take().or_else(|| locale_of_windows(&text));
             }
             if is_c {
                 forks |= has("fork") && pattern!(r"(?-u)\bfork\s*\(\s*\)").is_match(&text);
@@ -169,6 +172,19 @@ fn locales_named_in(text: &str) -> Vec<String> {
     }
     let name = pattern!(r#"(?-u)["']([a-z]{2}_[A-Z]{2}[\w.@-]{0,20})["']"#);
     name.captures_iter(text).map(|found| found[1].to_owned()).collect()
+}
+
+/// Windows names a locale by its language. The C library takes such a name for an old encoding, for
+/// which `C.UTF-8` cannot stand in.
+fn locale_of_windows(text: &str) -> Option<String> {
+    let call = pattern!(r#"(?-u)setlocale\s*\(\s*\w+\s*,\s*"([A-Za-z][a-z]{3,20})""#);
+    let name = call.captures(text)?.get(1)?.as_str();
+    (!has_locale(name)).then(|| {
+        format!(
+            "it asks for the locale {name}, which this machine lacks; \
+             try it by hand, and give the score in the adjustments file"
+        )
+    })
 }
 
 /// The language of the locales `names`, if one stand-in can serve for all of them. It has the

@@ -48,7 +48,8 @@ impl Failed<'_> {
         let habits = program.habits();
         // Buffering changes what a program prints, and never how it ends.
         let is_about_output = ending.is_as_required() || ending.is_command;
-        if habits.depends_on_buffering && is_about_output && can_use_terminal(case) {
+        let may_help = habits.depends_on_buffering && is_about_output || habits.measures_terminal;
+        if may_help && can_use_terminal(case) {
             ways.push(self.with(|own| own.terminal_output = true));
             if habits.has_c && case.input.len > 0 {
                 ways.push(self.with(|own| (own.terminal_output, own.typed_input) = (true, true)));

@@ -26,9 +26,10 @@ impl Terminal {
     /// Opens a terminal that echoes nothing, changes no byte and sends no signal.
     pub fn open() -> io::Result<Self> {
         let (mut master, mut slave) = (-1, -1);
-        // SAFETY: the last three pointers may be null. On success both descriptors are new.
+        let mut size = libc::winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 };
+        // SAFETY: the name and the settings may be null. On success both descriptors are new.
         let (master, slave) = unsafe {
-            if libc::openpty(&mut master, &mut slave, null_mut(), null_mut(), null_mut()) != 0 {
+            if libc::openpty(&mut master, &mut slave, null_mut(), null_mut(), &raw mut size) != 0 {
                 return Err(io::Error::last_os_error());
             }
             (File::from_raw_fd(master), OwnedFd::from_raw_fd(slave))

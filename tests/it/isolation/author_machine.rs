@@ -79,3 +79,21 @@ fn an_interpreter_that_does_not_start_leaves_work_ungraded() {
     expect(&run, "right.py", "sound", "accepted", "");
     expect(&run, "forged.py", "sound", "runtime_error", "");
 }
+
+#[test]
+fn a_locale_that_has_no_stand_in_leaves_work_ungraded() {
+    let project = asking("", &["a"]);
+    let includes = "#include <locale.h>\n#include <stdio.h>\n#include <wchar.h>\n";
+    for (name, print) in [("wide.c", r#"wprintf(L"no")"#), ("narrow.c", r#"puts("no")"#)] {
+        let main = format!(r#"int main(void) {{ setlocale(LC_ALL, "Portuguese"); {print}; }}"#);
+        project.student(name, format!("{includes}{main}\n"));
+    }
+    project.shell("groups.sh", r#"LC_ALL=fo_FO.UTF-8 env printf "%'d" 1000"#);
+    project.shell("plain.sh", "LC_ALL=fo_FO.UTF-8 echo '50%'");
+    project.grade().verdicts(&[
+        ("wide.c", "judge_error"),
+        ("groups.sh", "judge_error"),
+        ("narrow.c", "wrong_answer"),
+        ("plain.sh", "wrong_answer"),
+    ]);
+}

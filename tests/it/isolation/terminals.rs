@@ -91,8 +91,11 @@ fn scripts_may_count_on_a_terminal_or_a_pipe() {
                 with m.Pool(2) as p: p.map(print, ['ok'])";
     let selects = "import selectors\nselectors.DefaultSelector().register(0, 1)\nprint('ok')";
     project.student("pool.py", pool).student("selects.py", selects);
+    project.student("size.py", "import os\nassert os.get_terminal_size().columns\nprint('ok')");
     project.student("unref.js", "process.stdin.unref(); console.log('ok');");
-    project.grade().verdicts(&["pool.py", "selects.py", "unref.js"].map(|name| (name, "accepted")));
+    project
+        .grade()
+        .verdicts(&["pool.py", "size.py", "selects.py", "unref.js"].map(|name| (name, "accepted")));
 }
 
 #[test]
