@@ -8,7 +8,7 @@ use super::hand_in_files::{folders_in, lost_data, read_files};
 use super::outcome::{NotRun, Outcome};
 use crate::content::{decode, log_about};
 use crate::exec::{ExecError, Program};
-use crate::language::{self, Leniency, Plan, PlanRequest, Reading, Unplanned, make};
+use crate::language::{self, LeftBehind, Leniency, Plan, PlanRequest, Reading, Unplanned, make};
 use crate::model::{
     BuildInfo, Case, Digest, File, Kind, Language, Note, Problem, SourceInfo, Submission,
     SubmissionResult, Tool, Ungradable, Verdict, escape_controls,
@@ -33,6 +33,7 @@ pub struct BuiltSubmission {
     pub incomplete: Option<String>,
     /// This is the same for readings that come to the same program, or to the same error.
     pub plan_key: Digest,
+    left_behind: Arc<LeftBehind>,
 }
 
 impl BuiltSubmission {
@@ -51,7 +52,10 @@ impl BuiltSubmission {
             !own.stderr.is_empty()
                 && ![Verdict::Accepted, Verdict::JudgeError].contains(&own.verdict())
         });
-        failures.find_map(|own| language::lack_in_run(&own.stderr, program.files()))
+        failures.find_map(|own| {
+            let left_behind = self.left_behind.lack_in(&own.stderr);
+            left_behind.or_else(|| language::lack_in_run(&own.stderr, program.files()))
+        })
     }
 
     /// The key under which its outcomes are cached.
@@ -68,6 +72,8 @@ pub struct Sources<'a> {
     pub folders: &'a [String],
     /// The files that are named for this problem, in a folder that holds several.
     pub focus: &'a [String],
+    /// The rest of that folder.
+    pub left_behind: Option<&'a LeftBehind>,
     /// An example that this machine cannot run is skipped, and is no error.
     pub is_example: bool,
     pub reading: Reading,
@@ -78,6 +84,7 @@ pub struct HandIn {
     files: Vec<File>,
     folders: Vec<String>,
     note: Option<Note>,
+    left_behind: Arc<LeftBehind>,
 }
 
 impl HandIn {
@@ -92,6 +99,7 @@ impl HandIn {
             files: &self.files,
             folders: &self.folders,
             focus,
+            left_behind: Some(&self.left_behind),
             is_example,
             reading: Reading::Usual,
         }
@@ -137,7 +145,10 @@ impl Builder<'_> {
         row.notes.extend(submission.notes.iter().chain(&hand_in.note).cloned());
         let built = self.build_files(row, Sources { reading, ..hand_in.sources(submission) });
         let incomplete = submission.incomplete.clone().or_else(|| lost_data(&hand_in.files));
-        BuiltSubmission { incomplete, ..built }
+        let left_behind = Arc::clone(&hand_in.left_behind);
+        let incomplete =
+            incomplete.or_else(|| language::stub_beside_work(&hand_in.files, self.problem));
+        BuiltSubmission { incomplete, left_behind, ..built }
     }
 
     /// The [`BuiltSubmission::plan_key`] that `sources` would have.
@@ -239,11 +250,8 @@ impl Builder<'_> {
             let folders = folders_in(path);
             let is_shared = !focus.is_empty() && !is_packaged;
             if let Some(files) = is_shared.then(|| lock(shared).get(path)).flatten() {
-                return Ok(HandIn {
-                    files: language::reachable(files, focus),
-                    folders,
-                    note: None,
-                });
+                let (files, rest) = LeftBehind::cut_out(files, focus);
+                return Ok(HandIn { files, folders, note: None, left_behind: Arc::new(rest) });
             }
             let (files, note) =
                 read_files(self.problem, &self.grader.excluded_paths, path, boundary)
@@ -251,8 +259,8 @@ impl Builder<'_> {
             if is_shared && note.is_none() {
                 lock(shared).keep(path, &files);
             }
-            let files = if focus.is_empty() { files } else { language::reachable(files, focus) };
-            Ok(HandIn { files, folders, note })
+            let (files, rest) = LeftBehind::cut_out(files, focus);
+            Ok(HandIn { files, folders, note, left_behind: Arc::new(rest) })
         })
     }
 
@@ -330,7 +338,10 @@ impl Builder<'_> {
             log: grader.excerpts().keep_text(&build.log),
             hidden: variant > 0 && !problem.cases.iter().any(is_seen),
         });
-        build.program.map(Arc::new).map_err(|reason| NotRun::new(Verdict::CompileError, reason))
+        build.program.map(Arc::new).map_err(|reason| {
+            let lack = sources.left_behind.and_then(|rest| rest.lack_in(&build.log));
+            lack.map_or_else(|| NotRun::new(Verdict::CompileError, reason), NotRun::judge_error)
+        })
     }
 }
 
@@ -361,7 +372,7 @@ fn with_reason(
     let failure = builds.iter().find_map(|built| built.as_ref().err());
     row.reason = failure.map(|failure| failure.reason.clone());
     let plan_key = plan_key.unwrap_or_else(|| Digest::of(&row.reason));
-    BuiltSubmission { row, builds, incomplete: None, plan_key }
+    BuiltSubmission { row, builds, incomplete: None, plan_key, left_behind: Arc::default() }
 }
 
 /// Lists files for the results, and stores the text of as many as there is room for. Code gets

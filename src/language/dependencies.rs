@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::pattern::pattern;
+use super::shared_flags::{FLAGS_FILE, shared_flags};
 use super::source::{is_own_code, module_names};
 use super::table::{builtin, is_vendored, shared_words};
 use super::uploads::{Uploaded, needed_by};
@@ -26,6 +27,8 @@ pub fn reachable(files: Vec<File>, focus: &[String]) -> Vec<File> {
         // The build finds a header in any folder, such as `include/`.
         let includes: Vec<_> = text.lines().filter_map(c::quoted_include).map(file_name).collect();
         let is_included = |other: &File| c::is_header(other) && includes.contains(&other.name());
+        let arguments = shell_words(file, &text);
+        let reads_resources = java::is_source(file) && text.contains("getResource");
         let is_used = |other: &mut File| {
             if is_vendored(&other.path) {
                 return false;
@@ -34,6 +37,8 @@ pub fn reachable(files: Vec<File>, focus: &[String]) -> Vec<File> {
             imported.contains(module)
                 || !minds_capitals && imported.iter().any(|name| name.eq_ignore_ascii_case(module))
                 || opens(&text, &lower_text, other)
+                || !other.extension().is_empty() && arguments.contains(other.path.as_str())
+                || reads_resources && other.path.starts_with("resources/")
                 || may_compute_path(&text, other)
                 || is_included(other) && !at_top.contains(other.name())
                 || c::may_implement(other, file, read_text)
@@ -51,13 +56,24 @@ pub fn reachable(files: Vec<File>, focus: &[String]) -> Vec<File> {
             |file: &mut File| file.path == javascript::MANIFEST || is_vendored(&file.path);
         kept.extend(others.extract_if(.., is_for_node));
     }
+    kept.extend(others.extract_if(.., |file| file.path == FLAGS_FILE));
+    kept.extend(shared_flags(&kept, focus, &others));
     for file in others {
         log::debug!("leaving out {}: the files named for this problem do not use it", file.path);
     }
     kept
 }
 
-/// Whether `text` names the folder of the data file `other`, or its name up to a number.
+/// The words of a shell script, outside its comments. It needs no quotes to name a file.
+fn shell_words<'t>(file: &File, text: &'t str) -> HashSet<&'t str> {
+    let is_shell = file.extension() == "sh"
+        || text.lines().next().is_some_and(|line| line.starts_with("#!") && line.ends_with("sh"));
+    let lines = text.lines().filter(|line| is_shell && !line.trim_start().starts_with('#'));
+    lines.flat_map(|line| line.split([' ', '\t', '<', '=', ';', '|', '(', ')', '`'])).collect()
+}
+
+/// Whether `text` names the folder of the data file `other`, its name up to a number, or all files
+/// with its ending.
 fn may_compute_path(text: &str, other: &File) -> bool {
     let is_data = ["txt", "csv", "tsv", "json", "dat", "in"].contains(&other.extension());
     let start = match other.path.split_once('/') {
@@ -68,7 +84,9 @@ fn may_compute_path(text: &str, other: &File) -> bool {
         text[..index].ends_with(['"', '\'', '`'])
             && text[index + start.len()..].starts_with(['"', '\'', '/', '\\', '{', '%', '$'])
     };
-    is_data && !start.is_empty() && text.match_indices(start).any(is_named)
+    let is_matched =
+        || !other.path.contains('/') && text.contains(&format!("*.{}", other.extension()));
+    is_data && (!start.is_empty() && text.match_indices(start).any(is_named) || is_matched())
 }
 
 /// The paths of those `others` that define a function of C or a class of Java that `kept` lacks.

@@ -2,6 +2,7 @@
 
 use super::dependencies::read_text;
 use super::pattern::pattern;
+use super::shared_flags::{FLAGS_FILE, is_taken};
 use super::source::{Source, identifiers};
 use super::{Plan, builtin, c};
 use crate::model::{Note, NoteKind};
@@ -11,6 +12,7 @@ const C23: [&str; 3] = ["-std=gnu2x", "-includestdbool.h", "-Dnullptr=((void*)0)
 
 /// Builds with what the author's `CMakeLists.txt` sets, unless the problem has flags of its own.
 pub fn use_authors_flags(plan: &mut Plan, sources: &[Source], notes: &mut Vec<Note>) {
+    use_shared_flags(plan, sources, notes);
     let Some(index) = plan.build.iter().position(|word| word.starts_with("-std=gnu")) else {
         return;
     };
@@ -38,6 +40,31 @@ pub fn use_authors_flags(plan: &mut Plan, sources: &[Source], notes: &mut Vec<No
         notes.push(Note::new(NoteKind::ReadAs, text));
         plan.build.splice(index + 1..index + 1, flags);
     }
+}
+
+/// Adds the flags that came with an answer to its build. The problem's own standard stays.
+fn use_shared_flags(plan: &mut Plan, sources: &[Source], notes: &mut Vec<Note>) {
+    let Some(file) = sources.iter().find(|own| own.file.path == FLAGS_FILE) else { return };
+    let language = &plan.language;
+    let known = builtin();
+    let usual = known.iter().find(|own| own.name == language.name);
+    let Some(usual) = usual.filter(|own| ["c", "cpp"].contains(&own.name.as_str())) else { return };
+    let text = read_text(&file.file);
+    let mut flags: Vec<_> = text.lines().filter(|flag| is_taken(flag)).collect();
+    flags.retain(|flag| !flag.starts_with("-std") || usual.flags == language.flags);
+    if usual.build != language.build || flags.is_empty() {
+        return;
+    }
+    // Older compilers know C++23 only by its working name.
+    let spelt = |flag: &&str| match flag.strip_prefix("-std=").and_then(|own| own.split_once("++"))
+    {
+        Some((_, "23" | "26")) => "-std=gnu++2b".to_owned(),
+        Some((_, year)) => format!("-std=gnu++{year}"),
+        None => (*flag).to_owned(),
+    };
+    plan.build.extend(flags.iter().map(spelt));
+    let text = format!("The program was compiled as its project says, with {}.", flags.join(" "));
+    notes.push(Note::new(NoteKind::ReadAs, text));
 }
 
 fn standard_in(settings: &str, is_cpp: bool) -> Option<Vec<String>> {

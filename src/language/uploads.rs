@@ -4,6 +4,8 @@ use std::collections::HashSet;
 
 use super::dependencies::{imports, opens, read_text};
 use super::pattern::pattern;
+use super::project_files::lists;
+use super::shared_flags::is_build_file;
 use super::source::{Source, identifiers, module_names};
 use super::table::is_vendored;
 use super::{c, java};
@@ -59,6 +61,31 @@ impl<'a> Uploaded<'a> {
 
     pub fn is_build_file(&self) -> bool {
         self.is_build_file
+    }
+
+    /// Whether it is a kind of build file that has a say in how `program` is built.
+    pub fn may_build(&self, program: &[&Self]) -> bool {
+        let name = self.file.name();
+        program.iter().any(|own| match own.file.extension() {
+            "rs" => name == "Cargo.toml",
+            _ => own.is_source() && own.source.is_c_family() && is_build_file(name),
+        })
+    }
+
+    /// Whether it is a build file that names a source of `program`, or that needs to name none.
+    pub fn builds(&self, program: &[&Self]) -> bool {
+        self.may_build(program) && {
+            let text = read_text(&self.file);
+            let is_named = |own: &&Self| {
+                let object = format!("{}.o", own.file.stem());
+                own.is_source() && (lists(&text, own.file.name()) || lists(&text, &object))
+            };
+            self.file.name() == "Cargo.toml" || text.contains("*.c") || program.iter().any(is_named)
+        }
+    }
+
+    pub fn reads_input(&self) -> bool {
+        super::scripts::reads_input(&self.source)
     }
 
     pub fn is_source(&self) -> bool {

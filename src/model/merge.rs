@@ -104,16 +104,31 @@ fn same_limits(one: &ProblemResult, other: &ProblemResult) -> bool {
 
 /// Gives regraded work the time that an earlier run took from a worksheet, so that leaving out
 /// `--gradebook` does not take back a late penalty.
-fn keep_worksheet_times(problem: &mut ProblemResult, earlier: &ProblemResult) {
-    let known =
-        earlier.submissions.iter().filter_map(|row| Some((&row.student, row.arrival.as_ref()?)));
+fn keep_worksheet_times(
+    problem: &mut ProblemResult,
+    earlier: &ProblemResult,
+    is_late_folder: bool,
+) {
+    let known = earlier
+        .submissions
+        .iter()
+        .filter_map(|row| Some((&row.student, (row, row.arrival.as_ref()?))));
     let known: HashMap<_, _> =
-        known.filter(|(_, own)| own.from_worksheet || !own.worksheet.is_empty()).collect();
+        known.filter(|(_, (_, own))| own.from_worksheet || !own.worksheet.is_empty()).collect();
     for row in &mut problem.submissions {
-        if let Some((arrival, &old)) = row.arrival.as_mut().zip(known.get(&row.student))
+        if let Some((arrival, &(old_row, old))) = row.arrival.as_mut().zip(known.get(&row.student))
             && arrival.time.is_none()
         {
             arrival.clone_from(old);
+            let mut needed = row.sources.iter().filter(|own| super::may_be_needed(&own.path));
+            let is_new =
+                needed.any(|new| old_row.sources.iter().all(|own| own.digest != new.digest));
+            // Work that could not be read has no files to compare. In the class's own folder, it has
+            // only been put right.
+            let is_repaired = old_row.sources.is_empty() && !is_late_folder;
+            // If a worksheet has told of newer work, the stored time is already that work's.
+            let is_expected = old.worksheet.graded_as_of.is_some();
+            arrival.worksheet.replaced |= is_new && !is_repaired && !is_expected;
             (arrival.worksheet.regraded, arrival.worksheet.graded_as_of) = (true, None);
         }
     }
@@ -215,7 +230,7 @@ impl Results {
             orders.push(
                 old.submissions.iter().filter_map(|row| row.student.clone()).zip(0..).collect(),
             );
-            keep_worksheet_times(problem, old);
+            keep_worksheet_times(problem, old, late_folder.is_some());
             // These apply until an adjustments file is read.
             problem.grants.clone_from(&old.grants);
             doubt_skips(problem, old);

@@ -93,6 +93,9 @@ pub struct WorksheetFacts {
     pub partly_extended: bool,
     /// The time that the graded work had, before a newer worksheet gave a later one.
     pub graded_as_of: Option<DateTime>,
+    /// Whether a regrade brought other files, so that the time may be that of the earlier ones.
+    #[serde(skip_serializing_if = "is_false")]
+    pub replaced: bool,
     /// A member of another team, whose number as a participant is this team's id.
     pub same_number: Option<String>,
     /// Whether this command graded the work anew, and took its time from the earlier results.

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use super::entries::{Entry, Finder, make_ids_unique};
 use super::error::FindError;
 use super::lms::{Attempt, Download, Layout};
+use super::lost_folders::with_named_paths;
 use super::noting::{listing, noted};
 use crate::language::without_copy_mark;
 use crate::model::{
-    Arrival, Cause, Moment, Problem, Submission, Ungradable, is_report, list, may_be_needed,
+    Arrival, Cause, Moment, Note, Problem, Submission, Ungradable, is_report, list, may_be_needed,
 };
 
 /// This is an attempt that is not yet split by problem. In a list, one student's attempts are
@@ -40,7 +41,8 @@ impl Finder<'_> {
             self.note_download(&download, &shown);
             for attempts in download.attempts.chunk_by(|a, b| a.student == b.student) {
                 self.for_student(&attempts[0].student, |finder| {
-                    for (own, sent) in finder.gather_attempts(attempts, is_one_problem) {
+                    let is_flat = layout == Some(Layout::Canvas) && !problem.handin.strict;
+                    for (own, sent) in finder.gather_attempts(attempts, is_one_problem, is_flat) {
                         work.push((finder.unpack_archives(own), sent));
                     }
                 });
@@ -150,36 +152,47 @@ impl Finder<'_> {
         self.record(note.map(|note| note.with_action(Cause::UnmatchedFile, remedy)));
     }
 
-    /// Gathers the files of each of one student's attempts in one place.
-    fn gather_attempts(&mut self, attempts: &[Attempt], is_one_problem: bool) -> Vec<TimedAttempt> {
+    /// Gathers the files of each of one student's attempts in one place. `is_flat` says that the
+    /// platform has dropped their folders.
+    fn gather_attempts(
+        &mut self,
+        attempts: &[Attempt],
+        is_one_problem: bool,
+        is_flat: bool,
+    ) -> Vec<TimedAttempt> {
         let is_unordered = attempts.len() > 1 && attempts.iter().any(|own| own.time.is_none());
-        let mut gather = |attempt: &Attempt| -> Result<PathBuf, Ungradable> {
-            if is_unordered {
-                let names = list(attempts.iter().map(|own| &own.name), 5);
-                let why =
-                    format!("cannot read the dates of {names}; keep only the one that counts");
-                return Err(Ungradable::Unreadable(why));
-            }
-            if !attempt.rivals.is_empty() {
-                return Err(Ungradable::Unreadable(format!(
-                    "{} seem to be versions of one file, as when two downloads share a folder; \
+        let mut gather =
+            |attempt: &Attempt, notes: &mut Vec<Note>| -> Result<PathBuf, Ungradable> {
+                if is_unordered {
+                    let names = list(attempts.iter().map(|own| &own.name), 5);
+                    let why =
+                        format!("cannot read the dates of {names}; keep only the one that counts");
+                    return Err(Ungradable::Unreadable(why));
+                }
+                if !attempt.rivals.is_empty() {
+                    return Err(Ungradable::Unreadable(format!(
+                        "{} seem to be versions of one file, as when two downloads share a folder; \
                     keep only the one that counts",
-                    list(&attempt.rivals, 5)
-                )));
-            }
-            let may_be_work = |(name, entry): &(String, Entry)| {
-                Entry { name: name.clone(), ..entry.clone() }.may_be_work(&self.problems[0])
+                        list(&attempt.rivals, 5)
+                    )));
+                }
+                let may_be_work = |(name, entry): &(String, Entry)| {
+                    Entry { name: name.clone(), ..entry.clone() }.may_be_work(&self.problems[0])
+                };
+                if !attempt.absent.is_empty() && !attempt.uploads.iter().any(may_be_work) {
+                    return Err(Ungradable::Unreadable(lost_files(&attempt.absent)));
+                }
+                let mut uploads = attempt.uploads.clone();
+                if is_flat {
+                    (uploads, *notes) = with_named_paths(&uploads, &self.problems[0]);
+                }
+                let dir = self.assemble(&attempt.name, &uploads)?;
+                Ok(match attempt.uploads.as_slice() {
+                    // As in a plain folder, a lone file answers a lone problem whatever its name.
+                    [(name, only)] if is_one_problem && !only.is_dir => dir.join(name),
+                    _ => dir,
+                })
             };
-            if !attempt.absent.is_empty() && !attempt.uploads.iter().any(may_be_work) {
-                return Err(Ungradable::Unreadable(lost_files(&attempt.absent)));
-            }
-            let dir = self.assemble(&attempt.name, &attempt.uploads)?;
-            Ok(match attempt.uploads.as_slice() {
-                // As in a plain folder, a lone file answers a lone problem whatever its name.
-                [(name, only)] if is_one_problem && !only.is_dir => dir.join(name),
-                _ => dir,
-            })
-        };
         // A file that an earlier attempt lost may be a part of a later program.
         let mut lost = Vec::<String>::new();
         let work = attempts.iter().zip(1..).map(|(attempt, number)| {
@@ -188,14 +201,15 @@ impl Finder<'_> {
             let is_affected = own.clone().next().is_some()
                 || attempt.uploads.iter().any(|(name, _)| may_be_needed(name));
             lost.extend(own.cloned());
+            let mut notes = Vec::new();
             let submission = Submission {
                 name: attempt.name.clone(),
                 student: attempt.student.clone(),
                 student_name: attempt.student_name.clone(),
-                path: gather(attempt),
+                path: gather(attempt, &mut notes),
                 focus: Vec::new(),
                 example: false,
-                notes: Vec::new(),
+                notes,
                 incomplete: (is_affected && !lost.is_empty()).then(|| lost_files(&lost)),
                 arrival: Some(Arrival {
                     late: attempt.late,

@@ -1,6 +1,6 @@
 //! Decides which of a student's files answer which problem.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
@@ -9,7 +9,7 @@ use super::entries::{Entry, Finder, make_ids_unique};
 use super::gather::files_in;
 use super::upload::needs_start;
 use crate::content::{read_hand_in, with_path};
-use crate::language::{Uploaded, needed_by};
+use crate::language::{Uploaded, doubt_about_stub, is_stub, needed_by};
 use crate::model::{Problem, Submission, Ungradable, list};
 
 /// Tells whether an entry has one of the names under which `problem` is handed in.
@@ -101,6 +101,8 @@ impl Finder<'_> {
     pub fn answer_in(&mut self, problem: &Problem, work: &Submission, depth: usize) -> Submission {
         let mut part = self.narrow_to_problem(problem, work);
         if let Ok(root) = &work.path {
+            part.incomplete =
+                part.incomplete.clone().or_else(|| self.stub_in_place(problem, root, &part));
             part = self.with_shared_parts(problem, root, part);
         }
         if matches!(part.path, Err(Ungradable::NothingForProblem(_))) {
@@ -157,8 +159,51 @@ impl Finder<'_> {
         let (named, start) = (Vec::from_iter(named.iter().filter_map(read)), read(only)?);
         let named = Vec::from_iter(&named);
         let uses_named = !needed_by(&[&start], &named).is_empty();
-        let is_start = start.starts() && !start.serves(&named) && uses_named;
+        // Java courses call the class that reads the input a test or a tester.
+        let is_driver =
+            !start.serves(&named) || start.file.extension() == "java" && start.reads_input();
+        let is_start = start.starts() && is_driver && uses_named;
         (is_start && !named.iter().any(|own| own.starts())).then_some(only)
+    }
+
+    /// Where a program has the name that the assignment asks for, drops the files that only have the
+    /// problem's id. A compiled file without a `main` stays, since it may be a part of that program.
+    fn prefer_asked_for(&self, problem: &Problem, files: &mut Vec<&Entry>) {
+        let is_asked_for = |entry: &Entry| {
+            let has_name = |name: &String| {
+                entry.name.eq_ignore_ascii_case(name) || entry.stem().eq_ignore_ascii_case(name)
+            };
+            problem.aliases.iter().any(has_name)
+        };
+        let is_answer = |entry: &Entry| {
+            let own = self.read_one(entry, problem);
+            own.is_some_and(|own| !is_stub(&own.file) && (own.starts() || !needs_start(problem)))
+        };
+        let is_part = |entry: &Entry| {
+            let own = self.read_one(entry, problem);
+            own.is_some_and(|own| {
+                ["c", "cpp", "cc"].contains(&own.file.extension()) && !own.starts()
+            })
+        };
+        if files.len() > 1 && files.iter().any(|own| is_asked_for(own) && is_answer(own)) {
+            files.retain(|own| is_asked_for(own) || is_part(own));
+        }
+    }
+
+    /// Says so if the files that were taken for the answer are all stubs, and another file under
+    /// `root` is named for the problem and is filled in.
+    fn stub_in_place(&self, problem: &Problem, root: &Path, part: &Submission) -> Option<String> {
+        let (dir, first) = (part.path.as_ref().ok()?, part.focus.first()?);
+        let is_unfilled = |path: &Path| {
+            let files = read_hand_in(path, path, self.excluded_paths, |_| false);
+            files.is_ok_and(|files| files.iter().all(is_stub))
+        };
+        if !part.focus.iter().all(|name| is_unfilled(&dir.join(name))) {
+            return None;
+        }
+        let mut others = self.possible_answers(problem, root).into_iter();
+        let other = others.find(|path| !is_unfilled(&root.join(path)))?;
+        Some(doubt_about_stub(first, &other))
     }
 
     fn narrow_to_problem(&self, problem: &Problem, work: &Submission) -> Submission {
@@ -176,12 +221,13 @@ impl Finder<'_> {
                     };
                 }
             };
-            let (mut folders, files): (Vec<_>, Vec<_>) = entries
+            let (mut folders, mut files): (Vec<_>, Vec<_>) = entries
                 .iter()
                 .filter(|entry| is_named_for(entry, problem))
                 .filter(|entry| !self.is_by_product(entry, &entries, problem))
                 .filter(|entry| !(entry.is_archive() && self.is_required(&entry.name)))
                 .partition(|entry| entry.is_dir || entry.is_archive());
+            self.prefer_asked_for(problem, &mut files);
             folders.sort_by_key(|entry| !entry.is_dir);
             if is_only_problem
                 && problem.aliases.is_empty()

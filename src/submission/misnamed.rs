@@ -10,7 +10,7 @@ use super::entries::{Entry, Finder};
 use super::gather::{MOST_ARCHIVES, files_in};
 use super::match_problem::is_named_for;
 use crate::content::{entry_name, read_hand_in};
-use crate::language::reachable;
+use crate::language::{is_current, reachable};
 use crate::model::{Note, NoteKind, Problem, Submission, Ungradable, list, split_extension};
 
 /// A file with one of these words in its name is about an answer, and may not be one.
@@ -56,6 +56,22 @@ impl<'a> Finder<'a> {
         });
         let mut parts = std::iter::once(file.clone()).chain(folders);
         parts.find_map(|part| Some((self.problem_of(&part)?, part)))
+    }
+
+    /// Lists the paths under `root` of the sources that are named for `problem`, or whose folder is.
+    /// Tests, old versions and the like are left out.
+    pub fn possible_answers(&self, problem: &Problem, root: &Path) -> Vec<String> {
+        let is_named = |file: &Entry| {
+            file.is_runnable(problem)
+                && !file.is_binary()
+                && self.named_part(root, file).is_some_and(|(owner, _)| owner.id == problem.id)
+        };
+        let shown = |file: Entry| Some(file.path.strip_prefix(root).ok()?.display().to_string());
+        let mut paths: Vec<_> = files_in(root).filter(is_named).filter_map(shown).collect();
+        let is_aside = |path: &str| words(path).iter().any(|word| ASIDE.contains(&word.as_str()));
+        paths.retain(|path| is_current(path) && !is_aside(path));
+        paths.sort();
+        paths
     }
 
     /// Lists the programs and archives under `root` that no other problem's answer is, or uses.

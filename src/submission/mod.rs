@@ -11,6 +11,7 @@ mod git;
 mod join;
 mod known_ids;
 mod lms;
+mod lost_folders;
 mod match_problem;
 mod misnamed;
 mod noting;

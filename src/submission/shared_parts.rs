@@ -9,7 +9,7 @@ use super::entries::{Entry, Finder};
 use super::match_problem::is_named_for;
 use crate::content::{entry_name, read_hand_in};
 use crate::language::{
-    Uploaded, is_header, needed_by, needs_project_above, reachable, used_from_above,
+    Uploaded, is_header, needed_by, needs_project_above, reachable, shared_flags, used_from_above,
 };
 use crate::model::{File, Language, Note, NoteKind, Problem, Submission, list, may_be_needed};
 
@@ -46,6 +46,16 @@ fn under_own_name(own: &[File], name: &str) -> Vec<File> {
     }
     let copy = |file: &File| File { path: format!("{name}/{}", file.path), ..file.clone() };
     own.iter().filter(|file| file.extension() != "java").map(copy).collect()
+}
+
+/// The files that Maven and Gradle put on the class path, if the answer asks for a resource.
+fn java_resources(own: &[File], outside: &[File]) -> Vec<File> {
+    let asks = |file: &File| {
+        file.extension() == "java"
+            && file.data.head(1 << 18).is_ok_and(|text| text.contains_str("getResource"))
+    };
+    let resources = outside.iter().filter(|file| file.path.starts_with("resources/"));
+    if own.iter().any(asks) { resources.cloned().collect() } else { Vec::new() }
 }
 
 /// Those of the files `outside` that an answer can mean: loose ones, and those in a usual place for
@@ -120,6 +130,8 @@ impl Finder<'_> {
             part.incomplete.get_or_insert(doubt);
             added.extend(needed);
         }
+        added.extend(shared_flags(&own, &[&part.focus[..], &[name]].concat(), &outside));
+        added.extend(java_resources(&own, &outside));
         if added.is_empty() {
             return part;
         }

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::entries::{Entry, Finder};
-use crate::language::{Uploaded, is_own_code, needed_by};
+use crate::content::decode;
+use crate::language::{Uploaded, is_own_code, needed_by, pattern};
 use crate::model::{File, Kind, Problem, list, may_be_needed, split_extension};
 
 type Files<'a> = Vec<&'a Uploaded<'a>>;
@@ -56,7 +57,29 @@ fn paths(files: &[&Uploaded]) -> String {
 fn may_be_disguised(file: &File, problem: &Problem) -> bool {
     let is_source = |name| crate::language::is_runnable(name, b"", &problem.settings.languages);
     let (stem, ending) = split_extension(file.name());
-    ending == "ipynb" || may_be_needed(file.name()) && is_source(stem)
+    let is_build_file =
+        problem.settings.languages.iter().flat_map(|own| &own.markers).any(|name| name == stem);
+    ending == "ipynb"
+        || may_be_needed(file.name()) && (is_source(stem) || ending == "txt" && is_build_file)
+}
+
+/// Tells whether a file may be a program that was saved without its ending. It then has the name of
+/// the problem or of some `current` code, or a line that calls something.
+fn may_lack_ending(own: &Uploaded, current: &[&Uploaded], problem: &Problem) -> bool {
+    let name = own.file.name();
+    let has_call = || {
+        let text = decode(&own.file.data.head(4096).unwrap_or_default());
+        pattern!(r"(?:print|input|log|main|\$)\(").is_match(&text)
+    };
+    own.file.extension().is_empty()
+        && !own.is_build_file()
+        && !own.is_code()
+        && !own.is_executable()
+        && may_be_needed(name)
+        && (name == problem.id
+            || current.iter().any(|old| old.is_code() && old.file.stem() == name)
+            || has_call())
+        && !own.file.data.head(256).unwrap_or_default().contains(&0)
 }
 
 fn has_path(files: &[&Uploaded], own: &Uploaded) -> bool {
@@ -115,7 +138,8 @@ impl<'a> Upload<'a> {
     }
 
     fn is_changed(&self, own: &Uploaded) -> bool {
-        let same = self.current.iter().find(|old| old.file.path == own.file.path);
+        let same =
+            self.current.iter().find(|old| old.file.path.eq_ignore_ascii_case(&own.file.path));
         same.is_some_and(|old| old.file.data.bytes().ok() != own.file.data.bytes().ok())
     }
 
@@ -125,7 +149,16 @@ impl<'a> Upload<'a> {
             self.finder.is_required(own.file.name())
                 || self.is_changed(own) && self.finder.has_commands()
         };
-        self.is_used(own) || self.is_one_problem && is_asked_for()
+        self.is_used(own) || self.is_one_problem && is_asked_for() || self.is_new_build_file(own)
+    }
+
+    /// Whether it replaces the build file of the earlier answer, or is one that the answer lacked.
+    fn is_new_build_file(&self, own: &Uploaded) -> bool {
+        self.is_answer(own)
+            && match has_path(&self.current, own) {
+                true => self.is_changed(own) && own.may_build(&self.rest),
+                false => own.builds(&self.rest),
+            }
     }
 
     pub fn is_for_other_problem(&self) -> bool {
@@ -186,6 +219,11 @@ impl<'a> Upload<'a> {
         let theirs = [needed_by(&others, &self.new), others].concat();
         let mut unsure = self.code.clone();
         unsure.extend(self.new.iter().filter(|own| may_be_disguised(&own.file, self.problem)));
+        let is_news = |own: &Uploaded| self.is_changed(own) || !has_path(&self.current, own);
+        unsure.extend(self.new.iter().filter(|own| {
+            may_lack_ending(own, &self.current, self.problem)
+                || !self.is_for_other_problem() && own.may_build(&self.rest) && is_news(own)
+        }));
         unsure.retain(|own| {
             !theirs.iter().any(|other| other.file.path == own.file.path)
                 && !self.answers_other_problem(own)
@@ -207,7 +245,9 @@ impl<'a> Upload<'a> {
 
     /// The earlier files that make a program of a part.
     pub fn joined_to_part(&self) -> Vec<File> {
-        self.joined([&self.answer[..], &self.rest].concat(), self.rest.clone())
+        let mut build_files = self.new.clone();
+        build_files.retain(|own| self.is_new_build_file(own));
+        self.joined([&self.answer[..], &self.rest, &build_files].concat(), self.rest.clone())
     }
 
     /// Adds to `joined` the earlier files that `program` needs or that the problem requires.

@@ -94,3 +94,77 @@ fn mistakes_in_a_policy_are_reported_together() {
     let run = Project::adder(policy).student("a.sh", ADD).grade().exits(2);
     run.says(&["no such time zone", "its day or its month first"]);
 }
+
+#[test]
+fn a_later_build_file_joins_the_earlier_program() {
+    let main = "#include <stdio.h>\nint main(void) { int a, b; \
+        if (scanf(\"%d %d\", &a, &b) == 2) printf(\"%d\\n\", a + K * b); }\n";
+    let makefile = |flags: &str| format!("sum: main.c\n\tcc {flags} -o sum main.c\n");
+    let (right, wrong, broken) = (makefile("-DK=1"), makefile("-DK=2"), makefile(""));
+    let project = Project::adder(POLICY);
+    for (student, first, (name, later)) in [
+        ("fixed", Some(&broken), ("Makefile", &right)),
+        ("forgot", None, ("Makefile", &right)),
+        ("same", Some(&right), ("Makefile", &right)),
+        ("spoilt", Some(&right), ("Makefile", &wrong)),
+        ("text", Some(&broken), ("Makefile.txt", &right)),
+        ("unnamed", Some(&wrong), ("main", &main.to_owned())),
+    ] {
+        let early = format!("Lab_{student}_attempt_2024-09-20-10-00-00");
+        project.student(&format!("{early}_main.c"), main);
+        first.inspect(|text| _ = project.student(&format!("{early}_Makefile"), text));
+        project.student(&format!("Lab_{student}_attempt_2024-09-25-10-00-00_{name}"), later);
+    }
+    project.student("Lab_script_attempt_2024-09-20-10-00-00_a.sh", ADD);
+    project.student("Lab_script_attempt_2024-09-25-10-00-00_Makefile", &right);
+    assert_eq!(
+        totals(&project.grade()),
+        json!({"fixed": 1.5, "forgot": 2, "same": 2, "spoilt": 0.5, "text": null, "unnamed": null, "script": 2})
+    );
+}
+
+#[test]
+fn new_moodle_work_does_not_take_the_earlier_time_without_a_word() {
+    const WARNING: &str = "new files were graded at the time of the earlier upload";
+    let project = Project::adder(POLICY);
+    let path = "Ann Lee_12_assignsubmission_file_/a.sh";
+    project.student(path, SUBTRACT).file(&format!("late/{path}"), ADD);
+    for (name, day) in [("old.csv", "Tuesday, 24"), ("new.csv", "Wednesday, 25")] {
+        let header = "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (submission)";
+        let row = format!("Participant 12,Ann Lee,Submitted,,2,\"{day} September 2024, 1:00 PM\"");
+        project.file(name, format!("{header}\n{row}\n"));
+    }
+    let outcome =
+        |run: Run| (totals(&run), run.results["mismatches"].to_string().contains(WARNING));
+    assert_eq!(outcome(project.grade_with("--gradebook old.csv")), (json!({"12": 1}), false));
+    assert_eq!(outcome(project.grade_with("--student 12")), (json!({"12": 1}), false));
+    for (command, total, is_warned) in [
+        ("run p --submissions late --student 12 --out out", json!(2), true),
+        ("report out --gradebook old.csv", json!(2), true),
+        ("report out --gradebook new.csv", json!(1.5), false),
+    ] {
+        assert_eq!(outcome(project.judge(command)), (json!({"12": total}), is_warned), "{command}");
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn canvas_uploads_get_the_paths_that_the_program_names() {
+    let sum = "print(sum(map(int, input().split())))\n";
+    let opens = |path: &str| format!("open('{path}')\n{sum}");
+    let run = download(
+        &Project::adder(""),
+        &[
+            ("ann_1_10_main.py", "from pkg.u import f\nf()\n"),
+            ("ann_1_11_u.py", &format!("def f():\n    {sum}")),
+            ("bo_2_20_main.py", &opens("data/x.txt")),
+            ("bo_2_21_x.txt", "1"),
+            ("cy_3_30_main.py", &opens("d.txt")),
+            ("cy_3_31_d (1).txt", "1"),
+            ("di_4_40_main.py", &opens("data/y.txt")),
+            ("di_4_41_x.txt", "1"),
+        ],
+    );
+    assert_eq!(totals(&run), json!({"1": 2, "2": 2, "3": 2, "4": 0}));
+    assert!(run.results.to_string().contains("x.txt was read as data/x.txt."));
+}

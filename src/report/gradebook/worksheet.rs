@@ -99,6 +99,7 @@ impl Worksheet {
             }
             facts.on_time = !handed.is_late;
             facts.partly_extended = handed.has_usual_due && handed.extended_until.is_some();
+            facts.replaced &= handed.time <= arrival.time;
             let graded = facts.graded_as_of.or(arrival.time).filter(|_| !facts.regraded);
             facts.graded_as_of = graded.filter(|&time| Some(time) < handed.time);
             // An extension that cannot be read may cover the time, so nothing is charged.
@@ -137,7 +138,7 @@ pub fn worksheet_warnings(results: &Results) -> Vec<Remark> {
     };
     let [mut drafts, mut redated, mut shared, mut ambiguous]: [Vec<_>; 4] = Default::default();
     for problem in &results.problems {
-        let mut disputed = Vec::new();
+        let (mut disputed, mut replaced) = (Vec::new(), Vec::new());
         for (row, delay) in problem.submissions.iter().zip(lateness(problem)) {
             let Some((id, arrival)) = row.student.as_ref().zip(row.arrival.as_ref()) else {
                 continue;
@@ -150,6 +151,8 @@ pub fn worksheet_warnings(results: &Results) -> Vec<Remark> {
             if grant.is_some_and(|grant| grant.submitted.is_some()) {
                 continue;
             }
+            let is_dated = problem.policy.due.is_some() && arrival.time.is_some();
+            replaced.extend((facts.replaced && is_dated).then(|| (id, shown(id))));
             let is_past_due = problem.policy.due.is_some_and(|due| arrival.time > Some(due));
             shared.extend((facts.partly_extended && is_past_due).then(|| (id, shown(id))));
             if facts.on_time && matches!(delay, Lateness::Minutes(_)) {
@@ -161,6 +164,12 @@ pub fn worksheet_warnings(results: &Results) -> Vec<Remark> {
             &format!("{}: late by [policy], though the worksheet does not say so", problem.id),
             "check `due`, and that `timezone` is the one in your Moodle profile",
             disputed,
+        );
+        warn(
+            Cause::TimeInDoubt,
+            &format!("{}: new files were graded at the time of the earlier upload", problem.id),
+            "name a newer worksheet with --gradebook, or give the time under `submitted` in the adjustments",
+            replaced,
         );
     }
     warn(

@@ -1,0 +1,54 @@
+//! Starter files that a student has not filled in.
+
+use super::dependencies::read_text;
+use super::pattern::pattern;
+use super::source::is_own_code;
+use super::versions::{is_hidden, is_in_old_folder, side_of};
+use crate::model::{File, Problem};
+
+/// Whether a source holds only comments, imports, and functions that do nothing.
+pub fn is_stub(file: &File) -> bool {
+    let text = read_text(file);
+    let code = pattern!(r#"(?s)""".*?"""|'''.*?'''|/\*.*?\*/"#).replace_all(&text, "");
+    let idle = pattern!(
+        r"(?x) ^(?:
+            pass | \.\.\. | [{}];? | main\(\) | return(?:\ (?:None|null|0))?;?
+            | raise\ NotImplementedError.* | import\ [a-z.*]+;? | (?:using|package)\ [^;]*;
+            | (?:def|class|if\ __name__)\ [^=]*(?:=[^:]*)?:(?:\ pass)?
+            | (?:public|class|int|void|fn|function)\ [^;={]*\{?\}?
+        )?\s*(?:(?:\#|//).*)?$"
+    );
+    code.lines().all(|line| idle.is_match(line.trim()))
+}
+
+/// Whether the file at `path` is a part of the current work, and not of an old version or a tool.
+pub fn is_current(path: &str) -> bool {
+    !is_in_old_folder(path) && !is_hidden(path)
+}
+
+/// The reason to leave work ungraded whose `stub` would be graded in place of `other`.
+pub fn doubt_about_stub(stub: &str, other: &str) -> String {
+    format!(
+        "{stub} is not filled in, and the answer may be {other}; remove the one that does not count"
+    )
+}
+
+/// Says so if a required source is a stub, and a file of its name in another folder is filled in.
+pub fn stub_beside_work(files: &[File], problem: &Problem) -> Option<String> {
+    let is_required = |file: &&File| {
+        problem.handin.required.contains(&file.path)
+            && (is_own_code(file, &problem.settings.languages) || file.extension() == "sh")
+            && file.stem() != "__init__"
+    };
+    files.iter().filter(is_required).find_map(|stub| {
+        let is_work = |other: &&File| {
+            other.name() == stub.name()
+                && other.path != stub.path
+                && is_current(&other.path)
+                && other.path.rsplit('/').skip(1).all(|folder| side_of(folder).is_none())
+                && !is_stub(other)
+        };
+        let other = files.iter().find(is_work).filter(|_| is_stub(stub))?;
+        Some(doubt_about_stub(&stub.path, &other.path))
+    })
+}

@@ -1,0 +1,83 @@
+//! Gives loose uploads the paths by which the student's program asks for them.
+//!
+//! Canvas keeps no folders, and a browser adds ` (1)` to a file that it has saved before.
+
+use std::fs;
+
+use super::entries::Entry;
+use crate::content::decode;
+use crate::language::{is_runnable, pattern, without_copy_mark};
+use crate::model::{Note, NoteKind, Problem, split_extension};
+
+const LARGEST_SOURCE: u64 = 1 << 18;
+
+/// Returns `uploads`, and a copy of each under any other path that the code among them has for it.
+/// A note tells of each copy.
+pub fn with_named_paths(
+    uploads: &[(String, Entry)],
+    problem: &Problem,
+) -> (Vec<(String, Entry)>, Vec<Note>) {
+    let (mut all, mut notes) = (uploads.to_vec(), Vec::new());
+    if uploads.len() < 2 || uploads.iter().any(|(_, entry)| entry.is_dir || entry.is_link) {
+        return (all, notes);
+    }
+    let is_source = |name: &str| is_runnable(name, b"", &problem.settings.languages);
+    let read = |entry: &Entry| {
+        let is_small = fs::metadata(&entry.path).ok()?.len() <= LARGEST_SOURCE;
+        Some(decode(&is_small.then(|| fs::read(&entry.path).ok())??))
+    };
+    let sources = uploads.iter().filter(|(name, _)| is_source(name));
+    let texts: Vec<_> = sources.filter_map(|(name, entry)| Some((name, read(entry)?))).collect();
+    let has_package = uploads.iter().any(|(name, _)| name == "__init__.py");
+    let plain = |name: &str| without_copy_mark(name).unwrap_or_else(|| name.to_owned());
+    for (user, text) in &texts {
+        for path in paths_in(user, text, has_package) {
+            let (top, name) = (path.split('/').next(), path.rsplit('/').next());
+            let name = name.unwrap_or_default();
+            let exact = uploads.iter().find(|(own, _)| own == name);
+            let mut copies =
+                uploads.iter().filter(|(own, _)| !is_source(own) && plain(own) == name);
+            let only_copy = copies.next().filter(|_| copies.next().is_none());
+            let Some((own, entry)) = exact.or(only_copy) else { continue };
+            let is_in_the_way = |other: &str| {
+                other == path || path.contains('/') && Some(split_extension(other).0) == top
+            };
+            // A second copy of a compiled source would be built as well.
+            let is_compiled = is_source(own) && !["py", "js"].contains(&split_extension(own).1);
+            if own != *user && !is_compiled && !all.iter().any(|(other, _)| is_in_the_way(other)) {
+                notes
+                    .push(Note::new(NoteKind::NameCorrected, format!("{own} was read as {path}.")));
+                all.push((path, entry.clone()));
+            }
+        }
+    }
+    (all, notes)
+}
+
+/// The relative paths that the source `name` has in quotes, or imports from a package.
+fn paths_in(name: &str, text: &str, has_package: bool) -> Vec<String> {
+    let quoted = pattern!(r#"(?-u)["'](?:\./)?((?:[\w-]+/){0,4}[\w-]+\.\w{1,8})["']"#);
+    let joined = pattern!(r#"(?-u)["']([\w-]+)["'] *(?:,|\)? */) *["']([\w-]+\.\w{1,8})["']"#);
+    let mut paths: Vec<_> = quoted.captures_iter(text).map(|found| found[1].to_owned()).collect();
+    let joins = text.lines().filter(|line| line.contains("join(") || line.contains("Path"));
+    let joins = joins.flat_map(|line| joined.captures_iter(line));
+    paths.extend(joins.map(|found| format!("{}/{}", &found[1], &found[2])));
+    match split_extension(name).1 {
+        "py" => {
+            let import =
+                pattern!(r"(?m-u)^ *(?:from|import) +(\w+(?:\.\w+){0,4})(?: +import +(\w+))?");
+            for found in import.captures_iter(text) {
+                let module = found[1].replace('.', "/");
+                let member = found.get(2).filter(|_| has_package);
+                paths.extend(member.map(|member| format!("{module}/{}.py", member.as_str())));
+                paths.push(format!("{module}.py"));
+            }
+        }
+        "js" => {
+            let required = pattern!(r#"(?-u)["']\./((?:[\w-]+/){1,4}[\w-]+)["']"#);
+            paths.extend(required.captures_iter(text).map(|found| format!("{}.js", &found[1])));
+        }
+        _ => {}
+    }
+    paths
+}
