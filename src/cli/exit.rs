@@ -21,7 +21,10 @@ impl Exit {
     pub fn of(results: &Results, fail_under: Option<f64>) -> Self {
         let is_ungraded = |problem: &ProblemResult| {
             !problem.remarks.errors.is_empty()
-                || problem.submissions.iter().any(|row| row.verdict == Verdict::JudgeError)
+                || problem
+                    .submissions
+                    .iter()
+                    .any(|row| row.verdict == Verdict::JudgeError && row.score.is_none())
         };
         let falls_short = |row: &SubmissionResult| match fail_under {
             Some(percent) => {

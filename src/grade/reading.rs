@@ -250,7 +250,7 @@ impl<'a> Readings<'a> {
         Some(format!(
             "its score depends on how it is read, and the visible cases do not settle that. \
              It passes more like this: \"{how}\" If that is right, change the submission in that way. \
-             To grade it just as it is, regrade it with `forgive = false` in problem.toml"
+             Or give its `score` in the adjustments file"
         ))
     }
 }

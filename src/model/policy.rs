@@ -116,6 +116,9 @@ pub struct Grant {
     pub extension: Option<Extension>,
     /// This replaces the time of their last attempt.
     pub submitted: Option<DateTime>,
+    /// This replaces what the cases earn, even if the work is ungraded. It has a comment too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<(Amount, String)>,
     /// Points added or taken, each with its comment.
     pub manual: Vec<(Amount, String)>,
 }
@@ -190,7 +193,7 @@ impl Amount {
         }
     }
 
-    fn of(self, most: f64) -> f64 {
+    pub(super) fn of(self, most: f64) -> f64 {
         match self {
             Self::Points(points) => points,
             Self::Percent(percent) => most * percent / 100.0,

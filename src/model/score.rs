@@ -6,7 +6,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::{
-    Lateness, ProblemResult, Results, ScoringPlan, SubmissionResult, Verdict, round_score,
+    Adjustment, Lateness, ProblemResult, Results, ScoringPlan, SubmissionResult, Verdict,
+    round_score,
 };
 
 /// A student's unrounded points over all problems.
@@ -54,10 +55,18 @@ pub fn score_problem(problem: &mut ProblemResult) -> (f64, Vec<Option<f64>>) {
     let scores = problem.submissions.iter_mut().zip(delays).map(|(row, lateness)| {
         let grant = row.student.as_ref().and_then(|student| problem.grants.get(student));
         let manual = grant.map_or(&[][..], |grant| &grant.manual);
-        let (score, steps) = score_submission(&plan, row)
-            .map(|raw| problem.policy.adjust((raw, most), lateness, manual))
-            .unzip();
-        (row.score, row.adjustments) = (score.map(round_score), steps.unwrap_or_default());
+        let earned = score_submission(&plan, row);
+        let by_hand = grant.and_then(|grant| grant.score.as_ref());
+        let given = by_hand.map(|(amount, _)| amount.of(most));
+        let adjust = |raw| problem.policy.adjust((raw, most), lateness, manual);
+        let (score, steps) = given.or(earned).map(adjust).unzip();
+        let first = given.zip(by_hand).map(|(given, (_, why))| Adjustment {
+            kind: "manual".into(),
+            points: round_score(given - earned.unwrap_or(0.0)),
+            comment: format!("scored by hand: {why}"),
+        });
+        row.adjustments = first.into_iter().chain(steps.unwrap_or_default()).collect();
+        row.score = score.map(round_score);
         score
     });
     (most, scores.collect())

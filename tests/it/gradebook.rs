@@ -324,3 +324,20 @@ fn a_single_regrade_says_when_a_new_policy_reaches_everyone() {
     assert_eq!(totals(&run), json!({"1": 2, "2": 1}));
     assert_eq!(project.grade_with("--student 1").results["problems"][0]["warnings"], json!([]));
 }
+
+#[test]
+fn a_score_by_hand_settles_ungraded_work_and_replaces_what_the_cases_earn() {
+    let project = canvas_class();
+    project.grade().exits(3);
+    let sheet = |rows: &str| {
+        project.file("out/adjustments.csv", format!("student,score,points,comment\n{rows}"))
+    };
+    let run = sheet("4,1.5,,Unpacked it myself\n4,,-0.5,Wrong format\n2,100%,,Appeal\n").grade();
+    assert_eq!([&run.student("4")["total"], &run.student("2")["total"]], [1, 2]);
+    let step = json!({ "kind": "manual", "points": 1, "comment": "scored by hand: Appeal" });
+    assert_eq!(run.row("libo_2_12_a.sh")["adjustments"], json!([step]));
+    assert!(!run.exits(1).stdout.contains("not graded"));
+
+    sheet("4,-1,,Late\n2,1,,\n").grade().exits(2).says(&["without a sign", "need a reason"]);
+    assert_eq!(sheet("4,,1,Effort\n").grade().exits(3).student("4")["total"], json!(null));
+}

@@ -15,8 +15,8 @@ use crate::model::{Amount, Cause, Extension, Grant, Moment, Policy, Remark, list
 
 /// `name` and `notes` are only for people to read. Any other column is refused, because it may be a
 /// misspelling of one of these.
-const COLUMNS: [&str; 8] =
-    ["student", "name", "problem", "extension", "submitted", "points", "comment", "notes"];
+const COLUMNS: [&str; 9] =
+    ["student", "name", "problem", "extension", "submitted", "score", "points", "comment", "notes"];
 
 #[derive(Default)]
 pub struct Adjustments {
@@ -67,7 +67,7 @@ impl Adjustments {
             }
             let mut apply = || {
                 reader.check(row, problems.len())?;
-                for column in ["extension", "submitted"] {
+                for column in ["extension", "submitted", "score"] {
                     let place = (student.unwrap_or(id), named.to_lowercase(), column);
                     if !reader.cell(row, column).is_empty() && !seen.insert(place) {
                         return Err(format!(
@@ -82,6 +82,7 @@ impl Adjustments {
                     let grant = grants.entry(student.to_owned()).or_default();
                     grant.extension = new.extension.or(grant.extension);
                     grant.submitted = new.submitted.or(grant.submitted);
+                    grant.score = new.score.or(grant.score.take());
                     grant.manual.extend(new.manual);
                 }
                 Ok(())
@@ -161,7 +162,9 @@ impl<'a> RowReader<'a> {
             "`student` is empty; give the id that grades.csv shows"
         } else if ids::is_rounded(id) {
             "a spreadsheet has rounded this id; type it again, with ' before it"
-        } else if is_empty("points") {
+        } else if self.cell(row, "score").starts_with(['-', '+', '−']) {
+            "`score` is the whole score, without a sign; put a change under `points`"
+        } else if is_empty("points") && is_empty("score") {
             return Ok(());
         } else if problems > 1 && is_empty("problem") {
             "with several problems, points belong to one of them; name it under `problem`"
@@ -180,16 +183,15 @@ impl<'a> RowReader<'a> {
             Some(percent) => self.sheet.number(percent).map(Amount::Percent),
             None => self.sheet.number(text).map(Amount::Points),
         };
+        let with_comment = |amount| (amount, self.cell(row, "comment").to_owned());
         let points = given("points").map(amount).transpose()?;
         Ok(Grant {
+            score: given("score").map(amount).transpose()?.map(with_comment),
             extension: given("extension").map(|text| parse_extension(text, policy)).transpose()?,
             submitted: given("submitted")
                 .map(|text| course_time(parse_moment(text, policy)?, policy))
                 .transpose()?,
-            manual: points
-                .map(|points| (points, self.cell(row, "comment").to_owned()))
-                .into_iter()
-                .collect(),
+            manual: points.map(with_comment).into_iter().collect(),
         })
     }
 }

@@ -62,7 +62,7 @@ impl<'a, A: Audience> Work<'a, A> {
             verdict: row.verdict,
             reason: match row.verdict {
                 _ if A::IS_STAFF => row.reason.as_deref(),
-                Verdict::JudgeError => Some(UNGRADED),
+                Verdict::JudgeError => row.score.is_none().then_some(UNGRADED),
                 _ => row.reason.as_deref().filter(|_| is_shared()),
             },
             notes: if A::IS_STAFF || row.role == Role::Submission { &row.notes } else { &[] },
