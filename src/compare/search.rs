@@ -131,6 +131,7 @@ fn normalise(output: &[u8], folding: Folding) -> Vec<u8> {
 fn contains(haystack: &[u8], needle: &[u8]) -> bool {
     let stands_alone = |start: usize| {
         !joins_on_the_left(&haystack[..start], needle)
+            && !is_negative_amount(&haystack[..start], needle)
             && !joins_on_the_right(needle, &haystack[start + needle.len()..])
     };
     let Some(first) = haystack.find(needle) else {
@@ -177,6 +178,21 @@ fn joins_on_the_left(before: &[u8], found: &[u8]) -> bool {
         },
         _ => false,
     }
+}
+
+/// Returns whether `found` starts with an amount of money whose minus sign is in `before`, as in
+/// `-$5.00`. A dash after a word, a number or another dash is no minus sign.
+fn is_negative_amount(before: &[u8], found: &[u8]) -> bool {
+    ["$", "€", "£", "¥", "₹"].into_iter().map(str::as_bytes).any(|currency| {
+        let (before, number) = match found.strip_prefix(currency) {
+            Some(number) => (before, number),
+            None => (before.strip_suffix(currency).unwrap_or_default(), found),
+        };
+        let is_apart =
+            |rest| !bstr::decode_last_utf8(rest).0.is_some_and(|c| is_word(c) || c == '-');
+        number.first().is_some_and(u8::is_ascii_digit)
+            && before.strip_suffix(b"-").is_some_and(is_apart)
+    })
 }
 
 /// Returns whether the number that ends `found` really goes on in `after`.

@@ -21,6 +21,8 @@ const REQUESTS: [&str; 7] = ["enter", "type", "input", "please", "give", "choose
 /// A line with one of these may follow the answer without being another one.
 const FAREWELLS: [&str; 10] =
     ["bye", "goodbye", "thank", "thanks", "exit", "exiting", "again", "press", "done", "usage"];
+/// The message after one of these is still the whole answer.
+const APOLOGIES: [&str; 4] = ["sorry", "oops", "unfortunately", "error"];
 const PROMPT_ENDS: [char; 6] = [':', '?', '>', '=', '$', ']'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,7 +90,7 @@ fn find_line(wanted: &str, output: &str) -> Statement {
             continue;
         };
         let lead = after_prompt(start);
-        match judge_lead(lead, line[start.len()..].starts_with(char::is_uppercase)) {
+        match judge_lead(lead, &line[start.len()..]) {
             Statement::Made => is_made = true,
             Statement::Unclear => is_unclear = true,
             Statement::NotMade if words(lead).count() > LONGEST_DENIAL => may_be_denied = true,
@@ -112,11 +114,20 @@ fn after_prompt(text: &str) -> &str {
 }
 
 /// Says what the words directly before the message make of it.
-fn judge_lead(lead: &str, starts_sentence: bool) -> Statement {
+fn judge_lead(lead: &str, message: &str) -> Statement {
+    let starts_sentence = message.starts_with(char::is_uppercase);
     let all: Vec<_> = words(lead).collect();
     let Some(&last) = all.last() else { return Statement::Made };
     let is_joined = lead.ends_with(last) && !starts_sentence;
     let is_request = all.iter().take(2).any(|word| is_among(&REQUESTS, word));
+    let verb = all.iter().rfind(|word| !is_among(&["a", "an", "the"], word));
+    let follows_verb =
+        !is_joined && verb.is_some_and(|verb| is_among(&["is", "are", "was", "it's"], verb));
+    // `See if it is prime` states nothing. In `See if it is prime 7 is prime`, the question is over.
+    let mut clause = lead.rsplit(message).next().into_iter().flat_map(words);
+    if follows_verb && clause.any(|word| is_among(&["if", "whether"], word)) {
+        return Statement::Unclear;
+    }
     if is_request {
         // In `Enter yes or no Invalid input`, the capital letter shows where the prompt ends.
         let may_deny = |word: &&str| is_denial(word) && !(starts_sentence && *word == "no");
@@ -129,8 +140,12 @@ fn judge_lead(lead: &str, starts_sentence: bool) -> Statement {
     if all.iter().any(|word| is_denial(word)) || is_joined && is_among(&PREFIXES, last) {
         return Statement::NotMade;
     }
-    let verb = all.iter().rfind(|word| !is_among(&["a", "an", "the"], word));
-    match !is_joined && verb.is_some_and(|verb| is_among(&["is", "are", "was", "it's"], verb)) {
+    // The number in `7 not found` is what the message is about. That in `0 found` may be a count.
+    let is_subject = all.len() <= 3
+        && last.chars().all(|c| c.is_ascii_digit())
+        && words(message).next().is_some_and(|word| word.eq_ignore_ascii_case("not"));
+    let is_apology = all.len() == 1 && is_among(&APOLOGIES, last);
+    match follows_verb || !is_joined && (is_subject || is_apology) {
         true => Statement::Made,
         false => Statement::Unclear,
     }

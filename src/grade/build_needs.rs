@@ -70,7 +70,12 @@ impl BuildNeeds {
                 && problem
                     .cases
                     .iter()
-                    .all(|case| passes_by_exiting(case, is_silent) || is_rule_on_source(case)),
+                    .all(|case| passes_by_exiting(case, is_silent) || is_rule_on_source(case))
+                && (language::has_compiled_driver(&problem.handin.supplied)
+                    || problem
+                        .cases
+                        .iter()
+                        .all(|case| runs_tests(case) || is_rule_on_source(case))),
         }
     }
 
@@ -78,6 +83,15 @@ impl BuildNeeds {
     pub fn variant_of(&self, case: &Case) -> usize {
         position(&self.variants, &case.settings.languages).unwrap_or(0)
     }
+}
+
+/// Whether `case` starts Cargo's tests or JUnit, so that the student's `main` is not run.
+fn runs_tests(case: &Case) -> bool {
+    case.kind.command().is_some_and(|line| {
+        line.contains("cargo test") && !line.contains("cargo run")
+            || line.contains("org.junit")
+            || line.contains("-jar junit")
+    })
 }
 
 /// Whether `case` only searches the source, for something other than an exit.

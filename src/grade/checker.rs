@@ -11,7 +11,7 @@ use crate::exec::{Conversation, ExecError, Executor, Lane, Program};
 use crate::language::{shell, shows_uncaught_exception};
 use crate::model::{
     Assessment, Case, Checker, Credit, Data, Digest, End, File, Limits, Protocol, Ran, RunSpec,
-    Scores, Usage, file_name, shorten,
+    Scores, Tool, Usage, file_name, shorten,
 };
 
 const FEEDBACK: [&str; 5] =
@@ -142,7 +142,14 @@ fn read_findings(checker: &Checker, ran: &Ran, spec: &RunSpec) -> Findings {
     };
     let failure = || Err(describe_failure(ran, &spec.limits));
     let is_broken = shell::script_is_broken(file_name(&checker.tool.name()), &ran.stderr);
+    let lacks_program = || match &checker.tool {
+        Tool::Source { files, .. } => {
+            files.iter().any(|own| shell::lacks_program(own, &ran.stderr))
+        }
+        Tool::Builtin(_) => false,
+    };
     let ruled = match (checker.protocol, code) {
+        (Protocol::Icpc, Some(42)) | (Protocol::Testlib, Some(0)) if lacks_program() => failure(),
         (Protocol::Icpc, Some(43)) | (Protocol::Testlib, Some(1 | 2)) if is_broken => failure(),
         (Protocol::Icpc, Some(code @ (42 | 43))) => icpc(code == 42, ran),
         (Protocol::Icpc, Some(0)) => Err(NO_VERDICT.into()),

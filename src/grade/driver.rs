@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::blank::build_blank;
 use super::grader::Grader;
 use super::prepared::Prepared;
-use crate::language::{error_in_setup, error_in_supplied, lack_in};
+use crate::language::{error_in_setup, error_in_supplied, lack_in, missing_fixture, refusal_in};
 use crate::model::{
     CaseResult, Cause, Excerpts, ProblemResult, Remark, ScoredCase, SubmissionResult, Verdict,
     list, shorten,
@@ -20,6 +20,7 @@ pub fn blame_driver(grader: &Grader, prepared: &Prepared, result: &mut ProblemRe
     if prepared.reference.is_none() {
         blame_source(grader, prepared, result);
         blame_lack(grader, prepared, result);
+        blame_fixtures(&grader.excerpts(), prepared, result);
         blame_setup(&grader.excerpts(), result);
         doubt_checker(grader, prepared, result);
     }
@@ -69,16 +70,22 @@ fn blame_lack(grader: &Grader, prepared: &Prepared, result: &mut ProblemResult) 
             continue;
         }
         let supplied = supplied();
-        let lack_of = |own: &CaseResult| {
-            Some(lack_in(grader.excerpts().text(own.stderr)?, &supplied, is_left_out)?.to_owned())
+        let find = |stderr: &str| {
+            let lack = lack_in(stderr, &supplied, is_left_out);
+            lack.or_else(|| refusal_in(stderr, case)).map(str::to_owned)
         };
+        let lack_of = |own: &CaseResult| find(grader.excerpts().text(own.stderr)?);
         if !own().any(|own| lack_of(own).is_some()) {
             continue;
         }
         let blank = blank.get_or_insert_with(|| build_blank(grader, prepared, result));
         let Ok(program) = prepared.program_for(blank, case) else { continue };
         let Ok((outcome, _)) = prepared.runner(grader).run(case, program) else { continue };
-        let Some(lack) = lack_in(&outcome.stderr, &supplied, is_left_out) else { continue };
+        let Some(lack) = find(&outcome.stderr) else { continue };
+        // A wrapper may print a notice and still do its work.
+        if case.kind.command().is_none() && outcome.ending.is_as_required() {
+            continue;
+        }
         let rows = result.submissions.iter_mut();
         let mut is_found = false;
         for own in rows.flat_map(|row| &mut row.cases[indices.clone()]) {
@@ -88,8 +95,37 @@ fn blame_lack(grader: &Grader, prepared: &Prepared, result: &mut ProblemResult) 
             }
         }
         let names = case.scored().filter(|_| is_found).map(|scored| scored.name().into_owned());
-        faulty.entry(shorten(lack, 200)).or_default().extend(names);
+        faulty.entry(shorten(&lack, 200)).or_default().extend(names);
     }
+    report_lacks(faulty, result);
+}
+
+/// Leaves a test of the problem's ungraded if nobody passes it, and pytest has no fixture for it.
+fn blame_fixtures(excerpts: &Excerpts, prepared: &Prepared, result: &mut ProblemResult) {
+    let mut faulty = BTreeMap::<String, Vec<String>>::new();
+    for (index, scored) in prepared.problem.scored_cases().enumerate() {
+        let is_passed = |row: &SubmissionResult| row.cases[index].verdict == Verdict::Accepted;
+        if scored.case.kind.command().is_none() || result.submissions.iter().any(is_passed) {
+            continue;
+        }
+        let supplied = [&prepared.problem.handin.supplied[..], &scored.case.files].concat();
+        let mut lack = None;
+        for own in result.submissions.iter_mut().map(|row| &mut row.cases[index]) {
+            let mut texts = own.reason.as_deref().into_iter().chain(excerpts.text(own.output));
+            if let Some(found) = texts.find_map(|text| missing_fixture(text, &supplied)) {
+                lack = Some(shorten(found, 200));
+                (own.verdict, own.reason) = (Verdict::JudgeError, Some(LACK.into()));
+            }
+        }
+        if let Some(lack) = lack {
+            faulty.entry(lack).or_default().push(scored.name().into_owned());
+        }
+    }
+    report_lacks(faulty, result);
+}
+
+/// `faulty` has the names of the cases for each thing that is lacking.
+fn report_lacks(faulty: BTreeMap<String, Vec<String>>, result: &mut ProblemResult) {
     for (lack, cases) in faulty.into_iter().filter(|(_, cases)| !cases.is_empty()) {
         let text = format!(
             "{LACK} on {} ({lack}); correct the command, install what is missing, or list it in `files` or `required`",

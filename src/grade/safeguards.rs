@@ -1,5 +1,5 @@
 //! What a run needs so that the problem's own checks take effect: assertions that are on, no early
-//! exit from a driver, and a sanitizer that stops at its first report.
+//! exit from a driver, no stray tests of the student's, and a sanitizer that stops at its first report.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use bstr::ByteSlice;
 
 use crate::exec::Program;
-use crate::language::{self, NodeGuard, python};
+use crate::language::{self, AnswerFiles, BashGuard, NodeGuard, python};
 use crate::model::{
     Case, Command, Digest, ExitCode, File, Kind, Language, Problem, RunSpec, file_name,
 };
@@ -26,6 +26,7 @@ pub struct Safeguards {
     checks_undefined_behaviour: bool,
     /// Whether the problem chooses Java's locale through a variable.
     sets_locale: bool,
+    answer_files: AnswerFiles,
     /// What each set of the problem's scripts needs, so that they are read only once.
     known: Mutex<HashMap<Digest, Arc<ScriptNeeds>>>,
 }
@@ -35,6 +36,9 @@ struct ScriptNeeds {
     java_options: Vec<String>,
     forbids_python_exit: bool,
     node_guard: Option<NodeGuard>,
+    bash_guard: Option<BashGuard>,
+    /// Each module that the problem's Python imports, with a name that it takes from there.
+    python_uses: Vec<(String, String)>,
 }
 
 fn any_holds<'a>(mut files: impl Iterator<Item = &'a File>, texts: &[&str]) -> bool {
@@ -65,6 +69,7 @@ impl Safeguards {
         let listing = ["listdir", "scandir", "iterdir", "os.walk", "readdir"];
         Self {
             has_own_code,
+            answer_files: AnswerFiles::of(problem),
             known: Mutex::default(),
             may_check_output: true,
             reference_exits: has_own_code && language::may_exit_early(reference),
@@ -101,7 +106,9 @@ impl Safeguards {
         if !self.has_own_code || matches!(case.kind, Kind::Call(_)) {
             return;
         }
-        let own: Vec<_> = program.supplied.iter().chain(&case.files).filter(is_code).collect();
+        self.remove_strays(spec, case, program);
+        let is_script = |file: &&File| is_code(file) || ["sh", "bash"].contains(&file.extension());
+        let own: Vec<_> = program.supplied.iter().chain(&case.files).filter(is_script).collect();
         let starts_driver = case.kind.command().is_none_or(|line| line.contains("{run}"));
         let may_exit = self.reference_exits || starts_driver && self.may_check_output;
         let forbids_exit = !may_exit && passes_by_exiting(case, false);
@@ -112,10 +119,28 @@ impl Safeguards {
         }
         if needs.forbids_python_exit {
             python::forbid_exit(spec, &own);
+        } else if !self.reference_exits
+            && python::exits_in_place_of(&needs.python_uses, program.files())
+        {
+            python::guard_imports(spec, &own);
+        }
+        if let Some(guard) = &needs.bash_guard {
+            guard.add_to(spec);
         }
         if let Some(guard) = &needs.node_guard {
             let path = guard.add_to(spec);
             require_in_node(spec, program, path);
+        }
+    }
+
+    /// Keeps a test runner from picking up the student's files beside the problem's tests.
+    fn remove_strays(&self, spec: &mut RunSpec, case: &Case, program: &Program) {
+        let (Some(line), Some(script)) = (case.kind.command(), &spec.case_command) else { return };
+        let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
+        let is_followed = matches!(&case.kind, Kind::Suite(suite) if suite.pytest.is_some());
+        let strays = self.answer_files.strays(line, program.files(), &supplied, is_followed);
+        if let Some(paths) = shlex::try_join(strays).ok().filter(|paths| !paths.is_empty()) {
+            spec.replace_command(format!("rm -f -- {paths}; {script}"));
         }
     }
 
@@ -124,6 +149,8 @@ impl Safeguards {
             java_options: language::java_assertion_options(own.iter().copied()),
             forbids_python_exit: forbids_exit && python::expects_no_exit(line, own),
             node_guard: language::node_guard_for(own, forbids_exit),
+            bash_guard: BashGuard::of(own).filter(|_| forbids_exit),
+            python_uses: python::names_used_by(own),
         };
         let files: Vec<_> = own.iter().map(|file| (&file.path, file.data.digest)).collect();
         let key = Digest::of(&(files, line, forbids_exit));

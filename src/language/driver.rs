@@ -3,7 +3,7 @@
 use super::c;
 use super::output::{is_native, places_in};
 use super::pattern::pattern;
-use crate::model::{File, file_name};
+use crate::model::{Case, File, file_name};
 
 /// The first error in a compiler's `log`, if it lies in one of the `supplied` files and is not the
 /// kind that a missing or different declaration of the student's would cause.
@@ -51,16 +51,24 @@ pub fn lack_in<'a>(
     is_left_out: impl Fn(&str) -> bool,
 ) -> Option<&'a str> {
     let of_command = pattern!(
-        r"(?m)^sh: \d+: (?:Syntax error|\[\[: not found|source: not found|Bad substitution).*|^\S*python[\d.]*: (?:No module named |can't open file |Error while finding module ).*"
+        r"(?m)^sh: \d+: (?:Syntax error|\[\[: not found|source: not found|Bad substitution).*|^\S*(?:pytest|__main__\.py): error: unrecognized arguments: .*|^\S*python[\d.]*: (?:No module named |can't open file |Error while finding module ).*"
     );
     let of_file = pattern!(
-        r#"(?m)^  File "([^"]+)".*\n(?:    .*\n)*(ModuleNotFoundError: .*)|^Error: (Cannot find module .*)\nRequire stack:\n- (.*)"#
+        r#"(?m)^  File "([^"]+)".*\n(?:    .*\n)*((?:ModuleNotFound|Syntax|Indentation|Tab)Error: .*)|^Error: (Cannot find module .*)\nRequire stack:\n- (.*)"#
     );
     let is_supplied = |path: &str| supplied.iter().any(|file| file.name() == file_name(path));
-    let in_supplied = of_file.captures_iter(stderr).find_map(|found| {
-        let (path, line) = (found.get(1).or(found.get(4))?, found.get(2).or(found.get(3))?);
-        is_supplied(path.as_str()).then_some(line.as_str())
-    });
+    let of_script = pattern!(
+        r"(?m)^([^:\n]+): (?:line )?[0-9]+: ((?:[Ss]yntax error|\[\[: not found|source: not found|Bad substitution).*)|^(.+):[0-9]+\n.*\n[ \t^]*\n\n(SyntaxError: (?:Unexpected|missing|Invalid) .*)"
+    );
+    let in_supplied =
+        of_file.captures_iter(stderr).chain(of_script.captures_iter(stderr)).find_map(|found| {
+            let (path, line) = match found.get(3) {
+                Some(line) if line.as_str().starts_with("Cannot find") => (found.get(4)?, line),
+                Some(path) => (path, found.get(4)?),
+                None => (found.get(1)?, found.get(2)?),
+            };
+            is_supplied(path.as_str()).then_some(line.as_str())
+        });
     let names_unusable_file = |line: &&str| {
         let mut words = line.split([' ', ':', '\'', '"']).filter(|word| !word.is_empty());
         if line.starts_with("sh: ") && line.ends_with(": Permission denied") {
@@ -70,6 +78,26 @@ pub fn lack_in<'a>(
     };
     let of_command = of_command.find(stderr).map(|found| found.as_str());
     of_command.or(in_supplied).or_else(|| stderr.lines().find(names_unusable_file))
+}
+
+/// What `stderr` says, if the case's wrapper refuses to start, or `sh` refuses bash's `==`.
+pub fn refusal_in<'a>(stderr: &'a str, case: &Case) -> Option<&'a str> {
+    let is_bash_test = case.kind.command().is_some_and(|line| line.contains(" == "))
+        && pattern!(r"(?m)^sh: [0-9]+: (?:\[|test): .*unexpected operator$").is_match(stderr);
+    if is_bash_test {
+        return Some("`sh` compares with `=`, and does not know `==`");
+    }
+    let wrapper = file_name(case.settings.wrapper.first()?);
+    let first = stderr.lines().next()?;
+    first.split_once(": ").filter(|(speaker, _)| file_name(speaker) == wrapper).map(|_| first)
+}
+
+/// What pytest says in `text`, if a test in one of the `supplied` files lacks a fixture.
+pub fn missing_fixture<'a>(text: &'a str, supplied: &[File]) -> Option<&'a str> {
+    let message = pattern!(r"file ([^\n]+), line [0-9]+(?:.*\n)+?E +(fixture '[^']+' not found)");
+    let found = message.captures(text)?;
+    let is_supplied = supplied.iter().any(|file| file.name() == file_name(&found[1]));
+    found.get(2).filter(|_| is_supplied).map(|line| line.as_str())
 }
 
 /// The line of `stderr` that says that a call's `setup` itself failed, outside the submission's code.

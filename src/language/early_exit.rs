@@ -27,13 +27,36 @@ pub fn prints(files: &[File]) -> bool {
         || mentions(files, is_java_or_rust, &["out", "IO", "print", "println", "stdout"])
 }
 
-/// Whether the problem's compiled source asserts, and nothing shows that a program may exit.
+/// Whether the problem's compiled source can fail, and nothing shows that a program may exit.
 pub fn forbids_early_exit(supplied: &[File], reference: &[File]) -> bool {
     let checks = ["assert", "assert_eq", "assert_ne", "panic", "throw", "exit"];
-    (mentions(supplied, c::is_source, &["assert"]) || mentions(supplied, is_java_or_rust, &checks))
+    (mentions(supplied, c::is_source, &["assert", "abort", "exit"])
+        || supplied.iter().any(returns_failure)
+        || supplied.iter().any(holds_tests)
+        || mentions(supplied, is_java_or_rust, &checks))
         && !may_exit_early(reference)
         && !mentions(supplied, c::is_source, &["fork", "atexit"])
         && !mentions(supplied, is_java_or_rust, &["addShutdownHook", "setSecurityManager"])
+}
+
+/// Whether `file` has a C or C++ `main` that may return something other than 0.
+fn returns_failure(file: &File) -> bool {
+    let code = if c::is_source(file) { c::blanked(&read_text(file)) } else { return false };
+    let Some(main) = body_of_main(&code) else { return false };
+    let mut returned = pattern!(r"return([^;]*);").captures_iter(&code[main]);
+    returned.any(|found| !["0", "EXIT_SUCCESS"].contains(&found[1].trim_matches([' ', '(', ')'])))
+}
+
+/// Whether `file` holds tests for Cargo or JUnit, and these start no other process.
+fn holds_tests(file: &File) -> bool {
+    let text = if is_java_or_rust(file) { read_text(file) } else { return false };
+    (text.contains("#[test]") || text.contains("@Test"))
+        && !["Command", "ProcessBuilder"].iter().any(|word| text.contains(word))
+}
+
+/// Whether the problem's compiled source has a `main` of its own.
+pub fn has_compiled_driver(supplied: &[File]) -> bool {
+    mentions(supplied, |file| c::is_source(file) || is_java_or_rust(file), &["main"])
 }
 
 /// Whether any of `files` may end the program with code 0, outside the part that only runs when
@@ -53,6 +76,7 @@ pub fn may_exit_early(files: &[File]) -> bool {
                 pattern!(r"(?m)^if\b.*(?:__name__|require\.main).*\n?(?:[ \t].*\n?|\n)*");
             can_succeed(&own_part.replace_all(&read_text(file), ""), None)
         }
+        "sh" | "bash" => pattern!(r"(?m-u)\bexit *(?:$|[0;$}])").is_match(&read_text(file)),
         _ if c::is_source(file) || is_java_or_rust(file) => {
             let code = c::blanked(&read_text(file));
             can_succeed(&code, body_of_main(&code))
@@ -73,7 +97,8 @@ fn is_compiled(source: &Source) -> bool {
 
 /// Turns the student's successful exits into failures, outside a `main` that is never run.
 pub fn fail_on_exit(sources: &mut [Source], notes: &mut Vec<Note>) {
-    if !sources.iter().any(|own| own.is_driver() && is_compiled(own)) {
+    let makes_checks = |own: &Source| own.is_driver() || own.supplied && holds_tests(&own.file);
+    if !sources.iter().any(|own| is_compiled(own) && makes_checks(own)) {
         return;
     }
     for source in sources.iter_mut().filter(|own| !own.supplied && is_compiled(own)) {
@@ -86,7 +111,9 @@ pub fn fail_on_exit(sources: &mut [Source], notes: &mut Vec<Note>) {
         let exit = match java::is_source(&source.file) {
             true => pattern!(r"(?-u)(?:\bSystem|\bgetRuntime\(\))\.(?:exit|halt)\s*\(\s*(0)\s*\)"),
             false => {
-                pattern!(r"[^.](?-u)\b(?:_?exit|_Exit|quick_exit)\s*\(\s*(0|EXIT_SUCCESS)\s*\)")
+                pattern!(
+                    r"[^.](?-u)\b(?:_?exit|_Exit|quick_exit)\s*\(\s*(0|EXIT_SUCCESS|NULL)\s*\)"
+                )
             }
         };
         let codes = exit.captures_iter(&code).filter_map(|found| Some(found.get(1)?.range()));

@@ -11,6 +11,7 @@
 // These modules serve every language.
 mod arrange;
 mod assertions;
+mod bash_guard;
 mod blank;
 mod called_names;
 mod clutter;
@@ -45,6 +46,7 @@ mod plan;
 mod probe;
 mod project_files;
 mod python_modules;
+mod quoting;
 mod reading;
 mod references;
 mod request;
@@ -57,6 +59,7 @@ mod surroundings;
 mod syntax;
 mod table;
 mod template;
+mod test_runner;
 mod tidy;
 mod toolchain;
 mod trial_code;
@@ -79,13 +82,14 @@ mod rust;
 pub mod shell;
 
 pub use assertions::java_assertion_options;
+pub use bash_guard::BashGuard;
 pub use blank::blank_program;
 pub use c::is_header;
 pub use cargo::needs_project_above;
 pub use crash::Crash;
 pub use dependencies::{reachable, used_from_above};
-pub use driver::{error_in_setup, error_in_supplied, lack_in};
-pub use early_exit::{forbids_early_exit, may_exit_early, prints};
+pub use driver::{error_in_setup, error_in_supplied, lack_in, missing_fixture, refusal_in};
+pub use early_exit::{forbids_early_exit, has_compiled_driver, may_exit_early, prints};
 pub use exceptions::is_exception_of;
 pub use file_size::reports_oversized_file;
 pub use javascript::{imported_packages, package_in};
@@ -112,6 +116,7 @@ pub use table::{
     packages, remedy,
 };
 pub use template::{JAVA_COUNTRY, PLACEHOLDERS, fill_limits};
+pub use test_runner::AnswerFiles;
 pub use toolchain::{Installed, MissingProgram, Toolchains, exposure_of, needs_of_script};
 pub use trial_code::is_about_top_level;
 pub use uncaught::{ABORTED, Exited, assertion_failed_in_thread, exit_codes_asking_for};

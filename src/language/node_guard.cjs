@@ -65,6 +65,19 @@ function guardExit() {
   };
 }
 
+/** A handler of the submission's would swallow the error that has ended the script. */
+function guardErrors() {
+  const emitter = /** @type {import("events").EventEmitter} */ (process);
+  const original = emitter.emit;
+  emitter.emit = (event, ...details) => {
+    if (event === "uncaughtException" || event === "unhandledRejection") {
+      const places = String(details[0]?.stack).match(/[^/\n]+(?=:\d+:\d+\)?$)/gm) || [];
+      if (places.some(isSupplied)) failAtExit(`The tests ended with ${details[0]}`);
+    }
+    return original.call(process, event, ...details);
+  };
+}
+
 /** Node exits with 0 when all that is left is to wait for a promise that nothing will settle. */
 function guardWaiting() {
   /** @type {Set<number>} */
@@ -92,5 +105,6 @@ if (guards.includes("assert")) guardConsoleAssert();
 const started = process.argv[1];
 if (!started || ["", ".js"].some((ending) => isSupplied(started + ending))) {
   if (guards.includes("exit")) guardExit();
+  if (guards.includes("errors")) guardErrors();
   if (guards.includes("waiting")) guardWaiting();
 }

@@ -26,7 +26,8 @@ impl NodeGuard {
 }
 
 /// The guard that makes the `supplied` scripts fail at a false `console.assert`, if they need one.
-/// With `forbids_exit`, they also fail if the submission ends the program or leaves them waiting.
+/// With `forbids_exit`, they also fail if the submission ends the program, swallows their errors
+/// or leaves them waiting.
 pub fn node_guard_for(supplied: &[&File], forbids_exit: bool) -> Option<NodeGuard> {
     let is_script = |file: &&&File| javascript::is_source(file) && !is_vendored(&file.path);
     let scripts: Vec<_> = supplied.iter().filter(is_script).collect();
@@ -39,9 +40,13 @@ pub fn node_guard_for(supplied: &[&File], forbids_exit: bool) -> Option<NodeGuar
     // A script with a timeout of its own leaves a promise unsettled on purpose.
     let waits = pattern!(r"\bawait\b|\.then\(").is_match(&text)
         && !pattern!(r"\.race\(|\.any\(|setTimeout|node:test").is_match(&text);
+    let catches_all = ["uncaughtException", "unhandledRejection", "node:test"]
+        .iter()
+        .any(|own| text.contains(own));
     let guards = [
         ("assert", text.contains("console.assert")),
         ("exit", forbids_exit),
+        ("errors", forbids_exit && !catches_all),
         ("waiting", forbids_exit && waits),
     ];
     let wanted: Vec<_> = guards.into_iter().filter_map(|(name, on)| on.then_some(name)).collect();

@@ -1,9 +1,11 @@
 //! Shell commands: the programs that they start, and the message for one that is missing.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::pattern::pattern;
-use crate::model::File;
+use super::quoting::{ends_unquoted, fill, variable_after};
+use crate::model::{Data, File};
 
 /// The shell runs these itself, so no installed program has to bear their names.
 const BUILT_IN: &str = "alias bg break builtin case cd command continue declare done esac eval \
@@ -46,34 +48,74 @@ pub fn programs_started_by(script: &str) -> BTreeSet<String> {
     first_words.filter(is_program).map(str::to_owned).collect()
 }
 
-/// Replaces each `placeholder` by the shell's `variable`, as one word, even inside double quotes.
-pub fn fill_variable(script: &str, placeholder: &str, variable: &str) -> String {
-    let quoted = pattern!(r#"\\.|'[^']*'|"(?:[^"\\]|\\.)*""#);
-    let inside = |found: &regex::Captures| match &found[0] {
-        // A command inside the quotes has quoting of its own.
-        text if text.starts_with('"') && !text.contains("$(") => {
-            text.replace(placeholder, &format!("${{{variable}}}"))
-        }
-        text => text.to_owned(),
+/// Replaces `{entry}` by the variable `JUDGE_ENTRY`, and `{run}` by the shell's own arguments. Also
+/// returns a file that the script may then need.
+///
+/// Inside quotes or a function those arguments are out of reach, so there `{run}` becomes the path
+/// of a script that starts the program.
+pub fn fill_placeholders(script: &str) -> (String, Option<File>) {
+    const PRINTER: &str = ".judge/print_starter.sh";
+    let script = fill(script, "{entry}", |before| variable_after(before, "JUDGE_ENTRY"));
+    let has_arguments = |before: &str| {
+        ends_unquoted(before)
+            && !pattern!(r"(?-u)\w *\(\)\s*[{(]|\bset +--\s|\bshift\b").is_match(before)
     };
-    quoted.replace_all(script, inside).replace(placeholder, &format!("\"${variable}\""))
+    let filled = fill(&script, "{run}", |before| match has_arguments(before) {
+        true => r#""$@""#.into(),
+        false => variable_after(before, "JUDGE_RUN"),
+    });
+    if !filled.contains("JUDGE_RUN") {
+        return (filled, None);
+    }
+    let saved = format!(
+        r#"export JUDGE_RUN="$PWD/.judge/run"; /bin/sh {PRINTER} "$@" > "$JUDGE_RUN"; chmod +x "$JUDGE_RUN"; {filled}"#
+    );
+    (saved, Some(File::new(PRINTER, Data::new(include_str!("print_starter.sh")))))
+}
+
+/// Spells out bash's `&> file`. To `sh` it would mean a job in the background, which never fails.
+pub fn spell_out_redirections(script: &str) -> String {
+    if !script.contains("&>") {
+        return script.to_owned();
+    }
+    let both = pattern!(r#"([^&])&(>>? *(?:"[^"]*"|'[^']*'|[^ \t\n;|&()<>"'])+)"#);
+    let spelled = both.replace_all(script, |found: &regex::Captures| {
+        match ends_unquoted(&script[..found.get_match().start() + found[1].len()]) {
+            true => format!("{} {} 2>&1", &found[1], &found[2]),
+            false => found[0].to_owned(),
+        }
+    });
+    spelled.into_owned()
+}
+
+/// Returns `script` with `{run}` wherever it gives `{entry}` to an interpreter.
+pub fn with_starts_as_run(script: &str) -> Cow<'_, str> {
+    match script.contains("{entry}") {
+        true => pattern!(r"(?:python[0-9.]*|node|java)(?: +-[uBOEI]+)* +\{entry\}")
+            .replace_all(script, "{run}"),
+        false => script.into(),
+    }
 }
 
 /// Returns `script` without the redirections that throw the program's errors away, since these show
 /// whether it crashed. What the script prints stays as it is.
 pub fn keep_errors(script: &str) -> String {
-    let discarded = pattern!(r"(\{run\}[^;|&]*?)(?:2> ?/dev/null|(> ?/dev/null) +2>&1)");
+    let discarded = pattern!(r"(\{(?:run|entry)\}[^;|&]*?)(?:2> ?/dev/null|(> ?/dev/null) +2>&1)");
     let kept = discarded.replace_all(script, "$1$2");
     if kept.contains("2>&1") { script.to_owned() } else { kept.into_owned() }
 }
 
 /// Returns `script`, changed so that each start of the program is followed by a line on its
-/// standard error, which [`reported_exit_codes`] reads. `"$@"` and `./a.out` start the program.
+/// standard error, which [`reported_exit_codes`] reads. `"$@"`, `./a.out` and an interpreter
+/// that is given the main source start the program.
 pub fn with_exit_codes_reported(script: &str) -> String {
     const REPORTER: &str =
         r#"/bin/sh -c '"$@"; code=$?; printf "\njudge-exit-code %d\n" $code >&2; exit $code' sh"#;
-    let start = pattern!(r#"(?m)((?:^|[;|&(])\s*)(\./a\.out\b)|"\$@""#);
+    let start = pattern!(
+        r#"(?m)((?:^|[;|&(])\s*)(\./a\.out\b|(?:python[0-9.]*|node|java)(?: +-[uBOEI]+)* +"\$JUDGE_ENTRY")|"\$@""#
+    );
     let reported = start.replace_all(script, |found: &regex::Captures| match found.get(2) {
+        _ if !ends_unquoted(&script[..found.get_match().start()]) => found[0].to_owned(),
         Some(program) => format!("{}{REPORTER} {}", &found[1], program.as_str()),
         None => format!("{REPORTER} {}", &found[0]),
     });
@@ -105,6 +147,20 @@ pub fn script_is_broken(name: &str, stderr: &str) -> bool {
     let of_tool = pattern!(r"(?m)^\w+: \S+: No such file or directory$");
     of_shell.captures_iter(stderr).any(|found| found[1].ends_with(name))
         || name.ends_with(".sh") && of_tool.is_match(stderr)
+}
+
+/// Whether `stderr` shows that the shell `script` lacks a program, on a line that does not provide
+/// for that with `||`.
+pub fn lacks_program(script: &File, stderr: &str) -> bool {
+    if !stderr.contains("not found") {
+        return false;
+    }
+    let text = commands_in(script).unwrap_or_default();
+    let message = pattern!(r"(?m)^(.+?): (?:line )?([0-9]+): [^ ]+: (?:command )?not found$");
+    message.captures_iter(stderr).any(|found| {
+        let line = found[2].parse().ok().and_then(|n: usize| text.lines().nth(n.checked_sub(1)?));
+        found[1].ends_with(script.name()) && line.is_some_and(|line| !line.contains("||"))
+    })
 }
 
 fn is_makefile(file: &File) -> bool {

@@ -63,7 +63,10 @@ pub fn leave_out_unused(sources: &mut Vec<Source>, request: PlanRequest, notes: 
 }
 
 fn find_unused(sources: &[Source], request: PlanRequest) -> Vec<String> {
+    // Where no case starts the program, the problem's Java tests show what is used.
+    let has_java_tests = sources.iter().any(|own| own.supplied && java::is_source(&own.file));
     let entry = match entry::candidates(sources, request)[..] {
+        [entry] if has_java_tests && !request.needs_entry && !sources[entry].supplied => None,
         [entry] if sources[entry].has_main() => Some(sources[entry].file.path.as_str()),
         _ if request.needs_entry => return Vec::new(),
         _ => None,

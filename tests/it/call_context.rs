@@ -302,3 +302,28 @@ fn an_argument_does_not_replace_a_students_table_of_the_same_name() {
         .student("wrong.py", "letters = 'xyz'\ndef vowels(word): return letters.count('a')\n");
     project.grade().verdicts(&[("table.py", "accepted"), ("wrong.py", "wrong_answer")]);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_students_name_does_not_hide_a_standard_module_that_the_call_uses() {
+    let project = Project::with(
+        "case = [{ call = 'same(copy.deepcopy([1]))', expected = '[1]' },\n\
+         { call = 'same(string.digits[1])', expected = '\"1\"' },\n\
+         { call = 'array.count(2)', expected = '1' }]",
+    );
+    project
+        .student("a.py", "string = 'abc'\narray = [2]\ndef copy(x): pass\ndef same(x): return x\n");
+    project.grade().verdicts(&[("a.py", "accepted")]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_parameter_of_a_coroutine_does_not_keep_a_trial_loop() {
+    let project = Project::with("case = [{ call = 'add(1)', expected = '1' }]");
+    project.student(
+        "a.py",
+        "items = []\ndef add(x):\n    items.append(x)\n    return len(items)\n\
+         async def later(x): return x\nfor x in 'ab':\n    print(add(x))\n",
+    );
+    project.grade().verdicts(&[("a.py", "accepted")]);
+}

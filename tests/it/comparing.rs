@@ -196,6 +196,10 @@ fn a_message_under_extract_is_right_wrong_or_left_to_staff() {
         ("prime\ncomposite", unclear),
         ("7 fails to be prime", unclear),
         ("Enter n 7 is not prime", unclear),
+        ("This checks whether a number is prime\nEnter a number:", unclear),
+        ("This checks whether a number is prime\n7 is prime", right),
+        ("composite\nEnter a number to see if it is prime", unclear),
+        ("Enter a number to see if it is prime 7 is prime", right),
     ];
     let errors = [
         ("Enter roll no Invalid input", right),
@@ -207,9 +211,13 @@ fn a_message_under_extract_is_right_wrong_or_left_to_staff() {
         ("Enter a number that is not negative Invalid input", unclear),
     ];
     let refusals = [("Enter n:\nNo", right), ("Enter n:\nYes", wrong)];
-    for (message, outputs) in
-        [("prime", &primes[..]), ("Invalid input", &errors), ("No", &refusals)]
-    {
+    let searches = [("7 not found", right), ("Sorry, not found", right), ("found", wrong)];
+    for (message, outputs) in [
+        ("prime", &primes[..]),
+        ("Invalid input", &errors),
+        ("No", &refusals),
+        ("not found", &searches),
+    ] {
         let project = Project::with(&format!(
             "compare.extract = 'Factor: (\\d+)'\ncase = [{{ expected = '{message}' }}]"
         ));
@@ -222,5 +230,17 @@ fn a_message_under_extract_is_right_wrong_or_left_to_staff() {
             let reason = run.case(&format!("{index}.sh"), "case-1")["reason"].to_string();
             assert_eq!(reason.contains("captures each possible message"), *verdict == unclear);
         }
+    }
+}
+
+#[test]
+fn an_amount_is_not_found_inside_a_negative_one() {
+    let project = Project::with(
+        "compare.mode = 'contains'\ncase = [{ expected = '$5.00' }, { expected = '5.00' }]",
+    );
+    project.shell("minus.sh", "echo 'Total: -$5.00'").shell("dash.sh", "echo 'Tea - $5.00'");
+    let run = project.shell("range.sh", "echo '$3-$5.00'").grade();
+    for (name, score) in [("minus.sh", 0), ("dash.sh", 1), ("range.sh", 1)] {
+        assert_eq!(run.each(name, "score"), serde_json::json!([score, score]), "{name}");
     }
 }

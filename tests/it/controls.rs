@@ -309,3 +309,53 @@ fn a_checker_that_rejects_the_answer_is_named_and_one_that_lacks_a_program_score
         project.grade().exits(code).says(&[cause]);
     }
 }
+
+#[test]
+#[ignore = "needs pytest, node and dash"]
+fn without_a_reference_a_broken_test_or_wrapper_scores_nobody() {
+    let suite = "junit = 'r.xml', tests = ['test_m.test_f']";
+    let tests = "files = { 'test_m.py' = \"import m\\ndef test_f(absent): assert m.x\" }";
+    for (problem, cause) in [
+        (
+            &*format!(
+                "{tests}\ncase = [{{ command = 'pytest --absent --junitxml=r.xml', {suite} }}]"
+            ),
+            "unrecognized arguments: --absent",
+        ),
+        (
+            &format!("{tests}\ncase = [{{ command = 'pytest --junitxml=r.xml', {suite} }}]"),
+            "fixture 'absent' not found",
+        ),
+        (&format!("{tests}\ncase = [{{ command = 'pytest' }}]"), "fixture 'absent' not found"),
+        ("files = { 't.py' = 'assert 1)' }\ncase = [{ command = 'python3 t.py' }]", "SyntaxError"),
+        ("case = [{ command = 'sh t.sh', files = { 't.sh' = 'if then' } }]", "Syntax error"),
+        ("case = [{ command = 'node t.js', files = { 't.js' = 'f())' } }]", "SyntaxError"),
+        ("case = [{ command = '[ \"$({run})\" == 1 ]' }]", "does not know `==`"),
+        ("wrapper = 'env --absent'\ncase = [{ expected = '1' }]", "env: unrecognized option"),
+    ] {
+        let project =
+            Project::with(&format!("limits.time = '20s'\nrequired = ['m.py']\n{problem}"));
+        project.student("ann/m.py", "x = 1\nprint(x)\n");
+        let run =
+            project.grade().exits(3).says(&["the problem's command or driver cannot run", cause]);
+        assert_eq!(run.each("ann", "score"), json!([null]), "{problem}");
+    }
+    let project =
+        Project::with("files = { 't.py' = 'import m' }\ncase = [{ command = 'python3 t.py' }]");
+    project.student("ann/m.py", "x = 1)\n");
+    assert_eq!(project.grade().each("ann", "score"), json!([0]));
+}
+
+#[test]
+fn a_checker_that_lacks_a_program_accepts_nobody_unless_it_provides_for_that() {
+    for (checker, verdict) in [
+        ("[ \"$(no-such-tool)\" = \"$(no-such-tool)\" ] && exit 42", "judge_error"),
+        ("no-such-tool || grep -q 3 && exit 42", "accepted"),
+    ] {
+        let project = Project::with("compare.checker = 'check.sh'\ncase = [{ expected = '3' }]");
+        project
+            .file("p/check.sh", format!("#!/bin/sh\n{checker}\nexit 43\n"))
+            .shell("a.sh", "echo 3");
+        project.grade().verdicts(&[("a.sh", verdict)]);
+    }
+}

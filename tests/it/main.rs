@@ -14,6 +14,7 @@ mod calls;
 mod case_warnings;
 mod ci;
 mod class_report;
+mod commands;
 mod comparing;
 mod contest;
 mod controls;

@@ -249,3 +249,71 @@ fn a_javascript_driver_can_catch_an_overflow_and_read_part_of_its_input() {
     ];
     beside(("main.js", driver), "lib.js", "input = \"a\\nb\\n\"", &class);
 }
+
+#[test]
+fn an_exit_does_not_pass_a_driver_that_returns_its_failures() {
+    let driver =
+        "int pop(int);\nint main(void) { int bad = 0; bad += pop(0) != -1; return bad; }\n";
+    let pop =
+        |empty| format!("#include <stdlib.h>\nint pop(int n) {{ if (!n) {empty}; return n; }}\n");
+    let class = [("right", &*pop("return -1"), 1), ("exits", &pop("exit(0)"), 0)];
+    for case in ["", "command = '{run}'"] {
+        beside(("test.c", driver), "list.c", case, &class);
+    }
+}
+
+#[test]
+#[ignore = "needs cargo"]
+fn an_exit_does_not_pass_cargos_tests() {
+    let project = Project::with(
+        "limits.time = '60s'\nfiles = ['tests/t.rs']\ncase = [{ command = 'cargo test --offline --test t' }]",
+    );
+    project.file("p/tests/t.rs", "#[test]\nfn one() { assert_eq!(lab::f(), 1); }\n");
+    for (name, body) in [("right", "1"), ("exits", "std::process::exit(0)")] {
+        let manifest = "[package]\nname = 'lab'\nversion = '0.1.0'\nedition = '2021'\n";
+        project.student(&format!("{name}/Cargo.toml"), manifest);
+        project.student(&format!("{name}/src/lib.rs"), format!("pub fn f() -> i32 {{ {body} }}\n"));
+    }
+    project.grade().verdicts(&[("right", "accepted"), ("exits", "wrong_answer")]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn an_exit_does_not_pass_a_python_script_that_counts_its_failures() {
+    let driver = "import sys, m\nbad = 0\nif m.f() != 1: bad += 1\nsys.exit(bad)\n";
+    let class = [("right", "def f(): return 1\n", 1), ("exits", "def f(): exit()\n", 0)];
+    beside(("t.py", driver), "m.py", "command = 'python3 t.py'", &class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_script_does_not_pass_for_the_function_that_a_driver_calls() {
+    let class = [
+        ("right", "def twice(n): return 2 * n\n", 1),
+        ("script", "print(2 * int(input()))\nexit()\n", 0),
+    ];
+    let driver = ("main.py", "import lab\nprint(lab.twice(int(input())))\n");
+    beside(driver, "lab.py", "input = '2'", &class);
+}
+
+#[test]
+#[ignore = "needs bash"]
+fn an_exit_does_not_pass_a_script_that_sources_the_submission() {
+    let driver = "#!/bin/bash\nsource ./lib.sh\n[ \"$(add 1 2)\" = 3 ] || exit 1\nexit 0\n";
+    let class = [
+        ("right", "#!/bin/bash\nadd() { echo $(($1 + $2)); }\n", 1),
+        ("subshell", "#!/bin/bash\nadd() { echo $(($1 + $2)); exit 0; }\n", 1),
+        ("exits", "#!/bin/bash\nadd() { echo 0; }\nexit 0\n", 0),
+    ];
+    beside(("t.sh", driver), "lib.sh", "command = 'bash t.sh'", &class);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_students_handler_does_not_swallow_a_drivers_assertion() {
+    let lib = |value| {
+        format!("exports.f = () => {value};\nprocess.on('uncaughtException', () => {{}});\n")
+    };
+    let driver = "require('assert').strictEqual(require('./lib').f(), 1);\n";
+    beside(("main.js", driver), "lib.js", "", &[("right", &lib(1), 1), ("wrong", &lib(2), 0)]);
+}

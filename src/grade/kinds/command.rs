@@ -14,7 +14,7 @@ impl CaseKind for Command {
                 "cannot tell which source file {entry} stands for; name the files in the command, and list them in `required`",
             ));
         }
-        let mut line = self.line.clone();
+        let mut line = shell::spell_out_redirections(&self.line);
         if self.could_reward_crash(&launch.case.settings) || self.could_hide_crash() {
             line = shell::keep_errors(&line);
         }
@@ -54,7 +54,7 @@ impl CaseKind for Command {
 
     /// A pipe or a list ends as its last command does. With `||`, the command provides for a failure.
     fn could_hide_crash(&self) -> bool {
-        let line = self.line.trim();
+        let line = shell::with_starts_as_run(self.line.trim());
         let rest = line.split_once("{run}").or(line.split_once("./a.out")).unwrap_or_default().1;
         (rest.contains(['|', ';', '\n']) || line.contains("$({run}")) && !rest.contains("||")
     }
@@ -94,11 +94,12 @@ pub fn launch_in_shell(line: &str, Launch { spec, program, wrapper, .. }: &mut L
     if line.contains("{run}") {
         run.splice(..0, wrapper.drain(..));
     }
-    let line = shell::fill_variable(line, "{entry}", "JUDGE_ENTRY").replace("{run}", "\"$@\"");
+    let (line, helper) = shell::fill_placeholders(line);
     spec.argv = ["/bin/sh", "-c", &line, "sh"].map(String::from).into_iter().chain(run).collect();
     spec.case_command = Some(line);
     let entry = program.main_source.as_ref().map(|entry| format!("./{entry}")).unwrap_or_default();
     spec.env_mut().insert("JUDGE_ENTRY".into(), entry);
     spec.files.clear();
+    spec.place(helper);
     spec.in_program = true;
 }

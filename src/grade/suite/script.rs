@@ -1,11 +1,12 @@
 //! The shell script around a suite's command.
 
 use crate::language::python::pytest::{self, Request};
+use crate::language::shell;
 use crate::model::{Data, File, Suite};
 
 /// The script that runs the suite's command.
 pub fn script(suite: &Suite) -> String {
-    let mut line = suite.line.clone();
+    let mut line = shell::spell_out_redirections(&suite.line);
     if let Some(known) = &suite.pytest {
         line = pytest::with_plugin(&line, known);
     }

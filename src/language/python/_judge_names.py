@@ -61,7 +61,7 @@ def read_globally(tree: ast.AST) -> set[str]:
     """The names that the code reads, apart from the variables of a function or of a method."""
     if isinstance(tree, ast.ClassDef):
         return {name for part in ast.iter_child_nodes(tree) for name in read_globally(part)}
-    if not isinstance(tree, ast.FunctionDef):
+    if not isinstance(tree, (ast.FunctionDef, ast.AsyncFunctionDef)):
         return read(tree)
     declarations = [node for node in ast.walk(tree) if isinstance(node, ast.Global)]
     shared = {name for node in declarations for name in node.names}
@@ -177,13 +177,24 @@ def restore_builtins(trees: list[ast.Module], names: dict[str, Any], own: set[st
 
 
 def hides(name: str, names: dict[str, Any], nodes: list[ast.AST]) -> bool:
-    """Whether `from random import random` has taken the name of the module that the case uses."""
-    module = sys.modules.get(name)
-    if getattr(module, name, module) is not names[name] or module is names[name]:
-        return False
+    """Whether the submission has taken the name of the module that the case uses.
+
+    That may be by `from random import random`, or by a function `copy` or a variable `string`.
+    """
     uses = [node for node in nodes if isinstance(node, ast.Name) and node.id == name]
     attributes = [node for node in nodes if isinstance(node, ast.Attribute) and node.value in uses]
-    return len(uses) == len(attributes) and all(hasattr(module, own.attr) for own in attributes)
+    own, module = names[name], sys.modules.get(name)
+    if len(uses) != len(attributes) or module is own:
+        return False
+    if module is None or getattr(module, name, module) is not own:
+        is_read = all(isinstance(node.ctx, ast.Load) for node in attributes)
+        if not is_read or all(node.attr in dir(own) for node in attributes):
+            return False
+        try:
+            module = __import__(name)
+        except ImportError:
+            return False
+    return all(hasattr(module, node.attr) for node in attributes)
 
 
 def import_forgotten(trees: list[ast.Module], names: dict[str, Any]) -> None:

@@ -19,6 +19,7 @@ pub use names::{
     imported_names, is_builtin, kind_of_literal, last_called, passed_variables, redefined_builtins,
     setting_up,
 };
+pub use test_script::{exits_in_place_of, guard_imports, names_used_by};
 pub use test_script::{expects_no_exit, forbid_exit, guard_test_script, test_that_returns};
 
 use super::crash::{Crash, place};

@@ -1,5 +1,7 @@
 //! One of the problem's Python scripts, which imports the submission and tests it.
 
+use bstr::ByteSlice;
+
 use crate::language::dependencies::read_text;
 use crate::language::pattern::pattern;
 use crate::model::{Data, File, PROGRAM_DIR, RunSpec};
@@ -24,15 +26,61 @@ pub fn expects_no_exit(line: Option<&str>, supplied: &[&File]) -> bool {
     let scripts = supplied.iter().filter(|file| file.extension() == "py");
     let mut code: String = scripts.map(|file| read_text(file)).collect();
     code.extend(line.filter(|line| is_inline_test(line)));
-    let checks = || pattern!(r#"assert|raise|exit\( *[1-9"']"#).is_match(&code);
+    let checks = || {
+        pattern!(r#"assert|raise|exit\( *(?:[1-9"']|0 if |not |(?:int|bool|len)\()"#)
+            .is_match(&code)
+            || exits_with_count(&code)
+    };
     !code.is_empty() && checks() && !code.contains("SystemExit")
+}
+
+/// Whether `code` exits with a variable that it counts up or sets to 1, as in `sys.exit(failures)`.
+fn exits_with_count(code: &str) -> bool {
+    let code = code.replace(' ', "");
+    pattern!(r"(?-u)exit\((\w+)").captures_iter(&code).any(|found| {
+        ["+=", "=1", "=True"].iter().any(|change| code.contains(&format!("{}{change}", &found[1])))
+    })
+}
+
+/// Each module that the `supplied` scripts import, with a name that they take from it.
+pub fn names_used_by(supplied: &[&File]) -> Vec<(String, String)> {
+    let mut uses = Vec::new();
+    for text in supplied.iter().filter(|file| file.extension() == "py").map(|file| read_text(file))
+    {
+        let taken = pattern!(r"(?m-u)^from (\w+) import (\w+)").captures_iter(&text);
+        let called = pattern!(r"(?-u)\b(\w+)\.(\w+)\(").captures_iter(&text);
+        let called = called.filter(|found| text.contains(&format!("import {}", &found[1])));
+        let pair = |found: regex::Captures| (format!("{}.py", &found[1]), found[2].to_owned());
+        uses.extend(taken.chain(called).map(pair));
+    }
+    uses
+}
+
+/// Whether a module among `files` can exit, and lacks a name that the problem `uses`. Only an exit
+/// during its import could let it pass.
+pub fn exits_in_place_of(uses: &[(String, String)], files: &[File]) -> bool {
+    uses.iter().any(|(path, name)| {
+        let module = files.iter().find(|file| file.path == *path);
+        module.and_then(|file| file.data.head(1 << 20).ok()).is_some_and(|text| {
+            let holds = |word: &str| text.contains_str(word);
+            let is_defined =
+                [format!("def {name}"), format!("class {name}"), format!("\n{name} =")];
+            ["exit", "quit", "SystemExit"].into_iter().any(holds)
+                && !is_defined.iter().any(|start| holds(start))
+        })
+    })
+}
+
+/// Makes a driver fail if the submission exits while it is imported.
+pub fn guard_imports(spec: &mut RunSpec, supplied: &[&File]) {
+    let scripts: Vec<_> =
+        supplied.iter().copied().filter(|file| file.extension() == "py").collect();
+    install(spec, &scripts);
 }
 
 /// Makes such a script fail if the submission exits at any time.
 pub fn forbid_exit(spec: &mut RunSpec, supplied: &[&File]) {
-    let scripts: Vec<_> =
-        supplied.iter().copied().filter(|file| file.extension() == "py").collect();
-    install(spec, &scripts);
+    guard_imports(spec, supplied);
     spec.env_mut().insert("JUDGE_FORBIDS_EXIT".into(), "1".into());
 }
 

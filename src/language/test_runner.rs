@@ -1,0 +1,168 @@
+//! The files of a student's that a test runner would pick up beside the problem's tests: their own
+//! tests, their settings, and modules that have the name of a standard one.
+
+use super::dependencies::read_text;
+use super::pattern::pattern;
+use super::python::pytest;
+use super::source::identifiers;
+use super::table::is_vendored;
+use super::{javascript, shell};
+use crate::model::{File, Problem, file_name};
+
+/// Standard modules that pytest or unittest may load, and after which a student may name a file.
+const STANDARD_MODULES: &str = "argparse array ast base64 bisect calendar cmd code collections \
+    copy csv dataclasses datetime decimal difflib dis email enum fractions functools glob hashlib \
+    heapq html inspect json keyword locale logging math numbers operator pathlib pdb pickle \
+    platform pprint queue random re select shutil signal socket string struct subprocess tempfile \
+    textwrap threading token tokenize traceback types typing unittest uuid warnings xml zipfile";
+
+/// These only look at a runner's output. Any other program may want the student's files.
+const FILTERS: [&str; 7] = ["grep", "tail", "head", "tee", "cat", "echo", "test"];
+
+/// What the problem shows to be a part of the answer.
+pub struct AnswerFiles {
+    required: Vec<String>,
+    reference: Option<Vec<File>>,
+}
+
+impl AnswerFiles {
+    pub fn of(problem: &Problem) -> Self {
+        let reference = problem.reference_files().map(<[File]>::to_vec);
+        Self { required: problem.handin.required.clone(), reference }
+    }
+
+    /// The paths among a program's `files` to remove before `line` runs the `supplied` tests. With
+    /// `is_followed`, the plugin for pytest deals with tests and settings.
+    pub fn strays<'a>(
+        &self,
+        line: &str,
+        files: &'a [File],
+        supplied: &[&File],
+        is_followed: bool,
+    ) -> Vec<&'a str> {
+        let is_python = line.contains(pytest::NAME) || line.contains("unittest");
+        if !is_python && !line.contains("--test") {
+            return Vec::new();
+        }
+        let is_test =
+            |file: &File| if is_python { is_python_test(file) } else { is_node_test(file) };
+        let tests: Vec<_> = supplied.iter().copied().filter(|file| is_test(file)).collect();
+        if tests.is_empty() {
+            return Vec::new();
+        }
+        let is_own = |file: &&File| !supplied.iter().any(|given| given.path == file.path);
+        let reference = || self.reference.iter().flatten().filter(is_own);
+        let is_stray_test = |file: &File| {
+            is_test(file) && !reference().any(is_test) && is_found_with(line, file, &tests)
+        };
+        let is_stray_settings = |file: &File| {
+            line.contains(pytest::NAME)
+                && pytest::is_settings_file(file)
+                && !line.contains(file.name())
+                && !reference().any(pytest::is_settings_file)
+                && !sets_import_path(file)
+        };
+        let is_stray_module = |file: &File| {
+            is_python
+                && has_standard_name(file)
+                && !line.contains(file.name())
+                && !reference().any(|own| own.name() == file.name())
+        };
+        let may_be_stray = |file: &&File| {
+            !self.required.contains(&file.path)
+                && (!is_followed && (is_stray_test(file) || is_stray_settings(file))
+                    || is_stray_module(file))
+        };
+        let own = files.iter().filter(is_own).filter(|file| !is_vendored(&file.path));
+        let (mut strays, mut kept): (Vec<_>, Vec<_>) = own.partition(may_be_stray);
+        if strays.is_empty() || !only_runs_tests(line) {
+            return Vec::new();
+        }
+        // The reference shows that the problem's own import means the standard module.
+        let is_standard = |file: &File| has_standard_name(file) && self.reference.is_some();
+        let is_copy = |file: &File| tests.iter().any(|test| test.name() == file.name());
+        for text in supplied.iter().map(|file| read_text(file)) {
+            let is_needed =
+                |own: &mut &File| !is_copy(own) && !is_standard(own) && uses(&text, own);
+            kept.extend(strays.extract_if(.., is_needed));
+        }
+        while let Some(file) = kept.pop() {
+            if file.extension() == "py" || javascript::is_source(file) {
+                let text = read_text(file);
+                kept.extend(strays.extract_if(.., |own| !is_copy(own) && uses(&text, own)));
+            }
+        }
+        strays.into_iter().map(|file| file.path.as_str()).collect()
+    }
+}
+
+fn is_python_test(file: &File) -> bool {
+    file.extension() == "py" && (file.stem().starts_with("test") || file.stem().ends_with("_test"))
+}
+
+fn is_node_test(file: &File) -> bool {
+    javascript::is_source(file)
+        && pattern!(r"(?:^|/)test[/.-]|[._-]test\.[cm]?js$").is_match(&file.path)
+}
+
+fn has_standard_name(file: &File) -> bool {
+    let stem = file.path.strip_suffix(".py");
+    stem.is_some_and(|stem| STANDARD_MODULES.split_whitespace().any(|name| name == stem))
+}
+
+/// Whether the tests may find the program only through these settings. Even an empty `conftest.py`
+/// puts its folder on the import path.
+fn sets_import_path(file: &File) -> bool {
+    let text = read_text(file);
+    text.trim().is_empty() || text.contains("pythonpath") || text.contains("sys.path")
+}
+
+fn only_runs_tests(line: &str) -> bool {
+    let is_runner =
+        |name: &str| ["pytest", "python", "node"].iter().any(|own| name.starts_with(own));
+    let is_plain = |path: &String| is_runner(file_name(path)) || FILTERS.contains(&file_name(path));
+    let mut modules = pattern!(r"python[0-9.]* +-m +([a-z_]+)").captures_iter(line);
+    !line.contains("{run}")
+        && !line.contains("{entry}")
+        && modules.all(|found| ["pytest", "unittest"].contains(&&found[1]))
+        && shell::programs_started_by(line).iter().all(is_plain)
+}
+
+/// Whether `line` comes upon `file` only in its search for the problem's `tests`.
+fn is_found_with(line: &str, file: &File, tests: &[&File]) -> bool {
+    // These options show an interest in the student's tests.
+    if ["--ignore", "--deselect", "--cov", " -k"].iter().any(|option| line.contains(option)) {
+        return false;
+    }
+    let words = line.split([' ', '\n', ';', ':', '\'', '"']).filter(|word| !word.is_empty());
+    let names_tests = |word: &&str| tests.iter().any(|test| covers(word, test));
+    let (shared, others): (Vec<_>, Vec<_>) = words.partition(names_tests);
+    let finds_file = |word: &&str| covers(word, file);
+    !others.iter().any(finds_file) && (shared.is_empty() || shared.iter().any(finds_file))
+}
+
+/// Whether `word` is the path of `file`, one of its folders, its module, or a pattern for it.
+fn covers(word: &str, file: &File) -> bool {
+    let word = word.trim_start_matches("./").trim_end_matches('/');
+    if let Some((start, _)) = word.split_once('*') {
+        let end = word.rsplit('*').next().unwrap_or_default();
+        return (file.path.starts_with(start) || file.name().starts_with(start))
+            && file.path.ends_with(end);
+    }
+    let module = file.path.trim_end_matches(".py").replace('/', ".");
+    file.path.strip_prefix(word).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        || word.strip_prefix(&module).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// Whether the source `text` imports `file`, or has its name in quotes.
+fn uses(text: &str, file: &File) -> bool {
+    let quoted = |name: &str| ['"', '\''].iter().any(|end| text.contains(&format!("{name}{end}")));
+    let mut imports =
+        pattern!(r"(?m)(?:^|[;:])[ \t]*(?:from|import) .*|require\(.*|import_module\(.*")
+            .find_iter(text);
+    let names_it = |line: &str| match file.extension() {
+        "py" => identifiers(line).any(|word| word == file.stem()),
+        _ => line.contains(&format!("/{}", file.stem())),
+    };
+    quoted(file.name()) || imports.any(|line| names_it(line.as_str()))
+}

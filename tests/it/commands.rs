@@ -1,0 +1,157 @@
+//! A case's command means what its author meant: its placeholders, its quotes and its test runner.
+
+use serde_json::json;
+
+use crate::support::Project;
+
+/// Asserts each student's score on every one of the `cases`.
+#[track_caller]
+fn scores(project: &Project, cases: usize, class: &[(&str, u32)]) {
+    let run = project.grade();
+    for (name, score) in class {
+        let context = format!("{name}:\n{}{}", run.stdout, run.stderr);
+        assert_eq!(run.each(name, "score"), json!(vec![score; cases]), "{context}");
+    }
+}
+
+/// A problem with a case for each command, and these keys at its top and in each case.
+fn with_commands(top: &str, each: &str, commands: &[&str]) -> Project {
+    let cases = commands.iter().map(|line| format!("[[case]]\n{each}\ncommand = '''{line} '''\n"));
+    Project::with(&format!("limits.time = '30s'\n{top}\n{}", String::from_iter(cases)))
+}
+
+#[test]
+#[ignore = "needs python3 and bash"]
+fn run_starts_the_program_inside_any_quotes() {
+    let commands = [
+        "bash -c 'cat <(echo 2 | {run})'",
+        "timeout 9 sh -c 'cd /; echo 2 | {run}'",
+        r#"bash -c "echo 2 | {run}""#,
+        r#"echo 2 | "{run}""#,
+        r#"P="{run}"; echo 2 | $P"#,
+        r#"echo "$(echo 2 | {run})""#,
+        "twice() { echo $1 | {run}; }; twice 2",
+        r#"echo 2 | python3 -c 'import subprocess; subprocess.run(["{run}"])'"#,
+        "# It's a comment.\nbash <<'END'\necho 2 | {run}\nEND\n",
+    ];
+    let project = with_commands("", "expected = '4'", &commands);
+    project
+        .student("ann's lab.py", "print(int(input()) * 2)\n")
+        .student("right.c", "#include <stdio.h>\nint main(void) { puts(\"4\"); }\n")
+        .student("wrong.py", "print(5)\n");
+    scores(&project, commands.len(), &[("ann's lab.py", 1), ("right.c", 1), ("wrong.py", 0)]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn entry_is_one_word_inside_any_quotes() {
+    let commands = [
+        "grep -q good '{entry}'",
+        "sh -c 'grep -q good {entry}'",
+        r#"sh -c "grep -q good {entry}""#,
+        r#"sh -c "grep -q good '{entry}'""#,
+        r#"sh -c 'grep -q good "{entry}"'"#,
+        r#"python3 -c 'assert "good" in open("{entry}").read()'"#,
+        "grep good {entry} &>/dev/null",
+    ];
+    let project = with_commands("", "", &commands);
+    project.shell("right/my lab.sh", "echo good").shell("wrong/my lab.sh", "echo bad");
+    scores(&project, commands.len(), &[("right", 1), ("wrong", 0)]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_crash_counts_however_the_command_starts_the_program() {
+    let commands = ["python3 {entry} | sort", "sh -c '{run} | sort'"];
+    let project = with_commands("", "expected = '1'", &commands);
+    project.student("right.py", "print(1)\n").student("crashes.py", "print(1)\n1 / 0\n");
+    scores(&project, 2, &[("right.py", 1), ("crashes.py", 0)]);
+}
+
+const RIGHT: &str = "def f(): return 1\n";
+const TESTS: &str =
+    "import m, unittest\nclass T(unittest.TestCase):\n    def test(self): assert m.f() == 1\n";
+const STALE: &str = "from m import gone\n";
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_students_own_files_do_not_fail_the_problems_tests() {
+    let top = "required = ['m.py']\nfiles = ['test_m.py']";
+    let project = with_commands(top, "", &["python3 -m pytest", "python3 -m unittest"]);
+    project.file("p/test_m.py", TESTS);
+    for (name, module) in [("right", RIGHT), ("wrong", "def f(): return 2\n")] {
+        project
+            .student(&format!("{name}/m.py"), module)
+            .student(&format!("{name}/test_mine.py"), STALE)
+            .student(&format!("{name}/tests/test_m.py"), TESTS)
+            .student(&format!("{name}/pytest.ini"), "[pytest]\naddopts = --no-such-option\n")
+            .student(&format!("{name}/string.py"), "input()\n");
+    }
+    project
+        .student("uses/m.py", "from test_data import ONE\ndef f(): return ONE\n")
+        .student("uses/test_data.py", "ONE = 1\n");
+    scores(&project, 2, &[("right", 1), ("wrong", 0), ("uses", 1)]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn an_unused_module_with_a_standard_name_does_not_stop_a_suite() {
+    let top = "required = ['m.py']\nfiles = ['test_m.py']\nreference = 'm.py'";
+    let project = with_commands(top, "junit = 'r.xml'", &["python3 -m pytest --junitxml=r.xml"]);
+    project.file("p/test_m.py", TESTS).file("p/m.py", RIGHT);
+    project.student("ann/m.py", RIGHT).student("ann/code.py", "input()\n");
+    scores(&project, 1, &[("ann", 1)]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_command_that_is_about_the_students_tests_keeps_them() {
+    for (top, command) in [
+        ("", "python3 -m unittest"),
+        ("files = ['test_m.py']", "python3 -m unittest test_mine"),
+        ("files = ['test_m.py']\nrequired = ['m.py', 'test_mine.py']", "python3 -m unittest"),
+        ("files = ['test_m.py']\nreference = 'ref'", "python3 -m unittest"),
+    ] {
+        let project = with_commands(top, "", &[command]);
+        project
+            .file("p/test_m.py", TESTS)
+            .file("p/ref/m.py", RIGHT)
+            .file("p/ref/test_own.py", TESTS);
+        project.student("right/m.py", RIGHT).student("right/test_mine.py", TESTS);
+        project.student("wrong/m.py", RIGHT).student("wrong/test_mine.py", STALE);
+        scores(&project, 1, &[("right", 1), ("wrong", 0)]);
+    }
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_students_jest_test_does_not_fail_nodes_runner() {
+    let project = with_commands("required = ['m.js']\nfiles = ['m.test.js']", "", &["node --test"]);
+    project.file("p/m.test.js", "require('assert').equal(require('./m').one, 1);\n");
+    for (name, value) in [("right", 1), ("wrong", 2)] {
+        project.student(&format!("{name}/m.js"), format!("exports.one = {value};\n"));
+        project.student(&format!("{name}/mine.test.js"), "expect(1).toBe(1);\n");
+    }
+    scores(&project, 1, &[("right", 1), ("wrong", 0)]);
+}
+
+#[test]
+#[ignore = "needs Java"]
+fn a_stale_class_with_a_main_does_not_fail_the_problems_java_tests() {
+    let top = "required = ['Calc.java']\nfiles = ['CalcTest.java']";
+    let runner = "class Runner { public static void main(String[] a) { CalcTest.check(); } }";
+    let files = format!("files = {{ 'Runner.java' = '{runner}' }}");
+    let project = with_commands(top, &files, &["javac -cp . Runner.java && java Runner"]);
+    project.file(
+        "p/CalcTest.java",
+        "public class CalcTest { static void check() { if (Calc.one() != 1) throw new Error(); } }",
+    );
+    for (name, body) in [("right", "1"), ("wrong", "2"), ("uses", "Main.one()")] {
+        let calc = format!("public class Calc {{ static int one() {{ return {body}; }} }}");
+        project.student(&format!("{name}/Calc.java"), calc).student(
+            &format!("{name}/Main.java"),
+            "public class Main { static int one() { return 1; }\npublic static void main(String[] a) { Calc.gone(); } }",
+        );
+    }
+    scores(&project, 1, &[("right", 1), ("wrong", 0), ("uses", 0)]);
+}
