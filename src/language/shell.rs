@@ -52,9 +52,9 @@ pub fn programs_started_by(script: &str) -> BTreeSet<String> {
 /// returns a file that the script may then need.
 ///
 /// Inside quotes or a function those arguments are out of reach, so there `{run}` becomes the path
-/// of a script that starts the program.
+/// of the program, or of a script that starts it.
 pub fn fill_placeholders(script: &str) -> (String, Option<File>) {
-    const PRINTER: &str = ".judge/print_starter.sh";
+    const WRITER: &str = ".judge/write_starter.sh";
     let script = fill(script, "{entry}", |before| variable_after(before, "JUDGE_ENTRY"));
     let has_arguments = |before: &str| {
         ends_unquoted(before)
@@ -67,10 +67,8 @@ pub fn fill_placeholders(script: &str) -> (String, Option<File>) {
     if !filled.contains("JUDGE_RUN") {
         return (filled, None);
     }
-    let saved = format!(
-        r#"export JUDGE_RUN="$PWD/.judge/run"; /bin/sh {PRINTER} "$@" > "$JUDGE_RUN"; chmod +x "$JUDGE_RUN"; {filled}"#
-    );
-    (saved, Some(File::new(PRINTER, Data::new(include_str!("print_starter.sh")))))
+    let saved = format!(r#"JUDGE_RUN=$(/bin/sh {WRITER} "$@"); export JUDGE_RUN; {filled}"#);
+    (saved, Some(File::new(WRITER, Data::new(include_str!("write_starter.sh")))))
 }
 
 /// Spells out bash's `&> file`. To `sh` it would mean a job in the background, which never fails.

@@ -75,7 +75,11 @@ impl AnswerFiles {
         };
         let own = files.iter().filter(is_own).filter(|file| !is_vendored(&file.path));
         let (mut strays, mut kept): (Vec<_>, Vec<_>) = own.partition(may_be_stray);
-        if strays.is_empty() || !only_runs_tests(line) {
+        // A file that only has the name of a test may be a helper for the student's tests.
+        let makes_checks = |file: &&File| {
+            pattern!(r"(?-u)def test|\b(?:test|it)\(|assert").is_match(&read_text(file))
+        };
+        if strays.is_empty() || !only_runs_tests(line) || !tests.iter().any(makes_checks) {
             return Vec::new();
         }
         // The reference shows that the problem's own import means the standard module.

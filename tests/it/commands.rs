@@ -108,6 +108,7 @@ fn an_unused_module_with_a_standard_name_does_not_stop_a_suite() {
 fn a_command_that_is_about_the_students_tests_keeps_them() {
     for (top, command) in [
         ("", "python3 -m unittest"),
+        ("files = { 'test_helpers.py' = 'ONE = 1' }", "python3 -m unittest"),
         ("files = ['test_m.py']", "python3 -m unittest test_mine"),
         ("files = ['test_m.py']\nrequired = ['m.py', 'test_mine.py']", "python3 -m unittest"),
         ("files = ['test_m.py']\nreference = 'ref'", "python3 -m unittest"),
@@ -154,4 +155,11 @@ fn a_stale_class_with_a_main_does_not_fail_the_problems_java_tests() {
         );
     }
     scores(&project, 1, &[("right", 1), ("wrong", 0), ("uses", 0)]);
+}
+
+#[test]
+fn a_tool_inside_quotes_is_given_a_compiled_program_itself() {
+    let project = with_commands("", "", &["sh -c 'cmp {run} a.out'"]);
+    project.student("a.c", "int main(void) { return 0; }\n");
+    scores(&project, 1, &[("a.c", 1)]);
 }
