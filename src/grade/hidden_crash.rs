@@ -16,7 +16,11 @@ pub fn in_command(
     executor: &Executor,
 ) -> Result<Option<String>, ExecError> {
     let source_has = |text: &str| program.source_has(text);
-    if let Some(signal) = language::signal_reported_by_shell(&ran.stderr) {
+    if ran.stderr.is_empty() {
+        return Ok(None);
+    }
+    let of_bash = || shell::fault_reported_by_bash(&ran.stderr);
+    if let Some(signal) = language::signal_reported_by_shell(&ran.stderr).or_else(of_bash) {
         return Ok((!source_has(signal)).then(|| signal.to_owned()));
     }
     let find = |code, stderr: &str| {

@@ -124,6 +124,14 @@ pub fn reported_exit_codes(stderr: &str) -> impl Iterator<Item = i32> {
     stderr.lines().filter_map(|line| line.strip_prefix("judge-exit-code ")?.parse().ok())
 }
 
+/// The fault that killed the program, if a bash inside the command says so. It quotes the command.
+pub fn fault_reported_by_bash(stderr: &str) -> Option<&str> {
+    let message = pattern!(
+        r"[0-9] (Segmentation fault|Floating point exception|Bus error|Illegal instruction) .*JUDGE_RUN"
+    );
+    Some(message.captures(stderr)?.get(1)?.as_str())
+}
+
 /// Whether `script` looks at an exit code, and compares something with `code`.
 pub fn tests_for_exit_code(script: &str, code: i32) -> bool {
     let compared = pattern!(r#"(?:-eq|-ne|-g[te]|=|\bgrep(?: +-\w+)*|\bin) +["']?(\d+)\b"#);

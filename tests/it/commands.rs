@@ -60,12 +60,23 @@ fn entry_is_one_word_inside_any_quotes() {
 }
 
 #[test]
-#[ignore = "needs python3"]
+#[ignore = "needs python3 and bash"]
 fn a_crash_counts_however_the_command_starts_the_program() {
-    let commands = ["python3 {entry} | sort", "sh -c '{run} | sort'"];
+    let commands = [
+        "python3 {entry} | sort",
+        "sh -c '{run} | sort'",
+        "bash -c 'cat <(echo | {run})'",
+        "echo $(echo | {run})",
+    ];
     let project = with_commands("", "expected = '1'", &commands);
     project.student("right.py", "print(1)\n").student("crashes.py", "print(1)\n1 / 0\n");
-    scores(&project, 2, &[("right.py", 1), ("crashes.py", 0)]);
+    scores(&project, commands.len(), &[("right.py", 1), ("crashes.py", 0)]);
+
+    let project = with_commands("", "", &["bash -c 'echo | {run} > out; true'"]);
+    project
+        .student("right.c", "int main(void) { return 0; }\n")
+        .student("crashes.c", "int main(void) { *(volatile int *)0 = 1; }\n");
+    scores(&project, 1, &[("right.c", 1), ("crashes.c", 0)]);
 }
 
 const RIGHT: &str = "def f(): return 1\n";

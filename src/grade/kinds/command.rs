@@ -56,7 +56,8 @@ impl CaseKind for Command {
     fn could_hide_crash(&self) -> bool {
         let line = shell::with_starts_as_run(self.line.trim());
         let rest = line.split_once("{run}").or(line.split_once("./a.out")).unwrap_or_default().1;
-        (rest.contains(['|', ';', '\n']) || line.contains("$({run}")) && !rest.contains("||")
+        let is_substituted = rest.contains(')') && (line.contains("$(") || line.contains("<("));
+        (rest.contains(['|', ';', '\n']) || is_substituted) && !rest.contains("||")
     }
 
     fn starts_program(&self) -> bool {
