@@ -282,6 +282,7 @@ impl Builder<'_> {
         Leniency {
             reading: sources.reading,
             case_files: &self.needs.case_files,
+            case_names: &self.needs.case_names,
             folders: sources.folders,
         }
     }

@@ -24,6 +24,8 @@ pub struct BuildNeeds {
     pub(super) leftovers: Leftovers,
     /// The files that visible cases give a program.
     pub(super) case_files: Vec<String>,
+    /// The names in the scripts that cases bring along.
+    pub(super) case_names: Vec<String>,
     /// A program that some case's command or wrapper starts with, and that is not installed.
     pub(super) lacking: Option<String>,
     pub(super) library_functions: LibraryFunctions,
@@ -63,6 +65,9 @@ impl BuildNeeds {
                 let shown = case.files.iter().filter(|_| !case.hidden);
                 shown.map(|file| file.path.as_str()).collect()
             }),
+            case_names: language::names_in_scripts(
+                problem.cases.iter().flat_map(|case| &case.files),
+            ),
             lacking: problem.cases.iter().find_map(lacking),
             library_functions: LibraryFunctions::of(&problem.handin.supplied, reference),
             library_names: LibraryNames::of(&problem.handin.supplied, reference),

@@ -126,7 +126,7 @@ pub use table::{
 pub use template::{JAVA_COUNTRY, PLACEHOLDERS, fill_limits};
 pub use test_runner::AnswerFiles;
 pub use toolchain::{Installed, MissingProgram, Toolchains, exposure_of, needs_of_script};
-pub use trial_code::is_about_top_level;
+pub use trial_code::{is_about_top_level, names_in_scripts};
 pub use uncaught::{ABORTED, Exited, assertion_failed_in_thread, exit_codes_asking_for};
 pub use uncaught::{
     is_end_of_input, reports_broken_pipe, signal_reported_by_shell, uncaught_failure,

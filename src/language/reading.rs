@@ -56,6 +56,8 @@ pub struct Leniency<'a> {
     pub reading: Reading,
     /// The paths of the files that visible cases give the program.
     pub case_files: &'a [String],
+    /// The names in the scripts that cases bring along, such as a suite's tests.
+    pub case_names: &'a [String],
     /// The paths of the folders that were handed in.
     pub folders: &'a [String],
 }

@@ -5,19 +5,36 @@
 
 use std::collections::HashSet;
 
+use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::source::{Source, identifiers};
 use super::table::{is_vendored, shared_words};
 use super::{PlanRequest, c, javascript, python};
-use crate::model::{Note, NoteKind};
+use crate::model::{File, Note, NoteKind};
 
-pub fn guard_trial_code(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
+/// The names in those of `files` that are Python or JavaScript.
+pub fn names_in_scripts<'a>(files: impl Iterator<Item = &'a File>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let scripts = files.filter(|file| file.extension() == "py" || javascript::is_source(file));
+    let texts: Vec<_> =
+        scripts.filter(|file| seen.insert(file.data.digest)).map(read_text).collect();
+    let names: HashSet<_> = texts.iter().flat_map(|text| identifiers(text)).collect();
+    names.into_iter().map(str::to_owned).collect()
+}
+
+/// `case_names` are the names in the scripts that cases bring along.
+pub fn guard_trial_code(
+    sources: &mut [Source],
+    request: PlanRequest,
+    case_names: &[String],
+    notes: &mut Vec<Note>,
+) {
     if request.needs_entry && !sources.iter().any(Source::is_driver) {
         mark_silent_trials(sources, request.called, notes);
         return;
     }
     let supplied = sources.iter().filter(|own| own.supplied).flat_map(|own| identifiers(&own.text));
-    let tested: HashSet<_> = supplied.map(str::to_owned).collect();
+    let tested: HashSet<_> = supplied.map(str::to_owned).chain(case_names.to_vec()).collect();
     for source in sources.iter_mut().filter(|own| !own.supplied && !own.is_test()) {
         let is_python = source.language.is_some_and(|language| language.name == "python");
         let is_own_script = javascript::is_source(&source.file) && !is_vendored(&source.file.path);

@@ -98,14 +98,16 @@ fn find_unused(sources: &[Source], request: PlanRequest) -> Vec<String> {
         required.flat_map(|own| c::global_functions(&own.text)).collect();
     let is_ruled_out = |unit: &mut &Unit| {
         let name = unit.source.file.name();
-        let is_unlisted = listing.as_ref().is_some_and(|text| !project_files::lists(text, name));
+        let is_listed = |own: &Unit| {
+            listing.as_ref().is_none_or(|text| project_files::lists(text, own.source.file.name()))
+        };
         // The problem has said which of two files that define a function counts.
         let repeats_required = unit.source.is_c_family()
             && !c::global_functions(&unit.source.text).is_disjoint(&required_functions);
         !included.contains(name)
-            && (is_unlisted
+            && (!is_listed(unit)
                 || repeats_required
-                || units.iter().any(|other| unit.gives_way_to(other, entry)))
+                || units.iter().any(|other| is_listed(other) && unit.gives_way_to(other, entry)))
     };
     let mut unused: Vec<_> = others.extract_if(.., is_ruled_out).collect();
 

@@ -63,6 +63,12 @@ fn beside_a_driver_a_silent_trial_is_skipped_and_what_sets_the_module_up_is_not(
         ("wrong", add, 0),
     ];
     beside(("main.py", "from lib import add\nprint(add(1))\n"), "lib.py", "", &class);
+
+    let project = Project::with(
+        "required = ['lib.py']\ncase = [{ files = ['check.py'], command = 'python3 check.py' }]",
+    );
+    project.file("p/check.py", "from lib import add\nassert add(1) == 2\n");
+    project.student("silent.py", class[1].1).grade().exits(0);
 }
 
 #[test]

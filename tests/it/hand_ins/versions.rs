@@ -201,5 +201,8 @@ fn a_temporary_version_and_a_copy_in_any_language_give_way() {
     ] {
         hand_in(&project, student, &[("main.c", MAIN), ("add.c", RIGHT), (other, WRONG)]);
     }
+    let files = [("main.c", MAIN), ("add.c", WRONG), ("add_fixed.c", RIGHT)];
+    hand_in(&project, "e", &files);
+    hand_in(&project, "e", &[("CMakeLists.txt", "add_executable(s main.c add_fixed.c)")]);
     project.grade().exits(0);
 }
