@@ -20,6 +20,8 @@ pub struct Leftovers {
     usual: HashSet<String>,
     /// The folders of those files, each with its final slash.
     folders: HashSet<String>,
+    /// Whether some command gives the program the files that match a pattern.
+    has_wildcard: bool,
     /// The files that a case or a driver has the program write, and then reads.
     pub(super) written: HashSet<String>,
 }
@@ -55,6 +57,11 @@ impl Leftovers {
             _ => Vec::new(),
         }));
         Self {
+            has_wildcard: problem
+                .cases
+                .iter()
+                .filter_map(|case| case.kind.command())
+                .any(|line| line.contains("{run}") && line.contains(" *")),
             usual: counts.into_keys().cloned().collect(),
             folders: folders.map(str::to_owned).collect(),
             written: written.filter(|path| is_free(path) && !given.contains(path)).collect(),
@@ -166,10 +173,17 @@ fn samples(sources: &[Source], request: PlanRequest) -> Vec<String> {
     let constants = lines.iter().flat_map(|line| constant.captures_iter(line));
     let constants = constants.filter(|found| words.contains(&found[1]));
     let named: HashSet<_> = constants.map(|found| found[2].to_owned()).collect();
-    let Leftovers { given, folders, .. } = request.leftovers;
+    let Leftovers { given, folders, has_wildcard, .. } = request.leftovers;
+    // A program that lists its folder finds a README there too.
+    let lists = pattern!(
+        r"listdir|scandir|iterdir|glob\b|os\.walk|(?:read|open)_?dir|directory_iterator|listFiles|Files\.(?:list|walk)|exec[lv]|(?m-u:^\s*(?:ls|find)\b| in \*)"
+    );
+    let is_listed =
+        !given.is_empty() && (*has_wildcard || lines.iter().any(|line| lists.is_match(line)));
     let is_sample = |file: &&File| {
         let is_named = || lines.iter().any(|line| line.contains(file.stem()));
-        given.contains(&file.path) || folders.contains(folder_of(&file.path)) && !is_named()
+        given.contains(&file.path)
+            || (is_listed || folders.contains(folder_of(&file.path))) && !is_named()
     };
     let is_saved = |file: &&File| {
         named.iter().any(|path| file_name(path) == file.name())

@@ -396,3 +396,18 @@ fn a_makefiles_trial_run_and_chores_cost_nothing() {
     ];
     grade(&Project::adder(""), class);
 }
+
+#[test]
+fn a_readme_or_a_sample_spoils_no_case_that_lists_the_folder() {
+    let (lists, joins) = ("#!/bin/sh\nls\n", "#!/bin/sh\ncat \"$@\"\n");
+    let project = Project::with("case = [{ files = { a = '' }, expected = 'a' }]");
+    let class: &[Student] = &[
+        ("right", "accepted", &[("main.sh", lists), ("README", "")]),
+        ("wrong", "wrong_answer", &[("main.sh", "#!/bin/sh\nls -a\n"), ("README", "")]),
+    ];
+    grade(&project, class);
+    let project = Project::with(
+        "case = [{ files = { 'a.txt' = 'a' }, command = '{run} *.txt', expected = 'a' }]",
+    );
+    grade(&project, &[("right", "accepted", &[("main.sh", joins), ("sample.txt", "b")])]);
+}
