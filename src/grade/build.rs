@@ -88,9 +88,10 @@ pub struct HandIn {
 }
 
 impl HandIn {
-    /// Whether it holds anything but code.
+    /// Whether it holds anything but compiled code. A script may have data in its last lines.
     pub fn has_data(&self, languages: &[Language]) -> bool {
-        self.files.iter().any(|file| !language::is_own_code(file, languages))
+        let is_script = |file: &File| ["py", "js", "cjs", "mjs"].contains(&file.extension());
+        self.files.iter().any(|file| is_script(file) || !language::is_own_code(file, languages))
     }
 
     pub fn sources<'a>(&'a self, submission: &'a Submission) -> Sources<'a> {

@@ -11,6 +11,7 @@ use super::grader::Grader;
 use super::kinds::kind_of;
 use super::outcome::EXCERPT;
 use super::runner::Runner;
+use super::second_try::SecondAnswer;
 use super::suite;
 use super::tools::Tools;
 use crate::model::{
@@ -32,7 +33,7 @@ pub struct Prepared {
     /// Why no submission can be graded on a scored case, by its name.
     pub(super) faults: BTreeMap<String, String>,
     /// The cases that have a second right output, by name, each with that output as its answer.
-    pub(super) terminal_answers: HashMap<String, Case>,
+    pub(super) terminal_answers: HashMap<String, SecondAnswer>,
 }
 
 impl Prepared {

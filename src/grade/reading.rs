@@ -36,7 +36,7 @@ pub struct Readings<'a> {
 struct Tried {
     reading: Reading,
     built: BuiltSubmission,
-    /// Whether its point is to start the program without some of its data.
+    /// Whether its point is to start the program without some of its data, or the lines that add it.
     lacks_data: bool,
     /// Whether it would only undo a fault that some case is about.
     is_unfair: bool,

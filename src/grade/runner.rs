@@ -9,7 +9,7 @@ use super::kinds::{Finished, Launch, kind_of};
 use super::obstacle;
 use super::outcome::{Attempt, EXCERPT, Findings, NotRun, Outcome};
 use super::safeguards::Safeguards;
-use super::second_try::{Failed, Performed, can_use_terminal};
+use super::second_try::{Failed, Performed, SecondAnswer, can_use_terminal};
 use super::suite::{self, Process};
 use crate::exec::{ExecError, Executor, Lane, OutcomeCache, Program, ToolchainEnv};
 use crate::language::{self, Exited};
@@ -23,7 +23,7 @@ pub struct Runner<'a> {
     pub executor: &'a Executor,
     pub checkers: &'a Checkers,
     pub safeguards: &'a Safeguards,
-    pub terminal_answers: &'a HashMap<String, Case>,
+    pub terminal_answers: &'a HashMap<String, SecondAnswer>,
 }
 
 /// A program, a case, and the run of that program on that case.
@@ -138,10 +138,10 @@ impl Runner<'_> {
     }
 
     /// The same case with its second right output, if it has one. A made-up case may reuse a name.
-    fn other_answer(&self, case: &Case) -> Option<&Case> {
+    fn other_answer(&self, case: &Case) -> Option<&SecondAnswer> {
         self.terminal_answers
             .get(&case.name)
-            .filter(|other| other.input.digest == case.input.digest)
+            .filter(|other| other.case.input.digest == case.input.digest)
     }
 
     fn failed<'a>(&self, Task { case, program, spec, .. }: &'a Task) -> Failed<'a> {
@@ -181,13 +181,18 @@ impl Runner<'_> {
         let checker = settings.checker.as_ref().map(|checker| self.checkers.cache_key(checker));
         let signs = &program.language.out_of_memory;
         let ending = (settings.exit_code, &settings.may_raise);
-        let answers = (&case.kind, self.other_answer(case).map(|other| &other.kind));
+        let answers =
+            (&case.kind, self.other_answer(case).map(|other| (&other.case.kind, other.is_right)));
         Digest::of(&(spec, answers, ending, &settings.comparison, checker, signs))
     }
 
     fn perform(&self, task: &Task) -> Performed {
-        let usual = self.perform_in_any_way(task)?;
-        let Some(case) = self.other_answer(task.case).filter(|_| !usual.0.is_flawless()) else {
+        const UNSURE: &str = "it prints what the reference does when its input is a pipe; \
+            make the reference open its input only once, or state the answers";
+        let mut usual = self.perform_in_any_way(task)?;
+        let Some(SecondAnswer { case, is_right }) =
+            self.other_answer(task.case).filter(|_| !usual.0.is_flawless())
+        else {
             return Ok(usual);
         };
         if usual.0.ending.usage.exceeded.is_some() {
@@ -195,7 +200,13 @@ impl Runner<'_> {
         }
         let other =
             self.perform_in_any_way(&Task { case, ..task.with(task.spec.shared_folders) })?;
-        Ok(if other.0.is_flawless() { other } else { usual })
+        if other.0.is_flawless() && *is_right {
+            return Ok(other);
+        } else if other.0.is_flawless() {
+            usual.0.ending.obstacle = Some(UNSURE.into());
+            usual.0.findings = obstacle::excuse(&usual.0.ending, usual.0.findings);
+        }
+        Ok(usual)
     }
 
     fn perform_in_any_way(&self, task: &Task) -> Performed {

@@ -9,6 +9,14 @@ use crate::model::{Case, Data, Ending, Kind, Provisions, RunSpec, SharedFolders,
 
 pub type Performed = Result<(Outcome, Data), ExecError>;
 
+/// A case with the other output that the reference has for it.
+pub struct SecondAnswer {
+    pub case: Case,
+    /// An output that only buffering has changed is as good as the first. One that comes from reading
+    /// the input in another way may not be.
+    pub is_right: bool,
+}
+
 /// The run of a case that has failed.
 pub struct Failed<'a> {
     pub case: &'a Case,

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::grader::Grader;
 use super::prepared::Prepared;
+use super::second_try::SecondAnswer;
 use crate::model::{Case, Cause, Remark, list};
 
 pub fn take_terminal_answers(
@@ -19,9 +20,11 @@ pub fn take_terminal_answers(
 ) {
     let Some(reference) = &prepared.reference else { return };
     let is_affected = |case: &Case| {
-        let habits = prepared.program_for(reference, case).as_ref().map(|own| own.habits());
+        // A reference that asks whether it has a terminal means its two outputs to differ.
+        let program = prepared.program_for(reference, case).as_ref().ok();
+        let habits = program.filter(|own| !own.source_has("isatty")).map(|own| own.habits());
         !prepared.faults.contains_key(&case.name)
-            && habits.is_ok_and(|habits| habits.depends_on_buffering || habits.may_need_pipe)
+            && habits.is_some_and(|habits| habits.depends_on_buffering || habits.may_need_pipe)
     };
     let cases = prepared.problem.cases.iter().zip(loaded);
     let taken = cases.filter(|(_, loaded)| loaded.takes_output()).map(|(case, _)| case);
@@ -32,18 +35,19 @@ pub fn take_terminal_answers(
     let cache = grader.cached_runs(reference.key(), skip_cache);
     let ask = |case: &&Case| {
         let program = prepared.program_for(reference, case).as_ref().ok()?;
-        prepared.runner(grader).answer_on_terminal(case, program, &cache)
+        let case = prepared.runner(grader).answer_on_terminal(case, program, &cache)?;
+        Some(SecondAnswer { case, is_right: !program.habits().may_need_pipe })
     };
-    let answered: Vec<Case> = affected.par_iter().with_max_len(1).filter_map(ask).collect();
+    let answered: Vec<_> = affected.par_iter().with_max_len(1).filter_map(ask).collect();
     if answered.is_empty() {
         return;
     }
     let text = format!(
-        "the reference prints something else on a terminal in {}, so both outputs are accepted; \
+        "the reference prints something else on a terminal in {}, so that output is not held against anyone; \
          make it flush its output before it starts a process and open its input only once, or state the answers",
-        list(answered.iter().map(|case| &case.name), 5)
+        list(answered.iter().map(|own| &own.case.name), 5)
     );
     prepared.result.remarks.warnings.push(Remark::new(Cause::Setup, text));
-    let by_name = answered.into_iter().map(|case| (case.name.clone(), case));
+    let by_name = answered.into_iter().map(|own| (own.case.name.clone(), own));
     prepared.terminal_answers = HashMap::from_iter(by_name);
 }

@@ -81,8 +81,8 @@ pub fn check_main_is_spelt(
     Err(Unplanned::StandIn { current: meant.file.path.clone(), other: first.file.path.clone() })
 }
 
-/// Whether it is a notebook, TypeScript, an archive without its ending, or source under another one.
-fn may_hold_source(file: &File, languages: &[Language]) -> bool {
+/// Whether it is a notebook, TypeScript, an archive that was not opened, or source under another one.
+pub(super) fn may_hold_source(file: &File, languages: &[Language]) -> bool {
     let plain = pattern!(r"(?: ?\([0-9]+\)|[.-][0-9]+|\.gz|\.rtf| +)$").replace(file.name(), "");
     let is_packed = || {
         let head = file.data.head(4).unwrap_or_default();
@@ -93,7 +93,7 @@ fn may_hold_source(file: &File, languages: &[Language]) -> bool {
             pattern!(r"(?m)^(?:#include *[<\x22]|def \w+\(.*:|public class \w+|.*\binput\(.*\))");
         start.is_match(&String::from_utf8_lossy(&file.data.head(4096).unwrap_or_default()))
     };
-    matches!(file.extension(), "ipynb" | "ts")
+    matches!(file.extension(), "ipynb" | "ts" | "rar" | "7z")
         || matches!(file.extension(), "" | "txt") && looks_like_source()
         || plain != file.name() && is_runnable(&plain, b"", languages)
         || file.extension().is_empty() && is_packed()

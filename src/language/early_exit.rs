@@ -34,6 +34,7 @@ pub fn forbids_early_exit(supplied: &[File], reference: &[File]) -> bool {
         || supplied.iter().any(returns_failure)
         || supplied.iter().any(holds_tests)
         || mentions(supplied, is_java_or_rust, &checks))
+        && !supplied.iter().any(ends_in_failure)
         && !may_exit_early(reference)
         && !mentions(supplied, c::is_source, &["fork", "atexit"])
         && !mentions(supplied, is_java_or_rust, &["addShutdownHook", "setSecurityManager"])
@@ -45,6 +46,13 @@ fn returns_failure(file: &File) -> bool {
     let Some(main) = body_of_main(&code) else { return false };
     let mut returned = pattern!(r"return([^;]*);").captures_iter(&code[main]);
     returned.any(|found| !["0", "EXIT_SUCCESS"].contains(&found[1].trim_matches([' ', '(', ')'])))
+}
+
+/// Whether the last step of a C or C++ `main` is to fail, so that a right program must exit before it.
+fn ends_in_failure(file: &File) -> bool {
+    let code = if c::is_source(file) { c::blanked(&read_text(file)) } else { return false };
+    let last = pattern!(r"(?-u)\)\s*;\s*return\s*(?:[1-9]\d*|EXIT_FAILURE)\s*;\s*\}?\s*$");
+    body_of_main(&code).is_some_and(|main| last.is_match(&code[main]) && !code.contains("return 0"))
 }
 
 /// Whether `file` holds tests for Cargo or JUnit, and these start no other process.
@@ -104,7 +112,9 @@ pub fn fail_on_exit(sources: &mut [Source], notes: &mut Vec<Note>) {
     for source in sources.iter_mut().filter(|own| !own.supplied && is_compiled(own)) {
         let (code, mut text) = (c::blanked(&source.text), source.text.clone());
         // A child process has every reason to exit.
-        if source.is_c_family() && identifiers(&code).any(|word| word == "fork") {
+        if source.is_c_family()
+            && identifiers(&code).any(|word| ["fork", "vfork", "atexit"].contains(&word))
+        {
             continue;
         }
         // In Java, a bare `exit` is a method of the student's own.

@@ -66,6 +66,7 @@ fn in_makefile(lines: &[&str], stems: &[&str], is_cpp: bool) -> Vec<String> {
     let assignment = pattern!(r"^ *(?:export +|override +)?([0-9A-Za-z_]+)\s*([:+?]*)=(.*)");
     let is_ours = |word: &str| word.split(['/', '.']).any(|part| stems.contains(&part));
     let mut variables = HashMap::<String, String>::new();
+    let mut goals = Vec::new();
     let own_variables = if is_cpp { "$(CXX) $(CXXFLAGS)" } else { "$(CFLAGS)" };
     let mut commands = format!("{USUAL_VARIABLES} {own_variables}");
     let (mut conditions, mut is_in_our_rule, mut has_rule) = (0_usize, false, false);
@@ -84,8 +85,15 @@ fn in_makefile(lines: &[&str], stems: &[&str], is_cpp: bool) -> Vec<String> {
                     value.extend([" ", &found[3]]);
                 } else if let Some((targets, rest)) = line.split_once(':') {
                     let is_source = |word: &str| word.contains('.') && is_ours(word);
+                    // A target such as `debug` may name the source too, but `make` does not build it.
+                    if goals.is_empty() && !targets.starts_with('.') {
+                        goals.extend(targets.split_whitespace().chain(rest.split_whitespace()));
+                    }
+                    let is_goal = targets.split_whitespace().any(|own| goals.contains(&own))
+                        || goals.iter().any(|own| own.starts_with('$'))
+                            && !targets.contains("debug");
                     let makes_it = targets.split_whitespace().any(is_ours)
-                        || !has_rule && rest.split_whitespace().any(is_source);
+                        || !has_rule && is_goal && rest.split_whitespace().any(is_source);
                     has_rule |= makes_it;
                     is_in_our_rule = makes_it || targets.contains('%');
                     // A target may have a variable of its own.

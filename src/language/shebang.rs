@@ -3,6 +3,7 @@
 //! Only the text that planning reads is changed. A case that looks at the file sees it as it is.
 
 use super::PlanRequest;
+use super::doubts::may_hold_source;
 use super::pattern::pattern;
 use super::source::Source;
 use crate::content::decode;
@@ -11,18 +12,29 @@ use crate::model::{Data, Note, NoteKind, split_extension};
 /// Only so many bytes of a script without a `#!` line are read.
 const LARGEST: u64 = 1 << 20;
 
-pub fn is_named_as_shell_script(name: &str) -> bool {
+fn has_shell_ending(name: &str) -> bool {
     ["sh", "bash"].contains(&split_extension(name).1)
+}
+
+/// Whether the name is that of a shell script, and not of one that only builds or starts a program.
+pub fn is_named_as_shell_script(name: &str) -> bool {
+    let chores = ["build", "clean", "compile", "install", "make", "run", "setup", "start", "test"];
+    has_shell_ending(name) && !chores.contains(&split_extension(name).0.to_lowercase().as_str())
 }
 
 /// Has bash start the scripts that lack a `#!` line, if they are all that can be started or the problem
 /// asks for them. Beside a program, such a file is one that it only reads.
 pub fn supply_missing(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
-    let has_program = sources.iter().any(|own| !own.supplied && own.is_runnable());
+    let own = || sources.iter().filter(|own| !own.supplied);
+    let is_alone = own().count() == 1;
+    let may_be_program =
+        |own: &Source| own.is_runnable() || may_hold_source(&own.file, request.languages);
+    let has_program = own().any(may_be_program);
     for script in sources.iter_mut().filter(|own| !own.supplied && !own.is_runnable()) {
         let file = &mut script.file;
-        if !is_named_as_shell_script(file.name())
-            || has_program && !request.names(&file.path)
+        let is_program = !has_program && (is_alone || is_named_as_shell_script(file.name()));
+        if !has_shell_ending(file.name())
+            || !is_program && !request.names(&file.path)
             || file.data.len > LARGEST
         {
             continue;

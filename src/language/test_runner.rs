@@ -55,8 +55,15 @@ impl AnswerFiles {
         let is_stray_test = |file: &File| {
             is_test(file) && !reference().any(is_test) && is_found_with(line, file, &tests)
         };
+        // The student's tests that do run may need their fixtures.
+        let is_named = |file: &File| words_of(line).any(|word| covers(word, file));
+        let runs_own_tests = files.iter().filter(is_own).filter(|file| is_test(file)).any(|file| {
+            let is_stray = is_stray_test(file) && !self.required.contains(&file.path);
+            !is_stray && (is_named(file) || !tests.iter().any(|test| is_named(test)))
+        });
         let is_stray_settings = |file: &File| {
             line.contains(pytest::NAME)
+                && !runs_own_tests
                 && pytest::is_settings_file(file)
                 && !line.contains(file.name())
                 && !reference().any(pytest::is_settings_file)
@@ -132,15 +139,18 @@ fn only_runs_tests(line: &str) -> bool {
         && shell::programs_started_by(line).iter().all(is_plain)
 }
 
+fn words_of(line: &str) -> impl Iterator<Item = &str> {
+    line.split([' ', '\n', ';', ':', '\'', '"']).filter(|word| !word.is_empty())
+}
+
 /// Whether `line` comes upon `file` only in its search for the problem's `tests`.
 fn is_found_with(line: &str, file: &File, tests: &[&File]) -> bool {
     // These options show an interest in the student's tests.
     if ["--ignore", "--deselect", "--cov", " -k"].iter().any(|option| line.contains(option)) {
         return false;
     }
-    let words = line.split([' ', '\n', ';', ':', '\'', '"']).filter(|word| !word.is_empty());
     let names_tests = |word: &&str| tests.iter().any(|test| covers(word, test));
-    let (shared, others): (Vec<_>, Vec<_>) = words.partition(names_tests);
+    let (shared, others): (Vec<_>, Vec<_>) = words_of(line).partition(names_tests);
     let finds_file = |word: &&str| covers(word, file);
     !others.iter().any(finds_file) && (shared.is_empty() || shared.iter().any(finds_file))
 }
@@ -161,9 +171,10 @@ fn covers(word: &str, file: &File) -> bool {
 /// Whether the source `text` imports `file`, or has its name in quotes.
 fn uses(text: &str, file: &File) -> bool {
     let quoted = |name: &str| ['"', '\''].iter().any(|end| text.contains(&format!("{name}{end}")));
-    let mut imports =
-        pattern!(r"(?m)(?:^|[;:])[ \t]*(?:from|import) .*|require\(.*|import_module\(.*")
-            .find_iter(text);
+    let mut imports = pattern!(
+        r"(?m)(?:^|[;:])[ \t]*(?:from|import) (?:.*\\\n)*.*|require\(.*|import_module\(.*"
+    )
+    .find_iter(text);
     let names_it = |line: &str| match file.extension() {
         "py" => identifiers(line).any(|word| word == file.stem()),
         _ => line.contains(&format!("/{}", file.stem())),

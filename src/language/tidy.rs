@@ -99,7 +99,7 @@ pub fn read_sources<'a>(
     if reading.guesses() {
         resolve_relative_imports(&mut sources, handed_in, notes);
         shebang::use_bash_for_sh(&mut sources, notes);
-        guard_trial_code(&mut sources, request, leniency.case_names, notes);
+        guard_trial_code(&mut sources, request, leniency, notes);
         other_machine::read_text_as_on_windows(&mut sources, notes);
     }
     if reading.leaves_out_unused() {

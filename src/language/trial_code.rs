@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use super::dependencies::read_text;
 use super::pattern::pattern;
+use super::reading::Leniency;
 use super::source::{Source, identifiers};
 use super::table::{is_vendored, shared_words};
 use super::{PlanRequest, c, javascript, python};
@@ -22,11 +23,10 @@ pub fn names_in_scripts<'a>(files: impl Iterator<Item = &'a File>) -> Vec<String
     names.into_iter().map(str::to_owned).collect()
 }
 
-/// `case_names` are the names in the scripts that cases bring along.
 pub fn guard_trial_code(
     sources: &mut [Source],
     request: PlanRequest,
-    case_names: &[String],
+    leniency: Leniency,
     notes: &mut Vec<Note>,
 ) {
     if request.needs_entry && !sources.iter().any(Source::is_driver) {
@@ -34,7 +34,10 @@ pub fn guard_trial_code(
         return;
     }
     let supplied = sources.iter().filter(|own| own.supplied).flat_map(|own| identifiers(&own.text));
-    let tested: HashSet<_> = supplied.map(str::to_owned).chain(case_names.to_vec()).collect();
+    let tested = supplied.chain(leniency.case_names.iter().map(String::as_str));
+    // A silent call may also be what sets the module up, so it gets a reading of its own.
+    let tested = tested.filter(|_| leniency.reading.leaves_out_samples());
+    let tested: HashSet<_> = tested.map(str::to_owned).collect();
     for source in sources.iter_mut().filter(|own| !own.supplied && !own.is_test()) {
         let is_python = source.language.is_some_and(|language| language.name == "python");
         let is_own_script = javascript::is_source(&source.file) && !is_vendored(&source.file.path);
@@ -249,7 +252,7 @@ fn guarded(text: &str, is_python: bool, tested: &HashSet<String>) -> String {
     // These are the names that read, print or exit, and then those that depend on them.
     let mut noisy = HashSet::from(["print", "input", "stdin", "argv", "exit", "quit"]);
     noisy.extend(["unittest", "doctest", "console", "stdout", "readFileSync", "createInterface"]);
-    noisy.extend(["pprint", "parse_args", "system"]);
+    noisy.extend(["pprint", "parse_args", "system", "help"]);
     let is_kept = pattern!(r"^(?:import |from |export |(?:module\.)?exports\b|if +__name__)");
     let assignment = pattern!(r"^(?:const |let |var )?([\w ,\[\]{}]+)=[^=]");
     let mut early = EarlyCode::new(&all);

@@ -44,7 +44,14 @@ pub fn with_named_paths(
             };
             // A second copy of a compiled source would be built as well.
             let is_compiled = is_source(own) && !["py", "js"].contains(&split_extension(own).1);
-            if own != *user && !is_compiled && !all.iter().any(|(other, _)| is_in_the_way(other)) {
+            // The program may make that folder itself, or ask whether the file is there.
+            let makes_it = pattern!(r"mkdir|makedirs|create_dir|[Cc]reateDirector|exists");
+            let is_made = !is_source(own) && path.contains('/') && makes_it.is_match(text);
+            if own != *user
+                && !is_compiled
+                && !is_made
+                && !all.iter().any(|(other, _)| is_in_the_way(other))
+            {
                 notes
                     .push(Note::new(NoteKind::NameCorrected, format!("{own} was read as {path}.")));
                 all.push((path, entry.clone()));

@@ -103,6 +103,7 @@ impl Finder<'_> {
         if let Ok(root) = &work.path {
             part.incomplete =
                 part.incomplete.clone().or_else(|| self.stub_in_place(problem, root, &part));
+            part.incomplete = part.incomplete.clone().or_else(|| self.rival_of(problem, &part));
             part = self.with_shared_parts(problem, root, part);
         }
         if matches!(part.path, Err(Ungradable::NothingForProblem(_))) {
@@ -204,6 +205,24 @@ impl Finder<'_> {
         let mut others = self.possible_answers(problem, root).into_iter();
         let other = others.find(|path| !is_unfilled(&root.join(path)))?;
         Some(doubt_about_stub(first, &other))
+    }
+
+    /// Says so if a program that reads input has the problem's id, and has given way to the name that
+    /// the assignment asks for. That file may be only what is left of the starter code.
+    fn rival_of(&self, problem: &Problem, part: &Submission) -> Option<String> {
+        let first = part.focus.first().filter(|_| !problem.aliases.is_empty())?;
+        let is_rival = |entry: &Entry| {
+            let is_program = |own: Uploaded| own.starts() && own.reads_input();
+            !entry.is_dir
+                && is_named_for(entry, problem)
+                && !part.focus.contains(&entry.name)
+                && self.read_one(entry, problem).is_some_and(is_program)
+        };
+        let rival = self.entries(part.path.as_ref().ok()?).ok()?.into_iter().find(is_rival)?;
+        Some(format!(
+            "{first} fails, and the answer may be {}; remove the one that does not count",
+            rival.name
+        ))
     }
 
     fn narrow_to_problem(&self, problem: &Problem, work: &Submission) -> Submission {

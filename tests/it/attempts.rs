@@ -163,8 +163,13 @@ fn canvas_uploads_get_the_paths_that_the_program_names() {
             ("cy_3_31_d (1).txt", "1"),
             ("di_4_40_main.py", &opens("data/y.txt")),
             ("di_4_41_x.txt", "1"),
+            (
+                "ed_5_50_main.py",
+                &format!("import os\nos.mkdir('out')\nopen('out/x.txt', 'w')\n{sum}"),
+            ),
+            ("ed_5_51_x.txt", "1"),
         ],
     );
-    assert_eq!(totals(&run), json!({"1": 2, "2": 2, "3": 2, "4": 0}));
+    assert_eq!(totals(&run), json!({"1": 2, "2": 2, "3": 2, "4": 0, "5": 2}));
     assert!(run.results.to_string().contains("x.txt was read as data/x.txt."));
 }

@@ -174,3 +174,18 @@ fn a_tool_inside_quotes_is_given_a_compiled_program_itself() {
     project.student("a.c", "int main(void) { return 0; }\n");
     scores(&project, 1, &[("a.c", 1)]);
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn the_students_tests_that_run_keep_their_fixtures() {
+    let project =
+        with_commands("required = ['m.py']\nfiles = ['test_m.py']", "", &["pytest tests"]);
+    let fixture = |value| format!("import pytest\n@pytest.fixture\ndef one(): return {value}\n");
+    project.file("p/test_m.py", TESTS);
+    for (name, value) in [("right", 1), ("wrong", 2)] {
+        project.student(&format!("{name}/m.py"), RIGHT);
+        project.student(&format!("{name}/tests/conftest.py"), fixture(value));
+        project.student(&format!("{name}/tests/test_x.py"), "def test_x(one): assert one == 1\n");
+    }
+    scores(&project, 1, &[("right", 1), ("wrong", 0)]);
+}

@@ -317,3 +317,12 @@ fn a_students_handler_does_not_swallow_a_drivers_assertion() {
     let driver = "require('assert').strictEqual(require('./lib').f(), 1);\n";
     beside(("main.js", driver), "lib.js", "", &[("right", &lib(1), 1), ("wrong", &lib(2), 0)]);
 }
+
+#[test]
+fn a_driver_that_fails_at_its_end_asks_for_an_exit() {
+    let project = Project::with("required = ['a.c']\nfiles = ['main.c']\n[[case]]\nexit_code = 0");
+    project.file("p/main.c", "void leave(void);\nint main(void) { leave(); return 3; }");
+    project.student("right.c", "#include <stdlib.h>\nvoid leave(void) { exit(0); }");
+    project.student("wrong.c", "void leave(void) {}");
+    project.grade().verdicts(&[("right.c", "accepted"), ("wrong.c", "runtime_error")]);
+}

@@ -107,6 +107,12 @@ fn an_answer_gets_the_flags_that_the_shared_build_file_gives_it() {
         ("library", "add.c", hashes, ("Makefile", "LDLIBS = -lresolv\n")),
         ("target", "add.c", main, ("CMakeLists.txt", targets)),
         ("global", "add.c", main, ("CMakeLists.txt", "add_compile_definitions(K=3)\n")),
+        (
+            "debug",
+            "add.c",
+            main,
+            ("Makefile", "CFLAGS = -DK=3\nall: add\ndebug: add.c\n\tcc -DK=4 add.c\n"),
+        ),
         ("wrong", "add.c", main, ("Makefile", "CFLAGS = -DK=4\n")),
         ("undefined", "add.c", main, ("Makefile", "CFLAGS = -DL=3\n")),
         ("unsure", "add.c", main, ("Makefile", "ifndef X\nCFLAGS = -DK=3\nendif\n")),
@@ -120,6 +126,7 @@ fn an_answer_gets_the_flags_that_the_shared_build_file_gives_it() {
         ("library", "accepted"),
         ("target", "accepted"),
         ("global", "accepted"),
+        ("debug", "accepted"),
         ("wrong", "wrong_answer"),
         ("undefined", "compile_error"),
         ("unsure", "judge_error"),
@@ -205,4 +212,18 @@ fn a_stub_beside_the_answer_gets_no_zero() {
     hand_in(&project, "starter", &[stub, ("Lab 3/lab.sh", ADD)]);
     hand_in(&project, "old", &[stub, ("old/lab.sh", ADD)]);
     project.grade().verdicts(&[("starter", "judge_error"), ("old", "wrong_answer")]);
+}
+
+#[test]
+fn a_half_filled_starter_under_the_name_that_is_asked_for_gets_no_zero() {
+    let project = Project::new();
+    project.file("p/assignment.toml", "[problem.add]\nfile = 'q1.c'");
+    for name in ["add", "sum"] {
+        project
+            .file(&format!("p/{name}/problem.toml"), "case = [{ input = '1 2', expected = '3' }]");
+    }
+    let (right, wrong) = (&*format!("{MAIN}{RIGHT}"), &*format!("{MAIN}{WRONG}"));
+    hand_in(&project, "starter", &[("q1.c", wrong), ("add.c", right)]);
+    hand_in(&project, "right", &[("q1.c", right), ("add.c", wrong)]);
+    project.grade().verdicts(&[("starter", "judge_error"), ("right", "accepted")]);
 }

@@ -164,6 +164,10 @@ fn a_shell_script_runs_as_in_its_authors_shell() {
     let right = ["bare.sh", "named.sh", "mac.sh"].map(|name| (name, "accepted"));
     project.grade().verdicts(&right).verdicts(&[("wrong.sh", "wrong_answer")]);
 
+    project.student("packed/lab.7z", "7z").student("packed/build.sh", "cc lab.c\n");
+    project.student("notebook/lab.ipynb", "{}").student("notebook/helper.sh", "echo 3\n");
+    project.grade().verdicts(&[("packed", "judge_error"), ("notebook", "judge_error")]);
+
     project.file("p/problem.toml", "[[case]]\ncommand = \"head -1 {entry} | grep '^#!'\"");
     let run = project.grade();
     assert_eq!([&run.row("bare.sh")["score"], &run.row("mac.sh")["score"]], [2, 3]);

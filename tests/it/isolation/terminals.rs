@@ -111,3 +111,17 @@ fn clear_and_tput_succeed_and_print_nothing() {
     let right = ["styles.sh", "colours.sh", "made"].map(|name| (name, "accepted"));
     project.grade().verdicts(&right).verdicts(&[("wrong.sh", "wrong_answer")]);
 }
+
+#[test]
+fn a_second_output_that_the_reference_may_not_mean_earns_nothing() {
+    let project = Project::with("reference = 'r.c'\n[[case]]");
+    project
+        .file("p/r.c", c(r#"puts(isatty(1) ? "red" : "plain"); fflush(stdout); system("true");"#));
+    project.shell("plain.sh", "echo plain").shell("red.sh", "echo red");
+    project.grade().verdicts(&[("plain.sh", "accepted"), ("red.sh", "wrong_answer")]);
+
+    let project = Project::with("reference = 'r.sh'\n[[case]]\ninput = \"a b\\n\"");
+    project.file("p/r.sh", "#!/bin/sh\nwc -l < /dev/stdin\nwc -w < /dev/stdin\n");
+    project.shell("file.sh", "echo 1; echo 2").shell("pipe.sh", "echo 1; echo 0");
+    project.grade().verdicts(&[("file.sh", "accepted"), ("pipe.sh", "judge_error")]);
+}
