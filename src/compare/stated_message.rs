@@ -82,6 +82,10 @@ fn find_line(wanted: &str, output: &str) -> Statement {
         let Some(start) = before(line, wanted) else {
             // The line may say `valid` where `invalid` is wanted, or `prime` for `not prime`.
             let said = Some(after_prompt(line).trim()).filter(|said| !said.is_empty());
+            let opposite = wanted.split_once(' ').filter(|(first, _)| is_denial(first));
+            let ended =
+                opposite.and_then(|(_, rest)| before(line.trim_end_matches(['.', '!']), rest));
+            may_be_denied |= ended.is_some_and(|start| !words(start).any(is_denial));
             match said.and_then(|said| before(wanted, said)) {
                 Some(dropped) if is_among(&PREFIXES, dropped) => return Statement::NotMade,
                 Some(dropped) => may_be_denied |= is_denial(dropped.trim()),

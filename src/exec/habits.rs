@@ -11,7 +11,7 @@ use crate::sandbox::has_locale;
 const OTHER_SOURCES: [&str; 8] = ["java", "js", "mjs", "cjs", "rs", "sh", "bash", "py"];
 
 /// With one of these, something else may write before a buffer is written, or it may be lost.
-const PAST_THE_BUFFER: [&str; 16] = [
+const PAST_THE_BUFFER: [&str; 17] = [
     "fork",
     "clone(",
     "system(",
@@ -26,6 +26,7 @@ const PAST_THE_BUFFER: [&str; 16] = [
     "_exit",
     "_Exit",
     "os.write",
+    "stdout.buffer",
     "write(1",
     "STDOUT_FILENO",
 ];

@@ -31,6 +31,7 @@ pub fn concerns(results: &Results) -> Option<Vec<Concern>> {
     all.extend(class.warnings());
     all.extend(class.mismatches());
     all.extend(class.dropped_late_work());
+    all.extend(class.doubtful_scores_by_hand());
     all.extend(class.forgiven());
     all.sort_by_key(|concern| concern.kind);
     Some(all)
@@ -272,6 +273,23 @@ impl<'a> Class<'a> {
         };
         let rows: Vec<_> = self.rows().filter(is_dropped).collect();
         (!dropped.is_empty()).then(|| about(&rows, ConcernKind::Mismatch, text, action))
+    }
+
+    fn doubtful_scores_by_hand(&self) -> Option<Concern> {
+        let is_doubtful = |(problem, row): &Row| {
+            let grant = row.student.as_ref().and_then(|student| problem.grants.get(student));
+            let given = grant.and_then(|own| own.score.as_ref()).map(|own| own.0.of(row.max_score));
+            given.is_some_and(|own| {
+                own > row.max_score || row.raw_score.is_some_and(|raw| own < raw)
+            })
+        };
+        let rows: Vec<_> = self.rows().filter(is_doubtful).collect();
+        let names = list(rows.iter().filter_map(|(_, row)| row.student.as_ref()), MOST_NAMED);
+        let text =
+            format!("A score by hand is above the maximum, or below what the cases earn: {names}");
+        let action =
+            "Check its row in the adjustments file. A score is out of the problem's own points.";
+        (!rows.is_empty()).then(|| about(&rows, ConcernKind::Mismatch, text, action))
     }
 
     fn forgiven(&self) -> Option<Concern> {

@@ -139,8 +139,9 @@ impl Safeguards {
         let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
         let is_followed = matches!(&case.kind, Kind::Suite(suite) if suite.pytest.is_some());
         let strays = self.answer_files.strays(line, program.files(), &supplied, is_followed);
-        if let Some(paths) = shlex::try_join(strays).ok().filter(|paths| !paths.is_empty()) {
-            spec.replace_command(format!("rm -f -- {paths}; {script}"));
+        let commands = strays.commands();
+        if !commands.is_empty() {
+            spec.replace_command(commands + script);
         }
     }
 
@@ -195,7 +196,9 @@ pub fn passes_by_exiting(case: &Case, is_silent: bool) -> bool {
     let ignores_output = match &case.kind {
         Kind::Run(run) => run.expected.as_ref().map_or(is_silent, |expected| expected.len == 0),
         Kind::Command(Command { line, expected: None, compares_output: false, .. }) => {
-            !line.contains(['|', '>', '$', '!'])
+            // A later step may look at what the program has done.
+            let checks = ["&& test ", "&& [ ", "&& diff ", "&& cmp ", "&& grep "];
+            !line.contains(['|', '>', '$', '!']) && !checks.iter().any(|step| line.contains(step))
         }
         _ => false,
     };

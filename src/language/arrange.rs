@@ -90,6 +90,7 @@ fn remove_wrapping_folders(mut files: Vec<File>, handin: &Handin, in_use: &[Stri
             || is_hidden(folder)
             || !files.iter().all(|file| file.path.starts_with(&prefix) || is_document(file))
             || python::is_imported_package(folder, &files)
+            || is_package_for(handin, folder, &files)
         {
             break;
         }
@@ -97,6 +98,20 @@ fn remove_wrapping_folders(mut files: Vec<File>, handin: &Handin, in_use: &[Stri
         files = move_to_top(&prefix, files);
     }
     files
+}
+
+/// Whether the problem's own Python imports `folder` as a package.
+fn is_package_for(handin: &Handin, folder: &str, files: &[File]) -> bool {
+    let has =
+        |path: &str| files.iter().any(|file| clashes(&file.path, &format!("{folder}/{path}")));
+    let imports = |file: &File| {
+        let text = if file.extension() == "py" { read_text(file) } else { return false };
+        let has_line = |end| {
+            ["from", "import"].iter().any(|own| text.contains(&format!("{own} {folder}{end}")))
+        };
+        has_line(".") || has("__init__.py") && (has_line(" ") || has_line("\n"))
+    };
+    !has(folder) && !has(&format!("{folder}.py")) && handin.supplied.iter().any(imports)
 }
 
 /// Moves the files under `prefix` up to the top, where they replace any of the same names.

@@ -111,9 +111,10 @@ pub fn fail_on_exit(sources: &mut [Source], notes: &mut Vec<Note>) {
     }
     for source in sources.iter_mut().filter(|own| !own.supplied && is_compiled(own)) {
         let (code, mut text) = (c::blanked(&source.text), source.text.clone());
-        // A child process has every reason to exit.
+        // A child process has every reason to exit, and an `exit` of the student's own is none.
         if source.is_c_family()
             && identifiers(&code).any(|word| ["fork", "vfork", "atexit"].contains(&word))
+            || source.is_c_family() && c::names_with_bodies(&code).contains("exit")
         {
             continue;
         }

@@ -170,7 +170,9 @@ fn samples(sources: &[Source], request: PlanRequest) -> Vec<String> {
     let words: HashSet<_> = writing.iter().flat_map(|line| identifiers(line)).collect();
     // The name may be in a constant.
     let constant = pattern!(r#"(?-u)(\w+)(?:\[\])?[ =]+(?:Path\()?["']([\w./-]+)["']"#);
-    let constants = lines.iter().flat_map(|line| constant.captures_iter(line));
+    let joined = pattern!(r#"(\w+) *= *(?:os\.)?[Pp]ath.*["']([0-9A-Za-z_-]+\.[0-9a-z]+)["']"#);
+    let constants =
+        lines.iter().flat_map(|line| constant.captures_iter(line).chain(joined.captures(line)));
     let constants = constants.filter(|found| words.contains(&found[1]));
     let named: HashSet<_> = constants.map(|found| found[2].to_owned()).collect();
     let Leftovers { given, folders, has_wildcard, .. } = request.leftovers;

@@ -95,7 +95,8 @@ fn in_makefile(lines: &[&str], stems: &[&str], is_cpp: bool) -> Vec<String> {
                     let makes_it = targets.split_whitespace().any(is_ours)
                         || !has_rule && is_goal && rest.split_whitespace().any(is_source);
                     has_rule |= makes_it;
-                    is_in_our_rule = makes_it || targets.contains('%');
+                    is_in_our_rule =
+                        makes_it || ["%", "%.o"].contains(&crate::model::file_name(targets.trim()));
                     // A target may have a variable of its own.
                     let own_value = rest.split_once('=').filter(|_| is_in_our_rule);
                     commands.extend(own_value.into_iter().flat_map(|(_, value)| [" ", value]));

@@ -3,17 +3,17 @@
 //! Only the text that planning reads is changed. A case that looks at the file sees it as it is.
 
 use super::PlanRequest;
+use super::dependencies::read_text;
 use super::doubts::may_hold_source;
 use super::pattern::pattern;
 use super::source::Source;
-use crate::content::decode;
 use crate::model::{Data, Note, NoteKind, split_extension};
 
 /// Only so many bytes of a script without a `#!` line are read.
 const LARGEST: u64 = 1 << 20;
 
 fn has_shell_ending(name: &str) -> bool {
-    ["sh", "bash"].contains(&split_extension(name).1)
+    ["sh", "bash"].contains(&split_extension(name).1.to_lowercase().as_str())
 }
 
 /// Whether the name is that of a shell script, and not of one that only builds or starts a program.
@@ -26,20 +26,29 @@ pub fn is_named_as_shell_script(name: &str) -> bool {
 /// asks for them. Beside a program, such a file is one that it only reads.
 pub fn supply_missing(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
     let own = || sources.iter().filter(|own| !own.supplied);
-    let is_alone = own().count() == 1;
-    let may_be_program =
-        |own: &Source| own.is_runnable() || may_hold_source(&own.file, request.languages);
-    let has_program = own().any(may_be_program);
-    for script in sources.iter_mut().filter(|own| !own.supplied && !own.is_runnable()) {
+    let is_program = |script: &Source| {
+        let is_helper = |other: &Source| {
+            let name = other.file.name();
+            has_shell_ending(name)
+                && (!is_named_as_shell_script(name)
+                    || other.is_test()
+                    || read_text(&script.file).contains(name))
+        };
+        let is_rival = |other: &Source| {
+            other.is_runnable() && !is_helper(other)
+                || may_hold_source(&other.file, request.languages)
+        };
+        (own().count() == 1 || is_named_as_shell_script(script.file.name())) && !own().any(is_rival)
+    };
+    let lacks_line = |own: &&Source| {
+        has_shell_ending(own.file.name()) && !own.is_runnable() && own.file.data.len <= LARGEST
+    };
+    let scripts =
+        own().filter(lacks_line).filter(|own| request.names(&own.file.path) || is_program(own));
+    let paths: Vec<_> = scripts.map(|own| own.file.path.clone()).collect();
+    for script in sources.iter_mut().filter(|own| paths.contains(&own.file.path)) {
         let file = &mut script.file;
-        let is_program = !has_program && (is_alone || is_named_as_shell_script(file.name()));
-        if !has_shell_ending(file.name())
-            || !is_program && !request.names(&file.path)
-            || file.data.len > LARGEST
-        {
-            continue;
-        }
-        let Ok(text) = file.data.bytes().map(|bytes| decode(&bytes)) else { continue };
+        let text = read_text(file);
         (file.data, file.executable) = (Data::new(&text), true);
         script.text = format!("#!bash\n{text}");
         let text = format!("{} does not start with a #! line, so bash ran it.", file.path);

@@ -6,7 +6,8 @@ use super::source::is_own_code;
 use super::versions::{is_hidden, is_in_old_folder, side_of};
 use crate::model::{File, Problem};
 
-/// Whether a source holds only comments, imports, and functions that do nothing.
+/// Whether a source holds only comments, imports, and functions that do nothing, or is marked as
+/// unfinished and gives no result.
 pub fn is_stub(file: &File) -> bool {
     let text = read_text(file);
     let code = pattern!(r#"(?s)""".*?"""|'''.*?'''|/\*.*?\*/"#).replace_all(&text, "");
@@ -18,7 +19,10 @@ pub fn is_stub(file: &File) -> bool {
             | (?:public|class|int|void|fn|function)\ [^;={]*\{?\}?
         )?\s*(?:(?:\#|//).*)?$"
     );
-    code.lines().all(|line| idle.is_match(line.trim()))
+    // Starter code often reads the input, and leaves the rest to do.
+    let is_left_open = pattern!(r"(?i-u)\bto ?do\b|your code").is_match(&text)
+        && !pattern!(r"print|puts|putc|cout|console|echo|write|return +[^0N\s;]").is_match(&code);
+    is_left_open || code.lines().all(|line| idle.is_match(line.trim()))
 }
 
 /// Whether the file at `path` is a part of the current work, and not of an old version or a tool.

@@ -19,6 +19,25 @@ const STANDARD_MODULES: &str = "argparse array ast base64 bisect calendar cmd co
 /// These only look at a runner's output. Any other program may want the student's files.
 const FILTERS: [&str; 7] = ["grep", "tail", "head", "tee", "cat", "echo", "test"];
 
+#[derive(Default)]
+pub struct Strays<'a> {
+    paths: Vec<&'a str>,
+    /// Whether some of the student's settings stay, only because they set the import path.
+    keeps_settings: bool,
+}
+
+impl Strays<'_> {
+    /// Shell commands that keep these files from having any effect on the tests.
+    pub fn commands(&self) -> String {
+        let paths = shlex::try_join(self.paths.iter().copied()).unwrap_or_default();
+        let mut commands = if paths.is_empty() { paths } else { format!("rm -f -- {paths}; ") };
+        if self.keeps_settings {
+            commands += r#"export PYTEST_ADDOPTS="-o addopts= -o testpaths= $PYTEST_ADDOPTS"; "#;
+        }
+        commands
+    }
+}
+
 /// What the problem shows to be a part of the answer.
 pub struct AnswerFiles {
     required: Vec<String>,
@@ -39,16 +58,16 @@ impl AnswerFiles {
         files: &'a [File],
         supplied: &[&File],
         is_followed: bool,
-    ) -> Vec<&'a str> {
+    ) -> Strays<'a> {
         let is_python = line.contains(pytest::NAME) || line.contains("unittest");
         if !is_python && !line.contains("--test") {
-            return Vec::new();
+            return Strays::default();
         }
         let is_test =
             |file: &File| if is_python { is_python_test(file) } else { is_node_test(file) };
         let tests: Vec<_> = supplied.iter().copied().filter(|file| is_test(file)).collect();
         if tests.is_empty() {
-            return Vec::new();
+            return Strays::default();
         }
         let is_own = |file: &&File| !supplied.iter().any(|given| given.path == file.path);
         let reference = || self.reference.iter().flatten().filter(is_own);
@@ -67,7 +86,6 @@ impl AnswerFiles {
                 && pytest::is_settings_file(file)
                 && !line.contains(file.name())
                 && !reference().any(pytest::is_settings_file)
-                && !sets_import_path(file)
         };
         let is_stray_module = |file: &File| {
             is_python
@@ -87,7 +105,7 @@ impl AnswerFiles {
             pattern!(r"(?-u)def test|\b(?:test|it)\(|assert").is_match(&read_text(file))
         };
         if strays.is_empty() || !only_runs_tests(line) || !tests.iter().any(makes_checks) {
-            return Vec::new();
+            return Strays::default();
         }
         // The reference shows that the problem's own import means the standard module.
         let is_standard = |file: &File| has_standard_name(file) && self.reference.is_some();
@@ -103,7 +121,12 @@ impl AnswerFiles {
                 kept.extend(strays.extract_if(.., |own| !is_copy(own) && uses(&text, own)));
             }
         }
-        strays.into_iter().map(|file| file.path.as_str()).collect()
+        let is_needed = |file: &mut &File| pytest::is_settings_file(file) && sets_import_path(file);
+        let keeps_settings = strays.extract_if(.., is_needed).count() > 0;
+        Strays {
+            paths: strays.into_iter().map(|file| file.path.as_str()).collect(),
+            keeps_settings,
+        }
     }
 }
 
@@ -125,7 +148,8 @@ fn has_standard_name(file: &File) -> bool {
 /// puts its folder on the import path.
 fn sets_import_path(file: &File) -> bool {
     let text = read_text(file);
-    text.trim().is_empty() || text.contains("pythonpath") || text.contains("sys.path")
+    let signs = ["pythonpath", "sys.path", "from sys import", "addsitedir"];
+    text.trim().is_empty() || signs.iter().any(|sign| text.contains(sign))
 }
 
 fn only_runs_tests(line: &str) -> bool {
@@ -172,7 +196,7 @@ fn covers(word: &str, file: &File) -> bool {
 fn uses(text: &str, file: &File) -> bool {
     let quoted = |name: &str| ['"', '\''].iter().any(|end| text.contains(&format!("{name}{end}")));
     let mut imports = pattern!(
-        r"(?m)(?:^|[;:])[ \t]*(?:from|import) (?:.*\\\n)*.*|require\(.*|import_module\(.*"
+        r"(?m)(?:^|[;:])[ \t]*(?:from|import) (?:.*\([^)]*\)|(?:.*\\\n)*.*)|require\(.*|import_module\(.*"
     )
     .find_iter(text);
     let names_it = |line: &str| match file.extension() {

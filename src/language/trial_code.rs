@@ -236,7 +236,10 @@ fn guarded(text: &str, is_python: bool, tested: &HashSet<String>) -> String {
     let whole = blanked(text, is_python);
     let all = statements(text, &whole);
     let names: Vec<_> = all.iter().map(|(_, code)| defined_name(code)).collect();
-    let Some(last) = names.iter().rposition(Option::is_some) else {
+    let is_taken = |(_, code): &(_, &str)| code.starts_with("from ") || code.contains("= lambda");
+    let Some(last) =
+        names.iter().rposition(Option::is_some).or_else(|| all.iter().rposition(is_taken))
+    else {
         return text.to_owned();
     };
     // A line that calls a function above its definition is a mistake, and stays. JavaScript allows
@@ -252,7 +255,7 @@ fn guarded(text: &str, is_python: bool, tested: &HashSet<String>) -> String {
     // These are the names that read, print or exit, and then those that depend on them.
     let mut noisy = HashSet::from(["print", "input", "stdin", "argv", "exit", "quit"]);
     noisy.extend(["unittest", "doctest", "console", "stdout", "readFileSync", "createInterface"]);
-    noisy.extend(["pprint", "parse_args", "system", "help"]);
+    noisy.extend(["pprint", "parse_args", "system", "help", "SystemExit", "_exit"]);
     let is_kept = pattern!(r"^(?:import |from |export |(?:module\.)?exports\b|if +__name__)");
     let assignment = pattern!(r"^(?:const |let |var )?([\w ,\[\]{}]+)=[^=]");
     let mut early = EarlyCode::new(&all);

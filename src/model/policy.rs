@@ -193,7 +193,7 @@ impl Amount {
         }
     }
 
-    pub(super) fn of(self, most: f64) -> f64 {
+    pub fn of(self, most: f64) -> f64 {
         match self {
             Self::Points(points) => points,
             Self::Percent(percent) => most * percent / 100.0,

@@ -189,3 +189,40 @@ fn the_students_tests_that_run_keep_their_fixtures() {
     }
     scores(&project, 1, &[("right", 1), ("wrong", 0)]);
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn settings_that_stay_for_the_import_path_choose_no_tests() {
+    let project = with_commands("required = ['m.py']\nfiles = ['test_m.py']", "", &["pytest"]);
+    let settings = "[pytest]\npythonpath = src\ntestpaths = tests\naddopts = --cov=m\n";
+    project.file("p/test_m.py", TESTS);
+    for (name, module) in [("right", RIGHT), ("wrong", "")] {
+        project.student(&format!("{name}/m.py"), "from inner import *\n");
+        project.student(&format!("{name}/src/inner.py"), module);
+        project.student(&format!("{name}/tests/test_x.py"), "def test_x(): pass\n");
+        project.student(&format!("{name}/pytest.ini"), settings);
+    }
+    scores(&project, 1, &[("right", 1), ("wrong", 0)]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_hand_in_that_is_only_the_package_keeps_its_folder() {
+    let project = with_commands("files = ['check.py']", "", &["python3 check.py"]);
+    project.file("p/check.py", "from lab.m import one\nassert one == 1\n");
+    project.student("right/lab/m.py", "one = 1\n").student("wrong/lab/m.py", "one = 2\n");
+    project.student("wrapped/lab/lab/m.py", "one = 1\n");
+    scores(&project, 1, &[("right", 1), ("wrapped", 1), ("wrong", 0)]);
+}
+
+#[test]
+fn an_exit_is_right_where_a_later_step_checks_the_work() {
+    let project =
+        with_commands("required = ['a.c']\nfiles = ['main.c']", "", &["{run} && test -f o"]);
+    project.file("p/main.c", "int run(void);\nint main(void) { if (run()) return 1; return 0; }");
+    let run = |body| {
+        format!("#include <stdio.h>\n#include <stdlib.h>\nint run(void) {{ {body} exit(0); }}")
+    };
+    project.student("right/a.c", run("fopen(\"o\", \"w\");")).student("wrong/a.c", run(""));
+    scores(&project, 1, &[("right", 1), ("wrong", 0)]);
+}

@@ -211,7 +211,12 @@ fn a_message_under_extract_is_right_wrong_or_left_to_staff() {
         ("Enter a number that is not negative Invalid input", unclear),
     ];
     let refusals = [("Enter n:\nNo", right), ("Enter n:\nYes", wrong)];
-    let searches = [("7 not found", right), ("Sorry, not found", right), ("found", wrong)];
+    let searches = [
+        ("7 not found", right),
+        ("Sorry, not found", right),
+        ("found", wrong),
+        ("7 found\n7 not found", unclear),
+    ];
     for (message, outputs) in [
         ("prime", &primes[..]),
         ("Invalid input", &errors),

@@ -338,6 +338,7 @@ fn a_score_by_hand_settles_ungraded_work_and_replaces_what_the_cases_earn() {
     assert_eq!(run.row("libo_2_12_a.sh")["adjustments"], json!([step]));
     assert!(!run.exits(1).stdout.contains("not graded"));
 
+    sheet("1,1,,Stale\n2,40,,Slip\n").grade().says(&["below what the cases earn: 1, 2"]);
     sheet("4,-1,,Late\n2,1,,\n").grade().exits(2).says(&["without a sign", "need a reason"]);
     assert_eq!(sheet("4,,1,Effort\n").grade().exits(3).student("4")["total"], json!(null));
 }

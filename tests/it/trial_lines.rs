@@ -32,6 +32,8 @@ fn beside_a_python_driver_early_lines_that_read_or_print_are_not_run() {
         ("early", &format!("print(add(1, 2))\n{add}"), 0),
         ("tries", &format!("{add}print(add(3, 4))\n"), 1),
         ("quits", &format!("{add}print(add(3, 4))\nexit()\n"), 1),
+        ("raises", &format!("{add}raise SystemExit\n"), 1),
+        ("lambda", "add = lambda a, b: a + b\nprint(add(3, 4))\n", 1),
         ("pretty", &format!("{add}from pprint import pprint\npprint(add(3, 4))\n"), 1),
         ("listed", &format!("{add}[print(add(n, 4)) for n in (1, 2)]\n"), 1),
         ("too-few", &format!("{add}print(add(1))\n"), 0),

@@ -47,6 +47,10 @@ pub fn names_used_by(supplied: &[&File]) -> Vec<(String, String)> {
     let mut uses = Vec::new();
     for text in supplied.iter().filter(|file| file.extension() == "py").map(|file| read_text(file))
     {
+        // Such a script also takes a module that lacks the name.
+        if text.contains("hasattr") || text.contains("AttributeError") {
+            continue;
+        }
         let taken = pattern!(r"(?m-u)^from (\w+) import (\w+)").captures_iter(&text);
         let called = pattern!(r"(?-u)\b(\w+)\.(\w+)\(").captures_iter(&text);
         let called = called.filter(|found| text.contains(&format!("import {}", &found[1])));

@@ -197,6 +197,8 @@ fn a_stub_beside_the_answer_gets_no_zero() {
     hand_in(&project, "nested", &[("add.c", stub), ("src/add.c", whole)]);
     hand_in(&project, "named", &[("add.c", stub), ("add_solution.c", whole)]);
     hand_in(&project, "old", &[("add.c", stub), ("old/add.c", whole)]);
+    let reads = "#include <stdio.h>\nint main(void) { int a; scanf(\"%d\", &a); /* TODO */ }";
+    hand_in(&project, "reads", &[("add.c", reads), ("src/add.c", whole)]);
     hand_in(&project, "undone", &[("add.c", stub), ("sum.c", whole)]);
     hand_in(&project, "wrong", &[("add.c", &format!("{MAIN}{WRONG}")), ("src/add.c", whole)]);
     project.grade().says(&["add.c is not filled in, and the answer may be src/add.c"]).verdicts(&[
@@ -204,6 +206,7 @@ fn a_stub_beside_the_answer_gets_no_zero() {
         ("named", "judge_error"),
         ("old", "wrong_answer"),
         ("undone", "wrong_answer"),
+        ("reads", "judge_error"),
         ("wrong", "wrong_answer"),
     ]);
 

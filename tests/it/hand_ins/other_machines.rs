@@ -161,7 +161,11 @@ fn a_shell_script_runs_as_in_its_authors_shell() {
     project
         .student("mac.sh", format!("#!/bin/sh\n{sum}"))
         .student("wrong.sh", sum.replace('+', "*"));
-    let right = ["bare.sh", "named.sh", "mac.sh"].map(|name| (name, "accepted"));
+    project.student("sources/main.sh", "source ./lib.sh\nadd\n");
+    project.student("sources/lib.sh", format!("#!/bin/bash\nadd() {{ {sum} }}\n"));
+    project.student("tested/sum.sh", sum).shell("tested/test.sh", "./sum.sh");
+    let right =
+        ["bare.sh", "named.sh", "mac.sh", "sources", "tested"].map(|name| (name, "accepted"));
     project.grade().verdicts(&right).verdicts(&[("wrong.sh", "wrong_answer")]);
 
     project.student("packed/lab.7z", "7z").student("packed/build.sh", "cc lab.c\n");

@@ -376,6 +376,21 @@ fn saved_state_is_left_out_though_its_path_is_computed() {
             "accepted",
             &[("main.py", &keeps("os.path.join('data', 'todo.txt')")), ("data/todo.txt", "b")],
         ),
+        (
+            "beside",
+            "accepted",
+            &[
+                (
+                    "main.py",
+                    &keeps("P").replace(
+                        "N = 'todo'",
+                        "P = os.path.join('data', 'todo.txt')\nopen('own.txt')",
+                    ),
+                ),
+                ("data/todo.txt", "b"),
+                ("own.txt", ""),
+            ],
+        ),
         ("added", "accepted", &[("main.py", &keeps("N + '.txt'")), ("todo.txt", "b")]),
     ];
     grade(&project, class);
@@ -391,6 +406,11 @@ fn a_makefiles_trial_run_and_chores_cost_nothing() {
     let class: &[Student] = &[
         ("runs", "accepted", &[("Makefile", runs), ("main.c", checks)]),
         ("wrong", "wrong_answer", &[("Makefile", runs), ("main.c", &checks.replace("a + b", "0"))]),
+        (
+            "joined",
+            "accepted",
+            &[("Makefile", "all:\n\tclear && cc main.c -o sum && ./sum\n"), ("main.c", checks)],
+        ),
         ("broken", "compile_error", &[("Makefile", runs), ("main.c", MAIN)]),
         ("library", "accepted", &[("Makefile", library), ("main.c", MAIN), ("add.c", RIGHT)]),
     ];
