@@ -67,6 +67,7 @@ pub struct RunRequest {
 
 impl RunRequest {
     /// The program's folder, if the run reads it where it is.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub fn shared_program(&self) -> Option<&Path> {
         self.program.as_deref().filter(|_| self.copy.is_none())
     }

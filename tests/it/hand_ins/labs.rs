@@ -162,7 +162,8 @@ fn resources_drivers_and_the_name_that_is_asked_for_are_found() {
     project.file("p/assignment.toml", "[problem.add]\nfile = 'q1.py'\n[problem.sum]\n");
     let helper = ("add.py", "def add(a, b):\n    return a + b\n");
     hand_in(&project, "asked", &[("q1.py", SUM), helper]);
-    hand_in(&project, "mistaken", &[("q1.py", "print(4)\n"), ("add.py", SUM)]);
+    hand_in(&project, "mistaken", &[("q1.py", "print(4)\n"), helper]);
+    hand_in(&project, "rival", &[("q1.py", "print(4)\n"), ("add.py", SUM)]);
     let matches = "import glob\nprint(open(glob.glob('*.csv')[0]).read())\n";
     hand_in(&project, "matches", &[("q1.py", matches), ("a.csv", "3")]);
     let loads = "print(__import__('th' + 'ree').N)\n";
@@ -182,6 +183,7 @@ fn resources_drivers_and_the_name_that_is_asked_for_are_found() {
     project.grade().verdicts(&[
         ("asked", "accepted"),
         ("mistaken", "wrong_answer"),
+        ("rival", "judge_error"),
         ("matches", "accepted"),
         ("loads", "judge_error"),
         ("maven", "accepted"),
