@@ -116,7 +116,10 @@ impl Runner<'_> {
         let (habits, provisions) = (program.habits(), &mut task.spec.provisions);
         provisions.piped_input |= habits.may_need_pipe;
         provisions.terminal_output = habits.depends_on_buffering;
-        provisions.typed_input = habits.depends_on_buffering && habits.has_c && case.input.len > 0;
+        provisions.typed_input = habits.depends_on_buffering
+            && habits.has_c
+            && case.input.len > 0
+            && !program.source_has("isatty");
         let keep = |ran: &Ran| self.ending(&task, ran).is_as_required();
         let output =
             self.executor.produce(cache, program, &task.spec, keep).ok().filter(keep)?.stdout;

@@ -196,6 +196,9 @@ pub fn passes_by_exiting(case: &Case, is_silent: bool) -> bool {
     let ignores_output = match &case.kind {
         Kind::Run(run) => run.expected.as_ref().map_or(is_silent, |expected| expected.len == 0),
         Kind::Command(Command { line, expected: None, compares_output: false, .. }) => {
+            // These only pass the program's exit code on.
+            let relays = ["|| exit 1", "; test $? -eq 0", "; [ $? -eq 0 ]", "; exit $?"];
+            let line = relays.iter().find_map(|end| line.trim().strip_suffix(end)).unwrap_or(line);
             // A later step may look at what the program has done.
             let checks = ["&& test ", "&& [ ", "&& diff ", "&& cmp ", "&& grep "];
             !line.contains(['|', '>', '$', '!']) && !checks.iter().any(|step| line.contains(step))

@@ -12,6 +12,9 @@ use super::prepared::Prepared;
 use super::second_try::SecondAnswer;
 use crate::model::{Case, Cause, Remark, list};
 
+const ASKS_ABOUT_OUTPUT: [&str; 4] =
+    ["isatty(1", "isatty(STDOUT", "isatty(fileno(stdout", "stdout.isatty"];
+
 pub fn take_terminal_answers(
     grader: &Grader,
     prepared: &mut Prepared,
@@ -20,9 +23,11 @@ pub fn take_terminal_answers(
 ) {
     let Some(reference) = &prepared.reference else { return };
     let is_affected = |case: &Case| {
-        // A reference that asks whether it has a terminal means its two outputs to differ.
+        // A reference that asks whether it prints to a terminal means its two outputs to differ.
         let program = prepared.program_for(reference, case).as_ref().ok();
-        let habits = program.filter(|own| !own.source_has("isatty")).map(|own| own.habits());
+        let habits = program
+            .filter(|own| !ASKS_ABOUT_OUTPUT.iter().any(|text| own.source_has(text)))
+            .map(|own| own.habits());
         !prepared.faults.contains_key(&case.name)
             && habits.is_some_and(|habits| habits.depends_on_buffering || habits.may_need_pipe)
     };

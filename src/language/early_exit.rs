@@ -52,7 +52,10 @@ fn returns_failure(file: &File) -> bool {
 fn ends_in_failure(file: &File) -> bool {
     let code = if c::is_source(file) { c::blanked(&read_text(file)) } else { return false };
     let last = pattern!(r"(?-u)\)\s*;\s*return\s*(?:[1-9]\d*|EXIT_FAILURE)\s*;\s*\}?\s*$");
-    body_of_main(&code).is_some_and(|main| last.is_match(&code[main]) && !code.contains("return 0"))
+    body_of_main(&code).is_some_and(|main| {
+        last.is_match(&code[main])
+            && !["return 0", "exit(0", "EXIT_SUCCESS"].iter().any(|end| code.contains(end))
+    })
 }
 
 /// Whether `file` holds tests for Cargo or JUnit, and these start no other process.

@@ -183,7 +183,10 @@ fn samples(sources: &[Source], request: PlanRequest) -> Vec<String> {
     let is_listed =
         !given.is_empty() && (*has_wildcard || lines.iter().any(|line| lists.is_match(line)));
     let is_sample = |file: &&File| {
-        let is_named = || lines.iter().any(|line| line.contains(file.stem()));
+        let is_comment = |line: &str| {
+            ["# ", "//", "/*", "* "].iter().any(|own| line.trim_start().starts_with(own))
+        };
+        let is_named = || lines.iter().any(|line| line.contains(file.stem()) && !is_comment(line));
         given.contains(&file.path)
             || (is_listed || folders.contains(folder_of(&file.path))) && !is_named()
     };

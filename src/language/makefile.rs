@@ -20,16 +20,21 @@ fn own_makefile<'s, 'a>(sources: &'s mut [Source<'a>]) -> Option<&'s mut Source<
 /// links libraries in the order that this machine's linker needs.
 pub fn skip_chores(sources: &mut [Source], notes: &mut Vec<Note>) {
     let Some(makefile) = own_makefile(sources) else { return };
-    let start = pattern!(r"^(?:time |valgrind [^.]*)?\./([\w.$(){}@<]+)[^>|]*$");
+    let start = pattern!(r"^(?:time |valgrind [^.]*)?\./([\w.$(){}@<]+)[^>|&]*$");
     let chore = pattern!(r"^(?:clear|cls|dsymutil|codesign|git|open|say)(?: |$)");
     let (mut started, mut text) = (None, String::new());
     for line in makefile.text.split_inclusive('\n') {
         started = started.filter(|_| line.starts_with('\t'));
-        if !line.starts_with('\t') || line.contains(';') || line.trim_end().ends_with('\\') {
+        if !line.starts_with('\t')
+            || line.contains("; do")
+            || line.contains("; then")
+            || line.trim_end().ends_with('\\')
+        {
             text += line;
             continue;
         }
-        let mut steps: Vec<_> = line.split("&&").collect();
+        let separator = if line.contains(';') { ";" } else { "&&" };
+        let mut steps: Vec<_> = line.split(separator).collect();
         let count = steps.len();
         steps.retain(|step| {
             let step = step.trim().trim_start_matches(['@', '-']);
@@ -37,12 +42,12 @@ pub fn skip_chores(sources: &mut [Source], notes: &mut Vec<Note>) {
             started = program.map(|own| own.as_str()).or(started);
             let removes_it =
                 started.is_some_and(|name| step.starts_with("rm ") && step.contains(name));
-            program.is_none() && !removes_it && !chore.is_match(step)
+            step.contains("&&") || program.is_none() && !removes_it && !chore.is_match(step)
         });
         text += &match steps.len() {
             0 => "\t@true\n".to_owned(),
             kept if kept == count => line.to_owned(),
-            _ => format!("\t{}\n", steps.join("&&").trim()),
+            _ => format!("\t{}\n", steps.join(separator).trim()),
         };
     }
     let path = makefile.file.path.clone();

@@ -22,17 +22,23 @@ pub fn is_named_as_shell_script(name: &str) -> bool {
     has_shell_ending(name) && !chores.contains(&split_extension(name).0.to_lowercase().as_str())
 }
 
+/// Whether the script `text` reads `other` with `source` or a dot.
+fn sources_it(text: &str, other: &Source) -> bool {
+    let mut lines = text.lines().map(str::trim_start);
+    lines.any(|line| {
+        (line.starts_with("source ") || line.starts_with(". ")) && line.contains(other.file.name())
+    })
+}
+
 /// Has bash start the scripts that lack a `#!` line, if they are all that can be started or the problem
 /// asks for them. Beside a program, such a file is one that it only reads.
 pub fn supply_missing(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
     let own = || sources.iter().filter(|own| !own.supplied);
     let is_program = |script: &Source| {
         let is_helper = |other: &Source| {
-            let name = other.file.name();
-            has_shell_ending(name)
-                && (!is_named_as_shell_script(name)
-                    || other.is_test()
-                    || read_text(&script.file).contains(name))
+            let is_its_test = other.is_test() && other.text.contains(script.file.name());
+            sources_it(&read_text(&script.file), other)
+                || is_its_test && !sources_it(&other.text, script)
         };
         let is_rival = |other: &Source| {
             other.is_runnable() && !is_helper(other)

@@ -22,7 +22,7 @@ const FILTERS: [&str; 7] = ["grep", "tail", "head", "tee", "cat", "echo", "test"
 #[derive(Default)]
 pub struct Strays<'a> {
     paths: Vec<&'a str>,
-    /// Whether some of the student's settings stay, only because they set the import path.
+    /// Whether some of the student's settings stay, only for the import path or for their own tests.
     keeps_settings: bool,
 }
 
@@ -82,7 +82,6 @@ impl AnswerFiles {
         });
         let is_stray_settings = |file: &File| {
             line.contains(pytest::NAME)
-                && !runs_own_tests
                 && pytest::is_settings_file(file)
                 && !line.contains(file.name())
                 && !reference().any(pytest::is_settings_file)
@@ -121,7 +120,9 @@ impl AnswerFiles {
                 kept.extend(strays.extract_if(.., |own| !is_copy(own) && uses(&text, own)));
             }
         }
-        let is_needed = |file: &mut &File| pytest::is_settings_file(file) && sets_import_path(file);
+        let is_needed = |file: &mut &File| {
+            pytest::is_settings_file(file) && (runs_own_tests || sets_import_path(file))
+        };
         let keeps_settings = strays.extract_if(.., is_needed).count() > 0;
         Strays {
             paths: strays.into_iter().map(|file| file.path.as_str()).collect(),

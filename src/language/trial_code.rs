@@ -45,7 +45,11 @@ pub fn guard_trial_code(
         {
             let rehearsal = rehearsal(&source.text, is_python);
             source.rewrite(source.text.clone() + rehearsal);
-            notes.push(note_on(source));
+            let mut note = note_on(source);
+            if !tested.is_empty() {
+                note.text += " That includes the calls that show nothing.";
+            }
+            notes.push(note);
         }
     }
 }
@@ -259,7 +263,7 @@ fn guarded(text: &str, is_python: bool, tested: &HashSet<String>) -> String {
     let is_kept = pattern!(r"^(?:import |from |export |(?:module\.)?exports\b|if +__name__)");
     let assignment = pattern!(r"^(?:const |let |var )?([\w ,\[\]{}]+)=[^=]");
     let mut early = EarlyCode::new(&all);
-    // A last line that calls what the problem tests is a trial, unless it sets something up. A call of
+    // A line that calls what the problem tests is a trial, unless it sets something up. A call of
     // any other function, such as `load()`, may well do that.
     let shared = early.shared.clone();
     let tries = |code: &str| {
@@ -285,6 +289,10 @@ fn guarded(text: &str, is_python: bool, tested: &HashSet<String>) -> String {
         let is_trial = match index > last {
             true => {
                 is_noisy || tries(code) || identifiers(code).any(|name| early.unset.contains(name))
+            }
+            false if names[index].is_none() && !code.starts_with('@') && tries(code) => {
+                early.unset.extend(assigned(code));
+                !calls_too_early(index, code)
             }
             false => early.is_trial(code) && !calls_too_early(index, code),
         };

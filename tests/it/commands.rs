@@ -187,7 +187,11 @@ fn the_students_tests_that_run_keep_their_fixtures() {
         project.student(&format!("{name}/tests/conftest.py"), fixture(value));
         project.student(&format!("{name}/tests/test_x.py"), "def test_x(one): assert one == 1\n");
     }
-    scores(&project, 1, &[("right", 1), ("wrong", 0)]);
+    project
+        .student("chooses/m.py", RIGHT)
+        .student("chooses/pytest.ini", "[pytest]\naddopts = -k good\n");
+    project.student("chooses/tests/test_x.py", "def test_good(): pass\ndef test_bad(): assert 0\n");
+    scores(&project, 1, &[("right", 1), ("wrong", 0), ("chooses", 0)]);
 }
 
 #[test]

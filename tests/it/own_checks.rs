@@ -326,3 +326,19 @@ fn a_driver_that_fails_at_its_end_asks_for_an_exit() {
     project.student("wrong.c", "void leave(void) {}");
     project.grade().verdicts(&[("right.c", "accepted"), ("wrong.c", "runtime_error")]);
 }
+
+#[test]
+fn an_exit_passes_no_driver_that_jumps_to_its_failure_or_whose_code_is_passed_on() {
+    for case in ["exit_code = 0", "command = '{run} || exit 1'", "command = '{run}; test $? -eq 0'"]
+    {
+        let project =
+            Project::with(&format!("required = ['a.c']\nfiles = ['main.c']\n[[case]]\n{case}"));
+        let driver =
+            "int f(void);\nint main(void) { if (f()) goto bad; exit(0); bad: f(); return 1; }";
+        project.file("p/main.c", format!("#include <stdlib.h>\n{driver}"));
+        project.student("right.c", "int f(void) { return 0; }");
+        project.student("leaves.c", "#include <stdlib.h>\nint f(void) { exit(0); }");
+        let run = project.grade();
+        assert_eq!([&run.row("right.c")["score"], &run.row("leaves.c")["score"]], [1, 0], "{case}");
+    }
+}

@@ -61,6 +61,7 @@ fn beside_a_driver_a_silent_trial_is_skipped_and_what_sets_the_module_up_is_not(
         ("silent", &format!("{loads}add(1)\n"), 1),
         ("result", &format!("{loads}result = add(1)\nprint(result)\n"), 1),
         ("asserts", &format!("{loads}assert add(1) == 2\n"), 1),
+        ("between", &format!("{loads}add(1)\ndef last(): pass\n"), 1),
         ("seeds", &format!("{add}add(0)\nprint(items)\n"), 1),
         ("asserts-wrongly", &format!("{loads}assert add(1) == 7\n"), 0),
         ("wrong", add, 0),

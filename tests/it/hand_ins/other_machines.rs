@@ -164,8 +164,12 @@ fn a_shell_script_runs_as_in_its_authors_shell() {
     project.student("sources/main.sh", "source ./lib.sh\nadd\n");
     project.student("sources/lib.sh", format!("#!/bin/bash\nadd() {{ {sum} }}\n"));
     project.student("tested/sum.sh", sum).shell("tested/test.sh", "./sum.sh");
-    let right =
-        ["bare.sh", "named.sh", "mac.sh", "sources", "tested"].map(|name| (name, "accepted"));
+    project.student("settings/vars.sh", "A=1\n");
+    project.student("settings/setup.sh", format!("#!/bin/bash\n. ./vars.sh\n{sum}"));
+    project.student("demo/main.sh", "echo 5 5 | ./sum.sh\n");
+    project.student("demo/sum.sh", format!("#!/bin/bash\n{sum}"));
+    let right = ["bare.sh", "named.sh", "mac.sh", "sources", "tested", "settings", "demo"]
+        .map(|name| (name, "accepted"));
     project.grade().verdicts(&right).verdicts(&[("wrong.sh", "wrong_answer")]);
 
     project.student("packed/lab.7z", "7z").student("packed/build.sh", "cc lab.c\n");

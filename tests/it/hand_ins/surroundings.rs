@@ -411,6 +411,11 @@ fn a_makefiles_trial_run_and_chores_cost_nothing() {
             "accepted",
             &[("Makefile", "all:\n\tclear && cc main.c -o sum && ./sum\n"), ("main.c", checks)],
         ),
+        (
+            "listed",
+            "accepted",
+            &[("Makefile", "all:\n\tcc main.c -o sum; ./sum; rm sum\n"), ("main.c", checks)],
+        ),
         ("broken", "compile_error", &[("Makefile", runs), ("main.c", MAIN)]),
         ("library", "accepted", &[("Makefile", library), ("main.c", MAIN), ("add.c", RIGHT)]),
     ];
@@ -419,7 +424,7 @@ fn a_makefiles_trial_run_and_chores_cost_nothing() {
 
 #[test]
 fn a_readme_or_a_sample_spoils_no_case_that_lists_the_folder() {
-    let (lists, joins) = ("#!/bin/sh\nls\n", "#!/bin/sh\ncat \"$@\"\n");
+    let (lists, joins) = ("#!/bin/sh\n# See README.\nls\n", "#!/bin/sh\ncat \"$@\"\n");
     let project = Project::with("case = [{ files = { a = '' }, expected = 'a' }]");
     let class: &[Student] = &[
         ("right", "accepted", &[("main.sh", lists), ("README", "")]),

@@ -120,6 +120,11 @@ fn a_second_output_that_the_reference_may_not_mean_earns_nothing() {
     project.shell("plain.sh", "echo plain").shell("red.sh", "echo red");
     project.grade().verdicts(&[("plain.sh", "accepted"), ("red.sh", "wrong_answer")]);
 
+    let project = Project::with("reference = 'r.c'\n[[case]]\ninput = 'x'");
+    project.file("p/r.c", c(r#"if (isatty(0)) puts("$"); puts("a"); system("echo b");"#));
+    project.shell("flushes.sh", "echo a; echo b").shell("prompts.sh", "echo $; echo a; echo b");
+    project.grade().verdicts(&[("flushes.sh", "accepted"), ("prompts.sh", "wrong_answer")]);
+
     let project = Project::with("reference = 'r.sh'\n[[case]]\ninput = \"a b\\n\"");
     project.file("p/r.sh", "#!/bin/sh\nwc -l < /dev/stdin\nwc -w < /dev/stdin\n");
     project.shell("file.sh", "echo 1; echo 2").shell("pipe.sh", "echo 1; echo 0");
