@@ -149,6 +149,11 @@ impl Builder<'_> {
         let left_behind = Arc::clone(&hand_in.left_behind);
         let incomplete =
             incomplete.or_else(|| language::stub_beside_work(&hand_in.files, self.problem));
+        let entry = built.program().and_then(|program| program.entry.as_deref());
+        let entry =
+            entry.filter(|entry| !self.problem.handin.required.iter().any(|own| own == entry));
+        let incomplete =
+            incomplete.or_else(|| language::script_passed_over(&hand_in.files, entry?));
         BuiltSubmission { incomplete, left_behind, ..built }
     }
 

@@ -115,6 +115,7 @@ pub use plan::{Plan, plan, plan_hand_in};
 pub use reading::{Leniency, Reading};
 pub use request::{PlanRequest, Unplanned};
 pub use shared_flags::shared_flags;
+pub use shebang::script_passed_over;
 pub use source::{identifiers, is_own_code, is_program, is_runnable};
 pub use stubs::{doubt_about_stub, is_current, is_stub, stub_beside_work};
 pub use syntax::Syntax;

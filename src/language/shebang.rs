@@ -7,7 +7,9 @@ use super::dependencies::read_text;
 use super::doubts::may_hold_source;
 use super::pattern::pattern;
 use super::source::Source;
-use crate::model::{Data, Note, NoteKind, split_extension};
+use super::stubs::is_current;
+use super::versions::is_version;
+use crate::model::{Data, File, Note, NoteKind, split_extension};
 
 /// Only so many bytes of a script without a `#!` line are read.
 const LARGEST: u64 = 1 << 20;
@@ -38,6 +40,7 @@ pub fn supply_missing(sources: &mut [Source], request: PlanRequest, notes: &mut 
         let is_helper = |other: &Source| {
             let is_its_test = other.is_test() && other.text.contains(script.file.name());
             sources_it(&read_text(&script.file), other)
+                || is_version(&other.file.path, &script.file.path)
                 || is_its_test && !sources_it(&other.text, script)
         };
         let is_rival = |other: &Source| {
@@ -60,6 +63,25 @@ pub fn supply_missing(sources: &mut [Source], request: PlanRequest, notes: &mut 
         let text = format!("{} does not start with a #! line, so bash ran it.", file.path);
         notes.push(Note::new(NoteKind::ReadAs, text));
     }
+}
+
+/// Says so if the shell script `entry` is graded, and one that it does not name was passed over only
+/// because that has no `#!` line.
+pub fn script_passed_over(files: &[File], entry: &str) -> Option<String> {
+    let graded = files.iter().find(|file| has_shell_ending(entry) && file.path.ends_with(entry))?;
+    let text = read_text(graded);
+    let is_rival = |file: &&File| {
+        let own = || read_text(file);
+        is_named_as_shell_script(file.name())
+            && file.path != graded.path
+            && is_current(&file.path)
+            && !text.contains(file.name())
+            && !own().starts_with("#!")
+    };
+    let other = &files.iter().find(is_rival).filter(|_| text.starts_with("#!"))?.path;
+    Some(format!(
+        "{entry} fails, and the answer may be {other}, which has no #! line; remove the one that does not count"
+    ))
 }
 
 /// On macOS and Fedora, `sh` is bash.

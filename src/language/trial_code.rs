@@ -235,6 +235,13 @@ fn prints_unknown_name(code: &str, before: &str) -> bool {
     names.any(|found| !is_known(&found[1]))
 }
 
+/// Whether a block does nothing noisy but print, and calls one of the `defined` functions for its effect.
+fn may_set_up(code: &str, defined: &[Option<&str>], noisy: &HashSet<&str>) -> bool {
+    let mut calls = pattern!(r"(?m)^[ \t]+(\w+)\(").captures_iter(code);
+    calls.any(|call| defined.contains(&Some(&call[1])))
+        && identifiers(code).all(|word| word == "print" || !noisy.contains(word))
+}
+
 /// `tested` holds the names in the problem's own code.
 fn guarded(text: &str, is_python: bool, tested: &HashSet<String>) -> String {
     let whole = blanked(text, is_python);
@@ -281,6 +288,13 @@ fn guarded(text: &str, is_python: bool, tested: &HashSet<String>) -> String {
                 .is_some_and(|name| is_needed(name) || ["Object", "globalThis"].contains(&name))
             && !assigned(code).any(is_needed)
     };
+    // Between definitions, only a look at the result shows that a call is a trial.
+    let is_checked = |index: usize| {
+        let mut lines = all[index..].iter().take_while(|(_, code)| defined_name(code).is_none());
+        let looks =
+            |code: &str| ["print", "assert", "console."].iter().any(|own| code.starts_with(own));
+        !tested.is_empty() && lines.any(|(_, code)| looks(code))
+    };
     // This is the code so far, without the variables of its functions.
     let (mut result, mut before) = (String::new(), String::new());
     for (index, &(written, code)) in all.iter().enumerate() {
@@ -290,7 +304,7 @@ fn guarded(text: &str, is_python: bool, tested: &HashSet<String>) -> String {
             true => {
                 is_noisy || tries(code) || identifiers(code).any(|name| early.unset.contains(name))
             }
-            false if names[index].is_none() && !code.starts_with('@') && tries(code) => {
+            false if is_checked(index) && (tries(code) || code.starts_with("assert")) => {
                 early.unset.extend(assigned(code));
                 !calls_too_early(index, code)
             }
@@ -306,8 +320,11 @@ fn guarded(text: &str, is_python: bool, tested: &HashSet<String>) -> String {
         let targets = targets.filter(|_| index > last);
         noisy.extend(targets.into_iter().flat_map(|names| identifiers(names.as_str())));
         if is_python {
-            // This is spelt so that it passes no rule that searches for the usual guard.
-            result.push_str("if __name__ in ('__ma' 'in__', '__trial__'):\n");
+            // The guard is spelt so that it passes no rule that searches for the usual one.
+            result.push_str(match tested.is_empty() && may_set_up(code, &names, &noisy) {
+                true => "with __import__('contextlib').redirect_stdout(None):\n",
+                false => "if __name__ in ('__ma' 'in__', '__trial__'):\n",
+            });
             result.extend(written.split_inclusive('\n').flat_map(|line| [" ", line]));
         } else {
             // A `var` is still in scope for the next guarded statement.

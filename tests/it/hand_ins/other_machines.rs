@@ -172,6 +172,17 @@ fn a_shell_script_runs_as_in_its_authors_shell() {
         .map(|name| (name, "accepted"));
     project.grade().verdicts(&right).verdicts(&[("wrong.sh", "wrong_answer")]);
 
+    project.student("beside/add.sh", sum).shell("beside/setup.sh", "chmod +x *.sh");
+    project.student("old/main.sh", sum.replace('+', "*"));
+    project.student("old/main_old.sh", format!("#!/bin/bash\n{sum}"));
+    project.student("old2/main.sh", sum.replace('+', "*"));
+    project.student("old2/main2.sh", format!("#!/bin/bash\n{sum}"));
+    project.grade().verdicts(&[
+        ("beside", "judge_error"),
+        ("old", "wrong_answer"),
+        ("old2", "wrong_answer"),
+    ]);
+
     project.student("packed/lab.7z", "7z").student("packed/build.sh", "cc lab.c\n");
     project.student("notebook/lab.ipynb", "{}").student("notebook/helper.sh", "echo 3\n");
     project.grade().verdicts(&[("packed", "judge_error"), ("notebook", "judge_error")]);
