@@ -39,7 +39,18 @@ pub fn supply_missing(sources: &mut [Source], request: PlanRequest, notes: &mut 
     let is_program = |script: &Source| {
         let is_helper = |other: &Source| {
             let is_its_test = other.is_test() && other.text.contains(script.file.name());
-            sources_it(&read_text(&script.file), other)
+            // A script that reads the input, or pipes what another makes of it, is no demonstration.
+            let text = read_text(&script.file);
+            let name = other.file.name();
+            let uses_input = |line: &str| {
+                let pipes = |(before, after): (&str, &str)| {
+                    !before.contains('|') && after.trim_start().starts_with('|')
+                };
+                line.trim_start().starts_with("read ") || line.split_once(name).is_some_and(pipes)
+            };
+            let is_its_step = text.contains(name) && text.lines().any(uses_input);
+            sources_it(&text, other)
+                || is_its_step && has_shell_ending(other.file.name())
                 || is_version(&other.file.path, &script.file.path)
                 || is_its_test && !sources_it(&other.text, script)
         };
@@ -65,7 +76,7 @@ pub fn supply_missing(sources: &mut [Source], request: PlanRequest, notes: &mut 
     }
 }
 
-/// Says so if the shell script `entry` is graded, and one that it does not name was passed over only
+/// Says so if the shell script `entry` is graded, and one that is not its helper was passed over only
 /// because that has no `#!` line.
 pub fn script_passed_over(files: &[File], entry: &str) -> Option<String> {
     let graded = files.iter().find(|file| has_shell_ending(entry) && file.path.ends_with(entry))?;
@@ -75,7 +86,7 @@ pub fn script_passed_over(files: &[File], entry: &str) -> Option<String> {
         is_named_as_shell_script(file.name())
             && file.path != graded.path
             && is_current(&file.path)
-            && !text.contains(file.name())
+            && !(text.contains(file.name()) && is_named_as_shell_script(graded.name()))
             && !own().starts_with("#!")
     };
     let other = &files.iter().find(is_rival).filter(|_| text.starts_with("#!"))?.path;

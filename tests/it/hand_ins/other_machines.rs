@@ -183,6 +183,17 @@ fn a_shell_script_runs_as_in_its_authors_shell() {
         ("old2", "wrong_answer"),
     ]);
 
+    project.student("wraps/main.sh", "read a b\necho 1$(echo $a $b | bash plus.sh)\n");
+    project.student("wraps/plus.sh", format!("#!/bin/bash\n{sum}"));
+    project.student("pipes/main.sh", "bash plus.sh | sed s/^/1/\n");
+    project.student("pipes/plus.sh", format!("#!/bin/bash\n{sum}"));
+    project.student("built/add.sh", sum).shell("built/build.sh", "chmod +x add.sh");
+    project.grade().verdicts(&[
+        ("wraps", "wrong_answer"),
+        ("pipes", "wrong_answer"),
+        ("built", "judge_error"),
+    ]);
+
     project.student("packed/lab.7z", "7z").student("packed/build.sh", "cc lab.c\n");
     project.student("notebook/lab.ipynb", "{}").student("notebook/helper.sh", "echo 3\n");
     project.grade().verdicts(&[("packed", "judge_error"), ("notebook", "judge_error")]);
