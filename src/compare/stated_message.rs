@@ -83,9 +83,16 @@ fn find_line(wanted: &str, output: &str) -> Statement {
             // The line may say `valid` where `invalid` is wanted, or `prime` for `not prime`.
             let said = Some(after_prompt(line).trim()).filter(|said| !said.is_empty());
             let opposite = wanted.split_once(' ').filter(|(first, _)| is_denial(first));
-            let ended =
-                opposite.and_then(|(_, rest)| before(line.trim_end_matches(['.', '!']), rest));
+            let sentence = line.trim_end_matches(['.', '!']);
+            let ended = opposite.and_then(|(_, rest)| before(sentence, rest));
             may_be_denied |= ended.is_some_and(|start| !words(start).any(is_denial));
+            let first_word = said.and_then(|said| words(said).next()).unwrap_or_default();
+            may_be_denied |=
+                opposite.is_some_and(|(_, rest)| rest.eq_ignore_ascii_case(first_word));
+            // Only staff know whether the final mark matters.
+            is_unclear |= before(sentence, wanted).is_some_and(|start| {
+                judge_lead(after_prompt(start), &sentence[start.len()..]) == Statement::Made
+            });
             match said.and_then(|said| before(wanted, said)) {
                 Some(dropped) if is_among(&PREFIXES, dropped) => return Statement::NotMade,
                 Some(dropped) => may_be_denied |= is_denial(dropped.trim()),

@@ -79,6 +79,16 @@ pub fn decode(bytes: &[u8]) -> String {
     })
 }
 
+/// Whether `bytes` are UTF-8, or UTF-16 with a BOM.
+pub fn is_unicode(bytes: &[u8]) -> bool {
+    str::from_utf8(&normalise(bytes)).is_ok()
+}
+
+/// Whether the UTF-8 text in `bytes` has a character that Windows-1252 lacks.
+pub fn is_beyond_western(bytes: &[u8]) -> bool {
+    <[u8]>::utf8_chunks(bytes).any(|chunk| !TextEncoding(WINDOWS_1252).can_encode(chunk.valid()))
+}
+
 /// Returns the text of a CSV file with its BOM and line ends, and the encoding to write it back in.
 pub fn decode_sheet(bytes: &[u8]) -> (String, TextEncoding) {
     let expected = match (Encoding::for_bom(bytes), bytes) {

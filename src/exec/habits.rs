@@ -60,6 +60,9 @@ const ASK_FOR_USER: [&str; 13] = [
     "$(id",
 ];
 
+const NEED_A_TERMINAL: [&str; 4] =
+    ["os.get_terminal_size", "TIOCGWINSZ", "tput reset", "tput init"];
+
 const READ_TERMINAL_TYPE: [&str; 6] = ["$TERM", "{TERM", "\"TERM", "'TERM", "tput ", "terminal:"];
 
 #[derive(Default)]
@@ -68,7 +71,9 @@ pub struct Habits {
     pub depends_on_buffering: bool,
     /// Whether it has C or C++, which also write an unfinished line before they read a terminal.
     pub has_c: bool,
-    pub measures_terminal: bool,
+    pub needs_terminal: bool,
+    /// Whether it is JavaScript that may exit while its output is still waiting for a pipe.
+    pub may_drop_output: bool,
     pub may_need_pipe: bool,
     pub asks_for_user: bool,
     pub reads_terminal_type: bool,
@@ -93,7 +98,8 @@ impl Habits {
             let is_shell = file.extension().ends_with("sh")
                 || first_line.starts_with("#!") && first_line.contains("sh");
             habits.has_c |= is_c;
-            habits.measures_terminal |= has("os.get_terminal_size") || has("TIOCGWINSZ");
+            habits.needs_terminal |= NEED_A_TERMINAL.into_iter().any(has);
+            habits.may_drop_output |= has("process.exit");
             habits.depends_on_buffering |= buffers && PAST_THE_BUFFER.into_iter().any(has);
             // Each opening of `/dev/stdin` reads a file from its start.
             habits.may_need_pipe |= NEED_A_PIPE.into_iter().any(has)

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::build_needs::BuildNeeds;
+use super::doubtful_files::doubt_about_files;
 use super::grader::{Grader, lock};
-use super::hand_in_files::{folders_in, lost_data, read_files};
+use super::hand_in_files::{folders_in, read_files};
 use super::outcome::{NotRun, Outcome};
 use crate::content::{decode, log_about};
 use crate::exec::{ExecError, Program};
@@ -33,6 +34,8 @@ pub struct BuiltSubmission {
     pub incomplete: Option<String>,
     /// This is the same for readings that come to the same program, or to the same error.
     pub plan_key: Digest,
+    /// Whether its reading forgives what may as well be a mistake.
+    pub is_in_doubt: bool,
     left_behind: Arc<LeftBehind>,
 }
 
@@ -88,10 +91,10 @@ pub struct HandIn {
 }
 
 impl HandIn {
-    /// Whether it holds anything but compiled code. A script may have data in its last lines.
-    pub fn has_data(&self, languages: &[Language]) -> bool {
+    /// Whether a bold reading could find anything to leave out: a second file, or a script's lines.
+    pub fn has_more_than_a_program(&self) -> bool {
         let is_script = |file: &File| ["py", "js", "cjs", "mjs"].contains(&file.extension());
-        self.files.iter().any(|file| is_script(file) || !language::is_own_code(file, languages))
+        self.files.len() > 1 || self.files.iter().any(is_script)
     }
 
     pub fn sources<'a>(&'a self, submission: &'a Submission) -> Sources<'a> {
@@ -145,15 +148,10 @@ impl Builder<'_> {
         row.sources = keep_sources(self.grader, &hand_in.files);
         row.notes.extend(submission.notes.iter().chain(&hand_in.note).cloned());
         let built = self.build_files(row, Sources { reading, ..hand_in.sources(submission) });
-        let incomplete = submission.incomplete.clone().or_else(|| lost_data(&hand_in.files));
-        let left_behind = Arc::clone(&hand_in.left_behind);
-        let incomplete =
-            incomplete.or_else(|| language::stub_beside_work(&hand_in.files, self.problem));
         let entry = built.program().and_then(|program| program.entry.as_deref());
-        let entry =
-            entry.filter(|entry| !self.problem.handin.required.iter().any(|own| own == entry));
-        let incomplete =
-            incomplete.or_else(|| language::script_passed_over(&hand_in.files, entry?));
+        let doubt = || doubt_about_files(&hand_in.files, entry, self.problem);
+        let incomplete = submission.incomplete.clone().or_else(doubt);
+        let left_behind = Arc::clone(&hand_in.left_behind);
         BuiltSubmission { incomplete, left_behind, ..built }
     }
 
@@ -205,10 +203,12 @@ impl Builder<'_> {
         // Most variants differ only in languages that the submission does not use.
         let mut done: Vec<(Language, Built)> = Vec::new();
         let (mut builds, mut plan_key): (Vec<Built>, _) = (Vec::new(), None);
+        let mut is_in_doubt = false;
         for (variant, languages) in self.needs.variants.iter().enumerate() {
             let (request, mut notes) = (self.request(sources, languages), Vec::new());
             let plan = self.plan(sources, request, &mut notes);
             plan_key.get_or_insert_with(|| key_of(&plan));
+            is_in_doubt |= plan.as_ref().is_ok_and(|plan| plan.is_in_doubt);
             for note in at_most(notes, MOST_NOTES).into_iter().filter(|_| variant == 0) {
                 if !row.notes.contains(&note) {
                     log::debug!("{}", note.text);
@@ -238,7 +238,7 @@ impl Builder<'_> {
             });
             builds.push(built);
         }
-        with_reason(row, builds, plan_key)
+        BuiltSubmission { is_in_doubt, ..with_reason(row, builds, plan_key) }
     }
 
     fn for_all_variants(&self, row: SubmissionResult, built: Built) -> BuiltSubmission {
@@ -280,7 +280,7 @@ impl Builder<'_> {
             called: &self.needs.called,
             outputs: &self.needs.outputs,
             leftovers: &self.needs.leftovers,
-            forbids_early_exit: self.needs.forbids_early_exit,
+            early_exit: self.needs.early_exit,
         }
     }
 
@@ -327,8 +327,18 @@ impl Builder<'_> {
         let Self { grader, problem, needs } = self;
         row.language = Some(plan.language.name.clone());
         let limits = problem.own_limits.build;
-        let built =
-            grader.executor.build(plan, &needs.env, &problem.handin, limits, needs.needs_entry);
+        let build = |plan: &Plan| {
+            grader.executor.build(plan, &needs.env, &problem.handin, limits, needs.needs_entry)
+        };
+        let mut built = build(plan);
+        if !problem.handin.strict
+            && built.as_ref().is_ok_and(|own| own.program.is_err())
+            && let Some((plain, note)) = language::with_plain_standard(plan)
+            && let Some(other) = build(&plain).ok().filter(|own| own.program.is_ok())
+        {
+            row.notes.extend(Some(note).filter(|note| !row.notes.contains(note)));
+            built = Ok(other);
+        }
         let lacking = match &built {
             Ok(_) => needs.lacking.as_ref(),
             Err(ExecError::Missing(missing)) => Some(&missing.0),
@@ -379,7 +389,8 @@ fn with_reason(
     let failure = builds.iter().find_map(|built| built.as_ref().err());
     row.reason = failure.map(|failure| failure.reason.clone());
     let plan_key = plan_key.unwrap_or_else(|| Digest::of(&row.reason));
-    BuiltSubmission { row, builds, incomplete: None, plan_key, left_behind: Arc::default() }
+    let left_behind = Arc::default();
+    BuiltSubmission { row, builds, incomplete: None, plan_key, is_in_doubt: false, left_behind }
 }
 
 /// Lists files for the results, and stores the text of as many as there is room for. Code gets

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::early_exit;
 use super::kinds::kind_of;
 use super::runner::add_tools;
-use super::safeguards::{Safeguards, passes_by_exiting};
+use super::safeguards::Safeguards;
 use crate::exec::{ExecError, Executor, ToolchainEnv};
-use crate::language::{self, Leftovers, LibraryFunctions, LibraryNames, exposure_of};
+use crate::language::{self, EarlyExit, Leftovers, LibraryFunctions, LibraryNames, exposure_of};
 use crate::model::{Case, Language, Problem};
 
 pub struct BuildNeeds {
@@ -30,7 +31,7 @@ pub struct BuildNeeds {
     pub(super) lacking: Option<String>,
     pub(super) library_functions: LibraryFunctions,
     pub(super) library_names: LibraryNames,
-    pub(super) forbids_early_exit: bool,
+    pub(super) early_exit: EarlyExit,
     pub(super) safeguards: Safeguards,
 }
 
@@ -51,11 +52,10 @@ impl BuildNeeds {
             _ => None,
         };
         let reference = problem.reference_files().unwrap_or_default();
-        let is_silent = reference.is_empty()
-            || !language::prints(reference) && !language::prints(&problem.handin.supplied);
+        let early_exit = early_exit::rule_for(problem);
         Self {
             env: ToolchainEnv::new(exposure_of(&problem.expose)),
-            safeguards: Safeguards::of(problem, &variants),
+            safeguards: Safeguards::of(problem, &variants, early_exit),
             variants,
             needs_entry: problem.cases.iter().any(|case| kind_of(case).starts_program()),
             called: distinct(|case| kind_of(case).called_names()),
@@ -71,16 +71,7 @@ impl BuildNeeds {
             lacking: problem.cases.iter().find_map(lacking),
             library_functions: LibraryFunctions::of(&problem.handin.supplied, reference),
             library_names: LibraryNames::of(&problem.handin.supplied, reference),
-            forbids_early_exit: language::forbids_early_exit(&problem.handin.supplied, reference)
-                && problem
-                    .cases
-                    .iter()
-                    .all(|case| passes_by_exiting(case, is_silent) || is_rule_on_source(case))
-                && (language::has_compiled_driver(&problem.handin.supplied)
-                    || problem
-                        .cases
-                        .iter()
-                        .all(|case| runs_tests(case) || is_rule_on_source(case))),
+            early_exit,
         }
     }
 
@@ -88,23 +79,6 @@ impl BuildNeeds {
     pub fn variant_of(&self, case: &Case) -> usize {
         position(&self.variants, &case.settings.languages).unwrap_or(0)
     }
-}
-
-/// Whether `case` starts Cargo's tests or JUnit, so that the student's `main` is not run.
-fn runs_tests(case: &Case) -> bool {
-    case.kind.command().is_some_and(|line| {
-        line.contains("cargo test") && !line.contains("cargo run")
-            || line.contains("org.junit")
-            || line.contains("-jar junit")
-    })
-}
-
-/// Whether `case` only searches the source, for something other than an exit.
-fn is_rule_on_source(case: &Case) -> bool {
-    case.kind.command().is_some_and(|line| {
-        line.trim_start_matches(['!', ' ']).starts_with("grep ")
-            && !["{run}", "a.out", "exit"].iter().any(|word| line.contains(word))
-    })
 }
 
 fn position(variants: &[Arc<Vec<Language>>], languages: &Arc<Vec<Language>>) -> Option<usize> {

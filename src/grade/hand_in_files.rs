@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::content::{
-    EDITOR_FOLDERS, SCRIPT_FOLDERS, TreeError, decode, is_cache_folder, is_junk, is_lfs_pointer,
-    is_own_script, read_hand_in,
+    EDITOR_FOLDERS, SCRIPT_FOLDERS, TreeError, is_cache_folder, is_junk, is_own_script,
+    read_hand_in,
 };
 use crate::language;
 use crate::model::{File, Note, NoteKind, Problem};
@@ -69,25 +69,6 @@ pub fn folders_in(path: &Path) -> Vec<String> {
     let entries = WalkDir::new(path).min_depth(1).max_depth(5).sort_by_file_name().into_iter();
     let folders = entries.filter_entry(is_own).flatten().take(1000);
     folders.map(|entry| entry.relative_path().to_string_lossy().into_owned()).collect()
-}
-
-/// Says so if a clone or a download has only a pointer for a file that the program names or may be.
-pub fn lost_data(files: &[File]) -> Option<String> {
-    let is_needed = |pointer: &&File| {
-        let languages = language::builtin();
-        let code = || {
-            files.iter().filter(|file| file.executable || language::is_own_code(file, &languages))
-        };
-        let names_it = |file: &File| {
-            file.data.head(1 << 18).is_ok_and(|text| decode(&text).contains(pointer.name()))
-        };
-        language::is_own_code(pointer, &languages)
-            || ["jar", "a", "so"].contains(&pointer.extension())
-            || code().any(names_it)
-    };
-    let path =
-        &files.iter().filter(|file| is_lfs_pointer(&file.data)).take(20).find(is_needed)?.path;
-    Some(format!("{path} is only a Git LFS pointer; run `git lfs pull` in the student's clone"))
 }
 
 /// The files that lie directly in a folder such as `.vscode/`, and then `others`, if that is the only

@@ -1,34 +1,76 @@
-//! Finds a crash that the run's exit code does not show: one behind a pipe, or one in a thread.
+//! Finds a crash that the run's exit code does not show: one that passes for an exit code, one behind
+//! a pipe, or one in a thread.
 
+use super::kinds::kind_of;
 use crate::exec::{ExecError, Executor, Lane, Program};
 use crate::language::{self, Exited, shell};
-use crate::model::{Case, File, Kind, Ran, RunSpec};
+use crate::model::{Case, End, ExitCode, File, Kind, Ran, RunSpec};
 
-/// The failure that ended the program in a command that went on without it, such as `{run} | sort`.
-///
-/// A report on standard error may come from a child, from another part of the command, or from a
-/// program that carried on. So the command is run again, to see the program's own exit code.
-pub fn in_command(
+/// The kind of failure that ended the program, if its exit code could otherwise earn it points.
+pub fn find(
     case: &Case,
     program: &Program,
     spec: &RunSpec,
     ran: &Ran,
     executor: &Executor,
 ) -> Result<Option<String>, ExecError> {
+    let (None, End::Exited(code)) = (ran.usage.exceeded, ran.usage.end) else { return Ok(None) };
+    let (kind, line) = (kind_of(case), case.kind.command());
     let source_has = |text: &str| program.source_has(text);
+    let failure = if kind.could_reward_crash(&case.settings) {
+        let code = line.is_none().then_some(code);
+        let find = |stderr: &str| shown_by(stderr, code, program);
+        // A command or the program may have sent its errors to standard output.
+        find(&ran.stderr).or_else(|| find(&ran.stdout.excerpt(1 << 16).ok()?))
+    } else if code == 0 && kind.could_hide_crash() {
+        in_command(case, program, spec, ran, executor)?
+    } else {
+        None
+    };
+    let in_thread = || (code == 0).then(|| in_thread(case, program, ran))?;
+    // A case that asks for the exit code of a panic or of a signal asks for that failure.
+    let is_asked_for = |failure: &str| {
+        language::exit_codes_asking_for(failure).iter().any(|&own| {
+            case.settings.exit_code == ExitCode::Is(own) && code == own
+                || line.is_some_and(|line| shell::tests_for_exit_code(line, own))
+        })
+    };
+    let is_allowed = |failure: &str| {
+        let allowed = case.settings.may_raise.as_ref();
+        allowed.is_some_and(|own| {
+            own == failure || language::is_exception_of(failure, own, source_has)
+        })
+    };
+    Ok(failure.or_else(in_thread).filter(|failure| !is_asked_for(failure) && !is_allowed(failure)))
+}
+
+/// The uncaught failure that `stderr` reports, for a run of `program` that exited with `code`.
+fn shown_by(stderr: &str, code: Option<i32>, program: &Program) -> Option<String> {
+    let exited = Exited { language_name: &program.language.name, code, stderr };
+    language::uncaught_failure(&exited, |text| program.source_has(text))
+}
+
+/// The failure that ended the program in a command that went on without it, such as `{run} | sort`.
+///
+/// A report on standard error may come from a child, from another part of the command, or from a
+/// program that carried on. So the command is run again, to see the program's own exit code.
+fn in_command(
+    case: &Case,
+    program: &Program,
+    spec: &RunSpec,
+    ran: &Ran,
+    executor: &Executor,
+) -> Result<Option<String>, ExecError> {
     if ran.stderr.is_empty() {
         return Ok(None);
     }
     let of_bash = || shell::fault_reported_by_bash(&ran.stderr);
     if let Some(signal) = language::signal_reported_by_shell(&ran.stderr).or_else(of_bash) {
-        return Ok((!source_has(signal)).then(|| signal.to_owned()));
+        return Ok((!program.source_has(signal)).then(|| signal.to_owned()));
     }
-    let find = |code, stderr: &str| {
-        let exited = Exited { language_name: &program.language.name, code, stderr };
-        language::uncaught_failure(&exited, source_has)
-    };
     let Some(line) = &spec.case_command else { return Ok(None) };
-    if find(None, &ran.stderr).is_none() || language::reports_broken_pipe(&ran.stderr) {
+    if shown_by(&ran.stderr, None, program).is_none() || language::reports_broken_pipe(&ran.stderr)
+    {
         return Ok(None);
     }
     let mut watched = spec.clone();
@@ -36,7 +78,7 @@ pub fn in_command(
     let again = executor.run(Lane::Submission, program, &watched)?.stderr;
     let failure = shell::reported_exit_codes(&again).find_map(|code| match code {
         code if code == 128 + libc::SIGABRT => Some(language::ABORTED.to_owned()),
-        code => find(Some(code), &again),
+        code => shown_by(&again, Some(code), program),
     });
     // A command that only searches the output need not give the program all of its input.
     let is_starved = |kind: &String| {
@@ -47,7 +89,7 @@ pub fn in_command(
 
 /// The exception that ended a thread at one of the problem's own assertions. In a suite, the report
 /// decides on each test.
-pub fn in_thread(case: &Case, program: &Program, ran: &Ran) -> Option<String> {
+fn in_thread(case: &Case, program: &Program, ran: &Ran) -> Option<String> {
     if !matches!(case.kind, Kind::Run(_) | Kind::Command(_)) {
         return None;
     }

@@ -37,6 +37,11 @@ pub struct Prepared {
 }
 
 impl Prepared {
+    /// Whether the reference has a second output for the case called `name`.
+    pub fn has_two_answers(&self, name: &str) -> bool {
+        self.terminal_answers.contains_key(name)
+    }
+
     pub(super) fn builder<'a>(&'a self, grader: &'a Grader) -> Builder<'a> {
         Builder { grader, problem: &self.problem, needs: &self.needs }
     }

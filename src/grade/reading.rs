@@ -36,8 +36,8 @@ pub struct Readings<'a> {
 struct Tried {
     reading: Reading,
     built: BuiltSubmission,
-    /// Whether its point is to start the program without some of its data, or the lines that add it.
-    lacks_data: bool,
+    /// Whether it is bold, and is not just tried because nothing else builds.
+    is_bold: bool,
     /// Whether it would only undo a fault that some case is about.
     is_unfair: bool,
 }
@@ -58,7 +58,7 @@ impl<'a> Readings<'a> {
         let usual = Tried {
             reading: Reading::Usual,
             built: usual.clone(),
-            lacks_data: false,
+            is_bold: false,
             is_unfair: false,
         };
         let mut readings = Self {
@@ -91,9 +91,8 @@ impl<'a> Readings<'a> {
 
     /// Whether it could help to leave out what `reading` does. Unused sources can spoil only a build.
     fn may_leave_out(&self, reading: Reading) -> bool {
-        let has_data = || self.hand_in.has_data(&self.builder.problem.settings.languages);
         reading.leaves_out_unused()
-            && (!self.has_built() || reading.leaves_out_samples() && has_data())
+            && (!self.has_built() || reading.is_bold() && self.hand_in.has_more_than_a_program())
     }
 
     /// Builds the next reading that differs from those so far, and returns its index in `tried`.
@@ -112,9 +111,9 @@ impl<'a> Readings<'a> {
                 self.builder.problem.id,
                 self.submission.name
             );
-            let lacks_data = self.has_built() && reading.leaves_out_samples();
+            let is_bold = self.has_built() && reading.is_bold();
             let built = self.builder.build_hand_in(self.submission, &self.hand_in, reading);
-            self.tried.push(Tried { reading, built, lacks_data, is_unfair: false });
+            self.tried.push(Tried { reading, built, is_bold, is_unfair: false });
             return Some(self.tried.len() - 1);
         }
         None
@@ -132,11 +131,14 @@ impl<'a> Readings<'a> {
         while !most.are_all
             && let Some(index) = self.build_next()
         {
+            if self.tried[index].built.is_in_doubt {
+                continue;
+            }
             let own = passes(&self.tried[index].built)?;
             // Without the data that it needs, a wrong program may pass a case that asks for a refusal.
             let succeeds = |case: &Case| !case.hidden && case.settings.exit_code == ExitCode::Is(0);
             let is_proven = || own.are_all && self.builder.problem.cases.iter().any(succeeds);
-            if self.tried[index].lacks_data && !is_proven() {
+            if self.tried[index].is_bold && !is_proven() {
                 continue;
             }
             if own.cases == most.cases {
@@ -223,7 +225,7 @@ impl<'a> Readings<'a> {
         let is_rival = |&index: &usize| {
             let other = &self.tried[index];
             // An earlier reading has lost already, unless it has data that the graded one lacks.
-            let has_more_data = graded.lacks_data && index + 1 == self.graded;
+            let has_more_data = graded.is_bold && index + 1 == self.graded;
             if index <= self.graded && !has_more_data || other.is_unfair || entry(other).is_none() {
                 return false;
             }

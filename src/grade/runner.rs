@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::collections::HashMap;
 
 use super::checker::Checkers;
+use super::early_exit;
 use super::hidden_crash;
 use super::kinds::{Finished, Launch, kind_of};
 use super::obstacle;
@@ -12,10 +13,10 @@ use super::safeguards::Safeguards;
 use super::second_try::{Failed, Performed, SecondAnswer, can_use_terminal};
 use super::suite::{self, Process};
 use crate::exec::{ExecError, Executor, Lane, OutcomeCache, Program, ToolchainEnv};
-use crate::language::{self, Exited};
+use crate::language;
 use crate::model::{
-    Assessment, Case, Checker, Data, Digest, End, Ending, Exceeded, ExitCode, Isolation, Kind,
-    Limits, Ran, RunSpec, SharedFolders, SharedUse, Verdict, shorten,
+    Assessment, Case, Checker, Data, Digest, Ending, Exceeded, Kind, Limits, Ran, RunSpec,
+    SharedFolders, SharedUse, Verdict, shorten,
 };
 
 #[derive(Clone, Copy)]
@@ -127,11 +128,7 @@ impl Runner<'_> {
             return None;
         }
         let mut other = case.clone();
-        match &mut other.kind {
-            Kind::Run(run) => run.expected = Some(output),
-            Kind::Command(command) => command.expected = Some(output),
-            _ => return None,
-        }
+        other.kind.set_expected(Some(output));
         let passes = |case| {
             let task = Task { case, ..task.with(SharedFolders::Watched) };
             self.run_and_assess(&task).ok().map(|(outcome, _)| outcome.is_flawless())
@@ -148,8 +145,7 @@ impl Runner<'_> {
     }
 
     fn failed<'a>(&self, Task { case, program, spec, .. }: &'a Task) -> Failed<'a> {
-        let shares_accounts = self.executor.sandbox.isolation() != Isolation::Namespaces;
-        Failed { case, program, spec, shares_accounts }
+        Failed { case, program, spec, isolation: self.executor.sandbox.isolation() }
     }
 
     fn task<'a>(&self, case: &'a Case, program: &'a Program) -> Result<Task<'a>, NotRun> {
@@ -168,12 +164,12 @@ impl Runner<'_> {
         for (name, value) in &settings.env {
             spec.env_mut().insert(name.clone(), value.clone());
         }
+        spec.place(case.files.iter().cloned());
         self.safeguards.apply(&mut spec, case, program);
         spec.argv.splice(..0, wrapper);
         spec.stdin = case.input.clone();
         spec.shared_folders = SharedFolders::Closed;
         spec.case_name = Some(case.name.clone());
-        spec.place(case.files.iter().cloned());
         spec.collect = case.kind.written_files().into_iter().map(str::to_owned).collect();
         Ok(Task { case, program, spec, shared_use: Cell::default() })
     }
@@ -214,16 +210,18 @@ impl Runner<'_> {
 
     fn perform_in_any_way(&self, task: &Task) -> Performed {
         let usual = self.perform_as_given(task)?;
-        if usual.0.is_flawless() {
-            return Ok(usual);
+        let perform =
+            |spec| self.perform_as_given(&Task { spec, shared_use: Cell::default(), ..*task });
+        if !usual.0.is_flawless() {
+            return self.failed(task).try_again(usual, |spec| perform(spec.clone()));
         }
-        self.failed(task).try_again(usual, |spec| {
-            self.perform_as_given(&Task {
-                spec: spec.clone(),
-                shared_use: Cell::default(),
-                ..*task
-            })
-        })
+        match self.safeguards.without_exit(&task.spec, task.case, task.program).map(perform) {
+            Some(Ok((other, output))) if !other.is_flawless() => {
+                Ok((early_exit::outcome_of_exit(task.case, other), output))
+            }
+            Some(Err(error)) => Err(error),
+            _ => Ok(usual),
+        }
     }
 
     /// A sandbox without a `/tmp` of its own first runs a case with nothing in the way of its calls.
@@ -301,7 +299,8 @@ impl Runner<'_> {
         let signs = &program.language.out_of_memory;
         let out_of_memory = kind.trusts_out_of_memory_message()
             && signs.iter().any(|sign| ran.stderr.contains(sign));
-        let (uncaught, trouble) = match uncaught_failure(case, program, spec, ran, self.executor) {
+        let (uncaught, trouble) = match hidden_crash::find(case, program, spec, ran, self.executor)
+        {
             Ok(uncaught) => (uncaught, None),
             Err(error) => (Some("unconfirmed".into()), Some(error.to_string())),
         };
@@ -324,47 +323,6 @@ impl Runner<'_> {
             .or_else(|| obstacle::in_run(case, program, ran, &ending, self.executor));
         ending
     }
-}
-
-/// The kind of failure that ended the program, if its exit code could otherwise earn it points.
-fn uncaught_failure(
-    case: &Case,
-    program: &Program,
-    spec: &RunSpec,
-    ran: &Ran,
-    executor: &Executor,
-) -> Result<Option<String>, ExecError> {
-    let (None, End::Exited(code)) = (ran.usage.exceeded, ran.usage.end) else { return Ok(None) };
-    let (kind, line) = (kind_of(case), case.kind.command());
-    let source_has = |text: &str| program.source_has(text);
-    let failure = if kind.could_reward_crash(&case.settings) {
-        let code = line.is_none().then_some(code);
-        let find = |stderr: &str| {
-            let exited = Exited { language_name: &program.language.name, code, stderr };
-            language::uncaught_failure(&exited, source_has)
-        };
-        // A command or the program may have sent its errors to standard output.
-        find(&ran.stderr).or_else(|| find(&ran.stdout.excerpt(1 << 16).ok()?))
-    } else if code == 0 && kind.could_hide_crash() {
-        hidden_crash::in_command(case, program, spec, ran, executor)?
-    } else {
-        None
-    };
-    let in_thread = || (code == 0).then(|| hidden_crash::in_thread(case, program, ran))?;
-    // A case that asks for the exit code of a panic or of a signal asks for that failure.
-    let is_asked_for = |failure: &str| {
-        language::exit_codes_asking_for(failure).iter().any(|&own| {
-            case.settings.exit_code == ExitCode::Is(own) && code == own
-                || line.is_some_and(|line| language::shell::tests_for_exit_code(line, own))
-        })
-    };
-    let is_allowed = |failure: &str| {
-        let allowed = case.settings.may_raise.as_ref();
-        allowed.is_some_and(|own| {
-            own == failure || language::is_exception_of(failure, own, source_has)
-        })
-    };
-    Ok(failure.or_else(in_thread).filter(|failure| !is_asked_for(failure) && !is_allowed(failure)))
 }
 
 /// Keeps as much of a run as reports will want. Also returns the whole output.

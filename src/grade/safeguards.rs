@@ -6,11 +6,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::ByteSlice;
 
+use super::early_exit::passes_by_exiting;
 use crate::exec::Program;
-use crate::language::{self, AnswerFiles, BashGuard, NodeGuard, python};
-use crate::model::{
-    Case, Command, Digest, ExitCode, File, Kind, Language, Problem, RunSpec, file_name,
-};
+use crate::language::{self, AnswerFiles, BashGuard, EarlyExit, NodeGuard, python, shell};
+use crate::model::{Case, Digest, File, Kind, Language, Problem, RunSpec, file_name};
 
 const JAVA_OPTIONS: &str = "JDK_JAVA_OPTIONS";
 
@@ -19,6 +18,7 @@ pub struct Safeguards {
     /// Whether the problem gives programs any Java, JavaScript or Python of its own.
     has_own_code: bool,
     reference_exits: bool,
+    early_exit: EarlyExit,
     /// Whether some plain run is judged by its output. An exit may then be right where that is empty.
     may_check_output: bool,
     /// Whether the reference looks at what is in a folder, where it would find the judge's scripts.
@@ -37,6 +37,8 @@ struct ScriptNeeds {
     forbids_python_exit: bool,
     node_guard: Option<NodeGuard>,
     bash_guard: Option<BashGuard>,
+    /// These take the place of the problem's scripts that `sh` would run in another way than meant.
+    sh_scripts: Vec<File>,
     /// Each module that the problem's Python imports, with a name that it takes from there.
     python_uses: Vec<(String, String)>,
 }
@@ -51,7 +53,7 @@ fn is_code(file: &&File) -> bool {
 }
 
 impl Safeguards {
-    pub fn of(problem: &Problem, variants: &[Arc<Vec<Language>>]) -> Self {
+    pub fn of(problem: &Problem, variants: &[Arc<Vec<Language>>], early_exit: EarlyExit) -> Self {
         let reference = problem.reference_files().unwrap_or_default();
         let commands = || problem.cases.iter().filter_map(|case| case.kind.command());
         let supplied = &problem.handin.supplied;
@@ -60,7 +62,7 @@ impl Safeguards {
 
         let languages = || variants.iter().flat_map(|variant| variant.iter());
         let words = languages().flat_map(|language| language.flags.iter().chain(&language.build));
-        let scripts: Vec<_> = supplied.iter().filter_map(language::shell::commands_in).collect();
+        let scripts: Vec<_> = supplied.iter().filter_map(shell::commands_in).collect();
         let mut words = words.chain(&scripts).map(String::as_str).chain(commands());
         let makefiles = supplied.iter().filter(|file| file.name().eq_ignore_ascii_case("makefile"));
 
@@ -69,6 +71,7 @@ impl Safeguards {
         let listing = ["listdir", "scandir", "iterdir", "os.walk", "readdir"];
         Self {
             has_own_code,
+            early_exit,
             answer_files: AnswerFiles::of(problem),
             known: Mutex::default(),
             may_check_output: true,
@@ -124,6 +127,7 @@ impl Safeguards {
         {
             python::guard_imports(spec, &own);
         }
+        spec.place(needs.sh_scripts.iter().cloned());
         if let Some(guard) = &needs.bash_guard {
             guard.add_to(spec);
         }
@@ -131,6 +135,18 @@ impl Safeguards {
             let path = guard.add_to(spec);
             require_in_node(spec, program, path);
         }
+    }
+
+    /// The run that shows whether `program` passes `case` only by an early exit, if it could.
+    pub fn without_exit(&self, spec: &RunSpec, case: &Case, program: &Program) -> Option<RunSpec> {
+        let could = self.early_exit == EarlyExit::FailsOnRequest
+            && passes_by_exiting(case, true)
+            && program.source_has(language::FAIL_ON_EXIT);
+        could.then(|| {
+            let mut spec = spec.clone();
+            spec.env_mut().insert(language::FAIL_ON_EXIT.into(), "1".into());
+            spec
+        })
     }
 
     /// Keeps a test runner from picking up the student's files beside the problem's tests.
@@ -151,6 +167,8 @@ impl Safeguards {
             forbids_python_exit: forbids_exit && python::expects_no_exit(line, own),
             node_guard: language::node_guard_for(own, forbids_exit),
             bash_guard: BashGuard::of(own).filter(|_| forbids_exit),
+            sh_scripts: line
+                .map_or(Vec::new(), |line| language::fit_to_sh(own, line, forbids_exit)),
             python_uses: python::names_used_by(own),
         };
         let files: Vec<_> = own.iter().map(|file| (&file.path, file.data.digest)).collect();
@@ -188,25 +206,4 @@ fn require_in_node(spec: &mut RunSpec, program: &Program, path: &str) {
     let guarded =
         format!(r#"export NODE_OPTIONS="--require \"$PWD/{path}\" $NODE_OPTIONS"; {line}"#);
     spec.replace_command(guarded);
-}
-
-/// Whether a program that prints nothing and exits with 0 passes `case`. `is_silent` says that the
-/// problem has no reference, or that it prints nothing.
-pub fn passes_by_exiting(case: &Case, is_silent: bool) -> bool {
-    let ignores_output = match &case.kind {
-        Kind::Run(run) => run.expected.as_ref().map_or(is_silent, |expected| expected.len == 0),
-        Kind::Command(Command { line, expected: None, compares_output: false, .. }) => {
-            // These only pass the program's exit code on.
-            let relays = ["|| exit 1", "; test $? -eq 0", "; [ $? -eq 0 ]", "; exit $?"];
-            let line = relays.iter().find_map(|end| line.trim().strip_suffix(end)).unwrap_or(line);
-            // A later step may look at what the program has done.
-            let checks = ["&& test ", "&& [ ", "&& diff ", "&& cmp ", "&& grep "];
-            !line.contains(['|', '>', '$', '!']) && !checks.iter().any(|step| line.contains(step))
-        }
-        _ => false,
-    };
-    ignores_output
-        && case.settings.exit_code == ExitCode::Is(0)
-        && case.settings.checker.is_none()
-        && case.kind.expected_files().is_empty()
 }

@@ -5,7 +5,9 @@
 
 use super::outcome::Outcome;
 use crate::exec::{ExecError, Program};
-use crate::model::{Case, Data, Ending, Kind, Provisions, RunSpec, SharedFolders, file_name};
+use crate::model::{
+    Case, Data, Ending, Isolation, Kind, Provisions, RunSpec, SharedFolders, file_name,
+};
 
 pub type Performed = Result<(Outcome, Data), ExecError>;
 
@@ -22,8 +24,7 @@ pub struct Failed<'a> {
     pub case: &'a Case,
     pub program: &'a Program,
     pub spec: &'a RunSpec,
-    /// Whether programs see the machine's own list of users.
-    pub shares_accounts: bool,
+    pub isolation: Isolation,
 }
 
 impl Failed<'_> {
@@ -56,7 +57,10 @@ impl Failed<'_> {
         let habits = program.habits();
         // Buffering changes what a program prints, and never how it ends.
         let is_about_output = ending.is_as_required() || ending.is_command;
-        let may_help = habits.depends_on_buffering && is_about_output || habits.measures_terminal;
+        // In the other tiers, every write waits until the pipe has taken it.
+        let may_lose_output = habits.may_drop_output && self.isolation == Isolation::None;
+        let may_help = (habits.depends_on_buffering || may_lose_output) && is_about_output
+            || habits.needs_terminal;
         if may_help && can_use_terminal(case) {
             ways.push(self.with(|own| own.terminal_output = true));
             if habits.has_c && case.input.len > 0 {
@@ -74,7 +78,7 @@ impl Failed<'_> {
             ways.push(self.with(|own| own.piped_input = true));
         }
         // `$USER` and the list of users disagree, and the answer may have come from either.
-        if habits.asks_for_user && self.shares_accounts {
+        if habits.asks_for_user && self.isolation != Isolation::Namespaces {
             ways.push(self.with(|own| own.listed_user = true));
             let renamed = self.with(|own| own.renamed_user = true);
             ways.push(RunSpec { shared_folders: SharedFolders::Redirected, ..renamed });

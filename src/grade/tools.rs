@@ -82,7 +82,7 @@ impl<'a> Tools<'a> {
                 called: &[],
                 outputs: &[],
                 leftovers: &language::Leftovers::default(),
-                forbids_early_exit: false,
+                early_exit: language::EarlyExit::Allowed,
             },
         )
         .map_err(|error| match error {

@@ -91,7 +91,7 @@ fn may_compute_path(text: &str, other: &File) -> bool {
 
 /// The paths of those `others` that define a function of C or a class of Java that `kept` lacks.
 fn completing(kept: &[File], others: &[File]) -> Vec<String> {
-    let is_compiled = |file: &&File| ["c", "cpp", "cc", "java"].contains(&file.extension());
+    let is_compiled = |file: &&File| super::c::is_source(file) || file.extension() == "java";
     if !kept.iter().any(|file| is_compiled(&file)) {
         return Vec::new();
     }

@@ -11,6 +11,17 @@ use super::source::{Source, identifiers};
 use super::{c, java};
 use crate::model::{File, Note, NoteKind};
 
+/// What becomes of an `exit(0)` in a student's compiled code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EarlyExit {
+    Allowed,
+    Fails,
+    /// It fails in a run that has the variable [`FAIL_ON_EXIT`], since only some cases forbid it.
+    FailsOnRequest,
+}
+
+pub const FAIL_ON_EXIT: &str = "JUDGE_FAIL_ON_EXIT";
+
 fn is_java_or_rust(file: &File) -> bool {
     java::is_source(file) || file.extension() == "rs"
 }
@@ -106,12 +117,35 @@ fn is_compiled(source: &Source) -> bool {
     source.is_c_family() || is_java_or_rust(&source.file)
 }
 
+/// The exit code that `function` is to get in `source` in place of 0, if one can be written.
+fn code_for(rule: EarlyExit, source: &Source, function: &str, has_driver: bool) -> Option<String> {
+    let is_rust = source.file.extension() == "rs";
+    Some(match rule {
+        EarlyExit::Allowed => return None,
+        // Cargo keeps tests in `deps`. The program itself may exit, where a test starts it.
+        EarlyExit::Fails if is_rust && !has_driver => {
+            r#"::std::env::current_exe().is_ok_and(|own| own.with_file_name("").ends_with("deps")) as i32"#.into()
+        }
+        EarlyExit::Fails => "1".into(),
+        _ if is_rust => format!(r#"::std::env::var_os("{FAIL_ON_EXIT}").is_some() as i32"#),
+        _ if java::is_source(&source.file) => {
+            format!(r#"System.getenv("{FAIL_ON_EXIT}") == null ? 0 : 1"#)
+        }
+        // The header that declares `_exit` does not declare `getenv`.
+        _ if function == "_exit" => return None,
+        _ => format!(r#"!!getenv("{FAIL_ON_EXIT}")"#),
+    })
+}
+
 /// Turns the student's successful exits into failures, outside a `main` that is never run.
-pub fn fail_on_exit(sources: &mut [Source], notes: &mut Vec<Note>) {
+pub fn fail_on_exit(sources: &mut [Source], rule: EarlyExit, notes: &mut Vec<Note>) {
     let makes_checks = |own: &Source| own.is_driver() || own.supplied && holds_tests(&own.file);
-    if !sources.iter().any(|own| is_compiled(own) && makes_checks(own)) {
+    if rule == EarlyExit::Allowed
+        || !sources.iter().any(|own| is_compiled(own) && makes_checks(own))
+    {
         return;
     }
+    let has_driver = sources.iter().any(Source::is_driver);
     for source in sources.iter_mut().filter(|own| !own.supplied && is_compiled(own)) {
         let (code, mut text) = (c::blanked(&source.text), source.text.clone());
         // A child process has every reason to exit, and an `exit` of the student's own is none.
@@ -123,19 +157,23 @@ pub fn fail_on_exit(sources: &mut [Source], notes: &mut Vec<Note>) {
         }
         // In Java, a bare `exit` is a method of the student's own.
         let exit = match java::is_source(&source.file) {
-            true => pattern!(r"(?-u)(?:\bSystem|\bgetRuntime\(\))\.(?:exit|halt)\s*\(\s*(0)\s*\)"),
-            false => {
-                pattern!(
-                    r"[^.](?-u)\b(?:_?exit|_Exit|quick_exit)\s*\(\s*(0|EXIT_SUCCESS|NULL)\s*\)"
-                )
-            }
+            true => pattern!(
+                r"(?-u)(?:\bSystem|\bgetRuntime\(\))\.(exit|halt)\s*\(\s*(0|\w*(?:OK|SUCCESS))\s*\)"
+            ),
+            false => pattern!(
+                r"[^.](?-u)\b(_?exit|_Exit|quick_exit)\s*\(\s*(0|NULL|\w*(?:OK|SUCCESS))\s*\)"
+            ),
         };
-        let codes = exit.captures_iter(&code).filter_map(|found| Some(found.get(1)?.range()));
-        let main = body_of_main(&code);
-        let codes =
-            codes.filter(|own| !main.as_ref().is_some_and(|main| main.contains(&own.start)));
-        Vec::from_iter(codes).into_iter().rev().for_each(|range| text.replace_range(range, "1"));
-        if source.rewrite(text) {
+        let main = body_of_main(&code).unwrap_or_default();
+        for found in Vec::from_iter(exit.captures_iter(&code)).iter().rev() {
+            let Some(zero) = found.get(2).filter(|own| !main.contains(&own.start())) else {
+                continue;
+            };
+            if let Some(failure) = code_for(rule, source, &found[1], has_driver) {
+                text.replace_range(zero.range(), &failure);
+            }
+        }
+        if source.rewrite(text) && rule == EarlyExit::Fails {
             let path = &source.file.path;
             let text = format!(
                 "In {path}, `exit(0)` was read as `exit(1)`, since it would end the tests early."

@@ -55,6 +55,21 @@ pub fn with_supplied<'a>(
     Ok(sources)
 }
 
+/// Puts the student's changed versions of the problem's headers in their place. The task may forbid
+/// such a change, so the reading is in doubt.
+pub fn use_own_headers(sources: &mut [Source], own: &[File], notes: &mut Vec<Note>) {
+    for header in sources.iter_mut().filter(|source| source.supplied && c::is_header(&source.file))
+    {
+        let Some(file) = own.iter().find(|file| file.path == header.file.path) else { continue };
+        let text = read_text(file);
+        if !text.split_whitespace().eq(header.text.split_whitespace()) && header.rewrite(text) {
+            header.is_in_doubt = true;
+            let text = format!("The student's own {} was used, and not the problem's.", file.path);
+            notes.push(Note::new(NoteKind::ReadAs, text));
+        }
+    }
+}
+
 /// Why `file`, which is one of `files`, would get in the way of a build or a run.
 fn reason_to_leave_out(file: &File, files: &[File], request: PlanRequest) -> Option<&'static str> {
     if request.handin.required.contains(&file.path) {

@@ -74,7 +74,7 @@ impl LeftBehind {
 
 /// Whether `file` is a source beside the answer that mentions `name`, and is no program itself.
 fn may_define(file: &File, name: &str) -> bool {
-    let is_source = ["c", "cpp", "cc", "cxx", "s", "S"].contains(&file.extension());
+    let is_source = super::c::is_source(file) || ["s", "S"].contains(&file.extension());
     is_source && !file.path.contains('/') && {
         let code = c::without_comments_and_strings(&read_text(file));
         lists(&code, name) && !lists(&code, "main")

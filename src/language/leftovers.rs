@@ -165,7 +165,9 @@ fn samples(sources: &[Source], request: PlanRequest) -> Vec<String> {
         r#"dbm|[(,] *["'][wa]b?\+?["']\)|open.*["'][wa]b?\+?["']|ofstream|ios::(?:out|app)|(?:File|Print)Writer|FileOutputStream|(?:write|append)File|write_text|write_bytes|Files\.write|to_csv|fs::write|OpenOptions|shelve\.open|File::create|sqlite3\.connect|echo .*>>"#
     );
     let code = sources.iter().filter(|own| !own.supplied && !is_vendored(&own.file.path));
-    let lines: Vec<_> = code.flat_map(|own| own.text.lines()).collect();
+    let docstring = pattern!(r#"(?ms)^[ \t]*(?:""".*?"""|'''.*?''')"#);
+    let texts: Vec<_> = code.map(|own| docstring.replace_all(&own.text, "")).collect();
+    let lines: Vec<_> = texts.iter().flat_map(|text| text.lines()).collect();
     let writing: Vec<_> = lines.iter().filter(|line| writes.is_match(line)).collect();
     let words: HashSet<_> = writing.iter().flat_map(|line| identifiers(line)).collect();
     // The name may be in a constant.

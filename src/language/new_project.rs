@@ -76,13 +76,13 @@ pub fn leave_out_templates(
 }
 
 /// Whether it is a program that reads no input, and leaves that to no other file.
-fn is_scratch(program: &Source, sources: &[Source]) -> bool {
+pub fn is_scratch(program: &Source, sources: &[Source]) -> bool {
     let may_read_for_it =
         |own: &Source| scripts::reads_input(own) && (!own.has_main() || program.imports(own));
     !scripts::reads_input(program) && !sources.iter().any(may_read_for_it)
 }
 
-fn is_named_as_example(source: &Source) -> bool {
+pub fn is_named_as_example(source: &Source) -> bool {
     pattern!(r"(?i-u)example|demo|sample|^test$|_try$").is_match(source.file.stem())
 }
 

@@ -31,7 +31,8 @@ function frames(depth) {
 /** @param {string} message */
 function failAtExit(message) {
   process.on("exit", (code) => {
-    if (!code) {
+    // An earlier handler may have reset the code.
+    if (!code || !process.exitCode) {
       console.error(message);
       process.exitCode = 1;
     }

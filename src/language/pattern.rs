@@ -38,12 +38,8 @@ mod tests {
     fn every_pattern_in_the_source_is_valid() {
         let literal = pattern!(r##"(?s)pattern!\(\s*(?:r"([^"]*)"|r#"(.*?)"#)"##);
         let source = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-        let entries = ["language", "exec"].map(|own| walkdir::WalkDir::new(source.join(own)));
-        let texts = entries
-            .into_iter()
-            .flatten()
-            .flatten()
-            .flat_map(|own| std::fs::read_to_string(own.path()));
+        let entries = walkdir::WalkDir::new(source).into_iter().flatten();
+        let texts = entries.flat_map(|own| std::fs::read_to_string(own.path()));
         let mut count = 0;
         for text in texts {
             for found in literal.captures_iter(&text) {

@@ -10,8 +10,8 @@ use super::template::Values;
 use super::tidy::read_sources;
 use super::versions::is_version;
 use super::{
-    PlanRequest, Unplanned, c, cargo, entry, java, leftovers, makefile, named_code, python,
-    python_modules, scripts, standards, surroundings,
+    PlanRequest, Unplanned, c, cargo, entry, java, leftovers, makefile, named_code, project_files,
+    python, python_modules, scripts, standards, surroundings,
 };
 use crate::model::{File, Language, Note, NoteKind, file_name, list};
 
@@ -38,6 +38,8 @@ pub struct Plan {
     pub script: String,
     /// How to run a project whose build makes no executable, if it can be run at all.
     pub fallback_run: Vec<String>,
+    /// Whether it forgives what may as well be a mistake. Only staff can then say that it counts.
+    pub is_in_doubt: bool,
 }
 
 /// Plans the usual reading of `files`.
@@ -215,6 +217,7 @@ impl Plan {
             run: Vec::new(),
             script: String::new(),
             fallback_run: Vec::new(),
+            is_in_doubt: sources.iter().any(|source| source.is_in_doubt),
         }
     }
 
@@ -239,7 +242,12 @@ fn project(sources: &[Source], request: PlanRequest) -> Option<Plan> {
     let (language, marker) =
         request.languages.iter().find_map(|language| Some((language, marked(language)?)))?;
     let (facts, path) = (facts_of(&language.name), &marker.file.path);
-    if !marker.supplied && !facts.builds_drivers && sources.iter().any(Source::is_driver) {
+    // A build file that is a part of the answer counts, if it knows of the driver.
+    let builds = |driver: &Source| {
+        request.names(path) && project_files::may_compile(&marker.text, &driver.file)
+    };
+    let mut drivers = sources.iter().filter(|source| source.is_driver());
+    if !marker.supplied && !facts.builds_drivers && !drivers.all(builds) {
         log::debug!("not building with {path}: it could leave out the problem's driver");
         return None;
     }

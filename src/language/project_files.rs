@@ -4,7 +4,7 @@ use super::dependencies::read_text;
 use super::pattern::compiled;
 use super::source::Source;
 use super::table::{all_facts, is_vendored};
-use crate::model::file_name;
+use crate::model::{File, file_name};
 
 /// The text of the project files that list sources by name, without CMake's comments.
 pub fn source_lists(sources: &[Source]) -> String {
@@ -44,4 +44,11 @@ pub fn start_stems(sources: &[Source]) -> Vec<String> {
         }
     }
     stems
+}
+
+/// Whether the Makefile `text` names `source` or its object file, or takes all such sources.
+pub fn may_compile(text: &str, source: &File) -> bool {
+    lists(text, source.name())
+        || lists(text, &format!("{}.o", source.stem()))
+        || text.contains(&format!("*.{}", source.extension()))
 }

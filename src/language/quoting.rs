@@ -61,9 +61,11 @@ pub fn ends_unquoted(script: &str) -> bool {
 /// How to write the exported `variable` directly after `script`.
 pub fn variable_after(script: &str, variable: &str) -> String {
     // Another shell reads such a text, and would split a value that had been filled in already.
+    // After `env -i`, though, it would not have the variable.
     let is_for_shell = |start: usize| {
-        pattern!(r"(?-u)(?:\b(?:ba|da|z|k)?sh(?: +[\w-]+)* +-[a-z]*c|\beval) +$")
-            .is_match(&script[..start - 1])
+        !script[..start].contains("env -")
+            && pattern!(r"(?-u)(?:\b(?:ba|da|z|k)?sh(?: +[\w-]+)* +-[a-z]*c|\beval) +$")
+                .is_match(&script[..start - 1])
     };
     match open_at_end(script) {
         None => format!(r#""${variable}""#),
@@ -92,4 +94,20 @@ pub fn fill(script: &str, placeholder: &str, word: impl Fn(&str) -> String) -> S
         done = start + placeholder.len();
     }
     filled + &script[done..]
+}
+
+/// Returns `script`, changed so that a here-document gets the values of the judge's variables although its
+/// delimiter is in quotes. The document may be for a program that knows no such variables.
+pub fn with_documents_filled(script: &str) -> String {
+    let start = pattern!(r#"<<(-? *)['"]([A-Za-z_]+)['"](.*\n)"#);
+    let Some(found) = start.captures(script) else { return script.to_owned() };
+    let (before, rest) = (&script[..found.get_match().start()], &script[found.get_match().end()..]);
+    let lines = rest.split_inclusive('\n').take_while(|line| line.trim() != &found[2]);
+    let (text, after) = rest.split_at(lines.map(str::len).sum());
+    let after = with_documents_filled(after);
+    if !text.contains("${JUDGE_") || !ends_unquoted(before) {
+        return format!("{before}{}{text}{after}", &found[0]);
+    }
+    let text = pattern!(r"[\\$`]").replace_all(text, r"\$0").replace(r"\${JUDGE_", "${JUDGE_");
+    format!("{before}<<{}{}{}{text}{after}", &found[1], &found[2], &found[3])
 }

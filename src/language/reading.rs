@@ -29,7 +29,9 @@ impl Reading {
         matches!(self, Self::Guessed | Self::GuessedWithoutUnused)
     }
 
-    pub fn leaves_out_samples(self) -> bool {
+    /// Whether it also leaves out what the program may well need: saved data, calls that show
+    /// nothing, and a `main` that reads no input.
+    pub fn is_bold(self) -> bool {
         self == Self::GuessedWithoutUnused
     }
 

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::Leftovers;
+use super::{EarlyExit, Leftovers};
 use crate::model::{Handin, Language, file_name, list, show_size};
 
 /// What the problem wants of a program.
@@ -20,8 +20,7 @@ pub struct PlanRequest<'a> {
     /// The files that cases expect the program to write.
     pub outputs: &'a [String],
     pub leftovers: &'a Leftovers,
-    /// Whether a program would pass the problem's driver by exiting before its assertions.
-    pub forbids_early_exit: bool,
+    pub early_exit: EarlyExit,
 }
 
 impl PlanRequest<'_> {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::pattern::pattern;
-use super::quoting::{ends_unquoted, fill, variable_after};
+use super::quoting::{ends_unquoted, fill, variable_after, with_documents_filled};
 use crate::model::{Data, File};
 
 /// The shell runs these itself, so no installed program has to bear their names.
@@ -64,6 +64,7 @@ pub fn fill_placeholders(script: &str) -> (String, Option<File>) {
         true => r#""$@""#.into(),
         false => variable_after(before, "JUDGE_RUN"),
     });
+    let filled = with_documents_filled(&filled);
     if !filled.contains("JUDGE_RUN") {
         return (filled, None);
     }

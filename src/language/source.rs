@@ -6,7 +6,7 @@ use super::pattern::{is_match, pattern};
 use super::table::{all_facts, is_listed, is_vendored, shared_words};
 use super::versions::{folder_of, is_hidden};
 use super::{c, java, javascript, python, shebang};
-use crate::content::{decode, normalise};
+use crate::content::{decode, is_unicode, normalise};
 use crate::model::{Data, File, Language, MIB, file_name, split_extension};
 
 /// Larger files are data, whatever their names.
@@ -27,6 +27,8 @@ pub struct Source<'a> {
     pub is_set_aside: bool,
     /// Whether it is a script of the problem's that starts the program, though its name does not say so.
     pub drives: bool,
+    /// Whether what was forgiven in it may as well be a mistake.
+    pub is_in_doubt: bool,
 }
 
 impl<'a> Source<'a> {
@@ -50,7 +52,7 @@ impl<'a> Source<'a> {
             }
             // In Shift JIS, GBK and Big5 a letter may end in the byte of a backslash, which would
             // make the next line a part of the comment.
-            if str::from_utf8(&normalise(&bytes)).is_err() {
+            if !is_unicode(&bytes) {
                 text = pattern!(r"(?m)(//.*[^\x00-\x7f])\\$").replace_all(&text, "$1").into_owned();
             }
             if text.as_bytes() != &*bytes && !python::declares_encoding(&bytes, &text) {
@@ -75,6 +77,7 @@ impl<'a> Source<'a> {
             is_library: false,
             is_set_aside: false,
             drives: false,
+            is_in_doubt: false,
         }
     }
 

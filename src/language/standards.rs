@@ -17,7 +17,7 @@ pub fn use_authors_flags(plan: &mut Plan, sources: &[Source], notes: &mut Vec<No
         return;
     };
     let language = &plan.language;
-    if !builtin().iter().any(|own| own.name == language.name && own.flags == language.flags) {
+    if !has_default_flags(plan) {
         return;
     }
     let project = sources.iter().find(|own| !own.supplied && own.file.path == "CMakeLists.txt");
@@ -28,8 +28,6 @@ pub fn use_authors_flags(plan: &mut Plan, sources: &[Source], notes: &mut Vec<No
     let mut flags = standard_in(&settings, is_cpp).unwrap_or_default();
     if flags.is_empty() && is_cpp && sources.iter().any(needs_cpp14) {
         flags.push("-std=gnu++14".into());
-    } else if flags.is_empty() && is_cpp && sources.iter().any(needs_cpp17) {
-        flags.push("-std=gnu++17".into());
     } else if flags.is_empty() && !is_cpp && needs_c23(sources) {
         flags.extend(C23.map(String::from));
     }
@@ -40,6 +38,23 @@ pub fn use_authors_flags(plan: &mut Plan, sources: &[Source], notes: &mut Vec<No
         notes.push(Note::new(NoteKind::ReadAs, text));
         plan.build.splice(index + 1..index + 1, flags);
     }
+}
+
+fn has_default_flags(Plan { language, .. }: &Plan) -> bool {
+    builtin().iter().any(|own| own.name == language.name && own.flags == language.flags)
+}
+
+/// The same plan under the standard of a plain `g++`, if it is for C++ and nobody has chosen one.
+pub fn with_plain_standard(plan: &Plan) -> Option<(Plan, Note)> {
+    let mut standards = plan.build.iter().enumerate().filter(|(_, own)| own.starts_with("-std="));
+    let (index, _) = standards.next().filter(|_| standards.next().is_none())?;
+    if plan.language.name != "cpp" || !has_default_flags(plan) {
+        return None;
+    }
+    let mut plan = plan.clone();
+    plan.build[index] = "-std=gnu++17".into();
+    let text = "The program was compiled as its author did, with -std=gnu++17.";
+    Some((plan, Note::new(NoteKind::ReadAs, text)))
 }
 
 /// Adds the flags that came with an answer to its build. The problem's own standard stays.
@@ -139,21 +154,4 @@ fn needs_cpp14(source: &Source) -> bool {
             || removed.is_match(text)
     };
     !source.supplied && is_old(&source.text)
-}
-
-/// Whether it reads into a pointer to characters, or has a variable that is named as a newer keyword.
-fn needs_cpp17(source: &Source) -> bool {
-    if source.supplied
-        || !["char", "concept", "requires"].iter().any(|word| source.text.contains(word))
-    {
-        return false;
-    }
-    let code = c::without_comments_and_strings(&source.text);
-    let pointers =
-        pattern!(r"(?-u)\bchar\s*\*\s*(\w+)|[(,]\s*char\s+(\w+)\s*\[").captures_iter(&code);
-    let pointers: Vec<_> =
-        pointers.filter_map(|own| Some(own.get(1).or(own.get(2))?.as_str())).collect();
-    let mut read = code.split(">>").skip(1).filter_map(|rest| identifiers(rest).next());
-    read.any(|name| pointers.contains(&name))
-        || pattern!(r"(?-u)\b(?:int|string|bool|double)\s+(?:concept|requires)\b").is_match(&code)
 }

@@ -6,6 +6,7 @@ use super::pattern::pattern;
 use super::python::pytest;
 use super::source::identifiers;
 use super::table::is_vendored;
+use super::versions::folder_of;
 use super::{javascript, shell};
 use crate::model::{File, Problem, file_name};
 
@@ -19,11 +20,21 @@ const STANDARD_MODULES: &str = "argparse array ast base64 bisect calendar cmd co
 /// These only look at a runner's output. Any other program may want the student's files.
 const FILTERS: [&str; 7] = ["grep", "tail", "head", "tee", "cat", "echo", "test"];
 
+/// At the end of a `conftest.py`, this takes away its say in which tests run and how they end.
+const NO_HOOKS: &str = "
+for _name in list(globals()):
+    if _name.startswith(('collect_ignore', 'pytest_collect', 'pytest_ignore', 'pytest_pycollect', \
+'pytest_pyfunc', 'pytest_runtest', 'pytest_sessionfinish')):
+        del globals()[_name]
+";
+
 #[derive(Default)]
 pub struct Strays<'a> {
     paths: Vec<&'a str>,
-    /// Whether some of the student's settings stay, only for the import path or for their own tests.
-    keeps_settings: bool,
+    /// The student's settings that stay, only for the import path or for their own tests.
+    settings: Vec<&'a File>,
+    /// The options in those settings that can only leave out the student's own tests.
+    options: Vec<String>,
 }
 
 impl Strays<'_> {
@@ -31,8 +42,13 @@ impl Strays<'_> {
     pub fn commands(&self) -> String {
         let paths = shlex::try_join(self.paths.iter().copied()).unwrap_or_default();
         let mut commands = if paths.is_empty() { paths } else { format!("rm -f -- {paths}; ") };
-        if self.keeps_settings {
-            commands += r#"export PYTEST_ADDOPTS="-o addopts= -o testpaths= $PYTEST_ADDOPTS"; "#;
+        let quoted = |text: &str| shlex::try_quote(text).unwrap_or_default().into_owned();
+        for file in self.settings.iter().filter(|file| file.name() == "conftest.py") {
+            commands += &format!("printf %s {} >> {}; ", quoted(NO_HOOKS), quoted(&file.path));
+        }
+        if !self.settings.is_empty() {
+            let options = quoted(&format!("-o addopts= -o testpaths= {} ", self.options.join(" ")));
+            commands += &format!(r#"export PYTEST_ADDOPTS={options}"$PYTEST_ADDOPTS"; "#);
         }
         commands
     }
@@ -92,10 +108,23 @@ impl AnswerFiles {
                 && !line.contains(file.name())
                 && !reference().any(|own| own.name() == file.name())
         };
+        // Python looks beside the tests first, and would take such a copy for the module.
+        let hides_module = |file: &File| {
+            let is_beside = |test: &&File| folder_of(&test.path) == folder_of(&file.path);
+            file.extension() == "py"
+                && !file.name().starts_with("__")
+                && !pytest::is_settings_file(file)
+                && !is_test(file)
+                && file.path != file.name()
+                && tests.iter().any(is_beside)
+                && files.iter().any(|own| own.path == file.name())
+                && !reference().any(|own| own.path == file.path)
+        };
         let may_be_stray = |file: &&File| {
             !self.required.contains(&file.path)
                 && (!is_followed && (is_stray_test(file) || is_stray_settings(file))
-                    || is_stray_module(file))
+                    || is_stray_module(file)
+                    || hides_module(file))
         };
         let own = files.iter().filter(is_own).filter(|file| !is_vendored(&file.path));
         let (mut strays, mut kept): (Vec<_>, Vec<_>) = own.partition(may_be_stray);
@@ -108,7 +137,8 @@ impl AnswerFiles {
         }
         // The reference shows that the problem's own import means the standard module.
         let is_standard = |file: &File| has_standard_name(file) && self.reference.is_some();
-        let is_copy = |file: &File| tests.iter().any(|test| test.name() == file.name());
+        let is_copy =
+            |file: &File| hides_module(file) || tests.iter().any(|test| test.name() == file.name());
         for text in supplied.iter().map(|file| read_text(file)) {
             let is_needed =
                 |own: &mut &File| !is_copy(own) && !is_standard(own) && uses(&text, own);
@@ -123,12 +153,31 @@ impl AnswerFiles {
         let is_needed = |file: &mut &File| {
             pytest::is_settings_file(file) && (runs_own_tests || sets_import_path(file))
         };
-        let keeps_settings = strays.extract_if(.., is_needed).count() > 0;
+        let settings: Vec<_> = strays.extract_if(.., is_needed).collect();
+        let options = settings.iter().flat_map(|file| harmless_options(file, &tests)).collect();
         Strays {
             paths: strays.into_iter().map(|file| file.path.as_str()).collect(),
-            keeps_settings,
+            settings,
+            options,
         }
     }
+}
+
+/// The options in `settings` that leave out a marker or a file of which the problem's `tests` have none.
+fn harmless_options(settings: &File, tests: &[&File]) -> Vec<String> {
+    let text = read_text(settings);
+    let option =
+        pattern!(r#"(?-u)-m +\\?["']not (\w+)\\?["']|--(deselect|ignore)[= ](\w[\w/]*\.py[\w:]*)"#);
+    let lines = text.lines().filter(|line| !line.trim_start().starts_with(['#', ';']));
+    let harmless = lines.flat_map(|line| option.captures_iter(line)).filter_map(|found| {
+        let Some(marker) = found.get(1).map(|own| own.as_str()) else {
+            let is_own = !tests.iter().any(|test| found[3].contains(test.name()));
+            return is_own.then(|| format!("--{}={}", &found[2], &found[3]));
+        };
+        let has_it = |test: &&File| read_text(test).contains(&format!("mark.{marker}"));
+        (!tests.iter().any(has_it)).then(|| format!("-m 'not {marker}'"))
+    });
+    harmless.collect()
 }
 
 fn is_python_test(file: &File) -> bool {

@@ -9,10 +9,11 @@ use super::early_exit::fail_on_exit;
 use super::fit_driver::{
     leave_out_own_drivers, remove_packages, set_aside_own_mains, yield_to_library_main,
 };
-use super::gather::{gather, with_supplied};
+use super::gather::{gather, use_own_headers, with_supplied};
 use super::leftovers::{leave_out_old_output, leave_out_samples};
 use super::linked_parts::stand_in;
 use super::new_project::leave_out_templates;
+use super::other_program::start_other_program;
 use super::python_modules::resolve_relative_imports;
 use super::reading::Leniency;
 use super::references::correct_references;
@@ -63,6 +64,9 @@ pub fn read_sources<'a>(
         leave_out_build_file(&mut files, request, &IDE_SIGNS, notes);
     }
     let mut sources = with_supplied(gather(&files, request, notes)?, request)?;
+    if reading.is_bold() {
+        use_own_headers(&mut sources, &files, notes);
+    }
     scripts::mark_driver(&mut sources, request, reading.guesses());
     if let Some(files) = stand_in(&sources, request) {
         let [current, other] = files.map(|source| source.file.path.clone());
@@ -75,9 +79,7 @@ pub fn read_sources<'a>(
         makefile::rebuild_objects(&mut sources, notes);
     }
     keep_assertions(&mut sources);
-    if request.forbids_early_exit {
-        fail_on_exit(&mut sources, notes);
-    }
+    fail_on_exit(&mut sources, request.early_exit, notes);
     yield_to_library_main(&mut sources, request, notes);
     if reading.tidies() {
         leave_out_own_drivers(&mut sources, notes);
@@ -102,6 +104,9 @@ pub fn read_sources<'a>(
         guard_trial_code(&mut sources, request, leniency, notes);
         other_machine::read_text_as_on_windows(&mut sources, notes);
     }
+    if reading.is_bold() {
+        start_other_program(&mut sources, request, notes);
+    }
     if reading.leaves_out_unused() {
         leave_out_unused(&mut sources, request, notes);
         cargo::leave_out_extras(&mut sources, notes);
@@ -111,7 +116,7 @@ pub fn read_sources<'a>(
     if !request.handin.strict {
         correct_data_paths(&mut sources, handed_in, request, leniency, notes);
     }
-    if reading.leaves_out_samples() {
+    if reading.is_bold() {
         leave_out_samples(&mut sources, request, notes);
     }
     copy_resources_into_packages(&mut sources);

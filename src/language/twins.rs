@@ -1,4 +1,4 @@
-//! The names that came with a student's own `main`, and that the problem's driver defines too.
+//! The names that a student defines for their own use, and that the problem's code has too.
 
 use std::collections::BTreeSet;
 
@@ -7,29 +7,45 @@ use super::source::Source;
 use super::{c, java};
 use crate::model::{Note, NoteKind, list};
 
-/// Gives other names to those of a file with a `main` of its own, so that both can be built together.
+/// Renames the student's twins, so that both can be built together. These are the names in a file with
+/// a `main` of its own, and the functions in any other C or C++ source.
 pub fn rename_own_twins(sources: &mut [Source], notes: &mut Vec<Note>) {
-    let names_in = |source: &Source| -> BTreeSet<String> {
-        let code = c::blanked(&source.text);
-        match java::is_source(&source.file) {
-            true => java::type_names(&code).map(str::to_owned).collect(),
-            false if source.is_c_family() => top_level_names(&code).collect(),
-            false => BTreeSet::new(),
+    let is_problems = |own: &&Source| own.is_driver() || own.supplied && java::is_source(&own.file);
+    let names = sources.iter().filter(is_problems).flat_map(|own| {
+        let code = c::blanked(&own.text);
+        let annotations = java::annotations(&code).filter(|_| java::is_source(&own.file));
+        Vec::from_iter(annotations.map(str::to_owned).chain(defined_in(own)))
+    });
+    let taken: BTreeSet<_> = names.filter(|name| name != "main").collect();
+    if taken.is_empty() {
+        return;
+    }
+    let is_plain = |own: &&Source| {
+        !own.supplied && c::is_source(&own.file) && !own.is_library && !own.has_main()
+    };
+    let helpers = sources.iter().filter(is_plain).flat_map(|own| c::global_functions(&own.text));
+    let helpers: BTreeSet<_> = helpers.filter(|name| taken.contains(name)).collect();
+    for source in sources.iter_mut().filter(|own| !own.supplied) {
+        let mut twins = BTreeSet::new();
+        if source.is_library || java::is_source(&source.file) && source.has_main() {
+            twins = &defined_in(source) & &taken;
+            twins.remove(source.file.stem());
         }
-    };
-    let taken: BTreeSet<_> =
-        sources.iter().filter(|own| own.is_driver()).flat_map(names_in).collect();
-    let has_own_main = |own: &&mut Source| {
-        !own.supplied && (own.is_library || java::is_source(&own.file) && own.has_main())
-    };
-    for source in sources.iter_mut().filter(|_| !taken.is_empty()).filter(has_own_main) {
-        let mut twins = &names_in(source) & &taken;
-        twins.retain(|name| name != "main" && name != source.file.stem());
+        twins.extend(helpers.iter().filter(|_| source.is_c_family()).cloned());
         if !twins.is_empty() && rename_words(source, &twins) {
             let (names, path) = (list(&twins, 5), &source.file.path);
             let text =
                 format!("The problem has its own {names}, so that in {path} was kept apart.");
             notes.push(Note::new(NoteKind::ReadAs, text));
         }
+    }
+}
+
+fn defined_in(source: &Source) -> BTreeSet<String> {
+    let code = c::blanked(&source.text);
+    match java::is_source(&source.file) {
+        true => java::type_names(&code).map(str::to_owned).collect(),
+        false if source.is_c_family() => top_level_names(&code).collect(),
+        false => BTreeSet::new(),
     }
 }

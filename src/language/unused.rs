@@ -26,7 +26,12 @@ impl<'a> Unit<'a> {
             }
             false => c::defined_names(&code),
         };
-        Self { source, defines, mentions: identifiers(&code).map(str::to_owned).collect() }
+        let mut mentions: HashSet<_> = identifiers(&code).map(str::to_owned).collect();
+        // JUnit's `@Test` is no use of a student's class `Test`.
+        if source.supplied && code.contains("org.junit") {
+            mentions.remove("Test");
+        }
+        Self { source, defines, mentions }
     }
 
     fn path(&self) -> &str {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::dependencies::{imports, opens, read_text};
 use super::pattern::pattern;
-use super::project_files::lists;
+use super::project_files::{lists, may_compile};
 use super::shared_flags::is_build_file;
 use super::source::{Source, identifiers, module_names};
 use super::table::is_vendored;
@@ -76,11 +76,8 @@ impl<'a> Uploaded<'a> {
     pub fn builds(&self, program: &[&Self]) -> bool {
         self.may_build(program) && {
             let text = read_text(&self.file);
-            let is_named = |own: &&Self| {
-                let object = format!("{}.o", own.file.stem());
-                own.is_source() && (lists(&text, own.file.name()) || lists(&text, &object))
-            };
-            self.file.name() == "Cargo.toml" || text.contains("*.c") || program.iter().any(is_named)
+            let is_built = |own: &&Self| own.is_source() && may_compile(&text, &own.file);
+            self.file.name() == "Cargo.toml" || program.iter().any(is_built)
         }
     }
 
@@ -125,7 +122,10 @@ impl<'a> Uploaded<'a> {
                 || pattern!(r"\b(?:assert\w*|unittest|pytest|doctest|junit)\b").is_match(text);
             return others.any(|other| {
                 let name = other.file.stem().to_lowercase();
-                is_marked || stem.split(['_', '.']).any(|word| word == name) || self.names(other)
+                is_marked
+                    || stem.split(['_', '.']).any(|word| word == name)
+                    || self.names(other)
+                    || lists(text, other.file.name())
             });
         }
         let is_tool = self.is_executable()

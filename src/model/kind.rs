@@ -136,6 +136,13 @@ impl Kind {
         }
     }
 
+    /// Replaces the output that a run or a command must have.
+    pub fn set_expected(&mut self, output: Option<Data>) {
+        if let Self::Run(Run { expected, .. }) | Self::Command(Command { expected, .. }) = self {
+            *expected = output;
+        }
+    }
+
     /// What a call must print, where that is compared.
     pub fn prints(&self) -> Option<&Data> {
         if let Self::Call(call) = self { call.prints.as_ref() } else { None }

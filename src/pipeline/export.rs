@@ -10,7 +10,7 @@ use super::failure::Failure;
 use super::load::load;
 use crate::content::{SpillDir, with_path};
 use crate::export::{self, ExportError, gradescope};
-use crate::grade::{self, Progress};
+use crate::grade::{self, Prepared, Progress};
 use crate::model::{Problem, list};
 use crate::submission::Origin;
 use crate::{problem, sandbox};
@@ -37,7 +37,7 @@ fn export_with(
     out: &Path,
     engine: EngineOptions,
     progress: &dyn Progress,
-    build: impl FnOnce(&[Problem], &Path) -> Result<PathBuf, Failure>,
+    build: impl FnOnce(&[Prepared], &Path) -> Result<PathBuf, Failure>,
 ) -> Result<(), Failure> {
     let loaded = load(paths, &Origin::Examples, out, engine)?;
     let out = std::path::absolute(out)?;
@@ -59,8 +59,7 @@ fn export_with(
             Vec::from_iter(errors).join("\n")
         )));
     }
-    let problems: Vec<_> = batch.prepared.iter().map(|prepared| prepared.problem.clone()).collect();
-    let built = build(&problems, staging.path())?;
+    let built = build(&batch.prepared, staging.path())?;
     Ok(fs::rename(built, &out).map_err(|error| ExportError::Io(with_path(&out)(error)))?)
 }
 
@@ -124,7 +123,22 @@ pub fn export_kit(
     let mut made = Kit::default();
     export_with(paths, out, engine, progress, |problems, staging| {
         let mut kits = Vec::new();
-        for whole in problems {
+        for prepared in problems {
+            let whole = &prepared.problem;
+            let cases = list(
+                whole
+                    .cases
+                    .iter()
+                    .map(|case| &case.name)
+                    .filter(|name| prepared.has_two_answers(name)),
+                5,
+            );
+            made.notes.extend((!cases.is_empty()).then(|| {
+                format!(
+                    "the reference has two right outputs in {cases}, and the kit accepts only one; \
+                 make it flush its output before it starts a process"
+                )
+            }));
             if staging.canonicalize()?.starts_with(whole.dir.canonicalize()?) {
                 let cause = "is inside the problem, which would take its files for cases; choose a folder outside";
                 return Err(Failure::refused(format!("{} {cause}", out.display())));
@@ -160,6 +174,15 @@ fn kit_of(whole: &Problem, made: &mut Kit) -> Result<Option<Problem>, ExportErro
     Ok(Some(kit))
 }
 
+/// Freezes a problem, but leaves to the reference the cases for which it has two right outputs.
+fn with_both_answers(prepared: &Prepared) -> Result<Problem, ExportError> {
+    let mut problem = export::freeze(&prepared.problem)?;
+    for case in problem.cases.iter_mut().filter(|case| prepared.has_two_answers(&case.name)) {
+        case.kind.set_expected(None);
+    }
+    Ok(problem)
+}
+
 pub fn export_autograder(
     paths: &[PathBuf],
     out: &Path,
@@ -181,7 +204,7 @@ pub fn export_autograder(
     }
     let mut made = Autograder::default();
     export_with(paths, out, engine, progress, |problems, staging| {
-        let problems = problems.iter().map(export::freeze).collect::<Result<Vec<_>, _>>()?;
+        let problems = problems.iter().map(with_both_answers).collect::<Result<Vec<_>, _>>()?;
         let (dir, zip) = (staging.join("source"), staging.join("autograder.zip"));
         let inside = dir.join(gradescope::PROBLEMS);
         export::write_assignment(&problems, &inside).map_err(ExportError::Io)?;

@@ -83,7 +83,9 @@ pub fn is_whole_class(roster: &Roster, earlier: &Results, named: &[String]) -> b
     let others: Vec<_> = ids.filter(|id| !named.contains(id) && !late.contains(id)).collect();
     let real = |path: &String| std::fs::canonicalize(path).ok();
     let is_same_place = match (&roster.class, &earlier.class) {
-        (Some(now), Some(before)) => now == before || real(now) == real(before),
+        (Some(now), Some(before)) => {
+            now == before || real(now).is_some_and(|now| Some(now) == real(before))
+        }
         // Older results do not say where their class was.
         (Some(_), None) => !others.is_empty(),
         (None, _) => return true,

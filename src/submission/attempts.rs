@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::entries::{Entry, Finder, make_ids_unique};
 use super::error::FindError;
 use super::lms::{Attempt, Download, Layout};
-use super::lost_folders::with_named_paths;
+use super::lost_folders::{doubt_about_folders, with_named_paths};
 use super::noting::{listing, noted};
 use crate::language::without_copy_mark;
 use crate::model::{
@@ -201,6 +201,9 @@ impl Finder<'_> {
             let is_affected = own.clone().next().is_some()
                 || attempt.uploads.iter().any(|(name, _)| may_be_needed(name));
             lost.extend(own.cloned());
+            let incomplete = (is_affected && !lost.is_empty()).then(|| lost_files(&lost));
+            let incomplete =
+                incomplete.or_else(|| doubt_about_folders(&attempt.uploads).filter(|_| is_flat));
             let mut notes = Vec::new();
             let submission = Submission {
                 name: attempt.name.clone(),
@@ -210,7 +213,7 @@ impl Finder<'_> {
                 focus: Vec::new(),
                 example: false,
                 notes,
-                incomplete: (is_affected && !lost.is_empty()).then(|| lost_files(&lost)),
+                incomplete,
                 arrival: Some(Arrival {
                     late: attempt.late,
                     other_id: attempt.other_id.clone(),

@@ -22,10 +22,6 @@ pub fn with_named_paths(
         return (all, notes);
     }
     let is_source = |name: &str| is_runnable(name, b"", &problem.settings.languages);
-    let read = |entry: &Entry| {
-        let is_small = fs::metadata(&entry.path).ok()?.len() <= LARGEST_SOURCE;
-        Some(decode(&is_small.then(|| fs::read(&entry.path).ok())??))
-    };
     let sources = uploads.iter().filter(|(name, _)| is_source(name));
     let texts: Vec<_> = sources.filter_map(|(name, entry)| Some((name, read(entry)?))).collect();
     let has_package = uploads.iter().any(|(name, _)| name == "__init__.py");
@@ -60,6 +56,36 @@ pub fn with_named_paths(
         }
     }
     (all, notes)
+}
+
+/// Says so if `uploads` seem to have lain in folders in a way that copies cannot restore.
+pub fn doubt_about_folders(uploads: &[(String, Entry)]) -> Option<String> {
+    let has = |name: &str| uploads.iter().any(|(own, _)| own == name);
+    let needs_folders = |(name, entry): &&(String, Entry)| {
+        let text = || read(entry).unwrap_or_default();
+        if name.ends_with(".py") {
+            let text = text();
+            let mut imports = pattern!(r"(?m-u)^ *from +(\w*)\.(\w*) +import").captures_iter(&text);
+            imports.any(|found| {
+                found[1].is_empty() || found[1] == found[2] && has(&format!("{}.py", &found[1]))
+            })
+        } else if name.eq_ignore_ascii_case("makefile") {
+            let text = text();
+            let mut sources = pattern!(r"(?-u)\w/(\w+\.c\w{0,2})\b").captures_iter(&text);
+            sources.any(|found| has(&found[1]))
+        } else {
+            false
+        }
+    };
+    let (name, _) = uploads.iter().filter(|_| uploads.len() > 1).find(needs_folders)?;
+    Some(format!(
+        "{name} expects folders, which Canvas has not kept; ask for the work as a zip file"
+    ))
+}
+
+fn read(entry: &Entry) -> Option<String> {
+    let is_small = fs::metadata(&entry.path).ok()?.len() <= LARGEST_SOURCE;
+    Some(decode(&is_small.then(|| fs::read(&entry.path).ok())??))
 }
 
 /// The relative paths that the source `name` has in quotes, or imports from a package.

@@ -182,9 +182,7 @@ impl Finder<'_> {
         };
         let is_part = |entry: &Entry| {
             let own = self.read_one(entry, problem);
-            own.is_some_and(|own| {
-                ["c", "cpp", "cc"].contains(&own.file.extension()) && !own.starts()
-            })
+            own.is_some_and(|own| crate::language::c::is_source(&own.file) && !own.starts())
         };
         if files.len() > 1 && files.iter().any(|own| is_asked_for(own) && is_answer(own)) {
             files.retain(|own| is_asked_for(own) || is_part(own));

@@ -168,8 +168,23 @@ fn canvas_uploads_get_the_paths_that_the_program_names() {
                 &format!("import os\nos.mkdir('out')\nopen('out/x.txt', 'w')\n{sum}"),
             ),
             ("ed_5_51_x.txt", "1"),
+            ("fay_6_60_main.py", "from pkg import f\nf()\n"),
+            ("fay_6_61___init__.py", "from .u import f\n"),
+            ("fay_6_62_u.py", &format!("def f():\n    {sum}")),
         ],
     );
-    assert_eq!(totals(&run), json!({"1": 2, "2": 2, "3": 2, "4": 0, "5": 2}));
+    assert_eq!(totals(&run), json!({"1": 2, "2": 2, "3": 2, "4": 0, "5": 2, "6": null}));
     assert!(run.results.to_string().contains("x.txt was read as data/x.txt."));
+}
+
+#[test]
+fn a_later_script_that_tries_the_program_does_not_replace_it() {
+    let run = download(
+        &Project::adder(POLICY),
+        &[
+            ("Lab_ann_attempt_2024-09-20-10-00-00_s.sh", ADD),
+            ("Lab_ann_attempt_2024-09-26-10-00-00_test.sh", "#!/bin/sh\necho 1 2 | sh s.sh\n"),
+        ],
+    );
+    assert_eq!(totals(&run), json!({"ann": 2}));
 }

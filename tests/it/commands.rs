@@ -28,6 +28,9 @@ fn run_starts_the_program_inside_any_quotes() {
         "timeout 9 sh -c 'cd /; echo 2 | {run}'",
         r#"bash -c "echo 2 | {run}""#,
         r#"echo 2 | "{run}""#,
+        r#"env -i PATH="$PATH" sh -c 'echo 2 | {run}'"#,
+        r#"env -i PATH="$PATH" bash -c "echo 2 | {run}""#,
+        "cat > t.py <<'END'\nimport subprocess\nsubprocess.run([\"{run}\"], input=b'2')\nEND\npython3 t.py",
         r#"P="{run}"; echo 2 | $P"#,
         r#"echo "$(echo 2 | {run})""#,
         "twice() { echo $1 | {run}; }; twice 2",
@@ -228,5 +231,50 @@ fn an_exit_is_right_where_a_later_step_checks_the_work() {
         format!("#include <stdio.h>\n#include <stdlib.h>\nint run(void) {{ {body} exit(0); }}")
     };
     project.student("right/a.c", run("fopen(\"o\", \"w\");")).student("wrong/a.c", run(""));
+    scores(&project, 1, &[("right", 1), ("wrong", 0)]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_students_settings_may_leave_out_their_own_tests_and_not_the_problems() {
+    let project =
+        with_commands("required = ['m.py', 'test_me.py']\nfiles = ['test_m.py']", "", &["pytest"]);
+    let unfinished = "import pytest\n@pytest.mark.todo\ndef test_later(): assert 0\n";
+    let done = "def test_own(): pass\n";
+    project.file("p/test_m.py", TESTS);
+    for (name, module, tests, path, settings) in [
+        ("marks", RIGHT, unfinished, "pytest.ini", "[pytest]\naddopts = -m 'not todo'\n"),
+        ("drops", RIGHT, unfinished, "pytest.ini", "[pytest]\naddopts = --ignore=test_me.py\n"),
+        ("ignores", "", done, "pytest.ini", "[pytest]\naddopts = --ignore=test_m.py\n"),
+        ("lists", "", done, "conftest.py", "collect_ignore = ['test_m.py']"),
+    ] {
+        project.student(&format!("{name}/m.py"), module);
+        project.student(&format!("{name}/test_me.py"), tests);
+        project.student(&format!("{name}/{path}"), settings);
+    }
+    scores(&project, 1, &[("marks", 1), ("drops", 1), ("ignores", 0), ("lists", 0)]);
+}
+
+#[test]
+#[ignore = "needs make"]
+fn a_required_makefile_builds_the_problems_driver() {
+    let top = "required = ['Makefile', 'a.c']\nfiles = ['main.c']";
+    let project = with_commands(top, "", &["make -q && {run}"]);
+    project.file("p/main.c", "int f(void);\nint main(void) { return f(); }");
+    for (name, value) in [("right", 0), ("wrong", 1)] {
+        project.student(&format!("{name}/a.c"), format!("int f(void) {{ return {value}; }}"));
+        project.student(&format!("{name}/Makefile"), "lab: main.o a.o\n\tcc -o lab $^\n");
+    }
+    scores(&project, 1, &[("right", 1), ("wrong", 0)]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_copy_beside_the_tests_is_not_taken_for_the_module() {
+    let top = "required = ['m.py']\nfiles = ['tests/']";
+    let project = with_commands(top, "", &["python3 -m pytest tests"]);
+    project.file("p/tests/test_m.py", TESTS);
+    project.student("right/m.py", RIGHT).student("right/tests/m.py", "");
+    project.student("wrong/m.py", "unrelated = 1\n").student("wrong/tests/m.py", RIGHT);
     scores(&project, 1, &[("right", 1), ("wrong", 0)]);
 }

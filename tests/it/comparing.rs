@@ -216,6 +216,8 @@ fn a_message_under_extract_is_right_wrong_or_left_to_staff() {
         ("Sorry, not found", right),
         ("found", wrong),
         ("7 found\n7 not found", unclear),
+        ("Found it\nnot found", unclear),
+        ("7 was not found!", unclear),
     ];
     for (message, outputs) in [
         ("prime", &primes[..]),

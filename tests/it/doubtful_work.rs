@@ -337,3 +337,32 @@ fn an_earlier_main_file_does_not_replace_a_later_program() {
     upload(&project, 1, &[&first, &[("sol.py", whole)]]);
     assert_eq!(totals(&project.grade()), json!({"1": 2}));
 }
+
+#[test]
+fn source_in_an_unknown_encoding_is_ungraded_where_its_letters_count() {
+    let program =
+        |text: &[u8]| [b"#include <stdio.h>\nint main(void) { puts(\"", text, b"\"); }"].concat();
+    for (expected, verdict) in [("你好", "judge_error"), ("café", "wrong_answer")] {
+        let project = Project::with(&format!("case = [{{ expected = '{expected}' }}]"));
+        project.student("gbk.c", program(b"\xc4\xe3\xba\xc3"));
+        project.student("wrong.c", program("再见".as_bytes()));
+        project.grade().verdicts(&[("gbk.c", verdict), ("wrong.c", "wrong_answer")]);
+    }
+}
+
+#[test]
+#[ignore = "needs python3 and Java"]
+fn a_right_program_that_the_usual_one_hides_is_left_to_staff() {
+    let project = Project::adder("limits.time = '20s'");
+    let tester = "public class SumTest { public static void main(String[] a) {\n\
+        var in = new java.util.Scanner(System.in); System.out.println(Sum.of(in.nextInt(), in.nextInt())); } }";
+    let class = "public class Sum { static int of(int a, int b) { return a + b; }\n\
+        public static void main(String[] a) {} }";
+    project.student("java/Sum.java", class).student("java/SumTest.java", tester);
+    for (name, answer) in [("named", "p.py"), ("unnamed", "brute.py")] {
+        project.student(&format!("{name}/main.py"), "print('Hello', input())\n");
+        project.student(&format!("{name}/{answer}"), "print(sum(map(int, input().split())))\n");
+    }
+    let verdicts = [("java", "judge_error"), ("named", "judge_error"), ("unnamed", "wrong_answer")];
+    project.grade().verdicts(&verdicts);
+}

@@ -1,5 +1,6 @@
 //! Hand-ins as students really upload them.
 
+mod beside_drivers;
 mod corpus;
 mod labs;
 mod misplaced;
@@ -109,7 +110,7 @@ fn no_other_program_takes_the_place_of_a_broken_main() {
     project
         .grade()
         .verdicts(&verdicts)
-        .verdicts(&[("helper", "compile_error"), ("text", "wrong_answer")]);
+        .verdicts(&[("helper", "compile_error"), ("text", "judge_error")]);
 }
 
 #[test]

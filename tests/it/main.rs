@@ -21,6 +21,7 @@ mod controls;
 mod coursework;
 mod digests;
 mod doubtful_work;
+mod early_exits;
 mod explain;
 mod exports;
 mod free_points;

@@ -98,24 +98,6 @@ fn a_javascript_driver_fails_at_a_false_assertion_an_exit_or_an_endless_wait() {
 }
 
 #[test]
-#[ignore = "needs python3"]
-fn an_exit_does_not_pass_a_python_driver() {
-    let class = [
-        ("right", "def add(a, b): return a + b\nif __name__ == '__main__':\n    exit()\n", 1),
-        ("ends", "import sys\ndef add(a, b): return a + b\nsys.exit(0)\n", 1),
-        ("exits", "def add(a, b): exit()\n", 0),
-        ("raises", "def add(a, b): raise SystemExit\n", 0),
-        ("tests", "import unittest\ndef add(a, b): return 0\nunittest.main()\n", 0),
-    ];
-    let driver = ("main.py", "from lib import add\nassert add(1, 2) == 3\nexit(0)\n");
-    for case in ["", "command = 'python3 main.py'", "command = '{run}'"] {
-        beside(driver, "lib.py", case, &class);
-    }
-    let class = [("right", "def stop(): exit()\n", 1), ("wrong", "def stop(): pass\n", 0)];
-    beside(("main.py", "import lib\nlib.stop()\nassert False\n"), "lib.py", "", &class);
-}
-
-#[test]
 #[ignore = "needs pytest"]
 fn a_test_that_returns_its_check_gets_a_warning_and_a_builtin_earns_nothing() {
     let tests = "import pytest\nfrom calc import *\n@pytest.fixture\ndef test_data(): return [1, 2]\n\
@@ -216,18 +198,6 @@ fn java_has_a_country_and_a_stack_that_can_overflow() {
 }
 
 #[test]
-#[ignore = "needs python3"]
-fn an_exit_is_right_beside_a_driver_that_is_judged_by_its_output() {
-    let driver = ("main.py", "import lib\nn = int(input())\nassert n >= 0\nlib.stars(n)\n");
-    let class = [
-        ("right", "def stars(n): print('*' * n, end='')\n", 2),
-        ("exits", "def stars(n): print('*' * n) if n else exit()\n", 2),
-        ("wrong", "def stars(n): exit()\n", 1),
-    ];
-    beside(driver, "lib.py", "input = '0'\n[[case]]\ninput = '2'", &class);
-}
-
-#[test]
 #[ignore = "needs Java"]
 fn a_problems_own_locale_replaces_the_usual_country() {
     let driver = "public class Driver { public static void main(String[] a) {\n\
@@ -251,94 +221,11 @@ fn a_javascript_driver_can_catch_an_overflow_and_read_part_of_its_input() {
 }
 
 #[test]
-fn an_exit_does_not_pass_a_driver_that_returns_its_failures() {
-    let driver =
-        "int pop(int);\nint main(void) { int bad = 0; bad += pop(0) != -1; return bad; }\n";
-    let pop =
-        |empty| format!("#include <stdlib.h>\nint pop(int n) {{ if (!n) {empty}; return n; }}\n");
-    let class = [("right", &*pop("return -1"), 1), ("exits", &pop("exit(0)"), 0)];
-    for case in ["", "command = '{run}'"] {
-        beside(("test.c", driver), "list.c", case, &class);
-    }
-}
-
-#[test]
-#[ignore = "needs cargo"]
-fn an_exit_does_not_pass_cargos_tests() {
-    let project = Project::with(
-        "limits.time = '60s'\nfiles = ['tests/t.rs']\ncase = [{ command = 'cargo test --offline --test t' }]",
-    );
-    project.file("p/tests/t.rs", "#[test]\nfn one() { assert_eq!(lab::f(), 1); }\n");
-    for (name, body) in [("right", "1"), ("exits", "std::process::exit(0)")] {
-        let manifest = "[package]\nname = 'lab'\nversion = '0.1.0'\nedition = '2021'\n";
-        project.student(&format!("{name}/Cargo.toml"), manifest);
-        project.student(&format!("{name}/src/lib.rs"), format!("pub fn f() -> i32 {{ {body} }}\n"));
-    }
-    project.grade().verdicts(&[("right", "accepted"), ("exits", "wrong_answer")]);
-}
-
-#[test]
-#[ignore = "needs python3"]
-fn an_exit_does_not_pass_a_python_script_that_counts_its_failures() {
-    let driver = "import sys, m\nbad = 0\nif m.f() != 1: bad += 1\nsys.exit(bad)\n";
-    let class = [("right", "def f(): return 1\n", 1), ("exits", "def f(): exit()\n", 0)];
-    beside(("t.py", driver), "m.py", "command = 'python3 t.py'", &class);
-}
-
-#[test]
-#[ignore = "needs python3"]
-fn a_script_does_not_pass_for_the_function_that_a_driver_calls() {
-    let class = [
-        ("right", "def twice(n): return 2 * n\n", 1),
-        ("script", "print(2 * int(input()))\nexit()\n", 0),
-    ];
-    let driver = ("main.py", "import lab\nprint(lab.twice(int(input())))\n");
-    beside(driver, "lab.py", "input = '2'", &class);
-}
-
-#[test]
-#[ignore = "needs bash"]
-fn an_exit_does_not_pass_a_script_that_sources_the_submission() {
-    let driver = "#!/bin/bash\nsource ./lib.sh\n[ \"$(add 1 2)\" = 3 ] || exit 1\nexit 0\n";
-    let class = [
-        ("right", "#!/bin/bash\nadd() { echo $(($1 + $2)); }\n", 1),
-        ("subshell", "#!/bin/bash\nadd() { echo $(($1 + $2)); exit 0; }\n", 1),
-        ("exits", "#!/bin/bash\nadd() { echo 0; }\nexit 0\n", 0),
-    ];
-    beside(("t.sh", driver), "lib.sh", "command = 'bash t.sh'", &class);
-}
-
-#[test]
-#[ignore = "needs node"]
-fn a_students_handler_does_not_swallow_a_drivers_assertion() {
-    let lib = |value| {
-        format!("exports.f = () => {value};\nprocess.on('uncaughtException', () => {{}});\n")
-    };
-    let driver = "require('assert').strictEqual(require('./lib').f(), 1);\n";
-    beside(("main.js", driver), "lib.js", "", &[("right", &lib(1), 1), ("wrong", &lib(2), 0)]);
-}
-
-#[test]
-fn a_driver_that_fails_at_its_end_asks_for_an_exit() {
-    let project = Project::with("required = ['a.c']\nfiles = ['main.c']\n[[case]]\nexit_code = 0");
-    project.file("p/main.c", "void leave(void);\nint main(void) { leave(); return 3; }");
-    project.student("right.c", "#include <stdlib.h>\nvoid leave(void) { exit(0); }");
-    project.student("wrong.c", "void leave(void) {}");
-    project.grade().verdicts(&[("right.c", "accepted"), ("wrong.c", "runtime_error")]);
-}
-
-#[test]
-fn an_exit_passes_no_driver_that_jumps_to_its_failure_or_whose_code_is_passed_on() {
-    for case in ["exit_code = 0", "command = '{run} || exit 1'", "command = '{run}; test $? -eq 0'"]
-    {
-        let project =
-            Project::with(&format!("required = ['a.c']\nfiles = ['main.c']\n[[case]]\n{case}"));
-        let driver =
-            "int f(void);\nint main(void) { if (f()) goto bad; exit(0); bad: f(); return 1; }";
-        project.file("p/main.c", format!("#include <stdlib.h>\n{driver}"));
-        project.student("right.c", "int f(void) { return 0; }");
-        project.student("leaves.c", "#include <stdlib.h>\nint f(void) { exit(0); }");
-        let run = project.grade();
-        assert_eq!([&run.row("right.c")["score"], &run.row("leaves.c")["score"]], [1, 0], "{case}");
-    }
+#[ignore = "needs pytest"]
+fn a_tests_assertion_counts_in_another_thread() {
+    let tests = "import threading, calc\ndef check():\n    assert calc.one() == 1\n\
+        def test_one():\n    thread = threading.Thread(target=check)\n    thread.start()\n    thread.join()\n";
+    let class = [("right", "def one(): return 1\n", 1), ("wrong", "def one(): return 2\n", 0)];
+    let case = "command = 'pytest --junitxml=r.xml'\njunit = 'r.xml'";
+    beside(("test_calc.py", tests), "calc.py", case, &class);
 }

@@ -53,12 +53,11 @@ fn beside_a_python_driver_early_lines_that_read_or_print_are_not_run() {
 
 #[test]
 #[ignore = "needs python3"]
-fn beside_a_driver_a_silent_trial_is_skipped_and_what_sets_the_module_up_is_not() {
+fn beside_a_driver_a_trial_that_changes_the_module_is_skipped_and_what_sets_the_module_up_is_not() {
     let add = "items = []\ndef add(x):\n    items.append(x)\n    return len(items)\n";
     let loads = format!("{add}def load(): items.append(0)\nload()\n");
     let class = [
         ("plain", &*loads, 1),
-        ("silent", &format!("{loads}add(1)\n"), 1),
         ("result", &format!("{loads}result = add(1)\nprint(result)\n"), 1),
         ("asserts", &format!("{loads}assert add(1) == 2\n"), 1),
         ("between", &format!("{loads}add(1)\nprint(items)\ndef last(): pass\n"), 1),
@@ -66,6 +65,7 @@ fn beside_a_driver_a_silent_trial_is_skipped_and_what_sets_the_module_up_is_not(
         ("sentinel", &format!("{loads}add(1)\ndef last(): pass\n"), 0),
         ("block", &format!("{add}for n in [0]:\n    add(n)\n    print(n)\n"), 1),
         ("demo", &format!("{loads}for n in [0]:\n    add(n)\n    print(n)\n"), 1),
+        ("fills", &format!("{add}for n in [0]:\n    items.append(n)\n    print(n)\n"), 1),
         ("seeds", &format!("{add}add(0)\nprint(items)\n"), 1),
         ("asserts-wrongly", &format!("{loads}assert add(1) == 7\n"), 0),
         ("wrong", add, 0),
@@ -76,7 +76,7 @@ fn beside_a_driver_a_silent_trial_is_skipped_and_what_sets_the_module_up_is_not(
         "required = ['lib.py']\ncase = [{ files = ['check.py'], command = 'python3 check.py' }]",
     );
     project.file("p/check.py", "from lib import add\nassert add(1) == 2\n");
-    project.student("silent.py", class[1].1).grade().exits(0);
+    project.student("result.py", class[1].1).grade().exits(0);
 }
 
 #[test]
@@ -104,22 +104,29 @@ fn beside_a_javascript_driver_a_banner_is_not_printed() {
 
 #[test]
 #[ignore = "needs python3"]
-fn a_trial_that_shows_nothing_is_skipped_only_if_that_passes_more_visible_cases() {
-    let project = Project::with("[[case]]\ncall = 'add(2)'\nexpected = '3'");
+fn a_last_call_that_shows_nothing_may_be_a_trial_or_a_mistake() {
     let module = |start| {
         format!(
             "total = {start}\ndef add(n):\n    global total\n    total += n\n    return total\n"
         )
     };
-    project
-        .student("tries.py", module(1) + "add(5)\n")
-        .student("sets_up.py", module(0) + "add(1)\n")
-        .student("wrong.py", module(0) + "add(5)\n")
-        .student("typo.py", module(1) + "add(five)\n");
-    project
-        .grade()
-        .verdicts(&[("tries.py", "accepted"), ("sets_up.py", "accepted")])
-        .verdicts(&[("wrong.py", "wrong_answer"), ("typo.py", "runtime_error")]);
+    for case in ["call = 'add(2)'", "files = ['t.py']\ncommand = 'python3 t.py'"] {
+        let project =
+            Project::with(&format!("required = ['m.py']\n[[case]]\n{case}\nexpected = '3'"));
+        project.file("p/t.py", "import m\nprint(m.add(2))\n");
+        project
+            .student("unseen.py", module(1) + "add(5)\n")
+            .student("shown.py", module(1) + "print(add(5))\n")
+            .student("sets_up.py", module(0) + "add(1)\n")
+            .student("wrong.py", module(0) + "add(5)\n")
+            .student("typo.py", module(1) + "add(five)\n");
+        let run = project
+            .grade()
+            .verdicts(&[("unseen.py", "judge_error"), ("wrong.py", "wrong_answer")])
+            .verdicts(&[("shown.py", "accepted"), ("sets_up.py", "accepted")])
+            .says(&["The lines that try out m.py were not run"]);
+        assert_eq!(run.row("typo.py")["score"], 0);
+    }
 }
 
 #[test]
@@ -205,4 +212,34 @@ fn a_supplied_script_of_any_name_starts_the_students_module() {
         "expected = '8'",
         &class,
     );
+}
+
+#[test]
+#[ignore = "needs python3 and node"]
+fn a_trial_may_show_that_a_function_raises() {
+    let half = "def half(n):\n    if n % 2: raise ValueError(n)\n    return n // 2\n";
+    let class = [
+        ("plain", half, 1),
+        ("shows", &format!("{half}print(half(4))\nprint(half(3))\n"), 1),
+        (
+            "sleeps",
+            &format!(
+                "import time\n{half}for n in [2] * 99:\n    print(half(n))\n    time.sleep(1)\n"
+            ),
+            1,
+        ),
+        ("slip", &format!("{half}print(half(4) + 'a')\n"), 0),
+        ("wrong", "def half(n): raise ValueError\nprint(half(3))\n", 0),
+    ];
+    beside(("main.py", "from lib import half\nprint(half(8))\n"), "lib.py", "", &class);
+    beside(("unused.txt", ""), "lib.py", "call = 'half(8)'", &class);
+
+    let half =
+        "function half(n) { if (n % 2) throw Error('odd'); return n / 2; }\nexports.half = half;\n";
+    let class = [
+        ("plain", half, 1),
+        ("shows", &format!("{half}console.log(half(3));\n"), 1),
+        ("slip", &format!("{half}console.log(half(4).a.b);\n"), 0),
+    ];
+    beside(("main.js", "console.log(require('./lib').half(8));\n"), "lib.js", "", &class);
 }

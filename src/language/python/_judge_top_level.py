@@ -23,7 +23,7 @@ NAME = "__judge_top_level__"
 # A program with one of these in its source depends on its arguments, or on the files around it.
 SIGNS_OF_LOOKING_AROUND = (b"argv", b"exists(", b"isfile(", b"is_file(", b"glob(", b"listdir(")
 
-# `trial_code.rs` ends a file with this, in a reading that counts if it passes more visible cases.
+# `trial_code/mod.rs` ends a file with this, in a reading that skips the trials which show nothing.
 TRIES_OUT_SILENTLY = b"# The lines above try out the functions.\n"
 
 
@@ -41,6 +41,17 @@ def send_output_to(descriptor: int) -> None:
             # The program has closed it, or put something else in its place.
             pass
     os.dup2(descriptor, 1)
+
+
+def is_from_function(error: BaseException, trace: TracebackType | None) -> bool:
+    """Whether a top-level statement got `error` from one of its module's own functions."""
+    inner = trace.tb_next if trace and isinstance(error, Exception) else None
+    while trace and inner:
+        frame = inner.tb_frame
+        if frame.f_globals is trace.tb_frame.f_globals and frame.f_code.co_name[0] != "<":
+            return not isinstance(error, (NameError, AssertionError))
+        inner = inner.tb_next
+    return False
 
 
 class TopLevel:
@@ -63,7 +74,7 @@ class TopLevel:
         self.hidden_builtins: list[tuple[str, set[str]]] = []
         # This says whether input was read into a variable that the call relies on.
         self.keeps_position = False
-        self.statements: list[tuple[str, bool, int]] = []
+        self.statements: list[tuple[str, bool, bool, int]] = []
         self.input = Input()
         machinery = importlib.machinery
         sys.path_importer_cache[folder] = machinery.FileFinder(
@@ -76,9 +87,9 @@ class TopLevel:
     def loader(self, name: str, path: str) -> Loader:
         return Loader(name, path, self)
 
-    def __call__(self, statement: str, is_needed: bool) -> TopLevel:
+    def __call__(self, statement: str, is_needed: bool, is_trial: bool) -> TopLevel:
         """`statement` is the name of the statement's class in `ast`."""
-        self.statements.append((statement, is_needed, self.input.position()))
+        self.statements.append((statement, is_needed, is_trial, self.input.position()))
         self.has_definitions |= statement not in ("Import", "Expr", "Raise")
         return self
 
@@ -88,10 +99,16 @@ class TopLevel:
     def __exit__(
         self, kind: object, error: BaseException | None, trace: TracebackType | None
     ) -> bool:
-        statement, is_needed, position = self.statements.pop()
+        statement, is_needed, is_trial, position = self.statements.pop()
         self.keeps_position |= is_needed and error is None and position != self.input.position()
         self.input.empty_reads = 0
-        if error is None or not self.is_caused_by_machine(error):
+        if error is None:
+            return False
+        if not self.is_caused_by_machine(error):
+            # A trial may show that a function raises. The cases tell whether it should.
+            if is_trial and is_from_function(error, trace):
+                self.has_changed_in_trial = True
+                raise Finished
             return False
         is_end = isinstance(error, SystemExit) and statement in ("Expr", "Raise")
         if is_end and not self.has_definitions:
@@ -188,6 +205,7 @@ class Loader(importlib.machinery.SourceFileLoader):
         trials = _judge_trials.trials(tree.body, top_level.case, top_level.tested, is_silent)
         hidden = _judge_trials.hidden_builtins(tree.body, top_level.case)
         top_level.hidden_builtins.append((name, hidden))
+        top_level.skips_trials |= any("sleep" in mentioned(own) for own in trials)
         if top_level.skips_trials:
             tree.body = [own for own in tree.body if own not in trials]
         top_level.has_called_tested |= _judge_trials.calls_any(tree.body, top_level.tested)
@@ -197,7 +215,9 @@ class Loader(importlib.machinery.SourceFileLoader):
             if isinstance(node, ast.ExceptHandler):
                 node.body.insert(0, parse_at(f"{NAME}.caught()", node))
         first_trial = tree.body.index(trials[0]) if trials and not top_level.skips_trials else 0
-        tree.body[start:] = [guarded(own, own in needed) for own in tree.body[start:]]
+        tree.body[start:] = [
+            guarded(own, own in needed, own in trials) for own in tree.body[start:]
+        ]
         if first_trial:
             tree.body[first_trial:] = watched(tree.body[first_trial:])
         return compile(tree, self.path, "exec", dont_inherit=True)
@@ -236,10 +256,11 @@ def watched(statements: list[ast.stmt]) -> list[ast.stmt]:
     return [parse_at(f"{NAME}.note_state(False)", statements[0]), attempt]
 
 
-def guarded(statement: ast.stmt, is_needed: bool) -> ast.stmt:
+def guarded(statement: ast.stmt, is_needed: bool, is_trial: bool) -> ast.stmt:
     if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
         return statement
-    guard = parse_at(f"with {NAME}({type(statement).__name__!r}, {is_needed}): pass", statement)
+    facts = type(statement).__name__, is_needed, is_trial
+    guard = parse_at(f"with {NAME}{facts!r}: pass", statement)
     assert isinstance(guard, ast.With)
     guard.body = [statement]
     if isinstance(statement, ast.FunctionDef):

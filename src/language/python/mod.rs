@@ -73,7 +73,7 @@ pub(super) fn is_imported_package(folder: &str, files: &[File]) -> bool {
 
 /// Whether a file that is not UTF-8 names its encoding, so that Python will decode it by itself.
 /// `text` is the decoded form of `bytes`.
-pub(super) fn declares_encoding(bytes: &[u8], text: &str) -> bool {
+pub fn declares_encoding(bytes: &[u8], text: &str) -> bool {
     std::str::from_utf8(bytes).is_err()
         && !bytes.contains(&0)
         && text.lines().take(2).any(|line| line.starts_with('#') && line.contains("coding"))

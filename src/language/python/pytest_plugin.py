@@ -20,6 +20,11 @@ HERE = os.path.dirname(os.path.abspath(__file__))
 WORK = os.path.dirname(os.path.dirname(HERE))
 # Tools that fake the clock or the file system replace these in every module that has them.
 REAL = SimpleNamespace(clock=time.monotonic, write=os.write, statvfs=os.fstatvfs, dumps=json.dumps)
+# Without this filter, a test's assertion that fails in another thread is only a warning.
+FAILS_IN_THREAD = (
+    r'error:(?s).*test[^/"]*\.py", line \d+, in \S+\n[^\n]*assert[^\n]*\n[ ^~\n]*AssertionError'
+    ":pytest.PytestUnhandledThreadExceptionWarning"
+)
 
 
 def name_of(nodeid: str, prefix: str | None) -> str:
@@ -202,6 +207,8 @@ def pytest_configure(config: Any) -> None:
     pattern = request["report"].replace("[", "[[]").replace("?", "[?]").replace("**/", "*")
     if hasattr(config, "workerinput") or not fnmatchcase(report, pattern):
         return
+    if hasattr(pytest, "PytestUnhandledThreadExceptionWarning"):
+        config.addinivalue_line("filterwarnings", FAILS_IN_THREAD)
     options.maxfail = 0
     options.continue_on_collection_errors = True
     config.pluginmanager.register(Follower(request, report, options.junitprefix))

@@ -162,3 +162,20 @@ fn each_program_that_the_problem_needs_is_installed_or_named() {
     let setup = project.read("auto/source/setup.sh");
     assert!(["golang-go", "cmake", "sqlite3"].iter().all(|name| setup.contains(name)), "{setup}");
 }
+
+#[test]
+fn it_accepts_both_outputs_of_a_reference_that_buffers() {
+    let project = Project::with(
+        "reference = 'r.c'\ncase = [{}, { command = '{run}', compare.mode = 'tokens' }]",
+    );
+    let program = |first| {
+        format!(
+            "#include <stdio.h>\n#include <stdlib.h>\nint main(void) {{ {first}; system(\"echo b\"); }}"
+        )
+    };
+    project.file("p/r.c", program("puts(\"a\")"));
+    unpack(&project, "p");
+    for (first, score) in [("puts(\"a\")", 2.0), ("puts(\"a\"); fflush(stdout)", 2.0), ("", 0.0)] {
+        assert_eq!(submit(&project, "main.c", &program(first))["score"], score, "{first}");
+    }
+}

@@ -11,8 +11,9 @@ fn a_scratch_main_gives_way_only_to_the_file_named_for_the_problem() {
     let (right, wrong) = (&*format!("{MAIN}{RIGHT}"), &*format!("{MAIN}{WRONG}"));
     let class: &[Student] = &[
         ("named", "accepted", &[scratch, ("p.c", right)]),
-        ("other", "wrong_answer", &[scratch, ("borrowed.c", right)]),
-        ("attempt", "wrong_answer", &[("main.c", wrong), ("p.c", right)]),
+        ("other", "judge_error", &[scratch, ("borrowed.c", right)]),
+        ("neither", "wrong_answer", &[scratch, ("borrowed.c", wrong)]),
+        ("attempt", "judge_error", &[("main.c", wrong), ("p.c", right)]),
         (
             "flat",
             "accepted",

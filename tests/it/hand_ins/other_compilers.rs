@@ -211,6 +211,17 @@ fn the_authors_standard_counts_unless_the_problem_has_flags() {
             )],
         ),
         ("older", "accepted", &[("main.cpp", older)]),
+        (
+            "template",
+            "accepted",
+            &[(
+                "main.cpp",
+                &format!(
+                    "template <class T> struct A {{ A<T>(); }};\n{}",
+                    older.replace("*s = new char[9]", "s[9]")
+                ),
+            )],
+        ),
     ];
     grade(&Project::adder(""), class);
     let strict = Project::adder("language.c.flags = ['-std=gnu11']");

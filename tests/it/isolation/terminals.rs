@@ -81,6 +81,12 @@ fn nodes_output_is_whole_after_an_exit() {
     project.student("ends.js", "console.log('x'.repeat(3000000));");
     let verdicts = [("exits.js", "accepted"), ("ends.js", "accepted"), ("cut.js", "wrong_answer")];
     project.grade().verdicts(&verdicts);
+
+    project
+        .file("p/1.in", "")
+        .file("p/1.out", "x".repeat(3_000_000))
+        .file("p/problem.toml", "limits.time = 20");
+    project.grade_with("--isolation none").verdicts(&verdicts);
 }
 
 #[test]
@@ -106,9 +112,10 @@ fn clear_and_tput_succeed_and_print_nothing() {
     project.shell("styles.sh", &format!("{styles}; echo ok; clear"));
     project.shell("colours.sh", "tput setaf 1 2>/dev/null && printf '\\033[31m'; echo ok");
     project.shell("wrong.sh", &format!("{styles}; echo no"));
+    project.shell("resets.sh", "echo ok; tput reset");
     project.student("made/Makefile", "main: main.c\n\tclear\n\tcc -o main main.c\n");
     project.student("made/main.c", c(r#"puts("ok");"#));
-    let right = ["styles.sh", "colours.sh", "made"].map(|name| (name, "accepted"));
+    let right = ["styles.sh", "colours.sh", "resets.sh", "made"].map(|name| (name, "accepted"));
     project.grade().verdicts(&right).verdicts(&[("wrong.sh", "wrong_answer")]);
 }
 
@@ -129,4 +136,13 @@ fn a_second_output_that_the_reference_may_not_mean_earns_nothing() {
     project.file("p/r.sh", "#!/bin/sh\nwc -l < /dev/stdin\nwc -w < /dev/stdin\n");
     project.shell("file.sh", "echo 1; echo 2").shell("pipe.sh", "echo 1; echo 0");
     project.grade().verdicts(&[("file.sh", "accepted"), ("pipe.sh", "judge_error")]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_program_that_counts_on_output_that_never_waits_is_ungraded() {
+    let project = asking("", &["a"]);
+    let program =
+        "import os\nos.set_blocking(1, False)\nprint('no' if os.get_blocking(1) else 'ok')";
+    project.student("ann.py", program).grade().exits(3).says(&["makes its output non-blocking"]);
 }

@@ -1,0 +1,76 @@
+//! What in a hand-in's files keeps a failure from being held against its author.
+
+use bstr::ByteSlice;
+
+use crate::content::{decode, is_beyond_western, is_lfs_pointer, is_unicode};
+use crate::language::{self, pattern};
+use crate::model::{Data, File, Problem};
+
+/// Only so many bytes of a source or of an answer are looked at.
+const MOST_READ: usize = 1 << 18;
+
+/// Says why `files`, which start at `entry`, may not be the program that their author ran.
+pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem) -> Option<String> {
+    let entry = entry.filter(|entry| !problem.handin.required.iter().any(|own| own == entry));
+    lost_data(files)
+        .or_else(|| language::stub_beside_work(files, problem))
+        .or_else(|| language::script_passed_over(files, entry?))
+        .or_else(|| unknown_encoding(files, problem))
+        .or_else(|| unblocks_output(files))
+}
+
+/// Says so if a clone or a download has only a pointer for a file that the program names or may be.
+fn lost_data(files: &[File]) -> Option<String> {
+    let is_needed = |pointer: &&File| {
+        let languages = language::builtin();
+        let code = || {
+            files.iter().filter(|file| file.executable || language::is_own_code(file, &languages))
+        };
+        let names_it = |file: &File| {
+            file.data.head(1 << 18).is_ok_and(|text| decode(&text).contains(pointer.name()))
+        };
+        language::is_own_code(pointer, &languages)
+            || ["jar", "a", "so"].contains(&pointer.extension())
+            || code().any(names_it)
+    };
+    let path =
+        &files.iter().filter(|file| is_lfs_pointer(&file.data)).take(20).find(is_needed)?.path;
+    Some(format!("{path} is only a Git LFS pointer; run `git lfs pull` in the student's clone"))
+}
+
+/// Source that is not Unicode is read as Western text. That cannot be right where its strings are to
+/// hold another script, and nothing says which encoding is.
+fn unknown_encoding(files: &[File], problem: &Problem) -> Option<String> {
+    let has_unknown_letters = |file: &&File| {
+        let is_unknown = |bytes: &[u8]| {
+            !is_unicode(bytes)
+                && pattern!(r#"["'][^"'\n]*[^\x00-\x7f][^"'\n]*["']"#).is_match(&decode(bytes))
+                && !language::python::declares_encoding(bytes, &decode(bytes))
+        };
+        language::is_own_code(file, &problem.settings.languages)
+            && file.data.len <= MOST_READ as u64
+            && file.data.bytes().is_ok_and(|bytes| is_unknown(&bytes))
+    };
+    let path = &files.iter().find(has_unknown_letters)?.path;
+    let is_foreign = |data: &Data| data.head(MOST_READ).is_ok_and(|head| is_beyond_western(&head));
+    let mut answers =
+        problem.cases.iter().flat_map(|own| own.kind.expected().or(own.kind.prints()));
+    answers
+        .any(is_foreign)
+        .then(|| format!("{path} is not UTF-8, so its text cannot be compared; save it as UTF-8"))
+}
+
+/// Writes to standard output always wait in the sandbox, which ignores this call.
+fn unblocks_output(files: &[File]) -> Option<String> {
+    let calls_it = |file: &&File| {
+        let head = file.data.head(MOST_READ).unwrap_or_default();
+        head.contains_str("set_blocking(")
+            && pattern!(r"set_blocking\( *(?:[12]|sys\.std(?:out|err)[^,]*) *, *False")
+                .is_match(&decode(&head))
+    };
+    let path = &files.iter().filter(|file| file.extension() == "py").find(calls_it)?.path;
+    Some(format!(
+        "{path} makes its output non-blocking, which the sandbox ignores; \
+         try it by hand, and give the score in the adjustments file"
+    ))
+}

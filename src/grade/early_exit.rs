@@ -1,0 +1,88 @@
+//! The cases that a program would pass by exiting before the problem's checks.
+
+use super::outcome::Outcome;
+use crate::language::{self, EarlyExit, pattern};
+use crate::model::{Case, Command, ExitCode, Kind, Problem};
+
+pub fn rule_for(problem: &Problem) -> EarlyExit {
+    let (supplied, reference) =
+        (&problem.handin.supplied, problem.reference_files().unwrap_or_default());
+    let cases = || problem.cases.iter().filter(|case| !is_rule_on_source(case));
+    if !language::forbids_early_exit(supplied, reference)
+        || !language::has_compiled_driver(supplied) && !cases().all(runs_tests)
+    {
+        return EarlyExit::Allowed;
+    }
+    let is_silent =
+        reference.is_empty() || !language::prints(reference) && !language::prints(supplied);
+    if cases().all(|case| passes_by_exiting(case, is_silent)) {
+        EarlyExit::Fails
+    } else if cases().any(|case| passes_by_exiting(case, true)) {
+        EarlyExit::FailsOnRequest
+    } else {
+        EarlyExit::Allowed
+    }
+}
+
+/// Whether a program that prints nothing and exits with 0 passes `case`. `is_silent` says that the
+/// problem has no reference, or that it prints nothing.
+pub fn passes_by_exiting(case: &Case, is_silent: bool) -> bool {
+    let ignores_output = match &case.kind {
+        Kind::Run(run) => run.expected.as_ref().map_or(is_silent, |expected| expected.len == 0),
+        Kind::Command(command) => only_passes_code_on(command),
+        _ => false,
+    };
+    ignores_output
+        && case.settings.exit_code == ExitCode::Is(0)
+        && case.settings.checker.is_none()
+        && case.kind.expected_files().is_empty()
+}
+
+/// Whether the command asks nothing of the program but its exit code.
+fn only_passes_code_on(Command { line, expected, compares_output, .. }: &Command) -> bool {
+    let ending = pattern!(
+        r#"(?x-u) (?:\ *2?>\ *[\w./&]+)*\ *
+        (?: &&\ *echo\ +["']?([\w\ !.]+?)["']?(?:\ *\|\|\ *echo\ [\w\ !."']+)?
+          | \|\|\ exit\ 1 | ;\ test\ \$\?\ -eq\ 0 | ;\ \[\ \$\?\ -eq\ 0\ \] | ;\ exit\ \$\?
+        )?$"#
+    );
+    let Some(found) = ending.captures(line.trim()) else { return false };
+    let start = &line.trim()[..found.get_match().start()];
+    let prints_only_echo = |expected: &crate::model::Data| {
+        let echoed = found.get(1).map(|text| text.as_str().as_bytes());
+        expected.head(256).is_ok_and(|text| Some(text.trim_ascii()) == echoed)
+    };
+    // A later step may look at what the program has done.
+    let checks = ["&& test ", "&& [ ", "&& diff ", "&& cmp ", "&& grep "];
+    expected.as_ref().map_or(!compares_output, prints_only_echo)
+        && !start.contains(['|', '>', '$', '!'])
+        && !checks.iter().any(|step| start.contains(step))
+}
+
+/// The outcome of `case` for a program that passes it only because it exits early.
+pub fn outcome_of_exit(case: &Case, mut failed: Outcome) -> Outcome {
+    const UNSURE: &str = "it exits before the driver has finished, and no output shows whether \
+        that is right; make the driver print a last line";
+    // An empty answer may be all that a right program prints before it exits.
+    if matches!(&case.kind, Kind::Run(run) if run.expected.is_some()) {
+        failed.ending.obstacle = Some(UNSURE.into());
+    }
+    failed
+}
+
+/// Whether `case` starts Cargo's tests or JUnit, so that the student's `main` is not run.
+fn runs_tests(case: &Case) -> bool {
+    case.kind.command().is_some_and(|line| {
+        line.contains("cargo test") && !line.contains("cargo run")
+            || line.contains("org.junit")
+            || line.contains("-jar junit")
+    })
+}
+
+/// Whether `case` only searches the source, for something other than an exit.
+fn is_rule_on_source(case: &Case) -> bool {
+    case.kind.command().is_some_and(|line| {
+        line.trim_start_matches(['!', ' ']).starts_with("grep ")
+            && !["{run}", "a.out", "exit"].iter().any(|word| line.contains(word))
+    })
+}

@@ -1,0 +1,42 @@
+//! A hand-in whose usual entry point may not be the answer, such as last week's `main.py`.
+
+use super::gather::leave_out;
+use super::new_project::{is_named_as_example, is_scratch};
+use super::source::Source;
+use super::versions::{is_in_old_folder, is_version};
+use super::{PlanRequest, entry, scripts};
+use crate::model::{Note, NoteKind};
+
+/// Passes over the entry point for another program that reads input, if the first reads none or only
+/// the second is named for the problem. Either may be meant, so the reading is in doubt.
+pub fn start_other_program(sources: &mut Vec<Source>, request: PlanRequest, notes: &mut Vec<Note>) {
+    if !request.needs_entry || !request.called.is_empty() || !request.handin.entry.is_empty() {
+        return;
+    }
+    let [index] = entry::candidates(sources, request)[..] else { return };
+    let usual = &sources[index];
+    let path = usual.file.path.clone();
+    let is_for_problem = |own: &Source| own.file.stem().eq_ignore_ascii_case(request.problem);
+    let may_be_answer = |other: &Source| {
+        !other.supplied
+            && other.file.name() != usual.file.name()
+            && other.has_main()
+            && scripts::reads_input(other)
+            && !(is_version(&other.file.path, &path) || is_in_old_folder(&other.file.path))
+            && !(other.is_framework_test() || scripts::is_named_as_tool(other))
+            && !is_named_as_example(other)
+            && !usual.imports(other)
+            && (is_scratch(usual, sources) || is_for_problem(other) && !is_for_problem(usual))
+    };
+    if usual.supplied || request.names(&path) || !sources.iter().any(may_be_answer) {
+        return;
+    }
+    notes.push(Note::new(NoteKind::ReadAs, format!("The program did not start at {path}.")));
+    // Two `main` functions cannot be linked. Elsewhere the other program may use this file.
+    if usual.is_c_family() {
+        leave_out(sources, "another program may be the answer", |own| own.file.path == path);
+    } else {
+        sources[index].is_library = true;
+    }
+    sources.iter_mut().for_each(|source| source.is_in_doubt = true);
+}

@@ -1,0 +1,45 @@
+//! The problem's scripts that `sh` runs, which is often not the bash that their author had.
+
+use super::pattern::pattern;
+use super::shell::spell_out_redirections;
+use crate::model::{Data, File};
+
+/// The changed copies of those `supplied` scripts that `line` may give to `sh`. In them, `&>` means
+/// what it does in bash. With `forbids_exit`, they fail if the submission exits while it is sourced.
+pub fn fit_to_sh(supplied: &[&File], line: &str, forbids_exit: bool) -> Vec<File> {
+    let fit = |file: &&File| {
+        let bytes = file.data.bytes().ok().filter(|_| file.extension() == "sh")?;
+        let text = str::from_utf8(&bytes).ok()?;
+        let is_given_to = |shell: &str| {
+            let words: Vec<_> = line.split_whitespace().collect();
+            words.windows(2).any(|pair| pair[0] == shell && pair[1].ends_with(file.name()))
+        };
+        let names_bash = text.lines().next().is_some_and(|first| first.contains("bash"));
+        if !is_given_to("sh") && (names_bash || is_given_to("bash")) {
+            return None;
+        }
+        let mut fitted = spell_out_redirections(text);
+        if forbids_exit && !text.contains("trap ") {
+            fitted = with_sourcing_watched(&fitted, supplied);
+        }
+        (fitted != text).then(|| File { data: Data::new(fitted), ..(*file).clone() })
+    };
+    supplied.iter().filter_map(fit).collect()
+}
+
+/// Only a line of its own that is not the last is watched. An indented one may be in a subshell.
+fn with_sourcing_watched(script: &str, supplied: &[&File]) -> String {
+    const TRAP: &str =
+        r#"trap 'echo "the submission exited while the tests were sourcing it" >&2; exit 1' EXIT"#;
+    let sourcing = pattern!(r"(?m)^\. [^;&|#\n]+$");
+    let watched = sourcing.replace_all(script, |found: &regex::Captures| {
+        let rest = &script[found.get_match().end()..];
+        let is_last = !pattern!(r"(?m)^ *[^ #\n]").is_match(rest);
+        let is_own = supplied.iter().any(|file| found[0].contains(file.name()));
+        match is_last || is_own || rest.lines().take(2).any(|next| next.contains("$?")) {
+            true => found[0].to_owned(),
+            false => format!("{TRAP}; {}; trap - EXIT", &found[0]),
+        }
+    });
+    watched.into_owned()
+}
