@@ -281,6 +281,7 @@ impl Builder<'_> {
             outputs: &self.needs.outputs,
             leftovers: &self.needs.leftovers,
             early_exit: self.needs.early_exit,
+            uses_valgrind: self.needs.uses_valgrind,
         }
     }
 

@@ -32,6 +32,7 @@ pub struct BuildNeeds {
     pub(super) library_functions: LibraryFunctions,
     pub(super) library_names: LibraryNames,
     pub(super) early_exit: EarlyExit,
+    pub(super) uses_valgrind: bool,
     pub(super) safeguards: Safeguards,
 }
 
@@ -72,6 +73,10 @@ impl BuildNeeds {
             library_functions: LibraryFunctions::of(&problem.handin.supplied, reference),
             library_names: LibraryNames::of(&problem.handin.supplied, reference),
             early_exit,
+            uses_valgrind: problem.cases.iter().any(|case| {
+                let wrapper = case.settings.wrapper.iter().map(String::as_str);
+                wrapper.chain(case.kind.command()).any(|words| words.contains("valgrind"))
+            }),
         }
     }
 

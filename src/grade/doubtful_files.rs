@@ -15,6 +15,7 @@ pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem)
     lost_data(files)
         .or_else(|| language::stub_beside_work(files, problem))
         .or_else(|| language::script_passed_over(files, entry?))
+        .or_else(|| language::doubt_about_crate(files, problem))
         .or_else(|| unknown_encoding(files, problem))
         .or_else(|| unblocks_output(files))
 }

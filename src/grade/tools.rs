@@ -83,6 +83,7 @@ impl<'a> Tools<'a> {
                 outputs: &[],
                 leftovers: &language::Leftovers::default(),
                 early_exit: language::EarlyExit::Allowed,
+                uses_valgrind: false,
             },
         )
         .map_err(|error| match error {

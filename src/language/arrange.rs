@@ -74,7 +74,11 @@ pub fn lift_project(files: Vec<File>, request: PlanRequest, notes: &mut Vec<Note
 }
 
 /// Takes away each folder that wraps everything but a README, as archives often have.
-fn remove_wrapping_folders(mut files: Vec<File>, handin: &Handin, in_use: &[String]) -> Vec<File> {
+pub fn remove_wrapping_folders(
+    mut files: Vec<File>,
+    handin: &Handin,
+    in_use: &[String],
+) -> Vec<File> {
     let mut removed = String::new();
     let is_document = |file: &File| {
         !file.path.contains('/')
@@ -133,18 +137,12 @@ pub fn clashes(a: &str, b: &str) -> bool {
         || a.strip_prefix(b).or_else(|| b.strip_prefix(a)).is_some_and(|rest| rest.starts_with('/'))
 }
 
-/// Puts a required file where it belongs, if just one file can be meant. That is a file with the
-/// same name in a subfolder or in other capitals. If no other file is required, it may also be the
-/// only file with the same extension.
-fn move_required_file(
-    name: &str,
-    request: PlanRequest,
-    has_set_aside: bool,
-    files: &mut Vec<File>,
-    notes: &mut Vec<Note>,
-) {
+/// The path of the file that is meant as the required `name`, if that is not there and just one can be.
+/// That is a file with the same name in a subfolder or in other capitals. If no other file is required,
+/// it may also be the only file with the same extension.
+pub fn find_required(name: &str, request: PlanRequest, files: &[File]) -> Option<String> {
     if files.iter().any(|file| clashes(&file.path, name)) {
-        return;
+        return None;
     }
     let only = |test: &dyn Fn(&File) -> bool| {
         let mut found =
@@ -163,13 +161,23 @@ fn move_required_file(
         !Source::data(file.clone()).is_test()
             && !request.handin.supplied.iter().any(|own| own.name() == file.name())
     };
-    let found = only(&|file| has_same_name(file) && is_current(file))
+    only(&|file| has_same_name(file) && is_current(file))
         .or_else(|| only(&|file| is_meant_as(file, name) && is_current(file)))
         .or_else(|| only(&|file| !has_namesake && has_same_kind(file) && is_work(file)))
         .or_else(|| only(&|file| !has_namesake && has_same_kind(file) && is_current(file)))
         .or_else(|| only(&has_same_name))
-        .or_else(|| only(&has_same_kind));
-    let Some(path) = found else { return };
+        .or_else(|| only(&has_same_kind))
+}
+
+/// Puts a required file where it belongs.
+fn move_required_file(
+    name: &str,
+    request: PlanRequest,
+    has_set_aside: bool,
+    files: &mut Vec<File>,
+    notes: &mut Vec<Note>,
+) {
+    let Some(path) = find_required(name, request, files) else { return };
     let (own_name, required_name) = (file_name(&path), file_name(name));
     // A lone file is often named for its author, and not by them.
     if own_name != required_name

@@ -5,7 +5,7 @@ use super::gather::leave_out;
 use super::pattern::pattern;
 use super::source::Source;
 use super::{Plan, PlanRequest, Unplanned, c};
-use crate::model::{File, Note, NoteKind, file_name, list};
+use crate::model::{File, Note, NoteKind, Problem, file_name, list};
 
 const MANIFEST: &str = "Cargo.toml";
 
@@ -148,4 +148,32 @@ pub fn needs_project_above<'a>(files: &[File], outside: &'a [File]) -> Option<&'
         }
     };
     is_needed.then_some(&manifest.path)
+}
+
+/// Says so if the problem runs Cargo, and the Rust in `files` is not the crate that its tests use.
+pub fn doubt_about_crate(files: &[File], problem: &Problem) -> Option<String> {
+    let supplied = &problem.handin.supplied;
+    let mut commands = problem.cases.iter().filter_map(|case| case.kind.command());
+    if !files.iter().any(|file| file.extension() == "rs")
+        || supplied.iter().any(|file| file.path == MANIFEST)
+        || !commands.any(|line| line.contains("cargo "))
+    {
+        return None;
+    }
+    let manifest_in = |files: &[File]| {
+        files.iter().find(|file| file.name().eq_ignore_ascii_case(MANIFEST)).map(read_text)
+    };
+    let Some(own) = manifest_in(files) else {
+        return Some(format!("it has no {MANIFEST}; add one to it, or to the problem's `files`"));
+    };
+    let names = |manifest: &str| -> Vec<String> {
+        let found = pattern!(r#"(?m-u)^name *= *["']([\w-]+)"#).captures_iter(manifest);
+        found.map(|found| found[1].replace('-', "_")).collect()
+    };
+    let is_used =
+        |name: &String| supplied.iter().any(|test| read_text(test).contains(&format!("{name}::")));
+    let wanted = names(&manifest_in(problem.reference_files()?)?).into_iter().find(is_used)?;
+    (!names(&own).contains(&wanted)).then(|| {
+        format!("the tests use the crate {wanted}, and its {MANIFEST} has another name; correct that, or give its score in the adjustments file")
+    })
 }

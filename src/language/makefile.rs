@@ -63,6 +63,18 @@ pub fn skip_chores(sources: &mut [Source], notes: &mut Vec<Note>) {
     }
 }
 
+/// Takes out the sanitizers that keep a program from starting under valgrind.
+pub fn fit_to_valgrind(sources: &mut [Source], notes: &mut Vec<Note>) {
+    let Some(makefile) = own_makefile(sources) else { return };
+    let sanitizer = pattern!(r"-fsanitize=[a-z,]*(?:address|leak|thread)[a-z,]*|-static-libasan");
+    if makefile.rewrite(sanitizer.replace_all(&makefile.text, "").into_owned()) {
+        let path = &makefile.file.path;
+        let text =
+            format!("In {path}, the sanitizer was left out, since valgrind cannot run beside it.");
+        notes.push(Note::new(NoteKind::ReadAs, text));
+    }
+}
+
 pub fn fit_to_machine(sources: &mut Vec<Source>, notes: &mut Vec<Note>) {
     let uses_maths = sources.iter().any(|own| own.is_c_family() && own.text.contains("<math.h>"));
     let present =

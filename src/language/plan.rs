@@ -1,8 +1,10 @@
 //! Deciding what a set of files is, and how it is built and run.
 
+use super::arrange::clashes;
 use super::doubts::{
     check_main_is_filled, check_main_is_spelt, check_required_is_filled, nothing_runnable,
 };
+use super::in_place::leave_in_place;
 use super::reading::Leniency;
 use super::source::Source;
 use super::table::{facts_of, is_listed, is_vendored};
@@ -58,6 +60,23 @@ pub fn plan_hand_in(
     if let Some(largest) = request.handin.largest.filter(|&largest| size > largest) {
         return Err(Unplanned::TooLong(largest));
     }
+    let Some(own) = leave_in_place(files, request, leniency.reading, notes) else {
+        return plan_files(files, request, leniency, notes);
+    };
+    let mut plan =
+        plan_files(&own.files, PlanRequest { handin: &own.handin, ..request }, leniency, notes)?;
+    let is_free = |copy: &File| !plan.files.iter().any(|file| clashes(&file.path, &copy.path));
+    let copies: Vec<_> = own.copies.into_iter().filter(is_free).collect();
+    plan.files.extend(copies);
+    Ok(plan)
+}
+
+fn plan_files(
+    files: &[File],
+    request: PlanRequest,
+    leniency: Leniency,
+    notes: &mut Vec<Note>,
+) -> Result<Plan, Unplanned> {
     let sources = read_sources(files, request, leniency, notes)?;
     if sources.iter().all(|source| source.supplied) {
         return Err(Unplanned::Missing(match files {

@@ -21,6 +21,7 @@ pub struct PlanRequest<'a> {
     pub outputs: &'a [String],
     pub leftovers: &'a Leftovers,
     pub early_exit: EarlyExit,
+    pub uses_valgrind: bool,
 }
 
 impl PlanRequest<'_> {

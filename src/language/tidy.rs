@@ -90,6 +90,9 @@ pub fn read_sources<'a>(
         cargo::restore_source_folder(&mut sources, notes);
         cargo::use_slashes(&mut sources, notes);
         makefile::fit_to_machine(&mut sources, notes);
+        if request.uses_valgrind {
+            makefile::fit_to_valgrind(&mut sources, notes);
+        }
         other_machine::drop_unused_imports(&mut sources, notes);
         other_machine::drop_inner_headers(&mut sources, notes);
         correct_references(&mut sources, notes);

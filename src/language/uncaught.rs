@@ -172,6 +172,12 @@ mod tests {
                 "a.sh: 3: Syntax error: \"(\" unexpected\n".into(),
                 Some("Syntax error"),
             ),
+            (
+                "script",
+                Some(2),
+                "a.sh: line 2: unexpected EOF while looking for matching `\"'\n".into(),
+                Some("unexpected EOF"),
+            ),
         ];
         for (language_name, code, stderr, kind) in table {
             let exited = Exited { language_name, code, stderr: &stderr };

@@ -65,3 +65,59 @@ fn work_of_which_a_part_is_out_of_reach_is_ungraded() {
     ];
     grade(&project, class);
 }
+
+#[test]
+#[ignore = "needs make and python3"]
+fn a_required_file_stays_where_its_program_counts_on_it() {
+    let (right, wrong) = (&*format!("{MAIN}{RIGHT}"), &*format!("{MAIN}{WRONG}"));
+    let in_src = ("Makefile", "lab: $(wildcard src/*.c)\n\tcc -o lab $^\n");
+    let class: &[Student] = &[
+        ("src", "accepted", &[in_src, ("src/lab.c", right)]),
+        ("wrong", "wrong_answer", &[in_src, ("src/lab.c", wrong)]),
+        ("named", "accepted", &[("Makefile", "lab1: lab1.o\n"), ("lab1.c", right)]),
+    ];
+    let rule = "[[case]]\ncommand = 'grep -q main lab.c'";
+    grade(&Project::adder(&format!("required = ['lab.c']\n{rule}")), class);
+
+    let opens =
+        format!("import pathlib\nopen(pathlib.Path(__file__).parent.parent / 'data/a.txt')\n{SUM}");
+    let class: &[Student] =
+        &[("climbs", "accepted", &[("src/lab.py", &opens), ("data/a.txt", "1")])];
+    grade(&Project::adder("required = ['lab.py']"), class);
+}
+
+#[test]
+#[ignore = "needs make and valgrind"]
+fn a_makefiles_sanitizer_does_not_stop_valgrind() {
+    let project = Project::adder(
+        "limits.time = 30\nwrapper = 'valgrind -q --leak-check=full --error-exitcode=9'",
+    );
+    let makefile = ("Makefile", "lab: lab.c\n\tcc -fsanitize=address -o lab lab.c\n");
+    let leaks = format!(
+        "#include <stdlib.h>\n{MAIN}int add(int a, int b) {{ return a + b + !malloc(9); }}"
+    );
+    let class: &[Student] = &[
+        ("right", "accepted", &[makefile, ("lab.c", &format!("{MAIN}{RIGHT}"))]),
+        ("leaks", "runtime_error", &[makefile, ("lab.c", &leaks)]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs cargo"]
+fn rust_that_is_not_the_crate_which_the_tests_use_is_left_to_staff() {
+    let project = Project::with(
+        "limits.time = 60\nreference = 'r'\nfiles = ['tests/']\ncase = [{ command = 'cargo test --offline' }]",
+    );
+    let manifest =
+        |name| format!("[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '2021'\n");
+    let (right, wrong) = ("pub const ONE: i32 = 1;", "pub const ONE: i32 = 2;");
+    project.file("p/r/Cargo.toml", manifest("my-lab")).file("p/r/src/lib.rs", right);
+    project.file("p/tests/t.rs", "#[test] fn one() { assert_eq!(my_lab::ONE, 1); }");
+    let class: &[Student] = &[
+        ("loose", "judge_error", &[("lib.rs", right)]),
+        ("renamed", "judge_error", &[("Cargo.toml", &manifest("lab3")), ("src/lib.rs", right)]),
+        ("wrong", "wrong_answer", &[("Cargo.toml", &manifest("my_lab")), ("src/lib.rs", wrong)]),
+    ];
+    grade(&project, class);
+}

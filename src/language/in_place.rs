@@ -1,0 +1,65 @@
+//! Leaving required files where their author has them, if the program counts on that.
+
+use super::arrange::{clashes, find_required, remove_wrapping_folders};
+use super::dependencies::read_text;
+use super::pattern::pattern;
+use super::project_files::lists;
+use super::shared_flags::MAKEFILES;
+use super::source::has_source_name;
+use super::{PlanRequest, Reading};
+use crate::model::{File, Handin, Note, NoteKind};
+
+pub struct InPlace {
+    pub files: Vec<File>,
+    /// This requires the files by the paths that they have.
+    pub handin: Handin,
+    /// Each of them under the path that the problem has for it, where a command may look.
+    pub copies: Vec<File>,
+}
+
+/// Returns `None` unless a Makefile names a required file by its own path, or, as a guess, the file
+/// looks above its folder. Beside the problem's code, the problem's paths always count.
+pub fn leave_in_place(
+    files: &[File],
+    request: PlanRequest,
+    reading: Reading,
+    notes: &mut Vec<Note>,
+) -> Option<InPlace> {
+    let Handin { required, supplied, .. } = request.handin;
+    let has_code = supplied.iter().any(|file| has_source_name(file, request.languages));
+    if !reading.tidies() || required.is_empty() || has_code {
+        return None;
+    }
+    let files = remove_wrapping_folders(files.to_vec(), request.handin, &[]);
+    let makefile = files.iter().find(|file| MAKEFILES.contains(&file.path.as_str()));
+    let makefile = makefile.map(read_text).unwrap_or_default();
+    let find = |name: &String| {
+        let path = find_required(name, request, &files)?;
+        Some((name.clone(), files.iter().find(|file| file.path == path)?))
+    };
+    let moved: Vec<_> = required.iter().filter_map(find).collect();
+    let counts_on_place = |(_, file): &(String, &File)| match file.path.split_once('/') {
+        None => lists(&makefile, &file.path) || lists(&makefile, &format!("{}.o", file.stem())),
+        Some((folder, _)) => {
+            let climbs =
+                pattern!(r#"["'/]\.\.[/"']|\.parent\.parent|\.parents\[|dirname\([a-z.]*dirname"#);
+            lists(&makefile, folder) || reading.guesses() && climbs.is_match(&read_text(file))
+        }
+    };
+    if !moved.iter().any(counts_on_place) {
+        return None;
+    }
+    let (mut handin, mut copies) = (request.handin.clone(), Vec::new());
+    for (name, file) in moved {
+        notes.push(Note::new(
+            NoteKind::NameCorrected,
+            format!("{} was taken for {name}.", file.path),
+        ));
+        let paths = handin.required.iter_mut().chain(&mut handin.entry);
+        paths.filter(|path| **path == name).for_each(|path| path.clone_from(&file.path));
+        if !supplied.iter().any(|own| clashes(&own.path, &name)) {
+            copies.push(File { path: name, ..file.clone() });
+        }
+    }
+    Some(InPlace { files, handin, copies })
+}
