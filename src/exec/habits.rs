@@ -2,13 +2,10 @@
 //!
 //! They only save runs that could change nothing. No verdict rests on them, so they can be loose.
 
-use bstr::ByteSlice;
-
-use crate::language::{c, pattern};
+use super::source_text::SourceText;
+use crate::language::pattern;
 use crate::model::File;
 use crate::sandbox::has_locale;
-
-const OTHER_SOURCES: [&str; 8] = ["java", "js", "mjs", "cjs", "rs", "sh", "bash", "py"];
 
 /// With one of these, something else may write before a buffer is written, or it may be lost.
 const PAST_THE_BUFFER: [&str; 17] = [
@@ -84,19 +81,9 @@ pub struct Habits {
 impl Habits {
     pub fn of(files: &[File]) -> Self {
         let mut habits = Self::default();
-        for file in files.iter().filter(|file| !file.path.contains("node_modules/")) {
-            let is_c = c::is_source(file) || c::is_header(file);
-            let is_script = || file.data.head(2).is_ok_and(|head| head.starts_with(b"#!"));
-            if !is_c && !OTHER_SOURCES.contains(&file.extension()) && !is_script() {
-                continue;
-            }
-            let Ok(text) = file.data.head(1 << 20) else { continue };
-            let text = text.to_str_lossy();
+        for SourceText { text, is_c, is_python, is_shell } in SourceText::of_each(files) {
             let has = |word: &str| text.contains(word);
-            let first_line = text.lines().next().unwrap_or_default();
-            let buffers = is_c || file.extension() == "py" || first_line.contains("python");
-            let is_shell = file.extension().ends_with("sh")
-                || first_line.starts_with("#!") && first_line.contains("sh");
+            let buffers = is_c || is_python;
             habits.has_c |= is_c;
             habits.needs_terminal |= NEED_A_TERMINAL.into_iter().any(has);
             habits.may_drop_output |= has("process.exit");

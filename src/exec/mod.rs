@@ -15,6 +15,7 @@ mod needs;
 mod outcome_cache;
 mod program;
 mod run;
+mod source_text;
 mod start_up;
 mod terminfo;
 mod toolchain_env;

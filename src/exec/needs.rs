@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 
-use crate::language::{c, pattern};
+use super::source_text::SourceText;
+use crate::language::pattern;
 use crate::model::{File, Provisions};
 use crate::sandbox::{can_stand_in, has_locale, has_login_name};
-
-const OTHER_SOURCES: [&str; 7] = ["py", "java", "js", "mjs", "cjs", "rs", "sh"];
 
 /// A program with one of these may stop a process, even if it gives the signal as a number.
 const JOB_CONTROL: [&str; 7] = ["TSTP", "setpg", "kill(", "killpg", "kill -", "raise(", "_signal("];
@@ -60,23 +59,17 @@ impl Needs {
         let mut needs = Self::default();
         let (mut forks, mut seeks_input, mut seeks) = (false, false, false);
         let (mut locales, mut may_print_by_country) = (Vec::new(), false);
-        for file in files {
-            let is_c = c::is_source(file) || c::is_header(file);
-            if !is_c && !OTHER_SOURCES.contains(&file.extension()) {
-                continue;
-            }
-            let Ok(text) = file.data.head(1 << 20) else { continue };
-            let text = text.to_str_lossy();
+        for SourceText { text, is_c, is_python, is_shell } in SourceText::of_each(files) {
             let has = |word: &str| text.as_bytes().contains_str(word);
             needs.provisions.job_control |= JOB_CONTROL.into_iter().any(has);
-            if is_c || file.extension() == "py" {
+            if is_c || is_python {
                 needs.provisions.login |= has("getlogin");
                 needs.prints_by_locale |= BY_COUNTRY.into_iter().chain(BY_ENCODING).any(has);
                 needs.needs_country |= formats_for_country(&text);
                 locales.extend(locales_named_in(&text));
                 may_print_by_country |= may_format_by_country(&text);
             }
-            if file.extension() == "sh" {
+            if is_shell {
                 needs.provisions.login |= has("logname");
                 if has("%'") && pattern!(r"(?-u)%'[\d.]*[dfi]\b").is_match(&text) {
                     let set =

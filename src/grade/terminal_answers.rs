@@ -23,13 +23,12 @@ pub fn take_terminal_answers(
 ) {
     let Some(reference) = &prepared.reference else { return };
     let is_affected = |case: &Case| {
+        let Ok(program) = prepared.program_for(reference, case) else { return false };
+        let habits = program.habits();
         // A reference that asks whether it prints to a terminal means its two outputs to differ.
-        let program = prepared.program_for(reference, case).as_ref().ok();
-        let habits = program
-            .filter(|own| !ASKS_ABOUT_OUTPUT.iter().any(|text| own.source_has(text)))
-            .map(|own| own.habits());
-        !prepared.faults.contains_key(&case.name)
-            && habits.is_some_and(|habits| habits.depends_on_buffering || habits.may_need_pipe)
+        (habits.depends_on_buffering || habits.may_need_pipe)
+            && !prepared.faults.contains_key(&case.name)
+            && !ASKS_ABOUT_OUTPUT.iter().any(|text| program.source_has(text))
     };
     let cases = prepared.problem.cases.iter().zip(loaded);
     let taken = cases.filter(|(_, loaded)| loaded.takes_output()).map(|(case, _)| case);

@@ -73,6 +73,7 @@ pub fn doubt_about_folders(uploads: &[(String, Entry)]) -> Option<String> {
             let text = text();
             let mut sources = pattern!(r"(?-u)\w/(\w+\.c\w{0,2})\b").captures_iter(&text);
             sources.any(|found| has(&found[1]))
+                || pattern!(r"(?m-u)\w/[*%]\.c|= *(?:\./)?src/? *$").is_match(&text)
         } else {
             false
         }

@@ -148,7 +148,7 @@ fn new_moodle_work_does_not_take_the_earlier_time_without_a_word() {
 }
 
 #[test]
-#[ignore = "needs python3"]
+#[ignore = "needs python3 and make"]
 fn canvas_uploads_get_the_paths_that_the_program_names() {
     let sum = "print(sum(map(int, input().split())))\n";
     let opens = |path: &str| format!("open('{path}')\n{sum}");
@@ -168,12 +168,14 @@ fn canvas_uploads_get_the_paths_that_the_program_names() {
                 &format!("import os\nos.mkdir('out')\nopen('out/x.txt', 'w')\n{sum}"),
             ),
             ("ed_5_51_x.txt", "1"),
+            ("gil_7_70_Makefile", "lab: $(wildcard src/*.c)\n\tcc -o lab $^\n"),
+            ("gil_7_71_main.c", "int main(void) {}"),
             ("fay_6_60_main.py", "from pkg import f\nf()\n"),
             ("fay_6_61___init__.py", "from .u import f\n"),
             ("fay_6_62_u.py", &format!("def f():\n    {sum}")),
         ],
     );
-    assert_eq!(totals(&run), json!({"1": 2, "2": 2, "3": 2, "4": 0, "5": 2, "6": null}));
+    assert_eq!(totals(&run), json!({"1": 2, "2": 2, "3": 2, "4": 0, "5": 2, "6": null, "7": null}));
     assert!(run.results.to_string().contains("x.txt was read as data/x.txt."));
 }
 
