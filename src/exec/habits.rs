@@ -57,6 +57,8 @@ const ASK_FOR_USER: [&str; 13] = [
     "$(id",
 ];
 
+const READ_CHARACTERS: [&str; 5] = ["getc", "cin.get", "%c", "read(", "peek("];
+
 const NEED_A_TERMINAL: [&str; 4] =
     ["os.get_terminal_size", "TIOCGWINSZ", "tput reset", "tput init"];
 
@@ -72,6 +74,7 @@ pub struct Habits {
     /// Whether it is JavaScript that may exit while its output is still waiting for a pipe.
     pub may_drop_output: bool,
     pub may_need_pipe: bool,
+    pub reads_characters: bool,
     pub asks_for_user: bool,
     pub reads_terminal_type: bool,
     /// The locales that it sets, and that this machine lacks.
@@ -91,6 +94,7 @@ impl Habits {
             // Each opening of `/dev/stdin` reads a file from its start.
             habits.may_need_pipe |= NEED_A_PIPE.into_iter().any(has)
                 || text.matches("/dev/stdin").count() > usize::from(!is_shell);
+            habits.reads_characters |= READ_CHARACTERS.into_iter().any(has);
             habits.asks_for_user |= ASK_FOR_USER.into_iter().any(has);
             habits.reads_terminal_type |= READ_TERMINAL_TYPE.into_iter().any(has);
             if has("LC_") || has("LANG=") || has("locale") {

@@ -71,8 +71,10 @@ pub fn own_limits(new: &OwnLimits) -> Table {
 /// `checker` is the path of the checker in the copy, unless it is an interactor.
 pub fn compare(settings: &Settings, checker: Option<&str>) -> Table {
     let (how, mut keys) = (&settings.comparison, Keys::default());
+    let is_absolute = how.tolerance.is_some_and(|own| own.relative == 0.0 && own.absolute > 0.0);
+    let tolerance_key = if is_absolute { "absolute_tolerance" } else { "tolerance" };
     keys.change("mode", how.mode, Comparison::default().mode)
-        .set("tolerance", how.tolerance.map(|tolerance| tolerance.absolute))
+        .set(tolerance_key, how.tolerance.map(|tolerance| tolerance.absolute))
         .change("ignore_case", how.folding != Folding::None, false)
         .set("extract", &how.extract)
         .set("checker", checker);

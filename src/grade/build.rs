@@ -290,6 +290,7 @@ impl Builder<'_> {
             reading: sources.reading,
             case_files: &self.needs.case_files,
             case_names: &self.needs.case_names,
+            named_sources: &self.needs.named_sources,
             folders: sources.folders,
         }
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::early_exit;
 use super::kinds::kind_of;
+use super::line_ends::OpenInputs;
 use super::runner::add_tools;
 use super::safeguards::Safeguards;
 use crate::exec::{ExecError, Executor, ToolchainEnv};
@@ -27,6 +28,8 @@ pub struct BuildNeeds {
     pub(super) case_files: Vec<String>,
     /// The names in the scripts that cases bring along.
     pub(super) case_names: Vec<String>,
+    /// The names and patterns of the sources that commands look for.
+    pub(super) named_sources: Vec<String>,
     /// A program that some case's command or wrapper starts with, and that is not installed.
     pub(super) lacking: Option<String>,
     pub(super) library_functions: LibraryFunctions,
@@ -34,6 +37,7 @@ pub struct BuildNeeds {
     pub(super) early_exit: EarlyExit,
     pub(super) uses_valgrind: bool,
     pub(super) safeguards: Safeguards,
+    pub(super) open_inputs: OpenInputs,
 }
 
 impl BuildNeeds {
@@ -57,6 +61,7 @@ impl BuildNeeds {
         Self {
             env: ToolchainEnv::new(exposure_of(&problem.expose)),
             safeguards: Safeguards::of(problem, &variants, early_exit),
+            open_inputs: OpenInputs::of(problem),
             variants,
             needs_entry: problem.cases.iter().any(|case| kind_of(case).starts_program()),
             called: distinct(|case| kind_of(case).called_names()),
@@ -69,6 +74,7 @@ impl BuildNeeds {
             case_names: language::names_in_scripts(
                 problem.cases.iter().flat_map(|case| &case.files),
             ),
+            named_sources: language::sources_named_by(problem),
             lacking: problem.cases.iter().find_map(lacking),
             library_functions: LibraryFunctions::of(&problem.handin.supplied, reference),
             library_names: LibraryNames::of(&problem.handin.supplied, reference),

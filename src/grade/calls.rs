@@ -56,6 +56,16 @@ pub fn settle_calls(problem: &mut Problem) {
         call.context.imported.retain(|name| python::last_called(&call.code) != Some(name));
         if call.defines.is_empty() {
             call.defines = among(&redefined, &call.code);
+            // Without a reference, the last function is the one that the case is about.
+            let is_asked_for = |name: &&str| {
+                let mut imports = code.lines().filter(|line| line.contains("import "));
+                !has_reference
+                    && python::is_library_function(name)
+                    && !call.code.contains(&format!(".{name}"))
+                    && !imports.any(|line| line.contains(name) || line.contains('*'))
+            };
+            let last = python::last_called(&call.code).filter(is_asked_for).map(str::to_owned);
+            call.defines.extend(last);
         }
     }
     share_visible_calls(problem, &setting_up);

@@ -16,6 +16,7 @@ pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem)
         .or_else(|| language::stub_beside_work(files, problem))
         .or_else(|| language::script_passed_over(files, entry?))
         .or_else(|| language::doubt_about_crate(files, problem))
+        .or_else(|| header_from_template(files))
         .or_else(|| unknown_encoding(files, problem))
         .or_else(|| unblocks_output(files))
 }
@@ -37,6 +38,14 @@ fn lost_data(files: &[File]) -> Option<String> {
     let path =
         &files.iter().filter(|file| is_lfs_pointer(&file.data)).take(20).find(is_needed)?.path;
     Some(format!("{path} is only a Git LFS pointer; run `git lfs pull` in the student's clone"))
+}
+
+/// CMake and Autoconf make `config.h` from `config.h.in`, and a plain build runs neither.
+fn header_from_template(files: &[File]) -> Option<String> {
+    let headers = files.iter().filter_map(|file| file.name().strip_suffix(".in"));
+    let mut headers = headers.filter(|name| name.ends_with(".h") || name.ends_with(".hpp"));
+    let name = headers.find(|name| !files.iter().any(|file| file.name() == *name))?;
+    Some(format!("its project makes {name} from a template; build it once, and add that file"))
 }
 
 /// Source that is not Unicode is read as Western text. That cannot be right where its strings are to

@@ -26,6 +26,7 @@ mod grading;
 mod hand_in_files;
 mod hidden_crash;
 mod kinds;
+mod line_ends;
 mod obstacle;
 mod outcome;
 mod own_path;

@@ -51,6 +51,7 @@ impl Prepared {
             executor: &grader.executor,
             checkers: &self.checkers,
             safeguards: &self.needs.safeguards,
+            open_inputs: &self.needs.open_inputs,
             terminal_answers: &self.terminal_answers,
         }
     }

@@ -7,6 +7,7 @@ use super::checker::Checkers;
 use super::early_exit;
 use super::hidden_crash;
 use super::kinds::{Finished, Launch, kind_of};
+use super::line_ends::OpenInputs;
 use super::obstacle;
 use super::outcome::{Attempt, EXCERPT, Findings, NotRun, Outcome};
 use super::safeguards::Safeguards;
@@ -24,6 +25,7 @@ pub struct Runner<'a> {
     pub executor: &'a Executor,
     pub checkers: &'a Checkers,
     pub safeguards: &'a Safeguards,
+    pub open_inputs: &'a OpenInputs,
     pub terminal_answers: &'a HashMap<String, SecondAnswer>,
 }
 
@@ -144,8 +146,14 @@ impl Runner<'_> {
             .filter(|other| other.case.input.digest == case.input.digest)
     }
 
-    fn failed<'a>(&self, Task { case, program, spec, .. }: &'a Task) -> Failed<'a> {
-        Failed { case, program, spec, isolation: self.executor.sandbox.isolation() }
+    fn failed<'a>(&'a self, Task { case, program, spec, .. }: &'a Task) -> Failed<'a> {
+        Failed {
+            case,
+            program,
+            spec,
+            isolation: self.executor.sandbox.isolation(),
+            open_inputs: self.open_inputs,
+        }
     }
 
     fn task<'a>(&self, case: &'a Case, program: &'a Program) -> Result<Task<'a>, NotRun> {
@@ -179,7 +187,7 @@ impl Runner<'_> {
         let settings = &case.settings;
         let checker = settings.checker.as_ref().map(|checker| self.checkers.cache_key(checker));
         let signs = &program.language.out_of_memory;
-        let ending = (settings.exit_code, &settings.may_raise);
+        let ending = (settings.exit_code, &settings.may_raise, self.open_inputs.holds(case));
         let answers =
             (&case.kind, self.other_answer(case).map(|other| (&other.case.kind, other.is_right)));
         Digest::of(&(spec, answers, ending, &settings.comparison, checker, signs))

@@ -39,8 +39,8 @@ struct ScriptNeeds {
     bash_guard: Option<BashGuard>,
     /// These take the place of the problem's scripts that `sh` would run in another way than meant.
     sh_scripts: Vec<File>,
-    /// Each module that the problem's Python imports, with a name that it takes from there.
-    python_uses: Vec<(String, String)>,
+    /// The modules from which the problem's Python takes a name.
+    python_uses: Vec<String>,
 }
 
 fn any_holds<'a>(mut files: impl Iterator<Item = &'a File>, texts: &[&str]) -> bool {
@@ -122,9 +122,7 @@ impl Safeguards {
         }
         if needs.forbids_python_exit {
             python::forbid_exit(spec, &own);
-        } else if !self.reference_exits
-            && python::exits_in_place_of(&needs.python_uses, program.files())
-        {
+        } else if !self.reference_exits && python::may_exit(&needs.python_uses, program.files()) {
             python::guard_imports(spec, &own);
         }
         spec.place(needs.sh_scripts.iter().cloned());
@@ -169,7 +167,7 @@ impl Safeguards {
             bash_guard: BashGuard::of(own).filter(|_| forbids_exit),
             sh_scripts: line
                 .map_or(Vec::new(), |line| language::fit_to_sh(own, line, forbids_exit)),
-            python_uses: python::names_used_by(own),
+            python_uses: python::modules_used_by(own),
         };
         let files: Vec<_> = own.iter().map(|file| (&file.path, file.data.digest)).collect();
         let key = Digest::of(&(files, line, forbids_exit));

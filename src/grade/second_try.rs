@@ -3,6 +3,7 @@
 //! The source does not show whether its author had a file or a pipe for input, a file or a terminal
 //! for output, or one folder or two.
 
+use super::line_ends::OpenInputs;
 use super::outcome::Outcome;
 use crate::exec::{ExecError, Program};
 use crate::model::{
@@ -25,6 +26,7 @@ pub struct Failed<'a> {
     pub program: &'a Program,
     pub spec: &'a RunSpec,
     pub isolation: Isolation,
+    pub open_inputs: &'a OpenInputs,
 }
 
 impl Failed<'_> {
@@ -42,6 +44,11 @@ impl Failed<'_> {
         if program.needs().may_need_other_input && case.input.len > 0 && case.interactor().is_none()
         {
             ways.push(self.with(|own| own.piped_input ^= true));
+        }
+        // A loop that waits for the end of the line never ends without one.
+        if ending.usage.exceeded.is_none() || program.habits().reads_characters {
+            let typed = self.open_inputs.typed(case);
+            ways.extend(typed.map(|stdin| RunSpec { stdin, ..spec.clone() }));
         }
         if ending.usage.exceeded.is_some() {
             return ways;

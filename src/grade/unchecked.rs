@@ -8,7 +8,7 @@ use crate::model::{Case, Cause, Command, ExitCode, Kind, Problem, Remark, list};
 /// A test of a prepared case and of the case as it was loaded, and what to say if it holds.
 type Rule = (fn(&Case, &Case) -> bool, &'static str);
 
-const RULES: [Rule; 3] = [
+const RULES: [Rule; 4] = [
     (
         is_call_without_effect,
         "the reference returns None and prints nothing, so a function that does nothing passes; end the `call` with the value to check, or write `expected = \"None\"` or `prints = \"\"`",
@@ -20,6 +20,10 @@ const RULES: [Rule; 3] = [
     (
         |case, _| unchecked_command(case).is_some_and(|command| command.compares_output),
         "`compare` has nothing to compare the command's output with; give `expected`",
+    ),
+    (
+        |case, _| tolerates_whole_units(case),
+        "`tolerance` is also relative, so an answer here may be wrong by 1 or more; if that is not meant, write `absolute_tolerance`",
     ),
 ];
 
@@ -34,7 +38,9 @@ pub fn unchecked_cases(problem: &Problem, loaded: &[Case]) -> Vec<Remark> {
         let text = format!("{noun} {}: {what}", list(&cases, 5));
         (!cases.is_empty()).then(|| Remark::new(Cause::ChecksNothing { cases }, text))
     };
-    RULES.into_iter().filter_map(warning).chain(tests_that_return(problem)).collect()
+    // A package has keys of its own for the tolerance.
+    let count = RULES.len() - usize::from(problem.package.is_some());
+    RULES.into_iter().take(count).filter_map(warning).chain(tests_that_return(problem)).collect()
 }
 
 /// Warns of each file of Python tests in which a test returns its check.
@@ -61,6 +67,18 @@ fn tests_that_return(problem: &Problem) -> Vec<Remark> {
         Remark::new(Cause::ChecksNothing { cases }, text)
     };
     cases_of.into_iter().map(warning).collect()
+}
+
+/// Whether a tolerance such as 0.01, which reads as "to the cent", allows a whole unit in this case.
+fn tolerates_whole_units(case: &Case) -> bool {
+    let tolerance = case.settings.comparison.tolerance;
+    let Some(own) = tolerance.filter(|own| (0.001..1.0).contains(&own.relative)) else {
+        return false;
+    };
+    let head = case.kind.expected().and_then(|data| data.head(4096).ok()).unwrap_or_default();
+    let numbers = head.split(|byte| !byte.is_ascii_digit() && *byte != b'.');
+    let mut numbers = numbers.filter_map(|text| str::from_utf8(text).ok()?.parse::<f64>().ok());
+    own.absolute == own.relative && numbers.any(|number| number * own.relative >= 1.0)
 }
 
 fn is_call_without_effect(case: &Case, loaded: &Case) -> bool {

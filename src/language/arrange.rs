@@ -1,7 +1,8 @@
 //! Moving a submission's files to the paths at which the problem and the build expect them.
 
 use super::dependencies::{imports, read_text};
-use super::source::{Source, is_own_code, is_runnable, module_names};
+use super::make::is_makefile;
+use super::source::{Source, has_source_name, is_own_code, is_runnable, module_names};
 use super::versions::{folder_of, is_hidden, is_in_old_folder, without_copy_mark};
 use super::{PlanRequest, python};
 use crate::model::{Data, File, Handin, Note, NoteKind, file_name, split_extension};
@@ -150,6 +151,10 @@ pub fn find_required(name: &str, request: PlanRequest, files: &[File]) -> Option
         found.next().filter(|_| found.next().is_none()).map(|file| file.path.clone())
     };
     let has_same_name = |file: &File| file.name().eq_ignore_ascii_case(file_name(name));
+    // Notepad adds `.txt` to a name, and Make knows its file by several.
+    let has_other_form = |file: &File| {
+        file.path.strip_suffix(".txt") == Some(name) || is_makefile(&file.path) && is_makefile(name)
+    };
     let has_same_kind = |file: &File| {
         request.handin.required.len() == 1
             && file.extension() == split_extension(name).1
@@ -163,6 +168,12 @@ pub fn find_required(name: &str, request: PlanRequest, files: &[File]) -> Option
     };
     only(&|file| has_same_name(file) && is_current(file))
         .or_else(|| only(&|file| is_meant_as(file, name) && is_current(file)))
+        .or_else(|| {
+            only(&|file| {
+                has_other_form(file)
+                    && !has_source_name(&File::new(name, Data::default()), request.languages)
+            })
+        })
         .or_else(|| only(&|file| !has_namesake && has_same_kind(file) && is_work(file)))
         .or_else(|| only(&|file| !has_namesake && has_same_kind(file) && is_current(file)))
         .or_else(|| only(&has_same_name))

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::arrange::clashes;
+use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::reading::Leniency;
 use super::source::{Source, has_source_name};
 use super::table::is_vendored;
-use super::versions::{folder_of, is_hidden, is_in_old_folder};
+use super::versions::{folder_of, is_hidden, is_in_old_folder, without_copy_mark};
 use super::{PlanRequest, c};
 use crate::model::{File, Note, NoteKind, file_name, stays_inside};
 
@@ -79,7 +80,12 @@ pub fn correct_data_paths(
             known.chain(outputs.clone()).find(|path| path.eq_ignore_ascii_case(rest))
         });
         let joined = joined.map(|path| format!("/{path}"));
-        let written = outputs.clone().find(|path| path.eq_ignore_ascii_case(&meant)).cloned();
+        // An IDE starts the program above its source, or in a build folder.
+        let from_project = ["src/", "../"].iter().find_map(|start| meant.strip_prefix(start));
+        let is_written = |path: &&String| {
+            path.eq_ignore_ascii_case(&meant) || guess && from_project == Some(path.as_str())
+        };
+        let written = outputs.clone().find(is_written).cloned();
         let is_settled = joined.is_some() || request.outputs.iter().any(is_output);
         let starts_below = uses_cmake || sources[literal.source].file.path.contains('/');
         let above = Some(meant.trim_start_matches("../"));
@@ -87,6 +93,7 @@ pub fn correct_data_paths(
         let is_meant = |path: &&String| path.eq_ignore_ascii_case(above.unwrap_or(&meant));
         let own_paths = sources.iter().map(|source| &source.file.path).filter(|_| above.is_some());
         let path = given.iter().copied().chain(own_paths).find(is_meant).cloned();
+        let path = path.or_else(|| given_namesake(&literal, sources, &given, &own, request, guess));
         let path = if is_settled { joined.or(written) } else { path };
         let found = match path {
             Some(path) => {
@@ -101,6 +108,40 @@ pub fn correct_data_paths(
             notes.push(Note::new(NoteKind::NameCorrected, text));
         }
     }
+}
+
+/// The one of the `given` files that the literal names in a folder of the student's choice, or with a
+/// copy's mark. That is a guess, unless the student's `own` file there is a copy of the problem's.
+fn given_namesake(
+    literal: &Literal,
+    sources: &[Source],
+    given: &[&String],
+    own: &[&File],
+    request: PlanRequest,
+    guess: bool,
+) -> Option<String> {
+    let meant = literal.meant();
+    let name = without_copy_mark(file_name(&meant)).unwrap_or_else(|| file_name(&meant).to_owned());
+    let namesakes: BTreeSet<_> = given.iter().filter(|path| file_name(path) == name).collect();
+    let path = namesakes.first().filter(|_| namesakes.len() == 1)?;
+    // The literal may be joined to the rest of that path.
+    if path.ends_with(&meant) {
+        return None;
+    }
+    // A program that also names the given file means two files.
+    let is_named = |quote| sources[literal.source].text.contains(&format!("{quote}{path}{quote}"));
+    if meant.starts_with(['/', '~'])
+        || meant.contains([':', '{', '%', '$'])
+        || ['"', '\''].into_iter().any(is_named)
+    {
+        return None;
+    }
+    let is_copy = || {
+        let original = request.handin.supplied.iter().find(|file| file.path == ***path)?;
+        let copy = own.iter().find(|file| file.path.ends_with(&meant))?;
+        Some(read_text(copy) == read_text(original))
+    };
+    (guess || is_copy() == Some(true)).then(|| (**path).clone())
 }
 
 /// Gives the right capitals to the name of a data folder that a program joins to a file's name.

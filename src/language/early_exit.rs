@@ -158,10 +158,10 @@ pub fn fail_on_exit(sources: &mut [Source], rule: EarlyExit, notes: &mut Vec<Not
         // In Java, a bare `exit` is a method of the student's own.
         let exit = match java::is_source(&source.file) {
             true => pattern!(
-                r"(?-u)(?:\bSystem|\bgetRuntime\(\))\.(exit|halt)\s*\(\s*(0|\w*(?:OK|SUCCESS))\s*\)"
+                r"(?-u)(?:\bSystem|\bgetRuntime\(\))\.(exit|halt)\s*\(\s*(0|\w*(?:OK|SUCCESS)|[a-z]\w*)\s*\)"
             ),
             false => pattern!(
-                r"[^.](?-u)\b(_?exit|_Exit|quick_exit)\s*\(\s*(0|NULL|\w*(?:OK|SUCCESS))\s*\)"
+                r"[^.](?-u)\b(_?exit|_Exit|quick_exit)\s*\(\s*(0|NULL|\w*(?:OK|SUCCESS)|[a-z]\w*)\s*\)"
             ),
         };
         let main = body_of_main(&code).unwrap_or_default();
@@ -169,8 +169,12 @@ pub fn fail_on_exit(sources: &mut [Source], rule: EarlyExit, notes: &mut Vec<Not
             let Some(zero) = found.get(2).filter(|own| !main.contains(&own.start())) else {
                 continue;
             };
-            if let Some(failure) = code_for(rule, source, &found[1], has_driver) {
+            let Some(failure) = code_for(rule, source, &found[1], has_driver) else { continue };
+            let is_variable = zero.as_str().starts_with(char::is_lowercase);
+            if !is_variable {
                 text.replace_range(zero.range(), &failure);
+            } else if source.file.extension() != "rs" || code.contains("process::exit") {
+                text.insert_str(zero.end(), &format!(" | ({failure})"));
             }
         }
         if source.rewrite(text) && rule == EarlyExit::Fails {

@@ -268,6 +268,8 @@ fn break_tie(rivals: Vec<usize>, sources: &[Source], request: PlanRequest) -> Ve
         request.needs_entry
             && request.called.is_empty()
             && scripts::reads_input(source)
+            && (!scripts::is_named_as_example(source)
+                || programs().any(|own| source.has_import_of(own)))
             && programs().all(|other| other.file.path == *path || is_module(other))
     };
     let preferences: [Rule; 12] = [

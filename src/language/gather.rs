@@ -2,6 +2,8 @@
 
 use super::arrange::{clashes, is_meant_as};
 use super::dependencies::read_text;
+use super::make::is_makefile;
+use super::pattern::pattern;
 use super::source::{Source, has_source_name};
 use super::versions::is_hidden;
 use super::{PlanRequest, Unplanned, c, java, python};
@@ -26,6 +28,20 @@ pub fn gather<'a>(
         }
     }
     check_required(&sources, request)?;
+    // These ways of opening a file do not make it, so the program is given an empty one.
+    let needs_old_file = |file: &&File| {
+        let opens = |own: &Source| {
+            own.text.contains(file.name())
+                && pattern!(r#"(?-u)\bfstream +\w|["']r\+"#).is_match(&own.text)
+        };
+        request.outputs.contains(&file.path)
+            && !required.contains(&file.path)
+            && !request.handin.strict
+            && sources.iter().any(opens)
+    };
+    let emptied =
+        files.iter().filter(needs_old_file).map(|file| File::new(&file.path, Data::default()));
+    sources.extend(Vec::from_iter(emptied.map(Source::data)));
     // What was built elsewhere must not stand in for source that does not build here.
     if sources.iter().any(|source| source.language.is_some()) {
         leave_out(&mut sources, "it was built elsewhere", Source::is_build_output);
@@ -47,7 +63,9 @@ pub fn with_supplied<'a>(
         language.and_then(|language| request.handin.supplied_for.get(&language.name));
     let supplied = for_language.unwrap_or(&request.handin.supplied);
     leave_out(&mut own, "the problem supplies its own", |source| {
-        supplied.iter().any(|file| clashes(&file.path, &source.file.path))
+        let are_makefiles =
+            |file: &File| [file, &source.file].iter().all(|own| is_makefile(&own.path));
+        supplied.iter().any(|file| clashes(&file.path, &source.file.path) || are_makefiles(file))
     });
     let read = |file: &File| Source::read(file.clone(), true, request.languages);
     let mut sources = supplied.iter().map(read).collect::<Result<Vec<_>, _>>()?;

@@ -2,9 +2,9 @@
 
 use super::arrange::{clashes, find_required, remove_wrapping_folders};
 use super::dependencies::read_text;
+use super::make::is_makefile;
 use super::pattern::pattern;
 use super::project_files::lists;
-use super::shared_flags::MAKEFILES;
 use super::source::has_source_name;
 use super::{PlanRequest, Reading};
 use crate::model::{File, Handin, Note, NoteKind};
@@ -31,7 +31,7 @@ pub fn leave_in_place(
         return None;
     }
     let files = remove_wrapping_folders(files.to_vec(), request.handin, &[]);
-    let makefile = files.iter().find(|file| MAKEFILES.contains(&file.path.as_str()));
+    let makefile = files.iter().find(|file| is_makefile(&file.path));
     let makefile = makefile.map(read_text).unwrap_or_default();
     let find = |name: &String| {
         let path = find_required(name, request, &files)?;

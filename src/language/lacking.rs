@@ -2,8 +2,9 @@
 
 use super::dependencies::read_text;
 use super::pattern::pattern;
-use super::source::module_names;
+use super::source::{identifiers, module_names};
 use super::table::is_vendored;
+use super::windows_library::has_stand_in;
 use crate::model::File;
 
 const REMEDY: &str = "or give the score in the adjustments file";
@@ -41,7 +42,7 @@ const MANIFESTS: [&str; 4] = ["requirements.txt", "pyproject.toml", "Pipfile", "
 pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     let own = || files.iter().filter(|file| !is_vendored(&file.path));
     let has = |text: &str| own().any(|file| read_text(file).contains(text));
-    let has_sign = ["Error", "java.io.Console"].iter().any(|sign| stderr.contains(sign));
+    let has_sign = ["Error", "java.io."].iter().any(|sign| stderr.contains(sign));
     if !has_sign {
         return None;
     }
@@ -57,7 +58,9 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
         };
         let is_own =
             |file: &File| file.path.split(['/', '.']).any(|part| spelt(part) == spelt(name));
-        let is_package = COMMON_PACKAGES.contains(&name) || own().any(declares);
+        let is_package = COMMON_PACKAGES.contains(&name)
+            || own().any(declares)
+            || own().any(|file| imports_in_vain(&read_text(file), name));
         return (is_package && !own().any(is_own))
             .then(|| format!("it imports {name}, which is not installed; install it, {REMEDY}"));
     }
@@ -66,8 +69,44 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
             "it uses `{name}`, which this machine's interpreter is too old for; install a newer one, {REMEDY}"
         ));
     }
+    if annotates_with_later_class(stderr, has) {
+        return Some(format!(
+            "it names a class in an annotation before defining it, as Python 3.14 allows; install that, {REMEDY}"
+        ));
+    }
+    if stderr.contains("Cannot run program \"cmd\"") && has("\"cls\"") {
+        return Some(format!(
+            "it clears the screen through Windows' `cmd`; try it by hand, {REMEDY}"
+        ));
+    }
     (stderr.contains("Cannot invoke \"java.io.Console.") && has("System.console()")).then(|| {
         format!("it uses `System.console()`, which needs a terminal; try it by hand, {REMEDY}")
+    })
+}
+
+/// Whether `text` takes a name from `module`, and never uses it. An editor adds such lines by itself.
+fn imports_in_vain(text: &str, module: &str) -> bool {
+    let import = pattern!(
+        r#"(?m-u)^from (\w+)[\w.]* import (\w+)$|\b(?:const|var|let) [{ ]*(\w+)[ }]*= *require\(["']([\w-]+)"#
+    );
+    import.captures_iter(text).any(|found| {
+        let (from, name) = match found.extract().1 {
+            [from, name] if found[0].starts_with("from") => (from, name),
+            [name, from] => (from, name),
+        };
+        let rest = text.replace(&found[0], "");
+        from == module && !identifiers(&rest).any(|word| word == name)
+    })
+}
+
+fn annotates_with_later_class(stderr: &str, has: impl Fn(&str) -> bool) -> bool {
+    let error = pattern!(r"(?m)^(.*)\n(?:[ ^~]+\n)?NameError: name '(\w+)' is not defined");
+    error.captures(stderr).is_some_and(|found| {
+        let annotations = pattern!(r"(?:\w: *|-> *)([^=,)]*)").captures_iter(&found[1]);
+        let is_head = pattern!(r"^ *(?:(?:async )?def |\w+: )").is_match(&found[1]);
+        let mut names =
+            annotations.flat_map(|own| identifiers(own.get(1).map_or("", |own| own.as_str())));
+        is_head && names.any(|name| name == &found[2]) && has(&format!("class {}", &found[2]))
     })
 }
 
@@ -109,7 +148,8 @@ fn newer_function(stderr: &str, has: impl Fn(&str) -> bool) -> Option<&str> {
         let in_set = of_set.captures(stderr).filter(|_| has("new Set") && !has("class "));
         Some(of_class.captures(stderr).or(in_set)?.get(1)?.as_str())
     };
-    in_python.map(|(_, name)| name).or_else(in_node)
+    let of_int = stderr.contains("'int' object has no attribute 'is_integer'");
+    in_python.map(|(_, name)| name).or(of_int.then_some("is_integer")).or_else(in_node)
 }
 
 /// Says so if a build's first error is the want of a library that comes with an IDE or another system.
@@ -117,8 +157,18 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
     let first = errors.split(": error: ").nth(1).unwrap_or_default();
     let package =
         pattern!(r"\Apackage (javafx|org\.jetbrains\.annotations|lombok)\S* does not exist");
-    let function =
-        pattern!(r"undefined reference to `(strlcpy|strlcat|fpurge|arc4random(?:_uniform)?)'");
+    let function = pattern!(
+        r"undefined reference to `(strlcpy|strlcat|fpurge|arc4random(?:_uniform)?|omp_[a-z_]+)'"
+    );
+    let of_visual_studio = pattern!(
+        r"undefined reference to `(max|min|_?[a-z]+_s)'|error: .(_?[a-z]+_s). was not declared|#include <(crtdbg\.h|io\.h|tchar\.h)>|no matching function for call to .(std::exception)::exception\(const char"
+    );
+    let mut names = of_visual_studio.captures_iter(errors).map(|found| found.extract::<1>().1[0]);
+    if let Some(name) = names.find(|name| !has_stand_in(name)) {
+        return Some(format!(
+            "it uses {name} as only Visual Studio has it; try it there, {REMEDY}"
+        ));
+    }
     let found = package.captures(first).or_else(|| function.captures(errors))?;
     Some(format!(
         "it uses {}, which this machine lacks; add that library to `flags`, {REMEDY}",
@@ -138,12 +188,32 @@ mod tests {
                 "ImportError: cannot import name 'batched' from 'itertools'",
                 "from itertools import batched",
             ),
+            ("AttributeError: 'int' object has no attribute 'is_integer'", "n.is_integer()"),
             ("TypeError: Object.groupBy is not a function", "Object.groupBy(a, f)"),
             ("TypeError: a.union is not a function", "new Set().union(b)"),
         ] {
             let lack = |text| lack_in_run(stderr, &[File::new("main", Data::new(text))]);
             assert!(lack(source).is_some_and(|why| why.contains("too old")), "{stderr}");
             assert_eq!(lack("pass"), None);
+        }
+    }
+
+    #[test]
+    fn another_machines_habit_is_told_from_a_mistake() {
+        let undefined =
+            |line| format!("    {line}\n    ^^^^\nNameError: name 'Node' is not defined");
+        let no_module = "ModuleNotFoundError: No module named 'pyparsing'".to_owned();
+        for (stderr, source, is_lack) in [
+            (undefined("def next(self) -> Node:"), "class Node:", true),
+            (undefined("def next(self) -> Node:"), "class Nod:", false),
+            (undefined("def next(self, n: int = Node()):"), "class Node:", false),
+            (undefined("head = Node()"), "class Node:", false),
+            (no_module.clone(), "from pyparsing import line\nprint(1)", true),
+            (no_module, "from pyparsing import line\nprint(line())", false),
+            ("java.io.IOException: Cannot run program \"cmd\"".into(), "\"cls\"", true),
+        ] {
+            let lack = lack_in_run(&stderr, &[File::new("main", Data::new(source))]);
+            assert_eq!(lack.is_some(), is_lack, "{stderr}\n{source}");
         }
     }
 }

@@ -22,6 +22,10 @@ pub struct Leftovers {
     folders: HashSet<String>,
     /// Whether some command gives the program the files that match a pattern.
     has_wildcard: bool,
+    /// Whether some command starts the program among files that it has just made.
+    makes_files: bool,
+    /// The folders that commands make, each with its final slash.
+    made: HashSet<String>,
     /// The files that a case or a driver has the program write, and then reads.
     pub(super) written: HashSet<String>,
 }
@@ -56,7 +60,17 @@ impl Leftovers {
             }
             _ => Vec::new(),
         }));
+        let commands = || problem.cases.iter().filter_map(|case| case.kind.command());
+        let made = commands()
+            .flat_map(|line| pattern!(r"(?-u)\bmkdir(?: -p)? ([\w-]+)").captures_iter(line));
+        let made = made.map(|found| format!("{}/", &found[1]));
+        let is_answer = |folder: &String| {
+            let files = reference.unwrap_or_default().iter().map(|file| &file.path);
+            files.chain(&problem.handin.required).any(|path| path.starts_with(folder))
+        };
         Self {
+            makes_files: commands().any(|line| line.contains("touch ") || line.contains("mkdir ")),
+            made: made.filter(|folder| !is_answer(folder)).collect(),
             has_wildcard: problem
                 .cases
                 .iter()
@@ -162,7 +176,7 @@ fn samples(sources: &[Source], request: PlanRequest) -> Vec<String> {
         return Vec::new();
     }
     let writes = pattern!(
-        r#"dbm|[(,] *["'][wa]b?\+?["']\)|open.*["'][wa]b?\+?["']|ofstream|ios::(?:out|app)|(?:File|Print)Writer|FileOutputStream|(?:write|append)File|write_text|write_bytes|Files\.write|to_csv|fs::write|OpenOptions|shelve\.open|File::create|sqlite3\.connect|echo .*>>"#
+        r#"dbm|[(,] *["'][wa]b?\+?["']\)|open.*["'][wa]b?\+?["']|ofstream|ios::(?:out|app)|(?:File|Print)Writer|FileOutputStream|(?:write|append)File|write_text|write_bytes|Files\.write|to_csv|fs::write|OpenOptions|shelve\.open|File::create|sqlite3\.connect|(?:echo|printf) .*>>"#
     );
     let code = sources.iter().filter(|own| !own.supplied && !is_vendored(&own.file.path));
     let docstring = pattern!(r#"(?ms)^[ \t]*(?:""".*?"""|'''.*?''')"#);
@@ -173,23 +187,26 @@ fn samples(sources: &[Source], request: PlanRequest) -> Vec<String> {
     // The name may be in a constant.
     let constant = pattern!(r#"(?-u)(\w+)(?:\[\])?[ =]+(?:Path\()?["']([\w./-]+)["']"#);
     let joined = pattern!(r#"(\w+) *= *(?:os\.)?[Pp]ath.*["']([0-9A-Za-z_-]+\.[0-9a-z]+)["']"#);
-    let constants =
-        lines.iter().flat_map(|line| constant.captures_iter(line).chain(joined.captures(line)));
+    let unquoted = pattern!(r"(?-u)^(\w+)=([\w./-]+\.\w+)$");
+    let constants = lines.iter().flat_map(|line| {
+        constant.captures_iter(line).chain(joined.captures(line)).chain(unquoted.captures(line))
+    });
     let constants = constants.filter(|found| words.contains(&found[1]));
     let named: HashSet<_> = constants.map(|found| found[2].to_owned()).collect();
-    let Leftovers { given, folders, has_wildcard, .. } = request.leftovers;
+    let Leftovers { given, folders, has_wildcard, makes_files, made, .. } = request.leftovers;
     // A program that lists its folder finds a README there too.
     let lists = pattern!(
-        r"listdir|scandir|iterdir|glob\b|os\.walk|(?:read|open)_?dir|directory_iterator|listFiles|Files\.(?:list|walk)|exec[lv]|(?m-u:^\s*(?:ls|find)\b| in \*)"
+        r"listdir|scandir|iterdir|glob\b|os\.walk|(?:read|open)_?dir|directory_iterator|listFiles|Files\.(?:list|walk)|exec[lv]|(?m-u:(?:^\s*|\$\(|`)(?:ls|find)\b| in (?:[!-~]*/)?\*|/\*\.)"
     );
-    let is_listed =
-        !given.is_empty() && (*has_wildcard || lines.iter().any(|line| lists.is_match(line)));
+    let is_listed = (!given.is_empty() || *makes_files)
+        && (*has_wildcard || lines.iter().any(|line| lists.is_match(line)));
     let is_sample = |file: &&File| {
         let is_comment = |line: &str| {
             ["# ", "//", "/*", "* "].iter().any(|own| line.trim_start().starts_with(own))
         };
         let is_named = || lines.iter().any(|line| line.contains(file.stem()) && !is_comment(line));
         given.contains(&file.path)
+            || made.iter().any(|folder| file.path.starts_with(folder))
             || (is_listed || folders.contains(folder_of(&file.path))) && !is_named()
     };
     let is_saved = |file: &&File| {

@@ -99,7 +99,15 @@ impl LibraryNames {
         if !self.python.is_empty() {
             let own = own();
             let bound = &python::bound_names(&own) | &python::imported_names(&own);
-            let lacking = &self.python - &bound;
+            let (mut lacking, mut unwritten) =
+                (&self.python - &bound, &self.python - &python::bound_names(&own));
+            lacking.retain(|name| python::is_builtin(name));
+            unwritten.retain(|name| python::is_library_function(name));
+            plan.files
+                .iter_mut()
+                .chain(&mut plan.data)
+                .filter(|file| is_own(&&**file))
+                .for_each(|file| hide_imports(file, &unwritten));
             for file in plan.files.iter_mut().chain(&mut plan.data).filter(|file| !is_own(&&**file))
             {
                 hide_builtins(file, &lacking, &own);
@@ -171,4 +179,35 @@ fn hide_builtins(script: &mut File, lacking: &BTreeSet<String>, own: &[File]) {
     let tested: BTreeSet<_> = tested.map(str::to_owned).collect();
     let stand_ins = String::from_iter(lacking.intersection(&tested).map(stand_in));
     script.data = Data::new(format!("{before}{stand_ins}{after}"));
+}
+
+/// Keeps a module from passing on a library's function for an `unwritten` one. The module's own code
+/// still finds what it has imported.
+fn hide_imports(module: &mut File, unwritten: &BTreeSet<String>) {
+    if module.extension() != "py" || unwritten.is_empty() {
+        return;
+    }
+    let text = read_text(module);
+    let import = pattern!(
+        r"(?m)^from +(?:c?math|functools|heapq|itertools|operator|random|statistics) +import (.*)"
+    );
+    let is_imported = |name: &&String| {
+        let mut lists = import.captures_iter(&text);
+        lists
+            .any(|found| found[1].contains('*') || identifiers(&found[1]).any(|word| word == *name))
+    };
+    let hide = |name| {
+        let message = format!("{name} is not defined, and the one of the library does not count");
+        format!(
+            "{name:?}: property(lambda _: lambda *_, **__: exec('raise NameError({message:?})')), "
+        )
+    };
+    let hidden = String::from_iter(unwritten.iter().filter(is_imported).map(hide));
+    if !hidden.is_empty() {
+        let kind = "__import__('types').ModuleType";
+        let own = "__import__('sys').modules[__name__]";
+        module.data = Data::new(format!(
+            "{text}\nif __name__ in __import__('sys').modules: {own}.__class__ = {kind}.__class__('module', ({kind},), {{{hidden}}})\n"
+        ));
+    }
 }

@@ -1,14 +1,20 @@
 //! Make: building without the Makefile where it would ignore a group's compiler flags.
 
+use super::shared_flags::MAKEFILES;
 use super::{Leniency, Plan, PlanRequest, plan_hand_in};
 use crate::model::{File, Language};
 
-const NAME: &str = "make";
+pub const NAME: &str = "make";
 
 /// The judge's error for sources that build with their Makefile, but not without it.
 pub const NEEDS_MAKEFILE: &str = "a group's compiler flags cannot be applied: it builds only with \
     its Makefile; give the group `language.make.flags` instead, such as \
     \"CC=cc -fsanitize=address\"";
+
+/// Whether Make reads the file at `path` when it is started at the top.
+pub fn is_makefile(path: &str) -> bool {
+    MAKEFILES.contains(&path)
+}
 
 /// A plan that compiles the sources directly, if `plan` uses a Makefile and a group changes the
 /// compiler's flags, which the Makefile would not pass on. `usual` are the languages without that

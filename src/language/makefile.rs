@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use regex::Captures;
 
-use super::Plan;
 use super::dependencies::read_text;
 use super::gather::leave_out;
 use super::pattern::pattern;
 use super::source::Source;
+use super::{Plan, PlanRequest};
 use crate::model::{Note, NoteKind, PROGRAM_DIR, list};
 
 fn own_makefile<'s, 'a>(sources: &'s mut [Source<'a>]) -> Option<&'s mut Source<'a>> {
@@ -50,6 +50,7 @@ pub fn skip_chores(sources: &mut [Source], notes: &mut Vec<Note>) {
             _ => format!("\t{}\n", steps.join(separator).trim()),
         };
     }
+    let text = pattern!(r"(?m)^(all *:.*[^ :\n]) +clean *$").replace(&text, "$1").into_owned();
     let path = makefile.file.path.clone();
     if makefile.rewrite(text) {
         let text =
@@ -75,7 +76,7 @@ pub fn fit_to_valgrind(sources: &mut [Source], notes: &mut Vec<Note>) {
     }
 }
 
-pub fn fit_to_machine(sources: &mut Vec<Source>, notes: &mut Vec<Note>) {
+pub fn fit_to_machine(sources: &mut Vec<Source>, request: PlanRequest, notes: &mut Vec<Note>) {
     let uses_maths = sources.iter().any(|own| own.is_c_family() && own.text.contains("<math.h>"));
     let present =
         sources.iter().filter_map(|own| Some(own.file.path.split_once('/')?.0.to_owned()));
@@ -102,7 +103,9 @@ pub fn fit_to_machine(sources: &mut Vec<Source>, notes: &mut Vec<Note>) {
     }
     if let Some(goal) = goal_after_clean(&makefile.text) {
         makefile.rewrite(format!("{}\n.DEFAULT_GOAL := {goal}\n", makefile.text));
-        tell(&format!("the first target builds nothing, so {goal} was built"));
+        // Where the Makefile is a part of the answer, its first target may be too.
+        makefile.is_in_doubt |= request.names(&path);
+        tell(&format!("the first target builds no program, so {goal} was built"));
     }
     let mut folders = output_folders(&makefile.text);
     folders.retain(|folder| !present.contains(folder));
@@ -142,18 +145,18 @@ pub fn fit_to_machine(sources: &mut Vec<Source>, notes: &mut Vec<Note>) {
     }
 }
 
-/// What its author asks for by name, if the first target builds nothing: `all`, or the only program.
+/// What its author asks for by name, if the first target builds no program: `all`, or the only program.
 fn goal_after_clean(text: &str) -> Option<String> {
     let targets = pattern!(r"(?m-u)^([\w$][\w$()./-]*) *:(?:$|[ \t\w])").captures_iter(text);
     let targets: Vec<_> = targets.map(|found| found[1].to_owned()).collect();
-    let is_chore = |name: &&String| ["clean", "help"].contains(&name.as_str());
+    let is_chore =
+        |name: &&String| ["clean", "help"].contains(&name.as_str()) || name.ends_with(".o");
     targets.first().filter(is_chore).filter(|_| !text.contains(".DEFAULT_GOAL"))?;
     let goals: Vec<_> = targets
         .iter()
         .filter(|name| {
             !is_chore(name)
                 && !["run", "test", "debug", "zip", "dist", "submit"].contains(&name.as_str())
-                && !name.ends_with(".o")
         })
         .collect();
     goals.iter().find(|name| **name == "all" || goals.len() == 1).map(|name| name.to_string())

@@ -41,14 +41,20 @@ pub fn leave_out_templates(
         if template.supplied || is_named || !(is_untouched || is_module || is_scratch) {
             continue;
         }
-        let has_greeting = is_untouched && template.text.to_lowercase().contains("hello");
+        let has_greeting =
+            is_template(template, false) && template.text.to_lowercase().contains("hello");
+        // No editor names a file for the problem, so a blank one is most likely the answer.
+        if template.file.stem().eq_ignore_ascii_case(request.problem) && scripts::is_blank(template)
+        {
+            continue;
+        }
         let is_the_work = |other: &Source| {
             other.file.path != *path
                 && !is_version(&other.file.path, path)
                 && !is_in_old_folder(&other.file.path)
                 && !is_template(other, false)
                 // A starter kit has a stub for the work, and may have an example beside it.
-                && (has_greeting || !is_named_as_example(other))
+                && (has_greeting || !scripts::is_named_as_example(other))
                 && (is_untouched || is_module || other.file.stem().eq_ignore_ascii_case(request.problem))
                 && (is_untouched
                     || path.starts_with(folder_of(&other.file.path))
@@ -80,10 +86,6 @@ pub fn is_scratch(program: &Source, sources: &[Source]) -> bool {
     let may_read_for_it =
         |own: &Source| scripts::reads_input(own) && (!own.has_main() || program.imports(own));
     !scripts::reads_input(program) && !sources.iter().any(may_read_for_it)
-}
-
-pub fn is_named_as_example(source: &Source) -> bool {
-    pattern!(r"(?i-u)example|demo|sample|^test$|_try$").is_match(source.file.stem())
 }
 
 fn is_template(source: &Source, guess: bool) -> bool {

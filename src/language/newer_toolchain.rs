@@ -27,8 +27,21 @@ fn newer_cpp_library(errors: &str) -> Option<String> {
     let header = pattern!(
         r"fatal error: '?(format|print|generator|mdspan|flat_map|flat_set)(?:: No such|' file not)"
     );
-    let name = &header.captures(errors)?[1];
-    Some(format!("it includes <{name}>, which this machine's C++ compiler is too old for"))
+    let function = pattern!(
+        r"\A(?:.(\w+[fl]). is not a member of .std.|.*basic_string.* has no member named .(contains).)"
+    );
+    let first = errors.split(": error: ").nth(1).unwrap_or_default();
+    let is_newer = |name: &&str| {
+        [
+            "sqrt", "pow", "fabs", "floor", "ceil", "sin", "cos", "tan", "exp", "log", "fmod",
+            "contain",
+        ]
+        .contains(&&name[..name.len() - 1])
+    };
+    let function = function.captures(first).map(|found| found.extract::<1>().1[0]).filter(is_newer);
+    let header = header.captures(errors).map(|found| format!("includes <{}>", &found[1]));
+    let need = header.or_else(|| Some(format!("uses `{}`", function?)))?;
+    Some(format!("it {need}, which this machine's C++ compiler is too old for"))
 }
 
 fn newer_rust(errors: &str) -> Option<String> {
@@ -60,7 +73,8 @@ fn newer_jdk(plan: &Plan, versions: &[String], errors: Option<&str>) -> Option<S
     let may_start = errors.is_none() || first_error.starts_with("class, interface");
     let is_simple = may_start && has_simple_main(plan)
         || first_error.contains("symbol:   variable IO\n")
-        || first_error.contains("'_' is a keyword");
+        || first_error.contains("'_' is a keyword")
+        || first_error.starts_with("call to super must be first");
     let needed = match is_simple {
         true => SIMPLE_MAIN,
         false => lacks_feature_of_sequences(plan, first_error).then_some(SEQUENCES)?,
@@ -87,7 +101,7 @@ fn has_simple_main(plan: &Plan) -> bool {
 
 fn lacks_feature_of_sequences(plan: &Plan, error: &str) -> bool {
     let method = pattern!(
-        r"method (?:(?:get|add|remove)(?:First|Last)|reversed|clamp)\(.*\n.* (List|ArrayList|Stack|Vector|TreeSet|LinkedHashSet|Math)\b"
+        r"method (?:(?:get|add|remove)(?:First|Last)|reversed|clamp|repeat)\(.*\n.* (StringBuilder|List|ArrayList|Stack|Vector|TreeSet|LinkedHashSet|Math)\b"
     );
     // A student's own class of such a name simply lacks the method.
     let is_own = |class: &str| {

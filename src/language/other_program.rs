@@ -1,7 +1,8 @@
 //! A hand-in whose usual entry point may not be the answer, such as last week's `main.py`.
 
 use super::gather::leave_out;
-use super::new_project::{is_named_as_example, is_scratch};
+use super::new_project::is_scratch;
+use super::pattern::pattern;
 use super::source::Source;
 use super::versions::{is_in_old_folder, is_version};
 use super::{PlanRequest, entry, scripts};
@@ -24,7 +25,7 @@ pub fn start_other_program(sources: &mut Vec<Source>, request: PlanRequest, note
             && scripts::reads_input(other)
             && !(is_version(&other.file.path, &path) || is_in_old_folder(&other.file.path))
             && !(other.is_framework_test() || scripts::is_named_as_tool(other))
-            && !is_named_as_example(other)
+            && !pattern!(r"(?i-u)example|sample").is_match(other.file.stem())
             && !usual.imports(other)
             && (is_scratch(usual, sources) || is_for_problem(other) && !is_for_problem(usual))
     };

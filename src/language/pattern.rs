@@ -36,7 +36,7 @@ mod tests {
     /// A pattern is compiled when it is first used, which for some is on a rare hand-in.
     #[test]
     fn every_pattern_in_the_source_is_valid() {
-        let literal = pattern!(r##"(?s)pattern!\(\s*(?:r"([^"]*)"|r#"(.*?)"#)"##);
+        let literal = pattern!(r##"(?s)pattern!\(\s*(?:r"([^"]*)"|r#"(.*?)"#)\s*\)"##);
         let source = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
         let entries = walkdir::WalkDir::new(source).into_iter().flatten();
         let texts = entries.flat_map(|own| std::fs::read_to_string(own.path()));

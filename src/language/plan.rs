@@ -12,8 +12,8 @@ use super::template::Values;
 use super::tidy::read_sources;
 use super::versions::is_version;
 use super::{
-    PlanRequest, Unplanned, c, cargo, entry, java, leftovers, makefile, named_code, project_files,
-    python, python_modules, scripts, standards, surroundings,
+    PlanRequest, Unplanned, c, cargo, entry, java, leftovers, make, makefile, named_code,
+    named_sources, project_files, python, python_modules, scripts, standards, surroundings,
 };
 use crate::model::{File, Language, Note, NoteKind, file_name, list};
 
@@ -98,7 +98,10 @@ fn plan_files(
                 check_main_is_filled(&sources, &sources[entry])?;
                 check_main_is_spelt(&sources, &sources[entry], request)?;
                 notes.extend(note_on_choice(&sources, entry, request));
-                let plan = program(&sources, entry, request);
+                let mut plan = program(&sources, entry, request);
+                if request.uses_valgrind {
+                    standards::keep_allocations(&mut plan);
+                }
                 match leniency.reading.tidies() {
                     true => tidied(plan, &sources, entry, request, notes),
                     false => plan,
@@ -114,6 +117,9 @@ fn plan_files(
     };
     if !request.handin.strict && !leniency.reading.guesses() {
         leftovers::withhold_usual_samples(&mut plan, request, notes);
+    }
+    if !request.handin.strict {
+        named_sources::add_copies(&mut plan, &sources, leniency.named_sources, notes);
     }
     surroundings::add_named_files(&mut plan, &sources, request, leniency.reading);
     surroundings::add_empty_folders(&mut plan, &sources, files, leniency);
@@ -256,7 +262,13 @@ impl Plan {
 /// Plans a folder that has a project file, such as a Makefile.
 fn project(sources: &[Source], request: PlanRequest) -> Option<Plan> {
     let marked = |language: &Language| {
-        sources.iter().find(|source| language.markers.contains(&source.file.path))
+        let is_marker = |source: &&Source| language.markers.contains(&source.file.path);
+        let is_empty_makefile =
+            |own: &Source| language.name == make::NAME && own.text.trim().is_empty();
+        sources
+            .iter()
+            .find(is_marker)
+            .filter(|own| request.names(&own.file.path) || !is_empty_makefile(own))
     };
     let (language, marker) =
         request.languages.iter().find_map(|language| Some((language, marked(language)?)))?;

@@ -1,18 +1,21 @@
 //! What the project files of IDEs and build tools say about a program. None of them is run.
 
 use super::dependencies::read_text;
-use super::pattern::compiled;
+use super::pattern::{compiled, pattern};
 use super::source::Source;
 use super::table::{all_facts, is_vendored};
 use crate::model::{File, file_name};
 
-/// The text of the project files that list sources by name, without CMake's comments.
+/// The text of the project files that list sources by name, without CMake's comments and the files
+/// that Visual Studio excludes.
 pub fn source_lists(sources: &[Source]) -> String {
     let is_list = |source: &&Source| {
         let mut endings = all_facts().flat_map(|facts| &facts.source_lists);
         !source.supplied && endings.any(|ending| source.file.name().ends_with(ending))
     };
     let text: String = sources.iter().filter(is_list).map(|own| read_text(&own.file)).collect();
+    let excluded = pattern!(r"<ClCompile [^>]*[^/]>\s*<ExcludedFromBuild[^>]*>true");
+    let text = excluded.replace_all(&text, "");
     text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with('#')).collect()
 }
 

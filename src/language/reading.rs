@@ -60,6 +60,8 @@ pub struct Leniency<'a> {
     pub case_files: &'a [String],
     /// The names in the scripts that cases bring along, such as a suite's tests.
     pub case_names: &'a [String],
+    /// The names and patterns of the sources that commands look for.
+    pub named_sources: &'a [String],
     /// The paths of the folders that were handed in.
     pub folders: &'a [String],
 }

@@ -82,14 +82,17 @@ fn included_file(name: &str, folder: &str, paths: &[String]) -> Option<String> {
     let ending = ending.to_ascii_lowercase();
     let ends_alike = |path: &&String| format!("/{}", path.to_ascii_lowercase()).ends_with(&ending);
     let own = paths.iter().find(|path| path.eq_ignore_ascii_case(&beside));
-    let namesakes = paths.iter().filter(|path| file_name(path) == file_name(&name));
+    let namesakes: Vec<_> =
+        paths.iter().filter(|path| file_name(path) == file_name(&name)).collect();
     let has_moved =
         ["../", "include/", "inc/", "headers/", "src/"].iter().any(|own| name.starts_with(own));
     match own.or_else(|| paths.iter().find(ends_alike)) {
         Some(path) => Some(respell(&name, path)),
         None if is_standard(&ending[1..]) => Some(ending[1..].to_owned()),
         // The judge or a platform has moved one of the two files out of its folder.
-        None if has_moved && namesakes.count() == 1 => Some(file_name(&name).into()),
+        None if has_moved && namesakes.len() == 1 => {
+            Some(namesakes[0].strip_prefix(folder).unwrap_or(file_name(&name)).into())
+        }
         None => Some(name),
     }
 }

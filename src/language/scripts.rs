@@ -73,6 +73,10 @@ pub fn is_named_as_tool(source: &Source) -> bool {
         && !is_blank(source)
 }
 
+pub fn is_named_as_example(source: &Source) -> bool {
+    pattern!(r"(?i-u)example|demo|sample|^test$|_try$").is_match(source.file.stem())
+}
+
 /// Whether only its name marks it as a test, as that of `test_scores.py` does.
 pub fn is_misnamed_program(source: &Source, sources: &[Source]) -> bool {
     let stem = source.file.stem().to_lowercase();

@@ -1,6 +1,6 @@
 //! Starting a shell script as its author's shell does, whatever its first line says.
 //!
-//! Only the text that planning reads is changed. A case that looks at the file sees it as it is.
+//! In the usual reading, a case that looks at the file sees its first line as it is.
 
 use super::PlanRequest;
 use super::dependencies::read_text;
@@ -93,6 +93,33 @@ pub fn script_passed_over(files: &[File], entry: &str) -> Option<String> {
     Some(format!(
         "{entry} fails, and the answer may be {other}, which has no #! line; remove the one that does not count"
     ))
+}
+
+/// Mends a `#!` line with a path of Homebrew's or the like, for a command that starts the file itself.
+pub fn find_interpreters(sources: &mut [Source], notes: &mut Vec<Note>) {
+    for script in sources.iter_mut().filter(|own| !own.supplied && own.text.starts_with("#!")) {
+        let elsewhere = pattern!(r"(?-u)\A#! */(?:usr/local|opt/\w+)/bin/(\w+) *\n");
+        if script.rewrite(elsewhere.replace(&script.text, "#!/usr/bin/env $1\n").into_owned()) {
+            let text =
+                format!("The interpreter of {} was looked for on the PATH.", script.file.path);
+            notes.push(Note::new(NoteKind::ReadAs, text));
+        }
+    }
+}
+
+/// Lets a script start a helper without a `#!` line, which an upload has robbed of its mode.
+pub fn make_helpers_executable(sources: &mut [Source], notes: &mut Vec<Note>) {
+    let scripts = sources.iter().filter(|own| own.text.starts_with("#!"));
+    let start = pattern!(r"(?m-u)(?:^|[;|&(`]) *\./([\w.-]+)");
+    let started = scripts.flat_map(|own| start.captures_iter(&own.text));
+    let started: Vec<_> = started.map(|found| found[1].to_owned()).collect();
+    for own in sources
+        .iter_mut()
+        .filter(|own| !own.supplied && !own.file.executable && started.contains(&own.file.path))
+    {
+        own.file.executable = true;
+        notes.push(Note::new(NoteKind::ReadAs, format!("{} was made executable.", own.file.path)));
+    }
 }
 
 /// On macOS and Fedora, `sh` is bash.

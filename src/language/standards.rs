@@ -44,16 +44,36 @@ fn has_default_flags(Plan { language, .. }: &Plan) -> bool {
     builtin().iter().any(|own| own.name == language.name && own.flags == language.flags)
 }
 
-/// The same plan under the standard of a plain `g++`, if it is for C++ and nobody has chosen one.
-pub fn with_plain_standard(plan: &Plan) -> Option<(Plan, Note)> {
-    let mut standards = plan.build.iter().enumerate().filter(|(_, own)| own.starts_with("-std="));
-    let (index, _) = standards.next().filter(|_| standards.next().is_none())?;
-    if plan.language.name != "cpp" || !has_default_flags(plan) {
-        return None;
+/// Keeps the optimiser from removing an allocation that valgrind would have reported as a leak.
+pub fn keep_allocations(plan: &mut Plan) {
+    if ["c", "cpp"].contains(&plan.language.name.as_str())
+        && has_default_flags(plan)
+        && let Some(index) = plan.build.iter().position(|word| word == "-O2")
+    {
+        plan.build
+            .splice(index + 1..index + 1, ["-fno-builtin", "-fno-tree-dce"].map(String::from));
     }
+}
+
+/// The same plan under another usual standard, if nobody has chosen one. For C++ it is that of a plain
+/// `g++`. For C it is one under which the library keeps names such as `index` and `select` to itself.
+/// For Rust it is the edition of a plain `rustc`.
+pub fn with_plain_standard(plan: &Plan) -> Option<(Plan, Note)> {
+    let mut standards = plan
+        .build
+        .iter()
+        .enumerate()
+        .filter(|(_, own)| own.starts_with("-std=") || own.starts_with("--edition"));
+    let (index, _) = standards.next().filter(|_| standards.next().is_none())?;
+    let standard = match plan.language.name.as_str() {
+        "cpp" if has_default_flags(plan) => "-std=gnu++17",
+        "c" if has_default_flags(plan) => "-std=c17",
+        "rust" if has_default_flags(plan) => "--edition=2015",
+        _ => return None,
+    };
     let mut plan = plan.clone();
-    plan.build[index] = "-std=gnu++17".into();
-    let text = "The program was compiled as its author did, with -std=gnu++17.";
+    plan.build[index] = standard.into();
+    let text = format!("The program builds only under another standard, and got {standard}.");
     Some((plan, Note::new(NoteKind::ReadAs, text)))
 }
 

@@ -1,9 +1,12 @@
 //! Starter files that a student has not filled in.
 
+use std::collections::HashSet;
+
+use super::c;
 use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::source::is_own_code;
-use super::versions::{is_hidden, is_in_old_folder, side_of};
+use super::versions::{is_hidden, is_in_old_folder, is_older_version, side_of};
 use crate::model::{File, Problem};
 
 /// Whether a source holds only comments, imports, and functions that do nothing, or is marked as
@@ -37,7 +40,7 @@ pub fn doubt_about_stub(stub: &str, other: &str) -> String {
     )
 }
 
-/// Says so if a required source is a stub, and a file of its name in another folder is filled in.
+/// Says so if a required source is a stub, and another file may be its filled-in copy.
 pub fn stub_beside_work(files: &[File], problem: &Problem) -> Option<String> {
     let is_required = |file: &&File| {
         problem.handin.required.contains(&file.path)
@@ -46,7 +49,7 @@ pub fn stub_beside_work(files: &[File], problem: &Problem) -> Option<String> {
     };
     files.iter().filter(is_required).find_map(|stub| {
         let is_work = |other: &&File| {
-            other.name() == stub.name()
+            (other.name() == stub.name() || fills_in(other, stub, problem))
                 && other.path != stub.path
                 && is_current(&other.path)
                 && other.path.rsplit('/').skip(1).all(|folder| side_of(folder).is_none())
@@ -55,4 +58,23 @@ pub fn stub_beside_work(files: &[File], problem: &Problem) -> Option<String> {
         let other = files.iter().find(is_work).filter(|_| is_stub(stub))?;
         Some(doubt_about_stub(&stub.path, &other.path))
     })
+}
+
+/// Whether `other` has a name that nobody asked for, and defines a function that `stub` leaves empty.
+fn fills_in(other: &File, stub: &File, problem: &Problem) -> bool {
+    let functions = |file: &File| -> HashSet<String> {
+        let text = read_text(file);
+        match file.extension() {
+            "py" => pattern!(r"(?m-u)^def (\w+)")
+                .captures_iter(&text)
+                .map(|own| own[1].to_owned())
+                .collect(),
+            _ => c::names_with_bodies(&c::without_comments_and_strings(&text)),
+        }
+    };
+    other.extension() == stub.extension()
+        && !problem.handin.required.contains(&other.path)
+        && !problem.handin.supplied.iter().any(|own| own.name() == other.name())
+        && !is_older_version(&other.path, &stub.path)
+        && functions(other).intersection(&functions(stub)).any(|name| name != "main")
 }

@@ -24,8 +24,8 @@ use super::unused::leave_out_unused;
 use super::versions::folder_of;
 use super::windows_library::use_standard_functions;
 use super::{
-    PlanRequest, Unplanned, c, cargo, clutter, java, javascript, makefile, other_compiler,
-    other_machine, scripts, shebang, twins,
+    PlanRequest, Unplanned, c, cargo, checking_flags, clutter, java, javascript, makefile,
+    other_compiler, other_machine, scripts, shebang, twins,
 };
 use crate::model::{Data, File, Note, NoteKind};
 
@@ -89,13 +89,15 @@ pub fn read_sources<'a>(
         other_compiler::rename_posix_names(&mut sources, notes);
         cargo::restore_source_folder(&mut sources, notes);
         cargo::use_slashes(&mut sources, notes);
-        makefile::fit_to_machine(&mut sources, notes);
+        makefile::fit_to_machine(&mut sources, request, notes);
         if request.uses_valgrind {
             makefile::fit_to_valgrind(&mut sources, notes);
         }
         other_machine::drop_unused_imports(&mut sources, notes);
         other_machine::drop_inner_headers(&mut sources, notes);
         correct_references(&mut sources, notes);
+        shebang::find_interpreters(&mut sources, notes);
+        shebang::make_helpers_executable(&mut sources, notes);
         declare_modules(&mut sources, notes);
         leave_out_templates(&mut sources, request, reading.guesses(), notes);
         set_aside_own_mains(&mut sources, request, notes);
@@ -121,6 +123,9 @@ pub fn read_sources<'a>(
     }
     if reading.is_bold() {
         leave_out_samples(&mut sources, request, notes);
+    }
+    if !sources.iter().any(Source::is_driver) {
+        checking_flags::add_to_makefile(&mut sources, request, notes);
     }
     copy_resources_into_packages(&mut sources);
     for file in old_scripts {

@@ -123,7 +123,7 @@ impl<'a> Uploaded<'a> {
             return others.any(|other| {
                 let name = other.file.stem().to_lowercase();
                 is_marked
-                    || stem.split(['_', '.']).any(|word| word == name)
+                    || stem.split(['_', '.']).any(|word| word == name) && !self.reads_input()
                     || self.names(other)
                     || lists(text, other.file.name())
             });

@@ -104,6 +104,11 @@ const FORMATTED: [&str; 6] =
 const MOST_CALLS: usize = 1000;
 const LONGEST_CALL: usize = 2000;
 
+/// Whether a right call of this function is replaced, so that one which stays is a mistake.
+pub fn has_stand_in(name: &str) -> bool {
+    FORMATTED.contains(&name) || CALLS.iter().any(|(known, ..)| *known == name)
+}
+
 /// Puts the standard library's functions in their place, unless the program defines them itself.
 pub fn use_standard_functions(sources: &mut [Source], notes: &mut Vec<Note>) {
     let family = || sources.iter().filter(|own| own.is_c_family());
@@ -113,7 +118,7 @@ pub fn use_standard_functions(sources: &mut [Source], notes: &mut Vec<Note>) {
     let is_cpp = family().any(|own| own.language.is_some_and(|language| language.name == "cpp"));
     let is_lacking = |name: &str| {
         // The curses library has a `getch` of its own.
-        (FORMATTED.contains(&name) || CALLS.iter().any(|(known, ..)| *known == name))
+        has_stand_in(name)
             && !defined.contains(name)
             && !code.contains(&format!("define {name}"))
             && !code.contains("curses.h")

@@ -181,12 +181,15 @@ fn canvas_uploads_get_the_paths_that_the_program_names() {
 
 #[test]
 fn a_later_script_that_tries_the_program_does_not_replace_it() {
+    const READS_AND_ADDS: &str = "#include <stdio.h>\nint main(void) { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\", a + b); }";
     let run = download(
         &Project::adder(POLICY),
         &[
+            ("Lab_bo_attempt_2024-09-20-10-00-00_a.c", "int main(void) {}"),
+            ("Lab_bo_attempt_2024-09-20-10-05-00_a_test.c", READS_AND_ADDS),
             ("Lab_ann_attempt_2024-09-20-10-00-00_s.sh", ADD),
             ("Lab_ann_attempt_2024-09-26-10-00-00_test.sh", "#!/bin/sh\necho 1 2 | sh s.sh\n"),
         ],
     );
-    assert_eq!(totals(&run), json!({"ann": 2}));
+    assert_eq!(totals(&run), json!({"ann": 2, "bo": 2}));
 }

@@ -278,3 +278,39 @@ fn a_copy_beside_the_tests_is_not_taken_for_the_module() {
     project.student("wrong/m.py", "unrelated = 1\n").student("wrong/tests/m.py", RIGHT);
     scores(&project, 1, &[("right", 1), ("wrong", 0)]);
 }
+
+#[test]
+#[ignore = "needs bash"]
+fn a_script_that_a_command_starts_meets_only_the_commands_files() {
+    let commands = ["mkdir d && touch d/a.txt && ./n.sh d", "touch a.txt && ./n.sh ."];
+    let project = with_commands("required = ['n.sh']", "expected = '1'", &commands);
+    let counts = |first| format!("#!{first}\nls $1/*.txt | wc -l\n");
+    project.student("readme/n.sh", counts("/bin/sh")).student("readme/README.txt", "");
+    project.student("trial/n.sh", counts("/bin/sh")).student("trial/d/b.txt", "");
+    project.student("brew/n.sh", counts("/opt/homebrew/bin/bash"));
+    project.shell("wrong/n.sh", "ls $1/*.txt | wc -c");
+    scores(&project, 2, &[("readme", 1), ("trial", 1), ("brew", 1), ("wrong", 0)]);
+
+    let project = with_commands("", "", &["{run}; test $? -ne 0"]);
+    project.shell("refuses.sh", "exit 1").shell("typo.sh", "ehco no");
+    scores(&project, 1, &[("refuses.sh", 1), ("typo.sh", 0)]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_command_finds_the_source_that_it_names() {
+    let project = with_commands("", "", &["python3 calc.py && ! grep -w eval *.py"]);
+    project.student("capital/Calc.py", "pass").student("marked/calc (1).py", "pass");
+    for (name, helper) in [("below", "pass"), ("banned", "eval('1')")] {
+        project
+            .student(&format!("{name}/src/calc.py"), "import helper")
+            .student(&format!("{name}/src/helper.py"), helper);
+        project.student(&format!("{name}/notes.txt"), "");
+    }
+    project.student("other/lab.py", "pass");
+    scores(
+        &project,
+        1,
+        &[("capital", 1), ("marked", 1), ("below", 1), ("banned", 0), ("other", 0)],
+    );
+}

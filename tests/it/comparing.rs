@@ -251,3 +251,22 @@ fn an_amount_is_not_found_inside_a_negative_one() {
         assert_eq!(run.each(name, "score"), serde_json::json!([score, score]), "{name}");
     }
 }
+
+#[test]
+fn money_gets_an_absolute_tolerance_or_a_warning() {
+    for (key, far) in [("tolerance", "accepted"), ("absolute_tolerance", "wrong_answer")] {
+        let project =
+            Project::with(&format!("compare.{key} = 0.01\ncase = [{{ expected = '1234.50' }}]"));
+        project.shell("near.sh", "echo 1234.505").shell("far.sh", "echo 1240");
+        let run = project.grade().verdicts(&[("near.sh", "accepted"), ("far.sh", far)]);
+        assert_eq!(run.results.to_string().contains("is also relative"), key == "tolerance");
+        project.judge("export kit p --out kit").exits(0);
+        project.judge("run kit --submissions class --out out2").says(&[far]);
+    }
+    Project::with(
+        "compare = { tolerance = 1, absolute_tolerance = 1 }\ncase = [{ expected = '1' }]",
+    )
+    .judge("check p")
+    .exits(2)
+    .says(&["give either"]);
+}

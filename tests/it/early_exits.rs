@@ -41,7 +41,11 @@ fn an_exit_does_not_pass_a_driver_that_returns_its_failures() {
         "int pop(int);\nint main(void) { int bad = 0; bad += pop(0) != -1; return bad; }\n";
     let pop =
         |empty| format!("#include <stdlib.h>\nint pop(int n) {{ if (!n) {empty}; return n; }}\n");
-    let class = [("right", &*pop("return -1"), 1), ("exits", &pop("exit(0)"), 0)];
+    let class = [
+        ("right", &*pop("return -1"), 1),
+        ("exits", &pop("exit(0)"), 0),
+        ("variable", &pop("exit(n)"), 0),
+    ];
     for case in ["", "command = '{run}'"] {
         beside(("test.c", driver), "list.c", case, &class);
     }
@@ -75,6 +79,8 @@ fn an_exit_does_not_pass_a_python_script_that_counts_its_failures() {
 fn a_script_does_not_pass_for_the_function_that_a_driver_calls() {
     let class = [
         ("right", "def twice(n): return 2 * n\n", 1),
+        ("stub", "def twice(n): pass\nprint(2 * int(input()))\nexit()\n", 0),
+        ("both", "def twice(n): return 2 * n\nprint(twice(int(input())))\nexit()\n", 1),
         ("script", "print(2 * int(input()))\nexit()\n", 0),
     ];
     let driver = ("main.py", "import lab\nprint(lab.twice(int(input())))\n");

@@ -229,3 +229,31 @@ fn a_tests_assertion_counts_in_another_thread() {
     let case = "command = 'pytest --junitxml=r.xml'\njunit = 'r.xml'";
     beside(("test_calc.py", tests), "calc.py", case, &class);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn an_import_from_the_library_does_not_define_the_function() {
+    let right = "from math import *\ndef gcd(a, b): return gcd(b, a % b) if b else a\n";
+    let class = [
+        ("right", right, 1),
+        ("wraps", "import math\ndef gcd(a, b): return math.gcd(a, b)\n", 1),
+        ("star", "from math import *\n", 0),
+        ("named", "from math import gcd\n", 0),
+    ];
+    beside(("unused.txt", ""), "lab.py", "call = 'gcd(4, 6)'", &class);
+    for import in ["from lab import *", "from lab import gcd"] {
+        beside(("main.py", &format!("{import}\nprint(gcd(4, 6))\n")), "lab.py", "", &class);
+    }
+    // The student's other functions may still use it.
+    let class = [
+        ("right", &*format!("{right}def two(): return 2\n"), 1),
+        ("uses", "from math import *\ndef two(): return gcd(4, 6)\n", 1),
+    ];
+    beside(("main.py", "import lab\nprint(lab.two())\n"), "lab.py", "", &class);
+
+    let project = Project::with("case = [{ call = 'mean([1, 3])', expected = '2' }]");
+    project.student("star.py", "from statistics import *\n");
+    project.student("statistics.py", "def mean(items): return sum(items) / 2\n");
+    let run = project.grade().verdicts(&[("statistics.py", "accepted")]);
+    assert_eq!(run.row("star.py")["score"], 0);
+}

@@ -10,14 +10,17 @@ from typing import Any
 # With these a call can look at the submission without naming anything in it.
 INSPECTING = {"open", "globals", "locals", "vars", "dir", "eval", "exec", "__import__"}
 
+LIBRARIES = ("heapq", "itertools", "random", "statistics")
+
 OF_THE_CASE = " of the case"
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
-def defined_by(names: dict[str, Any]) -> set[str]:
-    """The submission's own names. A variable such as `sum = 0` does not replace a built-in."""
-    built_in = vars(builtins)
+def defined_by(names: dict[str, Any], asked_for: list[str]) -> set[str]:
+    """The submission's own names. A variable such as `sum = 0` does not replace a built-in, and an
+    import from the standard library does not define a function that is `asked_for`."""
+    built_in = vars(builtins).keys() | {name for name in asked_for if callable(names.get(name))}
     return {
         name
         for name, value in names.items()
@@ -27,7 +30,15 @@ def defined_by(names: dict[str, Any]) -> set[str]:
 
 def is_from_python(value: object) -> bool:
     """Whether it is a built-in, or a function such as `math.pow`."""
-    return isinstance(value, type(len)) or getattr(value, "__module__", None) == "builtins"
+    module = getattr(value, "__module__", None)
+    is_library = module in LIBRARIES and not is_submitted(module)
+    return isinstance(value, type(len)) or module == "builtins" or is_library
+
+
+def is_submitted(module: str) -> bool:
+    """Whether the submission's own file has the name of this standard module."""
+    path = getattr(sys.modules.get(module), "__file__", None) or ""
+    return module not in sys.modules or path.startswith(sys.path[0] + "/")
 
 
 def called(tree: ast.AST) -> list[tuple[ast.Call, str]]:

@@ -214,7 +214,7 @@ def attempt(path: str, request: dict[str, Any], output: int, files: Files) -> di
     except BaseException as error:
         show(error)
         return {"ending": "nothing", "text": ""}
-    own = _judge_names.defined_by(names)
+    own = _judge_names.defined_by(names, request["defines"])
     missing = _judge_names.missing(setup, call, own, request["defines"])
     _judge_names.restore_builtins([setup, call], names, own)
     _judge_names.keep_apart(setup, call, names, request)

@@ -16,11 +16,11 @@ pub use call::{ascii_literal, is_kind_of, is_memory_error};
 pub(super) use locate::locate;
 pub use names::{
     asserts, bound_names, called_functions, defined_functions, global_variables, holds_only_none,
-    imported_names, is_builtin, kind_of_literal, last_called, passed_variables, redefined_builtins,
-    setting_up,
+    imported_names, is_builtin, is_library_function, kind_of_literal, last_called,
+    passed_variables, redefined_builtins, setting_up,
 };
-pub use test_script::{exits_in_place_of, guard_imports, names_used_by};
 pub use test_script::{expects_no_exit, forbid_exit, guard_test_script, test_that_returns};
+pub use test_script::{guard_imports, may_exit, modules_used_by};
 
 use super::crash::{Crash, place};
 use super::pattern::pattern;

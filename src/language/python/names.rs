@@ -11,6 +11,16 @@ const BUILTINS: &str = "abs all any ascii bin bool bytearray bytes callable chr 
     int isinstance iter len list map max min next object oct open ord pow print quit range repr \
     reversed round set slice sorted str sum tuple type vars zip";
 
+/// Functions of the standard modules that courses also have their students write.
+const LIBRARY_FUNCTIONS: &str = "accumulate add ceil chain choice comb combinations concat contains \
+    degrees dist exp fabs factorial floor gcd hypot isqrt lcm log mean median merge mod mode mul neg \
+    perm permutations prod product radians reduce remainder repeat sample shuffle sqrt stdev sub \
+    trunc variance cos sin tan";
+
+pub fn is_library_function(name: &str) -> bool {
+    LIBRARY_FUNCTIONS.split(' ').any(|known| known == name)
+}
+
 pub fn is_builtin(name: &str) -> bool {
     BUILTINS.split(' ').any(|builtin| builtin == name)
 }
@@ -32,10 +42,13 @@ fn captured(files: &[File], pattern: &regex::Regex) -> BTreeSet<String> {
     found
 }
 
-/// The names of built-ins that `files` define again at their top level.
+/// The names of built-ins and of the library's functions that `files` define again at their top level.
 pub fn redefined_builtins(files: &[File]) -> BTreeSet<String> {
     let definition = pattern!(r"(?m)^(?:(?:async +)?def +(\w+)|class +(\w+)|(\w+) *= *lambda\b)");
-    captured(files, definition).into_iter().filter(|name| is_builtin(name)).collect()
+    captured(files, definition)
+        .into_iter()
+        .filter(|name| is_builtin(name) || is_library_function(name))
+        .collect()
 }
 
 /// The names that `files` define or assign anywhere, apart from variables inside a block.

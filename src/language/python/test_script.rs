@@ -42,37 +42,31 @@ fn exits_with_count(code: &str) -> bool {
     })
 }
 
-/// Each module that the `supplied` scripts import, with a name that they take from it.
-pub fn names_used_by(supplied: &[&File]) -> Vec<(String, String)> {
-    let mut uses = Vec::new();
+/// The paths of the modules from which the `supplied` scripts take a name.
+pub fn modules_used_by(supplied: &[&File]) -> Vec<String> {
+    let mut modules = Vec::new();
     for text in supplied.iter().filter(|file| file.extension() == "py").map(|file| read_text(file))
     {
         // Such a script also takes a module that lacks the name.
         if text.contains("hasattr") || text.contains("AttributeError") {
             continue;
         }
-        let taken = pattern!(r"(?m-u)^from (\w+) import (\w+)").captures_iter(&text);
-        let called = pattern!(r"(?-u)\b(\w+)\.(\w+)\(").captures_iter(&text);
+        let taken = pattern!(r"(?m-u)^from (\w+) import \w").captures_iter(&text);
+        let called = pattern!(r"(?-u)\b(\w+)\.\w+\(").captures_iter(&text);
         let called = called.filter(|found| text.contains(&format!("import {}", &found[1])));
-        let pair = |found: regex::Captures| (format!("{}.py", &found[1]), found[2].to_owned());
-        uses.extend(taken.chain(called).map(pair));
+        modules.extend(taken.chain(called).map(|found| format!("{}.py", &found[1])));
     }
-    uses
+    modules.sort();
+    modules.dedup();
+    modules
 }
 
-/// Whether a module among `files` can exit, and lacks a name that the problem `uses`. Only an exit
-/// during its import could let it pass.
-pub fn exits_in_place_of(uses: &[(String, String)], files: &[File]) -> bool {
-    uses.iter().any(|(path, name)| {
-        let module = files.iter().find(|file| file.path == *path);
-        module.and_then(|file| file.data.head(1 << 20).ok()).is_some_and(|text| {
-            let holds = |word: &str| text.contains_str(word);
-            let is_defined =
-                [format!("def {name}"), format!("class {name}"), format!("\n{name} =")];
-            ["exit", "quit", "SystemExit"].into_iter().any(holds)
-                && !is_defined.iter().any(|start| holds(start))
-        })
-    })
+/// Whether one of these `modules` among `files` can exit, and so end its import.
+pub fn may_exit(modules: &[String], files: &[File]) -> bool {
+    let can_exit =
+        |text: &[u8]| ["exit", "quit", "SystemExit"].iter().any(|word| text.contains_str(word));
+    let mut modules = files.iter().filter(|file| modules.contains(&file.path));
+    modules.any(|file| file.data.head(1 << 20).is_ok_and(|text| can_exit(&text)))
 }
 
 /// Makes a driver fail if the submission exits while it is imported.

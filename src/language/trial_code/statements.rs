@@ -8,7 +8,7 @@ use crate::language::source::identifiers;
 
 /// Each top-level statement, as it is written and without its comments and strings.
 pub fn statements<'a>(text: &'a str, code: &'a str) -> Vec<(&'a str, &'a str)> {
-    let start = pattern!(r"^[A-Za-z_$@(\[]");
+    let start = pattern!(r"^;?[A-Za-z_$@(\[]");
     let continuation = pattern!(r"(?-u)^(?:else|elif|except|catch|finally)\b");
     let (mut starts, mut depth, mut position) = (vec![0], 0usize, 0);
     for line in code.split_inclusive('\n') {

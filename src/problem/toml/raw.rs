@@ -134,6 +134,8 @@ pub struct Compare {
     pub mode: Key<Mode>,
     /// Numbers match within this, absolute or relative.
     pub tolerance: Key<f64>,
+    /// Numbers match only within this, however large they are. It takes the place of `tolerance`.
+    pub absolute_tolerance: Key<f64>,
     /// Whether upper and lower case count as the same.
     pub ignore_case: Key<bool>,
     /// A regular expression. Only what it captures in each output is compared.

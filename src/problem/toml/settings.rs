@@ -119,8 +119,15 @@ impl Document<'_> {
             self.within(at, 0.0..=1e9)
                 .map(|bound| Some(Tolerance { absolute: bound, relative: bound }))
         });
+        set(&mut comparison.tolerance, &raw.absolute_tolerance, |at| {
+            if raw.tolerance.is_some() {
+                return self.refuse(at, "give either `tolerance` or `absolute_tolerance`");
+            }
+            self.within(at, 0.0..=1e9).map(|absolute| Some(Tolerance { absolute, relative: 0.0 }))
+        });
         // A tolerance from a higher level does not apply to a case that searches for text.
         if raw.tolerance.is_none()
+            && raw.absolute_tolerance.is_none()
             && raw.mode.is_some()
             && matches!(comparison.mode, Mode::Contains | Mode::Regex)
         {

@@ -46,3 +46,50 @@ fn a_students_class_test_does_not_hide_junits() {
     ];
     grade(&project, class);
 }
+
+#[test]
+#[ignore = "needs make"]
+fn the_problems_makefile_wins_and_a_required_one_is_not_mended() {
+    let project = Project::with("files = ['Makefile', 'main.c']\ncase = [{ exit_code = 0 }]");
+    project.file("p/Makefile", "lab: main.c a.c\n\tcc -o lab $^\n");
+    project.file("p/main.c", "int f(void);\nint main(void) { return f(); }");
+    let own = [("makefile", "own: own.c\n"), ("own.c", "int main(void) { return 0; }")];
+    let class: &[Student] = &[
+        ("right", "accepted", &[own[0], own[1], ("a.c", "int f(void) { return 0; }")]),
+        ("wrong", "runtime_error", &[own[0], own[1], ("a.c", "int f(void) { return 1; }")]),
+    ];
+    grade(&project, class);
+
+    let project = Project::with(
+        "required = ['Makefile', 'README.md']\ncase = [{ command = 'rm -f own; make && ./own' }]",
+    );
+    let cleans = ("Makefile", "clean:\n\trm -f own\nown: own.c\n");
+    let class: &[Student] = &[
+        ("spelt", "accepted", &[("GNUmakefile", own[0].1), own[1], ("README.md.txt", "Ann")]),
+        ("cleans", "judge_error", &[cleans, own[1], ("README.md", "Bo")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_starter_beside_its_filled_in_copy_is_left_to_staff() {
+    let project =
+        Project::with("required = ['lab.py']\ncase = [{ call = 'one()', expected = '1' }]");
+    let (stub, right) = (("lab.py", "def one():\n    pass\n"), "def one():\n    return 1\n");
+    let class: &[Student] = &[
+        ("copy", "judge_error", &[stub, ("lab_ann.py", right)]),
+        ("old", "wrong_answer", &[stub, ("lab_old.py", right)]),
+        ("other", "wrong_answer", &[stub, ("main.py", "def two():\n    return 2\n")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+fn a_required_header_finds_the_part_that_stayed_in_its_folder() {
+    let project =
+        Project::with("required = ['a.h']\nfiles = ['main.c']\ncase = [{ exit_code = 0 }]");
+    project.file("p/main.c", "#include \"a.h\"\nint main(void) { return ZERO; }");
+    let files = [("include/a.h", "#include \"../src/a.inc\"\n"), ("src/a.inc", "#define ZERO 0\n")];
+    grade(&project, &[("ann", "accepted", &files)]);
+}

@@ -88,7 +88,7 @@ fn a_required_file_stays_where_its_program_counts_on_it() {
 
 #[test]
 #[ignore = "needs make and valgrind"]
-fn a_makefiles_sanitizer_does_not_stop_valgrind() {
+fn neither_a_sanitizer_nor_the_optimiser_gets_in_valgrinds_way() {
     let project = Project::adder(
         "limits.time = 30\nwrapper = 'valgrind -q --leak-check=full --error-exitcode=9'",
     );
@@ -99,6 +99,7 @@ fn a_makefiles_sanitizer_does_not_stop_valgrind() {
     let class: &[Student] = &[
         ("right", "accepted", &[makefile, ("lab.c", &format!("{MAIN}{RIGHT}"))]),
         ("leaks", "runtime_error", &[makefile, ("lab.c", &leaks)]),
+        ("optimised", "runtime_error", &[("lab.c", &leaks)]),
     ];
     grade(&project, class);
 }
@@ -120,4 +121,70 @@ fn rust_that_is_not_the_crate_which_the_tests_use_is_left_to_staff() {
         ("wrong", "wrong_answer", &[("Cargo.toml", &manifest("my_lab")), ("src/lib.rs", wrong)]),
     ];
     grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn the_cases_file_is_read_wherever_the_student_keeps_it() {
+    let project = Project::with(
+        "files = ['n.txt']\ncase = [{ expected = '1' }, { hidden = true, files = { 'n.txt' = '2' }, expected = '2' }]",
+    );
+    project.file("p/n.txt", "1\n");
+    let shows = |path| format!("print(int(open('{path}').read()))\n");
+    let class: &[Student] = &[
+        ("copy", "accepted", &[("a.py", &shows("data/n.txt")), ("data/n.txt", "1\r\n")]),
+        ("marked", "accepted", &[("a.py", &shows("n (1).txt")), ("n (1).txt", "1\n")]),
+        ("above", "accepted", &[("a.py", &shows("Lab3/n.txt"))]),
+        ("edited", "judge_error", &[("a.py", &shows("data/n.txt")), ("data/n.txt", "01")]),
+        ("absolute", "runtime_error", &[("a.py", &shows("/home/ann/n.txt"))]),
+    ];
+    grade(&project, class);
+
+    let project = Project::with("case = [{ expected_files = { 'out.txt' = 'a' } }]");
+    let writes = |path, mode| format!("open('{path}', '{mode}').write('a')\n");
+    let class: &[Student] = &[
+        ("project", "accepted", &[("a.py", &writes("src/out.txt", "w"))]),
+        ("updates", "accepted", &[("a.py", &writes("out.txt", "r+")), ("out.txt", "")]),
+        ("stale", "wrong_answer", &[("a.py", "open('out.txt', 'r+')\n"), ("out.txt", "a")]),
+        ("elsewhere", "wrong_answer", &[("a.py", &writes("x/out.txt", "w")), ("x/keep", "")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs make"]
+fn a_makefile_need_not_build_the_program_first_and_keep_it() {
+    let right = ("lab.c", &*format!("{MAIN}{RIGHT}"));
+    let cleans = "all: lab clean\nlab: lab.c\nclean:\n\trm lab\n";
+    let class: &[Student] = &[
+        ("object", "accepted", &[right, ("Makefile", "lab.o: lab.c\nlab: lab.o\n")]),
+        ("cleans", "accepted", &[right, ("Makefile", cleans)]),
+        ("empty", "accepted", &[right, ("Makefile", "\n")]),
+        ("template", "judge_error", &[("lab.c", "#include \"v.h\"\n"), ("v.h.in", "")]),
+    ];
+    grade(&Project::adder(""), class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_sample_or_a_helper_does_not_fill_in_for_a_broken_answer() {
+    let class: &[Student] = &[
+        ("broken", "judge_error", &[("lab.py", "def add(a, b)\n  pass\n"), ("demo.py", SUM)]),
+        ("blank", "judge_error", &[("p.py", ""), ("helper.py", SUM)]),
+        ("excuse", "wrong_answer", &[("main.py", "print('Hello, sorry')\n"), ("example.py", SUM)]),
+    ];
+    grade(&Project::adder(""), class);
+}
+
+#[test]
+fn a_shell_script_starts_without_the_list_that_its_trials_left() {
+    let script = "#!/bin/sh\nF=todo.txt\necho milk >> $F\ncat $F\n";
+    let class: &[Student] = &[("ann", "accepted", &[("todo.sh", script), ("todo.txt", "eggs\n")])];
+    grade(&Project::with("case = [{ expected = 'milk' }]"), class);
+}
+
+#[test]
+fn a_helper_that_has_lost_its_mode_can_be_started() {
+    let files = [("main.sh", "#!/bin/sh\n./helper\n"), ("helper", "echo 3\n")];
+    grade(&Project::with("case = [{ expected = '3' }]"), &[("ann", "accepted", &files)]);
 }

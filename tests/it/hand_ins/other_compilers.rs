@@ -283,3 +283,56 @@ fn names_and_keywords_of_other_standards_work() {
     let run = project.grade().verdicts(&right.map(|name| (name, "accepted")));
     run.verdicts(&[("wrong.c", "wrong_answer")]);
 }
+
+#[test]
+#[ignore = "needs make and AddressSanitizer"]
+fn a_makefile_does_not_switch_off_the_problems_checks() {
+    let project = Project::adder("language.c.flags = ['-Wall', '-Werror', '-fsanitize=address']");
+    let (plain, implicit) =
+        (("Makefile", "lab: lab.c\n\tgcc -o lab lab.c\n"), ("Makefile", "lab: lab.o\n"));
+    let with = |body: &str| {
+        format!("#include <stdlib.h>\n{MAIN}int add(int a, int b) {{ {body} return a + b; }}")
+    };
+    let class: &[Student] = &[
+        ("right", "accepted", &[plain, ("lab.c", &with(""))]),
+        ("unused", "compile_error", &[plain, ("lab.c", &with("int c;"))]),
+        (
+            "overflows",
+            "runtime_error",
+            &[implicit, ("lab.c", &with("char *c = malloc(a); c[a] = 1; free(c);"))],
+        ),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+fn a_program_may_take_a_name_that_only_the_gnu_library_has() {
+    let own =
+        format!("#include <stdlib.h>\nint select(int n) {{ return n; }}\nint unix;\n{MAIN}{RIGHT}");
+    let windows = format!("{MAIN}int add(int a, int b) {{ return max(a, b); }}");
+    let class: &[Student] = &[
+        ("own", "accepted", &[("lab.c", &own)]),
+        ("windows", "judge_error", &[("lab.c", &windows)]),
+    ];
+    grade(&Project::adder(""), class);
+}
+
+#[test]
+fn a_file_that_visual_studio_excludes_is_not_the_program() {
+    let project =
+        r#"<ClCompile Include="lab.c" /><ClCompile Include="main.c"><ExcludedFromBuild>true"#;
+    let (right, wrong) = (format!("{MAIN}{RIGHT}"), format!("{MAIN}{}", RIGHT.replace('+', "-")));
+    let files = [("lab.c", &*right), ("main.c", &wrong), ("lab.vcxproj", project)];
+    grade(&Project::adder(""), &[("ann", "accepted", &files)]);
+}
+
+#[test]
+#[ignore = "needs rustc"]
+fn rust_may_be_in_the_edition_of_a_plain_rustc() {
+    let program =
+        "fn show(n: &std::fmt::Display) { println!(\"{}\", n); }\nfn main() { show(&3); }";
+    grade(
+        &Project::with("case = [{ expected = '3' }]"),
+        &[("ann", "accepted", &[("main.rs", program)])],
+    );
+}

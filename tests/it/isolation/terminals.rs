@@ -146,3 +146,21 @@ fn a_program_that_counts_on_output_that_never_waits_is_ungraded() {
         "import os\nos.set_blocking(1, False)\nprint('no' if os.get_blocking(1) else 'ok')";
     project.student("ann.py", program).grade().exits(3).says(&["makes its output non-blocking"]);
 }
+
+#[test]
+fn an_input_is_typed_with_its_line_end_unless_the_case_is_about_that() {
+    let case =
+        |name, input| format!("[[case]]\nname = '{name}'\ninput = \"{input}\"\nexpected = '1'\n");
+    for cases in [
+        case("a", "1") + &case("b", "01"),
+        case("a", "1") + &case("b", "01") + &case("no-newline", "001"),
+        case("a", "1\\n") + &case("b", "01\\n") + &case("c", "1"),
+    ] {
+        let project = Project::with(&format!("limits.time = '300ms'\n{cases}"));
+        project.shell("loop.sh", "while read n; do expr $n + 0; done");
+        project.student("drains.c", c(r#"while (getchar() != '\n'); puts("1");"#));
+        let run = project.shell("wrong.sh", "read n && echo 2").grade();
+        let scores = ["loop.sh", "drains.c", "wrong.sh"].map(|name| &run.row(name)["score"]);
+        assert_eq!(scores, [2, 2, 0], "{cases}");
+    }
+}

@@ -1,0 +1,51 @@
+//! Inputs whose last line has no end, although a person at a keyboard would have pressed Enter.
+
+use std::collections::HashSet;
+
+use bstr::ByteSlice;
+
+use crate::language::pattern;
+use crate::model::{Case, Data, Digest, Problem};
+
+/// Only an input of up to so many bytes is tried again.
+const LARGEST: u64 = 1 << 20;
+
+/// The inputs that lack the end by their author's habit, and not to test for that.
+#[derive(Default)]
+pub struct OpenInputs(HashSet<Digest>);
+
+impl OpenInputs {
+    /// It is a habit if most inputs of one line lack it, or most of those that have more.
+    pub fn of(problem: &Problem) -> Self {
+        let mut by_shape: [(usize, Vec<Digest>); 2] = Default::default();
+        for case in problem.cases.iter().filter(|case| (1..=LARGEST).contains(&case.input.len)) {
+            let Ok(input) = case.input.bytes() else { continue };
+            let (count, open) = &mut by_shape[usize::from(input.trim_ascii_end().contains(&b'\n'))];
+            *count += 1;
+            if !input.ends_with(b"\n") && input.is_utf8() && !is_about_the_end(case) {
+                open.push(case.input.digest);
+            }
+        }
+        let habitual = by_shape.into_iter().filter(|(count, open)| 2 * open.len() > *count);
+        Self(habitual.flat_map(|(_, open)| open).collect())
+    }
+
+    /// The input of `case` as it would be typed, if that differs.
+    pub fn typed(&self, case: &Case) -> Option<Data> {
+        if !self.holds(case) {
+            return None;
+        }
+        Some(Data::new([&case.input.bytes().ok()?[..], b"\n"].concat()))
+    }
+
+    pub fn holds(&self, case: &Case) -> bool {
+        self.0.contains(&case.input.digest) && case.interactor().is_none()
+    }
+}
+
+fn is_about_the_end(case: &Case) -> bool {
+    let sign = pattern!(
+        r"(?i-u)new[ _-]?line|line[ _-]?end|trailing|unterminated|\b(?:eo[fl]|nl)\b|_(?:eo[fl]|nl)"
+    );
+    sign.is_match(&case.name) || case.feedback.as_ref().is_some_and(|text| sign.is_match(text))
+}

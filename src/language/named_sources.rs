@@ -1,0 +1,78 @@
+//! The student's sources that a command names, as in `python3 calc.py` or `javac *.java`.
+
+use super::arrange::{clashes, is_meant_as};
+use super::pattern::pattern;
+use super::source::{Source, is_runnable};
+use super::stubs::is_current;
+use super::versions::folder_of;
+use super::{Plan, c};
+use crate::model::{File, Note, NoteKind, Problem, list};
+
+/// The names and patterns of sources that the commands of `problem` look for in the working folder.
+pub fn sources_named_by(problem: &Problem) -> Vec<String> {
+    let mut names = Vec::new();
+    for case in &problem.cases {
+        let Some(line) = case.kind.command() else { continue };
+        let words =
+            line.split_whitespace().map(|word| word.trim_start_matches("./").trim_end_matches(';'));
+        let is_given = |word: &str| {
+            problem.handin.supplied.iter().chain(&case.files).any(|own| own.path == word)
+        };
+        let is_source = |word: &&str| {
+            pattern!(r"^(?:\*|[0-9A-Za-z_-]+)\.[a-z]+$").is_match(word)
+                && is_runnable(word, b"", &problem.settings.languages)
+                && !is_given(word)
+        };
+        names.extend(words.filter(is_source).map(str::to_owned));
+    }
+    names.sort();
+    names.dedup();
+    names
+}
+
+/// Puts copies at the top for those of `names` that find nothing of the student's there. The files
+/// beside them come along, since they may be imported or included.
+pub fn add_copies(plan: &mut Plan, sources: &[Source], names: &[String], notes: &mut Vec<Note>) {
+    // A Makefile with such a pattern would build the copies too.
+    if names.is_empty() || pattern!(r"[ ('\x22]\*\.c").is_match(&plan.script) {
+        return;
+    }
+    let own = sources
+        .iter()
+        .filter(|own| !own.supplied && !own.is_set_aside && is_current(&own.file.path));
+    let own: Vec<_> = own.filter(|own| own.is_runnable() || c::is_header(&own.file)).collect();
+    for name in names {
+        let ending = name.strip_prefix('*');
+        let is_meant = |own: &&&Source| match ending {
+            Some(ending) => own.file.path.ends_with(ending) && !own.is_test(),
+            None => is_meant_as(&own.file, name),
+        };
+        let meant: Vec<_> = own.iter().filter(is_meant).map(|own| &own.file).collect();
+        let Some(first) = meant.first() else { continue };
+        let folder = folder_of(&first.path);
+        let is_clear = match ending {
+            Some(_) => {
+                !folder.is_empty() && meant.iter().all(|file| folder_of(&file.path) == folder)
+            }
+            None => meant.len() == 1,
+        };
+        let is_free = |path: &str| !plan.files.iter().any(|file| clashes(&file.path, path));
+        if !is_clear || !is_free(name) {
+            continue;
+        }
+        let beside = own.iter().map(|own| &own.file).filter(|file| folder_of(&file.path) == folder);
+        let copy = |file: &File| {
+            let is_renamed = ending.is_none() && file.path == first.path;
+            File { path: if is_renamed { name } else { file.name() }.to_owned(), ..file.clone() }
+        };
+        let copies: Vec<_> = beside.map(copy).filter(|copy| is_free(&copy.path)).collect();
+        if !copies.is_empty() {
+            let text = format!(
+                "A command's {name} was read as {}.",
+                list(meant.iter().map(|file| &file.path), 5)
+            );
+            notes.push(Note::new(NoteKind::NameCorrected, text));
+            plan.files.extend(copies);
+        }
+    }
+}
