@@ -220,7 +220,7 @@ fn respell_separators(sources: &mut [Source], notes: &mut Vec<Note>) {
 /// Whether the strings on a line may be paths to open, and not text to print or to compare.
 fn may_open(line: &str) -> bool {
     let has = |words: &[&str]| words.iter().any(|word| line.contains(word));
-    has(&["open", "File", "fstream", "Path", "read"])
+    has(&["open", "File", "fstream", "Path", "read", "Writer("])
         || !has(&["print", "puts", "<<", "console.", "write", "==", "cmp", "equals", "include"])
 }
 

@@ -85,6 +85,12 @@ fn a_script_does_not_pass_for_the_function_that_a_driver_calls() {
     ];
     let driver = ("main.py", "import lab\nprint(lab.twice(int(input())))\n");
     beside(driver, "lab.py", "input = '2'", &class);
+    beside(
+        ("main.py", "from lab import *\nprint(twice(int(input())))\n"),
+        "lab.py",
+        "input = '2'",
+        &class,
+    );
 }
 
 #[test]

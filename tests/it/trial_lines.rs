@@ -97,6 +97,8 @@ fn beside_a_javascript_driver_a_banner_is_not_printed() {
             "function add(a, b) { return a + b; }\nconst { log } = console;\nlog(add(1, 1));\nexports.add = add;\n",
             1,
         ),
+        ("line", "const add = (a, b) => a + b; console.log(add(1, 1)); exports.add = add;", 1),
+        ("bare", "exports.add = (a, b) => a + b\n;[1].forEach(n => console.log(n))\n", 1),
         ("typo", "exports.add = (a, b) => a + b;\nconsole.log(ad(2, 2));\n", 0),
     ];
     beside(("main.js", "console.log(require('./lib').add(1, 2));\n"), "lib.js", "", &class);
@@ -226,6 +228,11 @@ fn a_trial_may_show_that_a_function_raises() {
             &format!(
                 "import time\n{half}for n in [2] * 99:\n    print(half(n))\n    time.sleep(1)\n"
             ),
+            1,
+        ),
+        (
+            "counts",
+            &format!("import time\n{half}for n in range(99):\n    print(n)\n    time.sleep(1)\n"),
             1,
         ),
         ("slip", &format!("{half}print(half(4) + 'a')\n"), 0),

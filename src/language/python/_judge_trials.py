@@ -60,7 +60,7 @@ def trials(
     for statement in trailing:
         # Any other function may be what sets the variables up, and the task may ask for `checked`.
         is_needed = read(statement) & ((others - tried) | checked) or sets_up(statement, used)
-        if mentioned(statement) & tried and not is_needed:
+        if mentioned(statement) & (tried | {"sleep"}) and not is_needed:
             tried |= bound(statement)
             found.append(statement)
     return found

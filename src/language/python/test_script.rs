@@ -51,7 +51,8 @@ pub fn modules_used_by(supplied: &[&File]) -> Vec<String> {
         if text.contains("hasattr") || text.contains("AttributeError") {
             continue;
         }
-        let taken = pattern!(r"(?m-u)^from (\w+) import \w").captures_iter(&text);
+        let taken = pattern!(r"(?m)^from ([0-9A-Za-z_]+) import (?:[A-Za-z_]|\*[^(]*\()")
+            .captures_iter(&text);
         let called = pattern!(r"(?-u)\b(\w+)\.\w+\(").captures_iter(&text);
         let called = called.filter(|found| text.contains(&format!("import {}", &found[1])));
         modules.extend(taken.chain(called).map(|found| format!("{}.py", &found[1])));

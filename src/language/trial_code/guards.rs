@@ -93,7 +93,7 @@ pub struct Guarded {
 /// `tested` holds the names in the problem's own code.
 pub fn guarded(text: &str, is_python: bool, tested: &HashSet<String>) -> Guarded {
     let whole = blanked(text, is_python);
-    let all = statements(text, &whole);
+    let all = statements(text, &whole, is_python);
     let names: Vec<_> = all.iter().map(|(_, code)| defined_name(code)).collect();
     let is_taken = |(_, code): &(_, &str)| code.starts_with("from ") || code.contains("= lambda");
     let Some(last) =

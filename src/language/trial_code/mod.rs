@@ -124,7 +124,7 @@ fn mark_silent_trials(sources: &mut [Source], called: &[String], notes: &mut Vec
     let is_module = |own: &&mut Source| !own.supplied && own.file.extension() == "py";
     for source in sources.iter_mut().filter(is_module).filter(|_| !called.is_empty()) {
         let code = blanked(&source.text, true);
-        let all = statements(&source.text, &code);
+        let all = statements(&source.text, &code, true);
         let defined: Vec<_> = all.iter().filter_map(|(_, code)| defined_name(code)).collect();
         let mut trailing = all.iter().rev().take_while(|(_, code)| defined_name(code).is_none());
         let is_unseen = !trailing.clone().any(|(_, code)| shows_value(code));

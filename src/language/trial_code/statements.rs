@@ -7,14 +7,18 @@ use crate::language::pattern::pattern;
 use crate::language::source::identifiers;
 
 /// Each top-level statement, as it is written and without its comments and strings.
-pub fn statements<'a>(text: &'a str, code: &'a str) -> Vec<(&'a str, &'a str)> {
-    let start = pattern!(r"^;?[A-Za-z_$@(\[]");
+pub fn statements<'a>(text: &'a str, code: &'a str, is_python: bool) -> Vec<(&'a str, &'a str)> {
+    let start = pattern!(r"^[A-Za-z_$@(\[]");
     let continuation = pattern!(r"(?-u)^(?:else|elif|except|catch|finally)\b");
     let (mut starts, mut depth, mut position) = (vec![0], 0usize, 0);
-    for line in code.split_inclusive('\n') {
-        if depth == 0 && position > 0 && start.is_match(line) && !continuation.is_match(line) {
-            starts.push(position);
+    // In JavaScript, a statement can also be guarded in the middle of a line.
+    let mut follows_semicolon = false;
+    for line in code.split_inclusive(|c| c == '\n' || c == ';' && !is_python) {
+        let first = if follows_semicolon { line.trim_start() } else { line };
+        if depth == 0 && position > 0 && start.is_match(first) && !continuation.is_match(first) {
+            starts.push(position + line.len() - first.len());
         }
+        follows_semicolon = line.ends_with(';');
         depth += line.matches(['(', '[', '{']).count();
         depth = depth.saturating_sub(line.matches([')', ']', '}']).count());
         position += line.len();
