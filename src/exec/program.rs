@@ -54,6 +54,11 @@ impl Program {
         &self.recipe.files
     }
 
+    /// The files that each run finds in its working folder.
+    pub fn data(&self) -> &[File] {
+        &self.data
+    }
+
     /// Whether one of the files that it was built from holds `text`.
     pub fn source_has(&self, text: &str) -> bool {
         let holds = |file: &File| file.data.head(1 << 20).is_ok_and(|head| head.contains_str(text));

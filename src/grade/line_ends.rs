@@ -12,34 +12,40 @@ const LARGEST: u64 = 1 << 20;
 
 /// The inputs that lack the end by their author's habit, and not to test for that.
 #[derive(Default)]
-pub struct OpenInputs(HashSet<Digest>);
+pub struct OpenInputs {
+    inputs: HashSet<Digest>,
+    /// Whether other inputs do have it, so that the difference may be meant after all.
+    is_mixed: bool,
+}
 
 impl OpenInputs {
     /// It is a habit if most inputs of one line lack it, or most of those that have more.
     pub fn of(problem: &Problem) -> Self {
         let mut by_shape: [(usize, Vec<Digest>); 2] = Default::default();
+        let mut is_mixed = false;
         for case in problem.cases.iter().filter(|case| (1..=LARGEST).contains(&case.input.len)) {
             let Ok(input) = case.input.bytes() else { continue };
             let (count, open) = &mut by_shape[usize::from(input.trim_ascii_end().contains(&b'\n'))];
             *count += 1;
+            is_mixed |= input.ends_with(b"\n");
             if !input.ends_with(b"\n") && input.is_utf8() && !is_about_the_end(case) {
                 open.push(case.input.digest);
             }
         }
         let habitual = by_shape.into_iter().filter(|(count, open)| 2 * open.len() > *count);
-        Self(habitual.flat_map(|(_, open)| open).collect())
+        Self { inputs: habitual.flat_map(|(_, open)| open).collect(), is_mixed }
     }
 
     /// The input of `case` as it would be typed, if that differs.
     pub fn typed(&self, case: &Case) -> Option<Data> {
-        if !self.holds(case) {
-            return None;
-        }
+        self.is_sure(case)?;
         Some(Data::new([&case.input.bytes().ok()?[..], b"\n"].concat()))
     }
 
-    pub fn holds(&self, case: &Case) -> bool {
-        self.0.contains(&case.input.digest) && case.interactor().is_none()
+    /// Whether a pass on the typed input counts, if `case` has one. Otherwise staff must decide.
+    pub fn is_sure(&self, case: &Case) -> Option<bool> {
+        let is_open = self.inputs.contains(&case.input.digest) && case.interactor().is_none();
+        is_open.then_some(!self.is_mixed)
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use super::outcome::{Findings, TestState};
+use super::outcome::{Findings, Outcome, TestState};
 use crate::exec::{Executor, Program};
 use crate::language::shell;
 use crate::model::{Assessment, Case, Ending, Exceeded, Kind, Ran, Refusal, file_name};
@@ -170,6 +170,13 @@ pub fn excuse(ending: &Ending, mut findings: Findings) -> Findings {
         }
     }
     findings
+}
+
+/// Turns a failure into a question for staff.
+pub fn leave_to_staff(mut outcome: Outcome, why: &str) -> Outcome {
+    outcome.ending.obstacle = Some(why.into());
+    outcome.findings = excuse(&outcome.ending, outcome.findings);
+    outcome
 }
 
 /// Returns a reason if the interactor used up the time of the program that it talked with.

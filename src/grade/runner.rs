@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::collections::HashMap;
 
 use super::checker::Checkers;
+use super::data_copies;
 use super::early_exit;
 use super::hidden_crash;
 use super::kinds::{Finished, Launch, kind_of};
@@ -172,6 +173,7 @@ impl Runner<'_> {
         for (name, value) in &settings.env {
             spec.env_mut().insert(name.clone(), value.clone());
         }
+        spec.place(data_copies::replacements(case, program));
         spec.place(case.files.iter().cloned());
         self.safeguards.apply(&mut spec, case, program);
         spec.argv.splice(..0, wrapper);
@@ -187,7 +189,7 @@ impl Runner<'_> {
         let settings = &case.settings;
         let checker = settings.checker.as_ref().map(|checker| self.checkers.cache_key(checker));
         let signs = &program.language.out_of_memory;
-        let ending = (settings.exit_code, &settings.may_raise, self.open_inputs.holds(case));
+        let ending = (settings.exit_code, &settings.may_raise, self.open_inputs.is_sure(case));
         let answers =
             (&case.kind, self.other_answer(case).map(|other| (&other.case.kind, other.is_right)));
         Digest::of(&(spec, answers, ending, &settings.comparison, checker, signs))
@@ -210,8 +212,7 @@ impl Runner<'_> {
         if other.0.is_flawless() && *is_right {
             return Ok(other);
         } else if other.0.is_flawless() {
-            usual.0.ending.obstacle = Some(UNSURE.into());
-            usual.0.findings = obstacle::excuse(&usual.0.ending, usual.0.findings);
+            usual.0 = obstacle::leave_to_staff(usual.0, UNSURE);
         }
         Ok(usual)
     }

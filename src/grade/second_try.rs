@@ -4,11 +4,15 @@
 //! for output, or one folder or two.
 
 use super::line_ends::OpenInputs;
+use super::obstacle;
 use super::outcome::Outcome;
 use crate::exec::{ExecError, Program};
 use crate::model::{
     Case, Data, Ending, Isolation, Kind, Provisions, RunSpec, SharedFolders, file_name,
 };
+
+const LINE_END: &str = "it passes only if the input ends with a line end; add one to the case, \
+    or put `no-newline` in the case's name if it is to test that";
 
 pub type Performed = Result<(Outcome, Data), ExecError>;
 
@@ -113,6 +117,11 @@ impl Failed<'_> {
             let (outcome, output) = perform(&other)?;
             if !outcome.is_flawless() {
                 continue;
+            }
+            if other.stdin.len != self.spec.stdin.len
+                && self.open_inputs.is_sure(self.case) == Some(false)
+            {
+                return Ok((obstacle::leave_to_staff(usual.0, LINE_END), usual.1));
             }
             // Whether a worker is killed before it has written its buffer is a matter of chance.
             // So where output was lost, it is the run on the terminal that must repeat once more.

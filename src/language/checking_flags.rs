@@ -17,11 +17,16 @@ pub fn add_to_makefile(sources: &mut [Source], request: PlanRequest, notes: &mut
     let flags = flags_of(if is_cpp { "cpp" } else { "c" });
     let are_errors =
         flags.iter().any(|own| own.starts_with("-Werror") || own == "-pedantic-errors");
-    let is_check = |flag: &&String| {
-        pattern!(r"^-f(?:no-)?sanitize[a-z=,-]+$").is_match(flag)
-            || are_errors && pattern!(r"^-(?:W[a-z0-9+=-]+|pedantic(?:-errors)?)$").is_match(flag)
+    let matching = |shape: &regex::Regex| {
+        Vec::from_iter(flags.iter().map(String::as_str).filter(|flag| shape.is_match(flag)))
+            .join(" ")
     };
-    let checks = Vec::from_iter(flags.iter().filter(is_check).map(String::as_str)).join(" ");
+    let sanitizers = matching(pattern!(r"^-f(?:no-)?sanitize[a-z=,-]+$"));
+    let mut warnings = matching(pattern!(r"^-(?:W[a-z0-9+=-]+|pedantic(?:-errors)?)$"));
+    if !are_errors {
+        warnings.clear();
+    }
+    let checks = format!("{warnings} {sanitizers}").trim().to_owned();
     let is_own = |own: &&mut Source| {
         let path = &own.file.path;
         !own.supplied && is_makefile(path) && !request.names(path) && !own.text.trim().is_empty()
@@ -31,10 +36,35 @@ pub fn add_to_makefile(sources: &mut [Source], request: PlanRequest, notes: &mut
     if checks.is_empty() || !has_c || !flags_of(make::NAME).is_empty() {
         return;
     }
-    let compiler = pattern!(r"(?m)^(\t@?(?:gcc|cc|g\+\+|c\+\+|clang|clang\+\+)) ");
-    let text = compiler.replace_all(&makefile.text, format!("$1 {checks} "));
-    if makefile.rewrite(format!("{text}\noverride CC += {checks}\noverride CXX += {checks}\n")) {
+    if makefile.rewrite(with_checks(&makefile.text, &warnings, &sanitizers)) {
         let text = format!("{} was given the problem's {checks}.", makefile.file.path);
         notes.push(Note::new(NoteKind::ReadAs, text));
     }
+}
+
+/// The problem's flags take the place of the Makefile's own of that kind. The student's tests are not
+/// held to the warnings.
+fn with_checks(makefile: &str, warnings: &str, sanitizers: &str) -> String {
+    let own_flag = pattern!(r"([ \t=])(-[a-zW][a-z0-9+=,-]*)");
+    let text = own_flag.replace_all(makefile, |found: &regex::Captures| {
+        let flag = &found[2];
+        let is_warning = flag == "-w"
+            || flag.starts_with("-pedantic")
+            || flag.starts_with("-W") && !flag.contains(',');
+        let is_in_the_way = flag == "-static" || flag.starts_with("-fsanitize=");
+        let is_replaced =
+            is_warning && !warnings.is_empty() || is_in_the_way && !sanitizers.is_empty();
+        found[usize::from(is_replaced)].to_owned()
+    });
+    let compiler = pattern!(
+        r"(?m)((?:^\t@?|&& |; )(?:/[a-z/]+/)?(?:gcc|cc|c[189][1789]|g\+\+|c\+\+|clang|clang\+\+)(?:-[0-9]+)?) "
+    );
+    let text = compiler.replace_all(&text, "$1 $$(JUDGE_CHECKS) ");
+    format!(
+        "{text}\n\
+        JUDGE_IS_TEST = $(filter test_% tests.% %_test.c %_test.cpp %_test.o,$(notdir $@ $^))\n\
+        JUDGE_CHECKS = {sanitizers} $(if $(JUDGE_IS_TEST),,{warnings})\n\
+        JUDGE_CC := $(CC)\nJUDGE_CXX := $(CXX)\n\
+        override CC = $(JUDGE_CC) $(JUDGE_CHECKS)\noverride CXX = $(JUDGE_CXX) $(JUDGE_CHECKS)\n"
+    )
 }

@@ -160,6 +160,11 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
     let function = pattern!(
         r"undefined reference to `(strlcpy|strlcat|fpurge|arc4random(?:_uniform)?|omp_[a-z_]+)'"
     );
+    if errors.contains("ASan runtime does not come first") {
+        return Some(format!(
+            "its Makefile runs valgrind, which cannot run beside the sanitizer; remove that step, {REMEDY}"
+        ));
+    }
     let of_visual_studio = pattern!(
         r"undefined reference to `(max|min|_?[a-z]+_s)'|error: .(_?[a-z]+_s). was not declared|#include <(crtdbg\.h|io\.h|tchar\.h)>|no matching function for call to .(std::exception)::exception\(const char"
     );

@@ -1,12 +1,13 @@
 //! The student's sources that a command names, as in `python3 calc.py` or `javac *.java`.
 
 use super::arrange::{clashes, is_meant_as};
+use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::source::{Source, is_runnable};
 use super::stubs::is_current;
 use super::versions::folder_of;
 use super::{Plan, c};
-use crate::model::{File, Note, NoteKind, Problem, list};
+use crate::model::{Data, File, Note, NoteKind, Problem, list};
 
 /// The names and patterns of sources that the commands of `problem` look for in the working folder.
 pub fn sources_named_by(problem: &Problem) -> Vec<String> {
@@ -60,12 +61,23 @@ pub fn add_copies(plan: &mut Plan, sources: &[Source], names: &[String], notes: 
         if !is_clear || !is_free(name) {
             continue;
         }
-        let beside = own.iter().map(|own| &own.file).filter(|file| folder_of(&file.path) == folder);
+        let beside = own
+            .iter()
+            .map(|own| &own.file)
+            .filter(|file| folder_of(&file.path) == folder || c::is_header(file));
         let copy = |file: &File| {
             let is_renamed = ending.is_none() && file.path == first.path;
-            File { path: if is_renamed { name } else { file.name() }.to_owned(), ..file.clone() }
+            let path = if is_renamed { name } else { file.name() }.to_owned();
+            let mut copy = File { path, ..file.clone() };
+            if c::is_source(file) || c::is_header(file) {
+                let include = pattern!(r#"(#include *")\.\./(?:[^"/]+/)*"#);
+                copy.data = Data::new(&*include.replace_all(&read_text(file), "$1"));
+            }
+            copy
         };
-        let copies: Vec<_> = beside.map(copy).filter(|copy| is_free(&copy.path)).collect();
+        let mut copies: Vec<_> = beside.map(copy).filter(|copy| is_free(&copy.path)).collect();
+        copies.sort_by(|a, b| a.path.cmp(&b.path));
+        copies.dedup_by(|a, b| a.path == b.path);
         if !copies.is_empty() {
             let text = format!(
                 "A command's {name} was read as {}.",

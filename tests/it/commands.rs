@@ -314,3 +314,16 @@ fn a_command_finds_the_source_that_it_names() {
         &[("capital", 1), ("marked", 1), ("below", 1), ("banned", 0), ("other", 0)],
     );
 }
+
+#[test]
+fn a_source_that_a_pattern_finds_keeps_its_headers() {
+    let project = with_commands("", "", &["cc *.c -o w && ./w"]);
+    for (name, include) in [("above", "../include/z.h"), ("plain", "z.h")] {
+        project.student(&format!("{name}/include/z.h"), "#define ZERO 0\n");
+        project.student(
+            &format!("{name}/src/a.c"),
+            format!("#include \"{include}\"\nint main(void) {{ return ZERO; }}"),
+        );
+    }
+    scores(&project, 1, &[("above", 1), ("plain", 1)]);
+}

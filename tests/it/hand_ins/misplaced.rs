@@ -130,10 +130,12 @@ fn the_cases_file_is_read_wherever_the_student_keeps_it() {
         "files = ['n.txt']\ncase = [{ expected = '1' }, { hidden = true, files = { 'n.txt' = '2' }, expected = '2' }]",
     );
     project.file("p/n.txt", "1\n");
+    let joins = "import pathlib\nprint((pathlib.Path(__file__).parent.parent / 'data' / 'n.txt').read_text())";
     let shows = |path| format!("print(int(open('{path}').read()))\n");
     let class: &[Student] = &[
         ("copy", "accepted", &[("a.py", &shows("data/n.txt")), ("data/n.txt", "1\r\n")]),
         ("marked", "accepted", &[("a.py", &shows("n (1).txt")), ("n (1).txt", "1\n")]),
+        ("joined", "accepted", &[("src/a.py", joins), ("data/n.txt", "1\n")]),
         ("above", "accepted", &[("a.py", &shows("Lab3/n.txt"))]),
         ("edited", "judge_error", &[("a.py", &shows("data/n.txt")), ("data/n.txt", "01")]),
         ("absolute", "runtime_error", &[("a.py", &shows("/home/ann/n.txt"))]),

@@ -290,11 +290,27 @@ fn a_makefile_does_not_switch_off_the_problems_checks() {
     let project = Project::adder("language.c.flags = ['-Wall', '-Werror', '-fsanitize=address']");
     let (plain, implicit) =
         (("Makefile", "lab: lab.c\n\tgcc -o lab lab.c\n"), ("Makefile", "lab: lab.o\n"));
+    let stricter =
+        ("Makefile", "CC := gcc\nCFLAGS = -Wconversion\nLDFLAGS = -static\nall: lab test_a\n");
     let with = |body: &str| {
         format!("#include <stdlib.h>\n{MAIN}int add(int a, int b) {{ {body} return a + b; }}")
     };
     let class: &[Student] = &[
         ("right", "accepted", &[plain, ("lab.c", &with(""))]),
+        (
+            "stricter",
+            "accepted",
+            &[
+                stricter,
+                ("lab.c", &with("char c = a; a = c;")),
+                ("test_a.c", "int main(void) { int unused; }"),
+            ],
+        ),
+        (
+            "silenced",
+            "compile_error",
+            &[("Makefile", "lab:\n\t/usr/bin/gcc -w -o lab lab.c\n"), ("lab.c", &with("int c;"))],
+        ),
         ("unused", "compile_error", &[plain, ("lab.c", &with("int c;"))]),
         (
             "overflows",

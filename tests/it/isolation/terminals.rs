@@ -163,4 +163,7 @@ fn an_input_is_typed_with_its_line_end_unless_the_case_is_about_that() {
         let scores = ["loop.sh", "drains.c", "wrong.sh"].map(|name| &run.row(name)["score"]);
         assert_eq!(scores, [2, 2, 0], "{cases}");
     }
+    let project = Project::with(&(case("a", "1") + &case("b", "1\\n\\n") + &case("c", "01")));
+    let run = project.shell("loop.sh", "read n && echo 1").grade();
+    run.verdicts(&[("loop.sh", "judge_error")]).says(&["put `no-newline` in the case's name"]);
 }

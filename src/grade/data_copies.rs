@@ -1,0 +1,28 @@
+//! A student's copies of a file that the problem supplies, and that a case replaces.
+
+use crate::content::normalise;
+use crate::exec::Program;
+use crate::model::{Case, File};
+
+/// The case's own version for each such copy, so that the program reads that one by whatever path.
+pub fn replacements(case: &Case, program: &Program) -> Vec<File> {
+    let mut replaced = Vec::new();
+    for given in &case.files {
+        let Some(usual) = program.supplied.iter().find(|own| own.path == given.path) else {
+            continue;
+        };
+        let is_copy = |own: &&File| {
+            let has_same_text = || {
+                let [own, usual] = [own, usual].map(|file| file.data.bytes().ok());
+                own.zip(usual).is_some_and(|(own, usual)| normalise(&own) == normalise(&usual))
+            };
+            own.name().starts_with(usual.stem())
+                && own.data.len > 0
+                && !program.supplied.iter().chain(&case.files).any(|other| other.path == own.path)
+                && (own.data.digest == usual.data.digest || has_same_text())
+        };
+        let copies = program.data().iter().filter(is_copy);
+        replaced.extend(copies.map(|copy| File { path: copy.path.clone(), ..given.clone() }));
+    }
+    replaced
+}
