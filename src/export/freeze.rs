@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::error::{ExportError, refuse};
 use crate::model::{
-    Case, CaseInfo, Command, Data, Group, Kind, Problem, ScoredCase, ScoringPlan, round_score,
+    Case, CaseInfo, Command, Data, Group, Kind, Problem, ScoredCase, ScoringPlan, Tolerance,
+    round_score,
 };
 
 /// Drops everything that was only needed to prepare the problem. Its cases now hold the results. The
@@ -23,6 +24,11 @@ pub fn freeze(prepared: &Problem) -> Result<Problem, ExportError> {
         case.seed = None;
         let settings = Arc::make_mut(&mut case.settings);
         settings.auto_time = false;
+        // The copy does not show that its answers came from the reference.
+        if matches!(&case.kind, Kind::Call(call) if call.context.has_rounding_noise && call.prints.is_none())
+        {
+            settings.comparison.tolerance = Some(Tolerance::ROUNDING);
+        }
         // In the copy, `expected` alone says whether a command's output is compared.
         if let Kind::Command(command @ Command { expected: None, .. }) = &mut case.kind {
             if command.compares_output && settings.checker.is_some() {

@@ -333,13 +333,15 @@ impl Builder<'_> {
             grader.executor.build(plan, &needs.env, &problem.handin, limits, needs.needs_entry)
         };
         let mut built = build(plan);
-        if !problem.handin.strict
-            && built.as_ref().is_ok_and(|own| own.program.is_err())
-            && let Some((plain, note)) = language::with_plain_standard(plan)
-            && let Some(other) = build(&plain).ok().filter(|own| own.program.is_ok())
-        {
-            row.notes.extend(Some(note).filter(|note| !row.notes.contains(note)));
-            built = Ok(other);
+        let failed =
+            built.as_ref().ok().filter(|own| own.program.is_err() && !problem.handin.strict);
+        let others = failed.map(|own| language::with_other_standards(plan, &own.log));
+        for (other, note) in others.unwrap_or_default() {
+            if let Some(other) = build(&other).ok().filter(|own| own.program.is_ok()) {
+                row.notes.extend(Some(note).filter(|note| !row.notes.contains(note)));
+                built = Ok(other);
+                break;
+            }
         }
         let lacking = match &built {
             Ok(_) => needs.lacking.as_ref(),

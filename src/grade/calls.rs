@@ -1,10 +1,13 @@
 //! What a call learns from the problem's other calls, and from the source of its reference.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
+use bstr::ByteSlice;
+
 use crate::compare::is_search;
-use crate::language::{identifiers, python};
-use crate::model::{Call, CallResult, Case, Data, Digest, Kind, Problem};
+use crate::language::{identifiers, pattern, python};
+use crate::model::{Call, CallResult, Case, Data, Digest, File, Kind, Problem};
 
 /// A call is shown this many others of each of its functions.
 const MOST_SHARED: usize = 10;
@@ -171,6 +174,34 @@ pub fn require_none(problem: &mut Problem) {
             && function_of(call).is_some_and(|name| returning.contains(name));
         if call.context.must_return_none {
             call.result = CallResult::Returns(Some(Data::new("None")));
+        }
+    }
+}
+
+/// Marks the calls whose floats nobody has rounded, and that have no tolerance. A float from the
+/// reference is such a one unless the reference rounds, and a stated one if it has all of its digits.
+pub fn note_rounding_noise(problem: &mut Problem, loaded: &[Case]) {
+    let reference = problem.reference_files().unwrap_or_default();
+    let rounds = |file: &File| {
+        let text = file.data.head(1 << 18).unwrap_or_default();
+        ["round", "Decimal", "fsum", "f}"].iter().any(|sign| text.contains_str(sign))
+    };
+    let is_rounded = LazyCell::new(|| reference.iter().any(rounds));
+    let is_noisy = |(case, loaded): (&Case, &Case)| {
+        let CallResult::Returns(Some(value)) = &call_of(case)?.result else { return None };
+        let text = String::from_utf8_lossy(&value.head(1 << 16).ok()?).into_owned();
+        // Such numbers are too large or too small to be told apart under the tolerance.
+        let is_extreme = pattern!(r"(?:^|[^.0-9])[0-9]{11}|[0-9]e[-+]").is_match(&text);
+        let is_noisy = match loaded.takes_output() && !*is_rounded {
+            true => pattern!(r"[0-9]\.[0-9]").is_match(&text),
+            false => pattern!(r"\.[0-9]{14}").is_match(&text),
+        };
+        Some(is_noisy && !is_extreme && case.settings.comparison.tolerance.is_none())
+    };
+    let noisy: Vec<_> = problem.cases.iter().zip(loaded).map(is_noisy).collect();
+    for (case, is_noisy) in problem.cases.iter_mut().zip(noisy) {
+        if let Kind::Call(call) = &mut case.kind {
+            call.context.has_rounding_noise = is_noisy == Some(true);
         }
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::arguments::settle_absent_files;
 use super::build::{Builder, keep_sources};
 use super::build_needs::BuildNeeds;
-use super::calls::{require_none, require_silence, settle_calls};
+use super::calls::{note_rounding_noise, require_none, require_silence, settle_calls};
 use super::checker::Checkers;
 use super::digest::problem_digest;
 use super::extracts::settle_answers_without_values;
@@ -31,6 +31,7 @@ pub fn prepare(grader: &Grader, mut problem: Problem, skip_cache: bool) -> Prepa
     take_answers(grader, &mut prepared, skip_cache);
     require_silence(&mut prepared.problem, &loaded);
     require_none(&mut prepared.problem);
+    note_rounding_noise(&mut prepared.problem, &loaded);
     let faults = settle_answers_without_values(&mut prepared.problem, &loaded);
     prepared.add_run_faults(faults);
     prepared.needs.safeguards.note_answers(&prepared.problem.cases);

@@ -81,10 +81,20 @@ pub fn use_slashes(sources: &mut [Source], notes: &mut Vec<Note>) {
 
 /// Puts sources back into `src/`, where an upload of single files has left them beside the manifest.
 pub fn restore_source_folder(sources: &mut [Source], notes: &mut Vec<Note>) {
-    let is_rust = |own: &Source| own.file.extension() == "rs" && own.file.path != "build.rs";
-    if !sources.iter().any(|own| !own.supplied && manifest_misses_program(own, sources))
-        || !sources.iter().any(|own| own.file.path == "main.rs")
-        || sources.iter().any(|own| own.supplied && is_rust(own))
+    let is_rust = |own: &Source| {
+        own.file.extension() == "rs"
+            && own.file.path != "build.rs"
+            && !own.file.path.starts_with("tests/")
+    };
+    let is_plain_manifest = |own: &Source| {
+        own.file.path == MANIFEST
+            && !["path", "[workspace]"].iter().any(|key| own.text.contains(key))
+    };
+    if !sources.iter().any(is_plain_manifest)
+        || !sources.iter().any(|own| ["main.rs", "lib.rs"].contains(&own.file.path.as_str()))
+        || sources
+            .iter()
+            .any(|own| own.supplied && is_rust(own) || own.file.path.starts_with("src/"))
     {
         return;
     }

@@ -64,6 +64,24 @@ pub fn skip_chores(sources: &mut [Source], notes: &mut Vec<Note>) {
     }
 }
 
+/// Lets the Makefile find at the top the sources that it names in a folder which is no longer there.
+pub fn follow_moved_sources(sources: &mut [Source], notes: &mut Vec<Note>) {
+    let paths: BTreeSet<_> = sources.iter().map(|own| own.file.path.clone()).collect();
+    let Some(makefile) = own_makefile(sources) else { return };
+    let named = pattern!(r"(?-u)[ \t=](\w+/)(\w+\.c\w{0,2})\b").captures_iter(&makefile.text);
+    let mut moved =
+        named.filter(|found| paths.contains(&found[2])).map(|found| found[1].to_owned());
+    let Some(folder) = moved.find(|folder| !paths.iter().any(|path| path.starts_with(folder)))
+    else {
+        return;
+    };
+    if makefile.rewrite(makefile.text.replace(&folder, "")) {
+        let text =
+            format!("In {}, the files in {folder} were looked for at the top.", makefile.file.path);
+        notes.push(Note::new(NoteKind::ReadAs, text));
+    }
+}
+
 /// Takes out the sanitizers that keep a program from starting under valgrind.
 pub fn fit_to_valgrind(sources: &mut [Source], notes: &mut Vec<Note>) {
     let Some(makefile) = own_makefile(sources) else { return };

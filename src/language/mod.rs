@@ -125,8 +125,8 @@ pub use sh_scripts::fit_to_sh;
 pub use shared_flags::shared_flags;
 pub use shebang::script_passed_over;
 pub use source::{identifiers, is_own_code, is_program, is_runnable};
-pub use standards::with_plain_standard;
-pub use stubs::{doubt_about_stub, is_current, is_stub, stub_beside_work};
+pub use standards::with_other_standards;
+pub use stubs::{doubt_about_stub, is_current, is_stub, stub_before_version, stub_beside_work};
 pub use syntax::Syntax;
 pub use table::is_vendored;
 pub use table::{

@@ -82,8 +82,9 @@ pub fn share_variables_of_headers(sources: &mut [Source], notes: &mut Vec<Note>)
 /// this machine's headers take.
 pub fn rename_posix_names(sources: &mut [Source], notes: &mut Vec<Note>) {
     let is_cpp = |own: &Source| own.language.is_some_and(|language| language.name == "cpp");
-    // In C++, a function of the same name is an overload, and `getline` is standard.
-    let own_functions: &[_] = if sources.iter().any(is_cpp) { &[] } else { &["getline", "random"] };
+    // In C++, `getline` is standard.
+    let own_functions: &[_] =
+        if sources.iter().any(is_cpp) { &["random"] } else { &["getline", "random"] };
     let variables = ["random", "index", "y1", "y0", "yn", "j0", "j1", "jn", "gamma"];
     let suspects = [own_functions, &variables].concat();
     let is_suspect = |own: &&Source| {

@@ -11,9 +11,9 @@ use super::source::{Source, module_names};
 use super::table::{is_listed, is_vendored};
 use super::versions::{folder_of, is_hidden, resolve, without_copy_mark};
 use super::{c, javascript};
-use crate::model::{Note, NoteKind, file_name, split_extension};
+use crate::model::{File, Note, NoteKind, file_name, split_extension};
 
-pub fn correct_references(sources: &mut [Source], notes: &mut Vec<Note>) {
+pub fn correct_references(sources: &mut [Source], handed_in: &[File], notes: &mut Vec<Note>) {
     rename_imported_copies(sources, notes);
     rename_for_modules_and_makefiles(sources, notes);
     let paths = sources.iter().map(|source| source.file.path.clone());
@@ -22,7 +22,7 @@ pub fn correct_references(sources: &mut [Source], notes: &mut Vec<Note>) {
         let folder = folder_of(&source.file.path).to_owned();
         if source.is_c_family() {
             let include = pattern!(r#"(?m)^([ \t]*#[ \t]*include[ \t]*[<"])([^>"\n]+)"#);
-            correct(source, include, notes, |name| included_file(name, &folder, &paths));
+            correct(source, include, notes, |name| included_file(name, &folder, &paths, handed_in));
         } else if javascript::is_source(&source.file) {
             let import = javascript::import_pattern();
             correct(source, import, notes, |name| required_file(name, &folder, &paths));
@@ -71,7 +71,7 @@ fn with_slashes(name: &str) -> String {
     name.replace("\\\\", "/").replace('\\', "/")
 }
 
-fn included_file(name: &str, folder: &str, paths: &[String]) -> Option<String> {
+fn included_file(name: &str, folder: &str, paths: &[String], handed_in: &[File]) -> Option<String> {
     let name = with_slashes(name);
     let (beside, ending) = (resolve(folder, &name).unwrap_or_default(), format!("/{name}"));
     let is_exact = |path: &String| *path == beside || format!("/{path}").ends_with(&ending);
@@ -85,7 +85,8 @@ fn included_file(name: &str, folder: &str, paths: &[String]) -> Option<String> {
     let namesakes: Vec<_> =
         paths.iter().filter(|path| file_name(path) == file_name(&name)).collect();
     let has_moved =
-        ["../", "include/", "inc/", "headers/", "src/"].iter().any(|own| name.starts_with(own));
+        ["../", "include/", "inc/", "headers/", "src/"].iter().any(|own| name.starts_with(own))
+            || handed_in.iter().any(|file| file.path.ends_with(&format!("/{name}")));
     match own.or_else(|| paths.iter().find(ends_alike)) {
         Some(path) => Some(respell(&name, path)),
         None if is_standard(&ending[1..]) => Some(ending[1..].to_owned()),

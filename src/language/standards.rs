@@ -26,9 +26,7 @@ pub fn use_authors_flags(plan: &mut Plan, sources: &[Source], notes: &mut Vec<No
         settings.lines().filter_map(|line| line.split('#').next()).collect::<Vec<_>>().join("\n");
     let is_cpp = language.name == "cpp";
     let mut flags = standard_in(&settings, is_cpp).unwrap_or_default();
-    if flags.is_empty() && is_cpp && sources.iter().any(needs_cpp14) {
-        flags.push("-std=gnu++14".into());
-    } else if flags.is_empty() && !is_cpp && needs_c23(sources) {
+    if flags.is_empty() && !is_cpp && needs_c23(sources) {
         flags.extend(C23.map(String::from));
     }
     flags.retain(|flag| *flag != plan.build[index]);
@@ -44,37 +42,52 @@ fn has_default_flags(Plan { language, .. }: &Plan) -> bool {
     builtin().iter().any(|own| own.name == language.name && own.flags == language.flags)
 }
 
-/// Keeps the optimiser from removing an allocation that valgrind would have reported as a leak.
+/// Keeps the optimiser from removing a leak or a stray access that valgrind would have reported.
 pub fn keep_allocations(plan: &mut Plan) {
+    const FLAGS: [&str; 5] =
+        ["-fno-builtin", "-fno-tree-dce", "-fno-tree-dse", "-fno-dce", "-fno-dse"];
     if ["c", "cpp"].contains(&plan.language.name.as_str())
         && has_default_flags(plan)
         && let Some(index) = plan.build.iter().position(|word| word == "-O2")
     {
-        plan.build
-            .splice(index + 1..index + 1, ["-fno-builtin", "-fno-tree-dce"].map(String::from));
+        plan.build.splice(index + 1..index + 1, FLAGS.map(String::from));
     }
 }
 
-/// The same plan under another usual standard, if nobody has chosen one. For C++ it is that of a plain
-/// `g++`. For C it is one under which the library keeps names such as `index` and `select` to itself.
-/// For Rust it is the edition of a plain `rustc`.
-pub fn with_plain_standard(plan: &Plan) -> Option<(Plan, Note)> {
-    let mut standards = plan
-        .build
-        .iter()
-        .enumerate()
-        .filter(|(_, own)| own.starts_with("-std=") || own.starts_with("--edition"));
-    let (index, _) = standards.next().filter(|_| standards.next().is_none())?;
-    let standard = match plan.language.name.as_str() {
-        "cpp" if has_default_flags(plan) => "-std=gnu++17",
-        "c" if has_default_flags(plan) => "-std=c17",
-        "rust" if has_default_flags(plan) => "--edition=2015",
-        _ => return None,
+/// Under these the library keeps names such as `index` and `select` to itself, and POSIX is still there.
+const STRICT_C: &str =
+    "-std=c17 -D_POSIX_C_SOURCE=200809L -DM_PI=3.14159265358979323846 -Werror=int-conversion";
+
+/// The same plan under each other usual standard that could avoid these `errors`, if nobody has chosen
+/// one. They are those of a plain `g++`, of Visual Studio and of a plain `rustc`, and strict C.
+pub fn with_other_standards(plan: &Plan, errors: &str) -> Vec<(Plan, Note)> {
+    let is_standard = |word: &String| word.starts_with("-std=") || word.starts_with("--edition");
+    let has = |signs: &[&str]| signs.iter().any(|sign| errors.contains(sign));
+    let others: &[&str] = match plan.language.name.as_str() {
+        _ if plan.build.iter().filter(|word| is_standard(word)).count() != 1
+            || !has_default_flags(plan) =>
+        {
+            &[]
+        }
+        "cpp" if has(&["is ambiguous", "dynamic exception"]) => &["-std=gnu++17", "-std=gnu++14"],
+        "cpp" => &["-std=gnu++17"],
+        "c" if has(&["conflicting types", "redeclared as", "numeric constant"]) => &[STRICT_C],
+        "rust" => &["--edition=2015"],
+        _ => &[],
     };
-    let mut plan = plan.clone();
-    plan.build[index] = standard.into();
-    let text = format!("The program builds only under another standard, and got {standard}.");
-    Some((plan, Note::new(NoteKind::ReadAs, text)))
+    let with = |flags: &&str| {
+        let words = plan.build.iter().flat_map(|word| match is_standard(word) {
+            true => Vec::from_iter(flags.split(' ')),
+            false => vec![word.as_str()],
+        });
+        let standard = flags.split(' ').next().unwrap_or_default();
+        let text = format!("The program builds only under another standard, and got {standard}.");
+        (
+            Plan { build: words.map(str::to_owned).collect(), ..plan.clone() },
+            Note::new(NoteKind::ReadAs, text),
+        )
+    };
+    others.iter().map(with).collect()
 }
 
 /// Adds the flags that came with an answer to its build. The problem's own standard stays.
@@ -159,19 +172,4 @@ fn needs_c23(sources: &[Source]) -> bool {
             .is_match(text)
     };
     uses(&["nullptr"]) || uses(&["bool", "true", "false"]) && !code().any(has_own_truth)
-}
-
-/// Whether it has what C++17 took away, or a global of a name that `std` took then. Visual Studio
-/// starts with C++14.
-fn needs_cpp14(source: &Source) -> bool {
-    let global = pattern!(
-        r"(?m-u)^(?:(?:const|static|typedef|unsigned|long) )*(?:int|long|char|bool|float|double|string|vector<\w+>) (?:\w+, *)*(?:data|size|empty|byte|sample|gcd|lcm) *[\[=;,]"
-    );
-    let removed =
-        pattern!(r"(?m-u)\)\s*(?:const\s*)?throw\s*\(\s*\w[\w:, ]*\)\s*\{|^typedef [\w ]+ byte;");
-    let is_old = |text| {
-        source.text.contains("using namespace std") && global.is_match(text)
-            || removed.is_match(text)
-    };
-    !source.supplied && is_old(&source.text)
 }

@@ -78,3 +78,19 @@ fn fills_in(other: &File, stub: &File, problem: &Problem) -> bool {
         && !is_older_version(&other.path, &stub.path)
         && functions(other).intersection(&functions(stub)).any(|name| name != "main")
 }
+
+/// Says so if the program starts at a stub, and a file with a longer form of its name is filled in.
+pub fn stub_before_version(files: &[File], entry: &str) -> Option<String> {
+    let stub =
+        files.iter().filter(|file| file.path.ends_with(entry)).min_by_key(|own| own.path.len())?;
+    let is_work = |other: &&File| {
+        other.extension() == stub.extension()
+            && other.stem().strip_prefix(stub.stem()).is_some_and(|rest| !rest.is_empty())
+            && is_current(&other.path)
+            && !is_older_version(&other.path, &stub.path)
+            && !pattern!(r"(?i-u)test|example|sample|demo|copy").is_match(other.stem())
+            && !is_stub(other)
+    };
+    let other = files.iter().find(is_work).filter(|_| is_stub(stub))?;
+    Some(doubt_about_stub(&stub.path, &other.path))
+}

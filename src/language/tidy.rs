@@ -89,13 +89,14 @@ pub fn read_sources<'a>(
         other_compiler::rename_posix_names(&mut sources, notes);
         cargo::restore_source_folder(&mut sources, notes);
         cargo::use_slashes(&mut sources, notes);
+        makefile::follow_moved_sources(&mut sources, notes);
         makefile::fit_to_machine(&mut sources, request, notes);
         if request.uses_valgrind {
             makefile::fit_to_valgrind(&mut sources, notes);
         }
         other_machine::drop_unused_imports(&mut sources, notes);
         other_machine::drop_inner_headers(&mut sources, notes);
-        correct_references(&mut sources, notes);
+        correct_references(&mut sources, handed_in, notes);
         shebang::find_interpreters(&mut sources, notes);
         shebang::make_helpers_executable(&mut sources, notes);
         declare_modules(&mut sources, notes);

@@ -31,6 +31,11 @@ pub struct Tolerance {
     pub relative: f64,
 }
 
+impl Tolerance {
+    /// This covers what the order of additions does to a float, and nothing that a task could be about.
+    pub const ROUNDING: Self = Self { absolute: 1e-12, relative: 1e-12 };
+}
+
 /// Which letters count as the same in either case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum Folding {

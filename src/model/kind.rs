@@ -71,6 +71,8 @@ pub struct CallContext {
     pub reference_returned_none: bool,
     /// Whether the call must return `None` too, because its function returns values elsewhere.
     pub must_return_none: bool,
+    /// Whether the last digits of its floats depend only on the order of the arithmetic.
+    pub has_rounding_noise: bool,
     /// Whether the problem has `forgive = false`.
     pub strict: bool,
 }

@@ -32,6 +32,9 @@ pub struct RunDirs {
 impl RunDirs {
     /// Replaces the placeholders for the program's folder and the temporary folder with real paths.
     pub fn expand_placeholders(&self, text: &str) -> String {
+        if !text.contains('\0') {
+            return text.to_owned();
+        }
         text.replace(PROGRAM_DIR, &self.sandbox_program).replace(TEMP_DIR, &self.sandbox_temp)
     }
 

@@ -325,3 +325,29 @@ fn a_date_is_compared_and_another_object_gets_a_remedy() {
     project.file("p/right.py", program("iter([])"));
     project.grade().exits(3).says(&["end the `call` with plain values"]);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn the_order_of_additions_counts_only_where_somebody_has_rounded() {
+    let (forward, backward) =
+        ("def f(): return 0.1 + 0.2 + 0.3\n", "def f(): return 0.3 + 0.2 + 0.1\n");
+    for (reference, answer, student, verdict) in [
+        (forward, "", backward, "accepted"),
+        (backward, "", forward, "accepted"),
+        (forward, "expected = '0.6000000000000001'", backward, "accepted"),
+        (backward, "expected = '0.6'", forward, "wrong_answer"),
+        ("def f(): return round(0.6, 2)\n", "", forward, "wrong_answer"),
+        (backward, "compare.tolerance = 0", forward, "wrong_answer"),
+        (forward, "", "def f(): return 0.6000001\n", "wrong_answer"),
+    ] {
+        let project =
+            Project::with(&format!("reference = 'r.py'\n[[case]]\ncall = 'f()'\n{answer}"));
+        project
+            .file("p/r.py", reference)
+            .student("ann.py", student)
+            .grade()
+            .verdicts(&[("ann.py", verdict)]);
+        project.judge("export kit p --out kit").exits(0);
+        project.judge("run kit --submissions class --out out2").says(&[verdict]);
+    }
+}

@@ -265,7 +265,9 @@ fn a_required_makefile_builds_the_problems_driver() {
         project.student(&format!("{name}/a.c"), format!("int f(void) {{ return {value}; }}"));
         project.student(&format!("{name}/Makefile"), "lab: main.o a.o\n\tcc -o lab $^\n");
     }
-    scores(&project, 1, &[("right", 1), ("wrong", 0)]);
+    project.student("below/src/a.c", "int f(void) { return 0; }");
+    project.student("below/Makefile", "lab: src/main.c src/a.c\n\tcc -o lab $^\n");
+    scores(&project, 1, &[("right", 1), ("below", 1), ("wrong", 0)]);
 }
 
 #[test]

@@ -18,6 +18,13 @@ fn beside_a_python_driver_early_lines_that_read_or_print_are_not_run() {
             &format!("{add}x = int(input())\ny = add(x, 4)\nprint(y)\ndef last(): pass\n"),
             1,
         ),
+        (
+            "parses",
+            &format!(
+                "import argparse\np = argparse.ArgumentParser()\np.add_argument('n')\nargs = p.parse_args()\n{add}"
+            ),
+            1,
+        ),
         ("menu", &format!("def main(): input()\nmain()\n{add}"), 1),
         (
             "table",
@@ -98,6 +105,7 @@ fn beside_a_javascript_driver_a_banner_is_not_printed() {
             1,
         ),
         ("line", "const add = (a, b) => a + b; console.log(add(1, 1)); exports.add = add;", 1),
+        ("page", "exports.add = (a, b) => a + b;\ndocument.body.onclick = exports.add;\n", 1),
         ("bare", "exports.add = (a, b) => a + b\n;[1].forEach(n => console.log(n))\n", 1),
         ("typo", "exports.add = (a, b) => a + b;\nconsole.log(ad(2, 2));\n", 0),
     ];

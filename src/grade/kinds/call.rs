@@ -9,7 +9,7 @@ use crate::language::identifiers;
 use crate::language::python::{self, CallEnding, CallReport, CallRequest};
 use crate::model::{
     Assessment, Call, CallResult, Case, Data, ExitCode, Kind, Note, NoteKind, Ran, Run, Settings,
-    Verdict, escape_line, shorten,
+    Tolerance, Verdict, escape_line, shorten,
 };
 
 const TOP_LEVEL_STOPPED: &str = "Code outside the functions needs input, arguments, a file or a screen, or ends the program. \
@@ -173,8 +173,11 @@ fn assess_result(
         )),
         (CallEnding::Returned, CallResult::Returns(Some(expected))) => {
             let expected = String::from_utf8_lossy(&expected.bytes()?).into_owned();
-            let how = &case.settings.comparison;
-            let mismatch = compare::python::compare_values(how, &expected, text)?;
+            let mut how = case.settings.comparison.clone();
+            if context.has_rounding_noise {
+                how.tolerance = Some(Tolerance::ROUNDING);
+            }
+            let mismatch = compare::python::compare_values(&how, &expected, text)?;
             // A checker is written for values of the right kind, and would crash on a stub's.
             let is_alike = python::kind_of_literal(text) == python::kind_of_literal(&expected);
             if mismatch.is_none() || !context.has_value_checker || !is_alike {

@@ -91,5 +91,6 @@ fn a_required_header_finds_the_part_that_stayed_in_its_folder() {
         Project::with("required = ['a.h']\nfiles = ['main.c']\ncase = [{ exit_code = 0 }]");
     project.file("p/main.c", "#include \"a.h\"\nint main(void) { return ZERO; }");
     let files = [("include/a.h", "#include \"../src/a.inc\"\n"), ("src/a.inc", "#define ZERO 0\n")];
-    grade(&project, &[("ann", "accepted", &files)]);
+    let nested = [("include/ds/a.h", "#define ZERO 0\n"), ("src/a.c", "#include \"ds/a.h\"\n")];
+    grade(&project, &[("ann", "accepted", &files), ("bo", "accepted", &nested)]);
 }

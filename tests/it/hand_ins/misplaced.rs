@@ -99,6 +99,17 @@ fn neither_a_sanitizer_nor_the_optimiser_gets_in_valgrinds_way() {
     let class: &[Student] = &[
         ("right", "accepted", &[makefile, ("lab.c", &format!("{MAIN}{RIGHT}"))]),
         ("leaks", "runtime_error", &[makefile, ("lab.c", &leaks)]),
+        (
+            "stray",
+            "runtime_error",
+            &[(
+                "lab.c",
+                &leaks.replace(
+                    "return a + b + !malloc(9);",
+                    "int *c = malloc(4); c[1] = 0; free(c); return a + b;",
+                ),
+            )],
+        ),
         ("optimised", "runtime_error", &[("lab.c", &leaks)]),
     ];
     grade(&project, class);
@@ -117,6 +128,7 @@ fn rust_that_is_not_the_crate_which_the_tests_use_is_left_to_staff() {
     project.file("p/tests/t.rs", "#[test] fn one() { assert_eq!(my_lab::ONE, 1); }");
     let class: &[Student] = &[
         ("loose", "judge_error", &[("lib.rs", right)]),
+        ("flat", "accepted", &[("Cargo.toml", &manifest("my-lab")), ("lib.rs", right)]),
         ("renamed", "judge_error", &[("Cargo.toml", &manifest("lab3")), ("src/lib.rs", right)]),
         ("wrong", "wrong_answer", &[("Cargo.toml", &manifest("my_lab")), ("src/lib.rs", wrong)]),
     ];
@@ -172,6 +184,7 @@ fn a_makefile_need_not_build_the_program_first_and_keep_it() {
 fn a_sample_or_a_helper_does_not_fill_in_for_a_broken_answer() {
     let class: &[Student] = &[
         ("broken", "judge_error", &[("lab.py", "def add(a, b)\n  pass\n"), ("demo.py", SUM)]),
+        ("final", "judge_error", &[("p.py", "n = input()\n# TODO\n"), ("p_final.py", SUM)]),
         ("blank", "judge_error", &[("p.py", ""), ("helper.py", SUM)]),
         ("excuse", "wrong_answer", &[("main.py", "print('Hello, sorry')\n"), ("example.py", SUM)]),
     ];

@@ -212,6 +212,16 @@ fn the_authors_standard_counts_unless_the_problem_has_flags() {
         ),
         ("older", "accepted", &[("main.cpp", older)]),
         (
+            "data",
+            "accepted",
+            &[(
+                "main.cpp",
+                &format!(
+                    "#include <iostream>\nusing namespace std;\nstruct data {{}};\ndata d;\nint random() {{ return 4; }}\n{older}"
+                ),
+            )],
+        ),
+        (
             "template",
             "accepted",
             &[(
@@ -323,8 +333,9 @@ fn a_makefile_does_not_switch_off_the_problems_checks() {
 
 #[test]
 fn a_program_may_take_a_name_that_only_the_gnu_library_has() {
-    let own =
-        format!("#include <stdlib.h>\nint select(int n) {{ return n; }}\nint unix;\n{MAIN}{RIGHT}");
+    let own = format!(
+        "#include <stdlib.h>\n#include <string.h>\n#include <math.h>\nint select(int n) {{ return *strdup(\"a\") * M_PI; }}\nint unix;\n{MAIN}{RIGHT}"
+    );
     let windows = format!("{MAIN}int add(int a, int b) {{ return max(a, b); }}");
     let class: &[Student] = &[
         ("own", "accepted", &[("lab.c", &own)]),

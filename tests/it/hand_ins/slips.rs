@@ -152,7 +152,7 @@ fn a_python_module_is_not_run_in_place_of_the_program() {
     let stub = "def add(a, b):\n    \"\"\"Adds.\"\"\"\n    pass\n";
     let class: &[Student] = &[
         ("stub", "judge_error", &[("main.py", stub), ("lab.py", ADD_PY)]),
-        ("version", "wrong_answer", &[("main.py", stub), ("main_v2.py", ADD_PY)]),
+        ("version", "judge_error", &[("main.py", stub), ("main_v2.py", ADD_PY)]),
         ("filled", "accepted", &[("main.py", ADD_PY), ("lab.py", stub)]),
     ];
     grade(&Project::with("[[case]]\ncall = 'add(1, 2)'\nexpected = '3'"), class);
