@@ -7,7 +7,7 @@ use crate::model::{Case, File};
 /// The case's own version for each such copy, so that the program reads that one by whatever path.
 pub fn replacements(case: &Case, program: &Program) -> Vec<File> {
     let mut replaced = Vec::new();
-    for given in &case.files {
+    for given in case.files.iter().filter(|file| !case.kind.passes_path(&file.path)) {
         let Some(usual) = program.supplied.iter().find(|own| own.path == given.path) else {
             continue;
         };

@@ -83,7 +83,10 @@ pub fn correct_data_paths(
         // An IDE starts the program above its source, or in a build folder.
         let from_project = ["src/", "../"].iter().find_map(|start| meant.strip_prefix(start));
         let is_written = |path: &&String| {
-            path.eq_ignore_ascii_case(&meant) || guess && from_project == Some(path.as_str())
+            path.eq_ignore_ascii_case(&meant)
+                || guess
+                    && from_project == Some(path.as_str())
+                    && !request.leftovers.passed.contains(*path)
         };
         let written = outputs.clone().find(is_written).cloned();
         let is_settled = joined.is_some() || request.outputs.iter().any(is_output);
@@ -124,8 +127,8 @@ fn given_namesake(
     let name = without_copy_mark(file_name(&meant)).unwrap_or_else(|| file_name(&meant).to_owned());
     let namesakes: BTreeSet<_> = given.iter().filter(|path| file_name(path) == name).collect();
     let path = namesakes.first().filter(|_| namesakes.len() == 1)?;
-    // The literal may be joined to the rest of that path.
-    if path.ends_with(&meant) {
+    // The literal may be joined to the rest of that path. A program that is told the path needs none.
+    if path.ends_with(&meant) || request.leftovers.passed.contains(**path) {
         return None;
     }
     // A program that also names the given file means two files.

@@ -146,35 +146,50 @@ pub fn fail_on_exit(sources: &mut [Source], rule: EarlyExit, notes: &mut Vec<Not
         return;
     }
     let has_driver = sources.iter().any(Source::is_driver);
+    let declares_exit = |own: &Source| {
+        let declaration =
+            pattern!(r"(?-u)\b(?:fn|void|int|bool|boolean|double)[\s*&]+(?:\w+::)?exit\s*\(");
+        is_compiled(own) && own.text.contains("exit") && {
+            let code = c::blanked(&own.text);
+            declaration.is_match(&code)
+                || own.is_c_family() && c::names_with_bodies(&code).contains("exit")
+        }
+    };
+    let has_own_exit = sources.iter().any(declares_exit);
     for source in sources.iter_mut().filter(|own| !own.supplied && is_compiled(own)) {
         let (code, mut text) = (c::blanked(&source.text), source.text.clone());
-        // A child process has every reason to exit, and an `exit` of the student's own is none.
+        // A child process has every reason to exit.
         if source.is_c_family()
             && identifiers(&code).any(|word| ["fork", "vfork", "atexit"].contains(&word))
-            || source.is_c_family() && c::names_with_bodies(&code).contains("exit")
         {
             continue;
         }
-        // In Java, a bare `exit` is a method of the student's own.
-        let exit = match java::is_source(&source.file) {
-            true => pattern!(
-                r"(?-u)(?:\bSystem|\bgetRuntime\(\))\.(exit|halt)\s*\(\s*(0|\w*(?:OK|SUCCESS)|[a-z]\w*)\s*\)"
-            ),
-            false => pattern!(
-                r"[^.](?-u)\b(_?exit|_Exit|quick_exit)\s*\(\s*(0|NULL|\w*(?:OK|SUCCESS)|[a-z]\w*)\s*\)"
-            ),
-        };
+        let is_java = java::is_source(&source.file);
+        let is_bare_standard =
+            !has_own_exit && (!is_java || code.contains("static java.lang.System."));
+        let exit = pattern!(
+            r"(?-u)((?:\w+(?:\(\))?)?(?:\.|->|::))?\b(_?exit|_Exit|quick_exit|halt)\s*\(\s*([\w\s<>=!?:&|*+-]+?)\s*\)"
+        );
         let main = body_of_main(&code).unwrap_or_default();
         for found in Vec::from_iter(exit.captures_iter(&code)).iter().rev() {
-            let Some(zero) = found.get(2).filter(|own| !main.contains(&own.start())) else {
+            let is_standard = match found.get(1).map(|owner| owner.as_str()) {
+                None => is_bare_standard && &found[2] != "halt",
+                Some("getRuntime().") => true,
+                Some(owner) => {
+                    ["System.", "std::", "process::", "::"].contains(&owner) && &found[2] != "halt"
+                }
+            };
+            let Some(argument) =
+                found.get(3).filter(|own| is_standard && !main.contains(&own.start()))
+            else {
                 continue;
             };
-            let Some(failure) = code_for(rule, source, &found[1], has_driver) else { continue };
-            let is_variable = zero.as_str().starts_with(char::is_lowercase);
-            if !is_variable {
-                text.replace_range(zero.range(), &failure);
-            } else if source.file.extension() != "rs" || code.contains("process::exit") {
-                text.insert_str(zero.end(), &format!(" | ({failure})"));
+            let Some(failure) = code_for(rule, source, &found[2], has_driver) else { continue };
+            if pattern!(r"(?-u)^(?:0|NULL|\w*(?:OK|SUCCESS))$").is_match(argument.as_str()) {
+                text.replace_range(argument.range(), &failure);
+            } else if !pattern!(r"^-?[0-9A-Z_]+$").is_match(argument.as_str()) {
+                text.insert_str(argument.end(), &format!(") | ({failure})"));
+                text.insert(argument.start(), '(');
             }
         }
         if source.rewrite(text) && rule == EarlyExit::Fails {

@@ -138,11 +138,6 @@ pub fn type_names(code: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The names of the annotations that `code` uses, such as `Test`.
-pub fn annotations(code: &str) -> impl Iterator<Item = &str> {
-    pattern!(r"@[A-Z](?-u:\w*)").find_iter(code).map(|found| &found.as_str()[1..])
-}
-
 /// Whether each `main` in `code` has parameters with which no program starts, as `main(int n)` has.
 pub fn only_overloads_main(code: &str) -> bool {
     let mains = pattern!(r"\bvoid\s+main\s*\(([^)]*)").captures_iter(code);

@@ -26,6 +26,8 @@ pub struct Leftovers {
     makes_files: bool,
     /// The folders that commands make, each with its final slash.
     made: HashSet<String>,
+    /// The files that some case names in the program's arguments.
+    pub(super) passed: HashSet<String>,
     /// The files that a case or a driver has the program write, and then reads.
     pub(super) written: HashSet<String>,
 }
@@ -69,6 +71,15 @@ impl Leftovers {
             files.chain(&problem.handin.required).any(|path| path.starts_with(folder))
         };
         Self {
+            passed: problem
+                .cases
+                .iter()
+                .flat_map(|case| {
+                    let paths = case.files.iter().chain(supplied).map(|file| &file.path);
+                    let outputs = case.kind.expected_files().iter().map(|(path, _)| path);
+                    paths.chain(outputs).filter(|path| case.kind.passes_path(path)).cloned()
+                })
+                .collect(),
             makes_files: commands().any(|line| line.contains("touch ") || line.contains("mkdir ")),
             made: made.filter(|folder| !is_answer(folder)).collect(),
             has_wildcard: problem

@@ -24,7 +24,8 @@ pub fn is_stub(file: &File) -> bool {
     );
     // Starter code often reads the input, and leaves the rest to do.
     let is_left_open = pattern!(r"(?i-u)\bto ?do\b|your code").is_match(&text)
-        && !pattern!(r"print|puts|putc|cout|console|echo|write|return +[^0N\s;]").is_match(&code);
+        && !pattern!(r"print|puts|putc|cout|console|echo|write|return +[^0N\s;]")
+            .is_match(&pattern!(r"(?m)^[ \t]*(?:#|//).*").replace_all(&code, ""));
     is_left_open || code.lines().all(|line| idle.is_match(line.trim()))
 }
 

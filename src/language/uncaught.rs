@@ -168,6 +168,19 @@ mod tests {
             ("c", Some(1), "Aborted\n".into(), None),
             (
                 "script",
+                Some(1),
+                "a.sh: line 2: inptu: unbound variable\n".into(),
+                Some("unbound variable"),
+            ),
+            ("script", Some(1), "a.sh: line 2: $1: unbound variable\n".into(), None),
+            (
+                "script",
+                Some(1),
+                "a.sh: line 2: ${1 }: bad substitution\n".into(),
+                Some("bad substitution"),
+            ),
+            (
+                "script",
                 Some(2),
                 "a.sh: 3: Syntax error: \"(\" unexpected\n".into(),
                 Some("Syntax error"),

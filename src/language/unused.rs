@@ -31,6 +31,8 @@ impl<'a> Unit<'a> {
         if source.supplied && code.contains("org.junit") {
             mentions.remove("Test");
         }
+        // Nor does any program mean a class of its own by these.
+        mentions.retain(|name| !["String", "System"].contains(&name.as_str()));
         Self { source, defines, mentions }
     }
 

@@ -138,6 +138,21 @@ impl Kind {
         }
     }
 
+    /// Whether the program is told of `path` in its arguments, so that it must not know that name.
+    pub fn passes_path(&self, path: &str) -> bool {
+        match self {
+            Self::Run(run) => run.args.iter().any(|word| word == path),
+            Self::Call(call) => call.code.contains(path),
+            _ => self.command().is_some_and(|line| {
+                let arguments = line
+                    .split("{run}")
+                    .skip(1)
+                    .flat_map(|rest| rest.split([';', '|', '&', '<', '>']).next());
+                arguments.flat_map(str::split_whitespace).any(|word| word == path)
+            }),
+        }
+    }
+
     /// Replaces the output that a run or a command must have.
     pub fn set_expected(&mut self, output: Option<Data>) {
         if let Self::Run(Run { expected, .. }) | Self::Command(Command { expected, .. }) = self {

@@ -74,6 +74,23 @@ impl<'a> Finder<'a> {
         paths
     }
 
+    /// Whether the name of `file` mentions a problem that has another program of its exact name
+    /// beside it, as `ex1_2.py` does beside `ex1.py`.
+    fn is_spare(&self, file: &Entry) -> bool {
+        let Some(owner) = self.problem_of(file) else { return false };
+        let is_answer = |other: &Entry| {
+            other.stem() == owner.id
+                && other.is_runnable(owner)
+                && std::fs::read(&other.path).ok() != std::fs::read(&file.path).ok()
+        };
+        let beside = || self.entries(file.path.parent()?).ok();
+        file.stem() != owner.id
+            && file.is_runnable(owner)
+            && !file.is_binary()
+            && !words(file.stem()).iter().any(|word| ASIDE.contains(&word.as_str()))
+            && beside().is_some_and(|all| all.iter().any(is_answer))
+    }
+
     /// Lists the programs and archives under `root` that no other problem's answer is, or uses.
     fn unclaimed(&self, problem: &Problem, root: &Path) -> Vec<Entry> {
         let is_given = |file: &Entry| {
@@ -95,7 +112,9 @@ impl<'a> Finder<'a> {
         let may_be_answer = |file: &Entry| self.may_hold_program(file) || may_be_source(file);
         for file in files_in(root).filter(|file| may_be_answer(file) && !is_given(file)) {
             let owner = self.named_part(root, &file).map(|(owner, _)| &owner.id);
-            if is_for_sibling(&file) || owner.is_some_and(|id| *id != problem.id) {
+            if is_for_sibling(&file)
+                || owner.is_some_and(|id| *id != problem.id) && !self.is_spare(&file)
+            {
                 let folder = file.path.parent().unwrap_or(root).to_owned();
                 answers.entry(folder).or_default().push(file.name);
             } else {
@@ -132,7 +151,8 @@ impl<'a> Finder<'a> {
                 (part.is_dir || part.is_archive() || part.is_runnable(problem) && !part.is_binary())
                     && !words(part.stem()).iter().any(|word| ASIDE.contains(&word.as_str()))
             };
-            let named = self.named_part(root, &file).map(|(_, part)| part).filter(is_clear);
+            let named = self.named_part(root, &file).filter(|(owner, _)| owner.id == problem.id);
+            let named = named.map(|(_, part)| part).filter(is_clear);
             let at = |path: &Path| Submission { path: Ok(path.to_owned()), ..work.clone() };
             archives += usize::from(file.is_archive());
             match named {

@@ -28,6 +28,7 @@ fn a_misnamed_answer_is_matched_by_its_name_or_left_ungraded() {
         ("two", "plus_a.sh", Value::Null),
         ("other", "add (1).sh", json!(1)),
         ("used", "helper.sh", json!(1)),
+        ("second", "add_2.sh", Value::Null),
     ];
     for (student, file, _) in &class {
         project
@@ -35,6 +36,7 @@ fn a_misnamed_answer_is_matched_by_its_name_or_left_ungraded() {
             .student(&format!("{student}/{file}"), ADD);
     }
     project.student("two/plus_b.sh", SUBTRACT).student("text/plus.c.txt", "int main() {}");
+    project.student("second/add_2.sh", format!("{ADD}# The second part.\n"));
     project.student("used/add.sh", format!("{ADD}# ./helper.sh\n"));
     project.student("zip/add.sh", ADD).student("zip/rest.zip", zipped(&[("plus.sh", ADD)]));
     let run = project.judge("run lab/add lab/plus --submissions class --out out");

@@ -226,3 +226,49 @@ fn an_exit_does_not_pass_a_script_that_sh_runs() {
     ];
     beside(("t.sh", driver), "lib.sh", "command = 'sh t.sh'", &class);
 }
+
+#[test]
+#[ignore = "needs c++, Java and rustc"]
+fn only_the_librarys_exit_is_an_exit() {
+    let lot = |body| {
+        format!(
+            "#include <cstdlib>\nstruct Lot {{ int exit(int n) {{ return n; }} }};\nint f(int n) {{ Lot lot, *p = &lot; {body}; }}"
+        )
+    };
+    let class = [
+        ("plain", "int f(int n) { return n; }", 1),
+        ("own", &*lot("return p->exit(n) + lot.exit(0)"), 1),
+        ("leaves", &lot("std::exit(n > 0 ? 0 : 1)"), 0),
+    ];
+    let driver = "#include <cassert>\nint f(int);\nint main() { assert(f(2) == 2); }";
+    beside(("main.cpp", driver), "lot.cpp", "", &class);
+
+    let lot = |body| {
+        format!(
+            "fn exit(n: i32) -> i32 {{ n }}\npub fn f(n: i32) -> i32 {{ if n < 0 {{ std::process::exit(1) }} {body} }}"
+        )
+    };
+    let class = [("own", &*lot("exit(n)"), 1), ("leaves", &lot("std::process::exit(n - 2)"), 0)];
+    let driver = "mod lot;\nfn main() { assert_eq!(lot::f(2), 2); }";
+    let project = Project::with(
+        "limits.time = 20\nfiles = ['main.rs']\nrequired = ['lot.rs']\ncase = [{ exit_code = 0 }]",
+    );
+    project
+        .file("p/main.rs", driver)
+        .student("own.rs", class[0].1)
+        .student("leaves.rs", class[1].1);
+    project.grade().verdicts(&[("own.rs", "accepted"), ("leaves.rs", "runtime_error")]);
+
+    let lot = |body| {
+        format!(
+            "import static java.lang.System.exit;\nclass Lot {{ static int f() {{ {body} return 2; }} }}"
+        )
+    };
+    let driver = "public class T { public static void main(String[] a) { assert Lot.f() == 2; } }";
+    beside(
+        ("T.java", driver),
+        "Lot.java",
+        "",
+        &[("right", &lot(""), 1), ("leaves", &lot("exit(0);"), 0)],
+    );
+}

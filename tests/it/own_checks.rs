@@ -254,6 +254,7 @@ fn an_import_from_the_library_does_not_define_the_function() {
     let project = Project::with("case = [{ call = 'mean([1, 3])', expected = '2' }]");
     project.student("star.py", "from statistics import *\n");
     project.student("statistics.py", "def mean(items): return sum(items) / 2\n");
-    let run = project.grade().verdicts(&[("statistics.py", "accepted")]);
+    project.student("late.py", "def mean(items): return 2\nfrom statistics import *\n");
+    let run = project.grade().verdicts(&[("statistics.py", "accepted"), ("late.py", "accepted")]);
     assert_eq!(run.row("star.py")["score"], 0);
 }

@@ -15,7 +15,7 @@ from typing import Any
 
 import _judge_trials
 from _judge_input import Input, NoInput
-from _judge_names import bound, mentioned, needed_statements
+from _judge_names import bound, is_from_python, mentioned, needed_statements
 
 # The changed code finds the `TopLevel` under this built-in name.
 NAME = "__judge_top_level__"
@@ -124,9 +124,10 @@ class TopLevel:
         self.functions.append((names, name, names[name]))
 
     def restore_functions(self, called: set[str]) -> None:
-        """Undoes a test such as `area = area(2, 3)`, which replaces a function by its value."""
+        """Undoes a test that replaces a function, as `area = area(2, 3)` or a late import does."""
         for names, name, function in reversed(self.functions):
-            if name in called and not callable(names.get(name)):
+            now = names.get(name)
+            if name in called and (not callable(now) or is_from_python(now)):
                 names[name] = function
 
     def restore_builtins(self) -> None:

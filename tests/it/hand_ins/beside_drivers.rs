@@ -21,6 +21,11 @@ fn a_helper_may_have_the_name_of_the_drivers_and_a_changed_header_is_left_to_sta
         ("forgot", "compile_error", &[uses_macro, ("a.h", "int three(void); // mine")]),
     ];
     grade(&project, class).says(&["The student's own a.h was used"]);
+
+    // A function that the problem offers must not be passed by.
+    project.file("p/a.h", "int three(void);\nvoid show(int);\n");
+    let own = "void show(int n) {}\nint three(void) { show(1); return 3; }";
+    grade(&project, &[("helper", "judge_error", &[("a.c", own)])]);
 }
 
 #[test]
@@ -41,6 +46,15 @@ fn a_students_class_test_does_not_hide_junits() {
     let class: &[Student] = &[
         ("apart", "accepted", &[("A.java", &class(1)), ("Test.java", &tries("Test"))]),
         ("inside", "accepted", &[("A.java", &(class(1) + &tries("Test")))]),
+        (
+            "used",
+            "accepted",
+            &[
+                ("A.java", &class(1).replace("1;", "Test.ONE;")),
+                ("Test.java", "public class Test { static int ONE = 1; }"),
+            ],
+        ),
+        ("string", "accepted", &[("A.java", &class(1)), ("String.java", "class String { oops }")]),
         ("twin", "accepted", &[("A.java", &(class(1) + &tries("ATest")))]),
         ("wrong", "wrong_answer", &[("A.java", &class(2)), ("Test.java", &tries("Test"))]),
     ];

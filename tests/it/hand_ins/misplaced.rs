@@ -154,6 +154,13 @@ fn the_cases_file_is_read_wherever_the_student_keeps_it() {
     ];
     grade(&project, class);
 
+    let project =
+        Project::with("case = [{ args = ['n.txt'], files = { 'n.txt' = '1' }, expected = '1' }]");
+    grade(
+        &project,
+        &[("fixed", "wrong_answer", &[("a.py", &shows("data/n.txt")), ("data/n.txt", "7")])],
+    );
+
     let project = Project::with("case = [{ expected_files = { 'out.txt' = 'a' } }]");
     let writes = |path, mode| format!("open('{path}', '{mode}').write('a')\n");
     let class: &[Student] = &[
@@ -184,7 +191,11 @@ fn a_makefile_need_not_build_the_program_first_and_keep_it() {
 fn a_sample_or_a_helper_does_not_fill_in_for_a_broken_answer() {
     let class: &[Student] = &[
         ("broken", "judge_error", &[("lab.py", "def add(a, b)\n  pass\n"), ("demo.py", SUM)]),
-        ("final", "judge_error", &[("p.py", "n = input()\n# TODO\n"), ("p_final.py", SUM)]),
+        (
+            "final",
+            "judge_error",
+            &[("p.py", "n = input()\n# TODO: print the sum.\n"), ("p_final.py", SUM)],
+        ),
         ("blank", "judge_error", &[("p.py", ""), ("helper.py", SUM)]),
         ("excuse", "wrong_answer", &[("main.py", "print('Hello, sorry')\n"), ("example.py", SUM)]),
     ];
