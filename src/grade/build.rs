@@ -291,6 +291,7 @@ impl Builder<'_> {
             case_files: &self.needs.case_files,
             case_names: &self.needs.case_names,
             named_sources: &self.needs.named_sources,
+            shell_functions: &self.needs.shell_functions,
             folders: sources.folders,
         }
     }

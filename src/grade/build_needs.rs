@@ -30,6 +30,7 @@ pub struct BuildNeeds {
     pub(super) case_names: Vec<String>,
     /// The names and patterns of the sources that commands look for.
     pub(super) named_sources: Vec<String>,
+    pub(super) shell_functions: Vec<String>,
     /// A program that some case's command or wrapper starts with, and that is not installed.
     pub(super) lacking: Option<String>,
     pub(super) library_functions: LibraryFunctions,
@@ -75,6 +76,7 @@ impl BuildNeeds {
                 problem.cases.iter().flat_map(|case| &case.files),
             ),
             named_sources: language::sources_named_by(problem),
+            shell_functions: language::shell_functions_of(problem),
             lacking: problem.cases.iter().find_map(lacking),
             library_functions: LibraryFunctions::of(&problem.handin.supplied, reference),
             library_names: LibraryNames::of(&problem.handin.supplied, reference),

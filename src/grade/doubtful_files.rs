@@ -20,6 +20,7 @@ pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem)
         .or_else(|| header_from_template(files))
         .or_else(|| unknown_encoding(files, problem))
         .or_else(|| unblocks_output(files))
+        .or_else(|| starts_only_under_newer_node(files))
 }
 
 /// Says so if a clone or a download has only a pointer for a file that the program names or may be.
@@ -83,5 +84,18 @@ fn unblocks_output(files: &[File]) -> Option<String> {
     Some(format!(
         "{path} makes its output non-blocking, which the sandbox ignores; \
          try it by hand, and give the score in the adjustments file"
+    ))
+}
+
+/// Before Node 24 the condition is always false, so the program ends without a word.
+fn starts_only_under_newer_node(files: &[File]) -> Option<String> {
+    let uses_it = |file: &&File| {
+        ["js", "mjs"].contains(&file.extension())
+            && !language::is_vendored(&file.path)
+            && file.data.head(MOST_READ).is_ok_and(|head| head.contains_str("import.meta.main"))
+    };
+    let path = &files.iter().find(uses_it)?.path;
+    Some(format!(
+        "{path} uses `import.meta.main`, which needs Node 24; check the version, or give the score in the adjustments file"
     ))
 }

@@ -19,21 +19,26 @@ pub struct OpenInputs {
 }
 
 impl OpenInputs {
-    /// It is a habit if most inputs of one line lack it, or most of those that have more.
+    /// It is a habit in an input of one line, and in longer ones if most of them lack it.
     pub fn of(problem: &Problem) -> Self {
-        let mut by_shape: [(usize, Vec<Digest>); 2] = Default::default();
-        let mut is_mixed = false;
+        let (mut own, mut longer, mut longer_count) = (Self::default(), Vec::new(), 0);
         for case in problem.cases.iter().filter(|case| (1..=LARGEST).contains(&case.input.len)) {
             let Ok(input) = case.input.bytes() else { continue };
-            let (count, open) = &mut by_shape[usize::from(input.trim_ascii_end().contains(&b'\n'))];
-            *count += 1;
-            is_mixed |= input.ends_with(b"\n");
-            if !input.ends_with(b"\n") && input.is_utf8() && !is_about_the_end(case) {
-                open.push(case.input.digest);
+            let is_longer = input.trim_ascii_end().contains(&b'\n');
+            longer_count += usize::from(is_longer);
+            own.is_mixed |= input.ends_with(b"\n");
+            if input.ends_with(b"\n") || !input.is_utf8() || is_about_the_end(case) {
+                continue;
+            }
+            match is_longer {
+                true => longer.push(case.input.digest),
+                false => own.inputs.extend([case.input.digest]),
             }
         }
-        let habitual = by_shape.into_iter().filter(|(count, open)| 2 * open.len() > *count);
-        Self { inputs: habitual.flat_map(|(_, open)| open).collect(), is_mixed }
+        if 2 * longer.len() > longer_count {
+            own.inputs.extend(longer);
+        }
+        own
     }
 
     /// The input of `case` as it would be typed, if that differs.
@@ -53,5 +58,8 @@ fn is_about_the_end(case: &Case) -> bool {
     let sign = pattern!(
         r"(?i-u)new[ _-]?line|line[ _-]?end|trailing|unterminated|\b(?:eo[fl]|nl)\b|_(?:eo[fl]|nl)"
     );
-    sign.is_match(&case.name) || case.feedback.as_ref().is_some_and(|text| sign.is_match(text))
+    // Feedback may as well speak of a line end in the output.
+    let is_about_input =
+        |text: &String| sign.is_match(text) && text.to_lowercase().contains("input");
+    sign.is_match(&case.name) || case.feedback.as_ref().is_some_and(is_about_input)
 }

@@ -27,6 +27,11 @@ pub fn add_to_makefile(sources: &mut [Source], request: PlanRequest, notes: &mut
         warnings.clear();
     }
     let checks = format!("{warnings} {sanitizers}").trim().to_owned();
+    // Which warnings there are also depends on these.
+    if are_errors {
+        warnings +=
+            &format!(" {}", matching(pattern!(r"^-(?:O[0-3sg]?|std=[a-z0-9+]+|D[0-9A-Za-z_=]+)$")));
+    }
     let is_own = |own: &&mut Source| {
         let path = &own.file.path;
         !own.supplied && is_makefile(path) && !request.names(path) && !own.text.trim().is_empty()
@@ -45,11 +50,13 @@ pub fn add_to_makefile(sources: &mut [Source], request: PlanRequest, notes: &mut
 /// The problem's flags take the place of the Makefile's own of that kind. The student's tests are not
 /// held to the warnings.
 fn with_checks(makefile: &str, warnings: &str, sanitizers: &str) -> String {
-    let own_flag = pattern!(r"([ \t=])(-[a-zW][a-z0-9+=,-]*)");
+    let own_flag = pattern!(r"([ \t=])(-[a-zOW][a-z0-9+=,-]*)");
     let text = own_flag.replace_all(makefile, |found: &regex::Captures| {
         let flag = &found[2];
         let is_warning = flag == "-w"
             || flag.starts_with("-pedantic")
+            || flag.starts_with("-O")
+            || (flag.starts_with("-std=") || flag == "-ansi") && warnings.contains("-std=")
             || flag.starts_with("-W") && !flag.contains(',');
         let is_in_the_way = flag == "-static" || flag.starts_with("-fsanitize=");
         let is_replaced =

@@ -81,7 +81,16 @@ pub fn correct_data_paths(
         });
         let joined = joined.map(|path| format!("/{path}"));
         // An IDE starts the program above its source, or in a build folder.
-        let from_project = ["src/", "../"].iter().find_map(|start| meant.strip_prefix(start));
+        // A folder that neither came along nor is made was around the program.
+        let is_outer = |folder: &str| {
+            ["src", ".."].contains(&folder)
+                || !folder.is_empty()
+                    && !leniency.folders.iter().any(|own| file_name(own) == folder)
+                    && !pattern!(r"mkdir|makedirs|create_dir|[Cc]reateDirector")
+                        .is_match(&sources[literal.source].text)
+        };
+        let from_project =
+            meant.split_once('/').filter(|(folder, _)| is_outer(folder)).map(|(_, rest)| rest);
         let is_written = |path: &&String| {
             path.eq_ignore_ascii_case(&meant)
                 || guess

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::gather::leave_out;
 use super::source::{Source, identifiers};
-use super::versions::{is_in_old_folder, is_version};
+use super::versions::{is_in_old_folder, is_version, without_copy_mark};
 use super::{PlanRequest, c, java};
 use crate::model::{Note, NoteKind, list};
 
@@ -14,7 +14,10 @@ pub fn leave_out_own_drivers(sources: &mut Vec<Source>, notes: &mut Vec<Note>) {
     let supplied = sources.iter().filter(|source| source.supplied && is_compiled(source));
     let names: HashSet<_> = supplied.map(|source| source.file.name().to_lowercase()).collect();
     let is_replaced = |own: &Source| {
-        !own.supplied && own.language.is_some() && names.contains(&own.file.name().to_lowercase())
+        !own.supplied && own.language.is_some() && {
+            let plain = without_copy_mark(own.file.name());
+            names.contains(&plain.as_deref().unwrap_or(own.file.name()).to_lowercase())
+        }
     };
     // A file with the driver's name may yet hold all of the student's work.
     if !sources.iter().any(|own| !own.supplied && own.language.is_some() && !is_replaced(own)) {

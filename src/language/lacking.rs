@@ -165,6 +165,11 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
             "its Makefile runs valgrind, which cannot run beside the sanitizer; remove that step, {REMEDY}"
         ));
     }
+    if errors.contains("is valid for C/ObjC but not for C++") {
+        return Some(format!(
+            "its Makefile compiles C as C++, which refuses the problem's flags; correct that, {REMEDY}"
+        ));
+    }
     let of_visual_studio = pattern!(
         r"undefined reference to `(max|min|_?[a-z]+_s)'|error: .(_?[a-z]+_s). was not declared|#include <(crtdbg\.h|io\.h|tchar\.h)>|no matching function for call to .(std::exception)::exception\(const char"
     );

@@ -37,6 +37,13 @@ impl LeftBehind {
         ))
     }
 
+    /// Whether `file` has a `main`, and includes a header that went with the answer.
+    fn may_start_answer(&self, file: &File) -> bool {
+        let text = if c::is_source(file) { read_text(file) } else { return false };
+        let has_gone = |name: &str| self.0.iter().all(|own| own.name() != name);
+        c::find_main(&text).is_some() && text.lines().filter_map(c::quoted_include).any(has_gone)
+    }
+
     fn wanted_by(&self, line: &str) -> Option<&File> {
         let mut files = self.0.iter();
         let function = pattern!(r"undefined reference to .([0-9A-Za-z_]+)");
@@ -45,7 +52,10 @@ impl LeftBehind {
         let module = pattern!(r"(?:No module named|Cannot find module) '(?:\./)?([^'./]+)");
         let absent = pattern!(r"No such file|NoSuchFile|[Cc]an(?:no|')t open|: not found|ENOENT");
         if let Some(found) = function.captures(line) {
-            files.find(|file| &found[1] != "main" && may_define(file, &found[1]))
+            files.find(|file| match &found[1] {
+                "main" => self.may_start_answer(file),
+                name => may_define(file, name),
+            })
         } else if let Some(found) = name.captures(line) {
             let flag = format!("-D{}", &found[1]);
             files.find(|file| is_build_file(&file.path) && lists(&read_text(file), &flag))
@@ -74,7 +84,7 @@ impl LeftBehind {
 
 /// Whether `file` is a source beside the answer that mentions `name`, and is no program itself.
 fn may_define(file: &File, name: &str) -> bool {
-    let is_source = super::c::is_source(file) || ["s", "S"].contains(&file.extension());
+    let is_source = c::is_source(file) || ["s", "S"].contains(&file.extension());
     is_source && !file.path.contains('/') && {
         let code = c::without_comments_and_strings(&read_text(file));
         lists(&code, name) && !lists(&code, "main")

@@ -62,6 +62,8 @@ pub struct Leniency<'a> {
     pub case_names: &'a [String],
     /// The names and patterns of the sources that commands look for.
     pub named_sources: &'a [String],
+    /// The shell functions that the problem calls.
+    pub shell_functions: &'a [String],
     /// The paths of the folders that were handed in.
     pub folders: &'a [String],
 }

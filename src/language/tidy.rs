@@ -25,7 +25,7 @@ use super::versions::folder_of;
 use super::windows_library::use_standard_functions;
 use super::{
     PlanRequest, Unplanned, c, cargo, checking_flags, clutter, java, javascript, makefile,
-    other_compiler, other_machine, scripts, shebang, twins,
+    other_compiler, other_machine, scripts, shebang, shell_functions, twins,
 };
 use crate::model::{Data, File, Note, NoteKind};
 
@@ -108,6 +108,8 @@ pub fn read_sources<'a>(
         resolve_relative_imports(&mut sources, handed_in, notes);
         shebang::use_bash_for_sh(&mut sources, notes);
         guard_trial_code(&mut sources, request, leniency, notes);
+        other_machine::drop_screen_clearing(&mut sources, notes);
+        shell_functions::skip_trials(&mut sources, leniency.shell_functions, notes);
         other_machine::read_text_as_on_windows(&mut sources, notes);
     }
     if reading.is_bold() {
@@ -128,6 +130,7 @@ pub fn read_sources<'a>(
     if !sources.iter().any(Source::is_driver) {
         checking_flags::add_to_makefile(&mut sources, request, notes);
     }
+    shell_functions::fail_where_lacking(&mut sources, leniency.shell_functions);
     copy_resources_into_packages(&mut sources);
     for file in old_scripts {
         if !sources.iter().any(|own| clashes(&own.file.path, &file.path)) {

@@ -115,7 +115,7 @@ pub fn guarded(text: &str, is_python: bool, tested: &HashSet<String>) -> Guarded
     let mut noisy = HashSet::from(["print", "input", "stdin", "argv", "exit", "quit"]);
     noisy.extend(["unittest", "doctest", "console", "stdout", "readFileSync", "createInterface"]);
     noisy.extend(["pprint", "parse_args", "system", "help", "SystemExit", "_exit"]);
-    noisy.extend(["document", "window"].into_iter().filter(|_| !is_python));
+    noisy.extend(["document", "window", "alert"].into_iter().filter(|_| !is_python));
     let is_kept = pattern!(r"^(?:import |from |export |(?:module\.)?exports\b|if +__name__)");
     let assignment = pattern!(r"^(?:const |let |var )?([\w ,\[\]{}]+)=[^=]");
     let mut early = EarlyCode::new(&all);

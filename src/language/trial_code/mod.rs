@@ -83,7 +83,7 @@ pub fn is_about_top_level(case: &str) -> bool {
 /// such mistake: the lines may be there to show it, and the cases tell whether it is right.
 fn rehearsal(text: &str, is_python: bool) -> &'static str {
     let needs_more = pattern!(
-        r"(?-u)\b(?:input|stdin|argv|argparse|open|Path|fs|readline|unittest|pytest|doctest|async|then|set(?:Timeout|Interval)|sleep|turtle|tkinter|plt|threading|multiprocessing|os|subprocess|document|window)\b|process\.(?:exit|stdout)|node:"
+        r"(?-u)\b(?:input|stdin|argv|argparse|open|Path|fs|readline|unittest|pytest|doctest|async|then|set(?:Timeout|Interval)|sleep|turtle|tkinter|plt|threading|multiprocessing|os|subprocess|document|window|alert)\b|process\.(?:exit|stdout)|node:"
     );
     match is_python {
         _ if needs_more.is_match(text) => "",

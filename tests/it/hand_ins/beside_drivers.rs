@@ -108,3 +108,33 @@ fn a_required_header_finds_the_part_that_stayed_in_its_folder() {
     let nested = [("include/ds/a.h", "#define ZERO 0\n"), ("src/a.c", "#include \"ds/a.h\"\n")];
     grade(&project, &[("ann", "accepted", &files), ("bo", "accepted", &nested)]);
 }
+
+#[test]
+fn a_sourced_script_needs_its_own_functions_and_may_try_them_out() {
+    let project = Project::with(
+        "reference = 'f.sh'\nrequired = ['f.sh']\ncase = [\n\
+         { command = '. ./f.sh; expr 1 + 2', expected = '3' },\n\
+         { command = '. ./f.sh; ! is_even 3' },\n]",
+    );
+    let right = "expr() { echo $(($1 $2 $3)); }\nis_even() { [ $(($1 % 2)) = 0 ]; }\n";
+    project.file("p/f.sh", right).student("tries/f.sh", format!("{right}expr 5 + 6\n"));
+    let run =
+        project.student("other/f.sh", "odd() { :; }\n").grade().verdicts(&[("tries", "accepted")]);
+    assert_eq!(run.row("other")["score"], 0);
+}
+
+#[test]
+fn a_browsers_copy_of_the_driver_and_a_cleared_screen_cost_nothing() {
+    let project = Project::with("files = ['t.c', 'main.c']\ncase = [{ expected = 'ok' }]");
+    let helper = "int one(void) { return 1; }";
+    project
+        .file("p/t.c", helper)
+        .file("p/main.c", "int one(void), f(int);\nint main(void) { f(one()); }");
+    let prints = |text| format!("#include <stdio.h>\nint f(int n) {{ return puts(\"{text}\"); }}");
+    let class: &[Student] = &[
+        ("copy", "accepted", &[("a.c", &prints("ok")), ("t (1).c", helper)]),
+        ("clears", "accepted", &[("a.c", &prints(r"\033[H\033[2Jok"))]),
+        ("colours", "wrong_answer", &[("a.c", &prints(r"\033[31mok"))]),
+    ];
+    grade(&project, class);
+}

@@ -232,3 +232,18 @@ fn a_half_filled_starter_under_the_name_that_is_asked_for_gets_no_zero() {
     hand_in(&project, "right", &[("q1.c", right), ("add.c", wrong)]);
     project.grade().verdicts(&[("starter", "judge_error"), ("right", "accepted")]);
 }
+
+#[test]
+fn an_answer_whose_main_has_another_name_is_left_to_staff() {
+    let project = Project::new();
+    for id in ["add", "mul"] {
+        project.file(&format!("lab/{id}/1.in"), "").file(&format!("lab/{id}/1.out"), "");
+    }
+    project.student("ann/add.c", "int main(void) {}").student("ann/mul.h", "int one(void);");
+    project.student("ann/mul.c", "#include \"mul.h\"\nint one(void) { return 1; }");
+    project.student("ann/main2.c", "#include \"mul.h\"\nint main(void) { one(); }");
+    project
+        .judge("run lab/add lab/mul --submissions class --out out")
+        .exits(3)
+        .says(&["it fails without main2.c"]);
+}

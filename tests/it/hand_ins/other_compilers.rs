@@ -297,7 +297,8 @@ fn names_and_keywords_of_other_standards_work() {
 #[test]
 #[ignore = "needs make and AddressSanitizer"]
 fn a_makefile_does_not_switch_off_the_problems_checks() {
-    let project = Project::adder("language.c.flags = ['-Wall', '-Werror', '-fsanitize=address']");
+    let project =
+        Project::adder("language.c.flags = ['-Wall', '-Werror', '-fsanitize=address', '-DZERO=0']");
     let (plain, implicit) =
         (("Makefile", "lab: lab.c\n\tgcc -o lab lab.c\n"), ("Makefile", "lab: lab.o\n"));
     let stricter =
@@ -306,7 +307,7 @@ fn a_makefile_does_not_switch_off_the_problems_checks() {
         format!("#include <stdlib.h>\n{MAIN}int add(int a, int b) {{ {body} return a + b; }}")
     };
     let class: &[Student] = &[
-        ("right", "accepted", &[plain, ("lab.c", &with(""))]),
+        ("right", "accepted", &[plain, ("lab.c", &with("a += ZERO;"))]),
         (
             "stricter",
             "accepted",

@@ -154,7 +154,8 @@ fn an_input_is_typed_with_its_line_end_unless_the_case_is_about_that() {
     for cases in [
         case("a", "1") + &case("b", "01"),
         case("a", "1") + &case("b", "01") + &case("no-newline", "001"),
-        case("a", "1\\n") + &case("b", "01\\n") + &case("c", "1"),
+        case("a", "1\\n") + &case("b", "01\\n") + &case("trailing", "1"),
+        case("a", "1") + "feedback = 'Print a newline.'\n" + &case("b", "01"),
     ] {
         let project = Project::with(&format!("limits.time = '300ms'\n{cases}"));
         project.shell("loop.sh", "while read n; do expr $n + 0; done");
@@ -163,7 +164,7 @@ fn an_input_is_typed_with_its_line_end_unless_the_case_is_about_that() {
         let scores = ["loop.sh", "drains.c", "wrong.sh"].map(|name| &run.row(name)["score"]);
         assert_eq!(scores, [2, 2, 0], "{cases}");
     }
-    let project = Project::with(&(case("a", "1") + &case("b", "1\\n\\n") + &case("c", "01")));
+    let project = Project::with(&(case("a", "1") + &case("b", "1\\n") + &case("c", "01\\n")));
     let run = project.shell("loop.sh", "read n && echo 1").grade();
     run.verdicts(&[("loop.sh", "judge_error")]).says(&["put `no-newline` in the case's name"]);
 }
