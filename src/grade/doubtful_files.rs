@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use crate::content::{decode, is_beyond_western, is_lfs_pointer, is_unicode};
 use crate::language::{self, pattern};
-use crate::model::{Data, File, Problem};
+use crate::model::{File, Problem};
 
 /// Only so many bytes of a source or of an answer are looked at.
 const MOST_READ: usize = 1 << 18;
@@ -19,6 +19,7 @@ pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem)
         .or_else(|| language::doubt_about_crate(files, problem))
         .or_else(|| header_from_template(files))
         .or_else(|| unknown_encoding(files, problem))
+        .or_else(|| console_characters(files, problem))
         .or_else(|| unblocks_output(files))
         .or_else(|| starts_only_under_newer_node(files))
 }
@@ -64,12 +65,36 @@ fn unknown_encoding(files: &[File], problem: &Problem) -> Option<String> {
             && file.data.bytes().is_ok_and(|bytes| is_unknown(&bytes))
     };
     let path = &files.iter().find(has_unknown_letters)?.path;
-    let is_foreign = |data: &Data| data.head(MOST_READ).is_ok_and(|head| is_beyond_western(&head));
+    any_answer(problem, is_beyond_western)
+        .then(|| format!("{path} is not UTF-8, so its text cannot be compared; save it as UTF-8"))
+}
+
+/// Whether `test` holds for the start of an output that a case expects.
+fn any_answer(problem: &Problem, test: impl Fn(&[u8]) -> bool) -> bool {
     let mut answers =
         problem.cases.iter().flat_map(|own| own.kind.expected().or(own.kind.prints()));
-    answers
-        .any(is_foreign)
-        .then(|| format!("{path} is not UTF-8, so its text cannot be compared; save it as UTF-8"))
+    answers.any(|data| data.head(MOST_READ).is_ok_and(|head| test(&head)))
+}
+
+/// A Windows console shows the byte 248 as `°`. Which letter a byte stands for depends on its country.
+fn console_characters(files: &[File], problem: &Problem) -> Option<String> {
+    let is_c = |file: &&File| language::c::is_source(file) || language::c::is_header(file);
+    files.iter().find(is_c)?;
+    if !any_answer(problem, |text| !text.is_ascii() && text.is_utf8()) {
+        return None;
+    }
+    let byte = pattern!(
+        r#"(?x) (?: char\ *[)(] | <char>\( | char\ +[0-9A-Za-z_]+\ *= | %c.*", (?:.*,)? )
+                \ *\(? (?: 1[3-9][0-9] | 2[0-4][0-9] | 0[xX][89a-fA-F][0-9a-fA-F] ) \ *[,;)<]
+            | (?: ["'\ ] | %[.0-9a-z]+ ) \\ (?: x[89a-fA-F][0-9a-fA-F] | [23][0-7][0-7] ) [^\\]"#
+    );
+    let spells_byte =
+        |file: &&File| file.data.head(MOST_READ).is_ok_and(|head| byte.is_match(&decode(&head)));
+    let path = &files.iter().filter(is_c).find(spells_byte)?.path;
+    Some(format!(
+        "{path} prints a character by its code on a Windows console; \
+         look at its output, and give the score in the adjustments file"
+    ))
 }
 
 /// Writes to standard output always wait in the sandbox, which ignores this call.

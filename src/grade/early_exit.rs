@@ -46,8 +46,9 @@ fn only_passes_code_on(Command { line, expected, compares_output, .. }: &Command
           | \|\|\ exit\ 1 | ;\ test\ \$\?\ -eq\ 0 | ;\ \[\ \$\?\ -eq\ 0\ \] | ;\ exit\ \$\?
         )?$"#
     );
-    let Some(found) = ending.captures(line.trim()) else { return false };
-    let start = &line.trim()[..found.get_match().start()];
+    let line = without_idle_check(line.trim());
+    let Some(found) = ending.captures(line) else { return false };
+    let start = &line[..found.get_match().start()];
     let prints_only_echo = |expected: &crate::model::Data| {
         let echoed = found.get(1).map(|text| text.as_str().as_bytes());
         expected.head(256).is_ok_and(|text| Some(text.trim_ascii()) == echoed)
@@ -57,6 +58,16 @@ fn only_passes_code_on(Command { line, expected, compares_output, .. }: &Command
     expected.as_ref().map_or(!compares_output, prints_only_echo)
         && !start.contains(['|', '>', '$', '!'])
         && !checks.iter().any(|step| start.contains(step))
+}
+
+/// `line` without a last step that only looks for a file which the shell itself has made.
+fn without_idle_check(line: &str) -> &str {
+    let check =
+        pattern!(r"> *([0-9A-Za-z_./]+)( *&& *(?:test|\[) +-[fe] +([0-9A-Za-z_./]+)(?: +\])?)$");
+    match check.captures(line).filter(|found| found[1] == found[3]) {
+        Some(found) => &line[..line.len() - found[2].len()],
+        None => line,
+    }
 }
 
 /// The outcome of `case` for a program that passes it only because it exits early.

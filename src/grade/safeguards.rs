@@ -122,7 +122,9 @@ impl Safeguards {
         }
         if needs.forbids_python_exit {
             python::forbid_exit(spec, &own);
-        } else if !self.reference_exits && python::may_exit(&needs.python_uses, program.files()) {
+        } else if !self.reference_exits && python::may_exit(&needs.python_uses, program.files())
+            || matches!(case.kind, Kind::Command(_)) && python::may_skip(program.files(), &own)
+        {
             python::guard_imports(spec, &own);
         }
         spec.place(needs.sh_scripts.iter().cloned());

@@ -62,6 +62,7 @@ pub fn correct_data_paths(
     respell_folders(sources, guess, notes);
     if guess {
         respell_separators(sources, notes);
+        join_parts(sources, &Vec::from_iter(given.iter().copied().chain(request.outputs)));
     }
     for literal in literals(sources) {
         let (opened, meant) = (literal.opened(), literal.meant());
@@ -226,6 +227,25 @@ fn respell_separators(sources: &mut [Source], notes: &mut Vec<Note>) {
                 format!("In {}, a backslash in a path was read as a slash.", source.file.path);
             notes.push(Note::new(NoteKind::NameCorrected, text));
         }
+    }
+}
+
+/// Writes `"src/n.txt"` for `"src", "n.txt"` where a path is put together for a file with the name of a
+/// `known` one. That is the same path, and it can then be mended as any other.
+fn join_parts(sources: &mut [Source], known: &[&String]) {
+    let parts = pattern!(
+        r#"(?-u)((?:join|Path|Paths\.get|Path\.of|File|resolve)\((?:\w+, *)?)["']([\w.-]+)["'](?: *, *|(\)) */ *)(["'])([\w-]+\.\w+)["']"#
+    );
+    let joined = |found: &regex::Captures| {
+        let (call, folder, quote, name) = (&found[1], &found[2], &found[4], &found[5]);
+        let end = found.get(3).map_or("", |own| own.as_str());
+        match known.iter().any(|path| *path == name) {
+            true => format!("{call}{quote}{folder}/{name}{quote}{end}"),
+            false => found[0].to_owned(),
+        }
+    };
+    for source in sources.iter_mut().filter(|own| !own.supplied && !is_vendored(&own.file.path)) {
+        source.rewrite(parts.replace_all(&source.text, joined).into_owned());
     }
 }
 

@@ -1,12 +1,12 @@
 //! Fitting a student's files to the problem's driver, where they were written to run on their own.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use super::gather::leave_out;
 use super::source::{Source, identifiers};
 use super::versions::{is_in_old_folder, is_version, without_copy_mark};
 use super::{PlanRequest, c, java};
-use crate::model::{Note, NoteKind, list};
+use crate::model::{Note, NoteKind};
 
 /// Leaves out the student's copies of the problem's sources, where they lie in another folder.
 pub fn leave_out_own_drivers(sources: &mut Vec<Source>, notes: &mut Vec<Note>) {
@@ -141,61 +141,4 @@ pub fn yield_to_library_main(
         }
     }
     leave_out(sources, "the tests have their own `main`", has_main);
-}
-
-/// Takes the student's Java classes out of their packages, if the problem's own classes are in
-/// none. With `guess`, that is also done for a problem whose commands name the classes.
-pub fn remove_packages(
-    sources: &mut [Source],
-    request: PlanRequest,
-    guess: bool,
-    notes: &mut Vec<Note>,
-) {
-    let classes = || sources.iter().filter(|source| java::is_source(&source.file));
-    let supplied: Vec<_> = classes().filter(|source| source.supplied).collect();
-    let has_plain_driver = supplied.iter().any(|source| java::package_of(&source.text).is_none());
-    if !(has_plain_driver || guess && !request.needs_entry) {
-        return;
-    }
-    let is_asked_for = |package: &String| {
-        let folder = format!("{}/", package.replace('.', "/"));
-        supplied.iter().any(|source| java::names_package(&source.text, package))
-            || request.handin.required.iter().any(|path| path.contains(&folder))
-    };
-    let own = classes().filter(|source| !source.supplied);
-    let packages = own.filter_map(|source| java::package_of(&source.text));
-    let packages: BTreeSet<_> = packages.filter(|package| !is_asked_for(package)).collect();
-    if packages.is_empty() || packages.len() > 1 && forgets_import(sources) {
-        return;
-    }
-    let texts: Vec<_> = classes().map(|source| source.text.clone()).collect();
-    for source in sources.iter_mut().filter(|own| !own.supplied && java::is_source(&own.file)) {
-        let text = java::without_static_imports(&source.text, &packages, &texts);
-        let text = java::without_packages(&text, &packages);
-        source.rewrite(text);
-    }
-    let lines = list(packages.iter().map(|package| format!("`package {package};`")), 5);
-    let text = format!("The problem expects classes in no package, so this was ignored: {lines}");
-    notes.push(Note::new(NoteKind::PackageIgnored, text));
-}
-
-/// Whether a class uses one of another package without naming that package. In no package at all,
-/// the mistake would not show.
-fn forgets_import(sources: &[Source]) -> bool {
-    let own = sources.iter().filter(|own| !own.supplied && java::is_source(&own.file));
-    let classes: Vec<_> = own
-        .filter_map(|own| {
-            Some((own.file.stem(), java::package_of(&own.text)?, c::blanked(&own.text)))
-        })
-        .collect();
-    classes.iter().any(|(_, package, code)| {
-        let used: HashSet<_> = identifiers(code).collect();
-        let is_near = |name: &str| {
-            java::type_names(code).any(|own| own == name)
-                || classes.iter().any(|(other, place, _)| *other == name && place == package)
-        };
-        classes.iter().any(|(name, place, _)| {
-            used.contains(name) && !is_near(name) && !code.contains(&format!("{place}."))
-        })
-    })
 }

@@ -85,6 +85,7 @@ pub mod c;
 mod cargo;
 pub mod cpp;
 mod java;
+mod java_packages;
 mod javascript;
 pub mod make;
 mod makefile;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::c;
+use super::make::is_makefile;
 use super::pattern::pattern;
 use super::source::{Source, identifiers};
 use crate::model::{Note, NoteKind, list};
@@ -17,7 +18,8 @@ pub(super) fn forgivable<'s, 'a>(
     sources.iter_mut().filter(move |own| !is_strict && !own.supplied && own.is_c_family())
 }
 
-/// Makes `void main` end with code 0. Here it would end with whatever a register happens to hold.
+/// Makes `void main` end with code 0, and a `main` without a last `return` under C89. Here they
+/// would end with whatever a register happens to hold.
 pub fn give_main_a_result(sources: &mut [Source], notes: &mut Vec<Note>) {
     for source in forgivable(sources).filter(|own| own.text.contains("void")) {
         if with_int_main(&source.text).is_some_and(|text| source.rewrite(text)) {
@@ -25,6 +27,32 @@ pub fn give_main_a_result(sources: &mut [Source], notes: &mut Vec<Note>) {
             notes.push(Note::new(NoteKind::ReadAs, text));
         }
     }
+    if !is_c89(sources) {
+        return;
+    }
+    for source in forgivable(sources).filter(|own| own.file.extension() == "c") {
+        if with_last_return(&source.text).is_some_and(|text| source.rewrite(text)) {
+            let text = format!("In {}, `main` was ended with code 0.", source.file.path);
+            notes.push(Note::new(NoteKind::ReadAs, text));
+        }
+    }
+}
+
+/// Whether a Makefile or the problem's flags ask for the first standard of C.
+fn is_c89(sources: &[Source]) -> bool {
+    let makefiles = sources.iter().filter(|own| is_makefile(&own.file.path));
+    let flags = sources.iter().filter_map(|own| own.language).flat_map(|own| &own.flags);
+    let mut texts = makefiles.map(|own| &own.text).chain(flags);
+    let signs = ["-ansi", "-std=c89", "-std=c90", "-std=gnu89", "-std=gnu90"];
+    texts.any(|text| signs.iter().any(|sign| text.contains(sign)))
+}
+
+fn with_last_return(text: &str) -> Option<String> {
+    let code = c::blanked(text);
+    let name = c::mains(&code).pop()?;
+    let end = name.end + c::length_of_body(&code[name.end..])?;
+    let ends = pattern!(r"(?-u)[;{}]\s*(?:return\b|exit\s*\()[\w\s()]*;\s*\z");
+    (!ends.is_match(&code[name.end..end])).then(|| [&text[..end], &text[end..]].join("return 0; "))
 }
 
 fn with_int_main(text: &str) -> Option<String> {

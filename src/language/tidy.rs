@@ -6,10 +6,9 @@ use super::clutter::leave_out_build_file;
 use super::copies::leave_out_copies;
 use super::data_paths::correct_data_paths;
 use super::early_exit::fail_on_exit;
-use super::fit_driver::{
-    leave_out_own_drivers, remove_packages, set_aside_own_mains, yield_to_library_main,
-};
+use super::fit_driver::{leave_out_own_drivers, set_aside_own_mains, yield_to_library_main};
 use super::gather::{gather, use_own_headers, with_supplied};
+use super::java_packages::{move_to_package, remove_packages};
 use super::leftovers::{leave_out_old_output, leave_out_samples};
 use super::linked_parts::stand_in;
 use super::new_project::leave_out_templates;
@@ -103,6 +102,7 @@ pub fn read_sources<'a>(
         leave_out_templates(&mut sources, request, reading.guesses(), notes);
         set_aside_own_mains(&mut sources, request, notes);
         remove_packages(&mut sources, request, reading.guesses(), notes);
+        move_to_package(&mut sources, notes);
     }
     if reading.guesses() {
         resolve_relative_imports(&mut sources, handed_in, notes);

@@ -219,6 +219,12 @@ impl Results {
         self.intake = join_intake(new, old, |id| self.students.iter().any(|own| own.id == id));
         self.intake.extend(split_students(&self.students, &earlier.students));
         self.notes.splice(..0, self.intake.iter().map(IntakeNote::sentence));
+        // A plain folder of late work knows its students only by their ids.
+        for student in self.students.iter_mut().filter(|own| own.name == own.id) {
+            if let Some(known) = earlier.students.iter().find(|old| old.id == student.id) {
+                student.name.clone_from(&known.name);
+            }
+        }
         let is_ours =
             |id: Option<&String>| self.students.iter().any(|student| Some(&student.id) == id);
         earlier.students.retain(|student| !is_ours(Some(&student.id)));

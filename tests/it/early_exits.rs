@@ -272,3 +272,30 @@ fn only_the_librarys_exit_is_an_exit() {
         &[("right", &lot(""), 1), ("leaves", &lot("exit(0);"), 0)],
     );
 }
+
+#[test]
+fn a_look_for_the_shells_own_file_does_not_excuse_an_exit() {
+    let driver = "#include <assert.h>\nint one(void);\nint main(void) { assert(one() == 1); }\n";
+    let class = [
+        ("right", "int one(void) { return 1; }\n", 1),
+        ("exits", "#include <stdlib.h>\nint one(void) { exit(0); }\n", 0),
+    ];
+    beside(("test.c", driver), "one.c", "command = '{run} >log && test -f log'", &class);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_submission_cannot_skip_the_tests() {
+    let tests = "import unittest, lib\nclass Tests(unittest.TestCase):\n    \
+        def test_add(self): self.assertEqual(lib.add(1, 2), 3)\n    \
+        def test_later(self): self.skipTest('not yet')\n";
+    let class = [
+        ("right", "import unittest\ndef add(a, b): return a + b  # no SkipTest\n", 1),
+        ("raises", "from unittest import SkipTest\ndef add(a, b): raise SkipTest\n", 0),
+        ("skips", "import pytest\ndef add(a, b): pytest.skip('to do')\n", 0),
+        ("expects", "from pytest import xfail\ndef add(a, b): xfail()\n", 0),
+        ("exits", "import pytest\ndef add(a, b): pytest.exit('done', 0)\n", 0),
+    ];
+    beside(("test_lib.py", tests), "lib.py", "command = 'pytest'", &class);
+    beside(("test_lib.py", tests), "lib.py", "command = 'python3 -m unittest'", &class[..2]);
+}

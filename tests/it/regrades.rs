@@ -319,3 +319,16 @@ fn a_late_answer_that_needs_an_earlier_file_is_no_zero() {
     project.student("ann/two.sh", program);
     assert_eq!(project.grade_with("--student ann").student("ann")["total"], 2);
 }
+
+#[test]
+fn a_plain_late_file_keeps_the_students_name() {
+    let project = Project::adder("");
+    project.student("Ann Lee_11_assignsubmission_file_/a.sh", SUBTRACT);
+    let run = project.student("Bo Wu_12_assignsubmission_file_/a.sh", ADD).grade();
+    let id = run.results["students"][0]["id"].as_str().unwrap();
+    project.file(&format!("late/{id}.sh"), ADD);
+    let run = regrade(&project, &format!("'{id}'"));
+    assert_ne!(id, "Ann Lee");
+    assert_eq!(run.student(id)["name"], "Ann Lee");
+    assert_eq!(run.student(id)["total"], 2);
+}

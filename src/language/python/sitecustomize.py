@@ -1,4 +1,4 @@
-"""Keeps a submission that exits from passing the test script that imports it.
+"""Keeps a submission that exits, or skips the tests, from passing the script that imports it.
 
 Python loads this file by itself. JUDGE_SUPPLIED lists the problem's own files, one on each line.
 An exit during an import always fails. With JUDGE_FORBIDS_EXIT, so does one from a function.
@@ -74,11 +74,37 @@ class GuardedExit(SystemExit):
         super().__init__(ENDED_EARLY if is_early(code) else code)
 
 
+def refusing(make: Callable[..., None]) -> Callable[..., None]:
+    """Wraps the constructor of an exception by which a test runner skips a test."""
+
+    def make_or_refuse(*details: object, **options: object) -> None:
+        frame: FrameType | None = sys._getframe(1)
+        while frame and frame.f_globals.get("__name__", "").startswith(("_pytest.", "unittest.")):
+            frame = frame.f_back
+        path = frame.f_code.co_filename if frame else ""
+        if is_of_submission(path) and "test" not in os.path.basename(path):
+            raise AssertionError(f"{path_in_folder(path)} may not skip the tests") from None
+        make(*details, **options)
+
+    return make_or_refuse
+
+
+def forbid_skips(source: bytes) -> None:
+    kinds = [__import__("unittest").SkipTest] if b"SkipTest" in source else []
+    outcomes = sys.modules.get("_pytest.outcomes")
+    if outcomes and b"pytest" in source:
+        kinds += [outcomes.Skipped, outcomes.XFailed, outcomes.Exit]
+    for kind in kinds:
+        if not hasattr(kind, "refuses_skips"):
+            kind.__init__, kind.refuses_skips = refusing(kind.__init__), True
+
+
 def execute(self: importlib.machinery.SourceFileLoader, module: ModuleType) -> None:
-    if FORBIDS_EXIT and is_of_submission(self.path):
+    if is_of_submission(self.path):
         source = self.get_data(self.path)
+        forbid_skips(source)
         # A module that also catches the exception needs the real class.
-        if 0 < source.count(b"raise SystemExit") == source.count(b"SystemExit"):
+        if FORBIDS_EXIT and 0 < source.count(b"raise SystemExit") == source.count(b"SystemExit"):
             vars(module)["SystemExit"] = GuardedExit
     try:
         EXECUTE(self, module)

@@ -70,7 +70,19 @@ pub fn may_exit(modules: &[String], files: &[File]) -> bool {
     modules.any(|file| file.data.head(1 << 20).is_ok_and(|text| can_exit(&text)))
 }
 
-/// Makes a driver fail if the submission exits while it is imported.
+/// Whether a module among `files` may raise the exception by which a test runner skips a test.
+pub fn may_skip(files: &[File], supplied: &[&File]) -> bool {
+    let is_module = |file: &&File| {
+        file.extension() == "py"
+            && !file.name().contains("test")
+            && !supplied.iter().any(|own| own.path == file.path)
+    };
+    let has_sign = |text: &[u8]| text.contains_str("pytest") || text.contains_str("SkipTest");
+    let mut modules = files.iter().filter(is_module);
+    modules.any(|file| file.data.head(1 << 20).is_ok_and(|text| has_sign(&text)))
+}
+
+/// Makes a driver fail if the submission skips its tests, or exits while it is imported.
 pub fn guard_imports(spec: &mut RunSpec, supplied: &[&File]) {
     let scripts: Vec<_> =
         supplied.iter().copied().filter(|file| file.extension() == "py").collect();

@@ -138,3 +138,24 @@ fn a_browsers_copy_of_the_driver_and_a_cleared_screen_cost_nothing() {
     ];
     grade(&project, class);
 }
+
+#[test]
+#[ignore = "needs Java"]
+fn classes_are_put_in_the_package_that_the_driver_expects() {
+    let calc = |start: &str, sign: char| {
+        format!(
+            "{start}public class Calc {{ public static int add(int a, int b) {{ return a {sign} b; }} }}"
+        )
+    };
+    let main = "public class Driver { public static void main(String[] a) { System.out.println(Calc.add(1, 2)); } }";
+    for start in ["package lab;", "import lab.Calc;"] {
+        let project = Project::with("files = ['Driver.java']\n[[case]]\nexpected = '3'");
+        project.file("p/Driver.java", format!("{start}\n{main}"));
+        let class: &[Student] = &[
+            ("none", "accepted", &[("Calc.java", &calc("", '+'))]),
+            ("other", "accepted", &[("Calc.java", &calc("package org.example;", '+'))]),
+            ("wrong", "wrong_answer", &[("Calc.java", &calc("", '*'))]),
+        ];
+        grade(&project, class);
+    }
+}

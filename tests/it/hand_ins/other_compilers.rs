@@ -364,3 +364,29 @@ fn rust_may_be_in_the_edition_of_a_plain_rustc() {
         &[("ann", "accepted", &[("main.rs", program)])],
     );
 }
+
+#[test]
+#[ignore = "needs make"]
+fn a_main_without_a_return_ends_with_zero_under_c89() {
+    let makefile = ("Makefile", "lab: lab.c\n\tcc -ansi -o lab lab.c\n");
+    let with = |end: &str| program("int main(void)", &format!("{ADDS} {end}"));
+    let class: &[Student] = &[
+        ("plain", "accepted", &[makefile, ("lab.c", &with(""))]),
+        ("branch", "accepted", &[makefile, ("lab.c", &with("if (a < 0) return 1;"))]),
+        ("fails", "runtime_error", &[makefile, ("lab.c", &with("return 1;"))]),
+    ];
+    grade(&Project::adder(""), class);
+}
+
+#[test]
+fn a_character_of_the_windows_console_is_left_to_staff() {
+    let project = Project::with("[[case]]\nexpected = '20°C'");
+    let with = |call: &str| program("int main(void)", &format!("printf({call});"));
+    let class: &[Student] = &[
+        ("code", "judge_error", &[("lab.c", &with(r#""%d%cC", 20, 248"#))]),
+        ("octal", "judge_error", &[("lab.c", &with(r#""%d\370C", 20"#))]),
+        ("unicode", "accepted", &[("lab.c", &with(r#""%d\302\260C", 20"#))]),
+        ("wrong", "wrong_answer", &[("lab.c", &with(r#""%d\302\260C", 248"#))]),
+    ];
+    grade(&project, class).says(&["by its code on a Windows console"]);
+}

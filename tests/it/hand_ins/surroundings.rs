@@ -436,3 +436,20 @@ fn a_readme_or_a_sample_spoils_no_case_that_lists_the_folder() {
     );
     grade(&project, &[("right", "accepted", &[("main.sh", joins), ("sample.txt", "b")])]);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_path_that_is_joined_from_parts_finds_the_cases_file() {
+    let project = Project::with("[[case]]\nfiles = { 'n.txt' = '7' }\nexpected = '7'");
+    let prints =
+        |path| format!("import os\nfrom pathlib import Path\nprint(open({path}).read())\n");
+    project
+        .student("joined.py", prints("os.path.join('src', 'n.txt')"))
+        .student("divided.py", prints("Path('src') / 'n.txt'"))
+        .student("other.py", prints("os.path.join('src', 'm.txt')"));
+    project.grade().verdicts(&[
+        ("joined.py", "accepted"),
+        ("divided.py", "accepted"),
+        ("other.py", "runtime_error"),
+    ]);
+}
