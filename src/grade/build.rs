@@ -12,7 +12,7 @@ use crate::exec::{ExecError, Program};
 use crate::language::{self, LeftBehind, Leniency, Plan, PlanRequest, Reading, Unplanned, make};
 use crate::model::{
     BuildInfo, Case, Digest, File, Kind, Language, Note, Problem, SourceInfo, Submission,
-    SubmissionResult, Tool, Ungradable, Verdict, escape_controls,
+    SubmissionResult, Tool, Ungradable, Verdict, escape_controls, file_name,
 };
 
 /// Sources are kept in the results up to this many bytes a file, and four times as many for a
@@ -80,6 +80,7 @@ pub struct Sources<'a> {
     /// An example that this machine cannot run is skipped, and is no error.
     pub is_example: bool,
     pub reading: Reading,
+    pub is_unoptimised: bool,
 }
 
 /// The files of a submission, with a note on any that were left out for their size.
@@ -105,7 +106,7 @@ impl HandIn {
             focus,
             left_behind: Some(&self.left_behind),
             is_example,
-            reading: Reading::Usual,
+            ..Sources::default()
         }
     }
 }
@@ -153,6 +154,23 @@ impl Builder<'_> {
         let incomplete = submission.incomplete.clone().or_else(doubt);
         let left_behind = Arc::clone(&hand_in.left_behind);
         BuiltSubmission { incomplete, left_behind, ..built }
+    }
+
+    /// Builds the reading that was graded without the optimiser.
+    pub fn build_unoptimised(&self, submission: &Submission) -> Option<BuiltSubmission> {
+        let hand_in = self.read(submission).ok()?;
+        let reading = self.grader.reading_of(self.problem, submission);
+        let sources = Sources { reading, is_unoptimised: true, ..hand_in.sources(submission) };
+        Some(self.build_files(SubmissionResult::new(&submission.name, None), sources))
+    }
+
+    /// Builds the reading that was graded without its file at `entry`.
+    pub fn build_without(&self, submission: &Submission, entry: &str) -> Option<BuiltSubmission> {
+        let mut hand_in = self.read(submission).ok()?;
+        hand_in.files.retain(|file| file.name() != file_name(entry));
+        let reading = self.grader.reading_of(self.problem, submission);
+        let sources = Sources { reading, ..hand_in.sources(submission) };
+        Some(self.build_files(SubmissionResult::new(&submission.name, None), sources))
     }
 
     /// The [`BuiltSubmission::plan_key`] that `sources` would have.
@@ -282,6 +300,7 @@ impl Builder<'_> {
             leftovers: &self.needs.leftovers,
             early_exit: self.needs.early_exit,
             uses_valgrind: self.needs.uses_valgrind,
+            case_sources: &self.needs.case_sources,
         }
     }
 
@@ -291,6 +310,7 @@ impl Builder<'_> {
             case_files: &self.needs.case_files,
             case_names: &self.needs.case_names,
             named_sources: &self.needs.named_sources,
+            searches_sources: self.needs.searches_sources,
             shell_functions: &self.needs.shell_functions,
             folders: sources.folders,
         }
@@ -312,6 +332,9 @@ impl Builder<'_> {
             Unplanned::TooLong(_) => NotRun::new(Verdict::CompileError, error),
             other => NotRun::judge_error(other),
         })?;
+        if sources.is_unoptimised {
+            language::remove_optimiser(&mut plan);
+        }
         self.needs.library_functions.apply(&mut plan).map_err(|name| {
             let reason = format!("it does not define {name}; the C library's does not count");
             NotRun::new(Verdict::CompileError, reason)

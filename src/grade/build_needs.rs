@@ -1,6 +1,6 @@
 //! What a problem's cases need of every build.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::early_exit;
@@ -9,8 +9,10 @@ use super::line_ends::OpenInputs;
 use super::runner::add_tools;
 use super::safeguards::Safeguards;
 use crate::exec::{ExecError, Executor, ToolchainEnv};
-use crate::language::{self, EarlyExit, Leftovers, LibraryFunctions, LibraryNames, exposure_of};
-use crate::model::{Case, Language, Problem};
+use crate::language::{
+    self, EarlyExit, Leftovers, LibraryFunctions, LibraryNames, exposure_of, shell,
+};
+use crate::model::{Case, File, Language, Problem};
 
 pub struct BuildNeeds {
     /// This holds the paths that the problem exposes.
@@ -30,6 +32,7 @@ pub struct BuildNeeds {
     pub(super) case_names: Vec<String>,
     /// The names and patterns of the sources that commands look for.
     pub(super) named_sources: Vec<String>,
+    pub(super) searches_sources: bool,
     pub(super) shell_functions: Vec<String>,
     /// A program that some case's command or wrapper starts with, and that is not installed.
     pub(super) lacking: Option<String>,
@@ -37,6 +40,8 @@ pub struct BuildNeeds {
     pub(super) library_names: LibraryNames,
     pub(super) early_exit: EarlyExit,
     pub(super) uses_valgrind: bool,
+    /// The sources that single cases bring along and compile.
+    pub(super) case_sources: Vec<File>,
     pub(super) safeguards: Safeguards,
     pub(super) open_inputs: OpenInputs,
 }
@@ -58,7 +63,11 @@ impl BuildNeeds {
             _ => None,
         };
         let reference = problem.reference_files().unwrap_or_default();
-        let early_exit = early_exit::rule_for(problem);
+        let mut seen = HashSet::new();
+        let case_sources = problem.cases.iter().flat_map(language::sources_compiled_by);
+        let case_sources: Vec<_> =
+            case_sources.filter(|file| seen.insert(file.data.digest)).cloned().collect();
+        let early_exit = early_exit::rule_for(problem, &case_sources);
         Self {
             env: ToolchainEnv::new(exposure_of(&problem.expose)),
             safeguards: Safeguards::of(problem, &variants, early_exit),
@@ -76,15 +85,14 @@ impl BuildNeeds {
                 problem.cases.iter().flat_map(|case| &case.files),
             ),
             named_sources: language::sources_named_by(problem),
+            searches_sources: language::searches_sources(problem),
             shell_functions: language::shell_functions_of(problem),
             lacking: problem.cases.iter().find_map(lacking),
             library_functions: LibraryFunctions::of(&problem.handin.supplied, reference),
             library_names: LibraryNames::of(&problem.handin.supplied, reference),
             early_exit,
-            uses_valgrind: problem.cases.iter().any(|case| {
-                let wrapper = case.settings.wrapper.iter().map(String::as_str);
-                wrapper.chain(case.kind.command()).any(|words| words.contains("valgrind"))
-            }),
+            uses_valgrind: uses_valgrind(problem),
+            case_sources,
         }
     }
 
@@ -96,4 +104,17 @@ impl BuildNeeds {
 
 fn position(variants: &[Arc<Vec<Language>>], languages: &Arc<Vec<Language>>) -> Option<usize> {
     variants.iter().position(|variant| Arc::ptr_eq(variant, languages) || variant == languages)
+}
+
+fn uses_valgrind(problem: &Problem) -> bool {
+    let is_in = |files: &[File]| {
+        files.iter().filter_map(shell::commands_in).any(|own| own.contains("valgrind"))
+    };
+    let has_commands = problem.cases.iter().any(|case| case.kind.command().is_some());
+    has_commands && is_in(&problem.handin.supplied)
+        || problem.cases.iter().any(|case| {
+            let wrapper = case.settings.wrapper.iter().map(String::as_str);
+            wrapper.chain(case.kind.command()).any(|words| words.contains("valgrind"))
+                || case.kind.command().is_some() && is_in(&case.files)
+        })
 }

@@ -2,22 +2,23 @@
 
 use super::outcome::Outcome;
 use crate::language::{self, EarlyExit, pattern};
-use crate::model::{Case, Command, ExitCode, Kind, Problem};
+use crate::model::{Case, Command, ExitCode, File, Kind, Problem};
 
-pub fn rule_for(problem: &Problem) -> EarlyExit {
-    let (supplied, reference) =
-        (&problem.handin.supplied, problem.reference_files().unwrap_or_default());
+/// `case_sources` are those that single cases bring along and compile.
+pub fn rule_for(problem: &Problem, case_sources: &[File]) -> EarlyExit {
+    let supplied = &[&problem.handin.supplied[..], case_sources].concat();
+    let reference = problem.reference_files().unwrap_or_default();
     let cases = || problem.cases.iter().filter(|case| !is_rule_on_source(case));
-    if !language::forbids_early_exit(supplied, reference)
-        || !language::has_compiled_driver(supplied) && !cases().all(runs_tests)
-    {
+    if !language::forbids_early_exit(supplied, reference) {
         return EarlyExit::Allowed;
     }
+    let is_always_driven = language::has_compiled_driver(&problem.handin.supplied);
+    let is_driven = |case| is_always_driven || has_own_driver(case);
     let is_silent =
         reference.is_empty() || !language::prints(reference) && !language::prints(supplied);
-    if cases().all(|case| passes_by_exiting(case, is_silent)) {
+    if cases().all(|case| is_driven(case) && passes_by_exiting(case, is_silent)) {
         EarlyExit::Fails
-    } else if cases().any(|case| passes_by_exiting(case, true)) {
+    } else if cases().any(|case| is_driven(case) && passes_by_exiting(case, true)) {
         EarlyExit::FailsOnRequest
     } else {
         EarlyExit::Allowed
@@ -96,4 +97,12 @@ fn is_rule_on_source(case: &Case) -> bool {
         line.trim_start_matches(['!', ' ']).starts_with("grep ")
             && !["{run}", "a.out", "exit"].iter().any(|word| line.contains(word))
     })
+}
+
+/// Whether `case` starts at something other than the program's `main`.
+pub fn has_own_driver(case: &Case) -> bool {
+    runs_tests(case)
+        || language::has_compiled_driver(&Vec::from_iter(
+            language::sources_compiled_by(case).cloned(),
+        ))
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::outcome::{Findings, Outcome, TestState};
 use crate::exec::{Executor, Program};
-use crate::language::shell;
+use crate::language::{self, shell};
 use crate::model::{Assessment, Case, Ending, Exceeded, Kind, Ran, Refusal, file_name};
 
 /// Says what stood in the way of the run, if that was not the submission's fault.
@@ -38,6 +38,15 @@ pub fn in_run(
     Some(format!(
         "the command needs `{name}`, which is not there; install it, or supply it in `files`"
     ))
+}
+
+/// Says so if a command's test runner has run none of the problem's tests. However it then ends, that
+/// says nothing about the program.
+pub fn idle_runner(case: &Case, program: &Program, ran: &Ran) -> Option<&'static str> {
+    let line = case.kind.command().filter(|_| matches!(case.kind, Kind::Command(_)))?;
+    let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
+    let output = || ran.stderr.clone() + &ran.stdout.excerpt(1 << 20).unwrap_or_default();
+    language::ran_no_tests(line, program.files(), &supplied, output)
 }
 
 /// A crash that gives its own reason is not put down to a missing locale or login name. The

@@ -144,10 +144,14 @@ impl<'a> Readings<'a> {
             if own.cases == most.cases {
                 equals.push(index);
             } else if own.cases.is_superset(&most.cases) {
-                let gained = own.cases.difference(&most.cases);
-                if self.skips_top_level(index) && self.test_top_level(gained, &passes)? {
-                    self.tried[index].is_unfair = true;
-                } else {
+                let gained: Vec<_> = own.cases.difference(&most.cases).collect();
+                let unearned = match self.skips_top_level(index) {
+                    true => self.count_top_level_tests(&gained, &passes)?,
+                    false => 0,
+                };
+                // If only some of the gain is unearned, neither reading gives the right score.
+                self.tried[index].is_unfair = unearned == gained.len();
+                if unearned == 0 {
                     (most, best) = (own, Some(index));
                 }
             }
@@ -168,20 +172,27 @@ impl<'a> Readings<'a> {
         self.tried[index].reading.guesses() && self.adds(index, NoteKind::OwnMainIgnored)
     }
 
-    /// Whether all these cases ask that a module does nothing when it is imported. Their names may
+    /// How many of these cases ask that a module does nothing when it is imported. Their names may
     /// say so, or else a blank module passes them.
-    fn test_top_level<'c>(
+    fn count_top_level_tests(
         &self,
-        cases: impl Iterator<Item = &'c String>,
+        cases: &[&String],
         passes: impl Fn(&BuiltSubmission) -> Result<Passes, Doubt>,
-    ) -> Result<bool, Doubt> {
-        let others: Vec<_> = cases.filter(|name| !language::is_about_top_level(name)).collect();
-        if others.is_empty() {
-            return Ok(true);
+    ) -> Result<usize, Doubt> {
+        if cases.iter().all(|name| language::is_about_top_level(name)) {
+            return Ok(cases.len());
         }
         let paths = self.tried[0].built.row.sources.iter().map(|source| source.path.as_str());
         let blank = passes(&self.builder.build_blank(paths))?;
-        Ok(others.into_iter().all(|name| blank.cases.contains(name)))
+        let is_named = |name: &str| language::is_about_top_level(name);
+        if cases.iter().all(|name| is_named(name) || blank.cases.contains(*name)) {
+            return Ok(cases.len());
+        }
+        // A suite's tests all fail with its import, even a rule on the source that a blank passes.
+        let is_whole = |name: &str| self.builder.problem.cases.iter().any(|case| case.name == name);
+        let is_test =
+            |name: &&&String| is_named(name) || blank.cases.contains(**name) && is_whole(name);
+        Ok(cases.iter().filter(is_test).count())
     }
 
     /// The reading to grade when none passes more than the usual one. A wrong program is still owed

@@ -262,7 +262,11 @@ impl Runner<'_> {
             let ran = self.executor.run(Lane::Submission, task.program, spec)?;
             Ok(Process { ending: self.ending(task, &ran), ran })
         };
-        let Process { ending, ran } = run(&task.spec)?;
+        let Process { mut ending, ran } = run(&task.spec)?;
+        if let Some(why) = obstacle::idle_runner(task.case, task.program, &ran) {
+            ending.obstacle = Some(why.into());
+            return Ok(outcome(task.case, ending, Findings::wrong(why), ran));
+        }
         if let Kind::Suite(own) = &task.case.kind
             && !suite::is_plain(&ending, &ran)
         {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::ByteSlice;
 
-use super::early_exit::passes_by_exiting;
+use super::early_exit::{has_own_driver, passes_by_exiting};
 use crate::exec::Program;
 use crate::language::{self, AnswerFiles, BashGuard, EarlyExit, NodeGuard, python, shell};
 use crate::model::{Case, Digest, File, Kind, Language, Problem, RunSpec, file_name};
@@ -17,6 +17,7 @@ const JAVA_OPTIONS: &str = "JDK_JAVA_OPTIONS";
 pub struct Safeguards {
     /// Whether the problem gives programs any Java, JavaScript or Python of its own.
     has_own_code: bool,
+    reference: Vec<File>,
     reference_exits: bool,
     early_exit: EarlyExit,
     /// Whether some plain run is judged by its output. An exit may then be right where that is empty.
@@ -75,6 +76,7 @@ impl Safeguards {
             answer_files: AnswerFiles::of(problem),
             known: Mutex::default(),
             may_check_output: true,
+            reference: reference.to_vec(),
             reference_exits: has_own_code && language::may_exit_early(reference),
             lists_folders: has_own_code && any_holds(reference.iter(), &listing),
             checks_undefined_behaviour: words.any(|word| word.contains("-fsanitize="))
@@ -110,6 +112,7 @@ impl Safeguards {
             return;
         }
         self.remove_strays(spec, case, program);
+        language::fit_to_case_driver(spec, case, program.files(), &self.reference);
         let is_script = |file: &&File| is_code(file) || ["sh", "bash"].contains(&file.extension());
         let own: Vec<_> = program.supplied.iter().chain(&case.files).filter(is_script).collect();
         let starts_driver = case.kind.command().is_none_or(|line| line.contains("{run}"));
@@ -120,10 +123,11 @@ impl Safeguards {
         if self.lists_folders && case.kind.command().is_none() {
             return;
         }
+        let runs_tests = case.kind.command().is_some_and(|line| line.contains("test"));
         if needs.forbids_python_exit {
             python::forbid_exit(spec, &own);
         } else if !self.reference_exits && python::may_exit(&needs.python_uses, program.files())
-            || matches!(case.kind, Kind::Command(_)) && python::may_skip(program.files(), &own)
+            || runs_tests && python::may_disturb_tests(program.files(), &own)
         {
             python::guard_imports(spec, &own);
         }
@@ -141,7 +145,8 @@ impl Safeguards {
     pub fn without_exit(&self, spec: &RunSpec, case: &Case, program: &Program) -> Option<RunSpec> {
         let could = self.early_exit == EarlyExit::FailsOnRequest
             && passes_by_exiting(case, true)
-            && program.source_has(language::FAIL_ON_EXIT);
+            && program.source_has(language::FAIL_ON_EXIT)
+            && (has_own_driver(case) || language::has_compiled_driver(&program.supplied));
         could.then(|| {
             let mut spec = spec.clone();
             spec.env_mut().insert(language::FAIL_ON_EXIT.into(), "1".into());
@@ -155,9 +160,10 @@ impl Safeguards {
         let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
         let is_followed = matches!(&case.kind, Kind::Suite(suite) if suite.pytest.is_some());
         let strays = self.answer_files.strays(line, program.files(), &supplied, is_followed);
+        let for_cargo = self.answer_files.for_cargo(line, script, program.files(), &supplied);
         let commands = strays.commands();
-        if !commands.is_empty() {
-            spec.replace_command(commands + script);
+        if !commands.is_empty() || for_cargo.is_some() {
+            spec.replace_command(commands + for_cargo.as_ref().unwrap_or(script));
         }
     }
 

@@ -84,6 +84,7 @@ impl<'a> Tools<'a> {
                 leftovers: &language::Leftovers::default(),
                 early_exit: language::EarlyExit::Allowed,
                 uses_valgrind: false,
+                case_sources: &[],
             },
         )
         .map_err(|error| match error {

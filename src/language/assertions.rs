@@ -20,12 +20,17 @@ pub fn keep_assertions(sources: &mut [Source]) {
             source.rewrite(debug.replace_all(text, "$1").into_owned());
         } else if is_turned_off
             && source.is_c_family()
-            && !text.contains("NDEBUG")
-            && identifiers(&c::blanked(text)).any(|word| word == "assert")
+            && let Some(text) = with_assertions_on(text)
         {
-            source.rewrite(without_ndebug(text));
+            source.rewrite(text);
         }
     }
+}
+
+/// The changed text of C or C++ whose assertions another file could turn off.
+pub fn with_assertions_on(text: &str) -> Option<String> {
+    let asserts = || identifiers(&c::blanked(text)).any(|word| word == "assert");
+    (!text.contains("NDEBUG") && asserts()).then(|| without_ndebug(text))
 }
 
 /// Undoes an `NDEBUG` from a Makefile or from an included file. Every line keeps its number.

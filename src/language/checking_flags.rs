@@ -1,17 +1,17 @@
-//! The problem's flags that check a program, which a student's Makefile must not switch off.
+//! The problem's flags that check a program, which a Makefile or a kindred language must not escape.
 
-use super::PlanRequest;
 use super::make::{self, is_makefile};
 use super::pattern::pattern;
 use super::source::Source;
-use crate::model::{Note, NoteKind};
+use super::{PlanRequest, builtin};
+use crate::model::{Language, Note, NoteKind};
 
 /// Gives the problem's sanitizers, and its warnings if they are errors, to each compiler that the
 /// Makefile starts. A Makefile that the problem requires, or has flags for, builds in its own way.
 pub fn add_to_makefile(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
     let flags_of = |name: &str| {
         let language = request.languages.iter().find(|own| own.name == name);
-        language.map_or(&[][..], |own| &own.flags)
+        language.map(|own| with_checks_of_kin(own, request).flags).unwrap_or_default()
     };
     let is_cpp = sources.iter().any(|own| own.language.is_some_and(|own| own.name == "cpp"));
     let flags = flags_of(if is_cpp { "cpp" } else { "c" });
@@ -74,4 +74,40 @@ fn with_checks(makefile: &str, warnings: &str, sanitizers: &str) -> String {
         JUDGE_CC := $(CC)\nJUDGE_CXX := $(CXX)\n\
         override CC = $(JUDGE_CC) $(JUDGE_CHECKS)\noverride CXX = $(JUDGE_CXX) $(JUDGE_CHECKS)\n"
     )
+}
+
+/// `language`, with the checks that the problem has asked of its kin, if it has no flags of its own.
+/// The kin are C and C++, and Rust with and without Cargo.
+pub fn with_checks_of_kin(language: &Language, request: PlanRequest) -> Language {
+    let mut own = language.clone();
+    let kin = match language.name.as_str() {
+        "c" => "cpp",
+        "cpp" => "c",
+        "cargo" => "rust",
+        _ => return own,
+    };
+    let Some(kin) = request.languages.iter().find(|other| other.name == kin) else { return own };
+    let check = pattern!(
+        r"(?x) -f(?:no-)?sanitize[a-z=,-]+ | -C\ ?(?:overflow-checks|debug-assertions)[a-z=]* | -[DF]\ ?(?:warnings|unsafe.code)\b"
+    );
+    let flags = kin.flags.join(" ");
+    let checks: Vec<_> =
+        check.find_iter(&flags).map(|found| found.as_str().replace(' ', "")).collect();
+    let is_default = |other: &Language| {
+        other.name == own.name && (&other.flags, &other.build) == (&own.flags, &own.build)
+    };
+    if checks.is_empty() || !builtin().iter().any(is_default) {
+        return own;
+    }
+    if kin.name == "rust" {
+        own.env.entry("RUSTFLAGS".into()).or_insert_with(|| checks.join(" "));
+    } else {
+        // The optimiser would remove some of what a sanitizer is to find.
+        own.flags.retain(|flag| flag != "-O2");
+        own.flags.extend(
+            kin.flags.iter().filter(|flag| flag.starts_with("-O") || *flag == "-g").cloned(),
+        );
+        own.flags.extend(checks);
+    }
+    own
 }

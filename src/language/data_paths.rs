@@ -64,7 +64,14 @@ pub fn correct_data_paths(
         respell_separators(sources, notes);
         join_parts(sources, &Vec::from_iter(given.iter().copied().chain(request.outputs)));
     }
-    for literal in literals(sources) {
+    let literals = literals(sources);
+    let folder_of_given = |literal: &Literal| {
+        let path = literal.meant();
+        let (folder, rest) = path.split_once('/')?;
+        given.iter().any(|own| *own == rest).then(|| folder.to_owned())
+    };
+    let folders_of_given: BTreeSet<_> = literals.iter().filter_map(folder_of_given).collect();
+    for literal in literals {
         let (opened, meant) = (literal.opened(), literal.meant());
         let is_output = |path: &String| file_name(path).eq_ignore_ascii_case(file_name(&meant));
         let is_there = sources.iter().any(|source| source.file.path == opened);
@@ -82,9 +89,19 @@ pub fn correct_data_paths(
         });
         let joined = joined.map(|path| format!("/{path}"));
         // An IDE starts the program above its source, or in a build folder.
-        // A folder that neither came along nor is made was around the program.
-        let is_outer = |folder: &str| {
+        // So it does if the folder holds that source, or the files that the program is given.
+        let is_around = |folder: &str| {
+            let (source, start) = (&sources[literal.source], format!("{folder}/"));
+            let is_home = |file: &File| {
+                file.name() == source.file.name() && folder_of(&file.path).ends_with(&start)
+            };
             ["src", ".."].contains(&folder)
+                || handed_in.iter().any(is_home)
+                || folders_of_given.contains(folder)
+        };
+        // A folder that neither came along nor is made may have been around it too.
+        let is_outer = |folder: &str| {
+            is_around(folder)
                 || !folder.is_empty()
                     && !leniency.folders.iter().any(|own| file_name(own) == folder)
                     && !pattern!(r"mkdir|makedirs|create_dir|[Cc]reateDirector")
@@ -99,6 +116,8 @@ pub fn correct_data_paths(
                     && !request.leftovers.passed.contains(*path)
         };
         let written = outputs.clone().find(is_written).cloned();
+        let is_in_doubt = written.as_ref().is_some_and(|path| !path.eq_ignore_ascii_case(&meant))
+            && !meant.split('/').next().is_some_and(is_around);
         let is_settled = joined.is_some() || request.outputs.iter().any(is_output);
         let starts_below = uses_cmake || sources[literal.source].file.path.contains('/');
         let above = Some(meant.trim_start_matches("../"));
@@ -116,6 +135,7 @@ pub fn correct_data_paths(
             None => add_copy(sources, &literal, &own, guess),
         };
         if let Some(path) = found.filter(|path| *path != opened) {
+            sources[literal.source].is_in_doubt |= is_in_doubt;
             let file = &sources[literal.source].file.path;
             let text = format!("In {file}, the path {opened} was read as {path}.");
             notes.push(Note::new(NoteKind::NameCorrected, text));

@@ -80,12 +80,15 @@ pub fn lack_in<'a>(
     of_command.or(in_supplied).or_else(|| stderr.lines().find(names_unusable_file))
 }
 
-/// What `stderr` says, if the case's wrapper refuses to start, or `sh` refuses bash's `==`.
+/// What `stderr` says, if the case's wrapper refuses to start, or `sh` refuses bash's `==` or `pipefail`.
 pub fn refusal_in<'a>(stderr: &'a str, case: &Case) -> Option<&'a str> {
     let is_bash_test = case.kind.command().is_some_and(|line| line.contains(" == "))
         && pattern!(r"(?m)^sh: [0-9]+: (?:\[|test): .*unexpected operator$").is_match(stderr);
     if is_bash_test {
         return Some("`sh` compares with `=`, and does not know `==`");
+    }
+    if case.kind.command().is_some() && stderr.contains(": set: Illegal option -o pipefail") {
+        return Some("`sh` does not know `pipefail`");
     }
     let wrapper = file_name(case.settings.wrapper.first()?);
     let first = stderr.lines().next()?;

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::source::{Source, identifiers};
-use super::{c, java};
+use super::{PlanRequest, c, java};
 use crate::model::{File, Note, NoteKind};
 
 /// What becomes of an `exit(0)` in a student's compiled code.
@@ -138,14 +138,16 @@ fn code_for(rule: EarlyExit, source: &Source, function: &str, has_driver: bool) 
 }
 
 /// Turns the student's successful exits into failures, outside a `main` that is never run.
-pub fn fail_on_exit(sources: &mut [Source], rule: EarlyExit, notes: &mut Vec<Note>) {
+pub fn fail_on_exit(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
+    let PlanRequest { early_exit: rule, case_sources, .. } = request;
     let makes_checks = |own: &Source| own.is_driver() || own.supplied && holds_tests(&own.file);
     if rule == EarlyExit::Allowed
-        || !sources.iter().any(|own| is_compiled(own) && makes_checks(own))
+        || case_sources.is_empty()
+            && !sources.iter().any(|own| is_compiled(own) && makes_checks(own))
     {
         return;
     }
-    let has_driver = sources.iter().any(Source::is_driver);
+    let has_driver = sources.iter().any(Source::is_driver) || has_compiled_driver(case_sources);
     let declares_exit = |own: &Source| {
         let declaration =
             pattern!(r"(?-u)\b(?:fn|void|int|bool|boolean|double)[\s*&]+(?:\w+::)?exit\s*\(");

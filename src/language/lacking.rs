@@ -1,6 +1,7 @@
 //! Programs that fail here for want of a library or a terminal that their authors had.
 
 use super::dependencies::read_text;
+use super::newer_library;
 use super::pattern::pattern;
 use super::source::{identifiers, module_names};
 use super::table::is_vendored;
@@ -9,13 +10,15 @@ use crate::model::File;
 
 const REMEDY: &str = "or give the score in the adjustments file";
 
-/// Students install these without a word. Any other name that a hand-in does not declare may be a slip.
-const COMMON_PACKAGES: [&str; 22] = [
+/// Students install these without a word, or have them on Windows. Any other name that a hand-in does not declare may be a slip.
+const COMMON_PACKAGES: [&str; 26] = [
     "PIL",
     "_tkinter",
     "bs4",
     "colorama",
     "matplotlib",
+    "msilib",
+    "msvcrt",
     "networkx",
     "numpy",
     "pandas",
@@ -29,6 +32,8 @@ const COMMON_PACKAGES: [&str; 22] = [
     "tabulate",
     "termcolor",
     "tkinter",
+    "winreg",
+    "winsound",
     "chalk",
     "lodash",
     "prompt-sync",
@@ -64,7 +69,7 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
         return (is_package && !own().any(is_own))
             .then(|| format!("it imports {name}, which is not installed; install it, {REMEDY}"));
     }
-    if let Some(name) = newer_function(stderr, has).filter(|name| has(name)) {
+    if let Some(name) = newer_library::in_run(stderr, has).filter(|name| has(name)) {
         return Some(format!(
             "it uses `{name}`, which this machine's interpreter is too old for; install a newer one, {REMEDY}"
         ));
@@ -123,35 +128,6 @@ pub fn lacks_module(stderr: &str) -> bool {
     missing_module(stderr).is_some()
 }
 
-/// The function of a later Python or Node that was not found. `has` looks for a text in the source.
-fn newer_function(stderr: &str, has: impl Fn(&str) -> bool) -> Option<&str> {
-    const PYTHON: [(&str, &str); 7] = [
-        ("itertools", "batched"),
-        ("math", "sumprod"),
-        ("math", "fma"),
-        ("typing", "override"),
-        ("typing", "ReadOnly"),
-        ("typing", "TypeIs"),
-        ("copy", "replace"),
-    ];
-    let in_python = PYTHON.into_iter().find(|(module, name)| {
-        stderr.contains(&format!("cannot import name '{name}' from '{module}'"))
-            || stderr.contains(&format!("module '{module}' has no attribute '{name}'"))
-    });
-    let of_class = pattern!(
-        r"TypeError: (?:Object|Map|Promise|Array)\.(groupBy|withResolvers|fromAsync) is not a function"
-    );
-    let of_set = pattern!(
-        r"TypeError: .*\.(union|intersection|difference|symmetricDifference|is(?:Subset|Superset)Of) is not a function"
-    );
-    let in_node = || {
-        let in_set = of_set.captures(stderr).filter(|_| has("new Set") && !has("class "));
-        Some(of_class.captures(stderr).or(in_set)?.get(1)?.as_str())
-    };
-    let of_int = stderr.contains("'int' object has no attribute 'is_integer'");
-    in_python.map(|(_, name)| name).or(of_int.then_some("is_integer")).or_else(in_node)
-}
-
 /// Says so if a build's first error is the want of a library that comes with an IDE or another system.
 pub fn lack_in_build(errors: &str) -> Option<String> {
     let first = errors.split(": error: ").nth(1).unwrap_or_default();
@@ -168,6 +144,14 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
     if errors.contains("is valid for C/ObjC but not for C++") {
         return Some(format!(
             "its Makefile compiles C as C++, which refuses the problem's flags; correct that, {REMEDY}"
+        ));
+    }
+    if let Some(found) =
+        pattern!(r"unrecognized command.line option .(-W[a-z0-9+=-]+)").captures(errors)
+    {
+        return Some(format!(
+            "its Makefile asks for {}, which this machine's compiler does not know; remove that, {REMEDY}",
+            &found[1]
         ));
     }
     let of_visual_studio = pattern!(

@@ -61,17 +61,28 @@ impl LibraryFunctions {
         if self.replaceable.is_empty() || plan.language.name != "c" {
             return Ok(());
         }
-        let code = code_of(&plan.files);
-        // A macro or assembly may define one too, and is taken on trust.
-        let has_assembly = plan.files.iter().any(|file| matches!(file.extension(), "s" | "S"));
-        let defined = c::names_with_bodies(&code);
-        let is_defined = |name: &&String| {
-            has_assembly || defined.contains(*name) || code.contains(&format!("define {name}"))
-        };
-        if let Some(name) = self.required.iter().find(|name| !is_defined(name)) {
-            return Err(name);
+        self.lacking_in(&plan.files).map_or(Ok(()), Err)?;
+        if !plan.build.is_empty() {
+            plan.build.extend(self.flags());
         }
-        plan.build.extend(self.replaceable.iter().map(|name| format!("-fno-builtin-{name}")));
         Ok(())
+    }
+
+    pub(super) fn flags(&self) -> impl Iterator<Item = String> {
+        self.replaceable.iter().map(|name| format!("-fno-builtin-{name}"))
+    }
+
+    /// A function that the C among `files` must define, and does not.
+    pub(super) fn lacking_in(&self, files: &[File]) -> Option<&str> {
+        // A macro, assembly or C++ may define one too, and is taken on trust.
+        let is_other = |file: &File| matches!(file.extension(), "s" | "S" | "cpp" | "cc");
+        if self.required.is_empty() || files.iter().any(is_other) {
+            return None;
+        }
+        let code = code_of(files);
+        let defined = c::names_with_bodies(&code);
+        let is_defined =
+            |name: &str| defined.contains(name) || code.contains(&format!("define {name}"));
+        self.required.iter().map(String::as_str).find(|name| !is_defined(name))
     }
 }

@@ -31,6 +31,14 @@ pub fn sources_named_by(problem: &Problem) -> Vec<String> {
     names
 }
 
+/// Whether a command of `problem` finds sources by a pattern, or searches the whole folder.
+pub fn searches_sources(problem: &Problem) -> bool {
+    let search = pattern!(
+        r"\*\.(?:py|[cm]?js)|grep +(?:-[^ ]+ +)*-[A-Za-z]*[rR]|compileall|(?:flake8|pylint|ruff check|black) .*\.(?: |$)"
+    );
+    problem.cases.iter().filter_map(|case| case.kind.command()).any(|line| search.is_match(line))
+}
+
 /// Puts copies at the top for those of `names` that find nothing of the student's there. The files
 /// beside them come along, since they may be imported or included.
 pub fn add_copies(plan: &mut Plan, sources: &[Source], names: &[String], notes: &mut Vec<Note>) {

@@ -2,12 +2,10 @@
 
 use super::dependencies::read_text;
 use super::pattern::pattern;
-use super::{Plan, c, java};
+use super::{Plan, c, java, newer_library};
 
 /// The first release of Java in which `main` needs no class, no modifier and no parameter.
 const SIMPLE_MAIN: u32 = 25;
-/// The first release in which collections have `getFirst`, and `switch` has patterns.
-const SEQUENCES: u32 = 21;
 
 /// Says what the program needs, if the toolchain is older. `versions` name the toolchain, and
 /// `errors` are those of a failed build.
@@ -39,9 +37,10 @@ fn newer_cpp_library(errors: &str) -> Option<String> {
         .contains(&&name[..name.len() - 1])
     };
     let function = function.captures(first).map(|found| found.extract::<1>().1[0]).filter(is_newer);
+    let function = function.or_else(|| newer_library::c_name_in(first));
     let header = header.captures(errors).map(|found| format!("includes <{}>", &found[1]));
     let need = header.or_else(|| Some(format!("uses `{}`", function?)))?;
-    Some(format!("it {need}, which this machine's C++ compiler is too old for"))
+    Some(format!("it {need}, which this machine's compiler is too old for"))
 }
 
 fn newer_rust(errors: &str) -> Option<String> {
@@ -51,6 +50,7 @@ fn newer_rust(errors: &str) -> Option<String> {
 }
 
 /// Python 3.12 has `type` statements, type parameters, and f-strings with any string inside them.
+/// Python 3.14 takes several exceptions without brackets.
 fn newer_python(versions: &[String], errors: &str) -> Option<String> {
     let version = versions.iter().find_map(|own| own.strip_prefix("Python 3."))?;
     let present: u32 = version.split('.').next()?.parse().ok()?;
@@ -62,8 +62,12 @@ fn newer_python(versions: &[String], errors: &str) -> Option<String> {
     )
     .is_match(line)
         || errors.contains("f-string expression part cannot include a backslash");
-    (is_newer && present < 12)
-        .then(|| format!("it is written for Python 3.12, and this machine has 3.{present}"))
+    let is_newest =
+        pattern!(r"^ *except +[A-Z][0-9A-Za-z_.]*(?:, *[a-z_.]*[A-Z][0-9A-Za-z_]+)+ *:")
+            .is_match(line);
+    let needed = if is_newest { 14 } else { is_newer.then_some(12)? };
+    (present < needed)
+        .then(|| format!("it is written for Python 3.{needed}, and this machine has 3.{present}"))
 }
 
 fn newer_jdk(plan: &Plan, versions: &[String], errors: Option<&str>) -> Option<String> {
@@ -76,11 +80,11 @@ fn newer_jdk(plan: &Plan, versions: &[String], errors: Option<&str>) -> Option<S
         || first_error.contains("'_' is a keyword")
         || first_error.starts_with("call to super must be first");
     let needed = match is_simple {
-        true => SIMPLE_MAIN,
-        false => lacks_feature_of_sequences(plan, first_error).then_some(SEQUENCES)?,
+        true => format!("Java {SIMPLE_MAIN}"),
+        false => lacks_feature(plan, first_error).then(|| "a later Java".to_owned())?,
     };
-    (present < needed)
-        .then(|| format!("it is written for Java {needed}, and this machine's JDK is {present}"))
+    (present < SIMPLE_MAIN)
+        .then(|| format!("it is written for {needed}, and this machine's JDK is {present}"))
 }
 
 /// Whether the program starts at a `main` that is not `public static`, or has no parameter.
@@ -99,10 +103,7 @@ fn has_simple_main(plan: &Plan) -> bool {
     !mains.is_empty() && !mains.iter().any(is_usual)
 }
 
-fn lacks_feature_of_sequences(plan: &Plan, error: &str) -> bool {
-    let method = pattern!(
-        r"method (?:(?:get|add|remove)(?:First|Last)|reversed|clamp|repeat)\(.*\n.* (StringBuilder|List|ArrayList|Stack|Vector|TreeSet|LinkedHashSet|Math)\b"
-    );
+fn lacks_feature(plan: &Plan, error: &str) -> bool {
     // A student's own class of such a name simply lacks the method.
     let is_own = |class: &str| {
         let mut sources = plan.files.iter().filter(|file| java::is_source(file)).map(read_text);
@@ -110,8 +111,11 @@ fn lacks_feature_of_sequences(plan: &Plan, error: &str) -> bool {
             ["class", "interface"].iter().any(|kind| text.contains(&format!("{kind} {class}<")))
         }) || plan.files.iter().any(|file| file.stem() == class)
     };
-    error.contains("are a preview feature")
-        || method.captures(error).is_some_and(|own| !is_own(&own[1]))
+    error.contains(" a preview feature")
+        || error.contains("is a subtype of pattern type")
+        || error.contains("\nimport module ")
+        || pattern!(r"(?m)^.*(?:instanceof|case) +[A-Z]\w*\( *[a-zA-Z][\w<>]* \w+").is_match(error)
+        || newer_library::java_class_in(error).is_some_and(|class| !is_own(class))
 }
 
 #[cfg(test)]

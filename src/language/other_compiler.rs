@@ -114,7 +114,10 @@ pub fn rename_posix_names(sources: &mut [Source], notes: &mut Vec<Note>) {
     let own_functions: &[_] =
         if sources.iter().any(is_cpp) { &["random"] } else { &["getline", "random"] };
     let variables = ["random", "index", "y1", "y0", "yn", "j0", "j1", "jn", "gamma"];
-    let suspects = [own_functions, &variables].concat();
+    let of_unix =
+        ["link", "pause", "sleep", "access", "truncate", "pipe", "alarm", "nice", "select"];
+    let macros = ["M_PI", "M_E", "M_SQRT2", "LITTLE_ENDIAN", "BIG_ENDIAN", "unix", "linux"];
+    let suspects = [own_functions, &variables, &of_unix, &macros].concat();
     let is_suspect = |own: &&Source| {
         own.is_c_family() && identifiers(&own.text).any(|word| suspects.contains(&word))
     };
@@ -128,6 +131,11 @@ pub fn rename_posix_names(sources: &mut [Source], notes: &mut Vec<Note>) {
     let declared = top_level_statements(&code);
     let declared = declared.iter().flat_map(|(_, outer)| variables_in(outer));
     taken.extend(declared.filter(|name| variables.contains(name)).map(str::to_owned));
+    taken.extend(top_level_names(&code).filter(|name| of_unix.contains(&name.as_str())));
+    let defined =
+        pattern!(r"(?-u)\b(?:double|float|int|bool|auto) +\w+ *[=;{]|\benum\b[\w\s]*\{[\w\s,=]*");
+    let defined = defined.find_iter(&code).flat_map(|found| identifiers(found.as_str()));
+    taken.extend(defined.filter(|name| macros.contains(name)).map(str::to_owned));
     let supplied =
         || sources.iter().filter(|own| own.supplied).flat_map(|own| identifiers(&own.text));
     taken.retain(|name| !supplied().any(|word| word == name));

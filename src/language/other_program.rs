@@ -3,10 +3,10 @@
 use super::gather::leave_out;
 use super::new_project::is_scratch;
 use super::pattern::pattern;
-use super::source::Source;
-use super::versions::{is_in_old_folder, is_version};
+use super::source::{Source, is_own_code};
+use super::versions::{is_in_old_folder, is_named_as_draft, is_version};
 use super::{PlanRequest, entry, scripts};
-use crate::model::{Note, NoteKind};
+use crate::model::{File, Language, Note, NoteKind};
 
 /// Passes over the entry point for another program that reads input, if the first reads none or only
 /// the second is named for the problem. Either may be meant, so the reading is in doubt.
@@ -19,14 +19,7 @@ pub fn start_other_program(sources: &mut Vec<Source>, request: PlanRequest, note
     let path = usual.file.path.clone();
     let is_for_problem = |own: &Source| own.file.stem().eq_ignore_ascii_case(request.problem);
     let may_be_answer = |other: &Source| {
-        !other.supplied
-            && other.file.name() != usual.file.name()
-            && other.has_main()
-            && scripts::reads_input(other)
-            && !(is_version(&other.file.path, &path) || is_in_old_folder(&other.file.path))
-            && !(other.is_framework_test() || scripts::is_named_as_tool(other))
-            && !pattern!(r"(?i-u)example|sample").is_match(other.file.stem())
-            && !usual.imports(other)
+        is_other_program(other, usual)
             && (is_scratch(usual, sources) || is_for_problem(other) && !is_for_problem(usual))
     };
     if usual.supplied || request.names(&path) || !sources.iter().any(may_be_answer) {
@@ -40,4 +33,27 @@ pub fn start_other_program(sources: &mut Vec<Source>, request: PlanRequest, note
         sources[index].is_library = true;
     }
     sources.iter_mut().for_each(|source| source.is_in_doubt = true);
+}
+
+/// Whether `other` is a program that reads input, and is no version, part, test or tool of `usual`.
+fn is_other_program(other: &Source, usual: &Source) -> bool {
+    !other.supplied
+        && other.file.name() != usual.file.name()
+        && other.has_main()
+        && scripts::reads_input(other)
+        && !(is_version(&other.file.path, &usual.file.path) || is_in_old_folder(&other.file.path))
+        && !(other.is_framework_test() || scripts::is_named_as_tool(other))
+        && !pattern!(r"(?i-u)example|sample").is_match(other.file.stem())
+        && !usual.imports(other)
+}
+
+/// The paths of those programs among `files` that may be meant in place of the one at `entry`.
+pub fn other_programs(files: &[File], entry: &str, languages: &[Language]) -> Vec<String> {
+    let read = |file: &File| Source::read(file.clone(), false, languages).ok();
+    let sources: Vec<_> =
+        files.iter().filter(|own| is_own_code(own, languages)).filter_map(read).collect();
+    let Some(usual) = sources.iter().find(|own| own.file.path == entry) else { return Vec::new() };
+    let others =
+        sources.iter().filter(|own| is_other_program(own, usual) && !is_named_as_draft(&own.file));
+    others.map(|own| own.file.path.clone()).collect()
 }

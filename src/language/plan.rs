@@ -1,6 +1,7 @@
 //! Deciding what a set of files is, and how it is built and run.
 
 use super::arrange::clashes;
+use super::checking_flags::with_checks_of_kin;
 use super::doubts::{
     check_main_is_filled, check_main_is_spelt, check_required_is_filled, nothing_runnable,
 };
@@ -293,7 +294,8 @@ fn project(sources: &[Source], request: PlanRequest) -> Option<Plan> {
         return None;
     }
     log::debug!("{path} makes this a {} project", language.name);
-    let mut plan = Plan::new(language.clone(), sources).with_commands(Vec::new(), "");
+    let mut plan =
+        Plan::new(with_checks_of_kin(language, request), sources).with_commands(Vec::new(), "");
     plan.script.clone_from(&marker.text);
     if let [entry] = entry::candidates(sources, request)[..]
         && sources[entry].file.path != marker.file.path
@@ -320,8 +322,10 @@ fn program(sources: &[Source], entry: usize, request: PlanRequest) -> Plan {
     let compiled = compiled_paths(sources, first, language, request);
     let needs_class = language.run.iter().any(|word| word.contains("{class}"));
     let class = needs_class.then(|| java::main_class(&first.text)).flatten();
-    let mut plan =
-        Plan { entry: Some(first.file.path.clone()), ..Plan::new(language.clone(), sources) };
+    let mut plan = Plan {
+        entry: Some(first.file.path.clone()),
+        ..Plan::new(with_checks_of_kin(language, request), sources)
+    };
     plan = plan.with_commands(compiled, class.as_deref().unwrap_or(first.file.stem()));
     python::set_import_path(&mut plan.language, &first.file.path);
     if first.is_interpreted() {

@@ -62,6 +62,8 @@ pub struct Leniency<'a> {
     pub case_names: &'a [String],
     /// The names and patterns of the sources that commands look for.
     pub named_sources: &'a [String],
+    /// Whether a command looks at all the sources that it finds, and so would see old versions too.
+    pub searches_sources: bool,
     /// The shell functions that the problem calls.
     pub shell_functions: &'a [String],
     /// The paths of the folders that were handed in.

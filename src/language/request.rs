@@ -3,7 +3,7 @@
 use std::io;
 
 use super::{EarlyExit, Leftovers};
-use crate::model::{Handin, Language, file_name, list, show_size};
+use crate::model::{File, Handin, Language, file_name, list, show_size};
 
 /// What the problem wants of a program.
 #[derive(Clone, Copy)]
@@ -22,6 +22,8 @@ pub struct PlanRequest<'a> {
     pub leftovers: &'a Leftovers,
     pub early_exit: EarlyExit,
     pub uses_valgrind: bool,
+    /// The sources that single cases bring along and compile.
+    pub case_sources: &'a [File],
 }
 
 impl PlanRequest<'_> {

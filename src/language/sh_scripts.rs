@@ -1,7 +1,7 @@
 //! The problem's scripts that `sh` runs, which is often not the bash that their author had.
 
 use super::pattern::pattern;
-use super::shell::spell_out_redirections;
+use super::shell::spell_out_for_sh;
 use crate::model::{Data, File};
 
 /// The changed copies of those `supplied` scripts that `line` may give to `sh`. In them, `&>` means
@@ -18,7 +18,7 @@ pub fn fit_to_sh(supplied: &[&File], line: &str, forbids_exit: bool) -> Vec<File
         if !is_given_to("sh") && (names_bash || is_given_to("bash")) {
             return None;
         }
-        let mut fitted = spell_out_redirections(text);
+        let mut fitted = spell_out_for_sh(text);
         if forbids_exit && !text.contains("trap ") {
             fitted = with_sourcing_watched(&fitted, supplied);
         }

@@ -107,6 +107,23 @@ pub fn find_interpreters(sources: &mut [Source], notes: &mut Vec<Note>) {
     }
 }
 
+/// Sends a script's `cd` into `/tmp` to the run's own temporary folder. Without namespaces, the
+/// sandbox can redirect every use of `/tmp` but that one.
+pub fn follow_temporary_folder(sources: &mut [Source], notes: &mut Vec<Note>) {
+    const CD: &str = r#"cd() { case ${1-} in "$TMPDIR"*) command cd "$@";; /tmp|/tmp/*) command cd "$TMPDIR${1#/tmp}";; *) command cd "$@";; esac; }; "#;
+    let enters = |own: &&mut Source| {
+        !own.supplied
+            && own.text.contains("/tmp")
+            && pattern!(r"\A#!.*sh[ \n](?s:.*)cd ").is_match(&own.text)
+    };
+    for script in sources.iter_mut().filter(enters) {
+        if script.rewrite(script.text.replacen('\n', &format!("\n{CD}"), 1)) {
+            let text = format!("{} was given a /tmp of its own.", script.file.path);
+            notes.push(Note::new(NoteKind::ReadAs, text));
+        }
+    }
+}
+
 /// Lets a script start a helper without a `#!` line, which an upload has robbed of its mode.
 pub fn make_helpers_executable(sources: &mut [Source], notes: &mut Vec<Note>) {
     let scripts = sources.iter().filter(|own| own.text.starts_with("#!"));

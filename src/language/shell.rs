@@ -72,8 +72,23 @@ pub fn fill_placeholders(script: &str) -> (String, Option<File>) {
     (saved, Some(File::new(WRITER, Data::new(include_str!("write_starter.sh")))))
 }
 
-/// Spells out bash's `&> file`. To `sh` it would mean a job in the background, which never fails.
-pub fn spell_out_redirections(script: &str) -> String {
+/// Spells out what `sh` would take in another way than bash, and without a word.
+pub fn spell_out_for_sh(script: &str) -> String {
+    let script = spell_out_redirections(script);
+    if !script.contains("echo -") {
+        return script;
+    }
+    // The `echo` of `sh` would print its option.
+    let echo = pattern!(r"(?m)(^|[;|&(] *|^ +)(echo -(?:en?|ne) )");
+    let spelled = echo.replace_all(&script, |found: &regex::Captures| {
+        let is_command = ends_unquoted(&script[..found.get_match().start()]);
+        format!("{}{}{}", &found[1], if is_command { "env " } else { "" }, &found[2])
+    });
+    spelled.into_owned()
+}
+
+/// To `sh`, bash's `&> file` would mean a job in the background, which never fails.
+fn spell_out_redirections(script: &str) -> String {
     if !script.contains("&>") {
         return script.to_owned();
     }

@@ -54,6 +54,29 @@ pub fn keep_allocations(plan: &mut Plan) {
     }
 }
 
+/// Says what the optimiser may take amiss in a program whose build printed `log`, where an editor's
+/// plain build runs as its author means. `source_has` looks for a text in the program.
+pub fn doubt_about_optimiser(
+    log: &str,
+    has_timed_out: bool,
+    source_has: impl Fn(&str) -> bool,
+) -> Option<&'static str> {
+    let waits = ["signal(", "sigaction(", "pthread_create", "<thread>"];
+    if log.contains("[-Wreturn-type]") {
+        Some("one of its functions lacks a `return`")
+    } else {
+        (has_timed_out && waits.into_iter().any(source_has))
+            .then_some("it may wait on a variable that is not `volatile` or atomic")
+    }
+}
+
+/// Builds as an editor does, unless the problem has chosen the flags.
+pub fn remove_optimiser(plan: &mut Plan) {
+    if has_default_flags(plan) {
+        plan.build.retain(|word| word != "-O2");
+    }
+}
+
 /// Under these the library keeps names such as `index` and `select` to itself, and POSIX is still there.
 const STRICT_C: &str =
     "-std=c17 -D_POSIX_C_SOURCE=200809L -DM_PI=3.14159265358979323846 -Werror=int-conversion";

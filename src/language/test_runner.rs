@@ -7,7 +7,7 @@ use super::python::pytest;
 use super::source::identifiers;
 use super::table::is_vendored;
 use super::versions::folder_of;
-use super::{javascript, shell};
+use super::{cargo_tests, javascript, shell};
 use crate::model::{File, Problem, file_name};
 
 /// Standard modules that pytest or unittest may load, and after which a student may name a file.
@@ -64,6 +64,20 @@ impl AnswerFiles {
     pub fn of(problem: &Problem) -> Self {
         let reference = problem.reference_files().map(<[File]>::to_vec);
         Self { required: problem.handin.required.clone(), reference }
+    }
+
+    /// `script`, which `line` has become, changed so that Cargo runs none of the student's own tests.
+    pub fn for_cargo(
+        &self,
+        line: &str,
+        script: &str,
+        files: &[File],
+        supplied: &[&File],
+    ) -> Option<String> {
+        let is_plain =
+            cargo_tests::runs_all(line) && !self.required.iter().any(|own| own.contains("test"));
+        let reference = self.reference.as_deref();
+        is_plain.then(|| cargo_tests::without_own_tests(script, files, supplied, reference))?
     }
 
     /// The paths among a program's `files` to remove before `line` runs the `supplied` tests. With
@@ -161,6 +175,33 @@ impl AnswerFiles {
             options,
         }
     }
+}
+
+/// Says so if `output` shows that the test runner of `line` has run none of the `supplied` tests.
+/// `files` are the program's.
+pub fn ran_no_tests(
+    line: &str,
+    files: &[File],
+    supplied: &[&File],
+    output: impl Fn() -> String,
+) -> Option<&'static str> {
+    if line.contains("cargo test") {
+        return cargo_tests::ran_none(line, supplied, &output()).then_some(
+            "Cargo ran none of the problem's tests; see that the hand-in's crate is at its top and declares them",
+        );
+    }
+    let is_own = |file: &&File| !supplied.iter().any(|given| given.path == file.path);
+    let names_own =
+        |file: &File| is_python_test(file) && words_of(line).any(|word| covers(word, file));
+    let has_tests = |file: &&File| file.extension() == "py" && read_text(file).contains("def test");
+    let is_idle = (line.contains(pytest::NAME) || line.contains("unittest"))
+        && !line.contains(" -k")
+        && pattern!(r"(?m)^(?:Ran 0 tests in |(?:=+ )?no tests ran in .*\n*\z)")
+            .is_match(&output())
+        && !output().contains("ERROR: ")
+        && !files.iter().filter(is_own).any(names_own)
+        && supplied.iter().any(has_tests);
+    is_idle.then_some("the command found none of the problem's tests; name their file in it")
 }
 
 /// The options in `settings` that leave out a marker or a file of which the problem's `tests` have none.

@@ -2,6 +2,7 @@
 
 use super::arrange::{arrange, clashes, correct_extensions, lift_project};
 use super::assertions::keep_assertions;
+use super::case_drivers::yield_to_case_drivers;
 use super::clutter::leave_out_build_file;
 use super::copies::leave_out_copies;
 use super::data_paths::correct_data_paths;
@@ -23,7 +24,7 @@ use super::unused::leave_out_unused;
 use super::versions::folder_of;
 use super::windows_library::use_standard_functions;
 use super::{
-    PlanRequest, Unplanned, c, cargo, checking_flags, clutter, java, javascript, makefile,
+    PlanRequest, Unplanned, c, cargo, checking_flags, clang, clutter, java, javascript, makefile,
     other_compiler, other_machine, scripts, shebang, shell_functions, twins,
 };
 use crate::model::{Data, File, Note, NoteKind};
@@ -57,7 +58,10 @@ pub fn read_sources<'a>(
     }
     let mut files = arrange(files, request, aside.note.is_some(), &aside.in_use, notes);
     notes.extend(aside.note.clone());
-    let old_scripts = aside.scripts_beside(&files);
+    let mut old_scripts = aside.scripts_beside(&files);
+    if leniency.searches_sources && aside.in_use.is_empty() {
+        old_scripts.clear();
+    }
     leave_out_build_file(&mut files, request, &[CMAKE_SIGN], notes);
     if reading.tidies() {
         leave_out_build_file(&mut files, request, &IDE_SIGNS, notes);
@@ -78,7 +82,7 @@ pub fn read_sources<'a>(
         makefile::rebuild_objects(&mut sources, notes);
     }
     keep_assertions(&mut sources);
-    fail_on_exit(&mut sources, request.early_exit, notes);
+    fail_on_exit(&mut sources, request, notes);
     yield_to_library_main(&mut sources, request, notes);
     if reading.tidies() {
         leave_out_own_drivers(&mut sources, notes);
@@ -86,6 +90,8 @@ pub fn read_sources<'a>(
         use_standard_functions(&mut sources, notes);
         other_compiler::share_variables_of_headers(&mut sources, notes);
         other_compiler::rename_posix_names(&mut sources, notes);
+        clang::use_plain_spaces(&mut sources, notes);
+        clang::fold_constants(&mut sources, notes);
         cargo::restore_source_folder(&mut sources, notes);
         cargo::use_slashes(&mut sources, notes);
         makefile::follow_moved_sources(&mut sources, notes);
@@ -97,10 +103,12 @@ pub fn read_sources<'a>(
         other_machine::drop_inner_headers(&mut sources, notes);
         correct_references(&mut sources, handed_in, notes);
         shebang::find_interpreters(&mut sources, notes);
+        shebang::follow_temporary_folder(&mut sources, notes);
         shebang::make_helpers_executable(&mut sources, notes);
         declare_modules(&mut sources, notes);
         leave_out_templates(&mut sources, request, reading.guesses(), notes);
         set_aside_own_mains(&mut sources, request, notes);
+        yield_to_case_drivers(&mut sources, request, notes);
         remove_packages(&mut sources, request, reading.guesses(), notes);
         move_to_package(&mut sources, notes);
     }

@@ -8,7 +8,7 @@ use super::{c, java};
 use crate::model::{Note, NoteKind, list};
 
 /// Renames the student's twins, so that both can be built together. These are the names in a file with
-/// a `main` of its own, and the functions in any other C or C++ source.
+/// a `main` of its own, and the functions and variables in any other C or C++ source.
 pub fn rename_own_twins(sources: &mut [Source], notes: &mut Vec<Note>) {
     let is_problems = |own: &&Source| own.is_driver() || own.supplied && java::is_source(&own.file);
     let names = sources.iter().filter(is_problems).flat_map(defined_in);
@@ -19,7 +19,8 @@ pub fn rename_own_twins(sources: &mut [Source], notes: &mut Vec<Note>) {
     let is_plain = |own: &&Source| {
         !own.supplied && c::is_source(&own.file) && !own.is_library && !own.has_main()
     };
-    let helpers = sources.iter().filter(is_plain).flat_map(|own| c::global_functions(&own.text));
+    let globals = |own: &Source| c::global_functions(&own.text).into_iter().chain(defined_in(own));
+    let helpers = sources.iter().filter(is_plain).flat_map(globals);
     let helpers: BTreeSet<_> = helpers.filter(|name| taken.contains(name)).collect();
     // The problem offers these to the student, perhaps to count their calls.
     let headers = sources.iter().filter(|own| own.supplied && c::is_header(&own.file));

@@ -131,7 +131,7 @@ pub fn use_standard_functions(sources: &mut [Source], notes: &mut Vec<Note>) {
         let text = with_standard_calls(&source.text, is_lacking, &mut names);
         let text = with_standard_words(&text, &code, &mut names);
         let include = pattern!(
-            r#"(?mi-u)^[ \t]*#[ \t]*include[ \t]*[<"]((?:conio|windows|corecrt\w*)\.h)[>"]"#
+            r#"(?mi-u)^[ \t]*#[ \t]*include[ \t]*[<"]((?:conio|windows|process|dos|corecrt\w*|vcruntime\w*)\.h|x(?:string|utility|memory|tree|hash|locale|iosbase|stddef|tr1common))[>"]"#
         );
         let text = include.replace_all(&text, |found: &regex::Captures| {
             if own_headers.contains(&found[1].to_lowercase()) {
@@ -140,6 +140,7 @@ pub fn use_standard_functions(sources: &mut [Source], notes: &mut Vec<Note>) {
             names.insert(format!("<{}>", &found[1]));
             // Windows' own header declares `system` and `exit` too.
             let standard = match found[1].to_lowercase().as_str() {
+                "xstring" => return "#include <string>".to_owned(),
                 "conio.h" => "stdio",
                 own if own.contains("math") => "math",
                 _ => "stdlib",

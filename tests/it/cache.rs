@@ -396,3 +396,14 @@ fn a_precompiled_header_changes_no_meaning() {
     let used = |name: &str| run.text(&run.row(name)["builds"][0]["log"]).starts_with('!');
     assert_eq!([used("5.cpp"), used("debug.cpp")], [true, false]);
 }
+
+#[test]
+fn a_reference_that_reads_the_date_is_asked_again() {
+    let project = Project::with("reference = 'year.sh'\n[[case]]\nname = 'year'");
+    for (body, is_cached) in [("echo 2000", true), ("echo $(date +%Y)", false)] {
+        project.file("p/year.sh", format!("#!/bin/sh\n{body}\n")).shell("own.sh", body).grade();
+        let reference = project.grade().row("year.sh").clone();
+        assert_eq!(reference["cases"][0]["verdict"], "accepted");
+        assert_eq!(reference["cases"][0]["cached"] == true, is_cached);
+    }
+}

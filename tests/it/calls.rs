@@ -351,3 +351,22 @@ fn the_order_of_additions_counts_only_where_somebody_has_rounded() {
         project.judge("run kit --submissions class --out out2").says(&[verdict]);
     }
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn two_counters_or_ordered_dicts_are_compared_as_python_does() {
+    let project = Project::with(
+        "reference = 'lab.py'\n[[case]]\ncall = 'count()'\n[[case]]\ncall = 'order()'",
+    );
+    let module = |count: &str, order: &str| {
+        format!(
+            "from collections import *\ndef count(): return {count}\ndef order(): return [{order}]\n"
+        )
+    };
+    project.file("p/lab.py", module("Counter(a=1, b=0)", "OrderedDict(a=1, b=2)"));
+    project.student("plain.py", module("dict(b=0, a=1)", "dict(b=2, a=1)"));
+    project.student("same.py", module("Counter(a=1, c=0)", "OrderedDict(a=1, b=2)"));
+    project.student("wrong.py", module("dict(a=1)", "OrderedDict(b=2, a=1)"));
+    let run = project.grade().verdicts(&[("plain.py", "accepted"), ("same.py", "accepted")]);
+    assert_eq!(run.row("wrong.py")["score"], 0);
+}

@@ -6,9 +6,10 @@ mod labs;
 mod misplaced;
 mod other_compilers;
 mod other_machines;
+mod other_toolchains;
 mod slips;
 mod surroundings;
-mod versions;
+pub mod versions;
 
 use std::io::{Cursor, Write};
 

@@ -165,7 +165,7 @@ fn skipped_lines_pass_no_case_that_is_about_them() {
     project.student("prints.py", format!("{add}print(add(1, 2))\n"));
     let run = project.student("asks.py", format!("{add}input()\n")).grade();
     assert_eq!(run.each("prints.py", "score"), json!([1, 0, 0]));
-    assert_eq!(run.each("asks.py", "score"), json!([1, 1, 0]));
+    run.verdicts(&[("asks.py", "judge_error")]);
 }
 
 #[test]
@@ -257,4 +257,28 @@ fn a_trial_may_show_that_a_function_raises() {
         ("slip", &format!("{half}console.log(half(4).a.b);\n"), 0),
     ];
     beside(("main.js", "console.log(require('./lib').half(8));\n"), "lib.js", "", &class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_reading_that_would_also_pass_the_test_for_silence_is_not_chosen() {
+    let project = Project::with(
+        "[[case]]\nname = 'adds'\ncommand = 'python3 -c \"import lab; print(lab.add(1, 2))\"'\nexpected = '3'\n\
+        [[case]]\nname = 'first'\ncommand = 'python3 -c \"import lab; print(0)\"'\nexpected = '0'",
+    );
+    project.student("tries/lab.py", "def add(a, b): return a + b\nprint(add(3, 4))\n");
+    project.grade().verdicts(&[("tries", "judge_error")]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn trials_that_change_state_go_with_the_lines_that_depend_on_them() {
+    let project = Project::with("[[case]]\ncall = 'push(1)'\nexpected = '[1]'");
+    let module = "class Full(Exception): pass\nitems = []\ndef push(n):\n    items.append(n)\n    return items\n";
+    project.student("deletes.py", format!("{module}x = push(5)\nprint(x)\ndel x\n"));
+    project.student(
+        "catches.py",
+        format!("{module}try:\n    push(5)\nexcept Full:\n    print('full')\n"),
+    );
+    project.grade().verdicts(&[("deletes.py", "accepted"), ("catches.py", "accepted")]);
 }

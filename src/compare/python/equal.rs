@@ -1,9 +1,10 @@
-//! Decides whether two values are equal, when their numbers only need to be close.
+//! Decides whether two values are equal, where their numbers may only need to be close.
 
 use std::cell::Cell;
 use std::collections::VecDeque;
 
-use super::value::{Kind, Value};
+use super::number::Numeric;
+use super::value::{DictClass, Kind, Value};
 use crate::model::Tolerance;
 
 pub struct Equality {
@@ -20,26 +21,28 @@ impl Equality {
     }
 
     pub fn holds(&self, expected: &Value, actual: &Value) -> bool {
-        let Some(tolerance) = self.tolerance else {
-            return expected == actual;
-        };
-        match (&expected.kind, &actual.kind) {
-            (Kind::Number(e), Kind::Number(a)) => e.admits(a, tolerance),
-            (Kind::List(e), Kind::List(a)) | (Kind::Tuple(e), Kind::Tuple(a)) => {
+        match (&expected.kind, &actual.kind, self.tolerance) {
+            (Kind::Number(e), Kind::Number(a), Some(tolerance)) => e.admits(a, tolerance),
+            (Kind::List(e), Kind::List(a), _) | (Kind::Tuple(e), Kind::Tuple(a), _) => {
                 e.len() == a.len() && e.iter().zip(a).all(|(e, a)| self.holds(e, a))
             }
-            (Kind::Set(e), Kind::Set(a)) | (Kind::Dict(e), Kind::Dict(a)) => {
-                e.len() == a.len() && self.match_items(e, a)
+            (Kind::Set(e), Kind::Set(a), _) | (Kind::Dict(e), Kind::Dict(a), _) => {
+                let class = expected.class.filter(|_| expected.class == actual.class);
+                let (e, a) = (compared_items(e, class), compared_items(a, class));
+                e.len() == a.len()
+                    && match self.tolerance.is_none() || class == Some(DictClass::Ordered) {
+                        true => e.iter().zip(a).all(|(e, a)| self.holds(e, a)),
+                        false => self.match_items(e, a.into()),
+                    }
             }
-            (e, a) => e == a,
+            (e, a, _) => e == a,
         }
     }
 
     /// Matches each expected item with a different actual item. Both sides are sorted, so the first
     /// free item is nearly always the match. But a small error can change the order, as when
     /// `(1.0, 'b')` sorts before `(1.0000001, 'a')`.
-    fn match_items(&self, expected: &[Value], actual: &[Value]) -> bool {
-        let mut free: VecDeque<&Value> = actual.iter().collect();
+    fn match_items(&self, expected: Vec<&Value>, mut free: VecDeque<&Value>) -> bool {
         let mut pairs: Vec<(&Value, &Value)> = Vec::with_capacity(expected.len());
         for item in expected {
             if let Some(partner) = self.take_partner(item, &mut free) {
@@ -77,4 +80,18 @@ impl Equality {
         self.tries.set(self.tries.get().saturating_sub(usize::from(!fits)));
         Some(fits)
     }
+}
+
+/// A `Counter` ignores a count of zero, and an `OrderedDict` keeps the order in which it was written.
+fn compared_items(items: &[Value], class: Option<DictClass>) -> Vec<&Value> {
+    let mut items = Vec::from_iter(items);
+    match class {
+        Some(DictClass::Counter) => {
+            let zero = Kind::Number(Box::new(Numeric::boolean(false)));
+            items.retain(|entry| entry.items().last().is_some_and(|count| count.kind != zero));
+        }
+        Some(DictClass::Ordered) => items.sort_by_key(|entry| entry.span.start),
+        None => {}
+    }
+    items
 }

@@ -89,6 +89,9 @@ fn describe(equality: &Equality, expected: (&str, &Value), actual: (&str, &Value
         else {
             break;
         };
+        if e.class.is_some() && e.class == a.class {
+            break;
+        }
         if x.len() != y.len() {
             sizes = format!(" (length {} instead of {})", y.len(), x.len());
             break;

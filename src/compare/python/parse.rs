@@ -3,7 +3,7 @@
 
 use super::number::Numeric;
 use super::string;
-use super::value::{Kind, Value};
+use super::value::{DictClass, Kind, Value};
 
 /// Python's own parser has the same limit on nesting. It also bounds every later recursion over the
 /// value.
@@ -26,7 +26,7 @@ pub fn literal(source: &str, most_digits: usize) -> Parsed<Value> {
                 break;
             }
         }
-        value = Value { kind: Kind::Tuple(items), span: 0..source.len() };
+        value = Value { kind: Kind::Tuple(items), span: 0..source.len(), class: None };
     }
     if parser.rest().is_empty() { Ok(value) } else { Err("something follows the value") }
 }
@@ -67,7 +67,12 @@ impl<'a> Parser<'a> {
         }
         self.depth += 1;
         let start = self.source.len() - self.rest().len();
-        let kind = if self.eat("[") {
+        let mut classes =
+            [("Counter(", DictClass::Counter), ("OrderedDict(", DictClass::Ordered)].into_iter();
+        let class = classes.find(|(name, _)| self.eat(name)).map(|(_, class)| class);
+        let kind = if class.is_some() {
+            self.dict_argument()?
+        } else if self.eat("[") {
             Kind::List(self.items(Vec::new(), "]")?)
         } else if self.eat("(") {
             self.parenthesised()?
@@ -80,7 +85,7 @@ impl<'a> Parser<'a> {
         };
         self.depth -= 1;
         let end = self.source[..self.at].trim_ascii_end().len();
-        Ok(Value { kind, span: start..end })
+        Ok(Value { kind, span: start..end, class })
     }
 
     /// Adds to `items` up to the closing bracket. If `items` is not empty, its last item must have
@@ -125,6 +130,16 @@ impl<'a> Parser<'a> {
         }
         entries.iter().try_for_each(|(key, _)| require_hashable(key))?;
         Ok(Kind::dict(entries))
+    }
+
+    fn dict_argument(&mut self) -> Parsed<Kind> {
+        if self.eat(")") {
+            return Ok(Kind::Dict(Vec::new()));
+        }
+        match self.value()?.kind {
+            dict @ Kind::Dict(_) => self.expect(")", UNCLOSED).map(|()| dict),
+            _ => Err("such a class takes a dict, as in Counter({'a': 1})"),
+        }
     }
 
     fn set_call(&mut self) -> Parsed<Kind> {

@@ -11,6 +11,15 @@ pub struct Value {
     pub kind: Kind,
     /// Where the value is in the source. Comparisons ignore this.
     pub span: Range<usize>,
+    /// Sorting ignores this too.
+    pub class: Option<DictClass>,
+}
+
+/// Two dicts of one such class are compared in its own way.
+#[derive(Clone, Copy, PartialEq)]
+pub enum DictClass {
+    Counter,
+    Ordered,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +54,7 @@ impl Kind {
         let tuple = |(key, value): (Value, Value)| Value {
             span: key.span.start..value.span.end,
             kind: Self::Tuple(vec![key, value]),
+            class: None,
         };
         Self::Dict(entries.into_iter().map(tuple).collect())
     }

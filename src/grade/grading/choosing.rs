@@ -75,6 +75,7 @@ impl<'a> Grading<'a> {
         hand_in: Option<HandIn>,
         alone: bool,
     ) -> Result<(), Doubt> {
+        self.submission = Some(submission).filter(|own| !own.example);
         let is_passed = |run| self.scored(run).all(|scored| self.has_passed(run, scored));
         let hand_in = hand_in.filter(|_| !(0..self.runs.len()).all(is_passed));
         let builder = self.builder();
@@ -95,20 +96,26 @@ impl<'a> Grading<'a> {
     /// Says so if `row` has failures that the submission would not have in another reading.
     pub(super) fn doubt_about_reading(&mut self, row: &SubmissionResult) -> Option<String> {
         let has_failed = || row.passed_cases().count() < row.cases.len();
-        self.readings.take().filter(|_| has_failed())?.doubt_about(row, |built| {
-            self.grader.progress.expect(self.prepared.problem.cases.len());
-            let mut other = self.beside(built);
-            other.run_in_parallel();
-            let mut skips = other.skips();
-            let mut passed = other.passed(|run| other.scored(run));
-            // A case that is to be skipped may still have been run, depending on the scheduling.
-            for (run, made) in other.runs.iter().enumerate() {
-                for (index, _) in other.scored(run).filter(|own| skips.reason(own.0).is_some()) {
-                    passed.remove(&*self.prepared.result.cases[index].name);
-                }
-                made.iter().for_each(|made| other.note_verdicts(run, made, &mut skips));
+        self.readings
+            .take()
+            .filter(|_| has_failed())?
+            .doubt_about(row, |built| self.passed_by(built))
+    }
+
+    /// Runs another build on every case, and names those that it passes.
+    pub(super) fn passed_by(&self, built: &BuiltSubmission) -> BTreeSet<String> {
+        self.grader.progress.expect(self.prepared.problem.cases.len());
+        let mut other = self.beside(built);
+        other.run_in_parallel();
+        let mut skips = other.skips();
+        let mut passed = other.passed(|run| other.scored(run));
+        // A case that is to be skipped may still have been run, depending on the scheduling.
+        for (run, made) in other.runs.iter().enumerate() {
+            for (index, _) in other.scored(run).filter(|own| skips.reason(own.0).is_some()) {
+                passed.remove(&*self.prepared.result.cases[index].name);
             }
-            passed
-        })
+            made.iter().for_each(|made| other.note_verdicts(run, made, &mut skips));
+        }
+        passed
     }
 }

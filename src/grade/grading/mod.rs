@@ -1,6 +1,7 @@
 //! Running one submission on the cases of one problem, and collecting its row of results.
 
 mod choosing;
+mod doubts;
 
 use std::cell::OnceCell;
 use std::sync::Mutex;
@@ -16,7 +17,7 @@ use super::prepared::Prepared;
 use super::reading::Readings;
 use super::retry;
 use crate::exec::{OutcomeCache, interrupted};
-use crate::model::{CaseResult, Skips, SubmissionResult, Test, Verdict};
+use crate::model::{CaseResult, Skips, Submission, SubmissionResult, Test, Verdict};
 
 /// The state of grading one submission on one problem.
 pub struct Grading<'a> {
@@ -30,6 +31,8 @@ pub struct Grading<'a> {
     runs: Vec<Option<Box<CaseRun>>>,
     /// The other ways to read the submission, if it has some and may need them.
     readings: Option<Readings<'a>>,
+    /// A student's submission, once its reading has been chosen.
+    submission: Option<&'a Submission>,
 }
 
 struct CaseRun {
@@ -53,7 +56,8 @@ impl<'a> Grading<'a> {
         thorough: bool,
         skip_cache: bool,
     ) -> Self {
-        Self { grader, prepared, built, thorough, skip_cache, runs: Vec::new(), readings: None }
+        let (runs, readings, submission) = (Vec::new(), None, None);
+        Self { grader, prepared, built, thorough, skip_cache, runs, readings, submission }
     }
 
     pub fn builder(&self) -> Builder<'a> {
@@ -185,6 +189,8 @@ impl<'a> Grading<'a> {
         row.notes.extend(note.filter(|new| row.notes.iter().all(|own| own.kind != new.kind)));
         let doubt = self.built.incomplete.clone().or_else(|| self.built.lack_shown_by(outcomes));
         let doubt = doubt.or_else(|| self.doubt_about_reading(&row));
+        let doubt = doubt.or_else(|| self.doubt_about_optimiser(&row));
+        let doubt = doubt.or_else(|| self.doubt_about_entry(&row));
         doubt.iter().for_each(|why| excuse_failures(&mut row, why));
         Some(row)
     }

@@ -4,7 +4,7 @@ use super::expected::{answered_files, is_pattern, validate_output};
 use super::interface::{CaseKind, Finished, Launch};
 use crate::exec::{ExecError, Program};
 use crate::grade::outcome::{Findings, NotRun};
-use crate::language::{is_native, python, shell};
+use crate::language::{python, shell};
 use crate::model::{Case, Command, ExitCode, Kind, PROGRAM_DIR, Ran, Settings};
 
 impl CaseKind for Command {
@@ -14,7 +14,7 @@ impl CaseKind for Command {
                 "cannot tell which source file {entry} stands for; name the files in the command, and list them in `required`",
             ));
         }
-        let mut line = shell::spell_out_redirections(&self.line);
+        let mut line = shell::spell_out_for_sh(&self.line);
         if self.could_reward_crash(&launch.case.settings) || self.could_hide_crash() {
             line = shell::keep_errors(&line);
         }
@@ -74,14 +74,19 @@ pub fn names_program(line: &str) -> bool {
     line.contains("{run}") || line.contains("{entry}")
 }
 
-/// Makes `./a.out` start a program to which its Makefile gave another name.
-fn with_usual_name(line: &str, program: &Program) -> String {
+/// Makes `./a.out` start a program to which its Makefile or Cargo gave another name.
+fn with_usual_name(line: &str, program: &Program, case: &Case) -> String {
     let made = program.run.first().and_then(|word| word.strip_prefix(PROGRAM_DIR));
     let made = made.map(|path| format!(".{path}")).filter(|path| path != "./a.out");
-    // A command that builds the program itself is testing what the build makes.
-    let starts_it =
-        line.contains("./a.out") && !line.contains("make") && is_native(&program.language.name);
-    match made.as_deref().filter(|_| starts_it).and_then(|path| shlex::try_quote(path).ok()) {
+    let starts_it = || {
+        let scripts =
+            program.supplied.iter().chain(&case.files).filter(|own| line.contains(own.name()));
+        let text = scripts.filter_map(shell::commands_in).collect::<String>() + line;
+        // A command that builds the program itself is testing what the build makes.
+        text.contains("./a.out") && !text.contains("make")
+    };
+    // A script's first word is its interpreter, which does not lie in the program's folder.
+    match made.as_deref().filter(|_| starts_it()).and_then(|path| shlex::try_quote(path).ok()) {
         Some(path) => format!("[ -e a.out ] || ln -s {path} a.out; {line}"),
         None => line.to_owned(),
     }
@@ -89,9 +94,9 @@ fn with_usual_name(line: &str, program: &Program) -> String {
 
 /// Runs `line` in place of the program. The shell gets the program's words as its own arguments, so
 /// that they need no quoting.
-pub fn launch_in_shell(line: &str, Launch { spec, program, wrapper, .. }: &mut Launch) {
+pub fn launch_in_shell(line: &str, Launch { spec, program, wrapper, case, .. }: &mut Launch) {
     let mut run = std::mem::take(&mut spec.argv);
-    let line = &with_usual_name(line, program);
+    let line = &with_usual_name(line, program, case);
     if line.contains("{run}") {
         run.splice(..0, wrapper.drain(..));
     }

@@ -6,7 +6,7 @@ use crate::model::{Data, File, Suite};
 
 /// The script that runs the suite's command.
 pub fn script(suite: &Suite) -> String {
-    let mut line = shell::spell_out_redirections(&suite.line);
+    let mut line = shell::spell_out_for_sh(&suite.line);
     if let Some(known) = &suite.pytest {
         line = pytest::with_plugin(&line, known);
     }

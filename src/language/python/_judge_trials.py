@@ -52,7 +52,7 @@ def trials(
         return []
     own_names = {own.name for own in definitions}
     tried = own_names & tested
-    others = own_names - tested
+    others = own_names - tested - {own.name for own in definitions if is_exception(own)}
     tried |= {own.name for own in definitions if only_tries(own, others - {own.name})}
     checked = read(case) - bound(case) - own_names - vars(builtins).keys()
     used = (mentioned(case) - bound(case)).union(*map(read_globally, definitions))
@@ -60,10 +60,26 @@ def trials(
     for statement in trailing:
         # Any other function may be what sets the variables up, and the task may ask for `checked`.
         is_needed = read(statement) & ((others - tried) | checked) or sets_up(statement, used)
-        if mentioned(statement) & (tried | {"sleep"}) and not is_needed:
+        is_trial = mentioned(statement) & (tried | {"sleep"}) or deleted(statement) & tried
+        if is_trial and not is_needed:
             tried |= bound(statement)
             found.append(statement)
+        elif found:
+            # A line that stays cannot run without the variables that it uses.
+            variables = set().union(*map(bound, found)) & (read(statement) | deleted(statement))
+            kept = needed_statements(found, variables) if variables else []
+            found = [own for own in found if own not in kept]
     return found
+
+
+def is_exception(definition: ast.stmt) -> bool:
+    bases = definition.bases if isinstance(definition, ast.ClassDef) else []
+    return any(name.endswith(("Error", "Exception")) for base in bases for name in read(base))
+
+
+def deleted(tree: ast.AST) -> set[str]:
+    nodes = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    return {node.id for node in nodes if isinstance(node.ctx, ast.Del)}
 
 
 def hidden_builtins(statements: list[ast.stmt], case: ast.Module) -> set[str]:

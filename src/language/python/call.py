@@ -25,6 +25,8 @@ import _judge_top_level
 from _judge_input import Files
 
 DRIVER_FOLDER = os.path.dirname(__file__)
+# Two of one such class have an `==` of their own, so a value says which it is.
+NAMED_CLASSES: list[type] = [collections.Counter, collections.OrderedDict]
 
 
 def literal(value: Any) -> str:
@@ -44,8 +46,11 @@ def literal(value: Any) -> str:
         items = list(map(literal, tuple.__iter__(value)))
         return "(" + ", ".join(items) + (",)" if len(items) == 1 else ")")
     if issubclass(kind, collections.abc.Mapping):
-        pairs = dict.items(value) if issubclass(kind, dict) else value.items()
-        return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in pairs) + "}"
+        base = collections.OrderedDict if issubclass(kind, collections.OrderedDict) else dict
+        pairs = base.items(value) if issubclass(kind, dict) else value.items()
+        text = "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in pairs) + "}"
+        named = (f"{own.__name__}({text})" for own in NAMED_CLASSES if issubclass(kind, own))
+        return next(named, text)
     if issubclass(kind, collections.abc.Set):
         items = sorted(map(literal, value), key=lambda x: x.encode("ascii", "backslashreplace"))
         return "{" + ", ".join(items) + "}" if items else "set()"
@@ -276,6 +281,8 @@ def main() -> int:
     with open(request_path, encoding="utf-8") as file:
         request = json.load(file)
     leave_no_trace()
+    if not request["has_reference"] or request["has_value_checker"]:
+        NAMED_CLASSES.clear()
     sys.argv, sys.path[0] = [path, *arguments], os.path.dirname(path)
     # The driver's own frames must not count against a recursive function.
     sys.setrecursionlimit(sys.getrecursionlimit() + 4)

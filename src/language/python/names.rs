@@ -91,6 +91,7 @@ pub fn kind_of_literal(literal: &str) -> char {
         '"' | '\'' => '"',
         '0'..='9' | '-' | '+' | '.' => '0',
         'T' | 'F' => 'T',
+        'C' | 'O' => '{',
         other => other,
     }
 }

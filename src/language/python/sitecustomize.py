@@ -1,4 +1,4 @@
-"""Keeps a submission that exits, or skips the tests, from passing the script that imports it.
+"""Keeps a submission from ending, skipping or adding to the tests of the script that imports it.
 
 Python loads this file by itself. JUDGE_SUPPLIED lists the problem's own files, one on each line.
 An exit during an import always fails. With JUDGE_FORBIDS_EXIT, so does one from a function.
@@ -18,6 +18,7 @@ FOLDERS = (os.environ.get("JUDGE_PROGRAM") or os.getcwd(), os.getcwd())
 FORBIDS_EXIT = "JUDGE_FORBIDS_EXIT" in os.environ
 EXECUTE = importlib.machinery.SourceFileLoader.exec_module
 PROCESS = os.getpid()
+TEST_NAMES = ("test", "setup_", "teardown_", "setupmodule", "teardownmodule")
 ENDED_EARLY = "the submission ended the program before the tests had finished"
 
 
@@ -99,6 +100,22 @@ def forbid_skips(source: bytes) -> None:
             kind.__init__, kind.refuses_skips = refusing(kind.__init__), True
 
 
+def hide_own_tests(module: ModuleType) -> None:
+    """After `from lab import *`, a test runner would take the student's tests for the problem's."""
+    names = vars(module)
+    own = {name for name in names if name.lower().startswith(TEST_NAMES) and callable(names[name])}
+    runner = sys.modules.get("unittest")
+    classes = [name for name, value in names.items() if runner and isinstance(value, type)]
+    own |= {name for name in classes if runner and issubclass(names[name], runner.TestCase)}
+    for path in SUPPLIED if own else ():
+        for place in filter(os.path.isfile, (os.path.join(folder, path) for folder in FOLDERS)):
+            with open(place, encoding="utf-8", errors="replace") as script:
+                own -= set(__import__("re").findall(r"\w+", script.read()))
+    if own and "test" not in module.__name__:
+        offered = names.get("__all__", [name for name in names if not name.startswith("_")])
+        names["__all__"] = [name for name in offered if name not in own]
+
+
 def execute(self: importlib.machinery.SourceFileLoader, module: ModuleType) -> None:
     if is_of_submission(self.path):
         source = self.get_data(self.path)
@@ -113,6 +130,8 @@ def execute(self: importlib.machinery.SourceFileLoader, module: ModuleType) -> N
             raise
         path = path_in_folder(self.path)
         raise SystemExit(f"{path} ended the program while the tests were importing it") from None
+    if is_of_submission(self.path):
+        hide_own_tests(module)
 
 
 importlib.machinery.SourceFileLoader.exec_module = execute  # type: ignore[method-assign,assignment]

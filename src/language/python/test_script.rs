@@ -70,19 +70,20 @@ pub fn may_exit(modules: &[String], files: &[File]) -> bool {
     modules.any(|file| file.data.head(1 << 20).is_ok_and(|text| can_exit(&text)))
 }
 
-/// Whether a module among `files` may raise the exception by which a test runner skips a test.
-pub fn may_skip(files: &[File], supplied: &[&File]) -> bool {
+/// Whether a module among `files` may skip the `supplied` tests, or has tests of its own.
+pub fn may_disturb_tests(files: &[File], supplied: &[&File]) -> bool {
     let is_module = |file: &&File| {
         file.extension() == "py"
             && !file.name().contains("test")
             && !supplied.iter().any(|own| own.path == file.path)
     };
-    let has_sign = |text: &[u8]| text.contains_str("pytest") || text.contains_str("SkipTest");
+    let signs = ["pytest", "unittest", "def test", "class Test"];
+    let has_sign = |text: &[u8]| signs.iter().any(|sign| text.contains_str(sign));
     let mut modules = files.iter().filter(is_module);
     modules.any(|file| file.data.head(1 << 20).is_ok_and(|text| has_sign(&text)))
 }
 
-/// Makes a driver fail if the submission skips its tests, or exits while it is imported.
+/// Makes a driver fail if the submission skips its tests or exits while it is imported.
 pub fn guard_imports(spec: &mut RunSpec, supplied: &[&File]) {
     let scripts: Vec<_> =
         supplied.iter().copied().filter(|file| file.extension() == "py").collect();

@@ -1,0 +1,54 @@
+//! Other builds of a submission that are never graded, but that can leave it ungraded by passing more.
+
+use super::Grading;
+use crate::language;
+use crate::model::{SubmissionResult, Verdict};
+
+impl Grading<'_> {
+    /// Says so if `row` has failures that only the optimiser brings out. They come from a mistake, but
+    /// from one that its author could not see.
+    pub(super) fn doubt_about_optimiser(&self, row: &SubmissionResult) -> Option<String> {
+        let may_doubt =
+            !self.prepared.problem.handin.strict && row.passed_cases().count() < row.cases.len();
+        let (submission, program) = (self.submission.filter(|_| may_doubt)?, self.built.program()?);
+        let log = self.grader.excerpts().text(row.builds.first()?.log).map(str::to_owned);
+        let has_timed_out = row.cases.iter().any(|case| case.verdict == Verdict::TimeLimit);
+        let source_has = |text: &str| program.source_has(text);
+        let cause =
+            language::doubt_about_optimiser(&log.unwrap_or_default(), has_timed_out, source_has)?;
+        let plain = self.builder().build_unoptimised(submission)?;
+        let passed = (plain.plan_key != self.built.plan_key).then(|| self.passed_by(&plain))?;
+        let gains = passed.len() > row.passed_cases().count()
+            && row.passed_cases().all(|name| passed.contains(name));
+        gains.then(|| {
+            format!(
+                "it passes more without the optimiser, since {cause}; \
+                 give its `score` in the adjustments file, or choose the problem's `flags`"
+            )
+        })
+    }
+
+    /// Says so if `row` fails most cases, and another program in the hand-in passes them all.
+    pub(super) fn doubt_about_entry(&self, row: &SubmissionResult) -> Option<String> {
+        let (handin, languages) =
+            (&self.prepared.problem.handin, &self.prepared.problem.settings.languages);
+        let may_doubt = !handin.strict
+            && handin.entry.is_empty()
+            && row.sources.len() > 1
+            && 2 * row.passed_cases().count() < row.cases.len();
+        let (submission, program) = (self.submission.filter(|_| may_doubt)?, self.built.program()?);
+        let is_free = |path: &&String| {
+            !handin.required.contains(path) && handin.supplied.iter().all(|own| own.path != **path)
+        };
+        let entry = program.main_source.as_ref().filter(is_free)?;
+        let others = language::other_programs(program.files(), entry, languages);
+        let other =
+            (!others.is_empty()).then(|| self.builder().build_without(submission, entry))??;
+        let start = other.program()?.main_source.as_ref().filter(|own| others.contains(own))?;
+        (self.passed_by(&other).len() == row.cases.len()).then(|| {
+            format!(
+                "{entry} fails, and {start} passes every case; remove the one that does not count"
+            )
+        })
+    }
+}

@@ -1,0 +1,78 @@
+//! Seeing to it that `cargo test` runs the problem's tests, and no others.
+
+use super::dependencies::read_text;
+use super::pattern::pattern;
+use crate::model::File;
+
+/// Whether `line` is a `cargo test` that chooses no tests, and shows all that it prints.
+pub fn runs_all(line: &str) -> bool {
+    pattern!(
+        r"^cargo test(?: +(?:-q|--(?:quiet|offline|release|locked|frozen|no-fail-fast|nocapture|test-threads[= ][0-9]+)?|2>&1))*$"
+    )
+    .is_match(line.trim())
+}
+
+fn has_tests(file: &File) -> bool {
+    file.extension() == "rs" && read_text(file).contains("#[test]")
+}
+
+/// The name by which Cargo knows `file` as a test of the whole crate.
+fn target_of(file: &File) -> Option<&str> {
+    let name = file.path.strip_prefix("tests/")?.strip_suffix(".rs")?;
+    name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c)).then_some(name)
+}
+
+/// `script` without the student's own tests among `files`, unless the `reference` shows that they
+/// are a part of the answer. Only a reference shows that for the tests inside the program's sources.
+pub fn without_own_tests(
+    script: &str,
+    files: &[File],
+    supplied: &[&File],
+    reference: Option<&[File]>,
+) -> Option<String> {
+    let is_own = |file: &&File| supplied.iter().all(|given| given.path != file.path);
+    let tests = supplied.iter().filter(|file| has_tests(file));
+    let targets: Vec<_> = tests.map(|file| target_of(file)).collect();
+    let answer = || reference.unwrap_or_default().iter().filter(is_own);
+    if targets.is_empty() || answer().any(|file| target_of(file).is_some()) {
+        return None;
+    }
+    let has_examples = |file: &File| file.extension() == "rs" && read_text(file).contains("```");
+    if reference.is_some()
+        && !answer().any(|file| has_tests(file) || has_examples(file))
+        && let Some(targets) = targets.into_iter().collect::<Option<Vec<_>>>()
+    {
+        let chosen = format!("cargo test --test {}", targets.join(" --test "));
+        return Some(script.replacen("cargo test", &chosen, 1));
+    }
+    let is_module =
+        |name: &&str| supplied.iter().any(|file| read_text(file).contains(&format!("mod {name};")));
+    let strays = files.iter().filter(is_own).filter_map(target_of).filter(|name| !is_module(name));
+    let removal: String = strays.map(|name| format!("rm -f tests/{name}.rs; ")).collect();
+    (!removal.is_empty()).then(|| removal + script)
+}
+
+/// Whether `output` shows that `line` has built the crate, and run none of the `supplied` tests.
+pub fn ran_none(line: &str, supplied: &[&File], output: &str) -> bool {
+    let texts = supplied.iter().filter(|file| has_tests(file)).map(|file| read_text(file));
+    let texts: String = texts.collect();
+    let lacks_target = |file: &&File| {
+        target_of(file)
+            .is_some_and(|name| output.contains(&format!("no test target named `{name}`")))
+    };
+    if supplied.iter().any(lacks_target) {
+        return true;
+    }
+    if texts.is_empty() || !runs_all(line) || !output.contains("test result: ok") {
+        return false;
+    }
+    let mut names = pattern!(r"(?-u)\bfn (\w+)").captures_iter(&texts);
+    // Under `--quiet`, Cargo counts its tests and does not name them.
+    match output.contains(" ... ") {
+        true => {
+            !output.contains("error")
+                && !names.any(|name| output.contains(&format!("{} ", &name[1])))
+        }
+        false => !pattern!(r"(?m)^running [1-9]|^error").is_match(output),
+    }
+}

@@ -1,0 +1,64 @@
+//! Compiled drivers that single cases bring along, and that their commands build.
+//!
+//! The judge does not build these, so what it does for the problem's own driver is done to the run.
+
+use super::assertions::with_assertions_on;
+use super::dependencies::read_text;
+use super::library_functions::LibraryFunctions;
+use super::pattern::pattern;
+use super::source::Source;
+use super::{PlanRequest, c, java};
+use crate::model::{Case, Data, File, Note, NoteKind, RunSpec, file_name};
+
+/// The sources among the case's own files, if its command may compile them. Others are only data.
+pub fn sources_compiled_by(case: &Case) -> impl Iterator<Item = &File> {
+    let compiler =
+        || pattern!(r"(?-u)\b(?:g?cc|clang|make|javac?|rustc|cargo|(?:ba)?sh)\b|[gc]\+\+");
+    let compiles = move || case.kind.command().is_some_and(|line| compiler().is_match(line));
+    let is_source =
+        |file: &File| c::is_source(file) || java::is_source(file) || file.extension() == "rs";
+    case.files.iter().filter(move |file| is_source(file) && compiles())
+}
+
+/// Lets a student's `main` give way to that of a case's driver. It still starts the program itself.
+pub fn yield_to_case_drivers(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
+    let texts = request.case_sources.iter().filter(|file| c::is_source(file)).map(read_text);
+    let drivers: Vec<_> = texts.filter(|text| c::find_main(text).is_some()).collect();
+    let included = || drivers.iter().flat_map(|text| text.lines().filter_map(c::quoted_include));
+    let is_own = |own: &&mut Source| !own.supplied && !own.is_library && own.is_c_family();
+    for source in sources.iter_mut().filter(|own| !drivers.is_empty() && is_own(own)) {
+        let is_included = included().any(|path| file_name(path) == source.file.name());
+        let text = c::with_main_set_aside(&source.text, is_included && !request.needs_entry);
+        if text.is_some_and(|text| source.rewrite(text)) {
+            let path = &source.file.path;
+            let text = format!("The `main` in {path} was not run where a case has its own.");
+            notes.push(Note::new(NoteKind::OwnMainIgnored, text));
+        }
+    }
+}
+
+/// Keeps the assertions of the C or C++ driver of `case` on, and the C library from standing in for
+/// a function that `files` are to define.
+pub fn fit_to_case_driver(spec: &mut RunSpec, case: &Case, files: &[File], reference: &[File]) {
+    let drivers =
+        Vec::from_iter(sources_compiled_by(case).filter(|own| c::is_source(own)).cloned());
+    let Some(line) = spec.case_command.clone().filter(|_| !drivers.is_empty()) else { return };
+    let is_code = |file: &&File| c::is_source(file) || c::is_header(file);
+    if files.iter().filter(is_code).any(|file| read_text(file).contains("NDEBUG")) {
+        for driver in &drivers {
+            let Some(text) = with_assertions_on(&read_text(driver)) else { continue };
+            spec.files.retain(|file| file.path != driver.path);
+            spec.place([File::new(&driver.path, Data::new(text))]);
+        }
+    }
+    let functions = LibraryFunctions::of(&drivers, reference);
+    let flags = Vec::from_iter(functions.flags()).join(" ");
+    if let Some(name) = functions.lacking_in(files) {
+        let message =
+            format!("it does not define {name}, and that of the C library does not count");
+        spec.replace_command(format!("echo '{message}' >&2; exit 1"));
+    } else if !flags.is_empty() {
+        let compiler = pattern!(r"(?m)(?:^|[;&|(] *)(?:g?cc|clang) ");
+        spec.replace_command(compiler.replace_all(&line, format!("${{0}}{flags} ")).into_owned());
+    }
+}

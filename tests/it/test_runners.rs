@@ -1,0 +1,75 @@
+//! A command's test runner runs the problem's tests, and no others.
+
+use crate::hand_ins::versions::{Student, grade};
+use crate::own_checks::beside;
+use crate::support::Project;
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_star_import_brings_none_of_the_students_tests_along() {
+    let add = |sign| format!("def add(a, b): return a {sign} b\ndef test_mine(): assert False\n");
+    let class = [
+        ("plain", "def add(a, b): return a + b\n", 1),
+        ("tests", &add('+'), 1),
+        ("wrong", &add('-'), 0),
+    ];
+    let tests = "from lab import *\ndef test_add(): assert add(1, 2) == 3\n";
+    beside(("test_lab.py", tests), "lab.py", "command = 'pytest -q test_lab.py'", &class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_runner_that_finds_no_test_gives_no_score() {
+    let project = Project::with("files = ['checks.py']\n[[case]]\ncommand = 'python3 -m unittest'");
+    project.file(
+        "p/checks.py",
+        "import unittest, lab\nclass T(unittest.TestCase):\n    def test_add(self): assert lab.add(1, 2) == 3\n",
+    );
+    grade(&project, &[("wrong", "judge_error", &[("lab.py", "def add(a, b): return 0\n")])]);
+}
+
+#[test]
+#[ignore = "needs cargo"]
+fn cargo_runs_the_problems_tests_and_not_the_students() {
+    let project = Project::with(
+        "limits.time = '60s'\nreference = 'solution'\nfiles = ['tests/add.rs']\n[[case]]\ncommand = 'cargo test --offline'",
+    );
+    let manifest = "[package]\nname = 'lab'\nversion = '0.1.0'\nedition = '2021'\n";
+    let right = "pub fn add(a: i32, b: i32) -> i32 { a + b }\n";
+    project.file("p/tests/add.rs", "#[test]\nfn adds() { assert_eq!(lab::add(1, 2), 3); }\n");
+    project.file("p/solution/Cargo.toml", manifest).file("p/solution/src/lib.rs", right);
+    let (wrong, own_test) =
+        (&*right.replace('+', "-"), format!("{right}#[test]\nfn mine() {{ panic!() }}\n"));
+    let undeclared = format!("{manifest}autotests = false\n");
+    let class: &[Student] = &[
+        ("own", "accepted", &[("Cargo.toml", manifest), ("src/lib.rs", &own_test)]),
+        ("wrong", "wrong_answer", &[("Cargo.toml", manifest), ("src/lib.rs", wrong)]),
+        ("none", "judge_error", &[("Cargo.toml", &undeclared), ("src/lib.rs", wrong)]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+fn sh_takes_the_options_of_echo_and_owns_its_lack_of_pipefail() {
+    let project = Project::with("[[case]]\ncommand = 'echo -e \"1\\t2\" | {run}'\nexpected = '3'");
+    let class = |verdict| [("right", verdict, &[("add.sh", crate::support::ADD)][..])];
+    grade(&project, &class("accepted"));
+    let has_pipefail =
+        project.command_of("sh", "-c 'set -o pipefail'").output().unwrap().status.success();
+    project.file(
+        "p/problem.toml",
+        "[[case]]\ncommand = 'set -o pipefail; echo 1 2 | {run}'\nexpected = '3'",
+    );
+    grade(&project, &class(if has_pipefail { "accepted" } else { "judge_error" }));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_search_of_the_sources_does_not_see_old_versions() {
+    let project =
+        Project::with("[[case]]\ncommand = '! grep -q eval *.py'\n[[case]]\nexpected = '3'");
+    let (clean, forbidden) = ("print(3)\n", "print(eval('3'))\n");
+    project.student("old/main.py", clean).student("old/main_old.py", forbidden);
+    let run = project.student("uses/main.py", forbidden).grade();
+    assert_eq!([&run.row("old")["score"], &run.row("uses")["score"]], [2, 1]);
+}
