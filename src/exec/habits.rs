@@ -3,7 +3,7 @@
 //! They only save runs that could change nothing. No verdict rests on them, so they can be loose.
 
 use super::source_text::SourceText;
-use crate::language::pattern;
+use crate::language::{keyboard, pattern};
 use crate::model::File;
 use crate::sandbox::has_locale;
 
@@ -75,6 +75,11 @@ pub struct Habits {
     pub may_drop_output: bool,
     pub may_need_pipe: bool,
     pub reads_characters: bool,
+    /// Whether it may lose all but the first line of what it reads at once.
+    pub takes_one_line: bool,
+    /// Whether it is C that may take each `read` for a line.
+    pub reads_descriptor: bool,
+    pub waits_for_enter: bool,
     pub asks_for_user: bool,
     pub reads_terminal_type: bool,
     /// The locales that it sets, and that this machine lacks.
@@ -84,6 +89,7 @@ pub struct Habits {
 impl Habits {
     pub fn of(files: &[File]) -> Self {
         let mut habits = Self::default();
+        let mut java_readers = 0;
         for SourceText { text, is_c, is_python, is_shell } in SourceText::of_each(files) {
             let has = |word: &str| text.contains(word);
             let buffers = is_c || is_python;
@@ -95,6 +101,10 @@ impl Habits {
             habits.may_need_pipe |= NEED_A_PIPE.into_iter().any(has)
                 || text.matches("/dev/stdin").count() > usize::from(!is_shell);
             habits.reads_characters |= READ_CHARACTERS.into_iter().any(has);
+            java_readers += usize::from(has("System.in"));
+            habits.takes_one_line |= java_readers > 1 || keyboard::takes_one_line(&text);
+            habits.reads_descriptor |= is_c && keyboard::reads_descriptor(&text);
+            habits.waits_for_enter |= keyboard::waits_for_enter(&text);
             habits.asks_for_user |= ASK_FOR_USER.into_iter().any(has);
             habits.reads_terminal_type |= READ_TERMINAL_TYPE.into_iter().any(has);
             if has("LC_") || has("LANG=") || has("locale") {

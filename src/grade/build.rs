@@ -1,5 +1,6 @@
 //! Building a set of files into programs, whether it is a student's work or the reference.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::build_needs::BuildNeeds;
@@ -51,13 +52,13 @@ impl BuiltSubmission {
         outcomes: impl Iterator<Item = &'o Outcome>,
     ) -> Option<String> {
         let program = self.program()?;
-        let mut failures = outcomes.filter(|own| {
-            !own.stderr.is_empty()
-                && ![Verdict::Accepted, Verdict::JudgeError].contains(&own.verdict())
-        });
-        failures.find_map(|own| {
-            let left_behind = self.left_behind.lack_in(&own.stderr);
-            left_behind.or_else(|| language::lack_in_run(&own.stderr, program.files()))
+        let failures =
+            outcomes.filter(|own| !own.is_flawless() && own.verdict() != Verdict::JudgeError);
+        let mut seen = HashSet::new();
+        let mut errors = failures.map(Outcome::errors).filter(|own| seen.insert(Digest::of(own)));
+        errors.find_map(|own| {
+            let left_behind = self.left_behind.lack_in(&own);
+            left_behind.or_else(|| language::lack_in_run(&own, program.files()))
         })
     }
 
@@ -300,6 +301,7 @@ impl Builder<'_> {
             leftovers: &self.needs.leftovers,
             early_exit: self.needs.early_exit,
             uses_valgrind: self.needs.uses_valgrind,
+            uses_cmake: self.needs.uses_cmake,
             case_sources: &self.needs.case_sources,
         }
     }
@@ -335,10 +337,7 @@ impl Builder<'_> {
         if sources.is_unoptimised {
             language::remove_optimiser(&mut plan);
         }
-        self.needs.library_functions.apply(&mut plan).map_err(|name| {
-            let reason = format!("it does not define {name}; the C library's does not count");
-            NotRun::new(Verdict::CompileError, reason)
-        })?;
+        self.needs.library_functions.apply(&mut plan)?;
         self.needs.library_names.apply(&mut plan, &self.problem.handin.supplied)?;
         Ok(plan)
     }

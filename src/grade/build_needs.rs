@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::early_exit;
+use super::keyboard::Keyboard;
 use super::kinds::kind_of;
 use super::line_ends::OpenInputs;
 use super::runner::add_tools;
@@ -40,10 +41,12 @@ pub struct BuildNeeds {
     pub(super) library_names: LibraryNames,
     pub(super) early_exit: EarlyExit,
     pub(super) uses_valgrind: bool,
+    pub(super) uses_cmake: bool,
     /// The sources that single cases bring along and compile.
     pub(super) case_sources: Vec<File>,
     pub(super) safeguards: Safeguards,
     pub(super) open_inputs: OpenInputs,
+    pub(super) keyboard: Keyboard,
 }
 
 impl BuildNeeds {
@@ -72,6 +75,7 @@ impl BuildNeeds {
             env: ToolchainEnv::new(exposure_of(&problem.expose)),
             safeguards: Safeguards::of(problem, &variants, early_exit),
             open_inputs: OpenInputs::of(problem),
+            keyboard: Keyboard::of(problem),
             variants,
             needs_entry: problem.cases.iter().any(|case| kind_of(case).starts_program()),
             called: distinct(|case| kind_of(case).called_names()),
@@ -91,7 +95,8 @@ impl BuildNeeds {
             library_functions: LibraryFunctions::of(&problem.handin.supplied, reference),
             library_names: LibraryNames::of(&problem.handin.supplied, reference),
             early_exit,
-            uses_valgrind: uses_valgrind(problem),
+            uses_valgrind: uses(problem, "valgrind"),
+            uses_cmake: uses(problem, "cmake"),
             case_sources,
         }
     }
@@ -106,15 +111,15 @@ fn position(variants: &[Arc<Vec<Language>>], languages: &Arc<Vec<Language>>) -> 
     variants.iter().position(|variant| Arc::ptr_eq(variant, languages) || variant == languages)
 }
 
-fn uses_valgrind(problem: &Problem) -> bool {
-    let is_in = |files: &[File]| {
-        files.iter().filter_map(shell::commands_in).any(|own| own.contains("valgrind"))
-    };
+/// Whether a case's wrapper, command or script names `tool`.
+fn uses(problem: &Problem, tool: &str) -> bool {
+    let is_in =
+        |files: &[File]| files.iter().filter_map(shell::commands_in).any(|own| own.contains(tool));
     let has_commands = problem.cases.iter().any(|case| case.kind.command().is_some());
     has_commands && is_in(&problem.handin.supplied)
         || problem.cases.iter().any(|case| {
             let wrapper = case.settings.wrapper.iter().map(String::as_str);
-            wrapper.chain(case.kind.command()).any(|words| words.contains("valgrind"))
+            wrapper.chain(case.kind.command()).any(|words| words.contains(tool))
                 || case.kind.command().is_some() && is_in(&case.files)
         })
 }

@@ -26,6 +26,7 @@ mod grader;
 mod grading;
 mod hand_in_files;
 mod hidden_crash;
+mod keyboard;
 mod kinds;
 mod line_ends;
 mod obstacle;

@@ -7,8 +7,8 @@ use std::path::Path;
 
 use super::outcome::{Findings, Outcome, TestState};
 use crate::exec::{Executor, Program};
-use crate::language::{self, shell};
-use crate::model::{Assessment, Case, Ending, Exceeded, Kind, Ran, Refusal, file_name};
+use crate::language::{self, pattern, shell};
+use crate::model::{Assessment, Case, Ending, Exceeded, Kind, Ran, Refusal, RunSpec, file_name};
 
 /// Says what stood in the way of the run, if that was not the submission's fault.
 pub fn in_run(
@@ -47,6 +47,21 @@ pub fn idle_runner(case: &Case, program: &Program, ran: &Ran) -> Option<&'static
     let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
     let output = || ran.stderr.clone() + &ran.stdout.excerpt(1 << 20).unwrap_or_default();
     language::ran_no_tests(line, program.files(), &supplied, output)
+}
+
+/// The run that shows the program's errors, if its command has failed and may have kept them to itself.
+pub fn with_errors_shown(spec: &RunSpec, failure: &Outcome) -> Option<RunSpec> {
+    let line = spec.case_command.as_ref().filter(|line| line.contains("2>"))?;
+    let shown =
+        pattern!(r"(?:> ?[0-9A-Za-z_./]+ +)?2> ?(?:&1|[0-9A-Za-z_./]+)").replace_all(line, ">&2");
+    let may_hide = !failure.is_flawless()
+        && failure.stderr.is_empty()
+        && failure.ending.usage.exceeded.is_none();
+    (may_hide && shown != *line).then(|| {
+        let mut spec = spec.clone();
+        spec.replace_command(shown.into_owned());
+        spec
+    })
 }
 
 /// A crash that gives its own reason is not put down to a missing locale or login name. The

@@ -33,6 +33,8 @@ pub struct Outcome {
     pub output_digest: Digest,
     pub output: String,
     pub stderr: String,
+    /// The errors that a failed command shows in its output or its report.
+    pub caught_errors: String,
     pub transcript: String,
     /// Whether a busy machine could have changed the verdict.
     pub doubtful: bool,
@@ -101,6 +103,14 @@ impl From<Lack<'_>> for NotRun {
                     "it has no class {name} where the tests look for it; Java's own does not count"
                 ),
             ),
+            Lack::Function(name) => Self::new(
+                Verdict::CompileError,
+                format!("it does not define {name}; the C library's does not count"),
+            ),
+            Lack::PerhapsHelper(name) => Self::judge_error(format!(
+                "it does not define {name}, as the reference does, so the C library's would be tested; \
+                 declare it in the driver if students are to write it, or else make the reference's `static`"
+            )),
             Lack::PerhapsFunction(name) => Self::judge_error(format!(
                 "it does not define {name}, as the reference does, so the standard library's would be tested; \
                  grade it by hand, or write `std::{name}` in the driver if the library's is meant"
@@ -169,6 +179,19 @@ impl Outcome {
         self.ending.is_as_required()
             && is_full(&self.findings.assessment)
             && self.findings.tests.values().all(has_passed)
+    }
+
+    /// All that it says about the exceptions of the program, and about a failed step.
+    pub fn errors(&self) -> String {
+        let mut errors = format!("{}\n{}", self.stderr, self.caught_errors);
+        for state in self.findings.tests.values() {
+            if let TestState::Reported(found) | TestState::Followed(_, found) = state
+                && let Assessment::Wrong(message) | Assessment::Crashed(message) = found
+            {
+                errors.extend([message, "\n"]);
+            }
+        }
+        errors
     }
 
     /// The verdict of the whole run, apart from any points.

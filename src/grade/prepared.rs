@@ -52,6 +52,7 @@ impl Prepared {
             checkers: &self.checkers,
             safeguards: &self.needs.safeguards,
             open_inputs: &self.needs.open_inputs,
+            keyboard: self.needs.keyboard,
             terminal_answers: &self.terminal_answers,
         }
     }

@@ -7,6 +7,7 @@ use super::checker::Checkers;
 use super::data_copies;
 use super::early_exit;
 use super::hidden_crash;
+use super::keyboard::Keyboard;
 use super::kinds::{Finished, Launch, kind_of};
 use super::line_ends::OpenInputs;
 use super::obstacle;
@@ -27,6 +28,7 @@ pub struct Runner<'a> {
     pub checkers: &'a Checkers,
     pub safeguards: &'a Safeguards,
     pub open_inputs: &'a OpenInputs,
+    pub keyboard: Keyboard,
     pub terminal_answers: &'a HashMap<String, SecondAnswer>,
 }
 
@@ -154,6 +156,7 @@ impl Runner<'_> {
             spec,
             isolation: self.executor.sandbox.isolation(),
             open_inputs: self.open_inputs,
+            keyboard: self.keyboard,
         }
     }
 
@@ -176,6 +179,7 @@ impl Runner<'_> {
         spec.place(data_copies::replacements(case, program));
         spec.place(case.files.iter().cloned());
         self.safeguards.apply(&mut spec, case, program);
+        self.safeguards.fit_to_driver(&mut spec, case, program)?;
         spec.argv.splice(..0, wrapper);
         spec.stdin = case.input.clone();
         spec.shared_folders = SharedFolders::Closed;
@@ -192,7 +196,7 @@ impl Runner<'_> {
         let ending = (settings.exit_code, &settings.may_raise, self.open_inputs.is_sure(case));
         let answers =
             (&case.kind, self.other_answer(case).map(|other| (&other.case.kind, other.is_right)));
-        Digest::of(&(spec, answers, ending, &settings.comparison, checker, signs))
+        Digest::of(&(spec, answers, ending, &settings.comparison, checker, signs, self.keyboard))
     }
 
     fn perform(&self, task: &Task) -> Performed {
@@ -281,7 +285,12 @@ impl Runner<'_> {
             true => kind_of(task.case).assess(&finished)?,
             false => Findings::default(),
         };
-        Ok(outcome(task.case, ending, findings, ran))
+        let (mut outcome, output) = outcome(task.case, ending, findings, ran);
+        if let Some(spec) = obstacle::with_errors_shown(&task.spec, &outcome) {
+            let errors = self.executor.run(Lane::Submission, task.program, &spec)?.stderr;
+            outcome.caught_errors += &(language::errors_shown_in(&errors) + &errors);
+        }
+        Ok((outcome, output))
     }
 
     fn converse(&self, task: &Task, interactor: &Checker) -> Result<(Outcome, Data), ExecError> {
@@ -347,7 +356,12 @@ fn outcome(case: &Case, ending: Ending, findings: Findings, ran: Ran) -> (Outcom
         && findings.tests.is_empty();
     let shows_output = !is_plainly_right && kind_of(case).shows_output();
     let output = shows_output.then(|| ran.stdout.excerpt(EXCERPT).ok()).flatten();
+    let report = ran.files.iter().flatten().filter(|_| matches!(case.kind, Kind::Suite(_)));
+    let shown =
+        report.chain([&ran.stdout]).filter(|_| !is_plainly_right && case.kind.command().is_some());
+    let shown = shown.filter_map(|data| data.excerpt(1 << 20).ok());
     let outcome = Outcome {
+        caught_errors: shown.map(|text| language::errors_shown_in(&text)).collect(),
         doubtful: ran.usage.is_borderline(&ending.limits),
         ending,
         findings,

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use bstr::ByteSlice;
 
 use super::early_exit::{has_own_driver, passes_by_exiting};
+use super::outcome::NotRun;
 use crate::exec::Program;
 use crate::language::{self, AnswerFiles, BashGuard, EarlyExit, NodeGuard, python, shell};
 use crate::model::{Case, Digest, File, Kind, Language, Problem, RunSpec, file_name};
@@ -112,7 +113,6 @@ impl Safeguards {
             return;
         }
         self.remove_strays(spec, case, program);
-        language::fit_to_case_driver(spec, case, program.files(), &self.reference);
         let is_script = |file: &&File| is_code(file) || ["sh", "bash"].contains(&file.extension());
         let own: Vec<_> = program.supplied.iter().chain(&case.files).filter(is_script).collect();
         let starts_driver = case.kind.command().is_none_or(|line| line.contains("{run}"));
@@ -139,6 +139,16 @@ impl Safeguards {
             let path = guard.add_to(spec);
             require_in_node(spec, program, path);
         }
+    }
+
+    /// Does for a driver that `case` compiles what the build does for the problem's own.
+    pub fn fit_to_driver(
+        &self,
+        spec: &mut RunSpec,
+        case: &Case,
+        program: &Program,
+    ) -> Result<(), NotRun> {
+        language::fit_to_case_driver(spec, case, program.files(), &self.reference)
     }
 
     /// The run that shows whether `program` passes `case` only by an early exit, if it could.

@@ -3,6 +3,7 @@
 //! The source does not show whether its author had a file or a pipe for input, a file or a terminal
 //! for output, or one folder or two.
 
+use super::keyboard::Keyboard;
 use super::line_ends::OpenInputs;
 use super::obstacle;
 use super::outcome::Outcome;
@@ -31,6 +32,7 @@ pub struct Failed<'a> {
     pub spec: &'a RunSpec,
     pub isolation: Isolation,
     pub open_inputs: &'a OpenInputs,
+    pub keyboard: Keyboard,
 }
 
 impl Failed<'_> {
@@ -132,7 +134,16 @@ impl Failed<'_> {
             };
             return if is_confirmed { perform(&other) } else { Ok(usual) };
         }
-        Ok(usual)
+        let Self { case, program, spec, keyboard, .. } = *self;
+        if let Some(typed) = keyboard.run(case, program, spec, &usual.0)
+            && perform(&typed)?.0.is_flawless()
+            && !perform(spec)?.0.is_flawless()
+            && let again = perform(&typed)?
+            && again.0.is_flawless()
+        {
+            return Ok(Keyboard::settle(program, &typed, usual, again));
+        }
+        Ok((keyboard.doubt_in_command(case, program, usual.0), usual.1))
     }
 }
 

@@ -84,6 +84,7 @@ impl<'a> Tools<'a> {
                 leftovers: &language::Leftovers::default(),
                 early_exit: language::EarlyExit::Allowed,
                 uses_valgrind: false,
+                uses_cmake: false,
                 case_sources: &[],
             },
         )

@@ -7,7 +7,7 @@ use super::dependencies::read_text;
 use super::library_functions::LibraryFunctions;
 use super::pattern::pattern;
 use super::source::Source;
-use super::{PlanRequest, c, java};
+use super::{Lack, PlanRequest, c, java};
 use crate::model::{Case, Data, File, Note, NoteKind, RunSpec, file_name};
 
 /// The sources among the case's own files, if its command may compile them. Others are only data.
@@ -39,10 +39,17 @@ pub fn yield_to_case_drivers(sources: &mut [Source], request: PlanRequest, notes
 
 /// Keeps the assertions of the C or C++ driver of `case` on, and the C library from standing in for
 /// a function that `files` are to define.
-pub fn fit_to_case_driver(spec: &mut RunSpec, case: &Case, files: &[File], reference: &[File]) {
+pub fn fit_to_case_driver<E: for<'a> From<Lack<'a>>>(
+    spec: &mut RunSpec,
+    case: &Case,
+    files: &[File],
+    reference: &[File],
+) -> Result<(), E> {
     let drivers =
         Vec::from_iter(sources_compiled_by(case).filter(|own| c::is_source(own)).cloned());
-    let Some(line) = spec.case_command.clone().filter(|_| !drivers.is_empty()) else { return };
+    let Some(line) = spec.case_command.clone().filter(|_| !drivers.is_empty()) else {
+        return Ok(());
+    };
     let is_code = |file: &&File| c::is_source(file) || c::is_header(file);
     if files.iter().filter(is_code).any(|file| read_text(file).contains("NDEBUG")) {
         for driver in &drivers {
@@ -53,12 +60,10 @@ pub fn fit_to_case_driver(spec: &mut RunSpec, case: &Case, files: &[File], refer
     }
     let functions = LibraryFunctions::of(&drivers, reference);
     let flags = Vec::from_iter(functions.flags()).join(" ");
-    if let Some(name) = functions.lacking_in(files) {
-        let message =
-            format!("it does not define {name}, and that of the C library does not count");
-        spec.replace_command(format!("echo '{message}' >&2; exit 1"));
-    } else if !flags.is_empty() {
+    functions.lacking_in(files).map_or(Ok(()), |lack| Err(lack.into()))?;
+    if !flags.is_empty() {
         let compiler = pattern!(r"(?m)(?:^|[;&|(] *)(?:g?cc|clang) ");
         spec.replace_command(compiler.replace_all(&line, format!("${{0}}{flags} ")).into_owned());
     }
+    Ok(())
 }

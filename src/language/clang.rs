@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::c;
+use super::make::is_makefile;
 use super::other_compiler::forgivable;
 use super::pattern::pattern;
 use super::source::{Source, identifiers};
@@ -74,6 +75,30 @@ pub fn use_plain_spaces(sources: &mut [Source], notes: &mut Vec<Note>) {
         }
         if source.rewrite(text) {
             let text = format!("In {}, no-break spaces were read as spaces.", source.file.path);
+            notes.push(Note::new(NoteKind::ReadAs, text));
+        }
+    }
+}
+
+/// Declares the functions that a Mac has in its standard headers, and glibc only on request. Without
+/// a declaration, the pointer that one returns is cut short.
+pub fn declare_extensions(sources: &mut [Source], notes: &mut Vec<Note>) {
+    let mut names = vec!["strcasestr", "memmem", "strptime", "strchrnul"];
+    if sources
+        .iter()
+        .any(|own| !own.supplied && is_makefile(&own.file.path) && own.text.contains("-std=c"))
+    {
+        names.extend(["strdup", "strndup", "strsep", "strtok_r", "fdopen", "popen", "realpath"]);
+    }
+    for source in forgivable(sources).filter(|own| own.file.extension() == "c") {
+        let Some(name) = identifiers(&source.text).find(|word| names.contains(word)) else {
+            continue;
+        };
+        let text = format!("In {}, `{name}` was declared, as it is on a Mac.", source.file.path);
+        if !c::names_with_bodies(&c::blanked(&source.text)).contains(name)
+            && !source.text.contains("_GNU_SOURCE")
+            && source.rewrite(format!("#define _GNU_SOURCE\n#line 1\n{}", source.text))
+        {
             notes.push(Note::new(NoteKind::ReadAs, text));
         }
     }

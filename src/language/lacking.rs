@@ -1,11 +1,12 @@
 //! Programs that fail here for want of a library or a terminal that their authors had.
 
 use super::dependencies::read_text;
-use super::newer_library;
+use super::newer_toolchain::newer_compiler_needed;
 use super::pattern::pattern;
 use super::source::{identifiers, module_names};
 use super::table::is_vendored;
 use super::windows_library::has_stand_in;
+use super::{javascript, newer_library, shell};
 use crate::model::File;
 
 const REMEDY: &str = "or give the score in the adjustments file";
@@ -40,6 +41,27 @@ const COMMON_PACKAGES: [&str; 26] = [
     "readline-sync",
 ];
 
+/// Students' machines have these, and a bare server may not.
+const COMMON_TOOLS: &str = "bc cal column dc dos2unix ed file figlet gawk gsed hexdump jq md5 ncal perl \
+    python rename rev rsync sponge strings tree unzip uuidgen xxd zip";
+
+/// An editor may import from these in vain too, and Node always has them.
+const NODE_MODULES: [&str; 12] = [
+    "assert", "buffer", "console", "crypto", "events", "fs", "os", "path", "process", "readline",
+    "stream", "util",
+];
+
+/// What GNU's tools say to the options of a Mac's.
+const MAC_FORMS: [(&str, &str); 7] = [
+    ("sed: can't read ", "sed -i ''"),
+    ("sed: can't read ", "sed -i \"\""),
+    ("stat: invalid option", "stat -f"),
+    ("stat: cannot read file system information", "stat -f"),
+    ("date: invalid option", "date -j"),
+    ("date: invalid option", "date -v"),
+    ("tail: invalid option", "tail -r"),
+];
+
 /// The files in which a hand-in declares its packages.
 const MANIFESTS: [&str; 4] = ["requirements.txt", "pyproject.toml", "Pipfile", "package.json"];
 
@@ -47,11 +69,33 @@ const MANIFESTS: [&str; 4] = ["requirements.txt", "pyproject.toml", "Pipfile", "
 pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     let own = || files.iter().filter(|file| !is_vendored(&file.path));
     let has = |text: &str| own().any(|file| read_text(file).contains(text));
-    let has_sign = ["Error", "java.io."].iter().any(|sign| stderr.contains(sign));
+    if let Some(tool) = lacking_tool(stderr).filter(|tool| has(tool) && !has("PATH=")) {
+        return Some(format!("it uses `{tool}`, which this machine lacks; install it, {REMEDY}"));
+    }
+    if let Some((_, form)) =
+        MAC_FORMS.iter().find(|(error, form)| stderr.contains(error) && has(form))
+    {
+        return Some(format!("it uses `{form}` as only a Mac has it; try it there, {REMEDY}"));
+    }
+    if let Some(lack) = lack_in_commands_build(stderr) {
+        return Some(lack);
+    }
+    let has_sign =
+        ["Error", "java.io.", "is not a function"].iter().any(|sign| stderr.contains(sign));
     if !has_sign {
         return None;
     }
-    if let Some(name) = missing_module(stderr).filter(|name| !name.contains(['.', '/', ' '])) {
+    // Node's JUnit report does not say why a file of tests could not be loaded.
+    let is_unloaded = stderr.contains("Error: test failed]");
+    let mut names = javascript::imported_packages(if is_unloaded { files } else { &[] });
+    names.retain(|name| {
+        !files.iter().any(|own| own.path.contains(&format!("node_modules/{name}/")))
+    });
+    names.extend(missing_module(stderr).map(str::to_owned));
+    names.retain(|name| {
+        !name.contains(['.', '/', ' ', ':']) && !NODE_MODULES.contains(&name.as_str())
+    });
+    for name in names.iter().map(String::as_str) {
         let spelt = |word: &str| word.to_lowercase().replace('_', "-");
         let declares = |file: &File| {
             MANIFESTS.contains(&file.name())
@@ -66,8 +110,11 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
         let is_package = COMMON_PACKAGES.contains(&name)
             || own().any(declares)
             || own().any(|file| imports_in_vain(&read_text(file), name));
-        return (is_package && !own().any(is_own))
-            .then(|| format!("it imports {name}, which is not installed; install it, {REMEDY}"));
+        if is_package && !own().any(is_own) {
+            return Some(format!(
+                "it imports {name}, which is not installed; install it, {REMEDY}"
+            ));
+        }
     }
     if let Some(name) = newer_library::in_run(stderr, has).filter(|name| has(name)) {
         return Some(format!(
@@ -89,6 +136,42 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     })
 }
 
+/// The common tool that a shell did not find, or the function that only GNU's awk has.
+fn lacking_tool(stderr: &str) -> Option<&str> {
+    if stderr.contains(" never defined") {
+        let function =
+            pattern!(r"function (asorti?|gensub|patsplit|strtonum|isarray) never defined");
+        return Some(function.captures(stderr)?.get(1)?.as_str());
+    }
+    let is_common = |name: &&str| COMMON_TOOLS.split_whitespace().any(|tool| tool == *name);
+    stderr.contains("not found").then(|| shell::reported_missing(stderr).find(is_common))?
+}
+
+/// Says what a compiler lacked, where it was a case's command that started it.
+fn lack_in_commands_build(errors: &str) -> Option<String> {
+    if !errors.contains("error") && !errors.contains("CMake Error") {
+        return None;
+    }
+    let wanted = pattern!(
+        r"error: (?:no matching package named|failed to get|failed to download) `([0-9A-Za-z_-]+)"
+    );
+    if let Some(found) = wanted.captures(errors) {
+        return Some(format!(
+            "it needs the crate {}, which this machine lacks; remove that, {REMEDY}",
+            &found[1]
+        ));
+    }
+    let first = errors.split(": error: ").nth(1).unwrap_or_default();
+    if pattern!(r"\A(?:unknown type name .bool.|.(?:true|false|nullptr). undeclared)")
+        .is_match(first)
+    {
+        return Some(format!(
+            "it uses the keywords of C23, as GCC 15 allows; install that, {REMEDY}"
+        ));
+    }
+    lack_in_build(errors).or_else(|| newer_compiler_needed(errors))
+}
+
 /// Whether `text` takes a name from `module`, and never uses it. An editor adds such lines by itself.
 fn imports_in_vain(text: &str, module: &str) -> bool {
     let import = pattern!(
@@ -106,7 +189,7 @@ fn imports_in_vain(text: &str, module: &str) -> bool {
 
 fn annotates_with_later_class(stderr: &str, has: impl Fn(&str) -> bool) -> bool {
     let error = pattern!(r"(?m)^(.*)\n(?:[ ^~]+\n)?NameError: name '(\w+)' is not defined");
-    error.captures(stderr).is_some_and(|found| {
+    error.captures_iter(stderr).any(|found| {
         let annotations = pattern!(r"(?:\w: *|-> *)([^=,)]*)").captures_iter(&found[1]);
         let is_head = pattern!(r"^ *(?:(?:async )?def |\w+: )").is_match(&found[1]);
         let mut names =
@@ -136,6 +219,11 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
     let function = pattern!(
         r"undefined reference to `(strlcpy|strlcat|fpurge|arc4random(?:_uniform)?|omp_[a-z_]+)'"
     );
+    if errors.contains("or higher is required.  You are running version") {
+        return Some(format!(
+            "it asks for a newer CMake than this machine has; install that, {REMEDY}"
+        ));
+    }
     if errors.contains("ASan runtime does not come first") {
         return Some(format!(
             "its Makefile runs valgrind, which cannot run beside the sanitizer; remove that step, {REMEDY}"

@@ -5,9 +5,8 @@
 
 use std::collections::BTreeSet;
 
-use super::Plan;
-use super::c;
 use super::source::identifiers;
+use super::{Lack, Plan, c};
 use crate::model::File;
 
 const FUNCTIONS: &str = "abs atof atoi atol bsearch cbrt ceil cos exp fabs floor fmax fmin fmod \
@@ -26,6 +25,8 @@ pub struct LibraryFunctions {
     required: BTreeSet<String>,
     /// These are required, or the problem's source declares them itself.
     replaceable: BTreeSet<String>,
+    /// These are required, but the reference may only have written them for its own use.
+    perhaps_helpers: BTreeSet<String>,
 }
 
 /// The C sources and headers among `files`, without comments and strings.
@@ -44,6 +45,8 @@ impl LibraryFunctions {
             return Self::default();
         }
         let in_driver = c::names_with_bodies(&driver);
+        let is_own = |file: &&File| supplied.iter().all(|other| other.name() != file.name());
+        let answer = code_of(reference.iter().filter(is_own));
         let in_reference = c::global_functions(&code_of(reference));
         let open =
             used.iter().copied().filter(|name| !in_driver.contains(*name)).map(str::to_owned);
@@ -53,11 +56,14 @@ impl LibraryFunctions {
             before.any(|text| TYPES.iter().any(|kind| text.ends_with(kind)))
         };
         let required: BTreeSet<_> = open.clone().filter(|own| in_reference.contains(own)).collect();
-        Self { replaceable: &required | &open.filter(is_declared).collect(), required }
+        let declared: BTreeSet<_> = open.filter(is_declared).collect();
+        let mut perhaps_helpers = &required - &declared;
+        perhaps_helpers.retain(|name| identifiers(&answer).filter(|word| word == name).count() > 1);
+        Self { replaceable: &required | &declared, required, perhaps_helpers }
     }
 
-    /// Makes the build of `plan` call the submission's functions. The error names one that it lacks.
-    pub fn apply(&self, plan: &mut Plan) -> Result<(), &str> {
+    /// Makes the build of `plan` call the submission's functions.
+    pub fn apply(&self, plan: &mut Plan) -> Result<(), Lack<'_>> {
         if self.replaceable.is_empty() || plan.language.name != "c" {
             return Ok(());
         }
@@ -73,7 +79,7 @@ impl LibraryFunctions {
     }
 
     /// A function that the C among `files` must define, and does not.
-    pub(super) fn lacking_in(&self, files: &[File]) -> Option<&str> {
+    pub(super) fn lacking_in(&self, files: &[File]) -> Option<Lack<'_>> {
         // A macro, assembly or C++ may define one too, and is taken on trust.
         let is_other = |file: &File| matches!(file.extension(), "s" | "S" | "cpp" | "cc");
         if self.required.is_empty() || files.iter().any(is_other) {
@@ -83,6 +89,12 @@ impl LibraryFunctions {
         let defined = c::names_with_bodies(&code);
         let is_defined =
             |name: &str| defined.contains(name) || code.contains(&format!("define {name}"));
-        self.required.iter().map(String::as_str).find(|name| !is_defined(name))
+        let lacking = self.required.iter().filter(|name| !is_defined(name));
+        let name = lacking.min_by_key(|name| self.perhaps_helpers.contains(*name))?;
+        Some(if self.perhaps_helpers.contains(name) {
+            Lack::PerhapsHelper(name)
+        } else {
+            Lack::Function(name)
+        })
     }
 }

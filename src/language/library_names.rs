@@ -32,6 +32,10 @@ pub struct LibraryNames {
 
 /// What a submission lacks.
 pub enum Lack<'a> {
+    /// A function that the C library has too.
+    Function(&'a str),
+    /// The same, where the reference may only have written it for its own use.
+    PerhapsHelper(&'a str),
     Class(&'a str),
     /// C++ overloads names, so the reference's function may be only a helper of its own.
     PerhapsFunction(&'a str),

@@ -9,7 +9,7 @@ use super::gather::leave_out;
 use super::pattern::pattern;
 use super::source::Source;
 use super::{Plan, PlanRequest};
-use crate::model::{Note, NoteKind, PROGRAM_DIR, list};
+use crate::model::{Data, Note, NoteKind, PROGRAM_DIR, list};
 
 fn own_makefile<'s, 'a>(sources: &'s mut [Source<'a>]) -> Option<&'s mut Source<'a>> {
     let is_makefile = |own: &Source| own.file.name().to_lowercase().ends_with("makefile");
@@ -21,7 +21,9 @@ fn own_makefile<'s, 'a>(sources: &'s mut [Source<'a>]) -> Option<&'s mut Source<
 pub fn skip_chores(sources: &mut [Source], notes: &mut Vec<Note>) {
     let Some(makefile) = own_makefile(sources) else { return };
     let start = pattern!(r"^(?:time |valgrind [^.]*)?\./([\w.$(){}@<]+)[^>|&]*$");
-    let chore = pattern!(r"^(?:clear|cls|dsymutil|codesign|git|open|say)(?: |$)");
+    let chore = pattern!(
+        r"^(?:clear|cls|dsymutil|codesign|git|open|say)(?: |$)|^(?:sudo )?(?:cp|install) .* (?:~|\$[({]HOME[)}]|/usr/local)/"
+    );
     let (mut started, mut text) = (None, String::new());
     for line in makefile.text.split_inclusive('\n') {
         started = started.filter(|_| line.starts_with('\t'));
@@ -148,6 +150,17 @@ pub fn fit_to_machine(sources: &mut Vec<Source>, request: PlanRequest, notes: &m
     if makefile.rewrite(text.into_owned()) {
         tell("C23 was asked for by the name that older compilers know too");
     }
+    if makefile
+        .rewrite(makefile.text.replace(" -dynamiclib", " -shared -fPIC").replace(".dylib", ".so"))
+    {
+        tell("a library for macOS was built as one for this machine");
+    }
+    let needs_bash =
+        pattern!(r"(?m)^\t.*(?:\[\[ |[ /]\{[0-9A-Za-z_./]+,|&> | == |pushd |\bsource )");
+    if needs_bash.is_match(&makefile.text) && !makefile.text.contains("SHELL") {
+        makefile.rewrite(format!("{}\nSHELL := bash\n", makefile.text));
+        tell("the recipes were run by bash, which is `sh` on macOS");
+    }
     if uses_maths && makefile.rewrite(with_maths_library(&makefile.text)) {
         tell("the maths library was linked, which macOS and Windows do not need");
     }
@@ -160,6 +173,36 @@ pub fn fit_to_machine(sources: &mut Vec<Source>, request: PlanRequest, notes: &m
     });
     if sources.len() < count {
         tell("the .d files of an earlier build were not used");
+    }
+}
+
+/// Leaves out a Makefile that only packs the work up or cleans it.
+pub fn leave_out_chores(sources: &mut Vec<Source>, request: PlanRequest, notes: &mut Vec<Note>) {
+    let Some(makefile) = own_makefile(sources) else { return };
+    let (path, text) = (makefile.file.path.clone(), &makefile.text);
+    let chores = ["clean", "dist", "handin", "submit", "tar", "turnin", "zip"];
+    let targets = pattern!(r"(?m)^([^\s.#:=][^:=\n]*):(?:$|[^=])").captures_iter(text);
+    let are_chores: Vec<_> = targets.map(|found| chores.contains(&found[1].trim())).collect();
+    if !are_chores.is_empty() && !are_chores.contains(&false) && !request.names(&path) {
+        leave_out(sources, "it builds nothing", |own| own.file.path == path);
+        let text = format!("{path} builds nothing, so the sources were compiled directly.");
+        notes.push(Note::new(NoteKind::BuildFileLeftOut, text));
+    }
+}
+
+/// CLion writes its own version of CMake into each project, whatever that needs.
+pub fn accept_older_cmake(sources: &mut [Source], notes: &mut Vec<Note>) {
+    let version =
+        pattern!(r"(?i-u)(cmake_minimum_required *\( *VERSION +)(?:3\.[2-9][0-9]|[4-9]\.)[0-9.]*");
+    for project in
+        sources.iter_mut().filter(|own| !own.supplied && own.file.name() == "CMakeLists.txt")
+    {
+        let text = read_text(&project.file);
+        if version.is_match(&text) {
+            project.file.data = Data::new(&*version.replace(&text, "${1}3.16"));
+            let text = format!("{} was allowed to use an older CMake.", project.file.path);
+            notes.push(Note::new(NoteKind::ReadAs, text));
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use super::pattern::pattern;
 use super::source::{Source, is_runnable};
 use super::stubs::is_current;
 use super::versions::folder_of;
-use super::{Plan, c};
+use super::{Plan, c, shell};
 use crate::model::{Data, File, Note, NoteKind, Problem, list};
 
 /// The names and patterns of sources that the commands of `problem` look for in the working folder.
@@ -14,8 +14,13 @@ pub fn sources_named_by(problem: &Problem) -> Vec<String> {
     let mut names = Vec::new();
     for case in &problem.cases {
         let Some(line) = case.kind.command() else { continue };
+        let files = problem.handin.supplied.iter().chain(&case.files);
+        let scripts = files.filter(|own| own.extension() == "sh" && line.contains(own.name()));
+        let text = scripts
+            .filter_map(shell::commands_in)
+            .fold(line.to_owned(), |all, own| all + "\n" + &own);
         let words =
-            line.split_whitespace().map(|word| word.trim_start_matches("./").trim_end_matches(';'));
+            text.split_whitespace().map(|word| word.trim_start_matches("./").trim_end_matches(';'));
         let is_given = |word: &str| {
             problem.handin.supplied.iter().chain(&case.files).any(|own| own.path == word)
         };

@@ -162,12 +162,13 @@ pub fn in_run(stderr: &str, holds: impl Fn(&str) -> bool) -> Option<&str> {
 }
 
 fn in_node(stderr: &str, holds: impl Fn(&str) -> bool) -> Option<&str> {
-    let found = pattern!(r"TypeError: (.*)\.(\w+) is not a function").captures(stderr)?;
+    let found = pattern!(r#"([^ '"\n]*)\.([0-9A-Za-z_]+) is not a function"#).captures(stderr)?;
     let [owner, name] = found.extract().1;
     let is_iterator = [".keys(...)", ".values(...)", ".entries(...)", ".matchAll(...)"]
         .iter()
         .any(|end| owner.ends_with(end))
-        || holds("function*");
+        || holds("function*")
+        || holds("new Map") && [".keys();", ".values();", ".entries();"].into_iter().any(&holds);
     let is_newer = has(NODE, owner, name)
         || lists(NODE_ITERATORS, name) && is_iterator
         || lists(NODE_SETS, name) && holds("new Set") && !holds("class ")

@@ -4,6 +4,8 @@ use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::{Plan, c, java, newer_library};
 
+const REMEDY: &str = "install a newer one, or give the score in the adjustments file";
+
 /// The first release of Java in which `main` needs no class, no modifier and no parameter.
 const SIMPLE_MAIN: u32 = 25;
 
@@ -18,7 +20,12 @@ pub fn newer_toolchain_needed(
         .or_else(|| newer_cpp_library(errors?))
         .or_else(|| newer_rust(errors?))
         .or_else(|| newer_python(versions, errors?))?;
-    Some(format!("{need}; install a newer one, or give the score in the adjustments file"))
+    Some(format!("{need}; {REMEDY}"))
+}
+
+/// The same for the `errors` of a C, C++ or Rust compiler that a case's command started.
+pub fn newer_compiler_needed(errors: &str) -> Option<String> {
+    Some(format!("{}; {REMEDY}", newer_cpp_library(errors).or_else(|| newer_rust(errors))?))
 }
 
 fn newer_cpp_library(errors: &str) -> Option<String> {
@@ -38,6 +45,7 @@ fn newer_cpp_library(errors: &str) -> Option<String> {
     };
     let function = function.captures(first).map(|found| found.extract::<1>().1[0]).filter(is_newer);
     let function = function.or_else(|| newer_library::c_name_in(first));
+    let function = function.or(errors.contains("| import std;").then_some("import std"));
     let header = header.captures(errors).map(|found| format!("includes <{}>", &found[1]));
     let need = header.or_else(|| Some(format!("uses `{}`", function?)))?;
     Some(format!("it {need}, which this machine's compiler is too old for"))
@@ -61,6 +69,8 @@ fn newer_python(versions: &[String], errors: &str) -> Option<String> {
         | \bf'(?u:[^']*)\{[\w\ .,()\[\]+*-]*'(?u:[^']*)'(?u:[^{}]*)\}(?u:.*)'"#
     )
     .is_match(line)
+        || errors.contains("unterminated string")
+            && pattern!(r#"(?-u)\bf["'](?u:[^"']*)\{ *$"#).is_match(line)
         || errors.contains("f-string expression part cannot include a backslash");
     let is_newest =
         pattern!(r"^ *except +[A-Z][0-9A-Za-z_.]*(?:, *[a-z_.]*[A-Z][0-9A-Za-z_]+)+ *:")
@@ -112,6 +122,10 @@ fn lacks_feature(plan: &Plan, error: &str) -> bool {
         }) || plan.files.iter().any(|file| file.stem() == class)
     };
     error.contains(" a preview feature")
+        || error.starts_with("an enum switch case label must be the unqualified name")
+            && pattern!(r"case +[A-Z][0-9A-Za-z_]*\.").is_match(error)
+        || pattern!(r"\Ano suitable method found for indexOf\((?:String|char|int),int,int\)")
+            .is_match(error)
         || error.contains("is a subtype of pattern type")
         || error.contains("\nimport module ")
         || pattern!(r"(?m)^.*(?:instanceof|case) +[A-Z]\w*\( *[a-zA-Z][\w<>]* \w+").is_match(error)

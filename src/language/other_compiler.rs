@@ -223,6 +223,25 @@ fn defines_variable(outer: &str) -> bool {
         && !words.iter().any(|word| ["extern", "static", "typedef"].contains(word))
 }
 
+/// Reads `unsigned int(x)` as the cast that Visual Studio takes it for.
+pub fn bracket_casts(sources: &mut [Source], notes: &mut Vec<Note>) {
+    for source in forgivable(sources).filter(|own| own.file.extension() != "c") {
+        let cast = pattern!(
+            r"(?:[=+*/%]|<<|return|srand\() *((?:unsigned|long)(?: (?:int|long|char|short|double))+) *\([^*&]"
+        );
+        let (code, mut text) = (c::blanked(&source.text), source.text.clone());
+        for name in
+            Vec::from_iter(cast.captures_iter(&code).filter_map(|found| found.get(1))).iter().rev()
+        {
+            text.replace_range(name.range(), &format!("({})", name.as_str()));
+        }
+        if source.rewrite(text) {
+            let text = format!("In {}, a cast was read as Visual Studio does.", source.file.path);
+            notes.push(Note::new(NoteKind::ReadAs, text));
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

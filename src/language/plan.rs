@@ -14,7 +14,8 @@ use super::tidy::read_sources;
 use super::versions::is_version;
 use super::{
     PlanRequest, Unplanned, c, cargo, entry, java, leftovers, make, makefile, named_code,
-    named_sources, project_files, python, python_modules, scripts, standards, surroundings,
+    named_sources, project_files, python, python_modules, scripts, shebang, standards,
+    surroundings,
 };
 use crate::model::{File, Language, Note, NoteKind, file_name, list};
 
@@ -421,7 +422,9 @@ fn script(sources: &[Source], first: &Source) -> Plan {
         script: first.text.clone(),
         ..Plan::new(language, sources)
     };
-    plan.data = plan.files.iter().filter(|file| file.path != first.file.path).cloned().collect();
+    let starts_itself = shebang::starts_itself(first);
+    let is_data = |file: &&File| starts_itself || file.path != first.file.path;
+    plan.data = plan.files.iter().filter(is_data).cloned().collect();
     plan.with_commands(Vec::new(), "")
 }
 

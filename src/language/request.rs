@@ -22,6 +22,7 @@ pub struct PlanRequest<'a> {
     pub leftovers: &'a Leftovers,
     pub early_exit: EarlyExit,
     pub uses_valgrind: bool,
+    pub uses_cmake: bool,
     /// The sources that single cases bring along and compile.
     pub case_sources: &'a [File],
 }

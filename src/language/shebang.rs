@@ -124,6 +124,16 @@ pub fn follow_temporary_folder(sources: &mut [Source], notes: &mut Vec<Note>) {
     }
 }
 
+/// Whether a script starts itself by its own name. A comment or a usage message does not count.
+pub fn starts_itself(script: &Source) -> bool {
+    let call = format!("./{} ", script.file.name());
+    script.text.lines().any(|line| {
+        line.split_once(&call).is_some_and(|(before, _)| {
+            !pattern!(r"(?:^|\s)#|[Uu]sage|echo [^$`]*$").is_match(before)
+        })
+    })
+}
+
 /// Lets a script start a helper without a `#!` line, which an upload has robbed of its mode.
 pub fn make_helpers_executable(sources: &mut [Source], notes: &mut Vec<Note>) {
     let scripts = sources.iter().filter(|own| own.text.starts_with("#!"));

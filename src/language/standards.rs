@@ -86,11 +86,20 @@ const STRICT_C: &str =
 pub fn with_other_standards(plan: &Plan, errors: &str) -> Vec<(Plan, Note)> {
     let is_standard = |word: &String| word.starts_with("-std=") || word.starts_with("--edition");
     let has = |signs: &[&str]| signs.iter().any(|sign| errors.contains(sign));
+    let is_renaming =
+        |error: &str| error.lines().next().is_some_and(|line| line.contains("changes meaning of"));
     let others: &[&str] = match plan.language.name.as_str() {
         _ if plan.build.iter().filter(|word| is_standard(word)).count() != 1
             || !has_default_flags(plan) =>
         {
             &[]
+        }
+        // Other compilers let a member have the name of its type, as in `Color Color;`.
+        "cpp"
+            if has(&["changes meaning of"])
+                && errors.split(": error: ").skip(1).all(is_renaming) =>
+        {
+            &["-fpermissive -std=gnu++20"]
         }
         "cpp" if has(&["is ambiguous", "dynamic exception"]) => &["-std=gnu++17", "-std=gnu++14"],
         "cpp" => &["-std=gnu++17"],

@@ -12,6 +12,7 @@ use super::gather::{gather, use_own_headers, with_supplied};
 use super::java_packages::{move_to_package, remove_packages};
 use super::leftovers::{leave_out_old_output, leave_out_samples};
 use super::linked_parts::stand_in;
+use super::make::is_makefile;
 use super::new_project::leave_out_templates;
 use super::other_program::start_other_program;
 use super::python_modules::resolve_relative_imports;
@@ -92,9 +93,17 @@ pub fn read_sources<'a>(
         other_compiler::rename_posix_names(&mut sources, notes);
         clang::use_plain_spaces(&mut sources, notes);
         clang::fold_constants(&mut sources, notes);
+        clang::declare_extensions(&mut sources, notes);
+        other_compiler::bracket_casts(&mut sources, notes);
         cargo::restore_source_folder(&mut sources, notes);
         cargo::use_slashes(&mut sources, notes);
         makefile::follow_moved_sources(&mut sources, notes);
+        makefile::leave_out_chores(&mut sources, request, notes);
+        if request.uses_cmake
+            || sources.iter().any(|own| is_makefile(&own.file.path) && own.text.contains("cmake"))
+        {
+            makefile::accept_older_cmake(&mut sources, notes);
+        }
         makefile::fit_to_machine(&mut sources, request, notes);
         if request.uses_valgrind {
             makefile::fit_to_valgrind(&mut sources, notes);

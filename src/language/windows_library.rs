@@ -52,8 +52,8 @@ const IN_BASE: &str = concat!(
 );
 
 /// Words that only Windows has, and what stands for each.
-const WORDS: [(&str, &str); 3] =
-    [("errno_t", "int"), ("__int64", "long long"), ("_TRUNCATE", "-1")];
+const WORDS: [(&str, &str); 4] =
+    [("_MAX_PATH", "260"), ("errno_t", "int"), ("__int64", "long long"), ("_TRUNCATE", "-1")];
 
 /// A function, its number of arguments, and what stands for it. `$1` is the first argument.
 const CALLS: [(&str, usize, &str); 29] = [

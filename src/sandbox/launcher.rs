@@ -135,8 +135,8 @@ fn run(
         {
             stdin = Some(input.try_clone()?);
         }
-        let Provisions { piped_input, typed_input, .. } = request.provisions;
-        let is_piped = piped_input && !typed_input && !request.piped;
+        let Provisions { piped_input, typed_input, paced_input, .. } = request.provisions;
+        let is_piped = piped_input && !typed_input && !paced_input && !request.piped;
         let input = if is_piped { through_pipe(input, buffer)? } else { input };
         let streams = Streams { stdin: input, stdout: stdout.take() };
         if let Some(footprint) = footprint {

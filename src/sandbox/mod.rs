@@ -36,6 +36,7 @@ mod scratch;
 mod supervise;
 mod system;
 mod terminal;
+mod typist;
 mod user_name;
 mod wire;
 

@@ -17,6 +17,8 @@ pub struct RunEnvironment {
     dir: PathBuf,
     /// This is `None` under `--isolation none`.
     isolator: Option<os::Isolator>,
+    /// Whether the last run ended before its first sample, and printed little.
+    pub last_run_was_brief: bool,
 }
 
 impl RunEnvironment {
@@ -27,7 +29,7 @@ impl RunEnvironment {
         let isolator = (setup.isolation != Isolation::None)
             .then(|| os::Isolator::new(&setup, &mut notes))
             .transpose()?;
-        let environment = Self { dir: setup.dir, isolator };
+        let environment = Self { dir: setup.dir, isolator, last_run_was_brief: false };
         folder::make_dir(&environment.spool(), 0o700)?;
         Ok((environment, notes))
     }
@@ -124,13 +126,17 @@ impl RunEnvironment {
 
     /// Fails if the host's disk is full or nearly so. The program shares that disk with the judge,
     /// so it may have failed through no fault of its own.
-    pub fn check_host_disk(&self, usage: &Usage, request: &RunRequest) -> io::Result<()> {
-        let run = self.dir.join("run");
-        let Ok(free) = rustix::fs::statvfs(&run) else { return Ok(()) };
+    pub fn check_host_disk(
+        &self,
+        dirs: &RunDirs,
+        usage: &Usage,
+        limits: &Limits,
+    ) -> io::Result<()> {
+        let Some(Ok(free)) = dirs.host_dir.as_ref().map(rustix::fs::statvfs) else { return Ok(()) };
         let (bytes, no_inodes) =
             (free.f_bavail.saturating_mul(free.f_frsize), free.f_files > 0 && free.f_favail == 0);
         // A compiler deletes the files that it could not finish, so the disk may no longer be full.
-        let failed_near_full = !usage.succeeded() && bytes < request.limits.disk.min(32 * MIB);
+        let failed_near_full = !usage.succeeded() && bytes < limits.disk.min(32 * MIB);
         if usage.exceeded != Some(Exceeded::Disk)
             && (bytes < MIB / 4 || no_inodes || failed_near_full)
         {

@@ -18,6 +18,7 @@ use super::run_environment::RunEnvironment;
 use super::sample::Sample;
 use super::system::USER_NAME;
 use super::terminal::Terminal;
+use super::typist::Typist;
 use super::user_name::listed_name;
 use super::wire::{self, Instruction, RunReport, RunRequest};
 use crate::model::{End, Exceeded, Limits, Usage, show_time};
@@ -25,6 +26,8 @@ use crate::model::{End, Exceeded, Limits, Usage, show_time};
 /// The time between two samples of the process tree. A program can touch some tens of MiB in this
 /// time.
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
+/// The same while its input is being typed, since a sample shows whether it waits for a line.
+const TYPING_INTERVAL: Duration = Duration::from_millis(1);
 /// The launcher gives up on a run that a busy machine has delayed to this many times its wall
 /// limit.
 const STARVATION_FACTOR: u32 = 20;
@@ -64,6 +67,11 @@ pub fn supervise(
         },
     };
     let (stderr_pipe, stderr) = Pipe::new()?;
+    let mut typist = None;
+    if request.provisions.paced_input {
+        let (own, theirs) = Typist::new(streams.stdin)?;
+        (typist, streams.stdin) = (Some(own), theirs);
+    }
     let has_own_pwd = request.env.iter().any(|(name, _)| name == "PWD");
     let listed_name = request.provisions.listed_user.then(|| listed_name(dirs.owner)).flatten();
     let fill = |name: &str, value: &str| match &listed_name {
@@ -99,6 +107,7 @@ pub fn supervise(
         stderr: HeadAndTail::default(),
         is_build: request.program.is_none(),
         grace_ends: None,
+        typist,
         meter: Meter::new(started, request.program.is_some(), input_inode),
     };
     let watched = run.watch(judge, environment, dirs, children, buffer);
@@ -107,6 +116,7 @@ pub fn supervise(
     let exceeded = watched?;
     while run.drain(0, buffer)? {}
     while run.drain(1, buffer)? {}
+    environment.last_run_was_brief = wall < SAMPLE_INTERVAL && run.stdout.len < 4096;
 
     let mut usage = Usage {
         end: children.end.unwrap_or(End::Signaled(libc::SIGKILL)),
@@ -135,7 +145,7 @@ pub fn supervise(
     ];
     let first_exceeded = checks.into_iter().find_map(|(limit, is_over)| is_over.then_some(limit));
     usage.exceeded = exceeded.or(first_exceeded);
-    environment.check_host_disk(&usage, request)?;
+    environment.check_host_disk(dirs, &usage, limits)?;
     check_inherited_limits(&usage, limits)?;
     Ok(RunReport {
         usage,
@@ -158,6 +168,7 @@ struct Run<'a> {
     is_build: bool,
     /// The running time at which the processes that have outlived the first are killed.
     grace_ends: Option<Duration>,
+    typist: Option<Typist>,
 }
 
 impl Run<'_> {
@@ -170,20 +181,23 @@ impl Run<'_> {
         children: &mut Children,
         buffer: &mut [u8],
     ) -> io::Result<Option<Exceeded>> {
+        // One brief run tends to follow another. With its pipes left alone at first, it wakes the
+        // launcher only once. At worst, a program that fills a pipe waits for the first sample.
+        let mut is_quiet = environment.last_run_was_brief;
         loop {
             let sources = [
                 Some(judge.as_fd()),
                 Some(children.as_fd()),
-                self.pipes[0].fd(),
-                self.pipes[1].fd(),
+                self.pipes[0].fd().filter(|_| !is_quiet),
+                self.pipes[1].fd().filter(|_| !is_quiet),
                 environment.seccomp_listener(),
             ];
             let mut fds: Vec<_> =
                 sources.iter().flatten().map(|fd| PollFd::new(fd, PollFlags::IN)).collect();
-            let timeout = Timespec::try_from(
-                SAMPLE_INTERVAL.saturating_sub(self.meter.last_sampled.elapsed()),
-            )
-            .map_err(io::Error::other)?;
+            is_quiet = false;
+            let interval = if self.typist.is_some() { TYPING_INTERVAL } else { SAMPLE_INTERVAL };
+            let timeout = interval.saturating_sub(self.meter.last_sampled.elapsed());
+            let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;
             rustix::io::retry_on_intr(|| poll(&mut fds, Some(&timeout)))?;
             let mut events = fds.iter().map(PollFd::revents);
             let [instruction, child, stdout, stderr, notification] = sources
@@ -222,8 +236,15 @@ impl Run<'_> {
             if !instruction.is_empty() {
                 return wire::receive::<Instruction>(judge).map(|_| None);
             }
-            if self.meter.last_sampled.elapsed() >= SAMPLE_INTERVAL {
+            if self.meter.last_sampled.elapsed() >= interval {
+                let (idle, is_awaited) =
+                    (self.meter.idle, self.typist.as_ref().is_some_and(Typist::is_awaited));
                 self.meter.sample(children.cpu, self.limits, environment);
+                if let Some(typist) = self.typist.take_if(|_| is_awaited && self.meter.idle > idle)
+                {
+                    // The wait for a line is not the program's own.
+                    (self.typist, self.meter.idle) = (typist.type_line()?, idle);
+                }
                 if self.grace_ends.is_some_and(|end| {
                     self.meter.running_time() > end || self.is_out_of_grace_time()
                 }) {

@@ -45,7 +45,7 @@ fn the_c_library_does_not_answer_a_cases_driver() {
     let class: &[Student] = &[
         ("right", "accepted", &[("lab.c", right)]),
         ("wrong", "wrong_answer", &[("lab.c", "int abs(int n) { return n; }\n")]),
-        ("absent", "wrong_answer", &[("lab.c", ADD)]),
+        ("absent", "compile_error", &[("lab.c", ADD)]),
     ];
     grade(&with_driver(driver, "cc check.c lab.c -o t && ./t", right), class);
 }
@@ -82,4 +82,15 @@ fn a_script_finds_a_out_and_the_leak_in_it() {
         ("leaks", "wrong_answer", &[("lab.c", leaks)]),
     ];
     grade(&project, class);
+}
+
+#[test]
+fn a_function_that_the_reference_may_only_have_as_a_helper_costs_nothing() {
+    let driver =
+        "#include <stdlib.h>\nint twice(int);\nint main(void) { return twice(abs(-2)) != 4; }\n";
+    let reference =
+        "int abs(int n) { return n < 0 ? -n : n; }\nint twice(int n) { return 2 * abs(n); }\n";
+    let class: &[Student] =
+        &[("plain", "judge_error", &[("lab.c", "int twice(int n) { return 2 * n; }\n")])];
+    grade(&with_driver(driver, "cc check.c lab.c -o t && ./t", reference), class);
 }

@@ -32,6 +32,8 @@ mod hidden_crashes;
 mod intake;
 mod intake_log;
 mod isolation;
+mod keyboard;
+mod lacks;
 mod loading;
 mod machine;
 mod manual;

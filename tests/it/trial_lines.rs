@@ -282,3 +282,37 @@ fn trials_that_change_state_go_with_the_lines_that_depend_on_them() {
     );
     project.grade().verdicts(&[("deletes.py", "accepted"), ("catches.py", "accepted")]);
 }
+
+#[test]
+#[ignore = "needs python3 and Node"]
+fn a_slow_trial_is_not_charged_to_the_cases() {
+    let fib = "def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)\n";
+    let slow = format!("{fib}print(fib(60))\n");
+    let project = Project::with("[[case]]\ncall = 'fib(5)'\nexpected = '5'");
+    project.student("slow.py", &slow).grade().verdicts(&[("slow.py", "accepted")]);
+
+    let grade = |driver: (&str, &str), module: (&str, &str)| {
+        let project = Project::with(&format!("files = ['{}']\n[[case]]\nexpected = '5'", driver.0));
+        project
+            .file(&format!("p/{}", driver.0), driver.1)
+            .student(&format!("slow/{}", module.0), module.1);
+        project.grade().verdicts(&[("slow", "accepted")]);
+    };
+    grade(("main.py", "from lib import fib\nprint(fib(5))\n"), ("lib.py", &slow));
+    let slow = "function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\nmodule.exports = fib;\nconsole.log(fib(70));\n";
+    grade(("main.js", "console.log(require('./lib')(5));\n"), ("lib.js", slow));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_trial_of_a_later_class_is_undone_too() {
+    let project = Project::with(
+        "[[case]]\ncall = 'one()'\nexpected = '1'\n[[case]]\ncall = 'Account().id'\nexpected = '1'",
+    );
+    project.student(
+        "both.py",
+        "def one(): return 1\nprint(one())\nclass Account:\n    count = 0\n    def __init__(self):\n        \
+        Account.count += 1\n        self.id = Account.count\nprint(Account().id)\n",
+    );
+    project.grade().verdicts(&[("both.py", "accepted")]);
+}

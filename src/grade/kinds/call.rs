@@ -15,7 +15,7 @@ use crate::model::{
 const TOP_LEVEL_STOPPED: &str = "Code outside the functions needs input, arguments, a file or a screen, or ends the program. \
     The functions were tested without it. Put such code under `if __name__ == \"__main__\":`.";
 
-const TRIALS_SKIPPED: &str = "The lines that try out the functions change the file's variables. \
+const TRIALS_SKIPPED: &str = "The lines that try out the functions change the file's variables, or take long. \
     The functions were tested without those lines. Put them under `if __name__ == \"__main__\":`.";
 
 impl CaseKind for Call {

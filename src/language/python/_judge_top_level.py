@@ -26,6 +26,9 @@ SIGNS_OF_LOOKING_AROUND = (b"argv", b"exists(", b"isfile(", b"is_file(", b"glob(
 # `trial_code/mod.rs` ends a file with this, in a reading that skips the trials which show nothing.
 TRIES_OUT_SILENTLY = b"# The lines above try out the functions.\n"
 
+# The lines that try out a module may use this many seconds of a case's time.
+TRIAL_TIME = 0.1
+
 
 class Finished(BaseException):
     """Ends an import where the program ends itself."""
@@ -63,6 +66,7 @@ class TopLevel:
         self.needed = mentioned(case)
         self.skips_trials = False
         self.has_changed_in_trial = False
+        self.trial_time = TRIAL_TIME
         self.has_called_tested = False
         self.states: list[dict[tuple[str, str], object]] = []
         self.has_stopped = False
@@ -94,12 +98,26 @@ class TopLevel:
         return self
 
     def __enter__(self) -> None:
-        pass
+        if self.statements[-1][2]:
+            self.time_trial(self.trial_time)
+
+    def time_trial(self, seconds: float) -> float:
+        """Stops the trials after that much CPU time, or never for 0. Returns what was left."""
+        import signal
+
+        def stop(*_: object) -> None:
+            self.has_changed_in_trial = True
+            raise Finished
+
+        signal.signal(signal.SIGVTALRM, stop)
+        return signal.setitimer(signal.ITIMER_VIRTUAL, seconds, TRIAL_TIME)[0]
 
     def __exit__(
         self, kind: object, error: BaseException | None, trace: TracebackType | None
     ) -> bool:
         statement, is_needed, is_trial, position = self.statements.pop()
+        if is_trial:
+            self.trial_time = min(self.time_trial(0), self.trial_time) or TRIAL_TIME
         self.keeps_position |= is_needed and error is None and position != self.input.position()
         self.input.empty_reads = 0
         if error is None:
@@ -215,12 +233,12 @@ class Loader(importlib.machinery.SourceFileLoader):
         for node in ast.walk(tree) if b"except" in source else ():
             if isinstance(node, ast.ExceptHandler):
                 node.body.insert(0, parse_at(f"{NAME}.caught()", node))
-        first_trial = tree.body.index(trials[0]) if trials and not top_level.skips_trials else 0
+        first_trials = _judge_trials.first_after_definitions(tree.body, trials)
         tree.body[start:] = [
             guarded(own, own in needed, own in trials) for own in tree.body[start:]
         ]
-        if first_trial:
-            tree.body[first_trial:] = watched(tree.body[first_trial:])
+        for index in reversed(first_trials):
+            tree.body[index:] = watched(tree.body[index:])
         return compile(tree, self.path, "exec", dont_inherit=True)
 
     def exec_module(self, module: ModuleType) -> None:

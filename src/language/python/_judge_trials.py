@@ -72,6 +72,19 @@ def trials(
     return found
 
 
+def first_after_definitions(statements: list[ast.stmt], found: list[ast.stmt]) -> list[int]:
+    """The indices of the first trial, and of each that follows a new class or variable."""
+    indices: list[int] = []
+    has_news = True
+    for index, statement in enumerate(statements):
+        if has_news and statement in found:
+            indices.append(index)
+            has_news = False
+        has_news |= isinstance(statement, (ast.ClassDef, ast.Assign)) and statement not in found
+    # Python allows only twenty blocks inside each other.
+    return indices[:8]
+
+
 def is_exception(definition: ast.stmt) -> bool:
     bases = definition.bases if isinstance(definition, ast.ClassDef) else []
     return any(name.endswith(("Error", "Exception")) for base in bases for name in read(base))

@@ -146,7 +146,9 @@ pub fn guarded(text: &str, is_python: bool, tested: &HashSet<String>) -> Guarded
     let (mut result, mut before) = (String::new(), String::new());
     let mut has_unseen_call = false;
     for (index, &(written, code)) in all.iter().enumerate() {
-        let is_noisy = identifiers(code).any(|name| noisy.contains(name));
+        let is_test =
+            names[index].is_some_and(|name| name.starts_with("test")) && code.contains("assert");
+        let is_noisy = is_test || identifiers(code).any(|name| noisy.contains(name));
         noisy.extend(names[index].filter(|_| is_noisy));
         let is_trial = match index > last {
             true => {

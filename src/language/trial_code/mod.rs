@@ -80,7 +80,8 @@ pub fn is_about_top_level(case: &str) -> bool {
 /// Code that loads its own file once more, with the guarded lines and without any output, so that a
 /// mistake in those lines still counts. They need a keyboard, arguments or files in some programs,
 /// and go on after the import in others, so those get none. An exception from inside a function is no
-/// such mistake: the lines may be there to show it, and the cases tell whether it is right.
+/// such mistake: the lines may be there to show it, and the cases tell whether it is right. Lines that
+/// take long are cut short.
 fn rehearsal(text: &str, is_python: bool) -> &'static str {
     let needs_more = pattern!(
         r"(?-u)\b(?:input|stdin|argv|argparse|open|Path|fs|readline|unittest|pytest|doctest|async|then|set(?:Timeout|Interval)|sleep|turtle|tkinter|plt|threading|multiprocessing|os|subprocess|document|window|alert)\b|process\.(?:exit|stdout)|node:"
@@ -91,23 +92,31 @@ fn rehearsal(text: &str, is_python: bool) -> &'static str {
             r"
 if __name__ not in ('__ma' 'in__', '__trial__'):
  from contextlib import redirect_stdout as _mute, suppress as _pass
+ import signal as _signal
  try:
+  with _pass(ValueError):
+   _signal.signal(_signal.SIGVTALRM, lambda *_: __import__('sys').exit())
+   _signal.setitimer(_signal.ITIMER_VIRTUAL, 0.1, 0.1)
   with _mute(__import__('io').StringIO()), _pass(SystemExit, OSError, EOFError):
    __import__('runpy').run_path(__file__, dict.fromkeys(['exit', 'quit'], __import__('sys').exit), '__trial__')
  except Exception as _error:
   _places = __import__('traceback').extract_tb(_error.__traceback__)
   if isinstance(_error, (NameError, AssertionError)) or all(_at.filename != __file__ or _at.name[0] == '<' for _at in _places):
    raise
+ finally:
+  _signal.setitimer(_signal.ITIMER_VIRTUAL, 0)
 "
         }
         false => {
             r"
 ;if (typeof module === 'object' && require['main'] !== module && module.id !== 'trial') {
 const shown = process.stdout.write; process.stdout.write = () => true;
-try { new module.constructor('trial').load(__filename); }
+const names = { trial: new module.constructor('trial'), path: __filename };
+try { module.require('vm').runInNewContext('trial.load(path)', names, { timeout: 500, displayErrors: false }); }
 catch (error) {
 const isInFunction = (place) => place.includes(__filename) && /^ *at [^<\/]* \(/.test(place);
-if (error instanceof ReferenceError || !String(error.stack).split('\n').some(isInFunction)) throw error;
+const isSlow = Object(error).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
+if (error instanceof ReferenceError || !isSlow && !String(error.stack).split('\n').some(isInFunction)) throw error;
 }
 finally { process.stdout.write = shown; }
 }

@@ -33,6 +33,7 @@ pub struct Isolator {
     landlock: i32,
     /// Whether programs can be run as the user `nobody`.
     can_become_nobody: bool,
+    counts_processes_by_namespace: bool,
     /// The stack that a new process uses until it calls `exec`.
     stack: Vec<u128>,
     tier: Tier,
@@ -111,7 +112,14 @@ impl Isolator {
         if landlock == 1 {
             notes.push("Landlock version 1 lets no program move a file between folders".into());
         }
-        Ok(Self { setup: setup.clone(), landlock, can_become_nobody, stack: vec![0; 4096], tier })
+        Ok(Self {
+            setup: setup.clone(),
+            landlock,
+            can_become_nobody,
+            counts_processes_by_namespace: counts_processes_by_namespace(),
+            stack: vec![0; 4096],
+            tier,
+        })
     }
 
     pub fn prepare(&mut self, request: &RunRequest, shared: SharedFolders) -> io::Result<RunDirs> {
@@ -236,7 +244,7 @@ impl Isolator {
         match &mut self.tier {
             Tier::Namespaces { rootfs, .. } => {
                 let rootfs = rootfs.as_ref().ok_or(io::ErrorKind::NotFound)?;
-                if counts_processes_by_namespace() {
+                if self.counts_processes_by_namespace {
                     // One extra process is the launcher. The other lets a program go over its
                     // limit, so that the launcher can see that it did.
                     exec.rlimits.push(rlimit(Resource::Nproc, u64::from(limits.processes) + 2));

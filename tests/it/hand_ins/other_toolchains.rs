@@ -1,7 +1,7 @@
 //! Programs that depend on their author's compiler, library or optimiser, and the problem's checks on them.
 
 use super::versions::{SUM, Student, grade};
-use super::{MAIN, RIGHT};
+use super::{MAIN, RIGHT, hand_in};
 use crate::support::Project;
 
 #[test]
@@ -12,6 +12,16 @@ fn what_clang_and_visual_studio_accept_is_read_as_they_do() {
         ("variable", "compile_error", &[("main.c", &with("int n = 4;\nint table[n];"))]),
         ("space", "accepted", &[("main.c", &with("int\u{a0}unused;"))]),
         ("pi", "accepted", &[("main.c", &with("#include <math.h>\nconst double M_PI = 3.14;"))]),
+        (
+            "mac",
+            "accepted",
+            &[(
+                "main.c",
+                &format!(
+                    "#include <string.h>\n{MAIN}int add(int a, int b) {{ char s[] = \"aB\"; return *strcasestr(s, \"b\") == 'B' ? a + b : 0; }}\n"
+                ),
+            )],
+        ),
         ("process", "accepted", &[("main.c", &with("#include <process.h>"))]),
     ];
     grade(&Project::adder(""), class);
@@ -81,4 +91,47 @@ fn a_script_may_work_in_the_temporary_folder() {
         "cd /tmp || exit 1\ncat > numbers.$$\nread a b < /tmp/numbers.$$\necho $((a + b))",
     );
     project.grade_with("--isolation landlock").verdicts(&[("script", "accepted")]);
+}
+
+#[test]
+#[ignore = "needs g++"]
+fn a_member_may_have_the_name_of_its_type_and_a_cast_two_words() {
+    let with = |start: &str| format!("{start}\n{MAIN}{RIGHT}");
+    let member = "enum Color { RED }; struct Car { Color Color; };";
+    let class: &[Student] = &[
+        ("member", "accepted", &[("main.cpp", &with(member))]),
+        ("mistake", "compile_error", &[("main.cpp", &with(&format!("{member} int *p = 5;")))]),
+        ("cast", "accepted", &[("main.cpp", &with("unsigned n = unsigned int(2.5);"))]),
+    ];
+    grade(&Project::adder(""), class);
+}
+
+#[test]
+#[ignore = "needs make and cmake"]
+fn build_files_from_a_mac_or_from_clion_work() {
+    let copies = "#include <string.h>\nint add(int a, int b) { return *strdup(\"x\") == 'x' ? a + b : 0; }\n";
+    let project = Project::adder("");
+    let cmake =
+        "cmake_minimum_required(VERSION 9.1)\nproject(lab C)\nadd_executable(lab main.c add.c)\n";
+    let makefiles = [
+        ("bash", "all:\n\tmkdir -p {obj,bin}\n\tcc main.c add.c -o bin/lab\n"),
+        (
+            "dylib",
+            "lab: libadd.dylib\n\tcc main.c -L. -ladd -o lab\nlibadd.dylib:\n\tcc -dynamiclib add.c -o $@\n",
+        ),
+        ("packs", "submit:\n\ttar czf lab.tgz *.c\n"),
+        ("installs", "all:\n\tcc main.c add.c -o lab\n\tcp lab ~/bin/\n"),
+        ("strict", "all:\n\tcc -std=c99 -fno-builtin main.c add.c -o lab\n"),
+        ("cmake", "all:\n\tcmake -B b && cmake --build b && mv b/lab . && rm -r b\n"),
+    ];
+    for (student, makefile) in makefiles {
+        let files = [
+            ("main.c", MAIN),
+            ("add.c", copies),
+            ("Makefile", makefile),
+            ("CMakeLists.txt", cmake),
+        ];
+        hand_in(&project, student, &files);
+    }
+    project.grade().verdicts(&makefiles.map(|(student, _)| (student, "accepted")));
 }

@@ -1,0 +1,102 @@
+//! Programs that are right at a keyboard, where lines come one at a time and Enter can always be pressed.
+
+use bstr::ByteSlice;
+use serde::Serialize;
+
+use super::kinds::kind_of;
+use super::obstacle;
+use super::outcome::Outcome;
+use crate::exec::Program;
+use crate::language;
+use crate::model::{Case, Data, File, Kind, Note, NoteKind, Problem, RunSpec};
+
+/// Nobody types a longer input.
+const MOST_LINES: usize = 1000;
+const LARGEST: u64 = 1 << 16;
+
+const PACED: &str = "The program loses input that arrives all at once, so it was given one line at a time. \
+    Make one reader, and use it for every line.";
+const ENTER: &str = "The program waits for Enter before it ends, so that was pressed.";
+const RAW: &str = "it passes only if each `read` gets one line, as at a keyboard; \
+    give its `score` in the adjustments file";
+const IN_COMMAND: &str = "it makes several readers, which works only at a keyboard, and the command gives it \
+    all input at once; move that to the case's `input`, or give its `score` in the adjustments file";
+
+/// How far a problem lets a program count on a keyboard.
+#[derive(Clone, Copy, Serialize)]
+pub struct Keyboard {
+    is_allowed: bool,
+    /// The reference calls `read` itself, so that to split lines is a part of the task.
+    is_about_reading: bool,
+}
+
+impl Keyboard {
+    pub fn of(problem: &Problem) -> Self {
+        let calls_read = |file: &File| {
+            language::c::is_source(file)
+                && file.data.head(1 << 20).is_ok_and(|text| text.contains_str("read("))
+        };
+        Self {
+            is_allowed: !problem.handin.strict && problem.package.is_none(),
+            is_about_reading: problem.reference_files().unwrap_or_default().iter().any(calls_read),
+        }
+    }
+
+    /// The run of `spec` at a keyboard, if that could undo this `failure`.
+    pub fn run(
+        self,
+        case: &Case,
+        program: &Program,
+        spec: &RunSpec,
+        failure: &Outcome,
+    ) -> Option<RunSpec> {
+        let habits = program.habits();
+        let may_pace = habits.takes_one_line || habits.reads_descriptor && !self.is_about_reading;
+        let presses_enter =
+            habits.waits_for_enter && has_run_out(failure) && kind_of(case).starts_program();
+        let is_typed = self.is_allowed
+            && case.input.len <= LARGEST
+            && case.interactor().is_none()
+            && !matches!(case.kind, Kind::Suite(_));
+        let input =
+            (is_typed && (may_pace || presses_enter)).then(|| case.input.bytes().ok())??;
+        let mut typed = spec.clone();
+        typed.provisions.paced_input =
+            may_pace && (2..=MOST_LINES).contains(&input.lines().count());
+        if presses_enter {
+            let end: &[u8] = if input.is_empty() || input.ends_with(b"\n") { b"" } else { b"\n" };
+            typed.stdin = Data::new([&input, end, b"\n"].concat());
+        }
+        (presses_enter || typed.provisions.paced_input).then_some(typed)
+    }
+
+    /// What counts, where the `usual` run fails and the `typed` one, of `spec`, passes.
+    pub fn settle(
+        program: &Program,
+        spec: &RunSpec,
+        usual: (Outcome, Data),
+        mut typed: (Outcome, Data),
+    ) -> (Outcome, Data) {
+        let is_paced = spec.provisions.paced_input;
+        if is_paced && !program.habits().takes_one_line {
+            return (obstacle::leave_to_staff(usual.0, RAW), usual.1);
+        }
+        typed.0.findings.note =
+            Some(Note::new(NoteKind::ReadAs, if is_paced { PACED } else { ENTER }));
+        typed
+    }
+
+    /// Leaves a failure to staff if a command supplies the input, which therefore cannot be typed.
+    pub fn doubt_in_command(self, case: &Case, program: &Program, failure: Outcome) -> Outcome {
+        let is_fed = |line: &str| line.contains("| {run}") || line.contains("{run} <");
+        let is_in_doubt = self.is_allowed
+            && case.kind.command().is_some_and(is_fed)
+            && has_run_out(&failure)
+            && program.habits().takes_one_line;
+        if is_in_doubt { obstacle::leave_to_staff(failure, IN_COMMAND) } else { failure }
+    }
+}
+
+fn has_run_out(failure: &Outcome) -> bool {
+    language::identifiers(&failure.stderr).any(language::is_end_of_input)
+}

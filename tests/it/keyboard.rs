@@ -1,0 +1,77 @@
+//! Programs that were only ever run at a keyboard.
+
+use crate::hand_ins::versions::{Student, grade};
+use crate::support::Project;
+
+fn two_lines(settings: &str) -> Project {
+    Project::with(&format!(
+        "limits.time = '10s'\n{settings}\n[[case]]\ninput = \"1\\n2\\n\"\nexpected = '3'"
+    ))
+}
+
+fn java(read: &str, body: &str) -> String {
+    format!(
+        "import java.util.*;\npublic class Main {{\n static int read() {{ {read} }}\n public static void main(String[] a) {{ {body} }}\n}}\n"
+    )
+}
+
+#[test]
+#[ignore = "needs Java and Node"]
+fn a_reader_for_each_line_gets_one_line_at_a_time() {
+    let each = |sign| {
+        java(
+            "return new Scanner(System.in).nextInt();",
+            &format!("System.out.println(read() {sign} read());"),
+        )
+    };
+    let asks = "const lines = require('readline/promises').createInterface({ input: process.stdin });\n\
+        (async () => { console.log(+await lines.question('') + +await lines.question('')); lines.close(); })();\n";
+    let (right, wrong) = (&*each('+'), &*each('-'));
+    let class: &[Student] = &[
+        ("scanners", "accepted", &[("Main.java", right)]),
+        ("wrong", "runtime_error", &[("Main.java", wrong)]),
+        ("asks", "accepted", &[("main.js", asks)]),
+    ];
+    let run = grade(&two_lines(""), class);
+    assert!(
+        run.row("scanners")["notes"][0]["text"].as_str().unwrap().contains("one line at a time")
+    );
+    grade(&two_lines("forgive = false"), &[("strict", "runtime_error", &[("Main.java", right)])]);
+    let piped =
+        Project::with("limits.time = '10s'\n[[case]]\ncommand = 'seq 2 | {run}'\nexpected = '3'");
+    grade(&piped, &[("piped", "judge_error", &[("Main.java", right)])]);
+}
+
+#[test]
+fn taking_a_read_for_a_line_is_a_mistake_only_where_the_task_is_about_read() {
+    let start = "#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\nchar s[80];\n";
+    let lines = format!(
+        "{start}int get(void) {{ read(0, s, 79); return atoi(s); }}\nint main(void) {{ int a = get(); printf(\"%d\", a + get()); }}\n"
+    );
+    grade(&two_lines(""), &[("lines", "judge_error", &[("main.c", &lines)])]);
+    let project = two_lines("reference = 'sum.c'");
+    project.file(
+        "p/sum.c",
+        format!(
+            "{start}int main(void) {{ read(0, s, 79); printf(\"%d\", atoi(s) + atoi(s + 2)); }}\n"
+        ),
+    );
+    grade(&project, &[("lines", "wrong_answer", &[("main.c", &lines)])]);
+}
+
+#[test]
+#[ignore = "needs python3 and Java"]
+fn enter_is_pressed_for_a_pause_and_not_for_a_line_too_many() {
+    let sum = "print(int(input()) + int(input()))\n";
+    let pauses = java(
+        "return 0;",
+        "Scanner s = new Scanner(System.in); System.out.println(s.nextInt() + s.nextInt()); s.nextLine(); s.nextLine();",
+    );
+    let class: &[Student] = &[
+        ("python", "accepted", &[("main.py", &format!("{sum}input()\n"))]),
+        ("java", "accepted", &[("Main.java", &pauses)]),
+        ("reads", "runtime_error", &[("main.py", &format!("{sum}third = input()\n"))]),
+        ("wrong", "runtime_error", &[("main.py", &format!("{}input()\n", sum.replace('+', "-")))]),
+    ];
+    grade(&two_lines(""), class);
+}
