@@ -81,7 +81,8 @@ pub struct Sources<'a> {
     /// An example that this machine cannot run is skipped, and is no error.
     pub is_example: bool,
     pub reading: Reading,
-    pub is_unoptimised: bool,
+    /// What is done to the plan of a build that only serves to raise a doubt.
+    pub change: Option<fn(&mut Plan)>,
 }
 
 /// The files of a submission, with a note on any that were left out for their size.
@@ -157,11 +158,15 @@ impl Builder<'_> {
         BuiltSubmission { incomplete, left_behind, ..built }
     }
 
-    /// Builds the reading that was graded without the optimiser.
-    pub fn build_unoptimised(&self, submission: &Submission) -> Option<BuiltSubmission> {
+    /// Builds the reading that was graded with a `change` to its plan.
+    pub fn build_changed(
+        &self,
+        submission: &Submission,
+        change: fn(&mut Plan),
+    ) -> Option<BuiltSubmission> {
         let hand_in = self.read(submission).ok()?;
         let reading = self.grader.reading_of(self.problem, submission);
-        let sources = Sources { reading, is_unoptimised: true, ..hand_in.sources(submission) };
+        let sources = Sources { reading, change: Some(change), ..hand_in.sources(submission) };
         Some(self.build_files(SubmissionResult::new(&submission.name, None), sources))
     }
 
@@ -334,8 +339,8 @@ impl Builder<'_> {
             Unplanned::TooLong(_) => NotRun::new(Verdict::CompileError, error),
             other => NotRun::judge_error(other),
         })?;
-        if sources.is_unoptimised {
-            language::remove_optimiser(&mut plan);
+        if let Some(change) = sources.change {
+            change(&mut plan);
         }
         self.needs.library_functions.apply(&mut plan)?;
         self.needs.library_names.apply(&mut plan, &self.problem.handin.supplied)?;

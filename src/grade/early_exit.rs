@@ -1,5 +1,6 @@
 //! The cases that a program would pass by exiting before the problem's checks.
 
+use super::obstacle;
 use super::outcome::Outcome;
 use crate::language::{self, EarlyExit, pattern};
 use crate::model::{Case, Command, ExitCode, File, Kind, Problem};
@@ -77,7 +78,7 @@ pub fn outcome_of_exit(case: &Case, mut failed: Outcome) -> Outcome {
         that is right; make the driver print a last line";
     // An empty answer may be all that a right program prints before it exits.
     if matches!(&case.kind, Kind::Run(run) if run.expected.is_some()) {
-        failed.ending.obstacle = Some(UNSURE.into());
+        failed = obstacle::leave_to_staff(failed, UNSURE);
     }
     failed
 }
@@ -86,6 +87,7 @@ pub fn outcome_of_exit(case: &Case, mut failed: Outcome) -> Outcome {
 fn runs_tests(case: &Case) -> bool {
     case.kind.command().is_some_and(|line| {
         line.contains("cargo test") && !line.contains("cargo run")
+            || line.contains("rustc --test")
             || line.contains("org.junit")
             || line.contains("-jar junit")
     })

@@ -228,6 +228,14 @@ impl Runner<'_> {
         if !usual.0.is_flawless() {
             return self.failed(task).try_again(usual, |spec| perform(spec.clone()));
         }
+        if let Some(spec) = self.safeguards.with_marks(&task.spec, task.case, task.program) {
+            let ran = self.executor.run(Lane::Submission, task.program, &spec)?;
+            if ran.usage.succeeded() && language::shows_unfinished_driver(&ran.stderr) {
+                let findings =
+                    Findings::wrong("it ends the program before the driver has finished");
+                return Ok((Outcome { findings, ..usual.0 }, usual.1));
+            }
+        }
         match self.safeguards.without_exit(&task.spec, task.case, task.program).map(perform) {
             Some(Ok((other, output))) if !other.is_flawless() => {
                 Ok((early_exit::outcome_of_exit(task.case, other), output))

@@ -20,6 +20,8 @@ pub struct Safeguards {
     has_own_code: bool,
     reference: Vec<File>,
     reference_exits: bool,
+    /// Whether the reference may end the driver's own process, and not only a child's.
+    reference_may_end: bool,
     early_exit: EarlyExit,
     /// Whether some plain run is judged by its output. An exit may then be right where that is empty.
     may_check_output: bool,
@@ -79,6 +81,9 @@ impl Safeguards {
             may_check_output: true,
             reference: reference.to_vec(),
             reference_exits: has_own_code && language::may_exit_early(reference),
+            reference_may_end: !any_holds(reference.iter(), &["fork", "pthread_create"])
+                && (language::may_end_process(reference.iter())
+                    || language::may_exit_early(reference)),
             lists_folders: has_own_code && any_holds(reference.iter(), &listing),
             checks_undefined_behaviour: words.any(|word| word.contains("-fsanitize="))
                 || any_holds(makefiles, &["-fsanitize="]),
@@ -132,6 +137,10 @@ impl Safeguards {
             python::guard_imports(spec, &own);
         }
         spec.place(needs.sh_scripts.iter().cloned());
+        let watched = spec.case_command.as_ref().filter(|_| !self.reference_exits);
+        if let Some(line) = watched.and_then(|line| language::watch_sourcing_in(line, &own)) {
+            spec.replace_command(line);
+        }
         if let Some(guard) = &needs.bash_guard {
             guard.add_to(spec);
         }
@@ -164,6 +173,21 @@ impl Safeguards {
         })
     }
 
+    /// The run that shows whether the driver gets to its end, if `program` could pass `case` without that.
+    pub fn with_marks(&self, spec: &RunSpec, case: &Case, program: &Program) -> Option<RunSpec> {
+        let has_driver = !program.supplied.is_empty() || !case.files.is_empty();
+        let has_marks = || {
+            program.source_has(language::SHOW_MARKS)
+                || any_holds(spec.files.iter(), &[language::SHOW_MARKS])
+        };
+        (has_driver && !self.reference_may_end && passes_by_exiting(case, true) && has_marks())
+            .then(|| {
+                let mut spec = spec.clone();
+                spec.env_mut().insert(language::SHOW_MARKS.into(), "1".into());
+                spec
+            })
+    }
+
     /// Keeps a test runner from picking up the student's files beside the problem's tests.
     fn remove_strays(&self, spec: &mut RunSpec, case: &Case, program: &Program) {
         let (Some(line), Some(script)) = (case.kind.command(), &spec.case_command) else { return };
@@ -172,16 +196,18 @@ impl Safeguards {
         let strays = self.answer_files.strays(line, program.files(), &supplied, is_followed);
         let for_cargo = self.answer_files.for_cargo(line, script, program.files(), &supplied);
         let commands = strays.commands();
+        let for_rustc = self.answer_files.for_rustc(line, program.files(), &supplied);
         if !commands.is_empty() || for_cargo.is_some() {
             spec.replace_command(commands + for_cargo.as_ref().unwrap_or(script));
         }
+        spec.place(for_rustc);
     }
 
     fn needs_of(&self, own: &[&File], line: Option<&str>, forbids_exit: bool) -> Arc<ScriptNeeds> {
         let read = || ScriptNeeds {
             java_options: language::java_assertion_options(own.iter().copied()),
             forbids_python_exit: forbids_exit && python::expects_no_exit(line, own),
-            node_guard: language::node_guard_for(own, forbids_exit),
+            node_guard: language::node_guard_for(own, line, forbids_exit),
             bash_guard: BashGuard::of(own).filter(|_| forbids_exit),
             sh_scripts: line
                 .map_or(Vec::new(), |line| language::fit_to_sh(own, line, forbids_exit)),

@@ -164,9 +164,14 @@ pub fn needs_project_above<'a>(files: &[File], outside: &'a [File]) -> Option<&'
 pub fn doubt_about_crate(files: &[File], problem: &Problem) -> Option<String> {
     let supplied = &problem.handin.supplied;
     let mut commands = problem.cases.iter().filter_map(|case| case.kind.command());
+    // Only Cargo joins a `lib.rs` to a `main.rs` that does not declare it.
+    let named = |name| files.iter().find(move |file| file.name() == name);
+    let has_library = || {
+        named("lib.rs").and(named("main.rs")).is_some_and(|main| !read_text(main).contains("lib"))
+    };
     if !files.iter().any(|file| file.extension() == "rs")
         || supplied.iter().any(|file| file.path == MANIFEST)
-        || !commands.any(|line| line.contains("cargo "))
+        || !commands.any(|line| line.contains("cargo ")) && !has_library()
     {
         return None;
     }

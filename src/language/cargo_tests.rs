@@ -2,7 +2,7 @@
 
 use super::dependencies::read_text;
 use super::pattern::pattern;
-use crate::model::File;
+use crate::model::{Data, File};
 
 /// Whether `line` is a `cargo test` that chooses no tests, and shows all that it prints.
 pub fn runs_all(line: &str) -> bool {
@@ -50,6 +50,22 @@ pub fn without_own_tests(
     let strays = files.iter().filter(is_own).filter_map(target_of).filter(|name| !is_module(name));
     let removal: String = strays.map(|name| format!("rm -f tests/{name}.rs; ")).collect();
     (!removal.is_empty()).then(|| removal + script)
+}
+
+/// Copies of `files` without their tests, if the problem supplies the tests that count.
+pub fn without_inner_tests(
+    files: &[File],
+    supplied: &[&File],
+    reference: Option<&[File]>,
+) -> Vec<File> {
+    let is_own_test =
+        |file: &&File| has_tests(file) && supplied.iter().all(|given| given.path != file.path);
+    let are_answer = reference.unwrap_or_default().iter().any(|file| is_own_test(&file))
+        || !supplied.iter().any(|file| has_tests(file));
+    let without = |file: &File| {
+        File::new(&file.path, Data::new(read_text(file).replace("#[test]", "#[cfg(any())]")))
+    };
+    files.iter().filter(|file| !are_answer && is_own_test(file)).map(without).collect()
 }
 
 /// Whether `output` shows that `line` has built the crate, and run none of the `supplied` tests.

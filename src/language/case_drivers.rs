@@ -4,6 +4,7 @@
 
 use super::assertions::with_assertions_on;
 use super::dependencies::read_text;
+use super::driver_marks::{may_end_process, with_marks};
 use super::library_functions::LibraryFunctions;
 use super::pattern::pattern;
 use super::source::Source;
@@ -51,12 +52,14 @@ pub fn fit_to_case_driver<E: for<'a> From<Lack<'a>>>(
         return Ok(());
     };
     let is_code = |file: &&File| c::is_source(file) || c::is_header(file);
-    if files.iter().filter(is_code).any(|file| read_text(file).contains("NDEBUG")) {
-        for driver in &drivers {
-            let Some(text) = with_assertions_on(&read_text(driver)) else { continue };
-            spec.files.retain(|file| file.path != driver.path);
-            spec.place([File::new(&driver.path, Data::new(text))]);
-        }
+    let is_silenced = files.iter().filter(is_code).any(|file| read_text(file).contains("NDEBUG"));
+    let may_end = may_end_process(files.iter());
+    for driver in drivers.iter().filter(|_| is_silenced || may_end) {
+        let text = read_text(driver);
+        let text = with_assertions_on(&text).filter(|_| is_silenced).unwrap_or(text);
+        let text = with_marks(&text).filter(|_| may_end).unwrap_or(text);
+        spec.files.retain(|file| file.path != driver.path);
+        spec.place([File::new(&driver.path, Data::new(text))]);
     }
     let functions = LibraryFunctions::of(&drivers, reference);
     let flags = Vec::from_iter(functions.flags()).join(" ");

@@ -103,3 +103,23 @@ pub fn declare_extensions(sources: &mut [Source], notes: &mut Vec<Note>) {
         }
     }
 }
+
+/// The `<cmath>` of a Mac and of Visual Studio also has its overloads outside `std`. Here, a plain `abs`
+/// would cut a fraction off.
+pub fn use_overloads_of_cmath(sources: &mut [Source], notes: &mut Vec<Note>) {
+    let needs_them = |text: &str| {
+        text.contains("<cmath>")
+            && !text.contains("using namespace std")
+            && pattern!(r"(?-u)[ (,=<>!*/+-](?:abs|isnan|isinf|isfinite) *\(")
+                .is_match(&c::blanked(text))
+    };
+    for source in forgivable(sources).filter(|own| needs_them(&own.text)) {
+        if source.rewrite(source.text.replace("<cmath>", "<math.h>")) {
+            let text = format!(
+                "In {}, <cmath> also gave its names without `std::`, as on a Mac.",
+                source.file.path
+            );
+            notes.push(Note::new(NoteKind::ReadAs, text));
+        }
+    }
+}

@@ -81,6 +81,9 @@ pub fn check_main_is_spelt(
     Err(Unplanned::StandIn { current: meant.file.path.clone(), other: first.file.path.clone() })
 }
 
+/// A document may quote source, and is no program for that.
+const DOCUMENTS: [&str; 9] = ["doc", "docx", "htm", "html", "log", "md", "pdf", "rst", "tex"];
+
 /// Whether it is a notebook, TypeScript, an archive that was not opened, or source under another one.
 pub(super) fn may_hold_source(file: &File, languages: &[Language]) -> bool {
     let plain = pattern!(r"(?: ?\([0-9]+\)|[.-][0-9]+|\.gz|\.rtf| +)$").replace(file.name(), "");
@@ -89,12 +92,16 @@ pub(super) fn may_hold_source(file: &File, languages: &[Language]) -> bool {
         head.starts_with(b"PK\x03\x04") || head.starts_with(b"\x1f\x8b")
     };
     let looks_like_source = || {
-        let start =
-            pattern!(r"(?m)^(?:#include *[<\x22]|def \w+\(.*:|public class \w+|.*\binput\(.*\))");
+        let start = pattern!(
+            r"(?m)^(?:#include *[<\x22]|def \w+\(.*:|public class \w+|.*\binput\(.*\)|.*console\.log\(|fn main\(|echo .*\$)"
+        );
         start.is_match(&String::from_utf8_lossy(&file.data.head(4096).unwrap_or_default()))
     };
     matches!(file.extension(), "ipynb" | "ts" | "rar" | "7z")
-        || matches!(file.extension(), "" | "txt") && looks_like_source()
+        || !DOCUMENTS.contains(&file.extension().to_lowercase().as_str())
+            && !is_runnable(file.name(), b"", languages)
+            && !c::is_header(file)
+            && looks_like_source()
         || plain != file.name() && is_runnable(&plain, b"", languages)
         || file.extension().is_empty() && is_packed()
 }

@@ -107,7 +107,7 @@ pub fn may_exit_early(files: &[File]) -> bool {
     })
 }
 
-fn body_of_main(code: &str) -> Option<Range<usize>> {
+pub(super) fn body_of_main(code: &str) -> Option<Range<usize>> {
     let method = || Some(pattern!(r"\b(?:void|fn)\s+main\s*\(").find(code)?.range());
     let name = c::find_main(code).or_else(method)?;
     Some(name.end..name.end + c::length_of_body(&code[name.end..])?)
@@ -124,7 +124,7 @@ fn code_for(rule: EarlyExit, source: &Source, function: &str, has_driver: bool) 
         EarlyExit::Allowed => return None,
         // Cargo keeps tests in `deps`. The program itself may exit, where a test starts it.
         EarlyExit::Fails if is_rust && !has_driver => {
-            r#"::std::env::current_exe().is_ok_and(|own| own.with_file_name("").ends_with("deps")) as i32"#.into()
+            r#"(cfg!(test) || ::std::env::current_exe().is_ok_and(|own| own.with_file_name("").ends_with("deps"))) as i32"#.into()
         }
         EarlyExit::Fails => "1".into(),
         _ if is_rust => format!(r#"::std::env::var_os("{FAIL_ON_EXIT}").is_some() as i32"#),

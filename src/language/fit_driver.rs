@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::gather::leave_out;
+use super::pattern::pattern;
 use super::source::{Source, identifiers};
 use super::versions::{is_in_old_folder, is_version, without_copy_mark};
 use super::{PlanRequest, c, java};
@@ -141,4 +142,27 @@ pub fn yield_to_library_main(
         }
     }
     leave_out(sources, "the tests have their own `main`", has_main);
+}
+
+/// Keeps a Rust module's own `main`, which the driver never calls, from failing `-D warnings`.
+pub fn allow_idle_rust_mains(sources: &mut [Source], notes: &mut Vec<Note>) {
+    let denies = |own: &Source| {
+        own.language.is_some_and(|own| own.flags.iter().any(|flag| flag.ends_with("warnings")))
+    };
+    if !sources.iter().any(|own| own.is_driver() && denies(own)) {
+        return;
+    }
+    for source in sources.iter_mut().filter(|own| !own.supplied && own.file.extension() == "rs") {
+        if source.rewrite(
+            pattern!(r"(?m)^(?:pub )?fn main\(")
+                .replace(&source.text, "#[allow(dead_code)] $0")
+                .into_owned(),
+        ) {
+            let text = format!(
+                "The `main` in {} was not run, since the problem has its own.",
+                source.file.path
+            );
+            notes.push(Note::new(NoteKind::OwnMainIgnored, text));
+        }
+    }
 }

@@ -12,7 +12,14 @@ use crate::model::File;
 const REMEDY: &str = "or give the score in the adjustments file";
 
 /// Students install these without a word, or have them on Windows. Any other name that a hand-in does not declare may be a slip.
-const COMMON_PACKAGES: [&str; 26] = [
+const COMMON_PACKAGES: [&str; 33] = [
+    "cs50",
+    "cv2",
+    "flask",
+    "graphics",
+    "pyfiglet",
+    "seaborn",
+    "tqdm",
     "PIL",
     "_tkinter",
     "bs4",
@@ -126,6 +133,9 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
             "it names a class in an annotation before defining it, as Python 3.14 allows; install that, {REMEDY}"
         ));
     }
+    if stderr.contains("ImportError: win32 only") {
+        return Some(format!("it imports a module that only Windows has; try it there, {REMEDY}"));
+    }
     if stderr.contains("Cannot run program \"cmd\"") && has("\"cls\"") {
         return Some(format!(
             "it clears the screen through Windows' `cmd`; try it by hand, {REMEDY}"
@@ -214,8 +224,15 @@ pub fn lacks_module(stderr: &str) -> bool {
 /// Says so if a build's first error is the want of a library that comes with an IDE or another system.
 pub fn lack_in_build(errors: &str) -> Option<String> {
     let first = errors.split(": error: ").nth(1).unwrap_or_default();
-    let package =
-        pattern!(r"\Apackage (javafx|org\.jetbrains\.annotations|lombok)\S* does not exist");
+    let package = pattern!(
+        r"\Apackage (javafx|lombok|acm|processing|junit|edu\.princeton|com\.(?:google|fasterxml)|org\.(?:jetbrains|junit|apache|json))(?:\.\S*)? does not exist"
+    );
+    let header = pattern!(
+        r"fatal error: (cs50\.h|n?curses\.h|gmp\.h|raylib\.h|(?:boost|SDL2?|SFML|GL|readline|fmt)/[^:]*): No such"
+    );
+    let rust_crate = pattern!(
+        r"(?:undeclared crate or module|unlinked crate|unresolved import|find crate for) `(rand|regex|itertools|colored|chrono|serde|text_io|clap|anyhow|thiserror)`"
+    );
     let function = pattern!(
         r"undefined reference to `(strlcpy|strlcat|fpurge|arc4random(?:_uniform)?|omp_[a-z_]+)'"
     );
@@ -251,7 +268,9 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
             "it uses {name} as only Visual Studio has it; try it there, {REMEDY}"
         ));
     }
-    let found = package.captures(first).or_else(|| function.captures(errors))?;
+    let found = package.captures(first).or_else(|| function.captures(errors));
+    let found =
+        found.or_else(|| header.captures(errors)).or_else(|| rust_crate.captures(errors))?;
     Some(format!(
         "it uses {}, which this machine lacks; add that library to `flags`, {REMEDY}",
         &found[1]

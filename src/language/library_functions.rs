@@ -58,7 +58,12 @@ impl LibraryFunctions {
         let required: BTreeSet<_> = open.clone().filter(|own| in_reference.contains(own)).collect();
         let declared: BTreeSet<_> = open.filter(is_declared).collect();
         let mut perhaps_helpers = &required - &declared;
-        perhaps_helpers.retain(|name| identifiers(&answer).filter(|word| word == name).count() > 1);
+        let tasks = c::global_functions(&answer);
+        let has_other_task =
+            identifiers(&driver).any(|name| !is_library(&name) && tasks.contains(name));
+        perhaps_helpers.retain(|name| {
+            has_other_task || identifiers(&answer).filter(|word| word == name).count() > 1
+        });
         Self { replaceable: &required | &declared, required, perhaps_helpers }
     }
 

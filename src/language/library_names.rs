@@ -70,10 +70,18 @@ impl LibraryNames {
         if supplied.is_empty() || reference.is_empty() {
             return Self::default();
         }
+        // Tests that import a function from the library do not ask the student for it.
+        let mut python = python::redefined_builtins(reference);
+        for text in texts_of(supplied, &["py"]) {
+            let imports = library_import().captures_iter(&text);
+            imports.for_each(|found| {
+                python.retain(|name| !identifiers(&found[1]).any(|word| word == name))
+            });
+        }
         Self {
             java: required_types(supplied, reference),
             cpp: required_functions(supplied, reference),
-            python: python::redefined_builtins(reference),
+            python,
         }
     }
 
@@ -185,6 +193,12 @@ fn hide_builtins(script: &mut File, lacking: &BTreeSet<String>, own: &[File]) {
     script.data = Data::new(format!("{before}{stand_ins}{after}"));
 }
 
+fn library_import() -> &'static regex::Regex {
+    pattern!(
+        r"(?m)^from +(?:c?math|functools|heapq|itertools|operator|random|statistics) +import (.*)"
+    )
+}
+
 /// Keeps a module from passing on a library's function for an `unwritten` one. The module's own code
 /// still finds what it has imported.
 fn hide_imports(module: &mut File, unwritten: &BTreeSet<String>) {
@@ -192,9 +206,7 @@ fn hide_imports(module: &mut File, unwritten: &BTreeSet<String>) {
         return;
     }
     let text = read_text(module);
-    let import = pattern!(
-        r"(?m)^from +(?:c?math|functools|heapq|itertools|operator|random|statistics) +import (.*)"
-    );
+    let import = library_import();
     let is_imported = |name: &&String| {
         let mut lists = import.captures_iter(&text);
         lists

@@ -72,7 +72,7 @@ function guardErrors() {
   const original = emitter.emit;
   emitter.emit = (event, ...details) => {
     if (event === "uncaughtException" || event === "unhandledRejection") {
-      const places = String(details[0]?.stack).match(/[^/\n]+(?=:\d+:\d+\)?$)/gm) || [];
+      const places = String(details[0]?.stack).match(/(\[eval\]|(?<=\/)[^/\n]+)(?=:\d+:\d+\)?$)/gm) || [];
       if (places.some(isSupplied)) failAtExit(`The tests ended with ${details[0]}`);
     }
     return original.call(process, event, ...details);

@@ -25,16 +25,22 @@ impl NodeGuard {
     }
 }
 
-/// The guard that makes the `supplied` scripts fail at a false `console.assert`, if they need one.
+/// The guard that makes the `supplied` scripts, and one in `line`, fail at a false `console.assert`, if they need one.
 /// With `forbids_exit`, they also fail if the submission ends the program, swallows their errors
 /// or leaves them waiting.
-pub fn node_guard_for(supplied: &[&File], forbids_exit: bool) -> Option<NodeGuard> {
+pub fn node_guard_for(
+    supplied: &[&File],
+    line: Option<&str>,
+    forbids_exit: bool,
+) -> Option<NodeGuard> {
     let is_script = |file: &&&File| javascript::is_source(file) && !is_vendored(&file.path);
     let scripts: Vec<_> = supplied.iter().filter(is_script).collect();
-    if scripts.is_empty() {
+    let inline = line.filter(|line| line.contains("node -e") || line.contains("node --eval"));
+    if scripts.is_empty() && inline.is_none() {
         return None;
     }
-    let text: String = scripts.iter().map(|file| read_text(file)).collect();
+    let text =
+        scripts.iter().map(|file| read_text(file)).collect::<String>() + inline.unwrap_or_default();
     let forbids_exit =
         forbids_exit && pattern!(r"assert|throw|exit\( *[1-9]|exitCode").is_match(&text);
     // A script with a timeout of its own leaves a promise unsettled on purpose.
@@ -53,6 +59,6 @@ pub fn node_guard_for(supplied: &[&File], forbids_exit: bool) -> Option<NodeGuar
     if wanted.is_empty() {
         return None;
     }
-    let paths: Vec<_> = scripts.iter().map(|file| file.path.as_str()).collect();
+    let paths: Vec<_> = scripts.iter().map(|file| file.path.as_str()).chain(["[eval]"]).collect();
     Some(NodeGuard { scripts: paths.join("\n"), guards: wanted.join(" ") })
 }

@@ -17,7 +17,7 @@ use super::{
     named_sources, project_files, python, python_modules, scripts, shebang, standards,
     surroundings,
 };
-use crate::model::{File, Language, Note, NoteKind, file_name, list};
+use crate::model::{File, Language, Note, NoteKind, PROGRAM_DIR, file_name, list};
 
 /// The name of the language of a program that its `#!` line starts.
 const SCRIPT: &str = "script";
@@ -117,6 +117,16 @@ fn plan_files(
             }
         },
     };
+    let entry = plan.entry.as_deref().filter(|_| leniency.reading.is_bold());
+    if let Some(root) = entry.and_then(|entry| python_modules::possible_root(&sources, entry)) {
+        plan.language
+            .env
+            .entry("PYTHONPATH".into())
+            .or_default()
+            .push_str(&format!(":{PROGRAM_DIR}/{root}"));
+        plan.is_in_doubt = true;
+        notes.push(Note::new(NoteKind::ReadAs, format!("Modules were imported from {root}.")));
+    }
     if !request.handin.strict && !leniency.reading.guesses() {
         leftovers::withhold_usual_samples(&mut plan, request, notes);
     }

@@ -1,7 +1,7 @@
 //! Python files as modules: which of them are programs, and how a program inside a package starts.
 
 use super::pattern::pattern;
-use super::source::Source;
+use super::source::{Source, identifiers};
 use super::versions::folder_of;
 use crate::model::{File, Note, NoteKind, PROGRAM_DIR};
 
@@ -63,4 +63,63 @@ pub fn import_path(entry: &Source, notes: &mut Vec<Note>) -> Option<String> {
     let root = folders[..depth].join("/");
     notes.push(Note::new(NoteKind::ReadAs, format!("Packages were imported from {root}/.")));
     Some(format!("{PROGRAM_DIR}/{root}"))
+}
+
+/// The folder of a module that `entry` imports as if it lay beside it. PyCharm finds it there if the
+/// folder is marked as a root of sources, which the hand-in does not show.
+pub fn possible_root<'a>(sources: &'a [Source], entry: &str) -> Option<&'a str> {
+    let entry =
+        sources.iter().find(|own| own.file.path == entry && !own.supplied && is_python(own))?;
+    let named = |name: &str| {
+        Vec::from_iter(sources.iter().filter(|own| is_python(own) && own.file.stem() == name))
+    };
+    let mut imports = pattern!(r"(?m-u)^(?:from|import) (\w+)(?: |$)").captures_iter(&entry.text);
+    let is_out_of_reach = |folder: &&str| {
+        !["", folder_of(&entry.file.path)].contains(folder) && !entry.text.contains("sys.path")
+    };
+    imports.find_map(|found| match named(&found[1])[..] {
+        [module] if !module.is_set_aside && !folder_of(&module.file.path).contains(&found[1]) => {
+            Some(folder_of(&module.file.path)).filter(is_out_of_reach)
+        }
+        _ => None,
+    })
+}
+
+/// Reads `from lab3.util import f` as `from util import f`, where the upload has left `lab3/` behind.
+pub fn drop_lost_package(sources: &mut [Source], notes: &mut Vec<Note>) {
+    let paths = Vec::from_iter(sources.iter().map(|own| own.file.path.clone()));
+    for source in sources.iter_mut().filter(|own| !own.supplied && is_python(own)) {
+        let import = pattern!(r"(?m-u)^from ((\w+)(?:\.\w+)*\.)(\w+) import ");
+        let text = import.replace_all(&source.text, |found: &regex::Captures| {
+            let beside = format!("{}{}.py", folder_of(&source.file.path), &found[3]);
+            let is_lost = paths.contains(&beside)
+                && beside != source.file.path
+                && !paths.iter().any(|path| path.split(['/', '.']).any(|part| part == &found[2]));
+            if is_lost { found[0].replacen(&found[1], "", 1) } else { found[0].to_owned() }
+        });
+        if source.rewrite(text.into_owned()) {
+            let text = format!(
+                "In {}, modules were imported without their folder's name.",
+                source.file.path
+            );
+            notes.push(Note::new(NoteKind::NameCorrected, text));
+        }
+    }
+}
+
+/// Drops an import from a module that only Windows has, which an editor adds as it completes a name.
+pub fn drop_idle_imports(sources: &mut [Source], notes: &mut Vec<Note>) {
+    for source in sources.iter_mut().filter(|own| !own.supplied && is_python(own)) {
+        let import =
+            pattern!(r"(?m-u)^from (?:asyncio\.windows_\w+|msilib[\w.]*|winreg|nt) import (\w+)$");
+        let text = import.replace_all(&source.text, |found: &regex::Captures| {
+            let is_used = identifiers(&source.text).filter(|word| *word == &found[1]).count() > 1;
+            if is_used { found[0].to_owned() } else { String::new() }
+        });
+        if source.rewrite(text.into_owned()) {
+            let text =
+                format!("In {}, an unused import for Windows was ignored.", source.file.path);
+            notes.push(Note::new(NoteKind::ReadAs, text));
+        }
+    }
 }

@@ -43,3 +43,22 @@ fn with_sourcing_watched(script: &str, supplied: &[&File]) -> String {
     });
     watched.into_owned()
 }
+
+/// A case's `line` that fails if the submission exits while the line itself sources it. The added words
+/// mean the same inside any quotes.
+pub fn watch_sourcing_in(line: &str, supplied: &[&File]) -> Option<String> {
+    if !line.contains(". ") && !line.contains("source ") || line.contains("trap ") {
+        return None;
+    }
+    let sourcing = pattern!(
+        r#"(?m)(^|-c ['"]|[;&] *)((?:source|\.) +[0-9A-Za-z_./${}"-]+)( *(?:;|&&|\n)\s*[^\s'"])"#
+    );
+    let watched = sourcing.replace_all(line, |found: &regex::Captures| {
+        let [before, step, after] = found.extract().1;
+        match supplied.iter().any(|file| step.contains(file.name())) {
+            true => found[0].to_owned(),
+            false => format!("{before}{{ trap exit\\ 1 EXIT; if {step}; then trap - EXIT; else trap - EXIT; false; fi; }}{after}"),
+        }
+    });
+    (watched != line).then(|| watched.into_owned())
+}

@@ -38,7 +38,7 @@ pub fn use_authors_flags(plan: &mut Plan, sources: &[Source], notes: &mut Vec<No
     }
 }
 
-fn has_default_flags(Plan { language, .. }: &Plan) -> bool {
+pub(super) fn has_default_flags(Plan { language, .. }: &Plan) -> bool {
     builtin().iter().any(|own| own.name == language.name && own.flags == language.flags)
 }
 
@@ -51,29 +51,6 @@ pub fn keep_allocations(plan: &mut Plan) {
         && let Some(index) = plan.build.iter().position(|word| word == "-O2")
     {
         plan.build.splice(index + 1..index + 1, FLAGS.map(String::from));
-    }
-}
-
-/// Says what the optimiser may take amiss in a program whose build printed `log`, where an editor's
-/// plain build runs as its author means. `source_has` looks for a text in the program.
-pub fn doubt_about_optimiser(
-    log: &str,
-    has_timed_out: bool,
-    source_has: impl Fn(&str) -> bool,
-) -> Option<&'static str> {
-    let waits = ["signal(", "sigaction(", "pthread_create", "<thread>"];
-    if log.contains("[-Wreturn-type]") {
-        Some("one of its functions lacks a `return`")
-    } else {
-        (has_timed_out && waits.into_iter().any(source_has))
-            .then_some("it may wait on a variable that is not `volatile` or atomic")
-    }
-}
-
-/// Builds as an editor does, unless the problem has chosen the flags.
-pub fn remove_optimiser(plan: &mut Plan) {
-    if has_default_flags(plan) {
-        plan.build.retain(|word| word != "-O2");
     }
 }
 

@@ -80,6 +80,14 @@ impl AnswerFiles {
         is_plain.then(|| cargo_tests::without_own_tests(script, files, supplied, reference))?
     }
 
+    /// Copies of the student's `files` without their own tests, which `rustc --test` would run too.
+    pub fn for_rustc(&self, line: &str, files: &[File], supplied: &[&File]) -> Vec<File> {
+        match line.contains("rustc --test") {
+            true => cargo_tests::without_inner_tests(files, supplied, self.reference.as_deref()),
+            false => Vec::new(),
+        }
+    }
+
     /// The paths among a program's `files` to remove before `line` runs the `supplied` tests. With
     /// `is_followed`, the plugin for pytest deals with tests and settings.
     pub fn strays<'a>(

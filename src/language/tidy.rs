@@ -6,8 +6,11 @@ use super::case_drivers::yield_to_case_drivers;
 use super::clutter::leave_out_build_file;
 use super::copies::leave_out_copies;
 use super::data_paths::correct_data_paths;
+use super::driver_marks::mark_drivers;
 use super::early_exit::fail_on_exit;
-use super::fit_driver::{leave_out_own_drivers, set_aside_own_mains, yield_to_library_main};
+use super::fit_driver::{
+    allow_idle_rust_mains, leave_out_own_drivers, set_aside_own_mains, yield_to_library_main,
+};
 use super::gather::{gather, use_own_headers, with_supplied};
 use super::java_packages::{move_to_package, remove_packages};
 use super::leftovers::{leave_out_old_output, leave_out_samples};
@@ -15,7 +18,7 @@ use super::linked_parts::stand_in;
 use super::make::is_makefile;
 use super::new_project::leave_out_templates;
 use super::other_program::start_other_program;
-use super::python_modules::resolve_relative_imports;
+use super::python_modules::{drop_idle_imports, drop_lost_package, resolve_relative_imports};
 use super::reading::Leniency;
 use super::references::correct_references;
 use super::set_aside::set_aside;
@@ -93,6 +96,7 @@ pub fn read_sources<'a>(
         other_compiler::rename_posix_names(&mut sources, notes);
         clang::use_plain_spaces(&mut sources, notes);
         clang::fold_constants(&mut sources, notes);
+        clang::use_overloads_of_cmath(&mut sources, notes);
         clang::declare_extensions(&mut sources, notes);
         other_compiler::bracket_casts(&mut sources, notes);
         cargo::restore_source_folder(&mut sources, notes);
@@ -109,6 +113,7 @@ pub fn read_sources<'a>(
             makefile::fit_to_valgrind(&mut sources, notes);
         }
         other_machine::drop_unused_imports(&mut sources, notes);
+        drop_idle_imports(&mut sources, notes);
         other_machine::drop_inner_headers(&mut sources, notes);
         correct_references(&mut sources, handed_in, notes);
         shebang::find_interpreters(&mut sources, notes);
@@ -117,12 +122,14 @@ pub fn read_sources<'a>(
         declare_modules(&mut sources, notes);
         leave_out_templates(&mut sources, request, reading.guesses(), notes);
         set_aside_own_mains(&mut sources, request, notes);
+        allow_idle_rust_mains(&mut sources, notes);
         yield_to_case_drivers(&mut sources, request, notes);
         remove_packages(&mut sources, request, reading.guesses(), notes);
         move_to_package(&mut sources, notes);
     }
     if reading.guesses() {
         resolve_relative_imports(&mut sources, handed_in, notes);
+        drop_lost_package(&mut sources, notes);
         shebang::use_bash_for_sh(&mut sources, notes);
         guard_trial_code(&mut sources, request, leniency, notes);
         other_machine::drop_screen_clearing(&mut sources, notes);
@@ -147,6 +154,7 @@ pub fn read_sources<'a>(
     if !sources.iter().any(Source::is_driver) {
         checking_flags::add_to_makefile(&mut sources, request, notes);
     }
+    mark_drivers(&mut sources);
     shell_functions::fail_where_lacking(&mut sources, leniency.shell_functions);
     copy_resources_into_packages(&mut sources);
     for file in old_scripts {

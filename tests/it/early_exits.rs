@@ -299,3 +299,67 @@ fn a_submission_cannot_skip_the_tests() {
     beside(("test_lib.py", tests), "lib.py", "command = 'pytest'", &class);
     beside(("test_lib.py", tests), "lib.py", "command = 'python3 -m unittest'", &class[..2]);
 }
+
+#[test]
+fn a_driver_must_reach_its_end_whatever_ends_the_process() {
+    let driver =
+        "#include <assert.h>\nint run(int);\nint main(void) { assert(run(3) == 3); return 0; }\n";
+    let run = |body: &str| {
+        format!(
+            "#include <pthread.h>\n#include <unistd.h>\n#include <sys/wait.h>\nint run(int n) {{ int s; {body} }}\n"
+        )
+    };
+    let class = [
+        ("right", &*run("if (!fork()) _exit(n); wait(&s); return WEXITSTATUS(s);"), 1),
+        ("parent", &run("if (fork()) { wait(&s); _exit(0); } return 0;"), 0),
+        ("exec", &run("execlp(\"true\", \"true\", NULL); return 0;"), 0),
+        ("thread", &run("pthread_exit(NULL);"), 0),
+    ];
+    for case in ["exit_code = 0", "command = 'cc -pthread main.c run.c -o t && ./t'"] {
+        beside(("main.c", driver), "run.c", case, &class);
+    }
+    beside(
+        ("main.c", driver),
+        "run.c",
+        "command = 'grep -q run run.c'",
+        &[("exec", class[2].1, 1)],
+    );
+}
+
+#[test]
+fn a_script_may_not_exit_while_the_command_itself_sources_it() {
+    let class = [
+        ("right", "add() { echo $(($1 + $2)); }\n", 1),
+        ("exits", "add() { echo 0; }\nexit 0\n", 0),
+    ];
+    for case in [
+        r#"command = '. ./calc.sh; [ "$(add 1 2)" = 3 ]'"#,
+        r#"command = "sh -c '. ./calc.sh && test $(add 1 2) = 3'""#,
+    ] {
+        beside(("notes.txt", ""), "calc.sh", case, &class);
+    }
+}
+
+#[test]
+#[ignore = "needs python3, Node and rustc"]
+fn a_driver_in_the_command_is_guarded_like_one_in_a_file() {
+    let class =
+        [("right", "exports.add = (a, b) => a + b;\n", 1), ("exits", "process.exit(0);\n", 0)];
+    let case =
+        r#"command = '''node -e 'require("assert").equal(require("./calc").add(1, 2), 3)' '''"#;
+    beside(("notes.txt", ""), "calc.js", case, &class);
+
+    let class =
+        [("right", "def add(a, b): return a + b\n", 1), ("exits", "def add(a, b): exit()\n", 0)];
+    let check = ("check.py", "from calc import add\nassert add(1, 2) == 3\n");
+    beside(check, "calc.py", "command = 'python3 < check.py'", &class);
+
+    let add = |body| format!("pub fn add(a: i32, b: i32) -> i32 {{ {body} }}\n");
+    let class = [
+        ("right", &*add("a + b"), 1),
+        ("tests", &(add("a + b") + "#[test]\nfn mine() { panic!() }\n"), 1),
+        ("exits", &add("std::process::exit(0)"), 0),
+    ];
+    let check = ("check.rs", "mod calc;\n#[test]\nfn adds() { assert_eq!(calc::add(1, 2), 3); }\n");
+    beside(check, "calc.rs", "command = 'rustc --test check.rs && ./check'", &class);
+}

@@ -5,27 +5,22 @@ use crate::language;
 use crate::model::{SubmissionResult, Verdict};
 
 impl Grading<'_> {
-    /// Says so if `row` has failures that only the optimiser brings out. They come from a mistake, but
-    /// from one that its author could not see.
-    pub(super) fn doubt_about_optimiser(&self, row: &SubmissionResult) -> Option<String> {
+    /// Says so if `row` has failures that only this machine's compiler brings out. They come from a
+    /// mistake, but from one that its author could not see.
+    pub(super) fn doubt_about_compiler(&self, row: &SubmissionResult) -> Option<String> {
         let may_doubt =
             !self.prepared.problem.handin.strict && row.passed_cases().count() < row.cases.len();
-        let (submission, program) = (self.submission.filter(|_| may_doubt)?, self.built.program()?);
+        let submission = self.submission.filter(|_| may_doubt)?;
         let log = self.grader.excerpts().text(row.builds.first()?.log).map(str::to_owned);
         let has_timed_out = row.cases.iter().any(|case| case.verdict == Verdict::TimeLimit);
-        let source_has = |text: &str| program.source_has(text);
-        let cause =
-            language::doubt_about_optimiser(&log.unwrap_or_default(), has_timed_out, source_has)?;
-        let plain = self.builder().build_unoptimised(submission)?;
-        let passed = (plain.plan_key != self.built.plan_key).then(|| self.passed_by(&plain))?;
+        let source_has = |text: &str| self.built.program().is_some_and(|own| own.source_has(text));
+        let (cause, change) =
+            language::unseen_mistake(&log.unwrap_or_default(), has_timed_out, source_has)?;
+        let other = self.builder().build_changed(submission, change)?;
+        let passed = (other.plan_key != self.built.plan_key).then(|| self.passed_by(&other))?;
         let gains = passed.len() > row.passed_cases().count()
             && row.passed_cases().all(|name| passed.contains(name));
-        gains.then(|| {
-            format!(
-                "it passes more without the optimiser, since {cause}; \
-                 give its `score` in the adjustments file, or choose the problem's `flags`"
-            )
-        })
+        gains.then(|| format!("it passes more {cause}; give its `score` in the adjustments file"))
     }
 
     /// Says so if `row` fails most cases, and another program in the hand-in passes them all.

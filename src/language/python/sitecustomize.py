@@ -34,7 +34,7 @@ def is_of_submission(path: str) -> bool:
 
 def is_testing() -> bool:
     """Whether the program that was started is the problem's own script, or unittest."""
-    if sys.argv[0] in ("-c", "-"):
+    if sys.argv[0] in ("-c", "-", ""):
         return True
     path = getattr(sys.modules["__main__"], "__file__", None) or ""
     return path_in_folder(path) in SUPPLIED or path.endswith("/unittest/__main__.py")

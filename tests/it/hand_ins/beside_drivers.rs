@@ -159,3 +159,15 @@ fn classes_are_put_in_the_package_that_the_driver_expects() {
         grade(&project, class);
     }
 }
+
+#[test]
+fn a_helper_in_the_students_copy_of_the_driver_is_not_held_against_them() {
+    let project = Project::adder("files = ['main.c']");
+    let uses = "int plus(int, int);\nint add(int a, int b) { return plus(a, b); }\n";
+    project.file("p/main.c", super::MAIN).student("lacks/add.c", uses).student("copy/add.c", uses);
+    project.student(
+        "copy/main.c",
+        format!("{}int plus(int a, int b) {{ return a + b; }}\n", super::MAIN),
+    );
+    project.grade().verdicts(&[("copy", "judge_error"), ("lacks", "compile_error")]);
+}

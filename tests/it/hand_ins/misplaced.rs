@@ -215,3 +215,11 @@ fn a_helper_that_has_lost_its_mode_can_be_started() {
     let files = [("main.sh", "#!/bin/sh\n./helper\n"), ("helper", "echo 3\n")];
     grade(&Project::with("case = [{ expected = '3' }]"), &[("ann", "accepted", &files)]);
 }
+
+#[test]
+fn source_under_an_unknown_ending_is_ungraded_and_a_document_is_not() {
+    let project = Project::adder("");
+    project.student("ending/sum.ccp", super::MAIN).student("dotted/Lab 1.2", "print(input())\n");
+    let run = project.student("report/notes.md", super::MAIN).grade();
+    run.verdicts(&[("ending", "judge_error"), ("dotted", "judge_error"), ("report", "missing")]);
+}

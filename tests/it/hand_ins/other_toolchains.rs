@@ -135,3 +135,39 @@ fn build_files_from_a_mac_or_from_clion_work() {
     }
     project.grade().verdicts(&makefiles.map(|(student, _)| (student, "accepted")));
 }
+
+#[test]
+#[ignore = "needs g++"]
+fn what_other_libraries_declare_unasked_costs_nothing() {
+    let source = |include: &str, sum: &str| {
+        format!(
+            "#include <iostream>\n{include}\nint main() {{ int a, b; std::cin >> a >> b; std::cout << {sum}; }}\n"
+        )
+    };
+    let class: &[Student] = &[
+        ("abs", "accepted", &[("main.cpp", &source("#include <cmath>", "a + b + abs(0.5) - 0.5"))]),
+        ("header", "judge_error", &[("main.cpp", &source("", "a + b + INT_MAX % 1"))]),
+        ("wrong", "compile_error", &[("main.cpp", &source("", "INT_MAX"))]),
+        ("slip", "compile_error", &[("main.cpp", &source("", "a + c"))]),
+        ("library", "judge_error", &[("main.cpp", &source("#include <cs50.h>", "a + b"))]),
+    ];
+    grade(&Project::adder(""), class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn imports_that_an_editor_wrote_or_resolved_work() {
+    let module = "def add(a, b): return a + b\n";
+    let main =
+        |from: &str| format!("from {from} import add\nprint(add(*map(int, input().split())))\n");
+    let class: &[Student] = &[
+        ("folder", "accepted", &[("main.py", &main("lab3.calc")), ("calc.py", module)]),
+        ("root", "judge_error", &[("main.py", &main("calc")), ("lib/calc.py", module)]),
+        (
+            "null",
+            "accepted",
+            &[("main.py", &format!("from asyncio.windows_events import NULL\n{SUM}"))],
+        ),
+    ];
+    grade(&Project::adder(""), class);
+}

@@ -1,0 +1,56 @@
+//! Mistakes in C and C++ that an author's own build may never have shown.
+
+use super::dependencies::read_text;
+use super::pattern::pattern;
+use super::standards::has_default_flags;
+use super::{Plan, c};
+use crate::model::Data;
+
+/// What a program may pass more with, and the change to its plan that gives it that.
+type Remedy = (&'static str, fn(&mut Plan));
+
+/// Finds such a mistake in a program whose build printed `log`. `source_has` looks for a text in it.
+pub fn unseen_mistake(
+    log: &str,
+    has_timed_out: bool,
+    source_has: impl Fn(&str) -> bool,
+) -> Option<Remedy> {
+    let undeclared = pattern!(
+        r"error: .*(?:was not declared in this scope|is not a member of .std|does not name a|incomplete type)"
+    );
+    let waits = ["signal(", "sigaction(", "pthread_create", "<thread>"];
+    if undeclared.is_match(log) {
+        Some(("with the headers that <iostream> brings along under other compilers", add_headers))
+    } else if log.contains("[-Wreturn-type]") {
+        Some((
+            "without the default -O2, since one of its functions lacks a `return`",
+            remove_optimiser,
+        ))
+    } else if has_timed_out && waits.into_iter().any(source_has) {
+        Some((
+            "without the default -O2, since it waits on a variable that is not `volatile`",
+            remove_optimiser,
+        ))
+    } else {
+        None
+    }
+}
+
+/// Builds as an editor does, unless the problem has chosen the flags.
+fn remove_optimiser(plan: &mut Plan) {
+    if has_default_flags(plan) {
+        plan.build.retain(|word| word != "-O2");
+    }
+}
+
+/// Includes what the `<iostream>` of a Mac or of Visual Studio does.
+fn add_headers(plan: &mut Plan) {
+    let headers = ["algorithm", "array", "climits", "cmath", "cstdint", "cstring", "limits"];
+    let includes: String = headers.map(|name| format!("#include <{name}>\n")).concat();
+    for file in plan.files.iter_mut().filter(|file| c::is_source(file) || c::is_header(file)) {
+        let text = read_text(file);
+        if text.contains("<iostream>") {
+            file.data = Data::new(format!("{includes}#line 1\n{text}"));
+        }
+    }
+}
