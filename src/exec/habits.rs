@@ -80,6 +80,7 @@ pub struct Habits {
     /// Whether it is C that may take each `read` for a line.
     pub reads_descriptor: bool,
     pub waits_for_enter: bool,
+    pub ends_by_waiting: bool,
     pub asks_for_user: bool,
     pub reads_terminal_type: bool,
     /// The locales that it sets, and that this machine lacks.
@@ -105,6 +106,7 @@ impl Habits {
             habits.takes_one_line |= java_readers > 1 || keyboard::takes_one_line(&text);
             habits.reads_descriptor |= is_c && keyboard::reads_descriptor(&text);
             habits.waits_for_enter |= keyboard::waits_for_enter(&text);
+            habits.ends_by_waiting |= (is_c || is_shell) && keyboard::ends_by_waiting(&text);
             habits.asks_for_user |= ASK_FOR_USER.into_iter().any(has);
             habits.reads_terminal_type |= READ_TERMINAL_TYPE.into_iter().any(has);
             if has("LC_") || has("LANG=") || has("locale") {

@@ -52,8 +52,9 @@ impl Keyboard {
     ) -> Option<RunSpec> {
         let habits = program.habits();
         let may_pace = habits.takes_one_line || habits.reads_descriptor && !self.is_about_reading;
-        let presses_enter =
-            habits.waits_for_enter && has_run_out(failure) && kind_of(case).starts_program();
+        let presses_enter = (habits.waits_for_enter && has_run_out(failure)
+            || habits.ends_by_waiting && !failure.ending.is_as_required())
+            && kind_of(case).starts_program();
         let is_typed = self.is_allowed
             && case.input.len <= LARGEST
             && case.interactor().is_none()

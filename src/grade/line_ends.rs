@@ -1,4 +1,5 @@
-//! Inputs whose last line has no end, although a person at a keyboard would have pressed Enter.
+//! Inputs whose last line has no end, although a person at a keyboard would have pressed Enter,
+//! and inputs with the line ends of Windows.
 
 use std::collections::HashSet;
 
@@ -16,6 +17,8 @@ pub struct OpenInputs {
     inputs: HashSet<Digest>,
     /// Whether other inputs do have it, so that the difference may be meant after all.
     is_mixed: bool,
+    /// The inputs of a package that was made on Windows. Any other problem's have been converted.
+    with_crlf: HashSet<Digest>,
 }
 
 impl OpenInputs {
@@ -24,6 +27,9 @@ impl OpenInputs {
         let (mut own, mut longer, mut longer_count) = (Self::default(), Vec::new(), 0);
         for case in problem.cases.iter().filter(|case| (1..=LARGEST).contains(&case.input.len)) {
             let Ok(input) = case.input.bytes() else { continue };
+            if problem.package.is_some() && input.ends_with(b"\r\n") {
+                own.with_crlf.insert(case.input.digest);
+            }
             let is_longer = input.trim_ascii_end().contains(&b'\n');
             longer_count += usize::from(is_longer);
             own.is_mixed |= input.ends_with(b"\n");
@@ -43,6 +49,9 @@ impl OpenInputs {
 
     /// The input of `case` as it would be typed, if that differs.
     pub fn typed(&self, case: &Case) -> Option<Data> {
+        if self.with_crlf.contains(&case.input.digest) && case.interactor().is_none() {
+            return Some(Data::new(case.input.bytes().ok()?.replace("\r\n", "\n")));
+        }
         self.is_sure(case)?;
         Some(Data::new([&case.input.bytes().ok()?[..], b"\n"].concat()))
     }

@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use super::outcome::{Findings, Outcome, TestState};
-use crate::exec::{Executor, Program};
+use crate::exec::{ExecError, Executor, Program};
 use crate::language::{self, pattern, shell};
 use crate::model::{Assessment, Case, Ending, Exceeded, Kind, Ran, Refusal, RunSpec, file_name};
 
@@ -49,15 +49,12 @@ pub fn idle_runner(case: &Case, program: &Program, ran: &Ran) -> Option<&'static
     language::ran_no_tests(line, program.files(), &supplied, output)
 }
 
-/// The run that shows the program's errors, if its command has failed and may have kept them to itself.
-pub fn with_errors_shown(spec: &RunSpec, failure: &Outcome) -> Option<RunSpec> {
+/// The run that shows all errors, if the command of `spec` keeps some to itself.
+pub fn with_errors_shown(spec: &RunSpec) -> Option<RunSpec> {
     let line = spec.case_command.as_ref().filter(|line| line.contains("2>"))?;
-    let shown =
-        pattern!(r"(?:> ?[0-9A-Za-z_./]+ +)?2> ?(?:&1|[0-9A-Za-z_./]+)").replace_all(line, ">&2");
-    let may_hide = !failure.is_flawless()
-        && failure.stderr.is_empty()
-        && failure.ending.usage.exceeded.is_none();
-    (may_hide && shown != *line).then(|| {
+    let redirection = pattern!(r"(?:> ?[0-9A-Za-z_./]+ +)?2> ?(?:&1|[0-9A-Za-z_./]+)");
+    let shown = redirection.replace_all(line, ">&2");
+    (shown != *line).then(|| {
         let mut spec = spec.clone();
         spec.replace_command(shown.into_owned());
         spec
@@ -149,22 +146,55 @@ fn missing_program(
     if let Some(path) = reported.iter().find(is_forgotten_script) {
         return Some((*path).to_owned());
     }
-    // Of the problem's files, only those count that the command runs, or that one of those runs.
-    let mut scripts = vec![line.to_owned()];
+    absent_programs(case, program, executor)
+        .into_iter()
+        .find(|name| reported.contains(&name.as_str()))
+}
+
+/// The programs that seem to be started by the case's command or its scripts, and are not installed.
+fn absent_programs(case: &Case, program: &Program, executor: &Executor) -> Vec<String> {
+    let is_absent = |name: &String| {
+        !Path::new(name).starts_with("/tmp") && executor.toolchains.find_untrusted(name).is_err()
+    };
+    // A command that changes the PATH may be looking for what the submission should have made.
+    let scripts = scripts_of(case, program).into_iter().filter(|script| !script.contains("PATH="));
+    scripts.flat_map(|script| shell::programs_started_by(&script)).filter(is_absent).collect()
+}
+
+/// The case's command, and those of the problem's files that it runs, or that one of those runs.
+fn scripts_of(case: &Case, program: &Program) -> Vec<String> {
+    let mut scripts = Vec::from_iter(case.kind.command().map(str::to_owned));
     let mut unused: Vec<_> = case.files.iter().chain(&program.supplied).collect();
     while let Some(index) =
         unused.iter().position(|file| scripts.iter().any(|script| shell::may_run(script, file)))
     {
         scripts.extend(shell::commands_in(unused.swap_remove(index)));
     }
-    // A command that changes the PATH may be looking for what the submission should have made.
-    let scripts = scripts.iter().filter(|script| !script.contains("PATH="));
-    let is_missing = |name: &String| {
-        reported.contains(&name.as_str())
-            && !Path::new(name).starts_with("/tmp")
-            && executor.toolchains.find_untrusted(name).is_err()
-    };
-    scripts.flat_map(|script| shell::programs_started_by(script)).find(is_missing)
+    scripts
+}
+
+/// Says so if a command has passed without a program that it starts, as `! lint x | grep error` does.
+/// `errors` gives what it says on standard error.
+pub fn in_pass(
+    case: &Case,
+    program: &Program,
+    executor: &Executor,
+    errors: impl FnOnce() -> Result<String, ExecError>,
+) -> Result<Option<String>, ExecError> {
+    let mut absent = absent_programs(case, program, executor);
+    absent.retain(|name| {
+        let provides = |line: &str| {
+            line.contains(name)
+                && ["||", "command -v", "which ", "type ", "source ", ". ./"]
+                    .iter()
+                    .any(|sign| line.contains(sign))
+        };
+        !scripts_of(case, program).iter().any(|script| script.lines().any(provides))
+            && !program.source_has(name)
+    });
+    let errors = if absent.is_empty() { return Ok(None) } else { errors()? };
+    let name = shell::reported_missing(&errors).find(|name| absent.iter().any(|own| own == name));
+    Ok(name.map(|name| format!("the command passes without `{name}`, which is not there; install it, or supply it in `files`")))
 }
 
 /// Takes back the finding that an answer is wrong, if an obstacle may be the cause. A command or

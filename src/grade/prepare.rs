@@ -25,10 +25,7 @@ use crate::model::{Case, Problem, ProblemResult, ScoringPlan};
 /// Prepares a problem. With `skip_cache`, no run of the reference is taken from the cache.
 pub fn prepare(grader: &Grader, mut problem: Problem, skip_cache: bool) -> Prepared {
     // Yesterday's answer may no longer be the reference's.
-    let reads_clock = |files| language::reads_clock(files, &problem.settings.languages);
-    let skip_cache = skip_cache
-        || problem.reference_files().is_some_and(reads_clock)
-        || reads_clock(&problem.handin.supplied);
+    let skip_cache = skip_cache || language::reads_clock(&problem);
     let loaded = problem.cases.clone();
     settle_calls(&mut problem);
     settle_absent_files(&mut problem);

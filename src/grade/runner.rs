@@ -294,11 +294,29 @@ impl Runner<'_> {
             false => Findings::default(),
         };
         let (mut outcome, output) = outcome(task.case, ending, findings, ran);
-        if let Some(spec) = obstacle::with_errors_shown(&task.spec, &outcome) {
-            let errors = self.executor.run(Lane::Submission, task.program, &spec)?.stderr;
-            outcome.caught_errors += &(language::errors_shown_in(&errors) + &errors);
+        if matches!(task.case.kind, Kind::Command(_)) {
+            self.look_behind_command(task, &mut outcome)?;
         }
         Ok((outcome, output))
+    }
+
+    /// Looks for what a command has lacked, though its exit code or its redirections hide that.
+    fn look_behind_command(&self, task: &Task, outcome: &mut Outcome) -> Result<(), ExecError> {
+        let shown = obstacle::with_errors_shown(&task.spec);
+        let errors = |spec| Ok(self.executor.run(Lane::Submission, task.program, spec)?.stderr);
+        if outcome.is_flawless() {
+            let errors = || errors(shown.as_ref().unwrap_or(&task.spec));
+            if let Some(why) = obstacle::in_pass(task.case, task.program, self.executor, errors)? {
+                outcome.findings = Assessment::Failed(why).into();
+            }
+        } else if let Some(spec) = &shown
+            && outcome.stderr.is_empty()
+            && outcome.ending.usage.exceeded.is_none()
+        {
+            let errors = errors(spec)?;
+            outcome.caught_errors += &(language::errors_shown_in(&errors) + &errors);
+        }
+        Ok(())
     }
 
     fn converse(&self, task: &Task, interactor: &Checker) -> Result<(Outcome, Data), ExecError> {

@@ -45,6 +45,7 @@ struct ScriptNeeds {
     sh_scripts: Vec<File>,
     /// The modules from which the problem's Python takes a name.
     python_uses: Vec<String>,
+    imports_star: bool,
 }
 
 fn any_holds<'a>(mut files: impl Iterator<Item = &'a File>, texts: &[&str]) -> bool {
@@ -132,6 +133,7 @@ impl Safeguards {
         if needs.forbids_python_exit {
             python::forbid_exit(spec, &own);
         } else if !self.reference_exits && python::may_exit(&needs.python_uses, program.files())
+            || needs.imports_star && !self.reference_exits
             || runs_tests && python::may_disturb_tests(program.files(), &own)
         {
             python::guard_imports(spec, &own);
@@ -192,15 +194,19 @@ impl Safeguards {
     fn remove_strays(&self, spec: &mut RunSpec, case: &Case, program: &Program) {
         let (Some(line), Some(script)) = (case.kind.command(), &spec.case_command) else { return };
         let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
+        let behind = language::commands_behind(line, &supplied);
+        let for_cargo = self.answer_files.for_cargo(line, script, program.files(), &supplied);
+        // No option can be added to a command that a script holds.
+        let line = behind.map_or(line.to_owned(), |commands| commands + "\ntrue");
+        let line = &line;
         let is_followed = matches!(&case.kind, Kind::Suite(suite) if suite.pytest.is_some());
         let strays = self.answer_files.strays(line, program.files(), &supplied, is_followed);
-        let for_cargo = self.answer_files.for_cargo(line, script, program.files(), &supplied);
         let commands = strays.commands();
-        let for_rustc = self.answer_files.for_rustc(line, program.files(), &supplied);
+        let rust_files = self.answer_files.without_rust_tests(line, program.files(), &supplied);
         if !commands.is_empty() || for_cargo.is_some() {
             spec.replace_command(commands + for_cargo.as_ref().unwrap_or(script));
         }
-        spec.place(for_rustc);
+        spec.place(rust_files);
     }
 
     fn needs_of(&self, own: &[&File], line: Option<&str>, forbids_exit: bool) -> Arc<ScriptNeeds> {
@@ -211,6 +217,10 @@ impl Safeguards {
             bash_guard: BashGuard::of(own).filter(|_| forbids_exit),
             sh_scripts: line
                 .map_or(Vec::new(), |line| language::fit_to_sh(own, line, forbids_exit)),
+            imports_star: any_holds(
+                own.iter().copied().filter(|file| file.extension() == "py"),
+                &[" import *"],
+            ),
             python_uses: python::modules_used_by(own),
         };
         let files: Vec<_> = own.iter().map(|file| (&file.path, file.data.digest)).collect();

@@ -4,7 +4,7 @@ use super::dependencies::{imports, read_text};
 use super::make::is_makefile;
 use super::source::{Source, has_source_name, is_own_code, is_runnable, module_names};
 use super::versions::{folder_of, is_hidden, is_in_old_folder, without_copy_mark};
-use super::{PlanRequest, python};
+use super::{PlanRequest, c, java, python};
 use crate::model::{Data, File, Handin, Note, NoteKind, file_name, split_extension};
 
 /// Puts the student's files under the paths that the problem asks for. `has_set_aside` says that
@@ -210,6 +210,31 @@ fn move_required_file(
     if let Some(file) = files.iter_mut().find(|file| file.path == path[folder.len()..]) {
         let old_path = std::mem::replace(&mut file.path, name.to_owned());
         keep_importable(&old_path, name, files);
+        take_helpers_along(&old_path, name, request, files);
+    }
+}
+
+/// Puts the sources that a required file names, and that lay beside it, in the folder to which it has moved.
+fn take_helpers_along(old_path: &str, name: &str, request: PlanRequest, files: &mut Vec<File>) {
+    let (from, to) = (folder_of(old_path), folder_of(name));
+    let moved =
+        files.iter().find(|file| file.path == name).filter(|_| !to.is_empty() && from != to);
+    let Some(text) = moved.map(read_text) else { return };
+    for index in 0..files.len() {
+        let file = &files[index];
+        let path = format!("{to}{}", file.name());
+        let is_helper = folder_of(&file.path) == from
+            && is_own_code(file, request.languages)
+            && file.stem() != "main"
+            && !request.requires_name(file.name())
+            && module_names(&text).any(|word| word == file.stem())
+            && !files.iter().any(|other| clashes(&other.path, &path));
+        // A compiler must not find a source twice, and anything else may still be looked for where it was.
+        if is_helper && (c::is_source(file) || java::is_source(file)) {
+            files[index].path = path;
+        } else if is_helper {
+            files.push(File { path, ..file.clone() });
+        }
     }
 }
 

@@ -163,6 +163,18 @@ pub fn needs_project_above<'a>(files: &[File], outside: &'a [File]) -> Option<&'
 /// Says so if the problem runs Cargo, and the Rust in `files` is not the crate that its tests use.
 pub fn doubt_about_crate(files: &[File], problem: &Problem) -> Option<String> {
     let supplied = &problem.handin.supplied;
+    let manifest =
+        |files: &[File]| files.iter().find(|file| file.name() == MANIFEST).map(read_text);
+    if let Some((own, given)) = manifest(files).zip(manifest(supplied)) {
+        let is_used =
+            |name: &String| files.iter().any(|file| read_text(file).contains(&format!("{name}::")));
+        let name = crate_names(&own)
+            .into_iter()
+            .find(|name| !crate_names(&given).contains(name) && is_used(name))?;
+        return Some(format!(
+            "it uses its crate as {name}, and the problem's {MANIFEST} has another name; correct that, or give its score in the adjustments file"
+        ));
+    }
     let mut commands = problem.cases.iter().filter_map(|case| case.kind.command());
     // Only Cargo joins a `lib.rs` to a `main.rs` that does not declare it.
     let named = |name| files.iter().find(move |file| file.name() == name);
@@ -181,14 +193,16 @@ pub fn doubt_about_crate(files: &[File], problem: &Problem) -> Option<String> {
     let Some(own) = manifest_in(files) else {
         return Some(format!("it has no {MANIFEST}; add one to it, or to the problem's `files`"));
     };
-    let names = |manifest: &str| -> Vec<String> {
-        let found = pattern!(r#"(?m-u)^name *= *["']([\w-]+)"#).captures_iter(manifest);
-        found.map(|found| found[1].replace('-', "_")).collect()
-    };
     let is_used =
         |name: &String| supplied.iter().any(|test| read_text(test).contains(&format!("{name}::")));
-    let wanted = names(&manifest_in(problem.reference_files()?)?).into_iter().find(is_used)?;
-    (!names(&own).contains(&wanted)).then(|| {
+    let wanted =
+        crate_names(&manifest_in(problem.reference_files()?)?).into_iter().find(is_used)?;
+    (!crate_names(&own).contains(&wanted)).then(|| {
         format!("the tests use the crate {wanted}, and its {MANIFEST} has another name; correct that, or give its score in the adjustments file")
     })
+}
+
+fn crate_names(manifest: &str) -> Vec<String> {
+    let found = pattern!(r#"(?m-u)^name *= *["']([\w-]+)"#).captures_iter(manifest);
+    found.map(|found| found[1].replace('-', "_")).collect()
 }

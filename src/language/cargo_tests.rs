@@ -16,6 +16,10 @@ fn has_tests(file: &File) -> bool {
     file.extension() == "rs" && read_text(file).contains("#[test]")
 }
 
+fn has_examples(file: &File) -> bool {
+    file.extension() == "rs" && read_text(file).contains("```")
+}
+
 /// The name by which Cargo knows `file` as a test of the whole crate.
 fn target_of(file: &File) -> Option<&str> {
     let name = file.path.strip_prefix("tests/")?.strip_suffix(".rs")?;
@@ -37,7 +41,6 @@ pub fn without_own_tests(
     if targets.is_empty() || answer().any(|file| target_of(file).is_some()) {
         return None;
     }
-    let has_examples = |file: &File| file.extension() == "rs" && read_text(file).contains("```");
     if reference.is_some()
         && !answer().any(|file| has_tests(file) || has_examples(file))
         && let Some(targets) = targets.into_iter().collect::<Option<Vec<_>>>()
@@ -52,18 +55,23 @@ pub fn without_own_tests(
     (!removal.is_empty()).then(|| removal + script)
 }
 
-/// Copies of `files` without their tests, if the problem supplies the tests that count.
+/// Copies of `files` without their tests and examples, if the problem supplies the tests that count.
 pub fn without_inner_tests(
     files: &[File],
     supplied: &[&File],
     reference: Option<&[File]>,
 ) -> Vec<File> {
-    let is_own_test =
-        |file: &&File| has_tests(file) && supplied.iter().all(|given| given.path != file.path);
+    let is_own_test = |file: &&File| {
+        (has_tests(file) || has_examples(file))
+            && supplied.iter().all(|given| given.path != file.path)
+    };
     let are_answer = reference.unwrap_or_default().iter().any(|file| is_own_test(&file))
         || !supplied.iter().any(|file| has_tests(file));
     let without = |file: &File| {
-        File::new(&file.path, Data::new(read_text(file).replace("#[test]", "#[cfg(any())]")))
+        let text = read_text(file).replace("#[test]", "#[cfg(any())]");
+        let text =
+            pattern!(r"(?s)(//[/!] *```)[a-z_,]*(\n.*?```)").replace_all(&text, "${1}text$2");
+        File::new(&file.path, Data::new(if target_of(file).is_some() { "" } else { &text }))
     };
     files.iter().filter(|file| !are_answer && is_own_test(file)).map(without).collect()
 }

@@ -63,7 +63,7 @@ pub fn fit_to_case_driver<E: for<'a> From<Lack<'a>>>(
     }
     let functions = LibraryFunctions::of(&drivers, reference);
     let flags = Vec::from_iter(functions.flags()).join(" ");
-    functions.lacking_in(files).map_or(Ok(()), |lack| Err(lack.into()))?;
+    functions.lacking_in(files).map_or(Ok(()), Err)?;
     if !flags.is_empty() {
         let compiler = pattern!(r"(?m)(?:^|[;&|(] *)(?:g?cc|clang) ");
         spec.replace_command(compiler.replace_all(&line, format!("${{0}}{flags} ")).into_owned());

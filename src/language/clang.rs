@@ -123,3 +123,18 @@ pub fn use_overloads_of_cmath(sources: &mut [Source], notes: &mut Vec<Note>) {
         }
     }
 }
+
+/// Writes the standard's names for a Mac's inner namespace, and for the clock that is two on a Mac.
+pub fn use_portable_names(sources: &mut [Source], notes: &mut Vec<Note>) {
+    for source in forgivable(sources) {
+        let mut text = source.text.replace("std::__1::", "std::");
+        if text.contains("steady_clock") {
+            text = text.replace("high_resolution_clock", "steady_clock");
+        }
+        if source.rewrite(text) {
+            let text =
+                format!("In {}, names were read as a Mac's library has them.", source.file.path);
+            notes.push(Note::new(NoteKind::ReadAs, text));
+        }
+    }
+}

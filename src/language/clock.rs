@@ -1,18 +1,37 @@
-//! Programs whose answer may depend on the day.
+//! Problems whose answers may depend on the day.
 
 use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::shell;
 use super::source::is_own_code;
-use crate::model::{File, Language};
+use crate::model::{File, Kind, Problem};
 
-/// Whether a source among `files` asks for the date or the time, in any of the built-in languages.
-pub fn reads_clock(files: &[File], languages: &[Language]) -> bool {
-    let clock = pattern!(
-        r"(?x-u) \b(?:today|now|utcnow|localtime|gmtime|gettimeofday|currentTimeMillis)\b\w*\s*\(
-        | \btime\s*\(\s*(?:\)|NULL|nullptr|0|&) | \btime\.(?:strftime|ctime|asctime|time_ns)\(
-        | new\ (?:Date|GregorianCalendar)\s*\(\s*\) | Calendar\.getInstance | (?:\$\(|`|(?m:^))\ *date\b"
-    );
-    let is_code = |file: &&File| is_own_code(file, languages) || shell::commands_in(file).is_some();
-    files.iter().filter(is_code).any(|file| clock.is_match(&read_text(file)))
+/// Whether the reference, or any code of the problem's that runs with it, asks for the date or the time.
+pub fn reads_clock(problem: &Problem) -> bool {
+    let Some(reference) = problem.reference_files() else { return false };
+    let is_code = |file: &&File| {
+        is_own_code(file, &problem.settings.languages) || shell::commands_in(file).is_some()
+    };
+    let has_sign =
+        |files: &[File]| files.iter().filter(is_code).any(|file| is_in(&read_text(file)));
+    has_sign(reference)
+        || has_sign(&problem.handin.supplied)
+        || problem.cases.iter().any(|case| {
+            let is_in_call =
+                matches!(&case.kind, Kind::Call(call) if is_in(&call.setup) || is_in(&call.code));
+            is_in_call || case.kind.command().is_some_and(is_in) || has_sign(&case.files)
+        })
+}
+
+fn is_in(code: &str) -> bool {
+    let signs = ["ime", "now", "ate", "today", "Calendar", "EPOCH", ")T"];
+    let clock = || {
+        pattern!(
+            r"(?xm-u) \b(?:today|now|utcnow|localtime|gmtime|gettime|gettimeofday|currentTimeMillis)\w*\s*\(
+            | \b(?:sys)?time\s*\(\s*(?:\)|NULL|nullptr|0|&) | \btime\.(?:strftime|ctime|asctime|time_ns)\(
+            | new\ (?:Date|GregorianCalendar)\b | Calendar\.getInstance | EPOCH | \)T\b
+            | (?:[(`;|&]|/bin/|^)\ *date(?:\ +[+-]|[)`]|$)"
+        )
+    };
+    signs.iter().any(|sign| code.contains(sign)) && clock().is_match(code)
 }

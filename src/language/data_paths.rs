@@ -126,6 +126,7 @@ pub fn correct_data_paths(
         let own_paths = sources.iter().map(|source| &source.file.path).filter(|_| above.is_some());
         let path = given.iter().copied().chain(own_paths).find(is_meant).cloned();
         let path = path.or_else(|| given_namesake(&literal, sources, &given, &own, request, guess));
+        let path = path.or_else(|| below_lost_folder(&meant, sources, &own).filter(|_| guess));
         let path = if is_settled { joined.or(written) } else { path };
         let found = match path {
             Some(path) => {
@@ -141,6 +142,17 @@ pub fn correct_data_paths(
             notes.push(Note::new(NoteKind::NameCorrected, text));
         }
     }
+}
+
+/// The program's own data file that `meant` leads to, through folders that were not handed in.
+fn below_lost_folder(meant: &str, sources: &[Source], own: &[&File]) -> Option<String> {
+    let is_handed_in =
+        own.iter().any(|file| file.path.to_lowercase().ends_with(&meant.to_lowercase()));
+    if is_handed_in || meant.starts_with(['/', '~']) || meant.contains([':', '{', '%', '$']) {
+        return None;
+    }
+    let data = sources.iter().filter(|own| !own.supplied && own.language.is_none());
+    data.map(|own| &own.file.path).find(|path| meant.ends_with(&format!("/{path}"))).cloned()
 }
 
 /// The one of the `given` files that the literal names in a folder of the student's choice, or with a

@@ -51,7 +51,7 @@ pub fn lack_in<'a>(
     is_left_out: impl Fn(&str) -> bool,
 ) -> Option<&'a str> {
     let of_command = pattern!(
-        r"(?m)^sh: \d+: (?:Syntax error|\[\[: not found|source: not found|Bad substitution).*|^\S*(?:pytest|__main__\.py): error: unrecognized arguments: .*|^\S*python[\d.]*: (?:No module named |can't open file |Error while finding module ).*"
+        r"(?m)^sh: \d+: (?:Syntax error|\[\[: not found|source: not found|Bad substitution).*|^sh: -c: line \d+: syntax error.*|^\S*ld: cannot find -l.*|^\S+: error: unrecognized command.line option.*|^\S*(?:pytest|__main__\.py): error: unrecognized arguments: .*|^\S*python[\d.]*: (?:No module named |can't open file |Error while finding module ).*"
     );
     let of_file = pattern!(
         r#"(?m)^  File "([^"]+)".*\n(?:    .*\n)*((?:ModuleNotFound|Syntax|Indentation|Tab)Error: .*)|^Error: (Cannot find module .*)\nRequire stack:\n- (.*)"#
@@ -77,18 +77,28 @@ pub fn lack_in<'a>(
         line.contains("No such file") && words.any(|word| !is_supplied(word) && is_left_out(word))
     };
     let of_command = of_command.find(stderr).map(|found| found.as_str());
-    of_command.or(in_supplied).or_else(|| stderr.lines().find(names_unusable_file))
+    let of_build = pattern!(
+        r"(?m)^([^:\s]+):[0-9]+:(?: (\*\*\* missing separator)|[0-9]+: (fatal error: .*No such file.*)\n.*# *include *<)"
+    );
+    let of_build = of_build.captures(stderr).map(|found| found.extract::<2>().1);
+    let in_build = of_build.filter(|[path, _]| is_supplied(path)).map(|[_, error]| error);
+    let in_build = in_build.or_else(|| {
+        error_in_supplied("", stderr, supplied).filter(|line| line.contains(": error: "))
+    });
+    of_command.or(in_supplied).or(in_build).or_else(|| stderr.lines().find(names_unusable_file))
 }
 
-/// What `stderr` says, if the case's wrapper refuses to start, or `sh` refuses bash's `==` or `pipefail`.
+/// What `stderr` says, if the case's wrapper refuses to start, or its command lacks its input or its answer.
 pub fn refusal_in<'a>(stderr: &'a str, case: &Case) -> Option<&'a str> {
-    let is_bash_test = case.kind.command().is_some_and(|line| line.contains(" == "))
-        && pattern!(r"(?m)^sh: [0-9]+: (?:\[|test): .*unexpected operator$").is_match(stderr);
-    if is_bash_test {
-        return Some("`sh` compares with `=`, and does not know `==`");
-    }
-    if case.kind.command().is_some() && stderr.contains(": set: Illegal option -o pipefail") {
-        return Some("`sh` does not know `pipefail`");
+    let line = case.kind.command().unwrap_or_default();
+    let data =
+        pattern!(r"(?:\{run\}[^|;&<]*< *|\| *(?:diff|cmp)(?: -[a-zA-Z]+)* - )([0-9A-Za-z_./-]+)");
+    let mut paths = data.captures_iter(line).map(|found| found.extract::<1>().1[0]);
+    let lack = |path| stderr.lines().find(|own| own.contains(path) && own.contains("No such file"));
+    if let Some(lack) =
+        paths.find_map(|path| lack(path).filter(|_| line.matches(path).count() == 1))
+    {
+        return Some(lack);
     }
     let wrapper = file_name(case.settings.wrapper.first()?);
     let first = stderr.lines().next()?;

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
+use super::dependencies::read_text;
 use super::gather::leave_out;
 use super::pattern::pattern;
 use super::source::{Source, identifiers};
 use super::versions::{is_in_old_folder, is_version, without_copy_mark};
-use super::{PlanRequest, c, java};
-use crate::model::{Note, NoteKind};
+use super::{PlanRequest, c, java, javascript};
+use crate::model::{Data, Note, NoteKind};
 
 /// Leaves out the student's copies of the problem's sources, where they lie in another folder.
 pub fn leave_out_own_drivers(sources: &mut Vec<Source>, notes: &mut Vec<Note>) {
@@ -163,6 +164,47 @@ pub fn allow_idle_rust_mains(sources: &mut [Source], notes: &mut Vec<Note>) {
                 source.file.path
             );
             notes.push(Note::new(NoteKind::OwnMainIgnored, text));
+        }
+    }
+}
+
+/// Keeps GoogleTest from running a student's own tests among the problem's, where one could crash them.
+pub fn disable_own_tests(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
+    let test = || pattern!(r"(?m-u)^([ \t]*TEST(?:_F)? *\( *\w+ *, *)");
+    let has_tests =
+        |own: &Source| own.is_c_family() && own.text.contains("TEST") && test().is_match(&own.text);
+    if !sources.iter().any(|own| own.supplied && has_tests(own)) {
+        return;
+    }
+    let is_answer = |own: &Source| own.is_test() && request.names(&own.file.path);
+    for source in
+        sources.iter_mut().filter(|own| !own.supplied && has_tests(own) && !is_answer(own))
+    {
+        if source.rewrite(test().replace_all(&source.text, "${1}DISABLED_own_").into_owned()) {
+            let text = format!(
+                "The tests in {} were not run, since the problem has its own.",
+                source.file.path
+            );
+            notes.push(Note::new(NoteKind::OwnMainIgnored, text));
+        }
+    }
+}
+
+/// Keeps the `type` in a student's `package.json` from deciding how the problem's driver is loaded.
+pub fn ignore_module_type(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
+    if !sources.iter().any(|own| own.supplied && own.file.extension() == "js") {
+        return;
+    }
+    let is_manifest = |own: &&mut Source| {
+        !own.supplied && own.file.path == javascript::MANIFEST && !request.names(&own.file.path)
+    };
+    for manifest in sources.iter_mut().filter(is_manifest) {
+        let (text, key) =
+            (read_text(&manifest.file), pattern!(r#""type"( *: *"(?:module|commonjs)")"#));
+        if key.is_match(&text) {
+            manifest.file.data = Data::new(&*key.replace(&text, r#""own type"$1"#));
+            let text = "The `type` in package.json was ignored, since it would also hold for the problem's files.";
+            notes.push(Note::new(NoteKind::ReadAs, text));
         }
     }
 }

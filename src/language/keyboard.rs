@@ -1,7 +1,10 @@
-//! The signs of a program that was only ever run at a keyboard.
+//! Programs that were only ever run at a keyboard.
 
 use super::c;
+use super::other_compiler::forgivable;
 use super::pattern::pattern;
+use super::source::Source;
+use crate::model::{Note, NoteKind};
 
 /// Whether Java, JavaScript or Rust may throw away the input that follows the line which it reads.
 pub fn takes_one_line(text: &str) -> bool {
@@ -41,4 +44,40 @@ pub fn waits_for_enter(text: &str) -> bool {
     );
     text.contains("input(") && python.is_match(text)
         || text.contains("nextLine") && java.is_match(&c::blanked(text))
+}
+
+/// The same for the last step of a shell script or of C, which fails without a word or never ends.
+pub fn ends_by_waiting(text: &str) -> bool {
+    let in_c = || {
+        pattern!(
+            r"while *\( *(?:getchar|cin\.get)\(\) *!= *'\\n' *\)\s*(?:;|\{\s*\})\s*(?:return 0;\s*)?\}"
+        )
+    };
+    let last = text.trim_end().rsplit('\n').next().unwrap_or_default();
+    last.starts_with("read ") || last == "read" || text.contains("!=") && in_c().is_match(text)
+}
+
+/// Makes `fflush(stdin)` and its like drop the rest of the line, as they do at their author's keyboard.
+pub fn clear_lines_as_typed(sources: &mut [Source], notes: &mut Vec<Note>) {
+    // Only glibc's buffer shows whether the line has already been read to its end.
+    const DROP: &str = "({ int key_ = stdin->_IO_read_ptr > stdin->_IO_read_base ? stdin->_IO_read_ptr[-1] : 10; \
+        while (key_ != 10 && key_ != -1) key_ = getc(stdin); })";
+    let has_sign = |text: &str| text.contains("(stdin") || text.contains("cin.sync");
+    for source in forgivable(sources).filter(|own| cfg!(target_env = "gnu") && has_sign(&own.text))
+    {
+        let clearing = pattern!(
+            r"(?-u)\b(?:(?:fflush|rewind|(?:__)?fpurge) *\(stdin\)|setbuf *\(stdin, *NULL\)|(?:std::)?cin\.sync\(\))"
+        );
+        let (code, mut text) = (c::blanked(&source.text), source.text.clone());
+        for found in Vec::from_iter(clearing.find_iter(&code)).iter().rev() {
+            text.replace_range(found.range(), DROP);
+        }
+        if source.rewrite(text) {
+            let text = format!(
+                "In {}, clearing the keyboard dropped the rest of the line.",
+                source.file.path
+            );
+            notes.push(Note::new(NoteKind::ReadAs, text));
+        }
+    }
 }

@@ -84,6 +84,13 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     {
         return Some(format!("it uses `{form}` as only a Mac has it; try it there, {REMEDY}"));
     }
+    let no_terminal = pattern!(
+        r"/dev/tty'?(?:: (?:No such|Permission)|\n)|interactive reading from TTY|\.(?:clearLine|cursorTo|moveCursor|setRawMode) is not a function"
+    );
+    let has_sign = ["/dev/tty", "TTY", "not a function"].iter().any(|sign| stderr.contains(sign));
+    if has_sign && no_terminal.is_match(stderr) {
+        return Some(format!("it needs a terminal of its own; try it by hand, {REMEDY}"));
+    }
     if let Some(lack) = lack_in_commands_build(stderr) {
         return Some(lack);
     }
@@ -236,6 +243,24 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
     let function = pattern!(
         r"undefined reference to `(strlcpy|strlcat|fpurge|arc4random(?:_uniform)?|omp_[a-z_]+)'"
     );
+    if let Some(found) = pattern!(r"undefined reference to `(sqrt|pow|exp|log(?:2|10)?|a?(?:sin|cos|tan)|l?round|floor|ceil|fmod|hypot)'").captures(errors) {
+        return Some(format!("it uses {}, and is linked without `-lm`, which only Linux needs; add that, {REMEDY}", &found[1]));
+    }
+    let of_clang = [
+        "use of parameter outside function body",
+        "designator order for field",
+        "explicit specialization in non-namespace scope",
+        "taking address of temporary array",
+    ];
+    let of_system = pattern!(
+        r"fatal error: (libc\.h|sys/syslimits\.h|direct\.h)|(?:undefined reference to `|error: .)(isnumber|CLK_TCK)\b"
+    );
+    let form = of_clang.into_iter().find(|sign| first.starts_with(sign)).map(|_| "a form");
+    if let Some(name) = form.or_else(|| Some(of_system.captures(errors)?.extract::<1>().1[0])) {
+        return Some(format!(
+            "it uses {name} that only a Mac or Windows has; try it there, {REMEDY}"
+        ));
+    }
     if errors.contains("or higher is required.  You are running version") {
         return Some(format!(
             "it asks for a newer CMake than this machine has; install that, {REMEDY}"

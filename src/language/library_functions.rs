@@ -45,8 +45,6 @@ impl LibraryFunctions {
             return Self::default();
         }
         let in_driver = c::names_with_bodies(&driver);
-        let is_own = |file: &&File| supplied.iter().all(|other| other.name() != file.name());
-        let answer = code_of(reference.iter().filter(is_own));
         let in_reference = c::global_functions(&code_of(reference));
         let open =
             used.iter().copied().filter(|name| !in_driver.contains(*name)).map(str::to_owned);
@@ -57,13 +55,13 @@ impl LibraryFunctions {
         };
         let required: BTreeSet<_> = open.clone().filter(|own| in_reference.contains(own)).collect();
         let declared: BTreeSet<_> = open.filter(is_declared).collect();
-        let mut perhaps_helpers = &required - &declared;
-        let tasks = c::global_functions(&answer);
-        let has_other_task =
-            identifiers(&driver).any(|name| !is_library(&name) && tasks.contains(name));
-        perhaps_helpers.retain(|name| {
-            has_other_task || identifiers(&answer).filter(|word| word == name).count() > 1
+        let has_other_task = identifiers(&driver).any(|name| {
+            !is_library(&name)
+                && in_reference.contains(name)
+                && !in_driver.contains(name)
+                && name != "main"
         });
+        let perhaps_helpers = if has_other_task { &required - &declared } else { BTreeSet::new() };
         Self { replaceable: &required | &declared, required, perhaps_helpers }
     }
 

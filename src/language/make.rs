@@ -1,5 +1,6 @@
 //! Make: building without the Makefile where it would ignore a group's compiler flags.
 
+use super::checking_flags::with_checks_of_kin;
 use super::shared_flags::MAKEFILES;
 use super::{Leniency, Plan, PlanRequest, plan_hand_in};
 use crate::model::{File, Language};
@@ -40,7 +41,9 @@ pub fn plan_without_makefile(
     )
     .ok()?;
     let Language { name, flags, .. } = &direct.language;
-    if !usual.iter().any(|language| language.name == *name && language.flags != *flags) {
+    let usual_flags =
+        |own| with_checks_of_kin(own, PlanRequest { languages: usual, ..request }).flags;
+    if !usual.iter().any(|language| language.name == *name && usual_flags(language) != *flags) {
         log::debug!("keeping the Makefile: the group does not change the flags of {name}");
         return None;
     }

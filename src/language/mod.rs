@@ -153,7 +153,7 @@ pub use table::{
     packages, remedy,
 };
 pub use template::{JAVA_COUNTRY, PLACEHOLDERS, fill_limits};
-pub use test_runner::{AnswerFiles, ran_no_tests};
+pub use test_runner::{AnswerFiles, commands_behind, ran_no_tests};
 pub use toolchain::{Installed, MissingProgram, Toolchains, exposure_of, needs_of_script};
 pub use trial_code::{is_about_top_level, names_in_scripts};
 pub use uncaught::{ABORTED, Exited, assertion_failed_in_thread, exit_codes_asking_for};

@@ -52,7 +52,12 @@ fn newer_cpp_library(errors: &str) -> Option<String> {
 }
 
 fn newer_rust(errors: &str) -> Option<String> {
-    let signs = ["requires rustc ", "this version of Cargo is older", "lock file version"];
+    let signs = [
+        "requires rustc ",
+        "this version of Cargo is older",
+        "lock file version",
+        "let chains are only allowed",
+    ];
     let is_newer = signs.iter().any(|sign| errors.contains(sign));
     is_newer.then(|| "its project asks for a newer Rust than this machine has".into())
 }

@@ -53,7 +53,11 @@ pub fn other_programs(files: &[File], entry: &str, languages: &[Language]) -> Ve
     let sources: Vec<_> =
         files.iter().filter(|own| is_own_code(own, languages)).filter_map(read).collect();
     let Some(usual) = sources.iter().find(|own| own.file.path == entry) else { return Vec::new() };
-    let others =
-        sources.iter().filter(|own| is_other_program(own, usual) && !is_named_as_draft(&own.file));
+    let is_for_checking = |own: &Source| {
+        own.is_test()
+            || is_named_as_draft(&own.file)
+            || pattern!(r"(?i-u)brute|naive|slow").is_match(own.file.stem())
+    };
+    let others = sources.iter().filter(|own| is_other_program(own, usual) && !is_for_checking(own));
     others.map(|own| own.file.path.clone()).collect()
 }

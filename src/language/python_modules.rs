@@ -2,6 +2,7 @@
 
 use super::pattern::pattern;
 use super::source::{Source, identifiers};
+use super::stubs::is_current;
 use super::versions::folder_of;
 use crate::model::{File, Note, NoteKind, PROGRAM_DIR};
 
@@ -78,7 +79,11 @@ pub fn possible_root<'a>(sources: &'a [Source], entry: &str) -> Option<&'a str> 
         !["", folder_of(&entry.file.path)].contains(folder) && !entry.text.contains("sys.path")
     };
     imports.find_map(|found| match named(&found[1])[..] {
-        [module] if !module.is_set_aside && !folder_of(&module.file.path).contains(&found[1]) => {
+        [module]
+            if !module.is_set_aside
+                && is_current(&module.file.path)
+                && !folder_of(&module.file.path).contains(&found[1]) =>
+        {
             Some(folder_of(&module.file.path)).filter(is_out_of_reach)
         }
         _ => None,
@@ -110,11 +115,13 @@ pub fn drop_lost_package(sources: &mut [Source], notes: &mut Vec<Note>) {
 /// Drops an import from a module that only Windows has, which an editor adds as it completes a name.
 pub fn drop_idle_imports(sources: &mut [Source], notes: &mut Vec<Note>) {
     for source in sources.iter_mut().filter(|own| !own.supplied && is_python(own)) {
-        let import =
-            pattern!(r"(?m-u)^from (?:asyncio\.windows_\w+|msilib[\w.]*|winreg|nt) import (\w+)$");
+        let import = pattern!(
+            r"(?m-u)^from (?:asyncio\.windows_\w+|msilib[\w.]*|winreg|nt|os|ctypes[\w.]*|signal|subprocess) import (\w+)$"
+        );
         let text = import.replace_all(&source.text, |found: &regex::Captures| {
             let is_used = identifiers(&source.text).filter(|word| *word == &found[1]).count() > 1;
-            if is_used { found[0].to_owned() } else { String::new() }
+            let is_for_all = pattern!(r"^from (?:os|ctypes|signal|subprocess) ").is_match(&found[0]) && !pattern!(r"^(?:startfile|[a-z]*dll|Win\w+|CTRL_\w+|SIGBREAK|\w+_(?:CLASS|CONSOLE|HANDLE|WINDOW)|O_(?:BINARY|TEXT|TEMPORARY))$").is_match(&found[1]);
+if is_used || is_for_all { found[0].to_owned() } else { String::new() }
         });
         if source.rewrite(text.into_owned()) {
             let text =

@@ -1,11 +1,11 @@
 //! The problem's scripts that `sh` runs, which is often not the bash that their author had.
 
 use super::pattern::pattern;
-use super::shell::spell_out_for_sh;
+use super::shell::{needs_bash, spell_out_for_sh};
 use crate::model::{Data, File};
 
-/// The changed copies of those `supplied` scripts that `line` may give to `sh`. In them, `&>` means
-/// what it does in bash. With `forbids_exit`, they fail if the submission exits while it is sourced.
+/// The changed copies of those `supplied` scripts that `line` may give to `sh`. In them, bash's forms
+/// mean what they do there. With `forbids_exit`, they fail if the submission exits while it is sourced.
 pub fn fit_to_sh(supplied: &[&File], line: &str, forbids_exit: bool) -> Vec<File> {
     let fit = |file: &&File| {
         let bytes = file.data.bytes().ok().filter(|_| file.extension() == "sh")?;
@@ -21,6 +21,19 @@ pub fn fit_to_sh(supplied: &[&File], line: &str, forbids_exit: bool) -> Vec<File
         let mut fitted = spell_out_for_sh(text);
         if forbids_exit && !text.contains("trap ") {
             fitted = with_sourcing_watched(&fitted, supplied);
+        }
+        let is_started = is_given_to("sh")
+            || line.contains(&format!("./{}", file.name())) && !line.contains(". ./");
+        if is_started && needs_bash(text) {
+            let start = if fitted.starts_with("#!") {
+                fitted.find('\n').map_or(0, |end| end + 1)
+            } else {
+                0
+            };
+            fitted.insert_str(
+                start,
+                "[ -n \"${BASH_VERSION-}\" ] || exec bash -O xpg_echo \"$0\" \"$@\"\n",
+            );
         }
         (fitted != text).then(|| File { data: Data::new(fitted), ..(*file).clone() })
     };

@@ -23,7 +23,9 @@ const PREFIXES: [&str; 14] = [
 /// one of the submission's files instead.
 pub fn programs_started_by(script: &str) -> BTreeSet<String> {
     let plain = pattern!(r#"(?m)'[^']*'|"(?:[^"\\]|\\.)*"|\$\{[^}]*\}|\{\w+\}|(?:^|\s)#.*$"#);
-    let script = script.replace("\\\n", " ");
+    // A command may stand inside double quotes too.
+    let substituted = pattern!(r#""\$\(([^"()]*)\)""#).replace_all(script, "%$$($1) ");
+    let script = substituted.replace("\\\n", " ");
     let script = plain.replace_all(&script, "%");
     let is_defined = |name: &str| {
         [format!("{name}()"), format!("{name} ()")].iter().any(|head| script.contains(head))
@@ -70,6 +72,20 @@ pub fn fill_placeholders(script: &str) -> (String, Option<File>) {
     }
     let saved = format!(r#"JUDGE_RUN=$(/bin/sh {WRITER} "$@"); export JUDGE_RUN; {filled}"#);
     (saved, Some(File::new(WRITER, Data::new(include_str!("write_starter.sh")))))
+}
+
+/// Whether `script` has, outside quotes, a form that only bash knows. On macOS, `sh` is bash.
+pub fn needs_bash(script: &str) -> bool {
+    let form = pattern!(
+        r"(?m)(?:^|[ ;])(?:\[\[ |\(\(|source )|\{[0-9a-z]+\.\.[0-9a-z]+\}| \$'|\$\{?RANDOM|\[ [^\]\n]* == |pipefail|<\(|<<<"
+    );
+    // The lines of a here-document may be in any language.
+    let end = pattern!(r"[^<]<<[^<]").find(script).map_or(script.len(), |found| found.start());
+    form.find_iter(&script[..end]).any(|found| {
+        let before = &script[..found.start()];
+        ends_unquoted(before)
+            && !before.rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with('#'))
+    })
 }
 
 /// Spells out what `sh` would take in another way than bash, and without a word.
@@ -164,9 +180,11 @@ pub fn reads_only_part(script: &str) -> bool {
 /// program or a file.
 pub fn script_is_broken(name: &str, stderr: &str) -> bool {
     let of_shell = pattern!(
-        r"(?m)^(.+?): (?:line )?\d+: (?:\S+: (?:command )?not found$|[Ss]yntax error|cannot open )"
+        r"(?m)^(.+?): (?:line )?\d+: (?:\S+: (?:command )?not found$|[Ss]yntax error|cannot open |\[: .*unexpected operator)"
     );
-    let of_tool = pattern!(r"(?m)^\w+: \S+: No such file or directory$");
+    let of_tool = pattern!(
+        r"(?m)^\w+: \S+: No such file or directory$|^\S+: can't open file |^ModuleNotFoundError: "
+    );
     of_shell.captures_iter(stderr).any(|found| found[1].ends_with(name))
         || name.ends_with(".sh") && of_tool.is_match(stderr)
 }
@@ -187,6 +205,7 @@ pub fn lacks_program(script: &File, stderr: &str) -> bool {
 
 fn is_makefile(file: &File) -> bool {
     ["makefile", "gnumakefile"].contains(&file.name().to_ascii_lowercase().as_str())
+        || file.extension() == "mk"
 }
 
 /// Whether `script` names `file`, or starts Make if that is a Makefile.

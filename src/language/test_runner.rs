@@ -18,7 +18,7 @@ const STANDARD_MODULES: &str = "argparse array ast base64 bisect calendar cmd co
     textwrap threading token tokenize traceback types typing unittest uuid warnings xml zipfile";
 
 /// These only look at a runner's output. Any other program may want the student's files.
-const FILTERS: [&str; 7] = ["grep", "tail", "head", "tee", "cat", "echo", "test"];
+const FILTERS: [&str; 8] = ["true", "grep", "tail", "head", "tee", "cat", "echo", "test"];
 
 /// At the end of a `conftest.py`, this takes away its say in which tests run and how they end.
 const NO_HOOKS: &str = "
@@ -80,11 +80,18 @@ impl AnswerFiles {
         is_plain.then(|| cargo_tests::without_own_tests(script, files, supplied, reference))?
     }
 
-    /// Copies of the student's `files` without their own tests, which `rustc --test` would run too.
-    pub fn for_rustc(&self, line: &str, files: &[File], supplied: &[&File]) -> Vec<File> {
-        match line.contains("rustc --test") {
-            true => cargo_tests::without_inner_tests(files, supplied, self.reference.as_deref()),
-            false => Vec::new(),
+    /// Copies of the student's Rust `files` without their own tests, where `line` would run those too
+    /// and [`Self::for_cargo`] cannot choose.
+    pub fn without_rust_tests(&self, line: &str, files: &[File], supplied: &[&File]) -> Vec<File> {
+        let is_for_cargo = line.contains("cargo test")
+            && !cargo_tests::runs_all(line)
+            && self.reference.is_some()
+            && !["--lib", "--doc", "--bin", "--test "].iter().any(|option| line.contains(option));
+        match is_for_cargo || line.contains("rustc --test") {
+            true if !self.required.iter().any(|own| own.contains("test")) => {
+                cargo_tests::without_inner_tests(files, supplied, self.reference.as_deref())
+            }
+            _ => Vec::new(),
         }
     }
 
@@ -185,6 +192,20 @@ impl AnswerFiles {
     }
 }
 
+/// The commands that `line` comes to, if all that it does is to start one of the `supplied` scripts.
+pub fn commands_behind(line: &str, supplied: &[&File]) -> Option<String> {
+    let start = pattern!(
+        r"^(?:(?:ba)?sh +|\./|python3? +|make +-f +)([0-9A-Za-z_./-]+)$|^(make)(?: +[a-z]+)?$"
+    );
+    let [name] = start.captures(line.trim())?.extract().1;
+    let is_meant = |file: &&&File| {
+        file.path == name || name == "make" && file.path.eq_ignore_ascii_case("makefile")
+    };
+    let file = supplied.iter().find(is_meant)?;
+    let discovers = || file.extension() == "py" && read_text(file).contains(".discover(");
+    shell::commands_in(file).or_else(|| discovers().then(|| "python3 -m unittest".into()))
+}
+
 /// Says so if `output` shows that the test runner of `line` has run none of the `supplied` tests.
 /// `files` are the program's.
 pub fn ran_no_tests(
@@ -258,7 +279,7 @@ fn only_runs_tests(line: &str) -> bool {
     let mut modules = pattern!(r"python[0-9.]* +-m +([a-z_]+)").captures_iter(line);
     !line.contains("{run}")
         && !line.contains("{entry}")
-        && modules.all(|found| ["pytest", "unittest"].contains(&&found[1]))
+        && modules.all(|found| ["pytest", "unittest", "py_compile"].contains(&&found[1]))
         && shell::programs_started_by(line).iter().all(is_plain)
 }
 

@@ -9,7 +9,8 @@ use super::data_paths::correct_data_paths;
 use super::driver_marks::mark_drivers;
 use super::early_exit::fail_on_exit;
 use super::fit_driver::{
-    allow_idle_rust_mains, leave_out_own_drivers, set_aside_own_mains, yield_to_library_main,
+    allow_idle_rust_mains, disable_own_tests, ignore_module_type, leave_out_own_drivers,
+    set_aside_own_mains, yield_to_library_main,
 };
 use super::gather::{gather, use_own_headers, with_supplied};
 use super::java_packages::{move_to_package, remove_packages};
@@ -28,8 +29,8 @@ use super::unused::leave_out_unused;
 use super::versions::folder_of;
 use super::windows_library::use_standard_functions;
 use super::{
-    PlanRequest, Unplanned, c, cargo, checking_flags, clang, clutter, java, javascript, makefile,
-    other_compiler, other_machine, scripts, shebang, shell_functions, twins,
+    PlanRequest, Unplanned, c, cargo, checking_flags, clang, clutter, java, javascript, keyboard,
+    makefile, other_compiler, other_machine, scripts, shebang, shell_functions, twins,
 };
 use crate::model::{Data, File, Note, NoteKind};
 
@@ -97,6 +98,7 @@ pub fn read_sources<'a>(
         clang::use_plain_spaces(&mut sources, notes);
         clang::fold_constants(&mut sources, notes);
         clang::use_overloads_of_cmath(&mut sources, notes);
+        clang::use_portable_names(&mut sources, notes);
         clang::declare_extensions(&mut sources, notes);
         other_compiler::bracket_casts(&mut sources, notes);
         cargo::restore_source_folder(&mut sources, notes);
@@ -124,11 +126,15 @@ pub fn read_sources<'a>(
         set_aside_own_mains(&mut sources, request, notes);
         allow_idle_rust_mains(&mut sources, notes);
         yield_to_case_drivers(&mut sources, request, notes);
+        twins::rename_twins_of_case_drivers(&mut sources, request, notes);
+        disable_own_tests(&mut sources, request, notes);
         remove_packages(&mut sources, request, reading.guesses(), notes);
         move_to_package(&mut sources, notes);
     }
     if reading.guesses() {
         resolve_relative_imports(&mut sources, handed_in, notes);
+        ignore_module_type(&mut sources, request, notes);
+        keyboard::clear_lines_as_typed(&mut sources, notes);
         drop_lost_package(&mut sources, notes);
         shebang::use_bash_for_sh(&mut sources, notes);
         guard_trial_code(&mut sources, request, leniency, notes);

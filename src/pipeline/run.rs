@@ -1,6 +1,6 @@
 //! Grading submissions, from loaded problems to written reports.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ use crate::content::with_path;
 use crate::explain::{self, MissingCase};
 use crate::grade::unfit_for_trials;
 use crate::model::{Problem, ProblemResult, Results};
-use crate::report::{ReportsFolder, read_results};
+use crate::report::{ReportsFolder, adjustments_in, read_results};
 use crate::submission::adopt_known_ids;
 
 pub struct RunOptions {
@@ -99,6 +99,7 @@ pub fn run(
             .map_err(|why| Failure::refused(format!("{}: {why}", folder.dir().display())))?;
         control_whole_class(&mut results);
     } else {
+        refuse_other_adjustments(&results, &folder, options)?;
         results.remember_late_work(late_work);
     }
     if !options.students.is_empty() {
@@ -107,6 +108,40 @@ pub fn run(
     }
     results.drop_unused_excerpts();
     publish(results, &folder, Some(&files))
+}
+
+/// Two labs may each have a problem `q1`, and so the same folder for their reports.
+fn refuse_other_adjustments(
+    results: &Results,
+    folder: &ReportsFolder,
+    options: &RunOptions,
+) -> Result<(), Failure> {
+    let path = adjustments_in(folder.dir());
+    let is_implied = options.gradebook.adjustments.is_none() && path.exists();
+    let Some(earlier) = is_implied.then(|| folder.results().ok()).flatten().flatten() else {
+        return Ok(());
+    };
+    let work = |problem: &ProblemResult| -> HashSet<_> {
+        let rows = problem.submissions.iter().filter(|row| row.student.is_some());
+        let digests = rows.flat_map(|row| &row.sources).map(|source| source.digest);
+        digests.filter(|digest| problem.starter.iter().all(|own| own.digest != *digest)).collect()
+    };
+    let is_other = |before: &ProblemResult| {
+        let is_same = |now: &ProblemResult| {
+            now.digest == before.digest || !work(now).is_disjoint(&work(before))
+        };
+        !results.problems.iter().any(is_same)
+    };
+    let had_effect =
+        earlier.problems.iter().any(|own| !own.grants.is_empty() && !work(own).is_empty());
+    match had_effect && earlier.problems.iter().all(is_other) {
+        true => Err(Failure::refused(format!(
+            "{} was written for other work on another problem; choose another folder with --out, \
+             or name that file with --adjustments if it is to count here too",
+            path.display()
+        ))),
+        false => Ok(()),
+    }
 }
 
 /// As [`run`], but `grade` has the grading done on other machines.

@@ -94,3 +94,11 @@ fn a_function_that_the_reference_may_only_have_as_a_helper_costs_nothing() {
         &[("plain", "judge_error", &[("lab.c", "int twice(int n) { return 2 * n; }\n")])];
     grade(&with_driver(driver, "cc check.c lab.c -o t && ./t", reference), class);
 }
+
+#[test]
+fn a_helper_may_have_the_name_of_one_in_a_cases_driver() {
+    let driver = &format!("int count = 1;\n{ASSERTS}");
+    let class: &[Student] =
+        &[("twin", "accepted", &[("lab.c", &format!("int count = 2;\n{ADD}"))])];
+    grade(&with_driver(driver, "cc check.c lab.c -o t && ./t", ADD), class);
+}

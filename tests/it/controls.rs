@@ -330,7 +330,6 @@ fn without_a_reference_a_broken_test_or_wrapper_scores_nobody() {
         ("files = { 't.py' = 'assert 1)' }\ncase = [{ command = 'python3 t.py' }]", "SyntaxError"),
         ("case = [{ command = 'sh t.sh', files = { 't.sh' = 'if then' } }]", "Syntax error"),
         ("case = [{ command = 'node t.js', files = { 't.js' = 'f())' } }]", "SyntaxError"),
-        ("case = [{ command = '[ \"$({run})\" == 1 ]' }]", "does not know `==`"),
         ("wrapper = 'env --absent'\ncase = [{ expected = '1' }]", "env: unrecognized option"),
     ] {
         let project =

@@ -75,3 +75,27 @@ fn enter_is_pressed_for_a_pause_and_not_for_a_line_too_many() {
     ];
     grade(&two_lines(""), class);
 }
+
+#[test]
+fn clearing_the_keyboard_drops_the_rest_of_the_line() {
+    let source = |step: &str, end: &str| {
+        format!(
+            "#include <stdio.h>\n#include <stdlib.h>\nint main(void) {{ int a; char b[9]; scanf(\"%d\", &a); {step}\n\
+        fgets(b, 9, stdin); printf(\"%d\", a + atoi(b)); {end} }}\n"
+        )
+    };
+    let class: &[Student] = &[
+        ("flushes", "accepted", &[("main.c", &source("fflush(stdin); fflush(stdin);", ""))]),
+        ("forgets", "wrong_answer", &[("main.c", &source("", ""))]),
+        ("waits", "accepted", &[("main.c", &source("getchar();", "while (getchar() != '\\n');"))]),
+        (
+            "script",
+            "accepted",
+            &[("add.sh", "#!/bin/sh\nread a\nread b\necho $((a + b))\nread key\n")],
+        ),
+    ];
+    grade(
+        &Project::with("limits.time = '0.5s'\n[[case]]\ninput = \"1\\n2\\n\"\nexpected = '3'"),
+        class,
+    );
+}

@@ -102,3 +102,9 @@ fn a_crate_for_the_students_own_tests_is_no_mistake() {
         &[("crate", "judge_error", &[("Cargo.toml", manifest), ("src/lib.rs", "pub fn f() {}\n")])],
     );
 }
+
+#[test]
+fn a_program_that_opens_the_terminal_is_left_to_staff() {
+    let script = "#!/bin/sh\nread a b < /dev/tty || exit 1\necho $((a + b))\n";
+    grade(&Project::adder(""), &[("terminal", "judge_error", &[("add.sh", script)])]);
+}

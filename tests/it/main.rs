@@ -15,6 +15,7 @@ mod case_drivers;
 mod case_warnings;
 mod ci;
 mod class_report;
+mod command_faults;
 mod commands;
 mod comparing;
 mod contest;

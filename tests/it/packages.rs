@@ -393,3 +393,17 @@ fn links_that_were_checked_out_as_text_are_refused() {
         .file("p/data/secret/b.ans", "../sample/1.ans");
     project.student("a.sh", ADD).grade().exits(2).says(&["secret/b are links"]);
 }
+
+#[test]
+fn a_packages_crlf_costs_no_points() {
+    let project = Project::new();
+    project.file("p/problem.yaml", "name: Length\n").file("p/data/secret/1.in", "abc\r\n");
+    project
+        .file("p/.timelimit", "2\n")
+        .file("p/data/secret/1.ans", "3\n")
+        .shell("counts.sh", "read word; echo ${#word}");
+    project
+        .shell("wrong.sh", "echo 4")
+        .grade()
+        .verdicts(&[("counts.sh", "accepted"), ("wrong.sh", "wrong_answer")]);
+}

@@ -332,3 +332,14 @@ fn a_plain_late_file_keeps_the_students_name() {
     assert_eq!(run.student(id)["name"], "Ann Lee");
     assert_eq!(run.student(id)["total"], 2);
 }
+
+#[test]
+fn one_labs_adjustments_do_not_count_for_another_in_the_same_folder() {
+    let project = Project::adder("");
+    project.shell("ann.sh", "echo 3").grade();
+    project.file("out/adjustments.csv", "student,points,comment\nann,-1,Copied\n").grade();
+    project.case("small", "2 2\n", "4\n").grade().exits(1);
+    project.case("small", "3 3\n", "6\n").shell("ann.sh", "echo 6");
+    project.grade().exits(2).says(&["adjustments.csv was written for other work", "--out"]);
+    project.grade_with("--adjustments out/adjustments.csv").exits(1);
+}

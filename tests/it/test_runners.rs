@@ -47,20 +47,17 @@ fn cargo_runs_the_problems_tests_and_not_the_students() {
         ("none", "judge_error", &[("Cargo.toml", &undeclared), ("src/lib.rs", wrong)]),
     ];
     grade(&project, class);
+    project.file(
+        "p/problem.toml",
+        project.read("p/problem.toml").replace("cargo test", "cargo build && cargo test"),
+    );
+    project.grade().verdicts(&[("own", "accepted"), ("wrong", "wrong_answer")]);
 }
 
 #[test]
-fn sh_takes_the_options_of_echo_and_owns_its_lack_of_pipefail() {
+fn sh_takes_the_options_of_echo() {
     let project = Project::with("[[case]]\ncommand = 'echo -e \"1\\t2\" | {run}'\nexpected = '3'");
-    let class = |verdict| [("right", verdict, &[("add.sh", crate::support::ADD)][..])];
-    grade(&project, &class("accepted"));
-    let has_pipefail =
-        project.command_of("sh", "-c 'set -o pipefail'").output().unwrap().status.success();
-    project.file(
-        "p/problem.toml",
-        "[[case]]\ncommand = 'set -o pipefail; echo 1 2 | {run}'\nexpected = '3'",
-    );
-    grade(&project, &class(if has_pipefail { "accepted" } else { "judge_error" }));
+    grade(&project, &[("right", "accepted", &[("add.sh", crate::support::ADD)])]);
 }
 
 #[test]
@@ -72,4 +69,57 @@ fn a_search_of_the_sources_does_not_see_old_versions() {
     project.student("old/main.py", clean).student("old/main_old.py", forbidden);
     let run = project.student("uses/main.py", forbidden).grade();
     assert_eq!([&run.row("old")["score"], &run.row("uses")["score"]], [2, 1]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_star_import_leaves_the_tests_their_own_names() {
+    let add = |start: &str| format!("{start}\ndef add(a, b): return a + b\n");
+    let class = [
+        ("plain", &*add(""), 1),
+        ("random", &add("from random import *"), 1),
+        ("sum", &add("sum = 0"), 1),
+    ];
+    let tests = "import random\nfrom lab import *\ndef test_add():\n    n = random.randint(1, 9)\n    assert add(n, 2) == sum([n, 2])\n";
+    beside(("test_lab.py", tests), "lab.py", "command = 'pytest -q'", &class);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_runner_in_a_script_runs_none_of_the_students_tests() {
+    let project = Project::with(
+        "limits.time = '20s'\nfiles = ['test_lab.py', 'run.sh']\n[[case]]\ncommand = 'sh run.sh'",
+    );
+    project.file("p/run.sh", "set -e\npython3 -m pytest\n");
+    project.file("p/test_lab.py", "from lab import add\ndef test_add(): assert add(1, 2) == 3\n");
+    let own = ("test_mine.py", "def test_mine(): assert False\n");
+    let class: &[Student] = &[
+        ("right", "accepted", &[("lab.py", "def add(a, b): return a + b\n"), own]),
+        ("wrong", "wrong_answer", &[("lab.py", "def add(a, b): return 0\n"), own]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs GoogleTest"]
+fn a_students_own_google_test_does_not_crash_the_problems() {
+    let project = Project::with(
+        "limits.time = '20s'\nfiles = ['tests.cpp']\nlanguage.cpp.flags = ['-lgtest_main', '-lgtest']\n[[case]]\nexit_code = 0",
+    );
+    let start = "#include <gtest/gtest.h>\nint add(int a, int b)";
+    project.file(
+        "p/tests.cpp",
+        format!("{start};\nTEST(Add, Small) {{ EXPECT_EQ(add(1, 2), 3); }}\n"),
+    );
+    grade(
+        &project,
+        &[(
+            "own",
+            "accepted",
+            &[(
+                "add.cpp",
+                &format!("{start} {{ return a + b; }}\nTEST(Add, Mine) {{ abort(); }}\n"),
+            )],
+        )],
+    );
 }

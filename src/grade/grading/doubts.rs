@@ -23,14 +23,14 @@ impl Grading<'_> {
         gains.then(|| format!("it passes more {cause}; give its `score` in the adjustments file"))
     }
 
-    /// Says so if `row` fails most cases, and another program in the hand-in passes them all.
+    /// Says so if `row` has failures, and another program in the hand-in passes every case.
     pub(super) fn doubt_about_entry(&self, row: &SubmissionResult) -> Option<String> {
         let (handin, languages) =
             (&self.prepared.problem.handin, &self.prepared.problem.settings.languages);
         let may_doubt = !handin.strict
             && handin.entry.is_empty()
             && row.sources.len() > 1
-            && 2 * row.passed_cases().count() < row.cases.len();
+            && row.passed_cases().count() < row.cases.len();
         let (submission, program) = (self.submission.filter(|_| may_doubt)?, self.built.program()?);
         let is_free = |path: &&String| {
             !handin.required.contains(path) && handin.supplied.iter().all(|own| own.path != **path)

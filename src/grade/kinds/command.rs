@@ -1,11 +1,15 @@
 //! A command: a line of shell runs in a copy of the built submission's folder.
 
+use std::path::Path;
+
 use super::expected::{answered_files, is_pattern, validate_output};
 use super::interface::{CaseKind, Finished, Launch};
 use crate::exec::{ExecError, Program};
 use crate::grade::outcome::{Findings, NotRun};
 use crate::language::{python, shell};
 use crate::model::{Case, Command, ExitCode, Kind, PROGRAM_DIR, Ran, Settings};
+
+const BASH: &str = "/bin/bash";
 
 impl CaseKind for Command {
     fn launch(&self, launch: &mut Launch) -> Result<(), NotRun> {
@@ -100,8 +104,17 @@ pub fn launch_in_shell(line: &str, Launch { spec, program, wrapper, case, .. }: 
     if line.contains("{run}") {
         run.splice(..0, wrapper.drain(..));
     }
-    let (line, helper) = shell::fill_placeholders(line);
-    spec.argv = ["/bin/sh", "-c", &line, "sh"].map(String::from).into_iter().chain(run).collect();
+    let uses_bash = shell::needs_bash(line) && Path::new(BASH).exists();
+    let (mut line, helper) = shell::fill_placeholders(line);
+    if uses_bash {
+        // Its `echo` is then that of `sh`.
+        line.insert_str(0, "shopt -s xpg_echo; ");
+    }
+    spec.argv = [if uses_bash { BASH } else { "/bin/sh" }, "-c", &line, "sh"]
+        .map(String::from)
+        .into_iter()
+        .chain(run)
+        .collect();
     spec.case_command = Some(line);
     let entry = program.main_source.as_ref().map(|entry| format!("./{entry}")).unwrap_or_default();
     spec.env_mut().insert("JUDGE_ENTRY".into(), entry);

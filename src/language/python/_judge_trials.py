@@ -27,7 +27,7 @@ from _judge_names import (
 )
 
 # A function with such a name exists to try the others.
-TRIAL_NAME = re.compile(r"main|menu|(run_?)?(test|demo)\w*", re.IGNORECASE)
+TRIAL_NAME = re.compile(r"main|menu|(run_?)?(test|demo|check|assert|expect)\w*", re.IGNORECASE)
 
 # A change is looked for this deep in a variable, and among this many items at each level.
 DEPTH, ITEMS = 3, 30
@@ -43,7 +43,7 @@ def trials(
     if not definitions:
         return []
     first, last = statements.index(definitions[0]), statements.index(definitions[-1])
-    between = [own for own in statements[first:last] if only_shows(own)]
+    between = [own for own in statements[first:last] if only_shows(own) or starts_trial(own)]
     trailing = between + statements[last + 1 :]
     trailing = [own for own in trailing if "__name__" not in mentioned(own)]
     reached = set().union(*map(mentioned, trailing))
@@ -61,7 +61,8 @@ def trials(
         # Any other function may be what sets the variables up, and the task may ask for `checked`.
         is_needed = read(statement) & ((others - tried) | checked) or sets_up(statement, used)
         is_trial = mentioned(statement) & (tried | {"sleep"}) or deleted(statement) & tried
-        if is_trial and not is_needed:
+        fills = is_silent and isinstance(statement, ast.Expr) and changed(statement) & used
+        if is_trial and not is_needed or fills:
             tried |= bound(statement)
             found.append(statement)
         elif found:
@@ -132,6 +133,12 @@ def calls_any(statements: list[ast.stmt], functions: set[str]) -> bool:
 def sets_up(statement: ast.stmt, used: set[str]) -> bool:
     """Whether it sets or fills a variable that the functions or the case use."""
     return not only_shows(statement) and bool((bound(statement) | changed(statement)) & used)
+
+
+def starts_trial(statement: ast.stmt) -> bool:
+    call = statement.value if isinstance(statement, ast.Expr) else None
+    name = getattr(call.func, "id", "") if isinstance(call, ast.Call) else ""
+    return bool(TRIAL_NAME.fullmatch(name))
 
 
 def only_shows(statement: ast.stmt) -> bool:

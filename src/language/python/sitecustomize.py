@@ -100,20 +100,49 @@ def forbid_skips(source: bytes) -> None:
             kind.__init__, kind.refuses_skips = refusing(kind.__init__), True
 
 
-def hide_own_tests(module: ModuleType) -> None:
-    """After `from lab import *`, a test runner would take the student's tests for the problem's."""
-    names = vars(module)
+def supplied_code() -> str:
+    places = [os.path.join(folder, path) for folder in FOLDERS for path in SUPPLIED]
+    code = ""
+    for place in filter(os.path.isfile, places):
+        with open(place, encoding="utf-8", errors="replace") as script:
+            code += script.read() + "\n"
+    return code
+
+
+def own_tests(names: dict[str, object]) -> set[str]:
+    """A test runner would take these for the problem's."""
     own = {name for name in names if name.lower().startswith(TEST_NAMES) and callable(names[name])}
     runner = sys.modules.get("unittest")
-    classes = [name for name, value in names.items() if runner and isinstance(value, type)]
-    own |= {name for name in classes if runner and issubclass(names[name], runner.TestCase)}
-    for path in SUPPLIED if own else ():
-        for place in filter(os.path.isfile, (os.path.join(folder, path) for folder in FOLDERS)):
-            with open(place, encoding="utf-8", errors="replace") as script:
-                own -= set(__import__("re").findall(r"\w+", script.read()))
-    if own and "test" not in module.__name__:
+    classes = {name: value for name, value in names.items() if runner and isinstance(value, type)}
+    return own | {name for name in classes if runner and issubclass(classes[name], runner.TestCase)}
+
+
+def standard_imports(code: str) -> set[str]:
+    """The names that `code` takes from the standard library."""
+    names = set()
+    for words in (line.replace(",", " ").split() for line in code.splitlines()):
+        if words[:1] in (["import"], ["from"]) and len(words) > 1:
+            is_standard = words[1].partition(".")[0] in getattr(sys, "stdlib_module_names", ())
+            names |= set(words[1 if words[0] == "import" else 3 :] if is_standard else ())
+    return names
+
+
+def limit_star_import(module: ModuleType) -> None:
+    """After `from lab import *`, a script keeps its own imports and Python's built-ins."""
+    names, code = vars(module), supplied_code()
+    if "import *" not in code or "test" in module.__name__:
+        return
+    hidden = own_tests(names) - set(__import__("re").findall(r"\w+", code))
+    imported = standard_imports(code)
+    for name in names.keys() & (imported | vars(builtins).keys()):
+        home = getattr(names[name], "__module__", None) or "builtins"
+        is_standard = home.partition(".")[0] in getattr(sys, "stdlib_module_names", ())
+        is_called = f"{name}(" in code and not callable(names[name])
+        if is_standard and home != module.__name__ and name in imported or is_called:
+            hidden.add(name)
+    if hidden:
         offered = names.get("__all__", [name for name in names if not name.startswith("_")])
-        names["__all__"] = [name for name in offered if name not in own]
+        names["__all__"] = [name for name in offered if name not in hidden]
 
 
 def execute(self: importlib.machinery.SourceFileLoader, module: ModuleType) -> None:
@@ -131,7 +160,7 @@ def execute(self: importlib.machinery.SourceFileLoader, module: ModuleType) -> N
         path = path_in_folder(self.path)
         raise SystemExit(f"{path} ended the program while the tests were importing it") from None
     if is_of_submission(self.path):
-        hide_own_tests(module)
+        limit_star_import(module)
 
 
 importlib.machinery.SourceFileLoader.exec_module = execute  # type: ignore[method-assign,assignment]

@@ -140,9 +140,14 @@ fn mark_silent_trials(sources: &mut [Source], called: &[String], notes: &mut Vec
         let tries = |code: &str| {
             !code.contains("__name__") && identifiers(code).any(|word| defined.contains(&word))
         };
-        if trailing.any(|(_, code)| tries(code)) && source.rewrite(format!("{}{MARK}", source.text))
+        let fills = trailing
+            .clone()
+            .any(|(_, code)| pattern!(r"(?-u)^\w+\.(?:append|add|extend|insert)\(").is_match(code))
+            && !is_unseen;
+        if (fills || trailing.any(|(_, code)| tries(code)))
+            && source.rewrite(format!("{}{MARK}", source.text))
         {
-            source.is_in_doubt |= is_unseen;
+            source.is_in_doubt |= is_unseen || fills;
             notes.push(note_on(source));
         }
     }

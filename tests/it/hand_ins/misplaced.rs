@@ -165,7 +165,7 @@ fn the_cases_file_is_read_wherever_the_student_keeps_it() {
     let writes = |path, mode| format!("open('{path}', '{mode}').write('a')\n");
     let class: &[Student] = &[
         ("project", "accepted", &[("a.py", &writes("src/out.txt", "w"))]),
-        ("opened", "accepted", &[("a.py", &writes("Lab 3/out.txt", "w"))]),
+        ("opened", "judge_error", &[("a.py", &writes("Lab 3/out.txt", "w"))]),
         ("updates", "accepted", &[("a.py", &writes("out.txt", "r+")), ("out.txt", "")]),
         ("stale", "wrong_answer", &[("a.py", "open('out.txt', 'r+')\n"), ("out.txt", "a")]),
         ("elsewhere", "wrong_answer", &[("a.py", &writes("x/out.txt", "w")), ("x/keep", "")]),

@@ -37,8 +37,9 @@ fn java_that_is_newer_than_the_jdk_is_never_a_zero() {
     let run = project.grade().verdicts(&[("typo", "compile_error"), ("private", "runtime_error")]);
     for name in ["simple", "closed", "compact", "first"] {
         let row = run.row(name);
-        let is_named =
-            row["reason"].as_str().is_some_and(|own| own.contains("is written for Java"));
+        let is_named = row["reason"]
+            .as_str()
+            .is_some_and(|own| own.contains("is written for") && own.contains("Java"));
         assert!(row["verdict"] == "accepted" || row["score"].is_null() && is_named, "{row}");
     }
 }

@@ -171,3 +171,31 @@ fn imports_that_an_editor_wrote_or_resolved_work() {
     ];
     grade(&Project::adder(""), class);
 }
+
+#[test]
+#[ignore = "needs Node"]
+fn a_loose_upload_keeps_its_helpers_and_its_package_type_to_itself() {
+    let project =
+        Project::with("files = ['main.js']\nrequired = ['src/calc.js']\n[[case]]\nexpected = '3'");
+    project.file("p/main.js", "console.log(require('./src/calc.js').add(1, 2));\n");
+    let add = "exports.add = (a, b) => a + b;\n";
+    let class: &[Student] = &[
+        (
+            "loose",
+            "accepted",
+            &[("calc.js", "exports.add = require('./util').add;\n"), ("util.js", add)],
+        ),
+        ("typed", "accepted", &[("src/calc.js", add), ("package.json", r#"{ "type": "module" }"#)]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+fn a_programs_own_data_is_found_below_a_folder_that_stayed_behind() {
+    let source =
+        "#include <stdio.h>\nint main(void) { putchar(fgetc(fopen(\"lab3/n.txt\", \"r\"))); }\n";
+    grade(
+        &Project::with("[[case]]\nexpected = '3'"),
+        &[("lost", "accepted", &[("main.c", source), ("n.txt", "3")])],
+    );
+}

@@ -89,7 +89,7 @@ fn a_program_is_found_where_its_author_had_it() {
         ("beside", "compile_error", &[(".vscode/main.c", right), ("main.c", "")]),
         ("nested", "accepted", &[("src/main.c", includes), ("include/calc/add.h", RIGHT)]),
         ("sibling", "accepted", &[("app/main.c", includes), ("calc/add.h", RIGHT)]),
-        ("attempt", "wrong_answer", &[("main.c", &format!("{MAIN}{WRONG}")), ("lab.c", right)]),
+        ("attempt", "judge_error", &[("main.c", &format!("{MAIN}{WRONG}")), ("lab.c", right)]),
         ("named-old", "judge_error", &[("old.c", MAIN), ("add.c", RIGHT)]),
     ];
     let run = grade(&project, class);

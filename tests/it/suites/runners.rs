@@ -54,7 +54,7 @@ fn whatever_one_pytest_test_does_it_fails_alone() {
         ("loop.py", "while True: pass", "t"),
         ("sleep.py", "time.sleep(60)", "t"),
         ("exit.py", "os._exit(0)", "r"),
-        ("quit.py", "pytest.exit('enough', 0)", "r"),
+        ("quit.py", "pytest.exit('enough', 0)", "w"),
         ("crash.py", "ctypes.string_at(0)", "r"),
         ("memory.py", "kept.extend(b'x' * 10**7 for _ in range(40))", "m"),
         ("flood.py", "for _ in range(30_000): print('x' * 1000)", "ow"),
