@@ -9,9 +9,6 @@ use crate::language::pattern;
 use crate::model::{File, Provisions};
 use crate::sandbox::{can_stand_in, has_locale, has_login_name};
 
-/// A program with one of these may stop a process, even if it gives the signal as a number.
-const JOB_CONTROL: [&str; 7] = ["TSTP", "setpg", "kill(", "killpg", "kill -", "raise(", "_signal("];
-
 /// The ways of reading letters that need a locale, whatever its country is.
 const BY_ENCODING: [&str; 4] = ["wchar_t", "wprintf", "wcout", "mbstowcs"];
 
@@ -61,7 +58,6 @@ impl Needs {
         let (mut locales, mut may_print_by_country) = (Vec::new(), false);
         for SourceText { text, is_c, is_python, is_shell } in SourceText::of_each(files) {
             let has = |word: &str| text.as_bytes().contains_str(word);
-            needs.provisions.job_control |= JOB_CONTROL.into_iter().any(has);
             if is_c || is_python {
                 needs.provisions.login |= has("getlogin");
                 needs.prints_by_locale |= BY_COUNTRY.into_iter().chain(BY_ENCODING).any(has);

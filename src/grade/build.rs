@@ -307,6 +307,7 @@ impl Builder<'_> {
             early_exit: self.needs.early_exit,
             uses_valgrind: self.needs.uses_valgrind,
             uses_cmake: self.needs.uses_cmake,
+            uses_rustc_test: self.needs.uses_rustc_test,
             case_sources: &self.needs.case_sources,
         }
     }

@@ -42,6 +42,7 @@ pub struct BuildNeeds {
     pub(super) early_exit: EarlyExit,
     pub(super) uses_valgrind: bool,
     pub(super) uses_cmake: bool,
+    pub(super) uses_rustc_test: bool,
     /// The sources that single cases bring along and compile.
     pub(super) case_sources: Vec<File>,
     pub(super) safeguards: Safeguards,
@@ -97,6 +98,7 @@ impl BuildNeeds {
             early_exit,
             uses_valgrind: uses(problem, "valgrind"),
             uses_cmake: uses(problem, "cmake"),
+            uses_rustc_test: uses(problem, "rustc --test"),
             case_sources,
         }
     }

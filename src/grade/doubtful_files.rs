@@ -21,8 +21,24 @@ pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem)
         .or_else(|| header_from_template(files))
         .or_else(|| unknown_encoding(files, problem))
         .or_else(|| console_characters(files, problem))
+        .or_else(|| needs_other_awk(files))
         .or_else(|| unblocks_output(files))
         .or_else(|| starts_only_under_newer_node(files))
+}
+
+/// Debian's usual awk lacks these forms, and mostly says nothing.
+fn needs_other_awk(files: &[File]) -> Option<String> {
+    let form = || {
+        pattern!(
+            r"(?s)\bawk [^']*'[^']*(?:[\]a-z0-9.)]\{[0-9]+(?:,[0-9]*)?\}|\\[wsd]|PROCINFO|IGNORECASE|\]\[[0-9a-z$]+\]|match\([^,\n]*,[^,\n]*/ *,)"
+        )
+    };
+    let has_form = |text: String| text.contains("awk ") && form().is_match(&text);
+    let path =
+        &files.iter().find(|file| language::shell::commands_in(file).is_some_and(has_form))?.path;
+    std::fs::canonicalize("/usr/bin/awk").ok()?.ends_with("mawk").then(|| {
+        format!("{path} may need more than this machine's mawk; install gawk, or give the score in the adjustments file")
+    })
 }
 
 /// Says so if a clone or a download has only a pointer for a file that the program names or may be.

@@ -24,6 +24,8 @@ pub fn find(
         find(&ran.stderr).or_else(|| find(&ran.stdout.excerpt(1 << 16).ok()?))
     } else if code == 0 && kind.could_hide_crash() {
         in_command(case, program, spec, ran, executor)?
+    } else if code == 0 && matches!(case.kind, Kind::Command(_)) {
+        in_script(case, program, ran)
     } else {
         None
     };
@@ -85,6 +87,19 @@ fn in_command(
         language::is_end_of_input(kind) && case.kind.command().is_some_and(shell::reads_only_part)
     };
     Ok(failure.filter(|kind| !is_starved(kind) && !language::reports_broken_pipe(&again)))
+}
+
+/// The fault that ended the program in a script of the problem's that went on without it.
+fn in_script(case: &Case, program: &Program, ran: &Ran) -> Option<String> {
+    let has_aborted =
+        ran.stderr.lines().any(|line| line.trim_end_matches(" (core dumped)") == language::ABORTED);
+    let signal = language::signal_reported_by_shell(&ran.stderr)
+        .or(has_aborted.then_some(language::ABORTED))?;
+    let line = case.kind.command()?;
+    let started =
+        program.supplied.iter().chain(&case.files).filter(|own| line.contains(own.name()));
+    let counts = started.filter_map(shell::commands_in).any(|own| language::must_not_crash(&own));
+    (counts && !program.source_has(signal)).then(|| signal.to_owned())
 }
 
 /// The exception that ended a thread at one of the problem's own assertions. In a suite, the report

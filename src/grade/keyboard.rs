@@ -11,7 +11,7 @@ use crate::language;
 use crate::model::{Case, Data, File, Kind, Note, NoteKind, Problem, RunSpec};
 
 /// Nobody types a longer input.
-const MOST_LINES: usize = 1000;
+const MOST_LINES: usize = 5000;
 const LARGEST: u64 = 1 << 16;
 
 const PACED: &str = "The program loses input that arrives all at once, so it was given one line at a time. \
@@ -19,8 +19,8 @@ const PACED: &str = "The program loses input that arrives all at once, so it was
 const ENTER: &str = "The program waits for Enter before it ends, so that was pressed.";
 const RAW: &str = "it passes only if each `read` gets one line, as at a keyboard; \
     give its `score` in the adjustments file";
-const IN_COMMAND: &str = "it makes several readers, which works only at a keyboard, and the command gives it \
-    all input at once; move that to the case's `input`, or give its `score` in the adjustments file";
+const IN_COMMAND: &str = "it was written for a keyboard, and the command gives it all input at once; \
+    move that to the case's `input`, or give its `score` in the adjustments file";
 
 /// How far a problem lets a program count on a keyboard.
 #[derive(Clone, Copy, Serialize)]
@@ -64,10 +64,9 @@ impl Keyboard {
         let mut typed = spec.clone();
         typed.provisions.paced_input =
             may_pace && (2..=MOST_LINES).contains(&input.lines().count());
-        if presses_enter {
-            let end: &[u8] = if input.is_empty() || input.ends_with(b"\n") { b"" } else { b"\n" };
-            typed.stdin = Data::new([&input, end, b"\n"].concat());
-        }
+        let end: &[u8] = if input.is_empty() || input.ends_with(b"\n") { b"" } else { b"\n" };
+        typed.stdin =
+            Data::new([&input[..], end, if presses_enter { b"\n" } else { b"" }].concat());
         (presses_enter || typed.provisions.paced_input).then_some(typed)
     }
 
@@ -82,6 +81,10 @@ impl Keyboard {
         if is_paced && !program.habits().takes_one_line {
             return (obstacle::leave_to_staff(usual.0, RAW), usual.1);
         }
+        // A program that waits before it has printed anything has read a line too many.
+        if !is_paced && has_run_out(&usual.0) && usual.1.len == 0 && typed.1.len > 0 {
+            return usual;
+        }
         typed.0.findings.note =
             Some(Note::new(NoteKind::ReadAs, if is_paced { PACED } else { ENTER }));
         typed
@@ -89,11 +92,13 @@ impl Keyboard {
 
     /// Leaves a failure to staff if a command supplies the input, which therefore cannot be typed.
     pub fn doubt_in_command(self, case: &Case, program: &Program, failure: Outcome) -> Outcome {
-        let is_fed = |line: &str| line.contains("| {run}") || line.contains("{run} <");
+        let is_fed = |line: &str| {
+            line.contains("| {run}") || line.contains("{run} <") || line.contains(".sh")
+        };
         let is_in_doubt = self.is_allowed
             && case.kind.command().is_some_and(is_fed)
-            && has_run_out(&failure)
-            && program.habits().takes_one_line;
+            && (has_run_out(&failure) || program.source_has("readline/promises"))
+            && (program.habits().takes_one_line || program.habits().waits_for_enter);
         if is_in_doubt { obstacle::leave_to_staff(failure, IN_COMMAND) } else { failure }
     }
 }

@@ -49,11 +49,17 @@ impl OpenInputs {
 
     /// The input of `case` as it would be typed, if that differs.
     pub fn typed(&self, case: &Case) -> Option<Data> {
-        if self.with_crlf.contains(&case.input.digest) && case.interactor().is_none() {
-            return Some(Data::new(case.input.bytes().ok()?.replace("\r\n", "\n")));
+        if let Some(input) = self.with_lf(case) {
+            return Some(input);
         }
         self.is_sure(case)?;
         Some(Data::new([&case.input.bytes().ok()?[..], b"\n"].concat()))
+    }
+
+    /// The input of `case` with LF, if a package has it with CRLF.
+    pub fn with_lf(&self, case: &Case) -> Option<Data> {
+        let has_crlf = self.with_crlf.contains(&case.input.digest) && case.interactor().is_none();
+        has_crlf.then(|| Some(Data::new(case.input.bytes().ok()?.replace("\r\n", "\n"))))?
     }
 
     /// Whether a pass on the typed input counts, if `case` has one. Otherwise staff must decide.

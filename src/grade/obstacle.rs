@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use super::outcome::{Findings, Outcome, TestState};
-use crate::exec::{ExecError, Executor, Program};
+use crate::exec::{Executor, Program};
 use crate::language::{self, pattern, shell};
 use crate::model::{Assessment, Case, Ending, Exceeded, Kind, Ran, Refusal, RunSpec, file_name};
 
@@ -173,28 +173,76 @@ fn scripts_of(case: &Case, program: &Program) -> Vec<String> {
     scripts
 }
 
-/// Says so if a command has passed without a program that it starts, as `! lint x | grep error` does.
-/// `errors` gives what it says on standard error.
+/// Whether a command that has passed could lack a tool, so that its errors are worth a look.
+pub fn may_lack_tool(case: &Case, program: &Program, executor: &Executor) -> bool {
+    let is_indirect = |line: &str| {
+        [" -m ", " -jar ", " -exec ", "sh -c ", "; $", "! $"].iter().any(|sign| line.contains(sign))
+    };
+    case.kind.command().is_some_and(is_indirect)
+        || !absent_programs(case, program, executor).is_empty()
+}
+
+/// Says so if these `errors` show that a command has passed without a tool that it starts, as
+/// `! lint x | grep error` does.
 pub fn in_pass(
     case: &Case,
     program: &Program,
     executor: &Executor,
-    errors: impl FnOnce() -> Result<String, ExecError>,
-) -> Result<Option<String>, ExecError> {
-    let mut absent = absent_programs(case, program, executor);
-    absent.retain(|name| {
+    errors: &str,
+) -> Option<String> {
+    if errors.is_empty() {
+        return None;
+    }
+    let of_runtime =
+        pattern!(r"(?m)(?:python[0-9.]*: No module named|Unable to access jarfile) (\S+)$");
+    let of_runtime = of_runtime.captures_iter(errors).map(|found| found.extract::<1>().1[0]);
+    let is_absent = |name: &&str| {
+        !name.contains(['.', '/'])
+            && executor.toolchains.find_untrusted(name).is_err()
+            && !errors.contains(&format!(": {name}: No such"))
+            || errors.contains(&format!("make: {name}: No such"))
+    };
+    let scripts = scripts_of(case, program);
+    let is_counted_on = |name: &&str| {
+        let lines =
+            || scripts.iter().flat_map(|script| script.lines()).filter(|line| line.contains(name));
         let provides = |line: &str| {
-            line.contains(name)
-                && ["||", "command -v", "which ", "type ", "source ", ". ./"]
-                    .iter()
-                    .any(|sign| line.contains(sign))
+            ["||", "command -v", "which ", "type ", "source ", ". ./", "PATH="]
+                .iter()
+                .any(|sign| line.contains(sign))
         };
-        !scripts_of(case, program).iter().any(|script| script.lines().any(provides))
-            && !program.source_has(name)
-    });
-    let errors = if absent.is_empty() { return Ok(None) } else { errors()? };
-    let name = shell::reported_missing(&errors).find(|name| absent.iter().any(|own| own == name));
-    Ok(name.map(|name| format!("the command passes without `{name}`, which is not there; install it, or supply it in `files`")))
+        lines().next().is_some()
+            && !lines().any(provides)
+            && !program.has_file_named(name)
+            && !is_in_own_source(program, name)
+    };
+    let name =
+        shell::reported_missing(errors).filter(is_absent).chain(of_runtime).find(is_counted_on)?;
+    Some(format!(
+        "the command passes without `{name}`, which is not there; install it, or supply it in `files`"
+    ))
+}
+
+/// Such a name may be that of the student's own function, or of a program that their script starts.
+fn is_in_own_source(program: &Program, name: &str) -> bool {
+    let own = program
+        .files()
+        .iter()
+        .filter(|file| program.supplied.iter().all(|given| given.path != file.path));
+    own.filter_map(shell::commands_in).any(|script| script.contains(name))
+}
+
+/// The run of a failed command's pytest alone, if the command keeps its tracebacks from being seen.
+pub fn with_tracebacks_shown(spec: &RunSpec) -> Option<RunSpec> {
+    let line = spec.case_command.as_ref().filter(|line| line.contains("pytest"))?;
+    let hiding =
+        pattern!(r"(pytest[^|;&>\n]*)(?:> *[0-9A-Za-z_./]+|\|[^|;&\n][^;&\n]*)|--tb=(?:no|line)");
+    let shown = hiding.replace_all(line, "$1");
+    (shown != *line).then(|| {
+        let mut spec = spec.clone();
+        spec.replace_command(format!("exec >&2; {shown}"));
+        spec
+    })
 }
 
 /// Takes back the finding that an answer is wrong, if an obstacle may be the cause. A command or

@@ -228,11 +228,19 @@ impl Runner<'_> {
         if !usual.0.is_flawless() {
             return self.failed(task).try_again(usual, |spec| perform(spec.clone()));
         }
+        if let Some(stdin) = self.open_inputs.with_lf(task.case)
+            && !perform(RunSpec { stdin, ..task.spec.clone() })?.0.is_flawless()
+        {
+            let why = "it passes only with the CRLF line ends of the package's input; convert those to LF";
+            return Ok((
+                Outcome { findings: Assessment::Failed(why.into()).into(), ..usual.0 },
+                usual.1,
+            ));
+        }
         if let Some(spec) = self.safeguards.with_marks(&task.spec, task.case, task.program) {
             let ran = self.executor.run(Lane::Submission, task.program, &spec)?;
             if ran.usage.succeeded() && language::shows_unfinished_driver(&ran.stderr) {
-                let findings =
-                    Findings::wrong("it ends the program before the driver has finished");
+                let findings = self.safeguards.unfinished_driver();
                 return Ok((Outcome { findings, ..usual.0 }, usual.1));
             }
         }
@@ -302,18 +310,20 @@ impl Runner<'_> {
 
     /// Looks for what a command has lacked, though its exit code or its redirections hide that.
     fn look_behind_command(&self, task: &Task, outcome: &mut Outcome) -> Result<(), ExecError> {
-        let shown = obstacle::with_errors_shown(&task.spec);
-        let errors = |spec| Ok(self.executor.run(Lane::Submission, task.program, spec)?.stderr);
+        let (Task { case, program, spec, .. }, executor) = (task, self.executor);
+        let shown = obstacle::with_errors_shown(spec);
+        let errors = |spec| executor.run(Lane::Submission, program, spec).map(|ran| ran.stderr);
         if outcome.is_flawless() {
-            let errors = || errors(shown.as_ref().unwrap_or(&task.spec));
-            if let Some(why) = obstacle::in_pass(task.case, task.program, self.executor, errors)? {
+            let shown = shown.as_ref().filter(|_| obstacle::may_lack_tool(case, program, executor));
+            let errors = shown.map_or_else(|| Ok(outcome.stderr.clone()), errors)?;
+            if let Some(why) = obstacle::in_pass(case, program, executor, &errors) {
                 outcome.findings = Assessment::Failed(why).into();
             }
-        } else if let Some(spec) = &shown
+        } else if let Some(spec) = shown.as_ref().or(obstacle::with_tracebacks_shown(spec).as_ref())
             && outcome.stderr.is_empty()
             && outcome.ending.usage.exceeded.is_none()
         {
-            let errors = errors(spec)?;
+            let errors = executor.run(Lane::Submission, program, spec)?.stderr;
             outcome.caught_errors += &(language::errors_shown_in(&errors) + &errors);
         }
         Ok(())

@@ -7,10 +7,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use bstr::ByteSlice;
 
 use super::early_exit::{has_own_driver, passes_by_exiting};
-use super::outcome::NotRun;
+use super::obstacle;
+use super::outcome::{Findings, NotRun};
 use crate::exec::Program;
 use crate::language::{self, AnswerFiles, BashGuard, EarlyExit, NodeGuard, python, shell};
-use crate::model::{Case, Digest, File, Kind, Language, Problem, RunSpec, file_name};
+use crate::model::{Assessment, Case, Digest, File, Kind, Language, Problem, RunSpec, file_name};
 
 const JAVA_OPTIONS: &str = "JDK_JAVA_OPTIONS";
 
@@ -119,7 +120,11 @@ impl Safeguards {
             return;
         }
         self.remove_strays(spec, case, program);
-        let is_script = |file: &&File| is_code(file) || ["sh", "bash"].contains(&file.extension());
+        let is_script = |file: &&File| {
+            is_code(file)
+                || ["sh", "bash"].contains(&file.extension())
+                || file.path.eq_ignore_ascii_case("makefile")
+        };
         let own: Vec<_> = program.supplied.iter().chain(&case.files).filter(is_script).collect();
         let starts_driver = case.kind.command().is_none_or(|line| line.contains("{run}"));
         let may_exit = self.reference_exits || starts_driver && self.may_check_output;
@@ -132,11 +137,14 @@ impl Safeguards {
         let runs_tests = case.kind.command().is_some_and(|line| line.contains("test"));
         if needs.forbids_python_exit {
             python::forbid_exit(spec, &own);
-        } else if !self.reference_exits && python::may_exit(&needs.python_uses, program.files())
-            || needs.imports_star && !self.reference_exits
+        } else if !self.reference_exits
+            && (needs.imports_star || python::may_exit(&needs.python_uses, program.files()))
             || runs_tests && python::may_disturb_tests(program.files(), &own)
         {
             python::guard_imports(spec, &own);
+        }
+        if needs.imports_star && !self.reference.is_empty() {
+            python::name_answers(spec, &self.reference);
         }
         spec.place(needs.sh_scripts.iter().cloned());
         let watched = spec.case_command.as_ref().filter(|_| !self.reference_exits);
@@ -177,17 +185,38 @@ impl Safeguards {
 
     /// The run that shows whether the driver gets to its end, if `program` could pass `case` without that.
     pub fn with_marks(&self, spec: &RunSpec, case: &Case, program: &Program) -> Option<RunSpec> {
+        let line = spec.case_command.as_ref().filter(|_| matches!(case.kind, Kind::Command(_)));
+        let marked = line
+            .and_then(|line| language::with_marks_in_command(line))
+            .filter(|_| program.source_has("exit"));
         let has_driver = !program.supplied.is_empty() || !case.files.is_empty();
         let has_marks = || {
             program.source_has(language::SHOW_MARKS)
                 || any_holds(spec.files.iter(), &[language::SHOW_MARKS])
         };
-        (has_driver && !self.reference_may_end && passes_by_exiting(case, true) && has_marks())
-            .then(|| {
-                let mut spec = spec.clone();
-                spec.env_mut().insert(language::SHOW_MARKS.into(), "1".into());
-                spec
-            })
+        if self.reference_may_end
+            || marked.is_none() && !(has_driver && passes_by_exiting(case, true) && has_marks())
+        {
+            return None;
+        }
+        let mut spec = obstacle::with_errors_shown(spec)
+            .filter(|_| marked.is_none())
+            .unwrap_or_else(|| spec.clone());
+        marked.into_iter().for_each(|line| spec.replace_command(line));
+        spec.env_mut().insert(language::SHOW_MARKS.into(), "1".into());
+        Some(spec)
+    }
+
+    /// What it means that the driver did not get to its end. Only a reference shows that it should.
+    pub fn unfinished_driver(&self) -> Findings {
+        const REASON: &str = "it ends the program before the driver has finished";
+        match self.reference.is_empty() {
+            true => Assessment::Failed(format!(
+                "{REASON}; name a `reference`, to show whether that is right"
+            ))
+            .into(),
+            false => Findings::wrong(REASON),
+        }
     }
 
     /// Keeps a test runner from picking up the student's files beside the problem's tests.

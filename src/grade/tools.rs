@@ -85,6 +85,7 @@ impl<'a> Tools<'a> {
                 early_exit: language::EarlyExit::Allowed,
                 uses_valgrind: false,
                 uses_cmake: false,
+                uses_rustc_test: false,
                 case_sources: &[],
             },
         )

@@ -2,7 +2,8 @@
 
 use super::dependencies::read_text;
 use super::pattern::pattern;
-use crate::model::{Data, File};
+use super::source::Source;
+use crate::model::{Data, File, Note, NoteKind};
 
 /// Whether `line` is a `cargo test` that chooses no tests, and shows all that it prints.
 pub fn runs_all(line: &str) -> bool {
@@ -68,7 +69,7 @@ pub fn without_inner_tests(
     let are_answer = reference.unwrap_or_default().iter().any(|file| is_own_test(&file))
         || !supplied.iter().any(|file| has_tests(file));
     let without = |file: &File| {
-        let text = read_text(file).replace("#[test]", "#[cfg(any())]");
+        let text = read_text(file).replace("#[test]", "#[ignore] #[test]");
         let text =
             pattern!(r"(?s)(//[/!] *```)[a-z_,]*(\n.*?```)").replace_all(&text, "${1}text$2");
         File::new(&file.path, Data::new(if target_of(file).is_some() { "" } else { &text }))
@@ -98,5 +99,19 @@ pub fn ran_none(line: &str, supplied: &[&File], output: &str) -> bool {
                 && !names.any(|name| output.contains(&format!("{} ", &name[1])))
         }
         false => !pattern!(r"(?m)^running [1-9]|^error").is_match(output),
+    }
+}
+
+/// Lets a lone source build as a program too, where `rustc --test` needs no `main`.
+pub fn give_library_a_main(sources: &mut [Source], notes: &mut Vec<Note>) {
+    let mut rust = sources.iter_mut().filter(|own| own.file.extension() == "rs");
+    if let (Some(only), None) = (rust.next(), rust.next())
+        && !only.has_main()
+        && only.rewrite(format!("{}\nfn main() {{}}\n", only.text))
+    {
+        notes.push(Note::new(
+            NoteKind::ReadAs,
+            format!("{} was built as a library.", only.file.path),
+        ));
     }
 }

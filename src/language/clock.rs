@@ -29,7 +29,7 @@ fn is_in(code: &str) -> bool {
         pattern!(
             r"(?xm-u) \b(?:today|now|utcnow|localtime|gmtime|gettime|gettimeofday|currentTimeMillis)\w*\s*\(
             | \b(?:sys)?time\s*\(\s*(?:\)|NULL|nullptr|0|&) | \btime\.(?:strftime|ctime|asctime|time_ns)\(
-            | new\ (?:Date|GregorianCalendar)\b | Calendar\.getInstance | EPOCH | \)T\b
+            | new\ (?:java\.util\.)?Date\b | GregorianCalendar | timespec_get | clock_gettime | from\ time\ import | Calendar\.getInstance | EPOCH | \)T\b
             | (?:[(`;|&]|/bin/|^)\ *date(?:\ +[+-]|[)`]|$)"
         )
     };

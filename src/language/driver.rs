@@ -51,7 +51,7 @@ pub fn lack_in<'a>(
     is_left_out: impl Fn(&str) -> bool,
 ) -> Option<&'a str> {
     let of_command = pattern!(
-        r"(?m)^sh: \d+: (?:Syntax error|\[\[: not found|source: not found|Bad substitution).*|^sh: -c: line \d+: syntax error.*|^\S*ld: cannot find -l.*|^\S+: error: unrecognized command.line option.*|^\S*(?:pytest|__main__\.py): error: unrecognized arguments: .*|^\S*python[\d.]*: (?:No module named |can't open file |Error while finding module ).*"
+        r"(?m)^sh: \d+: (?:Syntax error|\[\[: not found|source: not found|Bad substitution).*|^sh: -c: line \d+: syntax error.*|^\S*ld: cannot find -l.*|^\S+: error: unrecognized (?:command.line option|argument to).*|^(?:stat|date|tail): invalid option.*|^sed: can't read (?:s/|:).*|^\S*(?:pytest|__main__\.py): error: unrecognized arguments: .*|^\S*python[\d.]*: (?:No module named |can't open file |Error while finding module ).*"
     );
     let of_file = pattern!(
         r#"(?m)^  File "([^"]+)".*\n(?:    .*\n)*((?:ModuleNotFound|Syntax|Indentation|Tab)Error: .*)|^Error: (Cannot find module .*)\nRequire stack:\n- (.*)"#
@@ -78,7 +78,7 @@ pub fn lack_in<'a>(
     };
     let of_command = of_command.find(stderr).map(|found| found.as_str());
     let of_build = pattern!(
-        r"(?m)^([^:\s]+):[0-9]+:(?: (\*\*\* missing separator)|[0-9]+: (fatal error: .*No such file.*)\n.*# *include *<)"
+        r"(?m)^([^:\s]+):[0-9]+:(?: (\*\*\* missing separator)|[0-9]+: (error: unused .*\[-Werror.*)|[0-9]+: (fatal error: .*No such file.*)\n.*# *include *<)"
     );
     let of_build = of_build.captures(stderr).map(|found| found.extract::<2>().1);
     let in_build = of_build.filter(|[path, _]| is_supplied(path)).map(|[_, error]| error);

@@ -38,17 +38,14 @@ pub fn mark_drivers(sources: &mut [Source]) {
     }
 }
 
-/// The text of a driver that checks something and ends by leaving `main`. Every line keeps its number.
+/// The text of a driver that checks something, with a mark wherever it ends. Every line keeps its number.
 pub fn with_marks(driver: &str) -> Option<String> {
     let code = c::blanked(driver);
     let main = body_of_main(&code)?;
     let start = main.start + code[main.clone()].find('{')? + 1;
-    let has_other_end = pattern!(r"(?-u)\b(?:_?exit|_Exit|pthread_exit) *\( *(?u:[^1-9 ])")
-        .is_match(&code.replace("(EXIT_FAILURE", "(1"));
     let can_fail = identifiers(&code)
         .any(|word| word.starts_with("assert") || ["abort", "exit", "return"].contains(&word));
-    if has_other_end
-        || !can_fail
+    if !can_fail
         || code[..main.start].trim_end().trim_end_matches("main").trim_end().ends_with("void")
     {
         return None;
@@ -63,8 +60,23 @@ pub fn with_marks(driver: &str) -> Option<String> {
             .find_iter(body)
             .map(|found| (start + found.start() + 6, format!(" {end},"))),
     );
+    let exits = pattern!(r"(?-u)\b(?:_?exit|_Exit) *\(").find_iter(&code);
+    let calls = exits.filter(|found| !code[..found.start()].trim_end().ends_with("void"));
+    marks.extend(calls.map(|found| (found.end(), format!("{end} + "))));
+    for found in pattern!(r"(?-u)\b(exec[lv]p?e?|pthread_exit) *\(").captures_iter(body) {
+        let name = found.get(1)?;
+        marks.extend([
+            (start + name.start(), format!("({end}, ")),
+            (start + name.end(), ")".into()),
+        ]);
+    }
     // What follows the last assertion may be meant to end the process.
-    let last = pattern!(r"(?-u)[;{}]\s*assert *\((?u:[^;]*);").find_iter(body).last();
+    let is_statement = |found: &regex::Match| {
+        body[..found.start()].trim_end().ends_with([';', '{', '}'])
+            || body[..found.start()].trim().is_empty()
+    };
+    let last =
+        pattern!(r"(?-u)\bassert *\((?u:[^;]*);").find_iter(body).last().filter(is_statement);
     marks.extend(
         last.filter(|found| !body[found.end()..].trim_start().starts_with("else"))
             .map(|found| (start + found.end(), format!(" {end};"))),
@@ -75,10 +87,31 @@ pub fn with_marks(driver: &str) -> Option<String> {
     marks.iter().rev().for_each(|(place, mark)| text.insert_str(*place, mark));
     // Declarations of their own keep these apart from every header.
     let prefix = if cfg!(target_vendor = "apple") { "_" } else { "" };
+    // The first mark takes its own copy of standard error, which either side may later redirect.
     Some(format!(
         "extern char *judge_getenv(const char *) __asm__(\"{prefix}getenv\"); \
+        extern int judge_fcntl(int, int, ...) __asm__(\"{prefix}fcntl\"); \
         extern long judge_write(int, const void *, unsigned long) __asm__(\"{prefix}write\"); \
-        static int judge_mark(const char *mark) {{ return judge_getenv(\"{SHOW_MARKS}\") && judge_write(2, mark, __builtin_strlen(mark)); }}\n\
-        #line 1\n{text}"
+        static int judge_mark(const char *mark) {{ static int to; \
+        if (!to) {{ to = judge_getenv(\"{SHOW_MARKS}\") ? judge_fcntl(2, {duplicate}, 500) : -1; }} \
+        if (to > 0) {{ judge_write(to, mark, __builtin_strlen(mark)); }} return 0; }}\n\
+        #line 1\n{text}",
+        duplicate = libc::F_DUPFD
     ))
+}
+
+/// A case's `line` with the same marks, if it sources a script and has no `exit` of its own.
+pub fn with_marks_in_command(line: &str) -> Option<String> {
+    let sources = line.contains("source ") || line.contains(". ./");
+    let own_ends = ["exit", "exec ", "<<"];
+    if !sources || own_ends.iter().any(|end| line.replace("trap exit", "").contains(end)) {
+        return None;
+    }
+    let marked = |steps: &str| {
+        format!("echo \"{STARTED}\" >&2; {steps}\ncode=$?; echo \"{ENDED}\" >&2; exit $code")
+    };
+    Some(match pattern!(r"\A((?:ba)?sh -c )'([^']*)'\s*\z").captures(line) {
+        Some(inner) => format!("{}'{}'", &inner[1], marked(&inner[2])),
+        None => marked(line),
+    })
 }

@@ -190,6 +190,30 @@ pub fn disable_own_tests(sources: &mut [Source], request: PlanRequest, notes: &m
     }
 }
 
+/// The same for tests inside a JavaScript module, which Node would run as the problem's import it.
+pub fn disable_node_tests(sources: &mut [Source], notes: &mut Vec<Note>) {
+    const IDLE: &str = "Object.assign(() => {}, { test() {}, it() {}, describe() {} })";
+    if !sources.iter().any(|own| own.supplied && own.text.contains("node:test")) {
+        return;
+    }
+    for source in sources
+        .iter_mut()
+        .filter(|own| !own.supplied && !own.is_test() && own.text.contains("node:test"))
+    {
+        if source.rewrite(
+            pattern!(r#"require\(["']node:test["']\)"#)
+                .replace_all(&source.text, IDLE)
+                .into_owned(),
+        ) {
+            let text = format!(
+                "The tests in {} were not run, since the problem has its own.",
+                source.file.path
+            );
+            notes.push(Note::new(NoteKind::OwnMainIgnored, text));
+        }
+    }
+}
+
 /// Keeps the `type` in a student's `package.json` from deciding how the problem's driver is loaded.
 pub fn ignore_module_type(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
     if !sources.iter().any(|own| own.supplied && own.file.extension() == "js") {

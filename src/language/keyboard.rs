@@ -13,7 +13,9 @@ pub fn takes_one_line(text: &str) -> bool {
     }
     let has = |sign: &str| text.contains(sign);
     has(".question(")
-        || has("process.stdin")
+        || has("readSync(0")
+        || pattern!(r#"\.once\(["'`]line"#).is_match(text)
+        || (has("process.stdin") || has("openStdin"))
             && pattern!(r#"(?:on|once|addListener)\(["'`]data"#).is_match(text)
             && !pattern!(r#"\(["'`](?:end|close)"#).is_match(text)
         || has("stdin()") && has("BufReader::new(")
@@ -36,24 +38,40 @@ pub fn reads_descriptor(text: &str) -> bool {
     text.contains("read") && pattern!(r"(?-u)\bread *\( *(?:0|STDIN_FILENO) *,").is_match(text)
 }
 
-/// Whether Python or Java reads a line and drops it, as a program does to keep its window open.
+/// Whether Python or Java ends by reading a line that it drops, to keep its window open. The same step
+/// elsewhere may skip a header or a separator, and only a prompt can then tell.
 pub fn waits_for_enter(text: &str) -> bool {
-    let python = pattern!(r#"(?m)^[ \t]*input\((?:"[^"\n]*"|'[^'\n]*')?\)[ \t]*(?:#.*)?$"#);
-    let java = pattern!(
-        r"(?-u)[;{}]\s*(?:\w+|new Scanner\(System\.in\))\.nextLine\(\);\s*(?:(?:\w+\.close\(|System\.exit\(0)\);\s*)*\}"
-    );
-    text.contains("input(") && python.is_match(text)
-        || text.contains("nextLine") && java.is_match(&c::blanked(text))
+    let python = || {
+        pattern!(
+            r#"(?xm) ^[\ \t]*(?:[a-z_]+\ *=\ *)?input\(.*(?:[Pp]ress|ENTER|[Hh]it\ )
+            | ^(?:(?:_|wait|pause|done|end|exit|close|key|dummy)\ *=\ *)?input\(.*\s*(?:(?:sys\.)?exit\(0?\)\s*)?\z
+            | ^(?:def\ main|if\ __name__).*\n(?:(?:[\ \t].*)?\n)*(?:\ {1,4}|\t)input\(.*\s*(?:\z|^\S)"#
+        )
+    };
+    let java = || {
+        pattern!(
+            r"(?x-u) [;{}]\s*(?:String\ \w+\ *=\ *)?(?:\w+|new\ Scanner\(System\.in\))\.nextLine\(\);\s*
+            (?:(?:\w+\.close\(|System\.exit\(0)\);\s*)* \}\s*(?:\}\s*\z|public|private|static)"
+        )
+    };
+    text.contains("input(") && python().is_match(text)
+        || text.contains("nextLine") && java().is_match(&c::blanked(text))
 }
 
 /// The same for the last step of a shell script or of C, which fails without a word or never ends.
 pub fn ends_by_waiting(text: &str) -> bool {
     let in_c = || {
         pattern!(
-            r"while *\( *(?:getchar|cin\.get)\(\) *!= *'\\n' *\)\s*(?:;|\{\s*\})\s*(?:return 0;\s*)?\}"
+            r"while *\( *(?:getchar|cin\.get)\(\) *!= *(?:'\\n'|10) *\)\s*(?:;|\{\s*\})\s*(?:return 0;\s*)?\}"
         )
     };
-    let last = text.trim_end().rsplit('\n').next().unwrap_or_default();
+    let last = text
+        .trim_end()
+        .trim_end_matches("exit 0")
+        .trim_end()
+        .rsplit('\n')
+        .next()
+        .unwrap_or_default();
     last.starts_with("read ") || last == "read" || text.contains("!=") && in_c().is_match(text)
 }
 
@@ -66,7 +84,7 @@ pub fn clear_lines_as_typed(sources: &mut [Source], notes: &mut Vec<Note>) {
     for source in forgivable(sources).filter(|own| cfg!(target_env = "gnu") && has_sign(&own.text))
     {
         let clearing = pattern!(
-            r"(?-u)\b(?:(?:fflush|rewind|(?:__)?fpurge) *\(stdin\)|setbuf *\(stdin, *NULL\)|(?:std::)?cin\.sync\(\))"
+            r"(?-u)\b(?:(?:fflush|rewind|(?:__)?fpurge) *\(stdin\)|fseek *\(stdin, *0L?, *SEEK_END\)|setbuf *\(stdin, *NULL\)|(?:std::)?cin\.sync\(\))"
         );
         let (code, mut text) = (c::blanked(&source.text), source.text.clone());
         for found in Vec::from_iter(clearing.find_iter(&code)).iter().rev() {

@@ -7,7 +7,7 @@ use super::source::{identifiers, module_names};
 use super::table::is_vendored;
 use super::windows_library::has_stand_in;
 use super::{javascript, newer_library, shell};
-use crate::model::File;
+use crate::model::{File, file_name};
 
 const REMEDY: &str = "or give the score in the adjustments file";
 
@@ -49,7 +49,7 @@ const COMMON_PACKAGES: [&str; 33] = [
 ];
 
 /// Students' machines have these, and a bare server may not.
-const COMMON_TOOLS: &str = "bc cal column dc dos2unix ed file figlet gawk gsed hexdump jq md5 ncal perl \
+const COMMON_TOOLS: &str = "bc cal column dc dos2unix ed file figlet gawk gsed hexdump jot jq md5 ncal perl \
     python rename rev rsync sponge strings tree unzip uuidgen xxd zip";
 
 /// An editor may import from these in vain too, and Node always has them.
@@ -59,7 +59,9 @@ const NODE_MODULES: [&str; 12] = [
 ];
 
 /// What GNU's tools say to the options of a Mac's.
-const MAC_FORMS: [(&str, &str); 7] = [
+const MAC_FORMS: [(&str, &str); 9] = [
+    ("base64: invalid option", "base64 -D"),
+    ("find: unknown predicate", "find -E"),
     ("sed: can't read ", "sed -i ''"),
     ("sed: can't read ", "sed -i \"\""),
     ("stat: invalid option", "stat -f"),
@@ -90,6 +92,11 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     let has_sign = ["/dev/tty", "TTY", "not a function"].iter().any(|sign| stderr.contains(sign));
     if has_sign && no_terminal.is_match(stderr) {
         return Some(format!("it needs a terminal of its own; try it by hand, {REMEDY}"));
+    }
+    if let Some(name) = clash_with_case(stderr, files) {
+        return Some(format!(
+            "its {name} has the name of one in a case's driver; rename either, {REMEDY}"
+        ));
     }
     if let Some(lack) = lack_in_commands_build(stderr) {
         return Some(lack);
@@ -162,6 +169,16 @@ fn lacking_tool(stderr: &str) -> Option<&str> {
     }
     let is_common = |name: &&str| COMMON_TOOLS.split_whitespace().any(|tool| tool == *name);
     stderr.contains("not found").then(|| shell::reported_missing(stderr).find(is_common))?
+}
+
+/// The name that the linker finds both in the program's `files` and in some other source.
+fn clash_with_case<'a>(errors: &'a str, files: &[File]) -> Option<&'a str> {
+    let clash =
+        || pattern!(r"([^\s:]+):[^\s]*: multiple definition of `([^']+)'; [^\s:]+:([^\s:]+):");
+    let [one, name, other] =
+        errors.contains("multiple def").then(|| clash().captures(errors))??.extract().1;
+    let is_own = |path| files.iter().any(|file| file.name() == file_name(path));
+    (name != "main" && is_own(one) != is_own(other)).then_some(name)
 }
 
 /// Says what a compiler lacked, where it was a case's command that started it.
@@ -255,7 +272,13 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
     let of_system = pattern!(
         r"fatal error: (libc\.h|sys/syslimits\.h|direct\.h)|(?:undefined reference to `|error: .)(isnumber|CLK_TCK)\b"
     );
-    let form = of_clang.into_iter().find(|sign| first.starts_with(sign)).map(|_| "a form");
+    let mixes_widths = pattern!(r"\Ano matching function for call to .(?:max|min)\(")
+        .is_match(first)
+        && first.lines().next().is_some_and(|call| {
+            call.contains("long long") && ["64_t", "size_t"].iter().any(|kind| call.contains(kind))
+        });
+    let form =
+        (mixes_widths || of_clang.iter().any(|sign| first.starts_with(sign))).then_some("a form");
     if let Some(name) = form.or_else(|| Some(of_system.captures(errors)?.extract::<1>().1[0])) {
         return Some(format!(
             "it uses {name} that only a Mac or Windows has; try it there, {REMEDY}"

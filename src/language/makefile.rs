@@ -141,7 +141,7 @@ pub fn fit_to_machine(sources: &mut Vec<Source>, request: PlanRequest, notes: &m
         tell("`mkdir` was allowed to find its folder already made");
     }
     let apple_flags = pattern!(
-        r"([ \t=])(?:-arch +\w+|-stdlib=libc\+\+|-mmacosx-version-min=[0-9.]+|-Wl,(?:-dead_strip|--stack[,=][0-9]+)|-ferror-limit=[0-9]+|-fcolor-diagnostics|-Weverything|-mconsole|-mwindows|-mcpu=apple-\w+)"
+        r"([ \t=])(?:-arch +\w+|-isysroot +\$\(shell xcrun[^)]*\)|-stdlib=libc\+\+|-mmacosx-version-min=[0-9.]+|-Wl,(?:-dead_strip|--stack[,=][0-9]+)|-ferror-limit=[0-9]+|-fcolor-diagnostics|-Weverything|-mconsole|-mwindows|-mcpu=apple-\w+)"
     );
     if makefile.rewrite(apple_flags.replace_all(&makefile.text, "$1").into_owned()) {
         tell("the flags that only another system's compiler knows were ignored");
@@ -156,7 +156,7 @@ pub fn fit_to_machine(sources: &mut Vec<Source>, request: PlanRequest, notes: &m
         tell("a library for macOS was built as one for this machine");
     }
     let needs_bash =
-        pattern!(r"(?m)^\t.*(?:\[\[ |[ /]\{[0-9A-Za-z_./]+,|&> | == |pushd |\bsource )");
+        pattern!(r"(?m)^\t.*(?:\[\[ |[^$]\{[0-9A-Za-z_./]*,|&> | == |pushd |\bsource )");
     if needs_bash.is_match(&makefile.text) && !makefile.text.contains("SHELL") {
         makefile.rewrite(format!("{}\nSHELL := bash\n", makefile.text));
         tell("the recipes were run by bash, which is `sh` on macOS");

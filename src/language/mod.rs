@@ -11,6 +11,7 @@
 // These modules serve every language.
 mod arrange;
 mod assertions;
+pub mod bash;
 mod bash_guard;
 mod blank;
 mod called_names;
@@ -40,6 +41,7 @@ mod leftovers;
 mod library_functions;
 mod library_names;
 mod linked_parts;
+mod lost_folder;
 mod named_code;
 mod named_sources;
 mod new_project;
@@ -113,7 +115,9 @@ pub use clock::reads_clock;
 pub use crash::Crash;
 pub use dependencies::{reachable, used_from_above};
 pub use driver::{error_in_setup, error_in_supplied, lack_in, missing_fixture, refusal_in};
-pub use driver_marks::{SHOW_MARKS, may_end_process, shows_unfinished_driver};
+pub use driver_marks::{
+    SHOW_MARKS, may_end_process, shows_unfinished_driver, with_marks_in_command,
+};
 pub use early_exit::{EarlyExit, FAIL_ON_EXIT};
 pub use early_exit::{forbids_early_exit, has_compiled_driver, may_exit_early, prints};
 pub use exceptions::is_exception_of;
@@ -138,7 +142,7 @@ pub use plan::{Plan, plan, plan_hand_in};
 pub use reading::{Leniency, Reading};
 pub use replaced_parts::part_in_replaced_file;
 pub use request::{PlanRequest, Unplanned};
-pub use sh_scripts::{fit_to_sh, watch_sourcing_in};
+pub use sh_scripts::{fit_to_sh, must_not_crash, watch_sourcing_in};
 pub use shared_flags::shared_flags;
 pub use shebang::script_passed_over;
 pub use shell_functions::shell_functions_of;

@@ -69,7 +69,7 @@ fn newer_python(versions: &[String], errors: &str) -> Option<String> {
     let present: u32 = version.split('.').next()?.parse().ok()?;
     let line = errors.lines().skip_while(|line| !line.trim_start().starts_with("File ")).nth(1)?;
     let is_newer = pattern!(
-        r#"(?x-u) ^\s*(?:type\ \w+(?:\[\w+\])?\ = | (?:def|class)\ \w+\[[A-Z]\w*[\],:])
+        r#"(?x-u) ^\s*(?:type\ \w+(?:\[\w+\])?\ *= | (?:def|class)\ \w+\[[A-Z]\w*[\],:])
         | \bf"(?u:[^"]*)\{[\w\ .,()\[\]+*-]*"(?u:[^"]*)"(?u:[^{}]*)\}(?u:.*)"
         | \bf'(?u:[^']*)\{[\w\ .,()\[\]+*-]*'(?u:[^']*)'(?u:[^{}]*)\}(?u:.*)'"#
     )

@@ -23,6 +23,7 @@ pub struct PlanRequest<'a> {
     pub early_exit: EarlyExit,
     pub uses_valgrind: bool,
     pub uses_cmake: bool,
+    pub uses_rustc_test: bool,
     /// The sources that single cases bring along and compile.
     pub case_sources: &'a [File],
 }

@@ -1,43 +1,85 @@
 //! The problem's scripts that `sh` runs, which is often not the bash that their author had.
 
+use super::bash;
+use super::dependencies::read_text;
+use super::make::is_makefile;
 use super::pattern::pattern;
-use super::shell::{needs_bash, spell_out_for_sh};
+use super::shell::{commands_in, provides_for_failure, spell_out_for_sh};
 use crate::model::{Data, File};
 
 /// The changed copies of those `supplied` scripts that `line` may give to `sh`. In them, bash's forms
 /// mean what they do there. With `forbids_exit`, they fail if the submission exits while it is sourced.
 pub fn fit_to_sh(supplied: &[&File], line: &str, forbids_exit: bool) -> Vec<File> {
+    // One script may start another.
+    let line = &supplied
+        .iter()
+        .filter_map(|file| commands_in(file))
+        .fold(line.to_owned(), |all, own| all + "\n" + &own);
     let fit = |file: &&File| {
+        if is_makefile(&file.path) {
+            let (text, recipes) = (read_text(file), commands_in(file)?);
+            let needs_bash = bash::needs_bash(&recipes) || spell_out_for_sh(&recipes) != recipes;
+            return (needs_bash && !text.contains("SHELL"))
+                .then(|| ((*file).clone(), text + "\nSHELL := bash\n", false));
+        }
         let bytes = file.data.bytes().ok().filter(|_| file.extension() == "sh")?;
         let text = str::from_utf8(&bytes).ok()?;
         let is_given_to = |shell: &str| {
-            let words: Vec<_> = line.split_whitespace().collect();
+            let words: Vec<_> =
+                line.split_whitespace().filter(|word| !word.starts_with('-')).collect();
             words.windows(2).any(|pair| pair[0] == shell && pair[1].ends_with(file.name()))
         };
         let names_bash = text.lines().next().is_some_and(|first| first.contains("bash"));
         if !is_given_to("sh") && (names_bash || is_given_to("bash")) {
-            return None;
+            return Some(((*file).clone(), text.to_owned(), true));
         }
         let mut fitted = spell_out_for_sh(text);
         if forbids_exit && !text.contains("trap ") {
             fitted = with_sourcing_watched(&fitted, supplied);
         }
         let is_started = is_given_to("sh")
-            || line.contains(&format!("./{}", file.name())) && !line.contains(". ./");
-        if is_started && needs_bash(text) {
+            || line.contains(&format!("./{}", file.name()))
+                && ![". ./", "source ./"]
+                    .iter()
+                    .any(|step| line.contains(&format!("{step}{}", file.name())));
+        let uses_bash = is_started && bash::needs_bash(text);
+        if uses_bash {
             let start = if fitted.starts_with("#!") {
                 fitted.find('\n').map_or(0, |end| end + 1)
             } else {
                 0
             };
+            let option =
+                if !names_bash && bash::needs_escapes_in_echo(text) { "-O xpg_echo " } else { "" };
             fitted.insert_str(
                 start,
-                "[ -n \"${BASH_VERSION-}\" ] || exec bash -O xpg_echo \"$0\" \"$@\"\n",
+                &format!("[ -n \"${{BASH_VERSION-}}\" ] || exec bash {option}\"$0\" \"$@\"\n"),
             );
         }
-        (fitted != text).then(|| File { data: Data::new(fitted), ..(*file).clone() })
+        Some(((*file).clone(), fitted, uses_bash))
     };
-    supplied.iter().filter_map(fit).collect()
+    let (mut scripts, mut starter) = (Vec::new(), None);
+    for (file, mut text, uses_bash) in supplied.iter().filter_map(fit) {
+        if uses_bash
+            && must_not_crash(&text)
+            && let Some((changed, own)) = bash::with_crashes_reported(&text)
+        {
+            (text, starter) = (changed, Some(own));
+        }
+        let data = Data::new(text);
+        scripts.extend((data.digest != file.data.digest).then_some(File { data, ..file }));
+    }
+    scripts.extend(starter);
+    scripts
+}
+
+/// Whether `script` starts `./a.out`, and has no plan for a crash.
+pub fn must_not_crash(script: &str) -> bool {
+    script.contains("./a.out")
+        && !provides_for_failure(&script.replace("|| exec bash", ""))
+        && !["$?", "SEGV", "egmentation", "bort", "ssert", "cd ", "timeout"]
+            .iter()
+            .any(|sign| script.contains(sign))
 }
 
 /// Only a line of its own that is not the last is watched. An indented one may be in a subshell.
@@ -64,7 +106,7 @@ pub fn watch_sourcing_in(line: &str, supplied: &[&File]) -> Option<String> {
         return None;
     }
     let sourcing = pattern!(
-        r#"(?m)(^|-c ['"]|[;&] *)((?:source|\.) +[0-9A-Za-z_./${}"-]+)( *(?:;|&&|\n)\s*[^\s'"])"#
+        r#"(?m)(^|-c ['"]|[;&] *(?:do +|then +)?)((?:source|\.) +[0-9A-Za-z_./${}"-]+)( *(?:;|&&|\n)\s*[^\s'"])"#
     );
     let watched = sourcing.replace_all(line, |found: &regex::Captures| {
         let [before, step, after] = found.extract().1;

@@ -74,18 +74,9 @@ pub fn fill_placeholders(script: &str) -> (String, Option<File>) {
     (saved, Some(File::new(WRITER, Data::new(include_str!("write_starter.sh")))))
 }
 
-/// Whether `script` has, outside quotes, a form that only bash knows. On macOS, `sh` is bash.
-pub fn needs_bash(script: &str) -> bool {
-    let form = pattern!(
-        r"(?m)(?:^|[ ;])(?:\[\[ |\(\(|source )|\{[0-9a-z]+\.\.[0-9a-z]+\}| \$'|\$\{?RANDOM|\[ [^\]\n]* == |pipefail|<\(|<<<"
-    );
-    // The lines of a here-document may be in any language.
-    let end = pattern!(r"[^<]<<[^<]").find(script).map_or(script.len(), |found| found.start());
-    form.find_iter(&script[..end]).any(|found| {
-        let before = &script[..found.start()];
-        ends_unquoted(before)
-            && !before.rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with('#'))
-    })
+/// Whether `steps` go on after a failure in a way of their own.
+pub fn provides_for_failure(steps: &str) -> bool {
+    steps.replace("|| exit 1", "").contains("||")
 }
 
 /// Spells out what `sh` would take in another way than bash, and without a word.
@@ -142,7 +133,7 @@ pub fn with_exit_codes_reported(script: &str) -> String {
     const REPORTER: &str =
         r#"/bin/sh -c '"$@"; code=$?; printf "\njudge-exit-code %d\n" $code >&2; exit $code' sh"#;
     let start = pattern!(
-        r#"(?m)((?:^|[;|&(])\s*)(\./a\.out\b|(?:python[0-9.]*|node|java)(?: +-[uBOEI]+)* +"\$JUDGE_ENTRY")|"\$@""#
+        r#"(?m)((?:^|[;|&(]|\.judge/start)\s*)(\./a\.out\b|(?:python[0-9.]*|node|java)(?: +-[uBOEI]+)* +"\$JUDGE_ENTRY")|"\$@""#
     );
     let reported = start.replace_all(script, |found: &regex::Captures| match found.get(2) {
         _ if !ends_unquoted(&script[..found.get_match().start()]) => found[0].to_owned(),

@@ -87,7 +87,10 @@ impl AnswerFiles {
             && !cargo_tests::runs_all(line)
             && self.reference.is_some()
             && !["--lib", "--doc", "--bin", "--test "].iter().any(|option| line.contains(option));
-        match is_for_cargo || line.contains("rustc --test") {
+        let is_for_rustc =
+            supplied.iter().any(|file| line.contains(&format!("rustc --test {}", file.path)))
+                && line.matches("rustc --test").count() == 1;
+        match (is_for_cargo || is_for_rustc) && !line.contains("grep") {
             true if !self.required.iter().any(|own| own.contains("test")) => {
                 cargo_tests::without_inner_tests(files, supplied, self.reference.as_deref())
             }
@@ -277,7 +280,9 @@ fn only_runs_tests(line: &str) -> bool {
         |name: &str| ["pytest", "python", "node"].iter().any(|own| name.starts_with(own));
     let is_plain = |path: &String| is_runner(file_name(path)) || FILTERS.contains(&file_name(path));
     let mut modules = pattern!(r"python[0-9.]* +-m +([a-z_]+)").captures_iter(line);
-    !line.contains("{run}")
+    // Such a command may count the student's tests, or run each on purpose.
+    !pattern!(r"\$\(|\bfor |(?:cat|grep) [^|;&]*test").is_match(line)
+        && !line.contains("{run}")
         && !line.contains("{entry}")
         && modules.all(|found| ["pytest", "unittest", "py_compile"].contains(&&found[1]))
         && shell::programs_started_by(line).iter().all(is_plain)

@@ -9,8 +9,8 @@ use super::data_paths::correct_data_paths;
 use super::driver_marks::mark_drivers;
 use super::early_exit::fail_on_exit;
 use super::fit_driver::{
-    allow_idle_rust_mains, disable_own_tests, ignore_module_type, leave_out_own_drivers,
-    set_aside_own_mains, yield_to_library_main,
+    allow_idle_rust_mains, disable_node_tests, disable_own_tests, ignore_module_type,
+    leave_out_own_drivers, set_aside_own_mains, yield_to_library_main,
 };
 use super::gather::{gather, use_own_headers, with_supplied};
 use super::java_packages::{move_to_package, remove_packages};
@@ -29,8 +29,9 @@ use super::unused::leave_out_unused;
 use super::versions::folder_of;
 use super::windows_library::use_standard_functions;
 use super::{
-    PlanRequest, Unplanned, c, cargo, checking_flags, clang, clutter, java, javascript, keyboard,
-    makefile, other_compiler, other_machine, scripts, shebang, shell_functions, twins,
+    PlanRequest, Unplanned, c, cargo, cargo_tests, checking_flags, clang, clutter, java,
+    javascript, keyboard, lost_folder, makefile, other_compiler, other_machine, scripts, shebang,
+    shell_functions, twins,
 };
 use crate::model::{Data, File, Note, NoteKind};
 
@@ -101,6 +102,9 @@ pub fn read_sources<'a>(
         clang::use_portable_names(&mut sources, notes);
         clang::declare_extensions(&mut sources, notes);
         other_compiler::bracket_casts(&mut sources, notes);
+        if request.uses_rustc_test {
+            cargo_tests::give_library_a_main(&mut sources, notes);
+        }
         cargo::restore_source_folder(&mut sources, notes);
         cargo::use_slashes(&mut sources, notes);
         makefile::follow_moved_sources(&mut sources, notes);
@@ -127,6 +131,8 @@ pub fn read_sources<'a>(
         allow_idle_rust_mains(&mut sources, notes);
         yield_to_case_drivers(&mut sources, request, notes);
         twins::rename_twins_of_case_drivers(&mut sources, request, notes);
+        twins::rename_classes_of_case_drivers(&mut sources, request, notes);
+        disable_node_tests(&mut sources, notes);
         disable_own_tests(&mut sources, request, notes);
         remove_packages(&mut sources, request, reading.guesses(), notes);
         move_to_package(&mut sources, notes);
@@ -156,6 +162,7 @@ pub fn read_sources<'a>(
     }
     if reading.is_bold() {
         leave_out_samples(&mut sources, request, notes);
+        lost_folder::restore(&mut sources, notes);
     }
     if !sources.iter().any(Source::is_driver) {
         checking_flags::add_to_makefile(&mut sources, request, notes);

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use super::dependencies::read_text;
 use super::other_compiler::{rename_words, top_level_names};
+use super::pattern::pattern;
 use super::source::{Source, identifiers};
 use super::{PlanRequest, c, java};
-use crate::model::{Note, NoteKind, list};
+use crate::model::{File, Note, NoteKind, list};
 
 /// Renames the student's twins, so that both can be built together. These are the names in a file with
 /// a `main` of its own, and the functions and variables in any other C or C++ source.
@@ -27,13 +28,8 @@ pub fn rename_own_twins(sources: &mut [Source], notes: &mut Vec<Note>) {
     let headers = sources.iter().filter(|own| own.supplied && c::is_header(&own.file));
     let offered: BTreeSet<_> =
         headers.flat_map(|own| identifiers(&own.text)).map(str::to_owned).collect();
-    // A class that shares the file of one of the problem's is no part of the task.
     let is_given = |own: &&Source| own.supplied && java::is_source(&own.file);
-    let inner = |own: &Source| {
-        Vec::from_iter(defined_in(own).into_iter().filter(|name| {
-            own.text.contains(&format!("\nclass {name}")) && name != own.file.stem()
-        }))
-    };
+    let inner = |own: &Source| inner_classes(&own.text, own.file.stem());
     let own_classes: BTreeSet<_> = sources
         .iter()
         .filter(|own| !own.supplied && java::is_source(&own.file))
@@ -41,6 +37,11 @@ pub fn rename_own_twins(sources: &mut [Source], notes: &mut Vec<Note>) {
         .collect();
     let classes =
         &sources.iter().filter(is_given).flat_map(inner).collect::<BTreeSet<_>>() & &own_classes;
+    let drivers: String = sources
+        .iter()
+        .filter(|own| own.is_driver() && own.is_c_family())
+        .map(|own| &*own.text)
+        .collect();
     let is_junit_test = |own: &Source| own.supplied && own.text.contains("@Test");
     let hides_test = sources.iter().any(is_junit_test)
         && sources.iter().any(|own| {
@@ -58,10 +59,8 @@ pub fn rename_own_twins(sources: &mut [Source], notes: &mut Vec<Note>) {
             twins.insert("Test".into());
         }
         if !twins.is_empty() && rename_words(source, &twins) {
-            source.is_in_doubt |= !twins.is_disjoint(&offered);
-            if java::is_source(&source.file) && twins.contains(source.file.stem()) {
-                source.file.path = source.file.path.replace(".java", "_.java");
-            }
+            source.is_in_doubt |= !twins.is_disjoint(&offered) || watches_any(&drivers, &twins);
+            follow_class_name(source, &twins);
             notes.push(note_on(source, &twins));
         }
     }
@@ -90,14 +89,80 @@ pub fn rename_twins_of_case_drivers(
         & &taken;
     let headers = || sources.iter().filter(|own| own.supplied && c::is_header(&own.file));
     twins.retain(|name| {
-        name != "main" && !headers().any(|own| identifiers(&own.text).any(|word| word == name))
+        // C++ may have one function of a name in the driver, and ask the student for another.
+        let is_asked_for = |file: &File| {
+            let code = c::blanked(&read_text(file));
+            let mut declared =
+                pattern!(r"(?-u)\b(?:void|int|bool|double|string) +(\w+) *\((?u:[^;{}]*)\) *;")
+                    .captures_iter(&code);
+            file.extension() != "c" && declared.any(|found| found[1] == **name)
+        };
+        name != "main"
+            && !request.case_sources.iter().any(is_asked_for)
+            && !headers().any(|own| identifiers(&own.text).any(|word| word == name))
     });
     for source in
         sources.iter_mut().filter(|own| !twins.is_empty() && !own.supplied && own.is_c_family())
     {
         if rename_words(source, &twins) {
+            let mut drivers = request.case_sources.iter().map(read_text);
+            source.is_in_doubt |= drivers.any(|driver| watches_any(&driver, &twins));
             notes.push(note_on(source, &twins));
         }
+    }
+}
+
+/// Whether `driver` looks at one of these variables and never counts it up, which may be the student's job.
+fn watches_any(driver: &str, names: &BTreeSet<String>) -> bool {
+    let code = c::blanked(driver);
+    let dense = code.replace(' ', "");
+    names.iter().any(|name| {
+        let is_own =
+            [format!("{name}("), format!("{name}++"), format!("++{name}"), format!("{name}+=")];
+        identifiers(&code).filter(|word| word == name).count() > 1
+            && !is_own.iter().any(|form| dense.contains(form))
+    })
+}
+
+/// Renames a student's Java class `Test`, which would hide JUnit's from a case's tests, and any class
+/// that shares the file of a case's driver.
+pub fn rename_classes_of_case_drivers(
+    sources: &mut [Source],
+    request: PlanRequest,
+    notes: &mut Vec<Note>,
+) {
+    let mut taken = BTreeSet::new();
+    for file in request.case_sources.iter().filter(|file| java::is_source(file)) {
+        let text = read_text(file);
+        taken.extend(inner_classes(&text, file.stem()));
+        taken.extend(text.contains("@Test").then(|| "Test".to_owned()));
+    }
+    let is_own = |own: &Source| {
+        !taken.is_empty()
+            && !own.supplied
+            && java::is_source(&own.file)
+            && !own.text.contains("@Test")
+            && request.case_sources.iter().all(|file| file.name() != own.file.name())
+    };
+    let twins = &sources.iter().filter(|own| is_own(own)).flat_map(defined_in).collect() & &taken;
+    for source in sources.iter_mut().filter(|own| !twins.is_empty() && is_own(own)) {
+        if rename_words(source, &twins) {
+            follow_class_name(source, &twins);
+            notes.push(note_on(source, &twins));
+        }
+    }
+}
+
+/// The classes that share a Java file with its own, and so are no part of the task.
+fn inner_classes(text: &str, stem: &str) -> Vec<String> {
+    let code = c::blanked(text);
+    let is_beside = |name: &&str| *name != stem && code.contains(&format!("\nclass {name}"));
+    java::type_names(&code).filter(is_beside).map(str::to_owned).collect()
+}
+
+fn follow_class_name(source: &mut Source, renamed: &BTreeSet<String>) {
+    if java::is_source(&source.file) && renamed.contains(source.file.stem()) {
+        source.file.path = source.file.path.replace(".java", "_.java");
     }
 }
 

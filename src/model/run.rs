@@ -131,9 +131,6 @@ pub struct Provisions {
     pub listed_user: bool,
     /// In a redirected run, that list has the usual `$USER` for the program's user.
     pub renamed_user: bool,
-    /// The program does not lead its session. The kernel then lets `SIGTSTP` stop its processes, and
-    /// lets it call `setpgid` on itself.
-    pub job_control: bool,
     /// The program counts as logged in if nobody is, so that `getlogin` finds its user.
     pub login: bool,
     /// The code of a language, such as `pt`, for whose locales `C.UTF-8` stands in.

@@ -128,13 +128,14 @@ fn refuse_other_adjustments(
     };
     let is_other = |before: &ProblemResult| {
         let is_same = |now: &ProblemResult| {
-            now.digest == before.digest || !work(now).is_disjoint(&work(before))
+            now.digest == before.digest
+                || 2 * work(now).intersection(&work(before)).count() >= work(before).len().max(1)
         };
         !results.problems.iter().any(is_same)
     };
-    let had_effect =
-        earlier.problems.iter().any(|own| !own.grants.is_empty() && !work(own).is_empty());
-    match had_effect && earlier.problems.iter().all(is_other) {
+    let was_for_class =
+        earlier.problems.iter().any(|own| work(own).len() > usize::from(own.grants.is_empty()));
+    match was_for_class && earlier.problems.iter().all(is_other) {
         true => Err(Failure::refused(format!(
             "{} was written for other work on another problem; choose another folder with --out, \
              or name that file with --adjustments if it is to count here too",

@@ -31,6 +31,8 @@ pub struct Children {
     pub end: Option<End>,
     /// The CPU time of the children reaped so far, including the children that they reaped.
     pub cpu: Duration,
+    /// Whether the last look found no child, and none has been started since.
+    are_gone: bool,
     /// The peak resident size, in bytes, of the largest reaped child.
     memory: u64,
 }
@@ -40,12 +42,20 @@ impl Children {
         let (signal_reader, signal_writer) = UnixStream::pair()?;
         signal_reader.set_nonblocking(true)?;
         signal_hook::low_level::pipe::register(libc::SIGCHLD, signal_writer)?;
-        Ok(Self { signal_reader, first: None, end: None, cpu: Duration::ZERO, memory: 0 })
+        Ok(Self {
+            signal_reader,
+            first: None,
+            end: None,
+            cpu: Duration::ZERO,
+            are_gone: false,
+            memory: 0,
+        })
     }
 
     /// Resets the totals for a new run, whose first process is `first`.
     pub fn begin(&mut self, first: Pid) {
         (self.first, self.end, self.cpu, self.memory) = (Some(first), None, Duration::ZERO, 0);
+        self.are_gone = false;
     }
 
     /// Reaps the children that have ended, and returns whether any are left.
@@ -59,6 +69,7 @@ impl Children {
                 (libc::wait4(-1, &mut status, libc::WNOHANG | os::WAIT_ALL, &mut usage), usage)
             };
             if pid <= 0 {
+                self.are_gone = pid != 0;
                 return pid == 0;
             }
             // A program that asked to be traced reports its stops to this process. It is left
@@ -101,7 +112,7 @@ impl Children {
         {
             let _ = kill_process_group(first, Signal::KILL);
         }
-        while self.reap() {
+        while !self.are_gone && self.reap() {
             let own_group = group_of(rustix::process::getpid());
             for pid in os::descendants() {
                 // A signal to a group also reaches the children that it is forking right now.

@@ -5,6 +5,7 @@ use std::os::fd::BorrowedFd;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
+use std::sync::LazyLock;
 
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
 
@@ -20,9 +21,6 @@ pub struct Exec<'a> {
     pub env: Vec<(String, String)>,
     pub stdio: [BorrowedFd<'a>; 3],
     pub rlimits: Vec<(Resource, Rlimit)>,
-    /// Whether the program stops processes or groups them. Only `namespaces` provides for that.
-    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-    pub job_control: bool,
     /// Whether the program asks who has logged in.
     pub login: bool,
 }
@@ -63,7 +61,7 @@ impl Exec<'_> {
 pub fn rlimits(limits: &Limits) -> Vec<(Resource, Rlimit)> {
     // A program may raise these, since the launcher measures its time and its memory anyway.
     let soft = |resource, wanted: u64| {
-        let maximum = getrlimit(resource).maximum;
+        let maximum = hard_limit(resource);
         let current = Some(maximum.map_or(wanted, |most| most.min(wanted)));
         (resource, Rlimit { current, maximum })
     };
@@ -75,9 +73,19 @@ pub fn rlimits(limits: &Limits) -> Vec<(Resource, Rlimit)> {
     ]
 }
 
+/// The launcher's own hard limit. Those that every run needs are asked for only once.
+fn hard_limit(resource: Resource) -> Option<u64> {
+    static USUAL: LazyLock<[(Resource, Option<u64>); 5]> = LazyLock::new(|| {
+        [Resource::Cpu, Resource::Stack, Resource::Fsize, Resource::Nofile, Resource::Nproc]
+            .map(|own| (own, getrlimit(own).maximum))
+    });
+    let known = USUAL.iter().find(|(own, _)| *own == resource);
+    known.map_or_else(|| getrlimit(resource).maximum, |(_, most)| *most)
+}
+
 /// Returns a limit of `wanted`, or the launcher's own hard limit if that is lower.
 pub fn rlimit(resource: Resource, wanted: u64) -> (Resource, Rlimit) {
-    let value = Some(getrlimit(resource).maximum.map_or(wanted, |most| most.min(wanted)));
+    let value = Some(hard_limit(resource).map_or(wanted, |most| most.min(wanted)));
     (resource, Rlimit { current: value, maximum: value })
 }
 

@@ -47,6 +47,9 @@ impl RunDirs {
 
     /// Removes these folders from a message, so that it names files as the student does.
     pub fn strip_paths(&self, text: String) -> String {
+        if text.is_empty() {
+            return text;
+        }
         let folders = [&self.sandbox_program, &self.sandbox_work]
             .into_iter()
             .filter(|folder| !folder.is_empty());

@@ -89,7 +89,6 @@ pub fn supervise(
             .collect(),
         stdio: [streams.stdin.as_fd(), stdout.as_fd(), stderr.as_fd()],
         rlimits: rlimits(&request.limits),
-        job_control: request.provisions.job_control,
         login: request.provisions.login,
     };
     let input_inode = rustix::fs::fstat(&streams.stdin)?.st_ino;

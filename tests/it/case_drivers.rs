@@ -102,3 +102,35 @@ fn a_helper_may_have_the_name_of_one_in_a_cases_driver() {
         &[("twin", "accepted", &[("lab.c", &format!("int count = 2;\n{ADD}"))])];
     grade(&with_driver(driver, "cc check.c lab.c -o t && ./t", ADD), class);
 }
+
+#[test]
+fn a_variable_that_the_driver_only_looks_at_is_not_cut_off_from_it() {
+    let driver =
+        "int errors = 0;\nint add(int, int);\nint main(void) { add(1, 2); return errors; }\n";
+    let counts = "int errors = 0;\nint add(int a, int b) { errors++; return a + b; }\n";
+    grade(
+        &with_driver(driver, "cc check.c lab.c -o t && ./t", ADD),
+        &[("counts", "judge_error", &[("lab.c", counts)])],
+    );
+}
+
+#[test]
+#[ignore = "needs Java"]
+fn a_class_may_have_the_name_of_one_beside_a_cases_driver() {
+    let project = Project::with(
+        "limits.time = '30s'\n[[case]]\nfiles = ['Check.java']\ncommand = 'javac *.java && java Check'\nexpected = '3'",
+    );
+    project.file(
+        "p/Check.java",
+        "public class Check { public static void main(String[] a) { System.out.println(Calc.three()); } }\nclass Helper {}\n",
+    );
+    let calc = ("Calc.java", "public class Calc { static int three() { return Helper.N; } }\n");
+    grade(
+        &project,
+        &[(
+            "twin",
+            "accepted",
+            &[calc, ("Helper.java", "public class Helper { static int N = 3; }\n")],
+        )],
+    );
+}

@@ -26,6 +26,7 @@ fn the_forms_of_bash_mean_what_they_do_there() {
         "if [[ $(echo 1 2 | {run}) != 3 ]]; then exit 1; fi",
         "set -o pipefail; echo $'1\\t2' | {run} | grep -qx 3",
         "[ \"$(echo 1 2 | {run})\" == 3 ]",
+        "echo 1 2 | {run} > out; echo 3 > want; test \"$(< out)\" = \"$(< want)\"",
         "sh check.sh",
     ] {
         grade(&with_command(line, ("check.sh", script)), class);
@@ -37,6 +38,7 @@ fn a_command_does_not_pass_for_want_of_its_tool() {
     for (line, verdict) in [
         ("test -z \"$(absent-linter {entry})\"", "judge_error"),
         ("! absent-linter {entry} 2>&1 | grep -q error", "judge_error"),
+        ("! sh -c 'absent-linter x' 2>&1 | grep -q error", "judge_error"),
         ("true; absent-linter {entry} || true", "accepted"),
     ] {
         grade(&with_command(line, ("notes.txt", "")), &[("any", verdict, &[("add.sh", ADD)])]);
@@ -64,4 +66,56 @@ fn a_checker_whose_helper_cannot_run_rejects_nobody() {
     let project = Project::adder("compare.checker = 'check.sh'");
     project.file("p/check.sh", "#!/bin/sh\npython3 compare.py && exit 42\nexit 43\n");
     grade(&project, &[("right", "judge_error", &[("add.sh", ADD)])]);
+}
+
+#[test]
+#[ignore = "needs bash"]
+fn a_crash_counts_under_bash_and_in_a_script() {
+    let source = |end| {
+        format!("#include <stdio.h>\nint main(void) {{ puts(\"3\"); fflush(stdout); {end} }}\n")
+    };
+    let (right, crashes) = (source(""), source("*(volatile int *) 0 = 1;"));
+    for (line, script) in [
+        ("[[ $({run}) == 3 ]]", ""),
+        ("[ \"$({run})\" == 3 ]", ""),
+        ("diff <(./a.out) <(echo 3)", ""),
+        ("{run} | grep -q 3 || exit 1", ""),
+        ("sh check.sh", "./a.out | grep -q 3\n"),
+        ("bash check.sh", "[[ $(./a.out) == 3 ]]\n"),
+    ] {
+        let project = with_command(line, ("check.sh", script));
+        let run = project.student("right.c", &right).student("crashes.c", &crashes).grade();
+        assert_eq!(
+            [&run.row("right.c")["score"], &run.row("crashes.c")["score"]],
+            [1, 0],
+            "{line}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs bash"]
+fn a_sourced_script_has_the_echo_and_the_forms_of_bash() {
+    let script = |option| format!("#!/bin/bash\ntwo() {{ [[ 1 ]] && echo {option} 'a\\nb'; }}\n");
+    let class: &[Student] = &[
+        ("right", "accepted", &[("lib.sh", &script("-e"))]),
+        ("wrong", "wrong_answer", &[("lib.sh", &script(""))]),
+    ];
+    grade(&with_command("true; . ./lib.sh; test $(two | wc -l) = 2", ("notes.txt", "")), class);
+}
+
+#[test]
+#[ignore = "needs bash and make"]
+fn the_forms_of_bash_also_work_in_a_recipe_and_one_script_further_down() {
+    let class: &[Student] = &[
+        ("right", "accepted", &[("add.sh", ADD)]),
+        ("wrong", "wrong_answer", &[("add.sh", SUBTRACT)]),
+    ];
+    let check = "if [[ $(echo 1 2 | ./add.sh) != 3 ]]; then exit 1; fi\n";
+    for recipe in ["sh -e check.sh\n".to_owned(), check.replace('$', "$$")] {
+        let project =
+            Project::with("[[case]]\nfiles = ['Makefile', 'check.sh']\ncommand = 'make -s check'");
+        project.file("p/check.sh", check).file("p/Makefile", format!("check:\n\t{recipe}"));
+        grade(&project, class);
+    }
 }

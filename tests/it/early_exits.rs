@@ -318,6 +318,9 @@ fn a_driver_must_reach_its_end_whatever_ends_the_process() {
     for case in ["exit_code = 0", "command = 'cc -pthread main.c run.c -o t && ./t'"] {
         beside(("main.c", driver), "run.c", case, &class);
     }
+    let redirects = "#include <assert.h>\n#include <stdio.h>\n#include <stdlib.h>\nint run(int);\n\
+        int main(void) { fclose(stderr); assert(1); assert(run(3) == 3); exit(0); }\n";
+    beside(("main.c", redirects), "run.c", "command = '{run} 2>/dev/null'", &class);
     beside(
         ("main.c", driver),
         "run.c",

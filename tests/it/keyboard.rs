@@ -70,6 +70,11 @@ fn enter_is_pressed_for_a_pause_and_not_for_a_line_too_many() {
     let class: &[Student] = &[
         ("python", "accepted", &[("main.py", &format!("{sum}input()\n"))]),
         ("java", "accepted", &[("Main.java", &pauses)]),
+        (
+            "early",
+            "runtime_error",
+            &[("main.py", "n = int(input()) + int(input())\ninput()\nprint(n)\n")],
+        ),
         ("reads", "runtime_error", &[("main.py", &format!("{sum}third = input()\n"))]),
         ("wrong", "runtime_error", &[("main.py", &format!("{}input()\n", sum.replace('+', "-")))]),
     ];

@@ -19,6 +19,7 @@ fn a_missing_package_shows_through_pytest_and_redirections() {
     for case in [
         "command = 'pytest --junitxml=r.xml'\njunit = 'r.xml'",
         "command = 'pytest -q'",
+        "command = 'pytest -q > log'",
         "command = 'pytest -q > log 2>&1'",
         "command = 'python3 -c \"import test_lab; test_lab.test_add()\" > log 2>&1'",
     ] {

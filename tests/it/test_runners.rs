@@ -79,6 +79,7 @@ fn a_star_import_leaves_the_tests_their_own_names() {
         ("plain", &*add(""), 1),
         ("random", &add("from random import *"), 1),
         ("sum", &add("sum = 0"), 1),
+        ("helper", &add("def sum(): pass"), 1),
     ];
     let tests = "import random\nfrom lab import *\ndef test_add():\n    n = random.randint(1, 9)\n    assert add(n, 2) == sum([n, 2])\n";
     beside(("test_lab.py", tests), "lab.py", "command = 'pytest -q'", &class);
@@ -122,4 +123,38 @@ fn a_students_own_google_test_does_not_crash_the_problems() {
             )],
         )],
     );
+}
+
+#[test]
+#[ignore = "needs pytest and rustc"]
+fn a_command_that_is_about_the_students_own_tests_runs_them() {
+    let project = Project::with(
+        "limits.time = '20s'\n[[case]]\nfiles = ['check.rs']\ncommand = 'rustc --test {entry} -o t && ./t'",
+    );
+    project.file("p/check.rs", "#[test]\nfn given() {}\n");
+    let source = |sum| format!("#[test]\nfn adds() {{ assert_eq!(1 + 2, {sum}); }}\n");
+    grade(
+        &project,
+        &[
+            ("right", "accepted", &[("calc.rs", &source(3))]),
+            ("wrong", "wrong_answer", &[("calc.rs", &source(4))]),
+        ],
+    );
+
+    let project = Project::with(
+        "files = ['test_lab.py']\nlimits.time = '20s'\n[[case]]\ncommand = 'test $(cat test_*.py | grep -c def) -ge 2 && pytest -q'",
+    );
+    let test = "def test_it(): assert True\n";
+    grade(
+        project.file("p/test_lab.py", test),
+        &[("own", "accepted", &[("lab.py", "x = 1\n"), ("test_mine.py", test)])],
+    );
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_star_import_still_brings_a_name_that_the_driver_uses() {
+    let driver =
+        ("main.py", "import datetime\nfrom lab import *\nprint(datetime(2020, 1, 1).year)\n");
+    beside(driver, "lab.py", "", &[("right", "from datetime import datetime\n", 1)]);
 }

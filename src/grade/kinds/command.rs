@@ -6,7 +6,7 @@ use super::expected::{answered_files, is_pattern, validate_output};
 use super::interface::{CaseKind, Finished, Launch};
 use crate::exec::{ExecError, Program};
 use crate::grade::outcome::{Findings, NotRun};
-use crate::language::{python, shell};
+use crate::language::{bash, python, shell};
 use crate::model::{Case, Command, ExitCode, Kind, PROGRAM_DIR, Ran, Settings};
 
 const BASH: &str = "/bin/bash";
@@ -56,12 +56,12 @@ impl CaseKind for Command {
         self.line.contains("{run}") && (settings.exit_code != ExitCode::Is(0) || tests_exit_code)
     }
 
-    /// A pipe or a list ends as its last command does. With `||`, the command provides for a failure.
+    /// A pipe or a list ends as its last command does.
     fn could_hide_crash(&self) -> bool {
         let line = shell::with_starts_as_run(self.line.trim());
         let rest = line.split_once("{run}").or(line.split_once("./a.out")).unwrap_or_default().1;
         let is_substituted = rest.contains(')') && (line.contains("$(") || line.contains("<("));
-        (rest.contains(['|', ';', '\n']) || is_substituted) && !rest.contains("||")
+        (rest.contains(['|', ';', '\n']) || is_substituted) && !shell::provides_for_failure(rest)
     }
 
     fn starts_program(&self) -> bool {
@@ -104,10 +104,21 @@ pub fn launch_in_shell(line: &str, Launch { spec, program, wrapper, case, .. }: 
     if line.contains("{run}") {
         run.splice(..0, wrapper.drain(..));
     }
-    let uses_bash = shell::needs_bash(line) && Path::new(BASH).exists();
-    let (mut line, helper) = shell::fill_placeholders(line);
-    if uses_bash {
-        // Its `echo` is then that of `sh`.
+    let uses_bash = (bash::needs_bash(line) || bash::sources_bash(line, program.files()))
+        && Path::new(BASH).exists();
+    let (line, starter) = match bash::with_crashes_reported(line).filter(|_| uses_bash) {
+        Some((line, starter)) => (line, Some(starter)),
+        None => (line.clone(), None),
+    };
+    // A command that signals the program needs the program's own process.
+    if uses_bash
+        && !run.is_empty()
+        && !["$!", "timeout", "valgrind", "gdb", "exec "].iter().any(|sign| line.contains(sign))
+    {
+        run.splice(..0, bash::REPORTING_START.map(String::from));
+    }
+    let (mut line, helper) = shell::fill_placeholders(&line);
+    if uses_bash && bash::needs_escapes_in_echo(&line) {
         line.insert_str(0, "shopt -s xpg_echo; ");
     }
     spec.argv = [if uses_bash { BASH } else { "/bin/sh" }, "-c", &line, "sh"]
@@ -119,6 +130,6 @@ pub fn launch_in_shell(line: &str, Launch { spec, program, wrapper, case, .. }: 
     let entry = program.main_source.as_ref().map(|entry| format!("./{entry}")).unwrap_or_default();
     spec.env_mut().insert("JUDGE_ENTRY".into(), entry);
     spec.files.clear();
-    spec.place(helper);
+    spec.place(helper.into_iter().chain(starter));
     spec.in_program = true;
 }

@@ -20,7 +20,7 @@ pub use names::{
     passed_variables, redefined_builtins, setting_up,
 };
 pub use test_script::{expects_no_exit, forbid_exit, guard_test_script, test_that_returns};
-pub use test_script::{guard_imports, may_disturb_tests, may_exit, modules_used_by};
+pub use test_script::{guard_imports, may_disturb_tests, may_exit, modules_used_by, name_answers};
 
 use super::crash::{Crash, place};
 use super::pattern::pattern;

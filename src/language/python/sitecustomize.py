@@ -118,11 +118,12 @@ def own_tests(names: dict[str, object]) -> set[str]:
 
 
 def standard_imports(code: str) -> set[str]:
-    """The names that `code` takes from the standard library."""
+    """The names that `code` takes from the standard library or from pytest."""
     names = set()
     for words in (line.replace(",", " ").split() for line in code.splitlines()):
         if words[:1] in (["import"], ["from"]) and len(words) > 1:
-            is_standard = words[1].partition(".")[0] in getattr(sys, "stdlib_module_names", ())
+            known = ("pytest", *getattr(sys, "stdlib_module_names", ()))
+            is_standard = words[1].partition(".")[0] in known
             names |= set(words[1 if words[0] == "import" else 3 :] if is_standard else ())
     return names
 
@@ -132,13 +133,15 @@ def limit_star_import(module: ModuleType) -> None:
     names, code = vars(module), supplied_code()
     if "import *" not in code or "test" in module.__name__:
         return
-    hidden = own_tests(names) - set(__import__("re").findall(r"\w+", code))
-    imported = standard_imports(code)
-    for name in names.keys() & (imported | vars(builtins).keys()):
-        home = getattr(names[name], "__module__", None) or "builtins"
-        is_standard = home.partition(".")[0] in getattr(sys, "stdlib_module_names", ())
-        is_called = f"{name}(" in code and not callable(names[name])
-        if is_standard and home != module.__name__ and name in imported or is_called:
+    find = __import__("re").findall
+    hidden = own_tests(names) - set(find(r"\w+", code))
+    # A value gives way if the script could not use it, or if it is a helper that nobody asked for.
+    answers = os.environ.get("JUDGE_ANSWER_NAMES")
+    for name in names.keys() & (standard_imports(code) | vars(builtins).keys()):
+        uses = find(rf"(?<![\w.]){name}(?:\.(\w+))?\(", code)
+        is_own = getattr(names[name], "__module__", None) == module.__name__
+        is_helper = is_own and answers is not None and name not in answers.split()
+        if is_helper or not all(hasattr(names[name], use or "__call__") for use in uses):
             hidden.add(name)
     if hidden:
         offered = names.get("__all__", [name for name in names if not name.startswith("_")])

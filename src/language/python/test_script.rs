@@ -2,6 +2,7 @@
 
 use bstr::ByteSlice;
 
+use super::names::{bound_names, imported_names};
 use crate::language::dependencies::read_text;
 use crate::language::pattern::pattern;
 use crate::model::{Data, File, PROGRAM_DIR, RunSpec};
@@ -96,8 +97,15 @@ pub fn forbid_exit(spec: &mut RunSpec, supplied: &[&File]) {
     spec.env_mut().insert("JUDGE_FORBIDS_EXIT".into(), "1".into());
 }
 
+/// Tells the guard the names in the `reference`. No other name may replace one of a script's own.
+pub fn name_answers(spec: &mut RunSpec, reference: &[File]) {
+    let names = &bound_names(reference) | &imported_names(reference);
+    spec.env_mut().insert("JUDGE_ANSWER_NAMES".into(), Vec::from_iter(names).join(" "));
+}
+
 fn is_inline_test(line: &str) -> bool {
-    line.contains("python") && line.contains("assert")
+    line.contains("python")
+        && (line.contains("assert") || line.contains("import ") && line.contains("exit("))
 }
 
 fn install(spec: &mut RunSpec, scripts: &[&File]) {

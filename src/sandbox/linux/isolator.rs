@@ -34,6 +34,7 @@ pub struct Isolator {
     /// Whether programs can be run as the user `nobody`.
     can_become_nobody: bool,
     counts_processes_by_namespace: bool,
+    leads_session: bool,
     /// The stack that a new process uses until it calls `exec`.
     stack: Vec<u128>,
     tier: Tier,
@@ -116,6 +117,7 @@ impl Isolator {
             setup: setup.clone(),
             landlock,
             can_become_nobody,
+            leads_session: setup.isolation == Isolation::Namespaces && lead_session(),
             counts_processes_by_namespace: counts_processes_by_namespace(),
             stack: vec![0; 4096],
             tier,
@@ -251,7 +253,7 @@ impl Isolator {
                 }
                 let root = CString::new(rootfs.root.as_os_str().as_encoded_bytes())?;
                 let ruleset = rootfs.ruleset.as_ref().map(AsFd::as_fd);
-                let own_session = !(exec.job_control && lead_session());
+                let own_session = !self.leads_session;
                 spawn(
                     exec,
                     &Confinement { root: Some(&root), ruleset, own_session, ..confinement },
@@ -353,7 +355,7 @@ impl Isolator {
 
 /// Makes the launcher the leader of a session that has no terminal, and returns whether it is one.
 /// The kernel ignores `SIGTSTP` in a process group unless a member's parent is elsewhere in the same
-/// session, and the launcher can then be that parent.
+/// session, and the launcher can then be that parent. Nor does each run then pay for a new session.
 fn lead_session() -> bool {
     // SAFETY: the calls take no pointers.
     unsafe { libc::getsid(0) == libc::getpid() || libc::setsid() != -1 }

@@ -161,6 +161,11 @@ fn imports_that_an_editor_wrote_or_resolved_work() {
     let main =
         |from: &str| format!("from {from} import add\nprint(add(*map(int, input().split())))\n");
     let class: &[Student] = &[
+        (
+            "package",
+            "judge_error",
+            &[("main.py", &format!("from lab3 import calc\n{SUM}")), ("calc.py", module)],
+        ),
         ("folder", "accepted", &[("main.py", &main("lab3.calc")), ("calc.py", module)]),
         ("root", "judge_error", &[("main.py", &main("calc")), ("lib/calc.py", module)]),
         (
