@@ -16,6 +16,7 @@ mod build;
 mod build_needs;
 mod calls;
 mod checker;
+mod command_lacks;
 mod data_copies;
 mod digest;
 mod doubtful_files;

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::collections::HashMap;
 
 use super::checker::Checkers;
+use super::command_lacks;
 use super::data_copies;
 use super::early_exit;
 use super::hidden_crash;
@@ -311,15 +312,20 @@ impl Runner<'_> {
     /// Looks for what a command has lacked, though its exit code or its redirections hide that.
     fn look_behind_command(&self, task: &Task, outcome: &mut Outcome) -> Result<(), ExecError> {
         let (Task { case, program, spec, .. }, executor) = (task, self.executor);
-        let shown = obstacle::with_errors_shown(spec);
+        let shown = command_lacks::with_errors_shown(spec);
         let errors = |spec| executor.run(Lane::Submission, program, spec).map(|ran| ran.stderr);
-        if outcome.is_flawless() {
-            let shown = shown.as_ref().filter(|_| obstacle::may_lack_tool(case, program, executor));
+        if let Some(why) = command_lacks::missing_answer(case, program, &outcome.stderr) {
+            outcome.ending.obstacle = Some(why.clone());
+            outcome.findings = Assessment::Failed(why).into();
+        } else if outcome.is_flawless() {
+            let shown =
+                shown.as_ref().filter(|_| command_lacks::may_lack_tool(case, program, executor));
             let errors = shown.map_or_else(|| Ok(outcome.stderr.clone()), errors)?;
-            if let Some(why) = obstacle::in_pass(case, program, executor, &errors) {
+            if let Some(why) = command_lacks::in_pass(case, program, executor, &errors) {
                 outcome.findings = Assessment::Failed(why).into();
             }
-        } else if let Some(spec) = shown.as_ref().or(obstacle::with_tracebacks_shown(spec).as_ref())
+        } else if let Some(spec) =
+            shown.as_ref().or(command_lacks::with_tracebacks_shown(spec).as_ref())
             && outcome.stderr.is_empty()
             && outcome.ending.usage.exceeded.is_none()
         {

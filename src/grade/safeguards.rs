@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::ByteSlice;
 
+use super::command_lacks;
 use super::early_exit::{has_own_driver, passes_by_exiting};
-use super::obstacle;
 use super::outcome::{Findings, NotRun};
 use crate::exec::Program;
 use crate::language::{self, AnswerFiles, BashGuard, EarlyExit, NodeGuard, python, shell};
@@ -199,7 +199,7 @@ impl Safeguards {
         {
             return None;
         }
-        let mut spec = obstacle::with_errors_shown(spec)
+        let mut spec = command_lacks::with_errors_shown(spec)
             .filter(|_| marked.is_none())
             .unwrap_or_else(|| spec.clone());
         marked.into_iter().for_each(|line| spec.replace_command(line));

@@ -69,16 +69,23 @@ fn ends_in_failure(file: &File) -> bool {
     })
 }
 
-/// Whether `file` holds tests for Cargo or JUnit, and these start no other process.
+/// Whether `file` holds tests for Cargo, JUnit or a framework of C++, and these start no other process.
 fn holds_tests(file: &File) -> bool {
+    if c::is_source(file) {
+        let text = read_text(file);
+        return text.contains("TEST")
+            && pattern!(r"(?m)^TEST(?:_F|_P|_CASE)? *\(").is_match(&text)
+            && !["_EXIT(", "_DEATH("].iter().any(|word| text.contains(word));
+    }
     let text = if is_java_or_rust(file) { read_text(file) } else { return false };
     (text.contains("#[test]") || text.contains("@Test"))
         && !["Command", "ProcessBuilder"].iter().any(|word| text.contains(word))
 }
 
-/// Whether the problem's compiled source has a `main` of its own.
+/// Whether the problem's compiled source has a `main` of its own, or gets one from a framework of C++.
 pub fn has_compiled_driver(supplied: &[File]) -> bool {
     mentions(supplied, |file| c::is_source(file) || is_java_or_rust(file), &["main"])
+        || supplied.iter().any(|file| c::is_source(file) && holds_tests(file))
 }
 
 /// Whether any of `files` may end the program with code 0, outside the part that only runs when

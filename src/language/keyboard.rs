@@ -1,7 +1,6 @@
 //! Programs that were only ever run at a keyboard.
 
 use super::c;
-use super::other_compiler::forgivable;
 use super::pattern::pattern;
 use super::source::Source;
 use crate::model::{Note, NoteKind};
@@ -78,13 +77,14 @@ pub fn ends_by_waiting(text: &str) -> bool {
 /// Makes `fflush(stdin)` and its like drop the rest of the line, as they do at their author's keyboard.
 pub fn clear_lines_as_typed(sources: &mut [Source], notes: &mut Vec<Note>) {
     // Only glibc's buffer shows whether the line has already been read to its end.
-    const DROP: &str = "({ int key_ = stdin->_IO_read_ptr > stdin->_IO_read_base ? stdin->_IO_read_ptr[-1] : 10; \
+    const DROP: &str = "__extension__ ({ int key_ = stdin->_IO_read_ptr > stdin->_IO_read_base ? stdin->_IO_read_ptr[-1] : 10; \
         while (key_ != 10 && key_ != -1) key_ = getc(stdin); })";
-    let has_sign = |text: &str| text.contains("(stdin") || text.contains("cin.sync");
-    for source in forgivable(sources).filter(|own| cfg!(target_env = "gnu") && has_sign(&own.text))
-    {
+    let has_sign = |text: &str| text.contains("stdin") || text.contains("cin.sync");
+    for source in sources.iter_mut().filter(|own| {
+        !own.supplied && own.is_c_family() && cfg!(target_env = "gnu") && has_sign(&own.text)
+    }) {
         let clearing = pattern!(
-            r"(?-u)\b(?:(?:fflush|rewind|(?:__)?fpurge) *\(stdin\)|fseek *\(stdin, *0L?, *SEEK_END\)|setbuf *\(stdin, *NULL\)|(?:std::)?cin\.sync\(\))"
+            r"(?-u)\b(?:(?:fflush|rewind|(?:__)?fpurge) *\( *stdin *\)|fseek *\(stdin, *0L?, *SEEK_END\)|setbuf *\(stdin, *NULL\)|(?:std::)?cin\.sync\(\))"
         );
         let (code, mut text) = (c::blanked(&source.text), source.text.clone());
         for found in Vec::from_iter(clearing.find_iter(&code)).iter().rev() {

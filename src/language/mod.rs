@@ -36,6 +36,7 @@ mod gather;
 mod in_place;
 pub mod keyboard;
 mod lacking;
+mod lacking_in_build;
 mod left_behind;
 mod leftovers;
 mod library_functions;
@@ -123,7 +124,8 @@ pub use early_exit::{forbids_early_exit, has_compiled_driver, may_exit_early, pr
 pub use exceptions::is_exception_of;
 pub use file_size::reports_oversized_file;
 pub use javascript::{imported_packages, package_in};
-pub use lacking::{lack_in_build, lack_in_run, lacks_module};
+pub use lacking::{lack_in_run, lacks_module};
+pub use lacking_in_build::lack_in_build;
 pub use left_behind::LeftBehind;
 pub use leftovers::Leftovers;
 pub use library_functions::LibraryFunctions;

@@ -3,6 +3,7 @@
 use super::pattern::pattern;
 use super::source::{Source, identifiers};
 use super::stubs::is_current;
+use super::test_runner::STANDARD_MODULES;
 use super::versions::folder_of;
 use crate::model::{File, Note, NoteKind, PROGRAM_DIR};
 
@@ -99,6 +100,7 @@ pub fn drop_lost_package(sources: &mut [Source], notes: &mut Vec<Note>) {
             let beside = format!("{}{}.py", folder_of(&source.file.path), &found[3]);
             let is_lost = paths.contains(&beside)
                 && beside != source.file.path
+                && !STANDARD_MODULES.split_whitespace().any(|name| name == &found[2])
                 && !paths.iter().any(|path| path.split(['/', '.']).any(|part| part == &found[2]));
             if is_lost { found[0].replacen(&found[1], "", 1) } else { found[0].to_owned() }
         });

@@ -11,7 +11,7 @@ use super::{cargo_tests, javascript, shell};
 use crate::model::{File, Problem, file_name};
 
 /// Standard modules that pytest or unittest may load, and after which a student may name a file.
-const STANDARD_MODULES: &str = "argparse array ast base64 bisect calendar cmd code collections \
+pub(super) const STANDARD_MODULES: &str = "argparse array ast base64 bisect calendar cmd code collections \
     copy csv dataclasses datetime decimal difflib dis email enum fractions functools glob hashlib \
     heapq html inspect json keyword locale logging math numbers operator pathlib pdb pickle \
     platform pprint queue random re select shutil signal socket string struct subprocess tempfile \
@@ -205,7 +205,14 @@ pub fn commands_behind(line: &str, supplied: &[&File]) -> Option<String> {
         file.path == name || name == "make" && file.path.eq_ignore_ascii_case("makefile")
     };
     let file = supplied.iter().find(is_meant)?;
-    let discovers = || file.extension() == "py" && read_text(file).contains(".discover(");
+    let discovers = || {
+        file.extension() == "py" && {
+            let text = read_text(file);
+            text.contains(".discover(")
+                && !text.contains("testsRun")
+                && !text.contains("countTestCases")
+        }
+    };
     shell::commands_in(file).or_else(|| discovers().then(|| "python3 -m unittest".into()))
 }
 

@@ -53,6 +53,7 @@ fn a_step_that_cannot_work_for_anyone_leaves_work_ungraded() {
         ("cc -c check.c", "#include <absent/tests.h>\n"),
         ("cc -c check.c", "int main(void) { return 0 }\n"),
         ("cc lab.c -labsent", ""),
+        ("[ \"$({run})\" = \"$(cat want.txt)\" ]", ""),
         ("{run} < absent.txt", ""),
         ("{run} | diff - absent.txt", ""),
     ] {

@@ -103,7 +103,7 @@ fn a_runner_in_a_script_runs_none_of_the_students_tests() {
 
 #[test]
 #[ignore = "needs GoogleTest"]
-fn a_students_own_google_test_does_not_crash_the_problems() {
+fn a_students_google_test_crashes_nothing_and_their_exit_passes_nothing() {
     let project = Project::with(
         "limits.time = '20s'\nfiles = ['tests.cpp']\nlanguage.cpp.flags = ['-lgtest_main', '-lgtest']\n[[case]]\nexit_code = 0",
     );
@@ -111,6 +111,14 @@ fn a_students_own_google_test_does_not_crash_the_problems() {
     project.file(
         "p/tests.cpp",
         format!("{start};\nTEST(Add, Small) {{ EXPECT_EQ(add(1, 2), 3); }}\n"),
+    );
+    grade(
+        &project,
+        &[(
+            "exits",
+            "runtime_error",
+            &[("add.cpp", "#include <cstdlib>\nint add(int, int) { exit(0); }\n")],
+        )],
     );
     grade(
         &project,

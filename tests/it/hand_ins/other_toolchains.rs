@@ -166,6 +166,7 @@ fn imports_that_an_editor_wrote_or_resolved_work() {
             "judge_error",
             &[("main.py", &format!("from lab3 import calc\n{SUM}")), ("calc.py", module)],
         ),
+        ("standard", "runtime_error", &[("main.py", &main("math.calc")), ("calc.py", module)]),
         ("folder", "accepted", &[("main.py", &main("lab3.calc")), ("calc.py", module)]),
         ("root", "judge_error", &[("main.py", &main("calc")), ("lib/calc.py", module)]),
         (

@@ -1,0 +1,158 @@
+//! What a case's command lacks on this machine, and the runs that show it where the command hides that.
+
+use std::path::Path;
+
+use crate::exec::{Executor, Program};
+use crate::language::{pattern, shell};
+use crate::model::{Case, Ran, RunSpec, file_name};
+
+/// A program that the problem's command or scripts start, that the run missed, and that is not
+/// installed.
+pub fn missing_program(
+    case: &Case,
+    program: &Program,
+    ran: &Ran,
+    executor: &Executor,
+) -> Option<String> {
+    let line = case.kind.command()?;
+    let reported: Vec<_> = shell::reported_missing(&ran.stderr).collect();
+    if reported.is_empty() {
+        return None;
+    }
+    // No build makes a shell script, so one that nobody has was most likely left out of `files`.
+    let is_forgotten_script = |path: &&&str| {
+        let name = file_name(path);
+        name.ends_with(".sh")
+            && line
+                .split(|c: char| c.is_whitespace() || ";|&()".contains(c))
+                .any(|word| word == **path)
+            && !program.has_file_named(name)
+            && !case.files.iter().any(|file| file.name() == name)
+    };
+    if let Some(path) = reported.iter().find(is_forgotten_script) {
+        return Some((*path).to_owned());
+    }
+    absent_programs(case, program, executor)
+        .into_iter()
+        .find(|name| reported.contains(&name.as_str()))
+}
+
+/// The programs that seem to be started by the case's command or its scripts, and are not installed.
+fn absent_programs(case: &Case, program: &Program, executor: &Executor) -> Vec<String> {
+    let is_absent = |name: &String| {
+        !Path::new(name).starts_with("/tmp") && executor.toolchains.find_untrusted(name).is_err()
+    };
+    // A command that changes the PATH may be looking for what the submission should have made.
+    let scripts = scripts_of(case, program).into_iter().filter(|script| !script.contains("PATH="));
+    scripts.flat_map(|script| shell::programs_started_by(&script)).filter(is_absent).collect()
+}
+
+/// The case's command, and those of the problem's files that it runs, or that one of those runs.
+fn scripts_of(case: &Case, program: &Program) -> Vec<String> {
+    let mut scripts = Vec::from_iter(case.kind.command().map(str::to_owned));
+    let mut unused: Vec<_> = case.files.iter().chain(&program.supplied).collect();
+    while let Some(index) =
+        unused.iter().position(|file| scripts.iter().any(|script| shell::may_run(script, file)))
+    {
+        scripts.extend(shell::commands_in(unused.swap_remove(index)));
+    }
+    scripts
+}
+
+/// Whether a command that has passed could lack a tool, so that its errors are worth a look.
+pub fn may_lack_tool(case: &Case, program: &Program, executor: &Executor) -> bool {
+    let is_indirect = |line: &str| {
+        [" -m ", " -jar ", " -exec ", "sh -c ", "; $", "! $"].iter().any(|sign| line.contains(sign))
+    };
+    case.kind.command().is_some_and(is_indirect)
+        || !absent_programs(case, program, executor).is_empty()
+}
+
+/// Says so if these `errors` show that a command has passed without a tool that it starts, as
+/// `! lint x | grep error` does.
+pub fn in_pass(
+    case: &Case,
+    program: &Program,
+    executor: &Executor,
+    errors: &str,
+) -> Option<String> {
+    if errors.is_empty() {
+        return None;
+    }
+    let of_runtime =
+        pattern!(r"(?m)(?:python[0-9.]*: No module named|Unable to access jarfile) (\S+)$");
+    let of_runtime = of_runtime.captures_iter(errors).map(|found| found.extract::<1>().1[0]);
+    let is_absent = |name: &&str| {
+        !name.contains(['.', '/'])
+            && executor.toolchains.find_untrusted(name).is_err()
+            && !errors.contains(&format!(": {name}: No such"))
+            || errors.contains(&format!("make: {name}: No such"))
+    };
+    let scripts = scripts_of(case, program);
+    let is_counted_on = |name: &&str| {
+        let lines =
+            || scripts.iter().flat_map(|script| script.lines()).filter(|line| line.contains(name));
+        let provides = |line: &str| {
+            ["||", "command -v", "which ", "type ", "source ", ". ./", "PATH="]
+                .iter()
+                .any(|sign| line.contains(sign))
+        };
+        lines().next().is_some()
+            && !lines().any(provides)
+            && !program.has_file_named(name)
+            && !is_in_own_source(program, name)
+    };
+    let name =
+        shell::reported_missing(errors).filter(is_absent).chain(of_runtime).find(is_counted_on)?;
+    Some(format!(
+        "the command passes without `{name}`, which is not there; install it, or supply it in `files`"
+    ))
+}
+
+/// Says so if a command compares the program with a file or a solution that the problem has left out.
+pub fn missing_answer(case: &Case, program: &Program, errors: &str) -> Option<String> {
+    let line = case.kind.command().filter(|line| !errors.is_empty() && line.contains("{run}"))?;
+    let answer = pattern!(r"(?i-u)^\./(?:solution|ref)\w*$|want|expect|golden|correct|\.ans$");
+    let is_answer = |path: &&str| {
+        answer.is_match(path)
+            && line.matches(path).count() == 1
+            && !program.has_file_named(file_name(path))
+            && !program.source_has(&format!("{path}\""))
+    };
+    let path = shell::reported_missing(errors).find(is_answer)?;
+    Some(format!("the command needs {path}, which is not there; supply it in `files`"))
+}
+
+/// Such a name may be that of the student's own function, or of a program that their script starts.
+fn is_in_own_source(program: &Program, name: &str) -> bool {
+    let own = program
+        .files()
+        .iter()
+        .filter(|file| program.supplied.iter().all(|given| given.path != file.path));
+    own.filter_map(shell::commands_in).any(|script| script.contains(name))
+}
+
+/// The run that shows all errors, if the command of `spec` keeps some to itself.
+pub fn with_errors_shown(spec: &RunSpec) -> Option<RunSpec> {
+    let line = spec.case_command.as_ref().filter(|line| line.contains("2>"))?;
+    let redirection = pattern!(r"(?:> ?[0-9A-Za-z_./]+ +)?2> ?(?:&1|[0-9A-Za-z_./]+)");
+    let shown = redirection.replace_all(line, ">&2");
+    (shown != *line).then(|| {
+        let mut spec = spec.clone();
+        spec.replace_command(shown.into_owned());
+        spec
+    })
+}
+
+/// The run of a failed command's pytest alone, if the command keeps its tracebacks from being seen.
+pub fn with_tracebacks_shown(spec: &RunSpec) -> Option<RunSpec> {
+    let line = spec.case_command.as_ref().filter(|line| line.contains("pytest"))?;
+    let hiding =
+        pattern!(r"(pytest[^|;&>\n]*)(?:> *[0-9A-Za-z_./]+|\|[^|;&\n][^;&\n]*)|--tb=(?:no|line)");
+    let shown = hiding.replace_all(line, "$1");
+    (shown != *line).then(|| {
+        let mut spec = spec.clone();
+        spec.replace_command(format!("exec >&2; {shown}"));
+        spec
+    })
+}

@@ -1,0 +1,135 @@
+//! Builds that fail here for want of a compiler, a library or a system that their authors had.
+
+use super::newer_toolchain::newer_compiler_needed;
+use super::pattern::pattern;
+use super::windows_library::has_stand_in;
+use crate::model::{File, file_name};
+
+pub(super) const REMEDY: &str = "or give the score in the adjustments file";
+
+/// Says so if a build's first error is the want of a library that comes with an IDE or another system.
+pub fn lack_in_build(errors: &str) -> Option<String> {
+    let first = errors.split(": error: ").nth(1).unwrap_or_default();
+    let package = pattern!(
+        r"\Apackage (javafx|lombok|acm|processing|junit|edu\.princeton|com\.(?:google|fasterxml)|org\.(?:jetbrains|junit|apache|json))(?:\.\S*)? does not exist"
+    );
+    let header = pattern!(
+        r"fatal error: (cs50\.h|n?curses\.h|gmp\.h|raylib\.h|(?:boost|SDL2?|SFML|GL|readline|fmt)/[^:]*): No such"
+    );
+    let rust_crate = pattern!(
+        r"(?:undeclared crate or module|unlinked crate|unresolved import|find crate for) `(rand|regex|itertools|colored|chrono|serde|text_io|clap|anyhow|thiserror)`"
+    );
+    let function = pattern!(
+        r"undefined reference to `(strlcpy|strlcat|fpurge|arc4random(?:_uniform)?|omp_[a-z_]+)'"
+    );
+    if let Some(found) = pattern!(r"undefined reference to `(sqrt|pow|exp|log(?:2|10)?|a?(?:sin|cos|tan)|l?round|floor|ceil|fmod|hypot)'").captures(errors) {
+        return Some(format!("it uses {}, and is linked without `-lm`, which only Linux needs; add that, {REMEDY}", &found[1]));
+    }
+    let of_clang = [
+        "use of parameter outside function body",
+        "designator order for field",
+        "explicit specialization in non-namespace scope",
+        "taking address of temporary array",
+    ];
+    let of_system = pattern!(
+        r"fatal error: (libc\.h|sys/syslimits\.h|direct\.h)|(?:undefined reference to `|error: .)(isnumber|CLK_TCK)\b"
+    );
+    let mixes_widths = pattern!(r"\Ano matching function for call to .(?:max|min)\(")
+        .is_match(first)
+        && first.lines().next().is_some_and(|call| {
+            call.contains("long long") && ["64_t", "size_t"].iter().any(|kind| call.contains(kind))
+        });
+    let form =
+        (mixes_widths || of_clang.iter().any(|sign| first.starts_with(sign))).then_some("a form");
+    if let Some(name) = form.or_else(|| Some(of_system.captures(errors)?.extract::<1>().1[0])) {
+        return Some(format!(
+            "it uses {name} that only a Mac or Windows has; try it there, {REMEDY}"
+        ));
+    }
+    let of_cmake = [
+        "is not a full path to an existing compiler",
+        "is not known to this version of CMake",
+        "attempt was made to set the policy",
+        "/W4: ",
+        "/W3: ",
+    ];
+    if of_cmake.iter().any(|sign| errors.contains(sign)) {
+        return Some(format!(
+            "its build names another machine's compiler or settings; remove those, {REMEDY}"
+        ));
+    }
+    if errors.contains("or higher is required.  You are running version") {
+        return Some(format!(
+            "it asks for a newer CMake than this machine has; install that, {REMEDY}"
+        ));
+    }
+    if errors.contains("ASan runtime does not come first") {
+        return Some(format!(
+            "its Makefile runs valgrind, which cannot run beside the sanitizer; remove that step, {REMEDY}"
+        ));
+    }
+    if errors.contains("is valid for C/ObjC but not for C++") {
+        return Some(format!(
+            "its Makefile compiles C as C++, which refuses the problem's flags; correct that, {REMEDY}"
+        ));
+    }
+    if let Some(found) =
+        pattern!(r"unrecognized command.line option .(-W[a-z0-9+=-]+)").captures(errors)
+    {
+        return Some(format!(
+            "its Makefile asks for {}, which this machine's compiler does not know; remove that, {REMEDY}",
+            &found[1]
+        ));
+    }
+    let of_visual_studio = pattern!(
+        r"undefined reference to `(max|min|_?[a-z]+_s)'|error: .(_?[a-z]+_s). was not declared|#include <(crtdbg\.h|io\.h|tchar\.h)>|no matching function for call to .(std::exception)::exception\(const char"
+    );
+    let mut names = of_visual_studio.captures_iter(errors).map(|found| found.extract::<1>().1[0]);
+    if let Some(name) = names.find(|name| !has_stand_in(name)) {
+        return Some(format!(
+            "it uses {name} as only Visual Studio has it; try it there, {REMEDY}"
+        ));
+    }
+    let found = package.captures(first).or_else(|| function.captures(errors));
+    let found =
+        found.or_else(|| header.captures(errors)).or_else(|| rust_crate.captures(errors))?;
+    Some(format!(
+        "it uses {}, which this machine lacks; add that library to `flags`, {REMEDY}",
+        &found[1]
+    ))
+}
+
+/// Says what a compiler lacked, where it was a case's command that started it.
+pub(super) fn lack_in_commands_build(errors: &str) -> Option<String> {
+    if !errors.contains("error") && !errors.contains("CMake Error") {
+        return None;
+    }
+    let wanted = pattern!(
+        r"error: (?:no matching package named|failed to get|failed to download) `([0-9A-Za-z_-]+)"
+    );
+    if let Some(found) = wanted.captures(errors) {
+        return Some(format!(
+            "it needs the crate {}, which this machine lacks; remove that, {REMEDY}",
+            &found[1]
+        ));
+    }
+    let first = errors.split(": error: ").nth(1).unwrap_or_default();
+    if pattern!(r"\A(?:unknown type name .bool.|.(?:true|false|nullptr). undeclared)")
+        .is_match(first)
+    {
+        return Some(format!(
+            "it uses the keywords of C23, as GCC 15 allows; install that, {REMEDY}"
+        ));
+    }
+    lack_in_build(errors).or_else(|| newer_compiler_needed(errors))
+}
+
+/// The name that the linker finds both in the program's `files` and in some other source.
+pub(super) fn clash_with_case<'a>(errors: &'a str, files: &[File]) -> Option<&'a str> {
+    let clash =
+        || pattern!(r"([^\s:]+):[^\s]*: multiple definition of `([^']+)'; [^\s:]+:([^\s:]+):");
+    let [one, name, other] =
+        errors.contains("multiple def").then(|| clash().captures(errors))??.extract().1;
+    let is_own = |path| files.iter().any(|file| file.name() == file_name(path));
+    (name != "main" && is_own(one) != is_own(other)).then_some(name)
+}
