@@ -57,7 +57,7 @@ impl OpenInputs {
     }
 
     /// The input of `case` with LF, if a package has it with CRLF.
-    pub fn with_lf(&self, case: &Case) -> Option<Data> {
+    fn with_lf(&self, case: &Case) -> Option<Data> {
         let has_crlf = self.with_crlf.contains(&case.input.digest) && case.interactor().is_none();
         has_crlf.then(|| Some(Data::new(case.input.bytes().ok()?.replace("\r\n", "\n"))))?
     }

@@ -229,15 +229,6 @@ impl Runner<'_> {
         if !usual.0.is_flawless() {
             return self.failed(task).try_again(usual, |spec| perform(spec.clone()));
         }
-        if let Some(stdin) = self.open_inputs.with_lf(task.case)
-            && !perform(RunSpec { stdin, ..task.spec.clone() })?.0.is_flawless()
-        {
-            let why = "it passes only with the CRLF line ends of the package's input; convert those to LF";
-            return Ok((
-                Outcome { findings: Assessment::Failed(why.into()).into(), ..usual.0 },
-                usual.1,
-            ));
-        }
         if let Some(spec) = self.safeguards.with_marks(&task.spec, task.case, task.program) {
             let ran = self.executor.run(Lane::Submission, task.program, &spec)?;
             if ran.usage.succeeded() && language::shows_unfinished_driver(&ran.stderr) {

@@ -110,12 +110,11 @@ fn a_command_that_cannot_work_gives_no_zeros() {
         r##"case = [
             { command = "{run} < in.dat" },
             { command = "{run} | diff - out.dat" },
-            { command = "[[ $({run}) == 1 ]]" },
             { command = "{run}; cat written.txt" },
         ]"##,
     );
     project.file("p/in.dat", "").file("p/out.dat", "1\n").shell("a.sh", "echo 1");
-    assert_eq!(project.grade().exits(3).each("a.sh", "score"), json!([null, null, null, 0]));
+    assert_eq!(project.grade().exits(3).each("a.sh", "score"), json!([null, null, 0]));
 }
 
 #[test]

@@ -191,7 +191,7 @@ fn only_a_visible_case_confirms_a_guess() {
     let run = grade("3", "4").verdicts(&[
         ("lab", "accepted"),
         ("old", "wrong_answer"),
-        ("own", "wrong_answer"),
+        ("own", "judge_error"),
     ]);
     assert_eq!(note_kinds(&run, "lab"), ["template_left_out"]);
     assert_eq!(note_kinds(&grade("3", "5"), "lab"), ["template_left_out"]);

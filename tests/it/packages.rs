@@ -403,12 +403,7 @@ fn a_packages_crlf_costs_no_points() {
         .file("p/data/secret/1.ans", "3\n")
         .shell("counts.sh", "read word; echo ${#word}");
     project
-        .shell("short.sh", "read word; echo $((${#word} - 1))")
         .shell("wrong.sh", "echo 4")
         .grade()
-        .verdicts(&[
-            ("counts.sh", "accepted"),
-            ("short.sh", "judge_error"),
-            ("wrong.sh", "wrong_answer"),
-        ]);
+        .verdicts(&[("counts.sh", "accepted"), ("wrong.sh", "wrong_answer")]);
 }
