@@ -161,8 +161,8 @@ pub fn read_sources<'a>(
         correct_data_paths(&mut sources, handed_in, request, leniency, notes);
     }
     if reading.is_bold() {
-        leave_out_samples(&mut sources, request, notes);
         lost_folder::restore(&mut sources, notes);
+        leave_out_samples(&mut sources, request, notes);
     }
     if !sources.iter().any(Source::is_driver) {
         checking_flags::add_to_makefile(&mut sources, request, notes);
