@@ -10,7 +10,7 @@ use super::hand_in_files::{folders_in, read_files};
 use super::outcome::{NotRun, Outcome};
 use crate::content::{decode, log_about};
 use crate::exec::{ExecError, Program};
-use crate::language::{self, LeftBehind, Leniency, Plan, PlanRequest, Reading, Unplanned, make};
+use crate::language::{self, LeftBehind, Leniency, Plan, PlanRequest, Reading, Unplanned};
 use crate::model::{
     BuildInfo, Case, Digest, File, Kind, Language, Note, Problem, SourceInfo, Submission,
     SubmissionResult, Tool, Ungradable, Verdict, escape_controls, file_name,
@@ -243,12 +243,12 @@ impl Builder<'_> {
             let built = plan.and_then(|plan| {
                 let leniency = self.leniency(sources);
                 if let Some(direct) =
-                    make::plan_without_makefile(&plan, sources.files, request, leniency, usual)
+                    language::plan_without_makefile(&plan, sources.files, request, leniency, usual)
                 {
                     let builds_with_makefile = matches!(builds.first(), Some(Ok(_)));
                     return build(&direct).map_err(|failure| match failure.verdict {
                         Verdict::CompileError if builds_with_makefile => {
-                            NotRun::judge_error(make::NEEDS_MAKEFILE)
+                            NotRun::judge_error(language::NEEDS_MAKEFILE)
                         }
                         _ => failure,
                     });
@@ -305,9 +305,7 @@ impl Builder<'_> {
             outputs: &self.needs.outputs,
             leftovers: &self.needs.leftovers,
             early_exit: self.needs.early_exit,
-            uses_valgrind: self.needs.uses_valgrind,
-            uses_cmake: self.needs.uses_cmake,
-            uses_rustc_test: self.needs.uses_rustc_test,
+            tools: self.needs.tools,
             case_sources: &self.needs.case_sources,
         }
     }

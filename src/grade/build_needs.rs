@@ -3,15 +3,15 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
+use super::case_tools::{add_tools, tools_of};
 use super::early_exit;
 use super::keyboard::Keyboard;
 use super::kinds::kind_of;
 use super::line_ends::OpenInputs;
-use super::runner::add_tools;
 use super::safeguards::Safeguards;
 use crate::exec::{ExecError, Executor, ToolchainEnv};
 use crate::language::{
-    self, EarlyExit, Leftovers, LibraryFunctions, LibraryNames, exposure_of, shell,
+    self, CaseTools, EarlyExit, Leftovers, LibraryFunctions, LibraryNames, exposure_of,
 };
 use crate::model::{Case, File, Language, Problem};
 
@@ -40,9 +40,7 @@ pub struct BuildNeeds {
     pub(super) library_functions: LibraryFunctions,
     pub(super) library_names: LibraryNames,
     pub(super) early_exit: EarlyExit,
-    pub(super) uses_valgrind: bool,
-    pub(super) uses_cmake: bool,
-    pub(super) uses_rustc_test: bool,
+    pub(super) tools: CaseTools,
     /// The sources that single cases bring along and compile.
     pub(super) case_sources: Vec<File>,
     pub(super) safeguards: Safeguards,
@@ -96,9 +94,7 @@ impl BuildNeeds {
             library_functions: LibraryFunctions::of(&problem.handin.supplied, reference),
             library_names: LibraryNames::of(&problem.handin.supplied, reference),
             early_exit,
-            uses_valgrind: uses(problem, "valgrind"),
-            uses_cmake: uses(problem, "cmake"),
-            uses_rustc_test: uses(problem, "rustc --test"),
+            tools: tools_of(problem),
             case_sources,
         }
     }
@@ -111,17 +107,4 @@ impl BuildNeeds {
 
 fn position(variants: &[Arc<Vec<Language>>], languages: &Arc<Vec<Language>>) -> Option<usize> {
     variants.iter().position(|variant| Arc::ptr_eq(variant, languages) || variant == languages)
-}
-
-/// Whether a case's wrapper, command or script names `tool`.
-fn uses(problem: &Problem, tool: &str) -> bool {
-    let is_in =
-        |files: &[File]| files.iter().filter_map(shell::commands_in).any(|own| own.contains(tool));
-    let has_commands = problem.cases.iter().any(|case| case.kind.command().is_some());
-    has_commands && is_in(&problem.handin.supplied)
-        || problem.cases.iter().any(|case| {
-            let wrapper = case.settings.wrapper.iter().map(String::as_str);
-            wrapper.chain(case.kind.command()).any(|words| words.contains(tool))
-                || case.kind.command().is_some() && is_in(&case.files)
-        })
 }

@@ -48,15 +48,9 @@ fn absent_programs(case: &Case, program: &Program, executor: &Executor) -> Vec<S
 }
 
 /// The case's command, and those of the problem's files that it runs, or that one of those runs.
-fn scripts_of(case: &Case, program: &Program) -> Vec<String> {
-    let mut scripts = Vec::from_iter(case.kind.command().map(str::to_owned));
-    let mut unused: Vec<_> = case.files.iter().chain(&program.supplied).collect();
-    while let Some(index) =
-        unused.iter().position(|file| scripts.iter().any(|script| shell::may_run(script, file)))
-    {
-        scripts.extend(shell::commands_in(unused.swap_remove(index)));
-    }
-    scripts
+pub fn scripts_of(case: &Case, program: &Program) -> Vec<String> {
+    let files = case.files.iter().chain(&program.supplied);
+    case.kind.command().map_or(Vec::new(), |line| shell::scripts_behind(line, files))
 }
 
 /// Whether a command that has passed could lack a tool, so that its errors are worth a look.

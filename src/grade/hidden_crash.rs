@@ -1,6 +1,7 @@
 //! Finds a crash that the run's exit code does not show: one that passes for an exit code, one behind
 //! a pipe, or one in a thread.
 
+use super::command_lacks::scripts_of;
 use super::kinds::kind_of;
 use crate::exec::{ExecError, Executor, Lane, Program};
 use crate::language::{self, Exited, shell};
@@ -95,10 +96,7 @@ fn in_script(case: &Case, program: &Program, ran: &Ran) -> Option<String> {
         ran.stderr.lines().any(|line| line.trim_end_matches(" (core dumped)") == language::ABORTED);
     let signal = language::signal_reported_by_shell(&ran.stderr)
         .or(has_aborted.then_some(language::ABORTED))?;
-    let line = case.kind.command()?;
-    let started =
-        program.supplied.iter().chain(&case.files).filter(|own| line.contains(own.name()));
-    let counts = started.filter_map(shell::commands_in).any(|own| language::must_not_crash(&own));
+    let counts = scripts_of(case, program).iter().skip(1).any(|own| language::must_not_crash(own));
     (counts && !program.source_has(signal)).then(|| signal.to_owned())
 }
 

@@ -15,6 +15,7 @@ mod blank;
 mod build;
 mod build_needs;
 mod calls;
+mod case_tools;
 mod checker;
 mod command_lacks;
 mod data_copies;

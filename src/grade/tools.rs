@@ -83,9 +83,7 @@ impl<'a> Tools<'a> {
                 outputs: &[],
                 leftovers: &language::Leftovers::default(),
                 early_exit: language::EarlyExit::Allowed,
-                uses_valgrind: false,
-                uses_cmake: false,
-                uses_rustc_test: false,
+                tools: language::CaseTools::default(),
                 case_sources: &[],
             },
         )

@@ -105,6 +105,7 @@ mod makefile;
 pub mod python;
 mod rust;
 pub mod shell;
+mod without_makefile;
 
 pub use assertions::java_assertion_options;
 pub use bash_guard::BashGuard;
@@ -143,7 +144,7 @@ pub(crate) use pattern::pattern;
 pub use plan::{Plan, plan, plan_hand_in};
 pub use reading::{Leniency, Reading};
 pub use replaced_parts::part_in_replaced_file;
-pub use request::{PlanRequest, Unplanned};
+pub use request::{CaseTools, PlanRequest, Unplanned};
 pub use sh_scripts::{fit_to_sh, must_not_crash, watch_sourcing_in};
 pub use shared_flags::shared_flags;
 pub use shebang::script_passed_over;
@@ -169,3 +170,4 @@ pub use uncaught::{
 pub use unseen_mistakes::unseen_mistake;
 pub use uploads::{Uploaded, needed_by};
 pub use versions::without_copy_mark;
+pub use without_makefile::{NEEDS_MAKEFILE, plan_without_makefile};

@@ -15,10 +15,10 @@ pub fn sources_named_by(problem: &Problem) -> Vec<String> {
     for case in &problem.cases {
         let Some(line) = case.kind.command() else { continue };
         let files = problem.handin.supplied.iter().chain(&case.files);
-        let scripts = files.filter(|own| own.extension() == "sh" && line.contains(own.name()));
-        let text = scripts
-            .filter_map(shell::commands_in)
-            .fold(line.to_owned(), |all, own| all + "\n" + &own);
+        let text = shell::scripts_behind(line, files.filter(|own| own.extension() == "sh")).join(
+            "
+",
+        );
         let words =
             text.split_whitespace().map(|word| word.trim_start_matches("./").trim_end_matches(';'));
         let is_given = |word: &str| {

@@ -101,7 +101,7 @@ fn plan_files(
                 check_main_is_spelt(&sources, &sources[entry], request)?;
                 notes.extend(note_on_choice(&sources, entry, request));
                 let mut plan = program(&sources, entry, request);
-                if request.uses_valgrind {
+                if request.tools.valgrind {
                     standards::keep_allocations(&mut plan);
                 }
                 match leniency.reading.tidies() {
@@ -119,11 +119,7 @@ fn plan_files(
     };
     let entry = plan.entry.as_deref().filter(|_| leniency.reading.is_bold());
     if let Some(root) = entry.and_then(|entry| python_modules::possible_root(&sources, entry)) {
-        plan.language
-            .env
-            .entry("PYTHONPATH".into())
-            .or_default()
-            .push_str(&format!(":{PROGRAM_DIR}/{root}"));
+        python::add_import_path(&mut plan.language, &format!("{PROGRAM_DIR}/{root}"));
         plan.is_in_doubt = true;
         notes.push(Note::new(NoteKind::ReadAs, format!("Modules were imported from {root}.")));
     }
@@ -149,7 +145,7 @@ fn tidied(
     notes: &mut Vec<Note>,
 ) -> Plan {
     if let Some(path) = python_modules::import_path(&sources[entry], notes) {
-        plan.language.env.entry("PYTHONPATH".into()).or_default().push_str(&format!(":{path}"));
+        python::add_import_path(&mut plan.language, &path);
     }
     cargo::use_newer_edition(&mut plan, sources, notes);
     standards::use_authors_flags(&mut plan, sources, notes);

@@ -21,11 +21,17 @@ pub struct PlanRequest<'a> {
     pub outputs: &'a [String],
     pub leftovers: &'a Leftovers,
     pub early_exit: EarlyExit,
-    pub uses_valgrind: bool,
-    pub uses_cmake: bool,
-    pub uses_rustc_test: bool,
+    pub tools: CaseTools,
     /// The sources that single cases bring along and compile.
     pub case_sources: &'a [File],
+}
+
+/// The tools that the cases use, and to which a build has to be fitted.
+#[derive(Clone, Copy, Default)]
+pub struct CaseTools {
+    pub valgrind: bool,
+    pub cmake: bool,
+    pub rustc_test: bool,
 }
 
 impl PlanRequest<'_> {

@@ -9,15 +9,20 @@ use crate::model::{Data, File};
 
 /// The shell runs these itself, so no installed program has to bear their names.
 const BUILT_IN: &str = "alias bg break builtin case cd command continue declare done esac eval \
-    exit export fg fi for function getopts hash in jobs let local mapfile popd pushd read \
+    exit export fg fi for function getopts hash if in jobs let local mapfile popd pushd read \
     readonly return select set shift shopt source times trap type typeset ulimit umask unalias \
-    unset wait";
+    unset until wait while";
 
 /// Each of these is followed by another command.
 const PREFIXES: [&str; 14] = [
     "!", "if", "then", "elif", "else", "while", "until", "do", "exec", "time", "env", "timeout",
     "nice", "xargs",
 ];
+
+/// Whether `word` is a keyword or a built-in command of the shell.
+pub fn is_own_word(word: &str) -> bool {
+    BUILT_IN.split_whitespace().any(|own| own == word)
+}
 
 /// The programs that `script` starts by a bare name or by an absolute path. A relative path names
 /// one of the submission's files instead.
@@ -37,7 +42,7 @@ pub fn programs_started_by(script: &str) -> BTreeSet<String> {
     };
     let is_program = |word: &&str| {
         pattern!(r"^(/[\w+./-]+|[A-Za-z][\w+.-]*)$").is_match(word)
-            && !BUILT_IN.split_whitespace().any(|built_in| built_in == *word)
+            && !is_own_word(word)
             && !is_defined(word)
     };
     let commands = script.split([';', '|', '&', '(', '{', '`', '\n']);
@@ -199,8 +204,19 @@ fn is_makefile(file: &File) -> bool {
         || file.extension() == "mk"
 }
 
+/// `line`, and then the commands in each of `files` that it runs, or that one of those runs.
+pub fn scripts_behind<'a>(line: &str, files: impl Iterator<Item = &'a File>) -> Vec<String> {
+    let (mut scripts, mut unused) = (vec![line.to_owned()], Vec::from_iter(files));
+    while let Some(index) =
+        unused.iter().position(|file| scripts.iter().any(|script| may_run(script, file)))
+    {
+        scripts.extend(commands_in(unused.swap_remove(index)));
+    }
+    scripts
+}
+
 /// Whether `script` names `file`, or starts Make if that is a Makefile.
-pub fn may_run(script: &str, file: &File) -> bool {
+fn may_run(script: &str, file: &File) -> bool {
     script.contains(file.name())
         || is_makefile(file) && programs_started_by(script).contains("make")
 }

@@ -102,20 +102,20 @@ pub fn read_sources<'a>(
         clang::use_portable_names(&mut sources, notes);
         clang::declare_extensions(&mut sources, notes);
         other_compiler::bracket_casts(&mut sources, notes);
-        if request.uses_rustc_test {
+        if request.tools.rustc_test {
             cargo_tests::give_library_a_main(&mut sources, notes);
         }
         cargo::restore_source_folder(&mut sources, notes);
         cargo::use_slashes(&mut sources, notes);
         makefile::follow_moved_sources(&mut sources, notes);
         makefile::leave_out_chores(&mut sources, request, notes);
-        if request.uses_cmake
+        if request.tools.cmake
             || sources.iter().any(|own| is_makefile(&own.file.path) && own.text.contains("cmake"))
         {
             makefile::accept_older_cmake(&mut sources, notes);
         }
         makefile::fit_to_machine(&mut sources, request, notes);
-        if request.uses_valgrind {
+        if request.tools.valgrind {
             makefile::fit_to_valgrind(&mut sources, notes);
         }
         other_machine::drop_unused_imports(&mut sources, notes);

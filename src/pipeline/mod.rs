@@ -12,6 +12,7 @@ mod gradebook;
 mod joined;
 mod load;
 mod observer;
+mod other_lab;
 mod publish;
 mod rescore;
 mod run;

@@ -1,6 +1,6 @@
 //! Grading submissions, from loaded problems to written reports.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -13,13 +13,14 @@ use super::gradebook::{GradebookFiles, GradebookOptions};
 use super::joined::control_whole_class;
 use super::load::Loaded;
 use super::observer::{Observer, lock_folder};
+use super::other_lab::refuse_other_adjustments;
 use super::publish::{Published, publish};
 use super::selection;
 use crate::content::with_path;
 use crate::explain::{self, MissingCase};
 use crate::grade::unfit_for_trials;
 use crate::model::{Problem, ProblemResult, Results};
-use crate::report::{ReportsFolder, adjustments_in, read_results};
+use crate::report::{ReportsFolder, read_results};
 use crate::submission::adopt_known_ids;
 
 pub struct RunOptions {
@@ -99,7 +100,7 @@ pub fn run(
             .map_err(|why| Failure::refused(format!("{}: {why}", folder.dir().display())))?;
         control_whole_class(&mut results);
     } else {
-        refuse_other_adjustments(&results, &folder, options)?;
+        refuse_other_adjustments(&results, &folder, &options.gradebook)?;
         results.remember_late_work(late_work);
     }
     if !options.students.is_empty() {
@@ -108,41 +109,6 @@ pub fn run(
     }
     results.drop_unused_excerpts();
     publish(results, &folder, Some(&files))
-}
-
-/// Two labs may each have a problem `q1`, and so the same folder for their reports.
-fn refuse_other_adjustments(
-    results: &Results,
-    folder: &ReportsFolder,
-    options: &RunOptions,
-) -> Result<(), Failure> {
-    let path = adjustments_in(folder.dir());
-    let is_implied = options.gradebook.adjustments.is_none() && path.exists();
-    let Some(earlier) = is_implied.then(|| folder.results().ok()).flatten().flatten() else {
-        return Ok(());
-    };
-    let work = |problem: &ProblemResult| -> HashSet<_> {
-        let rows = problem.submissions.iter().filter(|row| row.student.is_some());
-        let digests = rows.flat_map(|row| &row.sources).map(|source| source.digest);
-        digests.filter(|digest| problem.starter.iter().all(|own| own.digest != *digest)).collect()
-    };
-    let is_other = |before: &ProblemResult| {
-        let is_same = |now: &ProblemResult| {
-            now.digest == before.digest
-                || 2 * work(now).intersection(&work(before)).count() >= work(before).len().max(1)
-        };
-        !results.problems.iter().any(is_same)
-    };
-    let was_for_class =
-        earlier.problems.iter().any(|own| work(own).len() > usize::from(own.grants.is_empty()));
-    match was_for_class && earlier.problems.iter().all(is_other) {
-        true => Err(Failure::refused(format!(
-            "{} was written for other work on another problem; choose another folder with --out, \
-             or name that file with --adjustments if it is to count here too",
-            path.display()
-        ))),
-        false => Ok(()),
-    }
 }
 
 /// As [`run`], but `grade` has the grading done on other machines.
@@ -154,6 +120,7 @@ pub fn run_elsewhere(
 ) -> Result<Published, Failure> {
     let Start { folder, files, .. } = start(&mut loaded, options, observer)?;
     let mut results = grade(loaded, &folder)?;
+    refuse_other_adjustments(&results, &folder, &options.gradebook)?;
     results.remember_late_work(folder.late_work());
     publish(results, &folder, Some(&files))
 }

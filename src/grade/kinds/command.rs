@@ -83,9 +83,7 @@ fn with_usual_name(line: &str, program: &Program, case: &Case) -> String {
     let made = program.run.first().and_then(|word| word.strip_prefix(PROGRAM_DIR));
     let made = made.map(|path| format!(".{path}")).filter(|path| path != "./a.out");
     let starts_it = || {
-        let scripts =
-            program.supplied.iter().chain(&case.files).filter(|own| line.contains(own.name()));
-        let text = scripts.filter_map(shell::commands_in).collect::<String>() + line;
+        let text = shell::scripts_behind(line, program.supplied.iter().chain(&case.files)).concat();
         // A command that builds the program itself is testing what the build makes.
         text.contains("./a.out") && !text.contains("make")
     };

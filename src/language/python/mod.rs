@@ -86,6 +86,11 @@ pub(super) fn set_import_path(language: &mut Language, entry: &str) {
     }
 }
 
+/// Lets a program also import from `folder`.
+pub(super) fn add_import_path(language: &mut Language, folder: &str) {
+    language.env.entry("PYTHONPATH".into()).or_default().push_str(&format!(":{folder}"));
+}
+
 /// Why `files` cannot be run, if one of them is Python 2 and does not say so. A file whose first
 /// line names its version is left to the table of languages.
 pub fn undeclared_python_2(files: &[File]) -> Option<&'static str> {

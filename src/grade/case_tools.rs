@@ -1,0 +1,51 @@
+//! The installed programs that cases start.
+
+use crate::exec::{ExecError, Executor, ToolchainEnv};
+use crate::language::{CaseTools, shell};
+use crate::model::{Case, File, Problem};
+
+/// Adds to `tools` the programs that a case's wrapper and command use, and returns the wrapper. If
+/// either starts with a program that this machine lacks, it would fail for every student alike, so
+/// that is the judge's error.
+pub fn add_tools(
+    executor: &Executor,
+    case: &Case,
+    tools: &mut ToolchainEnv,
+) -> Result<Vec<String>, ExecError> {
+    let mut wrapper = case.settings.wrapper.clone();
+    executor.resolve(&mut wrapper, tools, true)?;
+    let Some(line) = case.kind.command() else { return Ok(wrapper) };
+    tools.add_named_in(line, &executor.toolchains);
+    tools.add_started_by(line, &executor.toolchains);
+    let is_name = |word: &&str| {
+        word.starts_with(char::is_alphabetic)
+            && word.chars().all(|c| c.is_alphanumeric() || "+-._".contains(c))
+            && !shell::is_own_word(word)
+    };
+    if let Some(first) = line.split_whitespace().find(|word| *word != "!").filter(is_name) {
+        tools.add(&*executor.toolchains.find_untrusted(first)?);
+    }
+    Ok(wrapper)
+}
+
+/// The tools of `problem` to which a build has to be fitted.
+pub fn tools_of(problem: &Problem) -> CaseTools {
+    CaseTools {
+        valgrind: uses(problem, "valgrind"),
+        cmake: uses(problem, "cmake"),
+        rustc_test: uses(problem, "rustc --test"),
+    }
+}
+
+/// Whether a case's wrapper, command or script names `tool`.
+fn uses(problem: &Problem, tool: &str) -> bool {
+    let is_in =
+        |files: &[File]| files.iter().filter_map(shell::commands_in).any(|own| own.contains(tool));
+    let has_commands = problem.cases.iter().any(|case| case.kind.command().is_some());
+    has_commands && is_in(&problem.handin.supplied)
+        || problem.cases.iter().any(|case| {
+            let wrapper = case.settings.wrapper.iter().map(String::as_str);
+            wrapper.chain(case.kind.command()).any(|words| words.contains(tool))
+                || case.kind.command().is_some() && is_in(&case.files)
+        })
+}

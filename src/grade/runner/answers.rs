@@ -1,0 +1,72 @@
+//! The runs of the reference that give a case its answers.
+
+use super::{Runner, Task};
+use crate::exec::{OutcomeCache, Program};
+use crate::grade::outcome::NotRun;
+use crate::grade::second_try::can_use_terminal;
+use crate::model::{Case, Ending, Ran, SharedFolders, SharedUse};
+
+impl Runner<'_> {
+    /// Runs a case that has no answer yet. The run is kept whole, and is not assessed.
+    pub fn record(
+        &self,
+        case: &Case,
+        program: &Program,
+        cache: &OutcomeCache,
+    ) -> Result<(Ending, Ran), NotRun> {
+        let task = self.task(case, program)?.with(SharedFolders::Watched);
+        let keep = |ran: &Ran| self.ending(&task, ran).is_as_required();
+        let ran = self.executor.produce(cache, program, &task.spec, keep)?;
+        if ran.shared_use == SharedUse::NotSeen && !keep(&ran) {
+            // Being watched may have made it fail, or it may have only read a shared folder.
+            for shared in [SharedFolders::Closed, SharedFolders::Redirected] {
+                let again = self.executor.produce(cache, program, &task.with(shared).spec, keep)?;
+                if keep(&again) {
+                    return Ok((self.ending(&task, &again), again));
+                }
+            }
+        }
+        if !keep(&ran) && ran.usage.exceeded.is_none() {
+            for other in self.failed(&task).ways_of_other_machines() {
+                let again = self.executor.produce(cache, program, &other, keep)?;
+                if keep(&again) {
+                    return Ok((self.ending(&task, &again), again));
+                }
+            }
+        }
+        Ok((self.ending(&task, &ran), ran))
+    }
+
+    /// Returns `case` with the output that the reference `program` has on a terminal as its answer, if
+    /// that output repeats and would be wrong for `case`.
+    pub fn answer_on_terminal(
+        &self,
+        case: &Case,
+        program: &Program,
+        cache: &OutcomeCache,
+    ) -> Option<Case> {
+        let expected = case.kind.expected().filter(|_| can_use_terminal(case))?;
+        let mut task = self.task(case, program).ok()?.with(SharedFolders::Watched);
+        let (habits, provisions) = (program.habits(), &mut task.spec.provisions);
+        provisions.piped_input |= habits.may_need_pipe;
+        provisions.terminal_output = habits.depends_on_buffering;
+        provisions.typed_input = habits.depends_on_buffering
+            && habits.has_c
+            && case.input.len > 0
+            && !program.source_has("isatty");
+        let keep = |ran: &Ran| self.ending(&task, ran).is_as_required();
+        let output =
+            self.executor.produce(cache, program, &task.spec, keep).ok().filter(keep)?.stdout;
+        if output.len == 0 || output.digest == expected.digest {
+            return None;
+        }
+        let mut other = case.clone();
+        other.kind.set_expected(Some(output));
+        let passes = |case| {
+            let task = Task { case, ..task.with(SharedFolders::Watched) };
+            self.run_and_assess(&task).ok().map(|(outcome, _)| outcome.is_flawless())
+        };
+        let is_another_answer = !passes(case)? && passes(&other)?;
+        is_another_answer.then_some(other)
+    }
+}

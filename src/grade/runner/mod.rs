@@ -1,0 +1,213 @@
+//! Running one built program on one case, whoever wrote the program.
+
+mod answers;
+mod assess;
+
+use std::cell::Cell;
+use std::collections::HashMap;
+
+use super::case_tools::add_tools;
+use super::checker::Checkers;
+use super::data_copies;
+use super::early_exit;
+use super::keyboard::Keyboard;
+use super::kinds::{Launch, kind_of};
+use super::line_ends::OpenInputs;
+use super::obstacle;
+use super::outcome::{Attempt, NotRun, Outcome};
+use super::safeguards::Safeguards;
+use super::second_try::{Failed, Performed, SecondAnswer};
+use crate::exec::{ExecError, Executor, Lane, OutcomeCache, Program};
+use crate::language;
+use crate::model::{Case, Data, Digest, Limits, RunSpec, SharedFolders, SharedUse, Verdict};
+
+#[derive(Clone, Copy)]
+pub struct Runner<'a> {
+    pub executor: &'a Executor,
+    pub checkers: &'a Checkers,
+    pub safeguards: &'a Safeguards,
+    pub open_inputs: &'a OpenInputs,
+    pub keyboard: Keyboard,
+    pub terminal_answers: &'a HashMap<String, SecondAnswer>,
+}
+
+/// A program, a case, and the run of that program on that case.
+struct Task<'a> {
+    case: &'a Case,
+    program: &'a Program,
+    spec: RunSpec,
+    /// The most that any of the task's runs has needed of the shared folders.
+    shared_use: Cell<SharedUse>,
+}
+
+impl Task<'_> {
+    fn with(&self, shared_folders: SharedFolders) -> Self {
+        let spec = RunSpec { shared_folders, ..self.spec.clone() };
+        Self { spec, shared_use: Cell::default(), ..*self }
+    }
+}
+
+impl Runner<'_> {
+    /// Runs and assesses a case. Also returns the whole output.
+    pub fn run(&self, case: &Case, program: &Program) -> Result<(Outcome, Data), NotRun> {
+        Ok(self.perform(&self.task(case, program)?)?)
+    }
+
+    /// As [`Self::run`], but through the cache. Also says whether the outcome came from there.
+    pub fn run_cached(
+        &self,
+        case: &Case,
+        program: &Program,
+        cache: &OutcomeCache,
+    ) -> (Attempt, bool) {
+        let task = match self.task(case, program) {
+            Ok(task) => task,
+            Err(not_run) => return (Err(not_run), false),
+        };
+        let key = self.cache_key(&task);
+        if let Some(outcome) = cache.get(key) {
+            return (Ok(outcome), true);
+        }
+        let attempt = self.perform(&task).map(|(outcome, _)| outcome).map_err(NotRun::from);
+        if let Ok(outcome) = &attempt
+            && !outcome.doubtful
+            && outcome.verdict() != Verdict::JudgeError
+        {
+            cache.put(key, outcome);
+        }
+        (attempt, false)
+    }
+
+    /// The same case with its second right output, if it has one. A made-up case may reuse a name.
+    fn other_answer(&self, case: &Case) -> Option<&SecondAnswer> {
+        self.terminal_answers
+            .get(&case.name)
+            .filter(|other| other.case.input.digest == case.input.digest)
+    }
+
+    fn failed<'a>(&'a self, Task { case, program, spec, .. }: &'a Task) -> Failed<'a> {
+        Failed {
+            case,
+            program,
+            spec,
+            isolation: self.executor.sandbox.isolation(),
+            open_inputs: self.open_inputs,
+            keyboard: self.keyboard,
+        }
+    }
+
+    fn task<'a>(&self, case: &'a Case, program: &'a Program) -> Result<Task<'a>, NotRun> {
+        let settings = &case.settings;
+        let limits = limits_for(case, program);
+        let (spec, wrapper) = if settings.wrapper.is_empty() && case.kind.command().is_none() {
+            (program.spec(limits), Vec::new())
+        } else {
+            let mut tools = program.tools.clone();
+            let wrapper = add_tools(self.executor, case, &mut tools)?;
+            (program.spec_at(&tools, limits), wrapper)
+        };
+        let mut launch = Launch { spec, program, case, wrapper };
+        kind_of(case).launch(&mut launch)?;
+        let Launch { mut spec, wrapper, .. } = launch;
+        for (name, value) in &settings.env {
+            spec.env_mut().insert(name.clone(), value.clone());
+        }
+        spec.place(data_copies::replacements(case, program));
+        spec.place(case.files.iter().cloned());
+        self.safeguards.apply(&mut spec, case, program);
+        self.safeguards.fit_to_driver(&mut spec, case, program)?;
+        spec.argv.splice(..0, wrapper);
+        spec.stdin = case.input.clone();
+        spec.shared_folders = SharedFolders::Closed;
+        spec.case_name = Some(case.name.clone());
+        spec.collect = case.kind.written_files().into_iter().map(str::to_owned).collect();
+        Ok(Task { case, program, spec, shared_use: Cell::default() })
+    }
+
+    /// The hash of everything that a task's outcome depends on.
+    fn cache_key(&self, Task { case, program, spec, .. }: &Task) -> Digest {
+        let settings = &case.settings;
+        let checker = settings.checker.as_ref().map(|checker| self.checkers.cache_key(checker));
+        let signs = &program.language.out_of_memory;
+        let ending = (settings.exit_code, &settings.may_raise, self.open_inputs.is_sure(case));
+        let answers =
+            (&case.kind, self.other_answer(case).map(|other| (&other.case.kind, other.is_right)));
+        Digest::of(&(spec, answers, ending, &settings.comparison, checker, signs, self.keyboard))
+    }
+
+    fn perform(&self, task: &Task) -> Performed {
+        const UNSURE: &str = "it prints what the reference does when its input is a pipe; \
+            make the reference open its input only once, or state the answers";
+        let mut usual = self.perform_in_any_way(task)?;
+        let Some(SecondAnswer { case, is_right }) =
+            self.other_answer(task.case).filter(|_| !usual.0.is_flawless())
+        else {
+            return Ok(usual);
+        };
+        if usual.0.ending.usage.exceeded.is_some() {
+            return Ok(usual);
+        }
+        let other =
+            self.perform_in_any_way(&Task { case, ..task.with(task.spec.shared_folders) })?;
+        if other.0.is_flawless() && *is_right {
+            return Ok(other);
+        } else if other.0.is_flawless() {
+            usual.0 = obstacle::leave_to_staff(usual.0, UNSURE);
+        }
+        Ok(usual)
+    }
+
+    fn perform_in_any_way(&self, task: &Task) -> Performed {
+        let usual = self.perform_as_given(task)?;
+        let perform =
+            |spec| self.perform_as_given(&Task { spec, shared_use: Cell::default(), ..*task });
+        if !usual.0.is_flawless() {
+            return self.failed(task).try_again(usual, |spec| perform(spec.clone()));
+        }
+        if let Some(spec) = self.safeguards.with_marks(&task.spec, task.case, task.program) {
+            let ran = self.executor.run(Lane::Submission, task.program, &spec)?;
+            if ran.usage.succeeded() && language::shows_unfinished_driver(&ran.stderr) {
+                let findings = self.safeguards.unfinished_driver();
+                return Ok((Outcome { findings, ..usual.0 }, usual.1));
+            }
+        }
+        match self.safeguards.without_exit(&task.spec, task.case, task.program).map(perform) {
+            Some(Ok((other, output))) if !other.is_flawless() => {
+                Ok((early_exit::outcome_of_exit(task.case, other), output))
+            }
+            Some(Err(error)) => Err(error),
+            _ => Ok(usual),
+        }
+    }
+
+    /// A sandbox without a `/tmp` of its own first runs a case with nothing in the way of its calls.
+    /// A failure is repeated with that folder redirected. The second run counts only if it needed
+    /// that, so that an unreliable program gets no second chance.
+    fn perform_as_given(&self, task: &Task) -> Result<(Outcome, Data), ExecError> {
+        task.program.log_subject.added(|| {
+            let first = self.run_and_assess(task)?;
+            if task.shared_use.take() == SharedUse::NotAsked || first.0.is_flawless() {
+                return Ok(first);
+            }
+            let redirected = task.with(SharedFolders::Redirected);
+            let second = self.run_and_assess(&redirected)?;
+            let mut shared_use = redirected.shared_use.get();
+            if shared_use == SharedUse::Unsure {
+                let probed = task.with(SharedFolders::Probed);
+                self.run_and_assess(&probed)?;
+                shared_use = probed.shared_use.get();
+            }
+            Ok(if shared_use == SharedUse::Seen { second } else { first })
+        })
+    }
+}
+
+/// A case's limits, scaled for the program's language.
+fn limits_for(case: &Case, program: &Program) -> Limits {
+    let (limits, language) = (case.settings.limits, &program.language);
+    Limits {
+        time: limits.time.mul_f64(language.time_factor),
+        memory: (limits.memory as f64 * language.memory_factor) as u64,
+        ..limits
+    }
+}

@@ -1,0 +1,43 @@
+//! Keeps one lab's adjustments from counting in another.
+
+use std::collections::HashSet;
+
+use super::failure::Failure;
+use super::gradebook::GradebookOptions;
+use crate::model::{ProblemResult, Results};
+use crate::report::{ReportsFolder, adjustments_in};
+
+/// Two labs may each have a problem `q1`, and so the same folder for their reports.
+pub fn refuse_other_adjustments(
+    results: &Results,
+    folder: &ReportsFolder,
+    options: &GradebookOptions,
+) -> Result<(), Failure> {
+    let path = adjustments_in(folder.dir());
+    let is_implied = options.adjustments.is_none() && path.exists();
+    let Some(earlier) = is_implied.then(|| folder.results().ok()).flatten().flatten() else {
+        return Ok(());
+    };
+    let work = |problem: &ProblemResult| -> HashSet<_> {
+        let rows = problem.submissions.iter().filter(|row| row.student.is_some());
+        let digests = rows.flat_map(|row| &row.sources).map(|source| source.digest);
+        digests.filter(|digest| problem.starter.iter().all(|own| own.digest != *digest)).collect()
+    };
+    let is_other = |before: &ProblemResult| {
+        let is_same = |now: &ProblemResult| {
+            now.digest == before.digest
+                || 2 * work(now).intersection(&work(before)).count() >= work(before).len().max(1)
+        };
+        !results.problems.iter().any(is_same)
+    };
+    let was_for_class =
+        earlier.problems.iter().any(|own| work(own).len() > usize::from(own.grants.is_empty()));
+    match was_for_class && earlier.problems.iter().all(is_other) {
+        true => Err(Failure::refused(format!(
+            "{} was written for other work on another problem; choose another folder with --out, \
+             or name that file with --adjustments if it is to count here too",
+            path.display()
+        ))),
+        false => Ok(()),
+    }
+}
