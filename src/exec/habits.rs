@@ -79,6 +79,8 @@ pub struct Habits {
     pub takes_one_line: bool,
     /// Whether it is C that may take each `read` for a line.
     pub reads_descriptor: bool,
+    pub mixes_readers: bool,
+    pub counts_on_crlf: bool,
     pub waits_for_enter: bool,
     pub ends_by_waiting: bool,
     pub asks_for_user: bool,
@@ -105,6 +107,8 @@ impl Habits {
             java_readers += usize::from(has("System.in"));
             habits.takes_one_line |= java_readers > 1 || keyboard::takes_one_line(&text);
             habits.reads_descriptor |= is_c && keyboard::reads_descriptor(&text);
+            habits.mixes_readers |= keyboard::mixes_readers(&text);
+            habits.counts_on_crlf |= !is_c && !is_python && keyboard::counts_on_crlf(&text);
             habits.waits_for_enter |= keyboard::waits_for_enter(&text);
             habits.ends_by_waiting |= (is_c || is_shell) && keyboard::ends_by_waiting(&text);
             habits.asks_for_user |= ASK_FOR_USER.into_iter().any(has);

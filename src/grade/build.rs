@@ -341,6 +341,15 @@ impl Builder<'_> {
         if let Some(change) = sources.change {
             change(&mut plan);
         }
+        if let Some(reference) = self.problem.reference_files().filter(|_| sources.reading.tidies())
+        {
+            language::leave_out_namesakes(
+                &mut plan,
+                &self.problem.handin.supplied,
+                reference,
+                notes,
+            );
+        }
         self.needs.library_functions.apply(&mut plan)?;
         self.needs.library_names.apply(&mut plan, &self.problem.handin.supplied)?;
         Ok(plan)
@@ -363,7 +372,9 @@ impl Builder<'_> {
         let failed =
             built.as_ref().ok().filter(|own| own.program.is_err() && !problem.handin.strict);
         let others = failed.map(|own| language::with_other_standards(plan, &own.log));
-        for (other, note) in others.unwrap_or_default() {
+        let for_mac = failed
+            .and_then(|own| language::with_flags_of_mac(plan, &own.log, &problem.handin.supplied));
+        for (other, note) in others.into_iter().flatten().chain(for_mac) {
             if let Some(other) = build(&other).ok().filter(|own| own.program.is_ok()) {
                 row.notes.extend(Some(note).filter(|note| !row.notes.contains(note)));
                 built = Ok(other);
@@ -388,6 +399,16 @@ impl Builder<'_> {
         });
         build.program.map(Arc::new).map_err(|reason| {
             let lack = sources.left_behind.and_then(|rest| rest.lack_in(&build.log));
+            let reference = problem.reference_files().unwrap_or_default();
+            let clash = || {
+                language::clash_in_build(
+                    &build.log,
+                    &plan.files,
+                    &problem.handin.supplied,
+                    reference,
+                )
+            };
+            let lack = lack.or_else(|| (!problem.handin.strict).then(clash)?);
             lack.map_or_else(|| NotRun::new(Verdict::CompileError, reason), NotRun::judge_error)
         })
     }

@@ -57,6 +57,7 @@ pub fn settle_calls(problem: &mut Problem) {
         call.context.helpers = defined.map(str::to_owned).collect();
         call.context.imported = among(&imported, &code);
         call.context.imported.retain(|name| python::last_called(&call.code) != Some(name));
+        call.context.redefined = among(&redefined, &code);
         if call.defines.is_empty() {
             call.defines = among(&redefined, &call.code);
             // Without a reference, the last function is the one that the case is about.

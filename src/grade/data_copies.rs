@@ -1,4 +1,4 @@
-//! A student's copies of a file that the problem supplies, and that a case replaces.
+//! A student's copies and samples of a file that a case gives the program.
 
 use crate::content::normalise;
 use crate::exec::Program;
@@ -25,4 +25,19 @@ pub fn replacements(case: &Case, program: &Program) -> Vec<File> {
         replaced.extend(copies.map(|copy| File { path: copy.path.clone(), ..given.clone() }));
     }
     replaced
+}
+
+/// The case's files in place of the student's samples of the same names in other folders. A program
+/// that is told a file's path has to use that.
+pub fn over_samples(case: &Case, program: &Program) -> Vec<File> {
+    let is_given =
+        |path: &str| program.supplied.iter().chain(&case.files).any(|own| own.path == path);
+    let over = |sample: &File| {
+        let mut namesakes = case.files.iter().filter(|given| given.name() == sample.name());
+        let given =
+            namesakes.next().filter(|_| namesakes.next().is_none() && !is_given(&sample.path))?;
+        (!case.kind.passes_path(&given.path) && given.data.digest != sample.data.digest)
+            .then(|| File { path: sample.path.clone(), ..given.clone() })
+    };
+    program.data().iter().filter_map(over).collect()
 }

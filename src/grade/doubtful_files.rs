@@ -26,19 +26,14 @@ pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem)
         .or_else(|| starts_only_under_newer_node(files))
 }
 
-/// Debian's usual awk lacks these forms, and mostly says nothing.
 fn needs_other_awk(files: &[File]) -> Option<String> {
-    let form = || {
-        pattern!(
-            r"(?s)\bawk [^']*'[^']*(?:[\]a-z0-9.)]\{[0-9]+(?:,[0-9]*)?\}|\\[wsd]|PROCINFO|IGNORECASE|\]\[[0-9a-z$]+\]|match\([^,\n]*,[^,\n]*/ *,)"
-        )
+    let needs_it = |file: &&File| {
+        language::shell::commands_in(file).is_some_and(|text| language::needs_gawk(&text))
     };
-    let has_form = |text: String| text.contains("awk ") && form().is_match(&text);
-    let path =
-        &files.iter().find(|file| language::shell::commands_in(file).is_some_and(has_form))?.path;
-    std::fs::canonicalize("/usr/bin/awk").ok()?.ends_with("mawk").then(|| {
-        format!("{path} may need more than this machine's mawk; install gawk, or give the score in the adjustments file")
-    })
+    let path = &files.iter().find(needs_it)?.path;
+    Some(format!(
+        "{path} may need more than this machine's mawk; install gawk, or give the score in the adjustments file"
+    ))
 }
 
 /// Says so if a clone or a download has only a pointer for a file that the program names or may be.
@@ -81,6 +76,23 @@ fn unknown_encoding(files: &[File], problem: &Problem) -> Option<String> {
             && file.data.len <= MOST_READ as u64
             && file.data.bytes().is_ok_and(|bytes| is_unknown(&bytes))
     };
+    // Java takes any letters in a name, and only one in a character.
+    let has_unknown_code = |file: &&File| {
+        let is_unknown = |bytes: &[u8]| {
+            !is_unicode(bytes) && {
+                let text = decode(bytes);
+                pattern!(r"'[^\x00-\x7f]{2}'").is_match(&text)
+                    || pattern!(r"[^\x00-\x7f]{3}").is_match(&language::c::blanked(&text))
+            }
+        };
+        file.extension() == "java"
+            && file.data.head(MOST_READ).is_ok_and(|bytes| is_unknown(&bytes))
+    };
+    if let Some(File { path, .. }) = files.iter().find(has_unknown_code) {
+        return Some(format!(
+            "{path} is not UTF-8, so its letters are not known; save it as UTF-8"
+        ));
+    }
     let path = &files.iter().find(has_unknown_letters)?.path;
     any_answer(problem, is_beyond_western)
         .then(|| format!("{path} is not UTF-8, so its text cannot be compared; save it as UTF-8"))

@@ -7,9 +7,9 @@ use super::blank::build_blank;
 use super::grader::Grader;
 use super::prepared::Prepared;
 use crate::language::{error_in_setup, error_in_supplied, lack_in, missing_fixture, refusal_in};
+use crate::language::{mac_form_in, needs_gawk, shell};
 use crate::model::{
-    CaseResult, Cause, Excerpts, ProblemResult, Remark, ScoredCase, SubmissionResult, Verdict,
-    list, shorten,
+    CaseResult, Cause, Excerpts, ProblemResult, Remark, SubmissionResult, Verdict, list, shorten,
 };
 
 const LACK: &str = "the problem's command or driver cannot run";
@@ -22,35 +22,42 @@ pub fn blame_driver(grader: &Grader, prepared: &Prepared, result: &mut ProblemRe
         blame_lack(grader, prepared, result);
         blame_fixtures(&grader.excerpts(), prepared, result);
         blame_setup(&grader.excerpts(), result);
-        doubt_checker(grader, prepared, result);
+        blame_hidden_lack(grader, prepared, result);
+        doubt_checker(&grader.excerpts(), prepared, result);
     }
 }
 
-/// Warns of a case that nobody passes, and whose checker rejects the expected output itself. That
-/// is no certain fault, since a checker's answer file need not be a whole output.
-fn doubt_checker(grader: &Grader, prepared: &Prepared, result: &mut ProblemResult) {
-    let excerpts = grader.excerpts();
-    let is_doubtful = |(index, scored): &(usize, ScoredCase)| {
-        let expected = excerpts.text(result.cases[*index].expected).map(str::trim);
-        let is_rejected_answer = |own: &CaseResult| {
-            own.verdict == Verdict::WrongAnswer
-                && own.crash.is_none()
-                && excerpts.text(own.output).map(str::trim) == expected
-        };
-        let mut own = result.submissions.iter().map(|row| &row.cases[*index]);
-        scored.case.settings.checker.is_some()
+/// Leaves a case ungraded if nobody passes it, and its checker rejects the expected output itself. Only
+/// a reference can show that this is no fault, as where the answer file is not a whole output.
+fn doubt_checker(excerpts: &Excerpts, prepared: &Prepared, result: &mut ProblemResult) {
+    const REJECTS: &str = "the checker rejects the expected output itself";
+    let mut cases = Vec::new();
+    for (index, scored) in prepared.problem.scored_cases().enumerate() {
+        let expected = excerpts.text(result.cases[index].expected).map(str::trim);
+        let is_rejected =
+            |own: &CaseResult| own.verdict == Verdict::WrongAnswer && own.crash.is_none();
+        let mut own = result.submissions.iter().map(|row| &row.cases[index]);
+        let is_doubtful = scored.case.settings.checker.is_some()
             && scored.case.kind.expected_files().is_empty()
             && expected.is_some()
             && own.clone().all(|own| own.verdict != Verdict::Accepted)
-            && own.any(is_rejected_answer)
-    };
-    let doubtful = prepared.problem.scored_cases().enumerate().filter(is_doubtful);
-    let cases = list(doubtful.map(|(_, scored)| scored.name()), 5);
+            && own.any(|own| {
+                is_rejected(own) && excerpts.text(own.output).map(str::trim) == expected
+            });
+        if is_doubtful {
+            let own = result.submissions.iter_mut().map(|row| &mut row.cases[index]);
+            for own in own.filter(|own| is_rejected(own)) {
+                (own.verdict, own.reason) = (Verdict::JudgeError, Some(REJECTS.into()));
+            }
+            cases.push(scored.name().into_owned());
+        }
+    }
     if !cases.is_empty() {
         let text = format!(
-            "nobody passes {cases}, where the checker rejects the expected output itself; correct it, or name a `reference` to show that it can be passed"
+            "nobody passes {}, where {REJECTS}; correct it, or name a `reference` to show that it can be passed",
+            list(&cases, 5)
         );
-        result.remarks.warnings.push(Remark::new(Cause::Setup, text));
+        result.remarks.errors.push(Remark::new(Cause::FaultyCases { cases }, text));
     }
 }
 
@@ -95,6 +102,45 @@ fn blame_lack(grader: &Grader, prepared: &Prepared, result: &mut ProblemResult) 
             }
         }
         let names = case.scored().filter(|_| is_found).map(|scored| scored.name().into_owned());
+        faulty.entry(shorten(&lack, 200)).or_default().extend(names);
+    }
+    report_lacks(faulty, result);
+}
+
+/// Leaves a command ungraded if nobody passes it, and it was written for another machine's tools, or
+/// hides that its own source does not compile.
+fn blame_hidden_lack(grader: &Grader, prepared: &Prepared, result: &mut ProblemResult) {
+    let mut blank = None;
+    let mut faulty = BTreeMap::<String, Vec<String>>::new();
+    for (case, indices) in prepared.problem.cases.iter().zip(&prepared.scored) {
+        let Some(line) = case.kind.command() else { continue };
+        let own = || result.submissions.iter().flat_map(|row| &row.cases[indices.clone()]);
+        let has_failed = |own: &CaseResult| own.verdict == Verdict::WrongAnswer;
+        if own().any(|own| own.verdict == Verdict::Accepted) || !own().any(has_failed) {
+            continue;
+        }
+        let supplied = [&prepared.problem.handin.supplied[..], &case.files].concat();
+        let scripts = shell::scripts_behind(line, supplied.iter()).join("\n");
+        let mac_form = |own: &CaseResult| {
+            mac_form_in(grader.excerpts().text(own.stderr)?, |form| scripts.contains(form))
+        };
+        let of_tools = own().find_map(mac_form).map(|form| format!("only a Mac has `{form}`"));
+        let of_tools = of_tools.or_else(|| needs_gawk(&scripts).then(|| "it needs gawk".into()));
+        let of_source = || {
+            let blank = blank.get_or_insert_with(|| build_blank(grader, prepared, result));
+            let program = prepared.program_for(blank, case).as_ref().ok()?;
+            let errors = prepared.runner(grader).run(case, program).ok()?.0.caught_errors;
+            let lack = lack_in(&errors, &supplied, |_| false)?;
+            lack.contains("error: ").then(|| lack.to_owned())
+        };
+        let Some(lack) = of_tools.or_else(|| line.contains("2>").then(of_source)?) else {
+            continue;
+        };
+        let own = result.submissions.iter_mut().flat_map(|row| &mut row.cases[indices.clone()]);
+        for own in own.filter(|own| has_failed(own)) {
+            (own.verdict, own.reason) = (Verdict::JudgeError, Some(LACK.into()));
+        }
+        let names = case.scored().map(|scored| scored.name().into_owned());
         faulty.entry(shorten(&lack, 200)).or_default().extend(names);
     }
     report_lacks(faulty, result);

@@ -1,9 +1,9 @@
 //! The cases that a program would pass by exiting before the problem's checks.
 
 use super::obstacle;
-use super::outcome::Outcome;
+use super::outcome::{Findings, Outcome};
 use crate::language::{self, EarlyExit, pattern};
-use crate::model::{Case, Command, ExitCode, File, Kind, Problem};
+use crate::model::{Assessment, Case, Command, ExitCode, File, Kind, Problem};
 
 /// `case_sources` are those that single cases bring along and compile.
 pub fn rule_for(problem: &Problem, case_sources: &[File]) -> EarlyExit {
@@ -81,6 +81,13 @@ pub fn outcome_of_exit(case: &Case, mut failed: Outcome) -> Outcome {
         failed = obstacle::leave_to_staff(failed, UNSURE);
     }
     failed
+}
+
+/// What it means that a program passes only since its exit has ended tests that no guard follows.
+pub fn ended_tests() -> Findings {
+    const REASON: &str = "it exits before the command's tests have finished; \
+        make them print a last line, and give the case that as `expected`";
+    Assessment::Failed(REASON.into()).into()
 }
 
 /// Whether `case` starts Cargo's tests or JUnit, so that the student's `main` is not run.

@@ -17,6 +17,9 @@ const LARGEST: u64 = 1 << 16;
 const PACED: &str = "The program loses input that arrives all at once, so it was given one line at a time. \
     Make one reader, and use it for every line.";
 const ENTER: &str = "The program waits for Enter before it ends, so that was pressed.";
+const CRLF: &str = "The program counts on the line ends of Windows, so its input was given those.";
+const CUTS_TWO: &str = "it passes only with the line ends of a Windows console; \
+    give its `score` in the adjustments file";
 const RAW: &str = "it passes only if each `read` gets one line, as at a keyboard; \
     give its `score` in the adjustments file";
 const IN_COMMAND: &str = "it was written for a keyboard, and the command gives it all input at once; \
@@ -25,7 +28,8 @@ const IN_COMMAND: &str = "it was written for a keyboard, and the command gives i
 /// How far a problem lets a program count on a keyboard.
 #[derive(Clone, Copy, Serialize)]
 pub struct Keyboard {
-    is_allowed: bool,
+    /// This is false for a package, and under `forgive = false`.
+    pub is_allowed: bool,
     /// The reference calls `read` itself, so that to split lines is a part of the task.
     is_about_reading: bool,
 }
@@ -51,7 +55,9 @@ impl Keyboard {
         failure: &Outcome,
     ) -> Option<RunSpec> {
         let habits = program.habits();
-        let may_pace = habits.takes_one_line || habits.reads_descriptor && !self.is_about_reading;
+        let may_pace = habits.takes_one_line
+            || habits.mixes_readers
+            || habits.reads_descriptor && !self.is_about_reading;
         let presses_enter = (habits.waits_for_enter && has_run_out(failure)
             || habits.ends_by_waiting && !failure.ending.is_as_required())
             && kind_of(case).starts_program();
@@ -59,15 +65,16 @@ impl Keyboard {
             && case.input.len <= LARGEST
             && case.interactor().is_none()
             && !matches!(case.kind, Kind::Suite(_));
-        let input =
-            (is_typed && (may_pace || presses_enter)).then(|| case.input.bytes().ok())??;
+        let input = (is_typed && (may_pace || presses_enter || habits.counts_on_crlf))
+            .then(|| case.input.bytes().ok())??;
         let mut typed = spec.clone();
         typed.provisions.paced_input =
             may_pace && (2..=MOST_LINES).contains(&input.lines().count());
         let end: &[u8] = if input.is_empty() || input.ends_with(b"\n") { b"" } else { b"\n" };
-        typed.stdin =
-            Data::new([&input[..], end, if presses_enter { b"\n" } else { b"" }].concat());
-        (presses_enter || typed.provisions.paced_input).then_some(typed)
+        let keys = [&input[..], end, if presses_enter { b"\n" } else { b"" }].concat();
+        let has_crlf = habits.counts_on_crlf && !input.is_empty() && !input.contains(&b'\r');
+        typed.stdin = Data::new(if has_crlf { keys.replace("\n", "\r\n") } else { keys });
+        (presses_enter || has_crlf || typed.provisions.paced_input).then_some(typed)
     }
 
     /// What counts, where the `usual` run fails and the `typed` one, of `spec`, passes.
@@ -78,6 +85,14 @@ impl Keyboard {
         mut typed: (Outcome, Data),
     ) -> (Outcome, Data) {
         let is_paced = spec.provisions.paced_input;
+        if program.habits().counts_on_crlf && !is_paced {
+            // To cut two characters off a line may as well be a mistake.
+            if !program.source_has(r"\r\n") {
+                return (obstacle::leave_to_staff(usual.0, CUTS_TWO), usual.1);
+            }
+            typed.0.findings.note = Some(Note::new(NoteKind::ReadAs, CRLF));
+            return typed;
+        }
         if is_paced && !program.habits().takes_one_line {
             return (obstacle::leave_to_staff(usual.0, RAW), usual.1);
         }

@@ -104,7 +104,7 @@ impl Safeguards {
     }
 
     /// `spec` is the run of `program` on `case`, with its variables but without a wrapper.
-    pub fn apply(&self, spec: &mut RunSpec, case: &Case, program: &Program) {
+    pub fn apply(&self, spec: &mut RunSpec, case: &Case, program: &Program, needs_bash: bool) {
         if self.checks_undefined_behaviour {
             // The problem's own options come later, and so they win.
             let options = spec.env_mut().entry("UBSAN_OPTIONS".into()).or_default();
@@ -129,7 +129,7 @@ impl Safeguards {
         let starts_driver = case.kind.command().is_none_or(|line| line.contains("{run}"));
         let may_exit = self.reference_exits || starts_driver && self.may_check_output;
         let forbids_exit = !may_exit && passes_by_exiting(case, false);
-        let needs = self.needs_of(&own, case.kind.command(), forbids_exit);
+        let needs = self.needs_of(&own, case.kind.command(), forbids_exit, needs_bash);
         enable_java_assertions(spec, case, program, &needs.java_options);
         if self.lists_folders && case.kind.command().is_none() {
             return;
@@ -179,6 +179,33 @@ impl Safeguards {
         could.then(|| {
             let mut spec = spec.clone();
             spec.env_mut().insert(language::FAIL_ON_EXIT.into(), "1".into());
+            spec
+        })
+    }
+
+    /// The same for a command whose tests no guard follows.
+    pub fn with_failing_exits(
+        &self,
+        spec: &RunSpec,
+        case: &Case,
+        program: &Program,
+    ) -> Option<RunSpec> {
+        let Kind::Command(command) = &case.kind else { return None };
+        if self.reference_exits
+            || command.expected.is_some()
+            || !(program.source_has("exit")
+                || program.source_has("quit")
+                || program.source_has("Exit"))
+        {
+            return None;
+        }
+        let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
+        let is_own = |file: &&File| supplied.iter().all(|given| given.path != file.path);
+        let own: Vec<_> = program.files().iter().filter(is_own).collect();
+        let changed = language::with_failing_exits(&own, &command.line, &supplied);
+        (!changed.is_empty()).then(|| {
+            let mut spec = spec.clone();
+            spec.place(changed);
             spec
         })
     }
@@ -238,14 +265,21 @@ impl Safeguards {
         spec.place(rust_files);
     }
 
-    fn needs_of(&self, own: &[&File], line: Option<&str>, forbids_exit: bool) -> Arc<ScriptNeeds> {
+    fn needs_of(
+        &self,
+        own: &[&File],
+        line: Option<&str>,
+        forbids_exit: bool,
+        needs_bash: bool,
+    ) -> Arc<ScriptNeeds> {
         let read = || ScriptNeeds {
             java_options: language::java_assertion_options(own.iter().copied()),
             forbids_python_exit: forbids_exit && python::expects_no_exit(line, own),
             node_guard: language::node_guard_for(own, line, forbids_exit),
             bash_guard: BashGuard::of(own).filter(|_| forbids_exit),
-            sh_scripts: line
-                .map_or(Vec::new(), |line| language::fit_to_sh(own, line, forbids_exit)),
+            sh_scripts: line.map_or(Vec::new(), |line| {
+                language::fit_to_sh(own, line, forbids_exit, needs_bash)
+            }),
             imports_star: any_holds(
                 own.iter().copied().filter(|file| file.extension() == "py"),
                 &[" import *"],
@@ -253,7 +287,7 @@ impl Safeguards {
             python_uses: python::modules_used_by(own),
         };
         let files: Vec<_> = own.iter().map(|file| (&file.path, file.data.digest)).collect();
-        let key = Digest::of(&(files, line, forbids_exit));
+        let key = Digest::of(&(files, line, forbids_exit, needs_bash));
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
         Arc::clone(known.entry(key).or_insert_with(|| Arc::new(read())))
     }

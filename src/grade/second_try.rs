@@ -3,6 +3,7 @@
 //! The source does not show whether its author had a file or a pipe for input, a file or a terminal
 //! for output, or one folder or two.
 
+use super::data_copies;
 use super::keyboard::Keyboard;
 use super::line_ends::OpenInputs;
 use super::obstacle;
@@ -14,6 +15,9 @@ use crate::model::{
 
 const LINE_END: &str = "it passes only if the input ends with a line end; add one to the case, \
     or put `no-newline` in the case's name if it is to test that";
+
+const SAMPLE: &str = "it reads its own sample, and passes if the case's file is put in that place; \
+    correct its path, or give its `score` in the adjustments file";
 
 pub type Performed = Result<(Outcome, Data), ExecError>;
 
@@ -33,6 +37,7 @@ pub struct Failed<'a> {
     pub isolation: Isolation,
     pub open_inputs: &'a OpenInputs,
     pub keyboard: Keyboard,
+    pub forgives: bool,
 }
 
 impl Failed<'_> {
@@ -135,6 +140,14 @@ impl Failed<'_> {
             return if is_confirmed { perform(&other) } else { Ok(usual) };
         }
         let Self { case, program, spec, keyboard, .. } = *self;
+        let over_samples = data_copies::over_samples(case, program);
+        if !over_samples.is_empty() && self.forgives && usual.0.ending.usage.exceeded.is_none() {
+            let mut other = spec.clone();
+            other.place(over_samples);
+            if perform(&other)?.0.is_flawless() && !perform(spec)?.0.is_flawless() {
+                return Ok((obstacle::leave_to_staff(usual.0, SAMPLE), usual.1));
+            }
+        }
         if let Some(typed) = keyboard.run(case, program, spec, &usual.0)
             && perform(&typed)?.0.is_flawless()
             && !perform(spec)?.0.is_flawless()

@@ -71,8 +71,11 @@ impl<'a> Tools<'a> {
         let languages: Vec<_> = problem.settings.languages.iter().map(with_default_flags).collect();
         let handin = Handin { entry: Vec::from_iter(entry.clone()), ..Handin::default() };
         let about = |what: String| format!("the {role} {name} cannot be run: {what}");
+        let is_absent = |name: &str| self.executor.toolchains.find_untrusted(name).is_err();
+        let fitted =
+            |file: &File| language::fit_tool(file, is_absent).unwrap_or_else(|| file.clone());
         let plan = language::plan(
-            files,
+            &Vec::from_iter(files.iter().map(fitted)),
             PlanRequest {
                 problem: role,
                 handin: &handin,

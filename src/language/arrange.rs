@@ -220,6 +220,15 @@ fn take_helpers_along(old_path: &str, name: &str, request: PlanRequest, files: &
     let moved =
         files.iter().find(|file| file.path == name).filter(|_| !to.is_empty() && from != to);
     let Some(text) = moved.map(read_text) else { return };
+    let defines_what_it_calls = |file: &File| {
+        let functions =
+            c::is_source(file).then(|| c::names_with_bodies(&c::blanked(&read_text(file))));
+        functions.is_some_and(|functions| {
+            !functions.contains("main")
+                && functions.is_disjoint(&c::names_with_bodies(&c::blanked(&text)))
+                && module_names(&text).any(|word| functions.contains(word))
+        })
+    };
     for index in 0..files.len() {
         let file = &files[index];
         let path = format!("{to}{}", file.name());
@@ -227,7 +236,7 @@ fn take_helpers_along(old_path: &str, name: &str, request: PlanRequest, files: &
             && is_own_code(file, request.languages)
             && file.stem() != "main"
             && !request.requires_name(file.name())
-            && module_names(&text).any(|word| word == file.stem())
+            && (module_names(&text).any(|word| word == file.stem()) || defines_what_it_calls(file))
             && !files.iter().any(|other| clashes(&other.path, &path));
         // A compiler must not find a source twice, and anything else may still be looked for where it was.
         if is_helper && (c::is_source(file) || java::is_source(file)) {

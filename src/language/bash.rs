@@ -2,8 +2,10 @@
 
 use super::pattern::pattern;
 use super::quoting::ends_unquoted;
-use super::shell::commands_in;
+use super::shell::{commands_in, spell_out_for_sh};
 use crate::model::{Data, File};
+
+pub const PATH: &str = "/bin/bash";
 
 /// Bash is silent about most crashes of a program. With these words before the program, `sh` reports them.
 pub const REPORTING_START: [&str; 4] = ["/bin/sh", "-c", "\"$@\"; exit $?", "sh"];
@@ -12,15 +14,19 @@ const STARTER: &str = ".judge/start";
 /// Whether `script` has, outside quotes, a form that only bash knows. On macOS, `sh` is bash.
 pub fn needs_bash(script: &str) -> bool {
     let form = pattern!(
-        r"(?m)(?:^|[ ;])(?:\[\[ |\(\(|source )|\{[0-9a-z]+\.\.[0-9a-z]+\}| \$'|\$\{?RANDOM|\[ [^\]\n]* == |pipefail|<\(|<<<|test [^;|&\n]* == |[ ./]\{[0-9A-Za-z_.]*,[0-9A-Za-z_.,]*\}|[a-zA-Z]\+=|\$\[|printf -v|read -[a-z]*[adns]|declare -"
+        r"(?xm) (?:^|[\ ;]) (?:\[\[\ |\(\() | \[\ [^\]\n]*\ ==\  | test\ [^;|&\n]*\ ==\ 
+        | (?:^|[;&|({]|\bdo|\bthen|\bif|!) [\ \t]* (?:source|function|let|pushd|shopt|mapfile|readarray)\ 
+        | \{[0-9a-z]+\.\.[0-9a-z]+\} | [\ ./]\{[0-9A-Za-z_./]*,[0-9A-Za-z_.,/]*\} | [0-9A-Za-z_]\{(?:[A-Za-z_.][0-9A-Za-z_.]*)?,[A-Za-z_.]
+        | \[\^ | \ \$' | \$\[ | [0-9A-Za-z_]=\( | [A-Za-z]\+= | <\( | <<< | \|& | >&\ ?[A-Za-z_./]
+        | pipefail | printf\ -v | read\ (?:-r\ )?-[a-z]*[adnst] | declare\ -"
     );
     // The lines of a here-document may be in any language.
     let end = pattern!(r"[^<]<<[^<]").find(script).map_or(script.len(), |found| found.start());
     // These are also misread inside double quotes.
-    let is_anywhere = ["$(<", "$RANDOM", "BASH_SOURCE", "printf \"\\x", "printf '\\x"]
-        .iter()
-        .any(|form| script[..end].contains(form));
-    is_anywhere
+    let anywhere = pattern!(
+        r#"\$\(<|\$\{?RANDOM|BASH_SOURCE|PIPESTATUS|printf ["'][^"'\n]*\\x|\$\{#?[0-9A-Za-z_]+(?:[/^,]|:[0-9$]|\[[@*0-9$])"#
+    );
+    anywhere.is_match(&script[..end])
         || form.find_iter(&script[..end]).any(|found| {
             let before = &script[..found.start()];
             ends_unquoted(before)
@@ -29,6 +35,25 @@ pub fn needs_bash(script: &str) -> bool {
                     .next()
                     .is_some_and(|line| line.trim_start().starts_with('#'))
         })
+}
+
+/// Whether `sh` would take `script`, just as it is, in another way than bash does.
+pub fn is_misread_by_sh(script: &str) -> bool {
+    needs_bash(script) || spell_out_for_sh(script) != script
+}
+
+/// Whether dash says in `stderr` that it has met a form which it does not know. Some of these only make
+/// one step fail, which may turn a check around.
+pub fn is_unknown_to_sh(stderr: &str) -> bool {
+    let complaint = || {
+        pattern!(
+            r"(?xm) ^(?:sh|[^\s:]+\.sh):\ [0-9]+:\ (?: Bad\ substitution | Syntax\ error | arithmetic\ expression
+            | (?:\[|test):\ .*unexpected\ operator | read:\ (?:arg\ count|Illegal) | (?:set|printf|kill|trap|wait|ulimit):\ Illegal\ option
+            | (?:\[\[|let|declare|typeset|source|function|select|shopt|pushd|popd|mapfile|readarray):\ not\ found )
+            | ^trap:\ (?:ERR|DEBUG|RETURN|SIG[A-Z0-9]+):\ bad\ trap"
+        )
+    };
+    stderr.contains(": ") && complaint().is_match(stderr)
 }
 
 /// Whether `line` sources one of `files` that was written for bash.

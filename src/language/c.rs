@@ -21,7 +21,7 @@ pub(super) fn without_comments_and_strings(text: &str) -> String {
 }
 
 /// The text with spaces for its comments and strings, so that all else keeps its position.
-pub(super) fn blanked(text: &str) -> String {
+pub fn blanked(text: &str) -> String {
     comment_or_string()
         .replace_all(text, |found: &Captures| " ".repeat(found[0].len()))
         .into_owned()

@@ -24,12 +24,13 @@ pub fn reads_clock(problem: &Problem) -> bool {
 }
 
 fn is_in(code: &str) -> bool {
-    let signs = ["ime", "now", "ate", "today", "Calendar", "EPOCH", ")T"];
+    let signs = ["ime", "now", "ate", "today", "Calendar", "EPOCH", ")T", "srand()", "stat -c"];
     let clock = || {
         pattern!(
             r"(?xm-u) \b(?:today|now|utcnow|localtime|gmtime|gettime|gettimeofday|currentTimeMillis)\w*\s*\(
             | \b(?:sys)?time\s*\(\s*(?:\)|NULL|nullptr|0|&) | \btime\.(?:strftime|ctime|asctime|time_ns)\(
             | new\ (?:java\.util\.)?Date\b | GregorianCalendar | timespec_get | clock_gettime | from\ time\ import | Calendar\.getInstance | EPOCH | \)T\b
+            | srand\(\) | [mc]time | lastModified | stat\ -c
             | (?:[(`;|&]|/bin/|^)\ *date(?:\ +[+-]|[)`]|$)"
         )
     };

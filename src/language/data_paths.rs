@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::arrange::clashes;
 use super::dependencies::read_text;
+use super::path_pieces::join_pieces;
 use super::pattern::pattern;
 use super::reading::Leniency;
 use super::source::{Source, has_source_name};
@@ -62,7 +63,7 @@ pub fn correct_data_paths(
     respell_folders(sources, guess, notes);
     if guess {
         respell_separators(sources, notes);
-        join_parts(sources, &Vec::from_iter(given.iter().copied().chain(request.outputs)));
+        join_pieces(sources, &Vec::from_iter(given.iter().copied().chain(request.outputs)), notes);
     }
     let literals = literals(sources);
     let folder_of_given = |literal: &Literal| {
@@ -125,7 +126,17 @@ pub fn correct_data_paths(
         let is_meant = |path: &&String| path.eq_ignore_ascii_case(above.unwrap_or(&meant));
         let own_paths = sources.iter().map(|source| &source.file.path).filter(|_| above.is_some());
         let path = given.iter().copied().chain(own_paths).find(is_meant).cloned();
-        let path = path.or_else(|| given_namesake(&literal, sources, &given, &own, request, guess));
+        let namesake = given_namesake(&literal, sources, &given, &own, request, guess)
+            .filter(|_| path.is_none());
+        // Another folder in place of the problem's may be a slip, unless the student's copy lies there.
+        let is_in_doubt = is_in_doubt
+            || namesake.as_ref().is_some_and(|given| {
+                given.contains('/')
+                    && !meant.to_lowercase().ends_with(&given.to_lowercase())
+                    && meant.split_once('/').is_some_and(|(folder, _)| !is_around(folder))
+                    && !own.iter().any(|file| file.path.ends_with(&meant))
+            });
+        let path = path.or(namesake);
         let path = path.or_else(|| below_lost_folder(&meant, sources, &own).filter(|_| guess));
         let path = if is_settled { joined.or(written) } else { path };
         let found = match path {
@@ -259,25 +270,6 @@ fn respell_separators(sources: &mut [Source], notes: &mut Vec<Note>) {
                 format!("In {}, a backslash in a path was read as a slash.", source.file.path);
             notes.push(Note::new(NoteKind::NameCorrected, text));
         }
-    }
-}
-
-/// Writes `"src/n.txt"` for `"src", "n.txt"` where a path is put together for a file with the name of a
-/// `known` one. That is the same path, and it can then be mended as any other.
-fn join_parts(sources: &mut [Source], known: &[&String]) {
-    let parts = pattern!(
-        r#"(?-u)((?:join|Path|Paths\.get|Path\.of|File|resolve)\((?:\w+, *)?)["']([\w.-]+)["'](?: *, *|(\)) */ *)(["'])([\w-]+\.\w+)["']"#
-    );
-    let joined = |found: &regex::Captures| {
-        let (call, folder, quote, name) = (&found[1], &found[2], &found[4], &found[5]);
-        let end = found.get(3).map_or("", |own| own.as_str());
-        match known.iter().any(|path| *path == name) {
-            true => format!("{call}{quote}{folder}/{name}{quote}{end}"),
-            false => found[0].to_owned(),
-        }
-    };
-    for source in sources.iter_mut().filter(|own| !own.supplied && !is_vendored(&own.file.path)) {
-        source.rewrite(parts.replace_all(&source.text, joined).into_owned());
     }
 }
 

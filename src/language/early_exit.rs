@@ -85,7 +85,13 @@ fn holds_tests(file: &File) -> bool {
 /// Whether the problem's compiled source has a `main` of its own, or gets one from a framework of C++.
 pub fn has_compiled_driver(supplied: &[File]) -> bool {
     mentions(supplied, |file| c::is_source(file) || is_java_or_rust(file), &["main"])
-        || supplied.iter().any(|file| c::is_source(file) && holds_tests(file))
+        || supplied
+            .iter()
+            .any(|file| c::is_source(file) && holds_tests(file) || is_header_with_main(file))
+}
+
+fn is_header_with_main(file: &File) -> bool {
+    c::is_header(file) && c::find_main(&c::blanked(&read_text(file))).is_some()
 }
 
 /// Whether any of `files` may end the program with code 0, outside the part that only runs when
@@ -144,10 +150,22 @@ fn code_for(rule: EarlyExit, source: &Source, function: &str, has_driver: bool) 
     })
 }
 
+/// Undoes Rust's `use std::process::exit as quit`.
+fn with_exit_spelt_out(text: &str) -> String {
+    let alias = || pattern!(r"(?-u)process::(?:\{[\w, ]*)?exit as (\w+)").captures(text);
+    match text.contains("exit as ").then(alias).flatten() {
+        Some(found) => text.replace(&format!("{}(0)", &found[1]), "std::process::exit(0)"),
+        None => text.to_owned(),
+    }
+}
+
 /// Turns the student's successful exits into failures, outside a `main` that is never run.
 pub fn fail_on_exit(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
     let PlanRequest { early_exit: rule, case_sources, .. } = request;
-    let makes_checks = |own: &Source| own.is_driver() || own.supplied && holds_tests(&own.file);
+    let makes_checks = |own: &Source| {
+        own.is_driver()
+            || own.supplied && (holds_tests(&own.file) || is_header_with_main(&own.file))
+    };
     if rule == EarlyExit::Allowed
         || case_sources.is_empty()
             && !sources.iter().any(|own| is_compiled(own) && makes_checks(own))
@@ -166,7 +184,8 @@ pub fn fail_on_exit(sources: &mut [Source], request: PlanRequest, notes: &mut Ve
     };
     let has_own_exit = sources.iter().any(declares_exit);
     for source in sources.iter_mut().filter(|own| !own.supplied && is_compiled(own)) {
-        let (code, mut text) = (c::blanked(&source.text), source.text.clone());
+        let mut text = with_exit_spelt_out(&source.text);
+        let code = c::blanked(&text);
         // A child process has every reason to exit.
         if source.is_c_family()
             && identifiers(&code).any(|word| ["fork", "vfork", "atexit"].contains(&word))
@@ -179,7 +198,8 @@ pub fn fail_on_exit(sources: &mut [Source], request: PlanRequest, notes: &mut Ve
         let exit = pattern!(
             r"(?-u)((?:\w+(?:\(\))?)?(?:\.|->|::))?\b(_?exit|_Exit|quick_exit|halt)\s*\(\s*([\w\s<>=!?:&|*+-]+?)\s*\)"
         );
-        let main = body_of_main(&code).unwrap_or_default();
+        let calls_main = pattern!(r"(?-u)\bmain *\(").find_iter(&code).count() > 1 && is_java;
+        let main = body_of_main(&code).filter(|_| !calls_main).unwrap_or_default();
         for found in Vec::from_iter(exit.captures_iter(&code)).iter().rev() {
             let is_standard = match found.get(1).map(|owner| owner.as_str()) {
                 None => is_bare_standard && &found[2] != "halt",

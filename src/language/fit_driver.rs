@@ -232,3 +232,32 @@ pub fn ignore_module_type(sources: &mut [Source], request: PlanRequest, notes: &
         }
     }
 }
+
+/// Switches off the tests that a student has written inside a class of the Java program itself.
+pub fn disable_inner_java_tests(
+    sources: &mut [Source],
+    request: PlanRequest,
+    notes: &mut Vec<Note>,
+) {
+    let is_test = |own: &Source| own.supplied && own.text.contains("@Test");
+    let is_of_case = |file| read_text(file).contains("@Test");
+    let is_program = |own: &Source| {
+        !own.supplied
+            && java::is_source(&own.file)
+            && !own.file.stem().contains("Test")
+            && own.text.contains("@Test")
+    };
+    if !sources.iter().any(is_program)
+        || !sources.iter().any(is_test) && !request.case_sources.iter().any(is_of_case)
+    {
+        return;
+    }
+    for source in sources.iter_mut().filter(|own| is_program(own)) {
+        let mark = pattern!(r"(?-u)@(?:org\.junit[\w.]*\.)?Test\b(?:\([\w .=]*\))?");
+        if source.rewrite(mark.replace_all(&source.text, "").into_owned()) {
+            let text =
+                format!("The tests in {} were not run beside the problem's.", source.file.path);
+            notes.push(Note::new(NoteKind::ReadAs, text));
+        }
+    }
+}

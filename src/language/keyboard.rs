@@ -7,6 +7,9 @@ use crate::model::{Note, NoteKind};
 
 /// Whether Java, JavaScript or Rust may throw away the input that follows the line which it reads.
 pub fn takes_one_line(text: &str) -> bool {
+    if text.contains("import static java.lang.System.") {
+        return has_several_java_readers(&c::blanked(text).replace("(in)", "(System.in)"));
+    }
     if text.contains("System.in") {
         return has_several_java_readers(&c::blanked(text));
     }
@@ -37,13 +40,29 @@ pub fn reads_descriptor(text: &str) -> bool {
     text.contains("read") && pattern!(r"(?-u)\bread *\( *(?:0|STDIN_FILENO) *,").is_match(text)
 }
 
+/// Whether two readers share the input, and the first may take more than its line.
+pub fn mixes_readers(text: &str) -> bool {
+    let has = |sign: &str| text.contains(sign);
+    has("input(") && (has("stdin.buffer") || has("subprocess."))
+        || has("sync_with_stdio")
+            && has("cin")
+            && (has("scanf") || has("getchar") || has("in_avail"))
+        || has("open(0") && has("closefd")
+}
+
+/// Whether JavaScript or Rust counts on the line ends that a Windows console gives it.
+pub fn counts_on_crlf(text: &str) -> bool {
+    (text.contains("stdin") || text.contains("readFileSync(0"))
+        && pattern!(r#"(?:split|replace|replaceAll|strip_suffix|trim_end_matches)\(["'`]\\r\\n|len\(\) *- *2\]"#).is_match(text)
+}
+
 /// Whether Python or Java ends by reading a line that it drops, to keep its window open. The same step
 /// elsewhere may skip a header or a separator, and only a prompt can then tell.
 pub fn waits_for_enter(text: &str) -> bool {
     let python = || {
         pattern!(
             r#"(?xm) ^[\ \t]*(?:[a-z_]+\ *=\ *)?input\(.*(?:[Pp]ress|ENTER|[Hh]it\ )
-            | ^(?:(?:_|wait|pause|done|end|exit|close|key|dummy)\ *=\ *)?input\(.*\s*(?:(?:sys\.)?exit\(0?\)\s*)?\z
+            | ^(?:(?:(?:[_a-z]|wait|pause|done|end|exit|close|key|dummy)\ *=\ *)?input\(|[a-z_]+\ *=\ *input\(["']).*\s*(?:(?:sys\.)?exit\(0?\)\s*)?\z
             | ^(?:def\ main|if\ __name__).*\n(?:(?:[\ \t].*)?\n)*(?:\ {1,4}|\t)input\(.*\s*(?:\z|^\S)"#
         )
     };
@@ -61,7 +80,7 @@ pub fn waits_for_enter(text: &str) -> bool {
 pub fn ends_by_waiting(text: &str) -> bool {
     let in_c = || {
         pattern!(
-            r"while *\( *(?:getchar|cin\.get)\(\) *!= *(?:'\\n'|10) *\)\s*(?:;|\{\s*\})\s*(?:return 0;\s*)?\}"
+            r"(?:getchar|cin\.get)\(\) *[!=]= *(?:'\\n'|10)(?: *\)\s*(?:;|\{\s*\})|[^\n]*)\s*(?:return 0;\s*)?\}"
         )
     };
     let last = text
@@ -71,7 +90,9 @@ pub fn ends_by_waiting(text: &str) -> bool {
         .rsplit('\n')
         .next()
         .unwrap_or_default();
-    last.starts_with("read ") || last == "read" || text.contains("!=") && in_c().is_match(text)
+    last.starts_with("read ")
+        || ["read", "pause"].contains(&last)
+        || text.contains("get") && in_c().is_match(text)
 }
 
 /// Makes `fflush(stdin)` and its like drop the rest of the line, as they do at their author's keyboard.
@@ -79,18 +100,21 @@ pub fn clear_lines_as_typed(sources: &mut [Source], notes: &mut Vec<Note>) {
     // Only glibc's buffer shows whether the line has already been read to its end.
     const DROP: &str = "__extension__ ({ int key_ = stdin->_IO_read_ptr > stdin->_IO_read_base ? stdin->_IO_read_ptr[-1] : 10; \
         while (key_ != 10 && key_ != -1) key_ = getc(stdin); })";
-    let has_sign = |text: &str| text.contains("stdin") || text.contains("cin.sync");
+    let has_sign = |text: &str| {
+        ["stdin", "cin.sync", "in_avail", "flushall"].iter().any(|sign| text.contains(sign))
+    };
     for source in sources.iter_mut().filter(|own| {
         !own.supplied && own.is_c_family() && cfg!(target_env = "gnu") && has_sign(&own.text)
     }) {
         let clearing = pattern!(
-            r"(?-u)\b(?:(?:fflush|rewind|(?:__)?fpurge) *\( *stdin *\)|fseek *\(stdin, *0L?, *SEEK_END\)|setbuf *\(stdin, *NULL\)|(?:std::)?cin\.sync\(\))"
+            r"(?-u)\b(?:(?:fflush|rewind|(?:__)?fpurge) *\( *stdin *\)|fseek *\(stdin, *0L?, *SEEK_END\)|setbuf *\(stdin, *NULL\)|_?flushall\(\)|(?:std::)?cin\.(?:sync\(\)|ignore\((?:std::)?cin\.rdbuf\(\)->in_avail\(\)\)))"
         );
         let (code, mut text) = (c::blanked(&source.text), source.text.clone());
         for found in Vec::from_iter(clearing.find_iter(&code)).iter().rev() {
             text.replace_range(found.range(), DROP);
         }
-        if source.rewrite(text) {
+        // Such a stream has a buffer of its own, which the C library cannot clear.
+        if !code.contains("sync_with_stdio") && source.rewrite(text) {
             let text = format!(
                 "In {}, clearing the keyboard dropped the rest of the line.",
                 source.file.path

@@ -5,6 +5,7 @@ use super::lacking_in_build::{REMEDY, clash_with_case, lack_in_commands_build};
 use super::pattern::pattern;
 use super::source::{identifiers, module_names};
 use super::table::is_vendored;
+use super::test_runner::has_standard_name;
 use super::{javascript, newer_library, shell};
 use crate::model::File;
 
@@ -78,9 +79,7 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     if let Some(tool) = lacking_tool(stderr).filter(|tool| has(tool) && !has("PATH=")) {
         return Some(format!("it uses `{tool}`, which this machine lacks; install it, {REMEDY}"));
     }
-    if let Some((_, form)) =
-        MAC_FORMS.iter().find(|(error, form)| stderr.contains(error) && has(form))
-    {
+    if let Some(form) = mac_form_in(stderr, has) {
         return Some(format!("it uses `{form}` as only a Mac has it; try it there, {REMEDY}"));
     }
     let no_terminal = pattern!(
@@ -89,6 +88,11 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     let has_sign = ["/dev/tty", "TTY", "not a function"].iter().any(|sign| stderr.contains(sign));
     if has_sign && no_terminal.is_match(stderr) {
         return Some(format!("it needs a terminal of its own; try it by hand, {REMEDY}"));
+    }
+    if stderr.contains("/pytest/__init__.py\", line")
+        && let Some(File { path, .. }) = own().find(|file| has_standard_name(file))
+    {
+        return Some(format!("its {path} hides a module that pytest needs; rename it, {REMEDY}"));
     }
     if let Some(name) = clash_with_case(stderr, files) {
         return Some(format!(
@@ -134,6 +138,13 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
             ));
         }
     }
+    if let Some(name) =
+        missing_module(stderr).filter(|_| has("sys.path.") && (has("\"../") || has("'../")))
+    {
+        return Some(format!(
+            "it imports {name} from outside its folder; put that beside it, {REMEDY}"
+        ));
+    }
     if let Some(name) = newer_library::in_run(stderr, has).filter(|name| has(name)) {
         return Some(format!(
             "it uses `{name}`, which this machine's interpreter is too old for; install a newer one, {REMEDY}"
@@ -144,7 +155,12 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
             "it names a class in an annotation before defining it, as Python 3.14 allows; install that, {REMEDY}"
         ));
     }
-    if stderr.contains("ImportError: win32 only") {
+    if stderr.contains("ERR_USE_AFTER_CLOSE") && has("setTimeout") && has(".question(") {
+        return Some(format!(
+            "it asks its next question after a delay, when the input has gone by; try it by hand, {REMEDY}"
+        ));
+    }
+    if stderr.contains("ImportError: win32 only") || stderr.contains("has no attribute 'windll'") {
         return Some(format!("it imports a module that only Windows has; try it there, {REMEDY}"));
     }
     if stderr.contains("Cannot run program \"cmd\"") && has("\"cls\"") {
@@ -155,6 +171,25 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     (stderr.contains("Cannot invoke \"java.io.Console.") && has("System.console()")).then(|| {
         format!("it uses `System.console()`, which needs a terminal; try it by hand, {REMEDY}")
     })
+}
+
+/// The option of a Mac's tool that `stderr` is about. `has` looks for a text in the scripts.
+pub fn mac_form_in(stderr: &str, has: impl Fn(&str) -> bool) -> Option<&'static str> {
+    MAC_FORMS.iter().find(|(error, form)| stderr.contains(error) && has(form)).map(|own| own.1)
+}
+
+/// Whether `script` has a form that this machine's awk lacks. Debian's usual one mostly says nothing.
+pub fn needs_gawk(script: &str) -> bool {
+    let form = || {
+        pattern!(
+            r#"(?s)\bawk [^'"]*(?:'[^']*|"[^"]*)(?:[\]a-z0-9.)]\{[0-9]+(?:,[0-9]*)?\}|\\[wsd]|PROCINFO|IGNORECASE|[0-9A-Za-z_]\[[0-9A-Za-z_$]+\]\[[0-9A-Za-z_$]+\]|match\([^,\n]*,[^,\n]*/ *,)|=\$\(awk ["'][^"']*exit[^"']*["']\)"#
+        )
+    };
+    script.contains("awk ")
+        && form().is_match(
+            &pattern!(r#"(-F|-v [A-Za-z_]+=) ?(?:"[^"]*"|'[^']*')"#).replace_all(script, "$1"),
+        )
+        && std::fs::canonicalize("/usr/bin/awk").is_ok_and(|path| path.ends_with("mawk"))
 }
 
 /// The common tool that a shell did not find, or the function that only GNU's awk has.

@@ -25,7 +25,10 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
     if let Some(found) = pattern!(r"undefined reference to `(sqrt|pow|exp|log(?:2|10)?|a?(?:sin|cos|tan)|l?round|floor|ceil|fmod|hypot)'").captures(errors) {
         return Some(format!("it uses {}, and is linked without `-lm`, which only Linux needs; add that, {REMEDY}", &found[1]));
     }
-    let of_clang = [
+    let of_others = [
+        "extra qualification",
+        "need ‘typename’ before",
+        "need 'typename' before",
         "use of parameter outside function body",
         "designator order for field",
         "explicit specialization in non-namespace scope",
@@ -39,12 +42,17 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
         && first.lines().next().is_some_and(|call| {
             call.contains("long long") && ["64_t", "size_t"].iter().any(|kind| call.contains(kind))
         });
-    let form =
-        (mixes_widths || of_clang.iter().any(|sign| first.starts_with(sign))).then_some("a form");
+    let form = (mixes_widths
+        || is_permissive(first, errors)
+        || of_others.iter().any(|sign| first.starts_with(sign)))
+    .then_some("a form");
     if let Some(name) = form.or_else(|| Some(of_system.captures(errors)?.extract::<1>().1[0])) {
         return Some(format!(
             "it uses {name} that only a Mac or Windows has; try it there, {REMEDY}"
         ));
+    }
+    if let Some(lack) = encoding_of_windows(errors) {
+        return Some(lack);
     }
     let of_cmake = [
         "is not a full path to an existing compiler",
@@ -90,7 +98,9 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
             "it uses {name} as only Visual Studio has it; try it there, {REMEDY}"
         ));
     }
-    let found = package.captures(first).or_else(|| function.captures(errors));
+    let of_other_version = || pattern!(r"location: package (org\.junit)\n").captures(first);
+    let found =
+        package.captures(first).or_else(of_other_version).or_else(|| function.captures(errors));
     let found =
         found.or_else(|| header.captures(errors)).or_else(|| rust_crate.captures(errors))?;
     Some(format!(
@@ -99,10 +109,32 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
     ))
 }
 
+/// Says so if Python was asked for the code page of Windows.
+fn encoding_of_windows(errors: &str) -> Option<String> {
+    let unknown =
+        || pattern!(r"(?:unknown encoding|encoding problem): ((?i-u:ansi|mbcs))").captures(errors);
+    let found = errors.contains("encoding").then(unknown)??;
+    Some(format!(
+        "it asks for the encoding {}, which only Windows has; name the code page, {REMEDY}",
+        &found[1]
+    ))
+}
+
+/// Whether Visual Studio lets the `first` of these `errors` pass: a temporary object for a reference, or
+/// a member of a template's base without `this->`.
+fn is_permissive(first: &str, errors: &str) -> bool {
+    let temporary = pattern!(
+        r"\Acannot bind non-const lvalue reference of type .(?:std::|[A-Z]).* to an rvalue|\Athere are no arguments to "
+    );
+    temporary.is_match(first)
+        || first.lines().next().is_some_and(|line| line.contains("was not declared in this scope"))
+            && pattern!(r"\A[^\n]*In member function [^\n]*<[A-Z][A-Za-z]*>::").is_match(errors)
+}
+
 /// Says what a compiler lacked, where it was a case's command that started it.
 pub(super) fn lack_in_commands_build(errors: &str) -> Option<String> {
     if !errors.contains("error") && !errors.contains("CMake Error") {
-        return None;
+        return encoding_of_windows(errors);
     }
     let wanted = pattern!(
         r"error: (?:no matching package named|failed to get|failed to download) `([0-9A-Za-z_-]+)"

@@ -61,9 +61,9 @@ impl LeftBehind {
             files.find(|file| is_build_file(&file.path) && lists(&read_text(file), &flag))
         } else if let Some(found) = module.captures(line) {
             let is_module = |file: &&File| ["py", "js", "json"].contains(&file.extension());
-            files
-                .filter(is_module)
-                .find(|file| file.path.split(['/', '.']).next() == Some(&found[1]))
+            files.filter(is_module).find(|file| {
+                file.path.split('/').next() == Some(&found[1]) || file.stem() == &found[1]
+            })
         } else if line.contains("attempted relative import") {
             files.find(|file| file.path == "__init__.py")
         } else if absent.is_match(line) {

@@ -8,7 +8,7 @@ use super::dependencies::read_text;
 use super::gather::leave_out;
 use super::pattern::pattern;
 use super::source::Source;
-use super::{Plan, PlanRequest};
+use super::{Plan, PlanRequest, bash, shell};
 use crate::model::{Data, Note, NoteKind, PROGRAM_DIR, list};
 
 fn own_makefile<'s, 'a>(sources: &'s mut [Source<'a>]) -> Option<&'s mut Source<'a>> {
@@ -84,14 +84,15 @@ pub fn follow_moved_sources(sources: &mut [Source], notes: &mut Vec<Note>) {
     }
 }
 
-/// Takes out the sanitizers that keep a program from starting under valgrind.
+/// Takes out the sanitizers and the static linking that valgrind cannot work with.
 pub fn fit_to_valgrind(sources: &mut [Source], notes: &mut Vec<Note>) {
     let Some(makefile) = own_makefile(sources) else { return };
-    let sanitizer = pattern!(r"-fsanitize=[a-z,]*(?:address|leak|thread)[a-z,]*|-static-libasan");
+    let sanitizer = pattern!(
+        r"(?m)-fsanitize=[a-z,]*(?:address|leak|thread)[a-z,]*|-static(?:-libasan)?(?-u:\b)(?: |$)"
+    );
     if makefile.rewrite(sanitizer.replace_all(&makefile.text, "").into_owned()) {
         let path = &makefile.file.path;
-        let text =
-            format!("In {path}, the sanitizer was left out, since valgrind cannot run beside it.");
+        let text = format!("In {path}, the flags under which valgrind cannot work were left out.");
         notes.push(Note::new(NoteKind::ReadAs, text));
     }
 }
@@ -141,7 +142,7 @@ pub fn fit_to_machine(sources: &mut Vec<Source>, request: PlanRequest, notes: &m
         tell("`mkdir` was allowed to find its folder already made");
     }
     let apple_flags = pattern!(
-        r"([ \t=])(?:-arch +\w+|-isysroot +\$\(shell xcrun[^)]*\)|-stdlib=libc\+\+|-mmacosx-version-min=[0-9.]+|-Wl,(?:-dead_strip|--stack[,=][0-9]+)|-ferror-limit=[0-9]+|-fcolor-diagnostics|-Weverything|-mconsole|-mwindows|-mcpu=apple-\w+)"
+        r"([ \t=])(?:-(?:arch|framework) +\w+|-isysroot +\$\(shell xcrun[^)]*\)|-stdlib=libc\+\+|-mmacosx-version-min=[0-9.]+|-Wl,(?:-dead_strip|--stack[,=][0-9]+)|-ferror-limit=[0-9]+|-fcolor-diagnostics|-Weverything|-mconsole|-mwindows|-mcpu=apple-\w+)"
     );
     if makefile.rewrite(apple_flags.replace_all(&makefile.text, "$1").into_owned()) {
         tell("the flags that only another system's compiler knows were ignored");
@@ -155,9 +156,8 @@ pub fn fit_to_machine(sources: &mut Vec<Source>, request: PlanRequest, notes: &m
     {
         tell("a library for macOS was built as one for this machine");
     }
-    let needs_bash =
-        pattern!(r"(?m)^\t.*(?:\[\[ |[^$]\{[0-9A-Za-z_./]*,|&> | == |pushd |\bsource )");
-    if needs_bash.is_match(&makefile.text) && !makefile.text.contains("SHELL") {
+    let recipes = shell::commands_in(&makefile.file).unwrap_or_default();
+    if bash::is_misread_by_sh(&recipes) && !makefile.text.contains("SHELL") {
         makefile.rewrite(format!("{}\nSHELL := bash\n", makefile.text));
         tell("the recipes were run by bash, which is `sh` on macOS");
     }
@@ -212,7 +212,10 @@ fn goal_after_clean(text: &str) -> Option<String> {
     let targets: Vec<_> = targets.map(|found| found[1].to_owned()).collect();
     let is_chore =
         |name: &&String| ["clean", "help"].contains(&name.as_str()) || name.ends_with(".o");
-    targets.first().filter(is_chore).filter(|_| !text.contains(".DEFAULT_GOAL"))?;
+    let named = pattern!(r"(?m-u)^\.DEFAULT_GOAL *:?= *([\w$()]+)")
+        .captures(text)
+        .map(|found| found[1].to_owned());
+    named.as_ref().or(targets.first()).filter(is_chore)?;
     let goals: Vec<_> = targets
         .iter()
         .filter(|name| {
@@ -238,7 +241,7 @@ fn with_posix_commands(text: &str) -> String {
         pattern!(r"(?m)^(\t@?)if not exist \S+ (?:mkdir|md) ").replace_all(text, "${1}mkdir -p ");
     let text = pattern!(r"(?m)^(\t@?)(?:del(?: /[A-Za-z])*|rm) +([^-\s])")
         .replace_all(&text, "${1}rm -f $2");
-    let path = pattern!(r"(?-u)\b\w+(?:\\\w+)+\.(?:c|cpp|h|hpp|o|exe)\b");
+    let path = pattern!(r"(?-u)(?:\b\w+|\.)(?:\\\w+)+\.(?:c|cpp|h|hpp|o|exe)\b");
     path.replace_all(&text, |found: &Captures| found[0].replace('\\', "/")).into_owned()
 }
 

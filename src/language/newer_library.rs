@@ -3,7 +3,10 @@
 //! The tables hold what Java 25 has beyond 17, Python 3.14 beyond 3.11, Node 26 beyond 20, and C++23
 //! beyond GCC 12. Each row has some classes or modules, and the members that all of them have gained.
 
+use super::Plan;
+use super::dependencies::read_text;
 use super::pattern::pattern;
+use crate::model::Data;
 
 type Table = [(&'static str, &'static str)];
 
@@ -159,6 +162,22 @@ pub fn in_run(stderr: &str, holds: impl Fn(&str) -> bool) -> Option<&str> {
     let of_error = || PYTHON_ERRORS.iter().find(|(error, _)| stderr.contains(error));
     let in_python = lacks.find(is_newer).map(|[_, name]| name).or_else(|| Some(of_error()?.1));
     in_python.or_else(|| in_node(stderr, holds))
+}
+
+/// Makes the broad `except` clauses of `plan` catch nothing, if one may hide the want of a later function.
+pub fn let_errors_through(plan: &mut Plan) {
+    for file in plan.files.iter_mut().filter(|file| file.extension() == "py") {
+        let text = read_text(file);
+        let mut members = PYTHON.iter().flat_map(|(_, members)| members.split_whitespace());
+        let is_newer = |name: &str| {
+            !["copy", "replace", "clear", "info", "move"].contains(&name)
+                && text.contains(&format!(".{name}("))
+        };
+        if members.any(is_newer) {
+            let broad = pattern!(r"(?m)^([ \t]*except)(?: (?:Base)?Exception)?( as [A-Za-z_]+)?:");
+            file.data = Data::new(broad.replace_all(&text, "$1 ()$2:").into_owned());
+        }
+    }
 }
 
 fn in_node(stderr: &str, holds: impl Fn(&str) -> bool) -> Option<&str> {

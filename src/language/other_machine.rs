@@ -82,20 +82,6 @@ pub fn drop_inner_headers(sources: &mut [Source], notes: &mut Vec<Note>) {
     }
 }
 
-/// Drops from strings what only clears the screen, as `clear` prints nothing here either.
-pub fn drop_screen_clearing(sources: &mut [Source], notes: &mut Vec<Note>) {
-    let clears = pattern!(
-        r#"(?:\\(?:033|[xu]0*1[bB]|e)(?:\[(?:H|[23]?J|1;1H)|c))+|(")\\(?:f|u000[cC])(" *\))"#
-    );
-    for source in sources.iter_mut().filter(|own| !own.supplied && !is_vendored(&own.file.path)) {
-        if source.rewrite(clears.replace_all(&source.text, "$1$2").into_owned()) {
-            let text =
-                format!("In {}, the codes that clear the screen were ignored.", source.file.path);
-            notes.push(Note::new(NoteKind::ReadAs, text));
-        }
-    }
-}
-
 /// Takes `MAIN.C` for C if nothing in the hand-in is C++. Only here does a capital mean C++.
 pub fn read_capital_c_as_c(files: &mut [File], notes: &mut Vec<Note>) {
     let is_cpp = |file: &File| {

@@ -1,9 +1,11 @@
 //! Python files as modules: which of them are programs, and how a program inside a package starts.
 
+use super::Plan;
+use super::dependencies::{imports, read_text};
 use super::pattern::pattern;
-use super::source::{Source, identifiers};
+use super::source::{Source, identifiers, module_names};
 use super::stubs::is_current;
-use super::test_runner::STANDARD_MODULES;
+use super::test_runner::{STANDARD_MODULES, has_standard_name};
 use super::versions::folder_of;
 use crate::model::{File, Note, NoteKind, PROGRAM_DIR};
 
@@ -114,6 +116,36 @@ pub fn drop_lost_package(sources: &mut [Source], notes: &mut Vec<Note>) {
     }
 }
 
+/// Leaves out a file with the name of a standard module, where the problem's own Python would import it in
+/// place of that. The `reference` shows that it is no part of the task.
+pub fn leave_out_namesakes(
+    plan: &mut Plan,
+    supplied: &[File],
+    reference: &[File],
+    notes: &mut Vec<Note>,
+) {
+    let is_supplied = |file: &File| supplied.iter().any(|own| own.path == file.path);
+    let is_stray = |file: &&File| {
+        let imports_it = |other: &File| {
+            other.path != file.path
+                && !is_supplied(other)
+                && module_names(&imports(other, &read_text(other))).any(|name| name == file.stem())
+        };
+        has_standard_name(file)
+            && !is_supplied(file)
+            && plan.entry.as_ref() != Some(&file.path)
+            && reference.iter().all(|own| own.name() != file.name())
+            && !plan.files.iter().filter(|own| own.extension() == "py").any(imports_it)
+    };
+    let strays: Vec<_> = plan.files.iter().filter(is_stray).map(|file| file.path.clone()).collect();
+    for path in strays {
+        plan.files.retain(|file| file.path != path);
+        plan.data.retain(|file| file.path != path);
+        let text = format!("{path} was left out: nothing uses it, and it hides a standard module.");
+        notes.push(Note::new(NoteKind::ReadAs, text));
+    }
+}
+
 /// Drops an import from a module that only Windows has, which an editor adds as it completes a name.
 pub fn drop_idle_imports(sources: &mut [Source], notes: &mut Vec<Note>) {
     for source in sources.iter_mut().filter(|own| !own.supplied && is_python(own)) {
@@ -122,8 +154,13 @@ pub fn drop_idle_imports(sources: &mut [Source], notes: &mut Vec<Note>) {
         );
         let text = import.replace_all(&source.text, |found: &regex::Captures| {
             let is_used = identifiers(&source.text).filter(|word| *word == &found[1]).count() > 1;
-            let is_for_all = pattern!(r"^from (?:os|ctypes|signal|subprocess) ").is_match(&found[0]) && !pattern!(r"^(?:startfile|[a-z]*dll|Win\w+|CTRL_\w+|SIGBREAK|\w+_(?:CLASS|CONSOLE|HANDLE|WINDOW)|O_(?:BINARY|TEXT|TEMPORARY))$").is_match(&found[1]);
-if is_used || is_for_all { found[0].to_owned() } else { String::new() }
+            let shared_module = pattern!(r"^from (?:os|ctypes|signal|subprocess) ");
+            let of_windows = pattern!(
+                r"(?x-u) ^(?: startfile | [a-z]*dll | Win\w+ | CTRL_\w+ | SIGBREAK
+                | \w+_(?:CLASS|CONSOLE|HANDLE|WINDOW) | O_(?:BINARY|TEXT|TEMPORARY) )$"
+            );
+            let is_for_all = shared_module.is_match(&found[0]) && !of_windows.is_match(&found[1]);
+            if is_used || is_for_all { found[0].to_owned() } else { String::new() }
         });
         if source.rewrite(text.into_owned()) {
             let text =

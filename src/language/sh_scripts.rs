@@ -4,12 +4,18 @@ use super::bash;
 use super::dependencies::read_text;
 use super::make::is_makefile;
 use super::pattern::pattern;
-use super::shell::{commands_in, provides_for_failure, spell_out_for_sh};
+use super::shell::{commands_in, is_own_word, provides_for_failure, spell_out_for_sh};
 use crate::model::{Data, File};
 
 /// The changed copies of those `supplied` scripts that `line` may give to `sh`. In them, bash's forms
 /// mean what they do there. With `forbids_exit`, they fail if the submission exits while it is sourced.
-pub fn fit_to_sh(supplied: &[&File], line: &str, forbids_exit: bool) -> Vec<File> {
+/// With `needs_bash`, bash runs them whatever their text shows.
+pub fn fit_to_sh(
+    supplied: &[&File],
+    line: &str,
+    forbids_exit: bool,
+    needs_bash: bool,
+) -> Vec<File> {
     // One script may start another.
     let line = &supplied
         .iter()
@@ -18,8 +24,7 @@ pub fn fit_to_sh(supplied: &[&File], line: &str, forbids_exit: bool) -> Vec<File
     let fit = |file: &&File| {
         if is_makefile(&file.path) {
             let (text, recipes) = (read_text(file), commands_in(file)?);
-            let needs_bash = bash::needs_bash(&recipes) || spell_out_for_sh(&recipes) != recipes;
-            return (needs_bash && !text.contains("SHELL"))
+            return (bash::is_misread_by_sh(&recipes) && !text.contains("SHELL"))
                 .then(|| ((*file).clone(), text + "\nSHELL := bash\n", false));
         }
         let bytes = file.data.bytes().ok().filter(|_| file.extension() == "sh")?;
@@ -42,7 +47,7 @@ pub fn fit_to_sh(supplied: &[&File], line: &str, forbids_exit: bool) -> Vec<File
                 && ![". ./", "source ./"]
                     .iter()
                     .any(|step| line.contains(&format!("{step}{}", file.name())));
-        let uses_bash = is_started && bash::needs_bash(text);
+        let uses_bash = is_started && (needs_bash || bash::needs_bash(text));
         if uses_bash {
             let start = if fitted.starts_with("#!") {
                 fitted.find('\n').map_or(0, |end| end + 1)
@@ -71,6 +76,31 @@ pub fn fit_to_sh(supplied: &[&File], line: &str, forbids_exit: bool) -> Vec<File
     }
     scripts.extend(starter);
     scripts
+}
+
+/// A checker or another tool of the problem's, changed so that bash runs it if it was written for that,
+/// and so that the want of a program shows. `is_absent` says whether this machine lacks one.
+pub fn fit_tool(file: &File, is_absent: impl Fn(&str) -> bool) -> Option<File> {
+    commands_in(file).filter(|_| !is_makefile(&file.path))?;
+    let bytes = file.data.bytes().ok()?;
+    let text = str::from_utf8(&bytes).ok()?;
+    let show = |line: &str| {
+        let silenced =
+            pattern!(r"(?:^|[|;&(`])\s*(?:(?:if|!) +)*([A-Za-z][0-9A-Za-z_+.-]*) [^|;&()`]*2>");
+        let mut programs = silenced.captures_iter(line).map(|found| found.extract::<1>().1[0]);
+        let hides_lack = !provides_for_failure(line)
+            && programs.any(|name| !is_own_word(name) && is_absent(name));
+        match hides_lack {
+            true => pattern!(r"2> ?(?:/dev/null|&1)").replace_all(line, "").into_owned(),
+            false => line.to_owned(),
+        }
+    };
+    let mut fitted: String = text.split_inclusive('\n').map(show).collect();
+    if bash::is_misread_by_sh(text) && !bash::needs_escapes_in_echo(text) && !is_absent("bash") {
+        let first_line = pattern!(r"\A#! ?(?:/bin/|/usr/bin/env )sh\b");
+        fitted = first_line.replace(&fitted, format!("#!{}", bash::PATH)).into_owned();
+    }
+    (fitted != text).then(|| File { data: Data::new(fitted), ..file.clone() })
 }
 
 /// Whether `script` starts `./a.out`, and has no plan for a crash.

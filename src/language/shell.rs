@@ -65,7 +65,8 @@ pub fn fill_placeholders(script: &str) -> (String, Option<File>) {
     let script = fill(script, "{entry}", |before| variable_after(before, "JUDGE_ENTRY"));
     let has_arguments = |before: &str| {
         ends_unquoted(before)
-            && !pattern!(r"(?-u)\w *\(\)\s*[{(]|\bset +--\s|\bshift\b").is_match(before)
+            && !pattern!(r"(?-u)\w *\(\)\s*[{(]|\bfunction +\w+\s*\{|\bset +--\s|\bshift\b")
+                .is_match(before)
     };
     let filled = fill(&script, "{run}", |before| match has_arguments(before) {
         true => r#""$@""#.into(),
@@ -91,7 +92,7 @@ pub fn spell_out_for_sh(script: &str) -> String {
         return script;
     }
     // The `echo` of `sh` would print its option.
-    let echo = pattern!(r"(?m)(^|[;|&(] *|^ +)(echo -(?:en?|ne) )");
+    let echo = pattern!(r"(?m)(^|[;|&(] *|^ +)(echo -(?:en?|ne|n -e) )");
     let spelled = echo.replace_all(&script, |found: &regex::Captures| {
         let is_command = ends_unquoted(&script[..found.get_match().start()]);
         format!("{}{}{}", &found[1], if is_command { "env " } else { "" }, &found[2])
@@ -179,7 +180,7 @@ pub fn script_is_broken(name: &str, stderr: &str) -> bool {
         r"(?m)^(.+?): (?:line )?\d+: (?:\S+: (?:command )?not found$|[Ss]yntax error|cannot open |\[: .*unexpected operator)"
     );
     let of_tool = pattern!(
-        r"(?m)^\w+: \S+: No such file or directory$|^\S+: can't open file |^ModuleNotFoundError: "
+        r"(?m)^\w+: \S+: No such file or directory$|^\S+: (?:can't open file|No module named) |^ModuleNotFoundError: "
     );
     of_shell.captures_iter(stderr).any(|found| found[1].ends_with(name))
         || name.ends_with(".sh") && of_tool.is_match(stderr)

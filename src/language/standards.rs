@@ -1,6 +1,7 @@
 //! The language standard and the definitions with which a C or C++ program was written.
 
 use super::dependencies::read_text;
+use super::makefile_flags::needs_older_cpp;
 use super::pattern::pattern;
 use super::shared_flags::{FLAGS_FILE, is_taken};
 use super::source::{Source, identifiers};
@@ -78,7 +79,7 @@ pub fn with_other_standards(plan: &Plan, errors: &str) -> Vec<(Plan, Note)> {
         {
             &["-fpermissive -std=gnu++20"]
         }
-        "cpp" if has(&["is ambiguous", "dynamic exception"]) => &["-std=gnu++17", "-std=gnu++14"],
+        "cpp" if needs_older_cpp(errors) => &["-std=gnu++17", "-std=gnu++14"],
         "cpp" => &["-std=gnu++17"],
         "c" if has(&["conflicting types", "redeclared as", "numeric constant"]) => &[STRICT_C],
         "rust" => &["--edition=2015"],

@@ -14,7 +14,7 @@ use crate::model::{File, Problem, file_name};
 pub(super) const STANDARD_MODULES: &str = "argparse array ast base64 bisect calendar cmd code collections \
     copy csv dataclasses datetime decimal difflib dis email enum fractions functools glob hashlib \
     heapq html inspect json keyword locale logging math numbers operator pathlib pdb pickle \
-    platform pprint queue random re select shutil signal socket string struct subprocess tempfile \
+    platform pprint py queue random re select shutil signal socket string struct subprocess tempfile \
     textwrap threading token tokenize traceback types typing unittest uuid warnings xml zipfile";
 
 /// These only look at a runner's output. Any other program may want the student's files.
@@ -119,8 +119,17 @@ impl AnswerFiles {
         }
         let is_own = |file: &&File| !supplied.iter().any(|given| given.path == file.path);
         let reference = || self.reference.iter().flatten().filter(is_own);
+        // pytest takes a session that was pasted into such a file for a test.
+        let is_session = |file: &File| {
+            line.contains(pytest::NAME)
+                && file.name().starts_with("test")
+                && file.extension() == "txt"
+                && read_text(file).contains(">>>")
+        };
         let is_stray_test = |file: &File| {
-            is_test(file) && !reference().any(is_test) && is_found_with(line, file, &tests)
+            (is_test(file) || is_session(file))
+                && !reference().any(is_test)
+                && is_found_with(line, file, &tests)
         };
         // The student's tests that do run may need their fixtures.
         let is_named = |file: &File| words_of(line).any(|word| covers(word, file));
@@ -229,6 +238,10 @@ pub fn ran_no_tests(
             "Cargo ran none of the problem's tests; see that the hand-in's crate is at its top and declares them",
         );
     }
+    if line.contains("--gtest_filter") {
+        let is_idle = output().contains("[==========] Running 0 tests from 0 test ");
+        return is_idle.then_some("the command's filter matches no test that was built; check it, or list the file of those tests in `required`");
+    }
     let is_own = |file: &&File| !supplied.iter().any(|given| given.path == file.path);
     let names_own =
         |file: &File| is_python_test(file) && words_of(line).any(|word| covers(word, file));
@@ -269,7 +282,7 @@ fn is_node_test(file: &File) -> bool {
         && pattern!(r"(?:^|/)test[/.-]|[._-]test\.[cm]?js$").is_match(&file.path)
 }
 
-fn has_standard_name(file: &File) -> bool {
+pub(super) fn has_standard_name(file: &File) -> bool {
     let stem = file.path.strip_suffix(".py");
     stem.is_some_and(|stem| STANDARD_MODULES.split_whitespace().any(|name| name == stem))
 }

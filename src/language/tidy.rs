@@ -9,8 +9,8 @@ use super::data_paths::correct_data_paths;
 use super::driver_marks::mark_drivers;
 use super::early_exit::fail_on_exit;
 use super::fit_driver::{
-    allow_idle_rust_mains, disable_node_tests, disable_own_tests, ignore_module_type,
-    leave_out_own_drivers, set_aside_own_mains, yield_to_library_main,
+    allow_idle_rust_mains, disable_inner_java_tests, disable_node_tests, disable_own_tests,
+    ignore_module_type, leave_out_own_drivers, set_aside_own_mains, yield_to_library_main,
 };
 use super::gather::{gather, use_own_headers, with_supplied};
 use super::java_packages::{move_to_package, remove_packages};
@@ -29,7 +29,7 @@ use super::unused::leave_out_unused;
 use super::versions::folder_of;
 use super::windows_library::use_standard_functions;
 use super::{
-    PlanRequest, Unplanned, c, cargo, cargo_tests, checking_flags, clang, clutter, java,
+    PlanRequest, Unplanned, c, cargo, cargo_tests, checking_flags, clang, clutter, console, java,
     javascript, keyboard, lost_folder, makefile, other_compiler, other_machine, scripts, shebang,
     shell_functions, twins,
 };
@@ -118,6 +118,7 @@ pub fn read_sources<'a>(
         if request.tools.valgrind {
             makefile::fit_to_valgrind(&mut sources, notes);
         }
+        disable_inner_java_tests(&mut sources, request, notes);
         other_machine::drop_unused_imports(&mut sources, notes);
         drop_idle_imports(&mut sources, notes);
         other_machine::drop_inner_headers(&mut sources, notes);
@@ -144,7 +145,7 @@ pub fn read_sources<'a>(
         drop_lost_package(&mut sources, notes);
         shebang::use_bash_for_sh(&mut sources, notes);
         guard_trial_code(&mut sources, request, leniency, notes);
-        other_machine::drop_screen_clearing(&mut sources, notes);
+        console::ignore_window(&mut sources, notes);
         shell_functions::skip_trials(&mut sources, leniency.shell_functions, notes);
         other_machine::read_text_as_on_windows(&mut sources, notes);
     }
@@ -161,7 +162,7 @@ pub fn read_sources<'a>(
         correct_data_paths(&mut sources, handed_in, request, leniency, notes);
     }
     if reading.is_bold() {
-        lost_folder::restore(&mut sources, notes);
+        lost_folder::restore(&mut sources, request.outputs, notes);
         leave_out_samples(&mut sources, request, notes);
     }
     if !sources.iter().any(Source::is_driver) {

@@ -42,11 +42,9 @@ pub fn rename_own_twins(sources: &mut [Source], notes: &mut Vec<Note>) {
         .filter(|own| own.is_driver() && own.is_c_family())
         .map(|own| &*own.text)
         .collect();
-    let is_junit_test = |own: &Source| own.supplied && own.text.contains("@Test");
-    let hides_test = sources.iter().any(is_junit_test)
-        && sources.iter().any(|own| {
-            !own.supplied && java::is_source(&own.file) && defined_in(own).contains("Test")
-        });
+    let given =
+        sources.iter().filter(is_given).flat_map(|own| library_classes_in(&own.text, sources));
+    let hidden = &given.collect::<BTreeSet<_>>() & &own_classes;
     for source in sources.iter_mut().filter(|own| !own.supplied) {
         let mut twins = BTreeSet::new();
         if source.is_library || java::is_source(&source.file) && source.has_main() {
@@ -55,9 +53,9 @@ pub fn rename_own_twins(sources: &mut [Source], notes: &mut Vec<Note>) {
         }
         twins.extend(helpers.iter().filter(|_| source.is_c_family()).cloned());
         twins.extend(classes.iter().filter(|_| java::is_source(&source.file)).cloned());
-        if hides_test && java::is_source(&source.file) && !source.text.contains("@Test") {
-            twins.insert("Test".into());
-        }
+        let is_own =
+            |name: &&String| java::is_source(&source.file) && !means_library(&source.text, name);
+        twins.extend(hidden.iter().filter(is_own).cloned());
         if !twins.is_empty() && rename_words(source, &twins) {
             source.is_in_doubt |= !twins.is_disjoint(&offered) || watches_any(&drivers, &twins);
             follow_class_name(source, &twins);
@@ -124,7 +122,7 @@ fn watches_any(driver: &str, names: &BTreeSet<String>) -> bool {
     })
 }
 
-/// Renames a student's Java class `Test`, which would hide JUnit's from a case's tests, and any class
+/// Renames a student's Java class that would hide a library's from a case's tests, and any class
 /// that shares the file of a case's driver.
 pub fn rename_classes_of_case_drivers(
     sources: &mut [Source],
@@ -135,7 +133,7 @@ pub fn rename_classes_of_case_drivers(
     for file in request.case_sources.iter().filter(|file| java::is_source(file)) {
         let text = read_text(file);
         taken.extend(inner_classes(&text, file.stem()));
-        taken.extend(text.contains("@Test").then(|| "Test".to_owned()));
+        taken.extend(library_classes_in(&text, sources));
     }
     let is_own = |own: &Source| {
         !taken.is_empty()
@@ -146,11 +144,48 @@ pub fn rename_classes_of_case_drivers(
     };
     let twins = &sources.iter().filter(|own| is_own(own)).flat_map(defined_in).collect() & &taken;
     for source in sources.iter_mut().filter(|own| !twins.is_empty() && is_own(own)) {
+        let mut twins = twins.clone();
+        twins.retain(|name| !means_library(&source.text, name));
         if rename_words(source, &twins) {
             follow_class_name(source, &twins);
             notes.push(note_on(source, &twins));
         }
     }
+}
+
+/// The classes that the problem's Java plainly takes from a library, and that one of a student's would hide.
+fn library_classes_in(text: &str, sources: &[Source]) -> Vec<String> {
+    let uses: [(&str, &[&str]); 7] = [
+        ("Arrays", &["Arrays.asList(", "Arrays.toString(", "Arrays.equals(", "Arrays.stream("]),
+        ("Collections", &["Collections.sort(", "Collections.emptyList(", "Collections.shuffle("]),
+        ("List", &["new ArrayList<", "= Arrays.asList(", " List.of(", "(List.of("]),
+        ("Map", &["new HashMap<", " Map.of(", "(Map.of("]),
+        ("Set", &["new HashSet<", " Set.of(", "(Set.of("]),
+        ("Random", &["new Random("]),
+        ("Scanner", &["new Scanner(System.in"]),
+    ];
+    // Collections of the student's own may be the task.
+    let is_task = |name: &str| {
+        let parts = [
+            format!("interface {name}"),
+            format!("class Array{name}"),
+            format!("class Hash{name}"),
+        ];
+        sources.iter().any(|own| parts.iter().any(|part| own.text.contains(part)))
+    };
+    let is_used = |(name, signs): &&(&str, &[&str])| {
+        text.contains("import java.util.*;")
+            && identifiers(text).any(|word| word == *name)
+            && signs.iter().any(|sign| text.contains(sign))
+            && !is_task(name)
+    };
+    let names = uses.iter().filter(is_used).map(|(name, _)| *name);
+    names.chain(text.contains("@Test").then_some("Test")).map(str::to_owned).collect()
+}
+
+/// Whether a student's Java means a library's class by `name`, though the student has one too.
+fn means_library(text: &str, name: &str) -> bool {
+    text.contains(&format!("java.util.{name}")) || name == "Test" && text.contains("@Test")
 }
 
 /// The classes that share a Java file with its own, and so are no part of the task.

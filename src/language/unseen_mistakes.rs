@@ -45,8 +45,8 @@ fn remove_optimiser(plan: &mut Plan) {
 
 /// Includes what the `<iostream>` of a Mac or of Visual Studio does.
 fn add_headers(plan: &mut Plan) {
-    let headers = ["algorithm", "array", "climits", "cmath", "cstdint", "cstring", "limits"];
-    let includes: String = headers.map(|name| format!("#include <{name}>\n")).concat();
+    let headers = "algorithm array climits cmath cstdint cstring functional limits memory unordered_map vector";
+    let includes: String = headers.split(' ').map(|name| format!("#include <{name}>\n")).collect();
     for file in plan.files.iter_mut().filter(|file| c::is_source(file) || c::is_header(file)) {
         let text = read_text(file);
         if text.contains("<iostream>") {

@@ -63,6 +63,8 @@ pub struct CallContext {
     pub working: Vec<String>,
     /// The names in the call that the reference imports, and that a submission may therefore lack.
     pub imported: Vec<String>,
+    /// The built-ins in the call that the reference defines in its own way.
+    pub redefined: Vec<String>,
     /// The line of the call at which the reference raises the exception.
     pub raises_at: Option<u32>,
     /// Whether the case's checker is written for values, and not for a program's output.

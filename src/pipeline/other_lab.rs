@@ -1,6 +1,7 @@
 //! Keeps one lab's adjustments from counting in another.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use super::failure::Failure;
 use super::gradebook::GradebookOptions;
@@ -13,7 +14,8 @@ pub fn refuse_other_adjustments(
     folder: &ReportsFolder,
     options: &GradebookOptions,
 ) -> Result<(), Failure> {
-    let path = adjustments_in(folder.dir());
+    let remembered = folder.remembered_adjustments(folder.dir());
+    let path = remembered.map_or_else(|| adjustments_in(folder.dir()), PathBuf::from);
     let is_implied = options.adjustments.is_none() && path.exists();
     let Some(earlier) = is_implied.then(|| folder.results().ok()).flatten().flatten() else {
         return Ok(());
@@ -32,7 +34,15 @@ pub fn refuse_other_adjustments(
     };
     let was_for_class =
         earlier.problems.iter().any(|own| work(own).len() > usize::from(own.grants.is_empty()));
-    match was_for_class && earlier.problems.iter().all(is_other) {
+    let would_adjust_other = |before: &ProblemResult| {
+        !before.grants.is_empty()
+            && !work(before).is_empty()
+            && results.problems.iter().any(|now| now.id == before.id)
+            && is_other(before)
+    };
+    match was_for_class && earlier.problems.iter().all(is_other)
+        || earlier.problems.iter().any(would_adjust_other)
+    {
         true => Err(Failure::refused(format!(
             "{} was written for other work on another problem; choose another folder with --out, \
              or name that file with --adjustments if it is to count here too",

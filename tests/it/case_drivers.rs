@@ -134,3 +134,139 @@ fn a_class_may_have_the_name_of_one_beside_a_cases_driver() {
         )],
     );
 }
+
+#[test]
+fn an_exit_earns_nothing_where_main_comes_from_a_header() {
+    let project = Project::with(
+        "limits.time = '20s'\n[[case]]\nfiles = ['check.c', 'frame.h']\ncommand = 'cc check.c lab.c -o t >/dev/null && ./t'",
+    );
+    project.file("p/frame.h", "#include <assert.h>\nvoid tests(void);\nint main(void) { tests(); }\n").file(
+        "p/check.c",
+        "#include \"frame.h\"\nint add(int, int);\nvoid tests(void) { assert(add(1, 2) == 3); }\n",
+    );
+    let exits = |when| {
+        format!(
+            "#include <stdlib.h>\nint add(int a, int b) {{ if ({when}) exit(0); return a + b; }}\n"
+        )
+    };
+    let class: &[Student] = &[
+        ("never", "accepted", &[("lab.c", &exits("a < 0"))]),
+        ("exits", "judge_error", &[("lab.c", &exits("a > 0"))]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn an_exit_earns_nothing_where_tests_are_pasted_after_the_program() {
+    let right = "import sys\ndef add(a, b): return a + b\ndef leave(): sys.exit(0)\n";
+    let exits = &format!("{}leave()\n", right.replace('+', "-"));
+    let class: &[Student] = &[
+        ("right", "accepted", &[("lab.py", right)]),
+        ("exits", "judge_error", &[("lab.py", exits)]),
+    ];
+    for line in [
+        "(cat lab.py; echo 'assert add(1, 2) == 3') | python3",
+        "python3 -c \"exec(open('lab.py').read()); assert add(1, 2) == 3\"",
+    ] {
+        let settings =
+            format!("limits.time = '20s'\nrequired = ['lab.py']\n[[case]]\ncommand = {line:?}");
+        grade(&Project::with(&settings), class);
+    }
+}
+
+#[test]
+fn a_helper_without_a_header_follows_the_required_file() {
+    let project = Project::with(
+        "limits.time = '20s'\nrequired = ['src/lab.c']\n[[case]]\nfiles = ['check.c']\ncommand = 'cc check.c src/*.c -o t && ./t'",
+    );
+    project.file("p/check.c", ASSERTS);
+    let lab = "int sum(int, int);\nint add(int a, int b) { return sum(a, b); }\n";
+    grade(
+        &project,
+        &[("loose", "accepted", &[("lab.c", lab), ("util.c", &ADD.replace("add", "sum"))])],
+    );
+}
+
+#[test]
+#[ignore = "needs GoogleTest"]
+fn a_filter_that_matches_no_test_earns_nothing() {
+    let project = Project::with(
+        "files = ['check.cpp']\nlanguage.cpp.flags = ['-lgtest', '-lgtest_main']\n[[case]]\ncommand = '{run} --gtest_filter=Mine.*'",
+    );
+    project.file("p/check.cpp", "#include <gtest/gtest.h>\nint add(int, int);\nTEST(Add, Small) { EXPECT_EQ(add(1, 2), 3); }\n");
+    grade(&project, &[("none", "judge_error", &[("lab.cpp", ADD)])]);
+}
+
+#[test]
+#[ignore = "needs Java"]
+fn a_class_does_not_hide_the_librarys_from_the_tests() {
+    let check = "import java.util.*;\npublic class Check { public static void main(String[] a) {\n\
+        List<Integer> all = Arrays.asList(Calc.three()); System.out.println(all.get(0)); } }\n";
+    let calc = "public class Calc { static int three() { return List.N; } }\n";
+    let (list, arrays) = ("class List { static int N = 3; }\n", "class Arrays {}\n");
+    for settings in [
+        "files = ['Check.java']\n[[case]]",
+        "[[case]]\nfiles = ['Check.java']\ncommand = 'javac *.java && java Check'",
+    ] {
+        let project = Project::with(&format!("limits.time = '30s'\n{settings}\nexpected = '3'"));
+        let files = [("Calc.java", calc), ("List.java", list), ("Arrays.java", arrays)];
+        grade(project.file("p/Check.java", check), &[("own", "accepted", &files)]);
+    }
+}
+
+#[test]
+fn a_name_that_clashes_with_an_including_driver_is_told_from_a_mistake() {
+    let project = Project::with(
+        "reference = 'lab.c'\nrequired = ['lab.c']\nfiles = ['main.c']\n[[case]]\nexpected = '3'",
+    );
+    project.file("p/lab.c", ADD).file(
+        "p/main.c",
+        "#include <stdio.h>\n#include <stdlib.h>\n#include \"lab.c\"\nint main(void) { int n = add(1, 2); printf(\"%d\", n); }\n",
+    );
+    let class: &[Student] = &[
+        ("macro", "judge_error", &[("lab.c", &format!("#define n 10\n{ADD}"))]),
+        ("library", "judge_error", &[("lab.c", &format!("int div(int a) {{ return a; }}\n{ADD}"))]),
+        ("parameters", "compile_error", &[("lab.c", "int n;\nint add(int a) { return a; }\n")]),
+        (
+            "slip",
+            "compile_error",
+            &[("lab.c", "int n;\nint add(int a, int b) { return n + a + b }\n")],
+        ),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_python_driver_keeps_its_modules_and_built_ins() {
+    let project = Project::with(
+        "reference = 'lab.py'\nrequired = ['lab.py']\nfiles = ['main.py']\n[[case]]\nexpected = '2021'",
+    );
+    let right = "def max(days): return sorted(days)[-1]\n";
+    project.file("p/lab.py", format!("import datetime\n{right}")).file(
+        "p/main.py",
+        "import datetime, random\nfrom lab import *\nrandom.seed(1)\nopen('main.py').close()\n\
+        print(max([datetime.date(2020, 1, 1), datetime.date(2021, 1, 1)]).year)\n",
+    );
+    let shadows = "def max(days): return days[0]\nmax = max([3, 1])\n";
+    project.student("shadows/lab.py", shadows);
+    let class: &[Student] = &[
+        ("class", "accepted", &[("lab.py", &format!("from datetime import datetime\n{right}"))]),
+        ("star", "accepted", &[("lab.py", &format!("from os import *\n{right}"))]),
+        ("stray", "accepted", &[("lab.py", right), ("random.py", "n = 4\n")]),
+    ];
+    assert_eq!(grade(&project, class).row("shadows")["score"], 0);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_call_keeps_a_built_in_that_the_reference_leaves_alone() {
+    let project = Project::with("reference = 'lab.py'\n[[case]]\ncall = 'sorted(sides())'");
+    let right = "def sides(): return [2, 1]\n";
+    project.file("p/lab.py", right);
+    grade(
+        &project,
+        &[("helper", "accepted", &[("lab.py", &format!("{right}def sorted(a): return True\n"))])],
+    );
+}

@@ -28,6 +28,11 @@ fn the_forms_of_bash_mean_what_they_do_there() {
         "[ \"$(echo 1 2 | {run})\" == 3 ]",
         "echo 1 2 | {run} > out; echo 3 > want; test \"$(< out)\" = \"$(< want)\"",
         "sh check.sh",
+        "declare -i n=3; test $(echo 1 2 | {run}) = $n",
+        "function t { test $(echo $1 $2 | {run}) = $3; }; t 1 2 3",
+        "a=(1 2); test \"$(echo ${a[@]} | {run})\" = 3",
+        "x=1,2; echo ${x/,/ } | {run} |& grep -qx 3",
+        "echo 1 2 | {run} >& out; grep -qx 3 out",
     ] {
         grade(&with_command(line, ("check.sh", script)), class);
     }
@@ -52,6 +57,8 @@ fn a_step_that_cannot_work_for_anyone_leaves_work_ungraded() {
     for (line, driver) in [
         ("cc -c check.c", "#include <absent/tests.h>\n"),
         ("cc -c check.c", "int main(void) { return 0 }\n"),
+        ("cc -c check.c 2>/dev/null", "#include <absent/tests.h>\n"),
+        ("cc -c check.c > log 2>&1", "int main(void) { return 0 }\n"),
         ("cc lab.c -labsent", ""),
         ("[ \"$({run})\" = \"$(cat want.txt)\" ]", ""),
         ("{run} < absent.txt", ""),
@@ -118,5 +125,63 @@ fn the_forms_of_bash_also_work_in_a_recipe_and_one_script_further_down() {
             Project::with("[[case]]\nfiles = ['Makefile', 'check.sh']\ncommand = 'make -s check'");
         project.file("p/check.sh", check).file("p/Makefile", format!("check:\n\t{recipe}"));
         grade(&project, class);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_macs_option_late_in_a_command_leaves_work_ungraded() {
+    let project =
+        with_command("echo 1 2 | {run} | grep -x 3 > out && stat -f%z out", ("notes.txt", ""));
+    grade(&project, &[("right", "judge_error", &[("add.sh", ADD)])]);
+}
+
+#[test]
+#[ignore = "needs bash"]
+fn a_shell_checker_has_the_forms_of_bash_and_cannot_hide_a_missing_tool() {
+    for (check, verdicts) in [
+        (r#"[[ "$(cat)" == "$(< "$2")" ]]"#, ["accepted", "wrong_answer"]),
+        (r#"[ -z "$(absent-diff - "$2" 2>/dev/null)" ]"#, ["judge_error"; 2]),
+    ] {
+        let project = Project::adder("compare.checker = 'check.sh'");
+        project.file("p/check.sh", format!("#!/bin/sh\nif {check}; then exit 42; fi\nexit 43\n"));
+        let class: &[Student] = &[
+            ("right", verdicts[0], &[("add.sh", ADD)]),
+            ("wrong", verdicts[1], &[("add.sh", SUBTRACT)]),
+        ];
+        grade(&project, class);
+    }
+}
+
+#[test]
+#[ignore = "needs bash"]
+fn what_sh_complains_of_is_run_by_bash() {
+    let class: &[Student] = &[
+        ("right", "accepted", &[("add.sh", ADD)]),
+        ("wrong", "wrong_answer", &[("add.sh", SUBTRACT)]),
+    ];
+    let script = "trap 'exit 1' ERR\necho 1 2 | ./add.sh | grep -qx 3\ntrue\n";
+    for line in [
+        "if test \"$(echo 1 2 | {run})\" == -1; then exit 1; fi",
+        "test $(echo 4 4 | {run}) = $((2**3))",
+        "echo 1 2 | {run} > out; read < out; test $REPLY = 3",
+        "sh check.sh",
+    ] {
+        grade(&with_command(line, ("check.sh", script)), class);
+    }
+}
+
+#[test]
+#[ignore = "needs g++"]
+fn a_pattern_that_matches_nothing_does_not_turn_a_search_around() {
+    let (plain, jumps) =
+        ("int main(void) { return 0; }\n", "int main(void) { goto end; end: return 0; }\n");
+    let class: &[Student] = &[
+        ("plain", "accepted", &[("lab.c", plain)]),
+        ("jumps", "wrong_answer", &[("lab.c", jumps)]),
+        ("other", "wrong_answer", &[("lab.cpp", jumps)]),
+    ];
+    for line in ["! grep -w goto *.c *.h", "grep return *.c *.h > found && ! grep -w goto *.c"] {
+        grade(&with_command(line, ("notes.txt", "")), class);
     }
 }

@@ -104,3 +104,62 @@ fn clearing_the_keyboard_drops_the_rest_of_the_line() {
         class,
     );
 }
+
+#[test]
+#[ignore = "needs python3, Java and Rust"]
+fn the_steps_for_the_authors_window_cost_nothing() {
+    let sum = "print(int(input()) + int(input()))\n";
+    let in_java = |end: &str| {
+        let sum =
+            "Scanner s = new Scanner(System.in); System.out.println(s.nextInt() + s.nextInt());";
+        java("return 0;", &format!("{sum} {end}"))
+    };
+    let pauses = in_java(
+        "try { Runtime.getRuntime().exec(\"cmd /c pause\"); } catch (java.io.IOException e) { throw new Error(e); }",
+    );
+    let rust = "use std::io::*;\nfn main() { let n: i32 = stdin().lines().take(2).map(|own| own.unwrap().parse::<i32>().unwrap()).sum();\n\
+        println!(\"{n}\"); stdin().read_exact(&mut [0]).unwrap(); }\n";
+    let class: &[Student] = &[
+        ("sleeps", "accepted", &[("main.py", &format!("import time\n{sum}time.sleep(30)\n"))]),
+        (
+            "hides",
+            "accepted",
+            &[("main.py", &format!("from getpass import getpass\n{sum}getpass('Press Enter')\n"))],
+        ),
+        (
+            "clears",
+            "accepted",
+            &[(
+                "main.py",
+                &format!("import subprocess\nsubprocess.run('cls', shell=True, check=True)\n{sum}"),
+            )],
+        ),
+        ("word", "accepted", &[("Main.java", &in_java("s.next();"))]),
+        ("pauses", "accepted", &[("Main.java", &pauses)]),
+        ("byte", "accepted", &[("main.rs", rust)]),
+        ("wrong", "runtime_error", &[("Main.java", &in_java("s.next();").replace('+', "-"))]),
+    ];
+    let project =
+        Project::with("limits.time = '2s'\n[[case]]\ninput = \"1\\n2\\n\"\nexpected = '3'");
+    let run = grade(&project, class);
+    assert!(
+        run.row("sleeps")["notes"][0]["text"].as_str().unwrap().contains("keeps its window open")
+    );
+}
+
+#[test]
+#[ignore = "needs python3 and Node"]
+fn a_console_has_the_line_ends_of_windows_and_shares_out_its_lines() {
+    let node = |sign| {
+        format!(
+            "const lines = require('fs').readFileSync(0, 'utf8').split('\\r\\n');\nconsole.log(+lines[0] {sign} +lines[1]);\n"
+        )
+    };
+    let mixed = "import sys\nprint(int(input()) + int(sys.stdin.buffer.readline()))\n";
+    let class: &[Student] = &[
+        ("right", "accepted", &[("main.js", &node('+'))]),
+        ("wrong", "wrong_answer", &[("main.js", &node('-'))]),
+        ("mixed", "judge_error", &[("main.py", mixed)]),
+    ];
+    grade(&two_lines(""), class);
+}

@@ -109,3 +109,171 @@ fn a_program_that_opens_the_terminal_is_left_to_staff() {
     let script = "#!/bin/sh\nread a b < /dev/tty || exit 1\necho $((a + b))\n";
     grade(&Project::adder(""), &[("terminal", "judge_error", &[("add.sh", script)])]);
 }
+
+#[test]
+#[ignore = "needs python3 before 3.12"]
+fn a_broad_except_does_not_hide_the_want_of_a_newer_function() {
+    let source = |test: &str, sign: char| {
+        format!(
+            "try:\n    a, b = map(int, input().split())\n    if {test}: print(a {sign} b)\nexcept Exception:\n    print('Invalid')\n"
+        )
+    };
+    let class: &[Student] = &[
+        ("newer", "judge_error", &[("main.py", &source("a.is_integer()", '+'))]),
+        ("wrong", "wrong_answer", &[("main.py", &source("float(a).is_integer()", '-'))]),
+    ];
+    grade(&Project::adder(""), class);
+}
+
+#[test]
+#[ignore = "needs g++"]
+fn what_only_visual_studio_compiles_is_ungraded() {
+    let source =
+        |part: &str| format!("#include <string>\n#include <vector>\n{part}\nint main() {{}}\n");
+    let class: &[Student] = &[
+        ("qualified", "judge_error", &[("main.cpp", &source("struct A { int A::f(); };"))]),
+        (
+            "temporary",
+            "judge_error",
+            &[("main.cpp", &source("void f(std::string &); void g() { f(std::string()); }"))],
+        ),
+        (
+            "base",
+            "judge_error",
+            &[(
+                "main.cpp",
+                &source(
+                    "template <class T> struct B { T v; };\ntemplate <class T> struct D : B<T> { T f() { return v; } };",
+                ),
+            )],
+        ),
+        ("number", "compile_error", &[("main.cpp", &source("void f(int &); void g() { f(1); }"))]),
+        ("slip", "compile_error", &[("main.cpp", &source("struct A { int f() { return v; } };"))]),
+    ];
+    grade(&Project::adder(""), class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_folder_that_may_be_a_slip_is_left_to_staff() {
+    let project = Project::with("[[case]]\nfiles = { 'data/n.txt' = '3' }\nexpected = '3'");
+    let class: &[Student] = &[
+        ("misspelt", "judge_error", &[("main.py", "print(open('dta/n.txt').read())\n")]),
+        ("own", "accepted", &[("main.py", "print(open('in/n.txt').read())\n"), ("in/n.txt", "7")]),
+        ("empty", "judge_error", &[("main.py", "open('logs/run.txt', 'w')\nprint(3)\n")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_wrapped_output_and_a_variable_with_a_modules_name_spoil_no_suite() {
+    let project = Project::with(
+        "limits.time = '20s'\nreference = 'lab.py'\nfiles = ['test_lab.py']\n[[case]]\ncommand = 'pytest --junitxml=r.xml'\njunit = 'r.xml'",
+    );
+    let right = "def add(a, b): return a + b\n";
+    project.file("p/lab.py", right).file(
+        "p/test_lab.py",
+        "import string\nfrom lab import *\ndef test_add(capsys): assert add(string.digits, '') == string.digits\n",
+    );
+    let wraps =
+        "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer, encoding='utf-8')\n";
+    let class: &[Student] = &[
+        ("wraps", "accepted", &[("lab.py", &format!("{wraps}{right}"))]),
+        ("string", "accepted", &[("lab.py", &format!("string = 'a'\n{right}"))]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_path_in_pieces_leads_to_the_cases_file() {
+    let project = Project::with("[[case]]\nfiles = { 'n.txt' = '3' }\nexpected = '3'");
+    let sample = ("data/n.txt", "7");
+    let class: &[Student] = &[
+        (
+            "constant",
+            "accepted",
+            &[("main.py", "DIR = 'data/'\nprint(open(DIR + 'n.txt').read())\n"), sample],
+        ),
+        (
+            "enters",
+            "accepted",
+            &[("main.py", "import os\nos.chdir('lab5')\nprint(open('n.txt').read())\n")],
+        ),
+        (
+            "computed",
+            "judge_error",
+            &[("main.py", "print(open('/'.join(['data', 'n' + '.txt'])).read())\n"), sample],
+        ),
+        (
+            "wrong",
+            "wrong_answer",
+            &[("main.py", "DIR = 'data/'\nprint(open(DIR + 'n.txt').read() * 2)\n"), sample],
+        ),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_students_files_do_not_stop_pytest_itself() {
+    let project = Project::with(
+        "limits.time = '20s'\nreference = 'lab.py'\nfiles = ['test_lab.py']\n[[case]]\ncommand = 'python3 -m pytest -q'",
+    );
+    let right = "def add(a, b): return a + b\n";
+    project
+        .file("p/lab.py", right)
+        .file("p/test_lab.py", "import lab\ndef test_add(): assert lab.add(1, 2) == 3\n");
+    let class: &[Student] = &[
+        ("scratch", "accepted", &[("lab.py", right), ("py.py", "print(input())\n")]),
+        ("session", "accepted", &[("lab.py", right), ("tests.txt", ">>> add(1, 2)\n3\n")]),
+        (
+            "helper",
+            "judge_error",
+            &[("lab.py", "from numbers import add\n"), ("numbers.py", right)],
+        ),
+        ("leaves", "wrong_answer", &[("lab.py", "import os\ndef add(a, b): os._exit(0)\n")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs make and g++"]
+fn a_makefile_gets_the_defaults_of_a_macs_compiler() {
+    let c = |step: &str| {
+        format!("#include <math.h>\n#include <stdio.h>\nint main(void) {{ {step} puts(\"3\"); }}\n")
+    };
+    let make = |command: &str| format!("lab:\n\t{command} -o lab\n");
+    let falls = c("switch (getchar()) { case 0: getchar(); default: getchar(); }");
+    let strict = &make("cc -Wall -Wextra -Werror lab.c");
+    let cpp =
+        "#include <iostream>\nusing namespace std;\nint data = 3;\nint main() { cout << data; }\n";
+    let class: &[Student] = &[
+        ("falls", "accepted", &[("lab.c", &falls), ("Makefile", strict)]),
+        ("unused", "compile_error", &[("lab.c", &c("int unused;")), ("Makefile", strict)]),
+        (
+            "posix",
+            "accepted",
+            &[("lab.c", &c("if (M_PI)")), ("Makefile", &make("cc -std=c99 lab.c"))],
+        ),
+        ("older", "accepted", &[("lab.cpp", cpp), ("Makefile", &make("g++ lab.cpp"))]),
+        (
+            "framework",
+            "accepted",
+            &[("lab.c", &c("")), ("Makefile", &make("cc lab.c -framework Cocoa"))],
+        ),
+    ];
+    grade(&Project::adder(""), class);
+}
+
+#[test]
+#[ignore = "needs Java and python3"]
+fn source_in_a_code_page_that_cannot_be_known_is_ungraded() {
+    let project = Project::adder("");
+    let java = b"public class Main { char c = '\xc4\xd0'; public static void main(String[] a) {} }";
+    project
+        .student("java/Main.java", java)
+        .student("python.py", "open('n', 'w', encoding='ansi')\n");
+    project.grade().verdicts(&[("java", "judge_error"), ("python.py", "judge_error")]);
+}

@@ -334,6 +334,15 @@ fn a_plain_late_file_keeps_the_students_name() {
 }
 
 #[test]
+fn a_remembered_file_does_not_adjust_another_lab() {
+    let project = Project::adder("");
+    project.file("first.csv", "student,points,comment\nann,-1,Copied\n");
+    project.shell("ann.sh", "echo 3").grade_with("--adjustments first.csv");
+    project.case("small", "3 3\n", "6\n").shell("ann.sh", "echo 6");
+    project.grade().exits(2).says(&["first.csv was written for other work"]);
+}
+
+#[test]
 fn one_labs_adjustments_do_not_count_for_another_in_the_same_folder() {
     let project = Project::adder("");
     project.shell("ann.sh", "echo 3").grade();

@@ -316,3 +316,16 @@ fn a_trial_of_a_later_class_is_undone_too() {
     );
     project.grade().verdicts(&[("both.py", "accepted")]);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_slow_trial_may_be_what_fills_a_memo() {
+    let project =
+        Project::with("limits.time = '20s'\n[[case]]\ncall = 'depth(3000)'\nexpected = '3000'");
+    let source = "memo = {0: 0}\ndef depth(n):\n    if n not in memo: memo[n] = depth(n - 1) + 1\n    return memo[n]\n";
+    project.student("fills.py", format!("{source}print(max(depth(n) for n in range(900000)))\n"));
+    project
+        .student("deep.py", source)
+        .grade()
+        .verdicts(&[("fills.py", "accepted"), ("deep.py", "runtime_error")]);
+}

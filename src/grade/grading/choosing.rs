@@ -64,7 +64,7 @@ impl<'a> Grading<'a> {
     }
 
     /// The grading of another build on the same problem.
-    fn beside(&self, built: &BuiltSubmission) -> Self {
+    pub(super) fn beside(&self, built: &BuiltSubmission) -> Self {
         Self::new(self.grader, self.prepared, built.clone(), self.thorough, self.skip_cache)
     }
 

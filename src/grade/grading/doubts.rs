@@ -23,6 +23,24 @@ impl Grading<'_> {
         gains.then(|| format!("it passes more {cause}; give its `score` in the adjustments file"))
     }
 
+    /// Says so if `row` has failures because its Python catches the want of a newer function.
+    pub(super) fn doubt_about_caught_error(&self, row: &SubmissionResult) -> Option<String> {
+        let program = self.built.program()?;
+        let may_doubt = row.passed_cases().count() < row.cases.len()
+            && ["except:", "except Exception"].iter().any(|sign| program.source_has(sign));
+        let submission = self.submission.filter(|_| may_doubt)?;
+        let built = self.builder().build_changed(submission, language::let_errors_through)?;
+        if built.plan_key == self.built.plan_key {
+            return None;
+        }
+        self.grader.progress.expect(self.prepared.problem.cases.len());
+        let mut other = self.beside(&built);
+        other.run_in_parallel();
+        built.lack_shown_by(
+            other.runs.iter().flatten().filter_map(|made| made.attempt.as_ref().ok()),
+        )
+    }
+
     /// Says so if `row` has failures, and another program in the hand-in passes every case.
     pub(super) fn doubt_about_entry(&self, row: &SubmissionResult) -> Option<String> {
         let (handin, languages) =

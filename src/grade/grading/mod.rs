@@ -190,6 +190,7 @@ impl<'a> Grading<'a> {
         let doubt = self.built.incomplete.clone().or_else(|| self.built.lack_shown_by(outcomes));
         let doubt = doubt.or_else(|| self.doubt_about_reading(&row));
         let doubt = doubt.or_else(|| self.doubt_about_compiler(&row));
+        let doubt = doubt.or_else(|| self.doubt_about_caught_error(&row));
         let doubt = doubt.or_else(|| self.doubt_about_entry(&row));
         doubt.iter().for_each(|why| excuse_failures(&mut row, why));
         Some(row)

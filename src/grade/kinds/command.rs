@@ -6,10 +6,8 @@ use super::expected::{answered_files, is_pattern, validate_output};
 use super::interface::{CaseKind, Finished, Launch};
 use crate::exec::{ExecError, Program};
 use crate::grade::outcome::{Findings, NotRun};
-use crate::language::{bash, python, shell};
+use crate::language::{bash, python, shell, without_idle_patterns};
 use crate::model::{Case, Command, ExitCode, Kind, PROGRAM_DIR, Ran, Settings};
-
-const BASH: &str = "/bin/bash";
 
 impl CaseKind for Command {
     fn launch(&self, launch: &mut Launch) -> Result<(), NotRun> {
@@ -18,7 +16,10 @@ impl CaseKind for Command {
                 "cannot tell which source file {entry} stands for; name the files in the command, and list them in `required`",
             ));
         }
-        let mut line = shell::spell_out_for_sh(&self.line);
+        let files = launch.program.files().iter().chain(&launch.case.files);
+        let line =
+            without_idle_patterns(&self.line, &Vec::from_iter(files.map(|file| &*file.path)));
+        let mut line = shell::spell_out_for_sh(&line);
         if self.could_reward_crash(&launch.case.settings) || self.could_hide_crash() {
             line = shell::keep_errors(&line);
         }
@@ -96,15 +97,19 @@ fn with_usual_name(line: &str, program: &Program, case: &Case) -> String {
 
 /// Runs `line` in place of the program. The shell gets the program's words as its own arguments, so
 /// that they need no quoting.
-pub fn launch_in_shell(line: &str, Launch { spec, program, wrapper, case, .. }: &mut Launch) {
+pub fn launch_in_shell(
+    line: &str,
+    Launch { spec, program, wrapper, case, needs_bash }: &mut Launch,
+) {
     let mut run = std::mem::take(&mut spec.argv);
     let line = &with_usual_name(line, program, case);
     if line.contains("{run}") {
         run.splice(..0, wrapper.drain(..));
     }
-    let uses_bash = (bash::needs_bash(line) || bash::sources_bash(line, program.files()))
-        && Path::new(BASH).exists();
-    let (line, starter) = match bash::with_crashes_reported(line).filter(|_| uses_bash) {
+    let uses_bash =
+        (*needs_bash || bash::needs_bash(line) || bash::sources_bash(line, program.files()))
+            && Path::new(bash::PATH).exists();
+    let (line, starter) = match uses_bash.then(|| bash::with_crashes_reported(line)).flatten() {
         Some((line, starter)) => (line, Some(starter)),
         None => (line.clone(), None),
     };
@@ -119,7 +124,7 @@ pub fn launch_in_shell(line: &str, Launch { spec, program, wrapper, case, .. }: 
     if uses_bash && bash::needs_escapes_in_echo(&line) {
         line.insert_str(0, "shopt -s xpg_echo; ");
     }
-    spec.argv = [if uses_bash { BASH } else { "/bin/sh" }, "-c", &line, "sh"]
+    spec.argv = [if uses_bash { bash::PATH } else { "/bin/sh" }, "-c", &line, "sh"]
         .map(String::from)
         .into_iter()
         .chain(run)

@@ -12,6 +12,8 @@ pub struct Launch<'a> {
     pub case: &'a Case,
     /// The wrapper command. It goes before the command line, unless the kind moves it elsewhere.
     pub wrapper: Vec<String>,
+    /// Whether `sh` has been seen not to understand the case's command.
+    pub needs_bash: bool,
 }
 
 /// A run that ended as its case requires, and what is needed to assess it.

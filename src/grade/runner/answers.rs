@@ -14,9 +14,16 @@ impl Runner<'_> {
         program: &Program,
         cache: &OutcomeCache,
     ) -> Result<(Ending, Ran), NotRun> {
-        let task = self.task(case, program)?.with(SharedFolders::Watched);
+        let mut task = self.task(case, program)?.with(SharedFolders::Watched);
+        let produce = |task: &Task| {
+            let keep = |ran: &Ran| self.ending(task, ran).is_as_required();
+            self.executor.produce(cache, program, &task.spec, keep)
+        };
+        let mut ran = produce(&task)?;
+        if let Some(other) = self.task_for_bash(&task, &ran.stderr) {
+            (ran, task) = (produce(&other)?, other);
+        }
         let keep = |ran: &Ran| self.ending(&task, ran).is_as_required();
-        let ran = self.executor.produce(cache, program, &task.spec, keep)?;
         if ran.shared_use == SharedUse::NotSeen && !keep(&ran) {
             // Being watched may have made it fail, or it may have only read a shared folder.
             for shared in [SharedFolders::Closed, SharedFolders::Redirected] {

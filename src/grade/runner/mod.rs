@@ -18,7 +18,7 @@ use super::outcome::{Attempt, NotRun, Outcome};
 use super::safeguards::Safeguards;
 use super::second_try::{Failed, Performed, SecondAnswer};
 use crate::exec::{ExecError, Executor, Lane, OutcomeCache, Program};
-use crate::language;
+use crate::language::{self, bash};
 use crate::model::{Case, Data, Digest, Limits, RunSpec, SharedFolders, SharedUse, Verdict};
 
 #[derive(Clone, Copy)]
@@ -93,10 +93,28 @@ impl Runner<'_> {
             isolation: self.executor.sandbox.isolation(),
             open_inputs: self.open_inputs,
             keyboard: self.keyboard,
+            forgives: self.keyboard.is_allowed,
         }
     }
 
     fn task<'a>(&self, case: &'a Case, program: &'a Program) -> Result<Task<'a>, NotRun> {
+        self.task_in_shell(case, program, false)
+    }
+
+    /// The same task for bash, if `stderr` shows that `sh` did not understand its command or a script.
+    fn task_for_bash<'a>(&self, task: &Task<'a>, stderr: &str) -> Option<Task<'a>> {
+        let is_unknown = task.case.kind.command().is_some() && bash::is_unknown_to_sh(stderr);
+        let other =
+            is_unknown.then(|| self.task_in_shell(task.case, task.program, true).ok())??;
+        Some(other.with(task.spec.shared_folders))
+    }
+
+    fn task_in_shell<'a>(
+        &self,
+        case: &'a Case,
+        program: &'a Program,
+        needs_bash: bool,
+    ) -> Result<Task<'a>, NotRun> {
         let settings = &case.settings;
         let limits = limits_for(case, program);
         let (spec, wrapper) = if settings.wrapper.is_empty() && case.kind.command().is_none() {
@@ -106,7 +124,7 @@ impl Runner<'_> {
             let wrapper = add_tools(self.executor, case, &mut tools)?;
             (program.spec_at(&tools, limits), wrapper)
         };
-        let mut launch = Launch { spec, program, case, wrapper };
+        let mut launch = Launch { spec, program, case, wrapper, needs_bash };
         kind_of(case).launch(&mut launch)?;
         let Launch { mut spec, wrapper, .. } = launch;
         for (name, value) in &settings.env {
@@ -114,7 +132,7 @@ impl Runner<'_> {
         }
         spec.place(data_copies::replacements(case, program));
         spec.place(case.files.iter().cloned());
-        self.safeguards.apply(&mut spec, case, program);
+        self.safeguards.apply(&mut spec, case, program, needs_bash);
         self.safeguards.fit_to_driver(&mut spec, case, program)?;
         spec.argv.splice(..0, wrapper);
         spec.stdin = case.input.clone();
@@ -158,7 +176,17 @@ impl Runner<'_> {
     }
 
     fn perform_in_any_way(&self, task: &Task) -> Performed {
-        let usual = self.perform_as_given(task)?;
+        let mut usual = self.perform_as_given(task)?;
+        let for_bash = self.task_for_bash(task, &usual.0.stderr);
+        if let Some(other) = &for_bash {
+            let again = self.perform_as_given(other)?;
+            // Neither shell can read it, and dash says that in fewer words.
+            if again.0.stderr.contains("syntax error") {
+                return Ok(usual);
+            }
+            usual = again;
+        }
+        let task = for_bash.as_ref().unwrap_or(task);
         let perform =
             |spec| self.perform_as_given(&Task { spec, shared_use: Cell::default(), ..*task });
         if !usual.0.is_flawless() {
@@ -170,6 +198,11 @@ impl Runner<'_> {
                 let findings = self.safeguards.unfinished_driver();
                 return Ok((Outcome { findings, ..usual.0 }, usual.1));
             }
+        }
+        if let Some(spec) = self.safeguards.with_failing_exits(&task.spec, task.case, task.program)
+            && !perform(spec)?.0.is_flawless()
+        {
+            return Ok((Outcome { findings: early_exit::ended_tests(), ..usual.0 }, usual.1));
         }
         match self.safeguards.without_exit(&task.spec, task.case, task.program).map(perform) {
             Some(Ok((other, output))) if !other.is_flawless() => {

@@ -67,6 +67,7 @@ class TopLevel:
         self.skips_trials = False
         self.has_changed_in_trial = False
         self.trial_time = TRIAL_TIME
+        self.keeps_trials = False
         self.has_called_tested = False
         self.states: list[dict[tuple[str, str], object]] = []
         self.has_stopped = False
@@ -173,6 +174,11 @@ class TopLevel:
         self.skips_trials, self.keeps_position = True, False
         self.has_called_tested = False
         self.input.rewind()
+
+    def start_patiently(self) -> None:
+        """Prepares for an import that keeps the lines which try out a module, however slow."""
+        self.start_again()
+        self.skips_trials, self.keeps_trials, self.trial_time = False, True, 3600
 
     def caught(self) -> None:
         """Starts each of the program's own `except` blocks."""

@@ -191,10 +191,12 @@ def load(path: str, request: dict[str, Any], code: ast.Module, files: Files) -> 
     # The loader is named outright, since Python would choose none for an ending such as .PY.
     if request["strict"]:
         return import_with(importlib.machinery.SourceFileLoader(name, path))
-    top_level = _judge_top_level.TopLevel(folder, code, set(request["tested"]))
-    vars(builtins)[_judge_top_level.NAME] = top_level
+    if _judge_top_level.NAME not in vars(builtins):
+        tested = set(request["tested"])
+        vars(builtins)[_judge_top_level.NAME] = _judge_top_level.TopLevel(folder, code, tested)
+    top_level = vars(builtins)[_judge_top_level.NAME]
     module = import_with(top_level.loader(name, path))
-    if top_level.has_changed_in_trial:
+    if top_level.has_changed_in_trial and not top_level.keeps_trials:
         files.put_back(keeps_new=False)
         top_level.start_again()
         module = import_with(top_level.loader(name, path))
@@ -221,6 +223,8 @@ def attempt(path: str, request: dict[str, Any], output: int, files: Files) -> di
         return {"ending": "nothing", "text": ""}
     own = _judge_names.defined_by(names, request["defines"])
     missing = _judge_names.missing(setup, call, own, request["defines"])
+    if request["has_reference"]:
+        own -= vars(builtins).keys() - {*request["defines"], *request["redefined"]}
     _judge_names.restore_builtins([setup, call], names, own)
     _judge_names.keep_apart(setup, call, names, request)
     try:
@@ -291,8 +295,13 @@ def main() -> int:
     with os.fdopen(os.dup(1), "w", encoding="ascii") as answer:
         os.dup2(2, 1)
         report = attempt(path, request, answer.fileno(), files)
-        files.remove_untouched()
         top_level = vars(builtins).get(_judge_top_level.NAME)
+        is_too_deep = report["ending"] == "raised" and "RecursionError" in str(report["text"])
+        # The trial that was skipped may have been filling a memo.
+        if is_too_deep and top_level is not None and top_level.skips_trials:
+            top_level.start_patiently()
+            report = attempt(path, request, answer.fileno(), files)
+        files.remove_untouched()
         report["top_level_stopped"] = top_level is not None and top_level.has_stopped
         report["trials_skipped"] = top_level is not None and top_level.skips_trials
         answer.write("\0" + json.dumps(report))

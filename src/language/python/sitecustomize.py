@@ -45,9 +45,9 @@ def is_early(code: object) -> bool:
     frame: FrameType | None = sys._getframe()
     while frame and not is_of_submission(frame.f_code.co_filename):
         frame = frame.f_back
-    if code or frame is None or os.getpid() != PROCESS or not is_testing():
+    if code or frame is None or os.getpid() != PROCESS:
         return False
-    return not is_last_step(frame)
+    return (is_testing() or "PYTEST_CURRENT_TEST" in os.environ) and not is_last_step(frame)
 
 
 def is_last_step(frame: FrameType) -> bool:
@@ -128,21 +128,33 @@ def standard_imports(code: str) -> set[str]:
     return names
 
 
-def limit_star_import(module: ModuleType) -> None:
+def gives_way(name: str, value: object, code: str, source: bytes) -> bool:
+    """Whether the script `code` means its own import or a built-in by `name`, and not `value`."""
+    find, answers = __import__("re").findall, os.environ.get("JUDGE_ANSWER_NAMES")
+    if answers is not None and name not in answers.split():
+        return True
+    is_built_in = name in vars(builtins)
+    if is_built_in and f"def {name}(".encode() in source:
+        return False
+    if is_built_in and isinstance(value, type(len)):
+        return answers is None
+    is_called = bool(find(rf"(?<![\w.]){name}\(", code))
+    members = find(rf"(?<![\w.]){name}\.(\w+)" + (r"\(" if is_built_in else ""), code)
+    module = sys.modules.get(name)
+    if module and members and not is_called and all(hasattr(module, own) for own in members):
+        return True
+    return is_called and not callable(value) or not all(hasattr(value, own) for own in members)
+
+
+def limit_star_import(module: ModuleType, source: bytes) -> None:
     """After `from lab import *`, a script keeps its own imports and Python's built-ins."""
     names, code = vars(module), supplied_code()
     if "import *" not in code or "test" in module.__name__:
         return
-    find = __import__("re").findall
-    hidden = own_tests(names) - set(find(r"\w+", code))
-    # A value gives way if the script could not use it, or if it is a helper that nobody asked for.
-    answers = os.environ.get("JUDGE_ANSWER_NAMES")
-    for name in names.keys() & (standard_imports(code) | vars(builtins).keys()):
-        uses = find(rf"(?<![\w.]){name}(?:\.(\w+))?\(", code)
-        is_own = getattr(names[name], "__module__", None) == module.__name__
-        is_helper = is_own and answers is not None and name not in answers.split()
-        if is_helper or not all(hasattr(names[name], use or "__call__") for use in uses):
-            hidden.add(name)
+    hidden = own_tests(names) - set(__import__("re").findall(r"\w+", code))
+    shared = names.keys() & (standard_imports(code) | vars(builtins).keys())
+    shared = {name for name in shared if not name.startswith("__")}
+    hidden |= {name for name in shared if gives_way(name, names[name], code, source)}
     if hidden:
         offered = names.get("__all__", [name for name in names if not name.startswith("_")])
         names["__all__"] = [name for name in offered if name not in hidden]
@@ -163,7 +175,7 @@ def execute(self: importlib.machinery.SourceFileLoader, module: ModuleType) -> N
         path = path_in_folder(self.path)
         raise SystemExit(f"{path} ended the program while the tests were importing it") from None
     if is_of_submission(self.path):
-        limit_star_import(module)
+        limit_star_import(module, self.get_data(self.path))
 
 
 importlib.machinery.SourceFileLoader.exec_module = execute  # type: ignore[method-assign,assignment]

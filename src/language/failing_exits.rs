@@ -1,0 +1,61 @@
+//! Tests that reach the student's code in a way that no guard follows: they paste it before themselves,
+//! load it as a library, or get their `main` from a framework.
+//!
+//! A second run, in which every exit of the student's fails, shows whether one of them ended the tests.
+
+use super::c;
+use super::dependencies::read_text;
+use super::pattern::pattern;
+use crate::model::{Data, File};
+
+/// Copies of the student's `own` files whose exits fail, if `line` and the `supplied` files test them so.
+pub fn with_failing_exits(own: &[&File], line: &str, supplied: &[&File]) -> Vec<File> {
+    let changed: Vec<_> = own.iter().filter_map(|file| with_failures(file)).collect();
+    if changed.is_empty()
+        || ["{run}", "{entry}", "./a.out", "$?"].iter().any(|own| line.contains(own))
+    {
+        return Vec::new();
+    }
+    let tests: String =
+        supplied.iter().map(|file| read_text(file) + "\n").collect::<String>() + line;
+    let has = |signs: &[&str]| signs.iter().any(|sign| tests.contains(sign));
+    // Such tests may be about the exit itself.
+    if !has(&["assert", "CHECK", "REQUIRE"])
+        || has(&[
+            "fork",
+            "atexit",
+            "SystemExit",
+            "subprocess",
+            "child_process",
+            "_EXIT(",
+            "_DEATH(",
+        ])
+    {
+        return Vec::new();
+    }
+    let is_library =
+        !own.iter().any(|file| c::is_source(file) && c::find_main(&read_text(file)).is_some());
+    let is_pasted =
+        |file: &File| has(&["exec(", "runpy", "eval(", "vm.run", &format!("cat {}", file.path)]);
+    let is_unguarded = |file: &File| if c::is_source(file) { is_library } else { is_pasted(file) };
+    changed.into_iter().filter(is_unguarded).collect()
+}
+
+fn with_failures(file: &File) -> Option<File> {
+    let (exit, failure) = match file.extension() {
+        "py" => (
+            pattern!(
+                r"(?m-u)(^|[ \t:;(])(?:(?:sys\.|os\._)?(?:exit|quit)|raise SystemExit) *\((?:0|None|\w+\(\))?\)"
+            ),
+            r#"${1}__import__("os")._exit(1)"#,
+        ),
+        "js" | "mjs" | "cjs" => (pattern!(r"process\.exit\(0?\)"), "process.exit(1)"),
+        _ if c::is_source(file) => {
+            (pattern!(r"(?-u)\b(_?exit|_Exit) *\( *(?:0|EXIT_SUCCESS) *\)"), "$1(1)")
+        }
+        _ => return None,
+    };
+    let text = read_text(file);
+    let changed = exit.replace_all(&text, failure);
+    (changed != text).then(|| File { data: Data::new(changed.into_owned()), ..file.clone() })
+}
