@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use bstr::ByteSlice;
+
 use super::build_needs::BuildNeeds;
 use super::doubtful_files::doubt_about_files;
 use super::grader::{Grader, lock};
@@ -58,7 +60,8 @@ impl BuiltSubmission {
         let mut errors = failures.map(Outcome::errors).filter(|own| seen.insert(Digest::of(own)));
         errors.find_map(|own| {
             let left_behind = self.left_behind.lack_in(&own);
-            left_behind.or_else(|| language::lack_in_run(&own, program.files()))
+            let lack = left_behind.or_else(|| language::lack_in_run(&own, program.files()));
+            lack.or_else(|| language::lack_of_folder(&own, program.files()))
         })
     }
 
@@ -94,10 +97,16 @@ pub struct HandIn {
 }
 
 impl HandIn {
-    /// Whether a bold reading could find anything to leave out: a second file, or a script's lines.
+    /// Whether a bold reading could find anything to change: a second file, a script's lines, or a folder to write to.
     pub fn has_more_than_a_program(&self) -> bool {
         let is_script = |file: &File| ["py", "js", "cjs", "mjs"].contains(&file.extension());
-        self.files.len() > 1 || self.files.iter().any(is_script)
+        let writes = |file: &File| {
+            let head = file.data.head(1 << 16).unwrap_or_default();
+            ["fopen", "Writer(", "ofstream", "File::create"]
+                .iter()
+                .any(|sign| head.contains_str(sign))
+        };
+        self.files.len() > 1 || self.files.iter().any(|file| is_script(file) || writes(file))
     }
 
     pub fn sources<'a>(&'a self, submission: &'a Submission) -> Sources<'a> {
@@ -408,7 +417,8 @@ impl Builder<'_> {
                     reference,
                 )
             };
-            let lack = lack.or_else(|| (!problem.handin.strict).then(clash)?);
+            let doubt = || clash().or_else(|| language::lack_of_folder(&build.log, &plan.files));
+            let lack = lack.or_else(|| (!problem.handin.strict).then(doubt)?);
             lack.map_or_else(|| NotRun::new(Verdict::CompileError, reason), NotRun::judge_error)
         })
     }

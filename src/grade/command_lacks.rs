@@ -1,10 +1,11 @@
 //! What a case's command lacks on this machine, and the runs that show it where the command hides that.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use crate::exec::{Executor, Program};
 use crate::language::{pattern, shell};
-use crate::model::{Case, Ran, RunSpec, file_name};
+use crate::model::{Case, Problem, Ran, RunSpec, file_name, stays_inside};
 
 /// A program that the problem's command or scripts start, that the run missed, and that is not
 /// installed.
@@ -62,9 +63,9 @@ pub fn may_lack_tool(case: &Case, program: &Program, executor: &Executor) -> boo
         || !absent_programs(case, program, executor).is_empty()
 }
 
-/// Says so if these `errors` show that a command has passed without a tool that it starts, as
+/// Says so if these `errors` show that a command has gone on without a tool that it starts, as
 /// `! lint x | grep error` does.
-pub fn in_pass(
+pub fn hidden_in(
     case: &Case,
     program: &Program,
     executor: &Executor,
@@ -76,11 +77,13 @@ pub fn in_pass(
     let of_runtime =
         pattern!(r"(?m)(?:python[0-9.]*: No module named|Unable to access jarfile) (\S+)$");
     let of_runtime = of_runtime.captures_iter(errors).map(|found| found.extract::<1>().1[0]);
+    let started = absent_programs(case, program, executor);
     let is_absent = |name: &&str| {
         !name.contains(['.', '/'])
             && executor.toolchains.find_untrusted(name).is_err()
             && !errors.contains(&format!(": {name}: No such"))
             || errors.contains(&format!("make: {name}: No such"))
+            || started.iter().any(|own| own == name)
     };
     let scripts = scripts_of(case, program);
     let is_counted_on = |name: &&str| {
@@ -99,7 +102,7 @@ pub fn in_pass(
     let name =
         shell::reported_missing(errors).filter(is_absent).chain(of_runtime).find(is_counted_on)?;
     Some(format!(
-        "the command passes without `{name}`, which is not there; install it, or supply it in `files`"
+        "the command needs `{name}`, which is not there; install it, or supply it in `files`"
     ))
 }
 
@@ -115,6 +118,40 @@ pub fn missing_answer(case: &Case, program: &Program, errors: &str) -> Option<St
     };
     let path = shell::reported_missing(errors).find(is_answer)?;
     Some(format!("the command needs {path}, which is not there; supply it in `files`"))
+}
+
+/// The files in the folder of `problem` that each case's command names, though no run is given them.
+pub fn left_out_files(problem: &Problem) -> HashMap<String, Vec<String>> {
+    let reference = problem.reference_files().unwrap_or_default();
+    let of_case = |case: &Case| {
+        let line = case.kind.command()?;
+        let paths = pattern!(r"(?-u)[\w./-]*\w\.\w+")
+            .find_iter(line)
+            .map(|own| own.as_str().trim_start_matches("./"));
+        let is_left_out = |path: &&str| {
+            let mut known = problem.handin.supplied.iter().chain(&case.files).chain(reference);
+            stays_inside(path)
+                && !known.any(|own| own.name() == file_name(path))
+                && !problem.handin.required.iter().any(|own| own == path)
+                && problem.dir.join(path).is_file()
+        };
+        let paths: Vec<_> = paths.filter(is_left_out).map(str::to_owned).collect();
+        (!paths.is_empty()).then(|| (case.name.clone(), paths))
+    };
+    problem.cases.iter().filter_map(of_case).collect()
+}
+
+/// Says so if these `errors` show that a command has passed without one of the `left_out` files.
+pub fn forgotten_file(left_out: &[String], program: &Program, errors: &str) -> Option<String> {
+    let absent = pattern!(r"No such file|[Cc]an(?:no|')t (?:open|find)|not found");
+    let is_missed = |path: &&String| {
+        !program.has_file_named(file_name(path))
+            && errors.lines().any(|line| line.contains(*path) && absent.is_match(line))
+    };
+    let path = left_out.iter().find(is_missed)?;
+    Some(format!(
+        "the command passes without {path}, which lies in the problem's folder; list it in `files`"
+    ))
 }
 
 /// Such a name may be that of the student's own function, or of a program that their script starts.

@@ -10,14 +10,15 @@ pub fn rule_for(problem: &Problem, case_sources: &[File]) -> EarlyExit {
     let supplied = &[&problem.handin.supplied[..], case_sources].concat();
     let reference = problem.reference_files().unwrap_or_default();
     let cases = || problem.cases.iter().filter(|case| !is_rule_on_source(case));
-    if !language::forbids_early_exit(supplied, reference) {
+    if !language::forbids_early_exit(supplied) {
         return EarlyExit::Allowed;
     }
     let is_always_driven = language::has_compiled_driver(&problem.handin.supplied);
     let is_driven = |case| is_always_driven || has_own_driver(case);
     let is_silent =
         reference.is_empty() || !language::prints(reference) && !language::prints(supplied);
-    if cases().all(|case| is_driven(case) && passes_by_exiting(case, is_silent)) {
+    let may_be_right = language::may_exit_early(reference) || language::has_death_tests(supplied);
+    if !may_be_right && cases().all(|case| is_driven(case) && passes_by_exiting(case, is_silent)) {
         EarlyExit::Fails
     } else if cases().any(|case| is_driven(case) && passes_by_exiting(case, true)) {
         EarlyExit::FailsOnRequest
@@ -94,7 +95,7 @@ pub fn ended_tests() -> Findings {
 fn runs_tests(case: &Case) -> bool {
     case.kind.command().is_some_and(|line| {
         line.contains("cargo test") && !line.contains("cargo run")
-            || line.contains("rustc --test")
+            || line.contains("rustc ") && line.contains(" --test")
             || line.contains("org.junit")
             || line.contains("-jar junit")
     })

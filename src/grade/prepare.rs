@@ -1,6 +1,7 @@
 //! Getting a problem ready for grading: its programs, its inputs, its answers and its limits.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -10,6 +11,7 @@ use super::build_needs::BuildNeeds;
 use super::calls::{note_rounding_noise, require_none, require_silence, settle_calls};
 use super::checker::Checkers;
 use super::digest::problem_digest;
+use super::early_exit::passes_by_exiting;
 use super::extracts::settle_answers_without_values;
 use super::grader::Grader;
 use super::prepared::Prepared;
@@ -19,6 +21,7 @@ use super::timing::derive_time_limits;
 use super::tools::Tools;
 use super::unchecked::unchecked_cases;
 use crate::content::log_about;
+use crate::exec::Program;
 use crate::language;
 use crate::model::{Case, Problem, ProblemResult, ScoringPlan};
 
@@ -45,6 +48,7 @@ pub fn prepare(grader: &Grader, mut problem: Problem, skip_cache: bool) -> Prepa
     }
     derive_time_limits(grader, &mut prepared);
     take_terminal_answers(grader, &mut prepared, &loaded, skip_cache);
+    find_exitless_cases(grader, &mut prepared);
     let Prepared { problem, result, .. } = &mut prepared;
     result.remarks.warnings.extend(unchecked_cases(problem, &loaded));
     result.digest = Some(problem_digest(problem, &loaded));
@@ -88,6 +92,29 @@ fn build_programs(grader: &Grader, problem: Problem) -> Prepared {
     };
     prepared.add_run_faults(faults);
     prepared
+}
+
+/// An exit of the reference's excuses those of students only on the cases that reach it.
+fn find_exitless_cases(grader: &Grader, prepared: &mut Prepared) {
+    let Some(reference) =
+        prepared.reference.as_ref().filter(|_| prepared.needs.safeguards.awaits_exitless_cases())
+    else {
+        return;
+    };
+    let is_exitless = |case: &&Case| {
+        let passes =
+            |program: &Arc<Program>| prepared.runner(grader).passes_without_exit(case, program);
+        passes_by_exiting(case, true)
+            && prepared.program_for(reference, case).as_ref().is_ok_and(passes)
+    };
+    let names = prepared
+        .problem
+        .cases
+        .par_iter()
+        .filter(is_exitless)
+        .map(|case| case.name.clone())
+        .collect();
+    prepared.needs.safeguards.note_exitless_cases(names);
 }
 
 fn generate_inputs(grader: &Grader, prepared: &mut Prepared) {

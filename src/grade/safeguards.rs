@@ -1,7 +1,7 @@
 //! What a run needs so that the problem's own checks take effect: assertions that are on, no early
 //! exit from a driver, no stray tests of the student's, and a sanitizer that stops at its first report.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::ByteSlice;
@@ -24,6 +24,8 @@ pub struct Safeguards {
     /// Whether the reference may end the driver's own process, and not only a child's.
     reference_may_end: bool,
     early_exit: EarlyExit,
+    /// The cases that the reference passes without an exit, if it has one at all.
+    exitless_cases: Option<HashSet<String>>,
     /// Whether some plain run is judged by its output. An exit may then be right where that is empty.
     may_check_output: bool,
     /// Whether the reference looks at what is in a folder, where it would find the judge's scripts.
@@ -32,6 +34,7 @@ pub struct Safeguards {
     /// Whether the problem chooses Java's locale through a variable.
     sets_locale: bool,
     answer_files: AnswerFiles,
+    left_out: HashMap<String, Vec<String>>,
     /// What each set of the problem's scripts needs, so that they are read only once.
     known: Mutex<HashMap<Digest, Arc<ScriptNeeds>>>,
 }
@@ -78,7 +81,11 @@ impl Safeguards {
         Self {
             has_own_code,
             early_exit,
+            exitless_cases: (early_exit == EarlyExit::FailsOnRequest
+                && language::may_exit_early(reference))
+            .then(HashSet::new),
             answer_files: AnswerFiles::of(problem),
+            left_out: command_lacks::left_out_files(problem),
             known: Mutex::default(),
             may_check_output: true,
             reference: reference.to_vec(),
@@ -101,6 +108,25 @@ impl Safeguards {
         let mut runs = cases.iter().filter(|case| matches!(case.kind, Kind::Run(_)));
         self.may_check_output =
             runs.any(|case| case.kind.expected().is_some_and(|own| own.len > 0));
+    }
+
+    /// The problem's files that the command of `case` names, and that it is not given.
+    pub fn left_out_of(&self, case: &Case) -> &[String] {
+        self.left_out.get(&case.name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether only runs of the reference can show on which cases an exit is right.
+    pub fn awaits_exitless_cases(&self) -> bool {
+        self.exitless_cases.is_some()
+    }
+
+    pub fn note_exitless_cases(&mut self, names: HashSet<String>) {
+        self.exitless_cases = Some(names);
+    }
+
+    /// Whether the reference itself may need an exit to pass `case`.
+    pub fn allows_exit(&self, case: &Case) -> bool {
+        self.exitless_cases.as_ref().is_some_and(|names| !names.contains(&case.name))
     }
 
     /// `spec` is the run of `program` on `case`, with its variables but without a wrapper.
@@ -170,9 +196,27 @@ impl Safeguards {
         language::fit_to_case_driver(spec, case, program.files(), &self.reference)
     }
 
+    /// The run that shows whether a command fails only by the student's own tests, if they may have run.
+    pub fn without_own_tests(
+        &self,
+        spec: &RunSpec,
+        case: &Case,
+        program: &Program,
+    ) -> Option<RunSpec> {
+        let line = spec.case_command.as_ref().filter(|_| matches!(case.kind, Kind::Command(_)))?;
+        let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
+        let removal = self.answer_files.removal_of_tests(program.files(), &supplied)?;
+        (!line.contains(&removal)).then(|| {
+            let mut spec = spec.clone();
+            spec.replace_command(removal + line);
+            spec
+        })
+    }
+
     /// The run that shows whether `program` passes `case` only by an early exit, if it could.
     pub fn without_exit(&self, spec: &RunSpec, case: &Case, program: &Program) -> Option<RunSpec> {
         let could = self.early_exit == EarlyExit::FailsOnRequest
+            && !self.allows_exit(case)
             && passes_by_exiting(case, true)
             && program.source_has(language::FAIL_ON_EXIT)
             && (has_own_driver(case) || language::has_compiled_driver(&program.supplied));
@@ -274,7 +318,8 @@ impl Safeguards {
     ) -> Arc<ScriptNeeds> {
         let read = || ScriptNeeds {
             java_options: language::java_assertion_options(own.iter().copied()),
-            forbids_python_exit: forbids_exit && python::expects_no_exit(line, own),
+            forbids_python_exit: forbids_exit
+                && python::expects_no_exit(line, own, !self.reference.is_empty()),
             node_guard: language::node_guard_for(own, line, forbids_exit),
             bash_guard: BashGuard::of(own).filter(|_| forbids_exit),
             sh_scripts: line.map_or(Vec::new(), |line| {

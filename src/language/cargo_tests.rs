@@ -69,7 +69,7 @@ pub fn without_inner_tests(
     let are_answer = reference.unwrap_or_default().iter().any(|file| is_own_test(&file))
         || !supplied.iter().any(|file| has_tests(file));
     let without = |file: &File| {
-        let text = read_text(file).replace("#[test]", "#[ignore] #[test]");
+        let text = read_text(file).replace("#[test]", "#[allow(dead_code, unused_attributes)]");
         let text =
             pattern!(r"(?s)(//[/!] *```)[a-z_,]*(\n.*?```)").replace_all(&text, "${1}text$2");
         File::new(&file.path, Data::new(if target_of(file).is_some() { "" } else { &text }))

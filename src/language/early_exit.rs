@@ -38,15 +38,14 @@ pub fn prints(files: &[File]) -> bool {
         || mentions(files, is_java_or_rust, &["out", "IO", "print", "println", "stdout"])
 }
 
-/// Whether the problem's compiled source can fail, and nothing shows that a program may exit.
-pub fn forbids_early_exit(supplied: &[File], reference: &[File]) -> bool {
+/// Whether the problem's compiled source can fail, and does not show that a program may exit.
+pub fn forbids_early_exit(supplied: &[File]) -> bool {
     let checks = ["assert", "assert_eq", "assert_ne", "panic", "throw", "exit"];
     (mentions(supplied, c::is_source, &["assert", "abort", "exit"])
         || supplied.iter().any(returns_failure)
         || supplied.iter().any(holds_tests)
         || mentions(supplied, is_java_or_rust, &checks))
         && !supplied.iter().any(ends_in_failure)
-        && !may_exit_early(reference)
         && !mentions(supplied, c::is_source, &["fork", "atexit"])
         && !mentions(supplied, is_java_or_rust, &["addShutdownHook", "setSecurityManager"])
 }
@@ -75,11 +74,16 @@ fn holds_tests(file: &File) -> bool {
         let text = read_text(file);
         return text.contains("TEST")
             && pattern!(r"(?m)^TEST(?:_F|_P|_CASE)? *\(").is_match(&text)
-            && !["_EXIT(", "_DEATH("].iter().any(|word| text.contains(word));
+            && !text.contains("_EXIT(");
     }
     let text = if is_java_or_rust(file) { read_text(file) } else { return false };
     (text.contains("#[test]") || text.contains("@Test"))
         && !["Command", "ProcessBuilder"].iter().any(|word| text.contains(word))
+}
+
+/// Whether the problem's tests ask that a program dies, which a failing exit would pass for.
+pub fn has_death_tests(supplied: &[File]) -> bool {
+    supplied.iter().any(|file| c::is_source(file) && read_text(file).contains("_DEATH("))
 }
 
 /// Whether the problem's compiled source has a `main` of its own, or gets one from a framework of C++.
@@ -139,6 +143,10 @@ fn code_for(rule: EarlyExit, source: &Source, function: &str, has_driver: bool) 
         EarlyExit::Fails if is_rust && !has_driver => {
             r#"(cfg!(test) || ::std::env::current_exe().is_ok_and(|own| own.with_file_name("").ends_with("deps"))) as i32"#.into()
         }
+        // Another thread may end the program once the driver has finished.
+        EarlyExit::Fails if java::is_source(&source.file) => {
+            r#"Thread.getAllStackTraces().keySet().stream().anyMatch(own_ -> own_.getName().equals("main")) ? 1 : 0"#.into()
+        }
         EarlyExit::Fails => "1".into(),
         _ if is_rust => format!(r#"::std::env::var_os("{FAIL_ON_EXIT}").is_some() as i32"#),
         _ if java::is_source(&source.file) => {
@@ -196,14 +204,18 @@ pub fn fail_on_exit(sources: &mut [Source], request: PlanRequest, notes: &mut Ve
         let is_bare_standard =
             !has_own_exit && (!is_java || code.contains("static java.lang.System."));
         let exit = pattern!(
-            r"(?-u)((?:\w+(?:\(\))?)?(?:\.|->|::))?\b(_?exit|_Exit|quick_exit|halt)\s*\(\s*([\w\s<>=!?:&|*+-]+?)\s*\)"
+            r"(?-u)((?:\w+(?:\(\))?\s*)?(?:\.|->|::))?\b(_?exit|_Exit|quick_exit|halt)\s*\(\s*([\w\s<>=!?:&|*+-]+?)\s*\)"
         );
         let calls_main = pattern!(r"(?-u)\bmain *\(").find_iter(&code).count() > 1 && is_java;
         let main = body_of_main(&code).filter(|_| !calls_main).unwrap_or_default();
         for found in Vec::from_iter(exit.captures_iter(&code)).iter().rev() {
-            let is_standard = match found.get(1).map(|owner| owner.as_str()) {
+            let owner =
+                found.get(1).map(|owner| String::from_iter(owner.as_str().split_whitespace()));
+            let is_runtime =
+                |owner: &str| code.contains(&format!("Runtime {}", owner.trim_end_matches('.')));
+            let is_standard = match owner.as_deref() {
                 None => is_bare_standard && &found[2] != "halt",
-                Some("getRuntime().") => true,
+                Some(owner) if owner == "getRuntime()." || is_java && is_runtime(owner) => true,
                 Some(owner) => {
                     ["System.", "std::", "process::", "::"].contains(&owner) && &found[2] != "halt"
                 }

@@ -80,7 +80,7 @@ pub fn waits_for_enter(text: &str) -> bool {
 pub fn ends_by_waiting(text: &str) -> bool {
     let in_c = || {
         pattern!(
-            r"(?:getchar|cin\.get)\(\) *[!=]= *(?:'\\n'|10)(?: *\)\s*(?:;|\{\s*\})|[^\n]*)\s*(?:return 0;\s*)?\}"
+            r"(?:getchar|cin\.get)\(\) *[!=]= *(?:'\\n'|10)(?: *\)\s*(?:;|\{\s*\})|(?:[ )&;}]|break|cin\.get\(\) *== *'\\n')*)\s*(?:return 0;\s*)?\}"
         )
     };
     let last = text

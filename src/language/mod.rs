@@ -127,7 +127,9 @@ pub use driver_marks::{
     SHOW_MARKS, may_end_process, shows_unfinished_driver, with_marks_in_command,
 };
 pub use early_exit::{EarlyExit, FAIL_ON_EXIT};
-pub use early_exit::{forbids_early_exit, has_compiled_driver, may_exit_early, prints};
+pub use early_exit::{
+    forbids_early_exit, has_compiled_driver, has_death_tests, may_exit_early, prints,
+};
 pub use exceptions::is_exception_of;
 pub use failing_exits::with_failing_exits;
 pub use file_size::reports_oversized_file;
@@ -138,6 +140,7 @@ pub use left_behind::LeftBehind;
 pub use leftovers::Leftovers;
 pub use library_functions::LibraryFunctions;
 pub use library_names::{Lack, LibraryNames};
+pub use lost_folder::lack_of_folder;
 pub use makefile_flags::with_flags_of_mac;
 pub use named_sources::{searches_sources, sources_named_by, without_idle_patterns};
 pub use newer_library::let_errors_through;

@@ -42,7 +42,9 @@ pub fn drop_unused_imports(sources: &mut [Source], notes: &mut Vec<Note>) {
         r"\bimport[ \t]+(?:static[ \t]+)?(?:org|com|javafx|javax\.xml|jdk|sun|junit|lombok|java\.lang\.StringTemplate)\.[\w.]*?(\w+|\*)[ \t]*;"
     );
     // If a program does use something under a `*`, it fails to build either way.
-    let has_library = sources.iter().any(|own| own.file.extension() == "jar");
+    let mut flags = sources.iter().filter_map(|own| own.language).flat_map(|own| &own.flags);
+    let has_library = sources.iter().any(|own| own.file.extension() == "jar")
+        || flags.any(|flag| flag.contains("junit"));
     let packages: Vec<_> = sources.iter().filter_map(|own| java::package_of(&own.text)).collect();
     for source in sources.iter_mut().filter(|own| !own.supplied && java::is_source(&own.file)) {
         let code = c::blanked(&source.text);

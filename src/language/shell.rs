@@ -9,7 +9,7 @@ use crate::model::{Data, File};
 
 /// The shell runs these itself, so no installed program has to bear their names.
 const BUILT_IN: &str = "alias bg break builtin case cd command continue declare done esac eval \
-    exit export fg fi for function getopts hash if in jobs let local mapfile popd pushd read \
+    exec exit export fg fi for function getopts hash if in jobs let local mapfile popd pushd read \
     readonly return select set shift shopt source times trap type typeset ulimit umask unalias \
     unset until wait while";
 

@@ -88,14 +88,33 @@ impl AnswerFiles {
             && self.reference.is_some()
             && !["--lib", "--doc", "--bin", "--test "].iter().any(|option| line.contains(option));
         let is_for_rustc =
-            supplied.iter().any(|file| line.contains(&format!("rustc --test {}", file.path)))
-                && line.matches("rustc --test").count() == 1;
-        match (is_for_cargo || is_for_rustc) && !line.contains("grep") {
+            supplied.iter().any(|file| line.contains(&format!("--test {}", file.path)))
+                && line.matches("rustc ").count() == 1;
+        // Such a command may be looking for the student's tests.
+        let may_count =
+            line.contains("grep") && (self.reference.is_none() || line.contains("[test"));
+        match (is_for_cargo || is_for_rustc) && !may_count {
             true if !self.required.iter().any(|own| own.contains("test")) => {
                 cargo_tests::without_inner_tests(files, supplied, self.reference.as_deref())
             }
             _ => Vec::new(),
         }
+    }
+
+    /// Shell commands that remove the student's own tests, where nothing shows that they are a part of the
+    /// answer, and the problem has tests of its own.
+    pub fn removal_of_tests(&self, files: &[File], supplied: &[&File]) -> Option<String> {
+        let is_test = |file: &File| is_python_test(file) || is_node_test(file);
+        let is_own = |file: &&File| {
+            is_test(file)
+                && !is_vendored(&file.path)
+                && supplied.iter().all(|given| given.path != file.path)
+        };
+        let own = files.iter().filter(is_own).filter(|file| !self.required.contains(&file.path));
+        let paths = shlex::try_join(own.map(|file| file.path.as_str())).ok()?;
+        let are_asked_for = self.reference.iter().flatten().any(|file| is_own(&file));
+        (!paths.is_empty() && !are_asked_for && supplied.iter().any(|file| is_test(file)))
+            .then(|| format!("rm -f -- {paths}; "))
     }
 
     /// The paths among a program's `files` to remove before `line` runs the `supplied` tests. With
@@ -348,5 +367,6 @@ fn uses(text: &str, file: &File) -> bool {
         "py" => identifiers(line).any(|word| word == file.stem()),
         _ => line.contains(&format!("/{}", file.stem())),
     };
-    quoted(file.name()) || imports.any(|line| names_it(line.as_str()))
+    let is_loaded = javascript::is_source(file) && text.contains("require(") && quoted(file.stem());
+    is_loaded || quoted(file.name()) || imports.any(|line| names_it(line.as_str()))
 }

@@ -44,6 +44,9 @@ fn a_command_does_not_pass_for_want_of_its_tool() {
         ("test -z \"$(absent-linter {entry})\"", "judge_error"),
         ("! absent-linter {entry} 2>&1 | grep -q error", "judge_error"),
         ("! sh -c 'absent-linter x' 2>&1 | grep -q error", "judge_error"),
+        ("! ls | xargs absent-linter | grep .", "judge_error"),
+        ("! /opt/absent/lint {entry} | grep .", "judge_error"),
+        ("if absent-linter {entry} >/dev/null 2>&1; then true; else exit 1; fi", "judge_error"),
         ("true; absent-linter {entry} || true", "accepted"),
     ] {
         grade(&with_command(line, ("notes.txt", "")), &[("any", verdict, &[("add.sh", ADD)])]);
@@ -183,5 +186,14 @@ fn a_pattern_that_matches_nothing_does_not_turn_a_search_around() {
     ];
     for line in ["! grep -w goto *.c *.h", "grep return *.c *.h > found && ! grep -w goto *.c"] {
         grade(&with_command(line, ("notes.txt", "")), class);
+    }
+}
+
+#[test]
+fn a_command_does_not_pass_for_want_of_a_file_that_the_problem_forgot() {
+    for line in ["! grep -f banned.txt {entry}", "! sh lint.sh {entry} 2>&1 | grep -q banned"] {
+        let project = with_command(line, ("notes.txt", ""));
+        project.file("p/banned.txt", "read\n").file("p/lint.sh", "echo banned\n");
+        grade(&project, &[("any", "judge_error", &[("add.sh", ADD)])]);
     }
 }

@@ -366,3 +366,38 @@ fn a_driver_in_the_command_is_guarded_like_one_in_a_file() {
     let check = ("check.rs", "mod calc;\n#[test]\nfn adds() { assert_eq!(calc::add(1, 2), 3); }\n");
     beside(check, "calc.rs", "command = 'rustc --test check.rs && ./check'", &class);
 }
+
+#[test]
+fn the_references_exit_excuses_only_the_cases_that_reach_it() {
+    let project = Project::with(
+        "reference = 'lab.c'\nfiles = ['main.c']\ncase = [{ args = ['2'], exit_code = 0 }, { args = ['0'], exit_code = 0 }]",
+    );
+    let source = |when| {
+        format!("#include <stdlib.h>\nint half(int n) {{ if ({when}) exit(0); return n / 2; }}\n")
+    };
+    project.file("p/lab.c", source("n == 0")).file(
+        "p/main.c",
+        "#include <assert.h>\n#include <stdlib.h>\nint half(int);\nint main(int n, char **a) { assert(half(atoi(a[1])) == 1); }\n",
+    );
+    let run = project.student("right.c", source("n < 1")).student("early.c", source("1")).grade();
+    assert_eq!(run.each("right.c", "score"), json!([1, 1]));
+    assert_ne!(run.each("early.c", "score")[0], 1);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_python_driver_may_end_with_the_result_of_its_main() {
+    for end in ["sys.exit(main())", "if main(): raise SystemExit('wrong')"] {
+        let project = Project::with(
+            "required = ['lab.py']\nfiles = ['check.py']\n[[case]]\ncommand = 'python3 check.py'",
+        );
+        project.file(
+            "p/check.py",
+            format!("import lab, sys\ndef main(): return int(lab.one() != 1)\n{end}\n"),
+        );
+        project
+            .student("right.py", "def one(): return 1\n")
+            .student("quits.py", "def one(): quit()\n");
+        project.grade().verdicts(&[("right.py", "accepted"), ("quits.py", "wrong_answer")]);
+    }
+}

@@ -277,3 +277,52 @@ fn source_in_a_code_page_that_cannot_be_known_is_ungraded() {
         .student("python.py", "open('n', 'w', encoding='ansi')\n");
     project.grade().verdicts(&[("java", "judge_error"), ("python.py", "judge_error")]);
 }
+
+#[test]
+#[ignore = "needs python3 and Node"]
+fn code_behind_a_folder_that_was_not_handed_in_is_left_to_staff() {
+    let class: &[Student] = &[
+        (
+            "python",
+            "judge_error",
+            &[("main.py", "from labs.week3 import util\nprint(util.N)\n"), ("util.py", "N = 3\n")],
+        ),
+        (
+            "node",
+            "judge_error",
+            &[
+                ("main.js", "console.log(require('../lab3/util'))\n"),
+                ("util.js", "module.exports = 3\n"),
+            ],
+        ),
+        (
+            "c",
+            "judge_error",
+            &[("main.c", "#include \"lab3/util.h\"\nint main(void) {}\n"), ("util.h", "")],
+        ),
+        ("lists", "judge_error", &[("main.py", "import os\nos.listdir('saves')\nprint(3)\n")]),
+        ("absent", "compile_error", &[("main.c", "#include \"lab3/util.h\"\nint main(void) {}\n")]),
+    ];
+    grade(&Project::adder(""), class);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_students_own_tests_cost_nothing_behind_any_command() {
+    let right = "def add(a, b): return a + b\n";
+    let own = ("test_mine.py", "def test_add_mine(): assert False\n");
+    let class: &[Student] = &[
+        ("right", "judge_error", &[("lab.py", right), own]),
+        ("wrong", "wrong_answer", &[("lab.py", &right.replace('+', "-")), own]),
+    ];
+    for line in ["pytest -q -k add", "bash -c 'pytest -q'"] {
+        let project = Project::with(&format!(
+            "limits.time = '20s'\nfiles = ['test_lab.py']\n[[case]]\ncommand = {line:?}"
+        ));
+        grade(
+            project
+                .file("p/test_lab.py", "import lab\ndef test_add(): assert lab.add(1, 2) == 3\n"),
+            class,
+        );
+    }
+}

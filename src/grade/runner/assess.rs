@@ -55,10 +55,15 @@ impl Runner<'_> {
             outcome.ending.obstacle = Some(why.clone());
             outcome.findings = Assessment::Failed(why).into();
         } else if outcome.is_flawless() {
-            let shown =
-                shown.as_ref().filter(|_| command_lacks::may_lack_tool(case, program, executor));
+            let left_out = self.safeguards.left_out_of(case);
+            let may_lack =
+                || !left_out.is_empty() || command_lacks::may_lack_tool(case, program, executor);
+            let shown = shown.as_ref().filter(|_| may_lack());
             let errors = shown.map_or_else(|| Ok(outcome.stderr.clone()), errors)?;
-            if let Some(why) = command_lacks::in_pass(case, program, executor, &errors) {
+            let lack = command_lacks::forgotten_file(left_out, program, &errors);
+            if let Some(why) =
+                lack.or_else(|| command_lacks::hidden_in(case, program, executor, &errors))
+            {
                 outcome.findings = Assessment::Failed(why).into();
             }
         } else if let Some(spec) =
@@ -67,6 +72,10 @@ impl Runner<'_> {
             && outcome.ending.usage.exceeded.is_none()
         {
             let errors = executor.run(Lane::Submission, program, spec)?.stderr;
+            if let Some(why) = command_lacks::hidden_in(case, program, executor, &errors) {
+                outcome.ending.obstacle = Some(why.clone());
+                outcome.findings = Assessment::Failed(why).into();
+            }
             outcome.caught_errors += &(language::errors_shown_in(&errors) + &errors);
         }
         Ok(())

@@ -147,7 +147,13 @@ impl Runner<'_> {
         let settings = &case.settings;
         let checker = settings.checker.as_ref().map(|checker| self.checkers.cache_key(checker));
         let signs = &program.language.out_of_memory;
-        let ending = (settings.exit_code, &settings.may_raise, self.open_inputs.is_sure(case));
+        let ending = (
+            settings.exit_code,
+            &settings.may_raise,
+            self.open_inputs.is_sure(case),
+            self.safeguards.allows_exit(case),
+            self.safeguards.left_out_of(case),
+        );
         let answers =
             (&case.kind, self.other_answer(case).map(|other| (&other.case.kind, other.is_right)));
         Digest::of(&(spec, answers, ending, &settings.comparison, checker, signs, self.keyboard))
@@ -190,6 +196,14 @@ impl Runner<'_> {
         let perform =
             |spec| self.perform_as_given(&Task { spec, shared_use: Cell::default(), ..*task });
         if !usual.0.is_flawless() {
+            const OWN_TESTS: &str = "it passes without its own tests, which the command runs too; \
+                name the problem's tests in the command, or list the student's in `required`";
+            if let Some(spec) =
+                self.safeguards.without_own_tests(&task.spec, task.case, task.program)
+                && perform(spec)?.0.is_flawless()
+            {
+                return Ok((obstacle::leave_to_staff(usual.0, OWN_TESTS), usual.1));
+            }
             return self.failed(task).try_again(usual, |spec| perform(spec.clone()));
         }
         if let Some(spec) = self.safeguards.with_marks(&task.spec, task.case, task.program) {

@@ -23,16 +23,18 @@ pub fn guard_test_script<'a>(
 }
 
 /// Whether a driver or a command's script makes checks, and expects no exit from the submission.
-pub fn expects_no_exit(line: Option<&str>, supplied: &[&File]) -> bool {
+pub fn expects_no_exit(line: Option<&str>, supplied: &[&File], has_reference: bool) -> bool {
     let scripts = supplied.iter().filter(|file| file.extension() == "py");
     let mut code: String = scripts.map(|file| read_text(file)).collect();
     code.extend(line.filter(|line| is_inline_test(line)));
     let checks = || {
-        pattern!(r#"assert|raise|exit\( *(?:[1-9"']|0 if |not |(?:int|bool|len)\()"#)
-            .is_match(&code)
+        pattern!(r#"assert|raise|exit\( *(?:[1-9"']|0 if |not |[a-z_]+\()"#).is_match(&code)
             || exits_with_count(&code)
     };
-    !code.is_empty() && checks() && !code.contains("SystemExit")
+    // A reference without an exit shows that the tests ask for none.
+    let may_ask_for_one =
+        !has_reference && code.replace("raise SystemExit", "").contains("SystemExit");
+    !code.is_empty() && checks() && !may_ask_for_one
 }
 
 /// Whether `code` exits with a variable that it counts up or sets to 1, as in `sys.exit(failures)`.
