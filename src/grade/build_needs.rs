@@ -60,7 +60,7 @@ impl BuildNeeds {
             let words: BTreeSet<_> = problem.cases.iter().flat_map(of).collect();
             words.into_iter().map(str::to_owned).collect()
         };
-        let lacking = |case| match add_tools(executor, case, &mut ToolchainEnv::default()) {
+        let lacking = |case| match add_tools(executor, case, &[], &mut ToolchainEnv::default()) {
             Err(ExecError::Missing(missing)) => Some(missing.0),
             _ => None,
         };

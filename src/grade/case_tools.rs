@@ -10,12 +10,15 @@ use crate::model::{Case, File, Problem};
 pub fn add_tools(
     executor: &Executor,
     case: &Case,
+    supplied: &[File],
     tools: &mut ToolchainEnv,
 ) -> Result<Vec<String>, ExecError> {
     let mut wrapper = case.settings.wrapper.clone();
     executor.resolve(&mut wrapper, tools, true)?;
     let Some(line) = case.kind.command() else { return Ok(wrapper) };
-    tools.add_named_in(line, &executor.toolchains);
+    for script in shell::scripts_behind(line, supplied.iter().chain(&case.files)) {
+        tools.add_named_in(&script, &executor.toolchains);
+    }
     tools.add_started_by(line, &executor.toolchains);
     let is_name = |word: &&str| {
         word.starts_with(char::is_alphabetic)

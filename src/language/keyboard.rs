@@ -7,7 +7,7 @@ use crate::model::{Note, NoteKind};
 
 /// Whether Java, JavaScript or Rust may throw away the input that follows the line which it reads.
 pub fn takes_one_line(text: &str) -> bool {
-    if text.contains("import static java.lang.System.") {
+    if text.contains("import static java.lang.System.") || text.contains("InputStream in") {
         return has_several_java_readers(&c::blanked(text).replace("(in)", "(System.in)"));
     }
     if text.contains("System.in") {
@@ -63,6 +63,7 @@ pub fn waits_for_enter(text: &str) -> bool {
         pattern!(
             r#"(?xm) ^[\ \t]*(?:[a-z_]+\ *=\ *)?input\(.*(?:[Pp]ress|ENTER|[Hh]it\ )
             | ^(?:(?:(?:[_a-z]|wait|pause|done|end|exit|close|key|dummy)\ *=\ *)?input\(|[a-z_]+\ *=\ *input\(["']).*\s*(?:(?:sys\.)?exit\(0?\)\s*)?\z
+            | ^def\ (?:pause|wait)[a-z_]*\(\):\s*input\(
             | ^(?:def\ main|if\ __name__).*\n(?:(?:[\ \t].*)?\n)*(?:\ {1,4}|\t)input\(.*\s*(?:\z|^\S)"#
         )
     };

@@ -128,7 +128,8 @@ pub fn use_standard_functions(sources: &mut [Source], notes: &mut Vec<Note>) {
     let mut replaced = BTreeSet::new();
     for source in forgivable(sources) {
         let mut names = BTreeSet::new();
-        let text = with_standard_calls(&source.text, is_lacking, &mut names);
+        let text = with_keys_after_line_end(&source.text, is_lacking);
+        let text = with_standard_calls(&text, is_lacking, &mut names);
         let text = with_standard_words(&text, &code, &mut names);
         let include = pattern!(
             r#"(?mi-u)^[ \t]*#[ \t]*include[ \t]*[<"]((?:conio|windows|process|dos|corecrt\w*|vcruntime\w*)\.h|x(?:string|utility|memory|tree|hash|locale|iosbase|stddef|tr1common))[>"]"#
@@ -156,6 +157,22 @@ pub fn use_standard_functions(sources: &mut [Source], notes: &mut Vec<Note>) {
         let text = format!("The standard library stood in for what only Windows has: {names}.");
         notes.push(Note::new(NoteKind::ReadAs, text));
     }
+}
+
+/// `getch` reads the keyboard itself, so the line end that `scanf` has left is no key to it.
+fn with_keys_after_line_end(text: &str, is_lacking: impl Fn(&str) -> bool) -> String {
+    if !text.contains("getch") || [r"'\r'", r"'\n'", "13"].iter().any(|end| text.contains(end)) {
+        return text.to_owned();
+    }
+    let key = pattern!(r"(?-u)\b(\w+) *= *(_?getche?)\(\);");
+    let skipping = |found: &regex::Captures| match is_lacking(&found[2]) {
+        true => format!(
+            "{} = ({{ int key_ = {}(); key_ == 10 ? getchar() : key_; }});",
+            &found[1], &found[2]
+        ),
+        false => found[0].to_owned(),
+    };
+    key.replace_all(text, skipping).into_owned()
 }
 
 /// Replaces the types and the formats of Windows, unless `code` defines such a type itself.

@@ -163,3 +163,14 @@ fn a_console_has_the_line_ends_of_windows_and_shares_out_its_lines() {
     ];
     grade(&two_lines(""), class);
 }
+
+#[test]
+fn a_key_comes_after_the_line_end_and_a_terminal_is_not_taken_for_granted() {
+    let key = "#include <conio.h>\nint main(void) { int a, b; scanf(\"%d\", &a); b = getch(); printf(\"%d\", a + b - '0'); }\n";
+    let silent = "#!/bin/sh\nset -e\nstty -echo\nread a\nread b\necho $((a + b))\n";
+    let class: &[Student] = &[
+        ("key", "accepted", &[("main.c", key)]),
+        ("silent", "judge_error", &[("add.sh", silent)]),
+    ];
+    grade(&two_lines(""), class);
+}

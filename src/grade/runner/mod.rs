@@ -121,7 +121,7 @@ impl Runner<'_> {
             (program.spec(limits), Vec::new())
         } else {
             let mut tools = program.tools.clone();
-            let wrapper = add_tools(self.executor, case, &mut tools)?;
+            let wrapper = add_tools(self.executor, case, &program.supplied, &mut tools)?;
             (program.spec_at(&tools, limits), wrapper)
         };
         let mut launch = Launch { spec, program, case, wrapper, needs_bash };
