@@ -350,14 +350,8 @@ impl Builder<'_> {
         if let Some(change) = sources.change {
             change(&mut plan);
         }
-        if let Some(reference) = self.problem.reference_files().filter(|_| sources.reading.tidies())
-        {
-            language::leave_out_namesakes(
-                &mut plan,
-                &self.problem.handin.supplied,
-                reference,
-                notes,
-            );
+        if sources.reading.tidies() {
+            language::leave_out_namesakes(&mut plan, self.problem, notes);
         }
         self.needs.library_functions.apply(&mut plan)?;
         self.needs.library_names.apply(&mut plan, &self.problem.handin.supplied)?;

@@ -120,7 +120,7 @@ pub fn missing_answer(case: &Case, program: &Program, errors: &str) -> Option<St
     Some(format!("the command needs {path}, which is not there; supply it in `files`"))
 }
 
-/// The files in the folder of `problem` that each case's command names, though no run is given them.
+/// The files and folders in the folder of `problem` that each case's command names, though no run is given them.
 pub fn left_out_files(problem: &Problem) -> HashMap<String, Vec<String>> {
     let reference = problem.reference_files().unwrap_or_default();
     let of_case = |case: &Case| {
@@ -135,22 +135,38 @@ pub fn left_out_files(problem: &Problem) -> HashMap<String, Vec<String>> {
                 && !problem.handin.required.iter().any(|own| own == path)
                 && problem.dir.join(path).is_file()
         };
-        let paths: Vec<_> = paths.filter(is_left_out).map(str::to_owned).collect();
+        let mut paths: Vec<_> = paths.filter(is_left_out).map(str::to_owned).collect();
+        let given = || problem.handin.supplied.iter().chain(&case.files);
+        let scripts = shell::scripts_behind(line, given()).join("\n");
+        let folders = pattern!(r"(?-u)[ (](?:\./)?([\w-]+/)\*").captures_iter(&scripts);
+        let is_left_out = |folder: &&str| {
+            let known = given().chain(reference).map(|own| &own.path);
+            !known.chain(&problem.handin.required).any(|path| path.starts_with(folder))
+                && !scripts.contains("mkdir")
+                && problem.dir.join(folder).is_dir()
+        };
+        paths.extend(
+            folders.map(|found| found.extract::<1>().1[0]).filter(is_left_out).map(str::to_owned),
+        );
         (!paths.is_empty()).then(|| (case.name.clone(), paths))
     };
     problem.cases.iter().filter_map(of_case).collect()
 }
 
-/// Says so if these `errors` show that a command has passed without one of the `left_out` files.
+/// Says so if these `errors` show that a command has gone without one of the `left_out` files.
 pub fn forgotten_file(left_out: &[String], program: &Program, errors: &str) -> Option<String> {
     let absent = pattern!(r"No such file|[Cc]an(?:no|')t (?:open|find)|not found");
     let is_missed = |path: &&String| {
+        // A loop over a pattern that matches nothing may say nothing.
+        if path.ends_with('/') {
+            return !program.files().iter().any(|own| own.path.starts_with(*path));
+        }
         !program.has_file_named(file_name(path))
             && errors.lines().any(|line| line.contains(*path) && absent.is_match(line))
     };
     let path = left_out.iter().find(is_missed)?;
     Some(format!(
-        "the command passes without {path}, which lies in the problem's folder; list it in `files`"
+        "the command needs {path}, which lies in the problem's folder; list it in `files`"
     ))
 }
 

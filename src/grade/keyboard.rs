@@ -87,7 +87,7 @@ impl Keyboard {
         let is_paced = spec.provisions.paced_input;
         if program.habits().counts_on_crlf && !is_paced {
             // To cut two characters off a line may as well be a mistake.
-            if !program.source_has(r"\r\n") {
+            if !program.source_has(r"\r") {
                 return (obstacle::leave_to_staff(usual.0, CUTS_TWO), usual.1);
             }
             typed.0.findings.note = Some(Note::new(NoteKind::ReadAs, CRLF));

@@ -50,6 +50,8 @@ struct ScriptNeeds {
     /// The modules from which the problem's Python takes a name.
     python_uses: Vec<String>,
     imports_star: bool,
+    /// Whether the problem's Python catches the exits that it asks for.
+    catches_exit: bool,
 }
 
 fn any_holds<'a>(mut files: impl Iterator<Item = &'a File>, texts: &[&str]) -> bool {
@@ -153,15 +155,16 @@ impl Safeguards {
         };
         let own: Vec<_> = program.supplied.iter().chain(&case.files).filter(is_script).collect();
         let starts_driver = case.kind.command().is_none_or(|line| line.contains("{run}"));
-        let may_exit = self.reference_exits || starts_driver && self.may_check_output;
-        let forbids_exit = !may_exit && passes_by_exiting(case, false);
+        let rewards_exit =
+            !(starts_driver && self.may_check_output) && passes_by_exiting(case, false);
+        let forbids_exit = rewards_exit && !self.reference_exits;
         let needs = self.needs_of(&own, case.kind.command(), forbids_exit, needs_bash);
         enable_java_assertions(spec, case, program, &needs.java_options);
         if self.lists_folders && case.kind.command().is_none() {
             return;
         }
         let runs_tests = case.kind.command().is_some_and(|line| line.contains("test"));
-        if needs.forbids_python_exit {
+        if needs.forbids_python_exit || rewards_exit && needs.catches_exit {
             python::forbid_exit(spec, &own);
         } else if !self.reference_exits
             && (needs.imports_star || python::may_exit(&needs.python_uses, program.files()))
@@ -307,6 +310,11 @@ impl Safeguards {
             spec.replace_command(commands + for_cargo.as_ref().unwrap_or(script));
         }
         spec.place(rust_files);
+        let own = program
+            .files()
+            .iter()
+            .filter(|file| supplied.iter().all(|given| given.path != file.path));
+        spec.place(own.filter_map(|file| language::without_main_block(file, line, &supplied)));
     }
 
     fn needs_of(
@@ -318,8 +326,7 @@ impl Safeguards {
     ) -> Arc<ScriptNeeds> {
         let read = || ScriptNeeds {
             java_options: language::java_assertion_options(own.iter().copied()),
-            forbids_python_exit: forbids_exit
-                && python::expects_no_exit(line, own, !self.reference.is_empty()),
+            forbids_python_exit: forbids_exit && python::expects_no_exit(line, own),
             node_guard: language::node_guard_for(own, line, forbids_exit),
             bash_guard: BashGuard::of(own).filter(|_| forbids_exit),
             sh_scripts: line.map_or(Vec::new(), |line| {
@@ -328,6 +335,10 @@ impl Safeguards {
             imports_star: any_holds(
                 own.iter().copied().filter(|file| file.extension() == "py"),
                 &[" import *"],
+            ),
+            catches_exit: any_holds(
+                own.iter().copied(),
+                &["except SystemExit", "aises(SystemExit"],
             ),
             python_uses: python::modules_used_by(own),
         };

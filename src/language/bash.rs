@@ -16,7 +16,7 @@ pub fn needs_bash(script: &str) -> bool {
     let form = pattern!(
         r"(?xm) (?:^|[\ ;]) (?:\[\[\ |\(\() | \[\ [^\]\n]*\ ==\  | test\ [^;|&\n]*\ ==\ 
         | (?:^|[;&|({]|\bdo|\bthen|\bif|!) [\ \t]* (?:source|function|let|pushd|shopt|mapfile|readarray)\ 
-        | \{[0-9a-z]+\.\.[0-9a-z]+\} | [\ ./]\{[0-9A-Za-z_./]*,[0-9A-Za-z_.,/]*\} | [0-9A-Za-z_]\{(?:[A-Za-z_.][0-9A-Za-z_.]*)?,[A-Za-z_.]
+        | \{[0-9a-z]+\.\.[0-9a-z]+\} | [\ ./]\{[0-9A-Za-z_./*-]*,[0-9A-Za-z_.,/*-]*\} | [0-9A-Za-z_]\{(?:[A-Za-z_.][0-9A-Za-z_.]*)?,[A-Za-z_.]
         | \[\^ | \ \$' | \$\[ | [0-9A-Za-z_]=\( | [A-Za-z]\+= | <\( | <<< | \|& | >&\ ?[A-Za-z_./]
         | pipefail | printf\ -v | read\ (?:-r\ )?-[a-z]*[adnst] | declare\ -"
     );
@@ -24,7 +24,7 @@ pub fn needs_bash(script: &str) -> bool {
     let end = pattern!(r"[^<]<<[^<]").find(script).map_or(script.len(), |found| found.start());
     // These are also misread inside double quotes.
     let anywhere = pattern!(
-        r#"\$\(<|\$\{?RANDOM|BASH_SOURCE|PIPESTATUS|printf ["'][^"'\n]*\\x|\$\{#?[0-9A-Za-z_]+(?:[/^,]|:[0-9$]|\[[@*0-9$])"#
+        r#"\$\(<|\$\(\([^)]*(?:\+\+|--)|\$\{?RANDOM|BASH_SOURCE|PIPESTATUS|printf ["'][^"'\n]*\\x|\$\{#?[0-9A-Za-z_]+(?:[/^,]|:[0-9$]|\[[@*0-9$])"#
     );
     anywhere.is_match(&script[..end])
         || form.find_iter(&script[..end]).any(|found| {

@@ -60,7 +60,7 @@ pub fn clash_in_build(
     let is_of_system = first.contains("conflicting types")
         && first.contains("/usr/include/")
         && supplied.iter().any(|own| log.contains(&format!("included from {}:", own.path)));
-    if !is_second && !is_of_system && (reference.is_empty() || !is_supplied(place)) {
+    if !is_second && !is_of_system && !is_supplied(place) {
         return None;
     }
     let given: String =
@@ -72,11 +72,19 @@ pub fn clash_in_build(
     let said = said.map(|line| line.split_once(": ").map_or("", |(_, message)| message));
     let alias = pattern!(r"type alias defined here(?s:.*?)type ([0-9A-Za-z_]+)").captures(first);
     let said = said.chain(alias.map(|found| found.extract::<1>().1[0]));
+    let of_problem = defined_in(supplied.iter());
+    let is_taken = |name: &str| match reference.is_empty() && !is_second {
+        true => {
+            of_problem.contains(name)
+                || given.contains(&format!("int {name}")) && !given.contains(&format!("{name}("))
+        }
+        false => identifiers(&given).any(|word| word == name),
+    };
     let is_clash = |name: &&str| {
         *name != "main"
             && own.contains(*name)
             && !asked_for.contains(*name)
-            && (is_of_system || identifiers(&given).any(|word| word == *name))
+            && (is_of_system || is_taken(name))
     };
     let name = said.flat_map(identifiers).find(is_clash)?;
     Some(format!("its `{name}` clashes with a name in the problem's source; rename it, {REMEDY}"))

@@ -3,7 +3,7 @@
 use super::c;
 use super::early_exit::body_of_main;
 use super::pattern::pattern;
-use super::source::Source;
+use super::source::{Source, identifiers};
 use super::table::is_vendored;
 use crate::model::{Note, NoteKind};
 
@@ -45,7 +45,10 @@ fn without_windows_steps(source: &Source) -> Option<String> {
     let steps = [
         (pattern!(r#""cmd(?:\.exe)?(?:", *"| )/[cC](?:", *"| )(?:cls|pause)""#), r#""true""#),
         (pattern!(r#"(new\()"cmd"(\)\s*\.arg[^;]*"(?:cls|pause)")"#), r#"$1"true"$2"#),
-        (pattern!(r#"(subprocess\.[a-z_]+\(\[?)["'](?:cls|pause)["']"#), r#"$1"true""#),
+        (
+            pattern!(r#"(subprocess\.[a-z_]+\(\[?)["'](?:cls|pause)["'](.*shell *= *True)"#),
+            r#"$1"true"$2"#,
+        ),
         (pattern!(r"(?:ctypes\.)?windll\.kernel32\.SetConsole[A-Za-z]+\("), "(lambda *_: 1)("),
         (pattern!(r"(getDefaultToolkit\(\))\.beep\(\)"), "$1"),
         // The streams are in UTF-8 already, and a test runner's do not survive being wrapped.
@@ -56,6 +59,22 @@ fn without_windows_steps(source: &Source) -> Option<String> {
             "${1}pass",
         ),
     ];
+    let is_imported = |module: &str| {
+        let mut imports =
+            source.text.lines().filter(|line| line.trim_start().starts_with("import "));
+        imports.any(|line| identifiers(line).any(|word| word == module))
+    };
+    let mut used = [
+        ("sys", "sys.stdout ="),
+        ("sys", "sys.stdout="),
+        ("io", "io.Text"),
+        ("codecs", "codecs.get"),
+    ]
+    .into_iter();
+    // A step that lacks its import fails on Windows too.
+    if used.any(|(module, sign)| source.text.contains(sign) && !is_imported(module)) {
+        return None;
+    }
     let replace = |text: String, (step, idle): &(&regex::Regex, &str)| {
         step.replace_all(&text, *idle).into_owned()
     };

@@ -288,7 +288,11 @@ fn literals(sources: &[Source]) -> BTreeSet<Literal> {
         }
         let path = pattern!(r#"["']([^"'\n]+\.[0-9A-Za-z]{1,8})["']"#);
         let lines = source.text.lines().filter(|line| may_open(line));
-        let texts = lines.flat_map(|line| path.captures_iter(line));
+        // Outside a raw string, such a backslash is no separator on any machine.
+        let is_escape = |line: &&str| {
+            pattern!(r#"[^rR]["'][0-9A-Za-z_. -]*\\[abfnrtv][^"'\n]*\.[a-z]+["']"#).is_match(line)
+        };
+        let texts = lines.filter(|line| !is_escape(line)).flat_map(|line| path.captures_iter(line));
         let texts = texts.filter(|text| text[1].len() <= LONGEST_PATH);
         found.extend(texts.map(|text| Literal { source: index, text: text[1].to_owned() }));
     }

@@ -10,7 +10,14 @@ use crate::model::{Data, File};
 
 /// Copies of the student's `own` files whose exits fail, if `line` and the `supplied` files test them so.
 pub fn with_failing_exits(own: &[&File], line: &str, supplied: &[&File]) -> Vec<File> {
-    let changed: Vec<_> = own.iter().filter_map(|file| with_failures(file)).collect();
+    let changed: Vec<_> = own
+        .iter()
+        .filter_map(|file| {
+            with_failures(
+                &without_main_block(file, line, supplied).unwrap_or_else(|| (*file).clone()),
+            )
+        })
+        .collect();
     if changed.is_empty()
         || ["{run}", "{entry}", "./a.out", "$?"].iter().any(|own| line.contains(own))
     {
@@ -35,17 +42,49 @@ pub fn with_failing_exits(own: &[&File], line: &str, supplied: &[&File]) -> Vec<
     }
     let is_library =
         !own.iter().any(|file| c::is_source(file) && c::find_main(&read_text(file)).is_some());
-    let is_pasted =
-        |file: &File| has(&["exec(", "runpy", "eval(", "vm.run", &format!("cat {}", file.path)]);
-    let is_unguarded = |file: &File| if c::is_source(file) { is_library } else { is_pasted(file) };
+    let is_unguarded =
+        |file: &File| if c::is_source(file) { is_library } else { is_pasted(file, &tests) };
     changed.into_iter().filter(is_unguarded).collect()
+}
+
+fn is_pasted(file: &File, tests: &str) -> bool {
+    let signs = [
+        "exec(",
+        "runpy",
+        "eval(",
+        "vm.run",
+        &format!("cat {}", file.path),
+        &format!(">> {}", file.path),
+    ];
+    signs.iter().any(|sign| tests.contains(sign))
+}
+
+/// A copy of the student's Python `file` whose own program does not run before the tests that `line`
+/// pastes after it.
+pub fn without_main_block(file: &File, line: &str, supplied: &[&File]) -> Option<File> {
+    let is_tested = || {
+        line.contains("assert")
+            || supplied
+                .iter()
+                .any(|own| line.contains(own.name()) && read_text(own).contains("assert"))
+    };
+    let is_before_tests = file.extension() == "py"
+        && line.contains("python")
+        && line.contains(&file.path)
+        && !line.contains("__main__")
+        && is_pasted(file, line)
+        && is_tested();
+    let text = is_before_tests.then(|| read_text(file))?;
+    let changed =
+        pattern!(r#"(?m)^if __name__ *== *["']__main__["']"#).replace_all(&text, "if False");
+    (changed != text).then(|| File { data: Data::new(changed.into_owned()), ..file.clone() })
 }
 
 fn with_failures(file: &File) -> Option<File> {
     let (exit, failure) = match file.extension() {
         "py" => (
             pattern!(
-                r"(?m-u)(^|[ \t:;(])(?:(?:sys\.|os\._)?(?:exit|quit)|raise SystemExit) *\((?:0|None|\w+\(\))?\)"
+                r"(?m-u)(^|[ \t:;(])(?:(?:sys\.|os\._)?(?:exit|quit)|raise SystemExit|unittest\.main) *\((?:0|None|\w+\(\))?\)"
             ),
             r#"${1}__import__("os")._exit(1)"#,
         ),

@@ -50,10 +50,17 @@ pub fn mixes_readers(text: &str) -> bool {
         || has("open(0") && has("closefd")
 }
 
-/// Whether JavaScript or Rust counts on the line ends that a Windows console gives it.
+/// Whether JavaScript, Java or Rust counts on the line ends that a Windows console gives it.
 pub fn counts_on_crlf(text: &str) -> bool {
-    (text.contains("stdin") || text.contains("readFileSync(0"))
-        && pattern!(r#"(?:split|replace|replaceAll|strip_suffix|trim_end_matches)\(["'`]\\r\\n|len\(\) *- *2\]"#).is_match(text)
+    let use_of_end = || {
+        pattern!(
+            r#"(?x) (?:(?:split|useDelimiter|replace(?:All)?|strip_suffix|trim_end_matches)\(|=\ *) ["'`/]\\r(?:\\n|["'`/])
+            | len\(\)\ *-\ *2\] | \.pop\(\);\s*[0-9A-Za-z_]+\.pop\(\);"#
+        )
+    };
+    ["stdin", "readFileSync(0", "System.in"].iter().any(|sign| text.contains(sign))
+        && [r"\r", "len()", ".pop()"].iter().any(|sign| text.contains(sign))
+        && use_of_end().is_match(text)
 }
 
 /// Whether Python or Java ends by reading a line that it drops, to keep its window open. The same step

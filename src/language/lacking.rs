@@ -6,7 +6,7 @@ use super::pattern::pattern;
 use super::source::{identifiers, module_names};
 use super::table::is_vendored;
 use super::test_runner::has_standard_name;
-use super::{javascript, newer_library, shell};
+use super::{javascript, newer_library, python, shell};
 use crate::model::File;
 
 /// Students install these without a word, or have them on Windows. Any other name that a hand-in does not declare may be a slip.
@@ -150,6 +150,14 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     if let Some(name) = newer_library::in_run(stderr, has).filter(|name| has(name)) {
         return Some(format!(
             "it uses `{name}`, which this machine's interpreter is too old for; install a newer one, {REMEDY}"
+        ));
+    }
+    let misused = pattern!(r"(?-u)TypeError: (\w+)\(\) (?:takes \d|missing \d|got an unexpected)")
+        .captures(stderr);
+    if let Some(found) = misused.filter(|own| python::is_builtin(&own[1]) && has(" import *")) {
+        return Some(format!(
+            "its `{}` may only be a helper that hides Python's own from the tests; rename it, {REMEDY}",
+            &found[1]
         ));
     }
     if annotates_with_later_class(stderr, has) {

@@ -35,7 +35,7 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
         "taking address of temporary array",
     ];
     let of_system = pattern!(
-        r"fatal error: (libc\.h|sys/syslimits\.h|direct\.h)|(?:undefined reference to `|error: .)(isnumber|CLK_TCK)\b"
+        r"fatal error: (libc\.h|sys/(?:syslimits|malloc)\.h|direct\.h)|(?:undefined reference to `|error: .)(isnumber|CLK_TCK)\b"
     );
     let mixes_widths = pattern!(r"\Ano matching function for call to .(?:max|min)\(")
         .is_match(first)

@@ -142,7 +142,7 @@ pub fn fit_to_machine(sources: &mut Vec<Source>, request: PlanRequest, notes: &m
         tell("`mkdir` was allowed to find its folder already made");
     }
     let apple_flags = pattern!(
-        r"([ \t=])(?:-(?:arch|framework) +\w+|-isysroot +\$\(shell xcrun[^)]*\)|-stdlib=libc\+\+|-mmacosx-version-min=[0-9.]+|-Wl,(?:-dead_strip|--stack[,=][0-9]+)|-ferror-limit=[0-9]+|-fcolor-diagnostics|-Weverything|-mconsole|-mwindows|-mcpu=apple-\w+)"
+        r"([ \t=])(?:-(?:arch|framework) +\w+|-isysroot +\$\(shell xcrun[^)]*\)|-stdlib=libc\+\+|-mmacosx-version-min=[0-9.]+|-Wl,(?:-dead_strip|-stack_size,\w+|--stack[,=][0-9]+)|-ferror-limit=[0-9]+|-fcolor-diagnostics|-Weverything|-glldb|-mconsole|-mwindows|-mcpu=apple-\w+)"
     );
     if makefile.rewrite(apple_flags.replace_all(&makefile.text, "$1").into_owned()) {
         tell("the flags that only another system's compiler knows were ignored");

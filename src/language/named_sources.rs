@@ -44,35 +44,6 @@ pub fn searches_sources(problem: &Problem) -> bool {
     problem.cases.iter().filter_map(|case| case.kind.command()).any(|line| search.is_match(line))
 }
 
-/// `line` without those patterns of a `grep` that match none of `paths`. With one of them, `grep` fails
-/// even where it finds its text. A ban on `*.c` is taken to cover `*.cpp`.
-pub fn without_idle_patterns(line: &str, paths: &[&str]) -> String {
-    if !line.contains("grep ") || !line.contains("*.") || line.contains("cd ") {
-        return line.to_owned();
-    }
-    let matches = |word: &&str| {
-        let (folder, ending) = word.trim_start_matches("./").split_once('*').unwrap_or_default();
-        paths.iter().any(|path| folder_of(path) == folder && path.ends_with(ending))
-    };
-    let search = pattern!(
-        r"((?:! +)?[ef]?grep [^|;&\n]*?)((?: +[0-9A-Za-z_./]*\*\.(?:[ch](?:pp|c|h)?|java|py|js|rs))+)( *(?:$|[|;&)>\n]|2>))"
-    );
-    let kept = |found: &regex::Captures| {
-        let mut patterns: Vec<_> = found[2].split_whitespace().filter(matches).collect();
-        if found[1].starts_with('!')
-            && found[2].split(' ').any(|own| own == "*.c")
-            && !matches(&"*.c")
-        {
-            patterns.extend(Some("*.cpp").filter(|own| matches(own) && !patterns.contains(own)));
-        }
-        match patterns.is_empty() {
-            true => found[0].to_owned(),
-            false => format!("{} {}{}", &found[1], patterns.join(" "), &found[3]),
-        }
-    };
-    search.replace_all(line, kept).into_owned()
-}
-
 /// Puts copies at the top for those of `names` that find nothing of the student's there. The files
 /// beside them come along, since they may be imported or included.
 pub fn add_copies(plan: &mut Plan, sources: &[Source], names: &[String], notes: &mut Vec<Note>) {

@@ -12,10 +12,13 @@ use crate::model::{Note, NoteKind, file_name};
 
 /// Joins the pieces on each line that names one of the `known` files.
 pub fn join_pieces(sources: &mut [Source], known: &[&String], notes: &mut Vec<Note>) {
-    let names_known = |line: &str| known.iter().any(|path| line.contains(file_name(path)));
+    let names: Vec<_> = known.iter().map(|path| file_name(path).to_lowercase()).collect();
+    let names_known = |text: &str| {
+        let text = text.to_lowercase();
+        names.iter().any(|name| text.contains(name))
+    };
     let paths = sources.iter().map(|own| own.file.path.to_lowercase());
     let paths: Vec<_> = paths.chain(known.iter().map(|path| path.to_lowercase())).collect();
-    let is_flat = known.iter().all(|path| !path.contains('/'));
     let is_own =
         |own: &&mut Source| !own.supplied && !is_vendored(&own.file.path) && names_known(&own.text);
     for source in sources.iter_mut().filter(is_own) {
@@ -23,10 +26,19 @@ pub fn join_pieces(sources: &mut [Source], known: &[&String], notes: &mut Vec<No
         let lines = source.text.split_inclusive('\n');
         let text =
             lines.map(|line| if names_known(line) { joined(line, &folders) } else { line.into() });
-        source.rewrite(text.collect());
+        let mut text: String = text.collect();
+        // The folder above its own was not handed in.
+        if !source.file.path.contains('/') {
+            text = text.replace("(__file__).parent.parent", "(__file__).parent");
+        }
+        source.rewrite(text);
 
         let entering = pattern!(r#"chdir\(["']([0-9A-Za-z_][0-9A-Za-z_ -]*)/?["']\)"#);
-        let Some(found) = entering.captures(&source.text).filter(|_| is_flat) else { continue };
+        let has_whole_paths =
+            known.iter().all(|path| !path.contains('/') || source.text.contains(*path));
+        let Some(found) = entering.captures(&source.text).filter(|_| has_whole_paths) else {
+            continue;
+        };
         let folder = found[1].to_lowercase();
         let is_there = paths.iter().any(|path| path.split('/').any(|part| part == folder));
         let note =
@@ -88,14 +100,20 @@ fn joined(line: &str, folders: &HashMap<String, String>) -> String {
             ),
             "$1/$2",
         ),
+        (pattern!(r#"(?-u)["']([\w.-]+)["'] */ *(["'])([\w./-]+\.\w+["'])"#), "$2$1/$3"),
         (
             pattern!(
-                r#"(?-u)((?:join|Path|Paths\.get|Path\.of|File|resolve)\((?:\w+, *)?)["']([\w.-]+)/?["'](?: *, *|(\)) */ *)(["'])([\w-]+\.\w+)["']"#
+                r#"(?-u)((?:join|Path|Paths\.get|Path\.of|File|resolve)\((?:[\w."'-]+(?:\(\w*\))?, *)*)["']([\w.-]+)/?["'](?: *, *|(\)) */ *)(["'])([\w./-]+\.\w+)["']"#
             ),
             "$1$4$2/$5$4$3",
         ),
     ];
-    steps.iter().fold(line, |line, (pieces, whole)| pieces.replace_all(&line, *whole).into_owned())
+    // Each round takes in one more folder.
+    steps
+        .iter()
+        .cycle()
+        .take(3 * steps.len())
+        .fold(line, |line, (pieces, whole)| pieces.replace_all(&line, *whole).into_owned())
 }
 
 #[cfg(test)]
@@ -114,6 +132,8 @@ mod tests {
             (r#"File(System.getProperty("user.dir") + "/src/n.txt")"#, r#"File("src/n.txt")"#),
             (r#"Path::new("src").join("n.txt")"#, r#"Path::new("src/n.txt")"#),
             ("Path(TOP) / 'n.txt'", "Path('src/n.txt')"),
+            ("join(os.getcwd(), '..', 'data', 'n.txt')", "join(os.getcwd(), '../data/n.txt')"),
+            ("Path('lab3') / 'data' / 'n.txt'", "Path('lab3/data/n.txt')"),
             ("open(name + 'n.txt')", "open(name + 'n.txt')"),
         ] {
             assert_eq!(joined(pieces, &folders), whole);

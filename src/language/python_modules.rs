@@ -7,7 +7,7 @@ use super::source::{Source, identifiers, module_names};
 use super::stubs::is_current;
 use super::test_runner::{STANDARD_MODULES, has_standard_name};
 use super::versions::folder_of;
-use crate::model::{File, Note, NoteKind, PROGRAM_DIR};
+use crate::model::{File, Handin, Kind, Note, NoteKind, PROGRAM_DIR, Problem};
 
 fn is_python(source: &Source) -> bool {
     source.language.is_some_and(|language| language.name == "python")
@@ -117,13 +117,15 @@ pub fn drop_lost_package(sources: &mut [Source], notes: &mut Vec<Note>) {
 }
 
 /// Leaves out a file with the name of a standard module, where the problem's own Python would import it in
-/// place of that. The `reference` shows that it is no part of the task.
-pub fn leave_out_namesakes(
-    plan: &mut Plan,
-    supplied: &[File],
-    reference: &[File],
-    notes: &mut Vec<Note>,
-) {
+/// place of that. The reference, or else `required`, shows that it is no part of the task.
+pub fn leave_out_namesakes(plan: &mut Plan, problem: &Problem, notes: &mut Vec<Note>) {
+    let Handin { supplied, required, .. } = &problem.handin;
+    let reference = problem.reference_files().unwrap_or_default();
+    let has_python = supplied.iter().any(|file| file.extension() == "py")
+        || problem.cases.iter().any(|case| !matches!(case.kind, Kind::Run(_)));
+    if !has_python || reference.is_empty() && required.is_empty() {
+        return;
+    }
     let is_supplied = |file: &File| supplied.iter().any(|own| own.path == file.path);
     let is_stray = |file: &&File| {
         let imports_it = |other: &File| {
@@ -134,6 +136,7 @@ pub fn leave_out_namesakes(
         has_standard_name(file)
             && !is_supplied(file)
             && plan.entry.as_ref() != Some(&file.path)
+            && !required.contains(&file.path)
             && reference.iter().all(|own| own.name() != file.name())
             && !plan.files.iter().filter(|own| own.extension() == "py").any(imports_it)
     };

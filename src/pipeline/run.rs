@@ -100,9 +100,9 @@ pub fn run(
             .map_err(|why| Failure::refused(format!("{}: {why}", folder.dir().display())))?;
         control_whole_class(&mut results);
     } else {
-        refuse_other_adjustments(&results, &folder, &options.gradebook)?;
         results.remember_late_work(late_work);
     }
+    refuse_other_adjustments(&results, &folder, &options.gradebook)?;
     if !options.students.is_empty() {
         results.students.iter().for_each(|student| _ = left_out.remove(&student.id));
         results.students_left_out = left_out.into_iter().collect();

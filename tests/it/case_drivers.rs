@@ -164,6 +164,11 @@ fn an_exit_earns_nothing_where_tests_are_pasted_after_the_program() {
     let class: &[Student] = &[
         ("right", "accepted", &[("lab.py", right)]),
         ("exits", "judge_error", &[("lab.py", exits)]),
+        (
+            "asks",
+            "accepted",
+            &[("lab.py", &format!("{right}if __name__ == '__main__': input()\n"))],
+        ),
     ];
     for line in [
         "(cat lab.py; echo 'assert add(1, 2) == 3') | python3",

@@ -184,16 +184,30 @@ fn a_pattern_that_matches_nothing_does_not_turn_a_search_around() {
         ("jumps", "wrong_answer", &[("lab.c", jumps)]),
         ("other", "wrong_answer", &[("lab.cpp", jumps)]),
     ];
-    for line in ["! grep -w goto *.c *.h", "grep return *.c *.h > found && ! grep -w goto *.c"] {
-        grade(&with_command(line, ("notes.txt", "")), class);
+    for line in [
+        "! grep -w goto *.c *.h",
+        "grep return *.c *.h > found && ! grep -w goto *.c",
+        "! grep -E '(goto|gets)' *.{c,h}",
+        "! grep -c goto *.c *.h | grep -v ':0$'",
+        "! grep -r goto *.c include/",
+        "sh rule.sh",
+    ] {
+        grade(&with_command(line, ("rule.sh", "! grep -w goto *.c util.h\n")), class);
     }
 }
 
 #[test]
 fn a_command_does_not_pass_for_want_of_a_file_that_the_problem_forgot() {
-    for line in ["! grep -f banned.txt {entry}", "! sh lint.sh {entry} 2>&1 | grep -q banned"] {
+    for line in [
+        "! grep -f banned.txt {entry}",
+        "! sh lint.sh {entry} 2>&1 | grep -q banned",
+        "for f in data/*.txt; do [ -f $f ] || continue; false; done",
+    ] {
         let project = with_command(line, ("notes.txt", ""));
-        project.file("p/banned.txt", "read\n").file("p/lint.sh", "echo banned\n");
+        project
+            .file("p/banned.txt", "read\n")
+            .file("p/lint.sh", "echo banned\n")
+            .file("p/data/a.txt", "1 2");
         grade(&project, &[("any", "judge_error", &[("add.sh", ADD)])]);
     }
 }

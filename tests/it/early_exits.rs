@@ -401,3 +401,19 @@ fn a_python_driver_may_end_with_the_result_of_its_main() {
         project.grade().verdicts(&[("right.py", "accepted"), ("quits.py", "wrong_answer")]);
     }
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_python_driver_may_ask_for_one_exit_and_forbid_another() {
+    let project = Project::with(
+        "reference = 'lab.py'\nfiles = ['check.py']\n[[case]]\ncommand = 'python3 check.py'",
+    );
+    let source =
+        |when| format!("import sys\ndef run(word):\n    if {when}: sys.exit(0)\n    return 1\n");
+    project.file("p/lab.py", source("word == 'quit'")).file(
+        "p/check.py",
+        "import lab\nassert lab.run('x') == 1\ntry: lab.run('quit'); assert False\nexcept SystemExit as end: assert end.code == 0\n",
+    );
+    project.student("right/lab.py", source("word != 'x'")).student("always/lab.py", source("True"));
+    project.grade().verdicts(&[("right", "accepted"), ("always", "wrong_answer")]);
+}

@@ -180,6 +180,11 @@ fn a_wrapped_output_and_a_variable_with_a_modules_name_spoil_no_suite() {
         "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer, encoding='utf-8')\n";
     let class: &[Student] = &[
         ("wraps", "accepted", &[("lab.py", &format!("{wraps}{right}"))]),
+        (
+            "unimported",
+            "wrong_answer",
+            &[("lab.py", &format!("{}{right}", wraps.replace("io, ", "")))],
+        ),
         ("string", "accepted", &[("lab.py", &format!("string = 'a'\n{right}"))]),
     ];
     grade(&project, class);

@@ -340,6 +340,7 @@ fn a_remembered_file_does_not_adjust_another_lab() {
     project.shell("ann.sh", "echo 3").grade_with("--adjustments first.csv");
     project.case("small", "3 3\n", "6\n").shell("ann.sh", "echo 6");
     project.grade().exits(2).says(&["first.csv was written for other work"]);
+    project.grade_with("--student ann").exits(2).says(&["first.csv was written for other work"]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::expected::{answered_files, is_pattern, validate_output};
 use super::interface::{CaseKind, Finished, Launch};
 use crate::exec::{ExecError, Program};
 use crate::grade::outcome::{Findings, NotRun};
-use crate::language::{bash, python, shell, without_idle_patterns};
+use crate::language::{bash, python, shell, stand_ins_for_search};
 use crate::model::{Case, Command, ExitCode, Kind, PROGRAM_DIR, Ran, Settings};
 
 impl CaseKind for Command {
@@ -16,15 +16,15 @@ impl CaseKind for Command {
                 "cannot tell which source file {entry} stands for; name the files in the command, and list them in `required`",
             ));
         }
-        let files = launch.program.files().iter().chain(&launch.case.files);
-        let line =
-            without_idle_patterns(&self.line, &Vec::from_iter(files.map(|file| &*file.path)));
-        let mut line = shell::spell_out_for_sh(&line);
+        let mut line = shell::spell_out_for_sh(&self.line);
         if self.could_reward_crash(&launch.case.settings) || self.could_hide_crash() {
             line = shell::keep_errors(&line);
         }
         launch_in_shell(&line, launch);
         let supplied = launch.program.supplied.iter().chain(&launch.case.files);
+        let scripts = shell::scripts_behind(&self.line, supplied.clone()).join("\n");
+        let files = Vec::from_iter(launch.program.files().iter().chain(&launch.case.files));
+        launch.spec.place(stand_ins_for_search(&scripts, &files));
         python::guard_test_script(&mut launch.spec, &self.line, supplied);
         Ok(())
     }

@@ -51,11 +51,12 @@ impl Runner<'_> {
         let (Task { case, program, spec, .. }, executor) = (task, self.executor);
         let shown = command_lacks::with_errors_shown(spec);
         let errors = |spec| executor.run(Lane::Submission, program, spec).map(|ran| ran.stderr);
-        if let Some(why) = command_lacks::missing_answer(case, program, &outcome.stderr) {
+        let left_out = self.safeguards.left_out_of(case);
+        let lack = command_lacks::missing_answer(case, program, &outcome.stderr);
+        if let Some(why) = lack.or_else(|| command_lacks::forgotten_file(left_out, program, "")) {
             outcome.ending.obstacle = Some(why.clone());
             outcome.findings = Assessment::Failed(why).into();
         } else if outcome.is_flawless() {
-            let left_out = self.safeguards.left_out_of(case);
             let may_lack =
                 || !left_out.is_empty() || command_lacks::may_lack_tool(case, program, executor);
             let shown = shown.as_ref().filter(|_| may_lack());

@@ -17,6 +17,7 @@ SUPPLIED = os.environ.get("JUDGE_SUPPLIED", "").splitlines()
 FOLDERS = (os.environ.get("JUDGE_PROGRAM") or os.getcwd(), os.getcwd())
 FORBIDS_EXIT = "JUDGE_FORBIDS_EXIT" in os.environ
 EXECUTE = importlib.machinery.SourceFileLoader.exec_module
+END_AT_ONCE: Callable[..., object] = os._exit
 PROCESS = os.getpid()
 TEST_NAMES = ("test", "setup_", "teardown_", "setupmodule", "teardownmodule")
 ENDED_EARLY = "the submission ended the program before the tests had finished"
@@ -63,16 +64,30 @@ def is_last_step(frame: FrameType) -> bool:
     return only_starts and is_plain
 
 
-def guarded(leave: Callable[[object], object], failure: object) -> Callable[..., object]:
-    def guarded_exit(code: object = None) -> object:
-        return leave(failure if is_early(code) else code)
+class GuardedExit(SystemExit):
+    """An exit that tests may catch as it is, and that fails if it ends the program early."""
+
+    def __init__(self, *details: object) -> None:
+        super().__init__(*details)
+        self.given = details[0] if details else None
+        self.is_early = is_early(self.given)
+
+    @property
+    def code(self) -> object:  # type: ignore[override]
+        # Only the interpreter itself asks with no code running.
+        is_ending = sys._getframe().f_back is None
+        return ENDED_EARLY if self.is_early and is_ending else self.given
+
+
+def guarded(leave: Callable[..., object]) -> Callable[..., object]:
+    def guarded_exit(*details: object) -> object:
+        if not is_early(details[0] if details else None):
+            return leave(*details)
+        if leave is END_AT_ONCE:
+            return leave(1)
+        raise GuardedExit(*details)
 
     return guarded_exit
-
-
-class GuardedExit(SystemExit):
-    def __init__(self, code: object = None) -> None:
-        super().__init__(ENDED_EARLY if is_early(code) else code)
 
 
 def refusing(make: Callable[..., None]) -> Callable[..., None]:
@@ -136,7 +151,7 @@ def gives_way(name: str, value: object, code: str, source: bytes) -> bool:
     is_built_in = name in vars(builtins)
     if is_built_in and f"def {name}(".encode() in source:
         return False
-    if is_built_in and isinstance(value, type(len)):
+    if is_built_in and isinstance(value, type(len)) and f" {name}\n".encode() not in source:
         return answers is None
     is_called = bool(find(rf"(?<![\w.]){name}\(", code))
     members = find(rf"(?<![\w.]){name}\.(\w+)" + (r"\(" if is_built_in else ""), code)
@@ -181,4 +196,4 @@ def execute(self: importlib.machinery.SourceFileLoader, module: ModuleType) -> N
 importlib.machinery.SourceFileLoader.exec_module = execute  # type: ignore[method-assign,assignment]
 if FORBIDS_EXIT:
     for owner, name in (sys, "exit"), (builtins, "exit"), (builtins, "quit"), (os, "_exit"):
-        setattr(owner, name, guarded(getattr(owner, name), 1 if owner is os else ENDED_EARLY))
+        setattr(owner, name, guarded(getattr(owner, name)))

@@ -22,8 +22,8 @@ pub fn guard_test_script<'a>(
     }
 }
 
-/// Whether a driver or a command's script makes checks, and expects no exit from the submission.
-pub fn expects_no_exit(line: Option<&str>, supplied: &[&File], has_reference: bool) -> bool {
+/// Whether a driver or a command's script makes checks, and expects no exit from the submission to end it.
+pub fn expects_no_exit(line: Option<&str>, supplied: &[&File]) -> bool {
     let scripts = supplied.iter().filter(|file| file.extension() == "py");
     let mut code: String = scripts.map(|file| read_text(file)).collect();
     code.extend(line.filter(|line| is_inline_test(line)));
@@ -31,10 +31,9 @@ pub fn expects_no_exit(line: Option<&str>, supplied: &[&File], has_reference: bo
         pattern!(r#"assert|raise|exit\( *(?:[1-9"']|0 if |not |[a-z_]+\()"#).is_match(&code)
             || exits_with_count(&code)
     };
-    // A reference without an exit shows that the tests ask for none.
-    let may_ask_for_one =
-        !has_reference && code.replace("raise SystemExit", "").contains("SystemExit");
-    !code.is_empty() && checks() && !may_ask_for_one
+    // After such a last step, only a program that has exited before passes.
+    let ends_in_failure = || pattern!(r"\)\s*(?:;|\n)(?:sys\.)?exit\([1-9]\)\s*\z").is_match(&code);
+    !code.is_empty() && checks() && !ends_in_failure()
 }
 
 /// Whether `code` exits with a variable that it counts up or sets to 1, as in `sys.exit(failures)`.
