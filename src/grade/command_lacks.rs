@@ -162,6 +162,8 @@ pub fn forgotten_file(left_out: &[String], program: &Program, errors: &str) -> O
             return !program.files().iter().any(|own| own.path.starts_with(*path));
         }
         !program.has_file_named(file_name(path))
+            && !program.source_has(&format!("{path}\""))
+            && !program.source_has(&format!("{path}'"))
             && errors.lines().any(|line| line.contains(*path) && absent.is_match(line))
     };
     let path = left_out.iter().find(is_missed)?;

@@ -70,6 +70,8 @@ pub fn without_inner_tests(
         || !supplied.iter().any(|file| has_tests(file));
     let without = |file: &File| {
         let text = read_text(file).replace("#[test]", "#[allow(dead_code, unused_attributes)]");
+        let text = pattern!(r"(?-u)#\[cfg\(test\)\](\s*mod \w+\s*\{)")
+            .replace_all(&text, "#[cfg(any())]$1");
         let text =
             pattern!(r"(?s)(//[/!] *```)[a-z_,]*(\n.*?```)").replace_all(&text, "${1}text$2");
         File::new(&file.path, Data::new(if target_of(file).is_some() { "" } else { &text }))

@@ -89,18 +89,18 @@ fn without_last_pause(source: &Source) -> Option<String> {
         .find(|sign| text.contains(**sign))?;
     let (start, found) = if source.file.extension() == "py" {
         let pause = pattern!(
-            r"(?m)^(?: {0,4}|\t)(?:(?:time\.)?sleep\((?<time>[0-9.]+)\)|(?<step>(?:getpass\.)?getpass\(.*\)))\s*(?:\z|^if __name__|^main\(\))"
+            r"(?m)^(?: {0,4}|\t)(?:(?:[a-z]+\.)?sleep\((?<time>[0-9.]+)\)|(?<step>(?:getpass\.)?getpass\(.*\)))(?:\s|#.*|(?:sys\.)?(?:exit|quit)\(0?\))*(?:\z|^if __name__|^main\(\))"
         );
         (0, pause.captures(text)?)
     } else if source.file.extension() == "sh" {
-        (0, pattern!(r"(?m)^sleep (?<time>[0-9.]+)\s*(?:exit 0\s*)?\z").captures(text)?)
+        (0, pattern!(r"(?m)^sleep (?<time>[0-9.]+)(?:\s|#.*|exit 0)*\z").captures(text)?)
     } else {
         let main = body_of_main(&c::blanked(text))?;
         let pause = pattern!(
-            r"(?x) [;{}]\s* (?: (?:Thread\.|(?:std::)?(?:this_)?thread::)?u?sleep(?:_for)?\([A-Za-z_:(]*(?<time>[0-9]+)\)+
+            r"(?x) [;{}](?:\s|//.*\n)* (?: (?:Thread\.|(?:std::)?(?:this_)?thread::)?u?sleep(?:_for)?\([A-Za-z_:(]*(?<time>[0-9]+)\)+
                 | (?<step> [0-9A-Za-z_]+\.next\(\) | while\ *\(\ *!_?kbhit\(\)\ *\)
                     | (?:std::)?(?:io::)?stdin\(\)\.(?:read_exact\(|lines\(\)\.next\()[^;]* ) ) ;
-            \s* (?:(?:[0-9A-Za-z_]+\.close\(\)|return\ 0|System\.exit\(0\));\s*)* \z"
+            (?:\s|//.*|(?:[0-9A-Za-z_]+\.close\(\)|return\ 0|(?:System\.)?exit\(0\));)* \z"
         );
         (main.start, pause.captures(&text[main])?)
     };

@@ -110,6 +110,10 @@ pub fn with_marks_in_command(line: &str) -> Option<String> {
     let marked = |steps: &str| {
         format!("echo \"{STARTED}\" >&2; {steps}\ncode=$?; echo \"{ENDED}\" >&2; exit $code")
     };
+    // An exit ends only the subshell that holds the whole line.
+    let inner = line.trim().strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let is_whole = |inner: &&str| inner.find(')').is_none_or(|end| inner[..end].contains('('));
+    let line = inner.filter(is_whole).filter(|inner| !inner.contains(" (")).unwrap_or(line);
     Some(match pattern!(r"\A((?:ba)?sh -c )'([^']*)'\s*\z").captures(line) {
         Some(inner) => format!("{}'{}'", &inner[1], marked(&inner[2])),
         None => marked(line),

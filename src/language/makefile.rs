@@ -241,6 +241,8 @@ fn with_posix_commands(text: &str) -> String {
         pattern!(r"(?m)^(\t@?)if not exist \S+ (?:mkdir|md) ").replace_all(text, "${1}mkdir -p ");
     let text = pattern!(r"(?m)^(\t@?)(?:del(?: /[A-Za-z])*|rm) +([^-\s])")
         .replace_all(&text, "${1}rm -f $2");
+    let text =
+        pattern!(r"(?m-u)^(\t@?rm -f [\w*. ]*?)\b(\w+)\.exe\b").replace_all(&text, "$1$2 $2.exe");
     let path = pattern!(r"(?-u)(?:\b\w+|\.)(?:\\\w+)+\.(?:c|cpp|h|hpp|o|exe)\b");
     path.replace_all(&text, |found: &Captures| found[0].replace('\\', "/")).into_owned()
 }

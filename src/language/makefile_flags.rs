@@ -7,8 +7,8 @@ use super::pattern::pattern;
 use crate::model::{Data, File, Note, NoteKind};
 
 /// Under `-Wall -Wextra`, GCC gives these warnings and clang does not.
-const ONLY_OF_GCC: &str = "array-bounds format-overflow format-truncation implicit-fallthrough \
-    maybe-uninitialized restrict stringop-overflow stringop-truncation type-limits unused-result";
+const ONLY_OF_GCC: &str =
+    "format-truncation implicit-fallthrough stringop-truncation type-limits unused-result";
 
 /// The plan of a Makefile that has failed with these `errors`, with a Mac's defaults if those could help.
 pub fn with_flags_of_mac(plan: &Plan, errors: &str, supplied: &[File]) -> Option<(Plan, Note)> {

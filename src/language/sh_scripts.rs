@@ -136,7 +136,7 @@ pub fn watch_sourcing_in(line: &str, supplied: &[&File]) -> Option<String> {
         return None;
     }
     let sourcing = pattern!(
-        r#"(?m)(^|-c ['"]|[;&] *(?:do +|then +)?)((?:source|\.) +[0-9A-Za-z_./${}"-]+)( *(?:;|&&|\n)\s*[^\s'"])"#
+        r#"(?m)(^|-c ['"]|[;&(] *(?:do +|then +)?)((?:source|\.) +[0-9A-Za-z_./${}"-]+(?: +[12]?> ?(?:/dev/null|&[12]))*)( *(?:;|&&|\n)\s*[^\s'"])"#
     );
     let watched = sourcing.replace_all(line, |found: &regex::Captures| {
         let [before, step, after] = found.extract().1;

@@ -103,18 +103,31 @@ impl AnswerFiles {
 
     /// Shell commands that remove the student's own tests, where nothing shows that they are a part of the
     /// answer, and the problem has tests of its own.
-    pub fn removal_of_tests(&self, files: &[File], supplied: &[&File]) -> Option<String> {
+    pub fn removal_of_tests(
+        &self,
+        line: &str,
+        files: &[File],
+        supplied: &[&File],
+    ) -> Option<String> {
         let is_test = |file: &File| is_python_test(file) || is_node_test(file);
         let is_own = |file: &&File| {
             is_test(file)
                 && !is_vendored(&file.path)
                 && supplied.iter().all(|given| given.path != file.path)
         };
-        let own = files.iter().filter(is_own).filter(|file| !self.required.contains(&file.path));
+        let scripts = shell::scripts_behind(line, supplied.iter().copied()).join("\n");
+        let is_meant = |file: &&File| {
+            self.required.contains(&file.path)
+                || scripts.contains("for ") && scripts.contains("test")
+                || words_of(&scripts).any(|word| word.contains(file.stem()))
+        };
+        let own = files.iter().filter(is_own).filter(|file| !is_meant(file));
         let paths = shlex::try_join(own.map(|file| file.path.as_str())).ok()?;
         let are_asked_for = self.reference.iter().flatten().any(|file| is_own(&file));
-        (!paths.is_empty() && !are_asked_for && supplied.iter().any(|file| is_test(file)))
-            .then(|| format!("rm -f -- {paths}; "))
+        (!paths.is_empty()
+            && !are_asked_for
+            && supplied.iter().any(|file| is_test(file) && makes_checks(file)))
+        .then(|| format!("rm -f -- {paths}; "))
     }
 
     /// The paths among a program's `files` to remove before `line` runs the `supplied` tests. With
@@ -188,11 +201,10 @@ impl AnswerFiles {
         };
         let own = files.iter().filter(is_own).filter(|file| !is_vendored(&file.path));
         let (mut strays, mut kept): (Vec<_>, Vec<_>) = own.partition(may_be_stray);
-        // A file that only has the name of a test may be a helper for the student's tests.
-        let makes_checks = |file: &&File| {
-            pattern!(r"(?-u)def test|\b(?:test|it)\(|assert").is_match(&read_text(file))
-        };
-        if strays.is_empty() || !only_runs_tests(line) || !tests.iter().any(makes_checks) {
+        if strays.is_empty()
+            || !only_runs_tests(line)
+            || !tests.iter().any(|file| makes_checks(file))
+        {
             return Strays::default();
         }
         // The reference shows that the problem's own import means the standard module.
@@ -290,6 +302,11 @@ fn harmless_options(settings: &File, tests: &[&File]) -> Vec<String> {
         (!tests.iter().any(has_it)).then(|| format!("-m 'not {marker}'"))
     });
     harmless.collect()
+}
+
+/// A file that only has the name of a test may be a helper for the student's tests.
+fn makes_checks(file: &File) -> bool {
+    pattern!(r"(?-u)def test|\b(?:test|it)\(|assert").is_match(&read_text(file))
 }
 
 fn is_python_test(file: &File) -> bool {

@@ -211,3 +211,21 @@ fn a_command_does_not_pass_for_want_of_a_file_that_the_problem_forgot() {
         grade(&project, &[("any", "judge_error", &[("add.sh", ADD)])]);
     }
 }
+
+#[test]
+#[ignore = "needs bash"]
+fn a_sourced_script_gets_no_arguments_and_earns_nothing_by_an_exit() {
+    let add = "add() { echo $(($1 + $2)); }\n";
+    let class: &[Student] = &[
+        (
+            "right",
+            "accepted",
+            &[("lib.sh", &format!("#!/bin/bash\n{add}if [ $# -gt 0 ]; then exit 1; fi\n"))],
+        ),
+        ("exits", "wrong_answer", &[("lib.sh", "#!/bin/bash\nexit 0\n")]),
+    ];
+    grade(
+        &with_command("(source ./lib.sh >/dev/null; test $(add 1 2) = 3)", ("notes.txt", "")),
+        class,
+    );
+}

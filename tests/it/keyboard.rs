@@ -120,7 +120,11 @@ fn the_steps_for_the_authors_window_cost_nothing() {
     let rust = "use std::io::*;\nfn main() { let n: i32 = stdin().lines().take(2).map(|own| own.unwrap().parse::<i32>().unwrap()).sum();\n\
         println!(\"{n}\"); stdin().read_exact(&mut [0]).unwrap(); }\n";
     let class: &[Student] = &[
-        ("sleeps", "accepted", &[("main.py", &format!("import time\n{sum}time.sleep(30)\n"))]),
+        (
+            "sleeps",
+            "accepted",
+            &[("main.py", &format!("import time\n{sum}time.sleep(30)  # Stay open.\nexit()\n"))],
+        ),
         (
             "hides",
             "accepted",

@@ -262,6 +262,11 @@ fn a_makefile_gets_the_defaults_of_a_macs_compiler() {
             "accepted",
             &[("lab.c", &c("if (M_PI)")), ("Makefile", &make("cc -std=c99 lab.c"))],
         ),
+        (
+            "beyond",
+            "compile_error",
+            &[("lab.c", &c("char t[4]; sprintf(t, \"abcdefg\");")), ("Makefile", strict)],
+        ),
         ("older", "accepted", &[("lab.cpp", cpp), ("Makefile", &make("g++ lab.cpp"))]),
         (
             "framework",

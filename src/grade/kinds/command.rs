@@ -106,6 +106,11 @@ pub fn launch_in_shell(
     if line.contains("{run}") {
         run.splice(..0, wrapper.drain(..));
     }
+    // A sourced script would take the program's words for its own arguments.
+    let sources = line.contains("source ") || line.contains(". ./");
+    if sources && !line.contains("{run}") && !line.contains("$@") {
+        run.clear();
+    }
     let uses_bash =
         (*needs_bash || bash::needs_bash(line) || bash::sources_bash(line, program.files()))
             && Path::new(bash::PATH).exists();

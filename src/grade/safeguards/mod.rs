@@ -1,17 +1,19 @@
 //! What a run needs so that the problem's own checks take effect: assertions that are on, no early
 //! exit from a driver, no stray tests of the student's, and a sanitizer that stops at its first report.
 
+mod second_runs;
+
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::ByteSlice;
 
 use super::command_lacks;
-use super::early_exit::{has_own_driver, passes_by_exiting};
-use super::outcome::{Findings, NotRun};
+use super::early_exit::passes_by_exiting;
+use super::outcome::NotRun;
 use crate::exec::Program;
 use crate::language::{self, AnswerFiles, BashGuard, EarlyExit, NodeGuard, python, shell};
-use crate::model::{Assessment, Case, Digest, File, Kind, Language, Problem, RunSpec, file_name};
+use crate::model::{Case, Digest, File, Kind, Language, Problem, RunSpec, file_name};
 
 const JAVA_OPTIONS: &str = "JDK_JAVA_OPTIONS";
 
@@ -197,100 +199,6 @@ impl Safeguards {
         program: &Program,
     ) -> Result<(), NotRun> {
         language::fit_to_case_driver(spec, case, program.files(), &self.reference)
-    }
-
-    /// The run that shows whether a command fails only by the student's own tests, if they may have run.
-    pub fn without_own_tests(
-        &self,
-        spec: &RunSpec,
-        case: &Case,
-        program: &Program,
-    ) -> Option<RunSpec> {
-        let line = spec.case_command.as_ref().filter(|_| matches!(case.kind, Kind::Command(_)))?;
-        let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
-        let removal = self.answer_files.removal_of_tests(program.files(), &supplied)?;
-        (!line.contains(&removal)).then(|| {
-            let mut spec = spec.clone();
-            spec.replace_command(removal + line);
-            spec
-        })
-    }
-
-    /// The run that shows whether `program` passes `case` only by an early exit, if it could.
-    pub fn without_exit(&self, spec: &RunSpec, case: &Case, program: &Program) -> Option<RunSpec> {
-        let could = self.early_exit == EarlyExit::FailsOnRequest
-            && !self.allows_exit(case)
-            && passes_by_exiting(case, true)
-            && program.source_has(language::FAIL_ON_EXIT)
-            && (has_own_driver(case) || language::has_compiled_driver(&program.supplied));
-        could.then(|| {
-            let mut spec = spec.clone();
-            spec.env_mut().insert(language::FAIL_ON_EXIT.into(), "1".into());
-            spec
-        })
-    }
-
-    /// The same for a command whose tests no guard follows.
-    pub fn with_failing_exits(
-        &self,
-        spec: &RunSpec,
-        case: &Case,
-        program: &Program,
-    ) -> Option<RunSpec> {
-        let Kind::Command(command) = &case.kind else { return None };
-        if self.reference_exits
-            || command.expected.is_some()
-            || !(program.source_has("exit")
-                || program.source_has("quit")
-                || program.source_has("Exit"))
-        {
-            return None;
-        }
-        let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
-        let is_own = |file: &&File| supplied.iter().all(|given| given.path != file.path);
-        let own: Vec<_> = program.files().iter().filter(is_own).collect();
-        let changed = language::with_failing_exits(&own, &command.line, &supplied);
-        (!changed.is_empty()).then(|| {
-            let mut spec = spec.clone();
-            spec.place(changed);
-            spec
-        })
-    }
-
-    /// The run that shows whether the driver gets to its end, if `program` could pass `case` without that.
-    pub fn with_marks(&self, spec: &RunSpec, case: &Case, program: &Program) -> Option<RunSpec> {
-        let line = spec.case_command.as_ref().filter(|_| matches!(case.kind, Kind::Command(_)));
-        let marked = line
-            .and_then(|line| language::with_marks_in_command(line))
-            .filter(|_| program.source_has("exit"));
-        let has_driver = !program.supplied.is_empty() || !case.files.is_empty();
-        let has_marks = || {
-            program.source_has(language::SHOW_MARKS)
-                || any_holds(spec.files.iter(), &[language::SHOW_MARKS])
-        };
-        if self.reference_may_end
-            || marked.is_none() && !(has_driver && passes_by_exiting(case, true) && has_marks())
-        {
-            return None;
-        }
-        let mut spec = command_lacks::with_errors_shown(spec)
-            .filter(|_| marked.is_none())
-            .unwrap_or_else(|| spec.clone());
-        marked.into_iter().for_each(|line| spec.replace_command(line));
-        spec.env_mut().insert(language::SHOW_MARKS.into(), "1".into());
-        Some(spec)
-    }
-
-    /// What it means that the driver did not get to its end. Only a reference shows that it should.
-    pub fn unfinished_driver(&self) -> Findings {
-        const REASON: &str = "it ends the program before the driver has finished";
-        match self.reference.is_empty() {
-            true => Assessment::Failed(format!(
-                "{REASON}; name a `reference`, to show whether that is right"
-            ))
-            .into(),
-            false => Findings::wrong(REASON),
-        }
     }
 
     /// Keeps a test runner from picking up the student's files beside the problem's tests.
