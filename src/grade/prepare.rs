@@ -96,16 +96,23 @@ fn build_programs(grader: &Grader, problem: Problem) -> Prepared {
 
 /// An exit of the reference's excuses those of students only on the cases that reach it.
 fn find_exitless_cases(grader: &Grader, prepared: &mut Prepared) {
-    let Some(reference) =
-        prepared.reference.as_ref().filter(|_| prepared.needs.safeguards.awaits_exitless_cases())
-    else {
+    if !prepared.needs.safeguards.awaits_exitless_cases() {
         return;
-    };
+    }
+    let cases = prepared.problem.cases.iter().filter(|case| passes_by_exiting(case, true));
+    let candidates = cases.map(|case| case.name.clone()).collect();
+    prepared.needs.safeguards.note_exitless_cases(candidates);
     let is_exitless = |case: &&Case| {
-        let passes =
-            |program: &Arc<Program>| prepared.runner(grader).passes_without_exit(case, program);
-        passes_by_exiting(case, true)
-            && prepared.program_for(reference, case).as_ref().is_ok_and(passes)
+        let passes = |program: &Arc<Program>| {
+            prepared
+                .runner(grader)
+                .run(case, program)
+                .is_ok_and(|(outcome, _)| outcome.is_flawless())
+        };
+        let is_passed_by =
+            |reference| prepared.program_for(reference, case).as_ref().is_ok_and(passes);
+        !prepared.needs.safeguards.allows_exit(case)
+            && prepared.reference.as_ref().is_some_and(is_passed_by)
     };
     let names = prepared
         .problem

@@ -21,7 +21,7 @@ pub fn stand_ins_for_search(scripts: &str, files: &[&File]) -> Vec<File> {
     }
     let builds = pattern!(r"(?-u)\b(?:g?cc|clang|make|javac)\b|[gc]\+\+").is_match(scripts);
     let mut operands = BTreeSet::new();
-    for word in scripts.split(|c: char| c.is_whitespace() || ";|&()\"'=".contains(c)) {
+    for word in searches_in(scripts).split(|c: char| c.is_whitespace() || ";|&()\"'=".contains(c)) {
         let word = word.trim_start_matches("./");
         match pattern!(r"^([0-9A-Za-z_/*]*\*\.)\{([a-z,]+)\}$").captures(word) {
             Some(found) => {
@@ -32,7 +32,9 @@ pub fn stand_ins_for_search(scripts: &str, files: &[&File]) -> Vec<File> {
     }
     let is_operand = |word: &String| {
         pattern!(r"^[0-9A-Za-z_/*]*\*\.(?:[ch](?:pp|c|h)?|java|py|js|rs)$").is_match(word)
-            || !builds && pattern!(r"^[0-9A-Za-z_/]+(?:\.h(?:pp)?|/)$").is_match(word)
+            || !builds
+                && scripts.matches(word).count() == 1
+                && pattern!(r"^[0-9A-Za-z_/]+(?:\.h(?:pp)?|/)$").is_match(word)
     };
     let is_there = |word: &str| {
         let is_named = |file: &&File| match file_name(word).strip_prefix('*') {
@@ -51,4 +53,36 @@ pub fn stand_ins_for_search(scripts: &str, files: &[&File]) -> Vec<File> {
     };
     let is_absent = |word: &String| stays_inside(word.trim_end_matches('/')) && !is_there(word);
     operands.into_iter().filter(is_operand).filter(is_absent).map(stand_in).collect()
+}
+
+/// The steps of `scripts` that start `grep`, or set a variable that it may be given.
+fn searches_in(scripts: &str) -> String {
+    let scripts = scripts.replace("\\\n", " ");
+    let quoted = pattern!(r#"'[^']*'|"[^"]*""#);
+    let plain = quoted.replace_all(&scripts, |found: &regex::Captures| {
+        if found[0].contains("*.") { found[0].to_owned() } else { String::new() }
+    });
+    let is_search =
+        |step: &&str| step.contains("grep ") || pattern!(r"^\s*[A-Za-z_]+=").is_match(step);
+    Vec::from_iter(plain.split([';', '|', '&', '\n']).filter(is_search)).join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_grep_alone_is_given_gets_a_stand_in() {
+        let source = File::new("lab.c", Data::default());
+        let table: [(&str, &[&str]); 4] = [
+            ("! grep -E '(a|b)' *.c *.h inc/", &["*.h", "inc/"]),
+            ("F=\"*.c *.h\"; ! grep a $F", &["*.h"]),
+            ("{run} out/ *.py | sed s/a/b/ && grep -r a out/", &[]),
+            ("test -z \"$(grep -L ifndef *.h)\"", &[]),
+        ];
+        for (line, paths) in table {
+            let files = stand_ins_for_search(line, &[&source]);
+            assert_eq!(Vec::from_iter(files.iter().map(|file| &*file.path)), paths, "{line}");
+        }
+    }
 }

@@ -386,6 +386,21 @@ fn the_references_exit_excuses_only_the_cases_that_reach_it() {
 
 #[test]
 #[ignore = "needs python3"]
+fn an_exit_that_no_case_reaches_in_a_python_reference_excuses_nobody() {
+    let project = Project::with(
+        "reference = 'lab.py'\nfiles = ['check.py']\n[[case]]\ncommand = 'python3 check.py'",
+    );
+    project
+        .file("p/lab.py", "def one(): return 1\ndef leave(): quit()\n")
+        .file("p/check.py", "import lab\nassert lab.one() == 1\n");
+    project
+        .student("right/lab.py", "def one(): return 1\n")
+        .student("quits/lab.py", "def one(): quit()\n");
+    project.grade().verdicts(&[("right", "accepted"), ("quits", "wrong_answer")]);
+}
+
+#[test]
+#[ignore = "needs python3"]
 fn a_python_driver_may_end_with_the_result_of_its_main() {
     for end in ["sys.exit(main())", "if main(): raise SystemExit('wrong')"] {
         let project = Project::with(

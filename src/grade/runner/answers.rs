@@ -4,7 +4,6 @@ use super::{Runner, Task};
 use crate::exec::{OutcomeCache, Program};
 use crate::grade::outcome::NotRun;
 use crate::grade::second_try::can_use_terminal;
-use crate::language::FAIL_ON_EXIT;
 use crate::model::{Case, Ending, Ran, SharedFolders, SharedUse};
 
 impl Runner<'_> {
@@ -43,13 +42,6 @@ impl Runner<'_> {
             }
         }
         Ok((self.ending(&task, &ran), ran))
-    }
-
-    /// Whether the reference `program` passes `case` even where its exits fail.
-    pub fn passes_without_exit(&self, case: &Case, program: &Program) -> bool {
-        let Ok(mut task) = self.task(case, program) else { return false };
-        task.spec.env_mut().insert(FAIL_ON_EXIT.into(), "1".into());
-        self.perform_as_given(&task).is_ok_and(|(outcome, _)| outcome.is_flawless())
     }
 
     /// Returns `case` with the output that the reference `program` has on a terminal as its answer, if

@@ -22,7 +22,6 @@ pub struct Safeguards {
     /// Whether the problem gives programs any Java, JavaScript or Python of its own.
     has_own_code: bool,
     reference: Vec<File>,
-    reference_exits: bool,
     /// Whether the reference may end the driver's own process, and not only a child's.
     reference_may_end: bool,
     early_exit: EarlyExit,
@@ -82,18 +81,17 @@ impl Safeguards {
         let of_cases = problem.cases.iter().flat_map(|case| &case.settings.env);
         let mut variables = of_cases.chain(languages().flat_map(|language| &language.env));
         let listing = ["listdir", "scandir", "iterdir", "os.walk", "readdir"];
+        let reference_exits = (has_own_code || early_exit == EarlyExit::FailsOnRequest)
+            && language::may_exit_early(reference);
         Self {
             has_own_code,
             early_exit,
-            exitless_cases: (early_exit == EarlyExit::FailsOnRequest
-                && language::may_exit_early(reference))
-            .then(HashSet::new),
+            exitless_cases: reference_exits.then(HashSet::new),
             answer_files: AnswerFiles::of(problem),
             left_out: command_lacks::left_out_files(problem),
             known: Mutex::default(),
             may_check_output: true,
             reference: reference.to_vec(),
-            reference_exits: has_own_code && language::may_exit_early(reference),
             reference_may_end: !any_holds(reference.iter(), &["fork", "pthread_create"])
                 && (language::may_end_process(reference.iter())
                     || language::may_exit_early(reference)),
@@ -159,7 +157,7 @@ impl Safeguards {
         let starts_driver = case.kind.command().is_none_or(|line| line.contains("{run}"));
         let rewards_exit =
             !(starts_driver && self.may_check_output) && passes_by_exiting(case, false);
-        let forbids_exit = rewards_exit && !self.reference_exits;
+        let forbids_exit = rewards_exit && !self.allows_exit(case);
         let needs = self.needs_of(&own, case.kind.command(), forbids_exit, needs_bash);
         enable_java_assertions(spec, case, program, &needs.java_options);
         if self.lists_folders && case.kind.command().is_none() {
@@ -168,7 +166,7 @@ impl Safeguards {
         let runs_tests = case.kind.command().is_some_and(|line| line.contains("test"));
         if needs.forbids_python_exit || rewards_exit && needs.catches_exit {
             python::forbid_exit(spec, &own);
-        } else if !self.reference_exits
+        } else if !self.allows_exit(case)
             && (needs.imports_star || python::may_exit(&needs.python_uses, program.files()))
             || runs_tests && python::may_disturb_tests(program.files(), &own)
         {
@@ -178,7 +176,7 @@ impl Safeguards {
             python::name_answers(spec, &self.reference);
         }
         spec.place(needs.sh_scripts.iter().cloned());
-        let watched = spec.case_command.as_ref().filter(|_| !self.reference_exits);
+        let watched = spec.case_command.as_ref().filter(|_| !self.allows_exit(case));
         if let Some(line) = watched.and_then(|line| language::watch_sourcing_in(line, &own)) {
             spec.replace_command(line);
         }

@@ -49,7 +49,7 @@ impl Safeguards {
         program: &Program,
     ) -> Option<RunSpec> {
         let Kind::Command(command) = &case.kind else { return None };
-        if self.reference_exits
+        if self.allows_exit(case)
             || command.expected.is_some()
             || !(program.source_has("exit")
                 || program.source_has("quit")
