@@ -274,7 +274,7 @@ fn a_makefile_gets_the_defaults_of_a_macs_compiler() {
             &[("lab.c", &c("")), ("Makefile", &make("cc lab.c -framework Cocoa"))],
         ),
     ];
-    grade(&Project::adder(""), class);
+    grade(&Project::with("[[case]]\nexpected = '3'"), class);
 }
 
 #[test]
