@@ -9,7 +9,8 @@ use super::prepared::Prepared;
 use crate::language::{error_in_setup, error_in_supplied, lack_in, missing_fixture, refusal_in};
 use crate::language::{mac_form_in, needs_gawk, shell};
 use crate::model::{
-    CaseResult, Cause, Excerpts, ProblemResult, Remark, SubmissionResult, Verdict, list, shorten,
+    CaseResult, Cause, Excerpts, ProblemResult, Remark, SubmissionResult, Tool, Verdict, list,
+    shorten,
 };
 
 const LACK: &str = "the problem's command or driver cannot run";
@@ -27,11 +28,10 @@ pub fn blame_driver(grader: &Grader, prepared: &Prepared, result: &mut ProblemRe
     }
 }
 
-/// Leaves a case ungraded if nobody passes it, and its checker rejects the expected output itself. Only
-/// a reference can show that this is no fault, as where the answer file is not a whole output.
+/// Warns of a case that nobody passes, and whose checker rejects the expected output itself. That is no
+/// certain fault, since an answer file need not be a whole output. It is one if the checker needs gawk.
 fn doubt_checker(excerpts: &Excerpts, prepared: &Prepared, result: &mut ProblemResult) {
-    const REJECTS: &str = "the checker rejects the expected output itself";
-    let mut cases = Vec::new();
+    let (mut cases, mut faulty) = (Vec::new(), Vec::new());
     for (index, scored) in prepared.problem.scored_cases().enumerate() {
         let expected = excerpts.text(result.cases[index].expected).map(str::trim);
         let is_rejected =
@@ -44,20 +44,29 @@ fn doubt_checker(excerpts: &Excerpts, prepared: &Prepared, result: &mut ProblemR
             && own.any(|own| {
                 is_rejected(own) && excerpts.text(own.output).map(str::trim) == expected
             });
-        if is_doubtful {
+        let lacks_gawk = || match scored.case.settings.checker.as_ref().map(|own| &own.tool) {
+            Some(Tool::Source { files, .. }) => {
+                files.iter().filter_map(shell::commands_in).any(|own| needs_gawk(&own))
+            }
+            _ => false,
+        };
+        if is_doubtful && lacks_gawk() {
             let own = result.submissions.iter_mut().map(|row| &mut row.cases[index]);
             for own in own.filter(|own| is_rejected(own)) {
-                (own.verdict, own.reason) = (Verdict::JudgeError, Some(REJECTS.into()));
+                (own.verdict, own.reason) = (Verdict::JudgeError, Some(LACK.into()));
             }
+            faulty.push(scored.name().into_owned());
+        } else if is_doubtful {
             cases.push(scored.name().into_owned());
         }
     }
+    report_lacks([("its checker needs gawk".into(), faulty)].into(), result);
     if !cases.is_empty() {
         let text = format!(
-            "nobody passes {}, where {REJECTS}; correct it, or name a `reference` to show that it can be passed",
+            "nobody passes {}, where the checker rejects the expected output itself; correct it, or name a `reference` to show that it can be passed",
             list(&cases, 5)
         );
-        result.remarks.errors.push(Remark::new(Cause::FaultyCases { cases }, text));
+        result.remarks.warnings.push(Remark::new(Cause::Setup, text));
     }
 }
 

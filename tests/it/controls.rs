@@ -125,7 +125,7 @@ fn two_checkers_of_one_name_each_judge_their_own_cases() {
         .file("assignment.toml", "compare.checker = 'check.sh'")
         .file("check.sh", "#!/bin/sh\nexit 42\n")
         .file("p/check.sh", "#!/bin/sh\nexit 43\n")
-        .shell("a.sh", "echo 2");
+        .shell("a.sh", "echo 1");
     assert_eq!(project.grade().each("a.sh", "verdict"), json!(["wrong_answer", "accepted"]));
 }
 
@@ -299,9 +299,9 @@ fn exiting_while_a_test_script_imports_it_passes_nothing() {
 }
 
 #[test]
-fn a_checker_that_rejects_the_answer_or_lacks_a_program_scores_nobody() {
+fn a_checker_that_rejects_the_answer_is_named_and_one_that_lacks_a_program_scores_nobody() {
     for (checker, code, cause) in [
-        ("exit 43", 3, "the checker rejects the expected output itself"),
+        ("exit 43", 1, "the checker rejects the expected output itself"),
         ("echo 1 | no-such-calculator || exit 43", 3, "no-such-calculator: not found"),
     ] {
         let project = Project::with("compare.checker = 'check.sh'\ncase = [{ expected = '3' }]");

@@ -15,7 +15,7 @@ fn seen_by_students(project: &Project, solutions: &str, code: i32) -> String {
 #[test]
 fn a_checkers_message_for_staff_is_not_shown_with_a_shared_bug() {
     let project = Project::adder("compare.checker = 'check.sh'");
-    project.file("p/check.sh", "#!/bin/sh\n[ $(cat) = $(cat $2) ] && exit 42\necho SECRET > $3/judgemessage.txt\nexit 43\n");
+    project.file("p/check.sh", "#!/bin/sh\necho SECRET > $3/judgemessage.txt\nexit 43\n");
     project.file("ann.sh", SUBTRACT).file("ben.sh", SUBTRACT);
     let seen = seen_by_students(&project, "--solution ann.sh --solution ben.sh", 1);
     assert!(seen.contains("Shared bugs") && !seen.contains("SECRET"), "{seen}");
