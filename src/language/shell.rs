@@ -180,7 +180,7 @@ pub fn script_is_broken(name: &str, stderr: &str) -> bool {
         r"(?m)^(.+?): (?:line )?\d+: (?:\S+: (?:command )?not found$|[Ss]yntax error|cannot open |\[: .*unexpected operator)"
     );
     let of_tool = pattern!(
-        r"(?m)^\w+: \S+: No such file or directory$|^\S+: (?:can't open file|No module named) |^ModuleNotFoundError: "
+        r"(?m)^\w+: (?:\S+: No such file or directory$|(?:unrecognized|invalid) option )|^\S+: (?:can't open file|No module named) |^ModuleNotFoundError: "
     );
     of_shell.captures_iter(stderr).any(|found| found[1].ends_with(name))
         || name.ends_with(".sh") && of_tool.is_match(stderr)
