@@ -69,6 +69,20 @@ pub enum TestState {
     NotRun(String),
 }
 
+fn is_full(found: &Assessment) -> bool {
+    matches!(found, Assessment::Right { credit: None, .. })
+}
+
+impl TestState {
+    fn has_passed(&self) -> bool {
+        match self {
+            Self::Reported(found) | Self::ReportedBeforeFailure(found) => is_full(found),
+            Self::Followed(ending, found) => ending.is_as_required() && is_full(found),
+            Self::Unreported { .. } | Self::NotRun(_) => false,
+        }
+    }
+}
+
 impl NotRun {
     pub fn new(verdict: Verdict, reason: impl ToString) -> Self {
         Self { verdict, reason: reason.to_string() }
@@ -170,15 +184,15 @@ impl Outcome {
 
     /// Whether the run, and each of its tests, earns all that it can.
     pub fn is_flawless(&self) -> bool {
-        let is_full = |found: &Assessment| matches!(found, Assessment::Right { credit: None, .. });
-        let has_passed = |state: &TestState| match state {
-            TestState::Reported(found) | TestState::ReportedBeforeFailure(found) => is_full(found),
-            TestState::Followed(ending, found) => ending.is_as_required() && is_full(found),
-            TestState::Unreported { .. } | TestState::NotRun(_) => false,
-        };
         self.ending.is_as_required()
             && is_full(&self.findings.assessment)
-            && self.findings.tests.values().all(has_passed)
+            && self.findings.tests.values().all(TestState::has_passed)
+    }
+
+    /// Whether it is flawless, and which of its tests pass.
+    pub fn passes(&self) -> (bool, Vec<&str>) {
+        let passed = self.findings.tests.iter().filter(|(_, state)| state.has_passed());
+        (self.is_flawless(), passed.map(|(name, _)| name.as_str()).collect())
     }
 
     /// All that it says about the exceptions of the program, and about a failed step.

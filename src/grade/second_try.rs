@@ -37,7 +37,6 @@ pub struct Failed<'a> {
     pub isolation: Isolation,
     pub open_inputs: &'a OpenInputs,
     pub keyboard: Keyboard,
-    pub forgives: bool,
 }
 
 impl Failed<'_> {
@@ -141,7 +140,10 @@ impl Failed<'_> {
         }
         let Self { case, program, spec, keyboard, .. } = *self;
         let over_samples = data_copies::over_samples(case, program);
-        if !over_samples.is_empty() && self.forgives && usual.0.ending.usage.exceeded.is_none() {
+        if !over_samples.is_empty()
+            && keyboard.is_allowed
+            && usual.0.ending.usage.exceeded.is_none()
+        {
             let mut other = spec.clone();
             other.place(over_samples);
             if perform(&other)?.0.is_flawless() && !perform(spec)?.0.is_flawless() {

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::hand_ins::versions::{Student, grade};
 use crate::support::{Project, Run};
 
 /// Grades `class` on one case, for which `driver` tests the file called `required`. Each student is
@@ -257,4 +258,35 @@ fn an_import_from_the_library_does_not_define_the_function() {
     project.student("late.py", "def mean(items): return 2\nfrom statistics import *\n");
     let run = project.grade().verdicts(&[("statistics.py", "accepted"), ("late.py", "accepted")]);
     assert_eq!(run.row("star.py")["score"], 0);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn without_a_reference_a_replaced_builtin_decides_no_score() {
+    let lab = |mean: &str, rest: &str| format!("def mean(x): return {mean}\n{rest}\n");
+    let (right, blind) = ("sum(x) / len(x)", "def abs(x): return 0");
+    let tests = "from lab import *\ndef test_mean(): assert abs(mean([1, 3]) - 2) < max([0.1])\n";
+    let class: &[Student] = &[
+        ("gains", "judge_error", &[("lab.py", &lab("7", blind))]),
+        ("loses", "judge_error", &[("lab.py", &lab(right, "def max(x): return -1"))]),
+        ("harmless", "accepted", &[("lab.py", &lab(right, "def max(x): return x[0]"))]),
+        ("wrong", "wrong_answer", &[("lab.py", &lab("7", "def max(x): return x[0]"))]),
+    ];
+    for case in [
+        "command = 'pytest'",
+        "command = 'pytest --junitxml=r.xml'\njunit = 'r.xml'\ntests = ['test_lab.test_mean']",
+    ] {
+        let project = Project::with(&format!(
+            "limits.time = '20s'\nfiles = ['test_lab.py']\n[[case]]\n{case}"
+        ));
+        project.file("p/test_lab.py", tests);
+        grade(&project, class);
+    }
+
+    let project = Project::with("files = ['check.py']\n[[case]]\ncommand = 'python3 check.py'");
+    project.file("p/check.py", "from lab import *\nassert abs(-2) == 2\n");
+    grade(&project, &[("task", "wrong_answer", &[("lab.py", blind)])]);
+    project.file("p/check.py", "from lab import *\nassert sum(1, 2) == 3 == mean([3])\n");
+    let sum = lab("x[0]", "def sum(a, b): return a + b");
+    grade(&project, &[("task", "accepted", &[("lab.py", &sum)])]);
 }

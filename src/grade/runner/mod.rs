@@ -19,7 +19,9 @@ use super::safeguards::Safeguards;
 use super::second_try::{Failed, Performed, SecondAnswer};
 use crate::exec::{ExecError, Executor, Lane, OutcomeCache, Program};
 use crate::language::{self, bash};
-use crate::model::{Case, Data, Digest, Limits, RunSpec, SharedFolders, SharedUse, Verdict};
+use crate::model::{
+    Assessment, Case, Data, Digest, Limits, RunSpec, SharedFolders, SharedUse, Verdict,
+};
 
 #[derive(Clone, Copy)]
 pub struct Runner<'a> {
@@ -93,7 +95,6 @@ impl Runner<'_> {
             isolation: self.executor.sandbox.isolation(),
             open_inputs: self.open_inputs,
             keyboard: self.keyboard,
-            forgives: self.keyboard.is_allowed,
         }
     }
 
@@ -195,6 +196,18 @@ impl Runner<'_> {
         let task = for_bash.as_ref().unwrap_or(task);
         let perform =
             |spec| self.perform_as_given(&Task { spec, shared_use: Cell::default(), ..*task });
+        if let Some((spec, name)) = self.safeguards.with_builtins_kept(&task.spec, task.case, task.program)
+            && let other = perform(spec)?.0
+            && other.passes() != usual.0.passes()
+            // The tests call it in a way that the built-in does not allow, so it is a part of the task.
+            && !other.errors().contains("TypeError")
+        {
+            let why = format!(
+                "its `{name}` hides Python's own from the tests, and changes their result; name a `reference`, to show whether it is a part of the task"
+            );
+            let findings = Assessment::Failed(why.clone()).into();
+            return Ok((obstacle::leave_to_staff(Outcome { findings, ..usual.0 }, &why), usual.1));
+        }
         if !usual.0.is_flawless() {
             const OWN_TESTS: &str = "it passes without its own tests, which the command runs too; \
                 name the problem's tests in the command, or list the student's in `required`";

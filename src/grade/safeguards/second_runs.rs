@@ -1,11 +1,11 @@
-//! The runs that show whether a result came from the student's own tests, or from an early exit.
+//! The runs that show whether a result came from the student's own tests or names, or from an early exit.
 
 use super::{Safeguards, any_holds};
 use crate::exec::Program;
 use crate::grade::command_lacks;
 use crate::grade::early_exit::{has_own_driver, passes_by_exiting};
 use crate::grade::outcome::Findings;
-use crate::language::{self, EarlyExit};
+use crate::language::{self, EarlyExit, python};
 use crate::model::{Assessment, Case, File, Kind, RunSpec};
 
 impl Safeguards {
@@ -25,6 +25,29 @@ impl Safeguards {
             spec.replace_command(removal + line);
             spec
         })
+    }
+
+    /// The run in which the problem's Python keeps a built-in that `program` replaces, and its name.
+    /// With a reference, every run is like that.
+    pub fn with_builtins_kept(
+        &self,
+        spec: &RunSpec,
+        case: &Case,
+        program: &Program,
+    ) -> Option<(RunSpec, String)> {
+        if !self.reference.is_empty()
+            || !self.has_own_code
+            || !spec.env.contains_key("JUDGE_SUPPLIED")
+        {
+            return None;
+        }
+        let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
+        let is_own = |file: &&File| supplied.iter().all(|given| given.path != file.path);
+        let own: Vec<_> = program.files().iter().filter(is_own).cloned().collect();
+        let name = python::replaced_builtin(&own, &supplied)?;
+        let mut spec = spec.clone();
+        python::name_answers(&mut spec, &[]);
+        Some((spec, name))
     }
 
     /// The run that shows whether `program` passes `case` only by an early exit, if it could.

@@ -19,6 +19,7 @@ pub use names::{
     imported_names, is_builtin, is_library_function, kind_of_literal, last_called,
     passed_variables, redefined_builtins, setting_up,
 };
+pub use test_script::replaced_builtin;
 pub use test_script::{expects_no_exit, forbid_exit, guard_test_script, test_that_returns};
 pub use test_script::{guard_imports, may_disturb_tests, may_exit, modules_used_by, name_answers};
 

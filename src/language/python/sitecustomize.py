@@ -176,8 +176,8 @@ def limit_star_import(module: ModuleType, source: bytes) -> None:
 
 
 def execute(self: importlib.machinery.SourceFileLoader, module: ModuleType) -> None:
-    if is_of_submission(self.path):
-        source = self.get_data(self.path)
+    source = self.get_data(self.path) if is_of_submission(self.path) else None
+    if source is not None:
         forbid_skips(source)
         # A module that also catches the exception needs the real class.
         if FORBIDS_EXIT and 0 < source.count(b"raise SystemExit") == source.count(b"SystemExit"):
@@ -185,12 +185,12 @@ def execute(self: importlib.machinery.SourceFileLoader, module: ModuleType) -> N
     try:
         EXECUTE(self, module)
     except SystemExit as ending:
-        if ending.code or not is_of_submission(self.path) or not is_testing():
+        if ending.code or source is None or not is_testing():
             raise
         path = path_in_folder(self.path)
         raise SystemExit(f"{path} ended the program while the tests were importing it") from None
-    if is_of_submission(self.path):
-        limit_star_import(module, self.get_data(self.path))
+    if source is not None:
+        limit_star_import(module, source)
 
 
 importlib.machinery.SourceFileLoader.exec_module = execute  # type: ignore[method-assign,assignment]

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::names::{bound_names, imported_names};
+use super::names::{bound_names, called_functions, imported_names, is_builtin, redefined_builtins};
 use crate::language::dependencies::read_text;
 use crate::language::pattern::pattern;
 use crate::model::{Data, File, PROGRAM_DIR, RunSpec};
@@ -102,6 +102,18 @@ pub fn forbid_exit(spec: &mut RunSpec, supplied: &[&File]) {
 pub fn name_answers(spec: &mut RunSpec, reference: &[File]) {
     let names = &bound_names(reference) | &imported_names(reference);
     spec.env_mut().insert("JUDGE_ANSWER_NAMES".into(), Vec::from_iter(names).join(" "));
+}
+
+/// A built-in that the problem's `scripts` call, and that `import *` replaces by a function in the
+/// student's `own` files. If the scripts call nothing else of the student's, it is the task.
+pub fn replaced_builtin(own: &[File], scripts: &[&File]) -> Option<String> {
+    let scripts = scripts.iter().filter(|file| file.extension() == "py");
+    let code: String = scripts.map(|file| read_text(file) + "\n").collect();
+    let called = code.contains(" import *").then(|| called_functions(&code))?;
+    let is_called = |name: &String| called.contains(&name.as_str());
+    let name =
+        redefined_builtins(own).into_iter().find(|name| is_builtin(name) && is_called(name))?;
+    bound_names(own).iter().any(|name| !is_builtin(name) && is_called(name)).then_some(name)
 }
 
 fn is_inline_test(line: &str) -> bool {
