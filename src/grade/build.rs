@@ -14,7 +14,7 @@ use crate::content::{decode, log_about};
 use crate::exec::{ExecError, Program};
 use crate::language::{self, LeftBehind, Leniency, Plan, PlanRequest, Reading, Unplanned};
 use crate::model::{
-    BuildInfo, Case, Digest, File, Kind, Language, Note, Problem, SourceInfo, Submission,
+    BuildInfo, Case, Digest, File, Handin, Kind, Language, Note, Problem, SourceInfo, Submission,
     SubmissionResult, Tool, Ungradable, Verdict, escape_controls, file_name,
 };
 
@@ -52,6 +52,7 @@ impl BuiltSubmission {
     pub(super) fn lack_shown_by<'o>(
         &self,
         outcomes: impl Iterator<Item = &'o Outcome>,
+        handin: &Handin,
     ) -> Option<String> {
         let program = self.program()?;
         let failures =
@@ -61,7 +62,9 @@ impl BuiltSubmission {
         errors.find_map(|own| {
             let left_behind = self.left_behind.lack_in(&own);
             let lack = left_behind.or_else(|| language::lack_in_run(&own, program.files()));
-            lack.or_else(|| language::lack_of_folder(&own, program.files()))
+            lack.or_else(|| {
+                language::lack_of_folder(&own, program.files()).filter(|_| !handin.strict)
+            })
         })
     }
 

@@ -157,19 +157,26 @@ pub fn left_out_files(problem: &Problem) -> HashMap<String, Vec<String>> {
 pub fn forgotten_file(left_out: &[String], program: &Program, errors: &str) -> Option<String> {
     let absent = pattern!(r"No such file|[Cc]an(?:no|')t (?:open|find)|not found");
     let is_missed = |path: &&String| {
-        // A loop over a pattern that matches nothing may say nothing.
-        if path.ends_with('/') {
-            return !program.files().iter().any(|own| own.path.starts_with(*path));
-        }
-        !program.has_file_named(file_name(path))
+        !path.ends_with('/')
+            && !program.has_file_named(file_name(path))
             && !program.source_has(&format!("{path}\""))
             && !program.source_has(&format!("{path}'"))
             && errors.lines().any(|line| line.contains(*path) && absent.is_match(line))
     };
-    let path = left_out.iter().find(is_missed)?;
-    Some(format!(
-        "the command needs {path}, which lies in the problem's folder; list it in `files`"
-    ))
+    left_out.iter().find(is_missed).map(|path| lies_in_problem(path))
+}
+
+/// Says so if a command has gone without one of the `left_out` folders. No error need show that,
+/// since a loop over a pattern that matches nothing may say nothing.
+pub fn forgotten_folder(left_out: &[String], program: &Program) -> Option<String> {
+    let is_missed = |path: &&String| {
+        path.ends_with('/') && !program.files().iter().any(|own| own.path.starts_with(*path))
+    };
+    left_out.iter().find(is_missed).map(|path| lies_in_problem(path))
+}
+
+fn lies_in_problem(path: &str) -> String {
+    format!("the command needs {path}, which lies in the problem's folder; list it in `files`")
 }
 
 /// Such a name may be that of the student's own function, or of a program that their script starts.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::c;
 use super::dependencies::read_text;
+use super::lacking_in_build::REMEDY;
 use super::other_compiler::top_level_names;
 use super::pattern::pattern;
 use super::source::identifiers;
@@ -38,7 +39,6 @@ pub fn clash_in_build(
     supplied: &[File],
     reference: &[File],
 ) -> Option<String> {
-    const REMEDY: &str = "or give the score in the adjustments file";
     supplied.iter().find(is_compiled)?;
     let is_supplied = |name: &str| supplied.iter().any(|own| own.name() == file_name(name));
     let mut starts = pattern!(r"(?m)^(?:[^\s:]+:[0-9:]+ )?error(?:\[E[0-9]+\])?: ").find_iter(log);

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::arrange::clashes;
 use super::dependencies::read_text;
+use super::lost_folder::makes_folders;
 use super::path_pieces::join_pieces;
 use super::pattern::pattern;
 use super::reading::Leniency;
@@ -105,8 +106,7 @@ pub fn correct_data_paths(
             is_around(folder)
                 || !folder.is_empty()
                     && !leniency.folders.iter().any(|own| file_name(own) == folder)
-                    && !pattern!(r"mkdir|makedirs|create_dir|[Cc]reateDirector")
-                        .is_match(&sources[literal.source].text)
+                    && !makes_folders(&sources[literal.source].text)
         };
         let from_project =
             meant.split_once('/').filter(|(folder, _)| is_outer(folder)).map(|(_, rest)| rest);

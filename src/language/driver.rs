@@ -51,7 +51,7 @@ pub fn lack_in<'a>(
     is_left_out: impl Fn(&str) -> bool,
 ) -> Option<&'a str> {
     let of_command = pattern!(
-        r"(?m)^sh: \d+: (?:Syntax error|\[\[: not found|source: not found|Bad substitution).*|^sh: -c: line \d+: syntax error.*|^\S*ld: cannot find -l.*|^Can't locate \S+ in @INC|^\S+: error: unrecognized (?:command.line option|argument to).*|^\S*(?:pytest|__main__\.py): error: unrecognized arguments: .*|^\S*python[\d.]*: (?:No module named |can't open file |Error while finding module ).*"
+        r"(?m)^sh: \d+: (?:Syntax error|\[\[: not found|source: not found|Bad substitution).*|^sh: -c: line \d+: syntax error.*|^\S*ld: cannot find -l.*|^Can't locate \S+ in @INC|^\S+: error: unrecognized (?:command.line option|argument to).*|^[a-z0-9]+: (?:invalid|unrecognized) option.*|^sed: can't read (?:s/|:).*|^\S*(?:pytest|__main__\.py): error: unrecognized arguments: .*|^\S*python[\d.]*: (?:No module named |can't open file |Error while finding module ).*"
     );
     let of_file = pattern!(
         r#"(?m)^  File "([^"]+)".*\n(?:    .*\n)*((?:ModuleNotFound|Syntax|Indentation|Tab)Error: .*)|^Error: (Cannot find module .*)\nRequire stack:\n- (.*)"#

@@ -5,6 +5,7 @@ use super::c;
 use super::dependencies::read_text;
 use super::early_exit::body_of_main;
 use super::pattern::pattern;
+use super::shell;
 use super::source::{Source, identifiers};
 use crate::model::File;
 
@@ -102,9 +103,10 @@ pub fn with_marks(driver: &str) -> Option<String> {
 
 /// A case's `line` with the same marks, if it sources a script and has no `exit` of its own.
 pub fn with_marks_in_command(line: &str) -> Option<String> {
-    let sources = line.contains("source ") || line.contains(". ./");
     let own_ends = ["exit", "exec ", "<<"];
-    if !sources || own_ends.iter().any(|end| line.replace("trap exit", "").contains(end)) {
+    if !shell::sources_script(line)
+        || own_ends.iter().any(|end| line.replace("trap exit", "").contains(end))
+    {
         return None;
     }
     let marked = |steps: &str| {

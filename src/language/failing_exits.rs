@@ -10,17 +10,7 @@ use crate::model::{Data, File};
 
 /// Copies of the student's `own` files whose exits fail, if `line` and the `supplied` files test them so.
 pub fn with_failing_exits(own: &[&File], line: &str, supplied: &[&File]) -> Vec<File> {
-    let changed: Vec<_> = own
-        .iter()
-        .filter_map(|file| {
-            with_failures(
-                &without_main_block(file, line, supplied).unwrap_or_else(|| (*file).clone()),
-            )
-        })
-        .collect();
-    if changed.is_empty()
-        || ["{run}", "{entry}", "./a.out", "$?"].iter().any(|own| line.contains(own))
-    {
+    if ["{run}", "{entry}", "./a.out", "$?"].iter().any(|own| line.contains(own)) {
         return Vec::new();
     }
     let tests: String =
@@ -43,8 +33,10 @@ pub fn with_failing_exits(own: &[&File], line: &str, supplied: &[&File]) -> Vec<
     let is_library =
         !own.iter().any(|file| c::is_source(file) && c::find_main(&read_text(file)).is_some());
     let is_unguarded =
-        |file: &File| if c::is_source(file) { is_library } else { is_pasted(file, &tests) };
-    changed.into_iter().filter(is_unguarded).collect()
+        |file: &&File| if c::is_source(file) { is_library } else { is_pasted(file, &tests) };
+    let changed =
+        |file| with_failures(without_main_block(file, line, supplied).as_ref().unwrap_or(file));
+    own.iter().copied().filter(is_unguarded).filter_map(changed).collect()
 }
 
 fn is_pasted(file: &File, tests: &str) -> bool {

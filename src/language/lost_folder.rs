@@ -8,6 +8,11 @@ use super::source::{Source, identifiers};
 use super::stubs::is_current;
 use crate::model::{Data, File, Note, NoteKind};
 
+/// Whether `code` may make a folder, which then need not have been handed in.
+pub fn makes_folders(code: &str) -> bool {
+    pattern!(r"mkdir|makedirs|create_dir|[Cc]reateDirector").is_match(code)
+}
+
 /// Puts copies of the student's files into a folder that the program names, and that is not there.
 /// The name may as well be a mistake, so the reading is in doubt.
 pub fn restore(sources: &mut Vec<Source>, outputs: &[String], notes: &mut Vec<Note>) {
@@ -42,9 +47,7 @@ pub fn restore(sources: &mut Vec<Source>, outputs: &[String], notes: &mut Vec<No
         |found: &regex::Captures| !found[0].ends_with(')') || found[0].starts_with("listdir");
     for found in lines.flat_map(|line| written.captures_iter(line)).filter(is_folder) {
         let paths = sources.iter().map(|own| &own.file.path).chain(outputs);
-        let is_made = sources.iter().any(|own| {
-            pattern!(r"mkdir|makedirs|create_dir|[Cc]reateDirector").is_match(&own.text)
-        });
+        let is_made = sources.iter().any(|own| makes_folders(&own.text));
         if !is_made && !paths.into_iter().any(|path| path.starts_with(&format!("{}/", &found[1]))) {
             folders.insert(found[1].to_owned());
         }

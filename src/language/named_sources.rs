@@ -15,10 +15,8 @@ pub fn sources_named_by(problem: &Problem) -> Vec<String> {
     for case in &problem.cases {
         let Some(line) = case.kind.command() else { continue };
         let files = problem.handin.supplied.iter().chain(&case.files);
-        let text = shell::scripts_behind(line, files.filter(|own| own.extension() == "sh")).join(
-            "
-",
-        );
+        let text =
+            shell::scripts_behind(line, files.filter(|own| own.extension() == "sh")).join("\n");
         let words =
             text.split_whitespace().map(|word| word.trim_start_matches("./").trim_end_matches(';'));
         let is_given = |word: &str| {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use regex::{Captures, Regex};
 
+use super::lost_folder::makes_folders;
 use super::pattern::pattern;
 use super::source::Source;
 use super::table::is_vendored;
@@ -28,8 +29,10 @@ pub fn join_pieces(sources: &mut [Source], known: &[&String], notes: &mut Vec<No
             lines.map(|line| if names_known(line) { joined(line, &folders) } else { line.into() });
         let mut text: String = text.collect();
         // The folder above its own was not handed in.
-        if !source.file.path.contains('/') {
+        if !source.file.path.contains('/') && text.contains("(__file__).parent.parent") {
             text = text.replace("(__file__).parent.parent", "(__file__).parent");
+            let note = format!("In {}, the folder above it was read as its own.", source.file.path);
+            notes.push(Note::new(NoteKind::NameCorrected, note));
         }
         source.rewrite(text);
 
@@ -43,7 +46,7 @@ pub fn join_pieces(sources: &mut [Source], known: &[&String], notes: &mut Vec<No
         let is_there = paths.iter().any(|path| path.split('/').any(|part| part == folder));
         let note =
             format!("In {}, the folder {} was read as its own.", source.file.path, &found[1]);
-        if !is_there && !source.text.contains("mkdir") && !source.text.contains("makedirs") {
+        if !is_there && !makes_folders(&source.text) {
             source.rewrite(source.text.replace(&found[0], r#"chdir(".")"#));
             notes.push(Note::new(NoteKind::NameCorrected, note));
         }

@@ -205,6 +205,11 @@ fn is_makefile(file: &File) -> bool {
         || file.extension() == "mk"
 }
 
+/// Whether `line` has the shell read a script as a part of itself.
+pub fn sources_script(line: &str) -> bool {
+    line.contains("source ") || line.contains(". ./")
+}
+
 /// `line`, and then the commands in each of `files` that it runs, or that one of those runs.
 pub fn scripts_behind<'a>(line: &str, files: impl Iterator<Item = &'a File>) -> Vec<String> {
     let (mut scripts, mut unused) = (vec![line.to_owned()], Vec::from_iter(files));

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::arrange::clashes;
-use super::pattern::pattern;
+use super::lost_folder;
 use super::reading::{Leniency, Reading};
 use super::source::{Source, module_names};
 use super::table::is_vendored;
@@ -36,10 +36,8 @@ pub fn add_empty_folders(
         let rests = handed_in.iter().filter_map(|file| file.path.strip_suffix(&source.file.path));
         rests.filter(|rest| rest.is_empty() || rest.ends_with('/')).min_by_key(|rest| rest.len())
     });
-    let makes_folders = || {
-        let makes = pattern!(r"mkdir|makedirs|create_dir|[Cc]reateDirector");
-        !leniency.reading.tidies() && code(sources).any(|text| makes.is_match(text))
-    };
+    let makes_folders =
+        || !leniency.reading.tidies() && code(sources).any(|text| lost_folder::makes_folders(text));
     let paths = leniency.folders.iter().filter_map(|path| path.strip_prefix(wrapper.unwrap_or("")));
     let is_empty = |path: &&str| !plan.files.iter().any(|file| clashes(&file.path, path));
     let is_named = |path: &&str| {

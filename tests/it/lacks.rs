@@ -336,3 +336,11 @@ fn a_students_own_tests_cost_nothing_behind_any_command() {
         );
     }
 }
+
+#[test]
+fn an_option_that_a_tool_refuses_is_the_fault_of_the_command() {
+    let project = Project::with("[[case]]\ncommand = '{run} > out && head -Y out'");
+    grade(&project, &[("right", "judge_error", &[("lab.sh", "#!/bin/sh\necho 1\n")])]);
+    let project = Project::with("[[case]]\ncommand = '{run}'");
+    grade(&project, &[("own", "wrong_answer", &[("lab.sh", "#!/bin/sh\nhead -Y\n")])]);
+}

@@ -187,7 +187,11 @@ impl<'a> Grading<'a> {
         let outcomes = self.runs.iter().flatten().filter_map(|made| made.attempt.as_ref().ok());
         let note = outcomes.clone().find_map(|own| own.findings.note.clone());
         row.notes.extend(note.filter(|new| row.notes.iter().all(|own| own.kind != new.kind)));
-        let doubt = self.built.incomplete.clone().or_else(|| self.built.lack_shown_by(outcomes));
+        let doubt = self
+            .built
+            .incomplete
+            .clone()
+            .or_else(|| self.built.lack_shown_by(outcomes, &self.prepared.problem.handin));
         let doubt = doubt.or_else(|| self.doubt_about_reading(&row));
         let doubt = doubt.or_else(|| self.doubt_about_compiler(&row));
         let doubt = doubt.or_else(|| self.doubt_about_caught_error(&row));

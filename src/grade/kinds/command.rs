@@ -107,8 +107,7 @@ pub fn launch_in_shell(
         run.splice(..0, wrapper.drain(..));
     }
     // A sourced script would take the program's words for its own arguments.
-    let sources = line.contains("source ") || line.contains(". ./");
-    if sources && !line.contains("{run}") && !line.contains("$@") {
+    if shell::sources_script(line) && !line.contains("{run}") && !line.contains("$@") {
         run.clear();
     }
     let uses_bash =
