@@ -32,9 +32,16 @@ fn words(name: &str) -> Vec<String> {
 fn mentions(stem: &str, problem: &Problem) -> bool {
     let own = words(crate::language::without_copy_mark(stem).as_deref().unwrap_or(stem));
     let aliases = problem.aliases.iter().map(|alias| split_extension(alias).0);
-    aliases.chain([problem.id.as_str()]).map(|name| words(name).concat()).any(|name| {
-        (0..own.len()).any(|from| (from..own.len()).any(|to| own[from..=to].concat() == name))
+    aliases.chain([problem.id.as_str()]).map(words).any(|name| {
+        let is_name =
+            |part: &[String]| part.concat() == name.concat() || unpadded(part).eq(unpadded(&name));
+        (0..own.len()).any(|from| (from..own.len()).any(|to| is_name(&own[from..=to])))
     })
+}
+
+/// `words` without the zeros that pad a number, as in `q01`.
+fn unpadded(words: &[String]) -> impl Iterator<Item = &str> {
+    words.iter().map(|word| word.trim_start_matches('0'))
 }
 
 impl<'a> Finder<'a> {

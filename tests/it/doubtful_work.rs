@@ -368,3 +368,17 @@ fn a_right_program_that_the_usual_one_hides_is_left_to_staff() {
     let verdicts = [("java", "judge_error"), ("named", "judge_error"), ("unnamed", "wrong_answer")];
     project.grade().verdicts(&verdicts);
 }
+
+#[test]
+fn a_padded_number_names_the_same_problem() {
+    let project = Project::new();
+    for (id, answer) in [("q1", "3\n"), ("q10", "-1\n")] {
+        project.file(&format!("lab/{id}/1.in"), "1 2\n").file(&format!("lab/{id}/1.out"), answer);
+    }
+    project
+        .student("both/Q01.sh", ADD)
+        .student("both/q010.sh", SUBTRACT)
+        .student("one/q10.sh", SUBTRACT);
+    let run = project.judge("run lab/q1 lab/q10 --submissions class --out out");
+    assert_eq!([&totals(&run)["both"], &totals(&run)["one"]], [2, 1]);
+}

@@ -198,7 +198,8 @@ submission_1:
     score: 2
 submission_2:
   :submitters:
-  - :name: Bo Li
+  - :name: !binary |-
+      QsO4IExp
     :sid: s2
     :email: bo@example.edu
   :created_at: yesterday
@@ -208,6 +209,7 @@ submission_2:
     project.student("submission_1/a.sh", ADD).student("submission_2/a.sh", ADD);
     let (run, cells) = fill(&project, "Email,Lab\nbo@example.edu,\nAnn@example.edu,\n", 1);
     assert_eq!(json!([cells, causes(&run)]), json!([["2", "1.5"], ["time_in_doubt"]]));
+    assert!(project.read("out/grades.csv").contains("Bø Li"));
 }
 
 #[test]

@@ -72,6 +72,8 @@ fn placeholder_ids(records: &BTreeMap<String, Record>) -> BTreeSet<String> {
 /// it in.
 pub fn labels(metadata: &Entry) -> Result<BTreeMap<String, Vec<Label>>, String> {
     let text = decode(&fs::read(&metadata.path).map_err(|error| error.to_string())?);
+    // Ruby has a tag of its own for a name that it writes in base64.
+    let text = text.replace(":name: !binary ", ":name: !!binary ");
     // A large class, with its autograder's results, is far over the parser's default budget.
     // Those results are whatever the autograder wrote, and must not stop the rest from being read.
     let options = serde_saphyr::options! {
