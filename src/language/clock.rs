@@ -36,3 +36,28 @@ fn is_in(code: &str) -> bool {
     };
     signs.iter().any(|sign| code.contains(sign)) && clock().is_match(code)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::is_in;
+
+    #[test]
+    fn only_code_that_asks_for_the_time_reads_the_clock() {
+        for code in [
+            "date.today().year",
+            "srand(time(NULL));",
+            "new GregorianCalendar()",
+            "from time import strftime",
+            "echo $EPOCHSECONDS",
+            "printf '%(%Y)T'",
+            "year=$(date +%Y)",
+            "awk 'BEGIN { srand() }'",
+            "stat -c %Y n.txt",
+        ] {
+            assert!(is_in(code), "{code}");
+        }
+        for code in ["date = input()", "update(now)", "int time = 3;", "date(2020, 1, 1)"] {
+            assert!(!is_in(code), "{code}");
+        }
+    }
+}

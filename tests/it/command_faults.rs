@@ -75,8 +75,10 @@ fn a_step_that_cannot_work_for_anyone_leaves_work_ungraded() {
 #[ignore = "needs python3"]
 fn a_checker_whose_helper_cannot_run_rejects_nobody() {
     let project = Project::adder("compare.checker = 'check.sh'");
-    project.file("p/check.sh", "#!/bin/sh\npython3 compare.py && exit 42\nexit 43\n");
-    grade(&project, &[("right", "judge_error", &[("add.sh", ADD)])]);
+    for helper in ["python3 compare.py", "diff --no-such-option \"$2\" -"] {
+        project.file("p/check.sh", format!("#!/bin/sh\n{helper} && exit 42\nexit 43\n"));
+        grade(&project, &[("right", "judge_error", &[("add.sh", ADD)])]);
+    }
 }
 
 #[test]
