@@ -80,10 +80,11 @@ fn compare_as_written(
     // flood of matches can take.
     let found: Vec<Match> = captures(&regex, actual).take(wanted.most() + 1).collect();
     if found.is_empty() {
-        if let ExpectedValues::Bare(text) = wanted
-            && !groups::could_capture(pattern, text)
-        {
+        if let ExpectedValues::Bare(text) = wanted {
             match statement(how, text, actual)? {
+                Statement::Made | Statement::Unclear if groups::could_capture(pattern, text) => {
+                    return Err(CompareError::ValueOrMessage);
+                }
                 Statement::Made => return Ok(None),
                 Statement::Unclear => return Err(CompareError::UnclearMessage),
                 Statement::NotMade => {}

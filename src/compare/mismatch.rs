@@ -46,6 +46,11 @@ pub enum CompareError {
          or give the score in the adjustments file"
     )]
     UnclearMessage,
+    #[error(
+        "the output has the expected text where `extract` does not find it; if that is a message, \
+         give the case an `extract` that captures it, and if it is a value, write its label in `expected` too"
+    )]
+    ValueOrMessage,
     #[error("`extract` is empty; give it a pattern such as 'median is (\\d+)', or remove it")]
     EmptyExtract,
     #[error(

@@ -1,5 +1,6 @@
 //! The ways to compare output, from the TOML to the verdict.
 
+use crate::hand_ins::versions::{Student, grade};
 use crate::support::Project;
 
 /// Asserts which of `outputs` are accepted for `expected`.
@@ -269,4 +270,18 @@ fn money_gets_an_absolute_tolerance_or_a_warning() {
     .judge("check p")
     .exits(2)
     .says(&["give either"]);
+}
+
+#[test]
+fn words_that_may_be_a_message_or_a_value_cost_no_points() {
+    let project =
+        Project::with("compare.extract = 'Result: (.*)'\n[[case]]\nexpected = 'Cannot divide'");
+    let says = |text: &str| format!("#!/bin/sh\necho {text}\n");
+    let class: &[Student] = &[
+        ("message", "judge_error", &[("a.sh", &says("Cannot divide"))]),
+        ("value", "accepted", &[("a.sh", &says("Result: Cannot divide"))]),
+        ("wrong", "wrong_answer", &[("a.sh", &says("Result: 0"))]),
+        ("other", "wrong_answer", &[("a.sh", &says("Done"))]),
+    ];
+    grade(&project, class);
 }
