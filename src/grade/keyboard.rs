@@ -74,6 +74,9 @@ impl Keyboard {
         let keys = [&input[..], end, if presses_enter { b"\n" } else { b"" }].concat();
         let has_crlf = habits.counts_on_crlf && !input.is_empty() && !input.contains(&b'\r');
         typed.stdin = Data::new(if has_crlf { keys.replace("\n", "\r\n") } else { keys });
+        let files = program.supplied.iter().chain(&case.files);
+        typed.place(files.filter(|_| habits.counts_on_crlf).filter_map(with_crlf));
+        let has_crlf = has_crlf || typed.files.len() > spec.files.len();
         (presses_enter || has_crlf || typed.provisions.paced_input).then_some(typed)
     }
 
@@ -116,6 +119,15 @@ impl Keyboard {
             && (program.habits().takes_one_line || program.habits().waits_for_enter);
         if is_in_doubt { obstacle::leave_to_staff(failure, IN_COMMAND) } else { failure }
     }
+}
+
+/// A text file of data, as an editor on Windows would have saved it.
+fn with_crlf(file: &File) -> Option<File> {
+    let is_data = ["txt", "csv", "tsv", "dat", "in", "log", ""].contains(&file.extension());
+    let text = (is_data && file.data.len <= LARGEST).then(|| file.data.bytes().ok())??;
+    let has_lf =
+        text.contains(&b'\n') && text.find_byteset(b"\r\0").is_none() && !text.starts_with(b"#!");
+    has_lf.then(|| File { data: Data::new(text.replace("\n", "\r\n")), ..file.clone() })
 }
 
 fn has_run_out(failure: &Outcome) -> bool {

@@ -50,7 +50,7 @@ pub fn mixes_readers(text: &str) -> bool {
         || has("open(0") && has("closefd")
 }
 
-/// Whether JavaScript, Java or Rust counts on the line ends that a Windows console gives it.
+/// Whether JavaScript, Java or Rust counts on the line ends that a Windows console or file gives it.
 pub fn counts_on_crlf(text: &str) -> bool {
     let use_of_end = || {
         pattern!(
@@ -58,7 +58,9 @@ pub fn counts_on_crlf(text: &str) -> bool {
             | len\(\)\ *-\ *2\] | \.pop\(\);\s*[0-9A-Za-z_]+\.pop\(\);"#
         )
     };
-    ["stdin", "readFileSync(0", "System.in"].iter().any(|sign| text.contains(sign))
+    ["stdin", "System.in", "readFile", "File", "read_to_string"]
+        .iter()
+        .any(|sign| text.contains(sign))
         && [r"\r", "len()", ".pop()"].iter().any(|sign| text.contains(sign))
         && use_of_end().is_match(text)
 }

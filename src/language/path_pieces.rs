@@ -91,7 +91,7 @@ fn joined(line: &str, folders: &HashMap<String, String>) -> String {
         ),
         (
             pattern!(
-                r#"(?:System\.getProperty\("user\.dir"\)|os\.getcwd\(\)|process\.cwd\(\)) *\+ *(["'])/"#
+                r#"(?:System\.getProperty\("user\.dir"\)|os\.getcwd\(\)|process\.cwd\(\)) *\+ *(["'])(?:/|\\\\)"#
             ),
             "$1",
         ),
@@ -133,6 +133,7 @@ mod tests {
             (r#"fopen(TOP "/n.txt", "r")"#, r#"fopen("src/n.txt", "r")"#),
             (r#"File("src" + File.separator + "n.txt")"#, r#"File("src/n.txt")"#),
             (r#"File(System.getProperty("user.dir") + "/src/n.txt")"#, r#"File("src/n.txt")"#),
+            (r#"open(os.getcwd() + "\\src\\n.txt")"#, r#"open("src\\n.txt")"#),
             (r#"Path::new("src").join("n.txt")"#, r#"Path::new("src/n.txt")"#),
             ("Path(TOP) / 'n.txt'", "Path('src/n.txt')"),
             ("join(os.getcwd(), '..', 'data', 'n.txt')", "join(os.getcwd(), '../data/n.txt')"),

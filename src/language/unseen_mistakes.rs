@@ -16,11 +16,14 @@ pub fn unseen_mistake(
     source_has: impl Fn(&str) -> bool,
 ) -> Option<Remedy> {
     let undeclared = pattern!(
-        r"error: .*(?:was not declared in this scope|is not a member of .std|does not name a|incomplete type)"
+        r"error: .*(?:was not declared in this scope|is not a member of .std|does not name a|incomplete type| undeclared \(?(?:first|here)|unknown type name|storage size of)"
     );
     let waits = ["signal(", "sigaction(", "pthread_create", "<thread>"];
     if undeclared.is_match(log) {
-        Some(("with the headers that <iostream> brings along under other compilers", add_headers))
+        Some((
+            "with the headers that <iostream> or <stdlib.h> brings along under other compilers",
+            add_headers,
+        ))
     } else if log.contains("[-Wreturn-type]") {
         Some((
             "without the default -O2, since one of its functions lacks a `return`",
@@ -43,14 +46,22 @@ fn remove_optimiser(plan: &mut Plan) {
     }
 }
 
-/// Includes what the `<iostream>` of a Mac or of Visual Studio does.
+/// Includes what the standard headers of a Mac, of MinGW or of Visual Studio do.
 fn add_headers(plan: &mut Plan) {
-    let headers = "algorithm array climits cmath cstdint cstring functional limits memory unordered_map vector";
-    let includes: String = headers.split(' ').map(|name| format!("#include <{name}>\n")).collect();
+    const OF_CPP: &str = "algorithm array climits cmath cstdint cstring functional limits memory unordered_map vector";
+    const OF_C: &str = "errno.h limits.h signal.h stdint.h sys/resource.h sys/wait.h";
     for file in plan.files.iter_mut().filter(|file| c::is_source(file) || c::is_header(file)) {
         let text = read_text(file);
-        if text.contains("<iostream>") {
-            file.data = Data::new(format!("{includes}#line 1\n{text}"));
+        let has = |headers: &[&str]| headers.iter().any(|name| text.contains(&format!("<{name}>")));
+        let of_cpp = has(&["iostream", "fstream", "sstream", "string", "vector"]).then_some(OF_CPP);
+        let of_c = has(&["stdlib.h", "cstdlib"]).then_some(OF_C);
+        let names = of_cpp.into_iter().chain(of_c).flat_map(|names| names.split(' '));
+        let mut added: String = names.map(|name| format!("#include <{name}>\n")).collect();
+        if has(&["math.h", "cmath"]) && text.contains("MAXFLOAT") {
+            added += "#define MAXFLOAT __FLT_MAX__\n";
+        }
+        if !added.is_empty() {
+            file.data = Data::new(format!("{added}#line 1\n{text}"));
         }
     }
 }

@@ -178,3 +178,21 @@ fn a_key_comes_after_the_line_end_and_a_terminal_is_not_taken_for_granted() {
     ];
     grade(&two_lines(""), class);
 }
+
+#[test]
+#[ignore = "needs Node"]
+fn a_cases_file_has_the_line_ends_of_windows_too() {
+    let project = Project::with(
+        "limits.time = '10s'\n[[case]]\nfiles = { 'n.txt' = \"1\\n2\\n\" }\nexpected = '3'",
+    );
+    let node = |sign| {
+        format!(
+            "const lines = require('fs').readFileSync('n.txt', 'utf8').split('\\r\\n');\nconsole.log(+lines[0] {sign} +lines[1]);\n"
+        )
+    };
+    let class: &[Student] = &[
+        ("right", "accepted", &[("main.js", &node('+'))]),
+        ("wrong", "wrong_answer", &[("main.js", &node('-'))]),
+    ];
+    grade(&project, class);
+}

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::hand_ins::versions::{Student, grade};
 use crate::own_checks::beside;
 use crate::support::Project;
 
@@ -328,4 +329,25 @@ fn a_slow_trial_may_be_what_fills_a_memo() {
         .student("deep.py", source)
         .grade()
         .verdicts(&[("fills.py", "accepted"), ("deep.py", "runtime_error")]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_trials_variable_may_have_the_name_of_one_in_the_tests() {
+    let project = Project::with("files = ['check.py']\n[[case]]\ncommand = 'python3 check.py'");
+    project.file(
+        "p/check.py",
+        "import lab\nitem = lab.Item()\nassert item.number == 1 and lab.MADE.number == 0\n",
+    );
+    let lab = |step: u8, name: &str| {
+        format!(
+            "class Item:\n    count = 0\n    def __init__(self):\n        self.number = Item.count\n        Item.count += {step}\n\
+             MADE = Item()\n{name} = Item()\nprint({name})\n"
+        )
+    };
+    let class: &[Student] = &[
+        ("variable", "accepted", &[("lab.py", &lab(1, "item"))]),
+        ("wrong", "wrong_answer", &[("lab.py", &lab(0, "item"))]),
+    ];
+    grade(&project, class);
 }

@@ -9,7 +9,7 @@ mod statements;
 use std::collections::HashSet;
 
 use self::guards::guarded;
-use self::statements::{blanked, defined_name, shows_value, statements};
+use self::statements::{blanked, defined_name, names_taken, shows_value, statements};
 use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::reading::Leniency;
@@ -18,14 +18,13 @@ use super::table::is_vendored;
 use super::{PlanRequest, javascript};
 use crate::model::{File, Note, NoteKind};
 
-/// The names in those of `files` that are Python or JavaScript.
+/// The names that those of `files` which are Python or JavaScript may take from a submission.
 pub fn names_in_scripts<'a>(files: impl Iterator<Item = &'a File>) -> Vec<String> {
     let mut seen = HashSet::new();
     let scripts = files.filter(|file| file.extension() == "py" || javascript::is_source(file));
-    let texts: Vec<_> =
-        scripts.filter(|file| seen.insert(file.data.digest)).map(read_text).collect();
-    let names: HashSet<_> = texts.iter().flat_map(|text| identifiers(text)).collect();
-    names.into_iter().map(str::to_owned).collect()
+    let scripts = scripts.filter(|file| seen.insert(file.data.digest));
+    let names: HashSet<_> = scripts.flat_map(|file| names_taken(&read_text(file))).collect();
+    Vec::from_iter(names)
 }
 
 pub fn guard_trial_code(
@@ -40,11 +39,11 @@ pub fn guard_trial_code(
         }
         return;
     }
-    let supplied = sources.iter().filter(|own| own.supplied).flat_map(|own| identifiers(&own.text));
-    let tested = supplied.chain(leniency.case_names.iter().map(String::as_str));
+    let supplied = sources.iter().filter(|own| own.supplied).flat_map(|own| names_taken(&own.text));
+    let tested = supplied.chain(leniency.case_names.iter().cloned());
     // A silent call may also be what sets the module up, so it gets a reading of its own.
     let tested = tested.filter(|_| leniency.reading.is_bold());
-    let tested: HashSet<_> = tested.map(str::to_owned).collect();
+    let tested: HashSet<_> = tested.collect();
     for source in sources.iter_mut().filter(|own| !own.supplied && !own.is_test()) {
         let is_python = source.language.is_some_and(|language| language.name == "python");
         let is_own_script = javascript::is_source(&source.file) && !is_vendored(&source.file.path);

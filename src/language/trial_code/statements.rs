@@ -67,6 +67,27 @@ pub fn free_names(code: &str) -> impl Iterator<Item = &str> {
     identifiers(code).filter(move |name| !own.contains(name))
 }
 
+/// The names in a test's `text`, without its own variables and the fields of its objects.
+pub fn names_taken(text: &str) -> Vec<String> {
+    let imports = text.lines().filter(|line| line.contains("import") || line.contains("require"));
+    let imported: HashSet<_> = imports.flat_map(identifiers).collect();
+    let free: HashSet<_> = free_names(text).collect();
+    let uses = pattern!(r"(?-u)(?:(\w*)\.)?(\w+)(\()?").captures_iter(text);
+    let is_taken = |found: &regex::Captures| {
+        let is_reached = match found.get(1) {
+            Some(owner) => imported.contains(owner.as_str()),
+            None => free.contains(&found[2]),
+        };
+        is_reached || found.get(3).is_some() || imported.contains(&found[2])
+    };
+    let name_and_owner = |found: regex::Captures| {
+        let owner = found.get(1).map(|own| own.as_str()).filter(|own| free.contains(own));
+        let name = is_taken(&found).then(|| found[2].to_owned());
+        owner.map(str::to_owned).into_iter().chain(name)
+    };
+    uses.flat_map(name_and_owner).collect()
+}
+
 /// Whether it checks a value, or prints more than a fixed text.
 pub fn shows_value(code: &str) -> bool {
     let shows = ["print", "pprint", "assert", "console."].iter().any(|own| code.starts_with(own));

@@ -205,3 +205,19 @@ fn a_programs_own_data_is_found_below_a_folder_that_stayed_behind() {
         &[("lost", "accepted", &[("main.c", source), ("n.txt", "3")])],
     );
 }
+
+#[test]
+fn what_another_stdlib_brings_along_is_no_zero() {
+    let source = |sum: &str| {
+        format!(
+            "#include <stdio.h>\n#include <stdlib.h>\nint main(void) {{ int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\", {sum}); }}\n"
+        )
+    };
+    let class: &[Student] = &[
+        ("limit", "judge_error", &[("main.c", &source("a + b + INT_MAX % 1"))]),
+        ("type", "judge_error", &[("main.c", &source("(uint8_t) 0 + a + b"))]),
+        ("wrong", "compile_error", &[("main.c", &source("INT_MAX"))]),
+        ("slip", "compile_error", &[("main.c", &source("a + c"))]),
+    ];
+    grade(&Project::adder(""), class);
+}
