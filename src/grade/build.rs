@@ -325,7 +325,11 @@ impl Builder<'_> {
     fn leniency<'a>(&'a self, sources: Sources<'a>) -> Leniency<'a> {
         Leniency {
             reading: sources.reading,
-            case_files: &self.needs.case_files,
+            // The visible cases can then show whether a hidden case's file was mistaken for the student's.
+            case_files: match sources.reading.tidies() {
+                true => &self.needs.all_case_files,
+                false => &self.needs.case_files,
+            },
             case_names: &self.needs.case_names,
             named_sources: &self.needs.named_sources,
             searches_sources: self.needs.searches_sources,

@@ -29,6 +29,8 @@ pub struct BuildNeeds {
     pub(super) leftovers: Leftovers,
     /// The files that visible cases give a program.
     pub(super) case_files: Vec<String>,
+    /// The same for all cases.
+    pub(super) all_case_files: Vec<String>,
     /// The names in the scripts that cases bring along.
     pub(super) case_names: Vec<String>,
     /// The names and patterns of the sources that commands look for.
@@ -83,6 +85,9 @@ impl BuildNeeds {
             case_files: distinct(|case| {
                 let shown = case.files.iter().filter(|_| !case.hidden);
                 shown.map(|file| file.path.as_str()).collect()
+            }),
+            all_case_files: distinct(|case| {
+                case.files.iter().map(|file| file.path.as_str()).collect()
             }),
             case_names: language::names_in_scripts(
                 problem.cases.iter().flat_map(|case| &case.files),

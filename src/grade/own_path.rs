@@ -1,34 +1,109 @@
-//! A program that prints its own path, as a usage message does. That differs for each program.
+//! A program that prints its own path, as a usage message does. The judge chooses that path, and it
+//! differs for each program, while the expected text may have the reference's or the handout's.
 
 use bstr::ByteSlice;
 
 use crate::exec::Program;
-use crate::model::{Data, PROGRAM_DIR, file_name, split_extension};
+use crate::language::pattern;
+use crate::model::{Case, Data, File, Kind, PROGRAM_DIR, file_name};
 
 /// An output that is larger than this is no usage message.
 const LARGEST: u64 = 4096;
+const MOST_TRIES: usize = 6;
 
-/// The word of `output` that is the path of the reference, if the reference asks for its path.
-pub fn printed_by(reference: &Program, output: &Data) -> Option<String> {
-    let path = reference.run.iter().rfind(|word| word.starts_with(PROGRAM_DIR))?;
-    let text = (output.len <= LARGEST).then(|| output.bytes().ok())??;
-    let word = words(&text).find(|word| word.ends_with_str(file_name(path)))?;
-    let signs = ["argv[0]", "__file__", "argparse", "$0"];
-    let is_asked_for =
-        word.starts_with(b"/") || signs.iter().any(|sign| reference.source_has(sign));
-    is_asked_for.then(|| word.to_str_lossy().into_owned())
+/// The ways in which a program asks for its own path.
+const SIGNS: [&str; 11] = [
+    "argv[0]",
+    "*argv",
+    "progname",
+    "program_invocation",
+    "__file__",
+    "argparse",
+    "$0",
+    "${0",
+    "process.argv[1]",
+    "__filename",
+    "env::args",
+];
+
+/// The names of the reference's files that ask for their own path, and so may print those names.
+pub fn names_printed_by(reference: &[File]) -> Vec<String> {
+    let asks = |file: &&File| {
+        file.data.head(1 << 16).is_ok_and(|text| SIGNS.iter().any(|sign| text.contains_str(sign)))
+    };
+    reference.iter().filter(asks).map(|file| file.name().to_owned()).collect()
 }
 
-/// Returns `output` with the reference's `path` in place of the word that names a program of its kind.
-pub fn replace(output: &Data, path: &str) -> Option<Data> {
-    let extension = format!(".{}", split_extension(file_name(path)).1);
-    let text = (output.len <= LARGEST).then(|| output.bytes().ok())??;
-    let folder = path.rsplit('/').nth(1).map(|folder| format!("/{folder}/"));
-    let is_beside = |word: &[u8]| folder.as_ref().is_some_and(|folder| word.contains_str(folder));
-    let own = words(&text).find(|word| word.ends_with_str(&extension) || is_beside(word))?;
-    Some(Data::new(text.replace(own, path)))
+/// What `program` would have printed in place of `output`, had it been called as the expected text has it.
+pub fn under_other_names(
+    output: &Data,
+    case: &Case,
+    program: &Program,
+    reference_names: &[String],
+) -> Vec<Data> {
+    let read = |data: &Data| {
+        Some((data.len <= LARGEST).then(|| data.bytes().ok())??.to_str_lossy().into_owned())
+    };
+    let given = match &case.kind {
+        Kind::Run(run) => run.args.join(" "),
+        Kind::Command(command) => command.line.clone(),
+        _ => return Vec::new(),
+    };
+    let Some((output, expected)) = read(output).zip(case.kind.expected().and_then(read)) else {
+        return Vec::new();
+    };
+    let started = program.run.iter().rfind(|word| word.starts_with(PROGRAM_DIR));
+    let is_own = |word: &str| {
+        started.is_some_and(|path| file_name(word) == file_name(path))
+            && (word.starts_with('/') || SIGNS.iter().any(|sign| program.source_has(sign)))
+    };
+    let is_of_reference = |word: &str| {
+        word.starts_with("/judge/")
+            || word.contains("/judge-run-")
+            || reference_names.iter().any(|name| name == word)
+    };
+    // A program that mistakes its own path for its first argument is wrong.
+    let input = read(&case.input).unwrap_or_default();
+    let is_given = |word: &str| {
+        words(&given).chain(words(&input)).any(|own| own == word)
+            || case.files.iter().any(|file| file.name() == file_name(word))
+    };
+    // A pattern has backslashes before its dots.
+    let expected = expected.replace("\\.", ".");
+    let mut others = Vec::new();
+    for wanted in words(&expected) {
+        let is_name = || {
+            is_of_reference(wanted)
+                || names_program(wanted, &expected)
+                || wanted.starts_with("./")
+                || program
+                    .files()
+                    .iter()
+                    .any(|own| [own.stem(), own.name()].contains(&file_name(wanted)))
+        };
+        let may_stand_for_it = |word: &&str| {
+            let is_literal = || is_of_reference(wanted) && names_program(word, &output);
+            *word != wanted && (is_own(word) || is_literal())
+        };
+        if let Some(word) = (is_name() && !is_given(wanted))
+            .then(|| words(&output).find(may_stand_for_it))
+            .flatten()
+        {
+            others.push(Data::new(output.replace(word, wanted)));
+        }
+        if others.len() == MOST_TRIES {
+            break;
+        }
+    }
+    others
 }
 
-fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.fields_with(|c| c.is_whitespace() || ":,'\"".contains(c))
+/// Whether `word` is the program in a usage message of `text`.
+fn names_program(word: &str, text: &str) -> bool {
+    let usage = pattern!(r"(?i-u)\busage:? +(?:(?:python3?|node|(?:ba)?sh) +)?([\w./-]+)");
+    usage.captures_iter(text).any(|found| &found[1] == word)
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_whitespace() || ":,'\"".contains(c)).filter(|word| !word.is_empty())
 }

@@ -141,7 +141,15 @@ impl<'a> Readings<'a> {
             if self.tried[index].is_bold && !is_proven() {
                 continue;
             }
-            if own.cases == most.cases {
+            // What a template passes by doing nothing is no reason to keep it.
+            if best.is_none()
+                && !own.cases.is_superset(&most.cases)
+                && self.replaces_template(index)
+                && most.cases.is_subset(&(&own.cases | &passes(&self.build_blank())?.cases))
+            {
+                (most, best) = (own, Some(index));
+                equals.clear();
+            } else if own.cases == most.cases {
                 equals.push(index);
             } else if own.cases.is_superset(&most.cases) {
                 let gained: Vec<_> = own.cases.difference(&most.cases).collect();
@@ -168,6 +176,20 @@ impl<'a> Readings<'a> {
         Ok(Some(built))
     }
 
+    /// Whether the reading at `index` starts another program where the graded one starts what is
+    /// certainly an editor's template.
+    fn replaces_template(&self, index: usize) -> bool {
+        let entry = |index: usize| self.tried[index].built.program().map(|own| &own.main_source);
+        !self.tried[index].reading.guesses()
+            && self.adds(index, NoteKind::TemplateLeftOut)
+            && entry(index) != entry(self.graded)
+    }
+
+    fn build_blank(&self) -> BuiltSubmission {
+        let sources = &self.tried[0].built.row.sources;
+        self.builder.build_blank(sources.iter().map(|source| source.path.as_str()))
+    }
+
     fn skips_top_level(&self, index: usize) -> bool {
         self.tried[index].reading.guesses() && self.adds(index, NoteKind::OwnMainIgnored)
     }
@@ -182,8 +204,7 @@ impl<'a> Readings<'a> {
         if cases.iter().all(|name| language::is_about_top_level(name)) {
             return Ok(cases.len());
         }
-        let paths = self.tried[0].built.row.sources.iter().map(|source| source.path.as_str());
-        let blank = passes(&self.builder.build_blank(paths))?;
+        let blank = passes(&self.build_blank())?;
         let is_named = |name: &str| language::is_about_top_level(name);
         if cases.iter().all(|name| is_named(name) || blank.cases.contains(*name)) {
             return Ok(cases.len());
@@ -222,7 +243,7 @@ impl<'a> Readings<'a> {
         self.further_notes(index).any(|note| note.kind == kind)
     }
 
-    /// Says why `row` cannot stand, if another reading passes all that it does and more. `passed`
+    /// Says why `row` cannot stand, if another reading passes more cases. `passed`
     /// runs a build on every case, and names those that it passes.
     pub fn doubt_about(
         mut self,
@@ -241,7 +262,10 @@ impl<'a> Readings<'a> {
                 return false;
             }
             let theirs = passed(&other.built);
-            let mut gained = theirs.difference(&own).filter(|name| !row.has_timed_out_on(name));
+            // A slow program gets no second chance, but a trial's loop may wait for input for ever.
+            let counts =
+                |name: &&String| !row.has_timed_out_on(name) || self.skips_top_level(index);
+            let mut gained = theirs.difference(&own).filter(counts);
             if gained.all(|name| self.skips_top_level(index) && language::is_about_top_level(name))
             {
                 return false;
@@ -251,9 +275,11 @@ impl<'a> Readings<'a> {
                     && case.scored().any(|scored| theirs.contains(&*scored.name()))
             };
             // Another program that passes a few more cases is not thereby the one that was meant.
-            let is_plausible = entry(other) == entry(graded) || theirs.len() == row.cases.len();
+            let is_plausible = entry(other) == entry(graded)
+                || theirs.len() == row.cases.len()
+                || self.replaces_template(index);
             has_more_data
-                || theirs.is_superset(&own)
+                || theirs.len() > own.len()
                     && is_plausible
                     && self.builder.problem.cases.iter().any(succeeds)
         };

@@ -9,12 +9,11 @@ use super::build::Sources;
 use super::grader::Grader;
 use super::kinds::{kind_of, last_line_suffix, validate};
 use super::outcome::EXCERPT;
-use super::own_path;
 use super::prepared::Prepared;
 use super::schedule::grade_thoroughly;
 use crate::exec::OutcomeCache;
 use crate::language;
-use crate::model::{Assessment, Case, Kind, SubmissionResult, Verdict, Worth, decide};
+use crate::model::{Assessment, Case, SubmissionResult, Verdict, Worth, decide};
 
 /// Why the reference gave no answer.
 pub struct Unanswered {
@@ -80,12 +79,7 @@ pub fn answer(
         let what = reason + &last_line_suffix(&ran) + &details;
         return Err(Unanswered { doubtful, ..failed(&what) });
     }
-    let mut kind = kind_of(case).with_answer(case, &ran).map_err(|what| failed(&what))?;
-    if let Kind::Run(run) = &mut kind
-        && case.takes_output()
-    {
-        run.own_path = own_path::printed_by(program, &ran.stdout);
-    }
+    let kind = kind_of(case).with_answer(case, &ran).map_err(|what| failed(&what))?;
     let case = Case { kind, settings, ..case.clone() };
     validate(&case)
         .map_err(|error| failed(&format!("gives an answer that cannot be used: {error}")))?;

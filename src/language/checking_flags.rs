@@ -47,6 +47,35 @@ pub fn add_to_makefile(sources: &mut [Source], request: PlanRequest, notes: &mut
     }
 }
 
+/// Keeps a student's own AddressSanitizer from looking for leaks, as it does not on a Mac. A problem
+/// that requires the Makefile may count on that check, so the reading is then in doubt.
+pub fn ignore_own_leak_check(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
+    const FLAG: &str = "-fsanitize=address";
+    const SWITCH: &str = "\n#ifdef JUDGE_IGNORES_LEAKS\n#ifdef __cplusplus\nextern \"C\"\n#endif\n\
+        int __lsan_is_turned_off(void);\nint __lsan_is_turned_off(void) { return 1; }\n#endif\n";
+    let mut flags = request.languages.iter().flat_map(|language| &language.flags);
+    let asks_for_it = |own: &&mut Source| {
+        !own.supplied
+            && is_makefile(&own.file.path)
+            && own.text.contains(FLAG)
+            && !own.text.contains("leak")
+    };
+    let Some(makefile) = sources.iter_mut().find(asks_for_it) else { return };
+    if flags.any(|flag| flag.contains("-fsanitize=")) {
+        return;
+    }
+    makefile.rewrite(makefile.text.replace(FLAG, &format!("-DJUDGE_IGNORES_LEAKS {FLAG}")));
+    makefile.is_in_doubt |= request.names(&makefile.file.path);
+    let text =
+        format!("The sanitizer in {} did not look for leaks, as on a Mac.", makefile.file.path);
+    notes.push(Note::new(NoteKind::ReadAs, text));
+    for source in
+        sources.iter_mut().filter(|own| !own.supplied && own.is_c_family() && own.declares_main())
+    {
+        source.rewrite(source.text.clone() + SWITCH);
+    }
+}
+
 /// The problem's flags take the place of the Makefile's own of that kind. The student's tests are not
 /// held to the warnings.
 fn with_checks(makefile: &str, warnings: &str, sanitizers: &str) -> String {

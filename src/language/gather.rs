@@ -45,6 +45,9 @@ pub fn gather<'a>(
     // What was built elsewhere must not stand in for source that does not build here.
     if sources.iter().any(|source| source.language.is_some()) {
         leave_out(&mut sources, "it was built elsewhere", Source::is_build_output);
+        leave_out(&mut sources, "it was built on a Mac", |own| {
+            own.is_from_mac() && !required.contains(&own.file.path)
+        });
     }
     leave_out(&mut sources, "it needs a test framework that the build does not have", |source| {
         !required.contains(&source.file.path) && source.is_framework_test()

@@ -91,6 +91,10 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     if sets_terminal || has_sign && no_terminal.is_match(stderr) {
         return Some(format!("it needs a terminal of its own; try it by hand, {REMEDY}"));
     }
+    let no_screen = ["java.awt.HeadlessException", "libawt_xawt.so", "TclError: no display name"];
+    if no_screen.iter().any(|sign| stderr.contains(sign)) {
+        return Some(format!("it needs a screen for its window; try it by hand, {REMEDY}"));
+    }
     if stderr.contains("/pytest/__init__.py\", line")
         && let Some(File { path, .. }) = own().find(|file| has_standard_name(file))
     {

@@ -56,9 +56,9 @@ impl Leftovers {
         let drivers = supplied.iter().filter(|file| is_own_code(file, &problem.settings.languages));
         let written = drivers.flat_map(|file| written_in(&read_text(file), has_reference));
         let written = written.chain(problem.cases.iter().flat_map(|case| match &case.kind {
-            Kind::Call(call) => written_in(&call.code, false),
+            Kind::Call(call) => written_in(&call.code, has_reference),
             Kind::Command(own) if own.line.contains("{run}") && !own.line.contains('!') => {
-                read_after_run(&own.line)
+                read_after_run(&own.line, has_reference)
             }
             _ => Vec::new(),
         }));
@@ -116,7 +116,7 @@ fn written_in(code: &str, is_any: bool) -> Vec<String> {
 }
 
 /// The files that a command looks at once the program has run, or that are named as its output.
-fn read_after_run(line: &str) -> Vec<String> {
+fn read_after_run(line: &str, has_reference: bool) -> Vec<String> {
     let (before, rest) = line.split_once("{run}").unwrap_or_default();
     let steps = rest.split([';', '\n']).flat_map(|step| step.split("&&"));
     let later = steps.skip(1).filter(|step| !step.contains("{run}"));
@@ -125,8 +125,32 @@ fn read_after_run(line: &str) -> Vec<String> {
         before.contains(path.as_str())
             || line.split('<').skip(1).any(|own| own.trim_start().starts_with(path.as_str()))
     };
-    let read = later.flat_map(|step| written_in(step, true)).filter(|path| !is_input(path));
+    // A reference that passes without it shows that a file with any ending is no part of the answer.
+    let named_in = |step: &str| {
+        let paths = pattern!(r"(?-u)\w[\w/.-]*\.\w+").find_iter(step).filter(|_| has_reference);
+        [written_in(step, true), paths.map(|path| path.as_str().to_owned()).collect()].concat()
+    };
+    let read = later.flat_map(named_in).filter(|path| !is_input(path));
     read.chain(written_in(line, false)).collect()
+}
+
+/// The student's `data` files that may already hold what a command has one run save for the next: the
+/// `reference` names them without having them, and they share a word with the command's `line`.
+pub fn saved_before<'a>(line: &str, data: &'a [File], reference: &[File]) -> Vec<&'a File> {
+    if line.matches("{run}").count() < 2 {
+        return Vec::new();
+    }
+    let words: HashSet<_> =
+        line.split(|c: char| !c.is_alphanumeric()).filter(|own| !own.is_empty()).collect();
+    let is_saved = |file: &&File| {
+        file.data.len <= 1 << 16
+            && reference.iter().all(|own| own.name() != file.name())
+            && reference.iter().any(|own| read_text(own).contains(file.name()))
+            && read_text(file)
+                .split(|c: char| !c.is_alphanumeric())
+                .any(|word| words.contains(word))
+    };
+    data.iter().filter(is_saved).collect()
 }
 
 fn is_own_data(source: &Source, request: PlanRequest) -> bool {

@@ -138,7 +138,7 @@ pub use javascript::{imported_packages, package_in};
 pub use lacking::{lack_in_run, lacks_module, mac_form_in, needs_gawk};
 pub use lacking_in_build::lack_in_build;
 pub use left_behind::LeftBehind;
-pub use leftovers::Leftovers;
+pub use leftovers::{Leftovers, saved_before};
 pub use library_functions::LibraryFunctions;
 pub use library_names::{Lack, LibraryNames};
 pub use lost_folder::lack_of_folder;

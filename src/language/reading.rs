@@ -56,7 +56,7 @@ impl fmt::Display for Reading {
 #[derive(Clone, Copy, Default)]
 pub struct Leniency<'a> {
     pub reading: Reading,
-    /// The paths of the files that visible cases give the program.
+    /// The paths of the files that cases give the program.
     pub case_files: &'a [String],
     /// The names in the scripts that cases bring along, such as a suite's tests.
     pub case_names: &'a [String],

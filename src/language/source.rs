@@ -129,6 +129,15 @@ impl<'a> Source<'a> {
             || is_listed(extension, |facts| &facts.compiled)
     }
 
+    /// Whether it is a Mac's executable or object file, which this machine cannot use, though Make
+    /// would take it for up to date.
+    pub fn is_from_mac(&self) -> bool {
+        let is_mach_o = |head: &[u8]| matches!(head, b"\xcf\xfa\xed\xfe" | b"\xca\xfe\xba\xbe");
+        !cfg!(target_vendor = "apple")
+            && ["", "out", "o"].contains(&self.file.extension())
+            && self.file.data.head(4).is_ok_and(|head| is_mach_o(&head))
+    }
+
     pub fn is_named(&self, name: &str) -> bool {
         self.file.path == name || self.file.name() == name
     }

@@ -145,6 +145,7 @@ pub fn read_sources<'a>(
         drop_lost_package(&mut sources, notes);
         shebang::use_bash_for_sh(&mut sources, notes);
         guard_trial_code(&mut sources, request, leniency, notes);
+        checking_flags::ignore_own_leak_check(&mut sources, request, notes);
         console::ignore_window(&mut sources, notes);
         shell_functions::skip_trials(&mut sources, leniency.shell_functions, notes);
         other_machine::read_text_as_on_windows(&mut sources, notes);

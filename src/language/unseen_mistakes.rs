@@ -1,10 +1,10 @@
-//! Mistakes in C and C++ that an author's own build may never have shown.
+//! Mistakes that an author's own machine may never have shown.
 
 use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::standards::has_default_flags;
-use super::{Plan, c};
-use crate::model::Data;
+use super::{Plan, c, shell};
+use crate::model::{Data, File};
 
 /// What a program may pass more with, and the change to its plan that gives it that.
 type Remedy = (&'static str, fn(&mut Plan));
@@ -29,13 +29,25 @@ pub fn unseen_mistake(
             "without the default -O2, since one of its functions lacks a `return`",
             remove_optimiser,
         ))
-    } else if has_timed_out && waits.into_iter().any(source_has) {
+    } else if has_timed_out && waits.into_iter().any(&source_has) {
         Some((
             "without the default -O2, since it waits on a variable that is not `volatile`",
             remove_optimiser,
         ))
+    } else if source_has("#!/") && source_has("sort") && !source_has("=C") {
+        Some(("where `sort` ignores capitals, as it does in most locales", sort_alphabetically))
     } else {
         None
+    }
+}
+
+fn sort_alphabetically(plan: &mut Plan) {
+    let is_started = |file: &&mut File| Some(&file.path) == plan.entry.as_ref();
+    for file in
+        plan.files.iter_mut().filter(is_started).filter(|own| shell::commands_in(own).is_some())
+    {
+        let sort = pattern!(r"(?m)((?:^|[|(;&`])[ \t]*sort)([ \t)`;|]|$)");
+        file.data = Data::new(sort.replace_all(&read_text(file), "$1 -f$2").into_owned());
     }
 }
 

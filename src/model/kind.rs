@@ -25,8 +25,6 @@ pub struct Run {
     pub args: Vec<String>,
     /// The arguments under which a submission's own data must not be found.
     pub absent: Vec<String>,
-    /// The word of the reference's output that is its own path, which differs for everybody else.
-    pub own_path: Option<String>,
     /// Whether `expected` is an output of the reference's in which `extract` finds nothing.
     pub has_no_values: bool,
     /// This is `None` until the reference supplies it, and where the output is not compared.

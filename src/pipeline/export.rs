@@ -11,7 +11,7 @@ use super::load::load;
 use crate::content::{SpillDir, with_path};
 use crate::export::{self, ExportError, gradescope};
 use crate::grade::{self, Prepared, Progress};
-use crate::model::{Problem, list};
+use crate::model::{Case, Kind, Problem, list};
 use crate::submission::Origin;
 use crate::{problem, sandbox};
 
@@ -174,10 +174,15 @@ fn kit_of(whole: &Problem, made: &mut Kit) -> Result<Option<Problem>, ExportErro
     Ok(Some(kit))
 }
 
-/// Freezes a problem, but leaves to the reference the cases for which it has two right outputs.
+/// Freezes a problem, but leaves to the reference the cases for which it has two right outputs, and
+/// those whose answer is a message among its prompts.
 fn with_both_answers(prepared: &Prepared) -> Result<Problem, ExportError> {
     let mut problem = export::freeze(&prepared.problem)?;
-    for case in problem.cases.iter_mut().filter(|case| prepared.has_two_answers(&case.name)) {
+    let is_left = |case: &&mut Case| {
+        prepared.has_two_answers(&case.name)
+            || matches!(&case.kind, Kind::Run(run) if run.has_no_values)
+    };
+    for case in problem.cases.iter_mut().filter(is_left) {
         case.kind.set_expected(None);
     }
     Ok(problem)

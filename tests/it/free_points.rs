@@ -188,3 +188,27 @@ fn a_makefiles_program_may_print_its_own_path() {
     project.file("p/right.c", right).student("a/prog.c", right).student("a/Makefile", "prog:\n");
     project.grade().verdicts(&[("a", "accepted")]);
 }
+
+#[test]
+fn a_program_may_call_itself_by_its_path_or_by_the_handouts_name() {
+    let says = |text: &str| format!("echo \"{text}\"");
+    for case in
+        ["", "expected = 'Usage: ./tool FILE'", "command = '{run} 2>&1'\ncompare.mode = 'lines'"]
+    {
+        let project = Project::with(&format!("reference = 'right.sh'\n[[case]]\n{case}"));
+        project
+            .file("p/right.sh", format!("#!/bin/sh\n{}\n", says("Usage: $0 FILE")))
+            .shell("path.sh", &says("Usage: $0 FILE"))
+            .shell("name.sh", &says("Usage: ${0##*/} FILE"))
+            .shell("literal.sh", &says("Usage: ./tool FILE"))
+            .shell("wrong.sh", &says("Usage: $0 DIR"));
+        project.grade().verdicts(&[
+            ("path.sh", "accepted"),
+            ("name.sh", "accepted"),
+            ("literal.sh", "accepted"),
+            ("wrong.sh", "wrong_answer"),
+        ]);
+    }
+    let project = Project::with("[[case]]\nargs = ['./absent']\nexpected = 'no ./absent'");
+    project.shell("slip.sh", &says("no $0")).grade().verdicts(&[("slip.sh", "wrong_answer")]);
+}

@@ -344,3 +344,24 @@ fn an_option_that_a_tool_refuses_is_the_fault_of_the_command() {
     let project = Project::with("[[case]]\ncommand = '{run}'");
     grade(&project, &[("own", "wrong_answer", &[("lab.sh", "#!/bin/sh\nhead -Y\n")])]);
 }
+
+#[test]
+fn the_order_of_another_locale_is_no_zero() {
+    let project = Project::with("[[case]]\ninput = \"B\\na\\n\"\nexpected = \"a\\nB\"");
+    let class: &[Student] = &[
+        ("plain", "judge_error", &[("a.sh", "#!/bin/sh\ncat | sort\n")]),
+        ("bytes", "wrong_answer", &[("a.sh", "#!/bin/sh\nLC_ALL=C sort\n")]),
+        ("wrong", "wrong_answer", &[("a.sh", "#!/bin/sh\nsort | head -1\n")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs Java"]
+fn a_window_is_left_to_staff() {
+    let source = "public class Main { public static void main(String[] words) { javax.swing.JOptionPane.showMessageDialog(null, 3); } }";
+    grade(
+        &Project::adder("limits.time = '20s'"),
+        &[("window", "judge_error", &[("Main.java", source)])],
+    );
+}

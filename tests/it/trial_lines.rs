@@ -351,3 +351,14 @@ fn a_trials_variable_may_have_the_name_of_one_in_the_tests() {
     ];
     grade(&project, class);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_loop_that_asks_again_costs_no_hidden_case() {
+    let project = Project::with(
+        "files = ['check.py']\nlimits.time = '1s'\n[[case]]\nhidden = true\ncommand = 'python3 check.py'",
+    );
+    project.file("p/check.py", "import lab\nassert lab.one() == 1\n");
+    let source = "def one(): return 1\nwhile True:\n    try:\n        int(input())\n        break\n    except Exception:\n        pass\n";
+    grade(&project, &[("asks", "judge_error", &[("lab.py", source)])]);
+}

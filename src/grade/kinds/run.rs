@@ -5,7 +5,6 @@ use super::interface::{CaseKind, Finished, Launch};
 use crate::compare;
 use crate::exec::ExecError;
 use crate::grade::outcome::{Findings, NotRun};
-use crate::grade::own_path;
 use crate::model::{Case, ExitCode, Kind, Ran, Run, Settings};
 
 impl CaseKind for Run {
@@ -16,11 +15,6 @@ impl CaseKind for Run {
     }
 
     fn assess(&self, finished: &Finished) -> Result<Findings, ExecError> {
-        let renamed = self.own_path.as_ref().and_then(|path| {
-            let stdout = own_path::replace(&finished.ran.stdout, path)?;
-            Some(Ran { stdout, ..finished.ran.clone() })
-        });
-        let finished = Finished { ran: renamed.as_ref().unwrap_or(finished.ran), ..*finished };
         finished.assess_files(match &self.expected {
             Some(expected) if self.has_no_values => {
                 let (how, output) =

@@ -4,6 +4,7 @@ use super::{Runner, Task};
 use crate::exec::{ExecError, Lane};
 use crate::grade::kinds::{Finished, kind_of};
 use crate::grade::outcome::{EXCERPT, Findings, Outcome};
+use crate::grade::own_path;
 use crate::grade::suite::{self, Process};
 use crate::grade::{command_lacks, hidden_crash, obstacle};
 use crate::language;
@@ -33,10 +34,8 @@ impl Runner<'_> {
                 outcome(task.case, all.process.ending, all.findings, all.process.ran);
             return Ok((Outcome { doubtful: all.doubtful, ..one }, output));
         }
-        let Self { executor, checkers, .. } = *self;
-        let finished = Finished { case: task.case, ran: &ran, executor, checkers };
         let findings = match ending.is_as_required() {
-            true => kind_of(task.case).assess(&finished)?,
+            true => self.assess_answer(task, &ran)?,
             false => Findings::default(),
         };
         let (mut outcome, output) = outcome(task.case, ending, findings, ran);
@@ -44,6 +43,25 @@ impl Runner<'_> {
             self.look_behind_command(task, &mut outcome)?;
         }
         Ok((outcome, output))
+    }
+
+    /// An answer is also right if it differs only in what the program calls itself.
+    fn assess_answer(
+        &self,
+        &Task { case, program, .. }: &Task,
+        ran: &Ran,
+    ) -> Result<Findings, ExecError> {
+        let Self { executor, checkers, safeguards, .. } = *self;
+        let assess = |ran: &Ran| kind_of(case).assess(&Finished { case, ran, executor, checkers });
+        let findings = assess(ran)?;
+        if !matches!(findings.assessment, Assessment::Wrong(_)) {
+            return Ok(findings);
+        }
+        let others =
+            own_path::under_other_names(&ran.stdout, case, program, &safeguards.reference_names);
+        let mut others =
+            others.into_iter().filter_map(|stdout| assess(&Ran { stdout, ..ran.clone() }).ok());
+        Ok(others.find(|other| other.assessment.is_right()).unwrap_or(findings))
     }
 
     /// Looks for what a command has lacked, though its exit code or its redirections hide that.

@@ -152,8 +152,7 @@ impl Runner<'_> {
             settings.exit_code,
             &settings.may_raise,
             self.open_inputs.is_sure(case),
-            self.safeguards.allows_exit(case),
-            self.safeguards.left_out_of(case),
+            self.safeguards.cache_key(spec, case, program),
         );
         let answers =
             (&case.kind, self.other_answer(case).map(|other| (&other.case.kind, other.is_right)));
@@ -218,6 +217,14 @@ impl Runner<'_> {
                 return Ok((obstacle::leave_to_staff(usual.0, OWN_TESTS), usual.1));
             }
             return self.failed(task).try_again(usual, |spec| perform(spec.clone()));
+        }
+        if let Some(spec) = self.safeguards.without_saved_data(&task.spec, task.case, task.program)
+            && !perform(spec)?.0.is_flawless()
+        {
+            const SAVED: &str = "it passes only with the data that its own trials saved; \
+                remove that file, or give its `score` in the adjustments file";
+            let findings = Assessment::Failed(SAVED.into()).into();
+            return Ok((Outcome { findings, ..usual.0 }, usual.1));
         }
         if let Some(spec) = self.safeguards.with_marks(&task.spec, task.case, task.program) {
             let ran = self.executor.run(Lane::Submission, task.program, &spec)?;

@@ -22,6 +22,8 @@ pub struct Safeguards {
     /// Whether the problem gives programs any Java, JavaScript or Python of its own.
     has_own_code: bool,
     reference: Vec<File>,
+    /// The names under which the reference may print its own path.
+    pub reference_names: Vec<String>,
     /// Whether the reference may end the driver's own process, and not only a child's.
     reference_may_end: bool,
     early_exit: EarlyExit,
@@ -92,6 +94,7 @@ impl Safeguards {
             known: Mutex::default(),
             may_check_output: true,
             reference: reference.to_vec(),
+            reference_names: super::own_path::names_printed_by(reference),
             reference_may_end: !any_holds(reference.iter(), &["fork", "pthread_create"])
                 && (language::may_end_process(reference.iter())
                     || language::may_exit_early(reference)),

@@ -1,4 +1,6 @@
-//! The runs that show whether a result came from the student's own tests or names, or from an early exit.
+//! The runs that show whether a result came from the student's own tests, names or saved data, or from an early exit.
+
+use serde::Serialize;
 
 use super::{Safeguards, any_holds};
 use crate::exec::Program;
@@ -6,9 +8,21 @@ use crate::grade::command_lacks;
 use crate::grade::early_exit::{has_own_driver, passes_by_exiting};
 use crate::grade::outcome::Findings;
 use crate::language::{self, EarlyExit, python};
-use crate::model::{Assessment, Case, File, Kind, RunSpec};
+use crate::model::{Assessment, Case, Data, File, Kind, RunSpec};
 
 impl Safeguards {
+    /// What the reference decides about the assessment of `spec`, apart from its answer.
+    pub fn cache_key(&self, spec: &RunSpec, case: &Case, program: &Program) -> impl Serialize {
+        let for_saved_data = self.without_saved_data(spec, case, program);
+        (
+            self.allows_exit(case),
+            self.left_out_of(case),
+            self.reference.is_empty(),
+            &self.reference_names,
+            for_saved_data,
+        )
+    }
+
     /// The run that shows whether a command fails only by the student's own tests, if they may have run.
     pub fn without_own_tests(
         &self,
@@ -48,6 +62,25 @@ impl Safeguards {
         let mut spec = spec.clone();
         python::name_answers(&mut spec, &[]);
         Some((spec, name))
+    }
+
+    /// The run that shows whether a command passes only by what the student's own trials saved.
+    pub fn without_saved_data(
+        &self,
+        spec: &RunSpec,
+        case: &Case,
+        program: &Program,
+    ) -> Option<RunSpec> {
+        let mut saved =
+            language::saved_before(case.kind.command()?, program.data(), &self.reference);
+        saved.retain(|file| {
+            program.supplied.iter().chain(&case.files).all(|own| own.path != file.path)
+        });
+        (!saved.is_empty()).then(|| {
+            let mut spec = spec.clone();
+            spec.place(saved.into_iter().map(|file| File::new(&file.path, Data::default())));
+            spec
+        })
     }
 
     /// The run that shows whether `program` passes `case` only by an early exit, if it could.

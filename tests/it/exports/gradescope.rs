@@ -179,3 +179,20 @@ fn it_accepts_both_outputs_of_a_reference_that_buffers() {
         assert_eq!(submit(&project, "main.c", &program(first))["score"], score, "{first}");
     }
 }
+
+#[test]
+fn the_references_path_and_message_mean_what_they_do_in_a_run() {
+    let project = Project::with(
+        "reference = 'right.sh'\ncompare.extract = '([0-9]+)$'\ncase = [{ input = '1' }, { input = '0' }, { compare.extract = '(.+)' }]",
+    );
+    let source = |message: &str| {
+        format!(
+            "#!/bin/sh\nread n\ncase $n in 1) echo 1 ;; 0) echo {message} ;; *) echo Usage: $0 N ;; esac\n"
+        )
+    };
+    project.file("p/right.sh", source("Cannot divide"));
+    unpack(&project, "p");
+    assert_eq!(submit(&project, "main.sh", &source("Cannot divide"))["score"], 3.0);
+    let results = submit(&project, "main.sh", &source("No division"));
+    assert!(results.get("score").is_none(), "{results}");
+}

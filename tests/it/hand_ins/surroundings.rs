@@ -453,3 +453,81 @@ fn a_path_that_is_joined_from_parts_finds_the_cases_file() {
         ("other.py", "runtime_error"),
     ]);
 }
+
+#[test]
+fn what_a_trial_left_passes_no_command() {
+    let (stub, copies) = ("#!/bin/sh\n", "#!/bin/sh\necho 3 > $1.enc\n");
+    let project = Project::with(
+        "reference = 'a.sh'\n[[case]]\ncommand = '{run} n && cat n.enc'\nexpected = '3'",
+    );
+    project.file("p/a.sh", copies);
+    let class: &[Student] = &[
+        ("right", "accepted", &[("a.sh", copies), ("n.enc", "3")]),
+        ("stub", "wrong_answer", &[("a.sh", stub), ("n.enc", "3")]),
+    ];
+    grade(&project, class);
+
+    let list = |add: &str| format!("#!/bin/sh\nif [ $1 = add ]; then {add}; else cat db.txt; fi\n");
+    let right = list("echo $2 > db.txt");
+    let project = Project::with(
+        "reference = 'a.sh'\n[[case]]\ncommand = '{run} add milk && {run} list'\nexpected = 'milk'",
+    );
+    project.file("p/a.sh", &right);
+    let class: &[Student] = &[
+        ("right", "accepted", &[("a.sh", &right), ("db.txt", "milk")]),
+        ("stub", "judge_error", &[("a.sh", &list(":")), ("db.txt", "milk")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_call_finds_no_file_that_the_reference_goes_without() {
+    let lab = |save: &str| {
+        format!("import os\ndef save(): {save}\ndef has(path): return os.path.exists(path)\n")
+    };
+    let right = lab("open('n.txt', 'w')");
+    let project = Project::with(
+        "reference = 'lab.py'\ncase = [{ call = \"has('n.txt')\" }, { call = \"save(); has('n.txt')\" }]",
+    );
+    project.file("p/lab.py", &right);
+    let class: &[Student] = &[
+        ("right", "accepted", &[("lab.py", &right), ("n.txt", "1")]),
+        ("stub", "wrong_answer", &[("lab.py", &lab("pass")), ("n.txt", "1")]),
+    ];
+    assert_eq!(grade(&project, class).row("stub")["cases"][1]["verdict"], "wrong_answer");
+}
+
+#[test]
+#[ignore = "needs make"]
+fn what_a_mac_has_built_is_built_again() {
+    let project = Project::with(
+        "limits.time = '20s'\nrequired = ['lab.c']\n[[case]]\ncommand = 'make -s lab && ./lab'",
+    );
+    for name in ["lab", "lab.o"] {
+        project.student(&format!("mac/{name}"), b"\xcf\xfa\xed\xfe\0\0\0\0");
+    }
+    grade(&project, &[("mac", "accepted", &[("lab.c", "int main(void) { return 0; }\n")])]);
+}
+
+#[test]
+#[ignore = "needs make and a sanitizer"]
+fn a_students_own_sanitizer_looks_for_leaks_only_if_the_problem_asks() {
+    let makefile = ("Makefile", "lab: lab.c\n\tcc -fsanitize=address -o lab lab.c\n");
+    let source = |size: u8| {
+        format!(
+            "#include <stdio.h>\n#include <stdlib.h>\nint main(void) {{ int *n = malloc({size}); scanf(\"%d %d\", n, n + 1); printf(\"%d\", n[0] + n[1]); n = 0; }}\n"
+        )
+    };
+    for (settings, verdict) in [
+        ("", "accepted"),
+        ("required = ['Makefile', 'lab.c']", "judge_error"),
+        ("language.c.flags = ['-fsanitize=address']", "runtime_error"),
+    ] {
+        let class: &[Student] = &[
+            ("leaks", verdict, &[makefile, ("lab.c", &source(8))]),
+            ("overflows", "runtime_error", &[makefile, ("lab.c", &source(4))]),
+        ];
+        grade(&Project::adder(&format!("limits.time = '20s'\n{settings}")), class);
+    }
+}

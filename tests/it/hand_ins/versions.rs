@@ -206,3 +206,33 @@ fn a_temporary_version_and_a_copy_in_any_language_give_way() {
     hand_in(&project, "e", &[("CMakeLists.txt", "add_executable(s main.c add_fixed.c)")]);
     project.grade().exits(0);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn what_only_a_template_or_a_lost_file_passes_decides_nothing() {
+    let sums = "{ input = '1 2', expected = '3' }, { input = '2 2', expected = '4' }";
+    let project = Project::with(&format!("case = [{sums}, {{ input = 'x', exit_code = 0 }}]"));
+    let class: &[Student] = &[
+        ("template", "runtime_error", &[("main.py", ""), ("lab.py", SUM)]),
+        ("broken", "compile_error", &[("main.py", ""), ("lab.py", "print(input()")]),
+    ];
+    assert_eq!(grade(&project, class).row("template")["score"], 2);
+
+    let project = Project::with(
+        "case = [{ files = { 'n.txt' = '1' }, expected = '1' }, { files = { 'n.txt' = '2' }, expected = '2' }, { files = { 'n.txt' = '-1' }, expected = 'Error' }]",
+    );
+    let source = "try: print(open('Lab3/n.txt').read())\nexcept OSError: print('Error')\n";
+    grade(&project, &[("folder", "judge_error", &[("lab.py", source)])]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_file_that_only_hidden_cases_have_is_found_too() {
+    let project =
+        Project::with("[[case]]\nhidden = true\nfiles = { 'n.txt' = '1' }\nexpected = '1'");
+    let class: &[Student] = &[
+        ("capitals", "accepted", &[("lab.py", "print(open('N.txt').read())"), ("N.txt", "7")]),
+        ("folder", "judge_error", &[("lab.py", "print(open('Lab3/n.txt').read())")]),
+    ];
+    grade(&project, class);
+}
