@@ -73,7 +73,10 @@ pub fn first_char(text: &[u8]) -> (Option<char>, usize) {
 
 #[inline]
 pub fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
+    // Thai, Japanese, Chinese and Korean may put no space between a word and a number.
+    let is_unspaced =
+        matches!(c, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}');
+    c.is_alphanumeric() && !is_unspaced || c == '_'
 }
 
 #[inline]

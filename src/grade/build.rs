@@ -15,7 +15,7 @@ use crate::exec::{ExecError, Program};
 use crate::language::{self, LeftBehind, Leniency, Plan, PlanRequest, Reading, Unplanned};
 use crate::model::{
     BuildInfo, Case, Digest, File, Handin, Kind, Language, Note, Problem, SourceInfo, Submission,
-    SubmissionResult, Tool, Ungradable, Verdict, escape_controls, file_name,
+    SubmissionResult, Tool, Ungradable, Verdict, escape_controls,
 };
 
 /// Sources are kept in the results up to this many bytes a file, and four times as many for a
@@ -89,6 +89,8 @@ pub struct Sources<'a> {
     pub reading: Reading,
     /// What is done to the plan of a build that only serves to raise a doubt.
     pub change: Option<fn(&mut Plan)>,
+    /// The file at which such a build starts.
+    pub entry: Option<&'a str>,
 }
 
 /// The files of a submission, with a note on any that were left out for their size.
@@ -182,12 +184,11 @@ impl Builder<'_> {
         Some(self.build_files(SubmissionResult::new(&submission.name, None), sources))
     }
 
-    /// Builds the reading that was graded without its file at `entry`.
-    pub fn build_without(&self, submission: &Submission, entry: &str) -> Option<BuiltSubmission> {
-        let mut hand_in = self.read(submission).ok()?;
-        hand_in.files.retain(|file| file.name() != file_name(entry));
+    /// Builds the reading that was graded so that it starts at `entry`.
+    pub fn build_from(&self, submission: &Submission, entry: &str) -> Option<BuiltSubmission> {
+        let hand_in = self.read(submission).ok()?;
         let reading = self.grader.reading_of(self.problem, submission);
-        let sources = Sources { reading, ..hand_in.sources(submission) };
+        let sources = Sources { reading, entry: Some(entry), ..hand_in.sources(submission) };
         Some(self.build_files(SubmissionResult::new(&submission.name, None), sources))
     }
 
@@ -214,7 +215,16 @@ impl Builder<'_> {
                 let sources = |reading| Sources { files, reading, ..Sources::default() };
                 let build = |reading| self.build_files(row.clone(), sources(reading));
                 let usual = build(Reading::Usual);
-                let may_tidy = usual.program().is_none()
+                let is_template = |file: &&File| {
+                    language::is_editors_template(file, &self.problem.settings.languages)
+                };
+                let starts_template = |own: &Program| {
+                    files.len() > 1
+                        && files.iter().filter(is_template).any(|file| {
+                            own.entry.as_ref().is_some_and(|entry| file.path.ends_with(entry))
+                        })
+                };
+                let may_tidy = usual.program().is_none_or(starts_template)
                     && !self.problem.handin.strict
                     && self.plan_key(sources(Reading::Tidied)) != usual.plan_key;
                 let tidied = may_tidy.then(|| build(Reading::Tidied));
@@ -344,6 +354,10 @@ impl Builder<'_> {
         request: PlanRequest,
         notes: &mut Vec<Note>,
     ) -> Result<Plan, NotRun> {
+        let starting_at =
+            |entry: &str| Handin { entry: vec![entry.into()], ..request.handin.clone() };
+        let handin = sources.entry.map(starting_at);
+        let request = PlanRequest { handin: handin.as_ref().unwrap_or(request.handin), ..request };
         let plan = language::plan_hand_in(sources.files, request, self.leniency(sources), notes);
         let mut plan = plan.map_err(|error| match error {
             // Packages come with solutions in every language that contests know.
@@ -418,7 +432,17 @@ impl Builder<'_> {
                     reference,
                 )
             };
-            let doubt = || clash().or_else(|| language::lack_of_folder(&build.log, &plan.files));
+            let doubt = || {
+                clash().or_else(|| language::lack_of_folder(&build.log, &plan.files)).or_else(
+                    || {
+                        language::part_in_own_main(
+                            &build.log,
+                            sources.files,
+                            &problem.handin.supplied,
+                        )
+                    },
+                )
+            };
             let lack = lack.or_else(|| (!problem.handin.strict).then(doubt)?);
             lack.map_or_else(|| NotRun::new(Verdict::CompileError, reason), NotRun::judge_error)
         })

@@ -37,6 +37,12 @@ pub fn read_files(
             let misplaced = work_in_editor_folder(problem, excluded, path, &files);
             return Ok(misplaced.map_or((files, None), |(all, note)| (all, Some(note))));
         }
+        Ok(files)
+            if files.iter().filter(|file| may_run(file)).all(|file| is_template(file, problem)) =>
+        {
+            let misplaced = work_in_editor_folder(problem, excluded, path, &files);
+            return Ok(misplaced.map_or((files, None), |(all, note)| (all, Some(note))));
+        }
         Err(TreeError::TooLarge(_)) if !has_commands() => {}
         whole => return Ok((whole?, None)),
     }
@@ -55,6 +61,10 @@ pub fn read_files(
         }
         wanted.extend(imported);
     }
+}
+
+fn is_template(file: &File, problem: &Problem) -> bool {
+    language::is_editors_template(file, &problem.settings.languages)
 }
 
 /// The paths of the folders near the top of a hand-in, apart from those of tools.
@@ -90,7 +100,9 @@ fn work_in_editor_folder(
         files.iter().any(is_code).then_some((name, files))
     });
     let (name, mut files) = found.next()?;
-    if found.next().is_some() || others.iter().any(is_code) {
+    if found.next().is_some()
+        || others.iter().any(|file| is_code(file) && !is_template(file, problem))
+    {
         return None;
     }
     let is_free = |other: &&File| {

@@ -38,6 +38,7 @@ mod prepare;
 mod prepared;
 mod reading;
 mod reference;
+mod reference_surroundings;
 mod retry;
 mod runner;
 mod safeguards;

@@ -15,7 +15,8 @@ use super::early_exit::passes_by_exiting;
 use super::extracts::settle_answers_without_values;
 use super::grader::Grader;
 use super::prepared::Prepared;
-use super::reference::{check_line_ends, take_answers, try_reference};
+use super::reference::{take_answers, try_reference};
+use super::reference_surroundings::check_surroundings;
 use super::terminal_answers::take_terminal_answers;
 use super::timing::derive_time_limits;
 use super::tools::Tools;
@@ -44,7 +45,7 @@ pub fn prepare(grader: &Grader, mut problem: Problem, skip_cache: bool) -> Prepa
     prepared.describe(grader);
     try_reference(grader, &mut prepared, skip_cache);
     if loaded.iter().any(Case::takes_answers) {
-        check_line_ends(grader, &mut prepared);
+        check_surroundings(grader, &mut prepared, &loaded);
     }
     derive_time_limits(grader, &mut prepared);
     take_terminal_answers(grader, &mut prepared, &loaded, skip_cache);

@@ -5,15 +5,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::blame::{blame_problem, last_lines};
-use super::build::Sources;
 use super::grader::Grader;
 use super::kinds::{kind_of, last_line_suffix, validate};
 use super::outcome::EXCERPT;
 use super::prepared::Prepared;
 use super::schedule::grade_thoroughly;
 use crate::exec::OutcomeCache;
-use crate::language;
-use crate::model::{Assessment, Case, SubmissionResult, Verdict, Worth, decide};
+use crate::model::{Assessment, Case, Worth, decide};
 
 /// Why the reference gave no answer.
 pub struct Unanswered {
@@ -94,22 +92,4 @@ pub fn try_reference(grader: &Grader, prepared: &mut Prepared, skip_cache: bool)
     let Some(reference) = prepared.reference.clone() else { return };
     let row = grade_thoroughly(grader, prepared, reference.clone(), skip_cache);
     blame_problem(grader, prepared, &reference, row);
-}
-
-/// Finds the cases whose answer depends on the line ends of the reference's own data. C reads CRLF as
-/// LF only on Windows, so the judge cannot tell which answer the author saw.
-pub fn check_line_ends(grader: &Grader, prepared: &mut Prepared) {
-    let files = prepared.problem.reference_files().unwrap_or_default();
-    let languages = &prepared.problem.settings.languages;
-    let Some((path, files)) = language::with_unix_line_ends(files, languages) else { return };
-    let sources = Sources { files: &files, ..Sources::default() };
-    let row = SubmissionResult::new("the reference with other line ends", None);
-    let built = prepared.builder(grader).build_files(row, sources);
-    let row = grade_thoroughly(grader, prepared, built, false);
-    let cause = format!(
-        "the reference's answer depends on the CRLF line ends in {path}, which Windows hides from it; \
-         save that file with LF, or open it in binary mode"
-    );
-    let differing = row.cases.iter().filter(|case| case.verdict == Verdict::WrongAnswer);
-    prepared.add_faults(differing.map(|case| (case.name.to_string(), cause.clone())).collect());
 }

@@ -14,7 +14,7 @@ fn is_compiled(file: &&File) -> bool {
     c::is_source(file) || c::is_header(file) || ["java", "rs"].contains(&file.extension())
 }
 
-fn defined_in<'a>(files: impl Iterator<Item = &'a File>) -> BTreeSet<String> {
+pub(super) fn defined_in<'a>(files: impl Iterator<Item = &'a File>) -> BTreeSet<String> {
     let definition = pattern!(
         r"(?m-u)(?:\b(?:class|interface|enum|record|struct|union) +(\w+)\s*[{<(:ei]|^(?:pub +)?(?:type|fn|const|static) +(\w+)[<( :]|#define +(\w+)|^(?:typedef [\w *]*?|\} *)(\w+);)"
     );
@@ -41,6 +41,21 @@ pub fn clash_in_build(
 ) -> Option<String> {
     supplied.iter().find(is_compiled)?;
     let is_supplied = |name: &str| supplied.iter().any(|own| own.name() == file_name(name));
+    if ["duplicate class", "multiple definition of"].iter().any(|sign| log.contains(sign)) {
+        let own = || files.iter().filter(is_compiled).filter(|file| !is_supplied(&file.path));
+        let twin = |file: &File| {
+            own().find(|other| other.name() == file.name() && other.path != file.path)
+        };
+        let is_at_fault = |file: &&File| log.contains(file.name());
+        if let Some((file, twin)) =
+            own().filter(is_at_fault).find_map(|file| Some((file, twin(file)?)))
+        {
+            return Some(format!(
+                "it has both {} and {}, and the driver can use only one; remove the other, {REMEDY}",
+                file.path, twin.path
+            ));
+        }
+    }
     let mut starts = pattern!(r"(?m)^(?:[^\s:]+:[0-9:]+ )?error(?:\[E[0-9]+\])?: ").find_iter(log);
     let first = &log[starts.next()?.start()..starts.next().map_or(log.len(), |next| next.start())];
     if let Some(found) = pattern!(r"file not found for module `([0-9A-Za-z_]+)`").captures(first) {

@@ -68,7 +68,19 @@ fn most_likely(sources: &[Source], request: PlanRequest) -> Option<Vec<usize>> {
             && has_source
             && modules.all(scripts::only_defines)
     };
-    let rules: [Rule; 7] = [
+    // Without an ending, only its first line says that a script is in one of the languages.
+    let is_bare_script = |source: &Source| {
+        let is_required = |own: &Source| request.handin.required.contains(&own.file.path);
+        let uses = |own: &Source| source.has_import_of(own) && scripts::only_defines(own);
+        let mut others = sources.iter().filter(|own| is_own(own) && own.language.is_some());
+        is_own(source)
+            && request.called.is_empty()
+            && source.file.extension().is_empty()
+            && source.text.starts_with("#!")
+            && has_source
+            && (is_required(source) && !others.clone().any(is_required) || others.all(uses))
+    };
+    let rules: [Rule; 8] = [
         ("the problem's driver for the student's language", &|source| {
             source.is_driver() && is_in_students_language(source)
         }),
@@ -77,6 +89,7 @@ fn most_likely(sources: &[Source], request: PlanRequest) -> Option<Vec<usize>> {
             request.focus.contains(&source.file.path)
                 && (source.has_main() || source.language.is_none() && source.is_runnable())
         }),
+        ("a script that is required, or uses all the modules", &is_bare_script),
         ("the only program beside modules", &is_only_program),
         ("source that can start a program", &|source| {
             is_own(source) && source.has_main() && !stands_in(source, sources, request)

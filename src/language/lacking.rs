@@ -1,13 +1,15 @@
 //! Programs that fail here for want of a library or a terminal that their authors had.
 
+use super::c;
 use super::dependencies::read_text;
 use super::lacking_in_build::{REMEDY, clash_with_case, lack_in_commands_build};
+use super::make::is_makefile;
 use super::pattern::pattern;
 use super::source::{identifiers, module_names};
 use super::table::is_vendored;
 use super::test_runner::has_standard_name;
 use super::{javascript, newer_library, python, shell};
-use crate::model::File;
+use crate::model::{File, file_name};
 
 /// Students install these without a word, or have them on Windows. Any other name that a hand-in does not declare may be a slip.
 const COMMON_PACKAGES: [&str; 33] = [
@@ -90,6 +92,11 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
         stderr.contains("Inappropriate ioctl") && ["stty", "termios"].into_iter().any(has);
     if sets_terminal || has_sign && no_terminal.is_match(stderr) {
         return Some(format!("it needs a terminal of its own; try it by hand, {REMEDY}"));
+    }
+    if let Some(name) = made_by_unused_makefile(stderr, files) {
+        return Some(format!(
+            "only its Makefile makes {name}, and that is not run beside Python or Java; start the command with `make &&`"
+        ));
     }
     let no_screen = ["java.awt.HeadlessException", "libawt_xawt.so", "TclError: no display name"];
     if no_screen.iter().any(|sign| stderr.contains(sign)) {
@@ -185,6 +192,24 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     (stderr.contains("Cannot invoke \"java.io.Console.") && has("System.console()")).then(|| {
         format!("it uses `System.console()`, which needs a terminal; try it by hand, {REMEDY}")
     })
+}
+
+/// The file that `stderr` misses, if a Makefile among `files` names it, and there is no C to build.
+fn made_by_unused_makefile<'a>(stderr: &'a str, files: &[File]) -> Option<&'a str> {
+    let makefile = files.iter().find(|file| is_makefile(&file.path))?;
+    let has = |extension: &str| files.iter().any(|file| file.extension() == extension);
+    if files.iter().any(c::is_source)
+        || !["py", "java", "js"].into_iter().any(has)
+        || stderr.contains("make")
+    {
+        return None;
+    }
+    let jar =
+        pattern!(r"Unable to access jarfile (\S+)").captures(stderr).and_then(|found| found.get(1));
+    let started = shell::reported_missing(stderr).filter(|path| path.starts_with("./"));
+    let text = read_text(makefile);
+    let is_made = |name: &&str| text.split([' ', ':', '\t', '\n']).any(|word| word == *name);
+    started.chain(jar.map(|path| path.as_str())).map(file_name).find(is_made)
 }
 
 /// The option of a Mac's tool that `stderr` is about. `has` looks for a text in the scripts.

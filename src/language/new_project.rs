@@ -8,7 +8,7 @@ use super::source::Source;
 use super::table::{facts_of, shared_words};
 use super::versions::{folder_of, is_in_old_folder, is_version};
 use super::{PlanRequest, entry, scripts};
-use crate::model::{Note, NoteKind};
+use crate::model::{File, Language, Note, NoteKind};
 
 /// A template of no more tokens than this may have the same code as an answer that prints a fixed text.
 const SHORT_TEMPLATE: usize = 20;
@@ -22,7 +22,9 @@ pub fn leave_out_templates(
     guess: bool,
     notes: &mut Vec<Note>,
 ) {
-    let can_start = |source: &&Source| !source.supplied && !source.is_test() && source.has_main();
+    // Textbooks call the program that uses `Circle` by the name `TestCircle`.
+    let can_start =
+        |source: &&Source| !source.supplied && !scripts::makes_checks(source) && source.has_main();
     if sources.iter().filter(can_start).count() < 2 {
         return;
     }
@@ -53,6 +55,7 @@ pub fn leave_out_templates(
                 && !is_version(&other.file.path, path)
                 && !is_in_old_folder(&other.file.path)
                 && !is_template(other, false)
+                && (!other.is_test() || is_untouched && !scripts::is_blank(template))
                 // A starter kit has a stub for the work, and may have an example beside it.
                 && (has_greeting || !scripts::is_named_as_example(other))
                 && (is_untouched || is_module || other.file.stem().eq_ignore_ascii_case(request.problem))
@@ -86,6 +89,12 @@ pub fn is_scratch(program: &Source, sources: &[Source]) -> bool {
     let may_read_for_it =
         |own: &Source| scripts::reads_input(own) && (!own.has_main() || program.imports(own));
     !scripts::reads_input(program) && !sources.iter().any(may_read_for_it)
+}
+
+/// Whether `file` is the program that an editor put there.
+pub fn is_editors_template(file: &File, languages: &[Language]) -> bool {
+    file.data.len < 2048
+        && Source::read(file.clone(), false, languages).is_ok_and(|own| is_template(&own, false))
 }
 
 fn is_template(source: &Source, guess: bool) -> bool {

@@ -1,10 +1,12 @@
 //! A hand-in whose usual entry point may not be the answer, such as last week's `main.py`.
 
+use super::dependencies::read_text;
 use super::gather::leave_out;
 use super::new_project::is_scratch;
 use super::pattern::pattern;
 use super::source::{Source, is_own_code};
-use super::versions::{is_in_old_folder, is_named_as_draft, is_version};
+use super::table::is_vendored;
+use super::versions::{folder_of, is_in_old_folder, is_named_as_draft, is_version};
 use super::{PlanRequest, entry, scripts};
 use crate::model::{File, Language, Note, NoteKind};
 
@@ -37,27 +39,64 @@ pub fn start_other_program(sources: &mut Vec<Source>, request: PlanRequest, note
 
 /// Whether `other` is a program that reads input, and is no version, part, test or tool of `usual`.
 fn is_other_program(other: &Source, usual: &Source) -> bool {
+    other.has_main()
+        && scripts::reads_input(other)
+        && !usual.imports(other)
+        && stands_apart(other, usual)
+}
+
+fn stands_apart(other: &Source, usual: &Source) -> bool {
     !other.supplied
         && other.file.name() != usual.file.name()
-        && other.has_main()
-        && scripts::reads_input(other)
         && !(is_version(&other.file.path, &usual.file.path) || is_in_old_folder(&other.file.path))
         && !(other.is_framework_test() || scripts::is_named_as_tool(other))
         && !pattern!(r"(?i-u)example|sample").is_match(other.file.stem())
-        && !usual.imports(other)
 }
 
-/// The paths of those programs among `files` that may be meant in place of the one at `entry`.
-pub fn other_programs(files: &[File], entry: &str, languages: &[Language]) -> Vec<String> {
+/// The paths of those programs among `files` that may be meant in place of the one at `entry`. With
+/// `is_called`, a module of definitions is a program too. With `is_asked_for`, `entry` has the name
+/// under which the problem is handed in.
+pub fn other_programs(
+    files: &[File],
+    entry: &str,
+    languages: &[Language],
+    is_called: bool,
+    is_asked_for: bool,
+) -> Vec<String> {
+    let is_code = |file: &&File| {
+        is_own_code(file, languages)
+            || (file.extension() == "sh" || file.executable) && !is_vendored(&file.path)
+    };
     let read = |file: &File| Source::read(file.clone(), false, languages).ok();
-    let sources: Vec<_> =
-        files.iter().filter(|own| is_own_code(own, languages)).filter_map(read).collect();
+    let sources: Vec<_> = files.iter().filter(is_code).filter_map(read).collect();
     let Some(usual) = sources.iter().find(|own| own.file.path == entry) else { return Vec::new() };
     let is_for_checking = |own: &Source| {
-        own.is_test()
+        let may_be_program =
+            || folder_of(&own.file.path) == folder_of(entry) && !scripts::reads_input(usual);
+        scripts::makes_checks(own)
+            || own.is_test() && !may_be_program()
             || is_named_as_draft(&own.file)
             || pattern!(r"(?i-u)brute|naive|slow").is_match(own.file.stem())
     };
-    let others = sources.iter().filter(|own| is_other_program(own, usual) && !is_for_checking(own));
-    others.map(|own| own.file.path.clone()).collect()
+    let text = read_text(&usual.file);
+    // A demonstration gives its own values to the program, where a real program hands on the case's.
+    let is_its_step = |own: &Source| {
+        let takes_values = pattern!(r"(?m)argv|args\[|\$[1@*]|^\s*read |\.sh *\|");
+        (usual.imports(own) || text.contains(own.file.name()))
+            && (is_asked_for || scripts::reads_input(usual) || takes_values.is_match(&text))
+    };
+    let can_start = |own: &Source| match own.language {
+        Some(_) => {
+            own.has_main() && !scripts::is_blank(own) && (is_called || !scripts::only_defines(own))
+        }
+        None => own.text.starts_with("#!"),
+    };
+    let mut others: Vec<_> = sources
+        .iter()
+        .filter(|own| {
+            can_start(own) && stands_apart(own, usual) && !is_for_checking(own) && !is_its_step(own)
+        })
+        .collect();
+    others.sort_by_cached_key(|own| !scripts::reads_input(own));
+    others.into_iter().map(|own| own.file.path.clone()).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::clashes::defined_in;
 use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::source::identifiers;
@@ -27,6 +28,41 @@ pub fn part_in_replaced_file(files: &[File], supplied: &[File]) -> Option<String
         let name = names.into_iter().filter(is_used).min()?;
         Some(format!("it needs {name} from its own {}, which the problem's replaces; move that to another of its files", copy.path))
     })
+}
+
+/// Says so if the first error in `log` is that one of the student's `files` lacks a variable, a macro
+/// or a header that it got from their own main file, which the driver replaces.
+pub fn part_in_own_main(log: &str, files: &[File], supplied: &[File]) -> Option<String> {
+    let is_supplied = |name: &str| supplied.iter().any(|given| given.name() == name);
+    let lack = pattern!(
+        r"(?m)^(?:\S*/)?([^\s:/]+):\S* (?:error: [‘'](\w+)[’'] (?:undeclared|was not declared|does not name)|undefined reference to `(\w+)'|error: cannot find symbol\n.*\n.*\n *symbol: *[a-z]+ (\w+).*\n *location: class (\w+))|^error.*cannot find [a-z ,]+`(\w+)` in the crate root\n *--> (?:\S*/)?([^\s:/]+)"
+    );
+    let found = lack.captures(log).filter(|_| !supplied.is_empty())?;
+    let group = |indices: &[usize]| {
+        indices.iter().find_map(|&index| found.get(index)).map(|own| own.as_str())
+    };
+    let (user, name) = (group(&[1, 7])?, group(&[2, 3, 4, 6])?);
+    let offers_it = |copy: &&File| {
+        let is_changed = supplied.iter().all(|given| given.data.digest != copy.data.digest);
+        let (text, code) = (read_text(copy), c::blanked(&read_text(copy)));
+        let is_main =
+            is_supplied(copy.name()) || c::is_source(copy) && c::find_main(&text).is_some();
+        let is_member =
+            || group(&[5]) == Some(copy.stem()) && identifiers(&code).any(|word| word == name);
+        let is_of_library = || log.contains(&format!("std::{name}")) || name == "string";
+        let opens_library =
+            text.split_once("using namespace std").is_some_and(|(_, rest)| rest.contains(user));
+        is_changed
+            && is_main
+            && (is_member()
+                || opens_library && is_of_library()
+                || defined_in([*copy].into_iter()).contains(name))
+    };
+    let copy = files.iter().find(offers_it).filter(|_| !is_supplied(user))?;
+    Some(format!(
+        "it needs {name} from its own {}, which the driver replaces; move that to another of its files",
+        copy.path
+    ))
 }
 
 fn declared_in(file: &File) -> HashSet<String> {

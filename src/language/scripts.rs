@@ -77,12 +77,21 @@ pub fn is_named_as_example(source: &Source) -> bool {
     pattern!(r"(?i-u)example|demo|sample|^test$|_try$").is_match(source.file.stem())
 }
 
+/// Whether it is a test by more than its name.
+pub fn makes_checks(source: &Source) -> bool {
+    source.is_test() && has_checks(source)
+}
+
+fn has_checks(source: &Source) -> bool {
+    let signs = ["unittest", "pytest", "doctest", "assert", "def test", "expect(", "describe("];
+    signs.iter().any(|sign| source.text.contains(sign))
+}
+
 /// Whether only its name marks it as a test, as that of `test_scores.py` does.
 pub fn is_misnamed_program(source: &Source, sources: &[Source]) -> bool {
     let stem = source.file.stem().to_lowercase();
     let subject = stem.replace("test", "");
     let subject = subject.trim_matches(['_', '-', '.']);
-    let signs = ["unittest", "pytest", "doctest", "assert", "def test", "expect(", "describe("];
     let is_about_no_file = subject.len() > 1
         && !sources.iter().any(|own| own.file.stem().eq_ignore_ascii_case(subject));
     // A file that is blank, reads input itself or lies elsewhere may be the unfinished program.
@@ -96,6 +105,6 @@ pub fn is_misnamed_program(source: &Source, sources: &[Source]) -> bool {
     python_modules::is_plain_script(source)
         || source.has_main()
             && reads_input(source)
-            && !signs.iter().any(|sign| source.text.contains(sign))
+            && !has_checks(source)
             && (is_about_no_file || modules.all(is_its_module))
 }

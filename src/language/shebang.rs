@@ -99,7 +99,9 @@ pub fn script_passed_over(files: &[File], entry: &str) -> Option<String> {
 pub fn find_interpreters(sources: &mut [Source], notes: &mut Vec<Note>) {
     for script in sources.iter_mut().filter(|own| !own.supplied && own.text.starts_with("#!")) {
         let elsewhere = pattern!(r"(?-u)\A#! */(?:usr/local|opt/\w+)/bin/(\w+) *\n");
-        if script.rewrite(elsewhere.replace(&script.text, "#!/usr/bin/env $1\n").into_owned()) {
+        let python = pattern!(r"\A#! *(?:\S*/python|(?:\S*/|\S*/env +)python3\.[0-9]+) *\n");
+        let text = python.replace(&script.text, "#!/usr/bin/env python3\n");
+        if script.rewrite(elsewhere.replace(&text, "#!/usr/bin/env $1\n").into_owned()) {
             let text =
                 format!("The interpreter of {} was looked for on the PATH.", script.file.path);
             notes.push(Note::new(NoteKind::ReadAs, text));

@@ -1,10 +1,12 @@
 //! Mistakes that an author's own machine may never have shown.
 
+use regex::Regex;
+
 use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::standards::has_default_flags;
 use super::{Plan, c, shell};
-use crate::model::{Data, File};
+use crate::model::{Data, File, Verdict};
 
 /// What a program may pass more with, and the change to its plan that gives it that.
 type Remedy = (&'static str, fn(&mut Plan));
@@ -12,7 +14,7 @@ type Remedy = (&'static str, fn(&mut Plan));
 /// Finds such a mistake in a program whose build printed `log`. `source_has` looks for a text in it.
 pub fn unseen_mistake(
     log: &str,
-    has_timed_out: bool,
+    has_verdict: impl Fn(Verdict) -> bool,
     source_has: impl Fn(&str) -> bool,
 ) -> Option<Remedy> {
     let undeclared = pattern!(
@@ -29,10 +31,18 @@ pub fn unseen_mistake(
             "without the default -O2, since one of its functions lacks a `return`",
             remove_optimiser,
         ))
-    } else if has_timed_out && waits.into_iter().any(&source_has) {
+    } else if has_verdict(Verdict::TimeLimit) && waits.into_iter().any(&source_has) {
         Some((
             "without the default -O2, since it waits on a variable that is not `volatile`",
             remove_optimiser,
+        ))
+    } else if has_verdict(Verdict::RuntimeError)
+        && source_has("&& ")
+        && (source_has("echo") || source_has("printf "))
+    {
+        Some((
+            "if the false test on its last line is not taken for its exit code",
+            ignore_last_test,
         ))
     } else if source_has("#!/") && source_has("sort") && !source_has("=C") {
         Some(("where `sort` ignores capitals, as it does in most locales", sort_alphabetically))
@@ -41,14 +51,25 @@ pub fn unseen_mistake(
     }
 }
 
-fn sort_alphabetically(plan: &mut Plan) {
+/// Changes the text of the program, if it is a shell script.
+fn change_script(plan: &mut Plan, old: &Regex, new: &str) {
     let is_started = |file: &&mut File| Some(&file.path) == plan.entry.as_ref();
-    for file in
-        plan.files.iter_mut().filter(is_started).filter(|own| shell::commands_in(own).is_some())
+    if let Some(file) =
+        plan.files.iter_mut().find(is_started).filter(|own| shell::commands_in(own).is_some())
     {
-        let sort = pattern!(r"(?m)((?:^|[|(;&`])[ \t]*sort)([ \t)`;|]|$)");
-        file.data = Data::new(sort.replace_all(&read_text(file), "$1 -f$2").into_owned());
+        file.data = Data::new(old.replace_all(&read_text(file), new).into_owned());
     }
+}
+
+fn ignore_last_test(plan: &mut Plan) {
+    let last = pattern!(
+        r"(?:\]|\)\)|test .*) *&& *(?:echo|printf)(?: .*)?(?:\s*(?:done.*|fi|;;|esac|\}|main.*|#.*))*\s*\z"
+    );
+    change_script(plan, last, "$0\n[ $$? -le 1 ]\n");
+}
+
+fn sort_alphabetically(plan: &mut Plan) {
+    change_script(plan, pattern!(r"(?m)((?:^|[|(;&`])[ \t]*sort)([ \t)`;|]|$)"), "$1 -f$2");
 }
 
 /// Builds as an editor does, unless the problem has chosen the flags.

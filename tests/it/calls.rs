@@ -370,3 +370,13 @@ fn two_counters_or_ordered_dicts_are_compared_as_python_does() {
     let run = project.grade().verdicts(&[("plain.py", "accepted"), ("same.py", "accepted")]);
     assert_eq!(run.row("wrong.py")["score"], 0);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn to_raise_a_string_is_not_to_raise_an_exception() {
+    let project = Project::with("[[case]]\ncall = 'f()'\nraises = 'Exception'");
+    project
+        .student("right.py", "def f(): raise ValueError('no')")
+        .student("string.py", "def f(): raise 'no'");
+    project.grade().verdicts(&[("right.py", "accepted"), ("string.py", "runtime_error")]);
+}

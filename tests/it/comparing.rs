@@ -285,3 +285,10 @@ fn words_that_may_be_a_message_or_a_value_cost_no_points() {
     ];
     grade(&project, class);
 }
+
+#[test]
+fn a_tolerance_reaches_a_number_in_a_script_without_spaces() {
+    let project = Project::with("compare.tolerance = 0.01\n[[case]]\nexpected = '平均1.33点'");
+    project.shell("near.sh", "echo 平均1.3333点").shell("far.sh", "echo 平均1.5点");
+    project.grade().verdicts(&[("near.sh", "accepted"), ("far.sh", "wrong_answer")]);
+}

@@ -2,6 +2,7 @@
 
 mod beside_drivers;
 mod corpus;
+mod entry_points;
 mod labs;
 mod misplaced;
 mod other_compilers;

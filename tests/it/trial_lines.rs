@@ -362,3 +362,28 @@ fn a_loop_that_asks_again_costs_no_hidden_case() {
     let source = "def one(): return 1\nwhile True:\n    try:\n        int(input())\n        break\n    except Exception:\n        pass\n";
     grade(&project, &[("asks", "judge_error", &[("lab.py", source)])]);
 }
+
+#[test]
+#[ignore = "needs python3 and Node"]
+fn a_trial_may_read_a_file_that_stayed_at_home_or_leave_its_input_open() {
+    let project = Project::with("files = ['check.py']\n[[case]]\ncommand = 'python3 check.py'");
+    project.file("p/check.py", "import lab\nassert lab.add(1, 2) == 3\n");
+    let lab = |sum: &str| {
+        format!(
+            "def add(a, b): return {sum}\nwith open('n.txt') as f:\n    n = int(f.read())\nm = add(n, 1)\n"
+        )
+    };
+    let class: &[Student] = &[
+        ("right", "accepted", &[("lab.py", &lab("a + b"))]),
+        ("wrong", "wrong_answer", &[("lab.py", &lab("a - b"))]),
+    ];
+    grade(&project, class);
+
+    let project = Project::with(
+        "files = ['lab.test.js']\nlimits.time = '3s'\n[[case]]\ncommand = 'node --test'",
+    );
+    project.file("p/lab.test.js", "require('assert').equal(require('./lab').add(1, 2), 3);\n");
+    let lab = "const lines = require('readline').createInterface({ input: process.stdin });\n\
+        function main() { lines.close(); }\nexports.add = (a, b) => a + b;\n";
+    grade(&project, &[("open", "accepted", &[("lab.js", lab)])]);
+}

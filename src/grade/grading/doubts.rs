@@ -1,21 +1,27 @@
 //! Other builds of a submission that are never graded, but that can leave it ungraded by passing more.
 
+use std::collections::BTreeSet;
+
 use super::Grading;
+use crate::grade::build::BuiltSubmission;
 use crate::language;
-use crate::model::{SubmissionResult, Verdict};
+use crate::model::{CaseInfo, SubmissionResult};
+
+/// Only so many of a hand-in's other programs are tried.
+const MOST_OTHER_PROGRAMS: usize = 4;
 
 impl Grading<'_> {
-    /// Says so if `row` has failures that only this machine's compiler brings out. They come from a
+    /// Says so if `row` has failures that only this machine or its compiler brings out. They come from a
     /// mistake, but from one that its author could not see.
     pub(super) fn doubt_about_compiler(&self, row: &SubmissionResult) -> Option<String> {
         let may_doubt =
             !self.prepared.problem.handin.strict && row.passed_cases().count() < row.cases.len();
         let submission = self.submission.filter(|_| may_doubt)?;
         let log = self.grader.excerpts().text(row.builds.first()?.log).map(str::to_owned);
-        let has_timed_out = row.cases.iter().any(|case| case.verdict == Verdict::TimeLimit);
+        let has_verdict = |verdict| row.cases.iter().any(|case| case.verdict == verdict);
         let source_has = |text: &str| self.built.program().is_some_and(|own| own.source_has(text));
         let (cause, change) =
-            language::unseen_mistake(&log.unwrap_or_default(), has_timed_out, source_has)?;
+            language::unseen_mistake(&log.unwrap_or_default(), has_verdict, source_has)?;
         let other = self.builder().build_changed(submission, change)?;
         let passed = (other.plan_key != self.built.plan_key).then(|| self.passed_by(&other))?;
         let gains = passed.len() > row.passed_cases().count()
@@ -42,7 +48,7 @@ impl Grading<'_> {
         )
     }
 
-    /// Says so if `row` has failures, and another program in the hand-in passes every case.
+    /// Says so if `row` has failures, and another program in the hand-in does clearly better.
     pub(super) fn doubt_about_entry(&self, row: &SubmissionResult) -> Option<String> {
         let (handin, languages) =
             (&self.prepared.problem.handin, &self.prepared.problem.settings.languages);
@@ -54,15 +60,39 @@ impl Grading<'_> {
         let is_free = |path: &&String| {
             !handin.required.contains(path) && handin.supplied.iter().all(|own| own.path != **path)
         };
-        let entry = program.main_source.as_ref().filter(is_free)?;
-        let others = language::other_programs(program.files(), entry, languages);
-        let other =
-            (!others.is_empty()).then(|| self.builder().build_without(submission, entry))??;
-        let start = other.program()?.main_source.as_ref().filter(|own| others.contains(own))?;
-        (self.passed_by(&other).len() == row.cases.len()).then(|| {
-            format!(
-                "{entry} fails, and {start} passes every case; remove the one that does not count"
-            )
-        })
+        let entry = program.entry.as_ref().filter(is_free)?;
+        let is_called = !self.prepared.needs.called.is_empty();
+        let others = language::other_programs(
+            program.files(),
+            entry,
+            languages,
+            is_called,
+            submission.focus.contains(entry),
+        );
+        let own: BTreeSet<_> = row.passed_cases().map(str::to_owned).collect();
+        let does_better = |start: &&String| {
+            let other = self.builder().build_from(submission, start);
+            let starts_there = |built: &BuiltSubmission| {
+                built.program().is_some_and(|own| own.entry.as_ref() == Some(*start))
+            };
+            let theirs =
+                other.filter(starts_there).map(|built| self.passed_by(&built)).unwrap_or_default();
+            if theirs.len() <= own.len() || theirs.len() == row.cases.len() {
+                return theirs.len() > own.len();
+            }
+            let is_gained =
+                |case: &CaseInfo| theirs.contains(&*case.name) && !own.contains(&*case.name);
+            let mut visible =
+                self.prepared.result.cases.iter().filter(|case| !case.hidden).peekable();
+            if visible.peek().is_some() && !visible.any(is_gained) {
+                return false;
+            }
+            let blank = self.passed_by(&self.builder().build_blank([entry.as_str()].into_iter()));
+            theirs.difference(&blank).count() > 2 * own.difference(&blank).count()
+        };
+        let others =
+            others.iter().filter(|path| handin.supplied.iter().all(|own| own.path != **path));
+        let start = others.take(MOST_OTHER_PROGRAMS).find(does_better)?;
+        Some(format!("{entry} fails cases that {start} passes; remove the one that does not count"))
     }
 }

@@ -169,6 +169,9 @@ def names_of(error: BaseException, call: ast.Module, working: list[str]) -> str:
     is_in_call = any(file == "<call>" for file, _ in places_of(error)[-1:])
     if is_in_call and type(error) is TypeError and refuses_usual_arguments(error, call, working):
         return ""
+    # The program has raised something that is no exception, such as a string.
+    if type(error) is TypeError and "must derive from BaseException" in str(error):
+        return ""
     is_slip = type(error) in (NameError, UnboundLocalError, NotImplementedError, RecursionError)
     is_slip |= is_in_call and type(error) in (TypeError, AttributeError)
     classes = (type(error),) if is_slip else type(error).__mro__

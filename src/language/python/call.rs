@@ -39,7 +39,10 @@ pub fn add_call(
         || split_extension(entry).1.eq_ignore_ascii_case("py")
         || language.run.first().is_some_and(|word| super::is_interpreter(file_name(word)));
     let entry = format!("{PROGRAM_DIR}/{entry}");
+    // Other cases may start a program that imports the module.
+    let is_script = |word: &String| word.starts_with(PROGRAM_DIR) && word.ends_with(".py");
     let position = spec.argv.iter().position(|word| *word == entry);
+    let position = position.or_else(|| spec.argv.iter().rposition(is_script));
     let Some(position) = position.filter(|_| is_python) else { return false };
     let request = serde_json::to_vec(request).expect("a request is plain data");
     spec.place([

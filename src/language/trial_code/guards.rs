@@ -84,14 +84,29 @@ fn may_set_up(code: &str, is_shared: impl Fn(&str) -> bool, noisy: &HashSet<&str
         && identifiers(code).all(|word| word == "print" || !noisy.contains(word))
 }
 
+/// Whether a statement gives a function the name of a data file that stayed on its author's machine.
+fn reads_absent_file(written: &str, code: &str, at_hand: &[String]) -> bool {
+    let path = pattern!(r#"\(["']([^"'\n]+\.(?:txt|csv|tsv|json|dat))["']"#);
+    let is_absent = |found: regex::Captures| !at_hand.iter().any(|name| found[1].ends_with(name));
+    !identifiers(code).any(|word| ["def", "class", "function", "try"].contains(&word))
+        && path
+            .captures_iter(written)
+            .any(|found| code[found.get_match().start()..].starts_with('(') && is_absent(found))
+}
+
 pub struct Guarded {
     pub text: String,
     /// Whether a call was guarded whose result nothing looks at. It may be a trial, or a mistake.
     pub has_unseen_call: bool,
 }
 
-/// `tested` holds the names in the problem's own code.
-pub fn guarded(text: &str, is_python: bool, tested: &HashSet<String>) -> Guarded {
+/// `tested` holds the names in the problem's own code, and `at_hand` those of the files that a run may have.
+pub fn guarded(
+    text: &str,
+    is_python: bool,
+    tested: &HashSet<String>,
+    at_hand: &[String],
+) -> Guarded {
     let whole = blanked(text, is_python);
     let all = statements(text, &whole, is_python);
     let names: Vec<_> = all.iter().map(|(_, code)| defined_name(code)).collect();
@@ -150,7 +165,14 @@ pub fn guarded(text: &str, is_python: bool, tested: &HashSet<String>) -> Guarded
             names[index].is_some_and(|name| name.starts_with("test")) && code.contains("assert");
         let is_noisy = is_test || identifiers(code).any(|name| noisy.contains(name));
         noisy.extend(names[index].filter(|_| is_noisy));
+        let lacks_data = names[index].is_none()
+            && reads_absent_file(written, code, at_hand)
+            && !assigned(code).any(|name| shared.contains(name));
         let is_trial = match index > last {
+            _ if lacks_data => {
+                early.unset.extend(assigned(code));
+                !calls_too_early(index, code)
+            }
             true => {
                 is_noisy || tries(code) || identifiers(code).any(|name| early.unset.contains(name))
             }
@@ -199,7 +221,7 @@ mod tests {
         let start = "TOP = 1\ndef f(n):\n    return n\nLIMIT = 3\n";
         let guard = "if __name__ in ('__ma' 'in__', '__trial__'):\n";
         assert_eq!(
-            guarded(&format!("{start}n = input()\nf(\nn)\n"), true, &Default::default()).text,
+            guarded(&format!("{start}n = input()\nf(\nn)\n"), true, &Default::default(), &[]).text,
             format!("{start}{guard} n = input()\n{guard} f(\n n)\n")
         );
     }

@@ -16,7 +16,7 @@ use super::reading::Leniency;
 use super::source::{Source, identifiers};
 use super::table::is_vendored;
 use super::{PlanRequest, javascript};
-use crate::model::{File, Note, NoteKind};
+use crate::model::{File, Note, NoteKind, file_name};
 
 /// The names that those of `files` which are Python or JavaScript may take from a submission.
 pub fn names_in_scripts<'a>(files: impl Iterator<Item = &'a File>) -> Vec<String> {
@@ -44,13 +44,19 @@ pub fn guard_trial_code(
     // A silent call may also be what sets the module up, so it gets a reading of its own.
     let tested = tested.filter(|_| leniency.reading.is_bold());
     let tested: HashSet<_> = tested.collect();
+    let paths = sources.iter().map(|own| &own.file.path).chain(leniency.case_files);
+    let at_hand: Vec<_> = paths.map(|path| file_name(path).to_owned()).collect();
     for source in sources.iter_mut().filter(|own| !own.supplied && !own.is_test()) {
         let is_python = source.language.is_some_and(|language| language.name == "python");
         let is_own_script = javascript::is_source(&source.file) && !is_vendored(&source.file.path);
         if !is_python && !is_own_script {
             continue;
         }
-        let guarded = guarded(&source.text, is_python, &tested);
+        let mut guarded = guarded(&source.text, is_python, &tested, &at_hand);
+        // An open reader of input keeps a test runner's process from ending.
+        if !is_python && !request.needs_entry && source.text.contains("createInterface(") {
+            guarded.text += "\n;process.stdin.unref?.();\n";
+        }
         if source.rewrite(guarded.text) {
             source.is_in_doubt |= guarded.has_unseen_call;
             let rehearsal = rehearsal(&source.text, is_python);

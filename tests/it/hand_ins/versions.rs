@@ -236,3 +236,34 @@ fn a_file_that_only_hidden_cases_have_is_found_too() {
     ];
     grade(&project, class);
 }
+
+#[test]
+#[ignore = "needs python3 and Java"]
+fn a_scratch_file_a_demo_or_a_template_does_not_stand_for_the_program() {
+    let project = Project::with(
+        "limits.time = '10s'\ncase = [{ args = ['1'], expected = '2' }, { args = ['-2'], expected = '4' }]",
+    );
+    let right = "import sys\ndef twice(n): return 2 * abs(n)\nif __name__ == '__main__': print(twice(int(sys.argv[1])))\n";
+    let (half, scratch) = (right.replace("abs", ""), ("main.py", "print(7 + 2)\n"));
+    let java = |name: &str, value: &str| {
+        format!(
+            "public class {name} {{ public static void main(String[] args) {{ System.out.println({value}); }} }}"
+        )
+    };
+    let template = java("Main", "\"Hello world!\"");
+    let tester = java("TestTwice", "2 * Math.abs(Integer.parseInt(args[0]))");
+    let script = ("twice.sh", "#!/bin/sh\necho $((2 * ${1#-}))\n");
+    let class: &[Student] = &[
+        ("scratch", "judge_error", &[scratch, ("lab.py", right)]),
+        ("half", "judge_error", &[scratch, ("lab.py", &half)]),
+        ("none", "wrong_answer", &[scratch, ("lab.py", "print(0)\n")]),
+        (
+            "demo",
+            "judge_error",
+            &[("demo.py", "from lab import twice\nprint(twice(50))\n"), ("lab.py", right)],
+        ),
+        ("runs", "judge_error", &[("run.sh", "#!/bin/sh\nsh twice.sh 50\n"), script]),
+        ("tester", "accepted", &[("Main.java", &template), ("TestTwice.java", &tester)]),
+    ];
+    grade(&project, class);
+}

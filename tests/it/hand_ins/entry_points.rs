@@ -1,0 +1,120 @@
+//! Hand-ins and references in which the file that seems to start the program does not.
+
+use super::versions::{SUM, Student, grade};
+use super::zipped;
+use crate::support::Project;
+
+const TEMPLATE: &str = "def print_hi(name):\n    print(f'Hi, {name}')\nif __name__ == '__main__':\n    print_hi('PyCharm')\n";
+const ADD_PY: &str = "def add(a, b): return a + b\n";
+const USES_ADD: &str = "from ops import add\nprint(add(*map(int, input().split())))\n";
+
+#[test]
+#[ignore = "needs python3"]
+fn a_template_or_a_module_hides_no_program() {
+    let project = Project::adder("");
+    project.student("packed/lab.zip", zipped(&[("lab.py", SUM)]));
+    project.student("blank/lab.zip", zipped(&[("main.py", SUM)]));
+    let script = format!("#!/usr/bin/env python3\n{USES_ADD}");
+    let class: &[Student] = &[
+        ("script", "accepted", &[("sum", &script), ("ops.py", ADD_PY)]),
+        ("venv", "accepted", &[("main.py", TEMPLATE), (".venv/lab.py", SUM)]),
+        ("packed", "accepted", &[("main.py", TEMPLATE)]),
+        ("blank", "judge_error", &[("main.py", "")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn calls_use_the_module_and_other_cases_start_the_program() {
+    let project = Project::with(
+        "case = [{ input = '1 2', expected = '3' }, { call = 'add(2, 2)', expected = '4' }]",
+    );
+    let class: &[Student] = &[
+        ("right", "accepted", &[("ops.py", ADD_PY), ("main.py", USES_ADD)]),
+        ("wrong", "wrong_answer", &[("ops.py", ADD_PY), ("main.py", "import ops\nprint(0)\n")]),
+    ];
+    assert_eq!(grade(&project, class).row("wrong")["score"], 1);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_command_starts_a_script_for_any_python_or_misses_what_its_makefile_makes() {
+    let project = Project::with("[[case]]\ninput = '1 2'\ncommand = './sum'\nexpected = '3'");
+    let script = format!("#!/usr/bin/python3.99\n{SUM}");
+    let class: &[Student] = &[
+        ("version", "accepted", &[("sum", &script)]),
+        ("made", "judge_error", &[("sum.py", SUM), ("Makefile", "sum: sum.py\n\tcp sum.py sum\n")]),
+        ("absent", "wrong_answer", &[("sum.py", SUM)]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_reference_sets_no_answer_from_a_template_or_from_other_data() {
+    let project = Project::with("reference = 'ref'\n[[case]]\ninput = '1 2'");
+    project.file("p/ref/main.py", TEMPLATE).file("p/ref/lab.py", SUM);
+    grade(&project, &[("right", "accepted", &[("lab.py", SUM)])]);
+
+    let class: &[Student] =
+        &[("right", "judge_error", &[("lab.py", "print(open('n.txt').read())\n")])];
+    let project = Project::with("reference = 'ref'\n[[case]]\nfiles = { 'n.txt' = '4' }");
+    project
+        .file("p/ref/src/lab.py", "print(open('src/n.txt').read())\n")
+        .file("p/ref/src/n.txt", "9");
+    grade(&project, class).says(&["src/n.txt was read as n.txt"]);
+
+    let project = Project::with("reference = 'ref.py'\n[[case]]");
+    project
+        .file("p/ref.py", "try: print(open('n.txt').read())\nexcept OSError: print(0)\n")
+        .file("p/n.txt", "9");
+    grade(&project, class).says(&["depends on n.txt"]);
+}
+
+#[test]
+#[ignore = "needs Java"]
+fn what_the_driver_takes_away_or_doubles_is_no_mistake() {
+    let project = Project::with("files = ['main.c']\n[[case]]\nexpected = '4'");
+    project.file(
+        "p/main.c",
+        "#include <stdio.h>\nint legs(void);\nint main(void) { printf(\"%d\", legs()); }\n",
+    );
+    let (uses, plain) =
+        (("dog.c", "int legs(void) { return LEGS; }\n"), "int legs(void) { return 4; }\n");
+    let class: &[Student] = &[
+        (
+            "macro",
+            "judge_error",
+            &[uses, ("main.c", "#define LEGS 4\n#include \"dog.c\"\nint main(void) {}\n")],
+        ),
+        ("slip", "compile_error", &[uses, ("main.c", "int main(void) { int LEGS = 4; }\n")]),
+        ("labs", "judge_error", &[("lab1/dog.c", &plain.replace('4', "0")), ("lab2/dog.c", plain)]),
+    ];
+    grade(&project, class);
+
+    let project =
+        Project::with("limits.time = '10s'\nfiles = ['Main.java']\n[[case]]\nexpected = '4'");
+    let main = |member: &str| {
+        format!(
+            "public class Main {{ {member} public static void main(String[] words) {{ System.out.println(new Dog().legs()); }} }}"
+        )
+    };
+    project.file("p/Main.java", main(""));
+    let uses = ("Dog.java", "class Dog { int legs() { return Main.LEGS; } }");
+    let class: &[Student] = &[
+        ("member", "judge_error", &[uses, ("Main.java", &main("static int LEGS = 4;"))]),
+        ("slip", "compile_error", &[uses, ("Main.java", &main(""))]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+fn a_false_test_on_a_scripts_last_line_is_no_certain_failure() {
+    let script = |last: &str| format!("#!/bin/sh\nread a b\necho $((a + b))\n{last}\n");
+    let class: &[Student] = &[
+        ("test", "judge_error", &[("add.sh", &script("[ $a -gt 99 ] && echo big"))]),
+        ("exit", "runtime_error", &[("add.sh", &script("[ $a -gt 99 ] && echo big\nexit 1"))]),
+    ];
+    grade(&Project::adder(""), class);
+}
