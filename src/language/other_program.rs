@@ -46,11 +46,12 @@ fn is_other_program(other: &Source, usual: &Source) -> bool {
 }
 
 fn stands_apart(other: &Source, usual: &Source) -> bool {
-    !other.supplied
-        && other.file.name() != usual.file.name()
-        && !(is_version(&other.file.path, &usual.file.path) || is_in_old_folder(&other.file.path))
-        && !(other.is_framework_test() || scripts::is_named_as_tool(other))
-        && !pattern!(r"(?i-u)example|sample").is_match(other.file.stem())
+    let is_old =
+        is_version(&other.file.path, &usual.file.path) || is_in_old_folder(&other.file.path);
+    let is_aside = other.is_framework_test()
+        || scripts::is_named_as_tool(other)
+        || pattern!(r"(?i-u)example|sample").is_match(other.file.stem());
+    !(other.supplied || other.file.name() == usual.file.name() || is_old || is_aside)
 }
 
 /// The paths of those programs among `files` that may be meant in place of the one at `entry`. With

@@ -37,7 +37,7 @@ pub fn add_empty_folders(
         rests.filter(|rest| rest.is_empty() || rest.ends_with('/')).min_by_key(|rest| rest.len())
     });
     let makes_folders =
-        || !leniency.reading.tidies() && code(sources).any(|text| lost_folder::makes_folders(text));
+        || !leniency.reading.tidies() && code(sources).any(lost_folder::makes_folders);
     let paths = leniency.folders.iter().filter_map(|path| path.strip_prefix(wrapper.unwrap_or("")));
     let is_empty = |path: &&str| !plan.files.iter().any(|file| clashes(&file.path, path));
     let is_named = |path: &&str| {
