@@ -104,7 +104,7 @@ pub struct HandIn {
 impl HandIn {
     /// Whether a bold reading could find anything to change: a second file, a script's lines, or a folder to write to.
     pub fn has_more_than_a_program(&self) -> bool {
-        let is_script = |file: &File| ["py", "js", "cjs", "mjs"].contains(&file.extension());
+        let is_script = |file: &File| ["py", "js", "cjs", "mjs", "sh"].contains(&file.extension());
         let writes = |file: &File| {
             let head = file.data.head(1 << 16).unwrap_or_default();
             ["fopen", "Writer(", "ofstream", "File::create"]

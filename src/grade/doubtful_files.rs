@@ -22,6 +22,7 @@ pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem)
         .or_else(|| unknown_encoding(files, problem))
         .or_else(|| console_characters(files, problem))
         .or_else(|| needs_other_awk(files))
+        .or_else(|| language::foreign_form(files))
         .or_else(|| unblocks_output(files))
         .or_else(|| starts_only_under_newer_node(files))
 }

@@ -25,6 +25,9 @@ const RAW: &str = "it passes only if each `read` gets one line, as at a keyboard
 const IN_COMMAND: &str = "it was written for a keyboard, and the command gives it all input at once; \
     move that to the case's `input`, or give its `score` in the adjustments file";
 
+const IN_CONVERSATION: &str = "it may only be waiting for Enter before it ends, which the interactor does not press; \
+    give its `score` in the adjustments file";
+
 /// How far a problem lets a program count on a keyboard.
 #[derive(Clone, Copy, Serialize)]
 pub struct Keyboard {
@@ -108,7 +111,7 @@ impl Keyboard {
         typed
     }
 
-    /// Leaves a failure to staff if a command supplies the input, which therefore cannot be typed.
+    /// Leaves a failure to staff if a command or an interactor supplies the input, which therefore cannot be typed.
     pub fn doubt_in_command(self, case: &Case, program: &Program, failure: Outcome) -> Outcome {
         let is_fed = |line: &str| {
             line.contains("| {run}") || line.contains("{run} <") || line.contains(".sh")
@@ -117,6 +120,13 @@ impl Keyboard {
             && case.kind.command().is_some_and(is_fed)
             && (has_run_out(&failure) || program.source_has("readline/promises"))
             && (program.habits().takes_one_line || program.habits().waits_for_enter);
+        if self.is_allowed
+            && case.interactor().is_some()
+            && program.habits().waits_for_enter
+            && has_run_out(&failure)
+        {
+            return obstacle::leave_to_staff(failure, IN_CONVERSATION);
+        }
         if is_in_doubt { obstacle::leave_to_staff(failure, IN_COMMAND) } else { failure }
     }
 }

@@ -126,7 +126,12 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     names.retain(|name| {
         !files.iter().any(|own| own.path.contains(&format!("node_modules/{name}/")))
     });
-    names.extend(missing_module(stderr).map(str::to_owned));
+    // A file inside a package, such as `express/lib/response`, is missing with its package.
+    names.extend(
+        missing_module(stderr)
+            .and_then(|path| path.split('/').find(|_| !path.starts_with(['/', '@'])))
+            .map(str::to_owned),
+    );
     names.retain(|name| {
         !name.contains(['.', '/', ' ', ':']) && !NODE_MODULES.contains(&name.as_str())
     });

@@ -35,6 +35,7 @@ mod exceptions;
 mod failing_exits;
 mod file_size;
 mod fit_driver;
+mod foreign_forms;
 mod gather;
 mod in_place;
 pub mod keyboard;
@@ -134,6 +135,7 @@ pub use early_exit::{
 pub use exceptions::is_exception_of;
 pub use failing_exits::{with_failing_exits, without_main_block};
 pub use file_size::reports_oversized_file;
+pub use foreign_forms::foreign_form;
 pub use javascript::{imported_packages, package_in};
 pub use lacking::{lack_in_run, lacks_module, mac_form_in, needs_gawk};
 pub use lacking_in_build::lack_in_build;

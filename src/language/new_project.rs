@@ -97,7 +97,7 @@ pub fn is_editors_template(file: &File, languages: &[Language]) -> bool {
         && Source::read(file.clone(), false, languages).is_ok_and(|own| is_template(&own, false))
 }
 
-fn is_template(source: &Source, guess: bool) -> bool {
+pub(super) fn is_template(source: &Source, guess: bool) -> bool {
     let Some(language) = source.language else { return false };
     let facts = facts_of(&language.name);
     let own = tokens(&source.text, facts.hash_comments);

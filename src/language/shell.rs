@@ -58,15 +58,17 @@ pub fn programs_started_by(script: &str) -> BTreeSet<String> {
 /// Replaces `{entry}` by the variable `JUDGE_ENTRY`, and `{run}` by the shell's own arguments. Also
 /// returns a file that the script may then need.
 ///
-/// Inside quotes or a function those arguments are out of reach, so there `{run}` becomes the path
+/// Inside quotes or a function those arguments are out of reach, and some places take only one word. There `{run}` becomes the path
 /// of the program, or of a script that starts it.
 pub fn fill_placeholders(script: &str) -> (String, Option<File>) {
     const WRITER: &str = ".judge/write_starter.sh";
     let script = fill(script, "{entry}", |before| variable_after(before, "JUDGE_ENTRY"));
     let has_arguments = |before: &str| {
         ends_unquoted(before)
-            && !pattern!(r"(?-u)\w *\(\)\s*[{(]|\bfunction +\w+\s*\{|\bset +--\s|\bshift\b")
-                .is_match(before)
+            && !pattern!(
+                r"(?-u)\w *\(\)\s*[{(]|\bfunction +\w+\s*\{|\bset +--\s|\bshift\b|(?:\w=|sh -c +)\z"
+            )
+            .is_match(before)
     };
     let filled = fill(&script, "{run}", |before| match has_arguments(before) {
         true => r#""$@""#.into(),

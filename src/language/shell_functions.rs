@@ -83,3 +83,26 @@ pub fn skip_trials(sources: &mut [Source], asked_for: &[String], notes: &mut Vec
         }
     }
 }
+
+/// Keeps only the functions and variables of a script that the problem sources. To guard the rest may
+/// be a part of the task, so the reading is in doubt.
+pub fn keep_only_definitions(sources: &mut [Source], asked_for: &[String], notes: &mut Vec<Note>) {
+    for script in sources.iter_mut().filter(|own| is_own_script(own) && !asked_for.is_empty()) {
+        let text = read_text(&script.file);
+        let setting = pattern!(r"(?-u)^(?:\s*$|#|\w+=|(?:declare|readonly|export|source|\.) )");
+        let mut is_in_function = false;
+        let is_kept = |line: &&str| {
+            let opens = !is_in_function && defined_in(line).next().is_some();
+            let is_kept = is_in_function || opens || setting.is_match(line);
+            let closes = line.starts_with('}') || opens && line.trim_end().ends_with('}');
+            is_in_function = (is_in_function || opens) && !closes;
+            is_kept
+        };
+        let kept: String = text.split_inclusive('\n').filter(is_kept).collect();
+        if kept != text && defined_in(&kept).any(|name| asked_for.iter().any(|own| own == name)) {
+            (script.file.data, script.is_in_doubt) = (Data::new(kept), true);
+            let text = format!("Only the definitions in {} were run.", script.file.path);
+            notes.push(Note::new(NoteKind::OwnMainIgnored, text));
+        }
+    }
+}

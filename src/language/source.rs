@@ -129,13 +129,17 @@ impl<'a> Source<'a> {
             || is_listed(extension, |facts| &facts.compiled)
     }
 
-    /// Whether it is a Mac's executable or object file, which this machine cannot use, though Make
+    /// Whether it is a Mac's executable, object file or library, which this machine cannot use, though Make
     /// would take it for up to date.
     pub fn is_from_mac(&self) -> bool {
-        let is_mach_o = |head: &[u8]| matches!(head, b"\xcf\xfa\xed\xfe" | b"\xca\xfe\xba\xbe");
+        const STARTS: [&[u8]; 3] = [b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"!<arch>\n#1/"];
         !cfg!(target_vendor = "apple")
-            && ["", "out", "o"].contains(&self.file.extension())
-            && self.file.data.head(4).is_ok_and(|head| is_mach_o(&head))
+            && ["", "out", "o", "a"].contains(&self.file.extension())
+            && self
+                .file
+                .data
+                .head(16)
+                .is_ok_and(|head| STARTS.iter().any(|own| head.starts_with(own)))
     }
 
     pub fn is_named(&self, name: &str) -> bool {

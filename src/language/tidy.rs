@@ -152,6 +152,7 @@ pub fn read_sources<'a>(
     }
     if reading.is_bold() {
         start_other_program(&mut sources, request, notes);
+        shell_functions::keep_only_definitions(&mut sources, leniency.shell_functions, notes);
     }
     if reading.leaves_out_unused() {
         leave_out_unused(&mut sources, request, notes);

@@ -46,6 +46,8 @@ pub fn unseen_mistake(
         ))
     } else if source_has("#!/") && source_has("sort") && !source_has("=C") {
         Some(("where `sort` ignores capitals, as it does in most locales", sort_alphabetically))
+    } else if source_has("debug_assert") {
+        Some(("with its `debug_assert!` lines, as in a debug build", run_debug_assertions))
     } else {
         None
     }
@@ -70,6 +72,12 @@ fn ignore_last_test(plan: &mut Plan) {
 
 fn sort_alphabetically(plan: &mut Plan) {
     change_script(plan, pattern!(r"(?m)((?:^|[|(;&`])[ \t]*sort)([ \t)`;|]|$)"), "$1 -f$2");
+}
+
+fn run_debug_assertions(plan: &mut Plan) {
+    for file in plan.files.iter_mut().filter(|file| file.extension() == "rs") {
+        file.data = Data::new(read_text(file).replace("debug_assert!", "assert!"));
+    }
 }
 
 /// Builds as an editor does, unless the problem has chosen the flags.

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::dependencies::{imports, opens, read_text};
+use super::new_project::is_template;
 use super::pattern::pattern;
 use super::project_files::{lists, may_compile};
 use super::shared_flags::is_build_file;
@@ -57,6 +58,11 @@ impl<'a> Uploaded<'a> {
     /// Whether it is source that holds nothing but comments.
     pub fn is_blank(&self) -> bool {
         self.source.language.is_some() && super::scripts::is_blank(&self.source)
+    }
+
+    /// Whether it is an editor's template or a tool, which nobody means as their program.
+    pub fn is_no_answer(&self) -> bool {
+        is_template(&self.source, false) || super::scripts::is_named_as_tool(&self.source)
     }
 
     pub fn is_build_file(&self) -> bool {

@@ -201,7 +201,8 @@ impl<'a> Upload<'a> {
 
     pub fn doubt_as_whole(&self) -> Option<String> {
         let launchers: Vec<_> = self.users.iter().copied().filter(|own| own.starts()).collect();
-        let are_modules = self.answer.iter().all(|own| !own.starts() || self.is_used(own));
+        let are_modules =
+            self.answer.iter().all(|own| !own.starts() || self.is_used(own) || own.is_no_answer());
         (needs_start(self.problem) && !launchers.is_empty() && are_modules).then(|| {
             format!(
                 "{} may be a whole program, or a part of the earlier {}; \

@@ -329,3 +329,11 @@ fn a_source_that_a_pattern_finds_keeps_its_headers() {
     }
     scores(&project, 1, &[("above", 1), ("plain", 1)]);
 }
+
+#[test]
+fn the_program_is_one_word_where_the_shell_takes_only_one() {
+    let project = Project::with(
+        "case = [{ command = 'R={run}; $R', expected = '1' }, { command = 'sh -c {run}', expected = '1' }]",
+    );
+    project.shell("my lab.sh", "echo 1").grade().verdicts(&[("my lab.sh", "accepted")]);
+}

@@ -387,3 +387,18 @@ fn a_trial_may_read_a_file_that_stayed_at_home_or_leave_its_input_open() {
         function main() { lines.close(); }\nexports.add = (a, b) => a + b;\n";
     grade(&project, &[("open", "accepted", &[("lab.js", lab)])]);
 }
+
+#[test]
+fn a_sourced_scripts_own_program_is_no_certain_failure() {
+    let project = Project::with(
+        "reference = 'lib.sh'\n[[case]]\ncommand = '. ./lib.sh; add 2 3'\nexpected = '5'",
+    );
+    let add = |sign: char| format!("#!/bin/sh\nadd() {{\n  echo $(($1 {sign} $2))\n}}\n");
+    project.file("p/lib.sh", add('+'));
+    let main = "main() { [ $# = 2 ] || exit 1; add \"$@\"; }\nmain \"$@\"\n";
+    let class: &[Student] = &[
+        ("right", "judge_error", &[("lib.sh", &(add('+') + main))]),
+        ("wrong", "wrong_answer", &[("lib.sh", &(add('*') + main))]),
+    ];
+    grade(&project, class);
+}

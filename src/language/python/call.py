@@ -190,7 +190,7 @@ def import_with(loader: importlib.machinery.SourceFileLoader) -> ModuleType:
 
 def load(path: str, request: dict[str, Any], code: ast.Module, files: Files) -> ModuleType:
     folder, file_name = os.path.split(path)
-    name = os.path.splitext(file_name)[0].strip("_")
+    name = os.path.splitext(file_name)[0].strip("_").replace(".", "_")
     # The loader is named outright, since Python would choose none for an ending such as .PY.
     if request["strict"]:
         return import_with(importlib.machinery.SourceFileLoader(name, path))

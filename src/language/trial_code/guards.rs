@@ -84,14 +84,20 @@ fn may_set_up(code: &str, is_shared: impl Fn(&str) -> bool, noisy: &HashSet<&str
         && identifiers(code).all(|word| word == "print" || !noisy.contains(word))
 }
 
-/// Whether a statement gives a function the name of a data file that stayed on its author's machine.
+/// Whether a statement gives a function the name of a data file that stayed on its author's machine,
+/// names a folder there, or writes a sample over a file.
 fn reads_absent_file(written: &str, code: &str, at_hand: &[String]) -> bool {
     let path = pattern!(r#"\(["']([^"'\n]+\.(?:txt|csv|tsv|json|dat))["']"#);
-    let is_absent = |found: regex::Captures| !at_hand.iter().any(|name| found[1].ends_with(name));
-    !identifiers(code).any(|word| ["def", "class", "function", "try"].contains(&word))
-        && path
-            .captures_iter(written)
-            .any(|found| code[found.get_match().start()..].starts_with('(') && is_absent(found))
+    let elsewhere = pattern!(r#"[(=] *r?["'](?:[A-Z]:[/\\]|/Users/|/home/)"#);
+    let is_code = |found: regex::Match| !code[found.start()..].starts_with(' ');
+    // To make a file that is not there may be what sets the module up.
+    let writes = pattern!(r#", *["'][wax]\+?["']"#).is_match(written);
+    let is_in_the_way = |found: regex::Captures| {
+        is_code(found.get_match()) && at_hand.iter().any(|name| found[1].ends_with(name)) == writes
+    };
+    !identifiers(code).any(|word| ["def", "class", "function", "try", "exists"].contains(&word))
+        && (path.captures_iter(written).any(is_in_the_way)
+            || elsewhere.find_iter(written).any(is_code))
 }
 
 pub struct Guarded {
