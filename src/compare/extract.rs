@@ -81,8 +81,10 @@ fn compare_as_written(
     let found: Vec<Match> = captures(&regex, actual).take(wanted.most() + 1).collect();
     if found.is_empty() {
         if let ExpectedValues::Bare(text) = wanted {
+            let may_be_value = groups::could_capture(pattern, text);
             match statement(how, text, actual)? {
-                Statement::Made | Statement::Unclear if groups::could_capture(pattern, text) => {
+                _ if may_be_value && !stated_message::reads_as_message(text) => {}
+                Statement::Made | Statement::Unclear if may_be_value => {
                     return Err(CompareError::ValueOrMessage);
                 }
                 Statement::Made => return Ok(None),

@@ -54,6 +54,15 @@ pub fn find(message: &[u8], output: &[u8]) -> Statement {
     }
 }
 
+/// Whether `text` has several words on a line, or one that reports a failure.
+pub fn reads_as_message(text: &[u8]) -> bool {
+    const FAILURES: [&str; 7] =
+        ["error", "invalid", "undefined", "impossible", "none", "empty", "overflow"];
+    let text = text.to_str_lossy();
+    text.lines().any(|line| words(line).count() > 1)
+        || words(&text).any(|word| is_among(&FAILURES, word))
+}
+
 fn filled_lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.lines().map(str::trim).filter(|line| !line.is_empty())
 }

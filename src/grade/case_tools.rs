@@ -1,5 +1,7 @@
 //! The installed programs that cases start.
 
+use bstr::ByteSlice;
+
 use crate::exec::{ExecError, Executor, ToolchainEnv};
 use crate::language::{CaseTools, shell};
 use crate::model::{Case, File, Problem};
@@ -37,7 +39,30 @@ pub fn tools_of(problem: &Problem) -> CaseTools {
         valgrind: uses(problem, "valgrind"),
         cmake: uses(problem, "cmake"),
         rustc_test: uses(problem, "rustc --test"),
+        leak_check: checks_leaks(problem),
+        sourcing: problem
+            .cases
+            .iter()
+            .filter_map(|case| case.kind.command())
+            .any(shell::sources_script),
     }
+}
+
+/// Whether anything but its flags shows that `problem` counts on a sanitizer to find leaks.
+fn checks_leaks(problem: &Problem) -> bool {
+    let is_about_it = |case: &Case| {
+        let texts = [&case.name].into_iter().chain(&case.feedback).chain(case.settings.env.keys());
+        texts.map(String::as_str).chain(case.kind.command()).any(|text| {
+            ["leak", "Leak", "SAN_OPTIONS", "anitize", "asan"]
+                .iter()
+                .any(|sign| text.contains(sign))
+        })
+    };
+    let given = problem.reference_files().unwrap_or_default().iter().chain(&problem.starter);
+    given
+        .filter_map(|file| file.data.head(1 << 14).ok())
+        .any(|text| text.contains_str("-fsanitize="))
+        || problem.cases.iter().any(is_about_it)
 }
 
 /// Whether a case's wrapper, command or script names `tool`.

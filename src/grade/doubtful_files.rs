@@ -1,6 +1,7 @@
 //! What in a hand-in's files keeps a failure from being held against its author.
 
 use bstr::ByteSlice;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::content::{decode, is_beyond_western, is_lfs_pointer, is_unicode};
 use crate::language::{self, pattern};
@@ -21,10 +22,41 @@ pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem)
         .or_else(|| header_from_template(files))
         .or_else(|| unknown_encoding(files, problem))
         .or_else(|| console_characters(files, problem))
+        .or_else(|| order_of_locale(files, problem))
         .or_else(|| needs_other_awk(files))
         .or_else(|| language::foreign_form(files))
         .or_else(|| unblocks_output(files))
         .or_else(|| starts_only_under_newer_node(files))
+}
+
+/// On most desktops a shell puts names in alphabetical order, where here the capitals come first.
+fn order_of_locale(files: &[File], problem: &Problem) -> Option<String> {
+    // It also overlooks accents and spaces, which no option of `sort` makes up for.
+    let is_in_dictionary_order = |text: &[u8]| {
+        let letters = |line: &[u8]| {
+            String::from_iter(line.to_str_lossy().nfd().filter(char::is_ascii_alphabetic))
+                .to_lowercase()
+        };
+        !text.lines().is_sorted_by_key(<[u8]>::to_ascii_lowercase)
+            && text.lines().all(|line| line.find_byteset("0123456789").is_none())
+            && text.lines().is_sorted_by_key(letters)
+    };
+    let orders = |text: String| {
+        text.contains("sort") && !text.contains("=C") && any_answer(problem, is_in_dictionary_order)
+            || !text.contains("=C")
+                && pattern!(r"(?m-u)(?:^|[;|(`]) *ls\b| in (?:[!-~]*/)?\*|\[\[ [ -~]* [<>] ")
+                    .is_match(&text)
+    };
+    let is_script = |file: &&File| {
+        file.extension() == "sh" && language::shell::commands_in(file).is_some_and(orders)
+    };
+    let path = &files.iter().find(is_script)?.path;
+    let is_alphabetical = |text: &[u8]| {
+        !text.lines().is_sorted() && text.lines().is_sorted_by_key(<[u8]>::to_ascii_lowercase)
+    };
+    (any_answer(problem, is_alphabetical) || any_answer(problem, is_in_dictionary_order)).then(|| {
+        format!("{path} may count on the alphabetical order of another locale; give the score in the adjustments file")
+    })
 }
 
 fn needs_other_awk(files: &[File]) -> Option<String> {

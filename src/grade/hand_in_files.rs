@@ -100,9 +100,11 @@ fn work_in_editor_folder(
         files.iter().any(is_code).then_some((name, files))
     });
     let (name, mut files) = found.next()?;
-    if found.next().is_some()
-        || others.iter().any(|file| is_code(file) && !is_template(file, problem))
-    {
+    // A file of the same name would be another version of it.
+    let gives_way = |file: &File| {
+        is_template(file, problem) && files.iter().all(|own| own.name() != file.name())
+    };
+    if found.next().is_some() || others.iter().any(|file| is_code(file) && !gives_way(file)) {
         return None;
     }
     let is_free = |other: &&File| {

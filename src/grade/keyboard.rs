@@ -35,6 +35,8 @@ pub struct Keyboard {
     pub is_allowed: bool,
     /// The reference calls `read` itself, so that to split lines is a part of the task.
     is_about_reading: bool,
+    /// Some case has CRLF or speaks of it, so that to know both line ends is a part of the task.
+    is_about_line_ends: bool,
 }
 
 impl Keyboard {
@@ -43,10 +45,29 @@ impl Keyboard {
             language::c::is_source(file)
                 && file.data.head(1 << 20).is_ok_and(|text| text.contains_str("read("))
         };
+        let has_any = |data: &Data, signs: &[&str]| {
+            data.len <= LARGEST
+                && data.bytes().is_ok_and(|text| signs.iter().any(|sign| text.contains_str(sign)))
+        };
+        let minds_line_ends = |case: &Case| {
+            let mut given = case.files.iter().map(|file| &file.data).chain([&case.input]);
+            given.any(|data| has_any(data, &["\r\n"]))
+                || case.kind.expected().is_some_and(|data| {
+                    has_any(data, &["CRLF"])
+                        || data.head(3).is_ok_and(|text| text.trim_ascii() == b"LF")
+                })
+                || ["crlf", "unix"].iter().any(|sign| case.name.to_lowercase().contains(sign))
+        };
         Self {
+            is_about_line_ends: problem.cases.iter().any(minds_line_ends),
             is_allowed: !problem.handin.strict && problem.package.is_none(),
             is_about_reading: problem.reference_files().unwrap_or_default().iter().any(calls_read),
         }
+    }
+
+    /// Whether a program that counts on the line ends of Windows is given them.
+    pub fn gives_crlf(self) -> bool {
+        self.is_allowed && !self.is_about_line_ends
     }
 
     /// The run of `spec` at a keyboard, if that could undo this `failure`.
@@ -58,6 +79,7 @@ impl Keyboard {
         failure: &Outcome,
     ) -> Option<RunSpec> {
         let habits = program.habits();
+        let counts_on_crlf = habits.counts_on_crlf && self.gives_crlf();
         let may_pace = habits.takes_one_line
             || habits.mixes_readers
             || habits.reads_descriptor && !self.is_about_reading;
@@ -68,17 +90,17 @@ impl Keyboard {
             && case.input.len <= LARGEST
             && case.interactor().is_none()
             && !matches!(case.kind, Kind::Suite(_));
-        let input = (is_typed && (may_pace || presses_enter || habits.counts_on_crlf))
+        let input = (is_typed && (may_pace || presses_enter || counts_on_crlf))
             .then(|| case.input.bytes().ok())??;
         let mut typed = spec.clone();
         typed.provisions.paced_input =
             may_pace && (2..=MOST_LINES).contains(&input.lines().count());
         let end: &[u8] = if input.is_empty() || input.ends_with(b"\n") { b"" } else { b"\n" };
         let keys = [&input[..], end, if presses_enter { b"\n" } else { b"" }].concat();
-        let has_crlf = habits.counts_on_crlf && !input.is_empty() && !input.contains(&b'\r');
+        let has_crlf = counts_on_crlf && !input.is_empty() && !input.contains(&b'\r');
         typed.stdin = Data::new(if has_crlf { keys.replace("\n", "\r\n") } else { keys });
         let files = program.supplied.iter().chain(&case.files);
-        typed.place(files.filter(|_| habits.counts_on_crlf).filter_map(with_crlf));
+        typed.place(files.filter(|_| counts_on_crlf).filter_map(with_crlf));
         let has_crlf = has_crlf || typed.files.len() > spec.files.len();
         (presses_enter || has_crlf || typed.provisions.paced_input).then_some(typed)
     }

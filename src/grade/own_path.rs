@@ -12,9 +12,10 @@ const LARGEST: u64 = 4096;
 const MOST_TRIES: usize = 6;
 
 /// The ways in which a program asks for its own path.
-const SIGNS: [&str; 11] = [
+const SIGNS: [&str; 12] = [
     "argv[0]",
-    "*argv",
+    ", *argv)",
+    "basename(",
     "progname",
     "program_invocation",
     "__file__",
@@ -55,6 +56,7 @@ pub fn under_other_names(
     let started = program.run.iter().rfind(|word| word.starts_with(PROGRAM_DIR));
     let is_own = |word: &str| {
         started.is_some_and(|path| file_name(word) == file_name(path))
+            && !word.starts_with(".//")
             && (word.starts_with('/') || SIGNS.iter().any(|sign| program.source_has(sign)))
     };
     let is_of_reference = |word: &str| {
@@ -65,7 +67,7 @@ pub fn under_other_names(
     // A program that mistakes its own path for its first argument is wrong.
     let input = read(&case.input).unwrap_or_default();
     let is_given = |word: &str| {
-        words(&given).chain(words(&input)).any(|own| own == word)
+        words(&given).chain(words(&input)).any(|own| file_name(own) == file_name(word))
             || case.files.iter().any(|file| file.name() == file_name(word))
     };
     // A pattern has backslashes before its dots.
@@ -74,7 +76,7 @@ pub fn under_other_names(
     for wanted in words(&expected) {
         let is_name = || {
             is_of_reference(wanted)
-                || names_program(wanted, &expected)
+                || wanted.contains('.') && names_program(wanted, &expected)
                 || wanted.starts_with("./")
                 || program
                     .files()
@@ -82,7 +84,11 @@ pub fn under_other_names(
                     .any(|own| [own.stem(), own.name()].contains(&file_name(wanted)))
         };
         let may_stand_for_it = |word: &&str| {
-            let is_literal = || is_of_reference(wanted) && names_program(word, &output);
+            let is_literal = || {
+                is_of_reference(wanted)
+                    && word.contains(char::is_alphabetic)
+                    && names_program(word, &output)
+            };
             *word != wanted && (is_own(word) || is_literal())
         };
         if let Some(word) = (is_name() && !is_given(wanted))
@@ -96,6 +102,25 @@ pub fn under_other_names(
         }
     }
     others
+}
+
+/// Whether a command itself looks for a usage message with the handout's name, where `program` may
+/// print its own path. The judge never sees that output.
+pub fn may_fail_by_path(case: &Case, program: &Program) -> bool {
+    let Kind::Command(command) = &case.kind else { return false };
+    let has_name = |text: &str| pattern!(r"(?i-u)usage:? +\\?\./\w").is_match(text);
+    let holds_name =
+        |data: &Data| data.head(LARGEST as usize).is_ok_and(|text| has_name(&text.to_str_lossy()));
+    let named = case
+        .files
+        .iter()
+        .chain(&program.supplied)
+        .filter(|file| command.line.contains(file.name()));
+    let written = command.expected_files.iter().filter_map(|(_, data)| data.as_ref());
+    command.expected.is_none()
+        && (has_name(&command.line) || named.map(|file| &file.data).chain(written).any(holds_name))
+        && program.source_has("sage")
+        && SIGNS.iter().any(|sign| program.source_has(sign))
 }
 
 /// Whether `word` is the program in a usage message of `text`.

@@ -141,11 +141,10 @@ impl<'a> Readings<'a> {
             if self.tried[index].is_bold && !is_proven() {
                 continue;
             }
-            // What a template passes by doing nothing is no reason to keep it.
+            // What an untouched template passes is no work of the student's.
             if best.is_none()
                 && !own.cases.is_superset(&most.cases)
                 && self.replaces_template(index)
-                && most.cases.is_subset(&(&own.cases | &passes(&self.build_blank())?.cases))
             {
                 (most, best) = (own, Some(index));
                 equals.clear();
@@ -279,7 +278,9 @@ impl<'a> Readings<'a> {
                 || theirs.len() == row.cases.len()
                 || self.replaces_template(index);
             has_more_data
-                || theirs.len() > own.len()
+                // Without its file a program may pass the cases about errors, whatever the others are worth.
+|| !other.is_bold && entry(other) == entry(graded) && self.adds(index, NoteKind::NameCorrected)
+|| theirs.len() > own.len()
                     && is_plausible
                     && self.builder.problem.cases.iter().any(succeeds)
         };

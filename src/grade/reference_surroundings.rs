@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::build::Sources;
+use bstr::ByteSlice;
+
+use super::build::{BuiltSubmission, Sources};
 use super::grader::Grader;
 use super::prepared::Prepared;
 use super::schedule::grade_thoroughly;
@@ -39,16 +41,47 @@ pub fn check_surroundings(grader: &Grader, prepared: &mut Prepared, loaded: &[Ca
         );
         others.push((build(&[files, &[file]].concat(), Reading::Usual), cause));
     }
+    if usual.program().is_some_and(|own| own.habits().counts_on_crlf)
+        && prepared.needs.keyboard.gives_crlf()
+    {
+        let split_at_lf = |file: &File| {
+            let split =
+                |text: &[u8]| text.replace(r#"t("\r\n"#, r#"t("\n"#).replace(r"t('\r\n", r"t('\n");
+            File {
+                data: file.data.bytes().map_or(file.data.clone(), |text| Data::new(split(&text))),
+                ..file.clone()
+            }
+        };
+        let cause = "the reference splits its input at `\\r\\n`, which only Windows gives it; split it at `\\n`";
+        others.push((
+            build(&Vec::from_iter(files.iter().map(split_at_lf)), Reading::Usual),
+            cause.into(),
+        ));
+    }
+    if let Some((entry, other)) = program_passed_over(problem, usual, loaded) {
+        let row = SubmissionResult::new("another program of the reference's", None);
+        let built =
+            builder.build_files(row, Sources { files, entry: Some(&other), ..Sources::default() });
+        let cause = format!(
+            "the reference starts at {entry}, which gives every case the same answer, and {other} does not; remove the one that does not count"
+        );
+        others.push((built, cause));
+    }
     let guessed = Sources { files, reading: Reading::Guessed, ..Sources::default() };
     let has_data = !problem.handin.supplied.is_empty()
         || problem.cases.iter().any(|case| !case.files.is_empty());
-    if has_data && !problem.handin.strict && builder.plan_key(guessed) != usual.plan_key {
+    let clears_line = usual.program().is_some_and(|own| own.source_has("fflush(stdin)"));
+    if (has_data || clears_line)
+        && !problem.handin.strict
+        && builder.plan_key(guessed) != usual.plan_key
+    {
         let built = build(files, Reading::Guessed);
-        let is_about_path =
-            |note: &&Note| note.kind == NoteKind::NameCorrected && !usual.row.notes.contains(note);
-        if let Some(note) = built.row.notes.iter().find(is_about_path) {
+        let may_be_cause = |note: &&Note| {
+            (note.kind == NoteKind::NameCorrected || clears_line) && !usual.row.notes.contains(note)
+        };
+        if let Some(note) = built.row.notes.iter().find(may_be_cause) {
             let cause = format!(
-                "the reference gives another answer like this: \"{}\" Correct that path, or state the answer",
+                "the reference gives another answer like this: \"{}\" Correct that in its source, or state the answer",
                 note.text
             );
             others.push((built, cause));
@@ -66,10 +99,39 @@ pub fn check_surroundings(grader: &Grader, prepared: &mut Prepared, loaded: &[Ca
     }
 }
 
+/// The entry point of a `reference` that has given one answer to several cases, and another program in it.
+fn program_passed_over(
+    problem: &Problem,
+    reference: &BuiltSubmission,
+    loaded: &[Case],
+) -> Option<(String, String)> {
+    let answered = problem.cases.iter().zip(loaded).filter(|(_, loaded)| loaded.takes_output());
+    let answers: Vec<_> =
+        answered.filter_map(|(case, _)| Some(case.kind.expected()?.digest)).collect();
+    let is_constant = answers.len() > 1 && answers.iter().all(|own| *own == answers[0]);
+    let program = reference.program().filter(|_| is_constant && problem.handin.entry.is_empty())?;
+    let is_own = |path: &&String| problem.handin.supplied.iter().all(|file| file.path != **path);
+    let entry = program.entry.as_ref().filter(is_own)?;
+    let others =
+        language::other_programs(program.files(), entry, &problem.settings.languages, false, false);
+    Some((entry.clone(), others.iter().find(is_own)?.clone()))
+}
+
 /// A file in the problem's folder that a `reference` of one file names, and that no run has or writes.
 fn forgotten_data(problem: &Problem, reference: &[File]) -> Option<File> {
     let [only] = reference else { return None };
     let text = decode(&only.data.head(1 << 18).ok()?);
+    // The author's own trials may have left the file in which the reference keeps its state.
+    let writes = pattern!(
+        r#", *["'][wa]b?\+?["']|ofstream|Writer|(?:write|append)File|fs::write|write_text"#
+    );
+    // Or it reads that file in place of its input, where it finds one.
+    if ["freopen", "= stdin", "=stdin", "stdin ="].iter().any(|sign| text.contains(sign))
+        || writes.is_match(&text)
+            && problem.cases.iter().all(|case| case.kind.written_files().is_empty())
+    {
+        return None;
+    }
     let is_known = |path: &str| {
         let given =
             problem.cases.iter().flat_map(|case| &case.files).chain(&problem.handin.supplied);

@@ -61,7 +61,7 @@ pub fn ignore_own_leak_check(sources: &mut [Source], request: PlanRequest, notes
             && !own.text.contains("leak")
     };
     let Some(makefile) = sources.iter_mut().find(asks_for_it) else { return };
-    if flags.any(|flag| flag.contains("-fsanitize=")) {
+    if request.tools.leak_check || flags.any(|flag| flag.contains("-fsanitize=")) {
         return;
     }
     makefile.rewrite(makefile.text.replace(FLAG, &format!("-DJUDGE_IGNORES_LEAKS {FLAG}")));

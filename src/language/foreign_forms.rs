@@ -50,7 +50,10 @@ fn form_in(file: &File) -> Option<&'static str> {
                 && pattern!(r#"System\.in, "(?i-u:cp|ibm|iso|latin|windows)"#).is_match(&text),
             "the encoding of another console",
         )],
-        "rs" => vec![(starts_line(&["#![feature("]), "a feature of nightly Rust")],
+        "rs" => vec![
+            (starts_line(&["#![feature("]), "a feature of nightly Rust"),
+            (has(&["var(\"CARGO_PKG"]), "a variable that only `cargo run` sets"),
+        ],
         _ => vec![
             (starts_line(&["rustc-wrapper"]), "a wrapper for the compiler"),
             (starts_line(&["workspace=\"..", "workspace = \".."]), "a workspace above its folder"),

@@ -55,13 +55,14 @@ pub fn counts_on_crlf(text: &str) -> bool {
     let use_of_end = || {
         pattern!(
             r#"(?x) (?:(?:split|useDelimiter|replace(?:All)?|strip_suffix|trim_end_matches)\(|=\ *) ["'`/]\\r(?:\\n|["'`/])
+            | (?:split|useDelimiter)\(["/][^"/\n]{1,4}\|\\r\\n | \.slice\(0,\ *-1\)
             | len\(\)\ *-\ *2\] | \.pop\(\);\s*[0-9A-Za-z_]+\.pop\(\);"#
         )
     };
     ["stdin", "System.in", "readFile", "File", "read_to_string"]
         .iter()
         .any(|sign| text.contains(sign))
-        && [r"\r", "len()", ".pop()"].iter().any(|sign| text.contains(sign))
+        && [r"\r", "len()", ".pop()", ".slice("].iter().any(|sign| text.contains(sign))
         && use_of_end().is_match(text)
 }
 

@@ -95,7 +95,7 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     }
     if let Some(name) = made_by_unused_makefile(stderr, files) {
         return Some(format!(
-            "only its Makefile makes {name}, and that is not run beside Python or Java; start the command with `make &&`"
+            "only its Makefile makes {name}, and that is run only for C and C++; start the command with `make &&`"
         ));
     }
     let no_screen = ["java.awt.HeadlessException", "libawt_xawt.so", "TclError: no display name"];
@@ -204,7 +204,7 @@ fn made_by_unused_makefile<'a>(stderr: &'a str, files: &[File]) -> Option<&'a st
     let makefile = files.iter().find(|file| is_makefile(&file.path))?;
     let has = |extension: &str| files.iter().any(|file| file.extension() == extension);
     if files.iter().any(c::is_source)
-        || !["py", "java", "js"].into_iter().any(has)
+        || !["py", "java", "js", "rs"].into_iter().any(has)
         || stderr.contains("make")
     {
         return None;
@@ -213,7 +213,10 @@ fn made_by_unused_makefile<'a>(stderr: &'a str, files: &[File]) -> Option<&'a st
         pattern!(r"Unable to access jarfile (\S+)").captures(stderr).and_then(|found| found.get(1));
     let started = shell::reported_missing(stderr).filter(|path| path.starts_with("./"));
     let text = read_text(makefile);
-    let is_made = |name: &&str| text.split([' ', ':', '\t', '\n']).any(|word| word == *name);
+    if stderr.contains("Could not find or load main class") && text.contains("javac -d") {
+        return Some("its classes");
+    }
+    let is_made = |name: &&str| text.split([' ', ':', '=', '\t', '\n']).any(|word| word == *name);
     started.chain(jar.map(|path| path.as_str())).map(file_name).find(is_made)
 }
 

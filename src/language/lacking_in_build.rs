@@ -90,7 +90,7 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
         ));
     }
     let of_visual_studio = pattern!(
-        r"undefined reference to `(max|min|_?[a-z]+_s)'|error: .(_?[a-z]+_s). was not declared|#include <(crtdbg\.h|io\.h|tchar\.h)>|no matching function for call to .(std::exception)::exception\(const char"
+        r"undefined reference to `((?:__)?(?:max|min)|_?[a-z]+_s)'|error: .(__max|__min|_?[a-z]+_s). was not declared|#include <(crtdbg\.h|io\.h|tchar\.h)>|no matching function for call to .(std::exception)::exception\(const char"
     );
     let mut names = of_visual_studio.captures_iter(errors).map(|found| found.extract::<1>().1[0]);
     if let Some(name) = names.find(|name| !has_stand_in(name)) {

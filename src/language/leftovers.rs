@@ -9,7 +9,9 @@ use super::source::{Source, identifiers, is_own_code};
 use super::table::is_vendored;
 use super::versions::{folder_of, is_hidden};
 use super::{Plan, PlanRequest, c};
-use crate::model::{Case, File, Kind, Note, NoteKind, Problem, file_name, list, may_be_needed};
+use crate::model::{
+    Case, Data, File, Kind, Note, NoteKind, Problem, file_name, list, may_be_needed,
+};
 
 /// The paths in the working folder about which the cases have something to say.
 #[derive(Default)]
@@ -56,9 +58,11 @@ impl Leftovers {
         let drivers = supplied.iter().filter(|file| is_own_code(file, &problem.settings.languages));
         let written = drivers.flat_map(|file| written_in(&read_text(file), has_reference));
         let written = written.chain(problem.cases.iter().flat_map(|case| match &case.kind {
-            Kind::Call(call) => written_in(&call.code, has_reference),
+            Kind::Call(call) => {
+                [written_in(&call.code, has_reference), read_after_call(&call.code)].concat()
+            }
             Kind::Command(own) if own.line.contains("{run}") && !own.line.contains('!') => {
-                read_after_run(&own.line, has_reference)
+                read_after_run(&own.line)
             }
             _ => Vec::new(),
         }));
@@ -116,41 +120,61 @@ fn written_in(code: &str, is_any: bool) -> Vec<String> {
 }
 
 /// The files that a command looks at once the program has run, or that are named as its output.
-fn read_after_run(line: &str, has_reference: bool) -> Vec<String> {
+fn read_after_run(line: &str) -> Vec<String> {
     let (before, rest) = line.split_once("{run}").unwrap_or_default();
     let steps = rest.split([';', '\n']).flat_map(|step| step.split("&&"));
     let later = steps.skip(1).filter(|step| !step.contains("{run}"));
     // What is given as input, or compared with a pipe's output, may be the student's own.
     let is_input = |path: &String| {
         before.contains(path.as_str())
-            || line.split('<').skip(1).any(|own| own.trim_start().starts_with(path.as_str()))
+            || rest
+                .split([';', '&', '\n'])
+                .take(1)
+                .flat_map(|run| run.split('<').skip(1))
+                .any(|own| own.trim_start().starts_with(path.as_str()))
     };
-    // A reference that passes without it shows that a file with any ending is no part of the answer.
     let named_in = |step: &str| {
-        let paths = pattern!(r"(?-u)\w[\w/.-]*\.\w+").find_iter(step).filter(|_| has_reference);
-        [written_in(step, true), paths.map(|path| path.as_str().to_owned()).collect()].concat()
+        let paths = pattern!(r"(?-u)\w[\w/.-]*\.\w+").find_iter(step).map(|path| path.as_str());
+        let is_output = |path: &&str| ![".md", ".pdf"].iter().any(|end| path.ends_with(end));
+        Vec::from_iter(paths.filter(is_output).map(str::to_owned))
     };
     let read = later.flat_map(named_in).filter(|path| !is_input(path));
     read.chain(written_in(line, false)).collect()
 }
 
-/// The student's `data` files that may already hold what a command has one run save for the next: the
-/// `reference` names them without having them, and they share a word with the command's `line`.
-pub fn saved_before<'a>(line: &str, data: &'a [File], reference: &[File]) -> Vec<&'a File> {
-    if line.matches("{run}").count() < 2 {
-        return Vec::new();
-    }
-    let words: HashSet<_> =
-        line.split(|c: char| !c.is_alphanumeric()).filter(|own| !own.is_empty()).collect();
-    let is_saved = |file: &&File| {
-        file.data.len <= 1 << 16
-            && reference.iter().all(|own| own.name() != file.name())
-            && reference.iter().any(|own| read_text(own).contains(file.name()))
-            && read_text(file)
-                .split(|c: char| !c.is_alphanumeric())
-                .any(|word| words.contains(word))
+/// The files that a case's `code` itself opens, once it has called a function for its effect.
+fn read_after_call(code: &str) -> Vec<String> {
+    let opened = pattern!(r#"(?-u)\b(?:open|Path|exists|isfile|getsize)\(["']([\w/.-]+)["']"#);
+    let later = after_first_effect(code).unwrap_or_default();
+    opened.captures_iter(later).map(|found| found[1].to_owned()).collect()
+}
+
+fn after_first_effect(code: &str) -> Option<&str> {
+    let effect = pattern!(r"(?m)^[0-9A-Za-z_.]+\(.*?\) *[;\n]").find(code.trim_end())?;
+    Some(&code[effect.end()..])
+}
+
+/// The student's `data` files that may already hold what one step of `case` saves for the next. Either
+/// the `reference` names them without having them and they share a word with the case, or all their
+/// words are the case's.
+pub fn saved_before<'a>(case: &Case, data: &'a [File], reference: &[File]) -> Vec<&'a File> {
+    let steps = match &case.kind {
+        _ if data.is_empty() => return Vec::new(),
+        Kind::Command(own) if own.line.matches("{run}").count() > 1 => &own.line,
+        Kind::Call(call) if after_first_effect(&call.code).is_some() => &call.code,
+        _ => return Vec::new(),
     };
-    data.iter().filter(is_saved).collect()
+    let words: HashSet<_> = identifiers(steps).collect();
+    let is_saved = |file: &&File| {
+        let text = read_text(file);
+        let is_named = reference.iter().any(|own| read_text(own).contains(file.name()));
+        identifiers(&text).any(|word| words.contains(word))
+            && (is_named || identifiers(&text).all(|word| words.contains(word)))
+    };
+    let is_own = |file: &&File| {
+        file.data.len <= 1 << 16 && reference.iter().all(|own| own.name() != file.name())
+    };
+    data.iter().filter(is_own).filter(is_saved).collect()
 }
 
 fn is_own_data(source: &Source, request: PlanRequest) -> bool {
@@ -169,13 +193,40 @@ pub fn leave_out_old_output(
     notes: &mut Vec<Note>,
 ) {
     let is_old = |own: &Source| {
-        is_own_data(own, request) && request.leftovers.written.contains(&own.file.path)
+        is_own_data(own, request)
+            && !own.is_in_doubt
+            && request.leftovers.written.contains(&own.file.path)
     };
     let paths = list(sources.iter().filter(|own| is_old(own)).map(|own| &own.file.path), 5);
     if !paths.is_empty() {
         let text = format!("This was left out, since the program is to write it: {paths}.");
         notes.push(Note::new(NoteKind::UnusedLeftOut, text));
         leave_out(sources, "the cases expect the program to write it", is_old);
+    }
+}
+
+/// Empties the files that the program is to write, where it may read them first. It may as well be a
+/// mistake to need such a file, so the reading is in doubt.
+pub fn empty_old_output(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
+    for index in 0..sources.len() {
+        let File { path, .. } = &sources[index].file;
+        let names_it = |own: &Source| !own.supplied && own.text.contains(file_name(path));
+        if !(is_own_data(&sources[index], request)
+            && request.leftovers.written.contains(path)
+            && sources.iter().any(names_it))
+        {
+            continue;
+        }
+        notes.push(Note::new(
+            NoteKind::ReadAs,
+            format!("The program started with an empty {path}."),
+        ));
+        let seed = match read_text(&sources[index].file).trim().chars().next() {
+            Some('[') => "[]",
+            Some('{') => "{}",
+            _ => "",
+        };
+        (sources[index].file.data, sources[index].is_in_doubt) = (Data::new(seed), true);
     }
 }
 

@@ -5,10 +5,11 @@ use super::gather::leave_out;
 use super::new_project::is_scratch;
 use super::pattern::pattern;
 use super::source::{Source, is_own_code};
+use super::stubs::is_current;
 use super::table::is_vendored;
 use super::versions::{folder_of, is_in_old_folder, is_named_as_draft, is_version};
-use super::{PlanRequest, entry, scripts};
-use crate::model::{File, Language, Note, NoteKind};
+use super::{Plan, PlanRequest, entry, scripts};
+use crate::model::{File, Language, Note, NoteKind, PROGRAM_DIR};
 
 /// Passes over the entry point for another program that reads input, if the first reads none or only
 /// the second is named for the problem. Either may be meant, so the reading is in doubt.
@@ -75,6 +76,7 @@ pub fn other_programs(
         let may_be_program =
             || folder_of(&own.file.path) == folder_of(entry) && !scripts::reads_input(usual);
         scripts::makes_checks(own)
+            || is_called && own.has_import_of(usual)
             || own.is_test() && !may_be_program()
             || is_named_as_draft(&own.file)
             || pattern!(r"(?i-u)brute|naive|slow").is_match(own.file.stem())
@@ -100,4 +102,37 @@ pub fn other_programs(
         .collect();
     others.sort_by_cached_key(|own| !scripts::reads_input(own));
     others.into_iter().map(|own| own.file.path.clone()).collect()
+}
+
+/// Where calls have chosen a module of functions as the entry point, has the other cases start the
+/// program that imports it.
+pub fn start_user_of_module(
+    plan: &mut Plan,
+    sources: &[Source],
+    entry: usize,
+    request: PlanRequest,
+) {
+    let module = &sources[entry];
+    if request.called.is_empty() || module.supplied {
+        return;
+    }
+    let scripts = || {
+        sources.iter().filter(|own| own.language == module.language && !is_vendored(&own.file.path))
+    };
+    let uses_it = |own: &Source| {
+        own.imports(module) || scripts().any(|part| own.imports(part) && part.imports(module))
+    };
+    let is_program = |own: &&Source| {
+        uses_it(own)
+            && is_current(&own.file.path)
+            && !scripts::only_defines(own)
+            && (scripts::only_defines(module)
+                || own.is_named_main() && !scripts::reads_input(module))
+    };
+    let rank = |own: &&Source| {
+        (request.names(&own.file.path), own.is_named_main(), scripts::reads_input(own))
+    };
+    let Some(user) = scripts().filter(is_program).max_by_key(rank) else { return };
+    let [old, new] = [module, user].map(|own| format!("{PROGRAM_DIR}/{}", own.file.path));
+    plan.run.iter_mut().filter(|word| **word == old).for_each(|word| word.clone_from(&new));
 }

@@ -29,8 +29,10 @@ pub fn role_of_archive(
     let is_new =
         |own: &&Source| !own.is_test() && !loose.iter().any(|other| own.is_namesake_of(other));
     let added: Vec<_> = packed.iter().filter(is_new).collect();
-    let is_idle =
-        |own: &Source| is_editors_template(&own.file, languages) || is_named_as_draft(&own.file);
+    let is_idle = |own: &Source| {
+        is_editors_template(&own.file, languages)
+            || is_named_as_draft(&own.file) && !scripts::reads_input(own)
+    };
     let is_part = |own: &Source| {
         own.is_test()
             || is_idle(own)

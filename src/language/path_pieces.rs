@@ -85,13 +85,14 @@ fn joined(line: &str, folders: &HashMap<String, String>) -> String {
     let in_string = pattern!(r#"(?-u)([(= ])f"\{(\w+)\}([\w./-]+")"#);
     let line = spell_out(&line, in_string, |folder, rest| format!("\"{folder}{rest}"));
     let steps = [
+        (pattern!(r#"\(System\.getProperty\("user\.dir"\), *""#), "(\""),
         (
             pattern!(r#"["'] *\+ *(?:File\.separator(?:Char)?|(?:os\.)?(?:path\.)?sep) *\+ *["']"#),
             "/",
         ),
         (
             pattern!(
-                r#"(?:System\.getProperty\("user\.dir"\)|os\.getcwd\(\)|process\.cwd\(\)) *\+ *(["'])(?:/|\\\\)"#
+                r#"(?:System\.getProperty\("user\.dir"\)|os\.getcwd\(\)|process\.cwd\(\)|new File\("\.?"\)\.get(?:Absolute|Canonical)Path\(\)) *\+ *(["'])(?:/|\\\\)"#
             ),
             "$1",
         ),
@@ -134,6 +135,10 @@ mod tests {
             (r#"File("src" + File.separator + "n.txt")"#, r#"File("src/n.txt")"#),
             (r#"File(System.getProperty("user.dir") + "/src/n.txt")"#, r#"File("src/n.txt")"#),
             (r#"open(os.getcwd() + "\\src\\n.txt")"#, r#"open("src\\n.txt")"#),
+            (
+                r#"Path.of(System.getProperty("user.dir"), "src", "n.txt")"#,
+                r#"Path.of("src/n.txt")"#,
+            ),
             (r#"Path::new("src").join("n.txt")"#, r#"Path::new("src/n.txt")"#),
             ("Path(TOP) / 'n.txt'", "Path('src/n.txt')"),
             ("join(os.getcwd(), '..', 'data', 'n.txt')", "join(os.getcwd(), '../data/n.txt')"),

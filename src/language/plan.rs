@@ -6,6 +6,7 @@ use super::doubts::{
     check_main_is_filled, check_main_is_spelt, check_required_is_filled, nothing_runnable,
 };
 use super::in_place::leave_in_place;
+use super::other_program;
 use super::reading::Leniency;
 use super::source::Source;
 use super::table::{facts_of, is_listed, is_vendored};
@@ -20,7 +21,7 @@ use super::{
 use crate::model::{File, Language, Note, NoteKind, PROGRAM_DIR, file_name, list};
 
 /// The name of the language of a program that its `#!` line starts.
-const SCRIPT: &str = "script";
+pub(super) const SCRIPT: &str = "script";
 
 /// How one set of files is built and run.
 #[derive(Clone, Debug)]
@@ -101,7 +102,7 @@ fn plan_files(
                 check_main_is_spelt(&sources, &sources[entry], request)?;
                 notes.extend(note_on_choice(&sources, entry, request));
                 let mut plan = program(&sources, entry, request);
-                start_user_of_module(&mut plan, &sources, entry, request);
+                other_program::start_user_of_module(&mut plan, &sources, entry, request);
                 if request.tools.valgrind {
                     standards::keep_allocations(&mut plan);
                 }
@@ -135,26 +136,6 @@ fn plan_files(
     let (name, entry) = (&plan.language.name, plan.entry.as_deref().unwrap_or("none"));
     log::debug!("language: {name}; entry point: {entry}; files: {}", paths(&plan.files));
     Ok(plan)
-}
-
-/// Where calls have chosen a module of functions as the entry point, has the other cases start the
-/// program that imports it.
-fn start_user_of_module(plan: &mut Plan, sources: &[Source], entry: usize, request: PlanRequest) {
-    let module = &sources[entry];
-    if request.called.is_empty() || sources.iter().filter(|own| own.language.is_some()).count() < 2
-    {
-        return;
-    }
-    let [index] = entry::candidates(sources, PlanRequest { called: &[], ..request })[..] else {
-        return;
-    };
-    let user = &sources[index];
-    let is_program =
-        scripts::only_defines(module) || user.is_named_main() && !scripts::reads_input(module);
-    if is_program && user.imports(module) && user.language == module.language {
-        let [old, new] = [module, user].map(|own| format!("{PROGRAM_DIR}/{}", own.file.path));
-        plan.run.iter_mut().filter(|word| **word == old).for_each(|word| word.clone_from(&new));
-    }
 }
 
 /// Changes the commands of `plan` to those that its author's machine would have used.

@@ -6,13 +6,13 @@ use super::clashes::defined_in;
 use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::source::identifiers;
-use super::{c, java};
+use super::{c, java, python};
 use crate::model::File;
 
 /// Says so if another of the student's `files` uses something that only such a copy declares.
 pub fn part_in_replaced_file(files: &[File], supplied: &[File]) -> Option<String> {
     let is_compiled =
-        |file: &&File| c::is_source(file) || java::is_source(file) || file.extension() == "rs";
+        |file: &&File| c::is_source(file) || ["java", "rs", "py"].contains(&file.extension());
     let is_replaced = |file: &File| supplied.iter().any(|given| given.name() == file.name());
     let (copies, others): (Vec<_>, Vec<_>) =
         files.iter().filter(is_compiled).partition(|own| is_replaced(own));
@@ -24,7 +24,7 @@ pub fn part_in_replaced_file(files: &[File], supplied: &[File]) -> Option<String
             let known = declared_in(file);
             names.retain(|name| !known.contains(name));
         }
-        let is_used = |name: &String| others.iter().any(|own| identifiers(&c::blanked(&read_text(own))).any(|word| word == name));
+        let is_used = |name: &String| others.iter().filter(|own| can_reach(own, copy)).any(|own| identifiers(&c::blanked(&read_text(own))).any(|word| word == name));
         let name = names.into_iter().filter(is_used).min()?;
         Some(format!("it needs {name} from its own {}, which the problem's replaces; move that to another of its files", copy.path))
     })
@@ -47,11 +47,22 @@ pub fn part_in_own_main(log: &str, files: &[File], supplied: &[File]) -> Option<
         let (text, code) = (read_text(copy), c::blanked(&read_text(copy)));
         let is_main =
             is_supplied(copy.name()) || c::is_source(copy) && c::find_main(&text).is_some();
-        let is_member =
-            || group(&[5]) == Some(copy.stem()) && identifiers(&code).any(|word| word == name);
+        let is_member = || {
+            let inherits = |file: &File| {
+                let text = read_text(file);
+                file.name() == user
+                    && [format!("extends {}", copy.stem()), format!(".{}.*;", copy.stem())]
+                        .iter()
+                        .any(|sign| text.contains(sign))
+            };
+            (group(&[5]) == Some(copy.stem()) || files.iter().any(inherits))
+                && identifiers(&code).any(|word| word == name)
+        };
         let is_of_library = || log.contains(&format!("std::{name}")) || name == "string";
-        let opens_library =
-            text.split_once("using namespace std").is_some_and(|(_, rest)| rest.contains(user));
+        let opens_library = text
+            .split_once("using namespace std")
+            .or_else(|| text.split_once(&format!("using std::{name};")))
+            .is_some_and(|(_, rest)| rest.contains(user));
         is_changed
             && is_main
             && (is_member()
@@ -65,10 +76,18 @@ pub fn part_in_own_main(log: &str, files: &[File], supplied: &[File]) -> Option<
     ))
 }
 
+/// A Python module sees another's names only by importing it.
+fn can_reach(user: &File, copy: &File) -> bool {
+    let imports = |word| read_text(user).contains(&format!("{word} {}", copy.stem()));
+    copy.extension() != "py" || ["import", "from"].into_iter().any(imports)
+}
+
 fn declared_in(file: &File) -> HashSet<String> {
     let code = c::blanked(&read_text(file));
     if java::is_source(file) {
         java::type_names(&code).map(str::to_owned).collect()
+    } else if file.extension() == "py" {
+        python::bound_names(std::slice::from_ref(file)).into_iter().collect()
     } else if c::is_source(file) {
         c::global_functions(&code).into_iter().collect()
     } else {

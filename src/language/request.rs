@@ -32,6 +32,9 @@ pub struct CaseTools {
     pub valgrind: bool,
     pub cmake: bool,
     pub rustc_test: bool,
+    pub leak_check: bool,
+    /// Whether a command has the shell read a script as a part of itself.
+    pub sourcing: bool,
 }
 
 impl PlanRequest<'_> {

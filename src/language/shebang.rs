@@ -99,7 +99,8 @@ pub fn script_passed_over(files: &[File], entry: &str) -> Option<String> {
 pub fn find_interpreters(sources: &mut [Source], notes: &mut Vec<Note>) {
     for script in sources.iter_mut().filter(|own| !own.supplied && own.text.starts_with("#!")) {
         let elsewhere = pattern!(r"(?-u)\A#! */(?:usr/local|opt/\w+)/bin/(\w+) *\n");
-        let python = pattern!(r"\A#! *(?:\S*/python|(?:\S*/|\S*/env +)python3\.[0-9]+) *\n");
+        let python =
+            pattern!(r"\A#! *(?:\S*/python|(?:\S*/|\S*/env +)python3\.[0-9]+)(?: +-u)? *\n");
         let text = python.replace(&script.text, "#!/usr/bin/env python3\n");
         if script.rewrite(elsewhere.replace(&text, "#!/usr/bin/env $1\n").into_owned()) {
             let text =

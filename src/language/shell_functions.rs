@@ -86,8 +86,8 @@ pub fn skip_trials(sources: &mut [Source], asked_for: &[String], notes: &mut Vec
 
 /// Keeps only the functions and variables of a script that the problem sources. To guard the rest may
 /// be a part of the task, so the reading is in doubt.
-pub fn keep_only_definitions(sources: &mut [Source], asked_for: &[String], notes: &mut Vec<Note>) {
-    for script in sources.iter_mut().filter(|own| is_own_script(own) && !asked_for.is_empty()) {
+pub fn keep_only_definitions(sources: &mut [Source], notes: &mut Vec<Note>) {
+    for script in sources.iter_mut().filter(|own| is_own_script(own)) {
         let text = read_text(&script.file);
         let setting = pattern!(r"(?-u)^(?:\s*$|#|\w+=|(?:declare|readonly|export|source|\.) )");
         let mut is_in_function = false;
@@ -99,7 +99,7 @@ pub fn keep_only_definitions(sources: &mut [Source], asked_for: &[String], notes
             is_kept
         };
         let kept: String = text.split_inclusive('\n').filter(is_kept).collect();
-        if kept != text && defined_in(&kept).any(|name| asked_for.iter().any(|own| own == name)) {
+        if kept != text && defined_in(&kept).next().is_some() {
             (script.file.data, script.is_in_doubt) = (Data::new(kept), true);
             let text = format!("Only the definitions in {} were run.", script.file.path);
             notes.push(Note::new(NoteKind::OwnMainIgnored, text));

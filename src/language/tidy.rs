@@ -14,7 +14,7 @@ use super::fit_driver::{
 };
 use super::gather::{gather, use_own_headers, with_supplied};
 use super::java_packages::{move_to_package, remove_packages};
-use super::leftovers::{leave_out_old_output, leave_out_samples};
+use super::leftovers::{empty_old_output, leave_out_old_output, leave_out_samples};
 use super::linked_parts::stand_in;
 use super::make::is_makefile;
 use super::new_project::leave_out_templates;
@@ -80,6 +80,9 @@ pub fn read_sources<'a>(
     if let Some(files) = stand_in(&sources, request) {
         let [current, other] = files.map(|source| source.file.path.clone());
         return Err(Unplanned::StandIn { current, other });
+    }
+    if reading.is_bold() {
+        empty_old_output(&mut sources, request, notes);
     }
     leave_out_old_output(&mut sources, request, notes);
     if !request.handin.strict {
@@ -152,7 +155,9 @@ pub fn read_sources<'a>(
     }
     if reading.is_bold() {
         start_other_program(&mut sources, request, notes);
-        shell_functions::keep_only_definitions(&mut sources, leniency.shell_functions, notes);
+        if request.tools.sourcing || !leniency.shell_functions.is_empty() {
+            shell_functions::keep_only_definitions(&mut sources, notes);
+        }
     }
     if reading.leaves_out_unused() {
         leave_out_unused(&mut sources, request, notes);

@@ -4,6 +4,7 @@ use regex::Regex;
 
 use super::dependencies::read_text;
 use super::pattern::pattern;
+use super::plan::SCRIPT;
 use super::standards::has_default_flags;
 use super::{Plan, c, shell};
 use crate::model::{Data, File, Verdict};
@@ -14,12 +15,14 @@ type Remedy = (&'static str, fn(&mut Plan));
 /// Finds such a mistake in a program whose build printed `log`. `source_has` looks for a text in it.
 pub fn unseen_mistake(
     log: &str,
+    language_name: Option<&str>,
     has_verdict: impl Fn(Verdict) -> bool,
     source_has: impl Fn(&str) -> bool,
 ) -> Option<Remedy> {
     let undeclared = pattern!(
         r"error: .*(?:was not declared in this scope|is not a member of .std|does not name a|incomplete type| undeclared \(?(?:first|here)|unknown type name|storage size of)"
     );
+    let is_script = language_name == Some(SCRIPT);
     let waits = ["signal(", "sigaction(", "pthread_create", "<thread>"];
     if undeclared.is_match(log) {
         Some((
@@ -36,15 +39,12 @@ pub fn unseen_mistake(
             "without the default -O2, since it waits on a variable that is not `volatile`",
             remove_optimiser,
         ))
-    } else if has_verdict(Verdict::RuntimeError)
-        && source_has("&& ")
-        && (source_has("echo") || source_has("printf "))
-    {
+    } else if is_script && has_verdict(Verdict::RuntimeError) {
         Some((
-            "if the false test on its last line is not taken for its exit code",
+            "if a last test or search that finds nothing is not taken for its exit code",
             ignore_last_test,
         ))
-    } else if source_has("#!/") && source_has("sort") && !source_has("=C") {
+    } else if is_script && source_has("sort") && !source_has("=C") {
         Some(("where `sort` ignores capitals, as it does in most locales", sort_alphabetically))
     } else if source_has("debug_assert") {
         Some(("with its `debug_assert!` lines, as in a debug build", run_debug_assertions))
@@ -64,10 +64,8 @@ fn change_script(plan: &mut Plan, old: &Regex, new: &str) {
 }
 
 fn ignore_last_test(plan: &mut Plan) {
-    let last = pattern!(
-        r"(?:\]|\)\)|test .*) *&& *(?:echo|printf)(?: .*)?(?:\s*(?:done.*|fi|;;|esac|\}|main.*|#.*))*\s*\z"
-    );
-    change_script(plan, last, "$0\n[ $$? -le 1 ]\n");
+    let ending_after_test = pattern!(r"(?s)(?:&&|grep |diff |cmp |let |\(\().*");
+    change_script(plan, ending_after_test, "$0\n[ $$? -le 1 ]\n");
 }
 
 fn sort_alphabetically(plan: &mut Plan) {

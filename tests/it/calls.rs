@@ -380,3 +380,25 @@ fn to_raise_a_string_is_not_to_raise_an_exception() {
         .student("string.py", "def f(): raise 'no'");
     project.grade().verdicts(&[("right.py", "accepted"), ("string.py", "runtime_error")]);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_class_may_leave_its_refusal_to_python() {
+    let project =
+        Project::with("[[case]]\ncall = 'point = Point(); point.x = 1'\nraises = 'Exception'");
+    project
+        .student("right.py", "class Point:\n    x = property(lambda self: 0)\n")
+        .student("stub.py", "def Point(): pass\n");
+    project.grade().verdicts(&[("right.py", "accepted"), ("stub.py", "runtime_error")]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_program_that_reads_its_file_before_writing_it_gets_no_zero() {
+    let project =
+        Project::with("[[case]]\ncall = \"log('x'); open('log.txt').read()\"\nexpected = \"'x'\"");
+    project
+        .student("a/lab.py", "def log(line): open('log.txt', 'r+').write(line)\n")
+        .student("a/log.txt", "");
+    project.grade().verdicts(&[("a", "judge_error")]);
+}

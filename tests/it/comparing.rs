@@ -284,6 +284,8 @@ fn words_that_may_be_a_message_or_a_value_cost_no_points() {
         ("other", "wrong_answer", &[("a.sh", &says("Done"))]),
     ];
     grade(&project, class);
+    let project = Project::with("compare.extract = 'Grade: (.*)'\n[[case]]\nexpected = 'A'");
+    grade(&project, &[("unlabelled", "wrong_answer", &[("a.sh", &says("A"))])]);
 }
 
 #[test]

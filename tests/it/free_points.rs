@@ -209,6 +209,15 @@ fn a_program_may_call_itself_by_its_path_or_by_the_handouts_name() {
             ("wrong.sh", "wrong_answer"),
         ]);
     }
+    let project = Project::with("[[case]]\ncommand = '{run} | grep \"Usage: ./tool\"'");
+    project.shell("path.sh", &says("Usage: $0")).shell("wrong.sh", &says("Usage: ./other"));
+    project.grade().verdicts(&[("path.sh", "judge_error"), ("wrong.sh", "wrong_answer")]);
+    let project = Project::with("[[case]]\nexpected = 'Usage: ./tool'");
+    project.student(
+        "fixed.c",
+        "#include <stdio.h>\nint main(int n, char **argv) { puts(\"Usage: ./a.out\"); }\n",
+    );
+    project.grade().verdicts(&[("fixed.c", "wrong_answer")]);
     let project = Project::with("[[case]]\nargs = ['./absent']\nexpected = 'no ./absent'");
     project.shell("slip.sh", &says("no $0")).grade().verdicts(&[("slip.sh", "wrong_answer")]);
 }

@@ -196,3 +196,17 @@ fn a_cases_file_has_the_line_ends_of_windows_too() {
     ];
     grade(&project, class);
 }
+
+#[test]
+#[ignore = "needs Node"]
+fn a_task_on_both_line_ends_keeps_each_as_it_is() {
+    let project = Project::with(
+        "binary = true\nlimits.time = '10s'\ncase = [{ input = \"a\\r\\nb\", expected = '2' }, { input = \"a\\nb\", expected = '2' }]",
+    );
+    let source =
+        "console.log(require('fs').readFileSync(0, 'utf8').trim().split('\\r\\n').length);\n";
+    assert_eq!(
+        grade(&project, &[("windows", "wrong_answer", &[("main.js", source)])]).row("windows")["score"],
+        1
+    );
+}

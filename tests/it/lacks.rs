@@ -350,6 +350,7 @@ fn the_order_of_another_locale_is_no_zero() {
     let project = Project::with("[[case]]\ninput = \"B\\na\\n\"\nexpected = \"a\\nB\"");
     let class: &[Student] = &[
         ("plain", "judge_error", &[("a.sh", "#!/bin/sh\ncat | sort\n")]),
+        ("lists", "judge_error", &[("a.sh", "#!/bin/sh\nmkdir d; cd d; touch a B; ls\n")]),
         ("bytes", "wrong_answer", &[("a.sh", "#!/bin/sh\nLC_ALL=C sort\n")]),
         ("wrong", "wrong_answer", &[("a.sh", "#!/bin/sh\nsort | head -1\n")]),
     ];

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Grading;
 use crate::grade::build::BuiltSubmission;
 use crate::language;
-use crate::model::{CaseInfo, SubmissionResult};
+use crate::model::{Case, CaseInfo, ExitCode, Kind, SubmissionResult, Verdict};
 
 /// Only so many of a hand-in's other programs are tried.
 const MOST_OTHER_PROGRAMS: usize = 4;
@@ -18,10 +18,22 @@ impl Grading<'_> {
             !self.prepared.problem.handin.strict && row.passed_cases().count() < row.cases.len();
         let submission = self.submission.filter(|_| may_doubt)?;
         let log = self.grader.excerpts().text(row.builds.first()?.log).map(str::to_owned);
-        let has_verdict = |verdict| row.cases.iter().any(|case| case.verdict == verdict);
+        let tests_exit_code = |case: &Case| {
+            case.settings.exit_code != ExitCode::Is(0)
+                || matches!(&case.kind, Kind::Run(run) if run.expected.is_none())
+        };
+        let has_verdict = |verdict| {
+            row.cases.iter().any(|case| case.verdict == verdict)
+                && !(verdict == Verdict::RuntimeError
+                    && self.prepared.problem.cases.iter().any(tests_exit_code))
+        };
         let source_has = |text: &str| self.built.program().is_some_and(|own| own.source_has(text));
-        let (cause, change) =
-            language::unseen_mistake(&log.unwrap_or_default(), has_verdict, source_has)?;
+        let (cause, change) = language::unseen_mistake(
+            &log.unwrap_or_default(),
+            row.language.as_deref(),
+            has_verdict,
+            source_has,
+        )?;
         let other = self.builder().build_changed(submission, change)?;
         let passed = (other.plan_key != self.built.plan_key).then(|| self.passed_by(&other))?;
         let gains = passed.len() > row.passed_cases().count()
@@ -88,7 +100,13 @@ impl Grading<'_> {
                 return false;
             }
             let blank = self.passed_by(&self.builder().build_blank([entry.as_str()].into_iter()));
-            theirs.difference(&blank).count() > 2 * own.difference(&blank).count()
+            let earned = &theirs - &blank;
+            // A demonstration that prints a constant passes the cases with that one answer.
+            let passed =
+                self.prepared.result.cases.iter().filter(|case| earned.contains(&*case.name));
+            let answers: Vec<_> = passed.map(|case| case.expected).collect();
+            let is_constant = answers.iter().all(|own| own.is_some() && *own == answers[0]);
+            !is_constant && earned.len() > 1.max(2 * own.difference(&blank).count())
         };
         let others =
             others.iter().filter(|path| handin.supplied.iter().all(|own| own.path != **path));

@@ -15,6 +15,7 @@ use super::kinds::{Launch, kind_of};
 use super::line_ends::OpenInputs;
 use super::obstacle;
 use super::outcome::{Attempt, NotRun, Outcome};
+use super::own_path;
 use super::safeguards::Safeguards;
 use super::second_try::{Failed, Performed, SecondAnswer};
 use crate::exec::{ExecError, Executor, Lane, OutcomeCache, Program};
@@ -215,6 +216,11 @@ impl Runner<'_> {
                 && perform(spec)?.0.is_flawless()
             {
                 return Ok((obstacle::leave_to_staff(usual.0, OWN_TESTS), usual.1));
+            }
+            if own_path::may_fail_by_path(task.case, task.program) {
+                const OWN_PATH: &str = "its usage message may have its own path, where the command looks for a fixed name; \
+                    give the case that message as `expected`";
+                return Ok((obstacle::leave_to_staff(usual.0, OWN_PATH), usual.1));
             }
             return self.failed(task).try_again(usual, |spec| perform(spec.clone()));
         }

@@ -64,15 +64,14 @@ impl Safeguards {
         Some((spec, name))
     }
 
-    /// The run that shows whether a command passes only by what the student's own trials saved.
+    /// The run that shows whether a case passes only by what the student's own trials saved.
     pub fn without_saved_data(
         &self,
         spec: &RunSpec,
         case: &Case,
         program: &Program,
     ) -> Option<RunSpec> {
-        let mut saved =
-            language::saved_before(case.kind.command()?, program.data(), &self.reference);
+        let mut saved = language::saved_before(case, program.data(), &self.reference);
         saved.retain(|file| {
             program.supplied.iter().chain(&case.files).all(|own| own.path != file.path)
         });

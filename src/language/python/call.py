@@ -173,7 +173,10 @@ def names_of(error: BaseException, call: ast.Module, working: list[str]) -> str:
     if type(error) is TypeError and "must derive from BaseException" in str(error):
         return ""
     is_slip = type(error) in (NameError, UnboundLocalError, NotImplementedError, RecursionError)
-    is_slip |= is_in_call and type(error) in (TypeError, AttributeError)
+    # A class may be meant to refuse what the call does to it.
+    refusals = ("no setter", "can't set", "item assignment", "abstract class", "no attribute '__")
+    is_refusal = "NoneType" not in str(error) and any(sign in str(error) for sign in refusals)
+    is_slip |= is_in_call and type(error) in (TypeError, AttributeError) and not is_refusal
     classes = (type(error),) if is_slip else type(error).__mro__
     aliases = ["IOError", "EnvironmentError"] if OSError in classes else []
     return " ".join([base.__name__ for base in classes] + aliases)

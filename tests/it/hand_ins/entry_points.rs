@@ -22,6 +22,13 @@ fn a_template_or_a_module_hides_no_program() {
         ("blank", "judge_error", &[("main.py", "")]),
     ];
     grade(&project, class);
+
+    let project = Project::adder("[[case]]\ncommand = 'grep -q __main__ {entry}'");
+    let run = grade(
+        &project,
+        &[("rule", "wrong_answer", &[("main.py", TEMPLATE), ("lab.py", "print(9)\n")])],
+    );
+    assert_eq!(run.row("rule")["score"], 0);
 }
 
 #[test]
@@ -32,6 +39,11 @@ fn calls_use_the_module_and_other_cases_start_the_program() {
     );
     let class: &[Student] = &[
         ("right", "accepted", &[("ops.py", ADD_PY), ("main.py", USES_ADD)]),
+        (
+            "template",
+            "accepted",
+            &[("ops.py", ADD_PY), ("main.py", TEMPLATE), ("app.py", USES_ADD)],
+        ),
         ("wrong", "wrong_answer", &[("ops.py", ADD_PY), ("main.py", "import ops\nprint(0)\n")]),
     ];
     assert_eq!(grade(&project, class).row("wrong")["score"], 1);
@@ -70,6 +82,10 @@ fn a_reference_sets_no_answer_from_a_template_or_from_other_data() {
         .file("p/ref.py", "try: print(open('n.txt').read())\nexcept OSError: print(0)\n")
         .file("p/n.txt", "9");
     grade(&project, class).says(&["depends on n.txt"]);
+
+    let project = Project::with("reference = 'ref'\ncase = [{ input = '1 2' }, { input = '2 2' }]");
+    project.file("p/ref/main.py", "print(7 + 2)\n").file("p/ref/lab.py", SUM);
+    grade(&project, &[("right", "judge_error", &[("lab.py", SUM)])]).says(&["starts at main.py"]);
 }
 
 #[test]
@@ -114,6 +130,7 @@ fn a_false_test_on_a_scripts_last_line_is_no_certain_failure() {
     let script = |last: &str| format!("#!/bin/sh\nread a b\necho $((a + b))\n{last}\n");
     let class: &[Student] = &[
         ("test", "judge_error", &[("add.sh", &script("[ $a -gt 99 ] && echo big"))]),
+        ("search", "judge_error", &[("add.sh", &script("echo $a | grep 99"))]),
         ("exit", "runtime_error", &[("add.sh", &script("[ $a -gt 99 ] && echo big\nexit 1"))]),
     ];
     grade(&Project::adder(""), class);

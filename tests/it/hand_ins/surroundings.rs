@@ -523,11 +523,28 @@ fn a_students_own_sanitizer_looks_for_leaks_only_if_the_problem_asks() {
         ("", "accepted"),
         ("required = ['Makefile', 'lab.c']", "judge_error"),
         ("language.c.flags = ['-fsanitize=address']", "runtime_error"),
+        ("env.ASAN_OPTIONS = 'detect_leaks=1'", "runtime_error"),
     ] {
         let class: &[Student] = &[
             ("leaks", verdict, &[makefile, ("lab.c", &source(8))]),
             ("overflows", "runtime_error", &[makefile, ("lab.c", &source(4))]),
         ];
         grade(&Project::adder(&format!("limits.time = '20s'\n{settings}")), class);
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn without_a_reference_an_old_file_earns_nothing_either() {
+    let stub = ("lab.py", "def save(n): pass\ndef load(): return int(open('n.db').read())\n");
+    for (case, verdict) in [
+        ("command = '{run}; wc -l < n.db'\nexpected = '1'", "wrong_answer"),
+        ("call = \"save(2); int(open('n.db').read())\"\nexpected = '2'", "runtime_error"),
+        ("call = 'save(2); load()'\nexpected = '2'", "judge_error"),
+    ] {
+        grade(
+            &Project::with(&format!("[[case]]\n{case}")),
+            &[("stub", verdict, &[stub, ("n.db", "2\n")])],
+        );
     }
 }

@@ -241,7 +241,7 @@ fn a_file_that_only_hidden_cases_have_is_found_too() {
 #[ignore = "needs python3 and Java"]
 fn a_scratch_file_a_demo_or_a_template_does_not_stand_for_the_program() {
     let project = Project::with(
-        "limits.time = '10s'\ncase = [{ args = ['1'], expected = '2' }, { args = ['-2'], expected = '4' }]",
+        "limits.time = '10s'\ncase = [{ args = ['1'], expected = '2' }, { args = ['3'], expected = '6' }, { args = ['-2'], expected = '4' }]",
     );
     let right = "import sys\ndef twice(n): return 2 * abs(n)\nif __name__ == '__main__': print(twice(int(sys.argv[1])))\n";
     let (half, scratch) = (right.replace("abs", ""), ("main.py", "print(7 + 2)\n"));
