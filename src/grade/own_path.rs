@@ -54,8 +54,12 @@ pub fn under_other_names(
         return Vec::new();
     };
     let started = program.run.iter().rfind(|word| word.starts_with(PROGRAM_DIR));
+    // A browser calls a second download `tool (1).sh`, which must stay one word.
+    let name = started.map_or("", |path| file_name(path));
+    let (output, name) = (output.replace(name, &name.replace(' ', "_")), name.replace(' ', "_"));
     let is_own = |word: &str| {
-        started.is_some_and(|path| file_name(word) == file_name(path))
+        !name.is_empty()
+            && file_name(word) == name
             && !word.starts_with(".//")
             && (word.starts_with('/') || SIGNS.iter().any(|sign| program.source_has(sign)))
     };
@@ -95,7 +99,11 @@ pub fn under_other_names(
             .then(|| words(&output).find(may_stand_for_it))
             .flatten()
         {
-            others.push(Data::new(output.replace(word, wanted)));
+            let renamed = output.replace(word, wanted);
+            // The length of the name decides where `argparse` breaks its lines.
+            let is_rewrapped = renamed.split_whitespace().eq(expected.split_whitespace())
+                && program.source_has("argparse");
+            others.push(Data::new(if is_rewrapped { expected.clone() } else { renamed }));
         }
         if others.len() == MOST_TRIES {
             break;
@@ -130,5 +138,5 @@ fn names_program(word: &str, text: &str) -> bool {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_whitespace() || ":,'\"".contains(c)).filter(|word| !word.is_empty())
+    text.split(|c: char| c.is_whitespace() || ":;,'\"".contains(c)).filter(|word| !word.is_empty())
 }

@@ -202,6 +202,22 @@ pub fn doubt_about_crate(files: &[File], problem: &Problem) -> Option<String> {
     })
 }
 
+/// Says so if `src/main.rs` takes no input, and a program in `src/bin/` does.
+pub fn program_beside_main(files: &[File]) -> Option<String> {
+    let takes_input =
+        |file: &File| ["stdin", "args()"].iter().any(|sign| read_text(file).contains(sign));
+    let other = files.iter().find(|file| file.path.contains("src/bin/") && takes_input(file))?;
+    let is_part = |file: &&File| file.extension() == "rs" && !file.path.contains("src/bin/");
+    let is_idle = files.iter().any(|file| file.path.ends_with("src/main.rs"))
+        && !files.iter().filter(is_part).any(takes_input);
+    is_idle.then(|| {
+        format!(
+            "src/main.rs fails, and the answer may be {}; remove the one that does not count",
+            other.path
+        )
+    })
+}
+
 fn crate_names(manifest: &str) -> Vec<String> {
     let found = pattern!(r#"(?m-u)^name *= *["']([\w-]+)"#).captures_iter(manifest);
     found.map(|found| found[1].replace('-', "_")).collect()

@@ -41,7 +41,11 @@ fn form_in(file: &File) -> Option<&'static str> {
                 "a date format of Windows",
             ),
             (
-                has(&["USERNAME", "USERPROFILE", "APPDATA"]) && has(&["environ", "getenv"]),
+                has(&["environ", "getenv"])
+                    && pattern!(
+                        r#"(?:environ\[|getenv\()["'](?:USERNAME|USERPROFILE|APPDATA)["'][\])]"#
+                    )
+                    .is_match(&text),
                 "a variable of Windows",
             ),
         ],

@@ -54,7 +54,7 @@ pub fn mixes_readers(text: &str) -> bool {
 pub fn counts_on_crlf(text: &str) -> bool {
     let use_of_end = || {
         pattern!(
-            r#"(?x) (?:(?:split|useDelimiter|replace(?:All)?|strip_suffix|trim_end_matches)\(|=\ *) ["'`/]\\r(?:\\n|["'`/])
+            r#"(?x) (?:(?:split|useDelimiter|replace(?:All)?|strip_suffix|trim_end_matches)\(|=\ *) ["'`/]\\{1,2}r(?:\\{1,2}n|["'`/])
             | (?:split|useDelimiter)\(["/][^"/\n]{1,4}\|\\r\\n | \.slice\(0,\ *-1\)
             | len\(\)\ *-\ *2\] | \.pop\(\);\s*[0-9A-Za-z_]+\.pop\(\);"#
         )

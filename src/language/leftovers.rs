@@ -257,7 +257,13 @@ pub fn leave_out_samples(sources: &mut Vec<Source>, request: PlanRequest, notes:
 /// The paths of the data that a program may do better without: a sample of what some case supplies,
 /// or else what the program itself writes, such as the list that it keeps between runs.
 fn samples(sources: &[Source], request: PlanRequest) -> Vec<String> {
-    let data: Vec<_> = sources.iter().filter(|own| is_own_data(own, request)).collect();
+    let data: Vec<_> = sources
+        .iter()
+        .filter(|own| {
+            is_own_data(own, request)
+                && !(own.is_in_doubt && request.leftovers.written.contains(&own.file.path))
+        })
+        .collect();
     if data.is_empty() {
         return Vec::new();
     }

@@ -118,7 +118,7 @@ pub use assertions::java_assertion_options;
 pub use bash_guard::BashGuard;
 pub use blank::blank_program;
 pub use c::is_header;
-pub use cargo::{doubt_about_crate, needs_project_above};
+pub use cargo::{doubt_about_crate, needs_project_above, program_beside_main};
 pub use case_drivers::{fit_to_case_driver, sources_compiled_by};
 pub use clashes::clash_in_build;
 pub use clock::reads_clock;

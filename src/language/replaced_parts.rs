@@ -35,7 +35,7 @@ pub fn part_in_replaced_file(files: &[File], supplied: &[File]) -> Option<String
 pub fn part_in_own_main(log: &str, files: &[File], supplied: &[File]) -> Option<String> {
     let is_supplied = |name: &str| supplied.iter().any(|given| given.name() == name);
     let lack = pattern!(
-        r"(?m)^(?:\S*/)?([^\s:/]+):\S* (?:error: [‘'](\w+)[’'] (?:undeclared|was not declared|does not name)|undefined reference to `(\w+)'|error: cannot find symbol\n.*\n.*\n *symbol: *[a-z]+ (\w+).*\n *location: class (\w+))|^error.*cannot find [a-z ,]+`(\w+)` in the crate root\n *--> (?:\S*/)?([^\s:/]+)"
+        r"(?m)^(?:\S*/)?([^\s:/]+):\S* (?:error: [‘'](\w+)[’'] (?:undeclared|was not declared|does not name)|undefined reference to `(\w+)'|error: cannot find symbol\n.*\n.*\n *symbol: *[a-z]+ (\w+).*\n *location: class (\w+))|^error.*cannot find [a-z ,]+`(\w+)` in (?:the crate root|this scope)\n *--> (?:\S*/)?([^\s:/]+)"
     );
     let found = lack.captures(log).filter(|_| !supplied.is_empty())?;
     let group = |indices: &[usize]| {
@@ -56,16 +56,31 @@ pub fn part_in_own_main(log: &str, files: &[File], supplied: &[File]) -> Option<
                         .any(|sign| text.contains(sign))
             };
             (group(&[5]) == Some(copy.stem()) || files.iter().any(inherits))
-                && identifiers(&code).any(|word| word == name)
+                && code.split([';', '{', '}']).any(|own| {
+                    own.contains("static ")
+                        && identifiers(own)
+                            .take_while(|word| *word != "main")
+                            .any(|word| word == name)
+                })
         };
         let is_of_library = || log.contains(&format!("std::{name}")) || name == "string";
         let opens_library = text
             .split_once("using namespace std")
             .or_else(|| text.split_once(&format!("using std::{name};")))
             .is_some_and(|(_, rest)| rest.contains(user));
+        let is_out_of_reach = user.ends_with(".rs")
+            && !files.iter().any(|file| {
+                file.name() == user
+                    && ["super::", "crate::"].iter().any(|sign| read_text(file).contains(sign))
+            });
+        let is_imported = code
+            .lines()
+            .any(|line| line.starts_with("use ") && identifiers(line).any(|word| word == name));
         is_changed
+            && !is_out_of_reach
             && is_main
             && (is_member()
+                || is_imported
                 || opens_library && is_of_library()
                 || defined_in([*copy].into_iter()).contains(name))
     };

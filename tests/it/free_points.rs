@@ -199,11 +199,13 @@ fn a_program_may_call_itself_by_its_path_or_by_the_handouts_name() {
         project
             .file("p/right.sh", format!("#!/bin/sh\n{}\n", says("Usage: $0 FILE")))
             .shell("path.sh", &says("Usage: $0 FILE"))
+            .shell("copy (1).sh", &says("Usage: $0 FILE"))
             .shell("name.sh", &says("Usage: ${0##*/} FILE"))
             .shell("literal.sh", &says("Usage: ./tool FILE"))
             .shell("wrong.sh", &says("Usage: $0 DIR"));
         project.grade().verdicts(&[
             ("path.sh", "accepted"),
+            ("copy (1).sh", "accepted"),
             ("name.sh", "accepted"),
             ("literal.sh", "accepted"),
             ("wrong.sh", "wrong_answer"),

@@ -1,14 +1,8 @@
 //! Other builds of a submission that are never graded, but that can leave it ungraded by passing more.
 
-use std::collections::BTreeSet;
-
 use super::Grading;
-use crate::grade::build::BuiltSubmission;
 use crate::language;
-use crate::model::{Case, CaseInfo, ExitCode, Kind, SubmissionResult, Verdict};
-
-/// Only so many of a hand-in's other programs are tried.
-const MOST_OTHER_PROGRAMS: usize = 4;
+use crate::model::{Case, ExitCode, Kind, SubmissionResult, Verdict};
 
 impl Grading<'_> {
     /// Says so if `row` has failures that only this machine or its compiler brings out. They come from a
@@ -58,59 +52,5 @@ impl Grading<'_> {
             other.runs.iter().flatten().filter_map(|made| made.attempt.as_ref().ok()),
             &self.prepared.problem.handin,
         )
-    }
-
-    /// Says so if `row` has failures, and another program in the hand-in does clearly better.
-    pub(super) fn doubt_about_entry(&self, row: &SubmissionResult) -> Option<String> {
-        let (handin, languages) =
-            (&self.prepared.problem.handin, &self.prepared.problem.settings.languages);
-        let may_doubt = !handin.strict
-            && handin.entry.is_empty()
-            && row.sources.len() > 1
-            && row.passed_cases().count() < row.cases.len();
-        let (submission, program) = (self.submission.filter(|_| may_doubt)?, self.built.program()?);
-        let is_free = |path: &&String| {
-            !handin.required.contains(path) && handin.supplied.iter().all(|own| own.path != **path)
-        };
-        let entry = program.entry.as_ref().filter(is_free)?;
-        let is_called = !self.prepared.needs.called.is_empty();
-        let others = language::other_programs(
-            program.files(),
-            entry,
-            languages,
-            is_called,
-            submission.focus.contains(entry),
-        );
-        let own: BTreeSet<_> = row.passed_cases().map(str::to_owned).collect();
-        let does_better = |start: &&String| {
-            let other = self.builder().build_from(submission, start);
-            let starts_there = |built: &BuiltSubmission| {
-                built.program().is_some_and(|own| own.entry.as_ref() == Some(*start))
-            };
-            let theirs =
-                other.filter(starts_there).map(|built| self.passed_by(&built)).unwrap_or_default();
-            if theirs.len() <= own.len() || theirs.len() == row.cases.len() {
-                return theirs.len() > own.len();
-            }
-            let is_gained =
-                |case: &CaseInfo| theirs.contains(&*case.name) && !own.contains(&*case.name);
-            let mut visible =
-                self.prepared.result.cases.iter().filter(|case| !case.hidden).peekable();
-            if visible.peek().is_some() && !visible.any(is_gained) {
-                return false;
-            }
-            let blank = self.passed_by(&self.builder().build_blank([entry.as_str()].into_iter()));
-            let earned = &theirs - &blank;
-            // A demonstration that prints a constant passes the cases with that one answer.
-            let passed =
-                self.prepared.result.cases.iter().filter(|case| earned.contains(&*case.name));
-            let answers: Vec<_> = passed.map(|case| case.expected).collect();
-            let is_constant = answers.iter().all(|own| own.is_some() && *own == answers[0]);
-            !is_constant && earned.len() > 1.max(2 * own.difference(&blank).count())
-        };
-        let others =
-            others.iter().filter(|path| handin.supplied.iter().all(|own| own.path != **path));
-        let start = others.take(MOST_OTHER_PROGRAMS).find(does_better)?;
-        Some(format!("{entry} fails cases that {start} passes; remove the one that does not count"))
     }
 }

@@ -2,6 +2,7 @@
 
 mod choosing;
 mod doubts;
+mod other_programs;
 
 use std::cell::OnceCell;
 use std::sync::Mutex;

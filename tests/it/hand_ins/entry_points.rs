@@ -135,3 +135,16 @@ fn a_false_test_on_a_scripts_last_line_is_no_certain_failure() {
     ];
     grade(&Project::adder(""), class);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_file_that_only_tries_the_module_meets_no_rule_for_it() {
+    let project = Project::with("[[case]]\ncommand = '! grep -w sorted {entry}'");
+    let (lab, tries) =
+        (("lab.py", "def f(x): return sorted(x)\n"), "from lab import f\nprint(f([1]))\n");
+    let class: &[Student] = &[
+        ("script", "wrong_answer", &[lab, ("try", &format!("#!/usr/bin/env python3\n{tries}"))]),
+        ("test", "wrong_answer", &[lab, ("test.py", tries)]),
+    ];
+    grade(&project, class);
+}
