@@ -62,9 +62,11 @@ impl BuiltSubmission {
         errors.find_map(|own| {
             let left_behind = self.left_behind.lack_in(&own);
             let lack = left_behind.or_else(|| language::lack_in_run(&own, program.files()));
-            lack.or_else(|| {
-                language::lack_of_folder(&own, program.files()).filter(|_| !handin.strict)
-            })
+            let doubt = || {
+                language::lack_of_folder(&own, program.files())
+                    .or_else(|| language::part_in_own_main(&own, program.files(), &handin.supplied))
+            };
+            lack.or_else(|| (!handin.strict).then(doubt)?)
         })
     }
 
@@ -356,7 +358,9 @@ impl Builder<'_> {
     ) -> Result<Plan, NotRun> {
         let starting_at =
             |entry: &str| Handin { entry: vec![entry.into()], ..request.handin.clone() };
-        let handin = sources.entry.map(starting_at);
+        let tested =
+            || language::tested_file(sources.files, &self.needs.tested_stems, request.languages);
+        let handin = sources.entry.or_else(tested).map(starting_at);
         let request = PlanRequest { handin: handin.as_ref().unwrap_or(request.handin), ..request };
         let plan = language::plan_hand_in(sources.files, request, self.leniency(sources), notes);
         let mut plan = plan.map_err(|error| match error {

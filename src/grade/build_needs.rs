@@ -36,6 +36,7 @@ pub struct BuildNeeds {
     /// The names and patterns of the sources that commands look for.
     pub(super) named_sources: Vec<String>,
     pub(super) searches_sources: bool,
+    pub(super) tested_stems: Vec<String>,
     pub(super) shell_functions: Vec<String>,
     /// A program that some case's command or wrapper starts with, and that is not installed.
     pub(super) lacking: Option<String>,
@@ -94,6 +95,7 @@ impl BuildNeeds {
             ),
             named_sources: language::sources_named_by(problem),
             searches_sources: language::searches_sources(problem),
+            tested_stems: language::tested_stems(problem),
             shell_functions: language::shell_functions_of(problem),
             lacking: problem.cases.iter().find_map(lacking),
             library_functions: LibraryFunctions::of(&problem.handin.supplied, reference),

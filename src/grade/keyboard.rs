@@ -25,6 +25,8 @@ const RAW: &str = "it passes only if each `read` gets one line, as at a keyboard
 const IN_COMMAND: &str = "it was written for a keyboard, and the command gives it all input at once; \
     move that to the case's `input`, or give its `score` in the adjustments file";
 
+const SPLITS_IN_COMMAND: &str = "it counts on the line ends of Windows, and the command writes its input without them; \
+    move that to the case's `input` or `files`, or give its `score` in the adjustments file";
 const IN_CONVERSATION: &str = "it may only be waiting for Enter before it ends, which the interactor does not press; \
     give its `score` in the adjustments file";
 
@@ -148,6 +150,13 @@ impl Keyboard {
             && has_run_out(&failure)
         {
             return obstacle::leave_to_staff(failure, IN_CONVERSATION);
+        }
+        let writes_text = |line: &str| line.contains("printf ") || line.contains("echo ");
+        if self.gives_crlf()
+            && case.kind.command().is_some_and(writes_text)
+            && [r#"split("\r\n")"#, r"split('\r\n')"].iter().any(|sign| program.source_has(sign))
+        {
+            return obstacle::leave_to_staff(failure, SPLITS_IN_COMMAND);
         }
         if is_in_doubt { obstacle::leave_to_staff(failure, IN_COMMAND) } else { failure }
     }

@@ -113,11 +113,24 @@ fn most_likely(sources: &[Source], request: PlanRequest) -> Option<Vec<usize>> {
         let found = select(sources, ("source without a `main`", &is_source))?;
         Some(vec![found[0]])
     };
+    // A header is the whole answer where the problem's tests get their `main` from a library.
+    let user_of_header = || {
+        let is_user = |source: &Source| {
+            let is_own = |name| sources.iter().any(|own| !own.supplied && own.file.name() == name);
+            source.supplied && c::is_source(&source.file) && source.includes().any(is_own)
+        };
+        Some(vec![select(sources, ("the problem's source that includes a header", &is_user))?[0]])
+    };
     let anything = || {
         let is_runnable = |source: &Source| !source.supplied && source.is_runnable();
         select(sources, ("nothing else can be run", &is_runnable))
     };
-    rules.into_iter().find_map(|rule| select(sources, rule)).or_else(first_source).or_else(anything)
+    rules
+        .into_iter()
+        .find_map(|rule| select(sources, rule))
+        .or_else(first_source)
+        .or_else(user_of_header)
+        .or_else(anything)
 }
 
 pub fn has_usual_name(source: &Source, request: PlanRequest) -> bool {

@@ -5,7 +5,7 @@ use super::dependencies::read_text;
 use super::make::is_makefile;
 use super::pattern::pattern;
 use super::source::{Source, has_source_name};
-use super::versions::is_hidden;
+use super::versions::{folder_of, is_hidden};
 use super::{PlanRequest, Unplanned, c, java, python};
 use crate::model::{Data, File, Note, NoteKind, file_name, list};
 
@@ -47,6 +47,16 @@ pub fn gather<'a>(
         leave_out(&mut sources, "it was built elsewhere", Source::is_build_output);
         leave_out(&mut sources, "it was built on a Mac", |own| {
             own.is_from_mac() && !required.contains(&own.file.path)
+        });
+    }
+    // Make's built-in rules would link an old object. A Makefile of the student's is run with `-B`.
+    if !sources.iter().any(|own| is_makefile(&own.file.path)) {
+        let compiled = sources.iter().filter(|own| c::is_source(&own.file));
+        let objects: Vec<_> = compiled
+            .map(|own| format!("{}{}.o", folder_of(&own.file.path), own.file.stem()))
+            .collect();
+        leave_out(&mut sources, "its source is there", |own| {
+            objects.contains(&own.file.path) && !required.contains(&own.file.path)
         });
     }
     leave_out(&mut sources, "it needs a test framework that the build does not have", |source| {

@@ -87,6 +87,7 @@ mod syntax;
 mod table;
 mod template;
 mod test_runner;
+mod tested_file;
 mod tidy;
 mod toolchain;
 mod trial_code;
@@ -179,6 +180,7 @@ pub use table::{
 };
 pub use template::{JAVA_COUNTRY, PLACEHOLDERS, fill_limits};
 pub use test_runner::{AnswerFiles, commands_behind, ran_no_tests};
+pub use tested_file::{tested_file, tested_stems};
 pub use toolchain::{Installed, MissingProgram, Toolchains, exposure_of, needs_of_script};
 pub use trial_code::{is_about_top_level, names_in_scripts};
 pub use uncaught::{ABORTED, Exited, assertion_failed_in_thread, exit_codes_asking_for};

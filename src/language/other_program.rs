@@ -75,7 +75,8 @@ pub fn other_programs(
     let is_for_checking = |own: &Source| {
         let may_be_program =
             || folder_of(&own.file.path) == folder_of(entry) && !scripts::reads_input(usual);
-        scripts::makes_checks(own)
+        let takes_input = || scripts::reads_input(own) || own.text.contains("argv");
+        scripts::makes_checks(own) && !(scripts::only_defines(usual) && takes_input())
             || is_called && own.has_import_of(usual)
             || own.is_test() && !may_be_program()
             || is_named_as_draft(&own.file)

@@ -309,7 +309,16 @@ fn project(sources: &[Source], request: PlanRequest) -> Option<Plan> {
     if let [entry] = entry::candidates(sources, request)[..]
         && sources[entry].file.path != marker.file.path
     {
-        plan.main_source = Some(sources[entry].file.path.clone());
+        // An editor's `main.c` may lie beside the program that the Makefile builds.
+        let is_built = |own: &&Source| {
+            own.declares_main() && project_files::may_compile(&marker.text, &own.file)
+        };
+        let built = [&sources[entry]]
+            .into_iter()
+            .chain(sources)
+            .find(is_built)
+            .filter(|_| language.name == make::NAME);
+        plan.main_source = Some(built.unwrap_or(&sources[entry]).file.path.clone());
         if sources[entry].language.is_none() {
             plan.fallback_run = script(sources, &sources[entry]).run;
         }

@@ -37,7 +37,7 @@ pub fn part_in_own_main(log: &str, files: &[File], supplied: &[File]) -> Option<
     let lack = pattern!(
         r"(?m)^(?:\S*/)?([^\s:/]+):\S* (?:error: [‘'](\w+)[’'] (?:undeclared|was not declared|does not name)|undefined reference to `(\w+)'|error: cannot find symbol\n.*\n.*\n *symbol: *[a-z]+ (\w+).*\n *location: class (\w+))|^error.*cannot find [a-z ,]+`(\w+)` in (?:the crate root|this scope)\n *--> (?:\S*/)?([^\s:/]+)"
     );
-    let found = lack.captures(log).filter(|_| !supplied.is_empty())?;
+    let found = lack.captures(log)?;
     let group = |indices: &[usize]| {
         indices.iter().find_map(|&index| found.get(index)).map(|own| own.as_str())
     };
@@ -84,7 +84,9 @@ pub fn part_in_own_main(log: &str, files: &[File], supplied: &[File]) -> Option<
                 || opens_library && is_of_library()
                 || defined_in([*copy].into_iter()).contains(name))
     };
-    let copy = files.iter().find(offers_it).filter(|_| !is_supplied(user))?;
+    let copy = files.iter().find(offers_it).filter(|copy| {
+        !is_supplied(user) && copy.name() != user && files.iter().any(|file| file.name() == user)
+    })?;
     Some(format!(
         "it needs {name} from its own {}, which the driver replaces; move that to another of its files",
         copy.path

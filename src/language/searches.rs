@@ -9,7 +9,8 @@ use super::versions::folder_of;
 use crate::model::{Data, File, file_name, stays_inside};
 
 /// An empty file for each operand in `scripts` that names none of `files`. Its name is the very pattern,
-/// which the shell then passes on. A ban on `*.c` is taken to cover `*.cpp`.
+/// which the shell then passes on. A ban on `*.c` is taken to cover `*.cpp`, and each ban a
+/// source of its language with an unusual name.
 pub fn stand_ins_for_search(scripts: &str, files: &[&File]) -> Vec<File> {
     // Other steps may ask whether there is such a file, or what it lacks.
     let may_mind = || {
@@ -47,12 +48,28 @@ pub fn stand_ins_for_search(scripts: &str, files: &[&File]) -> Vec<File> {
         files.iter().any(is_named)
     };
     let stand_in = |word: String| {
-        let is_ban = word == "*.c" && !builds && scripts.contains("! grep ");
-        let kin = files.iter().filter(|file| is_ban && file.extension() == "cpp");
-        File::new(word, Data::new(kin.map(|file| read_text(file) + "\n").collect::<String>()))
+        let is_ban = !builds && scripts.contains("! grep ");
+        let is_kin = |file: &&&File| match word.as_str() {
+            "*.c" => ["cpp", "C"].contains(&file.extension()),
+            "*.py" => {
+                file.extension() == "PY" || file.extension().is_empty() && is_python_script(file)
+            }
+            _ => false,
+        };
+        let kin = files.iter().filter(|file| is_ban && is_kin(file));
+        let text: String = kin.map(|file| read_text(file) + "\n").collect();
+        File::new(word, Data::new(text))
     };
     let is_absent = |word: &String| stays_inside(word.trim_end_matches('/')) && !is_there(word);
     operands.into_iter().filter(is_operand).filter(is_absent).map(stand_in).collect()
+}
+
+fn is_python_script(file: &File) -> bool {
+    file.executable
+        && read_text(file)
+            .lines()
+            .next()
+            .is_some_and(|line| line.starts_with("#!") && line.contains("python"))
 }
 
 /// The steps of `scripts` that start `grep`, or set a variable that it may be given.

@@ -64,7 +64,7 @@ fn change_script(plan: &mut Plan, old: &Regex, new: &str) {
 }
 
 fn ignore_last_test(plan: &mut Plan) {
-    let ending_after_test = pattern!(r"(?s)(?:&&|grep |diff |cmp |let |\(\().*");
+    let ending_after_test = pattern!(r"(?s)(?:&&|grep |diff |cmp |let |expr |\(\().*");
     change_script(plan, ending_after_test, "$0\n[ $$? -le 1 ]\n");
 }
 

@@ -122,10 +122,15 @@ impl<'a> Uploaded<'a> {
     pub fn serves(&self, program: &[&Self]) -> bool {
         let mut others = program.iter().filter(|own| own.is_code() && !own.source.is_test());
         let (stem, text) = (self.file.stem().to_lowercase(), &self.source.text);
+        let takes_input = self.reads_input()
+            || ["argv", "args[", "$1", "\nread "].iter().any(|sign| text.contains(sign));
         if self.source.is_test() {
             // A beginner may call a whole program `test.py`.
             let is_marked = !self.starts()
                 || pattern!(r"\b(?:assert\w*|unittest|pytest|doctest|junit)\b").is_match(text);
+            if !is_marked && takes_input && !others.clone().any(|own| own.starts()) {
+                return false;
+            }
             return others.any(|other| {
                 let name = other.file.stem().to_lowercase();
                 is_marked
@@ -136,10 +141,15 @@ impl<'a> Uploaded<'a> {
         }
         let is_tool = self.is_executable()
             || ["run", "build", "compile", "make", "start"].contains(&stem.as_str());
+        let is_fix = takes_input
+            && program
+                .iter()
+                .any(|own| own.file.path == self.file.path && !std::ptr::eq(*own, self));
         self.source.language.is_none()
             && !c::is_header(&self.file)
-            && others
-                .any(|other| other.is_source() && (is_tool || text.contains(other.file.name())))
+            && others.any(|other| {
+                other.is_source() && (is_tool || text.contains(other.file.name()) && !is_fix)
+            })
     }
 
     /// Whether it is compiled together with `other`, and defines something that `other` does.
@@ -166,6 +176,13 @@ impl<'a> Uploaded<'a> {
         if java::is_source(&other.file) {
             return java::is_source(&self.file)
                 && identifiers(&self.code).any(|word| other.defines.contains(word));
+        }
+        if self.source.language.is_none()
+            && self.is_code()
+            && other.is_source()
+            && (self.source.has_import_of(&other.source) || text.contains(name))
+        {
+            return true;
         }
         let module = split_extension(other.file.path.split('/').next().unwrap_or_default()).0;
         let is_module = self.code.is_empty()

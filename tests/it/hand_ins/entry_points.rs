@@ -148,3 +148,52 @@ fn a_file_that_only_tries_the_module_meets_no_rule_for_it() {
     ];
     grade(&project, class);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_rule_reads_the_file_that_the_problem_tests() {
+    let project = Project::with(
+        "files = ['check.py']\ncase = [{ command = 'python3 check.py' }, { command = '! grep -w sorted {entry}' }]",
+    );
+    project.file("p/check.py", "from lab import first\nassert first([2, 1]) == 1\n");
+    let class: &[Student] = &[
+        (
+            "right",
+            "accepted",
+            &[("main.py", TEMPLATE), ("lab.py", "def first(x): return min(x)\n")],
+        ),
+        (
+            "banned",
+            "wrong_answer",
+            &[("main.py", TEMPLATE), ("lab.py", "def first(x): return sorted(x)[0]\n")],
+        ),
+    ];
+    assert_eq!(grade(&project, class).row("banned")["score"], 1);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_later_upload_of_the_only_program_counts_whatever_its_name() {
+    let project = Project::adder("");
+    for (day, name, text) in [
+        (12, "ops.py", ADD_PY),
+        (12, "test_ops.py", &USES_ADD.replace("print(", "print(-")),
+        (13, "test_ops.py", USES_ADD),
+    ] {
+        project.student(&format!("Lab_ann_attempt_2026-03-{day}-10-00-00_{name}"), text);
+    }
+    assert_eq!(project.grade().results["problems"][0]["submissions"][0]["score"], 2);
+}
+
+#[test]
+fn a_header_is_a_whole_answer_where_a_library_has_main() {
+    let project = Project::with(
+        "files = ['check.c']\nlanguage.c.flags = ['-Wl,--defsym=main=check']\n[[case]]\nexpected = '3'",
+    );
+    project.file("p/check.c", "#include <stdio.h>\n#include \"lab.h\"\nint check(void) { return !printf(\"%d\", THREE); }\n");
+    let class: &[Student] = &[
+        ("right", "accepted", &[("lab.h", "#define THREE 3\n")]),
+        ("wrong", "wrong_answer", &[("lab.h", "#define THREE 4\n")]),
+    ];
+    grade(&project, class);
+}

@@ -507,7 +507,11 @@ fn what_a_mac_has_built_is_built_again() {
     for name in ["lab", "lab.o"] {
         project.student(&format!("mac/{name}"), b"\xcf\xfa\xed\xfe\0\0\0\0");
     }
-    grade(&project, &[("mac", "accepted", &[("lab.c", "int main(void) { return 0; }\n")])]);
+    let source = ("lab.c", "int main(void) { return 0; }\n");
+    grade(
+        &project,
+        &[("mac", "accepted", &[source]), ("stale", "accepted", &[source, ("lab.o", "old")])],
+    );
 }
 
 #[test]
