@@ -52,8 +52,9 @@ impl BuiltSubmission {
     pub(super) fn lack_shown_by<'o>(
         &self,
         outcomes: impl Iterator<Item = &'o Outcome>,
-        handin: &Handin,
+        Builder { problem, needs, .. }: Builder,
     ) -> Option<String> {
+        let (handin, has_case_driver) = (&problem.handin, !needs.case_sources.is_empty());
         let program = self.program()?;
         let failures =
             outcomes.filter(|own| !own.is_flawless() && own.verdict() != Verdict::JudgeError);
@@ -63,8 +64,10 @@ impl BuiltSubmission {
             let left_behind = self.left_behind.lack_in(&own);
             let lack = left_behind.or_else(|| language::lack_in_run(&own, program.files()));
             let doubt = || {
-                language::lack_of_folder(&own, program.files())
-                    .or_else(|| language::part_in_own_main(&own, program.files(), &handin.supplied))
+                language::lack_of_folder(&own, program.files()).or_else(|| {
+                    language::part_in_own_main(&own, program.files(), &handin.supplied)
+                        .filter(|_| has_case_driver)
+                })
             };
             lack.or_else(|| (!handin.strict).then(doubt)?)
         })
@@ -439,11 +442,9 @@ impl Builder<'_> {
             let doubt = || {
                 clash().or_else(|| language::lack_of_folder(&build.log, &plan.files)).or_else(
                     || {
-                        language::part_in_own_main(
-                            &build.log,
-                            sources.files,
-                            &problem.handin.supplied,
-                        )
+                        let supplied =
+                            Some(&problem.handin.supplied).filter(|own| !own.is_empty())?;
+                        language::part_in_own_main(&build.log, sources.files, supplied)
                     },
                 )
             };

@@ -50,7 +50,7 @@ impl Grading<'_> {
         other.run_in_parallel();
         built.lack_shown_by(
             other.runs.iter().flatten().filter_map(|made| made.attempt.as_ref().ok()),
-            &self.prepared.problem.handin,
+            self.builder(),
         )
     }
 }

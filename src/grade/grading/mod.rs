@@ -192,7 +192,7 @@ impl<'a> Grading<'a> {
             .built
             .incomplete
             .clone()
-            .or_else(|| self.built.lack_shown_by(outcomes, &self.prepared.problem.handin));
+            .or_else(|| self.built.lack_shown_by(outcomes, self.builder()));
         let doubt = doubt.or_else(|| self.doubt_about_reading(&row));
         let doubt = doubt.or_else(|| self.doubt_about_compiler(&row));
         let doubt = doubt.or_else(|| self.doubt_about_caught_error(&row));

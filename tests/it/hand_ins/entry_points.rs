@@ -197,3 +197,12 @@ fn a_header_is_a_whole_answer_where_a_library_has_main() {
     ];
     grade(&project, class);
 }
+
+#[test]
+fn without_a_driver_a_macro_of_another_file_is_a_mistake() {
+    let files = [
+        ("dog.c", "int legs(void) { return LEGS; }\n"),
+        ("main.c", "#define LEGS 4\nint legs(void);\nint main(void) { return legs(); }\n"),
+    ];
+    grade(&Project::adder(""), &[("slip", "compile_error", &files)]);
+}
