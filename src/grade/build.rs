@@ -213,6 +213,16 @@ impl Builder<'_> {
         self.build_files(row, Sources { files: &files, ..Sources::default() })
     }
 
+    /// Whether `built` starts at the program that an editor put there.
+    pub fn starts_template(&self, built: &BuiltSubmission) -> bool {
+        let Some(program) = built.program() else { return false };
+        let entry =
+            program.files().iter().find(|file| program.main_source.as_ref() == Some(&file.path));
+        entry.is_some_and(|file| {
+            language::is_editors_template(file, &self.problem.settings.languages)
+        })
+    }
+
     pub fn build_reference(&self, reference: &Tool) -> BuiltSubmission {
         let row = SubmissionResult::new(&reference.name(), None);
         match reference {
@@ -220,16 +230,8 @@ impl Builder<'_> {
                 let sources = |reading| Sources { files, reading, ..Sources::default() };
                 let build = |reading| self.build_files(row.clone(), sources(reading));
                 let usual = build(Reading::Usual);
-                let is_template = |file: &&File| {
-                    language::is_editors_template(file, &self.problem.settings.languages)
-                };
-                let starts_template = |own: &Program| {
-                    files.len() > 1
-                        && files.iter().filter(is_template).any(|file| {
-                            own.entry.as_ref().is_some_and(|entry| file.path.ends_with(entry))
-                        })
-                };
-                let may_tidy = usual.program().is_none_or(starts_template)
+                let may_tidy = (usual.program().is_none()
+                    || files.len() > 1 && self.starts_template(&usual))
                     && !self.problem.handin.strict
                     && self.plan_key(sources(Reading::Tidied)) != usual.plan_key;
                 let tidied = may_tidy.then(|| build(Reading::Tidied));
@@ -430,28 +432,27 @@ impl Builder<'_> {
         });
         build.program.map(Arc::new).map_err(|reason| {
             let lack = sources.left_behind.and_then(|rest| rest.lack_in(&build.log));
-            let reference = problem.reference_files().unwrap_or_default();
-            let clash = || {
-                language::clash_in_build(
-                    &build.log,
-                    &plan.files,
-                    &problem.handin.supplied,
-                    reference,
-                )
-            };
-            let doubt = || {
-                clash().or_else(|| language::lack_of_folder(&build.log, &plan.files)).or_else(
-                    || {
-                        let supplied =
-                            Some(&problem.handin.supplied).filter(|own| !own.is_empty())?;
-                        language::part_in_own_main(&build.log, sources.files, supplied)
-                    },
-                )
-            };
+            let doubt = || doubt_about_errors(&build.log, plan, sources.files, problem);
             let lack = lack.or_else(|| (!problem.handin.strict).then(doubt)?);
             lack.map_or_else(|| NotRun::new(Verdict::CompileError, reason), NotRun::judge_error)
         })
     }
+}
+
+/// Says why the errors in `log` may be no mistake in the files that were `handed_in`.
+fn doubt_about_errors(
+    log: &str,
+    plan: &Plan,
+    handed_in: &[File],
+    problem: &Problem,
+) -> Option<String> {
+    let (supplied, reference) =
+        (&problem.handin.supplied, problem.reference_files().unwrap_or_default());
+    language::clash_in_build(log, &plan.files, supplied, reference)
+        .or_else(|| language::lack_of_folder(log, &plan.files))
+        .or_else(|| {
+            language::part_in_own_main(log, handed_in, supplied).filter(|_| !supplied.is_empty())
+        })
 }
 
 /// Puts one note in place of those that come after the first `most`.

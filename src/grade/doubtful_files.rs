@@ -43,10 +43,9 @@ fn order_of_locale(files: &[File], problem: &Problem) -> Option<String> {
             && text.lines().is_sorted_by_key(letters)
     };
     let orders = |text: String| {
-        text.contains("sort") && !text.contains("=C") && any_answer(problem, is_in_dictionary_order)
-            || !text.contains("=C")
-                && pattern!(r"(?m-u)(?:^|[;|(`]) *ls\b| in (?:[!-~]*/)?\*|\[\[ [ -~]* [<>] ")
-                    .is_match(&text)
+        let by_shell = pattern!(r"(?m-u)(?:^|[;|(`]) *ls\b| in (?:[!-~]*/)?\*|\[\[ [ -~]* [<>] ");
+        let by_sort = || text.contains("sort") && any_answer(problem, is_in_dictionary_order);
+        !text.contains("=C") && (by_shell.is_match(&text) || by_sort())
     };
     let is_script = |file: &&File| {
         file.extension() == "sh" && language::shell::commands_in(file).is_some_and(orders)

@@ -182,6 +182,7 @@ impl<'a> Readings<'a> {
         !self.tried[index].reading.guesses()
             && self.adds(index, NoteKind::TemplateLeftOut)
             && entry(index) != entry(self.graded)
+            && self.builder.starts_template(&self.tried[self.graded].built)
     }
 
     fn build_blank(&self) -> BuiltSubmission {
@@ -277,12 +278,14 @@ impl<'a> Readings<'a> {
             let is_plausible = entry(other) == entry(graded)
                 || theirs.len() == row.cases.len()
                 || self.replaces_template(index);
-            has_more_data
-                // Without its file a program may pass the cases about errors, whatever the others are worth.
-|| !other.is_bold && entry(other) == entry(graded) && self.adds(index, NoteKind::NameCorrected)
-|| theirs.len() > own.len()
-                    && is_plausible
-                    && self.builder.problem.cases.iter().any(succeeds)
+            // Without its file a program may pass the cases about errors, whatever the others are worth.
+            let mends_path = !other.is_bold
+                && entry(other) == entry(graded)
+                && self.adds(index, NoteKind::NameCorrected);
+            let passes_more = theirs.len() > own.len()
+                && is_plausible
+                && self.builder.problem.cases.iter().any(succeeds);
+            has_more_data || mends_path || passes_more
         };
         let index = (0..self.tried.len()).find(is_rival)?;
         let notes: Vec<_> = self.further_notes(index).map(|note| note.text.as_str()).collect();

@@ -11,20 +11,22 @@ use crate::model::File;
 
 /// Says so if another of the student's `files` uses something that only such a copy declares.
 pub fn part_in_replaced_file(files: &[File], supplied: &[File]) -> Option<String> {
-    let is_compiled =
+    let is_code =
         |file: &&File| c::is_source(file) || ["java", "rs", "py"].contains(&file.extension());
     let is_replaced = |file: &File| supplied.iter().any(|given| given.name() == file.name());
     let (copies, others): (Vec<_>, Vec<_>) =
-        files.iter().filter(is_compiled).partition(|own| is_replaced(own));
+        files.iter().filter(is_code).partition(|own| is_replaced(own));
     let is_changed =
         |copy: &&&File| supplied.iter().all(|given| given.data.digest != copy.data.digest);
     copies.iter().filter(is_changed).find_map(|copy| {
         let mut names = Vec::from_iter(declared_in(copy));
-        for file in others.iter().copied().chain(supplied.iter().filter(is_compiled)) {
+        for file in others.iter().copied().chain(supplied.iter().filter(is_code)) {
             let known = declared_in(file);
             names.retain(|name| !known.contains(name));
         }
-        let is_used = |name: &String| others.iter().filter(|own| can_reach(own, copy)).any(|own| identifiers(&c::blanked(&read_text(own))).any(|word| word == name));
+        let users = others.iter().filter(|own| can_reach(own, copy));
+        let code: String = users.map(|own| c::blanked(&read_text(own)) + "\n").collect();
+        let is_used = |name: &String| identifiers(&code).any(|word| word == name);
         let name = names.into_iter().filter(is_used).min()?;
         Some(format!("it needs {name} from its own {}, which the problem's replaces; move that to another of its files", copy.path))
     })
