@@ -47,9 +47,12 @@ pub fn validate(how: &Comparison, expected: &[u8]) -> Result<(), CompareError> {
 
 pub fn finds(how: &Comparison, expected: &[u8], actual: &[u8]) -> Result<bool, CompareError> {
     if how.mode == Mode::Regex {
-        let regex = compile(pattern_of(expected), how.folding)?;
+        let mut regex = compile(pattern_of(expected), how.folding)?;
         if matches_anything(&regex) {
             return Err(CompareError::MatchesAnything(excerpt(pattern_of(expected), 0)));
+        }
+        if ends_line_with_number(expected) {
+            regex = compile(&[pattern_of(expected), br"(?-u:\D|\z)"].concat(), how.folding)?;
         }
         // `$` handles CRLF by itself, but a newline written in the pattern does not.
         return Ok(regex.is_match(actual)
@@ -109,6 +112,15 @@ pub fn compile(pattern: &[u8], folding: Folding) -> Result<Arc<Regex>, CompareEr
 fn pattern_of(expected: &[u8]) -> &[u8] {
     // Dropping every final newline keeps a stray blank line from becoming part of the pattern.
     text::trim_end(expected, |byte| matches!(byte, b'\r' | b'\n'))
+}
+
+/// Whether the pattern spells out a whole number and then a line end, so that `5` is not to match `55`.
+fn ends_line_with_number(expected: &[u8]) -> bool {
+    let pattern = pattern_of(expected);
+    let before = text::trim_end(pattern, |byte| byte.is_ascii_digit());
+    pattern.len() < expected.len()
+        && before.len() < pattern.len()
+        && !matches!(before, [.., b'.' | b',' | b']'] | [.., b'\\', b'x' | b'u'])
 }
 
 /// A pattern that matches the empty text matches everywhere, unless an anchor holds it in place.

@@ -26,8 +26,6 @@ pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem)
         .or_else(|| order_of_locale(files, problem))
         .or_else(|| needs_other_awk(files))
         .or_else(|| language::foreign_form(files))
-        .or_else(|| unblocks_output(files))
-        .or_else(|| starts_only_under_newer_node(files))
 }
 
 /// On most desktops a shell puts names in alphabetical order, where here the capitals come first.
@@ -156,33 +154,5 @@ fn console_characters(files: &[File], problem: &Problem) -> Option<String> {
     Some(format!(
         "{path} prints a character by its code on a Windows console; \
          look at its output, and give the score in the adjustments file"
-    ))
-}
-
-/// Writes to standard output always wait in the sandbox, which ignores this call.
-fn unblocks_output(files: &[File]) -> Option<String> {
-    let calls_it = |file: &&File| {
-        let head = file.data.head(MOST_READ).unwrap_or_default();
-        head.contains_str("set_blocking(")
-            && pattern!(r"set_blocking\( *(?:[12]|sys\.std(?:out|err)[^,]*) *, *False")
-                .is_match(&decode(&head))
-    };
-    let path = &files.iter().filter(|file| file.extension() == "py").find(calls_it)?.path;
-    Some(format!(
-        "{path} makes its output non-blocking, which the sandbox ignores; \
-         try it by hand, and give the score in the adjustments file"
-    ))
-}
-
-/// Before Node 24 the condition is always false, so the program ends without a word.
-fn starts_only_under_newer_node(files: &[File]) -> Option<String> {
-    let uses_it = |file: &&File| {
-        ["js", "mjs"].contains(&file.extension())
-            && !language::is_vendored(&file.path)
-            && file.data.head(MOST_READ).is_ok_and(|head| head.contains_str("import.meta.main"))
-    };
-    let path = &files.iter().find(uses_it)?.path;
-    Some(format!(
-        "{path} uses `import.meta.main`, which needs Node 24; check the version, or give the score in the adjustments file"
     ))
 }

@@ -185,11 +185,6 @@ impl<'a> Readings<'a> {
             && self.builder.starts_template(&self.tried[self.graded].built)
     }
 
-    fn build_blank(&self) -> BuiltSubmission {
-        let sources = &self.tried[0].built.row.sources;
-        self.builder.build_blank(sources.iter().map(|source| source.path.as_str()))
-    }
-
     fn skips_top_level(&self, index: usize) -> bool {
         self.tried[index].reading.guesses() && self.adds(index, NoteKind::OwnMainIgnored)
     }
@@ -204,7 +199,8 @@ impl<'a> Readings<'a> {
         if cases.iter().all(|name| language::is_about_top_level(name)) {
             return Ok(cases.len());
         }
-        let blank = passes(&self.build_blank())?;
+        let paths = self.tried[0].built.row.sources.iter().map(|source| source.path.as_str());
+        let blank = passes(&self.builder.build_blank(paths))?;
         let is_named = |name: &str| language::is_about_top_level(name);
         if cases.iter().all(|name| is_named(name) || blank.cases.contains(*name)) {
             return Ok(cases.len());

@@ -79,10 +79,7 @@ fn most_likely(sources: &[Source], request: PlanRequest) -> Option<Vec<usize>> {
             && source.text.starts_with("#!")
             && has_source
             && (is_required(source) && !others.clone().any(is_required)
-                || (scripts::reads_input(source)
-                    || source.text.contains("argv")
-                    || source.text.contains("argparse"))
-                    && others.all(uses))
+                || scripts::takes_input(&source.text) && others.all(uses))
     };
     let rules: [Rule; 8] = [
         ("the problem's driver for the student's language", &|source| {

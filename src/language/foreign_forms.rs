@@ -16,7 +16,7 @@ pub fn foreign_form(files: &[File]) -> Option<String> {
 
 fn form_in(file: &File) -> Option<&'static str> {
     let is_make = is_makefile(&file.path);
-    if !is_make && !["py", "java", "rs", "toml"].contains(&file.extension()) {
+    if !is_make && !["py", "java", "js", "mjs", "rs", "toml"].contains(&file.extension()) {
         return None;
     }
     let text = read_text(file);
@@ -48,12 +48,22 @@ fn form_in(file: &File) -> Option<&'static str> {
                     .is_match(&text),
                 "a variable of Windows",
             ),
+            (
+                has(&["set_blocking("])
+                    && pattern!(r"set_blocking\( *(?:[12]|sys\.std(?:out|err)[^,]*) *, *False")
+                        .is_match(&text),
+                "a call that makes its output non-blocking, which the sandbox ignores",
+            ),
         ],
         "java" => vec![(
             has(&["System.in, \""])
                 && pattern!(r#"System\.in, "(?i-u:cp|ibm|iso|latin|windows)"#).is_match(&text),
             "the encoding of another console",
         )],
+        // Before Node 24 this is always false, so the program ends without a word.
+        "js" | "mjs" => {
+            vec![(has(&["import.meta.main"]), "`import.meta.main`, which needs Node 24")]
+        }
         "rs" => vec![
             (starts_line(&["#![feature("]), "a feature of nightly Rust"),
             (has(&["var(\"CARGO_PKG"]), "a variable that only `cargo run` sets"),
@@ -78,6 +88,8 @@ mod tests {
             ("a.py", "date.strftime('%#d')", "date.strftime('%d')"),
             ("a.py", "os.environ['USERNAME']", "USERNAME = input()"),
             ("A.java", "new Scanner(System.in, \"Cp850\")", "new Scanner(System.in, \"UTF-8\")"),
+            ("a.py", "os.set_blocking(1, False)", "os.set_blocking(0, False)"),
+            ("a.mjs", "if (import.meta.main) main();", "main(import.meta.url);"),
             ("a.rs", "#![feature(test)]", "#![allow(unused)]"),
             (".cargo/config.toml", "rustc-wrapper = 'sccache'", "jobs = 2"),
             ("Makefile", "# DO NOT DELETE\na.o: /usr/include/a.h", "# DO NOT DELETE\na.o: a.h"),

@@ -1,33 +1,28 @@
-//! The data that a student's own trials left in the hand-in, where a case expects no such file.
+//! The paths at which a case expects no file of the student's, since it supplies or awaits its own.
 
 use std::collections::{HashMap, HashSet};
 
 use super::dependencies::read_text;
-use super::gather::leave_out;
 use super::pattern::pattern;
-use super::source::{Source, identifiers, is_own_code};
-use super::table::is_vendored;
-use super::versions::{folder_of, is_hidden};
-use super::{Plan, PlanRequest, c};
-use crate::model::{
-    Case, Data, File, Kind, Note, NoteKind, Problem, file_name, list, may_be_needed,
-};
+use super::source::{identifiers, is_own_code};
+use super::versions::folder_of;
+use crate::model::{Case, File, Kind, Problem, file_name};
 
 /// The paths in the working folder about which the cases have something to say.
 #[derive(Default)]
 pub struct Leftovers {
     /// The files that some case supplies.
-    given: HashSet<String>,
+    pub(super) given: HashSet<String>,
     /// Those of them that most cases supply, so that the others are about their absence.
-    usual: HashSet<String>,
+    pub(super) usual: HashSet<String>,
     /// The folders of those files, each with its final slash.
-    folders: HashSet<String>,
+    pub(super) folders: HashSet<String>,
     /// Whether some command gives the program the files that match a pattern.
-    has_wildcard: bool,
+    pub(super) has_wildcard: bool,
     /// Whether some command starts the program among files that it has just made.
-    makes_files: bool,
+    pub(super) makes_files: bool,
     /// The folders that commands make, each with its final slash.
-    made: HashSet<String>,
+    pub(super) made: HashSet<String>,
     /// The files that some case names in the program's arguments.
     pub(super) passed: HashSet<String>,
     /// The files that a case or a driver has the program write, and then reads.
@@ -175,159 +170,4 @@ pub fn saved_before<'a>(case: &Case, data: &'a [File], reference: &[File]) -> Ve
         file.data.len <= 1 << 16 && reference.iter().all(|own| own.name() != file.name())
     };
     data.iter().filter(is_own).filter(is_saved).collect()
-}
-
-fn is_own_data(source: &Source, request: PlanRequest) -> bool {
-    !source.supplied
-        && source.text.is_empty()
-        && !source.is_runnable()
-        && !c::is_header(&source.file)
-        && !is_vendored(&source.file.path)
-        && !request.names(&source.file.path)
-}
-
-/// Leaves out the files that the program is to write, so that an old one passes no case.
-pub fn leave_out_old_output(
-    sources: &mut Vec<Source>,
-    request: PlanRequest,
-    notes: &mut Vec<Note>,
-) {
-    let is_old = |own: &Source| {
-        is_own_data(own, request)
-            && !own.is_in_doubt
-            && request.leftovers.written.contains(&own.file.path)
-    };
-    let paths = list(sources.iter().filter(|own| is_old(own)).map(|own| &own.file.path), 5);
-    if !paths.is_empty() {
-        let text = format!("This was left out, since the program is to write it: {paths}.");
-        notes.push(Note::new(NoteKind::UnusedLeftOut, text));
-        leave_out(sources, "the cases expect the program to write it", is_old);
-    }
-}
-
-/// Empties the files that the program is to write, where it may read them first. It may as well be a
-/// mistake to need such a file, so the reading is in doubt.
-pub fn empty_old_output(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
-    for index in 0..sources.len() {
-        let File { path, .. } = &sources[index].file;
-        let names_it = |own: &Source| !own.supplied && own.text.contains(file_name(path));
-        if !(is_own_data(&sources[index], request)
-            && request.leftovers.written.contains(path)
-            && sources.iter().any(names_it))
-        {
-            continue;
-        }
-        notes.push(Note::new(
-            NoteKind::ReadAs,
-            format!("The program started with an empty {path}."),
-        ));
-        let seed = match read_text(&sources[index].file).trim().chars().next() {
-            Some('[') => "[]",
-            Some('{') => "{}",
-            _ => "",
-        };
-        (sources[index].file.data, sources[index].is_in_doubt) = (Data::new(seed), true);
-    }
-}
-
-/// Keeps a student's sample out of the working folder of the few cases that do not replace it. The
-/// build still has it, since a Makefile may try the program on it.
-pub fn withhold_usual_samples(plan: &mut Plan, request: PlanRequest, notes: &mut Vec<Note>) {
-    let is_sample =
-        |own: &mut File| request.leftovers.usual.contains(&own.path) && !request.names(&own.path);
-    let paths = list(plan.data.extract_if(.., is_sample).map(|file| file.path), 5);
-    if !paths.is_empty() {
-        let text = format!("This was left out, since the cases bring their own: {paths}.");
-        notes.push(Note::new(NoteKind::UnusedLeftOut, text));
-    }
-}
-
-/// Leaves out the samples for every case alike. Were each case to choose, a wrong program could pass
-/// some with its data and the others without.
-pub fn leave_out_samples(sources: &mut Vec<Source>, request: PlanRequest, notes: &mut Vec<Note>) {
-    let samples = samples(sources, request);
-    if !samples.is_empty() {
-        let text =
-            format!("The program started without what its trials had left: {}.", list(&samples, 5));
-        notes.push(Note::new(NoteKind::UnusedLeftOut, text));
-        leave_out(sources, "a trial may have left it", |own| samples.contains(&own.file.path));
-    }
-}
-
-/// The paths of the data that a program may do better without: a sample of what some case supplies,
-/// or else what the program itself writes, such as the list that it keeps between runs.
-fn samples(sources: &[Source], request: PlanRequest) -> Vec<String> {
-    let data: Vec<_> = sources
-        .iter()
-        .filter(|own| {
-            is_own_data(own, request)
-                && !(own.is_in_doubt && request.leftovers.written.contains(&own.file.path))
-        })
-        .collect();
-    if data.is_empty() {
-        return Vec::new();
-    }
-    let writes = pattern!(
-        r#"dbm|[(,] *["'][wa]b?\+?["']\)|open.*["'][wa]b?\+?["']|ofstream|ios::(?:out|app)|(?:File|Print)Writer|FileOutputStream|(?:write|append)File|write_text|write_bytes|Files\.write|to_csv|fs::write|OpenOptions|shelve\.open|File::create|sqlite3\.connect|(?:echo|printf) .*>>"#
-    );
-    let code = sources.iter().filter(|own| !own.supplied && !is_vendored(&own.file.path));
-    let docstring = pattern!(r#"(?ms)^[ \t]*(?:""".*?"""|'''.*?''')"#);
-    let texts: Vec<_> = code.map(|own| docstring.replace_all(&own.text, "")).collect();
-    let lines: Vec<_> = texts.iter().flat_map(|text| text.lines()).collect();
-    let writing: Vec<_> = lines.iter().filter(|line| writes.is_match(line)).collect();
-    let words: HashSet<_> = writing.iter().flat_map(|line| identifiers(line)).collect();
-    // The name may be in a constant.
-    let constant = pattern!(r#"(?-u)(\w+)(?:\[\])?[ =]+(?:Path\()?["']([\w./-]+)["']"#);
-    let joined = pattern!(r#"(\w+) *= *(?:os\.)?[Pp]ath.*["']([0-9A-Za-z_-]+\.[0-9a-z]+)["']"#);
-    let unquoted = pattern!(r"(?-u)^(\w+)=([\w./-]+\.\w+)$");
-    let constants = lines.iter().flat_map(|line| {
-        constant.captures_iter(line).chain(joined.captures(line)).chain(unquoted.captures(line))
-    });
-    let constants = constants.filter(|found| words.contains(&found[1]));
-    let named: HashSet<_> = constants.map(|found| found[2].to_owned()).collect();
-    let Leftovers { given, folders, has_wildcard, makes_files, made, .. } = request.leftovers;
-    // A program that lists its folder finds a README there too.
-    let lists = pattern!(
-        r"listdir|scandir|iterdir|glob\b|os\.walk|(?:read|open)_?dir|directory_iterator|listFiles|Files\.(?:list|walk)|exec[lv]|(?m-u:(?:^\s*|\$\(|`)(?:ls|find)\b| in (?:[!-~]*/)?\*|/\*\.)"
-    );
-    let is_listed = (!given.is_empty() || *makes_files)
-        && (*has_wildcard || lines.iter().any(|line| lists.is_match(line)));
-    let is_sample = |file: &&File| {
-        let is_comment = |line: &str| {
-            ["# ", "//", "/*", "* "].iter().any(|own| line.trim_start().starts_with(own))
-        };
-        let is_named = || lines.iter().any(|line| line.contains(file.stem()) && !is_comment(line));
-        given.contains(&file.path)
-            || made.iter().any(|folder| file.path.starts_with(folder))
-            || (is_listed || folders.contains(folder_of(&file.path))) && !is_named()
-    };
-    let is_saved = |file: &&File| {
-        named.iter().any(|path| file_name(path) == file.name())
-            || writing.iter().any(|line| line.contains(file.name()))
-    };
-    // Beside a sample, what the program writes may well be data that it needs.
-    let files = data.iter().map(|own| &own.file);
-    let has_sample = files.clone().any(|file| is_sample(&file));
-    let has_saved = files.clone().any(|file| is_saved(&file));
-    // The name may reach the line that writes by a longer way, and in parts.
-    let strings = lines.iter().flat_map(|line| line.split(['"', '\'']).skip(1).step_by(2));
-    let strings: String = strings.collect();
-    let is_spelt = |file: &File| {
-        file.stem().split(['_', '-']).any(|part| part.len() > 2 && strings.contains(part))
-    };
-    let may_be_saved = |file: &&File| {
-        !writing.is_empty() && may_be_needed(&file.path) && !is_hidden(&file.path) && is_spelt(file)
-    };
-    let is_left = |file: &&File| match (has_sample, has_saved) {
-        (true, _) => is_sample(file),
-        (false, true) => is_saved(file),
-        (false, false) => may_be_saved(file),
-    };
-    let left: Vec<_> = files.clone().filter(is_left).collect();
-    // A file may have been copied to the path by which the program knows it.
-    let is_copy = |file: &&File| {
-        left.iter()
-            .any(|own| own.data.digest == file.data.digest && file.path.ends_with(own.name()))
-    };
-    files.filter(is_copy).map(|file| file.path.clone()).collect()
 }

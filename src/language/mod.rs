@@ -91,6 +91,7 @@ mod tested_file;
 mod tidy;
 mod toolchain;
 mod trial_code;
+mod trial_data;
 mod twins;
 mod uncaught;
 mod unseen_mistakes;
@@ -187,7 +188,7 @@ pub use uncaught::{ABORTED, Exited, assertion_failed_in_thread, exit_codes_askin
 pub use uncaught::{
     is_end_of_input, reports_broken_pipe, signal_reported_by_shell, uncaught_failure,
 };
-pub use unseen_mistakes::unseen_mistake;
+pub use unseen_mistakes::unseen_mistakes;
 pub use uploads::{Uploaded, needed_by};
 pub use versions::without_copy_mark;
 pub use without_makefile::{NEEDS_MAKEFILE, plan_without_makefile};

@@ -75,8 +75,8 @@ pub fn other_programs(
     let is_for_checking = |own: &Source| {
         let may_be_program =
             || folder_of(&own.file.path) == folder_of(entry) && !scripts::reads_input(usual);
-        let takes_input = || scripts::reads_input(own) || own.text.contains("argv");
-        scripts::makes_checks(own) && !(scripts::only_defines(usual) && takes_input())
+        scripts::makes_checks(own)
+            && !(scripts::only_defines(usual) && scripts::takes_input(&own.text))
             || is_called && own.has_import_of(usual)
             || own.is_test() && !may_be_program()
             || is_named_as_draft(&own.file)
@@ -85,9 +85,9 @@ pub fn other_programs(
     let text = read_text(&usual.file);
     // A demonstration gives its own values to the program, where a real program hands on the case's.
     let is_its_step = |own: &Source| {
-        let takes_values = pattern!(r"(?m)argv|args\[|\$[1@*]|^\s*read |\.sh *\|");
+        let pipes_script = pattern!(r"\.sh *\|");
         (usual.imports(own) || text.contains(own.file.name()))
-            && (is_asked_for || scripts::reads_input(usual) || takes_values.is_match(&text))
+            && (is_asked_for || scripts::takes_input(&text) || pipes_script.is_match(&text))
     };
     let can_start = |own: &Source| match own.language {
         Some(_) => {

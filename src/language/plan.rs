@@ -14,9 +14,8 @@ use super::template::Values;
 use super::tidy::read_sources;
 use super::versions::is_version;
 use super::{
-    PlanRequest, Unplanned, c, cargo, entry, java, leftovers, make, makefile, named_code,
-    named_sources, project_files, python, python_modules, scripts, shebang, standards,
-    surroundings,
+    PlanRequest, Unplanned, c, cargo, entry, java, make, makefile, named_code, named_sources,
+    project_files, python, python_modules, scripts, shebang, standards, surroundings, trial_data,
 };
 use crate::model::{File, Language, Note, NoteKind, PROGRAM_DIR, file_name, list};
 
@@ -126,7 +125,7 @@ fn plan_files(
         notes.push(Note::new(NoteKind::ReadAs, format!("Modules were imported from {root}.")));
     }
     if !request.handin.strict && !leniency.reading.guesses() {
-        leftovers::withhold_usual_samples(&mut plan, request, notes);
+        trial_data::withhold_usual_samples(&mut plan, request, notes);
     }
     if !request.handin.strict {
         named_sources::add_copies(&mut plan, &sources, leniency.named_sources, notes);

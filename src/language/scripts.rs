@@ -7,10 +7,20 @@ use super::{PlanRequest, c, called_names, python_modules};
 
 /// Whether it has any of the usual ways to read standard input.
 pub fn reads_input(source: &Source) -> bool {
+    reads_standard_input(&source.text)
+}
+
+fn reads_standard_input(code: &str) -> bool {
     pattern!(
         r"(?-u)\b(?:input\s*\(|stdin\b|scanf|getchar|cin\b|System\.in\b|readln|fileinput|open\(0|readFileSync\(0)"
     )
-    .is_match(&source.text)
+    .is_match(code)
+}
+
+/// Whether `code`, which may be a shell script, reads standard input or its arguments.
+pub fn takes_input(code: &str) -> bool {
+    reads_standard_input(code)
+        || pattern!(r"(?m-u)argv|argparse|args\[|\$[1@*]|^\s*read ").is_match(code)
 }
 
 /// Whether it is Python or JavaScript that defines things, and does nothing when it is run.

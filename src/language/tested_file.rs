@@ -3,7 +3,7 @@
 
 use super::dependencies::read_text;
 use super::pattern::pattern;
-use super::source::is_own_code;
+use super::source::{has_source_name, is_own_code};
 use super::stubs::is_current;
 use crate::model::{File, Language, Problem};
 
@@ -33,9 +33,7 @@ pub fn tested_file<'a>(
 ) -> Option<&'a str> {
     let is_tested = |file: &&File| {
         stems.iter().any(|stem| stem == file.stem())
-            && languages
-                .iter()
-                .any(|own| own.extensions.iter().any(|ending| ending == file.extension()))
+            && has_source_name(file, languages)
             && is_current(&file.path)
     };
     let mut tested = files.iter().filter(is_tested);

@@ -14,7 +14,6 @@ use super::fit_driver::{
 };
 use super::gather::{gather, use_own_headers, with_supplied};
 use super::java_packages::{move_to_package, remove_packages};
-use super::leftovers::{empty_old_output, leave_out_old_output, leave_out_samples};
 use super::linked_parts::stand_in;
 use super::make::is_makefile;
 use super::new_project::leave_out_templates;
@@ -25,6 +24,7 @@ use super::references::correct_references;
 use super::set_aside::set_aside;
 use super::source::Source;
 use super::trial_code::guard_trial_code;
+use super::trial_data::{leave_out_old_output, leave_out_samples};
 use super::unused::leave_out_unused;
 use super::versions::folder_of;
 use super::windows_library::use_standard_functions;
@@ -81,10 +81,7 @@ pub fn read_sources<'a>(
         let [current, other] = files.map(|source| source.file.path.clone());
         return Err(Unplanned::StandIn { current, other });
     }
-    if reading.is_bold() {
-        empty_old_output(&mut sources, request, notes);
-    }
-    leave_out_old_output(&mut sources, request, notes);
+    leave_out_old_output(&mut sources, request, reading.is_bold(), notes);
     if !request.handin.strict {
         shebang::supply_missing(&mut sources, request, notes);
         other_compiler::give_main_a_result(&mut sources, notes);

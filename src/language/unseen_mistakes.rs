@@ -12,45 +12,66 @@ use crate::model::{Data, File, Verdict};
 /// What a program may pass more with, and the change to its plan that gives it that.
 type Remedy = (&'static str, fn(&mut Plan));
 
-/// Finds such a mistake in a program whose build printed `log`. `source_has` looks for a text in it.
-pub fn unseen_mistake(
+/// Lists the remedies for such mistakes in a program whose build printed `log`. `source_has` looks for a text in it.
+pub fn unseen_mistakes(
     log: &str,
     language_name: Option<&str>,
     has_verdict: impl Fn(Verdict) -> bool,
     source_has: impl Fn(&str) -> bool,
-) -> Option<Remedy> {
+) -> Vec<Remedy> {
     let undeclared = pattern!(
         r"error: .*(?:was not declared in this scope|is not a member of .std|does not name a|incomplete type| undeclared \(?(?:first|here)|unknown type name|storage size of)"
     );
     let is_script = language_name == Some(SCRIPT);
     let waits = ["signal(", "sigaction(", "pthread_create", "<thread>"];
-    if undeclared.is_match(log) {
-        Some((
-            "with the headers that <iostream> or <stdlib.h> brings along under other compilers",
-            add_headers,
-        ))
-    } else if log.contains("[-Wreturn-type]") {
-        Some((
-            "without the default -O2, since one of its functions lacks a `return`",
-            remove_optimiser,
-        ))
-    } else if has_verdict(Verdict::TimeLimit) && waits.into_iter().any(&source_has) {
-        Some((
-            "without the default -O2, since it waits on a variable that is not `volatile`",
-            remove_optimiser,
-        ))
-    } else if is_script && has_verdict(Verdict::RuntimeError) {
-        Some((
-            "if a last test or search that finds nothing is not taken for its exit code",
-            ignore_last_test,
-        ))
-    } else if is_script && source_has("sort") && !source_has("=C") {
-        Some(("where `sort` ignores capitals, as it does in most locales", sort_alphabetically))
-    } else if source_has("debug_assert") {
-        Some(("with its `debug_assert!` lines, as in a debug build", run_debug_assertions))
-    } else {
-        None
-    }
+    let ends_with_test = is_script && has_verdict(Verdict::RuntimeError);
+    let sorts = is_script && source_has("sort") && !source_has("=C");
+    let remedies: [(bool, Remedy); 7] = [
+        (
+            undeclared.is_match(log),
+            (
+                "with the headers that <iostream> or <stdlib.h> brings along under other compilers",
+                add_headers,
+            ),
+        ),
+        (
+            log.contains("[-Wreturn-type]"),
+            (
+                "without the default -O2, since one of its functions lacks a `return`",
+                remove_optimiser,
+            ),
+        ),
+        (
+            has_verdict(Verdict::TimeLimit) && waits.into_iter().any(&source_has),
+            (
+                "without the default -O2, since it waits on a variable that is not `volatile`",
+                remove_optimiser,
+            ),
+        ),
+        (
+            ends_with_test,
+            (
+                "if a last test or search that finds nothing is not taken for its exit code",
+                ignore_last_test,
+            ),
+        ),
+        (sorts, ("where `sort` ignores capitals, as it does in most locales", sort_alphabetically)),
+        (
+            ends_with_test && sorts,
+            (
+                "where `sort` ignores capitals, and a last test is not taken for its exit code",
+                |plan| {
+                    ignore_last_test(plan);
+                    sort_alphabetically(plan);
+                },
+            ),
+        ),
+        (
+            source_has("debug_assert"),
+            ("with its `debug_assert!` lines, as in a debug build", run_debug_assertions),
+        ),
+    ];
+    remedies.into_iter().filter_map(|(applies, remedy)| applies.then_some(remedy)).collect()
 }
 
 /// Changes the text of the program, if it is a shell script.

@@ -122,8 +122,7 @@ impl<'a> Uploaded<'a> {
     pub fn serves(&self, program: &[&Self]) -> bool {
         let mut others = program.iter().filter(|own| own.is_code() && !own.source.is_test());
         let (stem, text) = (self.file.stem().to_lowercase(), &self.source.text);
-        let takes_input = self.reads_input()
-            || ["argv", "args[", "$1", "\nread "].iter().any(|sign| text.contains(sign));
+        let takes_input = super::scripts::takes_input(text);
         if self.source.is_test() {
             // A beginner may call a whole program `test.py`.
             let is_marked = !self.starts()

@@ -38,6 +38,13 @@ fn a_pattern_is_searched_line_by_line() {
 }
 
 #[test]
+fn a_line_end_closes_the_whole_number_that_ends_a_pattern() {
+    accepts(&plain(Regex), &[("is 5\n", "is 5"), ("is 5\n", "is 5."), ("is 5\n", "is 5€")]);
+    accepts(&plain(Regex), &[("is 5", "is 55"), ("3\\.14\n", "3.1416"), ("3[.,]1\n", "3,14")]);
+    rejects(&plain(Regex), &[("is 5\n", "is 55\n"), ("is\\s*5\r\n", "is 50")]);
+}
+
+#[test]
 fn extract_compares_every_capture_in_order() {
     let how = extracting(r"is (\d+)(?: of (\d+))?", plain(Lines));
     accepts(&how, &[("It is 2 of 3, is 4", "Enter: that is 2 of 3\nthis is 4!")]);

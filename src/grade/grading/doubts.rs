@@ -22,17 +22,21 @@ impl Grading<'_> {
                     && self.prepared.problem.cases.iter().any(tests_exit_code))
         };
         let source_has = |text: &str| self.built.program().is_some_and(|own| own.source_has(text));
-        let (cause, change) = language::unseen_mistake(
+        let remedies = language::unseen_mistakes(
             &log.unwrap_or_default(),
             row.language.as_deref(),
             has_verdict,
             source_has,
-        )?;
-        let other = self.builder().build_changed(submission, change)?;
-        let passed = (other.plan_key != self.built.plan_key).then(|| self.passed_by(&other))?;
-        let gains = passed.len() > row.passed_cases().count()
-            && row.passed_cases().all(|name| passed.contains(name));
-        gains.then(|| format!("it passes more {cause}; give its `score` in the adjustments file"))
+        );
+        remedies.into_iter().find_map(|(cause, change)| {
+            let other = self.builder().build_changed(submission, change)?;
+            let passed = (other.plan_key != self.built.plan_key).then(|| self.passed_by(&other))?;
+            let gains = passed.len() > row.passed_cases().count()
+                && row.passed_cases().all(|name| passed.contains(name));
+            gains.then(|| {
+                format!("it passes more {cause}; give its `score` in the adjustments file")
+            })
+        })
     }
 
     /// Says so if `row` has failures because its Python catches the want of a newer function.
@@ -48,9 +52,6 @@ impl Grading<'_> {
         self.grader.progress.expect(self.prepared.problem.cases.len());
         let mut other = self.beside(&built);
         other.run_in_parallel();
-        built.lack_shown_by(
-            other.runs.iter().flatten().filter_map(|made| made.attempt.as_ref().ok()),
-            self.builder(),
-        )
+        other.lack_in_runs()
     }
 }

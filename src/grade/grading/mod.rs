@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::blame::excuse_failures;
 use super::build::{Builder, BuiltSubmission};
 use super::grader::{Grader, lock};
-use super::outcome::{Attempt, NotRun};
+use super::outcome::{Attempt, NotRun, Outcome};
 use super::prepared::Prepared;
 use super::reading::Readings;
 use super::retry;
@@ -185,20 +185,24 @@ impl<'a> Grading<'a> {
             }
         }
         let mut row = SubmissionResult { cases, ..self.built.row.clone() };
-        let outcomes = self.runs.iter().flatten().filter_map(|made| made.attempt.as_ref().ok());
-        let note = outcomes.clone().find_map(|own| own.findings.note.clone());
+        let note = self.outcomes().find_map(|own| own.findings.note.clone());
         row.notes.extend(note.filter(|new| row.notes.iter().all(|own| own.kind != new.kind)));
-        let doubt = self
-            .built
-            .incomplete
-            .clone()
-            .or_else(|| self.built.lack_shown_by(outcomes, self.builder()));
+        let doubt = self.built.incomplete.clone().or_else(|| self.lack_in_runs());
         let doubt = doubt.or_else(|| self.doubt_about_reading(&row));
         let doubt = doubt.or_else(|| self.doubt_about_compiler(&row));
         let doubt = doubt.or_else(|| self.doubt_about_caught_error(&row));
         let doubt = doubt.or_else(|| self.doubt_about_entry(&row));
         doubt.iter().for_each(|why| excuse_failures(&mut row, why));
         Some(row)
+    }
+
+    fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+        self.runs.iter().flatten().filter_map(|made| made.attempt.as_ref().ok())
+    }
+
+    fn lack_in_runs(&self) -> Option<String> {
+        let Prepared { problem, needs, .. } = self.prepared;
+        self.built.lack_shown_by(self.outcomes(), &problem.handin, needs)
     }
 
     fn repeat(&mut self, run: usize, cache: &OutcomeCache) {

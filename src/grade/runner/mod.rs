@@ -45,7 +45,10 @@ struct Task<'a> {
 
 impl Task<'_> {
     fn with(&self, shared_folders: SharedFolders) -> Self {
-        let spec = RunSpec { shared_folders, ..self.spec.clone() };
+        self.with_spec(RunSpec { shared_folders, ..self.spec.clone() })
+    }
+
+    fn with_spec(&self, spec: RunSpec) -> Self {
         Self { spec, shared_use: Cell::default(), ..*self }
     }
 }
@@ -194,8 +197,7 @@ impl Runner<'_> {
             usual = again;
         }
         let task = for_bash.as_ref().unwrap_or(task);
-        let perform =
-            |spec| self.perform_as_given(&Task { spec, shared_use: Cell::default(), ..*task });
+        let perform = |spec| self.perform_as_given(&task.with_spec(spec));
         if let Some((spec, name)) = self.safeguards.with_builtins_kept(&task.spec, task.case, task.program)
             && let other = perform(spec)?.0
             && other.passes() != usual.0.passes()
@@ -208,22 +210,33 @@ impl Runner<'_> {
             let findings = Assessment::Failed(why.clone()).into();
             return Ok((obstacle::leave_to_staff(Outcome { findings, ..usual.0 }, &why), usual.1));
         }
-        if !usual.0.is_flawless() {
-            const OWN_TESTS: &str = "it passes without its own tests, which the command runs too; \
-                name the problem's tests in the command, or list the student's in `required`";
-            if let Some(spec) =
-                self.safeguards.without_own_tests(&task.spec, task.case, task.program)
-                && perform(spec)?.0.is_flawless()
-            {
-                return Ok((obstacle::leave_to_staff(usual.0, OWN_TESTS), usual.1));
-            }
-            if own_path::may_fail_by_path(task.case, task.program) {
-                const OWN_PATH: &str = "its usage message may have its own path, where the command looks for a fixed name; \
-                    give the case that message as `expected`";
-                return Ok((obstacle::leave_to_staff(usual.0, OWN_PATH), usual.1));
-            }
-            return self.failed(task).try_again(usual, |spec| perform(spec.clone()));
+        match usual.0.is_flawless() {
+            true => self.confirm_pass(task, usual),
+            false => self.confirm_failure(task, usual),
         }
+    }
+
+    /// Makes the runs that could show that a failure is not the program's.
+    fn confirm_failure(&self, task: &Task, usual: (Outcome, Data)) -> Performed {
+        let perform = |spec| self.perform_as_given(&task.with_spec(spec));
+        const OWN_TESTS: &str = "it passes without its own tests, which the command runs too; \
+                name the problem's tests in the command, or list the student's in `required`";
+        if let Some(spec) = self.safeguards.without_own_tests(&task.spec, task.case, task.program)
+            && perform(spec)?.0.is_flawless()
+        {
+            return Ok((obstacle::leave_to_staff(usual.0, OWN_TESTS), usual.1));
+        }
+        if own_path::may_fail_by_path(task.case, task.program) {
+            const OWN_PATH: &str = "its usage message may have its own path, where the command looks for a fixed name; \
+                    give the case that message as `expected`";
+            return Ok((obstacle::leave_to_staff(usual.0, OWN_PATH), usual.1));
+        }
+        self.failed(task).try_again(usual, |spec| perform(spec.clone()))
+    }
+
+    /// Makes the runs that could show that a pass comes from saved data or from an early exit.
+    fn confirm_pass(&self, task: &Task, usual: (Outcome, Data)) -> Performed {
+        let perform = |spec| self.perform_as_given(&task.with_spec(spec));
         if let Some(spec) = self.safeguards.without_saved_data(&task.spec, task.case, task.program)
             && !perform(spec)?.0.is_flawless()
         {

@@ -55,9 +55,8 @@ impl Safeguards {
         {
             return None;
         }
-        let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
-        let is_own = |file: &&File| supplied.iter().all(|given| given.path != file.path);
-        let own: Vec<_> = program.files().iter().filter(is_own).cloned().collect();
+        let (own, supplied) = own_and_supplied(program.files(), case, program);
+        let own: Vec<_> = own.into_iter().cloned().collect();
         let name = python::replaced_builtin(&own, &supplied)?;
         let mut spec = spec.clone();
         python::name_answers(&mut spec, &[]);
@@ -71,10 +70,8 @@ impl Safeguards {
         case: &Case,
         program: &Program,
     ) -> Option<RunSpec> {
-        let mut saved = language::saved_before(case, program.data(), &self.reference);
-        saved.retain(|file| {
-            program.supplied.iter().chain(&case.files).all(|own| own.path != file.path)
-        });
+        let saved = language::saved_before(case, program.data(), &self.reference);
+        let (saved, _) = own_and_supplied(saved, case, program);
         (!saved.is_empty()).then(|| {
             let mut spec = spec.clone();
             spec.place(saved.into_iter().map(|file| File::new(&file.path, Data::default())));
@@ -112,9 +109,7 @@ impl Safeguards {
         {
             return None;
         }
-        let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
-        let is_own = |file: &&File| supplied.iter().all(|given| given.path != file.path);
-        let own: Vec<_> = program.files().iter().filter(is_own).collect();
+        let (own, supplied) = own_and_supplied(program.files(), case, program);
         let changed = language::with_failing_exits(&own, &command.line, &supplied);
         (!changed.is_empty()).then(|| {
             let mut spec = spec.clone();
@@ -158,4 +153,15 @@ impl Safeguards {
             false => Findings::wrong(REASON),
         }
     }
+}
+
+/// Those of `files` that are the student's, and all that the problem gives to a run of `case`.
+fn own_and_supplied<'a>(
+    files: impl IntoIterator<Item = &'a File>,
+    case: &'a Case,
+    program: &'a Program,
+) -> (Vec<&'a File>, Vec<&'a File>) {
+    let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
+    let is_own = |file: &&File| supplied.iter().all(|given| given.path != file.path);
+    (files.into_iter().filter(is_own).collect(), supplied)
 }

@@ -206,3 +206,14 @@ fn without_a_driver_a_macro_of_another_file_is_a_mistake() {
     ];
     grade(&Project::adder(""), &[("slip", "compile_error", &files)]);
 }
+
+#[test]
+fn a_script_with_two_habits_of_its_machine_is_not_scored() {
+    let project = Project::with("[[case]]\ninput = \"b\\nC\\na\\n\"\nexpected = \"a\\nb\\nC\\n\"");
+    let script = |sort| format!("#!/bin/sh\n{sort}\n[ -n \"$1\" ] && echo \"$1\"\n");
+    let class: &[Student] = &[
+        ("both", "judge_error", &[("order.sh", &script("sort"))]),
+        ("wrong", "runtime_error", &[("order.sh", &script("sort -r"))]),
+    ];
+    grade(&project, class);
+}

@@ -1,136 +1,30 @@
 //! Building a set of files into programs, whether it is a student's work or the reference.
 
-use std::collections::HashSet;
+mod built;
+mod kept_sources;
+mod sources;
+
 use std::sync::Arc;
 
-use bstr::ByteSlice;
+use built::with_reason;
+pub use built::{Built, BuiltSubmission};
+pub use kept_sources::keep_sources;
+pub use sources::{HandIn, Sources};
 
 use super::build_needs::BuildNeeds;
 use super::doubtful_files::doubt_about_files;
 use super::grader::{Grader, lock};
 use super::hand_in_files::{folders_in, read_files};
-use super::outcome::{NotRun, Outcome};
-use crate::content::{decode, log_about};
-use crate::exec::{ExecError, Program};
+use super::outcome::NotRun;
+use crate::content::log_about;
+use crate::exec::ExecError;
 use crate::language::{self, LeftBehind, Leniency, Plan, PlanRequest, Reading, Unplanned};
 use crate::model::{
-    BuildInfo, Case, Digest, File, Handin, Kind, Language, Note, Problem, SourceInfo, Submission,
-    SubmissionResult, Tool, Ungradable, Verdict, escape_controls,
+    BuildInfo, Case, Digest, File, Handin, Kind, Language, Note, Problem, Submission,
+    SubmissionResult, Tool, Ungradable, Verdict,
 };
 
-/// Sources are kept in the results up to this many bytes a file, and four times as many for a
-/// submission.
-const KEPT_SOURCE: u64 = 128 * 1024;
-
 const MOST_NOTES: usize = 12;
-
-/// A program, or the verdict of every case that would have used it.
-pub type Built = Result<Arc<Program>, NotRun>;
-
-/// A submission, built once for each set of languages that the problem's cases use.
-#[derive(Clone)]
-pub struct BuiltSubmission {
-    /// Its row in the results, which has no cases yet.
-    pub row: SubmissionResult,
-    pub builds: Vec<Built>,
-    /// Why it may not be all that the student meant. It then counts only if it passes every case.
-    pub incomplete: Option<String>,
-    /// This is the same for readings that come to the same program, or to the same error.
-    pub plan_key: Digest,
-    /// Whether its reading forgives what may as well be a mistake.
-    pub is_in_doubt: bool,
-    left_behind: Arc<LeftBehind>,
-}
-
-impl BuiltSubmission {
-    /// The program that the problem's own settings build, if it builds.
-    pub fn program(&self) -> Option<&Program> {
-        self.builds.first()?.as_deref().ok()
-    }
-
-    /// Says so if one of its runs crashed for want of something that its author's machine has.
-    pub(super) fn lack_shown_by<'o>(
-        &self,
-        outcomes: impl Iterator<Item = &'o Outcome>,
-        Builder { problem, needs, .. }: Builder,
-    ) -> Option<String> {
-        let (handin, has_case_driver) = (&problem.handin, !needs.case_sources.is_empty());
-        let program = self.program()?;
-        let failures =
-            outcomes.filter(|own| !own.is_flawless() && own.verdict() != Verdict::JudgeError);
-        let mut seen = HashSet::new();
-        let mut errors = failures.map(Outcome::errors).filter(|own| seen.insert(Digest::of(own)));
-        errors.find_map(|own| {
-            let left_behind = self.left_behind.lack_in(&own);
-            let lack = left_behind.or_else(|| language::lack_in_run(&own, program.files()));
-            let doubt = || {
-                language::lack_of_folder(&own, program.files()).or_else(|| {
-                    language::part_in_own_main(&own, program.files(), &handin.supplied)
-                        .filter(|_| has_case_driver)
-                })
-            };
-            lack.or_else(|| (!handin.strict).then(doubt)?)
-        })
-    }
-
-    /// The key under which its outcomes are cached.
-    pub fn key(&self) -> Digest {
-        Digest::of(&self.builds.iter().flatten().next().map(|program| program.key))
-    }
-}
-
-/// Any set of files that is to be built as a submission.
-#[derive(Clone, Copy, Default)]
-pub struct Sources<'a> {
-    pub files: &'a [File],
-    /// The paths of the folders that came with them, even those without files.
-    pub folders: &'a [String],
-    /// The files that are named for this problem, in a folder that holds several.
-    pub focus: &'a [String],
-    /// The rest of that folder.
-    pub left_behind: Option<&'a LeftBehind>,
-    /// An example that this machine cannot run is skipped, and is no error.
-    pub is_example: bool,
-    pub reading: Reading,
-    /// What is done to the plan of a build that only serves to raise a doubt.
-    pub change: Option<fn(&mut Plan)>,
-    /// The file at which such a build starts.
-    pub entry: Option<&'a str>,
-}
-
-/// The files of a submission, with a note on any that were left out for their size.
-pub struct HandIn {
-    files: Vec<File>,
-    folders: Vec<String>,
-    note: Option<Note>,
-    left_behind: Arc<LeftBehind>,
-}
-
-impl HandIn {
-    /// Whether a bold reading could find anything to change: a second file, a script's lines, or a folder to write to.
-    pub fn has_more_than_a_program(&self) -> bool {
-        let is_script = |file: &File| ["py", "js", "cjs", "mjs", "sh"].contains(&file.extension());
-        let writes = |file: &File| {
-            let head = file.data.head(1 << 16).unwrap_or_default();
-            ["fopen", "Writer(", "ofstream", "File::create"]
-                .iter()
-                .any(|sign| head.contains_str(sign))
-        };
-        self.files.len() > 1 || self.files.iter().any(|file| is_script(file) || writes(file))
-    }
-
-    pub fn sources<'a>(&'a self, submission: &'a Submission) -> Sources<'a> {
-        let (focus, is_example) = (&submission.focus, submission.example);
-        Sources {
-            files: &self.files,
-            folders: &self.folders,
-            focus,
-            left_behind: Some(&self.left_behind),
-            is_example,
-            ..Sources::default()
-        }
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct Builder<'a> {
@@ -471,37 +365,4 @@ fn key_of(plan: &Result<Plan, NotRun>) -> Digest {
         }
         Err(unplanned) => Digest::of(&unplanned.reason),
     }
-}
-
-/// Gives the row the reason of its first failed build.
-fn with_reason(
-    mut row: SubmissionResult,
-    builds: Vec<Built>,
-    plan_key: Option<Digest>,
-) -> BuiltSubmission {
-    let failure = builds.iter().find_map(|built| built.as_ref().err());
-    row.reason = failure.map(|failure| failure.reason.clone());
-    let plan_key = plan_key.unwrap_or_else(|| Digest::of(&row.reason));
-    let left_behind = Arc::default();
-    BuiltSubmission { row, builds, incomplete: None, plan_key, is_in_doubt: false, left_behind }
-}
-
-/// Lists files for the results, and stores the text of as many as there is room for. Code gets
-/// its room first.
-pub fn keep_sources(grader: &Grader, files: &[File]) -> Vec<SourceInfo> {
-    let mut room = 4 * KEPT_SOURCE;
-    let mut info = |file: &File| {
-        let fits = file.data.len <= KEPT_SOURCE.min(room) && !language::is_vendored(&file.path);
-        let bytes = fits.then(|| file.data.bytes().ok()).flatten();
-        let text = bytes.map(|bytes| decode(&bytes)).filter(|text| !text.contains('\0'));
-        room -= text.as_ref().map_or(0, |_| file.data.len);
-        let keep = |text: String| grader.excerpts().keep_text(&escape_controls(text.as_bytes()));
-        SourceInfo { path: file.path.clone(), digest: file.data.digest, text: text.and_then(keep) }
-    };
-    let languages = language::builtin();
-    let mut ordered: Vec<_> = files.iter().enumerate().collect();
-    ordered.sort_by_cached_key(|(_, file)| !language::is_own_code(file, &languages));
-    let mut infos: Vec<_> = ordered.into_iter().map(|(index, file)| (index, info(file))).collect();
-    infos.sort_by_key(|(index, _)| *index);
-    infos.into_iter().map(|(_, info)| info).collect()
 }
