@@ -54,6 +54,12 @@ impl Program {
         &self.recipe.files
     }
 
+    /// Those of its files that the problem has not supplied.
+    pub fn own_files(&self) -> Vec<&File> {
+        let is_own = |file: &&File| self.supplied.iter().all(|given| given.path != file.path);
+        self.files().iter().filter(is_own).collect()
+    }
+
     /// The files that each run finds in its working folder.
     pub fn data(&self) -> &[File] {
         &self.data

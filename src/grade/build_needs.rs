@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use super::case_tools::{add_tools, tools_of};
 use super::early_exit;
+use super::forgotten_files::ForgottenFiles;
 use super::keyboard::Keyboard;
 use super::kinds::kind_of;
 use super::line_ends::OpenInputs;
 use super::safeguards::Safeguards;
 use crate::exec::{ExecError, Executor, ToolchainEnv};
 use crate::language::{
-    self, CaseTools, EarlyExit, Leftovers, LibraryFunctions, LibraryNames, exposure_of,
+    self, CaseTools, EarlyExit, Leftovers, LibraryFunctions, LibraryNames, Plan, exposure_of,
 };
-use crate::model::{Case, File, Language, Problem};
+use crate::model::{Case, File, Language, Problem, file_name, split_extension};
 
 pub struct BuildNeeds {
     /// This holds the paths that the problem exposes.
@@ -36,7 +37,6 @@ pub struct BuildNeeds {
     /// The names and patterns of the sources that commands look for.
     pub(super) named_sources: Vec<String>,
     pub(super) searches_sources: bool,
-    pub(super) tested_stems: Vec<String>,
     pub(super) shell_functions: Vec<String>,
     /// A program that some case's command or wrapper starts with, and that is not installed.
     pub(super) lacking: Option<String>,
@@ -49,6 +49,7 @@ pub struct BuildNeeds {
     pub(super) safeguards: Safeguards,
     pub(super) open_inputs: OpenInputs,
     pub(super) keyboard: Keyboard,
+    pub(super) forgotten_files: ForgottenFiles,
 }
 
 impl BuildNeeds {
@@ -73,13 +74,16 @@ impl BuildNeeds {
         let case_sources: Vec<_> =
             case_sources.filter(|file| seen.insert(file.data.digest)).cloned().collect();
         let early_exit = early_exit::rule_for(problem, &case_sources);
+        let safeguards = Safeguards::of(problem, &variants, early_exit);
         Self {
             env: ToolchainEnv::new(exposure_of(&problem.expose)),
-            safeguards: Safeguards::of(problem, &variants, early_exit),
             open_inputs: OpenInputs::of(problem),
             keyboard: Keyboard::of(problem),
+            forgotten_files: ForgottenFiles::default(),
             variants,
-            needs_entry: problem.cases.iter().any(|case| kind_of(case).starts_program()),
+            needs_entry: !safeguards.source_rules.needs_no_program
+                && problem.cases.iter().any(|case| kind_of(case).starts_program()),
+            safeguards,
             called: distinct(|case| kind_of(case).called_names()),
             outputs: distinct(|case| case.kind.written_files()),
             leftovers: Leftovers::of(problem),
@@ -95,7 +99,6 @@ impl BuildNeeds {
             ),
             named_sources: language::sources_named_by(problem),
             searches_sources: language::searches_sources(problem),
-            tested_stems: language::tested_stems(problem),
             shell_functions: language::shell_functions_of(problem),
             lacking: problem.cases.iter().find_map(lacking),
             library_functions: LibraryFunctions::of(&problem.handin.supplied, reference),
@@ -104,6 +107,28 @@ impl BuildNeeds {
             tools: tools_of(problem),
             case_sources,
         }
+    }
+
+    /// Whether only commands use `plan`, and its build has printed `log` for want of a case's own source.
+    pub(super) fn leaves_to_commands(&self, log: &str, plan: &Plan) -> bool {
+        let is_missed = |path: &String| {
+            let name = file_name(path);
+            let is_named = match split_extension(name) {
+                (stem, "java") => log
+                    .lines()
+                    .any(|line| line.contains("symbol:") && line.ends_with(&format!(" {stem}"))),
+                (_, "h" | "hpp") => log.contains(&format!("{name}: No such file")),
+                (stem, "c" | "cpp") => {
+                    log.split([' ', '\'', ':']).any(|word| word == name)
+                        || log.contains(&format!("target '{stem}.o'"))
+                }
+                _ => false,
+            };
+            is_named && plan.files.iter().all(|own| own.name() != name)
+        };
+        !self.needs_entry
+            && !self.case_sources.is_empty()
+            && self.all_case_files.iter().any(is_missed)
     }
 
     /// The index of the build that `case` uses.

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use crate::exec::{ExecError, Executor, ToolchainEnv};
-use crate::language::{CaseTools, shell};
+use crate::language::{CaseTools, LIBRARIES_WITH_MAIN, pattern, shell};
 use crate::model::{Case, File, Problem};
 
 /// Adds to `tools` the programs that a case's wrapper and command use, and returns the wrapper. If
@@ -39,6 +39,9 @@ pub fn tools_of(problem: &Problem) -> CaseTools {
         valgrind: uses(problem, "valgrind"),
         cmake: uses(problem, "cmake"),
         rustc_test: uses(problem, "rustc --test"),
+        java: ["java ", "javac ", "javap "].iter().any(|tool| uses(problem, tool)),
+        importing: problem.cases.iter().any(|case| may_import(case, problem)),
+        library_main: LIBRARIES_WITH_MAIN.iter().any(|library| uses(problem, library)),
         leak_check: checks_leaks(problem),
         sourcing: problem
             .cases
@@ -46,6 +49,19 @@ pub fn tools_of(problem: &Problem) -> CaseTools {
             .filter_map(|case| case.kind.command())
             .any(shell::sources_script),
     }
+}
+
+/// Whether the command of `case` starts a test runner, a line of code, or a script of the problem's.
+fn may_import(case: &Case, problem: &Problem) -> bool {
+    let Some(line) = case.kind.command() else { return false };
+    let given = || problem.handin.supplied.iter().chain(&case.files);
+    let is_started = |script: &str| {
+        let is_script = |file: &&File| ["py", "js", "cjs"].contains(&file.extension());
+        pattern!(r"pytest|unittest|doctest|python3? -c .*import|node (?:--test|-[ep] )")
+            .is_match(script)
+            || given().filter(is_script).any(|file| script.contains(file.name()))
+    };
+    shell::scripts_behind(line, given()).iter().any(|script| is_started(script))
 }
 
 /// Whether anything but its flags shows that `problem` counts on a sanitizer to find leaks.

@@ -181,11 +181,11 @@ fn lies_in_problem(path: &str) -> String {
 
 /// Such a name may be that of the student's own function, or of a program that their script starts.
 fn is_in_own_source(program: &Program, name: &str) -> bool {
-    let own = program
-        .files()
-        .iter()
-        .filter(|file| program.supplied.iter().all(|given| given.path != file.path));
-    own.filter_map(shell::commands_in).any(|script| script.contains(name))
+    program
+        .own_files()
+        .into_iter()
+        .filter_map(shell::commands_in)
+        .any(|script| script.contains(name))
 }
 
 /// The run that shows all errors, if the command of `spec` keeps some to itself.

@@ -1,15 +1,17 @@
 //! Inputs whose last line has no end, although a person at a keyboard would have pressed Enter,
-//! and inputs with the line ends of Windows.
+//! and inputs with the line ends or the byte-order mark of Windows.
 
 use std::collections::HashSet;
 
 use bstr::ByteSlice;
 
+use crate::content::normalise;
 use crate::language::pattern;
 use crate::model::{Case, Data, Digest, Problem};
 
 /// Only an input of up to so many bytes is tried again.
 const LARGEST: u64 = 1 << 20;
+const MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// The inputs that lack the end by their author's habit, and not to test for that.
 #[derive(Default)]
@@ -18,7 +20,8 @@ pub struct OpenInputs {
     /// Whether other inputs do have it, so that the difference may be meant after all.
     is_mixed: bool,
     /// The inputs of a package that was made on Windows. Any other problem's have been converted.
-    with_crlf: HashSet<Digest>,
+    of_windows: HashSet<Digest>,
+    is_package: bool,
 }
 
 impl OpenInputs {
@@ -27,8 +30,8 @@ impl OpenInputs {
         let (mut own, mut longer, mut longer_count) = (Self::default(), Vec::new(), 0);
         for case in problem.cases.iter().filter(|case| (1..=LARGEST).contains(&case.input.len)) {
             let Ok(input) = case.input.bytes() else { continue };
-            if problem.package.is_some() && input.ends_with(b"\r\n") {
-                own.with_crlf.insert(case.input.digest);
+            if problem.package.is_some() && (input.ends_with(b"\r\n") || input.starts_with(MARK)) {
+                own.of_windows.insert(case.input.digest);
             }
             let is_longer = input.trim_ascii_end().contains(&b'\n');
             longer_count += usize::from(is_longer);
@@ -41,6 +44,7 @@ impl OpenInputs {
                 false => own.inputs.extend([case.input.digest]),
             }
         }
+        own.is_package = problem.package.is_some();
         if 2 * longer.len() > longer_count {
             own.inputs.extend(longer);
         }
@@ -49,17 +53,24 @@ impl OpenInputs {
 
     /// The input of `case` as it would be typed, if that differs.
     pub fn typed(&self, case: &Case) -> Option<Data> {
-        if let Some(input) = self.with_lf(case) {
+        if let Some(input) = self.as_plain_text(case) {
             return Some(input);
         }
         self.is_sure(case)?;
         Some(Data::new([&case.input.bytes().ok()?[..], b"\n"].concat()))
     }
 
-    /// The input of `case` with LF, if a package has it with CRLF.
-    fn with_lf(&self, case: &Case) -> Option<Data> {
-        let has_crlf = self.with_crlf.contains(&case.input.digest) && case.interactor().is_none();
-        has_crlf.then(|| Some(Data::new(case.input.bytes().ok()?.replace("\r\n", "\n"))))?
+    /// The input of `case` as any other problem would have it, if it is one of those.
+    fn as_plain_text(&self, case: &Case) -> Option<Data> {
+        let is_of_windows =
+            self.of_windows.contains(&case.input.digest) && case.interactor().is_none();
+        is_of_windows.then(|| Some(Data::new(normalise(&case.input.bytes().ok()?))))?
+    }
+
+    /// The byte-order mark that an editor has put before a package's answer to `case`.
+    pub fn mark_of_answer(&self, case: &Case) -> Option<&'static [u8]> {
+        let answer = case.kind.expected().filter(|_| self.is_package)?;
+        answer.head(MARK.len()).is_ok_and(|start| *start == *MARK).then_some(MARK)
     }
 
     /// Whether a pass on the typed input counts, if `case` has one. Otherwise staff must decide.

@@ -24,6 +24,7 @@ mod doubtful_files;
 mod driver;
 mod early_exit;
 mod extracts;
+mod forgotten_files;
 mod grader;
 mod grading;
 mod hand_in_files;

@@ -128,12 +128,14 @@ pub fn may_fail_by_path(case: &Case, program: &Program) -> bool {
     command.expected.is_none()
         && (has_name(&command.line) || named.map(|file| &file.data).chain(written).any(holds_name))
         && program.source_has("sage")
-        && SIGNS.iter().any(|sign| program.source_has(sign))
+        && SIGNS.iter().chain(&["v[0]"]).any(|sign| program.source_has(sign))
 }
 
 /// Whether `word` is the program in a usage message of `text`.
 fn names_program(word: &str, text: &str) -> bool {
-    let usage = pattern!(r"(?i-u)\busage:? +(?:(?:python3?|node|(?:ba)?sh) +)?([\w./-]+)");
+    let usage = pattern!(
+        r"(?i-u)\b(?:usage|run as|run like):? +(?:(?:python3?|node|(?:ba)?sh) +)?([\w./-]+)"
+    );
     usage.captures_iter(text).any(|found| &found[1] == word)
 }
 

@@ -10,7 +10,7 @@ use super::prepared::Prepared;
 use super::schedule::grade_thoroughly;
 use crate::content::decode;
 use crate::language::{self, Reading, pattern};
-use crate::model::{Case, Data, File, Note, NoteKind, Problem, SubmissionResult, Verdict};
+use crate::model::{Case, Data, File, Kind, Note, NoteKind, Problem, SubmissionResult, Verdict};
 
 /// Finds the cases whose answer may not be the one that the reference's author saw. Nothing else shows
 /// that, since a reference is right by definition on the `loaded` cases that it answers.
@@ -67,17 +67,25 @@ pub fn check_surroundings(grader: &Grader, prepared: &mut Prepared, loaded: &[Ca
         );
         others.push((built, cause));
     }
+    let source_has = |text: &str| usual.program().is_some_and(|own| own.source_has(text));
+    for (cause, change) in language::habits_of_reference(source_has) {
+        let row = SubmissionResult::new("the reference as on its author's machine", None);
+        let built =
+            builder.build_files(row, Sources { files, change: Some(change), ..Sources::default() });
+        others.extend((built.plan_key != usual.plan_key).then(|| (built, cause.to_owned())));
+    }
     let guessed = Sources { files, reading: Reading::Guessed, ..Sources::default() };
     let has_data = !problem.handin.supplied.is_empty()
         || problem.cases.iter().any(|case| !case.files.is_empty());
-    let clears_line = usual.program().is_some_and(|own| own.source_has("fflush(stdin)"));
-    if (has_data || clears_line)
+    let serves_window = ["fflush(stdin)", "[2J", "\\033c"].into_iter().any(source_has);
+    if (has_data || serves_window)
         && !problem.handin.strict
         && builder.plan_key(guessed) != usual.plan_key
     {
         let built = build(files, Reading::Guessed);
         let may_be_cause = |note: &&Note| {
-            (note.kind == NoteKind::NameCorrected || clears_line) && !usual.row.notes.contains(note)
+            (note.kind == NoteKind::NameCorrected || serves_window)
+                && !usual.row.notes.contains(note)
         };
         if let Some(note) = built.row.notes.iter().find(may_be_cause) {
             let cause = format!(
@@ -87,6 +95,8 @@ pub fn check_surroundings(grader: &Grader, prepared: &mut Prepared, loaded: &[Ca
             others.push((built, cause));
         }
     }
+    let faults = faults_of_answers(grader, prepared, usual, loaded);
+    prepared.add_run_faults(faults);
     let answered: HashSet<_> =
         loaded.iter().filter(|case| case.takes_answers()).map(|case| &*case.name).collect();
     for (built, cause) in others {
@@ -97,6 +107,39 @@ pub fn check_surroundings(grader: &Grader, prepared: &mut Prepared, loaded: &[Ca
             .filter(|case| case.verdict == Verdict::WrongAnswer && answered.contains(&*case.name));
         prepared.add_faults(differing.map(|case| (case.name.to_string(), cause.clone())).collect());
     }
+}
+
+/// For each case, says so if the `reference` has answered it without running, or without the file that it names.
+fn faults_of_answers(
+    grader: &Grader,
+    prepared: &Prepared,
+    reference: &BuiltSubmission,
+    loaded: &[Case],
+) -> Vec<Option<String>> {
+    const IDLE: &str = "the reference only defines functions, and so prints nothing; \
+        make it start them, or use `call`";
+    let problem = &prepared.problem;
+    let files = problem.reference_files().unwrap_or_default();
+    let is_idle = problem.handin.supplied.is_empty()
+        && language::does_nothing(files, &problem.settings.languages);
+    let fault = |(case, loaded): (&Case, &Case)| {
+        let is_silent = matches!(&case.kind, Kind::Run(run) if run.expected.as_ref().is_some_and(|own| own.len == 0));
+        if is_idle && is_silent && case.input.len > 0 && loaded.takes_output() {
+            return Some(IDLE.to_owned());
+        }
+        let named = prepared.needs.forgotten_files.named_by(case, problem);
+        let path = named.first().filter(|_| loaded.takes_answers())?.path.clone();
+        let mut supplied = Case { files: [&case.files[..], &named].concat(), ..case.clone() };
+        if let Kind::Run(run) = &mut supplied.kind {
+            run.absent.clear();
+        }
+        let program = prepared.program_for(reference, case).as_ref().ok()?;
+        let (outcome, _) = prepared.runner(grader).run(&supplied, program).ok()?;
+        (outcome.verdict() == Verdict::WrongAnswer).then(|| {
+            format!("the reference's answer depends on {path}, which lies in the problem's folder and is not given to the run; list it in `files`, or remove it")
+        })
+    };
+    problem.cases.iter().zip(loaded).map(fault).collect()
 }
 
 /// The entry point of a `reference` that has given one answer to several cases, and another program in it.

@@ -24,12 +24,22 @@ pub fn sources_compiled_by(case: &Case) -> impl Iterator<Item = &File> {
 /// Lets a student's `main` give way to that of a case's driver. It still starts the program itself.
 pub fn yield_to_case_drivers(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
     let texts = request.case_sources.iter().filter(|file| c::is_source(file)).map(read_text);
-    let drivers: Vec<_> = texts.filter(|text| c::find_main(text).is_some()).collect();
+    // A linker takes no `main` from a library where it has one already, however weak.
+    let must_rename = request.tools.library_main && !request.needs_entry;
+    let has_main = |text: &String| {
+        must_rename
+            || c::find_main(text).is_some()
+            || ["CATCH_CONFIG_MAIN", "IMPLEMENT_WITH_MAIN"].iter().any(|sign| text.contains(sign))
+    };
+    let drivers: Vec<_> = texts.filter(has_main).collect();
     let included = || drivers.iter().flat_map(|text| text.lines().filter_map(c::quoted_include));
     let is_own = |own: &&mut Source| !own.supplied && !own.is_library && own.is_c_family();
     for source in sources.iter_mut().filter(|own| !drivers.is_empty() && is_own(own)) {
         let is_included = included().any(|path| file_name(path) == source.file.name());
-        let text = c::with_main_set_aside(&source.text, is_included && !request.needs_entry);
+        let text = c::with_main_set_aside(
+            &source.text,
+            must_rename || is_included && !request.needs_entry,
+        );
         if text.is_some_and(|text| source.rewrite(text)) {
             let path = &source.file.path;
             let text = format!("The `main` in {path} was not run where a case has its own.");

@@ -35,7 +35,9 @@ fn without_clearing(source: &Source) -> Option<String> {
     let clears = pattern!(
         r#"(?:\\(?:033|[xu]0*1[bB]|e)(?:\[(?:H|[23]?J|1;1H)|c))+|(")\\(?:f|u000[cC])(" *\))"#
     );
-    Some(clears.replace_all(&source.text, "$1$2").into_owned())
+    let form_feed = pattern!(r"(print(?:ln)? *\( *)(?:'\\(?:f|u000[cC])'|\(char\) *12)( *\))");
+    let text = form_feed.replace_all(&source.text, r#"$1""$2"#);
+    Some(clears.replace_all(&text, "$1$2").into_owned())
 }
 
 /// Each step gives way to one that does nothing, and that may throw the same exceptions.

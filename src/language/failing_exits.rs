@@ -17,7 +17,7 @@ pub fn with_failing_exits(own: &[&File], line: &str, supplied: &[&File]) -> Vec<
         supplied.iter().map(|file| read_text(file) + "\n").collect::<String>() + line;
     let has = |signs: &[&str]| signs.iter().any(|sign| tests.contains(sign));
     // Such tests may be about the exit itself.
-    if !has(&["assert", "CHECK", "REQUIRE"])
+    if !has(&["assert", "CHECK", "REQUIRE", "add_test"])
         || has(&[
             "fork",
             "atexit",

@@ -10,6 +10,8 @@ use super::versions::{is_in_old_folder, is_version, without_copy_mark};
 use super::{PlanRequest, c, java, javascript};
 use crate::model::{Data, Note, NoteKind};
 
+pub const LIBRARIES_WITH_MAIN: [&str; 3] = ["gtest_main", "gmock_main", "Catch2Main"];
+
 /// Leaves out the student's copies of the problem's sources, where they lie in another folder.
 pub fn leave_out_own_drivers(sources: &mut Vec<Source>, notes: &mut Vec<Note>) {
     let is_compiled = |source: &Source| source.is_c_family() || java::is_source(&source.file);
@@ -103,9 +105,8 @@ pub fn yield_to_library_main(
     request: PlanRequest,
     notes: &mut Vec<Note>,
 ) {
-    let brings_main = |flag: &String| {
-        ["gtest_main", "gmock_main", "Catch2Main"].iter().any(|library| flag.contains(library))
-    };
+    let brings_main =
+        |flag: &String| LIBRARIES_WITH_MAIN.iter().any(|library| flag.contains(library));
     let is_suite = |own: &Source| {
         own.supplied && own.language.is_some_and(|language| language.flags.iter().any(brings_main))
     };
@@ -216,7 +217,9 @@ pub fn disable_node_tests(sources: &mut [Source], notes: &mut Vec<Note>) {
 
 /// Keeps the `type` in a student's `package.json` from deciding how the problem's driver is loaded.
 pub fn ignore_module_type(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
-    if !sources.iter().any(|own| own.supplied && own.file.extension() == "js") {
+    if !request.tools.importing
+        && !sources.iter().any(|own| own.supplied && own.file.extension() == "js")
+    {
         return;
     }
     let is_manifest = |own: &&mut Source| {

@@ -18,7 +18,7 @@ pub fn remove_packages(
     let classes = || sources.iter().filter(|source| java::is_source(&source.file));
     let supplied: Vec<_> = classes().filter(|source| source.supplied).collect();
     let has_plain_driver = supplied.iter().any(|source| java::package_of(&source.text).is_none());
-    if !(has_plain_driver || guess && !request.needs_entry) {
+    if !(has_plain_driver || guess && (!request.needs_entry || request.tools.java)) {
         return;
     }
     let is_asked_for = |package: &String| {

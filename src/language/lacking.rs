@@ -12,41 +12,10 @@ use super::{javascript, newer_library, python, shell};
 use crate::model::{File, file_name};
 
 /// Students install these without a word, or have them on Windows. Any other name that a hand-in does not declare may be a slip.
-const COMMON_PACKAGES: [&str; 33] = [
-    "cs50",
-    "cv2",
-    "flask",
-    "graphics",
-    "pyfiglet",
-    "seaborn",
-    "tqdm",
-    "PIL",
-    "_tkinter",
-    "bs4",
-    "colorama",
-    "matplotlib",
-    "msilib",
-    "msvcrt",
-    "networkx",
-    "numpy",
-    "pandas",
-    "pygame",
-    "requests",
-    "rich",
-    "scipy",
-    "sklearn",
-    "sortedcontainers",
-    "sympy",
-    "tabulate",
-    "termcolor",
-    "tkinter",
-    "winreg",
-    "winsound",
-    "chalk",
-    "lodash",
-    "prompt-sync",
-    "readline-sync",
-];
+const COMMON_PACKAGES: &str = "IPython PIL _tkinter bs4 colorama cs50 cv2 dateutil easygui emoji flask google \
+    graphics matplotlib msilib msvcrt networkx nltk numpy openpyxl pandas plotly prettytable pyfiglet pygame \
+    pyinputplus pyperclip pytz requests rich scipy seaborn sklearn sortedcontainers sympy tabulate tensorflow termcolor \
+    tkinter torch tqdm winreg winsound yaml chalk lodash prompt-sync readline-sync";
 
 /// Students' machines have these, and a bare server may not.
 const COMMON_TOOLS: &str = "bc cal column dc dos2unix ed file figlet gawk gsed hexdump jot jq md5 ncal perl \
@@ -107,6 +76,17 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     {
         return Some(format!("its {path} hides a module that pytest needs; rename it, {REMEDY}"));
     }
+    let fixture = || pattern!(r"fixture '(\w+)' not found").captures(stderr);
+    if let Some(found) = stderr.contains("fixture '").then(fixture).flatten()
+        && own().any(|file| {
+            file.name() == "conftest.py" && read_text(file).contains(&format!("def {}(", &found[1]))
+        })
+    {
+        return Some(format!(
+            "its tests need {} from its conftest.py, which is not used; move that to their file, {REMEDY}",
+            &found[1]
+        ));
+    }
     if let Some(name) = clash_with_case(stderr, files) {
         return Some(format!(
             "its {name} has the name of one in a case's driver; rename either, {REMEDY}"
@@ -147,7 +127,7 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
         };
         let is_own =
             |file: &File| file.path.split(['/', '.']).any(|part| spelt(part) == spelt(name));
-        let is_package = COMMON_PACKAGES.contains(&name)
+        let is_package = COMMON_PACKAGES.split(' ').any(|known| known == name)
             || own().any(declares)
             || own().any(|file| imports_in_vain(&read_text(file), name));
         if is_package && !own().any(is_own) {
@@ -185,6 +165,11 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
         return Some(format!(
             "it asks its next question after a delay, when the input has gone by; try it by hand, {REMEDY}"
         ));
+    }
+    if let Some(name) = ["prompt", "alert"].iter().find(|name| {
+        stderr.contains(&format!("ReferenceError: {name} is not defined")) && !has("prompt-sync")
+    }) {
+        return Some(format!("it uses `{name}` as a browser has it; try it there, {REMEDY}"));
     }
     if stderr.contains("ImportError: win32 only") || stderr.contains("has no attribute 'windll'") {
         return Some(format!("it imports a module that only Windows has; try it there, {REMEDY}"));

@@ -14,14 +14,24 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
         r"\Apackage (javafx|lombok|acm|processing|junit|edu\.princeton|com\.(?:google|fasterxml)|org\.(?:jetbrains|junit|apache|json))(?:\.\S*)? does not exist"
     );
     let header = pattern!(
-        r"fatal error: (cs50\.h|n?curses\.h|gmp\.h|raylib\.h|(?:boost|SDL2?|SFML|GL|readline|fmt)/[^:]*): No such"
+        r"fatal error: (cs50\.h|n?curses\.h|gmp\.h|raylib\.h|zlib\.h|omp\.h|(?:boost|SDL2?|SFML|GL|readline|fmt|openssl)/[^:]*): No such"
     );
     let rust_crate = pattern!(
         r"(?:undeclared crate or module|unlinked crate|unresolved import|find crate for) `(rand|regex|itertools|colored|chrono|serde|text_io|clap|anyhow|thiserror)`"
     );
     let function = pattern!(
-        r"undefined reference to `(strlcpy|strlcat|fpurge|arc4random(?:_uniform)?|omp_[a-z_]+)'"
+        r"undefined reference to `(strlcpy|strlcat|fpurge|arc4random(?:_uniform)?|omp_[a-z_]+|readline|add_history|initscr|zlibVersion|gzopen|compressBound|crc32|(?:de|in)flateInit_|sqlite3_[a-z0-9_]+|__gmp[a-z_]+)'"
     );
+    if let Some(found) = pattern!(
+        r"\Acannot find symbol\n.*\n.*\n *symbol: *variable (Std(?:In|Out|Draw|Random|Audio))\n"
+    )
+    .captures(first)
+    {
+        return Some(format!(
+            "it uses {} of a textbook's library; add that to `files`, {REMEDY}",
+            &found[1]
+        ));
+    }
     if let Some(found) = pattern!(r"undefined reference to `(sqrt|pow|exp|log(?:2|10)?|a?(?:sin|cos|tan)|l?round|floor|ceil|fmod|hypot)'").captures(errors) {
         return Some(format!("it uses {}, and is linked without `-lm`, which only Linux needs; add that, {REMEDY}", &found[1]));
     }
@@ -35,7 +45,7 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
         "taking address of temporary array",
     ];
     let of_system = pattern!(
-        r"fatal error: (libc\.h|sys/(?:syslimits|malloc)\.h|direct\.h)|(?:undefined reference to `|error: .)(isnumber|CLK_TCK)\b"
+        r"fatal error: (libc\.h|sys/(?:syslimits|malloc)\.h|direct\.h|(?:dispatch|mach|libkern)/[A-Za-z_]+\.h)|(?:undefined reference to `|error: .)(isnumber|CLK_TCK)\b"
     );
     let mixes_widths = pattern!(r"\Ano matching function for call to .(?:max|min)\(")
         .is_match(first)

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::dependencies::read_text;
 use super::pattern::pattern;
+use super::shell;
 use super::source::{identifiers, is_own_code};
 use super::versions::folder_of;
 use crate::model::{Case, File, Kind, Problem, file_name};
@@ -27,11 +28,32 @@ pub struct Leftovers {
     pub(super) passed: HashSet<String>,
     /// The files that a case or a driver has the program write, and then reads.
     pub(super) written: HashSet<String>,
+    /// The text of a reference that writes files, where a command or a call may look at them.
+    writing_reference: String,
+    /// The names of the files that the reference has, or that the problem supplies.
+    kept: HashSet<String>,
 }
 
 impl Leftovers {
     pub(super) fn has(&self, path: &str) -> bool {
         self.given.contains(path) || self.written.contains(path)
+    }
+
+    /// Whether the reference may write the file at `path`, since it names that and does not have it.
+    pub(super) fn is_written_by_reference(&self, file: &File) -> bool {
+        let (text, start) =
+            (&self.writing_reference, file.stem().trim_end_matches(char::is_numeric));
+        let is_numbered = || {
+            start.len() < file.stem().len()
+                && start.len() > 1
+                && ["{", "%", "$", "\"", "'"]
+                    .iter()
+                    .any(|sign| text.contains(&format!("{start}{sign}")))
+        };
+        !file.extension().is_empty()
+            && !self.kept.contains(file.name())
+            && !self.given.contains(&file.path)
+            && (text.contains(file.name()) || is_numbered())
     }
 
     /// What the reference has may be a part of the answer, and so is no leftover.
@@ -56,8 +78,11 @@ impl Leftovers {
             Kind::Call(call) => {
                 [written_in(&call.code, has_reference), read_after_call(&call.code)].concat()
             }
-            Kind::Command(own) if own.line.contains("{run}") && !own.line.contains('!') => {
-                read_after_run(&own.line)
+            Kind::Command(own) if !own.line.contains('!') => {
+                let scripts = shell::scripts_behind(&own.line, supplied.iter().chain(&case.files));
+                let is_given =
+                    |name: &str| supplied.iter().chain(&case.files).any(|own| own.name() == name);
+                read_after_run(&with_named_starts_as_run(&scripts.join("\n"), is_given))
             }
             _ => Vec::new(),
         }));
@@ -69,7 +94,15 @@ impl Leftovers {
             let files = reference.unwrap_or_default().iter().map(|file| &file.path);
             files.chain(&problem.handin.required).any(|path| path.starts_with(folder))
         };
+        let looks = |case: &Case| !matches!(case.kind, Kind::Run(_));
+        let texts =
+            reference.filter(|_| problem.cases.iter().any(looks)).unwrap_or_default().iter();
+        let texts = texts.filter(|file| {
+            is_own_code(file, &problem.settings.languages) || file.extension() == "sh"
+        });
         Self {
+            writing_reference: texts.map(read_text).filter(|text| writes_file(text)).collect(),
+            kept: kept.iter().map(|name| (*name).to_owned()).collect(),
             passed: problem
                 .cases
                 .iter()
@@ -114,11 +147,36 @@ fn written_in(code: &str, is_any: bool) -> Vec<String> {
     written.map(|(path, _)| path.to_owned()).collect()
 }
 
+/// Returns `script` with `{run}` where it starts a student's script by its name.
+fn with_named_starts_as_run(script: &str, is_given: impl Fn(&str) -> bool) -> String {
+    let start =
+        pattern!(r"(?-u)\b(?:python3?|node|(?:ba)?sh) +(?:\./)?([\w-]+\.(?:py|js|sh))|\./(a\.out)");
+    let replace = |found: &regex::Captures| {
+        let (whole, [name]) = found.extract();
+        if is_given(name) { whole } else { "{run}" }.to_owned()
+    };
+    start.replace_all(&shell::with_starts_as_run(script), replace).into_owned()
+}
+
+/// Whether `code` has one of the usual ways to write a file.
+pub(super) fn writes_file(code: &str) -> bool {
+    pattern!(
+        r#"dbm|[(,] *["'][wa]b?\+?["']\)|open.*["'][wa]b?\+?["']|ofstream|ios::(?:out|app)|(?:File|Print)Writer|FileOutputStream|(?:write|append)File|write_text|write_bytes|Files\.write|to_csv|fs::write|OpenOptions|shelve\.open|File::create|sqlite3\.connect|(?:echo|printf) .*>>"#
+    ).is_match(code)
+}
+
 /// The files that a command looks at once the program has run, or that are named as its output.
 fn read_after_run(line: &str) -> Vec<String> {
-    let (before, rest) = line.split_once("{run}").unwrap_or_default();
+    let Some((before, rest)) = line.split_once("{run}") else { return Vec::new() };
+    // What the program's output is compared with may be the student's own.
+    let saved = pattern!(r"(?-u)^[ <\w./-]*> *([\w./-]+)").captures(rest);
+    let compares_output = |step: &str| {
+        let mut words = step.split_whitespace();
+        matches!(words.next(), Some("diff" | "cmp"))
+            && words.any(|word| saved.as_ref().is_some_and(|own| word == &own[1]))
+    };
     let steps = rest.split([';', '\n']).flat_map(|step| step.split("&&"));
-    let later = steps.skip(1).filter(|step| !step.contains("{run}"));
+    let later = steps.skip(1).filter(|step| !step.contains("{run}") && !compares_output(step));
     // What is given as input, or compared with a pipe's output, may be the student's own.
     let is_input = |path: &String| {
         before.contains(path.as_str())
@@ -130,7 +188,7 @@ fn read_after_run(line: &str) -> Vec<String> {
     };
     let named_in = |step: &str| {
         let paths = pattern!(r"(?-u)\w[\w/.-]*\.\w+").find_iter(step).map(|path| path.as_str());
-        let is_output = |path: &&str| ![".md", ".pdf"].iter().any(|end| path.ends_with(end));
+        let is_output = |path: &&str| !is_document(path);
         Vec::from_iter(paths.filter(is_output).map(str::to_owned))
     };
     let read = later.flat_map(named_in).filter(|path| !is_input(path));
@@ -141,7 +199,15 @@ fn read_after_run(line: &str) -> Vec<String> {
 fn read_after_call(code: &str) -> Vec<String> {
     let opened = pattern!(r#"(?-u)\b(?:open|Path|exists|isfile|getsize)\(["']([\w/.-]+)["']"#);
     let later = after_first_effect(code).unwrap_or_default();
-    opened.captures_iter(later).map(|found| found[1].to_owned()).collect()
+    opened
+        .captures_iter(later)
+        .map(|found| found[1].to_owned())
+        .filter(|path| !is_document(path))
+        .collect()
+}
+
+fn is_document(path: &str) -> bool {
+    pattern!(r"(?i-u)\.(?:md|pdf)$|readme|write[_-]?up|reflection|^authors?\.").is_match(path)
 }
 
 fn after_first_effect(code: &str) -> Option<&str> {

@@ -190,6 +190,40 @@ pub fn leave_out_chores(sources: &mut Vec<Source>, request: PlanRequest, notes: 
     }
 }
 
+/// Leaves out a Makefile that needs a source or a part that was not handed in. That file may be
+/// another program's, or a forgotten one, so the reading is in doubt.
+pub fn leave_out_incomplete(
+    sources: &mut Vec<Source>,
+    request: PlanRequest,
+    notes: &mut Vec<Note>,
+) {
+    let names: BTreeSet<_> = sources.iter().map(|own| own.file.name().to_lowercase()).collect();
+    let Some(makefile) = own_makefile(sources) else { return };
+    let path = makefile.file.path.clone();
+    let needed = pattern!(
+        r"(?m)^include +\.\./(\S+)|^[^#\t\n:]+:.* (?:\S+/)?([0-9A-Za-z_-]+\.(?:c|cpp))(?:\s|$)"
+    );
+    let mut needed = needed.captures_iter(&makefile.text).map(|found| found.extract::<1>().1[0]);
+    let goals = makefile.text.lines().filter_map(|line| line.strip_prefix("all:"));
+    let cannot_be_made = |goal: &&str| {
+        let has_rule = |line: &str| {
+            line.split_once(':').is_some_and(|(targets, _)| {
+                targets.contains(['$', '%']) || targets.split(' ').any(|own| own == *goal)
+            })
+        };
+        goal.chars().all(char::is_alphanumeric)
+            && !makefile.text.lines().any(has_rule)
+            && !names.iter().any(|name| name.starts_with(&format!("{goal}.")))
+    };
+    let absent = needed.find(|name| !names.contains(&name.to_lowercase()));
+    let absent = absent.or_else(|| goals.flat_map(str::split_whitespace).find(cannot_be_made));
+    let Some(name) = absent.filter(|_| !request.names(&path)) else { return };
+    let text = format!("{path} needs {name}, so the sources were compiled without it.");
+    notes.push(Note::new(NoteKind::ReadAs, text));
+    leave_out(sources, "it needs a file that was not handed in", |own| own.file.path == path);
+    sources.iter_mut().for_each(|source| source.is_in_doubt = true);
+}
+
 /// CLion writes its own version of CMake into each project, whatever that needs.
 pub fn accept_older_cmake(sources: &mut [Source], notes: &mut Vec<Note>) {
     let version =

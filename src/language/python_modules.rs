@@ -1,12 +1,15 @@
 //! Python files as modules: which of them are programs, and how a program inside a package starts.
 
-use super::Plan;
+use std::collections::BTreeSet;
+
+use super::arrange::clashes;
 use super::dependencies::{imports, read_text};
 use super::pattern::pattern;
 use super::source::{Source, identifiers, module_names};
 use super::stubs::is_current;
 use super::test_runner::{STANDARD_MODULES, has_standard_name};
 use super::versions::folder_of;
+use super::{Plan, PlanRequest};
 use crate::model::{File, Handin, Kind, Note, NoteKind, PROGRAM_DIR, Problem};
 
 fn is_python(source: &Source) -> bool {
@@ -91,6 +94,32 @@ pub fn possible_root<'a>(sources: &'a [Source], entry: &str) -> Option<&'a str> 
         }
         _ => None,
     })
+}
+
+/// Puts a package from `src/` at the top too, where its author's `pip install -e` would let tests find it.
+pub fn install_packages(sources: &mut Vec<Source>, request: PlanRequest, notes: &mut Vec<Note>) {
+    let inside =
+        |own: &Source| Some(own.file.path.strip_prefix("src/")?.split_once('/')?.0.to_owned());
+    let packages =
+        sources.iter().filter(|own| !own.supplied && is_python(own) && request.tools.importing);
+    for name in BTreeSet::from_iter(packages.filter_map(inside)) {
+        if sources
+            .iter()
+            .any(|own| clashes(&own.file.path, &name) || own.file.path == format!("{name}.py"))
+        {
+            continue;
+        }
+        let parts = sources.iter().filter(|own| inside(own).as_ref() == Some(&name));
+        let copy = |own: &Source| {
+            Source::data(File { path: own.file.path["src/".len()..].into(), ..own.file.clone() })
+        };
+        let copies: Vec<_> = parts.map(copy).collect();
+        sources.extend(copies);
+        notes.push(Note::new(
+            NoteKind::ReadAs,
+            format!("The package {name} was imported from src/."),
+        ));
+    }
 }
 
 /// Reads `from lab3.util import f` as `from util import f`, where the upload has left `lab3/` behind.

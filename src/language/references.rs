@@ -5,7 +5,7 @@
 
 use regex::{Captures, Regex};
 
-use super::dependencies::imports;
+use super::dependencies::{imports, read_text};
 use super::pattern::pattern;
 use super::source::{Source, module_names};
 use super::table::{is_listed, is_vendored};
@@ -13,9 +13,14 @@ use super::versions::{folder_of, is_hidden, resolve, without_copy_mark};
 use super::{c, javascript};
 use crate::model::{File, Note, NoteKind, file_name, split_extension};
 
-pub fn correct_references(sources: &mut [Source], handed_in: &[File], notes: &mut Vec<Note>) {
+pub fn correct_references(
+    sources: &mut [Source],
+    handed_in: &[File],
+    case_sources: &[File],
+    notes: &mut Vec<Note>,
+) {
     rename_imported_copies(sources, notes);
-    rename_for_modules_and_makefiles(sources, notes);
+    rename_for_modules_and_makefiles(sources, case_sources, notes);
     let paths = sources.iter().map(|source| source.file.path.clone());
     let paths: Vec<_> = paths.filter(|path| !is_hidden(path) && !is_vendored(path)).collect();
     for source in sources.iter_mut().filter(|source| !is_vendored(&source.file.path)) {
@@ -112,17 +117,30 @@ fn required_file(name: &str, folder: &str, paths: &[String]) -> Option<String> {
     })
 }
 
-/// Gives a file the capitals that a Makefile or one of Rust's `mod` lines uses for it.
-fn rename_for_modules_and_makefiles(sources: &mut [Source], notes: &mut Vec<Note>) {
+/// Gives a file the capitals that a build file, a case's driver or one of Rust's `mod` lines uses for it.
+fn rename_for_modules_and_makefiles(
+    sources: &mut [Source],
+    case_sources: &[File],
+    notes: &mut Vec<Note>,
+) {
     let mut wanted = Vec::new();
-    for source in sources.iter() {
-        if source.file.extension() == "rs" {
-            let modules = pattern!(r"\bmod +([0-9A-Za-z_]+) *;").captures_iter(&source.text);
+    for file in sources.iter().map(|source| &source.file).chain(case_sources) {
+        if file.extension() == "rs" {
+            let text = read_text(file);
+            let modules = pattern!(r"\bmod +([0-9A-Za-z_]+) *;").captures_iter(&text);
             wanted.extend(modules.map(|found| format!("{}.rs", &found[1])));
-        } else if source.file.name().to_lowercase().ends_with("makefile") {
-            let words = source.text.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c));
+        } else if file.name().to_lowercase().ends_with("makefile")
+            || file.name() == "CMakeLists.txt"
+        {
+            let text = read_text(file);
+            let words = text.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c));
             wanted.extend(words.filter(|word| word.contains('.')).map(str::to_owned));
         }
+    }
+    for text in case_sources.iter().map(read_text) {
+        wanted.extend(
+            text.lines().filter_map(c::quoted_include).map(|path| file_name(path).to_owned()),
+        );
     }
     for name in &wanted {
         if sources.iter().any(|source| source.file.name() == name) {

@@ -9,7 +9,7 @@ use super::source::identifiers;
 use super::{c, java, python};
 use crate::model::File;
 
-/// Says so if another of the student's `files` uses something that only such a copy declares.
+/// Says so if the driver or another of the student's `files` uses something that only such a copy declares.
 pub fn part_in_replaced_file(files: &[File], supplied: &[File]) -> Option<String> {
     let is_code =
         |file: &&File| c::is_source(file) || ["java", "rs", "py"].contains(&file.extension());
@@ -20,11 +20,17 @@ pub fn part_in_replaced_file(files: &[File], supplied: &[File]) -> Option<String
         |copy: &&&File| supplied.iter().all(|given| given.data.digest != copy.data.digest);
     copies.iter().filter(is_changed).find_map(|copy| {
         let mut names = Vec::from_iter(declared_in(copy));
-        for file in others.iter().copied().chain(supplied.iter().filter(is_code)) {
-            let known = declared_in(file);
-            names.retain(|name| !known.contains(name));
+        let drivers = || supplied.iter().filter(is_code);
+        for file in others.iter().copied().chain(drivers()) {
+            let (known, text) = (declared_in(file), read_text(file));
+            // A Python driver only imports what it asks for.
+            let is_asked_for = |name: &str| {
+                others.is_empty() && file.extension() == "py" && !defines(&text, name) && defines(&read_text(copy), name)
+            };
+            names.retain(|name| !known.contains(name) || is_asked_for(name));
         }
-        let users = others.iter().filter(|own| can_reach(own, copy));
+        let users = others.iter().copied().filter(|own| can_reach(own, copy));
+        let users = users.chain(drivers().filter(|given| given.name() == copy.name()));
         let code: String = users.map(|own| c::blanked(&read_text(own)) + "\n").collect();
         let is_used = |name: &String| identifiers(&code).any(|word| word == name);
         let name = names.into_iter().filter(is_used).min()?;
@@ -93,6 +99,10 @@ pub fn part_in_own_main(log: &str, files: &[File], supplied: &[File]) -> Option<
         "it needs {name} from its own {}, which the driver replaces; move that to another of its files",
         copy.path
     ))
+}
+
+fn defines(python: &str, name: &str) -> bool {
+    [format!("def {name}("), format!("class {name}")].iter().any(|sign| python.contains(sign))
 }
 
 /// A Python module sees another's names only by importing it.

@@ -35,6 +35,12 @@ pub struct CaseTools {
     pub leak_check: bool,
     /// Whether a command has the shell read a script as a part of itself.
     pub sourcing: bool,
+    /// Whether a command names Java's classes to its tools.
+    pub java: bool,
+    /// Whether a command may import the program's Python or JavaScript.
+    pub importing: bool,
+    /// Whether a command links the `main` of a framework of C++.
+    pub library_main: bool,
 }
 
 impl PlanRequest<'_> {

@@ -4,6 +4,7 @@ use super::pattern::pattern;
 use super::source::Source;
 use super::versions::folder_of;
 use super::{PlanRequest, c, called_names, python_modules};
+use crate::model::{File, Language};
 
 /// Whether it has any of the usual ways to read standard input.
 pub fn reads_input(source: &Source) -> bool {
@@ -117,4 +118,10 @@ pub fn is_misnamed_program(source: &Source, sources: &[Source]) -> bool {
             && reads_input(source)
             && !has_checks(source)
             && (is_about_no_file || modules.all(is_its_module))
+}
+
+/// Whether all the code among `files` is Python or JavaScript that does nothing when it is run.
+pub fn does_nothing(files: &[File], languages: &[Language]) -> bool {
+    let read = |file: &File| Source::read(file.clone(), false, languages);
+    !files.is_empty() && files.iter().all(|file| read(file).is_ok_and(|own| only_defines(&own)))
 }

@@ -5,13 +5,16 @@ use std::collections::BTreeSet;
 
 use super::dependencies::read_text;
 use super::pattern::pattern;
+use super::source::Source;
+use super::stubs::is_current;
+use super::table::is_vendored;
 use super::versions::folder_of;
-use crate::model::{Data, File, file_name, stays_inside};
+use crate::model::{Data, File, file_name, split_extension, stays_inside};
 
 /// An empty file for each operand in `scripts` that names none of `files`. Its name is the very pattern,
-/// which the shell then passes on. A ban on `*.c` is taken to cover `*.cpp`, and each ban a
-/// source of its language with an unusual name.
-pub fn stand_ins_for_search(scripts: &str, files: &[&File]) -> Vec<File> {
+/// which the shell then passes on. For a ban it holds the `own` sources that may be meant: those in
+/// other folders or with an unusual ending, or the only one under another name.
+pub fn stand_ins_for_search(scripts: &str, files: &[&File], own: &[&File]) -> Vec<File> {
     // Other steps may ask whether there is such a file, or what it lacks.
     let may_mind = || {
         pattern!(r"(?-u)\b(?:ls|find|cd|stat) |(?:test|\[) (?:! )?-[defs] | -[a-zA-Z]*L")
@@ -47,21 +50,57 @@ pub fn stand_ins_for_search(scripts: &str, files: &[&File]) -> Vec<File> {
         };
         files.iter().any(is_named)
     };
+    let is_ban = !builds && scripts.contains("! grep ");
     let stand_in = |word: String| {
-        let is_ban = !builds && scripts.contains("! grep ");
-        let is_kin = |file: &&&File| match word.as_str() {
-            "*.c" => ["cpp", "C"].contains(&file.extension()),
-            "*.py" => {
-                file.extension() == "PY" || file.extension().is_empty() && is_python_script(file)
-            }
-            _ => false,
-        };
-        let kin = files.iter().filter(|file| is_ban && is_kin(file));
+        // Beside an operand that finds the sources, another such as `src/*.c` needs nothing.
+        let kin = kin_of(&word, own).filter(|_| is_ban && !word.contains('/'));
         let text: String = kin.map(|file| read_text(file) + "\n").collect();
         File::new(word, Data::new(text))
     };
+    let is_misnamed = |word: &String| {
+        is_ban
+            && !word.contains('*')
+            && scripts.matches(word).count() == 1
+            && kin_of(word, own).count() == 1
+    };
     let is_absent = |word: &String| stays_inside(word.trim_end_matches('/')) && !is_there(word);
-    operands.into_iter().filter(is_operand).filter(is_absent).map(stand_in).collect()
+    operands
+        .into_iter()
+        .filter(|word| is_operand(word) || is_misnamed(word))
+        .filter(is_absent)
+        .map(stand_in)
+        .collect()
+}
+
+/// Says so if these `errors` show that a ban has not seen its file, which may be one of the `own`.
+pub fn unread_by_ban(scripts: &str, errors: &str, own: &[&File]) -> Option<String> {
+    let unread = || pattern!(r"(?m)^[ef]?grep: ([^:*\n]+): No such file").captures_iter(errors);
+    let found = (scripts.contains("! grep ") && errors.contains("grep: ")).then(unread)?;
+    let path =
+        found.map(|own| own.extract::<1>().1[0]).find(|path| kin_of(path, own).next().is_some())?;
+    Some(format!(
+        "the rule reads {path}, and none of its sources has that name; list it in `required`"
+    ))
+}
+
+/// The sources among `own` that are in the language of the path or pattern `word`, and are no tests.
+fn kin_of<'a>(word: &'a str, own: &'a [&'a File]) -> impl Iterator<Item = &'a File> {
+    let is_kin = move |file: &&File| match split_extension(word).1 {
+        "c" => ["c", "cpp", "C"].contains(&file.extension()),
+        "cpp" => ["cpp", "cc", "cxx"].contains(&file.extension()),
+        "py" => {
+            file.extension().eq_ignore_ascii_case("py")
+                || file.extension().is_empty() && is_python_script(file)
+        }
+        ending @ ("java" | "js" | "rs") => file.extension() == ending,
+        _ => false,
+    };
+    let is_work = |file: &&File| {
+        is_current(&file.path)
+            && !is_vendored(&file.path)
+            && !Source::data((*file).clone()).is_test()
+    };
+    own.iter().copied().filter(is_kin).filter(is_work)
 }
 
 fn is_python_script(file: &File) -> bool {
@@ -98,7 +137,7 @@ mod tests {
             ("test -z \"$(grep -L ifndef *.h)\"", &[]),
         ];
         for (line, paths) in table {
-            let files = stand_ins_for_search(line, &[&source]);
+            let files = stand_ins_for_search(line, &[&source], &[&source]);
             assert_eq!(Vec::from_iter(files.iter().map(|file| &*file.path)), paths, "{line}");
         }
     }

@@ -62,7 +62,12 @@ pub fn fail_where_lacking(sources: &mut [Source], asked_for: &[String]) {
     }
 }
 
-/// Skips the last lines of a script, where they only call one of the `asked_for` functions.
+/// A test for whether the script with this `name` was started, and not sourced.
+fn is_started(name: &str) -> String {
+    format!("[ \"${{0##*/}}\" = {name:?} ]")
+}
+
+/// Skips the last lines of a sourced script, where they only call one of the `asked_for` functions.
 pub fn skip_trials(sources: &mut [Source], asked_for: &[String], notes: &mut Vec<Note>) {
     for script in sources.iter_mut().filter(|own| is_own_script(own) && !asked_for.is_empty()) {
         let text = read_text(&script.file);
@@ -77,15 +82,19 @@ pub fn skip_trials(sources: &mut [Source], asked_for: &[String], notes: &mut Vec
         });
         let (kept, skipped) = text.split_at(text.len() - last.map(str::len).sum::<usize>());
         if skipped.lines().any(is_trial) {
-            script.file.data = Data::new(kept);
-            let text = format!("The lines that try out {} were not run.", script.file.path);
+            let is_started = is_started(script.file.name());
+            script.file.data = Data::new(format!("{kept}if {is_started}; then\n{skipped}\nfi\n"));
+            let text = format!(
+                "The lines that try out {} were not run where it is sourced.",
+                script.file.path
+            );
             notes.push(Note::new(NoteKind::OwnMainIgnored, text));
         }
     }
 }
 
 /// Keeps only the functions and variables of a script that the problem sources. To guard the rest may
-/// be a part of the task, so the reading is in doubt.
+/// be a part of the task, so the reading is in doubt. Where it is started, all of it runs.
 pub fn keep_only_definitions(sources: &mut [Source], notes: &mut Vec<Note>) {
     for script in sources.iter_mut().filter(|own| is_own_script(own)) {
         let text = read_text(&script.file);
@@ -100,6 +109,11 @@ pub fn keep_only_definitions(sources: &mut [Source], notes: &mut Vec<Note>) {
         };
         let kept: String = text.split_inclusive('\n').filter(is_kept).collect();
         if kept != text && defined_in(&kept).next().is_some() {
+            let first_line =
+                text.lines().next().filter(|line| line.starts_with("#!")).unwrap_or_default();
+            let is_started = is_started(script.file.name());
+            let kept =
+                format!("{first_line}\nif ! {is_started}; then\n{kept}\nreturn 0\nfi\n{text}");
             (script.file.data, script.is_in_doubt) = (Data::new(kept), true);
             let text = format!("Only the definitions in {} were run.", script.file.path);
             notes.push(Note::new(NoteKind::OwnMainIgnored, text));

@@ -36,8 +36,11 @@ pub fn add_empty_folders(
         let rests = handed_in.iter().filter_map(|file| file.path.strip_suffix(&source.file.path));
         rests.filter(|rest| rest.is_empty() || rest.ends_with('/')).min_by_key(|rest| rest.len())
     });
-    let makes_folders =
-        || !leniency.reading.tidies() && code(sources).any(lost_folder::makes_folders);
+    // A folder that the program makes may have been emptied of what a trial left there.
+    let was_emptied = |folder: &File| {
+        let path = format!("{}{}", wrapper.unwrap_or(""), folder.path);
+        leniency.reading.is_bold() && handed_in.iter().any(|file| file.path.starts_with(&path))
+    };
     let paths = leniency.folders.iter().filter_map(|path| path.strip_prefix(wrapper.unwrap_or("")));
     let is_empty = |path: &&str| !plan.files.iter().any(|file| clashes(&file.path, path));
     let is_named = |path: &&str| {
@@ -57,7 +60,11 @@ pub fn add_empty_folders(
     let wanted = paths.take(MOST_FOLDERS).filter(is_empty).filter(is_named);
     let wanted: Vec<_> =
         wanted.map(|path| File::new(format!("{path}/"), Data::default())).collect();
-    if !wanted.is_empty() && !makes_folders() {
+    let is_in_the_way = || {
+        (!leniency.reading.tidies() || wanted.iter().any(was_emptied))
+            && code(sources).any(lost_folder::makes_folders)
+    };
+    if !wanted.is_empty() && !is_in_the_way() {
         plan.files.extend_from_slice(&wanted);
         plan.data.extend(wanted);
     }

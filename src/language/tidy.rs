@@ -18,7 +18,9 @@ use super::linked_parts::stand_in;
 use super::make::is_makefile;
 use super::new_project::leave_out_templates;
 use super::other_program::start_other_program;
-use super::python_modules::{drop_idle_imports, drop_lost_package, resolve_relative_imports};
+use super::python_modules::{
+    drop_idle_imports, drop_lost_package, install_packages, resolve_relative_imports,
+};
 use super::reading::Leniency;
 use super::references::correct_references;
 use super::set_aside::set_aside;
@@ -29,11 +31,11 @@ use super::unused::leave_out_unused;
 use super::versions::folder_of;
 use super::windows_library::use_standard_functions;
 use super::{
-    PlanRequest, Unplanned, c, cargo, cargo_tests, checking_flags, clang, clutter, console, java,
-    javascript, keyboard, lost_folder, makefile, other_compiler, other_machine, scripts, shebang,
-    shell_functions, twins,
+    PlanRequest, Unplanned, c, called_main, cargo, cargo_tests, checking_flags, clang, clutter,
+    console, java, javascript, keyboard, lost_folder, makefile, other_compiler, other_machine,
+    scripts, shebang, shell_functions, twins,
 };
-use crate::model::{Data, File, Note, NoteKind};
+use crate::model::{Data, File, Note, NoteKind, file_name};
 
 /// This is in a Makefile that works only with the folders that CMake made beside it.
 const CMAKE_SIGN: &str = "# CMAKE generated file";
@@ -81,7 +83,7 @@ pub fn read_sources<'a>(
         let [current, other] = files.map(|source| source.file.path.clone());
         return Err(Unplanned::StandIn { current, other });
     }
-    leave_out_old_output(&mut sources, request, reading.is_bold(), notes);
+    leave_out_old_output(&mut sources, request, reading, notes);
     if !request.handin.strict {
         shebang::supply_missing(&mut sources, request, notes);
         other_compiler::give_main_a_result(&mut sources, notes);
@@ -122,7 +124,7 @@ pub fn read_sources<'a>(
         other_machine::drop_unused_imports(&mut sources, notes);
         drop_idle_imports(&mut sources, notes);
         other_machine::drop_inner_headers(&mut sources, notes);
-        correct_references(&mut sources, handed_in, notes);
+        correct_references(&mut sources, handed_in, request.case_sources, notes);
         shebang::find_interpreters(&mut sources, notes);
         shebang::follow_temporary_folder(&mut sources, notes);
         shebang::make_helpers_executable(&mut sources, notes);
@@ -140,6 +142,7 @@ pub fn read_sources<'a>(
     }
     if reading.guesses() {
         resolve_relative_imports(&mut sources, handed_in, notes);
+        called_main::fit_to_callers(&mut sources, request, notes);
         ignore_module_type(&mut sources, request, notes);
         keyboard::clear_lines_as_typed(&mut sources, notes);
         drop_lost_package(&mut sources, notes);
@@ -151,6 +154,7 @@ pub fn read_sources<'a>(
         other_machine::read_text_as_on_windows(&mut sources, notes);
     }
     if reading.is_bold() {
+        makefile::leave_out_incomplete(&mut sources, request, notes);
         start_other_program(&mut sources, request, notes);
         if request.tools.sourcing || !leniency.shell_functions.is_empty() {
             shell_functions::keep_only_definitions(&mut sources, notes);
@@ -171,6 +175,9 @@ pub fn read_sources<'a>(
     }
     if !sources.iter().any(Source::is_driver) {
         checking_flags::add_to_makefile(&mut sources, request, notes);
+    }
+    if reading.guesses() {
+        install_packages(&mut sources, request, notes);
     }
     mark_drivers(&mut sources);
     shell_functions::fail_where_lacking(&mut sources, leniency.shell_functions);
@@ -217,8 +224,17 @@ fn copy_resources_into_packages(sources: &mut Vec<Source>) {
         let folder = folder_of(&class.file.path);
         let package = java::package_of(&class.text).map(|name| name.replace('.', "/") + "/");
         for resource in sources.iter().filter(|source| source.language.is_none()) {
-            let Some(name) = resource.file.path.strip_prefix(folder) else { continue };
-            let path = format!("{}{name}", package.as_deref().unwrap_or_default());
+            // Maven and Gradle copy that folder to the top of the classes.
+            let own = &resource.file.path;
+            let (name, path) = match (own.strip_prefix(folder), own.split_once("resources/")) {
+                (_, Some((_, name))) if !class.text.contains("resources/") => {
+                    (file_name(name), name.to_owned())
+                }
+                (Some(name), _) => {
+                    (name, format!("{}{name}", package.as_deref().unwrap_or_default()))
+                }
+                _ => continue,
+            };
             let mut taken = sources.iter().map(|source| &source.file).chain(&copies);
             if class.text.contains(&format!("{name}\""))
                 && !taken.any(|file| clashes(&file.path, &path))

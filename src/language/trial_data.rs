@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use super::dependencies::read_text;
 use super::gather::leave_out;
-use super::leftovers::Leftovers;
+use super::leftovers::{Leftovers, writes_file};
 use super::pattern::pattern;
 use super::source::{Source, identifiers};
 use super::table::is_vendored;
 use super::versions::{folder_of, is_hidden};
-use super::{Plan, PlanRequest, c};
+use super::{Plan, PlanRequest, Reading, c, lost_folder, scripts};
 use crate::model::{Data, File, Note, NoteKind, file_name, list, may_be_needed};
 
 fn is_own_data(source: &Source, request: PlanRequest) -> bool {
@@ -21,32 +21,50 @@ fn is_own_data(source: &Source, request: PlanRequest) -> bool {
         && !request.names(&source.file.path)
 }
 
-/// Leaves out the files that the program is to write, so that an old one passes no case. With
-/// `may_empty`, those that it may read first are emptied instead. It may as well be a mistake to need
-/// such a file, so that reading is in doubt.
+/// Leaves out the files that the program is to write, so that an old one passes no case. A guess keeps
+/// those that called functions only read, and a bold one empties those that it may read first. It may as well be a
+/// mistake to need such a file, so those readings are in doubt.
 pub fn leave_out_old_output(
     sources: &mut Vec<Source>,
     request: PlanRequest,
-    may_empty: bool,
+    reading: Reading,
     notes: &mut Vec<Note>,
 ) {
+    let code = || sources.iter().filter(|own| !own.supplied).map(|own| &own.text);
     let is_old = |own: &&Source| {
-        is_own_data(own, request) && request.leftovers.written.contains(&own.file.path)
+        let stem = own.file.stem().trim_end_matches(char::is_numeric);
+        is_own_data(own, request)
+            && (request.leftovers.written.contains(&own.file.path)
+                || request.leftovers.is_written_by_reference(&own.file)
+                    && !code().any(|text| text.contains(stem)))
     };
-    let is_named = |path: &String| {
-        sources.iter().any(|own| !own.supplied && own.text.contains(file_name(path)))
+    let is_only_read = |path: &String| {
+        let mut naming =
+            code().flat_map(|text| text.lines()).filter(|line| line.contains(path)).peekable();
+        naming.peek().is_some() && naming.all(|line| line.contains("open(") && !writes_file(line))
     };
     let old = sources.iter().filter(is_old).map(|own| own.file.path.clone());
-    let (emptied, dropped): (Vec<_>, Vec<_>) = old.partition(|path| may_empty && is_named(path));
-    for own in sources.iter_mut().filter(|own| emptied.contains(&own.file.path)) {
-        let text = format!("The program started with an empty {}.", own.file.path);
-        notes.push(Note::new(NoteKind::ReadAs, text));
-        let seed = match read_text(&own.file).trim().chars().next() {
-            Some('[') => "[]",
-            Some('{') => "{}",
-            _ => "",
+    let (emptied, rest): (Vec<_>, Vec<_>) = old
+        .partition(|path| reading.is_bold() && code().any(|text| text.contains(file_name(path))));
+    let (kept, dropped): (Vec<_>, Vec<_>) = rest
+        .into_iter()
+        .partition(|path| reading.guesses() && !request.called.is_empty() && is_only_read(path));
+    for own in sources.iter_mut() {
+        let path = &own.file.path;
+        let text = if kept.contains(path) {
+            format!("The program kept its {path}, which it only reads.")
+        } else if emptied.contains(path) {
+            own.file.data = Data::new(match read_text(&own.file).trim().chars().next() {
+                Some('[') => "[]",
+                Some('{') => "{}",
+                _ => "",
+            });
+            format!("The program started with an empty {path}.")
+        } else {
+            continue;
         };
-        (own.file.data, own.is_in_doubt) = (Data::new(seed), true);
+        notes.push(Note::new(NoteKind::ReadAs, text));
+        own.is_in_doubt = true;
     }
     if !dropped.is_empty() {
         let paths = list(&dropped, 5);
@@ -93,14 +111,11 @@ fn samples(sources: &[Source], request: PlanRequest) -> Vec<String> {
     if data.is_empty() {
         return Vec::new();
     }
-    let writes = pattern!(
-        r#"dbm|[(,] *["'][wa]b?\+?["']\)|open.*["'][wa]b?\+?["']|ofstream|ios::(?:out|app)|(?:File|Print)Writer|FileOutputStream|(?:write|append)File|write_text|write_bytes|Files\.write|to_csv|fs::write|OpenOptions|shelve\.open|File::create|sqlite3\.connect|(?:echo|printf) .*>>"#
-    );
     let code = sources.iter().filter(|own| !own.supplied && !is_vendored(&own.file.path));
     let docstring = pattern!(r#"(?ms)^[ \t]*(?:""".*?"""|'''.*?''')"#);
     let texts: Vec<_> = code.map(|own| docstring.replace_all(&own.text, "")).collect();
     let lines: Vec<_> = texts.iter().flat_map(|text| text.lines()).collect();
-    let writing: Vec<_> = lines.iter().filter(|line| writes.is_match(line)).collect();
+    let writing: Vec<_> = lines.iter().filter(|line| writes_file(line)).collect();
     let words: HashSet<_> = writing.iter().flat_map(|line| identifiers(line)).collect();
     // The name may be in a constant.
     let constant = pattern!(r#"(?-u)(\w+)(?:\[\])?[ =]+(?:Path\()?["']([\w./-]+)["']"#);
@@ -118,12 +133,24 @@ fn samples(sources: &[Source], request: PlanRequest) -> Vec<String> {
     );
     let is_listed = (!given.is_empty() || *makes_files)
         && (*has_wildcard || lines.iter().any(|line| lists.is_match(line)));
+    // A contest's habit is to read such a file in place of standard input, where it is found.
+    let stands_for_input = |file: &File| {
+        pattern!(r"(?i-u)^(?:(?:in|input|test|sample)[_\d]*\.txt|\w+\.inp?)$").is_match(file.name())
+            && sources.iter().any(|own| own.text.contains(file.name()) && scripts::reads_input(own))
+    };
+    let is_in_made_folder = |file: &File| {
+        let mut making = lines.iter().filter(|line| lost_folder::makes_folders(line));
+        let folder = file.path.split_once('/').map(|(folder, _)| folder);
+        folder.is_some_and(|folder| making.any(|line| identifiers(line).any(|word| word == folder)))
+    };
     let is_sample = |file: &&File| {
         let is_comment = |line: &str| {
             ["# ", "//", "/*", "* "].iter().any(|own| line.trim_start().starts_with(own))
         };
         let is_named = || lines.iter().any(|line| line.contains(file.stem()) && !is_comment(line));
         given.contains(&file.path)
+            || stands_for_input(file)
+            || is_in_made_folder(file) && !lines.iter().any(|line| line.contains(file.name()))
             || made.iter().any(|folder| file.path.starts_with(folder))
             || (is_listed || folders.contains(folder_of(&file.path))) && !is_named()
     };

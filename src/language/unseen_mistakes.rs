@@ -16,6 +16,7 @@ type Remedy = (&'static str, fn(&mut Plan));
 pub fn unseen_mistakes(
     log: &str,
     language_name: Option<&str>,
+    is_given_files: bool,
     has_verdict: impl Fn(Verdict) -> bool,
     source_has: impl Fn(&str) -> bool,
 ) -> Vec<Remedy> {
@@ -26,7 +27,7 @@ pub fn unseen_mistakes(
     let waits = ["signal(", "sigaction(", "pthread_create", "<thread>"];
     let ends_with_test = is_script && has_verdict(Verdict::RuntimeError);
     let sorts = is_script && source_has("sort") && !source_has("=C");
-    let remedies: [(bool, Remedy); 7] = [
+    let remedies: [(bool, Remedy); 11] = [
         (
             undeclared.is_match(log),
             (
@@ -67,11 +68,84 @@ pub fn unseen_mistakes(
             ),
         ),
         (
+            source_has("ONLINE_JUDGE"),
+            ("where `ONLINE_JUDGE` is defined, as some contests have it", define_online_judge),
+        ),
+        (source_has("#pragma omp"), ("with `-fopenmp` in `flags`", use_openmp)),
+        (
+            lists_folder(&source_has),
+            ("where a folder is listed in alphabetical order, as on Windows", sort_listings),
+        ),
+        (
+            is_given_files
+                && ["/\"", "/'", "/{", "/${", "/%s", ".resolve("].into_iter().any(&source_has),
+            (
+                "without the folder that it puts before a file's name, which may be its editor's",
+                drop_folders,
+            ),
+        ),
+        (
             source_has("debug_assert"),
             ("with its `debug_assert!` lines, as in a debug build", run_debug_assertions),
         ),
     ];
     remedies.into_iter().filter_map(|(applies, remedy)| applies.then_some(remedy)).collect()
+}
+
+/// Lists the faults that a reference has if its answers change with its plan.
+pub fn habits_of_reference(source_has: impl Fn(&str) -> bool) -> Vec<Remedy> {
+    const OF_SET: &str = "the reference's answer depends on the order of a set, which differs from run to run; sort it";
+    const OF_FOLDER: &str =
+        "the reference's answer depends on the order in which this machine lists a folder; sort it";
+    let has_set = source_has("set(") && (source_has("def ") || source_has("print("));
+    let habits: [(bool, Remedy); 3] = [
+        (has_set, (OF_SET, |plan| seed_hashes(plan, "1"))),
+        (has_set, (OF_SET, |plan| seed_hashes(plan, "2"))),
+        (lists_folder(&source_has), (OF_FOLDER, sort_listings)),
+    ];
+    habits.into_iter().filter_map(|(applies, remedy)| applies.then_some(remedy)).collect()
+}
+
+fn seed_hashes(plan: &mut Plan, seed: &str) {
+    if plan.language.name == "python" {
+        plan.language.env.insert("PYTHONHASHSEED".into(), seed.into());
+    }
+}
+
+fn lists_folder(source_has: impl Fn(&str) -> bool) -> bool {
+    ["listdir(", "glob(", ".iterdir(", ".list()", ".listFiles("].into_iter().any(source_has)
+}
+
+/// Makes each of `steps` in the sources with one of these `extensions`.
+fn rewrite(plan: &mut Plan, extensions: &[&str], steps: &[(&Regex, &str)]) {
+    for file in plan.files.iter_mut().filter(|file| extensions.contains(&file.extension())) {
+        let text = read_text(file);
+        let changed = steps
+            .iter()
+            .fold(text.clone(), |text, (old, new)| old.replace_all(&text, *new).into_owned());
+        if changed != text {
+            file.data = Data::new(changed);
+        }
+    }
+}
+
+fn sort_listings(plan: &mut Plan) {
+    let python = pattern!(
+        r#"(?-u)( in |[=(*] *)((?:\w+(?:\([\w."'/]*\))?\.)?(?:listdir|r?glob|iterdir)\([\w ."'/*,\[\]]*\))"#
+    );
+    rewrite(plan, &["py"], &[(python, "${1}sorted($2, key=lambda own: str(own).lower())")]);
+    let java = pattern!(r#"(?-u)([:=] *)((?:new [\w.]+\([\w."/\[\]]*\)|\w+)\.list(?:Files)?\(\))"#);
+    let sorted = "${1}java.util.Optional.ofNullable($2).map(own_ -> { java.util.Arrays.sort(own_); return own_; }).orElse(null)";
+    rewrite(plan, &["java"], &[(java, sorted)]);
+}
+
+/// Takes away a folder that is joined to a name while the program runs.
+fn drop_folders(plan: &mut Plan) {
+    let steps = [
+        (pattern!(r#"(?-u)([(=] *f?["'`])(?:\./)?[\w.][\w .-]*/(["'] *[+;\n]|\$?\{|%s)"#), "$1$2"),
+        (pattern!(r#"(?-u)(Paths\.get|Path\.of)\("[\w.]+"\)\.resolve"#), r#"$1("").resolve"#),
+    ];
+    rewrite(plan, &["py", "java", "js", "c", "cpp", "rs"], &steps);
 }
 
 /// Changes the text of the program, if it is a shell script.
@@ -90,7 +164,29 @@ fn ignore_last_test(plan: &mut Plan) {
 }
 
 fn sort_alphabetically(plan: &mut Plan) {
-    change_script(plan, pattern!(r"(?m)((?:^|[|(;&`])[ \t]*sort)([ \t)`;|]|$)"), "$1 -f$2");
+    change_script(
+        plan,
+        pattern!(r"(?m)((?:^|[|(;&`])[ \t]*(?:/usr/bin/)?sort)([ \t)`;|]|$)"),
+        "$1 -f$2",
+    );
+}
+
+fn use_openmp(plan: &mut Plan) {
+    if has_default_flags(plan) {
+        plan.build.push("-fopenmp".into());
+    }
+}
+
+fn define_online_judge(plan: &mut Plan) {
+    for file in &mut plan.files {
+        if c::is_source(file) {
+            file.data = Data::new(format!("#define ONLINE_JUDGE 1\n#line 1\n{}", read_text(file)));
+        } else if file.extension() == "java" {
+            let asked = r#"getProperty("ONLINE_JUDGE")"#;
+            file.data =
+                Data::new(read_text(file).replace(asked, r#"getProperty("ONLINE_JUDGE", "true")"#));
+        }
+    }
 }
 
 fn run_debug_assertions(plan: &mut Plan) {

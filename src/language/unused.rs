@@ -71,7 +71,13 @@ pub fn leave_out_unused(sources: &mut Vec<Source>, request: PlanRequest, notes: 
 
 fn find_unused(sources: &[Source], request: PlanRequest) -> Vec<String> {
     // Where no case starts the program, the problem's Java tests show what is used.
-    let has_java_tests = sources.iter().any(|own| own.supplied && java::is_source(&own.file));
+    let of_cases =
+        request.case_sources.iter().filter(|file| !request.needs_entry && java::is_source(file));
+    let of_cases: Vec<_> = of_cases
+        .filter_map(|file| Source::read(file.clone(), true, request.languages).ok())
+        .collect();
+    let has_java_tests =
+        sources.iter().chain(&of_cases).any(|own| own.supplied && java::is_source(&own.file));
     let entry = match entry::candidates(sources, request)[..] {
         [entry] if has_java_tests && !request.needs_entry && !sources[entry].supplied => None,
         [entry] if sources[entry].has_main() => Some(sources[entry].file.path.as_str()),
@@ -88,7 +94,7 @@ fn find_unused(sources: &[Source], request: PlanRequest) -> Vec<String> {
     let is_compiled = |source: &&Source| {
         source.language.is_some_and(|own| ["c", "cpp", "java"].contains(&own.name.as_str()))
     };
-    let units: Vec<_> = sources.iter().filter(is_compiled).map(Unit::of).collect();
+    let units: Vec<_> = sources.iter().chain(&of_cases).filter(is_compiled).map(Unit::of).collect();
     let is_root = |unit: &&Unit| {
         unit.source.supplied || Some(unit.path()) == entry || request.names(unit.path())
     };

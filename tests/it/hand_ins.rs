@@ -5,11 +5,14 @@ mod corpus;
 mod entry_points;
 mod labs;
 mod misplaced;
+mod mixed_cases;
 mod other_compilers;
 mod other_machines;
 mod other_toolchains;
+mod problem_slips;
 mod slips;
 mod surroundings;
+mod trial_data;
 pub mod versions;
 
 use std::io::{Cursor, Write};

@@ -20,8 +20,8 @@ use crate::content::log_about;
 use crate::exec::ExecError;
 use crate::language::{self, LeftBehind, Leniency, Plan, PlanRequest, Reading, Unplanned};
 use crate::model::{
-    BuildInfo, Case, Digest, File, Handin, Kind, Language, Note, Problem, Submission,
-    SubmissionResult, Tool, Ungradable, Verdict,
+    BuildInfo, Case, Digest, File, Kind, Language, Note, Problem, Submission, SubmissionResult,
+    Tool, Ungradable, Verdict, list,
 };
 
 const MOST_NOTES: usize = 12;
@@ -89,6 +89,23 @@ impl Builder<'_> {
         let reading = self.grader.reading_of(self.problem, submission);
         let sources = Sources { reading, entry: Some(entry), ..hand_in.sources(submission) };
         Some(self.build_files(SubmissionResult::new(&submission.name, None), sources))
+    }
+
+    /// Builds the reading that was graded with the files that the problem may have forgotten to supply,
+    /// and lists those.
+    pub fn build_with_forgotten(
+        &self,
+        submission: &Submission,
+    ) -> Option<(BuiltSubmission, String)> {
+        let forgotten = &self.needs.forgotten_files;
+        forgotten.all(self.problem).first()?;
+        let hand_in = self.read(submission).ok()?;
+        let wanted = forgotten.wanted_by(&hand_in.files, self.problem);
+        let paths =
+            Some(list(wanted.iter().map(|file| &file.path), 5)).filter(|own| !own.is_empty())?;
+        let reading = self.grader.reading_of(self.problem, submission);
+        let sources = Sources { reading, added: &wanted, ..hand_in.sources(submission) };
+        Some((self.build_files(SubmissionResult::new(&submission.name, None), sources), paths))
     }
 
     /// The [`BuiltSubmission::plan_key`] that `sources` would have.
@@ -255,11 +272,12 @@ impl Builder<'_> {
         request: PlanRequest,
         notes: &mut Vec<Note>,
     ) -> Result<Plan, NotRun> {
-        let starting_at =
-            |entry: &str| Handin { entry: vec![entry.into()], ..request.handin.clone() };
-        let tested =
-            || language::tested_file(sources.files, &self.needs.tested_stems, request.languages);
-        let handin = sources.entry.or_else(tested).map(starting_at);
+        let handin = (sources.entry.is_some() || !sources.added.is_empty()).then(|| {
+            let mut handin = request.handin.clone();
+            sources.entry.into_iter().for_each(|entry| handin.entry = vec![entry.into()]);
+            handin.supplied.extend_from_slice(sources.added);
+            handin
+        });
         let request = PlanRequest { handin: handin.as_ref().unwrap_or(request.handin), ..request };
         let plan = language::plan_hand_in(sources.files, request, self.leniency(sources), notes);
         let mut plan = plan.map_err(|error| match error {
@@ -307,6 +325,13 @@ impl Builder<'_> {
                 built = Ok(other);
                 break;
             }
+        }
+        if built
+            .as_ref()
+            .is_ok_and(|own| own.program.is_err() && needs.leaves_to_commands(&own.log, plan))
+        {
+            log::debug!("not building: that takes a file which only the commands have");
+            built = build(&Plan { build: Vec::new(), run: Vec::new(), ..plan.clone() });
         }
         let lacking = match &built {
             Ok(_) => needs.lacking.as_ref(),

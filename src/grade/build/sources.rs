@@ -24,6 +24,8 @@ pub struct Sources<'a> {
     pub change: Option<fn(&mut Plan)>,
     /// The file at which such a build starts.
     pub entry: Option<&'a str>,
+    /// What such a build is supplied with, beside the problem's `files`.
+    pub added: &'a [File],
 }
 
 /// The files of a submission, with a note on any that were left out for their size.

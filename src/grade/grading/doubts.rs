@@ -1,6 +1,7 @@
 //! Other builds of a submission that are never graded, but that can leave it ungraded by passing more.
 
 use super::Grading;
+use crate::grade::build::BuiltSubmission;
 use crate::language;
 use crate::model::{Case, ExitCode, Kind, SubmissionResult, Verdict};
 
@@ -25,18 +26,36 @@ impl Grading<'_> {
         let remedies = language::unseen_mistakes(
             &log.unwrap_or_default(),
             row.language.as_deref(),
+            !self.prepared.needs.all_case_files.is_empty()
+                || !self.prepared.problem.handin.supplied.is_empty(),
             has_verdict,
             source_has,
         );
         remedies.into_iter().find_map(|(cause, change)| {
             let other = self.builder().build_changed(submission, change)?;
-            let passed = (other.plan_key != self.built.plan_key).then(|| self.passed_by(&other))?;
-            let gains = passed.len() > row.passed_cases().count()
-                && row.passed_cases().all(|name| passed.contains(name));
-            gains.then(|| {
+            self.is_outdone_by(row, &other).then(|| {
                 format!("it passes more {cause}; give its `score` in the adjustments file")
             })
         })
+    }
+
+    /// Says so if `row` has failures for want of a file that lies in the problem's folder.
+    pub(super) fn doubt_about_supplies(&self, row: &SubmissionResult) -> Option<String> {
+        let submission =
+            self.submission.filter(|_| row.passed_cases().count() < row.cases.len())?;
+        let (other, paths) = self.builder().build_with_forgotten(submission)?;
+        self.is_outdone_by(row, &other).then(|| {
+            format!("it passes more with {paths} from the problem's folder; list that in `files`, or move it away")
+        })
+    }
+
+    /// Whether the `other` build passes the cases that `row` does, and more.
+    fn is_outdone_by(&self, row: &SubmissionResult, other: &BuiltSubmission) -> bool {
+        other.plan_key != self.built.plan_key && {
+            let passed = self.passed_by(other);
+            passed.len() > row.passed_cases().count()
+                && row.passed_cases().all(|name| passed.contains(name))
+        }
     }
 
     /// Says so if `row` has failures because its Python catches the want of a newer function.

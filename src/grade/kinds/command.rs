@@ -11,11 +11,6 @@ use crate::model::{Case, Command, ExitCode, Kind, PROGRAM_DIR, Ran, Settings};
 
 impl CaseKind for Command {
     fn launch(&self, launch: &mut Launch) -> Result<(), NotRun> {
-        if self.line.contains("{entry}") && launch.program.main_source.is_none() {
-            return Err(NotRun::judge_error(
-                "cannot tell which source file {entry} stands for; name the files in the command, and list them in `required`",
-            ));
-        }
         let mut line = shell::spell_out_for_sh(&self.line);
         if self.could_reward_crash(&launch.case.settings) || self.could_hide_crash() {
             line = shell::keep_errors(&line);
@@ -24,7 +19,7 @@ impl CaseKind for Command {
         let supplied = launch.program.supplied.iter().chain(&launch.case.files);
         let scripts = shell::scripts_behind(&self.line, supplied.clone()).join("\n");
         let files = Vec::from_iter(launch.program.files().iter().chain(&launch.case.files));
-        launch.spec.place(stand_ins_for_search(&scripts, &files));
+        launch.spec.place(stand_ins_for_search(&scripts, &files, &launch.program.own_files()));
         python::guard_test_script(&mut launch.spec, &self.line, supplied);
         Ok(())
     }
@@ -134,8 +129,6 @@ pub fn launch_in_shell(
         .chain(run)
         .collect();
     spec.case_command = Some(line);
-    let entry = program.main_source.as_ref().map(|entry| format!("./{entry}")).unwrap_or_default();
-    spec.env_mut().insert("JUDGE_ENTRY".into(), entry);
     spec.files.clear();
     spec.place(helper.into_iter().chain(starter));
     spec.in_program = true;

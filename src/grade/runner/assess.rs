@@ -45,7 +45,7 @@ impl Runner<'_> {
         Ok((outcome, output))
     }
 
-    /// An answer is also right if it differs only in what the program calls itself.
+    /// An answer is also right if it differs only in what the program calls itself, or by a byte-order mark.
     fn assess_answer(
         &self,
         &Task { case, program, .. }: &Task,
@@ -59,8 +59,13 @@ impl Runner<'_> {
         }
         let others =
             own_path::under_other_names(&ran.stdout, case, program, &safeguards.reference_names);
-        let mut others =
-            others.into_iter().filter_map(|stdout| assess(&Ran { stdout, ..ran.clone() }).ok());
+        let mark = self.open_inputs.mark_of_answer(case);
+        let marked =
+            mark.and_then(|mark| Some(Data::new([mark, &ran.stdout.bytes().ok()?].concat())));
+        let mut others = others
+            .into_iter()
+            .chain(marked)
+            .filter_map(|stdout| assess(&Ran { stdout, ..ran.clone() }).ok());
         Ok(others.find(|other| other.assessment.is_right()).unwrap_or(findings))
     }
 
@@ -79,7 +84,12 @@ impl Runner<'_> {
                 || !left_out.is_empty() || command_lacks::may_lack_tool(case, program, executor);
             let shown = shown.as_ref().filter(|_| may_lack());
             let errors = shown.map_or_else(|| Ok(outcome.stderr.clone()), errors)?;
+            let unread = || {
+                let scripts = command_lacks::scripts_of(case, program).join("\n");
+                language::unread_by_ban(&scripts, &errors, &program.own_files())
+            };
             let lack = command_lacks::forgotten_file(left_out, program, &errors);
+            let lack = lack.or_else(|| (!errors.is_empty()).then(unread)?);
             if let Some(why) =
                 lack.or_else(|| command_lacks::hidden_in(case, program, executor, &errors))
             {

@@ -132,6 +132,7 @@ impl Runner<'_> {
         let mut launch = Launch { spec, program, case, wrapper, needs_bash };
         kind_of(case).launch(&mut launch)?;
         let Launch { mut spec, wrapper, .. } = launch;
+        self.safeguards.name_entry(&mut spec, case, program)?;
         for (name, value) in &settings.env {
             spec.env_mut().insert(name.clone(), value.clone());
         }
@@ -156,6 +157,7 @@ impl Runner<'_> {
             settings.exit_code,
             &settings.may_raise,
             self.open_inputs.is_sure(case),
+            self.open_inputs.mark_of_answer(case),
             self.safeguards.cache_key(spec, case, program),
         );
         let answers =
@@ -207,8 +209,16 @@ impl Runner<'_> {
             let why = format!(
                 "its `{name}` hides Python's own from the tests, and changes their result; name a `reference`, to show whether it is a part of the task"
             );
-            let findings = Assessment::Failed(why.clone()).into();
-            return Ok((obstacle::leave_to_staff(Outcome { findings, ..usual.0 }, &why), usual.1));
+            return Ok(undecided(usual, &why));
+        }
+        for (spec, path) in self.safeguards.with_other_entries(&task.spec, task.case, task.program)
+        {
+            if perform(spec)?.0.passes() != usual.0.passes() {
+                let why = format!(
+                    "the result is another if {{entry}} stands for {path}; name the files in the command"
+                );
+                return Ok(undecided(usual, &why));
+            }
         }
         match usual.0.is_flawless() {
             true => self.confirm_pass(task, usual),
@@ -286,6 +296,12 @@ impl Runner<'_> {
             Ok(if shared_use == SharedUse::Seen { second } else { first })
         })
     }
+}
+
+/// Leaves a run to staff, whether it has passed or failed.
+fn undecided((outcome, output): (Outcome, Data), why: &str) -> (Outcome, Data) {
+    let findings = Assessment::Failed(why.into()).into();
+    (obstacle::leave_to_staff(Outcome { findings, ..outcome }, why), output)
 }
 
 /// A case's limits, scaled for the program's language.

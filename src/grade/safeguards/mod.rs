@@ -12,9 +12,12 @@ use super::command_lacks;
 use super::early_exit::passes_by_exiting;
 use super::outcome::NotRun;
 use crate::exec::Program;
-use crate::language::{self, AnswerFiles, BashGuard, EarlyExit, NodeGuard, python, shell};
+use crate::language::{
+    self, AnswerFiles, BashGuard, EarlyExit, NodeGuard, SourceRules, python, shell,
+};
 use crate::model::{Case, Digest, File, Kind, Language, Problem, RunSpec, file_name};
 
+const ENTRY: &str = "JUDGE_ENTRY";
 const JAVA_OPTIONS: &str = "JDK_JAVA_OPTIONS";
 
 /// What is known of the whole problem. For most problems all of this is false, and no run changes.
@@ -37,6 +40,7 @@ pub struct Safeguards {
     /// Whether the problem chooses Java's locale through a variable.
     sets_locale: bool,
     answer_files: AnswerFiles,
+    pub source_rules: SourceRules,
     left_out: HashMap<String, Vec<String>>,
     /// What each set of the problem's scripts needs, so that they are read only once.
     known: Mutex<HashMap<Digest, Arc<ScriptNeeds>>>,
@@ -90,6 +94,7 @@ impl Safeguards {
             early_exit,
             exitless_cases: reference_exits.then(HashSet::new),
             answer_files: AnswerFiles::of(problem),
+            source_rules: SourceRules::of(problem),
             left_out: command_lacks::left_out_files(problem),
             known: Mutex::default(),
             may_check_output: true,
@@ -190,6 +195,37 @@ impl Safeguards {
             let path = guard.add_to(spec);
             require_in_node(spec, program, path);
         }
+    }
+
+    /// The files that `{entry}` may stand for in the command of `case`, with the likeliest first.
+    fn entries<'a>(&self, case: &Case, program: &'a Program) -> Vec<&'a str> {
+        let main_source = program.main_source.as_deref();
+        match case.kind.command().is_some_and(language::only_reads_entry) {
+            true => self.source_rules.meant(
+                program.files(),
+                main_source,
+                &program.supplied,
+                &case.settings.languages,
+            ),
+            false => Vec::from_iter(main_source),
+        }
+    }
+
+    /// Tells the command of `case` which file `{entry}` stands for.
+    pub fn name_entry(
+        &self,
+        spec: &mut RunSpec,
+        case: &Case,
+        program: &Program,
+    ) -> Result<(), NotRun> {
+        const UNKNOWN: &str = "cannot tell which source file {entry} stands for; name the files in the command, and list them in `required`";
+        let Some(line) = case.kind.command() else { return Ok(()) };
+        let entry = self.entries(case, program).first().map(|path| format!("./{path}"));
+        if entry.is_none() && line.contains("{entry}") && matches!(case.kind, Kind::Command(_)) {
+            return Err(NotRun::judge_error(UNKNOWN));
+        }
+        spec.env_mut().insert(ENTRY.into(), entry.unwrap_or_default());
+        Ok(())
     }
 
     /// Does for a driver that `case` compiles what the build does for the problem's own.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Safeguards, any_holds};
+use super::{ENTRY, Safeguards, any_holds};
 use crate::exec::Program;
 use crate::grade::command_lacks;
 use crate::grade::early_exit::{has_own_driver, passes_by_exiting};
@@ -20,7 +20,25 @@ impl Safeguards {
             self.reference.is_empty(),
             &self.reference_names,
             for_saved_data,
+            self.entries(case, program).join("\n"),
         )
+    }
+
+    /// The runs of a rule on the other files that it may mean, each with that file's path.
+    pub fn with_other_entries<'a>(
+        &self,
+        spec: &RunSpec,
+        case: &Case,
+        program: &'a Program,
+    ) -> Vec<(RunSpec, &'a str)> {
+        const MOST: usize = 8;
+        let with = |path| {
+            let mut spec = spec.clone();
+            spec.env_mut().insert(ENTRY.into(), format!("./{path}"));
+            (spec, path)
+        };
+        let entries = case.kind.command().map_or(Vec::new(), |_| self.entries(case, program));
+        entries.into_iter().skip(1).take(MOST).map(with).collect()
     }
 
     /// The run that shows whether a command fails only by the student's own tests, if they may have run.
@@ -100,9 +118,13 @@ impl Safeguards {
         case: &Case,
         program: &Program,
     ) -> Option<RunSpec> {
-        let Kind::Command(command) = &case.kind else { return None };
+        // CTest goes by the exit code of each test.
+        let line = match &case.kind {
+            Kind::Command(command) if command.expected.is_none() => &command.line,
+            Kind::Suite(_) => case.kind.command().filter(|line| line.contains("ctest"))?,
+            _ => return None,
+        };
         if self.allows_exit(case)
-            || command.expected.is_some()
             || !(program.source_has("exit")
                 || program.source_has("quit")
                 || program.source_has("Exit"))
@@ -110,7 +132,7 @@ impl Safeguards {
             return None;
         }
         let (own, supplied) = own_and_supplied(program.files(), case, program);
-        let changed = language::with_failing_exits(&own, &command.line, &supplied);
+        let changed = language::with_failing_exits(&own, line, &supplied);
         (!changed.is_empty()).then(|| {
             let mut spec = spec.clone();
             spec.place(changed);

@@ -202,7 +202,7 @@ pub fn guarded(
             // The guard is spelt so that it passes no rule that searches for the usual one.
             let is_shared = |name: &str| names.contains(&Some(name)) || shared.contains(name);
             result.push_str(match tested.is_empty() && may_set_up(code, is_shared, &noisy) {
-                true => "with __import__('contextlib').redirect_stdout(None):\n",
+                true => "with __import__('contextlib').redirect_stdout(__import__('sys').stdout if __name__ == '__ma' 'in__' else None):\n",
                 false => "if __name__ in ('__ma' 'in__', '__trial__'):\n",
             });
             result.extend(written.split_inclusive('\n').flat_map(|line| [" ", line]));

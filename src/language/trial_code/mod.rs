@@ -37,7 +37,9 @@ pub fn guard_trial_code(
         if leniency.reading.is_bold() {
             mark_silent_trials(sources, request.called, notes);
         }
-        return;
+        if !request.tools.importing {
+            return;
+        }
     }
     let supplied = sources.iter().filter(|own| own.supplied).flat_map(|own| names_taken(&own.text));
     let tested = supplied.chain(leniency.case_names.iter().cloned());

@@ -16,6 +16,7 @@ use super::entries::{Entry, Finder};
 use super::error::FindError;
 use super::git;
 use crate::content::read_hand_in;
+use crate::language::is_runnable;
 use crate::model::{Moment, list};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -169,6 +170,31 @@ impl Finder<'_> {
         })
     }
 
+    /// Moodle puts the files that are attached to a typed text beside that text. They are the work of
+    /// a student who has uploaded nothing else.
+    fn with_attachments(&self, mut labelled: LabelledEntries) -> LabelledEntries {
+        let uploads = labelled.iter().filter(|(label, _)| label.role != EntryRole::NoFiles);
+        let with_files: HashSet<_> = uploads.map(|(label, _)| label.attempt.clone()).collect();
+        let is_program = |name: &str| is_runnable(name, b"", &self.problems[0].settings.languages);
+        for (label, entry) in
+            labelled.iter_mut().filter(|(own, _)| !with_files.contains(&own.attempt))
+        {
+            let Some((_, rest)) = entry.name.split_once("_assignsubmission_onlinetext") else {
+                continue;
+            };
+            if !entry.is_dir && is_program(rest) {
+                label.role = EntryRole::File(rest.trim_start_matches('_').to_owned());
+            } else if entry.is_dir
+                && self
+                    .entries(&entry.path)
+                    .is_ok_and(|all| all.iter().any(|own| is_program(&own.name)))
+            {
+                label.role = EntryRole::Folder;
+            }
+        }
+        labelled
+    }
+
     fn recognise(
         &self,
         dir: &Path,
@@ -181,7 +207,7 @@ impl Finder<'_> {
             entries.iter().filter_map(|entry| Some((read(&entry.name)?, entry.clone()))).collect()
         };
         let distinctive = [
-            (Layout::Moodle, with(names::moodle)),
+            (Layout::Moodle, self.with_attachments(with(names::moodle))),
             (Layout::Blackboard, receipts::label_entries(entries)),
             (Layout::Brightspace, with(names::brightspace)),
         ];

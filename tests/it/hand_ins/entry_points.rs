@@ -217,3 +217,41 @@ fn a_script_with_two_habits_of_its_machine_is_not_scored() {
     ];
     grade(&project, class);
 }
+
+#[test]
+fn a_source_that_is_attached_to_moodles_online_text_is_the_work() {
+    let project = Project::with("[[case]]\nexpected = '4'");
+    let (right, wrong) = ("#!/bin/sh\necho 4\n", "#!/bin/sh\necho 5\n");
+    for (path, text) in [
+        (
+            "Ann_1_assignsubmission_onlinetext/lab.c",
+            "int puts(const char *);\nint main(void) { puts(\"4\"); }\n",
+        ),
+        ("Ann_1_assignsubmission_onlinetext/onlinetext.html", "<p>See the file.</p>"),
+        ("Bo_2_assignsubmission_onlinetext/lab.sh", wrong),
+        ("Bo_2_assignsubmission_file/lab.sh", right),
+        ("Cy_3_assignsubmission_onlinetext/onlinetext.html", "<p>Sorry.</p>"),
+    ] {
+        project.student(path, text);
+    }
+    project.grade().verdicts(&[
+        ("Ann_1_assignsubmission_onlinetext", "accepted"),
+        ("Bo_2_assignsubmission_file", "accepted"),
+        ("Cy_3", "missing"),
+    ]);
+}
+
+#[test]
+fn work_for_a_contests_macro_or_for_openmp_is_not_scored_without_them() {
+    let program = |steps| format!("#include <stdio.h>\nint main(void) {{\n{steps}\n}}\n");
+    let local = |answer| {
+        program(format!("#ifndef ONLINE_JUDGE\nputs(\"trial\");\n#endif\nputs(\"{answer}\");"))
+    };
+    let threads = program("#pragma omp parallel num_threads(2)\nputchar('4');".into());
+    let class: &[Student] = &[
+        ("contest", "judge_error", &[("lab.c", &local(44))]),
+        ("threads", "judge_error", &[("lab.c", &threads)]),
+        ("wrong", "wrong_answer", &[("lab.c", &local(5))]),
+    ];
+    grade(&Project::with("[[case]]\nexpected = '44'"), class);
+}

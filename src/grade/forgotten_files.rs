@@ -1,0 +1,109 @@
+//! Files that lie in the problem's folder and are not in its `files`, though they may have been meant to be.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use bstr::ByteSlice;
+use walkdir::WalkDir;
+
+use crate::content::{decode, is_junk};
+use crate::language::identifiers;
+use crate::model::{Case, Data, File, Kind, Problem};
+
+const LARGEST: u64 = 8 << 20;
+const MOST: usize = 50;
+/// A longer input is data, and nobody's answer to a prompt for a file's name.
+const LONGEST_INPUT: u64 = 4096;
+
+const DATA: [&str; 6] = ["txt", "csv", "tsv", "json", "dat", "bin"];
+const HEADERS: [&str; 2] = ["h", "hpp"];
+/// A program names these without their endings.
+const MODULES: [&str; 3] = ["java", "py", "js"];
+
+/// The folder is read only when something could have needed one of them.
+#[derive(Default)]
+pub struct ForgottenFiles(OnceLock<Vec<File>>);
+
+impl ForgottenFiles {
+    pub fn all(&self, problem: &Problem) -> &[File] {
+        self.0.get_or_init(|| if problem.package.is_some() { Vec::new() } else { read(problem) })
+    }
+
+    /// The data files that the arguments, the input or the call of `case` name.
+    pub fn named_by(&self, case: &Case, problem: &Problem) -> Vec<File> {
+        let all = self.all(problem).iter().filter(|file| DATA.contains(&file.extension()));
+        all.filter(|file| names(case, &file.path)).cloned().collect()
+    }
+
+    /// Those that a case or one of a hand-in's `files` names, and that the hand-in does not have.
+    pub fn wanted_by(&self, files: &[File], problem: &Problem) -> Vec<File> {
+        let sources = files.iter().filter(|file| !DATA.contains(&file.extension()));
+        let texts = sources.filter_map(|file| file.data.head(1 << 18).ok());
+        let text: String = texts.map(|head| decode(&head) + "\n").collect();
+        let is_wanted = |file: &&File| match MODULES.contains(&file.extension()) {
+            true => {
+                files.iter().any(|own| own.extension() == file.extension())
+                    && identifiers(&text).any(|word| word == file.stem())
+            }
+            false => {
+                text.contains(file.name())
+                    || problem.cases.iter().any(|case| names(case, &file.path))
+            }
+        };
+        let is_absent =
+            |file: &&File| !files.iter().any(|own| own.name().eq_ignore_ascii_case(file.name()));
+        self.all(problem).iter().filter(is_absent).filter(is_wanted).cloned().collect()
+    }
+}
+
+/// The words in the input of `case` that may be the names of data files.
+pub fn typed_names(case: &Case) -> Vec<String> {
+    let input = (case.input.len <= LONGEST_INPUT)
+        .then(|| case.input.bytes().ok())
+        .flatten()
+        .unwrap_or_default();
+    let is_name =
+        |word: &&str| word.rsplit_once('.').is_some_and(|(_, ending)| DATA.contains(&ending));
+    input
+        .fields_with(char::is_whitespace)
+        .filter_map(|word| word.to_str().ok())
+        .filter(is_name)
+        .map(str::to_owned)
+        .collect()
+}
+
+fn names(case: &Case, path: &str) -> bool {
+    !matches!(case.kind, Kind::Command(_) | Kind::Suite(_)) && case.kind.passes_path(path)
+        || typed_names(case).iter().any(|name| name == path)
+}
+
+fn read(problem: &Problem) -> Vec<File> {
+    let is_unclaimed = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0
+            || (entry.file_type().is_file() || name == "data")
+                && !is_junk(&name)
+                && !problem.own_files.iter().any(|own| own.ends_with(&*name))
+    };
+    let entries = WalkDir::new(&problem.dir).max_depth(2).sort_by_file_name().into_iter();
+    let entries = entries.filter_entry(is_unclaimed).flatten();
+    let is_known = |path: &str| {
+        let of_cases = problem.cases.iter().flat_map(|case| &case.files);
+        let reference = problem.reference_files().unwrap_or_default();
+        of_cases.chain(&problem.handin.supplied).chain(reference).any(|file| file.path == path)
+            || problem.handin.required.iter().any(|own| own == path)
+            || problem.cases.iter().any(|case| case.kind.written_files().contains(&path))
+    };
+    let read = |entry: walkdir::DirEntry| {
+        let path = entry.path().strip_prefix(&problem.dir).ok()?.to_str()?;
+        let ending = path.rsplit_once('.')?.1;
+        let may_be_needed = [&DATA[..], &HEADERS, &MODULES].iter().any(|own| own.contains(&ending));
+        (may_be_needed && entry.metadata().ok()?.len() <= LARGEST && !is_known(path))
+            .then(|| Some(File::new(path, Data::new(std::fs::read(entry.path()).ok()?))))?
+    };
+    // A header or an interface that only some cases bring may be needed by every build.
+    let of_cases = problem.cases.iter().flat_map(|case| &case.files);
+    let is_part = |file: &&File| HEADERS.contains(&file.extension()) || file.extension() == "java";
+    let parts: BTreeMap<_, _> = of_cases.filter(is_part).map(|file| (&file.path, file)).collect();
+    entries.filter_map(read).chain(parts.into_values().cloned()).take(MOST).collect()
+}

@@ -1,0 +1,269 @@
+//! Problems that both start the program and test its parts, or that have rules on its source.
+
+use super::versions::{Student, grade};
+use crate::support::Project;
+
+const DRIVER: &str = "#include \"list.h\"\nint main(void) { return f() != 1; }\n";
+const LIST: (&str, &str) = ("list.c", "int f(void) { return 1; }\n");
+const JUMPS: (&str, &str) = ("list.c", "int f(void) { goto x; x: return 1; }\n");
+const HEADER: (&str, &str) = ("list.h", "int f(void);\n");
+const MAIN: (&str, &str) = ("main.c", "int f(void);\nint main(void) { return f() - 1; }\n");
+const UNIT: &str = "[[case]]\nfiles = ['t.c']\ncommand = 'cc -o t t.c list.c && ./t'\n";
+const BAN: &str = "[[case]]\ncommand = '! grep -w goto {entry}'\n";
+
+fn with_driver(toml: &str) -> Project {
+    let project = Project::with(toml);
+    project.file("p/t.c", DRIVER);
+    project
+}
+
+#[test]
+fn a_rule_beside_a_cases_driver_needs_no_program() {
+    let class: &[Student] = &[
+        ("alone", "accepted", &[LIST, HEADER]),
+        ("whole", "accepted", &[LIST, HEADER, MAIN]),
+        ("banned", "wrong_answer", &[JUMPS, HEADER]),
+        ("either", "judge_error", &[JUMPS, HEADER, MAIN]),
+    ];
+    grade(&with_driver(&format!("{UNIT}{BAN}")), class);
+    let named = with_driver(&format!("required = ['list.c']\n{UNIT}{BAN}"));
+    grade(&named, &[("either", "wrong_answer", &[JUMPS, HEADER, MAIN])]);
+
+    let started = Project::with("[[case]]\ncommand = 'cc -o p {entry} list.c && ./p'");
+    grade(&started, &[("whole", "accepted", &[LIST, MAIN])]);
+}
+
+#[test]
+fn a_rule_reads_a_header_or_the_students_part_and_never_the_problems_main() {
+    let project =
+        with_driver(&format!("required = ['list.h']\n{}{BAN}", UNIT.replace(" list.c", "")));
+    let class: &[Student] = &[
+        ("right", "accepted", &[("list.h", LIST.1)]),
+        ("banned", "wrong_answer", &[("list.h", JUMPS.1), ("main.c", DRIVER)]),
+    ];
+    grade(&project, class);
+
+    let project = Project::with(&format!("files = ['main.c']\n[[case]]\nexpected = ''\n{BAN}"));
+    project.file("p/main.c", MAIN.1);
+    grade(&project, &[("right", "accepted", &[LIST]), ("banned", "wrong_answer", &[JUMPS])]);
+}
+
+#[test]
+fn a_cases_driver_finds_other_capitals_and_needs_no_makefile() {
+    let makefile = ("Makefile", "t: t.c list.c\n\tcc -o t t.c list.c\n");
+    let class: &[Student] = &[
+        ("capitals", "accepted", &[("List.c", LIST.1), ("List.h", HEADER.1)]),
+        ("made", "accepted", &[LIST, HEADER, makefile]),
+        ("wrong", "wrong_answer", &[("list.c", "int f(void) { return 2; }\n"), HEADER, makefile]),
+    ];
+    grade(&with_driver(UNIT), class);
+}
+
+#[test]
+fn a_makefile_for_more_than_was_handed_in_costs_no_points() {
+    let project = Project::with("[[case]]\nexpected = '3'");
+    let lab = ("lab.c", "#include <stdio.h>\nint main(void) { puts(\"3\"); }\n");
+    let class: &[Student] = &[
+        ("above", "judge_error", &[lab, ("Makefile", "include ../common.mk\nlab: lab.c\n")]),
+        ("tests", "judge_error", &[lab, ("Makefile", "all: lab t\nt: t.c\n\tcc -o t t.c\n")]),
+        ("labs", "judge_error", &[lab, ("Makefile", "all: lab1 lab\n")]),
+        ("part", "compile_error", &[MAIN, ("Makefile", "p: main.c list.c\n\tcc -o p $^\n")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_script_without_a_guard_is_both_started_and_imported() {
+    let project = Project::with(
+        "case = [{ input = '2', expected = '4' }, { files = ['t.py'], command = 'python3 t.py' }]",
+    );
+    project.file("p/t.py", "from lab import f\nassert f(3) == 6\n");
+    let lab = |body| format!("def f(x): return {body}\nprint(f(int(input())))\n");
+    let class: &[Student] = &[
+        ("right", "accepted", &[("lab.py", &lab("2 * x"))]),
+        ("wrong", "wrong_answer", &[("lab.py", &lab("x * x"))]),
+    ];
+    assert_eq!(grade(&project, class).row("wrong")["score"], 1);
+}
+
+#[test]
+#[ignore = "needs java"]
+fn java_in_a_package_is_both_started_and_named() {
+    let project =
+        Project::with("case = [{ expected = '4' }, { command = 'java Main', expected = '4' }]");
+    let main = |steps| {
+        format!(
+            "package lab;\npublic class Main {{ public static void main(String[] a) {{ {steps} }} }}\n"
+        )
+    };
+    let class: &[Student] = &[
+        ("right", "accepted", &[("src/lab/Main.java", &main("System.out.print(4);"))]),
+        (
+            "bluej",
+            "accepted",
+            &[("Main.java", &main("System.out.print('\\f'); System.out.print(4);"))],
+        ),
+        ("wrong", "wrong_answer", &[("src/lab/Main.java", &main("System.out.print(5);"))]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs java"]
+fn a_cases_java_driver_finds_resources_and_shows_what_is_unused() {
+    let project = Project::with(
+        "limits.time = '20s'\n[[case]]\nfiles = ['T.java']\ncommand = 'javac *.java && java T'\nexpected = 'hi'",
+    );
+    project.file(
+        "p/T.java",
+        "class T { public static void main(String[] a) { System.out.print(Lab.word()); } }\n",
+    );
+    let lab = |word| format!("class Lab {{ static String word() {{ return {word}; }} }}\n");
+    let reads = lab("new java.util.Scanner(Lab.class.getResourceAsStream(\"/w.txt\")).next()");
+    let class: &[Student] = &[
+        (
+            "maven",
+            "accepted",
+            &[("src/main/java/Lab.java", &reads), ("src/main/resources/w.txt", "hi")],
+        ),
+        (
+            "scratch",
+            "accepted",
+            &[("Lab.java", &lab("\"hi\"")), ("Scratch.java", "class Scratch {")],
+        ),
+        ("broken", "compile_error", &[("Lab.java", &lab("Part.X")), ("Part.java", "class Part {")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs GoogleTest and CMake"]
+fn neither_a_main_nor_an_exit_stands_in_for_a_frameworks_tests() {
+    let project = Project::with(
+        "limits.time = '60s'\n[[case]]\nfiles = ['t.cpp']\ncommand = 'g++ t.cpp s.cpp -lgtest -lgtest_main -pthread -o t && ./t --gtest_output=xml:r.xml'\njunit = 'r.xml'\ntests = ['S.A']",
+    );
+    project
+        .file("p/t.cpp", "#include <gtest/gtest.h>\nint f();\nTEST(S, A) { EXPECT_EQ(f(), 1); }\n");
+    grade(
+        &project,
+        &[("main", "accepted", &[("s.cpp", "int f() { return 1; }\nint main() {}\n")])],
+    );
+
+    let project = with_driver(
+        "files = ['CMakeLists.txt', 't.c']\nreference = 'ref'\nlimits.time = '60s'\n[[case]]\n\
+         command = 'cmake -B b && cmake --build b && ctest --test-dir b --output-junit r.xml'\njunit = 'b/r.xml'",
+    );
+    project.file("p/ref/list.c", LIST.1).file("p/ref/list.h", HEADER.1).file(
+        "p/CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.10)\nproject(x C)\nenable_testing()\nadd_executable(t t.c list.c)\nadd_test(NAME a COMMAND t)\n",
+    );
+    let class: &[Student] = &[
+        ("capitals", "accepted", &[("List.c", LIST.1), HEADER]),
+        (
+            "exits",
+            "judge_error",
+            &[("list.c", "#include <stdlib.h>\nint f(void) { exit(0); }\n"), HEADER],
+        ),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs java"]
+fn a_main_that_tests_call_may_be_written_for_one_start() {
+    let project =
+        Project::with("files = ['T.java']\nentry = 'T.java'\n[[case]]\nexpected = '4 6 end'");
+    project.file(
+        "p/T.java",
+        "public class T { static void run(String in) { System.setIn(new java.io.ByteArrayInputStream(in.getBytes())); Calc.main(null); }\n\
+         public static void main(String[] a) { run(\"2\"); run(\"3\"); System.out.print(\"end\"); } }\n",
+    );
+    let calc = |factor| {
+        format!(
+            "import java.util.Scanner;\npublic class Calc {{ static final Scanner IN = new Scanner(System.in);\n\
+             public static void main(String[] a) throws Exception {{ System.out.print({factor} * IN.nextInt() + \" \"); System.exit(0); }} }}\n"
+        )
+    };
+    let run =
+        project.student("right/Calc.java", calc(2)).student("wrong/Calc.java", calc(3)).grade();
+    assert_eq!([&run.row("right")["score"], &run.row("wrong")["score"]], [1, 0]);
+}
+
+#[test]
+fn a_script_is_both_started_and_sourced() {
+    let project = Project::with(
+        "reference = 'lab.sh'\ncase = [{ args = ['2'] }, { command = '. ./lab.sh; twice 3', expected = '6' }]",
+    );
+    let lab = |end| format!("#!/bin/sh\ntwice() {{ echo $((${{1:-0}} * 2)); }}\n{end}\n");
+    project.file("p/lab.sh", lab("[ $# = 0 ] || twice $1"));
+    let class: &[Student] = &[
+        ("calls", "accepted", &[("lab.sh", &lab("twice $1"))]),
+        ("checks", "judge_error", &[("lab.sh", &lab("[ $# = 1 ] || exit 1\ntwice $1"))]),
+        ("wrong", "wrong_answer", &[("lab.sh", &lab("twice $1").replace("* 2", "* 3"))]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+fn an_answer_inside_a_copy_of_the_driver_is_not_missing() {
+    let project = Project::with("files = ['main.c']\n[[case]]\nexpected = ''");
+    project.file("p/main.c", MAIN.1);
+    let class: &[Student] = &[
+        ("inside", "judge_error", &[("main.c", &format!("{}{}", MAIN.1, LIST.1))]),
+        ("untouched", "missing", &[MAIN]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+fn a_packages_byte_order_marks_cost_nothing() {
+    let project = Project::new();
+    project
+        .file("p/problem.yaml", "name: Twice\n")
+        .file("p/.timelimit", "2\n")
+        .file("p/data/secret/1.in", "\u{feff}2\n")
+        .file("p/data/secret/1.ans", "\u{feff}4\n");
+    let lab = |factor| format!("#!/bin/sh\nread n\necho $(($n * {factor}))\n");
+    let run = project.student("right.sh", lab(2)).student("wrong.sh", lab(3)).grade();
+    assert_eq!([&run.row("right.sh")["score"], &run.row("wrong.sh")["score"]], [1, 0]);
+}
+
+#[test]
+fn a_ban_reads_the_program_under_whatever_name() {
+    let project = Project::with("[[case]]\ncommand = '! grep -w goto lab.c'");
+    let class: &[Student] = &[
+        ("right", "accepted", &[LIST]),
+        ("banned", "wrong_answer", &[JUMPS]),
+        ("either", "judge_error", &[JUMPS, MAIN]),
+    ];
+    grade(&project, class);
+    let project = Project::with("[[case]]\ncommand = '! grep -w goto *.c'");
+    grade(&project, &[("apart", "wrong_answer", &[("a/list.c", JUMPS.1), ("b/main.c", MAIN.1)])]);
+}
+
+#[test]
+fn what_needs_a_cases_header_is_built_by_the_command() {
+    let project = with_driver(&UNIT.replace("'t.c'", "'t.c', 'list.h'"));
+    project.file("p/list.h", HEADER.1);
+    let list = |value| format!("#include \"list.h\"\nint f(void) {{ return {value}; }}\n");
+    let class: &[Student] = &[
+        ("right", "accepted", &[("list.c", &list(1)), MAIN]),
+        ("wrong", "wrong_answer", &[("list.c", &list(2)), MAIN]),
+        ("broken", "compile_error", &[("list.c", "int f(void) {"), MAIN]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_command_imports_a_package_from_src() {
+    let project = Project::with(
+        "[[case]]\ncommand = 'python3 -c \"import shop.cart as c; assert c.N == 1\"'",
+    );
+    let class: &[Student] = &[
+        ("right", "accepted", &[("src/shop/cart.py", "N = 1\n"), ("pyproject.toml", "")]),
+        ("wrong", "wrong_answer", &[("src/shop/cart.py", "N = 2\n"), ("pyproject.toml", "")]),
+    ];
+    grade(&project, class);
+}
