@@ -193,8 +193,14 @@ pub fn doubt_about_crate(files: &[File], problem: &Problem) -> Option<String> {
     let Some(own) = manifest_in(files) else {
         return Some(format!("it has no {MANIFEST}; add one to it, or to the problem's `files`"));
     };
-    let is_used =
-        |name: &String| supplied.iter().any(|test| read_text(test).contains(&format!("{name}::")));
+    let is_used = |name: &String| {
+        let of_cases = problem.cases.iter().flat_map(|case| &case.files);
+        let tests = supplied.iter().chain(of_cases).filter(|file| file.extension() == "rs");
+        let signs = [format!("{name}::"), format!("CARGO_BIN_EXE_{name}")];
+        tests
+            .map(|test| read_text(test).replace('-', "_"))
+            .any(|text| signs.iter().any(|sign| text.contains(sign)))
+    };
     let wanted =
         crate_names(&manifest_in(problem.reference_files()?)?).into_iter().find(is_used)?;
     (!crate_names(&own).contains(&wanted)).then(|| {

@@ -175,7 +175,7 @@ pub use shell_functions::shell_functions_of;
 pub use shown_errors::errors_shown_in;
 pub use source::{identifiers, is_own_code, is_program, is_runnable};
 pub use source_rules::{SourceRules, only_reads_entry};
-pub use standards::with_other_standards;
+pub use standards::{only_adds_checks, with_other_standards, with_usual_standard};
 pub use stubs::{doubt_about_stub, is_current, is_stub, stub_before_version, stub_beside_work};
 pub use syntax::Syntax;
 pub use table::is_vendored;

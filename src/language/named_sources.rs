@@ -24,7 +24,7 @@ pub fn sources_named_by(problem: &Problem) -> Vec<String> {
         };
         let is_source = |word: &&str| {
             pattern!(r"^(?:\*|[0-9A-Za-z_-]+)\.[a-z]+$").is_match(word)
-                && is_runnable(word, b"", &problem.settings.languages)
+                && (is_runnable(word, b"", &problem.settings.languages) || is_readme(word))
                 && !is_given(word)
         };
         names.extend(words.filter(is_source).map(str::to_owned));
@@ -32,6 +32,10 @@ pub fn sources_named_by(problem: &Problem) -> Vec<String> {
     names.sort();
     names.dedup();
     names
+}
+
+fn is_readme(name: &str) -> bool {
+    name.to_lowercase().starts_with("readme.")
 }
 
 /// Whether a command of `problem` finds sources by a pattern, or searches the whole folder.
@@ -52,7 +56,9 @@ pub fn add_copies(plan: &mut Plan, sources: &[Source], names: &[String], notes: 
     let own = sources
         .iter()
         .filter(|own| !own.supplied && !own.is_set_aside && is_current(&own.file.path));
-    let own: Vec<_> = own.filter(|own| own.is_runnable() || c::is_header(&own.file)).collect();
+    let own: Vec<_> = own
+        .filter(|own| own.is_runnable() || c::is_header(&own.file) || is_readme(own.file.name()))
+        .collect();
     for name in names {
         let ending = name.strip_prefix('*');
         let is_meant = |own: &&&Source| match ending {
@@ -72,10 +78,12 @@ pub fn add_copies(plan: &mut Plan, sources: &[Source], names: &[String], notes: 
         if !is_clear || !is_free(name) {
             continue;
         }
-        let beside = own
-            .iter()
-            .map(|own| &own.file)
-            .filter(|file| folder_of(&file.path) == folder || c::is_header(file));
+        let beside = own.iter().map(|own| &own.file).filter(|file| {
+            match is_readme(name) || is_readme(file.name()) {
+                true => file.path == first.path,
+                false => folder_of(&file.path) == folder || c::is_header(file),
+            }
+        });
         let copy = |file: &File| {
             let is_renamed = ending.is_none() && file.path == first.path;
             let path = if is_renamed { name } else { file.name() }.to_owned();

@@ -6,7 +6,7 @@ use super::pattern::pattern;
 use super::shared_flags::{FLAGS_FILE, is_taken};
 use super::source::{Source, identifiers};
 use super::{Plan, builtin, c};
-use crate::model::{Note, NoteKind};
+use crate::model::{Language, Note, NoteKind};
 
 /// Older compilers know C23 by its working name, and lack its new keywords.
 const C23: [&str; 3] = ["-std=gnu2x", "-includestdbool.h", "-Dnullptr=((void*)0)"];
@@ -98,6 +98,43 @@ pub fn with_other_standards(plan: &Plan, errors: &str) -> Vec<(Plan, Note)> {
         )
     };
     others.iter().map(with).collect()
+}
+
+/// `plan` with the standard and the libraries of the `usual` command, if a group's flags have only lost them.
+pub fn with_usual_standard(plan: &Plan, usual: &str) -> Option<Plan> {
+    let Language { name, flags, .. } = &plan.language;
+    if !["c", "cpp"].contains(&name.as_str())
+        || plan.build.first().is_none_or(|word| word == "sh")
+        || flags.iter().any(|flag| flag.starts_with("-std=") || flag == "-ansi")
+    {
+        return None;
+    }
+    let is_lost = |word: &String| {
+        [
+            "-std=",
+            "-fpermissive",
+            "-includestdbool",
+            "-Dnullptr",
+            "-D_POSIX",
+            "-DM_PI",
+            "-lm",
+            "-pthread",
+        ]
+        .iter()
+        .any(|start| word.starts_with(start))
+    };
+    let mut plan = plan.clone();
+    plan.build.extend(shlex::split(usual)?.into_iter().filter(is_lost));
+    Some(plan)
+}
+
+/// Whether the flags of `plan` only add checks at run time, and so are not there to refuse any program.
+pub fn only_adds_checks(Plan { language, .. }: &Plan) -> bool {
+    let is_harmless = |flag: &String| {
+        ["-g", "-O", "-f", "-l", "-pthread"].iter().any(|start| flag.starts_with(start))
+    };
+    language.flags.iter().any(|flag| flag.starts_with("-fsanitize="))
+        && language.flags.iter().all(is_harmless)
 }
 
 /// Adds the flags that came with an answer to its build. The problem's own standard stays.

@@ -179,15 +179,18 @@ impl Builder<'_> {
                     row.notes.push(note);
                 }
             }
-            let mut build = |plan: &Plan| self.build_plan(plan, variant, sources, &mut row);
+            let has_built = matches!(builds.first(), Some(Ok(_)));
+            let mut build = |plan: &Plan| match has_built {
+                true => self.build_for_group(plan, variant, sources, &mut row),
+                false => self.build_plan(plan, variant, sources, &mut row),
+            };
             let built = plan.and_then(|plan| {
                 let leniency = self.leniency(sources);
                 if let Some(direct) =
                     language::plan_without_makefile(&plan, sources.files, request, leniency, usual)
                 {
-                    let builds_with_makefile = matches!(builds.first(), Some(Ok(_)));
                     return build(&direct).map_err(|failure| match failure.verdict {
-                        Verdict::CompileError if builds_with_makefile => {
+                        Verdict::CompileError if has_built => {
                             NotRun::judge_error(language::NEEDS_MAKEFILE)
                         }
                         _ => failure,
@@ -298,6 +301,32 @@ impl Builder<'_> {
         self.needs.library_functions.apply(&mut plan)?;
         self.needs.library_names.apply(&mut plan, &self.problem.handin.supplied)?;
         Ok(plan)
+    }
+
+    /// Builds under a group's flags what the problem's own have built.
+    fn build_for_group(
+        &self,
+        plan: &Plan,
+        variant: usize,
+        sources: Sources,
+        row: &mut SubmissionResult,
+    ) -> Built {
+        const UNCHECKED: &str = "it builds only without the group's flags; \
+            add `-O2` or what else it needs to those, or give its `score` in the adjustments file";
+        let is_refused =
+            |built: &Built| built.as_ref().is_err_and(|own| own.verdict == Verdict::CompileError);
+        let mut built = self.build_plan(plan, variant, sources, row);
+        let other = row.builds.first().filter(|_| is_refused(&built));
+        if let Some(other) =
+            other.and_then(|usual| language::with_usual_standard(plan, &usual.command))
+        {
+            row.builds.pop();
+            built = self.build_plan(&other, variant, sources, row);
+        }
+        match is_refused(&built) && language::only_adds_checks(plan) {
+            true => Err(NotRun::judge_error(UNCHECKED)),
+            false => built,
+        }
     }
 
     fn build_plan(

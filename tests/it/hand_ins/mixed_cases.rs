@@ -267,3 +267,30 @@ fn a_command_imports_a_package_from_src() {
     ];
     grade(&project, class);
 }
+
+#[test]
+fn a_sanitizers_group_refuses_nothing_that_builds() {
+    let project = Project::with(
+        "[[case]]\nexpected = '1'\n[[case]]\nexpected = '1'\ngroup = 'memory'\n\
+         [[group]]\nname = 'memory'\nlanguage.c.flags = ['-g', '-fsanitize=undefined']",
+    );
+    let lab = |before, value| {
+        format!("#include <stdio.h>\n{before}\nint main(void) {{ printf(\"%d\", {value}); }}\n")
+    };
+    let class: &[Student] = &[
+        ("c23", "accepted", &[("lab.c", &lab("bool b = true;", "b"))]),
+        ("inline", "judge_error", &[("lab.c", &lab("inline int f(void) { return 1; }", "f()"))]),
+        ("broken", "compile_error", &[("lab.c", &lab("", "b"))]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+fn a_command_finds_a_readme_as_on_its_authors_machine() {
+    let class: &[Student] = &[
+        ("capitals", "accepted", &[LIST, ("Readme.md", "Ann")]),
+        ("beside", "accepted", &[("Lab.sln", ""), ("Lab/list.c", LIST.1), ("Lab/README.md", "Bo")]),
+        ("absent", "wrong_answer", &[LIST]),
+    ];
+    grade(&Project::with("[[case]]\ncommand = 'test -s README.md'"), class);
+}
