@@ -104,6 +104,19 @@ fn read(problem: &Problem) -> Vec<File> {
     // A header or an interface that only some cases bring may be needed by every build.
     let of_cases = problem.cases.iter().flat_map(|case| &case.files);
     let is_part = |file: &&File| HEADERS.contains(&file.extension()) || file.extension() == "java";
-    let parts: BTreeMap<_, _> = of_cases.filter(is_part).map(|file| (&file.path, file)).collect();
+    // So may the data with which the reference has passed.
+    let is_data = |file: &&File| {
+        let mut given = of_cases.clone().chain(&problem.handin.supplied).map(|own| &own.path);
+        DATA.contains(&file.extension())
+            && !given.any(|path| *path == file.path)
+            && !problem.handin.required.contains(&file.path)
+    };
+    let of_reference = problem.reference_files().unwrap_or_default().iter().filter(is_data);
+    let parts: BTreeMap<_, _> = of_cases
+        .clone()
+        .filter(is_part)
+        .chain(of_reference)
+        .map(|file| (&file.path, file))
+        .collect();
     entries.filter_map(read).chain(parts.into_values().cloned()).take(MOST).collect()
 }

@@ -82,6 +82,9 @@ pub fn under_other_names(
             is_of_reference(wanted)
                 || wanted.contains('.') && names_program(wanted, &expected)
                 || wanted.starts_with("./")
+                || [".py", ".sh", ".js"]
+                    .iter()
+                    .any(|end| wanted.ends_with(end) && name.ends_with(end))
                 || program
                     .files()
                     .iter()

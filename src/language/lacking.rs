@@ -28,7 +28,8 @@ const NODE_MODULES: [&str; 12] = [
 ];
 
 /// What GNU's tools say to the options of a Mac's.
-const MAC_FORMS: [(&str, &str); 9] = [
+const MAC_FORMS: [(&str, &str); 10] = [
+    ("mktemp: too few X", "mktemp -"),
     ("base64: invalid option", "base64 -D"),
     ("find: unknown predicate", "find -E"),
     ("sed: can't read ", "sed -i ''"),

@@ -59,8 +59,18 @@ impl Leftovers {
     /// What the reference has may be a part of the answer, and so is no leftover.
     pub fn of(problem: &Problem) -> Self {
         let (reference, supplied) = (problem.reference_files(), &problem.handin.supplied);
+        // The author's own trial may have left a file there too.
+        let own = reference.unwrap_or_default();
+        let is_output = |file: &File| {
+            let writes = |code: &File| {
+                read_text(code).lines().any(|line| line.contains(file.name()) && writes_file(line))
+            };
+            let languages = &problem.settings.languages;
+            !is_own_code(file, languages)
+                && own.iter().filter(|code| is_own_code(code, languages)).any(writes)
+        };
         let kept: HashSet<_> =
-            reference.unwrap_or_default().iter().chain(supplied).map(File::name).collect();
+            own.iter().filter(|file| !is_output(file)).chain(supplied).map(File::name).collect();
         let is_free = |path: &String| !kept.contains(file_name(path));
         let given = problem.cases.iter().flat_map(|case| &case.files);
         let mut counts = HashMap::<&String, usize>::new();

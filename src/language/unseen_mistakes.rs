@@ -7,7 +7,7 @@ use super::pattern::pattern;
 use super::plan::SCRIPT;
 use super::standards::has_default_flags;
 use super::{Plan, c, shell};
-use crate::model::{Data, File, Verdict};
+use crate::model::{Data, File, Problem, Verdict};
 
 /// What a program may pass more with, and the change to its plan that gives it that.
 type Remedy = (&'static str, fn(&mut Plan));
@@ -16,7 +16,7 @@ type Remedy = (&'static str, fn(&mut Plan));
 pub fn unseen_mistakes(
     log: &str,
     language_name: Option<&str>,
-    is_given_files: bool,
+    problem: &Problem,
     has_verdict: impl Fn(Verdict) -> bool,
     source_has: impl Fn(&str) -> bool,
 ) -> Vec<Remedy> {
@@ -25,9 +25,14 @@ pub fn unseen_mistakes(
     );
     let is_script = language_name == Some(SCRIPT);
     let waits = ["signal(", "sigaction(", "pthread_create", "<thread>"];
+    let is_given_files = !problem.handin.supplied.is_empty()
+        || problem.cases.iter().any(|case| !case.files.is_empty());
+    let mut scripts =
+        problem.reference_files().unwrap_or_default().iter().filter_map(shell::commands_in);
+    let reference_hides_prompts = is_script && scripts.any(|text| hidden_prompt().is_match(&text));
     let ends_with_test = is_script && has_verdict(Verdict::RuntimeError);
     let sorts = is_script && source_has("sort") && !source_has("=C");
-    let remedies: [(bool, Remedy); 11] = [
+    let remedies: [(bool, Remedy); 13] = [
         (
             undeclared.is_match(log),
             (
@@ -82,6 +87,17 @@ pub fn unseen_mistakes(
             (
                 "without the folder that it puts before a file's name, which may be its editor's",
                 drop_folders,
+            ),
+        ),
+        (
+            is_script && source_has("read ") || source_has("getpass("),
+            ("with the prompts that `read -p` and `getpass` show only at a terminal", show_prompts),
+        ),
+        (
+            reference_hides_prompts,
+            (
+                "without its prompts, which the reference's `read -p` shows only at a terminal",
+                hide_prompts,
             ),
         ),
         (
@@ -156,6 +172,21 @@ fn change_script(plan: &mut Plan, old: &Regex, new: &str) {
     {
         file.data = Data::new(old.replace_all(&read_text(file), new).into_owned());
     }
+}
+
+fn hidden_prompt() -> &'static Regex {
+    pattern!(r#"(^|[\s;])read((?: -[a-z]+)*) -([a-z]*)p +("[^"\n]*"|'[^'\n]*')"#)
+}
+
+fn show_prompts(plan: &mut Plan) {
+    change_script(plan, hidden_prompt(), "${1}printf %s $4 && read$2 -${3}p ''");
+    rewrite(plan, &["py"], &[(pattern!(r"(?:getpass\.)?getpass\((?:prompt *= *)?"), "input(")]);
+}
+
+fn hide_prompts(plan: &mut Plan) {
+    let prompt =
+        pattern!(r#"(^|[\s;])(?:echo -n|printf) +(?:"[^"\n]*"|'[^'\n]*') *[;\n]\s*(read\s)"#);
+    change_script(plan, prompt, "$1$2");
 }
 
 fn ignore_last_test(plan: &mut Plan) {

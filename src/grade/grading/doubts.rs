@@ -26,8 +26,7 @@ impl Grading<'_> {
         let remedies = language::unseen_mistakes(
             &log.unwrap_or_default(),
             row.language.as_deref(),
-            !self.prepared.needs.all_case_files.is_empty()
-                || !self.prepared.problem.handin.supplied.is_empty(),
+            &self.prepared.problem,
             has_verdict,
             source_has,
         );

@@ -57,3 +57,38 @@ fn the_order_of_a_folder_and_an_editors_folder_cost_nothing() {
     ];
     grade(&project, class);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn what_a_trial_left_in_the_references_folder_costs_and_earns_nothing() {
+    const COUNTS: &str =
+        "import os\nprint(len(open('todo.txt').read()) if os.path.exists('todo.txt') else 0)\n";
+    let project = Project::with("reference = 'ref'\n[[case]]\ninput = '1'");
+    project.file("p/ref/lab.py", COUNTS).file("p/ref/todo.txt", "milk");
+    grade(&project, &[("same", "judge_error", &[("lab.py", COUNTS)])]);
+
+    const WRITES: &str = "open('o.txt', 'w').write('hi')\n";
+    let project = Project::with("reference = 'ref'\n[[case]]\ncommand = '{run} && grep hi o.txt'");
+    project.file("p/ref/lab.py", WRITES).file("p/ref/o.txt", "hi");
+    let class: &[Student] = &[
+        ("right", "accepted", &[("lab.py", WRITES), ("o.txt", "hi")]),
+        ("idle", "wrong_answer", &[("lab.py", "print(1)\n"), ("o.txt", "hi")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+fn a_prompt_that_only_a_terminal_shows_costs_nothing() {
+    let script = |prompt, factor| format!("#!/bin/bash\n{prompt} n\necho $((n * {factor}))\n");
+    let (hidden, shown) = ("read -rp 'n? '", "echo -n 'n? '\nread");
+    for (reference, other) in [(hidden, shown), (shown, hidden)] {
+        let project = Project::with("reference = 'ref.sh'\n[[case]]\ninput = \"2\\n\"");
+        project.file("p/ref.sh", script(reference, 2));
+        let class: &[Student] = &[
+            ("same", "accepted", &[("lab.sh", &script(reference, 2))]),
+            ("other", "judge_error", &[("lab.sh", &script(other, 2))]),
+            ("wrong", "wrong_answer", &[("lab.sh", &script(other, 3))]),
+        ];
+        grade(&project, class);
+    }
+}
