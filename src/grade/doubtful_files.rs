@@ -25,6 +25,7 @@ pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem)
         .or_else(|| console_characters(files, problem))
         .or_else(|| order_of_locale(files, problem))
         .or_else(|| needs_other_awk(files))
+        .or_else(|| several_readers(files, problem))
         .or_else(|| language::foreign_form(files))
 }
 
@@ -54,6 +55,23 @@ fn order_of_locale(files: &[File], problem: &Problem) -> Option<String> {
     };
     (any_answer(problem, is_alphabetical) || any_answer(problem, is_in_dictionary_order)).then(|| {
         format!("{path} may count on the alphabetical order of another locale; give the score in the adjustments file")
+    })
+}
+
+/// Tests that start Java give it all input at once, and the first of several readers then takes it all.
+fn several_readers(files: &[File], problem: &Problem) -> Option<String> {
+    let holds = |file: &File, extension, test: fn(&str) -> bool| {
+        file.extension() == extension
+            && file.data.head(MOST_READ).is_ok_and(|head| test(&decode(&head)))
+    };
+    let feeds_java =
+        |file| holds(file, "py", |text| text.contains("input=") && text.contains("java"));
+    let commands = problem.cases.iter().filter(|case| case.kind.command().is_some());
+    let mut tests = commands.flat_map(|case| &case.files).chain(&problem.handin.supplied);
+    let path =
+        &files.iter().find(|file| holds(file, "java", language::keyboard::takes_one_line))?.path;
+    (!problem.handin.strict && tests.any(feeds_java)).then(|| {
+        format!("{path} was written for a keyboard, and the tests give it all input at once; give the score in the adjustments file")
     })
 }
 

@@ -151,21 +151,6 @@ impl Keyboard {
         {
             return obstacle::leave_to_staff(failure, IN_CONVERSATION);
         }
-        let feeds_java = |file: &File| {
-            file.extension() == "py"
-                && file
-                    .data
-                    .head(1 << 16)
-                    .is_ok_and(|text| text.contains_str("input=") && text.contains_str("java"))
-        };
-        if self.is_allowed
-            && case.kind.command().is_some()
-            && program.language.name == "java"
-            && program.habits().takes_one_line
-            && program.supplied.iter().chain(&case.files).any(feeds_java)
-        {
-            return obstacle::leave_to_staff(failure, IN_COMMAND);
-        }
         let writes_text = |line: &str| line.contains("printf ") || line.contains("echo ");
         if self.gives_crlf()
             && case.kind.command().is_some_and(writes_text)

@@ -36,7 +36,11 @@ fn without_clearing(source: &Source) -> Option<String> {
         r#"(?:\\(?:033|[xu]0*1[bB]|e)(?:\[(?:H|[23]?J|1;1H)|c))+|(")\\(?:f|u000[cC])(" *\))"#
     );
     let form_feed = pattern!(r"(print(?:ln)? *\( *)(?:'\\(?:f|u000[cC])'|\(char\) *12)( *\))");
+    let computed = pattern!(
+        r#"chr\(27\) *\+ *(["'])\[2J(?:\[H)?|(")\{esc\}\[2J(?:\{esc\}\[1;1H)?(")(?:, *esc *= *27 as char)"#
+    );
     let text = form_feed.replace_all(&source.text, r#"$1""$2"#);
+    let text = computed.replace_all(&text, "$1$2$3");
     Some(clears.replace_all(&text, "$1$2").into_owned())
 }
 

@@ -28,6 +28,15 @@ pub fn sources_named_by(problem: &Problem) -> Vec<String> {
                 && !is_given(word)
         };
         names.extend(words.filter(is_source).map(str::to_owned));
+        for driver in
+            case.files.iter().filter(|own| own.extension() == "rs" && !own.path.contains('/'))
+        {
+            let text = read_text(driver);
+            let modules = pattern!(r"(?m-u)^mod (\w+);").captures_iter(&text);
+            names.extend(
+                modules.map(|found| format!("{}.rs", &found[1])).filter(|name| !is_given(name)),
+            );
+        }
     }
     names.sort();
     names.dedup();
