@@ -63,7 +63,10 @@ pub fn leave_out_generated(files: &mut Vec<File>, request: PlanRequest) {
         !others.is_empty() && !others.iter().any(|file| file.path.starts_with(site))
     });
     leave_out(files, request, "it belongs to a web page", |file| {
-        javascript::is_source(file) && is_under(file, &sites)
+        let is_report =
+            ["lcov-report/", "htmlcov/"].iter().any(|folder| file.path.contains(folder));
+        javascript::is_source(file) && (is_report || is_under(file, &sites))
+            || ["docs/conf.py", "docs/source/conf.py"].iter().any(|path| file.path.ends_with(path))
     });
 }
 

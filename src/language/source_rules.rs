@@ -113,7 +113,7 @@ fn tested_stems(problem: &Problem) -> Vec<String> {
     let tests = given().filter(|file| is_own_code(file, &problem.settings.languages));
     let text = tests.fold(lines.join("\n"), |text, file| text + "\n" + &read_text(file));
     let used = pattern!(
-        r#"(?m-u)\b(\w+)\.(?:c|cpp|java|py|js|rs)\b|(?:^|["'; ])(?:from|import) (\w+)|require\(["']\./(\w+)|\bjava (?:-cp [!-~]+ )?(\w+)|include *"(\w+)\.h"#
+        r#"(?m-u)\b(\w+)\.(?:c|cpp|java|py|js|rs)\b|(?:^|["'; ])(?:from|import) (\w+)|require\(["']\./(\w+)|\bjava (?:-cp [!-~]+ )?(\w+)|include *"(\w+)\.h|\b([A-Z]\w*)\.[a-z]\w*\(|\bnew ([A-Z]\w*)"#
     );
     let stems = used.captures_iter(&text).map(|found| found.extract::<1>().1[0].to_owned());
     stems.filter(|stem| given().all(|file| file.stem() != stem || c::is_header(file))).collect()

@@ -167,6 +167,9 @@ fn samples(sources: &[Source], request: PlanRequest) -> Vec<String> {
     let strings: String = strings.collect();
     let is_spelt = |file: &File| {
         file.stem().split(['_', '-']).any(|part| part.len() > 2 && strings.contains(part))
+            || lines.iter().any(|line| {
+                line.contains(file.name()) || line.split(['"', '\'']).any(|own| own == file.stem())
+            })
     };
     let may_be_saved = |file: &&File| {
         !writing.is_empty() && may_be_needed(&file.path) && !is_hidden(&file.path) && is_spelt(file)

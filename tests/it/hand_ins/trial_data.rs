@@ -62,3 +62,12 @@ fn a_file_that_the_program_only_reads_is_not_lost_for_its_output() {
     let lab = ("lab.py", "def main(): open('story.txt').read()\n");
     grade(&project, &[("reads", "judge_error", &[lab, ("story.txt", "hi")])]);
 }
+
+#[test]
+fn a_list_that_a_script_keeps_beside_itself_starts_empty() {
+    let project = Project::with(
+        "[[case]]\ncommand = '{run} milk && {run} tea'\nexpected = \"milk\\nmilk\\ntea\"",
+    );
+    let keeps = "#!/bin/sh\nF=\"$(dirname \"$0\")/list.txt\"\necho $1 >> \"$F\"\ncat \"$F\"\n";
+    grade(&project, &[("ann", "accepted", &[("lab.sh", keeps), ("list.txt", "eggs\n")])]);
+}
