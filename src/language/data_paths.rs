@@ -293,7 +293,8 @@ fn literals(sources: &[Source]) -> BTreeSet<Literal> {
             pattern!(r#"[^rR]["'][0-9A-Za-z_. -]*\\[abfnrtv][^"'\n]*\.[a-z]+["']"#).is_match(line)
         };
         let texts = lines.filter(|line| !is_escape(line)).flat_map(|line| path.captures_iter(line));
-        let texts = texts.filter(|text| text[1].len() <= LONGEST_PATH);
+        // In `"$(dirname "$0")/a.txt"`, the third quote opens no string.
+        let texts = texts.filter(|text| text[1].len() <= LONGEST_PATH && !text[1].starts_with(')'));
         found.extend(texts.map(|text| Literal { source: index, text: text[1].to_owned() }));
     }
     found
