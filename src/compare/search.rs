@@ -52,7 +52,8 @@ pub fn finds(how: &Comparison, expected: &[u8], actual: &[u8]) -> Result<bool, C
             return Err(CompareError::MatchesAnything(excerpt(pattern_of(expected), 0)));
         }
         if ends_line_with_number(expected) {
-            regex = compile(&[pattern_of(expected), br"(?-u:\D|\z)"].concat(), how.folding)?;
+            const END: &[u8] = br"(?-u:\z|[^\d.,]|\.0*(?:\D|\z)|,(?:[^0]|0\D|\z))";
+            regex = compile(&[pattern_of(expected), END].concat(), how.folding)?;
         }
         // `$` handles CRLF by itself, but a newline written in the pattern does not.
         return Ok(regex.is_match(actual)

@@ -39,7 +39,8 @@ pub fn tools_of(problem: &Problem) -> CaseTools {
         valgrind: uses(problem, "valgrind"),
         cmake: uses(problem, "cmake"),
         rustc_test: uses(problem, "rustc --test"),
-        java: ["java ", "javac ", "javap "].iter().any(|tool| uses(problem, tool)),
+        java: ["java ", "javac ", "javap "].iter().any(|tool| uses(problem, tool))
+            && !uses(problem, "package"),
         importing: problem.cases.iter().any(|case| may_import(case, problem)),
         library_main: LIBRARIES_WITH_MAIN.iter().any(|library| uses(problem, library)),
         leak_check: checks_leaks(problem),

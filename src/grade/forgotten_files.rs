@@ -18,7 +18,9 @@ const LONGEST_INPUT: u64 = 4096;
 const DATA: [&str; 6] = ["txt", "csv", "tsv", "json", "dat", "bin"];
 const HEADERS: [&str; 2] = ["h", "hpp"];
 /// A program names these without their endings.
-const MODULES: [&str; 3] = ["java", "py", "js"];
+const MODULES: [&str; 6] = ["java", "py", "js", "rs", "c", "cpp"];
+/// What lies in these folders was given to students without them.
+const HANDOUTS: [&str; 3] = ["starter", "handout", "provided"];
 
 /// The folder is read only when something could have needed one of them.
 #[derive(Default)]
@@ -40,19 +42,23 @@ impl ForgottenFiles {
         let sources = files.iter().filter(|file| !DATA.contains(&file.extension()));
         let texts = sources.filter_map(|file| file.data.head(1 << 18).ok());
         let text: String = texts.map(|head| decode(&head) + "\n").collect();
-        let is_wanted = |file: &&File| match MODULES.contains(&file.extension()) {
-            true => {
-                files.iter().any(|own| own.extension() == file.extension())
+        let is_wanted = |file: &&File| match file.extension() {
+            "c" | "cpp" => text.contains(&format!("\"{}.h", file.stem())),
+            ending if MODULES.contains(&ending) => {
+                files.iter().any(|own| own.extension() == ending)
                     && identifiers(&text).any(|word| word == file.stem())
             }
-            false => {
+            ending => {
                 text.contains(file.name())
+                    || text.contains(&format!(".{ending}"))
+                        && text.split(['"', '\'']).any(|own| own == file.stem())
                     || problem.cases.iter().any(|case| names(case, &file.path))
             }
         };
         let is_absent =
             |file: &&File| !files.iter().any(|own| own.name().eq_ignore_ascii_case(file.name()));
-        self.all(problem).iter().filter(is_absent).filter(is_wanted).cloned().collect()
+        let wanted = self.all(problem).iter().filter(is_absent).filter(is_wanted);
+        BTreeMap::from_iter(wanted.map(|file| (&file.path, file.clone()))).into_values().collect()
     }
 }
 
@@ -81,6 +87,7 @@ fn read(problem: &Problem) -> Vec<File> {
     let is_unclaimed = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0
+            || HANDOUTS.contains(&&*name)
             || (entry.file_type().is_file() || name == "data")
                 && !is_junk(&name)
                 && !problem.own_files.iter().any(|own| own.ends_with(&*name))
@@ -96,8 +103,13 @@ fn read(problem: &Problem) -> Vec<File> {
     };
     let read = |entry: walkdir::DirEntry| {
         let path = entry.path().strip_prefix(&problem.dir).ok()?.to_str()?;
+        let path = path
+            .split_once('/')
+            .filter(|(folder, _)| HANDOUTS.contains(folder))
+            .map_or(path, |(_, name)| name);
         let ending = path.rsplit_once('.')?.1;
-        let may_be_needed = [&DATA[..], &HEADERS, &MODULES].iter().any(|own| own.contains(&ending));
+        let may_be_needed =
+            [&DATA[..], &HEADERS, &MODULES, &["sh"]].iter().any(|own| own.contains(&ending));
         (may_be_needed && entry.metadata().ok()?.len() <= LARGEST && !is_known(path))
             .then(|| Some(File::new(path, Data::new(std::fs::read(entry.path()).ok()?))))?
     };

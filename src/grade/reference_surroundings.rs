@@ -67,12 +67,23 @@ pub fn check_surroundings(grader: &Grader, prepared: &mut Prepared, loaded: &[Ca
         );
         others.push((built, cause));
     }
-    let source_has = |text: &str| usual.program().is_some_and(|own| own.source_has(text));
-    for (cause, change) in language::habits_of_reference(source_has) {
+    let source_has = |text: &str| {
+        files.iter().any(|file| file.data.head(1 << 18).is_ok_and(|head| head.contains_str(text)))
+    };
+    for (cause, change) in language::habits_of_reference(files) {
         let row = SubmissionResult::new("the reference as on its author's machine", None);
         let built =
             builder.build_files(row, Sources { files, change: Some(change), ..Sources::default() });
         others.extend((built.plan_key != usual.plan_key).then(|| (built, cause.to_owned())));
+    }
+    if let Some(saved) = files.iter().find(|file| language::is_saved_by(file, files)) {
+        let cause = format!(
+            "the reference's answer depends on {}, which a trial of it may have left; remove it, or list it in `files`",
+            saved.path
+        );
+        let is_given = problem.handin.supplied.iter().any(|own| own.path == saved.path);
+        let rest = Vec::from_iter(files.iter().filter(|own| own.path != saved.path).cloned());
+        others.extend((!is_given).then(|| (build(&rest, Reading::Usual), cause)));
     }
     let guessed = Sources { files, reading: Reading::Guessed, ..Sources::default() };
     let has_data = !problem.handin.supplied.is_empty()
@@ -128,7 +139,15 @@ fn faults_of_answers(
             return Some(IDLE.to_owned());
         }
         let named = prepared.needs.forgotten_files.named_by(case, problem);
-        let path = named.first().filter(|_| loaded.takes_answers())?.path.clone();
+        // A trial of a reference that appends to a file has left that file.
+        let appends = || {
+            files.iter().any(|own| {
+                own.data.head(1 << 18).is_ok_and(|text| {
+                    pattern!(r#", *["']a\+?["']|ios::app|appendFile"#).is_match(&decode(&text))
+                })
+            })
+        };
+        let path = named.first().filter(|_| loaded.takes_answers() && !appends())?.path.clone();
         let mut supplied = Case { files: [&case.files[..], &named].concat(), ..case.clone() };
         if let Kind::Run(run) = &mut supplied.kind {
             run.absent.clear();

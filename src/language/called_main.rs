@@ -33,27 +33,44 @@ pub fn fit_to_callers(sources: &mut [Source], request: PlanRequest, notes: &mut 
     }
 }
 
-/// Makes `main` return in place of a successful exit, declare no exception, and open its input anew.
+/// Makes `main` set its class's fields anew, return where the program would exit, and declare no exception.
 fn as_method(text: &str) -> Option<String> {
-    let code = c::blanked(text);
+    let (text, settings) = with_fields_to_reset(text);
+    let exit = pattern!(r"System\.exit\([^;]*\) *;");
+    let text = exit.replace_all(&text, "{ if (true) throw new java.io.IOError(null); }");
+    let code = c::blanked(&text);
     let main = body_of_main(&code)?;
     let start = main.start + code[main.clone()].find('{')? + 1;
-    let (before, after) = (&text[..start], &text[main.end..]);
-    let exit = pattern!(r"System\.exit\( *0 *\) *;");
-    let mut body = exit.replace_all(&text[start..main.end], "{ if (true) return; }").into_owned();
-    let reader = pattern!(
-        r"(?-u)(static\s+)(?:final\s+)?([\w.]+\s+((?:\w+)\s*=\s*new [\w. (]*System\.in\)+;))"
+    let before = pattern!(r"(?-u)throws [\w\s.,]+\{\z").replace(&text[..start], "{");
+    let (body, after) = (&text[start..main.end], &text[main.end..]);
+    Some(format!(
+        "{before} try {{ {settings}{body}}} catch (java.io.IOError own_) {{}} catch (RuntimeException own_) {{ throw own_; }} \
+         catch (Exception own_) {{ throw new RuntimeException(own_); }}{after}"
+    ))
+}
+
+/// Returns `text` without `final` on the static fields that hold state, and the statements that set them anew.
+fn with_fields_to_reset(text: &str) -> (String, String) {
+    let field = pattern!(
+        r"static\s+(final\s+)?([0-9A-Za-z_.<>\[\], ]+?)\s+([0-9A-Za-z_]+)\s*(?:=([^;{]*))?;"
     );
-    for found in reader.captures_iter(before) {
-        body.insert_str(0, &found[3]);
+    let (code, mut changed, mut settings) = (c::blanked(text), text.to_owned(), String::new());
+    for found in field.captures_iter(&code) {
+        let before = &code[..found.get_match().start()];
+        let value = match (found.get(4), &found[2]) {
+            (Some(value), _) => &text[value.range()],
+            (None, "int" | "long" | "double") => "0",
+            _ => continue,
+        };
+        let is_constant =
+            found.get(1).is_some() && !value.contains("new ") && !value.contains("System.");
+        if is_constant || before.matches('{').count() != before.matches('}').count() + 1 {
+            continue;
+        }
+        if let Some(word) = found.get(1) {
+            changed.replace_range(word.start()..word.start() + "final".len(), "     ");
+        }
+        settings += &format!("{} = {}; ", &found[3], value.replace('\n', " "));
     }
-    let mut before = reader.replace_all(before, "$1$2").into_owned();
-    if let Some(throws) = pattern!(r"(?-u)throws [\w\s.,]+\{\z").find(&before) {
-        before.replace_range(throws.range(), "{");
-        body = format!(
-            "try {{{body}}} catch (RuntimeException own_) {{ throw own_; }} \
-             catch (Exception own_) {{ throw new RuntimeException(own_); }}"
-        );
-    }
-    Some([&before, &body, after].concat())
+    (changed, settings)
 }

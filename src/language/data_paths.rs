@@ -52,6 +52,9 @@ pub fn correct_data_paths(
             && !is_vendored(&file.path)
             && !is_in_old_folder(&file.path)
     };
+    if leniency.reading.guesses() {
+        respell_outputs(sources, request, notes);
+    }
     let own: Vec<_> = handed_in.iter().filter(is_data).collect();
     let supplied = request.handin.supplied.iter().filter(is_data).map(|file| &file.path);
     let given: Vec<_> = leniency.case_files.iter().chain(supplied).collect();
@@ -150,6 +153,23 @@ pub fn correct_data_paths(
             sources[literal.source].is_in_doubt |= is_in_doubt;
             let file = &sources[literal.source].file.path;
             let text = format!("In {file}, the path {opened} was read as {path}.");
+            notes.push(Note::new(NoteKind::NameCorrected, text));
+        }
+    }
+}
+
+/// Gives the right capitals to a file that a command or a test reads once the program has written it.
+fn respell_outputs(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
+    let written = &request.leftovers.written;
+    if written.is_empty() {
+        return;
+    }
+    for literal in literals(sources).into_iter().filter(|own| !written.contains(&own.text)) {
+        let source = &mut sources[literal.source];
+        let meant = written.iter().filter(|path| path.eq_ignore_ascii_case(&literal.text)).min();
+        if let Some(path) = meant.filter(|path| respell(source, &literal.text, path)) {
+            let text =
+                format!("In {}, the path {} was read as {path}.", source.file.path, literal.text);
             notes.push(Note::new(NoteKind::NameCorrected, text));
         }
     }

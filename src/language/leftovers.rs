@@ -28,6 +28,8 @@ pub struct Leftovers {
     pub(super) passed: HashSet<String>,
     /// The files that a case or a driver has the program write, and then reads.
     pub(super) written: HashSet<String>,
+    /// Whether a program may need one of those as its own data: commands alone have not shown them to be output.
+    pub(super) may_be_own_data: bool,
     /// The text of a reference that writes files, where a command or a call may look at them.
     writing_reference: String,
     /// The names of the files that the reference has, or that the problem supplies.
@@ -61,13 +63,17 @@ impl Leftovers {
         let (reference, supplied) = (problem.reference_files(), &problem.handin.supplied);
         // The author's own trial may have left a file there too.
         let own = reference.unwrap_or_default();
+        let is_handed_in = |file: &File| {
+            let mut commands = problem.cases.iter().filter_map(|case| case.kind.command());
+            commands.any(|line| {
+                line.contains(file.name())
+                    && read_after_run(&with_named_starts_as_run(line, |_| false)).is_empty()
+            })
+        };
         let is_output = |file: &File| {
-            let writes = |code: &File| {
-                read_text(code).lines().any(|line| line.contains(file.name()) && writes_file(line))
-            };
-            let languages = &problem.settings.languages;
-            !is_own_code(file, languages)
-                && own.iter().filter(|code| is_own_code(code, languages)).any(writes)
+            is_saved_by(file, own)
+                && lines_naming(file, own).iter().all(|line| writes_file(line))
+                && !is_handed_in(file)
         };
         let kept: HashSet<_> =
             own.iter().filter(|file| !is_output(file)).chain(supplied).map(File::name).collect();
@@ -88,6 +94,10 @@ impl Leftovers {
             Kind::Call(call) => {
                 [written_in(&call.code, has_reference), read_after_call(&call.code)].concat()
             }
+            Kind::Command(own) if !own.line.contains('!') && !has_reference => {
+                read_after_run(&own.line)
+            }
+            // Since the reference has passed without them, a wider search finds no part of the answer.
             Kind::Command(own) if !own.line.contains('!') => {
                 let scripts = shell::scripts_behind(&own.line, supplied.iter().chain(&case.files));
                 let is_given =
@@ -111,6 +121,8 @@ impl Leftovers {
             is_own_code(file, &problem.settings.languages) || file.extension() == "sh"
         });
         Self {
+            may_be_own_data: has_reference
+                || problem.cases.iter().any(|case| case.kind.command().is_none()),
             writing_reference: texts.map(read_text).filter(|text| writes_file(text)).collect(),
             kept: kept.iter().map(|name| (*name).to_owned()).collect(),
             passed: problem
@@ -168,6 +180,20 @@ fn with_named_starts_as_run(script: &str, is_given: impl Fn(&str) -> bool) -> St
     start.replace_all(&shell::with_starts_as_run(script), replace).into_owned()
 }
 
+/// Whether `file` is data that the code among `files` writes.
+pub fn is_saved_by(file: &File, files: &[File]) -> bool {
+    ["txt", "csv", "tsv", "json", "dat", "db", "log", "out"].contains(&file.extension())
+        && lines_naming(file, files).iter().any(|line| writes_file(line))
+}
+
+fn lines_naming(file: &File, files: &[File]) -> Vec<String> {
+    let texts = files.iter().filter(|own| own.path != file.path).map(read_text);
+    let naming = |text: String| {
+        Vec::from_iter(text.lines().filter(|line| line.contains(file.name())).map(str::to_owned))
+    };
+    texts.flat_map(naming).collect()
+}
+
 /// Whether `code` has one of the usual ways to write a file.
 pub(super) fn writes_file(code: &str) -> bool {
     pattern!(
@@ -216,8 +242,9 @@ fn read_after_call(code: &str) -> Vec<String> {
         .collect()
 }
 
+/// Whether a file of this name is usually written by hand.
 fn is_document(path: &str) -> bool {
-    pattern!(r"(?i-u)\.(?:md|pdf)$|readme|write[_-]?up|reflection|^authors?\.").is_match(path)
+    pattern!(r"(?i-u)\.(?:md|pdf)$|readme|write[_-]?up|reflection|^(?:authors?|answers|questions|requirements|config|settings)\.").is_match(path)
 }
 
 fn after_first_effect(code: &str) -> Option<&str> {

@@ -9,7 +9,7 @@ use super::gather::leave_out;
 use super::pattern::pattern;
 use super::source::Source;
 use super::{Plan, PlanRequest, bash, shell};
-use crate::model::{Data, Note, NoteKind, PROGRAM_DIR, list};
+use crate::model::{Data, Note, NoteKind, PROGRAM_DIR, file_name, list};
 
 fn own_makefile<'s, 'a>(sources: &'s mut [Source<'a>]) -> Option<&'s mut Source<'a>> {
     let is_makefile = |own: &Source| own.file.name().to_lowercase().ends_with("makefile");
@@ -200,10 +200,13 @@ pub fn leave_out_incomplete(
     let names: BTreeSet<_> = sources.iter().map(|own| own.file.name().to_lowercase()).collect();
     let Some(makefile) = own_makefile(sources) else { return };
     let path = makefile.file.path.clone();
-    let needed = pattern!(
-        r"(?m)^include +\.\./(\S+)|^[^#\t\n:]+:.* (?:\S+/)?([0-9A-Za-z_-]+\.(?:c|cpp))(?:\s|$)"
-    );
-    let mut needed = needed.captures_iter(&makefile.text).map(|found| found.extract::<1>().1[0]);
+    let rules = makefile.text.lines().filter(|line| !line.starts_with(['#', '\t']));
+    let words = rules
+        .flat_map(|line| line.split_once(':').map_or(line, |(_, needs)| needs).split_whitespace());
+    let is_needed = |word: &&str| {
+        pattern!(r"^(?:\.\./\S+\.(?:mk|inc)|[0-9A-Za-z_/-]+\.(?:c|cpp))$").is_match(word)
+    };
+    let mut needed = words.filter(is_needed).map(file_name);
     let goals = makefile.text.lines().filter_map(|line| line.strip_prefix("all:"));
     let cannot_be_made = |goal: &&str| {
         let has_rule = |line: &str| {

@@ -72,6 +72,12 @@ pub fn add_copies(plan: &mut Plan, sources: &[Source], names: &[String], notes: 
         let ending = name.strip_prefix('*');
         let is_meant = |own: &&&Source| match ending {
             Some(ending) => own.file.path.ends_with(ending) && !own.is_test(),
+            // One in any other folder may have come with a library.
+            None if is_readme(name) => {
+                let start = plan.entry.as_deref().or(plan.main_source.as_deref());
+                is_meant_as(&own.file, name)
+                    && start.unwrap_or_default().starts_with(folder_of(&own.file.path))
+            }
             None => is_meant_as(&own.file, name),
         };
         let meant: Vec<_> = own.iter().filter(is_meant).map(|own| &own.file).collect();

@@ -35,7 +35,7 @@ pub struct CaseTools {
     pub leak_check: bool,
     /// Whether a command has the shell read a script as a part of itself.
     pub sourcing: bool,
-    /// Whether a command names Java's classes to its tools.
+    /// Whether a command names Java's classes to its tools, and none is about `package` lines.
     pub java: bool,
     /// Whether a command may import the program's Python or JavaScript.
     pub importing: bool,

@@ -13,17 +13,12 @@ use crate::model::{Data, File, file_name, split_extension, stays_inside};
 
 /// An empty file for each operand in `scripts` that names none of `files`. Its name is the very pattern,
 /// which the shell then passes on. For a ban it holds the `own` sources that may be meant: those in
-/// other folders or with an unusual ending, or the only one under another name.
+/// other folders or with an unusual ending.
 pub fn stand_ins_for_search(scripts: &str, files: &[&File], own: &[&File]) -> Vec<File> {
-    // Other steps may ask whether there is such a file, or what it lacks.
-    let may_mind = || {
-        pattern!(r"(?-u)\b(?:ls|find|cd|stat) |(?:test|\[) (?:! )?-[defs] | -[a-zA-Z]*L")
-            .is_match(scripts)
-    };
-    if !scripts.contains("grep ") || may_mind() {
+    if !only_searches(scripts) {
         return Vec::new();
     }
-    let builds = pattern!(r"(?-u)\b(?:g?cc|clang|make|javac)\b|[gc]\+\+").is_match(scripts);
+    let builds = builds(scripts);
     let mut operands = BTreeSet::new();
     for word in searches_in(scripts).split(|c: char| c.is_whitespace() || ";|&()\"'=".contains(c)) {
         let word = word.trim_start_matches("./");
@@ -57,30 +52,78 @@ pub fn stand_ins_for_search(scripts: &str, files: &[&File], own: &[&File]) -> Ve
         let text: String = kin.map(|file| read_text(file) + "\n").collect();
         File::new(word, Data::new(text))
     };
-    let is_misnamed = |word: &String| {
-        is_ban
-            && !word.contains('*')
-            && scripts.matches(word).count() == 1
-            && kin_of(word, own).count() == 1
-    };
     let is_absent = |word: &String| stays_inside(word.trim_end_matches('/')) && !is_there(word);
-    operands
-        .into_iter()
-        .filter(|word| is_operand(word) || is_misnamed(word))
-        .filter(is_absent)
-        .map(stand_in)
-        .collect()
+    operands.into_iter().filter(is_operand).filter(is_absent).map(stand_in).collect()
 }
 
-/// Says so if these `errors` show that a ban has not seen its file, which may be one of the `own`.
-pub fn unread_by_ban(scripts: &str, errors: &str, own: &[&File]) -> Option<String> {
-    let unread = || pattern!(r"(?m)^[ef]?grep: ([^:*\n]+): No such file").captures_iter(errors);
-    let found = (scripts.contains("! grep ") && errors.contains("grep: ")).then(unread)?;
-    let path =
-        found.map(|own| own.extract::<1>().1[0]).find(|path| kin_of(path, own).next().is_some())?;
-    Some(format!(
-        "the rule reads {path}, and none of its sources has that name; list it in `required`"
-    ))
+/// Whether `scripts` search, and have no step that may ask whether there is a file, or what it lacks.
+fn only_searches(scripts: &str) -> bool {
+    scripts.contains("grep ")
+        && !pattern!(r"(?-u)\b(?:ls|find|cd|stat) |(?:test|\[) (?:! )?-[defs] | -[a-zA-Z]*L")
+            .is_match(scripts)
+}
+
+fn builds(scripts: &str) -> bool {
+    pattern!(r"(?-u)\b(?:g?cc|clang|make|javac)\b|[gc]\+\+").is_match(scripts)
+}
+
+/// What a rule is given in place of the sources that it would miss, and how to say that.
+pub struct OtherSources {
+    pub files: Vec<File>,
+    pub reading: String,
+}
+
+/// The ways to give a rule the `own` sources that it does not find by its names and patterns, with the
+/// likeliest first. A name may be that of a helper, if the `reference` has several sources.
+pub fn sources_for_rule(
+    scripts: &str,
+    files: &[&File],
+    own: &[&File],
+    reference: &[File],
+) -> Vec<OtherSources> {
+    let starts = || {
+        pattern!(r"(?-u)\{run\}|(?:^|[ ;&|(])(?:python3?|pytest|node|java|source|\.) |\./a\.out|> *\w+\.\w").is_match(scripts)
+    };
+    if !only_searches(scripts) || builds(scripts) || starts() {
+        return Vec::new();
+    }
+    let operand = pattern!(r"(?m-u)(?:[ <])((?:\w+|\*)\.(?:c|cpp|java|py|js|rs|sh))\b");
+    let operands =
+        BTreeSet::from_iter(operand.captures_iter(scripts).map(|found| found.extract::<1>().1[0]));
+    let (patterns, mut names): (Vec<_>, Vec<_>) =
+        operands.into_iter().partition(|word| word.contains('*'));
+    names.retain(|name| {
+        files.iter().all(|file| file.path != *name) && !scripts.contains(&format!("sh {name}"))
+    });
+    let empty = |name: &&str| File::new(*name, Data::default());
+    let without: Vec<_> = names.iter().map(empty).collect();
+    let reference = Vec::from_iter(reference);
+    let mut ways = Vec::new();
+    for name in &names {
+        let is_unnamed = |file: &&File| !scripts.contains(&format!(" {}", file.path));
+        for file in kin_of(name, own).filter(is_unnamed) {
+            let others = without.iter().filter(|other| other.path != *name).cloned();
+            let files = others.chain([File::new(*name, file.data.clone())]).collect();
+            ways.push(OtherSources { files, reading: format!("{name} stands for {}", file.path) });
+        }
+    }
+    if ways.is_empty() || names.iter().any(|name| kin_of(name, &reference).count() > 1) {
+        ways.insert(0, OtherSources { files: without, reading: "it is taken as it stands".into() });
+    }
+    for word in patterns
+        .into_iter()
+        .filter(|word| scripts.contains("! grep ") && !scripts.contains(&format!("/{word}")))
+    {
+        let (below, at_top): (Vec<_>, Vec<_>) =
+            kin_of(word, own).partition(|file| file.path.contains('/'));
+        if !below.is_empty() && !at_top.is_empty() {
+            let text: String = below.into_iter().map(|file| read_text(file) + "\n").collect();
+            let joined = File::new(word.replace('*', "subfolders"), Data::new(text));
+            let files = [&ways[0].files[..], &[joined]].concat();
+            ways.push(OtherSources { files, reading: format!("{word} takes in the subfolders") });
+        }
+    }
+    ways
 }
 
 /// The sources among `own` that are in the language of the path or pattern `word`, and are no tests.
@@ -92,7 +135,7 @@ fn kin_of<'a>(word: &'a str, own: &'a [&'a File]) -> impl Iterator<Item = &'a Fi
             file.extension().eq_ignore_ascii_case("py")
                 || file.extension().is_empty() && is_python_script(file)
         }
-        ending @ ("java" | "js" | "rs") => file.extension() == ending,
+        ending @ ("java" | "js" | "rs" | "sh") => file.extension() == ending,
         _ => false,
     };
     let is_work = |file: &&File| {

@@ -19,16 +19,31 @@ pub struct SourceRules {
     pub needs_no_program: bool,
 }
 
-/// Whether `line` has `{entry}`, and gives that only to tools that read it.
-pub fn only_reads_entry(line: &str) -> bool {
-    let reading = || {
-        pattern!(
-            r#"(?x-u) \b(?:[ef]?grep|wc|awk|sed|head|tail|flake8|pylint|pycodestyle|pydocstyle|mypy|ruff|black
-                |py_compile|doctest|cppcheck|cpplint|clang-format|eslint)
-            (?:\ (?:[-\w./=,<:\\]+|'[\ -&(-~]*'|"[\ !\#-~]*"))*\ "?\{entry\}"#
-        )
+/// Whether `line` has `{entry}`, and gives that only to tools, or to `given` scripts, that read it.
+pub fn only_reads_entry<'a>(line: &str, mut given: impl Iterator<Item = &'a File>) -> bool {
+    if !line.contains("{entry}") {
+        return false;
+    }
+    let reading = pattern!(
+        r#"(?x-u) \b(?:[ef]?grep|wc|awk|sed|head|tail|flake8|pylint|pycodestyle|pydocstyle|mypy|ruff|black
+            |py_compile|doctest|cppcheck|cpplint|clang-format|eslint|E)
+        (?:\ (?:[-\w./=,<:\\]+|'[\ -&(-~]*'|"[\ !\#-~]*"))*\ "?\{entry\}
+        | cat\ \{entry\}\ *\|\ *(?:grep|sed|tr|wc|awk)"#
+    );
+    let mut rest = reading.replace_all(line, "").into_owned();
+    let starts = pattern!(
+        r"(?m-u)subprocess|runpy|importlib|exec|system\(|child_process|(?:^|[;&|(] *)(?:python3?|node|java|g?cc|g\+\+) "
+    );
+    let is_rule = |script: &&File| {
+        rest.contains(&format!("{} {{entry}}", script.name()))
+            && !starts.is_match(&read_text(script))
     };
-    line.contains("{entry}") && !reading().replace_all(line, "").contains("{entry}")
+    if let Some(script) =
+        given.find(is_rule).filter(|own| ["py", "sh", "js"].contains(&own.extension()))
+    {
+        rest = rest.replace(&format!("{} {{entry}}", script.name()), "");
+    }
+    !rest.contains("{entry}")
 }
 
 impl SourceRules {
@@ -99,8 +114,11 @@ impl SourceRules {
 fn tested_stems(problem: &Problem) -> Vec<String> {
     let lines: Option<Vec<_>> = problem.cases.iter().map(|case| case.kind.command()).collect();
     let lines = lines.unwrap_or_default();
-    let starts_program =
-        |line: &&str| line.contains("{run}") || line.contains("{entry}") && !only_reads_entry(line);
+    let given =
+        || problem.handin.supplied.iter().chain(problem.cases.iter().flat_map(|case| &case.files));
+    let starts_program = |line: &&str| {
+        line.contains("{run}") || line.contains("{entry}") && !only_reads_entry(line, given())
+    };
     if !lines.iter().any(|line| line.contains("{entry}"))
         || lines.iter().any(starts_program)
         || lines.iter().any(|line| line.contains("./a.out"))
@@ -108,8 +126,6 @@ fn tested_stems(problem: &Problem) -> Vec<String> {
     {
         return Vec::new();
     }
-    let given =
-        || problem.handin.supplied.iter().chain(problem.cases.iter().flat_map(|case| &case.files));
     let tests = given().filter(|file| is_own_code(file, &problem.settings.languages));
     let text = tests.fold(lines.join("\n"), |text, file| text + "\n" + &read_text(file));
     let used = pattern!(

@@ -9,7 +9,7 @@ use super::pattern::pattern;
 use super::source::{Source, identifiers};
 use super::table::is_vendored;
 use super::versions::{folder_of, is_hidden};
-use super::{Plan, PlanRequest, Reading, c, lost_folder, scripts};
+use super::{Plan, PlanRequest, Reading, c, lost_folder};
 use crate::model::{Data, File, Note, NoteKind, file_name, list, may_be_needed};
 
 fn is_own_data(source: &Source, request: PlanRequest) -> bool {
@@ -22,7 +22,7 @@ fn is_own_data(source: &Source, request: PlanRequest) -> bool {
 }
 
 /// Leaves out the files that the program is to write, so that an old one passes no case. A guess keeps
-/// those that called functions only read, and a bold one empties those that it may read first. It may as well be a
+/// those that it only reads, and a bold one empties those that it may read first. It may as well be a
 /// mistake to need such a file, so those readings are in doubt.
 pub fn leave_out_old_output(
     sources: &mut Vec<Source>,
@@ -46,9 +46,9 @@ pub fn leave_out_old_output(
     let old = sources.iter().filter(is_old).map(|own| own.file.path.clone());
     let (emptied, rest): (Vec<_>, Vec<_>) = old
         .partition(|path| reading.is_bold() && code().any(|text| text.contains(file_name(path))));
-    let (kept, dropped): (Vec<_>, Vec<_>) = rest
-        .into_iter()
-        .partition(|path| reading.guesses() && !request.called.is_empty() && is_only_read(path));
+    let (kept, dropped): (Vec<_>, Vec<_>) = rest.into_iter().partition(|path| {
+        reading.guesses() && request.leftovers.may_be_own_data && is_only_read(path)
+    });
     for own in sources.iter_mut() {
         let path = &own.file.path;
         let text = if kept.contains(path) {
@@ -136,7 +136,9 @@ fn samples(sources: &[Source], request: PlanRequest) -> Vec<String> {
     // A contest's habit is to read such a file in place of standard input, where it is found.
     let stands_for_input = |file: &File| {
         pattern!(r"(?i-u)^(?:(?:in|input|test|sample)[_\d]*\.txt|\w+\.inp?)$").is_match(file.name())
-            && sources.iter().any(|own| own.text.contains(file.name()) && scripts::reads_input(own))
+            && sources
+                .iter()
+                .any(|own| own.text.contains(file.name()) || own.text.contains(".inp\""))
     };
     let is_in_made_folder = |file: &File| {
         let mut making = lines.iter().filter(|line| lost_folder::makes_folders(line));

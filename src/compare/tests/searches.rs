@@ -41,6 +41,8 @@ fn a_pattern_is_searched_line_by_line() {
 fn a_line_end_closes_the_whole_number_that_ends_a_pattern() {
     accepts(&plain(Regex), &[("is 5\n", "is 5"), ("is 5\n", "is 5."), ("is 5\n", "is 5€")]);
     accepts(&plain(Regex), &[("is 5", "is 55"), ("3\\.14\n", "3.1416"), ("3[.,]1\n", "3,14")]);
+    accepts(&plain(Regex), &[("is 5\n", "is 5.00"), ("is 5\n", "is 5, and")]);
+    rejects(&plain(Regex), &[("is 5\n", "is 5.05"), ("is 5\n", "is 5,000")]);
     rejects(&plain(Regex), &[("is 5\n", "is 55\n"), ("is\\s*5\r\n", "is 50")]);
 }
 

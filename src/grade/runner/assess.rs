@@ -84,12 +84,7 @@ impl Runner<'_> {
                 || !left_out.is_empty() || command_lacks::may_lack_tool(case, program, executor);
             let shown = shown.as_ref().filter(|_| may_lack());
             let errors = shown.map_or_else(|| Ok(outcome.stderr.clone()), errors)?;
-            let unread = || {
-                let scripts = command_lacks::scripts_of(case, program).join("\n");
-                language::unread_by_ban(&scripts, &errors, &program.own_files())
-            };
             let lack = command_lacks::forgotten_file(left_out, program, &errors);
-            let lack = lack.or_else(|| (!errors.is_empty()).then(unread)?);
             if let Some(why) =
                 lack.or_else(|| command_lacks::hidden_in(case, program, executor, &errors))
             {

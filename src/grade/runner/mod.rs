@@ -132,7 +132,7 @@ impl Runner<'_> {
         let mut launch = Launch { spec, program, case, wrapper, needs_bash };
         kind_of(case).launch(&mut launch)?;
         let Launch { mut spec, wrapper, .. } = launch;
-        self.safeguards.name_entry(&mut spec, case, program)?;
+        self.safeguards.name_sources(&mut spec, case, program)?;
         for (name, value) in &settings.env {
             spec.env_mut().insert(name.clone(), value.clone());
         }
@@ -211,11 +211,12 @@ impl Runner<'_> {
             );
             return Ok(undecided(usual, &why));
         }
-        for (spec, path) in self.safeguards.with_other_entries(&task.spec, task.case, task.program)
+        for (spec, reading) in
+            self.safeguards.other_readings_of_rule(&task.spec, task.case, task.program)
         {
             if perform(spec)?.0.passes() != usual.0.passes() {
                 let why = format!(
-                    "the result is another if {{entry}} stands for {path}; name the files in the command"
+                    "the rule has another result if {reading}; name the files in the command, and list them in `required`"
                 );
                 return Ok(undecided(usual, &why));
             }

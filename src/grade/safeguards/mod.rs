@@ -1,6 +1,7 @@
 //! What a run needs so that the problem's own checks take effect: assertions that are on, no early
 //! exit from a driver, no stray tests of the student's, and a sanitizer that stops at its first report.
 
+mod rules;
 mod second_runs;
 
 use std::collections::{HashMap, HashSet};
@@ -17,7 +18,6 @@ use crate::language::{
 };
 use crate::model::{Case, Digest, File, Kind, Language, Problem, RunSpec, file_name};
 
-const ENTRY: &str = "JUDGE_ENTRY";
 const JAVA_OPTIONS: &str = "JDK_JAVA_OPTIONS";
 
 /// What is known of the whole problem. For most problems all of this is false, and no run changes.
@@ -195,37 +195,6 @@ impl Safeguards {
             let path = guard.add_to(spec);
             require_in_node(spec, program, path);
         }
-    }
-
-    /// The files that `{entry}` may stand for in the command of `case`, with the likeliest first.
-    fn entries<'a>(&self, case: &Case, program: &'a Program) -> Vec<&'a str> {
-        let main_source = program.main_source.as_deref();
-        match case.kind.command().is_some_and(language::only_reads_entry) {
-            true => self.source_rules.meant(
-                program.files(),
-                main_source,
-                &program.supplied,
-                &case.settings.languages,
-            ),
-            false => Vec::from_iter(main_source),
-        }
-    }
-
-    /// Tells the command of `case` which file `{entry}` stands for.
-    pub fn name_entry(
-        &self,
-        spec: &mut RunSpec,
-        case: &Case,
-        program: &Program,
-    ) -> Result<(), NotRun> {
-        const UNKNOWN: &str = "cannot tell which source file {entry} stands for; name the files in the command, and list them in `required`";
-        let Some(line) = case.kind.command() else { return Ok(()) };
-        let entry = self.entries(case, program).first().map(|path| format!("./{path}"));
-        if entry.is_none() && line.contains("{entry}") && matches!(case.kind, Kind::Command(_)) {
-            return Err(NotRun::judge_error(UNKNOWN));
-        }
-        spec.env_mut().insert(ENTRY.into(), entry.unwrap_or_default());
-        Ok(())
     }
 
     /// Does for a driver that `case` compiles what the build does for the problem's own.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{ENTRY, Safeguards, any_holds};
+use super::{Safeguards, any_holds};
 use crate::exec::Program;
 use crate::grade::command_lacks;
 use crate::grade::early_exit::{has_own_driver, passes_by_exiting};
@@ -20,25 +20,8 @@ impl Safeguards {
             self.reference.is_empty(),
             &self.reference_names,
             for_saved_data,
-            self.entries(case, program).join("\n"),
+            self.other_readings_of_rule(spec, case, program),
         )
-    }
-
-    /// The runs of a rule on the other files that it may mean, each with that file's path.
-    pub fn with_other_entries<'a>(
-        &self,
-        spec: &RunSpec,
-        case: &Case,
-        program: &'a Program,
-    ) -> Vec<(RunSpec, &'a str)> {
-        const MOST: usize = 8;
-        let with = |path| {
-            let mut spec = spec.clone();
-            spec.env_mut().insert(ENTRY.into(), format!("./{path}"));
-            (spec, path)
-        };
-        let entries = case.kind.command().map_or(Vec::new(), |_| self.entries(case, program));
-        entries.into_iter().skip(1).take(MOST).map(with).collect()
     }
 
     /// The run that shows whether a command fails only by the student's own tests, if they may have run.

@@ -291,6 +291,34 @@ fn a_command_finds_a_readme_as_on_its_authors_machine() {
         ("capitals", "accepted", &[LIST, ("Readme.md", "Ann")]),
         ("beside", "accepted", &[("Lab.sln", ""), ("Lab/list.c", LIST.1), ("Lab/README.md", "Bo")]),
         ("absent", "wrong_answer", &[LIST]),
+        ("library", "wrong_answer", &[LIST, ("lib/unity/README.md", "Unity")]),
     ];
     grade(&Project::with("[[case]]\ncommand = 'test -s README.md'"), class);
+}
+
+#[test]
+fn a_rule_is_scored_only_where_all_that_it_may_mean_agrees() {
+    for rule in [
+        "if grep -w goto lab.c; then exit 1; fi",
+        "! cat lab.c lab.py | grep -w goto",
+        "grep -q int lab.c && ! grep -w goto lab.c lab.py",
+    ] {
+        let class: &[Student] =
+            &[("two", "accepted", &[LIST, MAIN]), ("banned", "wrong_answer", &[JUMPS])];
+        grade(&Project::with(&format!("[[case]]\ncommand = '{rule}'")), class);
+    }
+    let helper = Project::with("reference = 'ref'\n[[case]]\ncommand = '! grep -w main list.c'");
+    helper.file("p/ref/list.c", LIST.1).file("p/ref/main.c", MAIN.1);
+    grade(&helper, &[("whole", "judge_error", &[("main.c", "int main(void) { return 0; }\n")])]);
+
+    let class: &[Student] = &[
+        ("right", "accepted", &[MAIN, ("lib/list.c", LIST.1)]),
+        ("below", "judge_error", &[MAIN, ("lib/list.c", JUMPS.1)]),
+    ];
+    grade(&Project::with("[[case]]\ncommand = '! grep -w goto *.c'"), class);
+
+    let script =
+        Project::with("files = ['main.c', 'rule.sh']\n[[case]]\ncommand = 'sh rule.sh {entry}'");
+    script.file("p/main.c", MAIN.1).file("p/rule.sh", "! grep -w goto \"$1\"\n");
+    grade(&script, &[("right", "accepted", &[LIST]), ("banned", "wrong_answer", &[JUMPS])]);
 }

@@ -10,6 +10,9 @@ fn a_file_that_a_command_reads_after_the_run_may_be_a_part_of_the_answer() {
     let project = Project::with("[[case]]\ncommand = '{run} && grep -q Name README.txt'");
     grade(&project, &[("ann", "accepted", &[SCRIPT, ("README.txt", "Name: Ann\n")])]);
 
+    let project = Project::with("[[case]]\ncommand = 'sh lab.sh && grep -q 42 mine.txt'");
+    grade(&project, &[("ann", "accepted", &[SCRIPT, ("mine.txt", "42\n")])]);
+
     let project = Project::with("[[case]]\ncommand = '{run} > got && diff got mine.txt'");
     let class: &[Student] = &[
         ("same", "accepted", &[SCRIPT, ("mine.txt", "4\n")]),

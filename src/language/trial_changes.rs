@@ -1,0 +1,136 @@
+//! Changes to a plan that give a program what another machine would have. Such a build is never graded.
+
+use regex::Regex;
+
+use super::dependencies::read_text;
+use super::pattern::pattern;
+use super::standards::has_default_flags;
+use super::{Plan, c, shell};
+use crate::model::{Data, File};
+
+pub fn seed_hashes(plan: &mut Plan, seed: &str) {
+    if plan.language.name == "python" {
+        plan.language.env.insert("PYTHONHASHSEED".into(), seed.into());
+    }
+}
+
+/// Makes each of `steps` in the sources with one of these `extensions`.
+fn rewrite(plan: &mut Plan, extensions: &[&str], steps: &[(&Regex, &str)]) {
+    for file in plan.files.iter_mut().filter(|file| extensions.contains(&file.extension())) {
+        let text = read_text(file);
+        let changed = steps
+            .iter()
+            .fold(text.clone(), |text, (old, new)| old.replace_all(&text, *new).into_owned());
+        if changed != text {
+            file.data = Data::new(changed);
+        }
+    }
+}
+
+pub fn sort_listings(plan: &mut Plan) {
+    let python = pattern!(
+        r#"(?-u)( in |[=(*] *)((?:\w+(?:\([\w."'/]*\))?\.)?(?:listdir|r?glob|iterdir)\([\w ."'/*,\[\]]*\))"#
+    );
+    rewrite(plan, &["py"], &[(python, "${1}sorted($2, key=lambda own: str(own).lower())")]);
+    let java = pattern!(r#"(?-u)([:=] *)((?:new [\w.]+\([\w."/\[\]]*\)|\w+)\.list(?:Files)?\(\))"#);
+    let sorted = "${1}java.util.Optional.ofNullable($2).map(own_ -> { java.util.Arrays.sort(own_); return own_; }).orElse(null)";
+    rewrite(plan, &["java"], &[(java, sorted)]);
+}
+
+/// Takes away a folder that is joined to a name while the program runs.
+pub fn drop_folders(plan: &mut Plan) {
+    let steps = [
+        (pattern!(r#"(?-u)([(=] *f?["'`])(?:\./)?[\w.][\w .-]*/(["'] *[+;\n]|\$?\{|%s)"#), "$1$2"),
+        (pattern!(r#"(?-u)(Paths\.get|Path\.of)\("[\w.]+"\)\.resolve"#), r#"$1("").resolve"#),
+    ];
+    rewrite(plan, &["py", "java", "js", "c", "cpp", "rs"], &steps);
+}
+
+/// Changes the text of the program, if it is a shell script.
+fn change_script(plan: &mut Plan, old: &Regex, new: &str) {
+    let is_started = |file: &&mut File| Some(&file.path) == plan.entry.as_ref();
+    if let Some(file) =
+        plan.files.iter_mut().find(is_started).filter(|own| shell::commands_in(own).is_some())
+    {
+        file.data = Data::new(old.replace_all(&read_text(file), new).into_owned());
+    }
+}
+
+pub fn hidden_prompt() -> &'static Regex {
+    pattern!(r#"(^|[\s;])read((?: -[a-z]+)*) -([a-z]*)p +("[^"\n]*"|'[^'\n]*')"#)
+}
+
+pub fn show_prompts(plan: &mut Plan) {
+    change_script(plan, hidden_prompt(), "${1}printf %s $4 && read$2 -${3}p ''");
+    rewrite(plan, &["py"], &[(pattern!(r"(?:getpass\.)?getpass\((?:prompt *= *)?"), "input(")]);
+}
+
+pub fn hide_prompts(plan: &mut Plan) {
+    let prompt =
+        pattern!(r#"(^|[\s;])(?:echo -n|printf) +(?:"[^"\n]*"|'[^'\n]*') *[;\n]\s*(read\s)"#);
+    change_script(plan, prompt, "$1$2");
+}
+
+pub fn ignore_last_test(plan: &mut Plan) {
+    let ending_after_test = pattern!(r"(?s)(?:&&|grep |diff |cmp |let |expr |\(\().*");
+    change_script(plan, ending_after_test, "$0\n[ $$? -le 1 ]\n");
+}
+
+pub fn sort_alphabetically(plan: &mut Plan) {
+    change_script(
+        plan,
+        pattern!(r"(?m)((?:^|[|(;&`])[ \t]*(?:/usr/bin/)?sort)([ \t)`;|]|$)"),
+        "$1 -f$2",
+    );
+}
+
+pub fn use_openmp(plan: &mut Plan) {
+    if has_default_flags(plan) {
+        plan.build.push("-fopenmp".into());
+    }
+}
+
+pub fn define_online_judge(plan: &mut Plan) {
+    for file in &mut plan.files {
+        if c::is_source(file) {
+            file.data = Data::new(format!("#define ONLINE_JUDGE 1\n#line 1\n{}", read_text(file)));
+        } else if file.extension() == "java" {
+            let asked = r#"getProperty("ONLINE_JUDGE")"#;
+            file.data =
+                Data::new(read_text(file).replace(asked, r#"getProperty("ONLINE_JUDGE", "true")"#));
+        }
+    }
+}
+
+pub fn run_debug_assertions(plan: &mut Plan) {
+    for file in plan.files.iter_mut().filter(|file| file.extension() == "rs") {
+        file.data = Data::new(read_text(file).replace("debug_assert!", "assert!"));
+    }
+}
+
+/// Builds as an editor does, unless the problem has chosen the flags.
+pub fn remove_optimiser(plan: &mut Plan) {
+    if has_default_flags(plan) {
+        plan.build.retain(|word| word != "-O2");
+    }
+}
+
+/// Includes what the standard headers of a Mac, of MinGW or of Visual Studio do.
+pub fn add_headers(plan: &mut Plan) {
+    const OF_CPP: &str = "algorithm array climits cmath cstdint cstring functional limits memory unordered_map vector";
+    const OF_C: &str = "errno.h limits.h signal.h stdint.h sys/resource.h sys/wait.h";
+    for file in plan.files.iter_mut().filter(|file| c::is_source(file) || c::is_header(file)) {
+        let text = read_text(file);
+        let has = |headers: &[&str]| headers.iter().any(|name| text.contains(&format!("<{name}>")));
+        let of_cpp = has(&["iostream", "fstream", "sstream", "string", "vector"]).then_some(OF_CPP);
+        let of_c = has(&["stdlib.h", "cstdlib"]).then_some(OF_C);
+        let names = of_cpp.into_iter().chain(of_c).flat_map(|names| names.split(' '));
+        let mut added: String = names.map(|name| format!("#include <{name}>\n")).collect();
+        if has(&["math.h", "cmath"]) && text.contains("MAXFLOAT") {
+            added += "#define MAXFLOAT __FLT_MAX__\n";
+        }
+        if !added.is_empty() {
+            file.data = Data::new(format!("{added}#line 1\n{text}"));
+        }
+    }
+}
