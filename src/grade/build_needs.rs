@@ -37,6 +37,7 @@ pub struct BuildNeeds {
     /// The names and patterns of the sources that commands look for.
     pub(super) named_sources: Vec<String>,
     pub(super) searches_sources: bool,
+    pub(super) packages: Vec<String>,
     pub(super) shell_functions: Vec<String>,
     /// A program that some case's command or wrapper starts with, and that is not installed.
     pub(super) lacking: Option<String>,
@@ -81,7 +82,7 @@ impl BuildNeeds {
             keyboard: Keyboard::of(problem),
             forgotten_files: ForgottenFiles::default(),
             variants,
-            needs_entry: !safeguards.source_rules.needs_no_program
+            needs_entry: !safeguards.source_rules.needs_no_program()
                 && problem.cases.iter().any(|case| kind_of(case).starts_program()),
             safeguards,
             called: distinct(|case| kind_of(case).called_names()),
@@ -99,6 +100,7 @@ impl BuildNeeds {
             ),
             named_sources: language::sources_named_by(problem),
             searches_sources: language::searches_sources(problem),
+            packages: language::packages_imported_by(problem),
             shell_functions: language::shell_functions_of(problem),
             lacking: problem.cases.iter().find_map(lacking),
             library_functions: LibraryFunctions::of(&problem.handin.supplied, reference),

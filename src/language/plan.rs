@@ -17,7 +17,7 @@ use super::{
     PlanRequest, Unplanned, c, cargo, entry, java, make, makefile, named_code, named_sources,
     project_files, python, python_modules, scripts, shebang, standards, surroundings, trial_data,
 };
-use crate::model::{File, Language, Note, NoteKind, PROGRAM_DIR, file_name, list};
+use crate::model::{Data, Digest, File, Language, Note, NoteKind, PROGRAM_DIR, file_name, list};
 
 /// The name of the language of a program that its `#!` line starts.
 pub(super) const SCRIPT: &str = "script";
@@ -28,6 +28,8 @@ pub struct Plan {
     pub language: Language,
     /// The files as the build sees them.
     pub files: Vec<File>,
+    /// For the digest of each of them that has been rewritten, what its author wrote.
+    pub as_written: Vec<(Digest, Data)>,
     /// What each case finds in its working folder: data, and any scripts that are looked for there.
     pub data: Vec<File>,
     /// The paths of what the build may make, and the program then looks for in its working folder.
@@ -244,6 +246,11 @@ impl Plan {
             language,
             files,
             data,
+            as_written: sources
+                .iter()
+                .filter(|own| !own.supplied)
+                .filter_map(|own| Some((own.file.data.digest, own.as_written.clone()?)))
+                .collect(),
             built_data: Vec::new(),
             entry: None,
             main_source: None,

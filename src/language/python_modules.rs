@@ -1,7 +1,8 @@
 //! Python files as modules: which of them are programs, and how a program inside a package starts.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::Plan;
 use super::arrange::clashes;
 use super::dependencies::{imports, read_text};
 use super::pattern::pattern;
@@ -9,7 +10,6 @@ use super::source::{Source, identifiers, module_names};
 use super::stubs::is_current;
 use super::test_runner::{STANDARD_MODULES, has_standard_name};
 use super::versions::folder_of;
-use super::{Plan, PlanRequest};
 use crate::model::{File, Handin, Kind, Note, NoteKind, PROGRAM_DIR, Problem};
 
 fn is_python(source: &Source) -> bool {
@@ -96,29 +96,59 @@ pub fn possible_root<'a>(sources: &'a [Source], entry: &str) -> Option<&'a str> 
     })
 }
 
-/// Puts a package from `src/` at the top too, where its author's `pip install -e` would let tests find it.
-pub fn install_packages(sources: &mut Vec<Source>, request: PlanRequest, notes: &mut Vec<Note>) {
-    let inside =
-        |own: &Source| Some(own.file.path.strip_prefix("src/")?.split_once('/')?.0.to_owned());
-    let packages =
-        sources.iter().filter(|own| !own.supplied && is_python(own) && request.tools.importing);
-    for name in BTreeSet::from_iter(packages.filter_map(inside)) {
-        if sources
-            .iter()
-            .any(|own| clashes(&own.file.path, &name) || own.file.path == format!("{name}.py"))
-        {
+/// The packages from which the commands and the tests of `problem` import modules.
+pub fn packages_imported_by(problem: &Problem) -> Vec<String> {
+    let commands = problem.cases.iter().filter_map(|case| case.kind.command()).map(str::to_owned);
+    let given = problem.cases.iter().filter(|case| case.kind.command().is_some());
+    let tests = given.flat_map(|case| &case.files).chain(&problem.handin.supplied);
+    let tests = BTreeMap::from_iter(
+        tests.filter(|file| file.extension() == "py").map(|file| (&file.path, file)),
+    );
+    let mut names = BTreeSet::new();
+    for text in
+        commands.chain(tests.into_values().map(read_text)).filter(|text| text.contains("import "))
+    {
+        let imports = pattern!(r"(?-u)\b(?:from|import) (\w+)").captures_iter(&text);
+        names.extend(imports.map(|found| found[1].to_owned()));
+    }
+    names.retain(|name| {
+        name != "pytest" && !has_standard_name(&File::new(format!("{name}.py"), Default::default()))
+    });
+    Vec::from_iter(names)
+}
+
+/// Puts at the top each of those `packages` that was `handed_in` elsewhere, as in `src/`, or that was
+/// taken for a folder around the program.
+pub fn install_packages(
+    sources: &mut Vec<Source>,
+    handed_in: &[File],
+    packages: &[String],
+    notes: &mut Vec<Note>,
+) {
+    for name in packages {
+        let (module, part) = (format!("{name}.py"), format!("/{name}/"));
+        let folder_above = |file: &File| {
+            let end = format!("/{}", file.path).find(&part).filter(|_| file.extension() == "py")?;
+            Some(file.path[..end].to_owned())
+                .filter(|_| is_current(&file.path) && !file.path.contains("site-packages/"))
+        };
+        let Some(above) = handed_in.iter().filter_map(folder_above).min_by_key(String::len) else {
+            continue;
+        };
+        if sources.iter().any(|own| clashes(&own.file.path, name) || own.file.path == module) {
             continue;
         }
-        let parts = sources.iter().filter(|own| inside(own).as_ref() == Some(&name));
-        let copy = |own: &Source| {
-            Source::data(File { path: own.file.path["src/".len()..].into(), ..own.file.clone() })
-        };
-        let copies: Vec<_> = parts.map(copy).collect();
-        sources.extend(copies);
-        notes.push(Note::new(
-            NoteKind::ReadAs,
-            format!("The package {name} was imported from src/."),
-        ));
+        let inside =
+            handed_in.iter().filter(|file| file.path.starts_with(&format!("{above}{name}/")));
+        sources.extend(inside.map(|file| {
+            Source::data(File { path: file.path[above.len()..].into(), ..file.clone() })
+        }));
+        if !above.is_empty() {
+            notes.push(Note::new(
+                NoteKind::ReadAs,
+                format!("The package {name} was imported from {above}."),
+            ));
+        }
     }
 }
 

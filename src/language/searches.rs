@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::source::Source;
+use super::source_rules::only_reads_entry;
 use super::stubs::is_current;
 use super::table::is_vendored;
 use super::versions::folder_of;
@@ -63,6 +64,25 @@ fn only_searches(scripts: &str) -> bool {
             .is_match(scripts)
 }
 
+fn starts_code(scripts: &str) -> bool {
+    pattern!(
+        r"(?-u)\{run\}|(?:^|[ ;&|(])(?:python3?|pytest|node|java|source|\.) |\./a\.out|> *\w+\.\w"
+    )
+    .is_match(scripts)
+}
+
+/// Whether the command `line`, with the `scripts` behind it, only looks at the source: it searches
+/// that, gives `{entry}` to a tool, or asks a compiler for its warnings.
+pub fn is_rule<'a>(line: &str, scripts: &str, given: impl Iterator<Item = &'a File>) -> bool {
+    let is_one_step = !line.contains(['&', ';', '\n']) && !line.contains("{run}");
+    let searches = scripts.contains("grep ")
+        && !builds(scripts)
+        && !starts_code(scripts)
+        && !scripts.contains("./")
+        && !scripts.contains("javap");
+    searches || is_one_step && (line.contains(" -Werror") || only_reads_entry(line, given))
+}
+
 fn builds(scripts: &str) -> bool {
     pattern!(r"(?-u)\b(?:g?cc|clang|make|javac)\b|[gc]\+\+").is_match(scripts)
 }
@@ -81,10 +101,7 @@ pub fn sources_for_rule(
     own: &[&File],
     reference: &[File],
 ) -> Vec<OtherSources> {
-    let starts = || {
-        pattern!(r"(?-u)\{run\}|(?:^|[ ;&|(])(?:python3?|pytest|node|java|source|\.) |\./a\.out|> *\w+\.\w").is_match(scripts)
-    };
-    if !only_searches(scripts) || builds(scripts) || starts() {
+    if !only_searches(scripts) || builds(scripts) || starts_code(scripts) {
         return Vec::new();
     }
     let operand = pattern!(r"(?m-u)(?:[ <])((?:\w+|\*)\.(?:c|cpp|java|py|js|rs|sh))\b");

@@ -29,6 +29,8 @@ pub struct Source<'a> {
     pub drives: bool,
     /// Whether what was forgiven in it may as well be a mistake.
     pub is_in_doubt: bool,
+    /// What its author wrote, if that has been rewritten.
+    pub as_written: Option<Data>,
 }
 
 impl<'a> Source<'a> {
@@ -78,6 +80,7 @@ impl<'a> Source<'a> {
             is_set_aside: false,
             drives: false,
             is_in_doubt: false,
+            as_written: None,
         }
     }
 
@@ -86,6 +89,7 @@ impl<'a> Source<'a> {
     pub fn rewrite(&mut self, text: String) -> bool {
         let changes = text != self.text && self.file.data.len == self.text.len() as u64;
         if changes {
+            self.as_written.get_or_insert_with(|| self.file.data.clone());
             (self.file.data, self.text) = (Data::new(&text), text);
         }
         changes

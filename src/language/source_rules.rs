@@ -15,8 +15,6 @@ pub struct SourceRules {
     tested_stems: Vec<String>,
     /// Whether the reference or `required` shows that the answer has no other file than those.
     is_settled: bool,
-    /// Whether only such rules name the program, and the other cases test files by their names.
-    pub needs_no_program: bool,
 }
 
 /// Whether `line` has `{entry}`, and gives that only to tools, or to `given` scripts, that read it.
@@ -25,12 +23,12 @@ pub fn only_reads_entry<'a>(line: &str, mut given: impl Iterator<Item = &'a File
         return false;
     }
     let reading = pattern!(
-        r#"(?x-u) \b(?:[ef]?grep|wc|awk|sed|head|tail|flake8|pylint|pycodestyle|pydocstyle|mypy|ruff|black
-            |py_compile|doctest|cppcheck|cpplint|clang-format|eslint|E)
+        r#"(?x-u) [\ (|;&!-](?:[ef]?grep|wc|awk|sed|head|tail|flake8|pylint|pycodestyle|pydocstyle|mypy|ruff|black
+            |py_compile|doctest|cppcheck|cpplint|clang-format|eslint|E|c|fsyntax-only)
         (?:\ (?:[-\w./=,<:\\]+|'[\ -&(-~]*'|"[\ !\#-~]*"))*\ "?\{entry\}
         | cat\ \{entry\}\ *\|\ *(?:grep|sed|tr|wc|awk)"#
     );
-    let mut rest = reading.replace_all(line, "").into_owned();
+    let mut rest = reading.replace_all(&format!(" {line}"), "").into_owned();
     let starts = pattern!(
         r"(?m-u)subprocess|runpy|importlib|exec|system\(|child_process|(?:^|[;&|(] *)(?:python3?|node|java|g?cc|g\+\+) "
     );
@@ -48,7 +46,7 @@ pub fn only_reads_entry<'a>(line: &str, mut given: impl Iterator<Item = &'a File
 
 impl SourceRules {
     pub fn of(problem: &Problem) -> Self {
-        let (mut tested_stems, languages) = (tested_stems(problem), &problem.settings.languages);
+        let (tested_stems, languages) = (tested_stems(problem), &problem.settings.languages);
         let reference = problem.reference_files().unwrap_or_default();
         let required =
             problem.handin.required.iter().map(|path| File::new(path, Default::default()));
@@ -58,11 +56,14 @@ impl SourceRules {
         let answer: Vec<_> =
             answer.filter(|file| is_own_code(file, languages) && !is_given(file)).collect();
         let is_tested = |file: &File| tested_stems.iter().any(|stem| stem == file.stem());
-        let needs_no_program = !tested_stems.is_empty();
-        if !answer.iter().all(|file| c::is_header(file) || is_tested(file)) {
-            tested_stems.clear();
-        }
-        Self { tested_stems, is_settled: !answer.is_empty(), needs_no_program }
+        let is_settled =
+            !answer.is_empty() && answer.iter().all(|file| c::is_header(file) || is_tested(file));
+        Self { tested_stems, is_settled }
+    }
+
+    /// Whether only such rules name the program, and the other cases test files by their names.
+    pub fn needs_no_program(&self) -> bool {
+        !self.tested_stems.is_empty()
     }
 
     /// The paths among `files` that a rule may mean, with the likeliest first.
@@ -92,6 +93,10 @@ impl SourceRules {
                 .is_ok_and(|own| !own.is_test() && !own.declares_main())
         };
         let mut meant: Vec<_> = own.clone().filter(is_tested).collect();
+        // A command that starts the main file by its name says that this is the program.
+        if meant.iter().any(|file| Some(file.path.as_str()) == main_source) {
+            return Vec::from_iter(main_source);
+        }
         if meant.is_empty() && is_driven {
             meant = own.clone().filter(is_part).collect();
             meant.extend(own.clone().filter(|_| !own.clone().any(|file| is_part(&file))));
@@ -127,7 +132,9 @@ fn tested_stems(problem: &Problem) -> Vec<String> {
         return Vec::new();
     }
     let tests = given().filter(|file| is_own_code(file, &problem.settings.languages));
-    let text = tests.fold(lines.join("\n"), |text, file| text + "\n" + &read_text(file));
+    let is_search = |line: &&&str| line.trim_start_matches(['!', ' ']).starts_with("grep ");
+    let others = Vec::from_iter(lines.iter().filter(|line| !is_search(line)).copied());
+    let text = tests.fold(others.join("\n"), |text, file| text + "\n" + &read_text(file));
     let used = pattern!(
         r#"(?m-u)\b(\w+)\.(?:c|cpp|java|py|js|rs)\b|(?:^|["'; ])(?:from|import) (\w+)|require\(["']\./(\w+)|\bjava (?:-cp [!-~]+ )?(\w+)|include *"(\w+)\.h|\b([A-Z]\w*)\.[a-z]\w*\(|\bnew ([A-Z]\w*)"#
     );

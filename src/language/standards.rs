@@ -110,18 +110,9 @@ pub fn with_usual_standard(plan: &Plan, usual: &str) -> Option<Plan> {
         return None;
     }
     let is_lost = |word: &String| {
-        [
-            "-std=",
-            "-fpermissive",
-            "-includestdbool",
-            "-Dnullptr",
-            "-D_POSIX",
-            "-DM_PI",
-            "-lm",
-            "-pthread",
-        ]
-        .iter()
-        .any(|start| word.starts_with(start))
+        ["-std=", "-fpermissive", "-includestdbool", "-D", "-lm", "-pthread"]
+            .iter()
+            .any(|start| word.starts_with(start))
     };
     let mut plan = plan.clone();
     plan.build.extend(shlex::split(usual)?.into_iter().filter(is_lost));

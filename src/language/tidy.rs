@@ -176,8 +176,8 @@ pub fn read_sources<'a>(
     if !sources.iter().any(Source::is_driver) {
         checking_flags::add_to_makefile(&mut sources, request, notes);
     }
-    if reading.guesses() {
-        install_packages(&mut sources, request, notes);
+    if !request.handin.strict {
+        install_packages(&mut sources, handed_in, leniency.packages, notes);
     }
     mark_drivers(&mut sources);
     shell_functions::fail_where_lacking(&mut sources, leniency.shell_functions);

@@ -40,7 +40,8 @@ pub fn sort_listings(plan: &mut Plan) {
 /// Takes away a folder that is joined to a name while the program runs.
 pub fn drop_folders(plan: &mut Plan) {
     let steps = [
-        (pattern!(r#"(?-u)([(=] *f?["'`])(?:\./)?[\w.][\w .-]*/(["'] *[+;\n]|\$?\{|%s)"#), "$1$2"),
+        (pattern!(r#"(?-u)([(=,] *f?["'`])(?:\./)?[\w.][\w .-]*/(["'] *[+;\n]|\$?\{|%s)"#), "$1$2"),
+        (pattern!(r#"(?-u)((?:join|File|Paths\.get|Path\.of)\(["'])[\w.]+/?(["'], *\w)"#), "$1.$2"),
         (pattern!(r#"(?-u)(Paths\.get|Path\.of)\("[\w.]+"\)\.resolve"#), r#"$1("").resolve"#),
     ];
     rewrite(plan, &["py", "java", "js", "c", "cpp", "rs"], &steps);

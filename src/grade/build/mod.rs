@@ -264,6 +264,7 @@ impl Builder<'_> {
             case_names: &self.needs.case_names,
             named_sources: &self.needs.named_sources,
             searches_sources: self.needs.searches_sources,
+            packages: &self.needs.packages,
             shell_functions: &self.needs.shell_functions,
             folders: sources.folders,
         }

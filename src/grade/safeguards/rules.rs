@@ -25,6 +25,11 @@ impl Safeguards {
             return Err(NotRun::judge_error(UNKNOWN));
         }
         spec.env_mut().insert(ENTRY.into(), entry.unwrap_or_default());
+        // A rule may be about the very habit that was forgiven.
+        let given = program.supplied.iter().chain(&case.files);
+        if language::is_rule(line, &scripts_of(case, program).join("\n"), given) {
+            spec.place(program.files().iter().filter_map(|file| program.as_written(file)));
+        }
         spec.place(self.other_sources(case, program).into_iter().take(1).flat_map(|way| way.files));
         Ok(())
     }
@@ -70,6 +75,8 @@ impl Safeguards {
         }
         let files = Vec::from_iter(program.files().iter().chain(&case.files));
         let scripts = scripts_of(case, program).join("\n");
-        language::sources_for_rule(&scripts, &files, &program.own_files(), &self.reference)
+        let as_written = |file| program.as_written(file).unwrap_or_else(|| file.clone());
+        let own: Vec<_> = program.own_files().into_iter().map(as_written).collect();
+        language::sources_for_rule(&scripts, &files, &Vec::from_iter(&own), &self.reference)
     }
 }

@@ -263,6 +263,7 @@ fn a_command_imports_a_package_from_src() {
     );
     let class: &[Student] = &[
         ("right", "accepted", &[("src/shop/cart.py", "N = 1\n"), ("pyproject.toml", "")]),
+        ("alone", "accepted", &[("shop/cart.py", "N = 1\n")]),
         ("wrong", "wrong_answer", &[("src/shop/cart.py", "N = 2\n"), ("pyproject.toml", "")]),
     ];
     grade(&project, class);
@@ -321,4 +322,21 @@ fn a_rule_is_scored_only_where_all_that_it_may_mean_agrees() {
         Project::with("files = ['main.c', 'rule.sh']\n[[case]]\ncommand = 'sh rule.sh {entry}'");
     script.file("p/main.c", MAIN.1).file("p/rule.sh", "! grep -w goto \"$1\"\n");
     grade(&script, &[("right", "accepted", &[LIST]), ("banned", "wrong_answer", &[JUMPS])]);
+}
+
+#[test]
+fn a_rule_sees_the_habit_that_the_build_forgives() {
+    let project =
+        Project::with("case = [{ expected = '1' }, { command = '! grep \"void main\" {entry}' }]");
+    let lab = "#include <stdio.h>\nvoid main() { puts(\"1\"); }\n";
+    let run = grade(&project, &[("void", "wrong_answer", &[("lab.c", lab)])]);
+    assert_eq!(run.row("void")["score"], 1);
+
+    let project =
+        with_driver(&format!("{UNIT}[[case]]\ncommand = 'cc -Wall -Werror -c {{entry}}'"));
+    let class: &[Student] = &[
+        ("right", "accepted", &[LIST, HEADER]),
+        ("warns", "wrong_answer", &[("list.c", "int f(void) { int n; return 1; }\n"), HEADER]),
+    ];
+    grade(&project, class);
 }
