@@ -23,7 +23,10 @@ pub fn fit_to_callers(sources: &mut [Source], request: PlanRequest, notes: &mut 
             && tests.contains(&format!("{}.main(", own.file.stem()))
     };
     for source in sources.iter_mut().filter(is_called) {
-        if as_method(&source.text).is_some_and(|text| source.rewrite(text)) {
+        let may_fail = pattern!(r"System\.exit\( *[^0 ]").is_match(&source.text);
+        if as_method(&source.text, &tests).is_some_and(|text| source.rewrite(text)) {
+            // The tests cannot see an exit code, which may be the very mistake.
+            source.is_in_doubt |= may_fail;
             let text = format!(
                 "Each call of `main` in {} stood for a start of the program.",
                 source.file.path
@@ -34,8 +37,8 @@ pub fn fit_to_callers(sources: &mut [Source], request: PlanRequest, notes: &mut 
 }
 
 /// Makes `main` set its class's fields anew, return where the program would exit, and declare no exception.
-fn as_method(text: &str) -> Option<String> {
-    let (text, settings) = with_fields_to_reset(text);
+fn as_method(text: &str, tests: &str) -> Option<String> {
+    let (text, settings) = with_fields_to_reset(text, tests);
     let exit = pattern!(r"System\.exit\([^;]*\) *;");
     let text = exit.replace_all(&text, "{ if (true) throw new java.io.IOError(null); }");
     let code = c::blanked(&text);
@@ -50,7 +53,7 @@ fn as_method(text: &str) -> Option<String> {
 }
 
 /// Returns `text` without `final` on the static fields that hold state, and the statements that set them anew.
-fn with_fields_to_reset(text: &str) -> (String, String) {
+fn with_fields_to_reset(text: &str, tests: &str) -> (String, String) {
     let field = pattern!(
         r"static\s+(final\s+)?([0-9A-Za-z_.<>\[\], ]+?)\s+([0-9A-Za-z_]+)\s*(?:=([^;{]*))?;"
     );
@@ -64,7 +67,12 @@ fn with_fields_to_reset(text: &str) -> (String, String) {
         };
         let is_constant =
             found.get(1).is_some() && !value.contains("new ") && !value.contains("System.");
-        if is_constant || before.matches('{').count() != before.matches('}').count() + 1 {
+        let is_set_by_tests =
+            [" =", "="].iter().any(|sign| tests.contains(&format!(".{}{sign}", &found[3])));
+        if is_constant
+            || is_set_by_tests
+            || before.matches('{').count() != before.matches('}').count() + 1
+        {
             continue;
         }
         if let Some(word) = found.get(1) {

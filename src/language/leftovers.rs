@@ -61,22 +61,7 @@ impl Leftovers {
     /// What the reference has may be a part of the answer, and so is no leftover.
     pub fn of(problem: &Problem) -> Self {
         let (reference, supplied) = (problem.reference_files(), &problem.handin.supplied);
-        // The author's own trial may have left a file there too.
-        let own = reference.unwrap_or_default();
-        let is_handed_in = |file: &File| {
-            let mut commands = problem.cases.iter().filter_map(|case| case.kind.command());
-            commands.any(|line| {
-                line.contains(file.name())
-                    && read_after_run(&with_named_starts_as_run(line, |_| false)).is_empty()
-            })
-        };
-        let is_output = |file: &File| {
-            is_saved_by(file, own)
-                && lines_naming(file, own).iter().all(|line| writes_file(line))
-                && !is_handed_in(file)
-        };
-        let kept: HashSet<_> =
-            own.iter().filter(|file| !is_output(file)).chain(supplied).map(File::name).collect();
+        let kept = kept_names(problem);
         let is_free = |path: &String| !kept.contains(file_name(path));
         let given = problem.cases.iter().flat_map(|case| &case.files);
         let mut counts = HashMap::<&String, usize>::new();
@@ -88,24 +73,6 @@ impl Leftovers {
         counts.retain(|path, count| (runs / 2 + 1..runs).contains(count) && is_free(path));
         let has_reference = reference.is_some();
         let folders = given.iter().map(|path| folder_of(path)).filter(|folder| !folder.is_empty());
-        let drivers = supplied.iter().filter(|file| is_own_code(file, &problem.settings.languages));
-        let written = drivers.flat_map(|file| written_in(&read_text(file), has_reference));
-        let written = written.chain(problem.cases.iter().flat_map(|case| match &case.kind {
-            Kind::Call(call) => {
-                [written_in(&call.code, has_reference), read_after_call(&call.code)].concat()
-            }
-            Kind::Command(own) if !own.line.contains('!') && !has_reference => {
-                read_after_run(&own.line)
-            }
-            // Since the reference has passed without them, a wider search finds no part of the answer.
-            Kind::Command(own) if !own.line.contains('!') => {
-                let scripts = shell::scripts_behind(&own.line, supplied.iter().chain(&case.files));
-                let is_given =
-                    |name: &str| supplied.iter().chain(&case.files).any(|own| own.name() == name);
-                read_after_run(&with_named_starts_as_run(&scripts.join("\n"), is_given))
-            }
-            _ => Vec::new(),
-        }));
         let commands = || problem.cases.iter().filter_map(|case| case.kind.command());
         let made = commands()
             .flat_map(|line| pattern!(r"(?-u)\bmkdir(?: -p)? ([\w-]+)").captures_iter(line));
@@ -143,10 +110,70 @@ impl Leftovers {
                 .any(|line| line.contains("{run}") && line.contains(" *")),
             usual: counts.into_keys().cloned().collect(),
             folders: folders.map(str::to_owned).collect(),
-            written: written.filter(|path| is_free(path) && !given.contains(path)).collect(),
+            written: written_paths(problem)
+                .into_iter()
+                .filter(|path| is_free(path) && !given.contains(path))
+                .collect(),
             given: given.into_iter().filter(is_free).collect(),
         }
     }
+}
+
+/// The names of the files that `problem` supplies, or that its reference has as a part of the answer.
+fn kept_names(problem: &Problem) -> HashSet<&str> {
+    // The author's own trial may have left a file in the reference.
+    let own = problem.reference_files().unwrap_or_default();
+    let is_handed_in = |file: &File| {
+        let mut commands = problem.cases.iter().filter_map(|case| case.kind.command());
+        commands.any(|line| {
+            line.contains(file.name())
+                && read_after_run(&with_named_starts_as_run(line, |_| false)).is_empty()
+        })
+    };
+    let is_output = |file: &File| {
+        is_saved_by(file, own)
+            && lines_naming(file, own).iter().all(|line| writes_file(line))
+            && !is_handed_in(file)
+    };
+
+    own.iter()
+        .filter(|file| !is_output(file))
+        .chain(&problem.handin.supplied)
+        .map(File::name)
+        .collect()
+}
+
+/// The paths that the drivers and the cases of `problem` may have the program write.
+fn written_paths(problem: &Problem) -> Vec<String> {
+    let (has_reference, supplied) = (problem.reference_files().is_some(), &problem.handin.supplied);
+    let drivers = supplied.iter().filter(|file| is_own_code(file, &problem.settings.languages));
+    let written = drivers.flat_map(|file| written_in(&read_text(file), has_reference));
+    let written = written.chain(problem.cases.iter().flat_map(|case| match &case.kind {
+        Kind::Call(call) => {
+            [written_in(&call.code, has_reference), read_after_call(&call.code)].concat()
+        }
+        Kind::Command(own) if !own.line.contains('!') && !has_reference => {
+            let by_name = with_named_starts_as_run(&own.line, |name| {
+                supplied.iter().chain(&case.files).any(|own| own.name() == name)
+            });
+            let is_output = by_name.contains("{run}") && !by_name.contains('>');
+            [
+                read_after_run(&own.line),
+                if is_output { written_in(&by_name, false) } else { Vec::new() },
+            ]
+            .concat()
+        }
+
+        // Since the reference has passed without them, a wider search finds no part of the answer.
+        Kind::Command(own) if !own.line.contains('!') => {
+            let scripts = shell::scripts_behind(&own.line, supplied.iter().chain(&case.files));
+            let is_given =
+                |name: &str| supplied.iter().chain(&case.files).any(|own| own.name() == name);
+            read_after_run(&with_named_starts_as_run(&scripts.join("\n"), is_given))
+        }
+        _ => Vec::new(),
+    }));
+    written.collect()
 }
 
 /// Each name of a data file in `code`, and whether the code around it shows that it is for output.
@@ -182,12 +209,15 @@ fn with_named_starts_as_run(script: &str, is_given: impl Fn(&str) -> bool) -> St
 
 /// Whether `file` is data that the code among `files` writes.
 pub fn is_saved_by(file: &File, files: &[File]) -> bool {
+    is_data(file) && lines_naming(file, files).iter().any(|line| writes_file(line))
+}
+
+fn is_data(file: &File) -> bool {
     ["txt", "csv", "tsv", "json", "dat", "db", "log", "out"].contains(&file.extension())
-        && lines_naming(file, files).iter().any(|line| writes_file(line))
 }
 
 fn lines_naming(file: &File, files: &[File]) -> Vec<String> {
-    let texts = files.iter().filter(|own| own.path != file.path).map(read_text);
+    let texts = files.iter().filter(|own| !is_data(own)).map(read_text);
     let naming = |text: String| {
         Vec::from_iter(text.lines().filter(|line| line.contains(file.name())).map(str::to_owned))
     };

@@ -128,9 +128,15 @@ pub fn install_packages(
     for name in packages {
         let (module, part) = (format!("{name}.py"), format!("/{name}/"));
         let folder_above = |file: &File| {
-            let end = format!("/{}", file.path).find(&part).filter(|_| file.extension() == "py")?;
-            Some(file.path[..end].to_owned())
-                .filter(|_| is_current(&file.path) && !file.path.contains("site-packages/"))
+            let end =
+                format!("/{}", file.path).rfind(&part).filter(|_| file.extension() == "py")?;
+            Some(file.path[..end].to_owned()).filter(|_| {
+                is_current(&file.path)
+                    && !pattern!(
+                        r"(?i-u)site-packages/|(?:example|sample|starter|solution|template)s?/"
+                    )
+                    .is_match(&file.path[..end])
+            })
         };
         let Some(above) = handed_in.iter().filter_map(folder_above).min_by_key(String::len) else {
             continue;
@@ -143,6 +149,8 @@ pub fn install_packages(
         sources.extend(inside.map(|file| {
             Source::data(File { path: file.path[above.len()..].into(), ..file.clone() })
         }));
+        // It would make a package of the working folder, and of the tests in that.
+        sources.retain(|own| own.supplied || own.file.path != "__init__.py");
         if !above.is_empty() {
             notes.push(Note::new(
                 NoteKind::ReadAs,

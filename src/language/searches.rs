@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 
 use super::dependencies::read_text;
 use super::pattern::pattern;
-use super::source::Source;
-use super::source_rules::only_reads_entry;
+use super::shell;
 use super::stubs::is_current;
 use super::table::is_vendored;
 use super::versions::folder_of;
@@ -19,7 +18,7 @@ pub fn stand_ins_for_search(scripts: &str, files: &[&File], own: &[&File]) -> Ve
     if !only_searches(scripts) {
         return Vec::new();
     }
-    let builds = builds(scripts);
+    let builds = pattern!(r"(?-u)\b(?:g?cc|clang|make|javac)\b|[gc]\+\+").is_match(scripts);
     let mut operands = BTreeSet::new();
     for word in searches_in(scripts).split(|c: char| c.is_whitespace() || ";|&()\"'=".contains(c)) {
         let word = word.trim_start_matches("./");
@@ -58,93 +57,30 @@ pub fn stand_ins_for_search(scripts: &str, files: &[&File], own: &[&File]) -> Ve
 }
 
 /// Whether `scripts` search, and have no step that may ask whether there is a file, or what it lacks.
-fn only_searches(scripts: &str) -> bool {
+pub(super) fn only_searches(scripts: &str) -> bool {
     scripts.contains("grep ")
         && !pattern!(r"(?-u)\b(?:ls|find|cd|stat) |(?:test|\[) (?:! )?-[defs] | -[a-zA-Z]*L")
             .is_match(scripts)
 }
 
-fn starts_code(scripts: &str) -> bool {
-    pattern!(
-        r"(?-u)\{run\}|(?:^|[ ;&|(])(?:python3?|pytest|node|java|source|\.) |\./a\.out|> *\w+\.\w"
-    )
-    .is_match(scripts)
-}
+const TEXT_TOOLS: &str = "awk cat cut echo egrep expr false fgrep find grep head printf sed sort tail test tr true uniq wc";
 
-/// Whether the command `line`, with the `scripts` behind it, only looks at the source: it searches
-/// that, gives `{entry}` to a tool, or asks a compiler for its warnings.
-pub fn is_rule<'a>(line: &str, scripts: &str, given: impl Iterator<Item = &'a File>) -> bool {
-    let is_one_step = !line.contains(['&', ';', '\n']) && !line.contains("{run}");
-    let searches = scripts.contains("grep ")
-        && !builds(scripts)
-        && !starts_code(scripts)
-        && !scripts.contains("./")
-        && !scripts.contains("javap");
-    searches || is_one_step && (line.contains(" -Werror") || only_reads_entry(line, given))
-}
-
-fn builds(scripts: &str) -> bool {
-    pattern!(r"(?-u)\b(?:g?cc|clang|make|javac)\b|[gc]\+\+").is_match(scripts)
-}
-
-/// What a rule is given in place of the sources that it would miss, and how to say that.
-pub struct OtherSources {
-    pub files: Vec<File>,
-    pub reading: String,
-}
-
-/// The ways to give a rule the `own` sources that it does not find by its names and patterns, with the
-/// likeliest first. A name may be that of a helper, if the `reference` has several sources.
-pub fn sources_for_rule(
-    scripts: &str,
-    files: &[&File],
-    own: &[&File],
-    reference: &[File],
-) -> Vec<OtherSources> {
-    if !only_searches(scripts) || builds(scripts) || starts_code(scripts) {
-        return Vec::new();
-    }
-    let operand = pattern!(r"(?m-u)(?:[ <])((?:\w+|\*)\.(?:c|cpp|java|py|js|rs|sh))\b");
-    let operands =
-        BTreeSet::from_iter(operand.captures_iter(scripts).map(|found| found.extract::<1>().1[0]));
-    let (patterns, mut names): (Vec<_>, Vec<_>) =
-        operands.into_iter().partition(|word| word.contains('*'));
-    names.retain(|name| {
-        files.iter().all(|file| file.path != *name) && !scripts.contains(&format!("sh {name}"))
+/// Whether `scripts` start nothing but tools for text, and those of the `given` files that they are.
+pub(super) fn only_reads_text(scripts: &str, given: &[&File]) -> bool {
+    let starts = given.iter().filter(|file| file.extension() == "sh").flat_map(|file| {
+        ["bash ./", "bash ", "sh ./", "sh ", "./"].map(|start| format!("{start}{}", file.path))
     });
-    let empty = |name: &&str| File::new(*name, Data::default());
-    let without: Vec<_> = names.iter().map(empty).collect();
-    let reference = Vec::from_iter(reference);
-    let mut ways = Vec::new();
-    for name in &names {
-        let is_unnamed = |file: &&File| !scripts.contains(&format!(" {}", file.path));
-        for file in kin_of(name, own).filter(is_unnamed) {
-            let others = without.iter().filter(|other| other.path != *name).cloned();
-            let files = others.chain([File::new(*name, file.data.clone())]).collect();
-            ways.push(OtherSources { files, reading: format!("{name} stands for {}", file.path) });
-        }
-    }
-    if ways.is_empty() || names.iter().any(|name| kin_of(name, &reference).count() > 1) {
-        ways.insert(0, OtherSources { files: without, reading: "it is taken as it stands".into() });
-    }
-    for word in patterns
-        .into_iter()
-        .filter(|word| scripts.contains("! grep ") && !scripts.contains(&format!("/{word}")))
-    {
-        let (below, at_top): (Vec<_>, Vec<_>) =
-            kin_of(word, own).partition(|file| file.path.contains('/'));
-        if !below.is_empty() && !at_top.is_empty() {
-            let text: String = below.into_iter().map(|file| read_text(file) + "\n").collect();
-            let joined = File::new(word.replace('*', "subfolders"), Data::new(text));
-            let files = [&ways[0].files[..], &[joined]].concat();
-            ways.push(OtherSources { files, reading: format!("{word} takes in the subfolders") });
-        }
-    }
-    ways
+    let scripts = starts.fold(scripts.to_owned(), |text, start| text.replace(&start, "true"));
+    let is_text_tool = |name: &String| TEXT_TOOLS.split(' ').any(|tool| tool == name);
+    !pattern!(
+        r#"(?m-u)\{run\}|(?:^|[;&|(]) *(?:"?\./|\. |source |\{entry\}|"?\$[\w{])|python|-exec|> *\w+\.\w"#
+    )
+    .is_match(&scripts)
+        && shell::programs_started_by(&scripts).iter().all(is_text_tool)
 }
 
 /// The sources among `own` that are in the language of the path or pattern `word`, and are no tests.
-fn kin_of<'a>(word: &'a str, own: &'a [&'a File]) -> impl Iterator<Item = &'a File> {
+pub(super) fn kin_of<'a>(word: &'a str, own: &'a [&'a File]) -> impl Iterator<Item = &'a File> {
     let is_kin = move |file: &&File| match split_extension(word).1 {
         "c" => ["c", "cpp", "C"].contains(&file.extension()),
         "cpp" => ["cpp", "cc", "cxx"].contains(&file.extension()),
@@ -156,11 +92,13 @@ fn kin_of<'a>(word: &'a str, own: &'a [&'a File]) -> impl Iterator<Item = &'a Fi
         _ => false,
     };
     let is_work = |file: &&File| {
-        is_current(&file.path)
-            && !is_vendored(&file.path)
-            && !Source::data((*file).clone()).is_test()
+        is_current(&file.path) && !is_vendored(&file.path) && !is_named_as_test(file.name())
     };
     own.iter().copied().filter(is_kin).filter(is_work)
+}
+
+pub(super) fn is_named_as_test(name: &str) -> bool {
+    pattern!(r"^[Tt]ests?[_.A-Z]|[_.]tests?\.|Tests?\.").is_match(name)
 }
 
 fn is_python_script(file: &File) -> bool {

@@ -6,7 +6,8 @@ use super::c;
 use super::dependencies::read_text;
 use super::new_project::is_editors_template;
 use super::pattern::pattern;
-use super::source::{Source, is_own_code};
+use super::searches::only_reads_text;
+use super::source::{Source, identifiers, is_own_code};
 use super::stubs::is_current;
 use crate::model::{File, Language, Problem};
 
@@ -18,7 +19,7 @@ pub struct SourceRules {
 }
 
 /// Whether `line` has `{entry}`, and gives that only to tools, or to `given` scripts, that read it.
-pub fn only_reads_entry<'a>(line: &str, mut given: impl Iterator<Item = &'a File>) -> bool {
+pub fn only_reads_entry<'a>(line: &str, given: impl Iterator<Item = &'a File>) -> bool {
     if !line.contains("{entry}") {
         return false;
     }
@@ -29,17 +30,29 @@ pub fn only_reads_entry<'a>(line: &str, mut given: impl Iterator<Item = &'a File
         | cat\ \{entry\}\ *\|\ *(?:grep|sed|tr|wc|awk)"#
     );
     let mut rest = reading.replace_all(&format!(" {line}"), "").into_owned();
-    let starts = pattern!(
-        r"(?m-u)subprocess|runpy|importlib|exec|system\(|child_process|(?:^|[;&|(] *)(?:python3?|node|java|g?cc|g\+\+) "
-    );
-    let is_rule = |script: &&File| {
-        rest.contains(&format!("{} {{entry}}", script.name()))
-            && !starts.is_match(&read_text(script))
+    let given = Vec::from_iter(given);
+    let only_reads = |script: &File| {
+        let text = read_text(script);
+        let is_used = |other: &&File| {
+            other.path != script.path && identifiers(&text).any(|word| word == other.stem())
+        };
+        let starts = pattern!(
+            r#"subprocess|runpy|import_module|import__|importlib|import\(|require\((?:[^"']|["']\./)|exec|system\(|popen|spawn|child_process"#
+        );
+        match script.extension() {
+            "sh" => only_reads_text(&text, &[]),
+            "py" | "js" => {
+                !starts.is_match(&text)
+                    && !given.iter().filter(|own| own.stem() != "main").any(is_used)
+            }
+            _ => false,
+        }
     };
-    if let Some(script) =
-        given.find(is_rule).filter(|own| ["py", "sh", "js"].contains(&own.extension()))
-    {
-        rest = rest.replace(&format!("{} {{entry}}", script.name()), "");
+    for script in &given {
+        let step = format!("{} {{entry}}", script.name());
+        if rest.contains(&step) && only_reads(script) {
+            rest = rest.replace(&step, "");
+        }
     }
     !rest.contains("{entry}")
 }

@@ -11,6 +11,7 @@ mod other_machines;
 mod other_toolchains;
 mod problem_slips;
 mod slips;
+mod source_rules;
 mod surroundings;
 mod trial_data;
 pub mod versions;

@@ -12,7 +12,7 @@ pub use kept_sources::keep_sources;
 pub use sources::{HandIn, Sources};
 
 use super::build_needs::BuildNeeds;
-use super::doubtful_files::doubt_about_files;
+use super::doubtful_files::{doubt_about_files, doubt_about_own_tests};
 use super::grader::{Grader, lock};
 use super::hand_in_files::{folders_in, read_files};
 use super::outcome::NotRun;
@@ -66,7 +66,9 @@ impl Builder<'_> {
         let built = self.build_files(row, Sources { reading, ..hand_in.sources(submission) });
         let entry = built.program().and_then(|program| program.entry.as_deref());
         let doubt = || doubt_about_files(&hand_in.files, entry, self.problem);
-        let incomplete = submission.incomplete.clone().or_else(doubt);
+        let of_tests =
+            || doubt_about_own_tests(&hand_in.files, &self.needs.named_sources, built.program()?);
+        let incomplete = submission.incomplete.clone().or_else(doubt).or_else(of_tests);
         let left_behind = Arc::clone(&hand_in.left_behind);
         BuiltSubmission { incomplete, left_behind, ..built }
     }

@@ -216,7 +216,7 @@ impl Runner<'_> {
         {
             if perform(spec)?.0.passes() != usual.0.passes() {
                 let why = format!(
-                    "the rule has another result if {reading}; name the files in the command, and list them in `required`"
+                    "the rule has another result if {reading}; name its files in the command and in `required`, or give the score in the adjustments file"
                 );
                 return Ok(undecided(usual, &why));
             }

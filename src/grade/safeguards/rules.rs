@@ -4,8 +4,8 @@ use super::Safeguards;
 use crate::exec::Program;
 use crate::grade::command_lacks::scripts_of;
 use crate::grade::outcome::NotRun;
-use crate::language::{self, OtherSources};
-use crate::model::{Case, Kind, RunSpec};
+use crate::language::{self, OtherSources, Rule};
+use crate::model::{Case, File, Kind, RunSpec};
 
 const ENTRY: &str = "JUDGE_ENTRY";
 const MOST_READINGS: usize = 8;
@@ -25,11 +25,7 @@ impl Safeguards {
             return Err(NotRun::judge_error(UNKNOWN));
         }
         spec.env_mut().insert(ENTRY.into(), entry.unwrap_or_default());
-        // A rule may be about the very habit that was forgiven.
-        let given = program.supplied.iter().chain(&case.files);
-        if language::is_rule(line, &scripts_of(case, program).join("\n"), given) {
-            spec.place(program.files().iter().filter_map(|file| program.as_written(file)));
-        }
+        spec.place(as_written_for(Rule::OnText, line, case, program));
         spec.place(self.other_sources(case, program).into_iter().take(1).flat_map(|way| way.files));
         Ok(())
     }
@@ -53,7 +49,13 @@ impl Safeguards {
             spec.place(way.files);
             (spec, way.reading)
         });
-        entries.chain(sources).take(MOST_READINGS).collect()
+        let as_written = as_written_for(Rule::ByCompiler, line, case, program);
+        let unmended = (!as_written.is_empty()).then(|| {
+            let mut spec = spec.clone();
+            spec.place(as_written);
+            (spec, "nothing in the source is forgiven".to_owned())
+        });
+        unmended.into_iter().chain(entries).chain(sources).take(MOST_READINGS).collect()
     }
 
     fn entries<'a>(&self, line: &str, case: &Case, program: &'a Program) -> Vec<&'a str> {
@@ -75,8 +77,19 @@ impl Safeguards {
         }
         let files = Vec::from_iter(program.files().iter().chain(&case.files));
         let scripts = scripts_of(case, program).join("\n");
+        let given = Vec::from_iter(program.supplied.iter().chain(&case.files));
         let as_written = |file| program.as_written(file).unwrap_or_else(|| file.clone());
         let own: Vec<_> = program.own_files().into_iter().map(as_written).collect();
-        language::sources_for_rule(&scripts, &files, &Vec::from_iter(&own), &self.reference)
+        language::sources_for_rule(&scripts, &files, &given, &Vec::from_iter(&own), &self.reference)
     }
+}
+
+/// What the student wrote in the files that were rewritten, if the command `line` is such a `rule`.
+/// That may be about the very habit that was forgiven.
+fn as_written_for(rule: Rule, line: &str, case: &Case, program: &Program) -> Vec<File> {
+    let files = Vec::from_iter(program.files().iter().filter_map(|file| program.as_written(file)));
+    let given = Vec::from_iter(program.supplied.iter().chain(&case.files));
+    let is_such =
+        || language::rule_in(line, &scripts_of(case, program).join("\n"), &given) == Some(rule);
+    if !files.is_empty() && is_such() { files } else { Vec::new() }
 }

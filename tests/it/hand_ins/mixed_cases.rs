@@ -1,51 +1,18 @@
-//! Problems that both start the program and test its parts, or that have rules on its source.
+//! Problems that both start the program and test its parts.
 
 use super::versions::{Student, grade};
 use crate::support::Project;
 
-const DRIVER: &str = "#include \"list.h\"\nint main(void) { return f() != 1; }\n";
-const LIST: (&str, &str) = ("list.c", "int f(void) { return 1; }\n");
-const JUMPS: (&str, &str) = ("list.c", "int f(void) { goto x; x: return 1; }\n");
-const HEADER: (&str, &str) = ("list.h", "int f(void);\n");
-const MAIN: (&str, &str) = ("main.c", "int f(void);\nint main(void) { return f() - 1; }\n");
-const UNIT: &str = "[[case]]\nfiles = ['t.c']\ncommand = 'cc -o t t.c list.c && ./t'\n";
-const BAN: &str = "[[case]]\ncommand = '! grep -w goto {entry}'\n";
+pub const DRIVER: &str = "#include \"list.h\"\nint main(void) { return f() != 1; }\n";
+pub const LIST: (&str, &str) = ("list.c", "int f(void) { return 1; }\n");
+pub const HEADER: (&str, &str) = ("list.h", "int f(void);\n");
+pub const MAIN: (&str, &str) = ("main.c", "int f(void);\nint main(void) { return f() - 1; }\n");
+pub const UNIT: &str = "[[case]]\nfiles = ['t.c']\ncommand = 'cc -o t t.c list.c && ./t'\n";
 
-fn with_driver(toml: &str) -> Project {
+pub fn with_driver(toml: &str) -> Project {
     let project = Project::with(toml);
     project.file("p/t.c", DRIVER);
     project
-}
-
-#[test]
-fn a_rule_beside_a_cases_driver_needs_no_program() {
-    let class: &[Student] = &[
-        ("alone", "accepted", &[LIST, HEADER]),
-        ("whole", "accepted", &[LIST, HEADER, MAIN]),
-        ("banned", "wrong_answer", &[JUMPS, HEADER]),
-        ("either", "judge_error", &[JUMPS, HEADER, MAIN]),
-    ];
-    grade(&with_driver(&format!("{UNIT}{BAN}")), class);
-    let named = with_driver(&format!("required = ['list.c']\n{UNIT}{BAN}"));
-    grade(&named, &[("either", "wrong_answer", &[JUMPS, HEADER, MAIN])]);
-
-    let started = Project::with("[[case]]\ncommand = 'cc -o p {entry} list.c && ./p'");
-    grade(&started, &[("whole", "accepted", &[LIST, MAIN])]);
-}
-
-#[test]
-fn a_rule_reads_a_header_or_the_students_part_and_never_the_problems_main() {
-    let project =
-        with_driver(&format!("required = ['list.h']\n{}{BAN}", UNIT.replace(" list.c", "")));
-    let class: &[Student] = &[
-        ("right", "accepted", &[("list.h", LIST.1)]),
-        ("banned", "wrong_answer", &[("list.h", JUMPS.1), ("main.c", DRIVER)]),
-    ];
-    grade(&project, class);
-
-    let project = Project::with(&format!("files = ['main.c']\n[[case]]\nexpected = ''\n{BAN}"));
-    project.file("p/main.c", MAIN.1);
-    grade(&project, &[("right", "accepted", &[LIST]), ("banned", "wrong_answer", &[JUMPS])]);
 }
 
 #[test]
@@ -230,19 +197,6 @@ fn a_packages_byte_order_marks_cost_nothing() {
 }
 
 #[test]
-fn a_ban_reads_the_program_under_whatever_name() {
-    let project = Project::with("[[case]]\ncommand = '! grep -w goto lab.c'");
-    let class: &[Student] = &[
-        ("right", "accepted", &[LIST]),
-        ("banned", "wrong_answer", &[JUMPS]),
-        ("either", "judge_error", &[JUMPS, MAIN]),
-    ];
-    grade(&project, class);
-    let project = Project::with("[[case]]\ncommand = '! grep -w goto *.c'");
-    grade(&project, &[("apart", "wrong_answer", &[("a/list.c", JUMPS.1), ("b/main.c", MAIN.1)])]);
-}
-
-#[test]
 fn what_needs_a_cases_header_is_built_by_the_command() {
     let project = with_driver(&UNIT.replace("'t.c'", "'t.c', 'list.h'"));
     project.file("p/list.h", HEADER.1);
@@ -264,6 +218,8 @@ fn a_command_imports_a_package_from_src() {
     let class: &[Student] = &[
         ("right", "accepted", &[("src/shop/cart.py", "N = 1\n"), ("pyproject.toml", "")]),
         ("alone", "accepted", &[("shop/cart.py", "N = 1\n")]),
+        ("nested", "accepted", &[("shop/shop/cart.py", "N = 1\n"), ("shop/README.md", "")]),
+        ("example", "wrong_answer", &[("cart.py", "N = 2\n"), ("example/shop/cart.py", "N = 1\n")]),
         ("wrong", "wrong_answer", &[("src/shop/cart.py", "N = 2\n"), ("pyproject.toml", "")]),
     ];
     grade(&project, class);
@@ -295,48 +251,4 @@ fn a_command_finds_a_readme_as_on_its_authors_machine() {
         ("library", "wrong_answer", &[LIST, ("lib/unity/README.md", "Unity")]),
     ];
     grade(&Project::with("[[case]]\ncommand = 'test -s README.md'"), class);
-}
-
-#[test]
-fn a_rule_is_scored_only_where_all_that_it_may_mean_agrees() {
-    for rule in [
-        "if grep -w goto lab.c; then exit 1; fi",
-        "! cat lab.c lab.py | grep -w goto",
-        "grep -q int lab.c && ! grep -w goto lab.c lab.py",
-    ] {
-        let class: &[Student] =
-            &[("two", "accepted", &[LIST, MAIN]), ("banned", "wrong_answer", &[JUMPS])];
-        grade(&Project::with(&format!("[[case]]\ncommand = '{rule}'")), class);
-    }
-    let helper = Project::with("reference = 'ref'\n[[case]]\ncommand = '! grep -w main list.c'");
-    helper.file("p/ref/list.c", LIST.1).file("p/ref/main.c", MAIN.1);
-    grade(&helper, &[("whole", "judge_error", &[("main.c", "int main(void) { return 0; }\n")])]);
-
-    let class: &[Student] = &[
-        ("right", "accepted", &[MAIN, ("lib/list.c", LIST.1)]),
-        ("below", "judge_error", &[MAIN, ("lib/list.c", JUMPS.1)]),
-    ];
-    grade(&Project::with("[[case]]\ncommand = '! grep -w goto *.c'"), class);
-
-    let script =
-        Project::with("files = ['main.c', 'rule.sh']\n[[case]]\ncommand = 'sh rule.sh {entry}'");
-    script.file("p/main.c", MAIN.1).file("p/rule.sh", "! grep -w goto \"$1\"\n");
-    grade(&script, &[("right", "accepted", &[LIST]), ("banned", "wrong_answer", &[JUMPS])]);
-}
-
-#[test]
-fn a_rule_sees_the_habit_that_the_build_forgives() {
-    let project =
-        Project::with("case = [{ expected = '1' }, { command = '! grep \"void main\" {entry}' }]");
-    let lab = "#include <stdio.h>\nvoid main() { puts(\"1\"); }\n";
-    let run = grade(&project, &[("void", "wrong_answer", &[("lab.c", lab)])]);
-    assert_eq!(run.row("void")["score"], 1);
-
-    let project =
-        with_driver(&format!("{UNIT}[[case]]\ncommand = 'cc -Wall -Werror -c {{entry}}'"));
-    let class: &[Student] = &[
-        ("right", "accepted", &[LIST, HEADER]),
-        ("warns", "wrong_answer", &[("list.c", "int f(void) { int n; return 1; }\n"), HEADER]),
-    ];
-    grade(&project, class);
 }

@@ -1,0 +1,97 @@
+//! Commands that only look at the text of the sources, and the sources that they would miss.
+
+use std::collections::BTreeSet;
+
+use super::c;
+use super::dependencies::read_text;
+use super::pattern::pattern;
+use super::searches::{is_named_as_test, kin_of, only_reads_text, only_searches};
+use super::source_rules::only_reads_entry;
+use crate::model::{Data, File};
+
+/// How a command looks at the source, where it does nothing else.
+#[derive(PartialEq)]
+pub enum Rule {
+    /// It searches the source, or gives `{entry}` to a tool.
+    OnText,
+    /// It asks a C compiler for its warnings, and so may meet what only differs between machines.
+    ByCompiler,
+}
+
+/// The kind of rule that the command `line` is, with the `scripts` behind it.
+pub fn rule_in(line: &str, scripts: &str, given: &[&File]) -> Option<Rule> {
+    let is_one_step = !line.contains(['&', ';', '\n']) && !line.contains("{run}");
+    if pattern!(r"(?:^|[ |(])(?:g?cc|clang|[gc]\+\+) ").is_match(line) {
+        let is_alone = line.contains(" -c ") || !given.iter().any(|file| c::is_source(file));
+        return (is_one_step && is_alone && line.contains(" -Werror")).then_some(Rule::ByCompiler);
+    }
+    let reads_entry = || {
+        only_reads_entry(line, given.iter().copied())
+            && !line.contains("doctest")
+            && !line.contains("javac")
+    };
+    (scripts.contains("grep ") && only_reads_text(scripts, given) || is_one_step && reads_entry())
+        .then_some(Rule::OnText)
+}
+
+/// What a rule is given in place of the sources that it would miss, and how to say that.
+pub struct OtherSources {
+    pub files: Vec<File>,
+    pub reading: String,
+}
+
+/// The ways to give a rule the `own` sources that it does not find by its names and patterns, with the
+/// likeliest first. A name may be that of a helper, unless it is that of the `reference`'s only source.
+pub fn sources_for_rule(
+    scripts: &str,
+    files: &[&File],
+    given: &[&File],
+    own: &[&File],
+    reference: &[File],
+) -> Vec<OtherSources> {
+    if !only_searches(scripts) || !only_reads_text(scripts, given) {
+        return Vec::new();
+    }
+    let operand = pattern!(r"(?m-u)(?:[ <])((?:\w+|\*)\.(?:c|cpp|java|py|js|rs|sh))\b");
+    let operands =
+        BTreeSet::from_iter(operand.captures_iter(scripts).map(|found| found.extract::<1>().1[0]));
+    let (patterns, mut names): (Vec<_>, Vec<_>) =
+        operands.into_iter().partition(|word| word.contains('*'));
+    names.retain(|name| files.iter().all(|file| file.path != *name));
+    let empty = |name: &&str| File::new(*name, Data::default());
+    let without: Vec<_> = names.iter().map(empty).collect();
+    let reference = Vec::from_iter(reference);
+    let may_be_helper = |name: &str| {
+        let is_whole = kin_of(name, &reference).map(File::name).eq([name]);
+        kin_of(name, own).next().is_some() && !is_whole
+    };
+    let mut ways = Vec::new();
+    for name in names.iter().filter(|name| !is_named_as_test(name)) {
+        let is_unnamed = |file: &&File| {
+            !scripts.contains(&format!(" {}", file.path))
+                && reference.iter().all(|own| own.name() != file.name())
+        };
+        for file in kin_of(name, own).filter(is_unnamed) {
+            let others = without.iter().filter(|other| other.path != *name).cloned();
+            let files = others.chain([File::new(*name, file.data.clone())]).collect();
+            ways.push(OtherSources { files, reading: format!("{name} stands for {}", file.path) });
+        }
+    }
+    if ways.is_empty() || names.iter().any(|name| may_be_helper(name)) {
+        ways.insert(0, OtherSources { files: without, reading: "it is taken as it stands".into() });
+    }
+    for word in patterns
+        .into_iter()
+        .filter(|word| scripts.contains("! grep ") && !scripts.contains(&format!("/{word}")))
+    {
+        let (below, at_top): (Vec<_>, Vec<_>) =
+            kin_of(word, own).partition(|file| file.path.contains('/'));
+        if !below.is_empty() && !at_top.is_empty() {
+            let text: String = below.into_iter().map(|file| read_text(file) + "\n").collect();
+            let joined = File::new(word.replace('*', "subfolders"), Data::new(text));
+            let files = [&ways[0].files[..], &[joined]].concat();
+            ways.push(OtherSources { files, reading: format!("{word} takes in the subfolders") });
+        }
+    }
+    ways
+}
