@@ -110,22 +110,30 @@ pub fn with_usual_standard(plan: &Plan, usual: &str) -> Option<Plan> {
         return None;
     }
     let is_lost = |word: &String| {
-        ["-std=", "-fpermissive", "-includestdbool", "-D", "-lm", "-pthread"]
-            .iter()
-            .any(|start| word.starts_with(start))
+        [
+            "-std=",
+            "-fpermissive",
+            "-includestdbool",
+            "-Dnullptr",
+            "-D_POSIX",
+            "-DM_PI",
+            "-lm",
+            "-pthread",
+        ]
+        .iter()
+        .any(|start| word.starts_with(start))
     };
     let mut plan = plan.clone();
     plan.build.extend(shlex::split(usual)?.into_iter().filter(is_lost));
     Some(plan)
 }
 
-/// Whether the flags of `plan` only add checks at run time, and so are not there to refuse any program.
+/// Whether the flags of `plan` only serve checks at run time, and so are not there to refuse any program.
 pub fn only_adds_checks(Plan { language, .. }: &Plan) -> bool {
-    let is_harmless = |flag: &String| {
-        ["-g", "-O", "-f", "-l", "-pthread"].iter().any(|start| flag.starts_with(start))
-    };
-    language.flags.iter().any(|flag| flag.starts_with("-fsanitize="))
-        && language.flags.iter().all(is_harmless)
+    const HARMLESS: [&str; 7] =
+        ["-g", "-O", "-l", "-pthread", "-fsanitize", "-fno-sanitize", "-fno-omit"];
+    let is_harmless = |flag: &String| HARMLESS.iter().any(|start| flag.starts_with(start));
+    ["c", "cpp"].contains(&language.name.as_str()) && language.flags.iter().all(is_harmless)
 }
 
 /// Adds the flags that came with an answer to its build. The problem's own standard stays.

@@ -252,3 +252,15 @@ fn a_command_finds_a_readme_as_on_its_authors_machine() {
     ];
     grade(&Project::with("[[case]]\ncommand = 'test -s README.md'"), class);
 }
+
+#[test]
+fn a_group_gets_no_definition_that_it_has_left_out() {
+    let lab = ("lab.c", "int main(void) { return K; }\n");
+    for (flag, verdict) in [("-Wall", "compile_error"), ("-g", "judge_error")] {
+        let project = Project::with(&format!(
+            "language.c.flags = ['-DK=0']\n[[case]]\nexpected = ''\n[[case]]\nexpected = ''\ngroup = 'plain'\n\
+             [[group]]\nname = 'plain'\nlanguage.c.flags = ['{flag}']"
+        ));
+        grade(&project, &[("needs", verdict, &[lab])]);
+    }
+}
