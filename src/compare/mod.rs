@@ -20,10 +20,11 @@ mod stated_message;
 #[cfg(test)]
 mod tests;
 mod text;
+mod thousands;
 mod walk;
 mod window;
 
-use std::io::{self, Read, Seek};
+use std::io::{self, Cursor, Read, Seek};
 
 use crate::model::{Comparison, Diff};
 pub use extract::{compare_without_values, has_values};
@@ -34,6 +35,22 @@ use window::Windows;
 
 /// Compares `actual` with `expected`. Both readers must be at their start.
 pub fn compare(
+    how: &Comparison,
+    expected: &mut (impl Read + Seek),
+    actual: &mut (impl Read + Seek),
+) -> Result<Option<Mismatch>, CompareError> {
+    let mismatch = compare_as_written(how, expected, actual)?;
+    let may_join = how.tolerance.is_some() && !how.icpc && how.extract.is_none();
+    let joined = may_join.then(|| thousands::joined(expected, actual)).transpose()?.flatten();
+    let Some(joined) = joined.filter(|own| own.is_money || mismatch.is_some()) else {
+        return Ok(mismatch);
+    };
+    let [mut ours, mut theirs] = joined.texts.map(Cursor::new);
+    let other = compare_as_written(how, &mut ours, &mut theirs)?;
+    Ok(other.map(|other| mismatch.unwrap_or(other)))
+}
+
+fn compare_as_written(
     how: &Comparison,
     expected: &mut (impl Read + Seek),
     actual: &mut (impl Read + Seek),

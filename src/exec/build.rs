@@ -136,7 +136,7 @@ impl Executor {
             run: vec![format!("{PROGRAM_DIR}/judge"), "solve".into(), name.into()],
             log_subject: LogSubject::current(),
             data: Vec::new(),
-            as_written: Vec::new(),
+            as_written: Default::default(),
             supplied: Vec::new(),
             own_folder: OnceLock::new(),
             needs: OnceLock::new(),

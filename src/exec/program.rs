@@ -10,7 +10,7 @@ use super::habits::Habits;
 use super::needs::Needs;
 use crate::content::LogSubject;
 use crate::language;
-use crate::model::{Data, Digest, File, Language, Limits, OwnFolder, RunSpec};
+use crate::model::{Digest, File, Language, Limits, OwnFolder, RunSpec};
 
 pub struct Program {
     /// The hash of its sources, its commands and its toolchain.
@@ -27,7 +27,7 @@ pub struct Program {
     /// The files that the problem adds to each submission.
     pub supplied: Vec<File>,
     pub(super) data: Vec<File>,
-    pub(super) as_written: Vec<(Digest, Data)>,
+    pub as_written: language::AsWritten,
     /// How its runs get their own copy of its folder. This is worked out for the first run.
     pub(super) own_folder: OnceLock<Option<Arc<OwnFolder>>>,
     pub(super) needs: OnceLock<Needs>,
@@ -53,12 +53,6 @@ impl Program {
     /// The files that it was built from.
     pub fn files(&self) -> &[File] {
         &self.recipe.files
-    }
-
-    /// What the author wrote in `file`, if the judge has rewritten that for the build.
-    pub fn as_written(&self, file: &File) -> Option<File> {
-        let (_, data) = self.as_written.iter().find(|(digest, _)| *digest == file.data.digest)?;
-        Some(File { data: data.clone(), ..file.clone() })
     }
 
     /// Those of its files that the problem has not supplied.

@@ -12,7 +12,8 @@ use super::line_ends::OpenInputs;
 use super::safeguards::Safeguards;
 use crate::exec::{ExecError, Executor, ToolchainEnv};
 use crate::language::{
-    self, CaseTools, EarlyExit, Leftovers, LibraryFunctions, LibraryNames, Plan, exposure_of,
+    self, CaseTools, EarlyExit, Layout, Leftovers, LibraryFunctions, LibraryNames, Plan,
+    exposure_of,
 };
 use crate::model::{Case, File, Language, Problem, file_name, split_extension};
 
@@ -37,7 +38,7 @@ pub struct BuildNeeds {
     /// The names and patterns of the sources that commands look for.
     pub(super) named_sources: Vec<String>,
     pub(super) searches_sources: bool,
-    pub(super) packages: Vec<String>,
+    pub(super) layout: Layout,
     pub(super) shell_functions: Vec<String>,
     /// A program that some case's command or wrapper starts with, and that is not installed.
     pub(super) lacking: Option<String>,
@@ -76,6 +77,7 @@ impl BuildNeeds {
             case_sources.filter(|file| seen.insert(file.data.digest)).cloned().collect();
         let early_exit = early_exit::rule_for(problem, &case_sources);
         let safeguards = Safeguards::of(problem, &variants, early_exit);
+        let layout = Layout::of(problem);
         Self {
             env: ToolchainEnv::new(exposure_of(&problem.expose)),
             open_inputs: OpenInputs::of(problem),
@@ -98,9 +100,9 @@ impl BuildNeeds {
             case_names: language::names_in_scripts(
                 problem.cases.iter().flat_map(|case| &case.files),
             ),
-            named_sources: language::sources_named_by(problem),
+            named_sources: language::sources_named_by(problem, &layout),
             searches_sources: language::searches_sources(problem),
-            packages: language::packages_imported_by(problem),
+            layout,
             shell_functions: language::shell_functions_of(problem),
             lacking: problem.cases.iter().find_map(lacking),
             library_functions: LibraryFunctions::of(&problem.handin.supplied, reference),

@@ -37,6 +37,10 @@ pub fn add_tools(
 pub fn tools_of(problem: &Problem) -> CaseTools {
     CaseTools {
         valgrind: uses(problem, "valgrind"),
+        symbols: ["nm -", "nm a.out", "nm ./", "objdump ", "readelf ", "ltrace "]
+            .iter()
+            .any(|tool| uses(problem, tool)),
+        make_target: problem.cases.iter().any(|case| asks_for_target(case, problem)),
         cmake: uses(problem, "cmake"),
         rustc_test: uses(problem, "rustc --test"),
         java: ["java ", "javac ", "javap "].iter().any(|tool| uses(problem, tool))
@@ -52,12 +56,27 @@ pub fn tools_of(problem: &Problem) -> CaseTools {
     }
 }
 
+/// Whether the command of `case` gives Make a target other than `all` or `clean`. Beside the problem's own tests, any may run those.
+fn asks_for_target(case: &Case, problem: &Problem) -> bool {
+    let Some(line) = case.kind.command() else { return false };
+    let given = || problem.handin.supplied.iter().chain(&case.files);
+    let scripts = shell::scripts_behind(line, given()).join("\n");
+    let has_tests =
+        given().any(|file| file.path.to_lowercase().contains("test") && file.extension() != "sh");
+    let is_target = |word: &str| {
+        !word.starts_with('-') && !word.contains('=') && !["all", "clean"].contains(&word)
+    };
+    let mut starts =
+        pattern!(r"(?m-u)\bmake((?: +[\w./=-]+)*?)(?: *[;&|)>]| 2>| *$)").captures_iter(&scripts);
+    starts.any(|found| has_tests || found[1].split_whitespace().any(is_target))
+}
+
 /// Whether the command of `case` starts a test runner, a line of code, or a script of the problem's.
 fn may_import(case: &Case, problem: &Problem) -> bool {
     let Some(line) = case.kind.command() else { return false };
     let given = || problem.handin.supplied.iter().chain(&case.files);
     let is_started = |script: &str| {
-        let is_script = |file: &&File| ["py", "js", "cjs"].contains(&file.extension());
+        let is_script = |file: &&File| ["py", "js", "cjs", "mjs"].contains(&file.extension());
         pattern!(r"pytest|unittest|doctest|python3? -c .*import|node (?:--test|-[ep] )")
             .is_match(script)
             || given().filter(is_script).any(|file| script.contains(file.name()))

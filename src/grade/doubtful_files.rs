@@ -4,7 +4,6 @@ use bstr::ByteSlice;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::content::{decode, is_beyond_western, is_lfs_pointer, is_unicode};
-use crate::exec::Program;
 use crate::language::{self, pattern};
 use crate::model::{File, Problem};
 
@@ -28,23 +27,6 @@ pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem)
         .or_else(|| needs_other_awk(files))
         .or_else(|| several_readers(files, problem))
         .or_else(|| language::foreign_form(files))
-}
-
-/// Says so if a command names one of the student's JUnit tests, which the `program` was built without.
-pub fn doubt_about_own_tests(
-    files: &[File],
-    named: &[String],
-    program: &Program,
-) -> Option<String> {
-    let is_missed = |file: &&File| {
-        named.iter().any(|name| name == file.name())
-            && !program.has_file_named(file.name())
-            && file.data.head(MOST_READ).is_ok_and(|text| text.contains_str("org.junit"))
-    };
-    let path = &files.iter().find(is_missed)?.path;
-    Some(format!(
-        "a command names {path}, which was left out as a test; give the score in the adjustments file"
-    ))
 }
 
 /// On most desktops a shell puts names in alphabetical order, where here the capitals come first.

@@ -31,10 +31,13 @@ impl ForgottenFiles {
         self.0.get_or_init(|| if problem.package.is_some() { Vec::new() } else { read(problem) })
     }
 
+    pub fn data(&self, problem: &Problem) -> impl Iterator<Item = &File> + use<'_> {
+        self.all(problem).iter().filter(|file| DATA.contains(&file.extension()))
+    }
+
     /// The data files that the arguments, the input or the call of `case` name.
     pub fn named_by(&self, case: &Case, problem: &Problem) -> Vec<File> {
-        let all = self.all(problem).iter().filter(|file| DATA.contains(&file.extension()));
-        all.filter(|file| names(case, &file.path)).cloned().collect()
+        self.data(problem).filter(|file| names(case, &file.path)).cloned().collect()
     }
 
     /// Those that a case or one of a hand-in's `files` names, and that the hand-in does not have.

@@ -125,6 +125,10 @@ impl From<Lack<'_>> for NotRun {
                 "it does not define {name}, as the reference does, so the C library's would be tested; \
                  declare it in the driver if students are to write it, or else make the reference's `static`"
             )),
+            Lack::PerhapsAskedFor(name) => Self::judge_error(format!(
+                "it does not define {name}, which the driver declares, so the C library's would be tested; \
+                 define it, or name a `reference` to show whether it is a part of the task"
+            )),
             Lack::PerhapsFunction(name) => Self::judge_error(format!(
                 "it does not define {name}, as the reference does, so the standard library's would be tested; \
                  grade it by hand, or write `std::{name}` in the driver if the library's is meant"

@@ -200,7 +200,13 @@ impl<'a> Readings<'a> {
             return Ok(cases.len());
         }
         let paths = self.tried[0].built.row.sources.iter().map(|source| source.path.as_str());
-        let blank = passes(&self.builder.build_blank(paths))?;
+        let mut blank = passes(&self.builder.build_blank(paths))?;
+        // A blank module has no examples that could fail.
+        let has_doctests =
+            |case: &&Case| case.kind.command().is_some_and(|line| line.contains("doctest"));
+        for case in self.builder.problem.cases.iter().filter(has_doctests) {
+            blank.cases.remove(&case.name);
+        }
         let is_named = |name: &str| language::is_about_top_level(name);
         if cases.iter().all(|name| is_named(name) || blank.cases.contains(*name)) {
             return Ok(cases.len());
@@ -217,6 +223,8 @@ impl<'a> Readings<'a> {
     fn among_equals(&self, mut equals: Vec<usize>) -> Option<usize> {
         equals.retain(|&index| !self.tried[index].reading.guesses());
         let builds = |index: usize| self.tried[index].built.program().is_some();
+        // A reading that leaves nothing of the work says nothing about it.
+        equals.retain(|&index| !self.tried[index].built.is_missing());
         // If none builds, the last has the fewest errors that are not the program's own.
         let index = *equals.iter().find(|&&index| builds(index)).or(equals.last())?;
         // A Makefile that cannot run here may have had flags that the sources need.

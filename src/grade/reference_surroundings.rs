@@ -33,7 +33,7 @@ pub fn check_surroundings(grader: &Grader, prepared: &mut Prepared, loaded: &[Ca
         );
         others.push((build(&files, Reading::Usual), cause));
     }
-    if let Some(file) = forgotten_data(problem, files) {
+    if let Some(file) = forgotten_data(prepared, files) {
         let cause = format!(
             "the reference's answer depends on {}, which lies beside it and is not given to any run; \
              list it in `files`, or remove it",
@@ -180,30 +180,19 @@ fn program_passed_over(
 }
 
 /// A file in the problem's folder that a `reference` of one file names, and that no run has or writes.
-fn forgotten_data(problem: &Problem, reference: &[File]) -> Option<File> {
+fn forgotten_data(prepared: &Prepared, reference: &[File]) -> Option<File> {
+    let problem = &prepared.problem;
     let [only] = reference else { return None };
     let text = decode(&only.data.head(1 << 18).ok()?);
     // The author's own trials may have left the file in which the reference keeps its state.
-    let writes = pattern!(
-        r#", *["'][wa]b?\+?["']|ofstream|Writer|(?:write|append)File|fs::write|write_text"#
-    );
     // Or it reads that file in place of its input, where it finds one.
     if ["freopen", "= stdin", "=stdin", "stdin ="].iter().any(|sign| text.contains(sign))
-        || writes.is_match(&text)
+        || language::writes_file(&text)
             && problem.cases.iter().all(|case| case.kind.written_files().is_empty())
     {
         return None;
     }
-    let is_known = |path: &str| {
-        let given =
-            problem.cases.iter().flat_map(|case| &case.files).chain(&problem.handin.supplied);
-        given.chain(reference).any(|file| file.path == path)
-            || problem.cases.iter().any(|case| case.kind.written_files().contains(&path))
-    };
-    let names =
-        pattern!(r#"(?-u)["']([\w-][\w/-]*\.(?:txt|csv|tsv|json|dat))["']"#).captures_iter(&text);
-    let mut paths = names.map(|found| found.extract::<1>().1[0]).filter(|path| !is_known(path));
-    paths.find_map(|path| {
-        Some(File::new(path, Data::new(std::fs::read(problem.dir.join(path)).ok()?)))
-    })
+    let is_named = |file: &&File| text.split(['"', '\'']).any(|own| own == file.path);
+    let mut data = prepared.needs.forgotten_files.data(problem);
+    data.find(is_named).cloned()
 }

@@ -85,6 +85,7 @@ impl<'a> Tools<'a> {
                 called: &[],
                 outputs: &[],
                 leftovers: &language::Leftovers::default(),
+                layout: &language::Layout::default(),
                 early_exit: language::EarlyExit::Allowed,
                 tools: language::CaseTools::default(),
                 case_sources: &[],

@@ -2,10 +2,11 @@
 
 use super::dependencies::{imports, read_text};
 use super::make::is_makefile;
+use super::pattern::pattern;
 use super::source::{Source, has_source_name, is_own_code, is_runnable, module_names};
 use super::versions::{folder_of, is_hidden, is_in_old_folder, without_copy_mark};
 use super::{PlanRequest, c, java, python};
-use crate::model::{Data, File, Handin, Note, NoteKind, file_name, split_extension};
+use crate::model::{Data, File, Note, NoteKind, file_name, split_extension};
 
 /// Puts the student's files under the paths that the problem asks for. `has_set_aside` says that
 /// more was handed in than `files`, and `in_use` are the paths of what the program names of that.
@@ -17,7 +18,7 @@ pub fn arrange(
     notes: &mut Vec<Note>,
 ) -> Vec<File> {
     let required = &request.handin.required;
-    let mut files = remove_wrapping_folders(files, request.handin, in_use);
+    let mut files = remove_wrapping_folders(files, request, in_use);
     for name in required {
         move_required_file(name, request, has_set_aside, &mut files, notes);
     }
@@ -29,7 +30,8 @@ pub fn correct_extensions(files: &mut [File], request: PlanRequest, notes: &mut 
     let is_given =
         |file: &File| request.handin.supplied.iter().any(|own| own.name() == file.name());
     let has_code = files.iter().any(|file| is_own_code(file, request.languages) && !is_given(file));
-    let wants_code = request.needs_entry || !request.called.is_empty();
+    let wants_code =
+        request.needs_entry || !request.called.is_empty() || request.layout.only_source.is_some();
     for index in 0..files.len() {
         let file = &files[index];
         let base = format!("{}{}", folder_of(&file.path), file.stem());
@@ -77,10 +79,10 @@ pub fn lift_project(files: Vec<File>, request: PlanRequest, notes: &mut Vec<Note
 /// Takes away each folder that wraps everything but a README, as archives often have.
 pub fn remove_wrapping_folders(
     mut files: Vec<File>,
-    handin: &Handin,
+    request: PlanRequest,
     in_use: &[String],
 ) -> Vec<File> {
-    let mut removed = String::new();
+    let (handin, mut removed) = (request.handin, String::new());
     let is_document = |file: &File| {
         !file.path.contains('/')
             && (["md", "pdf", "doc", "docx"].contains(&file.extension())
@@ -95,7 +97,8 @@ pub fn remove_wrapping_folders(
             || is_hidden(folder)
             || !files.iter().all(|file| file.path.starts_with(&prefix) || is_document(file))
             || python::is_imported_package(folder, &files)
-            || is_package_for(handin, folder, &files)
+            || request.layout.names(folder, &files)
+            || looks_above(&prefix, &files, request)
         {
             break;
         }
@@ -105,18 +108,25 @@ pub fn remove_wrapping_folders(
     files
 }
 
-/// Whether the problem's own Python imports `folder` as a package.
-fn is_package_for(handin: &Handin, folder: &str, files: &[File]) -> bool {
-    let has =
-        |path: &str| files.iter().any(|file| clashes(&file.path, &format!("{folder}/{path}")));
-    let imports = |file: &File| {
-        let text = if file.extension() == "py" { read_text(file) } else { return false };
-        let has_line = |end| {
-            ["from", "import"].iter().any(|own| text.contains(&format!("{own} {folder}{end}")))
-        };
-        has_line(".") || has("__init__.py") && (has_line(" ") || has_line("\n"))
+/// Whether a script in `folder` is the whole program, and finds its project's root by going up from there.
+fn looks_above(folder: &str, files: &[File], request: PlanRequest) -> bool {
+    let goes_up = pattern!(
+        r#"\.parent\.parent|\.parents\[1\]|dirname\((?:os\.path\.)?dirname\(|dirname [^)\n]*\)"?/\.\.|(?:__dirname|__file__\)+) *[,+] *["']/?\.\."#
+    );
+    let is_code = |file: &&File| is_own_code(file, request.languages) || file.extension() == "sh";
+    let supplied = || request.handin.supplied.iter().filter(is_code);
+    let loads_supplied =
+        |text: &str| supplied().any(|own| text.contains(&format!("../{}", own.stem())));
+    let counts_on_place = |text: String| {
+        if supplied().next().is_none() { goes_up.is_match(&text) } else { loads_supplied(&text) }
     };
-    !has(folder) && !has(&format!("{folder}.py")) && handin.supplied.iter().any(imports)
+    request.called.is_empty()
+        && !request.tools.importing
+        && files.iter().filter(is_code).any(|file| {
+            folder_of(&file.path) == folder
+                && !c::is_source(file)
+                && counts_on_place(read_text(file))
+        })
 }
 
 /// Moves the files under `prefix` up to the top, where they replace any of the same names.

@@ -22,9 +22,19 @@ pub fn fit_to_callers(sources: &mut [Source], request: PlanRequest, notes: &mut 
             && java::is_source(&own.file)
             && tests.contains(&format!("{}.main(", own.file.stem()))
     };
+    if !sources.iter_mut().any(|own| is_called(&own)) {
+        return;
+    }
+    let mut resets = String::new();
+    for source in sources.iter_mut().filter(|own| !own.supplied && java::is_source(&own.file)) {
+        let (text, calls) = with_fields_to_reset(&source.text, &tests, is_called(&source));
+        if source.rewrite(text) {
+            resets += &calls;
+        }
+    }
     for source in sources.iter_mut().filter(is_called) {
         let may_fail = pattern!(r"System\.exit\( *[^0 ]").is_match(&source.text);
-        if as_method(&source.text, &tests).is_some_and(|text| source.rewrite(text)) {
+        if as_method(&source.text, &resets).is_some_and(|text| source.rewrite(text)) {
             // The tests cannot see an exit code, which may be the very mistake.
             source.is_in_doubt |= may_fail;
             let text = format!(
@@ -36,11 +46,10 @@ pub fn fit_to_callers(sources: &mut [Source], request: PlanRequest, notes: &mut 
     }
 }
 
-/// Makes `main` set its class's fields anew, return where the program would exit, and declare no exception.
-fn as_method(text: &str, tests: &str) -> Option<String> {
-    let (text, settings) = with_fields_to_reset(text, tests);
+/// Makes `main` start with `settings`, return where the program would exit, and declare no exception.
+fn as_method(text: &str, settings: &str) -> Option<String> {
     let exit = pattern!(r"System\.exit\([^;]*\) *;");
-    let text = exit.replace_all(&text, "{ if (true) throw new java.io.IOError(null); }");
+    let text = exit.replace_all(text, "{ if (true) throw new java.io.IOError(null); }");
     let code = c::blanked(&text);
     let main = body_of_main(&code)?;
     let start = main.start + code[main.clone()].find('{')? + 1;
@@ -52,13 +61,15 @@ fn as_method(text: &str, tests: &str) -> Option<String> {
     ))
 }
 
-/// Returns `text` without `final` on the static fields that hold state, and the statements that set them anew.
-fn with_fields_to_reset(text: &str, tests: &str) -> (String, String) {
+/// Returns `text` with a method after each static field that holds state, which sets it anew, and the calls of
+/// those. Unless the file `has_main`, these are only the fields that read input, since tests may set up the others.
+fn with_fields_to_reset(text: &str, tests: &str, has_main: bool) -> (String, String) {
     let field = pattern!(
         r"static\s+(final\s+)?([0-9A-Za-z_.<>\[\], ]+?)\s+([0-9A-Za-z_]+)\s*(?:=([^;{]*))?;"
     );
     let (code, mut changed, mut settings) = (c::blanked(text), text.to_owned(), String::new());
-    for found in field.captures_iter(&code) {
+    let package = java::package_of(text).map_or(String::new(), |name| format!("{name}."));
+    for found in Vec::from_iter(field.captures_iter(&code)).into_iter().rev() {
         let before = &code[..found.get_match().start()];
         let value = match (found.get(4), &found[2]) {
             (Some(value), _) => &text[value.range()],
@@ -69,16 +80,26 @@ fn with_fields_to_reset(text: &str, tests: &str) -> (String, String) {
             found.get(1).is_some() && !value.contains("new ") && !value.contains("System.");
         let is_set_by_tests =
             [" =", "="].iter().any(|sign| tests.contains(&format!(".{}{sign}", &found[3])));
+        let is_outermost =
+            |at: usize| code[..at].matches('{').count() == code[..at].matches('}').count();
+        let types = pattern!(r"(?-u)\b(class|interface|enum|record) +(\w+)").captures_iter(before);
+        let owner = types.filter(|own| is_outermost(own.get_match().start())).last();
+        let Some(owner) = owner.filter(|own| &own[1] == "class") else { continue };
         if is_constant
+            || !has_main && !value.contains("System.in")
             || is_set_by_tests
             || before.matches('{').count() != before.matches('}').count() + 1
         {
             continue;
         }
+        let (name, value) = (&found[3], value.replace('\n', " "));
+        let method =
+            format!(" public static void {name}_anew() throws Exception {{ {name} = {value}; }}");
+        changed.insert_str(found.get_match().end(), &method);
         if let Some(word) = found.get(1) {
             changed.replace_range(word.start()..word.start() + "final".len(), "     ");
         }
-        settings += &format!("{} = {}; ", &found[3], value.replace('\n', " "));
+        settings.insert_str(0, &format!("{package}{}.{name}_anew(); ", &owner[2]));
     }
     (changed, settings)
 }

@@ -7,7 +7,7 @@ use super::pattern::pattern;
 use super::project_files::lists;
 use super::source::has_source_name;
 use super::{PlanRequest, Reading};
-use crate::model::{File, Handin, Note, NoteKind};
+use crate::model::{Data, File, Handin, Note, NoteKind};
 
 pub struct InPlace {
     pub files: Vec<File>,
@@ -18,7 +18,7 @@ pub struct InPlace {
 }
 
 /// Returns `None` unless a Makefile names a required file by its own path, or, as a guess, the file
-/// looks above its folder. Beside the problem's code, the problem's paths always count.
+/// looks above its folder. Beside the problem's code, only the latter counts, and only for Python.
 pub fn leave_in_place(
     files: &[File],
     request: PlanRequest,
@@ -27,10 +27,10 @@ pub fn leave_in_place(
 ) -> Option<InPlace> {
     let Handin { required, supplied, .. } = request.handin;
     let has_code = supplied.iter().any(|file| has_source_name(file, request.languages));
-    if !reading.tidies() || required.is_empty() || has_code {
+    if !reading.tidies() || required.is_empty() {
         return None;
     }
-    let files = remove_wrapping_folders(files.to_vec(), request.handin, &[]);
+    let files = remove_wrapping_folders(files.to_vec(), request, &[]);
     let makefile = files.iter().find(|file| is_makefile(&file.path));
     let makefile = makefile.map(read_text).unwrap_or_default();
     let find = |name: &String| {
@@ -46,7 +46,12 @@ pub fn leave_in_place(
             lists(&makefile, folder) || reading.guesses() && climbs.is_match(&read_text(file))
         }
     };
-    if !moved.iter().any(counts_on_place) {
+    let is_python =
+        |(_, file): &(String, &File)| file.extension() == "py" && file.path.contains('/');
+    if !moved
+        .iter()
+        .any(|own| counts_on_place(own) && (!has_code || reading.guesses() && is_python(own)))
+    {
         return None;
     }
     let (mut handin, mut copies) = (request.handin.clone(), Vec::new());
@@ -58,7 +63,15 @@ pub fn leave_in_place(
         let paths = handin.required.iter_mut().chain(&mut handin.entry);
         paths.filter(|path| **path == name).for_each(|path| path.clone_from(&file.path));
         if !supplied.iter().any(|own| clashes(&own.path, &name)) {
-            copies.push(File { path: name, ..file.clone() });
+            let mut copy = File { path: name, ..file.clone() };
+            if has_code && file.extension() == "py" && !copy.path.contains('/') {
+                let place = format!(
+                    "__file__ = __file__.removesuffix({:?}) + {:?}\n",
+                    copy.path, file.path
+                );
+                copy.data = Data::new(place + &read_text(file));
+            }
+            copies.push(copy);
         }
     }
     Some(InPlace { files, handin, copies })

@@ -18,8 +18,8 @@ const COMMON_PACKAGES: &str = "IPython PIL _tkinter bs4 colorama cs50 cv2 dateut
     tkinter torch tqdm winreg winsound yaml chalk lodash prompt-sync readline-sync";
 
 /// Students' machines have these, and a bare server may not.
-const COMMON_TOOLS: &str = "bc cal column dc dos2unix ed file figlet gawk gsed hexdump jot jq md5 ncal perl \
-    python rename rev rsync sponge strings tree unzip uuidgen xxd zip";
+const COMMON_TOOLS: &str = "bc cal clang clang++ column dc dos2unix ed file figlet gawk gsed hexdump jest jot jq md5 mocha ncal nodemon perl \
+    py python rename rev rsync sponge strings tree ts-node tsc unzip uuidgen vitest xxd zip";
 
 /// An editor may import from these in vain too, and Node always has them.
 const NODE_MODULES: [&str; 12] = [
@@ -50,6 +50,11 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     let has = |text: &str| own().any(|file| read_text(file).contains(text));
     if let Some(tool) = lacking_tool(stderr).filter(|tool| has(tool) && !has("PATH=")) {
         return Some(format!("it uses `{tool}`, which this machine lacks; install it, {REMEDY}"));
+    }
+    if let Some(path) = started_in_other_capitals(stderr, files) {
+        return Some(format!(
+            "its own script starts {path} in other capitals; rename it, {REMEDY}"
+        ));
     }
     if let Some(form) = mac_form_in(stderr, has) {
         return Some(format!("it uses `{form}` as only a Mac has it; try it there, {REMEDY}"));
@@ -225,6 +230,23 @@ pub fn needs_gawk(script: &str) -> bool {
         && std::fs::canonicalize("/usr/bin/awk").is_ok_and(|path| path.ends_with("mawk"))
 }
 
+/// The one of `files` that an interpreter did not find, since a script among them spells it otherwise.
+fn started_in_other_capitals<'a>(stderr: &str, files: &'a [File]) -> Option<&'a str> {
+    let has_sign =
+        ["Cannot find module '", "can't open file"].iter().any(|sign| stderr.contains(sign));
+    let found = has_sign.then(|| {
+        pattern!(r"(?:Cannot find module|can't open file) '([^']+)'").captures(stderr)
+    })??;
+    let name = file_name(&found[1]);
+    let starts = |file: &File| {
+        (file.path == javascript::MANIFEST || file.extension() == "sh")
+            && read_text(file).contains(name)
+    };
+    let meant =
+        files.iter().find(|file| file.name() != name && file.name().eq_ignore_ascii_case(name))?;
+    files.iter().any(starts).then_some(&meant.path)
+}
+
 /// The common tool that a shell did not find, or the function that only GNU's awk has.
 fn lacking_tool(stderr: &str) -> Option<&str> {
     if stderr.contains(" never defined") {
@@ -232,8 +254,11 @@ fn lacking_tool(stderr: &str) -> Option<&str> {
             pattern!(r"function (asorti?|gensub|patsplit|strtonum|isarray) never defined");
         return Some(function.captures(stderr)?.get(1)?.as_str());
     }
-    let is_common = |name: &&str| COMMON_TOOLS.split_whitespace().any(|tool| tool == *name);
-    stderr.contains("not found").then(|| shell::reported_missing(stderr).find(is_common))?
+    let is_common = |name: &&str| {
+        COMMON_TOOLS.split_whitespace().any(|tool| tool == *name) || name.contains("env/bin/")
+    };
+    (stderr.contains("not found") || stderr.contains("env/bin/"))
+        .then(|| shell::reported_missing(stderr).find(is_common))?
 }
 
 /// Whether `text` takes a name from `module`, and never uses it. An editor adds such lines by itself.

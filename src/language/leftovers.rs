@@ -28,6 +28,8 @@ pub struct Leftovers {
     pub(super) passed: HashSet<String>,
     /// The files that a case or a driver has the program write, and then reads.
     pub(super) written: HashSet<String>,
+    /// The folder and the ending of each pattern that a command looks at once the program has run.
+    written_patterns: Vec<(String, String)>,
     /// Whether a program may need one of those as its own data: commands alone have not shown them to be output.
     pub(super) may_be_own_data: bool,
     /// The text of a reference that writes files, where a command or a call may look at them.
@@ -39,6 +41,16 @@ pub struct Leftovers {
 impl Leftovers {
     pub(super) fn has(&self, path: &str) -> bool {
         self.given.contains(path) || self.written.contains(path)
+    }
+
+    /// Whether a command would take `file` for the program's output by a pattern.
+    pub(super) fn matches_output(&self, file: &File) -> bool {
+        let matches = |(folder, ending): &(String, String)| {
+            folder_of(&file.path) == folder && file.path.ends_with(ending)
+        };
+        self.written_patterns.iter().any(matches)
+            && !self.kept.contains(file.name())
+            && !is_document(file.name())
     }
 
     /// Whether the reference may write the file at `path`, since it names that and does not have it.
@@ -108,6 +120,7 @@ impl Leftovers {
                 .iter()
                 .filter_map(|case| case.kind.command())
                 .any(|line| line.contains("{run}") && line.contains(" *")),
+            written_patterns: commands().flat_map(patterns_after_run).collect(),
             usual: counts.into_keys().cloned().collect(),
             folders: folders.map(str::to_owned).collect(),
             written: written_paths(problem)
@@ -152,24 +165,22 @@ fn written_paths(problem: &Problem) -> Vec<String> {
         Kind::Call(call) => {
             [written_in(&call.code, has_reference), read_after_call(&call.code)].concat()
         }
-        Kind::Command(own) if !own.line.contains('!') && !has_reference => {
-            let by_name = with_named_starts_as_run(&own.line, |name| {
-                supplied.iter().chain(&case.files).any(|own| own.name() == name)
-            });
-            let is_output = by_name.contains("{run}") && !by_name.contains('>');
-            [
-                read_after_run(&own.line),
-                if is_output { written_in(&by_name, false) } else { Vec::new() },
-            ]
-            .concat()
-        }
-
-        // Since the reference has passed without them, a wider search finds no part of the answer.
         Kind::Command(own) if !own.line.contains('!') => {
-            let scripts = shell::scripts_behind(&own.line, supplied.iter().chain(&case.files));
-            let is_given =
-                |name: &str| supplied.iter().chain(&case.files).any(|own| own.name() == name);
-            read_after_run(&with_named_starts_as_run(&scripts.join("\n"), is_given))
+            let given = || supplied.iter().chain(&case.files);
+            let as_run = |script: &str| {
+                with_named_starts_as_run(script, |name| given().any(|own| own.name() == name))
+            };
+            // Since the reference has passed without them, a wider search finds no part of the answer.
+            if has_reference {
+                return read_after_run(&as_run(
+                    &shell::scripts_behind(&own.line, given()).join("\n"),
+                ));
+            }
+            let (by_name, mut paths) = (as_run(&own.line), read_after_run(&own.line));
+            if by_name.contains("{run}") && !by_name.contains('>') {
+                paths.extend(written_in(&by_name, false));
+            }
+            paths
         }
         _ => Vec::new(),
     }));
@@ -196,13 +207,14 @@ fn written_in(code: &str, is_any: bool) -> Vec<String> {
     written.map(|(path, _)| path.to_owned()).collect()
 }
 
-/// Returns `script` with `{run}` where it starts a student's script by its name.
+/// Returns `script` with `{run}` where it starts a student's program by its name.
 fn with_named_starts_as_run(script: &str, is_given: impl Fn(&str) -> bool) -> String {
-    let start =
-        pattern!(r"(?-u)\b(?:python3?|node|(?:ba)?sh) +(?:\./)?([\w-]+\.(?:py|js|sh))|\./(a\.out)");
+    let start = pattern!(
+        r"(?m-u)\b(?:python3?|node|(?:ba)?sh) +(?:\./)?([\w-]+\.(?:py|js|sh))|(?:^|\B)\./(a\.out|[\w-]+(?: |$))|\b(?:make(?: -s)?|cargo) (run)\b|\bjava (?:-cp [!-~]+ )?([A-Z]\w*)"
+    );
     let replace = |found: &regex::Captures| {
         let (whole, [name]) = found.extract();
-        if is_given(name) { whole } else { "{run}" }.to_owned()
+        if is_given(name.trim_end()) { whole } else { "{run} " }.to_owned()
     };
     start.replace_all(&shell::with_starts_as_run(script), replace).into_owned()
 }
@@ -225,7 +237,7 @@ fn lines_naming(file: &File, files: &[File]) -> Vec<String> {
 }
 
 /// Whether `code` has one of the usual ways to write a file.
-pub(super) fn writes_file(code: &str) -> bool {
+pub fn writes_file(code: &str) -> bool {
     pattern!(
         r#"dbm|[(,] *["'][wa]b?\+?["']\)|open.*["'][wa]b?\+?["']|ofstream|ios::(?:out|app)|(?:File|Print)Writer|FileOutputStream|(?:write|append)File|write_text|write_bytes|Files\.write|to_csv|fs::write|OpenOptions|shelve\.open|File::create|sqlite3\.connect|(?:echo|printf) .*>>"#
     ).is_match(code)
@@ -261,6 +273,17 @@ fn read_after_run(line: &str) -> Vec<String> {
     read.chain(written_in(line, false)).collect()
 }
 
+/// The folder and the ending of each pattern for data that `line` gives a tool once the program has run.
+fn patterns_after_run(line: &str) -> Vec<(String, String)> {
+    let line = with_named_starts_as_run(line, |_| false);
+    let later = line.rsplit_once("{run}").and_then(|(_, rest)| rest.split_once([';', '&', '\n']));
+    let pattern = pattern!(
+        r"(?-u) (?:((?:\w+/)*)\*(\.(?:txt|csv|tsv|json|dat|log|out))\b|((?:\w+/)+)\*()(?: |$))"
+    );
+    let found = pattern.captures_iter(later.map_or("", |(_, later)| later));
+    found.map(|found| found.extract::<2>().1.map(str::to_owned).into()).collect()
+}
+
 /// The files that a case's `code` itself opens, once it has called a function for its effect.
 fn read_after_call(code: &str) -> Vec<String> {
     let opened = pattern!(r#"(?-u)\b(?:open|Path|exists|isfile|getsize)\(["']([\w/.-]+)["']"#);
@@ -273,7 +296,7 @@ fn read_after_call(code: &str) -> Vec<String> {
 }
 
 /// Whether a file of this name is usually written by hand.
-fn is_document(path: &str) -> bool {
+pub(super) fn is_document(path: &str) -> bool {
     pattern!(r"(?i-u)\.(?:md|pdf)$|readme|write[_-]?up|reflection|^(?:authors?|answers|questions|requirements|config|settings)\.").is_match(path)
 }
 

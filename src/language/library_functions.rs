@@ -27,6 +27,8 @@ pub struct LibraryFunctions {
     replaceable: BTreeSet<String>,
     /// These are required, but the reference may only have written them for its own use.
     perhaps_helpers: BTreeSet<String>,
+    /// Whether there is no reference, so that only the driver's declarations ask for them.
+    is_unconfirmed: bool,
 }
 
 /// The C sources and headers among `files`, without comments and strings.
@@ -61,8 +63,21 @@ impl LibraryFunctions {
                 && !in_driver.contains(name)
                 && name != "main"
         });
+        if reference.is_empty() {
+            return Self {
+                replaceable: declared.clone(),
+                required: declared,
+                is_unconfirmed: true,
+                ..Self::default()
+            };
+        }
         let perhaps_helpers = if has_other_task { &required - &declared } else { BTreeSet::new() };
-        Self { replaceable: &required | &declared, required, perhaps_helpers }
+        Self {
+            replaceable: &required | &declared,
+            required,
+            perhaps_helpers,
+            is_unconfirmed: false,
+        }
     }
 
     /// Makes the build of `plan` call the submission's functions.
@@ -94,7 +109,9 @@ impl LibraryFunctions {
             |name: &str| defined.contains(name) || code.contains(&format!("define {name}"));
         let lacking = self.required.iter().filter(|name| !is_defined(name));
         let name = lacking.min_by_key(|name| self.perhaps_helpers.contains(*name))?;
-        Some(if self.perhaps_helpers.contains(name) {
+        Some(if self.is_unconfirmed {
+            Lack::PerhapsAskedFor(name)
+        } else if self.perhaps_helpers.contains(name) {
             Lack::PerhapsHelper(name)
         } else {
             Lack::Function(name)

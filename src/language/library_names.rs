@@ -36,6 +36,8 @@ pub enum Lack<'a> {
     Function(&'a str),
     /// The same, where the reference may only have written it for its own use.
     PerhapsHelper(&'a str),
+    /// The same, where the driver declares it and there is no reference.
+    PerhapsAskedFor(&'a str),
     Class(&'a str),
     /// C++ overloads names, so the reference's function may be only a helper of its own.
     PerhapsFunction(&'a str),

@@ -18,16 +18,27 @@ fn own_makefile<'s, 'a>(sources: &'s mut [Source<'a>]) -> Option<&'s mut Source<
 
 /// Skips the steps of a build that need its author at a terminal, such as trying the program out, and
 /// links libraries in the order that this machine's linker needs.
-pub fn skip_chores(sources: &mut [Source], notes: &mut Vec<Note>) {
+///
+/// Where a case asks Make for a target, a run may be that case's very test. Only the default goal then
+/// loses its runs, and that is in doubt.
+pub fn skip_chores(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
     let Some(makefile) = own_makefile(sources) else { return };
     let start = pattern!(r"^(?:time |valgrind [^.]*)?\./([\w.$(){}@<]+)[^>|&]*$");
     let chore = pattern!(
         r"^(?:clear|cls|dsymutil|codesign|git|open|say)(?: |$)|^(?:sudo )?(?:cp|install) .* (?:~|\$[({]HOME[)}]|/usr/local)/"
     );
     let (mut started, mut text) = (None, String::new());
+    let (mut rules, mut may_test) = (0, false);
     for line in makefile.text.split_inclusive('\n') {
         started = started.filter(|_| line.starts_with('\t'));
+        if pattern!(r"^[^\s.#:=][^:=]*:[^=]").is_match(line) {
+            rules += 1;
+            may_test = request.tools.make_target
+                && (rules > 1 && !line.starts_with("all")
+                    || pattern!("^(?:test|check)").is_match(line));
+        }
         if !line.starts_with('\t')
+            || may_test
             || line.contains("; do")
             || line.contains("; then")
             || line.trim_end().ends_with('\\')
@@ -55,6 +66,7 @@ pub fn skip_chores(sources: &mut [Source], notes: &mut Vec<Note>) {
     let text = pattern!(r"(?m)^(all *:.*[^ :\n]) +clean *$").replace(&text, "$1").into_owned();
     let path = makefile.file.path.clone();
     if makefile.rewrite(text) {
+        makefile.is_in_doubt |= request.tools.make_target;
         let text =
             format!("In {path}, the steps that build nothing, such as a trial run, were skipped.");
         notes.push(Note::new(NoteKind::ReadAs, text));

@@ -3,15 +3,16 @@
 use super::arrange::{clashes, is_meant_as};
 use super::dependencies::read_text;
 use super::pattern::pattern;
+use super::searches::is_named_as_test;
 use super::source::{Source, is_runnable};
 use super::stubs::is_current;
-use super::versions::folder_of;
-use super::{Plan, c, shell};
+use super::versions::{folder_of, is_in_sample_folder};
+use super::{Layout, Plan, c, shell};
 use crate::model::{Data, File, Note, NoteKind, Problem, list};
 
-/// The names and patterns of sources that the commands of `problem` look for in the working folder.
-pub fn sources_named_by(problem: &Problem) -> Vec<String> {
-    let mut names = Vec::new();
+/// The names and patterns of sources that the commands and the code of `problem` look for in the working folder.
+pub fn sources_named_by(problem: &Problem, layout: &Layout) -> Vec<String> {
+    let mut names = Vec::from_iter(layout.modules.iter().cloned());
     for case in &problem.cases {
         let Some(line) = case.kind.command() else { continue };
         let files = problem.handin.supplied.iter().chain(&case.files);
@@ -65,7 +66,10 @@ pub fn add_copies(plan: &mut Plan, sources: &[Source], names: &[String], notes: 
     let own = sources
         .iter()
         .filter(|own| !own.supplied && !own.is_set_aside && is_current(&own.file.path));
+    let has_work_elsewhere =
+        own.clone().any(|own| own.is_runnable() && !is_in_sample_folder(&own.file.path));
     let own: Vec<_> = own
+        .filter(|own| !has_work_elsewhere || !is_in_sample_folder(&own.file.path))
         .filter(|own| own.is_runnable() || c::is_header(&own.file) || is_readme(own.file.name()))
         .collect();
     for name in names {
@@ -90,13 +94,24 @@ pub fn add_copies(plan: &mut Plan, sources: &[Source], names: &[String], notes: 
             None => meant.len() == 1,
         };
         let is_free = |path: &str| !plan.files.iter().any(|file| clashes(&file.path, path));
-        if !is_clear || !is_free(name) {
+        // A package of that name is what an import finds.
+        let is_package = name.strip_suffix(".py").is_some_and(|stem| {
+            plan.files.iter().any(|file| file.path == format!("{stem}/__init__.py"))
+        });
+        if !is_clear || !is_free(name) || is_package {
             continue;
         }
         let beside = own.iter().map(|own| &own.file).filter(|file| {
             match is_readme(name) || is_readme(file.name()) {
                 true => file.path == first.path,
-                false => folder_of(&file.path) == folder || c::is_header(file),
+                false => {
+                    folder_of(&file.path) == folder
+                        && file.name() != "__init__.py"
+                        && (file.path == first.path
+                            || ending.is_some()
+                            || !is_named_as_test(file.name()))
+                        || c::is_header(file)
+                }
             }
         });
         let copy = |file: &File| {

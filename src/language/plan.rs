@@ -17,7 +17,7 @@ use super::{
     PlanRequest, Unplanned, c, cargo, entry, java, make, makefile, named_code, named_sources,
     project_files, python, python_modules, scripts, shebang, standards, surroundings, trial_data,
 };
-use crate::model::{Data, Digest, File, Language, Note, NoteKind, PROGRAM_DIR, file_name, list};
+use crate::model::{File, Language, Note, NoteKind, PROGRAM_DIR, file_name, list};
 
 /// The name of the language of a program that its `#!` line starts.
 pub(super) const SCRIPT: &str = "script";
@@ -28,8 +28,7 @@ pub struct Plan {
     pub language: Language,
     /// The files as the build sees them.
     pub files: Vec<File>,
-    /// For the digest of each of them that has been rewritten, what its author wrote.
-    pub as_written: Vec<(Digest, Data)>,
+    pub as_written: super::AsWritten,
     /// What each case finds in its working folder: data, and any scripts that are looked for there.
     pub data: Vec<File>,
     /// The paths of what the build may make, and the program then looks for in its working folder.
@@ -69,6 +68,10 @@ pub fn plan_hand_in(
     };
     let mut plan =
         plan_files(&own.files, PlanRequest { handin: &own.handin, ..request }, leniency, notes)?;
+    // These know the place of their originals, which a plain copy of a module does not.
+    plan.files.retain(|file| {
+        file.extension() != "py" || own.copies.iter().all(|copy| copy.path != file.path)
+    });
     let is_free = |copy: &File| !plan.files.iter().any(|file| clashes(&file.path, &copy.path));
     let copies: Vec<_> = own.copies.into_iter().filter(is_free).collect();
     plan.files.extend(copies);
@@ -81,7 +84,7 @@ fn plan_files(
     leniency: Leniency,
     notes: &mut Vec<Note>,
 ) -> Result<Plan, Unplanned> {
-    let sources = read_sources(files, request, leniency, notes)?;
+    let (sources, as_written) = read_sources(files, request, leniency, notes)?;
     if sources.iter().all(|source| source.supplied) {
         return Err(Unplanned::Missing(match files {
             [] => "no files were handed in".into(),
@@ -104,7 +107,7 @@ fn plan_files(
                 notes.extend(note_on_choice(&sources, entry, request));
                 let mut plan = program(&sources, entry, request);
                 other_program::start_user_of_module(&mut plan, &sources, entry, request);
-                if request.tools.valgrind {
+                if request.tools.valgrind || request.tools.symbols {
                     standards::keep_allocations(&mut plan);
                 }
                 match leniency.reading.tidies() {
@@ -132,6 +135,7 @@ fn plan_files(
     if !request.handin.strict {
         named_sources::add_copies(&mut plan, &sources, leniency.named_sources, notes);
     }
+    plan.as_written = as_written;
     surroundings::add_named_files(&mut plan, &sources, request, leniency.reading);
     surroundings::add_empty_folders(&mut plan, &sources, files, leniency);
     let (name, entry) = (&plan.language.name, plan.entry.as_deref().unwrap_or("none"));
@@ -246,11 +250,7 @@ impl Plan {
             language,
             files,
             data,
-            as_written: sources
-                .iter()
-                .filter(|own| !own.supplied)
-                .filter_map(|own| Some((own.file.data.digest, own.as_written.clone()?)))
-                .collect(),
+            as_written: Default::default(),
             built_data: Vec::new(),
             entry: None,
             main_source: None,

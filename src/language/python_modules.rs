@@ -1,6 +1,6 @@
 //! Python files as modules: which of them are programs, and how a program inside a package starts.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::Plan;
 use super::arrange::clashes;
@@ -9,7 +9,7 @@ use super::pattern::pattern;
 use super::source::{Source, identifiers, module_names};
 use super::stubs::is_current;
 use super::test_runner::{STANDARD_MODULES, has_standard_name};
-use super::versions::folder_of;
+use super::versions::{folder_of, is_in_sample_folder};
 use crate::model::{File, Handin, Kind, Note, NoteKind, PROGRAM_DIR, Problem};
 
 fn is_python(source: &Source) -> bool {
@@ -96,33 +96,11 @@ pub fn possible_root<'a>(sources: &'a [Source], entry: &str) -> Option<&'a str> 
     })
 }
 
-/// The packages from which the commands and the tests of `problem` import modules.
-pub fn packages_imported_by(problem: &Problem) -> Vec<String> {
-    let commands = problem.cases.iter().filter_map(|case| case.kind.command()).map(str::to_owned);
-    let given = problem.cases.iter().filter(|case| case.kind.command().is_some());
-    let tests = given.flat_map(|case| &case.files).chain(&problem.handin.supplied);
-    let tests = BTreeMap::from_iter(
-        tests.filter(|file| file.extension() == "py").map(|file| (&file.path, file)),
-    );
-    let mut names = BTreeSet::new();
-    for text in
-        commands.chain(tests.into_values().map(read_text)).filter(|text| text.contains("import "))
-    {
-        let imports = pattern!(r"(?-u)\b(?:from|import) (\w+)").captures_iter(&text);
-        names.extend(imports.map(|found| found[1].to_owned()));
-    }
-    names.retain(|name| {
-        name != "pytest" && !has_standard_name(&File::new(format!("{name}.py"), Default::default()))
-    });
-    Vec::from_iter(names)
-}
-
-/// Puts at the top each of those `packages` that was `handed_in` elsewhere, as in `src/`, or that was
-/// taken for a folder around the program.
+/// Puts at the top each of those `packages` that was `handed_in` elsewhere, as in `src/`.
 pub fn install_packages(
     sources: &mut Vec<Source>,
     handed_in: &[File],
-    packages: &[String],
+    packages: &BTreeSet<String>,
     notes: &mut Vec<Note>,
 ) {
     for name in packages {
@@ -130,13 +108,8 @@ pub fn install_packages(
         let folder_above = |file: &File| {
             let end =
                 format!("/{}", file.path).rfind(&part).filter(|_| file.extension() == "py")?;
-            Some(file.path[..end].to_owned()).filter(|_| {
-                is_current(&file.path)
-                    && !pattern!(
-                        r"(?i-u)site-packages/|(?:example|sample|starter|solution|template)s?/"
-                    )
-                    .is_match(&file.path[..end])
-            })
+            Some(file.path[..end].to_owned())
+                .filter(|_| is_current(&file.path) && !is_in_sample_folder(&file.path[..end]))
         };
         let Some(above) = handed_in.iter().filter_map(folder_above).min_by_key(String::len) else {
             continue;

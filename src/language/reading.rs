@@ -64,8 +64,6 @@ pub struct Leniency<'a> {
     pub named_sources: &'a [String],
     /// Whether a command looks at all the sources that it finds, and so would see old versions too.
     pub searches_sources: bool,
-    /// The Python packages and modules that the problem imports.
-    pub packages: &'a [String],
     /// The shell functions that the problem calls.
     pub shell_functions: &'a [String],
     /// The paths of the folders that were handed in.

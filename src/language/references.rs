@@ -130,7 +130,7 @@ fn rename_for_modules_and_makefiles(
             let modules = pattern!(r"\bmod +([0-9A-Za-z_]+) *;").captures_iter(&text);
             wanted.extend(modules.map(|found| format!("{}.rs", &found[1])));
         } else if file.name().to_lowercase().ends_with("makefile")
-            || file.name() == "CMakeLists.txt"
+            || file.name() == super::shared_flags::CMAKE_LISTS
         {
             let text = read_text(file);
             let words = text.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c));

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{EarlyExit, Leftovers};
+use super::{EarlyExit, Layout, Leftovers};
 use crate::model::{File, Handin, Language, file_name, list, show_size};
 
 /// What the problem wants of a program.
@@ -20,6 +20,7 @@ pub struct PlanRequest<'a> {
     /// The files that cases expect the program to write.
     pub outputs: &'a [String],
     pub leftovers: &'a Leftovers,
+    pub layout: &'a Layout,
     pub early_exit: EarlyExit,
     pub tools: CaseTools,
     /// The sources that single cases bring along and compile.
@@ -30,6 +31,10 @@ pub struct PlanRequest<'a> {
 #[derive(Clone, Copy, Default)]
 pub struct CaseTools {
     pub valgrind: bool,
+    /// Whether a command lists the functions that the built program calls.
+    pub symbols: bool,
+    /// Whether a command has Make do more than build and clean.
+    pub make_target: bool,
     pub cmake: bool,
     pub rustc_test: bool,
     pub leak_check: bool,

@@ -63,10 +63,15 @@ pub(super) fn only_searches(scripts: &str) -> bool {
             .is_match(scripts)
 }
 
-const TEXT_TOOLS: &str = "awk cat cut echo egrep expr false fgrep find grep head printf sed sort tail test tr true uniq wc";
+/// Whether `scripts` look into all folders.
+pub(super) fn descends(scripts: &str) -> bool {
+    pattern!(r"grep +(?:-[^ ]+ +)*-[A-Za-z]*[rR]|find ").is_match(scripts)
+}
+
+const TEXT_TOOLS: &str = "awk cat cmp cut diff echo egrep expr false fgrep find grep head ls printf sed sort tail test tr true uniq wc";
 
 /// Whether `scripts` start nothing but tools for text, and those of the `given` files that they are.
-pub(super) fn only_reads_text(scripts: &str, given: &[&File]) -> bool {
+pub fn only_reads_text(scripts: &str, given: &[&File]) -> bool {
     let starts = given.iter().filter(|file| file.extension() == "sh").flat_map(|file| {
         ["bash ./", "bash ", "sh ./", "sh ", "./"].map(|start| format!("{start}{}", file.path))
     });

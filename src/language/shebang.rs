@@ -70,6 +70,7 @@ pub fn supply_missing(sources: &mut [Source], request: PlanRequest, notes: &mut 
         let file = &mut script.file;
         let text = read_text(file);
         (file.data, file.executable) = (Data::new(&text), true);
+        script.as_written = Some(file.data.clone());
         script.text = format!("#!bash\n{text}");
         let text = format!("{} does not start with a #! line, so bash ran it.", file.path);
         notes.push(Note::new(NoteKind::ReadAs, text));

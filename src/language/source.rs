@@ -29,7 +29,7 @@ pub struct Source<'a> {
     pub drives: bool,
     /// Whether what was forgiven in it may as well be a mistake.
     pub is_in_doubt: bool,
-    /// What its author wrote, if that has been rewritten.
+    /// What its author wrote, if it is source or a script.
     pub as_written: Option<Data>,
 }
 
@@ -64,7 +64,8 @@ impl<'a> Source<'a> {
         }
         file.executable |= native || text.starts_with("#!");
         let language = language.filter(|_| !native);
-        Ok(Self { language, text, native, supplied, ..Self::data(file) })
+        let as_written = (!text.is_empty()).then(|| file.data.clone());
+        Ok(Self { language, text, native, supplied, as_written, ..Self::data(file) })
     }
 
     /// A file of the student's that is no part of the program, whatever it holds.
@@ -89,7 +90,6 @@ impl<'a> Source<'a> {
     pub fn rewrite(&mut self, text: String) -> bool {
         let changes = text != self.text && self.file.data.len == self.text.len() as u64;
         if changes {
-            self.as_written.get_or_insert_with(|| self.file.data.clone());
             (self.file.data, self.text) = (Data::new(&text), text);
         }
         changes

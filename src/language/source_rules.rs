@@ -25,8 +25,8 @@ pub fn only_reads_entry<'a>(line: &str, given: impl Iterator<Item = &'a File>) -
     }
     let reading = pattern!(
         r#"(?x-u) [\ (|;&!-](?:[ef]?grep|wc|awk|sed|head|tail|flake8|pylint|pycodestyle|pydocstyle|mypy|ruff|black
-            |py_compile|doctest|cppcheck|cpplint|clang-format|eslint|E|c|fsyntax-only)
-        (?:\ (?:[-\w./=,<:\\]+|'[\ -&(-~]*'|"[\ !\#-~]*"))*\ "?\{entry\}
+            |py_compile|doctest|pydoc|cppcheck|cpplint|clang-format|eslint|E|c|fsyntax-only)
+        (?:\ (?:[-\w./=,<:\\]+|'[\ -&(-~]*'|"[\ !\#-~]*"))*\ "?(?:\./)?\{entry\}
         | cat\ \{entry\}\ *\|\ *(?:grep|sed|tr|wc|awk)"#
     );
     let mut rest = reading.replace_all(&format!(" {line}"), "").into_owned();

@@ -43,7 +43,8 @@ pub(super) fn has_default_flags(Plan { language, .. }: &Plan) -> bool {
     builtin().iter().any(|own| own.name == language.name && own.flags == language.flags)
 }
 
-/// Keeps the optimiser from removing a leak or a stray access that valgrind would have reported.
+/// Keeps the optimiser from removing a leak or a stray access that valgrind would have reported, and from
+/// adding or removing a call of the library.
 pub fn keep_allocations(plan: &mut Plan) {
     const FLAGS: [&str; 5] =
         ["-fno-builtin", "-fno-tree-dce", "-fno-tree-dse", "-fno-dce", "-fno-dse"];

@@ -269,6 +269,11 @@ pub fn ran_no_tests(
             "Cargo ran none of the problem's tests; see that the hand-in's crate is at its top and declares them",
         );
     }
+    if line.contains("--scan-class") && !line.contains("--fail-if-no-tests") {
+        return output().contains(" 0 tests found ").then_some(
+            "JUnit found no test; compile the tests in the command, and add `--fail-if-no-tests`",
+        );
+    }
     if line.contains("--gtest_filter") {
         let is_idle = output().contains("[==========] Running 0 tests from 0 test ");
         return is_idle.then_some("the command's filter matches no test that was built; check it, or list the file of those tests in `required`");

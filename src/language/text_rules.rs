@@ -4,10 +4,13 @@ use std::collections::BTreeSet;
 
 use super::c;
 use super::dependencies::read_text;
+use super::leftovers::is_document;
 use super::pattern::pattern;
-use super::searches::{is_named_as_test, kin_of, only_reads_text, only_searches};
+use super::searches::{descends, is_named_as_test, kin_of, only_reads_text, only_searches};
+use super::source::is_own_code;
 use super::source_rules::only_reads_entry;
-use crate::model::{Data, File};
+use super::table::builtin;
+use crate::model::{Data, File, file_name};
 
 /// How a command looks at the source, where it does nothing else.
 #[derive(PartialEq)]
@@ -18,20 +21,42 @@ pub enum Rule {
     ByCompiler,
 }
 
-/// The kind of rule that the command `line` is, with the `scripts` behind it.
-pub fn rule_in(line: &str, scripts: &str, given: &[&File]) -> Option<Rule> {
+/// The kind of rule that the command `line` is, with the `scripts` behind it. It may be known that
+/// it `starts_nothing`.
+pub fn rule_in(line: &str, scripts: &str, given: &[&File], starts_nothing: bool) -> Option<Rule> {
     let is_one_step = !line.contains(['&', ';', '\n']) && !line.contains("{run}");
     if pattern!(r"(?:^|[ |(])(?:g?cc|clang|[gc]\+\+) ").is_match(line) {
         let is_alone = line.contains(" -c ") || !given.iter().any(|file| c::is_source(file));
-        return (is_one_step && is_alone && line.contains(" -Werror")).then_some(Rule::ByCompiler);
+        return (is_alone && line.contains(" -Werror")).then_some(Rule::ByCompiler);
     }
     let reads_entry = || {
         only_reads_entry(line, given.iter().copied())
             && !line.contains("doctest")
+            && !line.contains("pydoc")
             && !line.contains("javac")
     };
-    (scripts.contains("grep ") && only_reads_text(scripts, given) || is_one_step && reads_entry())
-        .then_some(Rule::OnText)
+    (starts_nothing && !line.contains("{run}")
+        || scripts.contains("grep ") && only_reads_text(scripts, given)
+        || is_one_step && reads_entry())
+    .then_some(Rule::OnText)
+}
+
+/// Whether `scripts` pass only where they find nothing.
+pub fn is_ban(scripts: &str) -> bool {
+    pattern!(r"! (?:[ef]?grep|cat) ").is_match(scripts)
+}
+
+/// The source `entry` with the text of the `own` headers that it includes.
+pub fn with_headers(entry: &File, own: &[&File]) -> Option<OtherSources> {
+    let text = read_text(entry);
+    let is_included = |file: &&&File| {
+        c::is_header(file)
+            && text.lines().filter_map(c::quoted_include).any(|path| file_name(path) == file.name())
+    };
+    let headers = Vec::from_iter(own.iter().filter(is_included));
+    let reading = format!("{{entry}} takes in {}", headers.first()?.path);
+    let whole = headers.iter().fold(text.clone(), |all, file| all + "\n" + &read_text(file));
+    Some(OtherSources { files: vec![File::new(&entry.path, Data::new(whole))], reading })
 }
 
 /// What a rule is given in place of the sources that it would miss, and how to say that.
@@ -82,7 +107,7 @@ pub fn sources_for_rule(
     }
     for word in patterns
         .into_iter()
-        .filter(|word| scripts.contains("! grep ") && !scripts.contains(&format!("/{word}")))
+        .filter(|word| is_ban(scripts) && !scripts.contains(&format!("/{word}")))
     {
         let (below, at_top): (Vec<_>, Vec<_>) =
             kin_of(word, own).partition(|file| file.path.contains('/'));
@@ -91,6 +116,31 @@ pub fn sources_for_rule(
             let joined = File::new(word.replace('*', "subfolders"), Data::new(text));
             let files = [&ways[0].files[..], &[joined]].concat();
             ways.push(OtherSources { files, reading: format!("{word} takes in the subfolders") });
+        }
+    }
+    if is_ban(scripts) && (descends(scripts) || pattern!(r" \*(?: |$)").is_match(scripts)) {
+        let is_prose = |file: &&&File| {
+            (is_document(file.name()) || file.extension() == "txt")
+                && !is_own_code(file, &builtin())
+        };
+        let prose =
+            Vec::from_iter(own.iter().filter(is_prose).map(|file| empty(&file.path.as_str())));
+        if let Some(first) = prose.first() {
+            let reading = format!("it passes over {}", first.path);
+            ways.push(OtherSources { files: [&ways[0].files[..], &prose].concat(), reading });
+        }
+    }
+    if !scripts.contains('!') && (descends(scripts) || scripts.contains("*.")) {
+        let is_unnamed = |file: &&&File| {
+            is_own_code(file, &builtin())
+                && file.extension() != "sh"
+                && !scripts.contains(file.name())
+        };
+        let of_problem =
+            Vec::from_iter(given.iter().filter(is_unnamed).map(|file| empty(&file.path.as_str())));
+        if let Some(first) = of_problem.first() {
+            let reading = format!("it passes over the problem's own {}", first.path);
+            ways.push(OtherSources { files: [&ways[0].files[..], &of_problem].concat(), reading });
         }
     }
     ways

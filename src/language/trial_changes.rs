@@ -35,6 +35,11 @@ pub fn sort_listings(plan: &mut Plan) {
     let java = pattern!(r#"(?-u)([:=] *)((?:new [\w.]+\([\w."/\[\]]*\)|\w+)\.list(?:Files)?\(\))"#);
     let sorted = "${1}java.util.Optional.ofNullable($2).map(own_ -> { java.util.Arrays.sort(own_); return own_; }).orElse(null)";
     rewrite(plan, &["java"], &[(java, sorted)]);
+    rewrite(
+        plan,
+        &["c"],
+        &[(pattern!(r"#include *<dirent\.h>"), concat!("$0\n", include_str!("sorted_readdir.h")))],
+    );
 }
 
 /// Takes away a folder that is joined to a name while the program runs.

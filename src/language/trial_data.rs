@@ -35,6 +35,7 @@ pub fn leave_out_old_output(
         let stem = own.file.stem().trim_end_matches(char::is_numeric);
         is_own_data(own, request)
             && (request.leftovers.written.contains(&own.file.path)
+                || request.leftovers.matches_output(&own.file)
                 || request.leftovers.is_written_by_reference(&own.file)
                     && !code().any(|text| text.contains(stem)))
     };

@@ -108,21 +108,29 @@ pub fn habits_of_reference(files: &[File]) -> Vec<Remedy> {
     const OF_SET: &str = "the reference's answer depends on the order of a set, which differs from run to run; sort it";
     const OF_FOLDER: &str =
         "the reference's answer depends on the order in which this machine lists a folder; sort it";
-    let code = || files.iter().filter(|file| ["py", "java"].contains(&file.extension()));
+    const OF_LOCALE: &str = "the reference's answer depends on whether `sort` ignores capitals, as it does on most desktops; write `sort -f` or `LC_ALL=C sort`";
+    let code = || files.iter().filter(|file| ["py", "java", "c"].contains(&file.extension()));
+    let sorts = files
+        .iter()
+        .filter_map(shell::commands_in)
+        .any(|text| text.contains("sort") && !text.contains("=C"));
     let text: String = code().map(read_text).collect();
     let source_has = |sign: &str| text.contains(sign);
     let has_set = code().any(|file| file.extension() == "py")
         && ["set(", "{"].into_iter().any(source_has)
         && pattern!(r#"\bset\(|\.keys\(\) *[-&|^]|\{[^{}:\n]* for |[ =(]\{["'][^{}:\n]*,"#)
             .is_match(&text);
-    let habits: [(bool, Remedy); 3] = [
+    let habits: [(bool, Remedy); 4] = [
         (has_set, (OF_SET, |plan| change::seed_hashes(plan, "1"))),
         (has_set, (OF_SET, |plan| change::seed_hashes(plan, "2"))),
         (lists_folder(source_has), (OF_FOLDER, change::sort_listings)),
+        (sorts, (OF_LOCALE, change::sort_alphabetically)),
     ];
     habits.into_iter().filter_map(|(applies, remedy)| applies.then_some(remedy)).collect()
 }
 
 fn lists_folder(source_has: impl Fn(&str) -> bool) -> bool {
-    ["listdir(", "glob(", ".iterdir(", ".list()", ".listFiles("].into_iter().any(source_has)
+    ["listdir(", "glob(", ".iterdir(", ".list()", ".listFiles(", "readdir("]
+        .into_iter()
+        .any(source_has)
 }

@@ -143,6 +143,14 @@ pub fn is_named_as_draft(file: &crate::model::File) -> bool {
     ["attempt", "draft", "notes", "prototype", "scratch", "temp", "tmp", "try"].contains(&word)
 }
 
+/// Whether a folder around `path` is named as one of the course's examples, or of installed packages.
+pub fn is_in_sample_folder(path: &str) -> bool {
+    super::pattern::pattern!(
+        r"(?i-u)site-packages/|(?:example|sample|starter|solution|template)s?/"
+    )
+    .is_match(path)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -28,7 +28,7 @@ pub struct Suite {
     pub additions: Vec<Addition>,
     /// Whether a hidden case has the same command, whose output may then tell of hidden tests.
     pub shares_hidden_command: bool,
-    /// Whether the command exits with 0 for the reference.
+    /// Whether the command exits with 0 for the reference. Node's own runner does so for any right program.
     pub exits_cleanly: bool,
     /// This is set if the command may run pytest.
     pub pytest: Option<Pytest>,
@@ -119,7 +119,9 @@ impl Suite {
     pub fn new(line: String, report: String, names: Vec<String>) -> Self {
         let test = |name: String| Test { label: name.clone(), name, ..Test::default() };
         let listed: Vec<_> = names.into_iter().map(test).collect();
-        Self { line, report, tests: listed.clone(), listed, ..Self::default() }
+        let exits_cleanly =
+            line.starts_with("node --test ") && !line.contains([';', '&', '|', '\n']);
+        Self { line, report, tests: listed.clone(), listed, exits_cleanly, ..Self::default() }
     }
 
     pub fn has_report_pattern(&self) -> bool {

@@ -160,7 +160,15 @@ pub fn export_kit(
 
 /// Returns what students get of a problem, if they get anything, and counts it in `made`.
 fn kit_of(whole: &Problem, made: &mut Kit) -> Result<Option<Problem>, ExportError> {
-    let kit = export::without_hidden(&export::freeze(whole)?);
+    let mut frozen = export::freeze(whole)?;
+    for case in frozen.cases.iter_mut().filter(|case| !case.hidden && is_message(case)) {
+        made.notes.push(format!(
+            "{} is left out, since only the reference can judge it; give it `expected`",
+            case.name
+        ));
+        case.hidden = true;
+    }
+    let kit = export::without_hidden(&frozen);
     let kept = kit.scored_cases().count();
     made.cases += kept;
     made.hidden_cases += whole.scored_cases().count() - kept;
@@ -174,14 +182,16 @@ fn kit_of(whole: &Problem, made: &mut Kit) -> Result<Option<Problem>, ExportErro
     Ok(Some(kit))
 }
 
+/// Whether the answer of `case` is a message among the reference's own prompts.
+fn is_message(case: &Case) -> bool {
+    matches!(&case.kind, Kind::Run(run) if run.has_no_values)
+}
+
 /// Freezes a problem, but leaves to the reference the cases for which it has two right outputs, and
 /// those whose answer is a message among its prompts.
 fn with_both_answers(prepared: &Prepared) -> Result<Problem, ExportError> {
     let mut problem = export::freeze(&prepared.problem)?;
-    let is_left = |case: &&mut Case| {
-        prepared.has_two_answers(&case.name)
-            || matches!(&case.kind, Kind::Run(run) if run.has_no_values)
-    };
+    let is_left = |case: &&mut Case| prepared.has_two_answers(&case.name) || is_message(case);
     for case in problem.cases.iter_mut().filter(is_left) {
         case.kind.set_expected(None);
     }

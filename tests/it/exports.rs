@@ -287,3 +287,13 @@ fn a_list_of_tests_must_belong_to_a_suite() {
         project.student("ann.sh", ADD).grade().exits(2).says(&[message]);
     }
 }
+
+#[test]
+fn a_kit_leaves_out_a_message_that_only_the_reference_can_tell_from_its_prompt() {
+    let project = Project::with(
+        "reference = 'ref.sh'\ncompare.extract = 'Total: (\\d+)'\ncase = [{ input = \"2\\n\" }, { name = 'negative', input = \"-1\\n\" }]",
+    );
+    project.file("p/ref.sh", "#!/bin/sh\nprintf 'Enter n: '; read n\nif [ $n -lt 0 ]; then echo Error; else echo Total: $n; fi\n");
+    project.judge("export kit p --out kit/p").exits(0).says(&["negative is left out"]);
+    assert!(!everything_in(&project, "kit").contains("Enter n: Error"));
+}

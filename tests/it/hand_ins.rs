@@ -4,6 +4,7 @@ mod beside_drivers;
 mod corpus;
 mod entry_points;
 mod labs;
+mod layouts;
 mod misplaced;
 mod mixed_cases;
 mod other_compilers;

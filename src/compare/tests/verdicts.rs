@@ -155,3 +155,23 @@ fn a_failed_read_is_an_error_and_never_a_verdict() {
     let outcome = compare(&plain(Lines), &mut Cursor::new(""), &mut Broken);
     assert!(matches!(outcome, Err(CompareError::Io(_))));
 }
+
+#[test]
+fn a_tolerance_takes_a_number_with_thousands_marks_whole() {
+    let how = Comparison {
+        tolerance: Some(Tolerance { absolute: 1e-3, relative: 1e-3 }),
+        ..plain(Lines)
+    };
+    accepts(
+        &how,
+        &[
+            ("$12,000.00", "$11,999.99"),
+            ("Sum: 1,000.00", "Sum: 999.99"),
+            ("at 1,100.0", "at 1,99.9999"),
+        ],
+    );
+    rejects(
+        &how,
+        &[("$12,000.00", "$12,0.00"), ("$12,000.00", "$12000.00"), ("1,200,300", "1,200,301")],
+    );
+}

@@ -28,6 +28,13 @@ pub struct BuiltSubmission {
 }
 
 impl BuiltSubmission {
+    /// Whether no program was found in it.
+    pub fn is_missing(&self) -> bool {
+        self.builds
+            .first()
+            .is_some_and(|built| built.as_ref().is_err_and(|own| own.verdict == Verdict::Missing))
+    }
+
     /// The program that the problem's own settings build, if it builds.
     pub fn program(&self) -> Option<&Program> {
         self.builds.first()?.as_deref().ok()

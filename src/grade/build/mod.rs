@@ -3,6 +3,7 @@
 mod built;
 mod kept_sources;
 mod sources;
+mod trials;
 
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ pub use kept_sources::keep_sources;
 pub use sources::{HandIn, Sources};
 
 use super::build_needs::BuildNeeds;
-use super::doubtful_files::{doubt_about_files, doubt_about_own_tests};
+use super::doubtful_files::doubt_about_files;
 use super::grader::{Grader, lock};
 use super::hand_in_files::{folders_in, read_files};
 use super::outcome::NotRun;
@@ -21,7 +22,7 @@ use crate::exec::ExecError;
 use crate::language::{self, LeftBehind, Leniency, Plan, PlanRequest, Reading, Unplanned};
 use crate::model::{
     BuildInfo, Case, Digest, File, Kind, Language, Note, Problem, Submission, SubmissionResult,
-    Tool, Ungradable, Verdict, list,
+    Tool, Ungradable, Verdict,
 };
 
 const MOST_NOTES: usize = 12;
@@ -66,48 +67,9 @@ impl Builder<'_> {
         let built = self.build_files(row, Sources { reading, ..hand_in.sources(submission) });
         let entry = built.program().and_then(|program| program.entry.as_deref());
         let doubt = || doubt_about_files(&hand_in.files, entry, self.problem);
-        let of_tests =
-            || doubt_about_own_tests(&hand_in.files, &self.needs.named_sources, built.program()?);
-        let incomplete = submission.incomplete.clone().or_else(doubt).or_else(of_tests);
+        let incomplete = submission.incomplete.clone().or_else(doubt);
         let left_behind = Arc::clone(&hand_in.left_behind);
         BuiltSubmission { incomplete, left_behind, ..built }
-    }
-
-    /// Builds the reading that was graded with a `change` to its plan.
-    pub fn build_changed(
-        &self,
-        submission: &Submission,
-        change: fn(&mut Plan),
-    ) -> Option<BuiltSubmission> {
-        let hand_in = self.read(submission).ok()?;
-        let reading = self.grader.reading_of(self.problem, submission);
-        let sources = Sources { reading, change: Some(change), ..hand_in.sources(submission) };
-        Some(self.build_files(SubmissionResult::new(&submission.name, None), sources))
-    }
-
-    /// Builds the reading that was graded so that it starts at `entry`.
-    pub fn build_from(&self, submission: &Submission, entry: &str) -> Option<BuiltSubmission> {
-        let hand_in = self.read(submission).ok()?;
-        let reading = self.grader.reading_of(self.problem, submission);
-        let sources = Sources { reading, entry: Some(entry), ..hand_in.sources(submission) };
-        Some(self.build_files(SubmissionResult::new(&submission.name, None), sources))
-    }
-
-    /// Builds the reading that was graded with the files that the problem may have forgotten to supply,
-    /// and lists those.
-    pub fn build_with_forgotten(
-        &self,
-        submission: &Submission,
-    ) -> Option<(BuiltSubmission, String)> {
-        let forgotten = &self.needs.forgotten_files;
-        forgotten.all(self.problem).first()?;
-        let hand_in = self.read(submission).ok()?;
-        let wanted = forgotten.wanted_by(&hand_in.files, self.problem);
-        let paths =
-            Some(list(wanted.iter().map(|file| &file.path), 5)).filter(|own| !own.is_empty())?;
-        let reading = self.grader.reading_of(self.problem, submission);
-        let sources = Sources { reading, added: &wanted, ..hand_in.sources(submission) };
-        Some((self.build_files(SubmissionResult::new(&submission.name, None), sources), paths))
     }
 
     /// The [`BuiltSubmission::plan_key`] that `sources` would have.
@@ -249,6 +211,7 @@ impl Builder<'_> {
             called: &self.needs.called,
             outputs: &self.needs.outputs,
             leftovers: &self.needs.leftovers,
+            layout: &self.needs.layout,
             early_exit: self.needs.early_exit,
             tools: self.needs.tools,
             case_sources: &self.needs.case_sources,
@@ -266,7 +229,6 @@ impl Builder<'_> {
             case_names: &self.needs.case_names,
             named_sources: &self.needs.named_sources,
             searches_sources: self.needs.searches_sources,
-            packages: &self.needs.packages,
             shell_functions: &self.needs.shell_functions,
             folders: sources.folders,
         }

@@ -130,8 +130,18 @@ fn invalid(message: &str) -> String {
     format!("the case's `call` or `setup` cannot be run: {}", shorten(&escape_line(message), 200))
 }
 
+/// Whether `line` of `code` is a step that comes before the last, and differs from that.
+fn is_preparation(code: &str, line: u32) -> bool {
+    let lines = Vec::from_iter(code.trim().lines());
+    let is_step = |text: &&&str| text.starts_with(|c: char| c.is_alphabetic() || c == '_');
+    let is_branch =
+        |text: &&&str| ["el", "except", "finally"].iter().any(|own| text.starts_with(own));
+    let last = lines.iter().skip(line as usize).filter(is_step).rfind(|text| !is_branch(text));
+    last.is_some_and(|last| lines.get(line as usize - 1).is_some_and(|own| own != last))
+}
+
 fn assess_result(
-    Call { result: wanted, context, .. }: &Call,
+    Call { result: wanted, context, code, .. }: &Call,
     CallReport { ending, text, line, .. }: &CallReport,
     finished: &Finished,
 ) -> Result<Findings, ExecError> {
@@ -153,6 +163,13 @@ fn assess_result(
                 Some((own, right)) => Assessment::Wrong(format!(
                     "should raise {name} at line {right} of the call, but raised it at line {own}"
                 )),
+                None if !context.has_reference
+                    && line.is_some_and(|own| is_preparation(code, own)) =>
+                {
+                    Assessment::Failed(format!(
+                        "it raises {name} before the last step of the call; end the `call` at the step that is to raise, or name a `reference`"
+                    ))
+                }
                 None => Assessment::RIGHT,
             }
         }

@@ -129,7 +129,7 @@ impl Runner<'_> {
 
     pub(super) fn ending(
         &self,
-        Task { case, program, spec, shared_use }: &Task,
+        Task { case, program, spec, shared_use, .. }: &Task,
         ran: &Ran,
     ) -> Ending {
         shared_use.set(shared_use.get().max(ran.shared_use));

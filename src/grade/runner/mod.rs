@@ -5,6 +5,7 @@ mod assess;
 
 use std::cell::Cell;
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use super::case_tools::add_tools;
 use super::checker::Checkers;
@@ -16,7 +17,7 @@ use super::line_ends::OpenInputs;
 use super::obstacle;
 use super::outcome::{Attempt, NotRun, Outcome};
 use super::own_path;
-use super::safeguards::Safeguards;
+use super::safeguards::{EntryUse, OtherReadings, Safeguards};
 use super::second_try::{Failed, Performed, SecondAnswer};
 use crate::exec::{ExecError, Executor, Lane, OutcomeCache, Program};
 use crate::language::{self, bash};
@@ -39,6 +40,7 @@ struct Task<'a> {
     case: &'a Case,
     program: &'a Program,
     spec: RunSpec,
+    other_readings: Rc<OtherReadings>,
     /// The most that any of the task's runs has needed of the shared folders.
     shared_use: Cell<SharedUse>,
 }
@@ -49,7 +51,12 @@ impl Task<'_> {
     }
 
     fn with_spec(&self, spec: RunSpec) -> Self {
-        Self { spec, shared_use: Cell::default(), ..*self }
+        Self {
+            spec,
+            other_readings: Rc::clone(&self.other_readings),
+            shared_use: Cell::default(),
+            ..*self
+        }
     }
 }
 
@@ -120,6 +127,21 @@ impl Runner<'_> {
         program: &'a Program,
         needs_bash: bool,
     ) -> Result<Task<'a>, NotRun> {
+        let entry_use = EntryUse::of(case, program);
+        let task = self.task_for(case, program, needs_bash, entry_use)?;
+        let probe = (entry_use == EntryUse::Unknown).then(|| EntryUse::probe(&task.spec, program));
+        let Some(probe) = probe.flatten() else { return Ok(task) };
+        let shown = EntryUse::shown_by(&self.executor.run(Lane::Submission, program, &probe)?);
+        self.task_for(case, program, needs_bash, shown)
+    }
+
+    fn task_for<'a>(
+        &self,
+        case: &'a Case,
+        program: &'a Program,
+        needs_bash: bool,
+        entry_use: EntryUse,
+    ) -> Result<Task<'a>, NotRun> {
         let settings = &case.settings;
         let limits = limits_for(case, program);
         let (spec, wrapper) = if settings.wrapper.is_empty() && case.kind.command().is_none() {
@@ -132,7 +154,8 @@ impl Runner<'_> {
         let mut launch = Launch { spec, program, case, wrapper, needs_bash };
         kind_of(case).launch(&mut launch)?;
         let Launch { mut spec, wrapper, .. } = launch;
-        self.safeguards.name_sources(&mut spec, case, program)?;
+        let other_readings =
+            Rc::new(self.safeguards.name_sources(&mut spec, case, program, entry_use)?);
         for (name, value) in &settings.env {
             spec.env_mut().insert(name.clone(), value.clone());
         }
@@ -145,11 +168,11 @@ impl Runner<'_> {
         spec.shared_folders = SharedFolders::Closed;
         spec.case_name = Some(case.name.clone());
         spec.collect = case.kind.written_files().into_iter().map(str::to_owned).collect();
-        Ok(Task { case, program, spec, shared_use: Cell::default() })
+        Ok(Task { case, program, spec, other_readings, shared_use: Cell::default() })
     }
 
     /// The hash of everything that a task's outcome depends on.
-    fn cache_key(&self, Task { case, program, spec, .. }: &Task) -> Digest {
+    fn cache_key(&self, Task { case, program, spec, other_readings, .. }: &Task) -> Digest {
         let settings = &case.settings;
         let checker = settings.checker.as_ref().map(|checker| self.checkers.cache_key(checker));
         let signs = &program.language.out_of_memory;
@@ -159,6 +182,7 @@ impl Runner<'_> {
             self.open_inputs.is_sure(case),
             self.open_inputs.mark_of_answer(case),
             self.safeguards.cache_key(spec, case, program),
+            &**other_readings,
         );
         let answers =
             (&case.kind, self.other_answer(case).map(|other| (&other.case.kind, other.is_right)));
@@ -211,9 +235,7 @@ impl Runner<'_> {
             );
             return Ok(undecided(usual, &why));
         }
-        for (spec, reading) in
-            self.safeguards.other_readings_of_rule(&task.spec, task.case, task.program)
-        {
+        for (spec, reading) in task.other_readings.runs(&task.spec) {
             if perform(spec)?.0.passes() != usual.0.passes() {
                 let why = format!(
                     "the rule has another result if {reading}; name its files in the command and in `required`, or give the score in the adjustments file"

@@ -1,8 +1,12 @@
 //! What a run needs so that the problem's own checks take effect: assertions that are on, no early
 //! exit from a driver, no stray tests of the student's, and a sanitizer that stops at its first report.
 
+mod entry_use;
 mod rules;
 mod second_runs;
+
+pub use entry_use::EntryUse;
+pub use rules::OtherReadings;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -24,6 +28,8 @@ const JAVA_OPTIONS: &str = "JDK_JAVA_OPTIONS";
 pub struct Safeguards {
     /// Whether the problem gives programs any Java, JavaScript or Python of its own.
     has_own_code: bool,
+    /// Whether it has `forgive = false`.
+    is_strict: bool,
     reference: Vec<File>,
     /// The names under which the reference may print its own path.
     pub reference_names: Vec<String>,
@@ -66,6 +72,11 @@ fn any_holds<'a>(mut files: impl Iterator<Item = &'a File>, texts: &[&str]) -> b
     files.any(|file| file.data.head(1 << 16).is_ok_and(|head| holds(&head)))
 }
 
+/// All that the problem gives to a run of `case`.
+fn given<'a>(case: &'a Case, program: &'a Program) -> Vec<&'a File> {
+    program.supplied.iter().chain(&case.files).collect()
+}
+
 fn is_code(file: &&File) -> bool {
     ["java", "js", "mjs", "cjs", "py"].contains(&file.extension())
 }
@@ -91,6 +102,7 @@ impl Safeguards {
             && language::may_exit_early(reference);
         Self {
             has_own_code,
+            is_strict: problem.handin.strict,
             early_exit,
             exitless_cases: reference_exits.then(HashSet::new),
             answer_files: AnswerFiles::of(problem),
@@ -210,7 +222,7 @@ impl Safeguards {
     /// Keeps a test runner from picking up the student's files beside the problem's tests.
     fn remove_strays(&self, spec: &mut RunSpec, case: &Case, program: &Program) {
         let (Some(line), Some(script)) = (case.kind.command(), &spec.case_command) else { return };
-        let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
+        let supplied = given(case, program);
         let behind = language::commands_behind(line, &supplied);
         let for_cargo = self.answer_files.for_cargo(line, script, program.files(), &supplied);
         // No option can be added to a command that a script holds.
@@ -224,11 +236,10 @@ impl Safeguards {
             spec.replace_command(commands + for_cargo.as_ref().unwrap_or(script));
         }
         spec.place(rust_files);
-        let own = program
-            .files()
-            .iter()
-            .filter(|file| supplied.iter().all(|given| given.path != file.path));
-        spec.place(own.filter_map(|file| language::without_main_block(file, line, &supplied)));
+        let (own, _) = second_runs::own_and_supplied(program.files(), case, program);
+        spec.place(
+            own.into_iter().filter_map(|file| language::without_main_block(file, line, &supplied)),
+        );
     }
 
     fn needs_of(

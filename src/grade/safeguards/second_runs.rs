@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Safeguards, any_holds};
+use super::{Safeguards, any_holds, given};
 use crate::exec::Program;
 use crate::grade::command_lacks;
 use crate::grade::early_exit::{has_own_driver, passes_by_exiting};
@@ -20,7 +20,6 @@ impl Safeguards {
             self.reference.is_empty(),
             &self.reference_names,
             for_saved_data,
-            self.other_readings_of_rule(spec, case, program),
         )
     }
 
@@ -32,7 +31,7 @@ impl Safeguards {
         program: &Program,
     ) -> Option<RunSpec> {
         let line = spec.case_command.as_ref().filter(|_| matches!(case.kind, Kind::Command(_)))?;
-        let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
+        let supplied = given(case, program);
         let removal =
             self.answer_files.removal_of_tests(case.kind.command()?, program.files(), &supplied)?;
         (!line.contains(&removal)).then(|| {
@@ -161,12 +160,12 @@ impl Safeguards {
 }
 
 /// Those of `files` that are the student's, and all that the problem gives to a run of `case`.
-fn own_and_supplied<'a>(
+pub(super) fn own_and_supplied<'a>(
     files: impl IntoIterator<Item = &'a File>,
     case: &'a Case,
     program: &'a Program,
 ) -> (Vec<&'a File>, Vec<&'a File>) {
-    let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
+    let supplied = given(case, program);
     let is_own = |file: &&File| supplied.iter().all(|given| given.path != file.path);
     (files.into_iter().filter(is_own).collect(), supplied)
 }

@@ -294,6 +294,12 @@ def main() -> int:
     if not request["has_reference"] or request["has_value_checker"]:
         NAMED_CLASSES.clear()
     sys.argv, sys.path[0] = [path, *arguments], os.path.dirname(path)
+    # A package may have a module of its own name.
+    above, package = os.path.split(sys.path[0])
+    if f" {package}." in request["setup"] + request["call"] and os.path.exists(
+        f"{sys.path[0]}/{package}.py"
+    ):
+        sys.path.insert(0, above)
     # The driver's own frames must not count against a recursive function.
     sys.setrecursionlimit(sys.getrecursionlimit() + 4)
     places = () if request["strict"] else (os.getcwd(), os.path.dirname(path))

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use super::statements::{assigned, blanked, defined_name, free_names, shows_value, statements};
 use crate::language::pattern::pattern;
-use crate::language::python;
 use crate::language::source::identifiers;
 use crate::language::table::shared_words;
+use crate::language::{javascript, python};
 
 /// Decides, statement by statement, on the code that comes before a module's last definition. That
 /// code may also be what sets the module up, so less of it is taken for a trial.
@@ -166,6 +166,7 @@ pub fn guarded(
     // This is the code so far, without the variables of its functions.
     let (mut result, mut before) = (String::new(), String::new());
     let mut has_unseen_call = false;
+    let is_module = !is_python && javascript::has_module_syntax(text);
     for (index, &(written, code)) in all.iter().enumerate() {
         let is_test =
             names[index].is_some_and(|name| name.starts_with("test")) && code.contains("assert");
@@ -198,6 +199,9 @@ pub fn guarded(
         let targets = assignment.captures(code).and_then(|found| found.get(1));
         let targets = targets.filter(|_| index > last);
         noisy.extend(targets.into_iter().flat_map(|names| identifiers(names.as_str())));
+        if index > last && identifiers(code).any(|word| word == "input") {
+            noisy.extend(assigned(code));
+        }
         if is_python {
             // The guard is spelt so that it passes no rule that searches for the usual one.
             let is_shared = |name: &str| names.contains(&Some(name)) || shared.contains(name);
@@ -209,9 +213,10 @@ pub fn guarded(
         } else {
             // A `var` is still in scope for the next guarded statement.
             let written = pattern!(r"^(?:const|let) ").replace(written, "var ");
-            result.push_str(
-                ";if (typeof module === 'object' && ['.', 'trial'].includes(module.id)) { ",
-            );
+            result.push_str(match is_module {
+                true => ";if (decodeURI(import.meta.url).endsWith('/' + process.argv[1]?.split('/').pop())) { ",
+                false => ";if (typeof module === 'object' && ['.', 'trial'].includes(module.id)) { ",
+            });
             result.extend([&written, "\n}\n"]);
         }
     }

@@ -264,3 +264,67 @@ fn a_group_gets_no_definition_that_it_has_left_out() {
         grade(&project, &[("needs", verdict, &[lab])]);
     }
 }
+
+#[test]
+#[ignore = "needs python3 and node"]
+fn a_script_needs_no_guard_under_doctest_or_as_an_es_module() {
+    const INPUT: &str = "[[case]]\ninput = '2'\nexpected = '4'\n[[case]]\n";
+    let python = "def f(n):\n    \"\"\"\n    >>> f(1)\n    2\n    \"\"\"\n    return 2 * n\n\
+        while True:\n    s = input()\n    if s: break\nr = f(int(s))\nprint(r)\n";
+    let class: &[Student] = &[
+        ("right", "accepted", &[("lab.py", python)]),
+        ("wrong", "wrong_answer", &[("lab.py", &python.replace("2 * n", "2 + n"))]),
+    ];
+    grade(&Project::with(&format!("{INPUT}command = 'python3 -m doctest lab.py'")), class);
+
+    let project =
+        Project::with(&format!("{INPUT}files = ['t.mjs']\ncommand = 'node t.mjs'\nexpected = '6'"));
+    project.file("p/t.mjs", "import { f } from './lab.mjs';\nconsole.log(f(3));\n");
+    let module = "import fs from 'fs';\nexport function f(n) { return 2 * n; }\nconsole.log(f(+fs.readFileSync(0, 'utf8')));\n";
+    let class: &[Student] = &[
+        ("right", "accepted", &[("lab.mjs", module)]),
+        ("wrong", "wrong_answer", &[("lab.mjs", &module.replace("2 * n", "2 + n"))]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs javac"]
+fn a_helpers_scanner_is_made_anew_for_each_call_of_main() {
+    let project = Project::with("files = ['Driver.java']\n[[case]]\nexpected = \"2\\n4\"");
+    project.file("p/Driver.java", "class Driver { public static void main(String[] a) { for (String s : \"1 2\".split(\" \")) { \
+        System.setIn(new java.io.ByteArrayInputStream(s.getBytes())); Lab.main(a); } } }");
+    let helper = (
+        "In.java",
+        "import java.util.Scanner;\nclass In { private static final Scanner s = new Scanner(System.in); \
+        static int next() { return s.nextInt(); } }",
+    );
+    let lab =
+        "class Lab { public static void main(String[] a) { System.out.println(2 * In.next()); } }";
+    grade(&project, &[("right", "accepted", &[("Lab.java", lab), helper])]);
+}
+
+#[test]
+fn a_run_that_a_case_asks_make_for_is_never_skipped() {
+    let makefile = (
+        "Makefile",
+        "p: main.c list.c\n\tcc -o p main.c list.c\ntest:\n\tcc -o t t.c list.c\n\t./t\n",
+    );
+    let first = ("Makefile", "all:\n\tcc -o t t.c list.c\n\t./t\ntest: all\n");
+    let wrong = ("list.c", "int f(void) { return 2; }\n");
+    let class: &[Student] = &[
+        ("right", "accepted", &[makefile, MAIN, LIST, HEADER]),
+        ("wrong", "wrong_answer", &[makefile, MAIN, wrong, HEADER]),
+        ("either", "judge_error", &[first, wrong, HEADER]),
+    ];
+    grade(&with_driver("files = ['t.c']\n[[case]]\ncommand = 'make test'"), class);
+}
+
+#[test]
+fn a_launcher_that_needs_its_authors_machine_is_left_to_staff() {
+    let class: &[Student] = &[
+        ("environment", "judge_error", &[("run.sh", "#!/bin/sh\n.venv/bin/python m.py\n")]),
+        ("slip", "wrong_answer", &[("run.sh", "#!/bin/sh\nehco 4\n")]),
+    ];
+    grade(&Project::with("[[case]]\ncommand = './run.sh | grep -qx 4'"), class);
+}

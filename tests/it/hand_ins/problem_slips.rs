@@ -92,3 +92,46 @@ fn a_prompt_that_only_a_terminal_shows_costs_nothing() {
         grade(&project, class);
     }
 }
+
+#[test]
+fn a_reference_sets_no_answer_by_this_machines_order() {
+    let lists = "#include <dirent.h>\n#include <stdio.h>\nint main(void) { DIR *d = opendir(\"d\"); struct dirent *e;\n\
+        while ((e = readdir(d))) if (*e->d_name != '.') puts(e->d_name); return closedir(d); }\n";
+    let counts = lists.replace("e->d_name);", "\"x\");");
+    let files =
+        "files = { 'd/c' = '', 'd/a' = '', 'd/f' = '', 'd/b' = '', 'd/e' = '', 'd/d' = '' }";
+    for (name, reference, verdict) in [
+        ("ref.c", lists, "judge_error"),
+        ("ref.c", &counts, "accepted"),
+        ("ref.sh", "#!/bin/sh\nsort\n", "judge_error"),
+        ("ref.sh", "#!/bin/sh\nsort -f\n", "accepted"),
+    ] {
+        let project = Project::with(&format!(
+            "reference = '{name}'\n[[case]]\ninput = \"a\\nB\\n\"\n{files}"
+        ));
+        project.file(&format!("p/{name}"), reference);
+        let run = grade(&project, &[("same", verdict, &[(name, reference)])]);
+        if verdict == "judge_error" {
+            run.says(&["the reference's answer depends on"]);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn without_a_reference_nothing_stands_in_for_the_students_work() {
+    let project = Project::with("files = ['main.c']\n[[case]]\nexpected = ''");
+    project.file("p/main.c", "int abs(int);\nint main(void) { return abs(-1) - 1; }\n");
+    let class: &[Student] = &[
+        ("right", "accepted", &[("lab.c", "int abs(int n) { return n < 0 ? -n : n; }\n")]),
+        ("without", "judge_error", &[("lab.c", "int other(void) { return 0; }\n")]),
+    ];
+    grade(&project, class);
+
+    let project = Project::with("[[case]]\ncall = \"push()\\npop()\"\nraises = 'IndexError'");
+    let class: &[Student] = &[
+        ("right", "accepted", &[("lab.py", "def push(): pass\ndef pop(): [].pop()\n")]),
+        ("early", "judge_error", &[("lab.py", "def push(): [].pop()\ndef pop(): pass\n")]),
+    ];
+    grade(&project, class);
+}

@@ -126,3 +126,129 @@ fn a_script_that_starts_the_entry_gets_the_problems_main() {
     project.file("p/main.c", MAIN.1).file("p/t.sh", "CC=cc; $CC -o p \"$1\" list.c && ./p\n");
     grade(&project, &[("right", "accepted", &[LIST])]);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_run_shows_whether_a_script_starts_the_problems_main_or_reads_the_students_part() {
+    let class: &[Student] = &[
+        ("right", "accepted", &[("lab.py", "def f(): return 1\n")]),
+        ("wrong", "wrong_answer", &[("lab.py", "def f(): return eval('2')\n")]),
+    ];
+    for script in [
+        "import sys\nassert not any(word in open(sys.argv[1]).read() for word in ['eval(', 'exec('])\n",
+        "import subprocess, sys\nassert subprocess.check_output([sys.executable, sys.argv[1]]) == b'1\\n'\n",
+    ] {
+        let project = Project::with(
+            "files = ['main.py', 't.py']\n[[case]]\ncommand = 'python3 t.py {entry}'",
+        );
+        project.file("p/main.py", "from lab import f\nprint(f())\n").file("p/t.py", script);
+        grade(&project, class);
+    }
+}
+
+#[test]
+fn a_ban_reads_what_was_written_beside_a_run_and_in_a_sourced_script() {
+    let class: &[Student] = &[
+        ("right", "accepted", &[("main.c", WHOLE)]),
+        ("banned", "wrong_answer", &[("main.c", "void main(void) {}\n")]),
+    ];
+    for rule in ["! grep \"void main\" {entry} && {run}", "f={entry}; ! grep \"void main\" $f"] {
+        grade(
+            &Project::with(&format!("[[case]]\nexpected = ''\n[[case]]\ncommand = '{rule}'")),
+            class,
+        );
+    }
+    let project = Project::with(
+        "reference = 'lab.sh'\ncase = [{ command = '. ./lab.sh; f && g' }, { command = '! grep exit lab.sh' }]",
+    );
+    project.file("p/lab.sh", "#!/bin/sh\nf() { true; }\ng() { true; }\n");
+    let run =
+        grade(&project, &[("half", "wrong_answer", &[("lab.sh", "#!/bin/sh\nf() { true; }\n")])]);
+    assert_eq!(run.row("half")["score"], 1);
+}
+
+#[test]
+fn a_rule_finds_a_file_in_other_capitals_and_a_header_in_its_folder() {
+    let project =
+        Project::with("[[case]]\ncommand = 'test -s report.pdf && grep -q ^clean: Makefile'");
+    let makefile = ("makefile", "p: main.c\n\tcc -o p main.c\nclean:\n\trm p\n");
+    let class: &[Student] = &[
+        ("right", "accepted", &[("main.c", WHOLE), makefile, ("Report.pdf", "x")]),
+        ("without", "wrong_answer", &[("main.c", WHOLE), makefile]),
+    ];
+    grade(&project, class);
+
+    let project = Project::with(
+        "case = [{ command = '! grep goto List.h' }, { command = 'cc -Wall -Werror -c {entry}' }]",
+    );
+    let main = ("src/main.c", "#include \"list.h\"\nint main(void) { return 0; }\n");
+    let class: &[Student] = &[
+        ("right", "accepted", &[main, ("include/list.h", HEADER.1)]),
+        ("banned", "wrong_answer", &[main, ("include/list.h", JUMPS.1)]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+fn a_ban_is_not_scored_by_a_header_a_readme_a_package_or_the_judges_own_build() {
+    let includes = ("list.c", "#include \"list.h\"\nint f(void) { return 1; }\n");
+    let header = ("list.h", "static void g(void) { goto x; x: ; }\nint f(void);\n");
+    let class: &[Student] = &[
+        ("right", "accepted", &[includes, HEADER]),
+        ("header", "judge_error", &[includes, header]),
+    ];
+    grade(&with_driver(&format!("{UNIT}{BAN}")), class);
+
+    let main = ("main.c", WHOLE);
+    let class: &[Student] = &[
+        ("readme", "judge_error", &[main, ("README.md", "It has no goto.")]),
+        ("package", "accepted", &[main, ("node_modules/a/index.js", "// goto")]),
+        ("banned", "wrong_answer", &[main, JUMPS, ("README.md", "It has a goto.")]),
+    ];
+    grade(&Project::with("[[case]]\ncommand = '! grep -rw goto .'"), class);
+    grade(
+        &Project::with("[[case]]\ncommand = '! ls *.o'"),
+        &[("built", "judge_error", &[main, ("main.o", "")])],
+    );
+}
+
+#[test]
+#[ignore = "needs javac"]
+fn a_rule_finds_the_tests_that_the_build_leaves_out() {
+    let main = ("src/main/java/Main.java", "class Main { public static void main(String[] a) {} }");
+    let test = (
+        "src/test/java/MainTest.java",
+        "import org.junit.Test;\nclass MainTest { @Test void a() {} }",
+    );
+    for rule in ["grep -rq @Test .", "grep -q @Test MainTest.java", "grep -q @Test *Test.java"] {
+        let class: &[Student] =
+            &[("tested", "accepted", &[main, test]), ("untested", "wrong_answer", &[main])];
+        grade(&Project::with(&format!("[[case]]\ncommand = '{rule}'")), class);
+    }
+}
+
+#[test]
+fn a_rule_reads_text_as_an_editor_shows_it_and_calls_as_they_were_written() {
+    let class: &[Student] = &[
+        ("notepad", "accepted", &[("answers.txt", "\u{feff}42\r\n")]),
+        ("wrong", "wrong_answer", &[("answers.txt", "421\r\n")]),
+    ];
+    grade(&Project::with("[[case]]\ncommand = 'grep -qx 42 answers.txt'"), class);
+
+    let counts = "int main(int c, char **v) { int n = 0; while (v[0][n]) n++; return !n; }\n";
+    let calls = "#include <string.h>\nint main(void) { char s[] = \"a\"; return !strlen(s); }\n";
+    let project =
+        Project::with("case = [{ expected = '' }, { command = '! nm -u a.out | grep -w strlen' }]");
+    grade(
+        &project,
+        &[("right", "accepted", &[("a.c", counts)]), ("banned", "wrong_answer", &[("a.c", calls)])],
+    );
+}
+
+#[test]
+fn the_problems_own_source_satisfies_no_rule() {
+    let project = Project::with("files = ['main.c']\n[[case]]\ncommand = 'grep -q // *.c'");
+    project.file("p/main.c", format!("// A driver.\n{}", MAIN.1));
+    let commented = ("list.c", &*format!("// One.\n{}", LIST.1));
+    grade(&project, &[("right", "accepted", &[commented]), ("bare", "judge_error", &[LIST])]);
+}

@@ -74,3 +74,18 @@ fn a_list_that_a_script_keeps_beside_itself_starts_empty() {
     let keeps = "#!/bin/sh\nF=\"$(dirname \"$0\")/list.txt\"\necho $1 >> \"$F\"\ncat \"$F\"\n";
     grade(&project, &[("ann", "accepted", &[("lab.sh", keeps), ("list.txt", "eggs\n")])]);
 }
+
+#[test]
+fn old_output_counts_neither_under_a_pattern_nor_after_a_commands_own_build() {
+    let writes = "#include <stdio.h>\nint main(void) { return fputs(\"4\", fopen(\"out.txt\", \"w\")) < 0; }\n";
+    let idle = ("lab.c", "int main(void) { return 0; }\n");
+    for (line, old) in
+        [("{run} && cat *.txt", "mine.txt"), ("cc -o p lab.c && ./p && cat out.txt", "out.txt")]
+    {
+        let class: &[Student] = &[
+            ("right", "accepted", &[("lab.c", writes), (old, "9")]),
+            ("idle", "wrong_answer", &[idle, (old, "4")]),
+        ];
+        grade(&Project::with(&format!("[[case]]\ncommand = '{line}'\nexpected = '4'")), class);
+    }
+}

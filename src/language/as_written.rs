@@ -1,0 +1,74 @@
+//! What a student wrote, where the build has something else. A rule on the source reads this.
+
+use super::dependencies::read_text;
+use super::pattern::pattern;
+use super::searches::{descends, only_reads_text};
+use super::source::Source;
+use super::versions::is_hidden;
+use crate::model::{Data, Digest, File};
+
+#[derive(Clone, Debug, Default)]
+pub struct AsWritten {
+    /// Each source's path and digest in the plan, and its author's text.
+    sources: Vec<(String, Digest, Data)>,
+    /// The student's tests that no build has.
+    tests: Vec<File>,
+}
+
+impl AsWritten {
+    /// `sources` are what has become of `files`.
+    pub(super) fn of(sources: &[Source], files: &[File]) -> Self {
+        let written = |own: &Source| {
+            Some((own.file.path.clone(), own.file.data.digest, own.as_written.clone()?))
+        };
+        let is_test = |file: &&File| {
+            ["java", "c", "cpp", "cc"].contains(&file.extension())
+                && !is_hidden(&file.path)
+                && sources.iter().all(|own| own.file.name() != file.name())
+                && file.path.to_lowercase().contains("test")
+        };
+        Self {
+            sources: sources.iter().filter(|own| !own.supplied).filter_map(written).collect(),
+            tests: files.iter().filter(is_test).cloned().collect(),
+        }
+    }
+
+    /// What the author wrote in `file`, if the judge has rewritten that. It may be a copy under another path.
+    pub fn of_file(&self, file: &File) -> Option<File> {
+        let at_path = self.sources.iter().find(|(path, ..)| *path == file.path);
+        let copied = || self.sources.iter().find(|(_, digest, _)| *digest == file.data.digest);
+        let (.., data) = at_path.or_else(copied)?;
+        (data.digest != file.data.digest).then(|| File { data: data.clone(), ..file.clone() })
+    }
+
+    /// Those of the student's tests that the commands in `scripts` are about, where they would look for them. Beside
+    /// `given` tests, only a rule on the text means any that it does not name.
+    pub fn tests_for(&self, scripts: &str, given: &[&File]) -> Vec<File> {
+        if self.tests.is_empty() {
+            return Vec::new();
+        }
+        let is_about_tests = match only_reads_text(scripts, given) {
+            true => {
+                pattern!(r"Test|TEST|EXPECT|test_|_test|tests?/|junit").is_match(scripts)
+                    || scripts.contains("assert") && !scripts.contains('!')
+            }
+            false => {
+                pattern!(r"junit|gtest").is_match(scripts)
+                    && !given.iter().any(|file| {
+                        ["java", "cpp", "cc"].contains(&file.extension())
+                            && pattern!(r"@Test|TEST").is_match(&read_text(file))
+                    })
+            }
+        };
+        let descends = descends(scripts) || pattern!(r"tests?/").is_match(scripts);
+        let place = |file: &File| match descends {
+            true => file.clone(),
+            false => File::new(file.name(), file.data.clone()),
+        };
+        self.tests
+            .iter()
+            .filter(|file| is_about_tests || scripts.contains(file.name()))
+            .map(place)
+            .collect()
+    }
+}

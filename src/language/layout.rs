@@ -1,0 +1,312 @@
+//! The folders in which a problem looks for the student's sources, as `src/*.c` or `import shop.cart` do.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::arrange::clashes;
+use super::dependencies::read_text;
+use super::gather::leave_out;
+use super::make::is_makefile;
+use super::pattern::pattern;
+use super::searches::is_named_as_test;
+use super::shared_flags::CMAKE_LISTS;
+use super::source::{Source, is_own_code};
+use super::stubs::is_current;
+use super::table::is_vendored;
+use super::test_runner::has_standard_name;
+use super::versions::{folder_of, is_in_sample_folder};
+use super::{PlanRequest, c, shell};
+use crate::model::{Data, File, Kind, Note, NoteKind, Problem, file_name, split_extension};
+
+#[derive(Default)]
+pub struct Layout {
+    /// The paths and patterns, each with a folder, of the sources that it names and does not supply.
+    paths: BTreeSet<String>,
+    /// Whether it names the folder `src` as a whole.
+    has_src: bool,
+    /// The Python packages and modules that it imports, or starts.
+    pub(super) packages: BTreeSet<String>,
+    /// The names of the sources that its code and its build look for at the top.
+    pub modules: BTreeSet<String>,
+    /// The path of the student's source, if it is certain that it looks for only one.
+    pub(super) only_source: Option<String>,
+}
+
+/// The commands of `problem`, and those of its files that say where sources are.
+fn texts_of(problem: &Problem) -> String {
+    let commands = problem.cases.iter().filter(|case| case.kind.command().is_some());
+    let given = commands.flat_map(|case| &case.files).chain(&problem.handin.supplied);
+    let given = BTreeMap::from_iter(given.map(|file| (&file.path, file)));
+    let text_of = |file: &File| match file.extension() {
+        "py" | "js" | "mjs" | "cjs" | "ini" | "toml" | "cfg" => Some(read_text(file)),
+        _ if is_makefile(&file.path) || file.path == CMAKE_LISTS => Some(read_text(file)),
+        _ if c::is_source(file) => {
+            Some(Vec::from_iter(read_text(file).lines().filter_map(c::quoted_include)).join("\n"))
+        }
+        _ => shell::commands_in(file),
+    };
+    let code = problem.cases.iter().filter_map(|case| match &case.kind {
+        Kind::Call(call) => Some(format!("{}\n{}", call.setup, call.code)),
+        kind => kind.command().map(str::to_owned),
+    });
+    let texts = BTreeSet::from_iter(code.chain(given.into_values().filter_map(text_of)));
+    // A search that also looks at the top takes any layout.
+    let counts = |line: &&str| {
+        !line.trim_start().starts_with('#') && !(line.contains("grep ") && line.contains(" *."))
+    };
+    texts
+        .iter()
+        .flat_map(|text| text.lines())
+        .filter(counts)
+        .flat_map(|line| [line, "\n"])
+        .collect()
+}
+
+/// The names of the sources that `text` compiles, starts or loads from the working folder.
+fn names_spelt_in(text: &str) -> BTreeSet<String> {
+    let tool = pattern!(
+        r"(?-u)\b(?:g?cc|clang|python3?|node|executable)\b|[gc]\+\+|\$\(C(?:C|XX)\)|^[\w .]+:|^\w+ *:?=[ -~]*\.(?:c|cpp|o)\b"
+    );
+    let name = pattern!(r#"(?-u)[\s"'](?:\./)?([\w-]+)\.(c|cpp|py|js|o)\b"#);
+    let steps = text
+        .split(['\n', ';', '|', '&'])
+        .filter(|step| tool.is_match(step) && !step.contains("grep ") && !step.contains("> "));
+    let found = steps.flat_map(|step| name.captures_iter(step));
+    let source_ending = if text.contains(".cpp") || text.contains("++") { "cpp" } else { "c" };
+    let named = found.map(|found| {
+        format!("{}.{}", &found[1], if &found[2] == "o" { source_ending } else { &found[2] })
+    });
+    let loaded =
+        pattern!(r#"(?-u)(?:require\(|from )["']\./([\w-]+)(?:\.js)?["']"#).captures_iter(text);
+    named.chain(loaded.map(|found| format!("{}.js", &found[1]))).collect()
+}
+
+impl Layout {
+    pub fn of(problem: &Problem) -> Self {
+        let text = texts_of(problem);
+        if text.is_empty() {
+            return Self::default();
+        }
+        let given = || {
+            problem.handin.supplied.iter().chain(problem.cases.iter().flat_map(|case| &case.files))
+        };
+        let imports =
+            pattern!(r#"(?m-u)(?:(?:^|["';]) *(?:from|import)|python3? -m) (\w+)((?:\.\w+)*)"#);
+        let (mut packages, mut paths) = (BTreeSet::new(), BTreeSet::new());
+        for (_, [name, inner]) in imports.captures_iter(&text).map(|found| found.extract()) {
+            if name != "pytest"
+                && !has_standard_name(&File::new(format!("{name}.py"), Data::default()))
+            {
+                packages.insert(name.to_owned());
+                paths.extend(
+                    (!inner.is_empty()).then(|| format!("{name}{}.py", inner.replace('.', "/"))),
+                );
+            }
+        }
+        let started = pattern!(r"(?-u)python3? -m (\w+)(?: |$|\n)").captures_iter(&text);
+        paths.extend(
+            started
+                .filter(|found| packages.contains(&found[1]))
+                .map(|found| format!("{}/__main__.py", &found[1])),
+        );
+        let named = pattern!(
+            r#"(?m-u)(?:^|[\s"'=(])(?:\.\.?/)?((?:[\w-]+/)+(?:\*|[\w-]+)\.(?:[ch](?:pp)?|cc|java|py|[cm]?js|rs|sh))\b"#
+        );
+        paths.extend(named.captures_iter(&text).map(|found| found[1].to_owned()));
+        let reference = problem.reference_files().unwrap_or_default();
+        let is_in_package = |file: &&File| {
+            file.extension() == "py"
+                && file.path.split_once('/').is_some_and(|(top, _)| packages.contains(top))
+        };
+        paths.extend(reference.iter().filter(is_in_package).map(|file| file.path.clone()));
+        // A reference shows which of these are the student's, and not what a command makes or tolerates.
+        let is_in_reference = |folder: &str| {
+            reference.is_empty()
+                || reference
+                    .iter()
+                    .any(|file| format!("/{}", file.path).contains(&format!("/{folder}")))
+        };
+        paths.retain(|path| {
+            let folder = folder_of(path);
+            let is_given = |file: &File| {
+                file.path.ends_with(path) || path.contains('*') && folder_of(&file.path) == folder
+            };
+            !given().any(is_given)
+                && is_in_reference(folder)
+                && !text.contains(&format!("mkdir {}", folder.trim_end_matches('/')))
+        });
+        let has_src = pattern!(r#"(?m)[\s"'=:]-?I?(?:\.\.?/)?src(?:[/"']|[ :](?:[^=]|$)|$)"#)
+            .is_match(&text)
+            && is_in_reference("src/");
+        let spelt = names_spelt_in(&text);
+        let imported = packages.iter().map(|name| format!("{name}.py"));
+        let is_students = |name: &String| {
+            given().all(|file| file.name() != name)
+                && (reference.is_empty() || reference.iter().any(|file| file.name() == name))
+        };
+        let modules =
+            BTreeSet::from_iter(spelt.iter().cloned().chain(imported).filter(is_students));
+        // Without a reference, an import may be that of a library.
+        let is_certain =
+            |path: &&String| !reference.is_empty() || spelt.contains(*path) || text.contains(*path);
+        let certain = Vec::from_iter(modules.iter().chain(&paths).filter(is_certain));
+        let is_code = |file: &&File| {
+            is_own_code(file, &problem.settings.languages)
+                && given().all(|own| own.name() != file.name())
+        };
+        let only_source = match certain[..] {
+            [only] if !only.contains('*') && reference.iter().filter(is_code).count() <= 1 => {
+                Some(only.clone())
+            }
+            _ => None,
+        };
+        Self { paths, has_src, packages, modules, only_source }
+    }
+
+    /// Whether `folder`, which holds `files`, is one that the problem looks in.
+    pub(super) fn names(&self, folder: &str, files: &[File]) -> bool {
+        let has =
+            |path: &str| files.iter().any(|file| clashes(&file.path, &format!("{folder}/{path}")));
+        let is_inside = |path: &String| {
+            path.strip_prefix(folder).and_then(|rest| rest.strip_prefix('/')).is_some_and(|rest| {
+                files.iter().any(|file| matches(path, &file.path))
+                    || rest.strip_suffix(".py").is_some_and(has)
+            })
+        };
+        // An archive may have a wrapper of the same name around it.
+        !has(folder)
+            && (folder == "src" && self.has_src
+                || self.paths.iter().any(is_inside)
+                || self.packages.contains(folder)
+                    && has("__init__.py")
+                    && !has(&format!("{folder}.py")))
+    }
+}
+
+/// Whether `path` is the one that `named` spells out, or one of those that its `*` stands for.
+fn matches(named: &str, path: &str) -> bool {
+    folder_of(named) == folder_of(path) && has_name(named, path)
+}
+
+fn has_name(named: &str, path: &str) -> bool {
+    let name = file_name(named);
+    name.strip_prefix('*').map_or(name == file_name(path), |ending| path.ends_with(ending))
+}
+
+/// Moves the sources to the folder in which the problem looks for them, if that has none of the student's.
+/// An upload loses its folders, and an editor adds its own.
+pub fn move_to_named_folders(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) {
+    rename_only_source(files, request, notes);
+    for named in &request.layout.paths {
+        let (wanted, is_python) = (folder_of(named), named.ends_with(".py"));
+        let is_work = |file: &File| {
+            (is_own_code(file, request.languages) || file.extension() == "sh")
+                && is_current(&file.path)
+                && !request.names(&file.path)
+                && request
+                    .handin
+                    .supplied
+                    .iter()
+                    .all(|own| own.name() != file.name() || file.name() == "__init__.py")
+        };
+        let is_test = |file: &File| Source::data(file.clone()).is_test();
+        let meant = files
+            .iter()
+            .filter(|file| is_work(file) && has_name(named, &file.path) && !is_test(file));
+        let folders =
+            Vec::from_iter(BTreeSet::from_iter(meant.map(|file| folder_of(&file.path).to_owned())));
+        let is_there = files.iter().any(|file| is_work(file) && file.path.starts_with(wanted));
+        let [from] = &folders[..] else { continue };
+        // A package in another folder stays there, and is installed as it is.
+        if is_there
+            || is_python && from.ends_with(&format!("/{wanted}"))
+            || is_test(&File::new(named, Data::default()))
+        {
+            continue;
+        }
+        let is_named_elsewhere = |file: &File| {
+            request.layout.paths.iter().any(|other| {
+                folder_of(other) != wanted && !other.contains('*') && has_name(other, &file.path)
+            })
+        };
+        let comes_along = |file: &File| {
+            is_work(file)
+                && folder_of(&file.path) == from
+                && !is_test(file)
+                && !is_named_elsewhere(file)
+                && (has_name(named, &file.path) || file.stem() != "main")
+                && (is_python == (file.extension() == "py")
+                    || split_extension(named).1 == file.extension())
+        };
+        for file in files.iter_mut().filter(|file| comes_along(file)) {
+            file.path = format!("{wanted}{}", file.name());
+        }
+        let text = format!("The sources were read as if they were in {wanted}.");
+        notes.push(Note::new(NoteKind::ReadAs, text));
+    }
+}
+
+/// Gives a student's only source the name by which the problem looks for it, as `required` would.
+fn rename_only_source(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) {
+    let Some(wanted) = request.layout.only_source.as_deref().map(file_name) else { return };
+    let lone = files.len() == 1;
+    let is_given =
+        |file: &File| request.handin.supplied.iter().any(|own| own.name() == file.name());
+    let mut sources = files.iter_mut().filter(|file| {
+        is_own_code(file, request.languages)
+            && !c::is_header(file)
+            && !is_given(file)
+            && (lone || !is_named_as_test(file.name()))
+    });
+    let (Some(file), None) = (sources.next(), sources.next()) else { return };
+    let is_meant = request.handin.required.is_empty()
+        && request.handin.entry.is_empty()
+        && !is_in_sample_folder(&file.path);
+    if is_meant && file.extension() == split_extension(wanted).1 && file.name() != wanted {
+        notes.push(Note::new(
+            NoteKind::NameCorrected,
+            format!("{} was taken for {wanted}.", file.name()),
+        ));
+        file.path = format!("{}{wanted}", folder_of(&file.path));
+    }
+}
+
+/// Puts the problem's helpers and data beside a script in a subfolder, in place of the student's copies. Its
+/// author has them there.
+pub fn supply_beside_scripts(sources: &mut Vec<Source>) {
+    let scripts =
+        || sources.iter().filter(|own| !own.supplied && own.is_interpreted() && !own.is_test());
+    if scripts().any(|own| !own.file.path.contains('/')) {
+        return;
+    }
+    let has = |path: &str| sources.iter().any(|own| own.file.path == path);
+    let mut copies = BTreeMap::new();
+    for script in scripts().filter(|own| !is_vendored(&own.file.path)) {
+        let folder = folder_of(&script.file.path);
+        let is_used = |given: &&Source| {
+            let is_imported = given.is_interpreted() && script.has_import_of(given);
+            given.supplied
+                && !given.file.path.contains('/')
+                && !given.is_driver()
+                && !has(&format!("{folder}__init__.py"))
+                && (is_imported
+                    || given.language.is_none()
+                        && script.text.contains(given.file.name())
+                        && has(&format!("{folder}{}", given.file.path)))
+        };
+        copies.extend(
+            sources
+                .iter()
+                .filter(is_used)
+                .map(|given| (format!("{folder}{}", given.file.path), given.file.clone())),
+        );
+    }
+    leave_out(sources, "the problem supplies its own", |own| {
+        !own.supplied && copies.contains_key(&own.file.path)
+    });
+    copies.retain(|path, _| sources.iter().all(|own| !clashes(&own.file.path, path)));
+    sources.extend(
+        copies
+            .into_iter()
+            .map(|(path, file)| Source { supplied: true, ..Source::data(File { path, ..file }) }),
+    );
+}

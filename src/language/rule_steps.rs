@@ -1,0 +1,138 @@
+//! What a rule on the source needs beside its files: the student's spelling of a name, the folders of headers, and
+//! the absence of other people's code.
+
+use std::collections::BTreeSet;
+
+use super::arrange::is_meant_as;
+use super::c;
+use super::pattern::pattern;
+use super::searches::{descends, only_reads_text};
+use super::stubs::is_current;
+use super::table::is_vendored;
+use super::versions::{folder_of, is_hidden};
+use crate::content::normalise;
+use crate::model::{Data, File, RunSpec, stays_inside};
+
+/// Copies of the `own` files under the names by which `scripts` would miss them: in other capitals, or a header in
+/// another folder. A command that does more than read text gets no data, which may be the program's old output.
+pub fn under_names_of_command(
+    scripts: &str,
+    is_on_text: bool,
+    files: &[&File],
+    own: &[&File],
+) -> Vec<File> {
+    let asks_for_absence = pattern!(r"! (?:-[efs] |test |\[ |ls )").is_match(scripts);
+    let name = pattern!(r"(?i-u)^[\w/-]+\.[a-z]\w*$|^(?:readme|makefile|license|authors)$");
+    let words = scripts.split(|c: char| c.is_whitespace() || ";|&()<".contains(c));
+    let words = words.map(|word| word.trim_matches(['"', '\'']).trim_start_matches("./"));
+    let is_missed = |word: &&str| {
+        !asks_for_absence
+            && name.is_match(word)
+            && (is_on_text
+                || pattern!(r"\.(?:sql|awk|sed|html|css|tex|asm|s|pl|rb|go)$").is_match(word))
+            && stays_inside(word)
+            && files.iter().all(|file| file.path != *word)
+    };
+    let copy = |word: &str| {
+        let is_searched = !word.contains('/')
+            && scripts.contains("grep ")
+            && !scripts.contains(&format!("-f {word}"));
+        let is_moved = |file: &&&File| {
+            is_searched && c::is_header(file) && is_current(&file.path) && !is_vendored(&file.path)
+        };
+        let mut meant = Vec::from_iter(own.iter().filter(|file| is_meant_as(file, word)));
+        match meant.iter().any(|file| file.path.eq_ignore_ascii_case(word)) {
+            true => meant.retain(|file| file.path.eq_ignore_ascii_case(word)),
+            false => {
+                meant.retain(|file| is_moved(file) || folder_of(&file.path) == folder_of(word))
+            }
+        }
+        let [only] = meant[..] else { return None };
+        Some(File { path: word.to_owned(), ..(*only).clone() })
+    };
+    BTreeSet::from_iter(words.filter(is_missed)).into_iter().filter_map(copy).collect()
+}
+
+/// Those of the `own` text files that an editor has saved with CRLF, a byte-order mark or UTF-16, without that. A
+/// rule that names such a byte is about it.
+pub fn as_plain_text(scripts: &str, own: &[&File]) -> Vec<File> {
+    let is_text = |file: &&&File| {
+        ["txt", "md", "csv", "sql", "html", ""].contains(&file.extension())
+            && file.data.len <= 1 << 20
+            && !is_vendored(&file.path)
+    };
+    let plain = |file: &&File| {
+        let bytes = file.data.bytes().ok()?;
+        let text = normalise(&bytes);
+        (*text != *bytes && !text.contains(&0))
+            .then(|| File { data: Data::new(&*text), ..(*file).clone() })
+    };
+    let is_about_bytes = pattern!(r"\\(?:r|015|x0[dD]|x[eE][fF])|\r").is_match(scripts);
+    own.iter().filter(|file| !is_about_bytes && is_text(file)).filter_map(plain).collect()
+}
+
+/// Keeps a rule that searches all folders out of the packages that a student has installed.
+pub fn hide_packages(spec: &mut RunSpec, scripts: &str, own: &[&File]) {
+    const PACKAGES: &str = "node_modules";
+    if let Some(line) = spec.case_command.as_ref()
+        && descends(scripts)
+        && !scripts.contains(PACKAGES)
+        && own.iter().any(|file| is_vendored(&file.path))
+    {
+        spec.replace_command(format!("find . -name {PACKAGES} -prune -exec rm -r {{}} +; {line}"));
+    }
+}
+
+/// Lets a compiler that a command starts on `{entry}` find the `own` headers in other folders, as the build does.
+pub fn add_header_folders(spec: &mut RunSpec, own: &[&File]) {
+    let headers = own
+        .iter()
+        .filter(|file| c::is_header(file) && is_current(&file.path) && !is_hidden(&file.path));
+    let folders = headers
+        .map(|file| folder_of(&file.path))
+        .filter(|own| pattern!(r"(?-u)^[\w/.-]+$").is_match(own));
+    let flags = String::from_iter(
+        BTreeSet::from_iter(folders).into_iter().map(|own| format!("-iquote ./{own} ")),
+    );
+    if let Some(line) = spec.case_command.as_ref().filter(|_| !flags.is_empty()) {
+        let compiler = pattern!(r"(?m)(?:^|[;&|(!] *)(?:g?cc|clang|(?:clang|[gc])\+\+) ");
+        spec.replace_command(compiler.replace_all(line, format!("${{0}}{flags}")).into_owned());
+    }
+}
+
+/// Makes those steps of `line` that only search the source do so first in `as_written`. Its other steps run the
+/// program, and so need the source as it was built.
+pub fn search_first(spec: &mut RunSpec, line: &str, as_written: &[&File]) {
+    const FOLDER: &str = ".judge-written";
+    let Some(command) = spec.case_command.as_ref() else { return };
+    let source = pattern!(r"\{entry\}|\.(?:[ch](?:pp)?|java|py|js|rs|sh)(?: |$)");
+    let is_search = |(step, _): &(&str, &str)| {
+        step.contains("grep ")
+            && source.is_match(step)
+            && !step.contains('>')
+            && shlex::split(step).is_some()
+            && only_reads_text(step, &[])
+    };
+    let searches = Vec::from_iter(
+        line.split(" && ").zip(command.split(" && ")).filter(is_search).map(|(_, step)| step),
+    );
+    let is_chain = !pattern!(r"\|\||[;\n]|(?:^| )cd ").is_match(command.trim())
+        && line.matches(" && ").count() == command.matches(" && ").count();
+    if is_chain && !searches.is_empty() {
+        let searches = searches.join(" && ");
+        spec.replace_command(format!(
+            "(cd {FOLDER} && {searches}) >/dev/null || exit; rm -r {FOLDER}; {command}"
+        ));
+        spec.place(
+            as_written
+                .iter()
+                .map(|file| File::new(format!("{FOLDER}/{}", file.path), file.data.clone())),
+        );
+    }
+}
+
+/// Whether `scripts` forbid what a build makes. The judge leaves out the student's, and makes its own.
+pub fn forbids_build_output(scripts: &str) -> bool {
+    pattern!(r#"(?:! (?:find|ls|test)|-z "\$\((?:find|ls)|! -[ef]) [^;&|\n]*(?:\*\.(?:o|class|pyc)|a\.out)(?:[ "')]|$)"#).is_match(scripts)
+        && !pattern!(r"make|clean|rm |\{run\}").is_match(scripts)
+}

@@ -1,0 +1,97 @@
+//! Problems that look for the student's sources in a folder.
+
+use super::mixed_cases::{HEADER, LIST, with_driver};
+use super::versions::{Student, grade};
+use crate::support::Project;
+
+const WRONG: &str = "int f(void) { return 2; }\n";
+const CART: &str = "def f(): return 1\n";
+
+#[test]
+fn a_folder_that_the_problem_names_is_no_wrapper() {
+    let class: &[Student] = &[
+        ("alone", "accepted", &[("src/list.c", LIST.1)]),
+        ("wrapped", "accepted", &[("lab/src/list.c", LIST.1), ("README.md", "")]),
+        ("flat", "accepted", &[LIST]),
+        ("wrong", "wrong_answer", &[("src/list.c", WRONG)]),
+    ];
+    for sources in ["src/list.c", "src/*.c"] {
+        let project = with_driver(&format!(
+            "files = ['list.h']\n[[case]]\nfiles = ['t.c']\ncommand = 'cc -o t t.c {sources} && ./t'"
+        ));
+        project.file("p/list.h", HEADER.1);
+        grade(&project, class);
+    }
+    let jumps = ("src/list.c", "int f(void) { goto x; x: return 1; }\n");
+    let class: &[Student] =
+        &[("right", "accepted", &[("src/list.c", LIST.1)]), ("banned", "wrong_answer", &[jumps])];
+    grade(&Project::with("[[case]]\ncommand = '! grep -rw goto src/'"), class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_package_keeps_its_folder_or_gets_it_back() {
+    let class: &[Student] = &[
+        ("alone", "accepted", &[("shop/cart.py", CART)]),
+        (
+            "namesake",
+            "accepted",
+            &[("shop/__init__.py", ""), ("shop/cart.py", CART), ("shop/shop.py", "")],
+        ),
+        ("contents", "accepted", &[("__init__.py", ""), ("cart.py", CART)]),
+        ("wrong", "wrong_answer", &[("shop/cart.py", "def f(): return 2\n")]),
+    ];
+    for case in [
+        "command = 'python3 -c \"from shop.cart import f; print(f())\"'",
+        "call = \"from shop.cart import f\\nf()\"",
+    ] {
+        grade(&Project::with(&format!("[[case]]\n{case}\nexpected = '1'")), class);
+    }
+}
+
+#[test]
+fn a_script_finds_its_projects_root() {
+    let project = Project::with("[[case]]\nfiles = { 'data/n.txt' = '2' }\nexpected = '2'");
+    let script = "#!/bin/sh\ncd \"$(dirname \"$0\")/..\"\ncat data/n.txt\n";
+    grade(&project, &[("below", "accepted", &[("bin/m.sh", script)])]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn the_problems_code_finds_the_only_module_in_any_folder_and_under_its_authors_name() {
+    let project =
+        Project::with("reference = 'lab.py'\nfiles = ['t.py']\n[[case]]\ncommand = 'python3 t.py'");
+    project.file("p/lab.py", CART).file("p/t.py", "from lab import f\nassert f() == 1\n");
+    let (report, wrong) = (("docs/report.txt", "It works."), "def f(): return 2\n");
+    let class: &[Student] = &[
+        ("below", "accepted", &[("code/lab.py", CART), report]),
+        ("lone", "accepted", &[("ann.py", CART)]),
+        ("notepad", "accepted", &[("lab.py.txt", CART)]),
+        ("twice", "accepted", &[("lab.py.py", CART), report]),
+        ("wrong", "wrong_answer", &[("code/lab.py", wrong), report]),
+        ("example", "wrong_answer", &[("work.py", wrong), ("example/lab.py", CART)]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_script_in_a_subfolder_gets_the_problems_helper_and_not_its_own_copy() {
+    let project = Project::with("files = ['helper.py']\n[[case]]\nexpected = '2'");
+    project.file("p/helper.py", CART);
+    let (report, changed) =
+        (("docs/report.txt", "It works."), ("code/helper.py", "def f(): return 2\n"));
+    let class: &[Student] = &[
+        (
+            "right",
+            "accepted",
+            &[("code/a.py", "import helper\nprint(helper.f() + 1)\n"), changed, report],
+        ),
+        (
+            "wrong",
+            "wrong_answer",
+            &[("code/a.py", "import helper\nprint(helper.f())\n"), changed, report],
+        ),
+    ];
+    grade(&project, class);
+}
