@@ -2,6 +2,7 @@
 
 use super::dependencies::read_text;
 use super::pattern::pattern;
+use super::shared_flags::{CMAKE_LISTS, is_build_file};
 use super::source::{Source, identifiers};
 use super::{c, java};
 use crate::model::File;
@@ -11,7 +12,9 @@ pub fn keep_assertions(sources: &mut [Source]) {
     if !sources.iter().any(|source| source.supplied) {
         return;
     }
-    let is_turned_off = sources.iter().any(|own| !own.supplied && own.text.contains("NDEBUG"));
+    let is_turned_off = sources
+        .iter()
+        .any(|own| !own.supplied && (own.text.contains("NDEBUG") || may_turn_off(&own.file)));
     for source in sources.iter_mut().filter(|source| source.supplied) {
         let text = &source.text;
         if source.file.extension() == "rs" {
@@ -24,6 +27,15 @@ pub fn keep_assertions(sources: &mut [Source]) {
         {
             source.rewrite(text);
         }
+    }
+}
+
+/// Whether `file` may define `NDEBUG`, as CMake does for a release.
+pub fn may_turn_off(file: &File) -> bool {
+    let is_read = c::is_source(file) || c::is_header(file) || is_build_file(file.name());
+    is_read && {
+        let text = read_text(file);
+        text.contains("NDEBUG") || file.name() == CMAKE_LISTS && text.contains("Rel")
     }
 }
 

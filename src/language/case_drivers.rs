@@ -2,7 +2,7 @@
 //!
 //! The judge does not build these, so what it does for the problem's own driver is done to the run.
 
-use super::assertions::with_assertions_on;
+use super::assertions::{may_turn_off, with_assertions_on};
 use super::dependencies::read_text;
 use super::driver_marks::{may_end_process, with_marks};
 use super::library_functions::LibraryFunctions;
@@ -14,7 +14,7 @@ use crate::model::{Case, Data, File, Note, NoteKind, RunSpec, file_name};
 /// The sources among the case's own files, if its command may compile them. Others are only data.
 pub fn sources_compiled_by(case: &Case) -> impl Iterator<Item = &File> {
     let compiler =
-        || pattern!(r"(?-u)\b(?:g?cc|clang|make|javac?|rustc|cargo|(?:ba)?sh)\b|[gc]\+\+");
+        || pattern!(r"(?-u)\b(?:g?cc|clang|c?make|javac?|rustc|cargo|(?:ba)?sh)\b|[gc]\+\+");
     let compiles = move || case.kind.command().is_some_and(|line| compiler().is_match(line));
     let is_source =
         |file: &File| c::is_source(file) || java::is_source(file) || file.extension() == "rs";
@@ -61,8 +61,7 @@ pub fn fit_to_case_driver<E: for<'a> From<Lack<'a>>>(
     let Some(line) = spec.case_command.clone().filter(|_| !drivers.is_empty()) else {
         return Ok(());
     };
-    let is_code = |file: &&File| c::is_source(file) || c::is_header(file);
-    let is_silenced = files.iter().filter(is_code).any(|file| read_text(file).contains("NDEBUG"));
+    let is_silenced = files.iter().any(may_turn_off);
     let may_end = may_end_process(files.iter());
     for driver in drivers.iter().filter(|_| is_silenced || may_end) {
         let text = read_text(driver);

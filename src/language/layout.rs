@@ -51,7 +51,7 @@ fn texts_of(problem: &Problem) -> String {
     let texts = BTreeSet::from_iter(code.chain(given.into_values().filter_map(text_of)));
     // A search that also looks at the top takes any layout.
     let counts = |line: &&str| {
-        !line.trim_start().starts_with('#') && !(line.contains("grep ") && line.contains(" *."))
+        !(line.trim_start().starts_with('#') || line.contains("grep ") && line.contains(" *."))
     };
     texts
         .iter()

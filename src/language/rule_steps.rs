@@ -11,7 +11,7 @@ use super::stubs::is_current;
 use super::table::is_vendored;
 use super::versions::{folder_of, is_hidden};
 use crate::content::normalise;
-use crate::model::{Data, File, RunSpec, stays_inside};
+use crate::model::{Data, File, RunSpec, file_name, stays_inside};
 
 /// Copies of the `own` files under the names by which `scripts` would miss them: in other capitals, or a header in
 /// another folder. A command that does more than read text gets no data, which may be the program's old output.
@@ -97,6 +97,37 @@ pub fn add_header_folders(spec: &mut RunSpec, own: &[&File]) {
     if let Some(line) = spec.case_command.as_ref().filter(|_| !flags.is_empty()) {
         let compiler = pattern!(r"(?m)(?:^|[;&|(!] *)(?:g?cc|clang|(?:clang|[gc])\+\+) ");
         spec.replace_command(compiler.replace_all(line, format!("${{0}}{flags}")).into_owned());
+    }
+}
+
+/// Keeps a pattern in `line` from giving a compiler a source twice: as it was handed in, and as another command names it.
+pub fn hide_originals(spec: &mut RunSpec, line: &str, own: &[&File]) {
+    let is_twin = |(index, file): &(usize, &&File)| {
+        let is_copy = |copy: &&File| {
+            copy.path != file.path && !copy.path.contains('/') && is_meant_as(file, &copy.path)
+        };
+        c::is_source(file)
+            && !file.path.contains('/')
+            && line.contains(" *.c")
+            && own[index + 1..].iter().any(is_copy)
+    };
+    let twins =
+        Vec::from_iter(own.iter().enumerate().filter(is_twin).map(|(_, file)| file.path.as_str()));
+    if let (Some(command), Ok(paths)) = (&spec.case_command, shlex::try_join(twins.iter().copied()))
+        && !twins.is_empty()
+        && !line.contains("{entry}")
+    {
+        spec.replace_command(format!("rm -- {paths}; {command}"));
+    }
+}
+
+/// Names the crate where `rustc` could not take that name from `entry`, such as `main (1).rs`.
+pub fn name_crate(spec: &mut RunSpec, entry: &str) {
+    let is_odd = entry.ends_with(".rs") && !pattern!(r"^[\w-]+\.rs$").is_match(file_name(entry));
+    if let Some(line) =
+        spec.case_command.as_ref().filter(|line| is_odd && !line.contains("--crate-name"))
+    {
+        spec.replace_command(line.replace("rustc ", "rustc --crate-name main "));
     }
 }
 

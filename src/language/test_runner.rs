@@ -269,6 +269,13 @@ pub fn ran_no_tests(
             "Cargo ran none of the problem's tests; see that the hand-in's crate is at its top and declares them",
         );
     }
+    if line.contains("ctest") && !line.contains("--no-tests") {
+        let is_idle = pattern!(r"No tests were found!!!|No test configuration file found")
+            .is_match(&output());
+        return is_idle.then_some(
+            "CTest found no test; add `--no-tests=error` if the student is to declare them",
+        );
+    }
     if line.contains("--scan-class") && !line.contains("--fail-if-no-tests") {
         return output().contains(" 0 tests found ").then_some(
             "JUnit found no test; compile the tests in the command, and add `--fail-if-no-tests`",

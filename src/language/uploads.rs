@@ -159,6 +159,23 @@ impl<'a> Uploaded<'a> {
             && !self.defines.is_disjoint(&other.defines)
     }
 
+    /// Whether it is a later form of `old` under another name.
+    pub fn stands_for(&self, old: &Self) -> bool {
+        let functions = |own: &Self| {
+            let found =
+                pattern!(r"(?m-u)^(?:def|class|function) (\w+)").captures_iter(&own.source.text);
+            HashSet::<String>::from_iter(found.map(|found| found[1].to_owned()))
+        };
+        self.is_code()
+            && (self.file.extension() == old.file.extension()
+                || self.file.stem() == old.file.stem())
+            && !old.names(self)
+            && !self.names(old)
+            && (self.starts() && old.starts()
+                || self.clashes_with(old)
+                || !functions(self).is_disjoint(&functions(old)))
+    }
+
     /// Whether it includes, imports or opens `other`.
     fn names(&self, other: &Self) -> bool {
         let (text, name) = (&self.source.text, other.file.name());

@@ -255,7 +255,18 @@ impl<'a> Upload<'a> {
     fn joined(&self, program: Files<'a>, mut joined: Files<'a>) -> Vec<File> {
         let required = &self.problem.handin.required;
         joined.extend(needed_by(&program, &[&self.new[..], &self.earlier].concat()));
-        joined.extend(self.earlier.iter().filter(|own| required.contains(&own.file.path)));
+        let is_replaced = |old: &Uploaded| {
+            self.answer.iter().any(|own| {
+                !self.finder.is_required(own.file.name())
+                    && !own.is_no_answer()
+                    && own.stands_for(old)
+            })
+        };
+        joined.extend(
+            self.earlier
+                .iter()
+                .filter(|own| required.contains(&own.file.path) && !is_replaced(own)),
+        );
         joined.retain(|own| !has_path(&self.new, own));
         joined.sort_by(|a, b| a.file.path.cmp(&b.file.path));
         joined.dedup_by(|a, b| a.file.path == b.file.path);

@@ -193,3 +193,17 @@ fn a_later_script_that_tries_the_program_does_not_replace_it() {
     );
     assert_eq!(totals(&run), json!({"ann": 2, "bo": 2}));
 }
+
+#[test]
+fn a_later_program_under_another_name_replaces_the_required_one() {
+    let run = download(
+        &Project::adder(&format!("required = 'a.sh'\n{POLICY}")),
+        &[
+            ("Lab_ann_attempt_2024-09-20-10-00-00_a.sh", SUBTRACT),
+            ("Lab_ann_attempt_2024-09-21-10-00-00_a_final.sh", ADD),
+            ("Lab_bo_attempt_2024-09-20-10-00-00_a.sh", ADD),
+            ("Lab_bo_attempt_2024-09-21-10-00-00_a2.sh", SUBTRACT),
+        ],
+    );
+    assert_eq!(totals(&run), json!({"ann": 2, "bo": 1}));
+}

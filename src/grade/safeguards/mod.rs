@@ -31,6 +31,8 @@ pub struct Safeguards {
     /// Whether it has `forgive = false`.
     is_strict: bool,
     reference: Vec<File>,
+    /// The files of the reference, or else empty ones under the required paths.
+    known_answer: Vec<File>,
     /// The names under which the reference may print its own path.
     pub reference_names: Vec<String>,
     /// Whether the reference may end the driver's own process, and not only a child's.
@@ -111,6 +113,15 @@ impl Safeguards {
             known: Mutex::default(),
             may_check_output: true,
             reference: reference.to_vec(),
+            known_answer: match reference {
+                [] => problem
+                    .handin
+                    .required
+                    .iter()
+                    .map(|path| File::new(path, Default::default()))
+                    .collect(),
+                files => files.to_vec(),
+            },
             reference_names: super::own_path::names_printed_by(reference),
             reference_may_end: !any_holds(reference.iter(), &["fork", "pthread_create"])
                 && (language::may_end_process(reference.iter())

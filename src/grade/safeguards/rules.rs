@@ -112,15 +112,17 @@ impl Safeguards {
                 &Vec::from_iter(as_read),
             ));
             spec.place(plain);
+            rule_steps::hide_originals(spec, line, &own);
         }
         if !self.is_strict && line.contains("{entry}") {
             rule_steps::add_header_folders(spec, &own);
+            entries.iter().take(1).for_each(|entry| rule_steps::name_crate(spec, entry));
         }
         if is_on_text {
             rule_steps::hide_packages(spec, &scripts, &own);
             let files = Vec::from_iter(present().chain(&missed));
             let mut ways =
-                language::sources_for_rule(&scripts, &files, &given, &own, &self.reference)
+                language::sources_for_rule(&scripts, &files, &given, &own, &self.known_answer)
                     .into_iter();
             spec.place(ways.next().into_iter().flat_map(|way| way.files));
             let is_part =

@@ -328,3 +328,36 @@ fn a_launcher_that_needs_its_authors_machine_is_left_to_staff() {
     ];
     grade(&Project::with("[[case]]\ncommand = './run.sh | grep -qx 4'"), class);
 }
+
+#[test]
+#[ignore = "needs cmake"]
+fn a_students_cmake_project_cannot_turn_the_problems_tests_off() {
+    let project = Project::with(
+        "files = ['t.c']\nlimits.time = '20s'\n[[case]]\ncommand = 'cmake -B b && cmake --build b && cd b && ctest'",
+    );
+    project
+        .file("p/t.c", "#include <assert.h>\nint f(void);\nint main(void) { assert(f() == 1); }\n");
+    let builds = "cmake_minimum_required(VERSION 3.10)\nproject(x C)\nset(CMAKE_BUILD_TYPE Release)\nadd_executable(t t.c list.c)\n";
+    let tests =
+        ("CMakeLists.txt", &*format!("{builds}enable_testing()\nadd_test(NAME t COMMAND t)\n"));
+    let wrong = ("list.c", "int f(void) { return 2; }\n");
+    let class: &[Student] = &[
+        ("right", "accepted", &[tests, LIST]),
+        ("release", "wrong_answer", &[tests, wrong]),
+        ("untested", "judge_error", &[("CMakeLists.txt", builds), wrong]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs rustc"]
+fn a_files_name_keeps_no_command_from_compiling_it() {
+    let project = Project::with(
+        "files = ['main.c']\ncase = [{ command = 'cc main.c list.c' }, { command = 'cc *.c' }]",
+    );
+    project.file("p/main.c", MAIN.1);
+    grade(&project, &[("capitals", "accepted", &[("List.c", LIST.1)])]);
+    let project =
+        Project::with("limits.time = '20s'\n[[case]]\ncommand = 'rustc --emit=metadata {entry}'");
+    grade(&project, &[("copy", "accepted", &[("main (1).rs", "fn main() {}\n")])]);
+}
