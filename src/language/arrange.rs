@@ -30,8 +30,10 @@ pub fn correct_extensions(files: &mut [File], request: PlanRequest, notes: &mut 
     let is_given =
         |file: &File| request.handin.supplied.iter().any(|own| own.name() == file.name());
     let has_code = files.iter().any(|file| is_own_code(file, request.languages) && !is_given(file));
-    let wants_code =
-        request.needs_entry || !request.called.is_empty() || request.layout.only_source.is_some();
+    let wants_code = request.needs_entry
+        || !request.called.is_empty()
+        || request.layout.only_source.is_some()
+        || request.handin.supplied.iter().chain(request.case_sources).any(java::is_source);
     for index in 0..files.len() {
         let file = &files[index];
         let base = format!("{}{}", folder_of(&file.path), file.stem());

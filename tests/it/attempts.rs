@@ -207,3 +207,18 @@ fn a_later_program_under_another_name_replaces_the_required_one() {
     );
     assert_eq!(totals(&run), json!({"ann": 2, "bo": 1}));
 }
+
+#[test]
+fn a_time_that_may_have_been_given_for_an_earlier_attempt_is_named() {
+    let project = Project::adder(POLICY);
+    project.file(
+        "out/adjustments.csv",
+        "student,submitted\nann,2024-09-20 10:00\nbo,2024-09-20 10:00\n",
+    );
+    let uploads = [
+        ("Lab_ann_attempt_2024-09-26-10-00-00_a.sh", SUBTRACT),
+        ("Lab_ann_attempt_2024-09-29-10-00-00_a.sh", ADD),
+        ("Lab_bo_attempt_2024-09-26-10-00-00_a.sh", ADD),
+    ];
+    download(&project, &uploads).says(&["of several attempts before its upload: ann"]);
+}

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::ids::remark_on;
-use crate::model::{Cause, Lateness, Remark, Results, lateness};
+use crate::model::{Cause, Lateness, ProblemResult, Remark, Results, SubmissionResult, lateness};
 
 /// `file` is the adjustments file, where the instructor can supply the times.
 pub fn lateness_warnings(results: &Results, file: &Path) -> Vec<Remark> {
@@ -40,7 +40,33 @@ pub fn lateness_warnings(results: &Results, file: &Path) -> Vec<Remark> {
         if policy.penalty.is_some() || policy.due.is_some() {
             let what = "not known to be late or on time, so not charged";
             warn(Cause::TimeInDoubt, what, |own| own == Lateness::Unknown, &remedy);
+            let names = excused_again(problem);
+            let what = format!(
+                "{}: `submitted` puts the last of several attempts before its upload",
+                problem.id
+            );
+            let remedy = format!(
+                "if that time was meant for an earlier attempt, take it out of {}",
+                file.display()
+            );
+            warnings.extend(
+                remark_on(Cause::TimeInDoubt, &what, &names, &remedy).map(|own| own.about(names)),
+            );
         }
     }
     warnings
+}
+
+/// The students who may have uploaded again after staff had given them a time.
+fn excused_again(problem: &ProblemResult) -> Vec<String> {
+    let excused = |row: &SubmissionResult| {
+        let (student, uploaded) = (row.student.as_ref()?, row.arrival.as_ref()?.time?);
+        let given = problem.grants.get(student)?.submitted?;
+        let is_later = |other: &SubmissionResult| {
+            other.student == row.student && other.attempt() > row.attempt()
+        };
+        (row.attempt() > 1 && given < uploaded && !problem.other_attempts.iter().any(is_later))
+            .then(|| student.clone())
+    };
+    problem.submissions.iter().filter_map(excused).collect()
 }
