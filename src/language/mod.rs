@@ -37,6 +37,7 @@ mod exceptions;
 mod failing_exits;
 mod file_size;
 mod fit_driver;
+mod fit_layout;
 mod foreign_forms;
 mod gather;
 mod in_place;

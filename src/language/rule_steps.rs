@@ -165,5 +165,4 @@ pub fn search_first(spec: &mut RunSpec, line: &str, as_written: &[&File]) {
 /// Whether `scripts` forbid what a build makes. The judge leaves out the student's, and makes its own.
 pub fn forbids_build_output(scripts: &str) -> bool {
     pattern!(r#"(?:! (?:find|ls|test)|-z "\$\((?:find|ls)|! -[ef]) [^;&|\n]*(?:\*\.(?:o|class|pyc)|a\.out)(?:[ "')]|$)"#).is_match(scripts)
-        && !pattern!(r"make|clean|rm |\{run\}").is_match(scripts)
 }

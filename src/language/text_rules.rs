@@ -118,30 +118,40 @@ pub fn sources_for_rule(
             ways.push(OtherSources { files, reading: format!("{word} takes in the subfolders") });
         }
     }
-    if is_ban(scripts) && (descends(scripts) || pattern!(r" \*(?: |$)").is_match(scripts)) {
-        let is_prose = |file: &&&File| {
-            (is_document(file.name()) || file.extension() == "txt")
-                && !is_own_code(file, &builtin())
-        };
-        let prose =
-            Vec::from_iter(own.iter().filter(is_prose).map(|file| empty(&file.path.as_str())));
-        if let Some(first) = prose.first() {
-            let reading = format!("it passes over {}", first.path);
-            ways.push(OtherSources { files: [&ways[0].files[..], &prose].concat(), reading });
-        }
+    let passed_over = passed_over(scripts, given, own);
+    if let Some(first) = passed_over.first() {
+        let files = ways[0]
+            .files
+            .iter()
+            .cloned()
+            .chain(passed_over.iter().map(|file| empty(&file.path.as_str())));
+        ways.push(OtherSources {
+            files: files.collect(),
+            reading: format!("it passes over {}", first.path),
+        });
     }
-    if !scripts.contains('!') && (descends(scripts) || scripts.contains("*.")) {
-        let is_unnamed = |file: &&&File| {
-            is_own_code(file, &builtin())
+    ways
+}
+
+/// The files that a wide search finds and may not mean: the student's prose for a ban, and the problem's own
+/// sources for any other.
+fn passed_over<'a>(scripts: &str, given: &[&'a File], own: &[&'a File]) -> Vec<&'a File> {
+    if is_ban(scripts) && (descends(scripts) || pattern!(r" \*(?: |$)").is_match(scripts)) {
+        let languages = builtin();
+        let is_prose = |file: &&File| {
+            (is_document(file.name()) || file.extension() == "txt")
+                && !is_own_code(file, &languages)
+        };
+        own.iter().copied().filter(is_prose).collect()
+    } else if !scripts.contains('!') && (descends(scripts) || scripts.contains("*.")) {
+        let languages = builtin();
+        let is_unnamed = |file: &&File| {
+            is_own_code(file, &languages)
                 && file.extension() != "sh"
                 && !scripts.contains(file.name())
         };
-        let of_problem =
-            Vec::from_iter(given.iter().filter(is_unnamed).map(|file| empty(&file.path.as_str())));
-        if let Some(first) = of_problem.first() {
-            let reading = format!("it passes over the problem's own {}", first.path);
-            ways.push(OtherSources { files: [&ways[0].files[..], &of_problem].concat(), reading });
-        }
+        given.iter().copied().filter(is_unnamed).collect()
+    } else {
+        Vec::new()
     }
-    ways
 }

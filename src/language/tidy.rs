@@ -32,8 +32,8 @@ use super::versions::folder_of;
 use super::windows_library::use_standard_functions;
 use super::{
     AsWritten, PlanRequest, Unplanned, c, called_main, cargo, cargo_tests, checking_flags, clang,
-    clutter, console, java, javascript, keyboard, layout, lost_folder, makefile, other_compiler,
-    other_machine, scripts, shebang, shell_functions, twins,
+    clutter, console, fit_layout, java, javascript, keyboard, lost_folder, makefile,
+    other_compiler, other_machine, scripts, shebang, shell_functions, twins,
 };
 use crate::model::{Data, File, Note, NoteKind, file_name};
 
@@ -66,7 +66,7 @@ pub fn read_sources<'a>(
     }
     let mut files = arrange(files, request, aside.note.is_some(), &aside.in_use, notes);
     if reading.tidies() {
-        layout::move_to_named_folders(&mut files, request, notes);
+        fit_layout::move_to_named_folders(&mut files, request, notes);
     }
     notes.extend(aside.note.clone());
     let mut old_scripts = aside.scripts_beside(&files);
@@ -182,7 +182,7 @@ pub fn read_sources<'a>(
     if !request.handin.strict {
         install_packages(&mut sources, handed_in, &request.layout.packages, notes);
     }
-    layout::supply_beside_scripts(&mut sources);
+    fit_layout::supply_beside_scripts(&mut sources);
     mark_drivers(&mut sources);
     shell_functions::fail_where_lacking(&mut sources, leniency.shell_functions);
     copy_resources_into_packages(&mut sources);

@@ -23,6 +23,12 @@ struct Reading {
     words: String,
 }
 
+impl From<OtherSources> for Reading {
+    fn from(OtherSources { files, reading }: OtherSources) -> Self {
+        Self { entry: None, files, words: reading }
+    }
+}
+
 impl OtherReadings {
     /// The run of each, where `spec` is the usual one, with the words for that reading.
     pub fn runs<'a>(&'a self, spec: &'a RunSpec) -> impl Iterator<Item = (RunSpec, &'a str)> {
@@ -66,76 +72,125 @@ impl Safeguards {
         if !matches!(case.kind, Kind::Command(_)) {
             return Ok(OtherReadings(others));
         }
-        let (scripts, given) = (scripts_of(case, program).join("\n"), given(case, program));
         if entries.is_empty() && line.contains("{entry}") {
             return Err(NotRun::judge_error(UNKNOWN));
-        } else if rule_steps::forbids_build_output(&scripts) {
+        }
+        let command = Command::of(line, case, program);
+        if command.is_on_text && rule_steps::forbids_build_output(&command.scripts) {
             return Err(NotRun::judge_error(BUILT));
         }
-
-        let unmended = Vec::from_iter(
-            program.files().iter().filter_map(|file| program.as_written.of_file(file)),
-        );
-        let as_written =
-            |file: &File| unmended.iter().find(|own| own.path == file.path).unwrap_or(file).clone();
-        let own = Vec::from_iter(program.own_files().into_iter().map(as_written));
-        let own = Vec::from_iter(&own);
-        match language::rule_in(line, &scripts, &given, entry_use == EntryUse::StartsNothing) {
-            _ if unmended.is_empty() => {}
-            // It may be about the very habit that was forgiven.
-            Some(Rule::OnText) => spec.place(unmended.iter().cloned()),
-            Some(Rule::ByCompiler) => {
-                others.insert(
-                    0,
-                    Reading {
-                        entry: None,
-                        files: unmended.clone(),
-                        words: "nothing in the source is forgiven".into(),
-                    },
-                );
-            }
-            None => rule_steps::search_first(spec, line, &[&own[..], &given].concat()),
-        }
-        let is_on_text = language::only_reads_text(&scripts, &given);
-        let mut missed = program.as_written.tests_for(&scripts, &given);
-        let present = || program.files().iter().chain(&case.files);
+        others.splice(..0, command.show_as_written(spec, entry_use).map(Reading::from));
+        let mut missed = program.as_written.tests_for(&command.scripts, &command.given);
         if !self.is_strict {
-            let plain =
-                if is_on_text { rule_steps::as_plain_text(&scripts, &own) } else { Vec::new() };
-            let as_read = own
-                .iter()
-                .map(|file| plain.iter().find(|own| own.path == file.path).unwrap_or(file));
-            missed.extend(rule_steps::under_names_of_command(
-                &scripts,
-                is_on_text,
-                &Vec::from_iter(present()),
-                &Vec::from_iter(as_read),
-            ));
-            spec.place(plain);
-            rule_steps::hide_originals(spec, line, &own);
+            missed.extend(command.forgive_machine(spec, entries.first().copied()));
         }
-        if !self.is_strict && line.contains("{entry}") {
-            rule_steps::add_header_folders(spec, &own);
-            entries.iter().take(1).for_each(|entry| rule_steps::name_crate(spec, entry));
-        }
-        if is_on_text {
-            rule_steps::hide_packages(spec, &scripts, &own);
-            let files = Vec::from_iter(present().chain(&missed));
-            let mut ways =
-                language::sources_for_rule(&scripts, &files, &given, &own, &self.known_answer)
-                    .into_iter();
-            spec.place(ways.next().into_iter().flat_map(|way| way.files));
+        if command.is_on_text {
             let is_part =
-                |path: &&&str| Some(**path) != main_source || self.source_rules.needs_no_program();
-            let part = entries.first().filter(|path| is_part(path) && language::is_ban(&scripts));
-            let part = own.iter().find(|file| Some(&file.path.as_str()) == part);
-            let headers = part.and_then(|file| language::with_headers(file, &own));
-            let reading =
-                |way: OtherSources| Reading { entry: None, files: way.files, words: way.reading };
-            others.extend(ways.chain(headers).map(reading));
+                |path: &&str| Some(*path) != main_source || self.source_rules.needs_no_program();
+            let part = entries.first().copied().filter(is_part);
+            let ways = command.give_sources(spec, &missed, part, &self.known_answer);
+            others.extend(ways.into_iter().map(Reading::from));
         }
         spec.place(missed);
         others.truncate(MOST_READINGS);
         Ok(OtherReadings(others))
+    }
+}
+
+/// A case's command, and the files that it meets.
+struct Command<'a> {
+    line: &'a str,
+    /// The line, and the problem's scripts behind it.
+    scripts: String,
+    /// Whether those start nothing but tools for text.
+    is_on_text: bool,
+    given: Vec<&'a File>,
+    /// All files in the working folder.
+    present: Vec<&'a File>,
+    /// The student's files, as they wrote them.
+    own: Vec<File>,
+    /// Those of them that the build has in another form.
+    unmended: Vec<File>,
+}
+
+impl<'a> Command<'a> {
+    fn of(line: &'a str, case: &'a Case, program: &'a Program) -> Self {
+        let (scripts, given) = (scripts_of(case, program).join("\n"), given(case, program));
+        let (mut own, mut unmended) = (Vec::new(), Vec::new());
+        for file in program.own_files() {
+            let written = program.as_written.of_file(file);
+            unmended.extend(written.clone());
+            own.push(written.unwrap_or_else(|| file.clone()));
+        }
+        let present = program.files().iter().chain(&case.files).collect();
+        let is_on_text = language::only_reads_text(&scripts, &given);
+        Self { line, scripts, is_on_text, given, present, own, unmended }
+    }
+
+    /// Shows a rule what the student wrote, since it may be about the very habit that was forgiven. For a compiler
+    /// that is only another reading.
+    fn show_as_written(&self, spec: &mut RunSpec, entry_use: EntryUse) -> Option<OtherSources> {
+        self.unmended.first()?;
+        let starts_nothing = entry_use == EntryUse::StartsNothing;
+        match language::rule_in(self.line, &self.scripts, &self.given, starts_nothing) {
+            Some(Rule::OnText) => spec.place(self.unmended.iter().cloned()),
+            Some(Rule::ByCompiler) => {
+                return Some(OtherSources {
+                    files: self.unmended.clone(),
+                    reading: "nothing in the source is forgiven".into(),
+                });
+            }
+            None => {
+                let files = Vec::from_iter(self.own.iter().chain(self.given.iter().copied()));
+                rule_steps::search_first(spec, self.line, &files);
+            }
+        }
+        None
+    }
+
+    /// Makes up for the names, folders and line ends of the student's machine, and returns the copies that this takes.
+    fn forgive_machine(&self, spec: &mut RunSpec, entry: Option<&str>) -> Vec<File> {
+        let own = Vec::from_iter(&self.own);
+        rule_steps::hide_originals(spec, self.line, &own);
+        if let Some(entry) = entry.filter(|_| self.line.contains("{entry}")) {
+            rule_steps::add_header_folders(spec, &own);
+            rule_steps::name_crate(spec, entry);
+        }
+        let plain = if self.is_on_text {
+            rule_steps::as_plain_text(&self.scripts, &own)
+        } else {
+            Vec::new()
+        };
+        let as_read =
+            own.iter().map(|file| plain.iter().find(|own| own.path == file.path).unwrap_or(file));
+        let copies = rule_steps::under_names_of_command(
+            &self.scripts,
+            self.is_on_text,
+            &self.present,
+            &Vec::from_iter(as_read),
+        );
+        spec.place(plain);
+        copies
+    }
+
+    /// Gives a rule on the text the sources that it would miss even with the `added` files, and returns the less
+    /// likely ways to do that. `part` is what `{entry}` stands for, if that is no whole program.
+    fn give_sources(
+        &self,
+        spec: &mut RunSpec,
+        added: &[File],
+        part: Option<&str>,
+        answer: &[File],
+    ) -> Vec<OtherSources> {
+        let own = Vec::from_iter(&self.own);
+        rule_steps::hide_packages(spec, &self.scripts, &own);
+        let files = Vec::from_iter(self.present.iter().copied().chain(added));
+        let mut ways = language::sources_for_rule(&self.scripts, &files, &self.given, &own, answer)
+            .into_iter();
+        spec.place(ways.next().into_iter().flat_map(|way| way.files));
+        let part = own
+            .iter()
+            .find(|file| Some(file.path.as_str()) == part && language::is_ban(&self.scripts));
+        ways.chain(part.and_then(|file| language::with_headers(file, &own))).collect()
     }
 }

@@ -1,0 +1,133 @@
+//! Putting a student's sources where the problem's [`Layout`](super::Layout) has them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::arrange::clashes;
+use super::gather::leave_out;
+use super::layout::has_name;
+use super::searches::is_named_as_test;
+use super::source::{Source, is_own_code};
+use super::stubs::is_current;
+use super::table::is_vendored;
+use super::versions::{folder_of, is_in_sample_folder};
+use super::{PlanRequest, c};
+use crate::model::{Data, File, Note, NoteKind, file_name, split_extension};
+
+/// Moves the sources to the folder in which the problem looks for them, if that has none of the student's.
+/// An upload loses its folders, and an editor adds its own.
+pub fn move_to_named_folders(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) {
+    rename_only_source(files, request, notes);
+    for named in &request.layout.paths {
+        let (wanted, is_python) = (folder_of(named), named.ends_with(".py"));
+        let is_work = |file: &File| {
+            (is_own_code(file, request.languages) || file.extension() == "sh")
+                && is_current(&file.path)
+                && !request.names(&file.path)
+                && request
+                    .handin
+                    .supplied
+                    .iter()
+                    .all(|own| own.name() != file.name() || file.name() == "__init__.py")
+        };
+        let is_test = |file: &File| Source::data(file.clone()).is_test();
+        let meant = files
+            .iter()
+            .filter(|file| is_work(file) && has_name(named, &file.path) && !is_test(file));
+        let folders =
+            Vec::from_iter(BTreeSet::from_iter(meant.map(|file| folder_of(&file.path).to_owned())));
+        let is_there = files.iter().any(|file| is_work(file) && file.path.starts_with(wanted));
+        let [from] = &folders[..] else { continue };
+        // A package in another folder stays there, and is installed as it is.
+        if is_there
+            || is_python && from.ends_with(&format!("/{wanted}"))
+            || is_test(&File::new(named, Data::default()))
+        {
+            continue;
+        }
+        let is_named_elsewhere = |file: &File| {
+            request.layout.paths.iter().any(|other| {
+                folder_of(other) != wanted && !other.contains('*') && has_name(other, &file.path)
+            })
+        };
+        let comes_along = |file: &File| {
+            is_work(file)
+                && folder_of(&file.path) == from
+                && !is_test(file)
+                && !is_named_elsewhere(file)
+                && (has_name(named, &file.path) || file.stem() != "main")
+                && (is_python == (file.extension() == "py")
+                    || split_extension(named).1 == file.extension())
+        };
+        for file in files.iter_mut().filter(|file| comes_along(file)) {
+            file.path = format!("{wanted}{}", file.name());
+        }
+        let text = format!("The sources were read as if they were in {wanted}.");
+        notes.push(Note::new(NoteKind::ReadAs, text));
+    }
+}
+
+/// Gives a student's only source the name by which the problem looks for it, as `required` would.
+fn rename_only_source(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) {
+    let Some(wanted) = request.layout.only_source.as_deref().map(file_name) else { return };
+    let lone = files.len() == 1;
+    let is_given =
+        |file: &File| request.handin.supplied.iter().any(|own| own.name() == file.name());
+    let mut sources = files.iter_mut().filter(|file| {
+        is_own_code(file, request.languages)
+            && !c::is_header(file)
+            && !is_given(file)
+            && (lone || !is_named_as_test(file.name()))
+    });
+    let (Some(file), None) = (sources.next(), sources.next()) else { return };
+    let is_meant = request.handin.required.is_empty()
+        && request.handin.entry.is_empty()
+        && !is_in_sample_folder(&file.path);
+    if is_meant && file.extension() == split_extension(wanted).1 && file.name() != wanted {
+        notes.push(Note::new(
+            NoteKind::NameCorrected,
+            format!("{} was taken for {wanted}.", file.name()),
+        ));
+        file.path = format!("{}{wanted}", folder_of(&file.path));
+    }
+}
+
+/// Puts the problem's helpers and data beside a script in a subfolder, in place of the student's copies. Its
+/// author has them there.
+pub fn supply_beside_scripts(sources: &mut Vec<Source>) {
+    let scripts =
+        || sources.iter().filter(|own| !own.supplied && own.is_interpreted() && !own.is_test());
+    if scripts().any(|own| !own.file.path.contains('/')) {
+        return;
+    }
+    let has = |path: &str| sources.iter().any(|own| own.file.path == path);
+    let mut copies = BTreeMap::new();
+    for script in scripts().filter(|own| !is_vendored(&own.file.path)) {
+        let folder = folder_of(&script.file.path);
+        let is_used = |given: &&Source| {
+            let is_imported = given.is_interpreted() && script.has_import_of(given);
+            given.supplied
+                && !given.file.path.contains('/')
+                && !given.is_driver()
+                && !has(&format!("{folder}__init__.py"))
+                && (is_imported
+                    || given.language.is_none()
+                        && script.text.contains(given.file.name())
+                        && has(&format!("{folder}{}", given.file.path)))
+        };
+        copies.extend(
+            sources
+                .iter()
+                .filter(is_used)
+                .map(|given| (format!("{folder}{}", given.file.path), given.file.clone())),
+        );
+    }
+    leave_out(sources, "the problem supplies its own", |own| {
+        !own.supplied && copies.contains_key(&own.file.path)
+    });
+    copies.retain(|path, _| sources.iter().all(|own| !clashes(&own.file.path, path)));
+    sources.extend(
+        copies
+            .into_iter()
+            .map(|(path, file)| Source { supplied: true, ..Source::data(File { path, ..file }) }),
+    );
+}
