@@ -40,13 +40,16 @@ pub fn compare(
     actual: &mut (impl Read + Seek),
 ) -> Result<Option<Mismatch>, CompareError> {
     let mismatch = compare_as_written(how, expected, actual)?;
-    let may_join = how.tolerance.is_some() && !how.icpc && how.extract.is_none();
+    let may_join = how.tolerance.is_some() && !how.icpc;
     let joined = may_join.then(|| thousands::joined(expected, actual)).transpose()?.flatten();
-    let Some(joined) = joined.filter(|own| own.is_money || mismatch.is_some()) else {
+    let Some(joined) =
+        joined.filter(|own| own.is_money && how.extract.is_none() || mismatch.is_some())
+    else {
         return Ok(mismatch);
     };
     let [mut ours, mut theirs] = joined.texts.map(Cursor::new);
-    let other = compare_as_written(how, &mut ours, &mut theirs)?;
+    // A pattern may find nothing without the commas.
+    let Ok(other) = compare_as_written(how, &mut ours, &mut theirs) else { return Ok(mismatch) };
     Ok(other.map(|other| mismatch.unwrap_or(other)))
 }
 

@@ -10,7 +10,7 @@ use super::text::read_all;
 /// A longer output is data, in which a comma separates numbers.
 const LONGEST: u64 = 1 << 16;
 
-/// A label or a currency sign tells such a number from a row of values.
+/// A currency sign, or a label and decimals, tell such a number from a row of values.
 static LARGE: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"((\$|€|£) *-?|[:=a-z] +-?)([1-9](?:[0-9]{0,2}(?:,[0-9]{3})+|[0-9]{3,})(?:\.[0-9]+)?)([^,0-9]|,[^0-9]|$)";
     Regex::new(number).expect("a valid pattern")
@@ -31,11 +31,15 @@ pub fn joined(
     let Some(expected) = read_short(expected)?.filter(|text| text.contains(&b',')) else {
         return Ok(None);
     };
-    let grouped =
-        Vec::from_iter(LARGE.captures_iter(&expected).filter(|found| found[3].contains(&b',')));
+    let is_grouped = |found: &Captures| is_amount(found) && found[3].contains(&b',');
+    let grouped = Vec::from_iter(LARGE.captures_iter(&expected).filter(is_grouped));
     let is_money = grouped.iter().any(|found| found.get(2).is_some());
     let actual = read_short(actual)?.filter(|_| !grouped.is_empty());
     Ok(actual.map(|actual| Joined { texts: [join(&expected), join(&actual)], is_money }))
+}
+
+fn is_amount(found: &Captures) -> bool {
+    found.get(2).is_some() || found[3].contains(&b'.')
 }
 
 fn read_short(text: &mut (impl Read + Seek)) -> io::Result<Option<Vec<u8>>> {
@@ -47,6 +51,9 @@ fn read_short(text: &mut (impl Read + Seek)) -> io::Result<Option<Vec<u8>>> {
 /// A number that had no commas gets one after it, so that the two forms still differ.
 fn join(text: &[u8]) -> Vec<u8> {
     let join = |found: &Captures| {
+        if !is_amount(found) {
+            return found[0].to_vec();
+        }
         let digits = Vec::from_iter(found[3].iter().copied().filter(|byte| *byte != b','));
         let mark: &[u8] = if digits.len() == found[3].len() { b"," } else { b"" };
         [&found[1], &digits, mark, &found[4]].concat()

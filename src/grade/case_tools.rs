@@ -35,12 +35,32 @@ pub fn add_tools(
 
 /// The tools of `problem` to which a build has to be fitted.
 pub fn tools_of(problem: &Problem) -> CaseTools {
+    let commands = || problem.cases.iter().filter(|case| case.kind.command().is_some());
+    let given = || {
+        problem
+            .handin
+            .supplied
+            .iter()
+            .filter(|_| commands().next().is_some())
+            .chain(commands().flat_map(|case| &case.files))
+    };
+    let has =
+        |file: &File, sign: &str| file.data.head(1 << 16).is_ok_and(|text| text.contains_str(sign));
+    let starts_make = |file: &File| ["py", "js"].contains(&file.extension()) && has(file, "make");
+    let is_test = |file: &File| {
+        ["c", "cpp", "cc"].contains(&file.extension())
+            && (file.path.to_lowercase().contains("test")
+                || has(file, "assert")
+                || file.stem() == "t")
+    };
     CaseTools {
+        commands: commands().next().is_some(),
         valgrind: uses(problem, "valgrind"),
         symbols: ["nm -", "nm a.out", "nm ./", "objdump ", "readelf ", "ltrace "]
             .iter()
             .any(|tool| uses(problem, tool)),
-        make_target: problem.cases.iter().any(|case| asks_for_target(case, problem)),
+        make: uses(problem, "make") || uses(problem, "MAKE") || given().any(starts_make),
+        has_tests: given().any(is_test),
         cmake: uses(problem, "cmake"),
         rustc_test: uses(problem, "rustc --test"),
         java: ["java ", "javac ", "javap "].iter().any(|tool| uses(problem, tool))
@@ -54,21 +74,6 @@ pub fn tools_of(problem: &Problem) -> CaseTools {
             .filter_map(|case| case.kind.command())
             .any(shell::sources_script),
     }
-}
-
-/// Whether the command of `case` gives Make a target other than `all` or `clean`. Beside the problem's own tests, any may run those.
-fn asks_for_target(case: &Case, problem: &Problem) -> bool {
-    let Some(line) = case.kind.command() else { return false };
-    let given = || problem.handin.supplied.iter().chain(&case.files);
-    let scripts = shell::scripts_behind(line, given()).join("\n");
-    let has_tests =
-        given().any(|file| file.path.to_lowercase().contains("test") && file.extension() != "sh");
-    let is_target = |word: &str| {
-        !word.starts_with('-') && !word.contains('=') && !["all", "clean"].contains(&word)
-    };
-    let mut starts =
-        pattern!(r"(?m-u)\bmake((?: +[\w./=-]+)*?)(?: *[;&|)>]| 2>| *$)").captures_iter(&scripts);
-    starts.any(|found| has_tests || found[1].split_whitespace().any(is_target))
 }
 
 /// Whether the command of `case` starts a test runner, a line of code, or a script of the problem's.

@@ -116,7 +116,13 @@ pub fn missing_answer(case: &Case, program: &Program, errors: &str) -> Option<St
             && !program.has_file_named(file_name(path))
             && !program.source_has(&format!("{path}\""))
     };
-    let path = shell::reported_missing(errors).find(is_answer)?;
+    let script =
+        pattern!(r"can't open file '(?:[^']*/)?((?:solution|ref)\w*\.py)'").captures(errors);
+    let script = script
+        .and_then(|found| found.get(1))
+        .map(|own| own.as_str())
+        .filter(|name| line.contains(name));
+    let path = script.or_else(|| shell::reported_missing(errors).find(is_answer))?;
     Some(format!("the command needs {path}, which is not there; supply it in `files`"))
 }
 
@@ -135,7 +141,11 @@ pub fn left_out_files(problem: &Problem) -> HashMap<String, Vec<String>> {
                 && !problem.handin.required.iter().any(|own| own == path)
                 && problem.dir.join(path).is_file()
         };
-        let mut paths: Vec<_> = paths.filter(is_left_out).map(str::to_owned).collect();
+        let module = pattern!(r"(?-u)-m unittest(?: -\w)* (\w+)(?: |$)")
+            .captures(line)
+            .map(|found| format!("{}.py", &found[1]));
+        let mut paths: Vec<_> =
+            paths.chain(module.as_deref()).filter(is_left_out).map(str::to_owned).collect();
         let given = || problem.handin.supplied.iter().chain(&case.files);
         let scripts = shell::scripts_behind(line, given()).join("\n");
         let folders = pattern!(r"(?-u)[ (](?:\./)?([\w-]+/)\*").captures_iter(&scripts);
@@ -161,9 +171,19 @@ pub fn forgotten_file(left_out: &[String], program: &Program, errors: &str) -> O
             && !program.has_file_named(file_name(path))
             && !program.source_has(&format!("{path}\""))
             && !program.source_has(&format!("{path}'"))
-            && errors.lines().any(|line| line.contains(*path) && absent.is_match(line))
+            && (errors.lines().any(|line| line.contains(*path) && absent.is_match(line))
+                || path
+                    .strip_suffix(".py")
+                    .is_some_and(|name| errors.contains(&format!("No module named '{name}'"))))
     };
     left_out.iter().find(is_missed).map(|path| lies_in_problem(path))
+}
+
+/// The same for a failed command, which may lack any other file because the program has not written it.
+pub fn forgotten_script(left_out: &[String], program: &Program, errors: &str) -> Option<String> {
+    let scripts =
+        left_out.iter().filter(|path| [".py", ".js", ".sh"].iter().any(|own| path.ends_with(own)));
+    forgotten_file(&Vec::from_iter(scripts.cloned()), program, errors)
 }
 
 /// Says so if a command has gone without one of the `left_out` folders. No error need show that,

@@ -40,9 +40,10 @@ impl ForgottenFiles {
         self.data(problem).filter(|file| names(case, &file.path)).cloned().collect()
     }
 
-    /// Those that a case or one of a hand-in's `files` names, and that the hand-in does not have.
+    /// Those that a case, the problem's Python or one of a hand-in's `files` names, and that the hand-in does not have.
     pub fn wanted_by(&self, files: &[File], problem: &Problem) -> Vec<File> {
-        let sources = files.iter().filter(|file| !DATA.contains(&file.extension()));
+        let tests = problem.handin.supplied.iter().filter(|file| file.extension() == "py");
+        let sources = files.iter().chain(tests).filter(|file| !DATA.contains(&file.extension()));
         let texts = sources.filter_map(|file| file.data.head(1 << 18).ok());
         let text: String = texts.map(|head| decode(&head) + "\n").collect();
         let is_wanted = |file: &&File| match file.extension() {

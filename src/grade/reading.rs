@@ -281,6 +281,7 @@ impl<'a> Readings<'a> {
             // Another program that passes a few more cases is not thereby the one that was meant.
             let is_plausible = entry(other) == entry(graded)
                 || theirs.len() == row.cases.len()
+                || entry(graded).is_none() && other.built.is_in_doubt && !other.reading.guesses()
                 || self.replaces_template(index);
             // Without its file a program may pass the cases about errors, whatever the others are worth.
             let mends_path = !other.is_bold

@@ -3,6 +3,7 @@
 use super::dependencies::{imports, read_text};
 use super::make::is_makefile;
 use super::pattern::pattern;
+use super::shared_flags::is_build_file;
 use super::source::{Source, has_source_name, is_own_code, is_runnable, module_names};
 use super::versions::{folder_of, is_hidden, is_in_old_folder, without_copy_mark};
 use super::{PlanRequest, c, java, python};
@@ -75,6 +76,43 @@ pub fn lift_project(files: Vec<File>, request: PlanRequest, notes: &mut Vec<Note
         return files;
     }
     notes.push(Note::new(NoteKind::ReadAs, format!("The project in {folder} was built.")));
+    move_to_top(&folder, files)
+}
+
+/// Moves the folder that holds all of the work to the top, where only pictures, notes and documents lie beside
+/// it. A command looks for its paths there.
+pub fn lift_work(files: Vec<File>, request: PlanRequest, notes: &mut Vec<Note>) -> Vec<File> {
+    let is_loose = |file: &File| {
+        ["png", "jpg", "jpeg", "gif", "mp4", "txt", "md", "pdf", "doc", "docx"]
+            .contains(&&*file.extension().to_lowercase())
+            && !is_build_file(file.name())
+    };
+    let mut tops = files
+        .iter()
+        .filter(|file| !is_loose(file) && !is_hidden(&file.path))
+        .map(|file| file.path.split_once('/').map(|(top, _)| top));
+    let Some(top) = tops.next().flatten().filter(|top| tops.all(|own| own == Some(top))) else {
+        return files;
+    };
+    let folder = format!("{top}/");
+    let inner = Vec::from_iter(files.iter().filter(|file| file.path.starts_with(&folder)).cloned());
+    let is_lifted = request.tools.commands
+        && top != "src"
+        && inner.len() < files.len()
+        && remove_wrapping_folders(inner, request, &[])
+            .iter()
+            .all(|file| !file.path.starts_with(&folder));
+    if !is_lifted
+        || remove_wrapping_folders(files.clone(), request, &[])
+            .iter()
+            .all(|file| !file.path.starts_with(&folder))
+    {
+        return files;
+    }
+    notes.push(Note::new(
+        NoteKind::ReadAs,
+        format!("The work in {folder} was read as the whole hand-in."),
+    ));
     move_to_top(&folder, files)
 }
 

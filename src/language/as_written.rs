@@ -1,6 +1,7 @@
 //! What a student wrote, where the build has something else. A rule on the source reads this.
 
 use super::dependencies::read_text;
+use super::java;
 use super::pattern::pattern;
 use super::searches::{descends, only_reads_text};
 use super::source::Source;
@@ -27,10 +28,27 @@ impl AsWritten {
                 && sources.iter().all(|own| own.file.name() != file.name())
                 && file.path.to_lowercase().contains("test")
         };
+        // Where the sources have lost their package, their tests lose it too.
+        let beside_sources = |file: &File| {
+            let is_in_package =
+                |own: &Source| java::is_source(&own.file) && java::package_of(&own.text).is_some();
+            if !java::is_source(file) || sources.iter().any(is_in_package) {
+                return file.clone();
+            }
+            let text =
+                pattern!(r"(?m-u)^package [\w.]+;").replace(&read_text(file), "").into_owned();
+            File::new(&file.path, Data::new(text))
+        };
         Self {
             sources: sources.iter().filter(|own| !own.supplied).filter_map(written).collect(),
-            tests: files.iter().filter(is_test).cloned().collect(),
+            tests: files.iter().filter(is_test).map(beside_sources).collect(),
         }
+    }
+
+    /// Notes that the file at `path` was made from `original`.
+    pub(super) fn add_copy(&mut self, path: &str, original: &File) {
+        let written = self.of_file(original).map_or(original.data.clone(), |own| own.data);
+        self.sources.push((path.to_owned(), original.data.digest, written));
     }
 
     /// What the author wrote in `file`, if the judge has rewritten that. It may be a copy under another path.

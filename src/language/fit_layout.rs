@@ -3,21 +3,30 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::arrange::clashes;
+use super::dependencies::read_text;
 use super::gather::leave_out;
 use super::layout::has_name;
+use super::pattern::pattern;
 use super::searches::is_named_as_test;
 use super::source::{Source, is_own_code};
 use super::stubs::is_current;
 use super::table::is_vendored;
-use super::versions::{folder_of, is_in_sample_folder};
-use super::{PlanRequest, c};
+use super::versions::{folder_of, is_hidden, is_in_sample_folder};
+use super::{PlanRequest, c, javascript};
 use crate::model::{Data, File, Note, NoteKind, file_name, split_extension};
 
 /// Moves the sources to the folder in which the problem looks for them, if that has none of the student's.
 /// An upload loses its folders, and an editor adds its own.
-pub fn move_to_named_folders(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) {
-    rename_only_source(files, request, notes);
-    for named in &request.layout.paths {
+pub fn move_to_named_folders(files: &mut Vec<File>, request: PlanRequest, notes: &mut Vec<Note>) {
+    // Beside a program that the cases start, another folder than `src` may be for a second one.
+    let is_for_all = |named: &&String| {
+        !request.layout.is_graded
+            && (named.starts_with("src/")
+                || request.layout.has_reference
+                || !request.needs_entry
+                || request.handin.supplied.iter().any(|own| is_own_code(own, request.languages)))
+    };
+    for named in request.layout.paths.iter().filter(is_for_all) {
         let (wanted, is_python) = (folder_of(named), named.ends_with(".py"));
         let is_work = |file: &File| {
             (is_own_code(file, request.languages) || file.extension() == "sh")
@@ -35,7 +44,10 @@ pub fn move_to_named_folders(files: &mut [File], request: PlanRequest, notes: &m
             .filter(|file| is_work(file) && has_name(named, &file.path) && !is_test(file));
         let folders =
             Vec::from_iter(BTreeSet::from_iter(meant.map(|file| folder_of(&file.path).to_owned())));
-        let is_there = files.iter().any(|file| is_work(file) && file.path.starts_with(wanted));
+        let is_there = files.iter().any(|file| {
+            is_work(file)
+                && (folder_of(&file.path) == wanted || is_python && file.path.starts_with(wanted))
+        });
         let [from] = &folders[..] else { continue };
         // A package in another folder stays there, and is installed as it is.
         if is_there
@@ -49,26 +61,63 @@ pub fn move_to_named_folders(files: &mut [File], request: PlanRequest, notes: &m
                 folder_of(other) != wanted && !other.contains('*') && has_name(other, &file.path)
             })
         };
+        // A module that is imported from the top has to stay there.
+        let code: String = files.iter().filter(|file| is_work(file)).map(read_text).collect();
+        let stays = |file: &File| {
+            ["import", "from"]
+                .iter()
+                .any(|word| format!("\n{code}").contains(&format!("\n{word} {}", file.stem())))
+        };
+        let is_script = is_python || named.ends_with(".js");
+        let is_beside = |file: &&File| {
+            let rest = file
+                .path
+                .strip_prefix(from.as_str())
+                .filter(|_| is_script && !is_hidden(&file.path));
+            rest.is_some_and(|rest| {
+                (rest.contains('/') || !is_own_code(file, request.languages))
+                    && code.contains(split_extension(rest.split('/').next().unwrap_or(rest)).0)
+            }) && !is_test(file)
+        };
+        let copy = |file: &File| File {
+            path: format!("{wanted}{}", &file.path[from.len()..]),
+            ..file.clone()
+        };
+        let mut copies = Vec::from_iter(files.iter().filter(is_beside).map(copy));
+        copies.retain(|copy| files.iter().all(|file| !clashes(&file.path, &copy.path)));
         let comes_along = |file: &File| {
             is_work(file)
                 && folder_of(&file.path) == from
                 && !is_test(file)
                 && !is_named_elsewhere(file)
-                && (has_name(named, &file.path) || file.stem() != "main")
+                && (has_name(named, &file.path) || file.stem() != "main" && !stays(file))
                 && (is_python == (file.extension() == "py")
                     || split_extension(named).1 == file.extension())
         };
         for file in files.iter_mut().filter(|file| comes_along(file)) {
             file.path = format!("{wanted}{}", file.name());
         }
+        files.extend(copies);
         let text = format!("The sources were read as if they were in {wanted}.");
         notes.push(Note::new(NoteKind::ReadAs, text));
     }
 }
 
-/// Gives a student's only source the name by which the problem looks for it, as `required` would.
-fn rename_only_source(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) {
-    let Some(wanted) = request.layout.only_source.as_deref().map(file_name) else { return };
+/// Gives a student's only source the name by which the problem looks for it, as `required` would, and says
+/// whether it did. Without a reference, the name may be that of a second file, such as the student's tests.
+pub fn rename_only_source(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) -> bool {
+    let may_be_whole = |name: &&str| {
+        request.layout.has_reference
+            || (!request.needs_entry
+                || name.ends_with(".py")
+                    && request.handin.supplied.iter().any(|own| own.name() == "main.py"))
+                && request.called.is_empty()
+                && !is_named_as_test(name)
+    };
+    let Some(wanted) = request.layout.only_source.as_deref().map(file_name).filter(may_be_whole)
+    else {
+        return false;
+    };
     let lone = files.len() == 1;
     let is_given =
         |file: &File| request.handin.supplied.iter().any(|own| own.name() == file.name());
@@ -78,22 +127,55 @@ fn rename_only_source(files: &mut [File], request: PlanRequest, notes: &mut Vec<
             && !is_given(file)
             && (lone || !is_named_as_test(file.name()))
     });
-    let (Some(file), None) = (sources.next(), sources.next()) else { return };
+    let (Some(file), None) = (sources.next(), sources.next()) else { return false };
     let is_meant = request.handin.required.is_empty()
         && request.handin.entry.is_empty()
         && !is_in_sample_folder(&file.path);
-    if is_meant && file.extension() == split_extension(wanted).1 && file.name() != wanted {
+    let is_renamed =
+        is_meant && file.extension() == split_extension(wanted).1 && file.name() != wanted;
+    if is_renamed {
         notes.push(Note::new(
             NoteKind::NameCorrected,
             format!("{} was taken for {wanted}.", file.name()),
         ));
         file.path = format!("{}{wanted}", folder_of(&file.path));
     }
+    is_renamed
+}
+
+/// A copy at the top of the module `file`, which still finds what lies around its original.
+pub fn copy_to_top(file: &File, path: String) -> File {
+    let (text, place) = (read_text(file), &file.path);
+    let is_script =
+        !text.starts_with("#!") && !text.contains("from __future__") && place.contains('/');
+    let start = match file.extension() {
+        "py" if is_script
+            && pattern!(
+                r#"["'/]\.\.[/"']|\.parent\.parent|\.parents\[|dirname\([a-z.]*dirname"#
+            )
+            .is_match(&text)
+            && text.contains("__file__") =>
+        {
+            format!("__file__ = __file__.removesuffix({path:?}) + {place:?}\n")
+        }
+        "js" if is_script
+            && pattern!(r#"require\(["'](?:\.\./|[a-z@])|__dirname"#).is_match(&text)
+            && !javascript::has_module_syntax(&text)
+            && !text.contains("use strict") =>
+        {
+            format!(
+                "__filename = __dirname + '/' + {place:?}; __dirname = require('path').dirname(__filename); \
+                require = Object.assign(require('module').createRequire(__filename), {{ main: require.main }}); "
+            )
+        }
+        _ => return File { path, ..file.clone() },
+    };
+    File { path, data: Data::new(start + &text), ..file.clone() }
 }
 
 /// Puts the problem's helpers and data beside a script in a subfolder, in place of the student's copies. Its
-/// author has them there.
-pub fn supply_beside_scripts(sources: &mut Vec<Source>) {
+/// author has them there, unless the `files` that were handed in have them at the top.
+pub fn supply_beside_scripts(sources: &mut Vec<Source>, files: &[File]) {
     let scripts =
         || sources.iter().filter(|own| !own.supplied && own.is_interpreted() && !own.is_test());
     if scripts().any(|own| !own.file.path.contains('/')) {
@@ -108,6 +190,8 @@ pub fn supply_beside_scripts(sources: &mut Vec<Source>) {
             given.supplied
                 && !given.file.path.contains('/')
                 && !given.is_driver()
+                && files.iter().all(|file| file.path != given.file.path)
+                && !scripts().any(|own| own.text.contains(&format!("../{}", given.file.stem())))
                 && !has(&format!("{folder}__init__.py"))
                 && (is_imported
                     || given.language.is_none()

@@ -2,12 +2,13 @@
 
 use super::arrange::{clashes, find_required, remove_wrapping_folders};
 use super::dependencies::read_text;
+use super::fit_layout::copy_to_top;
 use super::make::is_makefile;
 use super::pattern::pattern;
 use super::project_files::lists;
 use super::source::has_source_name;
 use super::{PlanRequest, Reading};
-use crate::model::{Data, File, Handin, Note, NoteKind};
+use crate::model::{File, Handin, Note, NoteKind};
 
 pub struct InPlace {
     pub files: Vec<File>,
@@ -63,15 +64,11 @@ pub fn leave_in_place(
         let paths = handin.required.iter_mut().chain(&mut handin.entry);
         paths.filter(|path| **path == name).for_each(|path| path.clone_from(&file.path));
         if !supplied.iter().any(|own| clashes(&own.path, &name)) {
-            let mut copy = File { path: name, ..file.clone() };
-            if has_code && file.extension() == "py" && !copy.path.contains('/') {
-                let place = format!(
-                    "__file__ = __file__.removesuffix({:?}) + {:?}\n",
-                    copy.path, file.path
-                );
-                copy.data = Data::new(place + &read_text(file));
-            }
-            copies.push(copy);
+            copies.push(if has_code {
+                copy_to_top(file, name)
+            } else {
+                File { path: name, ..file.clone() }
+            });
         }
     }
     Some(InPlace { files, handin, copies })

@@ -18,7 +18,7 @@ const COMMON_PACKAGES: &str = "IPython PIL _tkinter bs4 colorama cs50 cv2 dateut
     tkinter torch tqdm winreg winsound yaml chalk lodash prompt-sync readline-sync";
 
 /// Students' machines have these, and a bare server may not.
-const COMMON_TOOLS: &str = "bc cal clang clang++ column dc dos2unix ed file figlet gawk gsed hexdump jest jot jq md5 mocha ncal nodemon perl \
+const COMMON_TOOLS: &str = "bc cal clang clang++ column dc dos2unix ed file figlet gawk gsed hexdump jest jot jq leaks md5 mocha ncal nodemon perl \
     py python rename rev rsync sponge strings tree ts-node tsc unzip uuidgen vitest xxd zip";
 
 /// An editor may import from these in vain too, and Node always has them.
@@ -255,9 +255,13 @@ fn lacking_tool(stderr: &str) -> Option<&str> {
         return Some(function.captures(stderr)?.get(1)?.as_str());
     }
     let is_common = |name: &&str| {
-        COMMON_TOOLS.split_whitespace().any(|tool| tool == *name) || name.contains("env/bin/")
+        COMMON_TOOLS.split_whitespace().any(|tool| tool == *name)
+            || name.contains("env/bin/")
+            || name.ends_with(".exe") && !name.contains('/')
     };
-    (stderr.contains("not found") || stderr.contains("env/bin/"))
+    ["not found", "env/bin/", "make: "]
+        .iter()
+        .any(|sign| stderr.contains(sign))
         .then(|| shell::reported_missing(stderr).find(is_common))?
 }
 

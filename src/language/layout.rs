@@ -25,6 +25,10 @@ pub struct Layout {
     pub modules: BTreeSet<String>,
     /// The path of the student's source, if it is certain that it looks for only one.
     pub(super) only_source: Option<String>,
+    /// Whether a reference shows that this source is the whole answer.
+    pub(super) has_reference: bool,
+    /// Whether a case asks if a folder of sources is there, so that the layout is a part of the task.
+    pub(super) is_graded: bool,
 }
 
 /// The commands of `problem`, and those of its files that say where sources are.
@@ -113,6 +117,8 @@ impl Layout {
             r#"(?m-u)(?:^|[\s"'=(])(?:\.\.?/)?((?:[\w-]+/)+(?:\*|[\w-]+)\.(?:[ch](?:pp)?|cc|java|py|[cm]?js|rs|sh))\b"#
         );
         paths.extend(named.captures_iter(&text).map(|found| found[1].to_owned()));
+        let loaded = pattern!(r#"(?-u)(?:require\(|from )["']\.\.?/((?:[\w-]+/)+[\w-]+)["']"#);
+        paths.extend(loaded.captures_iter(&text).map(|found| format!("{}.js", &found[1])));
         let reference = problem.reference_files().unwrap_or_default();
         let is_in_package = |file: &&File| {
             file.extension() == "py"
@@ -136,7 +142,7 @@ impl Layout {
                 && !text.contains(&format!("mkdir {}", folder.trim_end_matches('/')))
         });
         let has_src = pattern!(r#"(?m)[\s"'=:]-?I?(?:\.\.?/)?src(?:[/"']|[ :](?:[^=]|$)|$)"#)
-            .is_match(&text)
+            .is_match(&pattern!(r"\{run\}[^;&|\n]*").replace_all(&text, ""))
             && is_in_reference("src/");
         let spelt = names_spelt_in(&text);
         let imported = packages.iter().map(|name| format!("{name}.py"));
@@ -146,9 +152,15 @@ impl Layout {
         };
         let modules =
             BTreeSet::from_iter(spelt.iter().cloned().chain(imported).filter(is_students));
-        // Without a reference, an import may be that of a library.
-        let is_certain =
-            |path: &&String| !reference.is_empty() || spelt.contains(*path) || text.contains(*path);
+        // Without a reference, an import that is only tried may be that of an optional part.
+        let is_certain = |path: &&String| {
+            let is_taken_from = path.strip_suffix(".py").is_some_and(|name| {
+                ["import", "from"]
+                    .iter()
+                    .any(|word| format!("\n{text}").contains(&format!("\n{word} {name}")))
+            });
+            !reference.is_empty() || text.contains(*path) || spelt.contains(*path) || is_taken_from
+        };
         let certain = Vec::from_iter(modules.iter().chain(&paths).filter(is_certain));
         let is_code = |file: &&File| {
             is_own_code(file, &problem.settings.languages)
@@ -160,7 +172,37 @@ impl Layout {
             }
             _ => None,
         };
-        Self { paths, has_src, packages, modules, only_source }
+        // An import path may lead to the modules.
+        if has_src && text.to_lowercase().contains("path") {
+            paths.extend(
+                modules
+                    .iter()
+                    .filter(|name| name.ends_with(".py"))
+                    .map(|name| format!("src/{name}")),
+            );
+        }
+        let asked_for =
+            pattern!(r#"(?-u)(?:test|\[) -[defs] "?(?:\./)?([\w-]+)"#).captures_iter(&text);
+        let is_graded = asked_for
+            .map(|found| format!("{}/", &found[1]))
+            .any(|folder| paths.iter().any(|path| path.starts_with(&folder)));
+        Self {
+            paths,
+            has_src,
+            packages,
+            modules,
+            only_source,
+            has_reference: !reference.is_empty(),
+            is_graded,
+        }
+    }
+
+    /// Whether it imports a module from a Python package of the student's.
+    pub(super) fn imports_from_package(&self) -> bool {
+        self.paths.iter().any(|path| {
+            path.ends_with(".py")
+                && path.split('/').next().is_some_and(|top| self.packages.contains(top))
+        })
     }
 
     /// Whether `folder`, which holds `files`, is one that the problem looks in.
@@ -175,7 +217,7 @@ impl Layout {
         };
         // An archive may have a wrapper of the same name around it.
         !has(folder)
-            && (folder == "src" && self.has_src
+            && (folder == "src" && self.has_src && !has("Makefile") && !has("makefile")
                 || self.paths.iter().any(is_inside)
                 || self.packages.contains(folder)
                     && has("__init__.py")

@@ -28,6 +28,8 @@ pub struct Leftovers {
     pub(super) passed: HashSet<String>,
     /// The files that a case or a driver has the program write, and then reads.
     pub(super) written: HashSet<String>,
+    /// Those of them of which a command only asks whether they are there, so that they may be a part of the hand-in.
+    pub(super) only_asked_for: HashSet<String>,
     /// The folder and the ending of each pattern that a command looks at once the program has run.
     written_patterns: Vec<(String, String)>,
     /// Whether a program may need one of those as its own data: commands alone have not shown them to be output.
@@ -120,6 +122,15 @@ impl Leftovers {
                 .iter()
                 .filter_map(|case| case.kind.command())
                 .any(|line| line.contains("{run}") && line.contains(" *")),
+            only_asked_for: commands()
+                .filter(|line| !has_reference && !line.contains("{run}"))
+                .filter_map(|line| {
+                    Some(
+                        pattern!(r"(?-u)&& test -[efs] ([\w./-]+)\s*\z").captures(line)?[1]
+                            .to_owned(),
+                    )
+                })
+                .collect(),
             written_patterns: commands().flat_map(patterns_after_run).collect(),
             usual: counts.into_keys().cloned().collect(),
             folders: folders.map(str::to_owned).collect(),
@@ -203,7 +214,9 @@ fn data_files_in(code: &str) -> impl Iterator<Item = (&str, bool)> {
 /// The files that the problem's `code` has the program write. With `is_any`, these are all that it
 /// names: a reference has passed without them, so none is a part of the answer.
 fn written_in(code: &str, is_any: bool) -> Vec<String> {
-    let written = data_files_in(code).filter(|&(_, is_output)| is_any || is_output);
+    // What a pipe's output is compared with may be the student's own.
+    let code = pattern!(r"(?-u)\| *(?:diff|cmp)(?: +[\w./-]+)+").replace_all(code, "");
+    let written = data_files_in(&code).filter(|&(_, is_output)| is_any || is_output);
     written.map(|(path, _)| path.to_owned()).collect()
 }
 

@@ -11,71 +11,9 @@ use super::source::Source;
 use super::{Plan, PlanRequest, bash, shell};
 use crate::model::{Data, Note, NoteKind, PROGRAM_DIR, file_name, list};
 
-fn own_makefile<'s, 'a>(sources: &'s mut [Source<'a>]) -> Option<&'s mut Source<'a>> {
+pub(super) fn own_makefile<'s, 'a>(sources: &'s mut [Source<'a>]) -> Option<&'s mut Source<'a>> {
     let is_makefile = |own: &Source| own.file.name().to_lowercase().ends_with("makefile");
     sources.iter_mut().find(|own| !own.supplied && !own.text.is_empty() && is_makefile(own))
-}
-
-/// Skips the steps of a build that need its author at a terminal, such as trying the program out, and
-/// links libraries in the order that this machine's linker needs.
-///
-/// Where a case asks Make for a target, a run may be that case's very test. Only the default goal then
-/// loses its runs, and that is in doubt.
-pub fn skip_chores(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
-    let Some(makefile) = own_makefile(sources) else { return };
-    let start = pattern!(r"^(?:time |valgrind [^.]*)?\./([\w.$(){}@<]+)[^>|&]*$");
-    let chore = pattern!(
-        r"^(?:clear|cls|dsymutil|codesign|git|open|say)(?: |$)|^(?:sudo )?(?:cp|install) .* (?:~|\$[({]HOME[)}]|/usr/local)/"
-    );
-    let (mut started, mut text) = (None, String::new());
-    let (mut rules, mut may_test) = (0, false);
-    for line in makefile.text.split_inclusive('\n') {
-        started = started.filter(|_| line.starts_with('\t'));
-        if pattern!(r"^[^\s.#:=][^:=]*:[^=]").is_match(line) {
-            rules += 1;
-            may_test = request.tools.make_target
-                && (rules > 1 && !line.starts_with("all")
-                    || pattern!("^(?:test|check)").is_match(line));
-        }
-        if !line.starts_with('\t')
-            || may_test
-            || line.contains("; do")
-            || line.contains("; then")
-            || line.trim_end().ends_with('\\')
-        {
-            text += line;
-            continue;
-        }
-        let separator = if line.contains(';') { ";" } else { "&&" };
-        let mut steps: Vec<_> = line.split(separator).collect();
-        let count = steps.len();
-        steps.retain(|step| {
-            let step = step.trim().trim_start_matches(['@', '-']);
-            let program = start.captures(step).and_then(|found| found.get(1));
-            started = program.map(|own| own.as_str()).or(started);
-            let removes_it =
-                started.is_some_and(|name| step.starts_with("rm ") && step.contains(name));
-            step.contains("&&") || program.is_none() && !removes_it && !chore.is_match(step)
-        });
-        text += &match steps.len() {
-            0 => "\t@true\n".to_owned(),
-            kept if kept == count => line.to_owned(),
-            _ => format!("\t{}\n", steps.join(separator).trim()),
-        };
-    }
-    let text = pattern!(r"(?m)^(all *:.*[^ :\n]) +clean *$").replace(&text, "$1").into_owned();
-    let path = makefile.file.path.clone();
-    if makefile.rewrite(text) {
-        makefile.is_in_doubt |= request.tools.make_target;
-        let text =
-            format!("In {path}, the steps that build nothing, such as a trial run, were skipped.");
-        notes.push(Note::new(NoteKind::ReadAs, text));
-    }
-    let link = pattern!(r"(?m)^(\t.*?)((?: -l\w+)+)( .*(?:\.o|\.c|\.cpp|\$\^)\b[^;&|\\\r\n]*)$");
-    if makefile.rewrite(link.replace_all(&makefile.text, "$1$3$2").into_owned()) {
-        let text = format!("In {path}, libraries were linked after the files that use them.");
-        notes.push(Note::new(NoteKind::ReadAs, text));
-    }
 }
 
 /// Lets the Makefile find at the top the sources that it names in a folder which is no longer there.

@@ -117,6 +117,7 @@ mod java;
 mod java_packages;
 mod javascript;
 pub mod make;
+mod make_chores;
 mod makefile;
 mod makefile_flags;
 pub mod python;

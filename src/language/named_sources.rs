@@ -2,6 +2,7 @@
 
 use super::arrange::{clashes, is_meant_as};
 use super::dependencies::read_text;
+use super::fit_layout::copy_to_top;
 use super::pattern::pattern;
 use super::searches::is_named_as_test;
 use super::source::{Source, is_runnable};
@@ -117,7 +118,10 @@ pub fn add_copies(plan: &mut Plan, sources: &[Source], names: &[String], notes: 
         let copy = |file: &File| {
             let is_renamed = ending.is_none() && file.path == first.path;
             let path = if is_renamed { name } else { file.name() }.to_owned();
-            let mut copy = File { path, ..file.clone() };
+            let mut copy = match is_renamed {
+                true => copy_to_top(file, path),
+                false => File { path, ..file.clone() },
+            };
             if c::is_source(file) || c::is_header(file) {
                 let include = pattern!(r#"(#include *")\.\./(?:[^"/]+/)*"#);
                 copy.data = Data::new(&*include.replace_all(&read_text(file), "$1"));
@@ -133,6 +137,9 @@ pub fn add_copies(plan: &mut Plan, sources: &[Source], names: &[String], notes: 
                 list(meant.iter().map(|file| &file.path), 5)
             );
             notes.push(Note::new(NoteKind::NameCorrected, text));
+            if ending.is_none() && !c::is_source(first) {
+                plan.as_written.add_copy(name, first);
+            }
             plan.files.extend(copies);
         }
     }

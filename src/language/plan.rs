@@ -123,6 +123,10 @@ fn plan_files(
             }
         },
     };
+    plan.as_written = as_written;
+    if request.layout.imports_from_package() {
+        python::import_from_top(&mut plan.language);
+    }
     let entry = plan.entry.as_deref().filter(|_| leniency.reading.is_bold());
     if let Some(root) = entry.and_then(|entry| python_modules::possible_root(&sources, entry)) {
         python::add_import_path(&mut plan.language, &format!("{PROGRAM_DIR}/{root}"));
@@ -135,7 +139,6 @@ fn plan_files(
     if !request.handin.strict {
         named_sources::add_copies(&mut plan, &sources, leniency.named_sources, notes);
     }
-    plan.as_written = as_written;
     surroundings::add_named_files(&mut plan, &sources, request, leniency.reading);
     surroundings::add_empty_folders(&mut plan, &sources, files, leniency);
     let (name, entry) = (&plan.language.name, plan.entry.as_deref().unwrap_or("none"));

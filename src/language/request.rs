@@ -30,11 +30,15 @@ pub struct PlanRequest<'a> {
 /// The tools that the cases use, and to which a build has to be fitted.
 #[derive(Clone, Copy, Default)]
 pub struct CaseTools {
+    /// Whether any case has a command.
+    pub commands: bool,
     pub valgrind: bool,
     /// Whether a command lists the functions that the built program calls.
     pub symbols: bool,
-    /// Whether a command has Make do more than build and clean.
-    pub make_target: bool,
+    /// Whether a command, or a script behind it, may start Make.
+    pub make: bool,
+    /// Whether the problem has compiled tests of its own.
+    pub has_tests: bool,
     pub cmake: bool,
     pub rustc_test: bool,
     pub leak_check: bool,

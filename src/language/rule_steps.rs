@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::arrange::is_meant_as;
 use super::c;
+use super::leftovers::is_document;
 use super::pattern::pattern;
 use super::searches::{descends, only_reads_text};
 use super::stubs::is_current;
@@ -13,32 +14,51 @@ use super::versions::{folder_of, is_hidden};
 use crate::content::normalise;
 use crate::model::{Data, File, RunSpec, file_name, stays_inside};
 
-/// Copies of the `own` files under the names by which `scripts` would miss them: in other capitals, or a header in
-/// another folder. A command that does more than read text gets no data, which may be the program's old output.
+/// Copies of the `own` files under the names by which `scripts` would miss them: in other capitals, in the project's
+/// folder around `main_source`, or a header in any. A command that does more than read text gets no data, which may be the program's old output.
 pub fn under_names_of_command(
     scripts: &str,
     is_on_text: bool,
+    main_source: &str,
     files: &[&File],
     own: &[&File],
 ) -> Vec<File> {
     let asks_for_absence = pattern!(r"! (?:-[efs] |test |\[ |ls )").is_match(scripts);
-    let name = pattern!(r"(?i-u)^[\w/-]+\.[a-z]\w*$|^(?:readme|makefile|license|authors)$");
-    let words = scripts.split(|c: char| c.is_whitespace() || ";|&()<".contains(c));
-    let words = words.map(|word| word.trim_matches(['"', '\'']).trim_start_matches("./"));
+    let name = pattern!(r"(?i-u)^(?:\*|[\w/-]+)\.[a-z]\w*$|^(?:readme|makefile|license|authors)$");
+    let words = scripts.split(|c: char| c.is_whitespace() || ";|&()<'\",".contains(c));
+    let words = words.map(|word| word.trim_start_matches("./"));
     let is_missed = |word: &&str| {
         !asks_for_absence
             && name.is_match(word)
             && (is_on_text
-                || pattern!(r"\.(?:sql|awk|sed|html|css|tex|asm|s|pl|rb|go)$").is_match(word))
+                || pattern!(r"\.(?:md|pdf|docx?|sh|sql|awk|sed|html|css|tex|asm|s|pl|rb|go)$")
+                    .is_match(word))
             && stays_inside(word)
             && files.iter().all(|file| file.path != *word)
     };
     let copy = |word: &str| {
+        if let Some(ending) = word.strip_prefix('*') {
+            let file = own
+                .iter()
+                .find(|file| file.path == format!("{}{}", file.stem(), ending.to_uppercase()))?;
+            let is_found =
+                files.iter().any(|own| own.path.ends_with(ending) && !own.path.contains('/'));
+            return (is_document(word) && !is_found)
+                .then(|| File { path: format!("{}{ending}", file.stem()), ..(*file).clone() });
+        }
         let is_searched = !word.contains('/')
             && scripts.contains("grep ")
             && !scripts.contains(&format!("-f {word}"));
         let is_moved = |file: &&&File| {
-            is_searched && c::is_header(file) && is_current(&file.path) && !is_vendored(&file.path)
+            let is_in_project = !word.contains('/')
+                && (is_on_text || is_document(word))
+                && (is_document(file.name()) || file.extension() == "txt")
+                && main_source.starts_with(folder_of(&file.path));
+            is_in_project
+                || is_searched
+                    && c::is_header(file)
+                    && is_current(&file.path)
+                    && !is_vendored(&file.path)
         };
         let mut meant = Vec::from_iter(own.iter().filter(|file| is_meant_as(file, word)));
         match meant.iter().any(|file| file.path.eq_ignore_ascii_case(word)) {
@@ -54,10 +74,12 @@ pub fn under_names_of_command(
 }
 
 /// Those of the `own` text files that an editor has saved with CRLF, a byte-order mark or UTF-16, without that. A
-/// rule that names such a byte is about it.
-pub fn as_plain_text(scripts: &str, own: &[&File]) -> Vec<File> {
+/// rule that names such a byte is about it. A command that does more than read text gets only the scripts so.
+pub fn as_plain_text(scripts: &str, is_on_text: bool, own: &[&File]) -> Vec<File> {
     let is_text = |file: &&&File| {
-        ["txt", "md", "csv", "sql", "html", ""].contains(&file.extension())
+        (is_on_text && ["txt", "md", "csv", "html", ""].contains(&file.extension())
+            || ["sh", "sql"].contains(&file.extension())
+                && scripts.to_lowercase().contains(&file.name().to_lowercase()))
             && file.data.len <= 1 << 20
             && !is_vendored(&file.path)
     };
@@ -67,7 +89,8 @@ pub fn as_plain_text(scripts: &str, own: &[&File]) -> Vec<File> {
         (*text != *bytes && !text.contains(&0))
             .then(|| File { data: Data::new(&*text), ..(*file).clone() })
     };
-    let is_about_bytes = pattern!(r"\\(?:r|015|x0[dD]|x[eE][fF])|\r").is_match(scripts);
+    let is_about_bytes =
+        pattern!(r"\\(?:r|015|x0[dD]|x[eE][fF])|\r|wc +-[a-z]*[cm]").is_match(scripts);
     own.iter().filter(|file| !is_about_bytes && is_text(file)).filter_map(plain).collect()
 }
 
@@ -118,6 +141,15 @@ pub fn hide_originals(spec: &mut RunSpec, line: &str, own: &[&File]) {
         && !line.contains("{entry}")
     {
         spec.replace_command(format!("rm -- {paths}; {command}"));
+    }
+}
+
+/// Gives `main` to the interpreters that a command starts on `{entry}`, where its other steps read another file.
+pub fn start_at(spec: &mut RunSpec, main: &str) {
+    let start = pattern!(r#"((?:python[0-9.]*|node|java)(?: +-[uBOEI]+)* +"?\$\{?)JUDGE_ENTRY"#);
+    if let Some(line) = spec.case_command.as_ref().filter(|line| start.is_match(line)) {
+        spec.replace_command(start.replace_all(line, "${1}JUDGE_MAIN").into_owned());
+        spec.env_mut().insert("JUDGE_MAIN".into(), format!("./{main}"));
     }
 }
 

@@ -9,6 +9,7 @@ use super::pattern::pattern;
 use super::searches::{descends, is_named_as_test, kin_of, only_reads_text, only_searches};
 use super::source::is_own_code;
 use super::source_rules::only_reads_entry;
+use super::stubs::is_current;
 use super::table::builtin;
 use crate::model::{Data, File, file_name};
 
@@ -118,6 +119,19 @@ pub fn sources_for_rule(
             ways.push(OtherSources { files, reading: format!("{word} takes in the subfolders") });
         }
     }
+    let is_about_src = is_ban(scripts)
+        && pattern!(r" (?:\./)?src(?:/| |$)").is_match(scripts)
+        && !scripts.contains(" *.");
+    if is_about_src && !files.iter().any(|file| file.path.starts_with("src/")) {
+        let languages = builtin();
+        let work =
+            own.iter().filter(|file| is_own_code(file, &languages) && is_current(&file.path));
+        let moved = work.map(|file| File::new(format!("src/{}", file.name()), file.data.clone()));
+        ways.push(OtherSources {
+            files: ways[0].files.iter().cloned().chain(moved).collect(),
+            reading: "the sources are read as if they were in src/".into(),
+        });
+    }
     let passed_over = passed_over(scripts, given, own);
     if let Some(first) = passed_over.first() {
         let files = ways[0]
@@ -139,7 +153,7 @@ fn passed_over<'a>(scripts: &str, given: &[&'a File], own: &[&'a File]) -> Vec<&
     if is_ban(scripts) && (descends(scripts) || pattern!(r" \*(?: |$)").is_match(scripts)) {
         let languages = builtin();
         let is_prose = |file: &&File| {
-            (is_document(file.name()) || file.extension() == "txt")
+            (is_document(file.name()) || ["txt", "ipynb"].contains(&file.extension()))
                 && !is_own_code(file, &languages)
         };
         own.iter().copied().filter(is_prose).collect()

@@ -1,6 +1,6 @@
 //! The steps of each reading, in order. Each step that changes anything adds a note.
 
-use super::arrange::{arrange, clashes, correct_extensions, lift_project};
+use super::arrange::{arrange, clashes, correct_extensions, lift_project, lift_work};
 use super::assertions::keep_assertions;
 use super::case_drivers::yield_to_case_drivers;
 use super::clutter::leave_out_build_file;
@@ -32,7 +32,7 @@ use super::versions::folder_of;
 use super::windows_library::use_standard_functions;
 use super::{
     AsWritten, PlanRequest, Unplanned, c, called_main, cargo, cargo_tests, checking_flags, clang,
-    clutter, console, fit_layout, java, javascript, keyboard, lost_folder, makefile,
+    clutter, console, fit_layout, java, javascript, keyboard, lost_folder, make_chores, makefile,
     other_compiler, other_machine, scripts, shebang, shell_functions, twins,
 };
 use crate::model::{Data, File, Note, NoteKind, file_name};
@@ -63,8 +63,10 @@ pub fn read_sources<'a>(
         cargo::correct_capitals(&mut files, notes);
         other_machine::read_capital_c_as_c(&mut files, notes);
         files = lift_project(files, request, notes);
+        files = lift_work(files, request, notes);
     }
     let mut files = arrange(files, request, aside.note.is_some(), &aside.in_use, notes);
+    let is_renamed = reading.tidies() && fit_layout::rename_only_source(&mut files, request, notes);
     if reading.tidies() {
         fit_layout::move_to_named_folders(&mut files, request, notes);
     }
@@ -78,6 +80,9 @@ pub fn read_sources<'a>(
         leave_out_build_file(&mut files, request, &IDE_SIGNS, notes);
     }
     let mut sources = with_supplied(gather(&files, request, notes)?, request)?;
+    if is_renamed && !request.layout.has_reference {
+        sources.iter_mut().for_each(|source| source.is_in_doubt = true);
+    }
     if reading.is_bold() {
         use_own_headers(&mut sources, &files, notes);
     }
@@ -166,7 +171,7 @@ pub fn read_sources<'a>(
     if reading.leaves_out_unused() {
         leave_out_unused(&mut sources, request, notes);
         cargo::leave_out_extras(&mut sources, notes);
-        makefile::skip_chores(&mut sources, request, notes);
+        make_chores::skip_chores(&mut sources, request, notes);
         twins::rename_own_twins(&mut sources, notes);
     }
     if !request.handin.strict {
@@ -182,7 +187,7 @@ pub fn read_sources<'a>(
     if !request.handin.strict {
         install_packages(&mut sources, handed_in, &request.layout.packages, notes);
     }
-    fit_layout::supply_beside_scripts(&mut sources);
+    fit_layout::supply_beside_scripts(&mut sources, &files);
     mark_drivers(&mut sources);
     shell_functions::fail_where_lacking(&mut sources, leniency.shell_functions);
     copy_resources_into_packages(&mut sources);

@@ -48,12 +48,15 @@ pub fn leave_out_old_output(
     let (emptied, rest): (Vec<_>, Vec<_>) = old
         .partition(|path| reading.is_bold() && code().any(|text| text.contains(file_name(path))));
     let (kept, dropped): (Vec<_>, Vec<_>) = rest.into_iter().partition(|path| {
-        reading.guesses() && request.leftovers.may_be_own_data && is_only_read(path)
+        let is_unnamed = || !code().any(|text| text.contains(file_name(path)));
+        reading.guesses()
+            && (request.leftovers.may_be_own_data && is_only_read(path)
+                || request.leftovers.only_asked_for.contains(path) && is_unnamed())
     });
     for own in sources.iter_mut() {
         let path = &own.file.path;
         let text = if kept.contains(path) {
-            format!("The program kept its {path}, which it only reads.")
+            format!("The program kept its {path}, which it does not write.")
         } else if emptied.contains(path) {
             own.file.data = Data::new(match read_text(&own.file).trim().chars().next() {
                 Some('[') => "[]",

@@ -199,10 +199,36 @@ impl<'a> Upload<'a> {
         })
     }
 
+    /// The file of the upload that may be a later form of `old` under another name.
+    fn stand_in_for(&self, old: &Uploaded) -> Option<&Uploaded<'a>> {
+        let may_stand_in = |own: &&Uploaded| {
+            !self.finder.is_required(own.file.name()) && !own.is_no_answer() && own.stands_for(old)
+        };
+        self.answer.iter().copied().find(may_stand_in).filter(|_| !has_path(&self.new, old))
+    }
+
     pub fn doubt_as_whole(&self) -> Option<String> {
+        let mut required =
+            self.earlier.iter().filter(|own| self.problem.handin.required.contains(&own.file.path));
+        if let Some((old, new)) = required.find_map(|old| Some((old, self.stand_in_for(old)?))) {
+            return Some(format!(
+                "{} may or may not replace {} of an earlier upload; keep only the upload that counts",
+                new.file.path, old.file.path
+            ));
+        }
         let launchers: Vec<_> = self.users.iter().copied().filter(|own| own.starts()).collect();
         let are_modules =
             self.answer.iter().all(|own| !own.starts() || self.is_used(own) || own.is_no_answer());
+        let is_aside = |own: &&Uploaded| {
+            pattern!(r"(?i-u)bonus|^(?:extra|starter)|[_-]old$").is_match(own.file.stem())
+        };
+        if !self.users.is_empty() && self.answer.iter().all(is_aside) {
+            return Some(format!(
+                "{} may or may not replace {} of an earlier upload; keep only the upload that counts",
+                paths(&self.answer),
+                paths(&self.users)
+            ));
+        }
         (needs_start(self.problem) && !launchers.is_empty() && are_modules).then(|| {
             format!(
                 "{} may be a whole program, or a part of the earlier {}; \
@@ -255,17 +281,10 @@ impl<'a> Upload<'a> {
     fn joined(&self, program: Files<'a>, mut joined: Files<'a>) -> Vec<File> {
         let required = &self.problem.handin.required;
         joined.extend(needed_by(&program, &[&self.new[..], &self.earlier].concat()));
-        let is_replaced = |old: &Uploaded| {
-            self.answer.iter().any(|own| {
-                !self.finder.is_required(own.file.name())
-                    && !own.is_no_answer()
-                    && own.stands_for(old)
-            })
-        };
         joined.extend(
-            self.earlier
-                .iter()
-                .filter(|own| required.contains(&own.file.path) && !is_replaced(own)),
+            self.earlier.iter().filter(|own| {
+                required.contains(&own.file.path) && self.stand_in_for(own).is_none()
+            }),
         );
         joined.retain(|own| !has_path(&self.new, own));
         joined.sort_by(|a, b| a.file.path.cmp(&b.file.path));

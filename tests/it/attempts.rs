@@ -205,7 +205,7 @@ fn a_later_program_under_another_name_replaces_the_required_one() {
             ("Lab_bo_attempt_2024-09-21-10-00-00_a2.sh", SUBTRACT),
         ],
     );
-    assert_eq!(totals(&run), json!({"ann": 2, "bo": 1}));
+    assert_eq!(totals(&run), json!({"ann": 2, "bo": null}));
 }
 
 #[test]

@@ -30,9 +30,15 @@ impl EntryUse {
         if language::only_reads_entry(line, given.iter().copied()) {
             return Self::Reads;
         }
+        // Its starts get the problem's main source in any case.
+        let has_main = given.iter().any(|file| is_main(file, program));
+        let by_name = shell::with_starts_as_run(line);
+        if has_main && language::only_reads_entry(&by_name, given.iter().copied()) {
+            return Self::Reads;
+        }
         let is_open = |main: &&File| {
             matches!(case.kind, Kind::Command(_))
-                && shell::with_starts_as_run(line) == line
+                && by_name == line
                 && (given.iter().any(|own| own.path == main.path)
                     || program.as_written.of_file(main).is_some())
         };

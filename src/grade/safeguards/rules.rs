@@ -63,6 +63,9 @@ impl Safeguards {
         };
         let entry = entries.first().map(|path| format!("./{path}"));
         spec.env_mut().insert(ENTRY.into(), entry.unwrap_or_default());
+        if let Some(main) = main_source.filter(|main| entries.first() != Some(main)) {
+            rule_steps::start_at(spec, main);
+        }
         let stands_for = |path: &&str| Reading {
             entry: Some(format!("./{path}")),
             files: Vec::new(),
@@ -156,16 +159,13 @@ impl<'a> Command<'a> {
             rule_steps::add_header_folders(spec, &own);
             rule_steps::name_crate(spec, entry);
         }
-        let plain = if self.is_on_text {
-            rule_steps::as_plain_text(&self.scripts, &own)
-        } else {
-            Vec::new()
-        };
+        let plain = rule_steps::as_plain_text(&self.scripts, self.is_on_text, &own);
         let as_read =
             own.iter().map(|file| plain.iter().find(|own| own.path == file.path).unwrap_or(file));
         let copies = rule_steps::under_names_of_command(
             &self.scripts,
             self.is_on_text,
+            entry.unwrap_or_default(),
             &self.present,
             &Vec::from_iter(as_read),
         );

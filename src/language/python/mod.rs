@@ -82,7 +82,13 @@ pub fn declares_encoding(bytes: &[u8], text: &str) -> bool {
 
 /// Lets a program that starts inside a package import from the top of the submission.
 pub(super) fn set_import_path(language: &mut Language, entry: &str) {
-    if language.name == "python" && entry.contains('/') {
+    if entry.contains('/') {
+        import_from_top(language);
+    }
+}
+
+pub(super) fn import_from_top(language: &mut Language) {
+    if language.name == "python" {
         language.env.entry("PYTHONPATH".into()).or_insert(PROGRAM_DIR.into());
     }
 }

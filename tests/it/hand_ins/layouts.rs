@@ -95,3 +95,52 @@ fn a_script_in_a_subfolder_gets_the_problems_helper_and_not_its_own_copy() {
     ];
     grade(&project, class);
 }
+
+#[test]
+fn a_picture_beside_the_project_hides_none_of_its_paths() {
+    let project =
+        Project::with("[[case]]\ncommand = 'cc -Iinclude src/*.c && ./a.out && test -s README.md'");
+    let main = |code| format!("#include \"list.h\"\nint main(void) {{ return {code}; }}\n");
+    let [header, readme, picture] =
+        [("lab/include/list.h", HEADER.1), ("lab/README.md", "A lab."), ("shot.png", "PNG")];
+    let class: &[Student] = &[
+        ("right", "accepted", &[("lab/src/main.c", &main(0)), header, readme, picture]),
+        ("wrong", "wrong_answer", &[("lab/src/main.c", &main(1)), header, readme, picture]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+fn the_only_source_stands_in_for_no_second_file_and_no_layout() {
+    let flat: &[Student] =
+        &[("flat", "wrong_answer", &[("main.c", "int main(void) { return 0; }\n")])];
+    for line in ["test -f src/main.c", "cc bonus/*.c 2>/dev/null", "cc -c util.c 2>/dev/null"] {
+        grade(
+            &Project::with(&format!("case = [{{ expected = '' }}, {{ command = '{line}' }}]")),
+            flat,
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn tests_in_a_folder_import_a_package_beside_a_main_and_a_module_from_src() {
+    let with_tests = |line: &str, module: &str| {
+        let project = Project::with(&format!("files = ['tests']\n[[case]]\ncommand = '{line}'"));
+        project.file(
+            "p/tests/test_a.py",
+            format!("from {module} import f\ndef test_a(): assert f() == 1\n"),
+        );
+        project
+    };
+    let main = ("main.py", "from shop.cart import f\nprint(f())\n");
+    grade(
+        &with_tests("pytest tests", "shop.cart"),
+        &[("main", "accepted", &[("shop/cart.py", CART), main])],
+    );
+    let class: &[Student] = &[
+        ("flat", "accepted", &[("lab.py", CART)]),
+        ("below", "accepted", &[("src/lab.py", CART)]),
+    ];
+    grade(&with_tests("PYTHONPATH=src pytest tests", "lab"), class);
+}

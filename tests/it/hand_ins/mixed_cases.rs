@@ -361,3 +361,24 @@ fn a_files_name_keeps_no_command_from_compiling_it() {
         Project::with("limits.time = '20s'\n[[case]]\ncommand = 'rustc --emit=metadata {entry}'");
     grade(&project, &[("copy", "accepted", &[("main (1).rs", "fn main() {}\n")])]);
 }
+
+#[test]
+fn only_the_default_goal_loses_its_runs_however_make_is_started() {
+    let project = with_driver(
+        "case = [{ input = '1', expected = '' }, { files = ['t.c'], command = 'for g in test; do make $g; done' }]",
+    );
+    let makefile = (
+        "Makefile",
+        "all: p run\np: main.c\n\tcc -o p main.c\nrun: p\n\t./p\ntest:\n\tcc -o t t.c list.c\n\t./t\n",
+    );
+    let main = ("main.c", "#include <stdio.h>\nint main(void) { return getchar() != '1'; }\n");
+    let class: &[Student] = &[
+        ("right", "accepted", &[makefile, main, LIST, HEADER]),
+        (
+            "wrong",
+            "wrong_answer",
+            &[makefile, main, ("list.c", "int f(void) { return 2; }\n"), HEADER],
+        ),
+    ];
+    assert_eq!(grade(&project, class).row("wrong")["score"], 1);
+}

@@ -135,3 +135,13 @@ fn without_a_reference_nothing_stands_in_for_the_students_work() {
     ];
     grade(&project, class);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_test_script_that_is_not_in_files_scores_nobody() {
+    for line in ["python3 test_lab.py", "python3 -m unittest test_lab"] {
+        let project = Project::with(&format!("[[case]]\ncommand = '{line}'"));
+        project.file("p/test_lab.py", "import lab\nassert lab.f() == 1\n");
+        grade(&project, &[("wrong", "judge_error", &[("lab.py", "def f(): return 2\n")])]);
+    }
+}
