@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::arrange::clashes;
+use super::arrange::{clashes, is_meant_as};
 use super::dependencies::read_text;
 use super::gather::leave_out;
 use super::layout::has_name;
@@ -24,6 +24,7 @@ pub fn move_to_named_folders(files: &mut Vec<File>, request: PlanRequest, notes:
             && (named.starts_with("src/")
                 || request.layout.has_reference
                 || !request.needs_entry
+                || !request.called.is_empty()
                 || request.handin.supplied.iter().any(|own| is_own_code(own, request.languages)))
     };
     for named in request.layout.paths.iter().filter(is_for_all) {
@@ -104,7 +105,7 @@ pub fn move_to_named_folders(files: &mut Vec<File>, request: PlanRequest, notes:
 }
 
 /// Gives a student's only source the name by which the problem looks for it, as `required` would, and says
-/// whether it did. Without a reference, the name may be that of a second file, such as the student's tests.
+/// whether it had quite another one. Without a reference, the name may be that of a second file, such as the student's tests.
 pub fn rename_only_source(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) -> bool {
     let may_be_whole = |name: &&str| {
         request.layout.has_reference
@@ -133,6 +134,7 @@ pub fn rename_only_source(files: &mut [File], request: PlanRequest, notes: &mut 
         && !is_in_sample_folder(&file.path);
     let is_renamed =
         is_meant && file.extension() == split_extension(wanted).1 && file.name() != wanted;
+    let is_other_name = !is_meant_as(file, wanted) && !file.stem().eq_ignore_ascii_case(wanted);
     if is_renamed {
         notes.push(Note::new(
             NoteKind::NameCorrected,
@@ -140,7 +142,7 @@ pub fn rename_only_source(files: &mut [File], request: PlanRequest, notes: &mut 
         ));
         file.path = format!("{}{wanted}", folder_of(&file.path));
     }
-    is_renamed
+    is_renamed && is_other_name
 }
 
 /// A copy at the top of the module `file`, which still finds what lies around its original.

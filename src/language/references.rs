@@ -146,9 +146,12 @@ fn rename_for_modules_and_makefiles(
         if sources.iter().any(|source| source.file.name() == name) {
             continue;
         }
+        let is_opened =
+            |own: &Source| own.text.to_lowercase().contains(&format!("{}\"", name.to_lowercase()));
+        let is_input_of_recipe = name.ends_with(".txt") && !sources.iter().any(is_opened);
         let is_meant = |source: &&mut Source| {
             !source.supplied
-                && (source.language.is_some() || c::is_header(&source.file))
+                && (source.language.is_some() || c::is_header(&source.file) || is_input_of_recipe)
                 && source.file.name().eq_ignore_ascii_case(name)
                 && !wanted.iter().any(|other| other == source.file.name())
         };
