@@ -10,9 +10,9 @@ use super::text::read_all;
 /// A longer output is data, in which a comma separates numbers.
 const LONGEST: u64 = 1 << 16;
 
-/// A currency sign, or a label and decimals, tell such a number from a row of values.
+/// A currency sign, or a label and two decimals, tell such a number from a row of values.
 static LARGE: LazyLock<Regex> = LazyLock::new(|| {
-    let number = r"((\$|€|£) *-?|[:=a-z] +-?)([1-9](?:[0-9]{0,2}(?:,[0-9]{3})+|[0-9]{3,})(?:\.[0-9]+)?)([^,0-9]|,[^0-9]|$)";
+    let number = r"((?:^|[^,])(\$|€|£) *-?|[:=a-z] +-?)([1-9](?:[0-9]{0,2}(?:,[0-9]{3})+|[0-9]{3,})(?:\.[0-9]+)?)([^,0-9]|,[^0-9]|$)";
     Regex::new(number).expect("a valid pattern")
 });
 
@@ -39,7 +39,7 @@ pub fn joined(
 }
 
 fn is_amount(found: &Captures) -> bool {
-    found.get(2).is_some() || found[3].contains(&b'.')
+    found.get(2).is_some() || found[3].iter().rev().nth(2) == Some(&b'.')
 }
 
 fn read_short(text: &mut (impl Read + Seek)) -> io::Result<Option<Vec<u8>>> {

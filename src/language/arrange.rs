@@ -96,17 +96,12 @@ pub fn lift_work(files: Vec<File>, request: PlanRequest, notes: &mut Vec<Note>) 
     };
     let folder = format!("{top}/");
     let inner = Vec::from_iter(files.iter().filter(|file| file.path.starts_with(&folder)).cloned());
-    let is_lifted = request.tools.commands
-        && top != "src"
-        && inner.len() < files.len()
-        && remove_wrapping_folders(inner, request, &[])
-            .iter()
-            .all(|file| !file.path.starts_with(&folder));
-    if !is_lifted
-        || remove_wrapping_folders(files.clone(), request, &[])
+    let is_wrapper = |files| {
+        remove_wrapping_folders(files, request, &[])
             .iter()
             .all(|file| !file.path.starts_with(&folder))
-    {
+    };
+    if !request.tools.commands || top == "src" || !is_wrapper(inner) || is_wrapper(files.clone()) {
         return files;
     }
     notes.push(Note::new(

@@ -14,6 +14,8 @@ pub struct AsWritten {
     sources: Vec<(String, Digest, Data)>,
     /// The student's tests that no build has.
     tests: Vec<File>,
+    /// The path of each copy that was made for a command, and that of its original.
+    pub copies: Vec<(String, String)>,
 }
 
 impl AsWritten {
@@ -41,6 +43,7 @@ impl AsWritten {
         };
         Self {
             sources: sources.iter().filter(|own| !own.supplied).filter_map(written).collect(),
+            copies: Vec::new(),
             tests: files.iter().filter(is_test).map(beside_sources).collect(),
         }
     }

@@ -16,7 +16,8 @@ pub fn leave_out_copies(files: &mut Vec<File>, request: PlanRequest, notes: &mut
         |file: &File| is_in_copied_folder(&file.path) || is_in_old_folder(&file.path);
     let own = || files.iter().filter(|file| !is_vendored(&file.path) && !is_hidden(&file.path));
     let mut twins: HashMap<_, Vec<&File>> = HashMap::new();
-    for file in own().filter(|file| file.data.len > 0) {
+    for file in own().filter(|file| file.data.len > 0 && !request.layout.paths.contains(&file.path))
+    {
         let kind = if is_source(file) { file.extension() } else { file.name() };
         twins.entry((kind, content(file, is_source(file)))).or_default().push(file);
     }

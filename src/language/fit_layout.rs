@@ -12,7 +12,7 @@ use super::source::{Source, is_own_code};
 use super::stubs::is_current;
 use super::table::is_vendored;
 use super::versions::{folder_of, is_hidden, is_in_sample_folder};
-use super::{PlanRequest, c, javascript};
+use super::{PlanRequest, Reading, c, javascript};
 use crate::model::{Data, File, Note, NoteKind, file_name, split_extension};
 
 /// Moves the sources to the folder in which the problem looks for them, if that has none of the student's.
@@ -52,6 +52,7 @@ pub fn move_to_named_folders(files: &mut Vec<File>, request: PlanRequest, notes:
         let [from] = &folders[..] else { continue };
         // A package in another folder stays there, and is installed as it is.
         if is_there
+            || request.layout.paths.iter().any(|other| folder_of(other) == from)
             || is_python && from.ends_with(&format!("/{wanted}"))
             || is_test(&File::new(named, Data::default()))
         {
@@ -104,12 +105,40 @@ pub fn move_to_named_folders(files: &mut Vec<File>, request: PlanRequest, notes:
     }
 }
 
+/// Spells the folders at the top as the problem does.
+pub fn correct_capitals_of_folders(
+    files: &mut [File],
+    request: PlanRequest,
+    notes: &mut Vec<Note>,
+) {
+    let of_paths = request.layout.paths.iter().filter_map(|path| Some(path.split_once('/')?.0));
+    for name in
+        BTreeSet::from_iter(of_paths.chain(request.layout.entered.iter().map(String::as_str)))
+    {
+        let tops = || files.iter().filter_map(|file| Some(file.path.split_once('/')?.0));
+        let other = tops()
+            .find(|top| top.eq_ignore_ascii_case(name))
+            .filter(|_| tops().all(|top| top != name));
+        let Some(other) = other.map(|top| format!("{top}/")) else { continue };
+        for file in files.iter_mut().filter(|file| file.path.starts_with(&other)) {
+            file.path.replace_range(..name.len(), name);
+        }
+        notes.push(Note::new(NoteKind::NameCorrected, format!("{other} was read as {name}/.")));
+    }
+}
+
 /// Gives a student's only source the name by which the problem looks for it, as `required` would, and says
 /// whether it had quite another one. Without a reference, the name may be that of a second file, such as the student's tests.
-pub fn rename_only_source(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) -> bool {
+pub fn rename_only_source(
+    files: &mut [File],
+    request: PlanRequest,
+    reading: Reading,
+    notes: &mut Vec<Note>,
+) -> bool {
     let may_be_whole = |name: &&str| {
         request.layout.has_reference
             || (!request.needs_entry
+                || reading.is_bold()
                 || name.ends_with(".py")
                     && request.handin.supplied.iter().any(|own| own.name() == "main.py"))
                 && request.called.is_empty()

@@ -17,6 +17,8 @@ use crate::model::{Data, File, Kind, Problem, file_name};
 pub struct Layout {
     /// The paths and patterns, each with a folder, of the sources that it names and does not supply.
     pub(super) paths: BTreeSet<String>,
+    /// The folders in which its commands work or search.
+    pub(super) entered: BTreeSet<String>,
     /// Whether it names the folder `src` as a whole.
     has_src: bool,
     /// The Python packages and modules that it imports, or starts.
@@ -143,7 +145,18 @@ impl Layout {
         });
         let has_src = pattern!(r#"(?m)[\s"'=:]-?I?(?:\.\.?/)?src(?:[/"']|[ :](?:[^=]|$)|$)"#)
             .is_match(&pattern!(r"\{run\}[^;&|\n]*").replace_all(&text, ""))
+            && !text.contains("mkdir src")
             && is_in_reference("src/");
+        let searched = pattern!(r"(?m-u)grep -\w*[rR][ -~]* (?:\./)?([\w-]+)/? *$");
+        let entered = pattern!(r"(?-u)\b(?:cd|make(?: -s)? -C|--prefix) +(?:\./)?([\w-]+)")
+            .captures_iter(&text);
+        let entered = entered
+            .chain(searched.captures_iter(&text).filter(|found| &found[1] != "src"))
+            .map(|found| found[1].to_owned())
+            .filter(|name| {
+                is_in_reference(&format!("{name}/")) && !text.contains(&format!("mkdir {name}"))
+            })
+            .collect();
         let spelt = names_spelt_in(&text);
         let imported = packages.iter().map(|name| format!("{name}.py"));
         let is_students = |name: &String| {
@@ -155,9 +168,12 @@ impl Layout {
         // Without a reference, an import that is only tried may be that of an optional part.
         let is_certain = |path: &&String| {
             let is_taken_from = path.strip_suffix(".py").is_some_and(|name| {
-                ["import", "from"]
-                    .iter()
-                    .any(|word| format!("\n{text}").contains(&format!("\n{word} {name}")))
+                ["import", "from"].iter().any(|word| {
+                    format!("\n{text}")
+                        .replace("-c \"", "\n")
+                        .replace("-c '", "\n")
+                        .contains(&format!("\n{word} {name}"))
+                })
             });
             !reference.is_empty() || text.contains(*path) || spelt.contains(*path) || is_taken_from
         };
@@ -181,13 +197,16 @@ impl Layout {
                     .map(|name| format!("src/{name}")),
             );
         }
-        let asked_for =
-            pattern!(r#"(?-u)(?:test|\[) -[defs] "?(?:\./)?([\w-]+)"#).captures_iter(&text);
+        let asked_for = pattern!(
+            r#"(?m-u)(?:(?:test|\[) -[defs]|(?:^|[;&] *)(?:ls|stat)(?: -\w+)*) "?(?:\./)?([\w-]+)"#
+        )
+        .captures_iter(&text);
         let is_graded = asked_for
             .map(|found| format!("{}/", &found[1]))
             .any(|folder| paths.iter().any(|path| path.starts_with(&folder)));
         Self {
             paths,
+            entered,
             has_src,
             packages,
             modules,
@@ -218,6 +237,7 @@ impl Layout {
         // An archive may have a wrapper of the same name around it.
         !has(folder)
             && (folder == "src" && self.has_src && !has("Makefile") && !has("makefile")
+                || self.entered.contains(folder)
                 || self.paths.iter().any(is_inside)
                 || self.packages.contains(folder)
                     && has("__init__.py")

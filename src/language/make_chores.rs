@@ -51,7 +51,9 @@ fn only_runs(text: &str, target: &str) -> bool {
     let after = text.lines().skip_while(|line| rule_in(line).is_none_or(|(own, _)| own != target));
     let mut recipe = after.skip(1).take_while(|line| line.starts_with('\t'));
     let compiles = pattern!(r"(?i-u)cc\b|\+\+|cxx|clang| -o ");
-    !recipe.clone().any(|line| compiles.is_match(line)) && recipe.any(|line| line.contains("./"))
+    let is_named_so = ["run", "test", "check"].iter().any(|name| target.starts_with(name));
+    !recipe.clone().any(|line| compiles.is_match(line))
+        && recipe.any(|line| started_by(line).is_some() || is_named_so && line.contains("./"))
 }
 
 /// A Makefile without the chores of its default goal.

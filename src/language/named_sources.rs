@@ -8,7 +8,7 @@ use super::searches::is_named_as_test;
 use super::source::{Source, is_runnable};
 use super::stubs::is_current;
 use super::versions::{folder_of, is_in_sample_folder};
-use super::{Layout, Plan, c, shell};
+use super::{Layout, Plan, c, scripts, shell};
 use crate::model::{Data, File, Note, NoteKind, Problem, list};
 
 /// The names and patterns of sources that the commands and the code of `problem` look for in the working folder.
@@ -59,7 +59,13 @@ pub fn searches_sources(problem: &Problem) -> bool {
 
 /// Puts copies at the top for those of `names` that find nothing of the student's there. The files
 /// beside them come along, since they may be imported or included.
-pub fn add_copies(plan: &mut Plan, sources: &[Source], names: &[String], notes: &mut Vec<Note>) {
+pub fn add_copies(
+    plan: &mut Plan,
+    sources: &[Source],
+    handed_in: &[File],
+    names: &[String],
+    notes: &mut Vec<Note>,
+) {
     // A Makefile with such a pattern would build the copies too.
     if names.is_empty() || pattern!(r"[ ('\x22]\*\.c").is_match(&plan.script) {
         return;
@@ -128,9 +134,12 @@ pub fn add_copies(plan: &mut Plan, sources: &[Source], names: &[String], notes: 
             }
             copy
         };
-        let mut copies: Vec<_> = beside.map(copy).filter(|copy| is_free(&copy.path)).collect();
-        copies.sort_by(|a, b| a.path.cmp(&b.path));
-        copies.dedup_by(|a, b| a.path == b.path);
+        let mut copies: Vec<_> = beside
+            .map(|file| (copy(file), &file.path))
+            .filter(|(copy, _)| is_free(&copy.path))
+            .collect();
+        copies.sort_by(|a, b| a.0.path.cmp(&b.0.path));
+        copies.dedup_by(|a, b| a.0.path == b.0.path);
         if !copies.is_empty() {
             let text = format!(
                 "A command's {name} was read as {}.",
@@ -140,7 +149,21 @@ pub fn add_copies(plan: &mut Plan, sources: &[Source], names: &[String], notes: 
             if ending.is_none() && !c::is_source(first) {
                 plan.as_written.add_copy(name, first);
             }
-            plan.files.extend(copies);
+            // A file of that name nearer to the top was left out for being blank, and may be the answer.
+            let depth = |file: &File| file.path.matches('/').count();
+            let namesakes = Vec::from_iter(
+                handed_in.iter().filter(|file| file.name() == name && is_current(&file.path)),
+            );
+            let is_blank = |file: &File| {
+                Source::read(file.clone(), false, std::slice::from_ref(&plan.language))
+                    .is_ok_and(|own| scripts::is_blank(&own))
+            };
+            plan.is_in_doubt |= namesakes.len() > 1
+                && namesakes.into_iter().min_by_key(|file| depth(file)).is_some_and(is_blank);
+            for (copy, original) in copies {
+                plan.as_written.copies.push((copy.path.clone(), original.clone()));
+                plan.files.push(copy);
+            }
         }
     }
 }

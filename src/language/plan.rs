@@ -137,7 +137,7 @@ fn plan_files(
         trial_data::withhold_usual_samples(&mut plan, request, notes);
     }
     if !request.handin.strict {
-        named_sources::add_copies(&mut plan, &sources, leniency.named_sources, notes);
+        named_sources::add_copies(&mut plan, &sources, files, leniency.named_sources, notes);
     }
     surroundings::add_named_files(&mut plan, &sources, request, leniency.reading);
     surroundings::add_empty_folders(&mut plan, &sources, files, leniency);

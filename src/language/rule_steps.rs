@@ -123,24 +123,33 @@ pub fn add_header_folders(spec: &mut RunSpec, own: &[&File]) {
     }
 }
 
-/// Keeps a pattern in `line` from giving a compiler a source twice: as it was handed in, and as another command names it.
-pub fn hide_originals(spec: &mut RunSpec, line: &str, own: &[&File]) {
-    let is_twin = |(index, file): &(usize, &&File)| {
-        let is_copy = |copy: &&File| {
-            copy.path != file.path && !copy.path.contains('/') && is_meant_as(file, &copy.path)
-        };
-        c::is_source(file)
-            && !file.path.contains('/')
-            && line.contains(" *.c")
-            && own[index + 1..].iter().any(is_copy)
+/// Keeps a rule or a compiler from finding a file twice by a pattern: as it was handed in, and as one of the
+/// `copies` that another command needs.
+pub fn hide_twins(
+    spec: &mut RunSpec,
+    scripts: &str,
+    is_on_text: bool,
+    copies: &[(String, String)],
+) {
+    let has_pattern = scripts.contains("*.c")
+        || scripts.contains("*.java")
+        || is_on_text && scripts.contains("*.");
+    let is_deep = descends(scripts) && (is_on_text || has_pattern && scripts.contains("$(find "));
+    let twin = |(copy, original): &'_ (String, String)| {
+        let folder = folder_of(original);
+        let finds_both = is_deep || has_pattern && scripts.contains(&format!(" {folder}*."));
+        let is_named = scripts
+            .split([' ', '<', '"', '\'', ';'])
+            .any(|word| word.trim_start_matches("./") == copy);
+        let hidden = if is_named { original } else { copy };
+        (finds_both && !(is_named && scripts.contains("{entry}"))).then(|| hidden.clone())
     };
-    let twins =
-        Vec::from_iter(own.iter().enumerate().filter(is_twin).map(|(_, file)| file.path.as_str()));
-    if let (Some(command), Ok(paths)) = (&spec.case_command, shlex::try_join(twins.iter().copied()))
+    let twins = Vec::from_iter(copies.iter().filter_map(twin));
+    if let (Some(command), Ok(paths)) =
+        (&spec.case_command, shlex::try_join(twins.iter().map(String::as_str)))
         && !twins.is_empty()
-        && !line.contains("{entry}")
     {
-        spec.replace_command(format!("rm -- {paths}; {command}"));
+        spec.replace_command(format!("rm -f -- {paths}; {command}"));
     }
 }
 
@@ -169,9 +178,15 @@ pub fn search_first(spec: &mut RunSpec, line: &str, as_written: &[&File]) {
     const FOLDER: &str = ".judge-written";
     let Some(command) = spec.case_command.as_ref() else { return };
     let source = pattern!(r"\{entry\}|\.(?:[ch](?:pp)?|java|py|js|rs|sh)(?: |$)");
+    let is_made = |word: &str| {
+        source.is_match(word)
+            && !word.contains(['{', '*'])
+            && as_written.iter().all(|file| file.path != word.trim_start_matches("./"))
+    };
     let is_search = |(step, _): &(&str, &str)| {
         step.contains("grep ")
             && source.is_match(step)
+            && !step.split(' ').any(is_made)
             && !step.contains('>')
             && shlex::split(step).is_some()
             && only_reads_text(step, &[])

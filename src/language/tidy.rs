@@ -59,6 +59,7 @@ pub fn read_sources<'a>(
     correct_extensions(&mut files, request, notes);
     let aside = set_aside(&mut files, request)?;
     if reading.tidies() {
+        fit_layout::correct_capitals_of_folders(&mut files, request, notes);
         leave_out_copies(&mut files, request, notes);
         cargo::correct_capitals(&mut files, notes);
         other_machine::read_capital_c_as_c(&mut files, notes);
@@ -66,7 +67,8 @@ pub fn read_sources<'a>(
         files = lift_work(files, request, notes);
     }
     let mut files = arrange(files, request, aside.note.is_some(), &aside.in_use, notes);
-    let is_renamed = reading.tidies() && fit_layout::rename_only_source(&mut files, request, notes);
+    let is_renamed =
+        reading.tidies() && fit_layout::rename_only_source(&mut files, request, reading, notes);
     if reading.tidies() {
         fit_layout::move_to_named_folders(&mut files, request, notes);
     }

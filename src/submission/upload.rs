@@ -199,36 +199,43 @@ impl<'a> Upload<'a> {
         })
     }
 
+    /// Whether a new name says that its file is not the answer itself.
+    fn is_named_as_aside(&self, own: &Uploaded) -> bool {
+        let name = pattern!(r"(?i-u)bonus|^(?:extra|starter|example|sample)|[_-]old$");
+        name.is_match(own.file.stem())
+            && !name.is_match(&self.problem.id)
+            && !has_path(&self.current, own)
+    }
+
     /// The file of the upload that may be a later form of `old` under another name.
     fn stand_in_for(&self, old: &Uploaded) -> Option<&Uploaded<'a>> {
         let may_stand_in = |own: &&Uploaded| {
-            !self.finder.is_required(own.file.name()) && !own.is_no_answer() && own.stands_for(old)
+            !self.finder.is_required(own.file.name())
+                && !own.is_no_answer()
+                && !self.is_named_as_aside(own)
+                && own.stands_for(old)
         };
         self.answer.iter().copied().find(may_stand_in).filter(|_| !has_path(&self.new, old))
     }
 
     pub fn doubt_as_whole(&self) -> Option<String> {
-        let mut required =
-            self.earlier.iter().filter(|own| self.problem.handin.required.contains(&own.file.path));
-        if let Some((old, new)) = required.find_map(|old| Some((old, self.stand_in_for(old)?))) {
+        let required = &self.problem.handin.required;
+        let mut replaced = self.earlier.clone();
+        replaced
+            .retain(|own| required.contains(&own.file.path) && self.stand_in_for(own).is_some());
+        if self.answer.iter().all(|own| self.is_named_as_aside(own)) {
+            replaced.extend(&self.users);
+        }
+        if !replaced.is_empty() {
             return Some(format!(
                 "{} may or may not replace {} of an earlier upload; keep only the upload that counts",
-                new.file.path, old.file.path
+                paths(&self.answer),
+                paths(&replaced)
             ));
         }
         let launchers: Vec<_> = self.users.iter().copied().filter(|own| own.starts()).collect();
         let are_modules =
             self.answer.iter().all(|own| !own.starts() || self.is_used(own) || own.is_no_answer());
-        let is_aside = |own: &&Uploaded| {
-            pattern!(r"(?i-u)bonus|^(?:extra|starter)|[_-]old$").is_match(own.file.stem())
-        };
-        if !self.users.is_empty() && self.answer.iter().all(is_aside) {
-            return Some(format!(
-                "{} may or may not replace {} of an earlier upload; keep only the upload that counts",
-                paths(&self.answer),
-                paths(&self.users)
-            ));
-        }
         (needs_start(self.problem) && !launchers.is_empty() && are_modules).then(|| {
             format!(
                 "{} may be a whole program, or a part of the earlier {}; \

@@ -85,6 +85,12 @@ impl Safeguards {
         others.splice(..0, command.show_as_written(spec, entry_use).map(Reading::from));
         let mut missed = program.as_written.tests_for(&command.scripts, &command.given);
         if !self.is_strict {
+            rule_steps::hide_twins(
+                spec,
+                &command.scripts,
+                command.is_on_text,
+                &program.as_written.copies,
+            );
             missed.extend(command.forgive_machine(spec, entries.first().copied()));
         }
         if command.is_on_text {
@@ -154,7 +160,6 @@ impl<'a> Command<'a> {
     /// Makes up for the names, folders and line ends of the student's machine, and returns the copies that this takes.
     fn forgive_machine(&self, spec: &mut RunSpec, entry: Option<&str>) -> Vec<File> {
         let own = Vec::from_iter(&self.own);
-        rule_steps::hide_originals(spec, self.line, &own);
         if let Some(entry) = entry.filter(|_| self.line.contains("{entry}")) {
             rule_steps::add_header_folders(spec, &own);
             rule_steps::name_crate(spec, entry);

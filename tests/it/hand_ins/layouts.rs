@@ -114,7 +114,9 @@ fn a_picture_beside_the_project_hides_none_of_its_paths() {
 fn the_only_source_stands_in_for_no_second_file_and_no_layout() {
     let flat: &[Student] =
         &[("flat", "wrong_answer", &[("main.c", "int main(void) { return 0; }\n")])];
-    for line in ["test -f src/main.c", "cc bonus/*.c 2>/dev/null", "cc -c util.c 2>/dev/null"] {
+    for line in
+        ["test -f src/main.c", "ls src/*.c", "cc bonus/*.c 2>/dev/null", "cc -c util.c 2>/dev/null"]
+    {
         grade(
             &Project::with(&format!("case = [{{ expected = '' }}, {{ command = '{line}' }}]")),
             flat,
@@ -143,4 +145,15 @@ fn tests_in_a_folder_import_a_package_beside_a_main_and_a_module_from_src() {
         ("below", "accepted", &[("src/lab.py", CART)]),
     ];
     grade(&with_tests("PYTHONPATH=src pytest tests", "lab"), class);
+}
+
+#[test]
+fn a_folder_in_which_a_command_works_stays_and_is_found_in_other_capitals() {
+    let project = Project::with("[[case]]\ncommand = 'cd app && sh m.sh'\nexpected = '1'");
+    let (script, notes) = ("#!/bin/sh\necho 1\n", ("notes.txt", "A lab."));
+    let class: &[Student] = &[
+        ("alone", "accepted", &[("app/m.sh", script), ("README.md", "A lab.")]),
+        ("capitals", "accepted", &[("App/m.sh", script), ("other/a.sh", script), notes]),
+    ];
+    grade(&project, class);
 }

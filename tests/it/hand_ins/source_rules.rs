@@ -252,3 +252,16 @@ fn the_problems_own_source_satisfies_no_rule() {
     let commented = ("list.c", &*format!("// One.\n{}", LIST.1));
     grade(&project, &[("right", "accepted", &[commented]), ("bare", "judge_error", &[LIST])]);
 }
+
+#[test]
+fn a_rule_that_counts_sees_each_file_once() {
+    let project = Project::with(
+        "case = [{ command = 'cc -c list.c' }, { command = 'test $(grep -r // --include=*.c . | wc -l) -eq 1' }]",
+    );
+    let commented = &*format!("// One.\n{}", LIST.1);
+    let class: &[Student] = &[
+        ("capitals", "accepted", &[("List.c", commented), HEADER, ("b.c", WHOLE)]),
+        ("below", "accepted", &[("src/list.c", commented), ("b.c", WHOLE)]),
+    ];
+    grade(&project, class);
+}
