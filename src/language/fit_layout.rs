@@ -18,16 +18,7 @@ use crate::model::{Data, File, Note, NoteKind, file_name, split_extension};
 /// Moves the sources to the folder in which the problem looks for them, if that has none of the student's.
 /// An upload loses its folders, and an editor adds its own.
 pub fn move_to_named_folders(files: &mut Vec<File>, request: PlanRequest, notes: &mut Vec<Note>) {
-    // Beside a program that the cases start, another folder than `src` may be for a second one.
-    let is_for_all = |named: &&String| {
-        !request.layout.is_graded
-            && (named.starts_with("src/")
-                || request.layout.has_reference
-                || !request.needs_entry
-                || !request.called.is_empty()
-                || request.handin.supplied.iter().any(|own| is_own_code(own, request.languages)))
-    };
-    for named in request.layout.paths.iter().filter(is_for_all) {
+    for named in request.layout.paths.iter().filter(|_| !request.layout.is_graded) {
         let (wanted, is_python) = (folder_of(named), named.ends_with(".py"));
         let is_work = |file: &File| {
             (is_own_code(file, request.languages) || file.extension() == "sh")
@@ -52,6 +43,7 @@ pub fn move_to_named_folders(files: &mut Vec<File>, request: PlanRequest, notes:
         let [from] = &folders[..] else { continue };
         // A package in another folder stays there, and is installed as it is.
         if is_there
+            || !request.layout.may_move_to(named) && !from.ends_with(&format!("/{wanted}"))
             || request.layout.paths.iter().any(|other| folder_of(other) == from)
             || is_python && from.ends_with(&format!("/{wanted}"))
             || is_test(&File::new(named, Data::default()))

@@ -17,7 +17,9 @@ use crate::model::{Data, File, Kind, Problem, file_name};
 pub struct Layout {
     /// The paths and patterns, each with a folder, of the sources that it names and does not supply.
     pub(super) paths: BTreeSet<String>,
-    /// The folders in which its commands work or search.
+    /// Those of them that may be a second program or an optional part, so that no other source stands in.
+    side_paths: BTreeSet<String>,
+    /// The folders in which its commands work, search, or look for headers.
     pub(super) entered: BTreeSet<String>,
     /// Whether it names the folder `src` as a whole.
     has_src: bool,
@@ -148,7 +150,7 @@ impl Layout {
             && !text.contains("mkdir src")
             && is_in_reference("src/");
         let searched = pattern!(r"(?m-u)grep -\w*[rR][ -~]* (?:\./)?([\w-]+)/? *$");
-        let entered = pattern!(r"(?-u)\b(?:cd|make(?: -s)? -C|--prefix) +(?:\./)?([\w-]+)")
+        let entered = pattern!(r#"(?-u)(?:\b(?:cd|make(?: -s)? -C|test -d) +|--prefix | -I|\bcwd *[=:] *["'])(?:\./)?([\w-]+)"#)
             .captures_iter(&text);
         let entered = entered
             .chain(searched.captures_iter(&text).filter(|found| &found[1] != "src"))
@@ -204,7 +206,20 @@ impl Layout {
         let is_graded = asked_for
             .map(|found| format!("{}/", &found[1]))
             .any(|folder| paths.iter().any(|path| path.starts_with(&folder)));
+        let has_driver = given().any(|file| is_own_code(file, &problem.settings.languages));
+        let is_side_path = |path: &&String| match reference {
+            [] => {
+                !path.starts_with("src/")
+                    && !has_driver
+                    && !path.split('/').next().is_some_and(|top| packages.contains(top))
+            }
+            files => files
+                .iter()
+                .filter(is_code)
+                .any(|file| has_name(path, &file.path) && !file.path.contains(folder_of(path))),
+        };
         Self {
+            side_paths: paths.iter().filter(is_side_path).cloned().collect(),
             paths,
             entered,
             has_src,
@@ -214,6 +229,10 @@ impl Layout {
             has_reference: !reference.is_empty(),
             is_graded,
         }
+    }
+
+    pub(super) fn may_move_to(&self, path: &str) -> bool {
+        !self.side_paths.contains(path)
     }
 
     /// Whether it imports a module from a Python package of the student's.

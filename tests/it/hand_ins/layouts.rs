@@ -112,8 +112,10 @@ fn a_picture_beside_the_project_hides_none_of_its_paths() {
 
 #[test]
 fn the_only_source_stands_in_for_no_second_file_and_no_layout() {
+    let both = Project::with("case = [{ command = 'cc main.c' }, { command = 'cc bonus/main.c' }]");
     let flat: &[Student] =
         &[("flat", "wrong_answer", &[("main.c", "int main(void) { return 0; }\n")])];
+    grade(&both, flat);
     for line in
         ["test -f src/main.c", "ls src/*.c", "cc bonus/*.c 2>/dev/null", "cc -c util.c 2>/dev/null"]
     {
