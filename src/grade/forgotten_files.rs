@@ -31,7 +31,7 @@ impl ForgottenFiles {
         self.0.get_or_init(|| if problem.package.is_some() { Vec::new() } else { read(problem) })
     }
 
-    pub fn data(&self, problem: &Problem) -> impl Iterator<Item = &File> + use<'_> {
+    fn data(&self, problem: &Problem) -> impl Iterator<Item = &File> + use<'_> {
         self.all(problem).iter().filter(|file| DATA.contains(&file.extension()))
     }
 
@@ -87,6 +87,15 @@ fn names(case: &Case, path: &str) -> bool {
         || typed_names(case).iter().any(|name| name == path)
 }
 
+/// Whether `problem` supplies, requires or awaits the file at `path`, or its reference has it.
+pub fn is_known(problem: &Problem, path: &str) -> bool {
+    let of_cases = problem.cases.iter().flat_map(|case| &case.files);
+    let reference = problem.reference_files().unwrap_or_default();
+    of_cases.chain(&problem.handin.supplied).chain(reference).any(|file| file.path == path)
+        || problem.handin.required.iter().any(|own| own == path)
+        || problem.cases.iter().any(|case| case.kind.written_files().contains(&path))
+}
+
 fn read(problem: &Problem) -> Vec<File> {
     let is_unclaimed = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
@@ -98,13 +107,6 @@ fn read(problem: &Problem) -> Vec<File> {
     };
     let entries = WalkDir::new(&problem.dir).max_depth(2).sort_by_file_name().into_iter();
     let entries = entries.filter_entry(is_unclaimed).flatten();
-    let is_known = |path: &str| {
-        let of_cases = problem.cases.iter().flat_map(|case| &case.files);
-        let reference = problem.reference_files().unwrap_or_default();
-        of_cases.chain(&problem.handin.supplied).chain(reference).any(|file| file.path == path)
-            || problem.handin.required.iter().any(|own| own == path)
-            || problem.cases.iter().any(|case| case.kind.written_files().contains(&path))
-    };
     let read = |entry: walkdir::DirEntry| {
         let path = entry.path().strip_prefix(&problem.dir).ok()?.to_str()?;
         let path = path
@@ -114,7 +116,7 @@ fn read(problem: &Problem) -> Vec<File> {
         let ending = path.rsplit_once('.')?.1;
         let may_be_needed =
             [&DATA[..], &HEADERS, &MODULES, &["sh"]].iter().any(|own| own.contains(&ending));
-        (may_be_needed && entry.metadata().ok()?.len() <= LARGEST && !is_known(path))
+        (may_be_needed && entry.metadata().ok()?.len() <= LARGEST && !is_known(problem, path))
             .then(|| Some(File::new(path, Data::new(std::fs::read(entry.path()).ok()?))))?
     };
     // A header or an interface that only some cases bring may be needed by every build.

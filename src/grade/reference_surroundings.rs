@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use bstr::ByteSlice;
 
 use super::build::{BuiltSubmission, Sources};
+use super::forgotten_files::is_known;
 use super::grader::Grader;
 use super::prepared::Prepared;
 use super::schedule::grade_thoroughly;
@@ -33,7 +34,7 @@ pub fn check_surroundings(grader: &Grader, prepared: &mut Prepared, loaded: &[Ca
         );
         others.push((build(&files, Reading::Usual), cause));
     }
-    if let Some(file) = forgotten_data(prepared, files) {
+    if let Some(file) = forgotten_data(problem, files) {
         let cause = format!(
             "the reference's answer depends on {}, which lies beside it and is not given to any run; \
              list it in `files`, or remove it",
@@ -180,8 +181,7 @@ fn program_passed_over(
 }
 
 /// A file in the problem's folder that a `reference` of one file names, and that no run has or writes.
-fn forgotten_data(prepared: &Prepared, reference: &[File]) -> Option<File> {
-    let problem = &prepared.problem;
+fn forgotten_data(problem: &Problem, reference: &[File]) -> Option<File> {
     let [only] = reference else { return None };
     let text = decode(&only.data.head(1 << 18).ok()?);
     // The author's own trials may have left the file in which the reference keeps its state.
@@ -192,7 +192,11 @@ fn forgotten_data(prepared: &Prepared, reference: &[File]) -> Option<File> {
     {
         return None;
     }
-    let is_named = |file: &&File| text.split(['"', '\'']).any(|own| own == file.path);
-    let mut data = prepared.needs.forgotten_files.data(problem);
-    data.find(is_named).cloned()
+    let names =
+        pattern!(r#"(?-u)["']([\w-][\w/-]*\.(?:txt|csv|tsv|json|dat))["']"#).captures_iter(&text);
+    let mut paths =
+        names.map(|found| found.extract::<1>().1[0]).filter(|path| !is_known(problem, path));
+    paths.find_map(|path| {
+        Some(File::new(path, Data::new(std::fs::read(problem.dir.join(path)).ok()?)))
+    })
 }

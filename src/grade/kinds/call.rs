@@ -137,7 +137,9 @@ fn is_preparation(code: &str, line: u32) -> bool {
     let is_branch =
         |text: &&&str| ["el", "except", "finally"].iter().any(|own| text.starts_with(own));
     let last = lines.iter().skip(line as usize).filter(is_step).rfind(|text| !is_branch(text));
-    last.is_some_and(|last| lines.get(line as usize - 1).is_some_and(|own| own != last))
+    last.is_some_and(|last| {
+        lines.get((line as usize).saturating_sub(1)).is_some_and(|own| own != last)
+    })
 }
 
 fn assess_result(

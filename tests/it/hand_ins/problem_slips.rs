@@ -138,6 +138,17 @@ fn without_a_reference_nothing_stands_in_for_the_students_work() {
 
 #[test]
 #[ignore = "needs python3"]
+fn a_file_that_the_reference_names_is_found_in_any_folder() {
+    let project = Project::with("reference = 'ref.py'\n[[case]]\ninput = '1'");
+    project
+        .file("p/ref.py", READS.replace("input()", "'inputs/d.txt'"))
+        .file("p/inputs/d.txt", "3");
+    let run = grade(&project, &[("idle", "judge_error", &[("lab.py", "print('none')\n")])]);
+    run.says(&["the reference's answer depends on inputs/d.txt"]);
+}
+
+#[test]
+#[ignore = "needs python3"]
 fn a_test_script_that_is_not_in_files_scores_nobody() {
     for line in ["python3 test_lab.py", "python3 -m unittest test_lab"] {
         let project = Project::with(&format!("[[case]]\ncommand = '{line}'"));
