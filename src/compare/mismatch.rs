@@ -51,6 +51,11 @@ pub enum CompareError {
          give the case an `extract` that captures it, and if it is a value, write its label in `expected` too"
     )]
     ValueOrMessage,
+    #[error(
+        "the output is within the tolerance if its commas mark thousands, and not if they separate numbers; \
+         give the case a checker, or give the score in the adjustments file"
+    )]
+    NumberOrList,
     #[error("`extract` is empty; give it a pattern such as 'median is (\\d+)', or remove it")]
     EmptyExtract,
     #[error(

@@ -31,6 +31,7 @@ pub use extract::{compare_without_values, has_values};
 pub use mismatch::{CompareError, Mismatch};
 pub use search::is_search;
 use text::read_all;
+use thousands::{Form, Grouped};
 use window::Windows;
 
 /// Compares `actual` with `expected`. Both readers must be at their start.
@@ -39,18 +40,31 @@ pub fn compare(
     expected: &mut (impl Read + Seek),
     actual: &mut (impl Read + Seek),
 ) -> Result<Option<Mismatch>, CompareError> {
-    let mismatch = compare_as_written(how, expected, actual)?;
+    let mut mismatch = compare_as_written(how, expected, actual)?;
     let may_join = how.tolerance.is_some() && !how.icpc;
-    let joined = may_join.then(|| thousands::joined(expected, actual)).transpose()?.flatten();
-    let Some(joined) =
-        joined.filter(|own| own.is_money && how.extract.is_none() || mismatch.is_some())
+    let Some(grouped) = may_join.then(|| Grouped::read(expected, actual)).transpose()?.flatten()
     else {
         return Ok(mismatch);
     };
-    let [mut ours, mut theirs] = joined.texts.map(Cursor::new);
+    let compare_joined = |least| {
+        let [mut ours, mut theirs] = grouped.joined(least).map(Cursor::new);
+        compare_as_written(how, &mut ours, &mut theirs)
+    };
+    let is_due = match mismatch {
+        Some(_) => grouped.has(Form::Money) || grouped.has(Form::Amount),
+        None => grouped.has(Form::Money) && how.extract.is_none(),
+    };
     // A pattern may find nothing without the commas.
-    let Ok(other) = compare_as_written(how, &mut ours, &mut theirs) else { return Ok(mismatch) };
-    Ok(other.map(|other| mismatch.unwrap_or(other)))
+    if is_due && let Ok(other) = compare_joined(Form::Amount) {
+        mismatch = other.map(|other| mismatch.unwrap_or(other));
+    }
+    if mismatch.is_some()
+        && grouped.has(Form::Labelled)
+        && matches!(compare_joined(Form::Labelled), Ok(None))
+    {
+        return Err(CompareError::NumberOrList);
+    }
+    Ok(mismatch)
 }
 
 fn compare_as_written(

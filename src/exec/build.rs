@@ -101,7 +101,7 @@ impl Executor {
             log_subject: LogSubject::current(),
             data: plan.data.clone(),
             as_written: plan.as_written.clone(),
-            supplied: handin.supplied.clone(),
+            supplied: [&handin.supplied[..], &plan.supplied_copies].concat(),
             own_folder: OnceLock::new(),
             needs: OnceLock::new(),
             habits: OnceLock::new(),

@@ -13,7 +13,7 @@ use super::safeguards::Safeguards;
 use crate::exec::{ExecError, Executor, ToolchainEnv};
 use crate::language::{
     self, CaseTools, EarlyExit, Layout, Leftovers, LibraryFunctions, LibraryNames, Plan,
-    exposure_of,
+    exposure_of, pattern,
 };
 use crate::model::{Case, File, Language, Problem, file_name, split_extension};
 
@@ -113,7 +113,7 @@ impl BuildNeeds {
         }
     }
 
-    /// Whether only commands use `plan`, and its build has printed `log` for want of a case's own source.
+    /// Whether only commands use `plan`, and the `log` of its failed build shows nothing that they must meet too.
     pub(super) fn leaves_to_commands(&self, log: &str, plan: &Plan) -> bool {
         let is_missed = |path: &String| {
             let name = file_name(path);
@@ -126,13 +126,23 @@ impl BuildNeeds {
                     log.split([' ', '\'', ':']).any(|word| word == name)
                         || log.contains(&format!("target '{stem}.o'"))
                 }
-                _ => false,
+                _ => log.contains(&format!("cannot open {name}: No such file")),
             };
-            is_named && plan.files.iter().all(|own| own.name() != name)
+            let is_built_alone =
+                !self.case_sources.is_empty() || self.tools.make && log.contains("cannot open");
+            is_named && is_built_alone && plan.files.iter().all(|own| own.name() != name)
         };
+        // The default goal may be stale or run the program, and two folders may each have a `Main`.
+        let has_errors =
+            pattern!(r"(?m)[0-9]: (?:fatal )?error|undefined reference|multiple definition")
+                .is_match(log);
+        let is_needless = self.tools.build_alone
+            && (!plan.script.is_empty()
+                && !has_errors
+                && (!self.tools.make || plan.script.contains("./"))
+                || log.contains("duplicate class") && self.layout.enters_several_folders());
         !self.needs_entry
-            && !self.case_sources.is_empty()
-            && self.all_case_files.iter().any(is_missed)
+            && (is_needless || self.tools.has_parts || self.all_case_files.iter().any(is_missed))
     }
 
     /// The index of the build that `case` uses.

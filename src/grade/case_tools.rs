@@ -1,8 +1,10 @@
 //! The installed programs that cases start.
 
+use std::collections::BTreeSet;
+
 use bstr::ByteSlice;
 
-use crate::exec::{ExecError, Executor, ToolchainEnv};
+use crate::exec::{ExecError, Executor, Program, ToolchainEnv};
 use crate::language::{CaseTools, LIBRARIES_WITH_MAIN, pattern, shell};
 use crate::model::{Case, File, Problem};
 
@@ -33,6 +35,22 @@ pub fn add_tools(
     Ok(wrapper)
 }
 
+/// Adds the toolchains that the program's own Makefile names, if the command of `case` starts Make.
+pub fn add_tools_of_makefile(
+    executor: &Executor,
+    case: &Case,
+    program: &Program,
+    tools: &mut ToolchainEnv,
+) {
+    if case.kind.command().is_some_and(|line| line.contains("make")) {
+        let makefiles =
+            program.files().iter().filter(|file| file.name().eq_ignore_ascii_case("makefile"));
+        for recipes in makefiles.filter_map(shell::commands_in) {
+            tools.add_named_in(&recipes, &executor.toolchains);
+        }
+    }
+}
+
 /// The tools of `problem` to which a build has to be fitted.
 pub fn tools_of(problem: &Problem) -> CaseTools {
     let commands = || problem.cases.iter().filter(|case| case.kind.command().is_some());
@@ -60,8 +78,12 @@ pub fn tools_of(problem: &Problem) -> CaseTools {
             .iter()
             .any(|tool| uses(problem, tool)),
         make: uses(problem, "make") || uses(problem, "MAKE") || given().any(starts_make),
+        build_alone: commands().next().is_some()
+            && commands().filter_map(|case| case.kind.command()).all(needs_no_build),
+        has_parts: has_parts(problem),
         has_tests: given().any(is_test),
         cmake: uses(problem, "cmake"),
+        diff: uses(problem, "diff") || uses(problem, "cmp"),
         rustc_test: uses(problem, "rustc --test"),
         java: ["java ", "javac ", "javap "].iter().any(|tool| uses(problem, tool))
             && !uses(problem, "package"),
@@ -74,6 +96,43 @@ pub fn tools_of(problem: &Problem) -> CaseTools {
             .filter_map(|case| case.kind.command())
             .any(shell::sources_script),
     }
+}
+
+/// Whether `line` compiles for itself, only has Make run the program, or is a search.
+fn needs_no_build(line: &str) -> bool {
+    match line.matches("make").count() {
+        0 => pattern!(r"^(?:cd [!-~]+ && )?(?:g?cc|clang|[gc]\+\+|javac) |^!? ?grep ")
+            .is_match(line.trim()),
+        count => count == 1 && pattern!(r"(?-u)\bmake(?: -[\w-]+)* run\b").is_match(line),
+    }
+}
+
+/// Whether all cases but searches start by building one of several targets, folders or classes of the student's.
+fn has_parts(problem: &Problem) -> bool {
+    let start = pattern!(
+        r"(?-u)^(?:make(?: -s)? (?:-C )?|cd |javac )([\w-]+)(?:\.java)?(?: -s)?(?: run)?(?: *>[ &\w/.>]*?)? *(?:&&|$)"
+    );
+    let mut parts = BTreeSet::new();
+    for case in &problem.cases {
+        let Some(line) = case.kind.command().map(str::trim) else { return false };
+        let is_part = |name: &&str| {
+            !pattern!(r"(?i-u)test|check|^(?:all|clean|run|debug|release|build|src|valgrind)$")
+                .is_match(name)
+                && problem
+                    .handin
+                    .supplied
+                    .iter()
+                    .chain(&case.files)
+                    .all(|file| file.stem() != *name)
+                && (!line.starts_with("cd ") || needs_no_build(line) || line.contains("make"))
+        };
+        match start.captures(line).map(|found| found.extract::<1>().1[0]).filter(is_part) {
+            Some(name) => drop(parts.insert(name)),
+            None if line.trim_start_matches(['!', ' ']).starts_with("grep ") => {}
+            None => return false,
+        }
+    }
+    parts.len() > 1
 }
 
 /// Whether the command of `case` starts a test runner, a line of code, or a script of the problem's.

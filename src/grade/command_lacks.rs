@@ -33,9 +33,17 @@ pub fn missing_program(
     if let Some(path) = reported.iter().find(is_forgotten_script) {
         return Some((*path).to_owned());
     }
-    absent_programs(case, program, executor)
-        .into_iter()
-        .find(|name| reported.contains(&name.as_str()))
+    // A student's own target may start a toolchain under a name that only their machine has.
+    let is_other_toolchain = |name: &&&str| {
+        pattern!(r"^(?:python|py|node|clang|gcc|g\+\+|clang\+\+|gradle|mvn|dotnet|go)[0-9.-]*$")
+            .is_match(name)
+            && ran.stderr.contains(&format!("make: {name}: No such"))
+            && is_in_own_source(program, name)
+            && executor.toolchains.find_untrusted(name).is_err()
+    };
+    let absent = absent_programs(case, program, executor);
+    let of_problem = absent.into_iter().find(|name| reported.contains(&name.as_str()));
+    of_problem.or_else(|| reported.iter().find(is_other_toolchain).map(|name| (*name).to_owned()))
 }
 
 /// The programs that seem to be started by the case's command or its scripts, and are not installed.
@@ -103,6 +111,25 @@ pub fn hidden_in(
         shell::reported_missing(errors).filter(is_absent).chain(of_runtime).find(is_counted_on)?;
     Some(format!(
         "the command needs `{name}`, which is not there; install it, or supply it in `files`"
+    ))
+}
+
+/// Whether the command of `case` searches without starting the program, and does not provide for a failure.
+pub fn is_bare_search(case: &Case) -> bool {
+    case.kind.command().is_some_and(|line| {
+        line.contains("grep ") && !line.contains("{run}") && !line.contains("||")
+    })
+}
+
+/// Says so if these `errors` show that a search has passed without reading a source.
+pub fn unread_source(case: &Case, errors: &str) -> Option<String> {
+    let unread = pattern!(
+        r"(?m)^(?:[ef]?grep|cat|sed|cc1(?:plus)?|g?cc|[gc]\+\+): (?:[a-z ]*error: |can't read )?([^*:\n]+\.(?:c|cpp|java|py|js|rs)): No such file|^Error: (?:class|file) not found: (.*)"
+    );
+    let (_, [name]) = is_bare_search(case).then(|| unread.captures(errors))??.extract();
+    Some(format!(
+        "the rule passes without finding {name}; put its paths in quotes and list them in `required`, \
+         or give the score in the adjustments file"
     ))
 }
 

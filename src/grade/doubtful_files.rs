@@ -47,7 +47,17 @@ fn order_of_locale(files: &[File], problem: &Problem) -> Option<String> {
         !text.contains("=C") && (by_shell.is_match(&text) || by_sort())
     };
     let is_script = |file: &&File| {
-        file.extension() == "sh" && language::shell::commands_in(file).is_some_and(orders)
+        let starts_ls = |head: &[u8]| {
+            pattern!(r#"(?:system|popen|run|call|output|exec(?:Sync)?)\(\[?["']ls[ "']"#)
+                .is_match(&decode(head))
+        };
+        match file.extension() {
+            "sh" => language::shell::commands_in(file).is_some_and(orders),
+            "py" | "c" | "cpp" | "js" => {
+                file.data.head(MOST_READ).is_ok_and(|head| starts_ls(&head))
+            }
+            _ => false,
+        }
     };
     let path = &files.iter().find(is_script)?.path;
     let is_alphabetical = |text: &[u8]| {
@@ -119,7 +129,7 @@ fn unknown_encoding(files: &[File], problem: &Problem) -> Option<String> {
         let is_unknown = |bytes: &[u8]| {
             !is_unicode(bytes)
                 && pattern!(r#"["'][^"'\n]*[^\x00-\x7f][^"'\n]*["']"#).is_match(&decode(bytes))
-                && !language::python::declares_encoding(bytes, &decode(bytes))
+                && language::python::declared_encoding(bytes, &decode(bytes)).is_none()
         };
         language::is_own_code(file, &problem.settings.languages)
             && file.data.len <= MOST_READ as u64

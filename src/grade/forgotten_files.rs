@@ -1,6 +1,7 @@
 //! Files that lie in the problem's folder and are not in its `files`, though they may have been meant to be.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use bstr::ByteSlice;
@@ -8,7 +9,7 @@ use walkdir::WalkDir;
 
 use crate::content::{decode, is_junk};
 use crate::language::identifiers;
-use crate::model::{Case, Data, File, Kind, Problem};
+use crate::model::{Case, Data, File, Kind, Problem, split_extension};
 
 const LARGEST: u64 = 8 << 20;
 const MOST: usize = 50;
@@ -136,5 +137,28 @@ fn read(problem: &Problem) -> Vec<File> {
         .chain(of_reference)
         .map(|file| (&file.path, file))
         .collect();
-    entries.filter_map(read).chain(parts.into_values().cloned()).take(MOST).collect()
+    let found = entries.filter_map(read).chain(parts.into_values().cloned());
+    found.chain(beside_cases(problem)).take(MOST).collect()
+}
+
+/// The data files that a case names without a folder, and that lie among the cases or in `data/`.
+fn beside_cases(problem: &Problem) -> Vec<File> {
+    let passed = |case: &Case| match &case.kind {
+        Kind::Run(run) => [typed_names(case), run.args.clone()].concat(),
+        _ => Vec::new(),
+    };
+    let is_name = |name: &String| {
+        !name.contains('/')
+            && DATA.contains(&split_extension(name).1)
+            && !problem.dir.join(name).exists()
+    };
+    let names =
+        BTreeSet::from_iter(problem.cases.iter().flat_map(passed)).into_iter().filter(is_name);
+    let read = |name: String| {
+        let paths = ["cases", "tests", "data"].map(|folder| problem.dir.join(folder).join(&name));
+        let is_small = |path: &&PathBuf| path.metadata().is_ok_and(|own| own.len() <= LARGEST);
+        let path = paths.iter().find(is_small).filter(|_| !is_known(problem, &name))?;
+        Some(File::new(name, Data::new(std::fs::read(path).ok()?)))
+    };
+    names.filter_map(read).take(MOST).collect()
 }

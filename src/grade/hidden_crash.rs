@@ -4,7 +4,7 @@
 use super::command_lacks::scripts_of;
 use super::kinds::kind_of;
 use crate::exec::{ExecError, Executor, Lane, Program};
-use crate::language::{self, Exited, shell};
+use crate::language::{self, Exited, pattern, shell};
 use crate::model::{Case, End, ExitCode, File, Kind, Ran, RunSpec};
 
 /// The kind of failure that ended the program, if its exit code could otherwise earn it points.
@@ -96,7 +96,13 @@ fn in_script(case: &Case, program: &Program, ran: &Ran) -> Option<String> {
         ran.stderr.lines().any(|line| line.trim_end_matches(" (core dumped)") == language::ABORTED);
     let signal = language::signal_reported_by_shell(&ran.stderr)
         .or(has_aborted.then_some(language::ABORTED))?;
-    let counts = scripts_of(case, program).iter().skip(1).any(|own| language::must_not_crash(own));
+    let pipes_make = |line: &str| {
+        pattern!(r"(?-u)\bmake(?: -[\w-]+)* run\b[ -%'-:<-{]*\|").is_match(line)
+            && !shell::provides_for_failure(line)
+            && !line.contains("$?")
+    };
+    let counts = case.kind.command().is_some_and(pipes_make)
+        || scripts_of(case, program).iter().skip(1).any(|own| language::must_not_crash(own));
     (counts && !program.source_has(signal)).then(|| signal.to_owned())
 }
 

@@ -39,6 +39,7 @@ mod prepare;
 mod prepared;
 mod reading;
 mod reference;
+mod reference_data;
 mod reference_surroundings;
 mod retry;
 mod runner;

@@ -91,8 +91,17 @@ impl<'a> Readings<'a> {
 
     /// Whether it could help to leave out what `reading` does. Unused sources can spoil only a build.
     fn may_leave_out(&self, reading: Reading) -> bool {
-        reading.leaves_out_unused()
-            && (!self.has_built() || reading.is_bold() && self.hand_in.has_more_than_a_program())
+        let may_change = || {
+            self.hand_in.has_more_than_a_program()
+                || self.builder.needs.layout.names_only_source()
+                    && self
+                        .hand_in
+                        .sources(self.submission)
+                        .files
+                        .iter()
+                        .all(|file| file.stem() != "main")
+        };
+        reading.leaves_out_unused() && (!self.has_built() || reading.is_bold() && may_change())
     }
 
     /// Builds the next reading that differs from those so far, and returns its index in `tried`.

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use bstr::ByteSlice;
 
 use super::build::{BuiltSubmission, Sources};
-use super::forgotten_files::is_known;
 use super::grader::Grader;
 use super::prepared::Prepared;
+use super::reference_data;
 use super::schedule::grade_thoroughly;
 use crate::content::decode;
 use crate::language::{self, Reading, pattern};
@@ -34,13 +34,18 @@ pub fn check_surroundings(grader: &Grader, prepared: &mut Prepared, loaded: &[Ca
         );
         others.push((build(&files, Reading::Usual), cause));
     }
-    if let Some(file) = forgotten_data(problem, files) {
+    if let Some((path, files)) = reference_data::with_missed_file(problem, files) {
         let cause = format!(
-            "the reference's answer depends on {}, which lies beside it and is not given to any run; \
-             list it in `files`, or remove it",
-            file.path
+            "the reference's answer depends on {path}, which lies in the problem's folder, and not where a run looks for it; \
+             list it in `files` under that path, or remove it"
         );
-        others.push((build(&[files, &[file]].concat(), Reading::Usual), cause));
+        others.push((build(&files, Reading::Usual), cause));
+    }
+    if let Some((path, files)) = reference_data::without_sample(problem, files) {
+        let cause = format!(
+            "the reference finds its own {path} in a case about a missing file; remove it from the reference"
+        );
+        others.push((build(&files, Reading::Usual), cause));
     }
     if usual.program().is_some_and(|own| own.habits().counts_on_crlf)
         && prepared.needs.keyboard.gives_crlf()
@@ -178,25 +183,4 @@ fn program_passed_over(
     let others =
         language::other_programs(program.files(), entry, &problem.settings.languages, false, false);
     Some((entry.clone(), others.iter().find(is_own)?.clone()))
-}
-
-/// A file in the problem's folder that a `reference` of one file names, and that no run has or writes.
-fn forgotten_data(problem: &Problem, reference: &[File]) -> Option<File> {
-    let [only] = reference else { return None };
-    let text = decode(&only.data.head(1 << 18).ok()?);
-    // The author's own trials may have left the file in which the reference keeps its state.
-    // Or it reads that file in place of its input, where it finds one.
-    if ["freopen", "= stdin", "=stdin", "stdin ="].iter().any(|sign| text.contains(sign))
-        || language::writes_file(&text)
-            && problem.cases.iter().all(|case| case.kind.written_files().is_empty())
-    {
-        return None;
-    }
-    let names =
-        pattern!(r#"(?-u)["']([\w-][\w/-]*\.(?:txt|csv|tsv|json|dat))["']"#).captures_iter(&text);
-    let mut paths =
-        names.map(|found| found.extract::<1>().1[0]).filter(|path| !is_known(problem, path));
-    paths.find_map(|path| {
-        Some(File::new(path, Data::new(std::fs::read(problem.dir.join(path)).ok()?)))
-    })
 }

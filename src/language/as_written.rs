@@ -12,6 +12,8 @@ use crate::model::{Data, Digest, File};
 pub struct AsWritten {
     /// Each source's path and digest in the plan, and its author's text.
     sources: Vec<(String, Digest, Data)>,
+    /// The sources that were not saved as plain UTF-8, with the bytes that were handed in.
+    pub as_saved: Vec<File>,
     /// The student's tests that no build has.
     tests: Vec<File>,
     /// The path of each copy that was made for a command, and that of its original.
@@ -41,8 +43,11 @@ impl AsWritten {
                 pattern!(r"(?m-u)^package [\w.]+;").replace(&read_text(file), "").into_owned();
             File::new(&file.path, Data::new(text))
         };
+        let saved = |own: &Source| Some(File { data: own.as_saved.clone()?, ..own.file.clone() });
+        let own = || sources.iter().filter(|own| !own.supplied);
         Self {
-            sources: sources.iter().filter(|own| !own.supplied).filter_map(written).collect(),
+            sources: own().filter_map(written).collect(),
+            as_saved: own().filter_map(saved).collect(),
             copies: Vec::new(),
             tests: files.iter().filter(is_test).map(beside_sources).collect(),
         }

@@ -12,9 +12,7 @@ pub fn keep_assertions(sources: &mut [Source]) {
     if !sources.iter().any(|source| source.supplied) {
         return;
     }
-    let is_turned_off = sources
-        .iter()
-        .any(|own| !own.supplied && (own.text.contains("NDEBUG") || may_turn_off(&own.file)));
+    let is_turned_off = sources.iter().any(|own| !own.supplied && may_turn_off(&own.file));
     for source in sources.iter_mut().filter(|source| source.supplied) {
         let text = &source.text;
         if source.file.extension() == "rs" {

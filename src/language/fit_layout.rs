@@ -5,115 +5,158 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::arrange::{clashes, is_meant_as};
 use super::dependencies::read_text;
 use super::gather::leave_out;
-use super::layout::has_name;
+use super::layout_signs::has_name;
+use super::leftovers::is_document;
+use super::make::is_makefile;
 use super::pattern::pattern;
 use super::searches::is_named_as_test;
+use super::shared_flags::is_build_file;
 use super::source::{Source, is_own_code};
 use super::stubs::is_current;
 use super::table::is_vendored;
 use super::versions::{folder_of, is_hidden, is_in_sample_folder};
-use super::{PlanRequest, Reading, c, javascript};
+use super::{PlanRequest, Reading, c, java, javascript};
 use crate::model::{Data, File, Note, NoteKind, file_name, split_extension};
 
-/// Moves the sources to the folder in which the problem looks for them, if that has none of the student's.
+/// Moves the sources to the folders in which the problem looks for them, if those have none of the student's.
 /// An upload loses its folders, and an editor adds its own.
 pub fn move_to_named_folders(files: &mut Vec<File>, request: PlanRequest, notes: &mut Vec<Note>) {
     for named in request.layout.paths.iter().filter(|_| !request.layout.is_graded) {
-        let (wanted, is_python) = (folder_of(named), named.ends_with(".py"));
-        let is_work = |file: &File| {
-            (is_own_code(file, request.languages) || file.extension() == "sh")
-                && is_current(&file.path)
-                && !request.names(&file.path)
-                && request
-                    .handin
-                    .supplied
-                    .iter()
-                    .all(|own| own.name() != file.name() || file.name() == "__init__.py")
-        };
-        let is_test = |file: &File| Source::data(file.clone()).is_test();
-        let meant = files
-            .iter()
-            .filter(|file| is_work(file) && has_name(named, &file.path) && !is_test(file));
-        let folders =
-            Vec::from_iter(BTreeSet::from_iter(meant.map(|file| folder_of(&file.path).to_owned())));
-        let is_there = files.iter().any(|file| {
-            is_work(file)
-                && (folder_of(&file.path) == wanted || is_python && file.path.starts_with(wanted))
-        });
-        let [from] = &folders[..] else { continue };
-        // A package in another folder stays there, and is installed as it is.
-        if is_there
-            || !request.layout.may_move_to(named) && !from.ends_with(&format!("/{wanted}"))
-            || request.layout.paths.iter().any(|other| folder_of(other) == from)
-            || is_python && from.ends_with(&format!("/{wanted}"))
-            || is_test(&File::new(named, Data::default()))
-        {
-            continue;
-        }
-        let is_named_elsewhere = |file: &File| {
-            request.layout.paths.iter().any(|other| {
-                folder_of(other) != wanted && !other.contains('*') && has_name(other, &file.path)
-            })
-        };
-        // A module that is imported from the top has to stay there.
-        let code: String = files.iter().filter(|file| is_work(file)).map(read_text).collect();
-        let stays = |file: &File| {
-            ["import", "from"]
-                .iter()
-                .any(|word| format!("\n{code}").contains(&format!("\n{word} {}", file.stem())))
-        };
-        let is_script = is_python || named.ends_with(".js");
-        let is_beside = |file: &&File| {
-            let rest = file
-                .path
-                .strip_prefix(from.as_str())
-                .filter(|_| is_script && !is_hidden(&file.path));
-            rest.is_some_and(|rest| {
-                (rest.contains('/') || !is_own_code(file, request.languages))
-                    && code.contains(split_extension(rest.split('/').next().unwrap_or(rest)).0)
-            }) && !is_test(file)
-        };
-        let copy = |file: &File| File {
-            path: format!("{wanted}{}", &file.path[from.len()..]),
-            ..file.clone()
-        };
-        let mut copies = Vec::from_iter(files.iter().filter(is_beside).map(copy));
-        copies.retain(|copy| files.iter().all(|file| !clashes(&file.path, &copy.path)));
-        let comes_along = |file: &File| {
-            is_work(file)
-                && folder_of(&file.path) == from
-                && !is_test(file)
-                && !is_named_elsewhere(file)
-                && (has_name(named, &file.path) || file.stem() != "main" && !stays(file))
-                && (is_python == (file.extension() == "py")
-                    || split_extension(named).1 == file.extension())
-        };
-        for file in files.iter_mut().filter(|file| comes_along(file)) {
-            file.path = format!("{wanted}{}", file.name());
-        }
-        files.extend(copies);
-        let text = format!("The sources were read as if they were in {wanted}.");
-        notes.push(Note::new(NoteKind::ReadAs, text));
+        let Some(from) = folder_meant_as(named, files, request) else { continue };
+        move_sources(named, &from, files, request);
+        notes.push(read_as_if_in(folder_of(named)));
     }
 }
 
-/// Spells the folders at the top as the problem does.
-pub fn correct_capitals_of_folders(
-    files: &mut [File],
-    request: PlanRequest,
-    notes: &mut Vec<Note>,
-) {
+fn read_as_if_in(folder: &str) -> Note {
+    Note::new(NoteKind::ReadAs, format!("The sources were read as if they were in {folder}."))
+}
+
+/// Whether `file` is a source of the student's that the problem has not put in its place.
+fn is_work(file: &File, request: PlanRequest) -> bool {
+    let is_other = |own: &File| own.name() != file.name() || file.name() == "__init__.py";
+    (is_own_code(file, request.languages) || file.extension() == "sh")
+        && is_current(&file.path)
+        && !java::is_module_descriptor(file)
+        && !request.names(&file.path)
+        && request.handin.supplied.iter().all(is_other)
+}
+
+fn is_test(file: &File) -> bool {
+    Source::data(file.clone()).is_test()
+}
+
+/// The one folder that has the sources which the path or pattern `named` misses.
+fn folder_meant_as(named: &str, files: &[File], request: PlanRequest) -> Option<String> {
+    let (wanted, is_python) = (folder_of(named), named.ends_with(".py"));
+    let work = || files.iter().filter(|file| is_work(file, request));
+    let meant = work().filter(|file| has_name(named, &file.path) && !is_test(file));
+    let [from] = Vec::from_iter(BTreeSet::from_iter(meant.map(|file| folder_of(&file.path))))[..]
+    else {
+        return None;
+    };
+    let is_there = work()
+        .any(|file| folder_of(&file.path) == wanted || is_python && file.path.starts_with(wanted));
+    // A package in another folder stays there, and is installed as it is.
+    let may_move = match from.ends_with(&format!("/{wanted}")) {
+        true => !is_python,
+        false => request.layout.may_move_to(named),
+    };
+    let is_named = request.layout.paths.iter().any(|other| folder_of(other) == from);
+    (may_move && !is_there && !is_named && !is_test(&File::new(named, Data::default())))
+        .then(|| from.to_owned())
+}
+
+/// Moves what `named` stands for out of the folder `from`, along with the sources and the data that it may need.
+fn move_sources(named: &str, from: &str, files: &mut Vec<File>, request: PlanRequest) {
+    let (wanted, ending) = (folder_of(named), split_extension(named).1);
+    let code: String = files.iter().filter(|file| is_work(file, request)).map(read_text).collect();
+    let copy_of_data = |file: &File| {
+        let rest = file.path.strip_prefix(from)?;
+        let is_used = ["py", "js"].contains(&ending)
+            && (rest.contains('/') || !is_own_code(file, request.languages))
+            && code.contains(split_extension(rest.split('/').next()?).0);
+        let path = format!("{wanted}{rest}");
+        let is_free = || files.iter().all(|own| !clashes(&own.path, &path));
+        (is_used && !is_hidden(&file.path) && !is_test(file) && is_free())
+            .then(|| File { path, ..file.clone() })
+    };
+    let mut copies = Vec::from_iter(files.iter().filter_map(copy_of_data));
+    let is_helper = |file: &File| {
+        file.stem() != "main"
+            && !["h", "hpp"].contains(&ending)
+            && (ending == "py") == (file.extension() == "py")
+    };
+    // A module that is imported by its bare name may be looked for in either folder.
+    let lines = format!("\n{code}");
+    let stays = |file: &File| {
+        !has_name(named, &file.path)
+            && ["import", "from"]
+                .iter()
+                .any(|word| lines.contains(&format!("\n{word} {}", file.stem())))
+    };
+    let is_named_elsewhere = |file: &File| {
+        let mut others = request.layout.paths.iter().filter(|other| folder_of(other) != wanted);
+        others.any(|other| {
+            (!other.contains('*') || c::is_header(file)) && has_name(other, &file.path)
+        })
+    };
+    for file in files.iter_mut().filter(|file| folder_of(&file.path) == from) {
+        // It would no longer find its sources.
+        let is_own_build = is_makefile(&file.path)
+            && ["c", "cpp"].contains(&ending)
+            && !request.tools.make
+            && !request.names(&file.path);
+        if is_own_build
+            || is_work(file, request)
+                && !is_test(file)
+                && !is_named_elsewhere(file)
+                && (has_name(named, &file.path) || is_helper(file))
+        {
+            copies.extend(stays(file).then(|| file.clone()));
+            file.path = format!("{wanted}{}", file.name());
+        }
+    }
+    files.extend(copies);
+}
+
+/// Puts a hand-in that lacks the folder in which the problem's commands work into that folder, and says whether it did.
+pub fn move_home(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) -> bool {
+    let Some(home) = request.layout.home.as_ref().map(|name| format!("{name}/")) else {
+        return false;
+    };
+    let is_due = !request.layout.is_graded
+        && request.handin.required.is_empty()
+        && !request.layout.packages.contains(home.trim_end_matches('/'))
+        && files.iter().any(|file| is_work(file, request) && !file.path.contains('/'))
+        && files.iter().all(|file| !clashes(&file.path, home.trim_end_matches('/')));
+    if is_due {
+        let is_loose = |file: &File| {
+            is_document(file.name())
+                || request.handin.supplied.iter().any(|own| own.path == file.path)
+        };
+        files
+            .iter_mut()
+            .filter(|file| !is_loose(file))
+            .for_each(|file| file.path.insert_str(0, &home));
+        notes.push(read_as_if_in(&home));
+    }
+    is_due
+}
+
+/// Spells the folders at the top as the problem does, where they differ in capitals, spaces or dashes.
+pub fn correct_names_of_folders(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) {
+    let plain = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
     let of_paths = request.layout.paths.iter().filter_map(|path| Some(path.split_once('/')?.0));
     for name in
         BTreeSet::from_iter(of_paths.chain(request.layout.entered.iter().map(String::as_str)))
     {
         let tops = || files.iter().filter_map(|file| Some(file.path.split_once('/')?.0));
-        let other = tops()
-            .find(|top| top.eq_ignore_ascii_case(name))
-            .filter(|_| tops().all(|top| top != name));
+        let other =
+            tops().find(|top| plain(top) == plain(name)).filter(|_| tops().all(|top| top != name));
         let Some(other) = other.map(|top| format!("{top}/")) else { continue };
         for file in files.iter_mut().filter(|file| file.path.starts_with(&other)) {
-            file.path.replace_range(..name.len(), name);
+            file.path.replace_range(..other.len() - 1, name);
         }
         notes.push(Note::new(NoteKind::NameCorrected, format!("{other} was read as {name}/.")));
     }
@@ -140,30 +183,50 @@ pub fn rename_only_source(
     else {
         return false;
     };
-    let lone = files.len() == 1;
-    let is_given =
-        |file: &File| request.handin.supplied.iter().any(|own| own.name() == file.name());
-    let mut sources = files.iter_mut().filter(|file| {
+    let is_source = |file: &File| {
         is_own_code(file, request.languages)
             && !c::is_header(file)
-            && !is_given(file)
-            && (lone || !is_named_as_test(file.name()))
-    });
-    let (Some(file), None) = (sources.next(), sources.next()) else { return false };
-    let is_meant = request.handin.required.is_empty()
-        && request.handin.entry.is_empty()
-        && !is_in_sample_folder(&file.path);
-    let is_renamed =
-        is_meant && file.extension() == split_extension(wanted).1 && file.name() != wanted;
-    let is_other_name = !is_meant_as(file, wanted) && !file.stem().eq_ignore_ascii_case(wanted);
-    if is_renamed {
-        notes.push(Note::new(
-            NoteKind::NameCorrected,
-            format!("{} was taken for {wanted}.", file.name()),
-        ));
-        file.path = format!("{}{wanted}", folder_of(&file.path));
+            && request.handin.supplied.iter().all(|own| own.name() != file.name())
+            && (files.len() == 1 || !is_named_as_test(file.name()))
+    };
+    let [index] = Vec::from_iter((0..files.len()).filter(|&index| is_source(&files[index])))[..]
+    else {
+        return false;
+    };
+    let file = &files[index];
+    // Its author's Makefile or tests may need its own name.
+    let names_it = |other: &File| {
+        other.path != file.path
+            && (is_build_file(other.name())
+                || other.name() == javascript::MANIFEST
+                || other.extension() == "sh"
+                || is_named_as_test(other.name()))
+            && read_text(other).contains(file.stem())
+    };
+    let is_sure =
+        || request.layout.has_reference && !request.handin.strict && !files.iter().any(names_it);
+    if !request.handin.required.is_empty()
+        || !request.handin.entry.is_empty()
+        || is_in_sample_folder(&file.path)
+        || file.extension() != split_extension(wanted).1
+        || file.name() == wanted
+        || !reading.tidies() && !is_sure()
+    {
+        return false;
     }
-    is_renamed && is_other_name
+    let is_other_name = !is_meant_as(file, wanted) && !file.stem().eq_ignore_ascii_case(wanted);
+    notes.push(Note::new(
+        NoteKind::NameCorrected,
+        format!("{} was taken for {wanted}.", file.name()),
+    ));
+    files[index].path = format!("{}{wanted}", folder_of(&file.path));
+    is_other_name
+}
+
+/// Whether the source `text` has a path that leads above its own folder.
+pub fn climbs(text: &str) -> bool {
+    pattern!(r#"["'/]\.\.[/"']|\.parent\.parent|\.parents\[|dirname\([a-z.]*dirname"#)
+        .is_match(text)
 }
 
 /// A copy at the top of the module `file`, which still finds what lies around its original.
@@ -172,13 +235,7 @@ pub fn copy_to_top(file: &File, path: String) -> File {
     let is_script =
         !text.starts_with("#!") && !text.contains("from __future__") && place.contains('/');
     let start = match file.extension() {
-        "py" if is_script
-            && pattern!(
-                r#"["'/]\.\.[/"']|\.parent\.parent|\.parents\[|dirname\([a-z.]*dirname"#
-            )
-            .is_match(&text)
-            && text.contains("__file__") =>
-        {
+        "py" if is_script && climbs(&text) && text.contains("__file__") => {
             format!("__file__ = __file__.removesuffix({path:?}) + {place:?}\n")
         }
         "js" if is_script

@@ -2,9 +2,8 @@
 
 use super::arrange::{clashes, find_required, remove_wrapping_folders};
 use super::dependencies::read_text;
-use super::fit_layout::copy_to_top;
+use super::fit_layout::{climbs, copy_to_top};
 use super::make::is_makefile;
-use super::pattern::pattern;
 use super::project_files::lists;
 use super::source::has_source_name;
 use super::{PlanRequest, Reading};
@@ -42,9 +41,7 @@ pub fn leave_in_place(
     let counts_on_place = |(_, file): &(String, &File)| match file.path.split_once('/') {
         None => lists(&makefile, &file.path) || lists(&makefile, &format!("{}.o", file.stem())),
         Some((folder, _)) => {
-            let climbs =
-                pattern!(r#"["'/]\.\.[/"']|\.parent\.parent|\.parents\[|dirname\([a-z.]*dirname"#);
-            lists(&makefile, folder) || reading.guesses() && climbs.is_match(&read_text(file))
+            lists(&makefile, folder) || reading.guesses() && climbs(&read_text(file))
         }
     };
     let is_python =

@@ -64,6 +64,7 @@ pub fn add_copies(
     sources: &[Source],
     handed_in: &[File],
     names: &[String],
+    layout: &Layout,
     notes: &mut Vec<Note>,
 ) {
     // A Makefile with such a pattern would build the copies too.
@@ -89,7 +90,7 @@ pub fn add_copies(
                 is_meant_as(&own.file, name)
                     && start.unwrap_or_default().starts_with(folder_of(&own.file.path))
             }
-            None => is_meant_as(&own.file, name),
+            None => is_meant_as(&own.file, name) && !layout.is_second_program(&own.file.path),
         };
         let meant: Vec<_> = own.iter().filter(is_meant).map(|own| &own.file).collect();
         let Some(first) = meant.first() else { continue };

@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use bstr::ByteSlice;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+use super::CaseTools;
 use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::source::{LARGEST_SOURCE, Source, identifiers};
 use super::table::is_vendored;
-use super::{c, java};
+use super::{c, java, shell};
 use crate::content::decode;
 use crate::model::{Data, File, Language, Note, NoteKind, file_name, list};
 
@@ -139,8 +140,43 @@ pub fn read_text_as_on_windows(sources: &mut [Source], notes: &mut Vec<Note>) {
         source.file.data = Data::new(converted);
         changed.push(source.file.path.clone());
     }
-    if !changed.is_empty() {
-        let text = format!("This was read as text from Windows: {}.", list(changed, 5));
+    note_text_from_windows(changed, notes);
+}
+
+/// Gives LF to the outputs that a student's own tests expect, since the program writes CRLF only on Windows.
+pub fn read_own_answers_as_on_windows(
+    sources: &mut [Source],
+    tools: CaseTools,
+    notes: &mut Vec<Note>,
+) {
+    let compares = |own: &Source| {
+        !own.supplied
+            && shell::commands_in(&own.file)
+                .is_some_and(|text| pattern!(r"(?-u)\b(?:diff|cmp) ").is_match(&text))
+    };
+    if !tools.commands || !tools.diff && !sources.iter().any(compares) {
+        return;
+    }
+    let is_answer = |own: &&mut Source| {
+        !own.supplied
+            && own.text.is_empty()
+            && own.file.data.len <= LARGEST_SOURCE
+            && pattern!(r"(?i-u)exp|out|ans|gold|correct").is_match(&own.file.path)
+    };
+    let mut changed = Vec::new();
+    for source in sources.iter_mut().filter(is_answer) {
+        let Ok(bytes) = source.file.data.bytes() else { continue };
+        if bytes.contains_str("\r\n") && !bytes.contains(&0) {
+            source.file.data = Data::new(bytes.replace("\r\n", "\n"));
+            changed.push(source.file.path.clone());
+        }
+    }
+    note_text_from_windows(changed, notes);
+}
+
+fn note_text_from_windows(paths: Vec<String>, notes: &mut Vec<Note>) {
+    if !paths.is_empty() {
+        let text = format!("This was read as text from Windows: {}.", list(paths, 5));
         notes.push(Note::new(NoteKind::ReadAs, text));
     }
 }

@@ -29,6 +29,8 @@ pub struct Plan {
     /// The files as the build sees them.
     pub files: Vec<File>,
     pub as_written: super::AsWritten,
+    /// The copies of the problem's files that lie beside a script in a subfolder.
+    pub supplied_copies: Vec<File>,
     /// What each case finds in its working folder: data, and any scripts that are looked for there.
     pub data: Vec<File>,
     /// The paths of what the build may make, and the program then looks for in its working folder.
@@ -124,6 +126,12 @@ fn plan_files(
         },
     };
     plan.as_written = as_written;
+    let is_copy = |own: &&Source| {
+        own.supplied
+            && own.file.path.contains('/')
+            && request.handin.supplied.iter().all(|given| given.path != own.file.path)
+    };
+    plan.supplied_copies = sources.iter().filter(is_copy).map(|own| own.file.clone()).collect();
     if request.layout.imports_from_package() {
         python::import_from_top(&mut plan.language);
     }
@@ -137,7 +145,14 @@ fn plan_files(
         trial_data::withhold_usual_samples(&mut plan, request, notes);
     }
     if !request.handin.strict {
-        named_sources::add_copies(&mut plan, &sources, files, leniency.named_sources, notes);
+        named_sources::add_copies(
+            &mut plan,
+            &sources,
+            files,
+            leniency.named_sources,
+            request.layout,
+            notes,
+        );
     }
     surroundings::add_named_files(&mut plan, &sources, request, leniency.reading);
     surroundings::add_empty_folders(&mut plan, &sources, files, leniency);
@@ -254,6 +269,7 @@ impl Plan {
             files,
             data,
             as_written: Default::default(),
+            supplied_copies: Vec::new(),
             built_data: Vec::new(),
             entry: None,
             main_source: None,

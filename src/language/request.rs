@@ -37,9 +37,15 @@ pub struct CaseTools {
     pub symbols: bool,
     /// Whether a command, or a script behind it, may start Make.
     pub make: bool,
+    /// Whether each command builds all that it needs.
+    pub build_alone: bool,
+    /// Whether the commands build separate programs, so that one may be right while another does not compile.
+    pub has_parts: bool,
     /// Whether the problem has compiled tests of its own.
     pub has_tests: bool,
     pub cmake: bool,
+    /// Whether a command compares files.
+    pub diff: bool,
     pub rustc_test: bool,
     pub leak_check: bool,
     /// Whether a command has the shell read a script as a part of itself.

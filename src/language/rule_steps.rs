@@ -94,6 +94,22 @@ pub fn as_plain_text(scripts: &str, is_on_text: bool, own: &[&File]) -> Vec<File
     own.iter().filter(|file| !is_about_bytes && is_text(file)).filter_map(plain).collect()
 }
 
+/// Whether `scripts` ask how a source was saved: for its line ends, its byte-order mark or its encoding.
+pub fn asks_how_saved(scripts: &str, is_on_text: bool) -> bool {
+    let searches = pattern!(r"grep [^|;&\n]*(?:\\(?:r|015|x0[dD]|x[eE][fF])|\r)");
+    let asks_tool =
+        pattern!(r"(?m)(?:^|[;&(!] *)(?:file|iconv|isutf8) [^|;&\n]*(?:\{entry\}|\.[a-z]+)");
+    is_on_text && searches.is_match(scripts)
+        || asks_tool.is_match(scripts) && !scripts.contains("{run}")
+}
+
+/// Whether `scripts` may hold a source against a copy or a checksum, which can be of either form of it.
+pub fn compares_bytes(scripts: &str) -> bool {
+    pattern!(r"(?-u)\b(?:sha\d+sum|shasum|md5sum|cksum|cmp|diff)\b").is_match(scripts)
+        && !scripts.contains("{run}")
+        && !scripts.contains("| diff")
+}
+
 /// Keeps a rule that searches all folders out of the packages that a student has installed.
 pub fn hide_packages(spec: &mut RunSpec, scripts: &str, own: &[&File]) {
     const PACKAGES: &str = "node_modules";
@@ -103,6 +119,27 @@ pub fn hide_packages(spec: &mut RunSpec, scripts: &str, own: &[&File]) {
         && own.iter().any(|file| is_vendored(&file.path))
     {
         spec.replace_command(format!("find . -name {PACKAGES} -prune -exec rm -r {{}} +; {line}"));
+    }
+}
+
+/// Keeps a search of `*` from failing at a folder, which would pass a ban.
+pub fn skip_folders(spec: &mut RunSpec) {
+    let search = pattern!(r"(grep) ([^;&|\n]* \*(?: |$))");
+    if let Some(line) =
+        spec.case_command.as_ref().filter(|line| !descends(line) && search.is_match(line))
+    {
+        spec.replace_command(search.replace_all(line, "$1 -d skip $2").into_owned());
+    }
+}
+
+/// Makes a ban fail by what it finds, where `grep` would rather report that one of its paths is missing.
+pub fn count_finds_of_ban(spec: &mut RunSpec) {
+    const FINDS: &str = r#"finds() { "$@"; case $? in 0) ;; 2) "$@" -qs ;; *) false ;; esac; }"#;
+    let ban = pattern!(r"(?m)((?:^|[;&]) *(?:!|if) )([ef]?grep )");
+    let is_due =
+        |line: &&String| ban.is_match(line) && !line.contains("sh -c") && !line.contains(" -- ");
+    if let Some(line) = spec.case_command.as_ref().filter(is_due) {
+        spec.replace_command(format!("{FINDS}; {}", ban.replace_all(line, "${1}finds $2")));
     }
 }
 

@@ -88,7 +88,7 @@ pub fn only_reads_text(scripts: &str, given: &[&File]) -> bool {
 pub(super) fn kin_of<'a>(word: &'a str, own: &'a [&'a File]) -> impl Iterator<Item = &'a File> {
     let is_kin = move |file: &&File| match split_extension(word).1 {
         "c" => ["c", "cpp", "C"].contains(&file.extension()),
-        "cpp" => ["cpp", "cc", "cxx"].contains(&file.extension()),
+        "cpp" => ["cpp", "cc", "cxx", "CPP"].contains(&file.extension()),
         "py" => {
             file.extension().eq_ignore_ascii_case("py")
                 || file.extension().is_empty() && is_python_script(file)
@@ -96,10 +96,11 @@ pub(super) fn kin_of<'a>(word: &'a str, own: &'a [&'a File]) -> impl Iterator<It
         ending @ ("java" | "js" | "rs" | "sh") => file.extension() == ending,
         _ => false,
     };
-    let is_work = |file: &&File| {
-        is_current(&file.path) && !is_vendored(&file.path) && !is_named_as_test(file.name())
-    };
-    own.iter().copied().filter(is_kin).filter(is_work)
+    own.iter().copied().filter(is_kin).filter(|file| is_work(file))
+}
+
+pub(super) fn is_work(file: &File) -> bool {
+    is_current(&file.path) && !is_vendored(&file.path) && !is_named_as_test(file.name())
 }
 
 pub(super) fn is_named_as_test(name: &str) -> bool {

@@ -164,6 +164,7 @@ impl<'a> Work<'a> {
             let side = side_of(name)?;
             // The exercise itself may be to make backups.
             let is_meant = name.eq_ignore_ascii_case(self.request.problem)
+                || self.request.layout.has_folder(name)
                 || side != Side::Old && package.split('.').any(|part| part == name)
                 || self.code.iter().all(|own| own.file.path.starts_with(folder));
             (!is_meant).then_some((folder, side))
@@ -350,6 +351,7 @@ impl<'a> Work<'a> {
             let handin = self.request.handin;
             let mut named = handin.required.iter().chain(&handin.entry).chain(self.request.focus);
             !named.any(|path| file_name(path) == own.file.name())
+                && !self.request.layout.has_source(own.file.name())
                 && !own.file.stem().eq_ignore_ascii_case(self.request.problem)
                 && self.code.iter().any(|current| gives_way(own, current, self.request))
         };

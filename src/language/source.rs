@@ -31,6 +31,8 @@ pub struct Source<'a> {
     pub is_in_doubt: bool,
     /// What its author wrote, if it is source or a script.
     pub as_written: Option<Data>,
+    /// The bytes that their editor saved, if those are not plain UTF-8.
+    pub as_saved: Option<Data>,
 }
 
 impl<'a> Source<'a> {
@@ -44,7 +46,7 @@ impl<'a> Source<'a> {
         let is_marker = languages.iter().any(|language| language.markers.contains(&file.path));
         let is_code =
             language.is_some() || is_marker || start.starts_with("#!") || c::is_header(&file);
-        let mut text = String::new();
+        let (mut text, mut as_saved) = (String::new(), None);
         if is_code && file.data.len <= LARGEST_SOURCE && !native {
             let bytes = file.data.bytes()?;
             text = decode(&bytes);
@@ -57,15 +59,16 @@ impl<'a> Source<'a> {
             if !is_unicode(&bytes) {
                 text = pattern!(r"(?m)(//.*[^\x00-\x7f])\\$").replace_all(&text, "$1").into_owned();
             }
-            if text.as_bytes() != &*bytes && !python::declares_encoding(&bytes, &text) {
+            if text.as_bytes() != &*bytes && python::allows_conversion(&bytes, &mut text) {
                 log::debug!("converting {} to plain UTF-8", file.path);
+                as_saved = Some(file.data.clone());
                 file.data = Data::new(&text);
             }
         }
         file.executable |= native || text.starts_with("#!");
         let language = language.filter(|_| !native);
         let as_written = (!text.is_empty()).then(|| file.data.clone());
-        Ok(Self { language, text, native, supplied, as_written, ..Self::data(file) })
+        Ok(Self { language, text, native, supplied, as_written, as_saved, ..Self::data(file) })
     }
 
     /// A file of the student's that is no part of the program, whatever it holds.
@@ -82,6 +85,7 @@ impl<'a> Source<'a> {
             drives: false,
             is_in_doubt: false,
             as_written: None,
+            as_saved: None,
         }
     }
 

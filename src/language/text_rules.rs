@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::c;
 use super::dependencies::read_text;
-use super::leftovers::is_document;
 use super::pattern::pattern;
+use super::rule_patterns::passed_over_by_patterns;
 use super::searches::{descends, is_named_as_test, kin_of, only_reads_text, only_searches};
+use super::shared_flags::is_build_file;
 use super::source::is_own_code;
 use super::source_rules::only_reads_entry;
 use super::stubs::is_current;
 use super::table::builtin;
+use super::{c, shell};
 use crate::model::{Data, File, file_name};
 
 /// How a command looks at the source, where it does nothing else.
@@ -78,11 +79,9 @@ pub fn sources_for_rule(
     if !only_searches(scripts) || !only_reads_text(scripts, given) {
         return Vec::new();
     }
-    let operand = pattern!(r"(?m-u)(?:[ <])((?:\w+|\*)\.(?:c|cpp|java|py|js|rs|sh))\b");
-    let operands =
-        BTreeSet::from_iter(operand.captures_iter(scripts).map(|found| found.extract::<1>().1[0]));
-    let (patterns, mut names): (Vec<_>, Vec<_>) =
-        operands.into_iter().partition(|word| word.contains('*'));
+    let operand = pattern!(r"(?m-u)[ <](?:\./)?(\w+\.(?:c|cpp|java|py|js|rs|sh))\b");
+    let operands = operand.captures_iter(scripts).map(|found| found.extract::<1>().1[0]);
+    let mut names = Vec::from_iter(BTreeSet::from_iter(operands));
     names.retain(|name| files.iter().all(|file| file.path != *name));
     let empty = |name: &&str| File::new(*name, Data::default());
     let without: Vec<_> = names.iter().map(empty).collect();
@@ -106,18 +105,10 @@ pub fn sources_for_rule(
     if ways.is_empty() || names.iter().any(|name| may_be_helper(name)) {
         ways.insert(0, OtherSources { files: without, reading: "it is taken as it stands".into() });
     }
-    for word in patterns
-        .into_iter()
-        .filter(|word| is_ban(scripts) && !scripts.contains(&format!("/{word}")))
-    {
-        let (below, at_top): (Vec<_>, Vec<_>) =
-            kin_of(word, own).partition(|file| file.path.contains('/'));
-        if !below.is_empty() && !at_top.is_empty() {
-            let text: String = below.into_iter().map(|file| read_text(file) + "\n").collect();
-            let joined = File::new(word.replace('*', "subfolders"), Data::new(text));
-            let files = [&ways[0].files[..], &[joined]].concat();
-            ways.push(OtherSources { files, reading: format!("{word} takes in the subfolders") });
-        }
+    let patterns = is_ban(scripts).then(|| passed_over_by_patterns(scripts, files, own));
+    for (path, joined) in patterns.into_iter().flatten() {
+        let files = [&ways[0].files[..], &[joined]].concat();
+        ways.push(OtherSources { files, reading: format!("its patterns take in {path}") });
     }
     let is_about_src = is_ban(scripts)
         && pattern!(r" (?:\./)?src(?:/| |$)").is_match(scripts)
@@ -147,14 +138,15 @@ pub fn sources_for_rule(
     ways
 }
 
-/// The files that a wide search finds and may not mean: the student's prose for a ban, and the problem's own
+/// The files that a wide search finds and may not mean: all but the student's code for a ban, and the problem's own
 /// sources for any other.
 fn passed_over<'a>(scripts: &str, given: &[&'a File], own: &[&'a File]) -> Vec<&'a File> {
     if is_ban(scripts) && (descends(scripts) || pattern!(r" \*(?: |$)").is_match(scripts)) {
         let languages = builtin();
         let is_prose = |file: &&File| {
-            (is_document(file.name()) || ["txt", "ipynb"].contains(&file.extension()))
-                && !is_own_code(file, &languages)
+            !is_own_code(file, &languages)
+                && !is_build_file(file.name())
+                && shell::commands_in(file).is_none()
         };
         own.iter().copied().filter(is_prose).collect()
     } else if !scripts.contains('!') && (descends(scripts) || scripts.contains("*.")) {

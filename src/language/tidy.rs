@@ -59,7 +59,7 @@ pub fn read_sources<'a>(
     correct_extensions(&mut files, request, notes);
     let aside = set_aside(&mut files, request)?;
     if reading.tidies() {
-        fit_layout::correct_capitals_of_folders(&mut files, request, notes);
+        fit_layout::correct_names_of_folders(&mut files, request, notes);
         leave_out_copies(&mut files, request, notes);
         cargo::correct_capitals(&mut files, notes);
         other_machine::read_capital_c_as_c(&mut files, notes);
@@ -67,8 +67,10 @@ pub fn read_sources<'a>(
         files = lift_work(files, request, notes);
     }
     let mut files = arrange(files, request, aside.note.is_some(), &aside.in_use, notes);
-    let is_renamed =
-        reading.tidies() && fit_layout::rename_only_source(&mut files, request, reading, notes);
+    let mut is_guess = fit_layout::rename_only_source(&mut files, request, reading, notes);
+    if reading.guesses() || reading.tidies() && request.layout.has_reference {
+        is_guess |= fit_layout::move_home(&mut files, request, notes);
+    }
     if reading.tidies() {
         fit_layout::move_to_named_folders(&mut files, request, notes);
     }
@@ -82,7 +84,7 @@ pub fn read_sources<'a>(
         leave_out_build_file(&mut files, request, &IDE_SIGNS, notes);
     }
     let mut sources = with_supplied(gather(&files, request, notes)?, request)?;
-    if is_renamed && !request.layout.has_reference {
+    if is_guess && !request.layout.has_reference {
         sources.iter_mut().for_each(|source| source.is_in_doubt = true);
     }
     if reading.is_bold() {
@@ -150,8 +152,10 @@ pub fn read_sources<'a>(
         remove_packages(&mut sources, request, reading.guesses(), notes);
         move_to_package(&mut sources, notes);
     }
-    if reading.guesses() {
+    if reading.guesses() || request.layout.imports_from_package() && !request.called.is_empty() {
         resolve_relative_imports(&mut sources, handed_in, notes);
+    }
+    if reading.guesses() {
         called_main::fit_to_callers(&mut sources, request, notes);
         ignore_module_type(&mut sources, request, notes);
         keyboard::clear_lines_as_typed(&mut sources, notes);
@@ -162,6 +166,7 @@ pub fn read_sources<'a>(
         console::ignore_window(&mut sources, notes);
         shell_functions::skip_trials(&mut sources, leniency.shell_functions, notes);
         other_machine::read_text_as_on_windows(&mut sources, notes);
+        other_machine::read_own_answers_as_on_windows(&mut sources, request.tools, notes);
     }
     if reading.is_bold() {
         makefile::leave_out_incomplete(&mut sources, request, notes);

@@ -1,11 +1,18 @@
 //! Changes to a plan that give a program what another machine would have. Such a build is never graded.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
 use regex::Regex;
 
 use super::dependencies::read_text;
+use super::make::is_makefile;
 use super::pattern::pattern;
+use super::searches::is_named_as_test;
 use super::standards::has_default_flags;
-use super::{Plan, c, shell};
+use super::stubs::is_current;
+use super::versions::is_hidden;
+use super::{Plan, c, java, shell};
 use crate::model::{Data, File};
 
 pub fn seed_hashes(plan: &mut Plan, seed: &str) {
@@ -139,4 +146,42 @@ pub fn add_headers(plan: &mut Plan) {
             file.data = Data::new(format!("{added}#line 1\n{text}"));
         }
     }
+}
+
+pub fn keep_order_of_insertion(plan: &mut Plan) {
+    let steps = [(pattern!(r"(?-u)\bnew Hash(Set|Map)\b"), "new java.util.LinkedHash$1")];
+    rewrite(plan, &["java"], &steps);
+}
+
+/// Lets each `rm` in a student's Makefile pass over a file that is not there.
+pub fn force_removal(plan: &mut Plan) {
+    for file in plan.files.iter_mut().filter(|file| is_makefile(&file.path)) {
+        let text = read_text(file);
+        let removal = pattern!(r"(?m)(^\t@?|[;&] *)rm +((?:-[rRv]+ +)?[^-\s])");
+        if let Cow::Owned(text) = removal.replace_all(&text, "${1}rm -f $2") {
+            file.data = Data::new(text);
+        }
+    }
+}
+
+/// Puts copies of the C or Java sources into `src/`, if there is no such folder. Those in subfolders are
+/// also there by their names alone.
+pub fn copy_into_src(plan: &mut Plan) {
+    if plan.files.iter().any(|file| file.path.starts_with("src/")) {
+        return;
+    }
+    let is_work = |file: &&File| {
+        (c::is_source(file) || c::is_header(file) || java::is_source(file))
+            && is_current(&file.path)
+            && !is_hidden(&file.path)
+            && !is_named_as_test(file.name())
+    };
+    let mut copies = BTreeMap::new();
+    for file in plan.files.iter().filter(is_work) {
+        let paths = [Some(file.name()), c::is_header(file).then_some(&*file.path)];
+        copies.extend(
+            paths.into_iter().flatten().map(|path| (format!("src/{path}"), file.data.clone())),
+        );
+    }
+    plan.files.extend(copies.into_iter().map(|(path, data)| File::new(path, data)));
 }

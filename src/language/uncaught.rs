@@ -46,12 +46,16 @@ pub fn uncaught_failure(exited: &Exited, source_has: impl Fn(&str) -> bool) -> O
     })
 }
 
-/// What a shell said of a program that a fault killed. No program dies in these ways on purpose.
+/// What a shell or Make said of a program that a fault killed. No program dies in these ways on purpose.
 pub fn signal_reported_by_shell(stderr: &str) -> Option<&'static str> {
     let faults =
         ["Segmentation fault", "Floating point exception", "Bus error", "Illegal instruction"];
     let mut lines = stderr.lines().map(|line| line.trim_end_matches(" (core dumped)"));
-    lines.find_map(|line| faults.into_iter().find(|fault| line == *fault))
+    let says = |line: &str, fault| {
+        line.strip_suffix(fault)
+            .is_some_and(|start| start.is_empty() || start.starts_with("make: *** ["))
+    };
+    lines.find_map(|line| faults.into_iter().find(|fault| says(line, *fault)))
 }
 
 /// The exit codes by which a case can ask for `failure`. A shell adds 128 to a signal's number, so

@@ -3,7 +3,7 @@
 use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::plan::SCRIPT;
-use super::{Plan, shell, trial_changes as change};
+use super::{Layout, Plan, shell, trial_changes as change};
 use crate::model::{File, Problem, Verdict};
 
 /// What a program may pass more with, and the change to its plan that gives it that.
@@ -13,7 +13,7 @@ type Remedy = (&'static str, fn(&mut Plan));
 pub fn unseen_mistakes(
     log: &str,
     language_name: Option<&str>,
-    problem: &Problem,
+    (problem, layout): (&Problem, &Layout),
     has_verdict: impl Fn(Verdict) -> bool,
     source_has: impl Fn(&str) -> bool,
 ) -> Vec<Remedy> {
@@ -100,12 +100,21 @@ pub fn unseen_mistakes(
         "with its `debug_assert!` lines, as in a debug build",
         change::run_debug_assertions,
     );
+    let mut commands = problem.cases.iter().filter_map(|case| case.kind.command());
+    add(
+        source_has("rm ") && commands.any(|line| line.matches(" clean").count() == 1),
+        "if its Makefile's `rm` may miss a file that its author's folder had",
+        change::force_removal,
+    );
+    add(layout.looks_in_src(), "with copies of its sources in src/", change::copy_into_src);
     remedies
 }
 
 /// Lists the faults that a reference has if its answers change with its plan.
 pub fn habits_of_reference(files: &[File]) -> Vec<Remedy> {
     const OF_SET: &str = "the reference's answer depends on the order of a set, which differs from run to run; sort it";
+    const OF_TABLE: &str = "the reference's answer depends on the order of a HashSet or HashMap, which a right program need not share; \
+        sort it, or state the answer";
     const OF_FOLDER: &str =
         "the reference's answer depends on the order in which this machine lists a folder; sort it";
     const OF_LOCALE: &str = "the reference's answer depends on whether `sort` ignores capitals, as it does on most desktops; write `sort -f` or `LC_ALL=C sort`";
@@ -120,7 +129,9 @@ pub fn habits_of_reference(files: &[File]) -> Vec<Remedy> {
         && ["set(", "{"].into_iter().any(source_has)
         && pattern!(r#"\bset\(|\.keys\(\) *[-&|^]|\{[^{}:\n]* for |[ =(]\{["'][^{}:\n]*,"#)
             .is_match(&text);
-    let habits: [(bool, Remedy); 4] = [
+    let has_table = ["new HashSet", "new HashMap"].into_iter().any(source_has);
+    let habits: [(bool, Remedy); 5] = [
+        (has_table, (OF_TABLE, change::keep_order_of_insertion)),
         (has_set, (OF_SET, |plan| change::seed_hashes(plan, "1"))),
         (has_set, (OF_SET, |plan| change::seed_hashes(plan, "2"))),
         (lists_folder(source_has), (OF_FOLDER, change::sort_listings)),

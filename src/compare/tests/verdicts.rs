@@ -182,3 +182,16 @@ fn a_tolerance_takes_a_number_with_thousands_marks_whole() {
         ],
     );
 }
+
+#[test]
+fn commas_that_may_mark_thousands_or_a_list_decide_nothing() {
+    let how =
+        Comparison { tolerance: Some(Tolerance { absolute: 0.0, relative: 1e-4 }), ..plain(Lines) };
+    let outcome =
+        compare(&how, &mut Cursor::new("People: 1,000,000"), &mut Cursor::new("People: 999,999"));
+    assert!(matches!(outcome, Err(CompareError::NumberOrList)));
+    rejects(
+        &how,
+        &[("People: 1,000,000", "People: 990,000"), ("People: 1,000,000", "People: 1000000")],
+    );
+}

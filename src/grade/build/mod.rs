@@ -364,6 +364,10 @@ fn doubt_about_errors(
     language::clash_in_build(log, &plan.files, supplied, reference)
         .or_else(|| language::lack_of_folder(log, &plan.files))
         .or_else(|| {
+            let is_cpp = plan.language.name == "c" && log.contains("error: iostream: No such file");
+            is_cpp.then(|| "it is C++ in a file for C; rename that file if C++ is allowed".into())
+        })
+        .or_else(|| {
             language::part_in_own_main(log, handed_in, supplied).filter(|_| !supplied.is_empty())
         })
 }

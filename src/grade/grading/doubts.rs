@@ -26,7 +26,7 @@ impl Grading<'_> {
         let remedies = language::unseen_mistakes(
             &log.unwrap_or_default(),
             row.language.as_deref(),
-            &self.prepared.problem,
+            (&self.prepared.problem, &self.prepared.needs.layout),
             has_verdict,
             source_has,
         );

@@ -6,7 +6,7 @@ use super::expected::{answered_files, is_pattern, validate_output};
 use super::interface::{CaseKind, Finished, Launch};
 use crate::exec::{ExecError, Program};
 use crate::grade::outcome::{Findings, NotRun};
-use crate::language::{bash, python, shell, stand_ins_for_search};
+use crate::language::{bash, pattern, python, shell};
 use crate::model::{Case, Command, ExitCode, Kind, PROGRAM_DIR, Ran, Settings};
 
 impl CaseKind for Command {
@@ -15,11 +15,13 @@ impl CaseKind for Command {
         if self.could_reward_crash(&launch.case.settings) || self.could_hide_crash() {
             line = shell::keep_errors(&line);
         }
+        // The build may have made that output from the student's own sample.
+        let output = pattern!(r"(?-u)^make(?: -s)? (\w+\.(?:txt|out|csv)) ").captures(&self.line);
+        if let Some(found) = output.filter(|_| !launch.case.files.is_empty()) {
+            line = format!("rm -f {}; {line}", &found[1]);
+        }
         launch_in_shell(&line, launch);
         let supplied = launch.program.supplied.iter().chain(&launch.case.files);
-        let scripts = shell::scripts_behind(&self.line, supplied.clone()).join("\n");
-        let files = Vec::from_iter(launch.program.files().iter().chain(&launch.case.files));
-        launch.spec.place(stand_ins_for_search(&scripts, &files, &launch.program.own_files()));
         python::guard_test_script(&mut launch.spec, &self.line, supplied);
         Ok(())
     }

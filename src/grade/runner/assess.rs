@@ -82,11 +82,15 @@ impl Runner<'_> {
             outcome.ending.obstacle = Some(why.clone());
             outcome.findings = Assessment::Failed(why).into();
         } else if outcome.is_flawless() {
-            let may_lack =
-                || !left_out.is_empty() || command_lacks::may_lack_tool(case, program, executor);
+            let may_lack = || {
+                !left_out.is_empty()
+                    || command_lacks::is_bare_search(case)
+                    || command_lacks::may_lack_tool(case, program, executor)
+            };
             let shown = shown.as_ref().filter(|_| may_lack());
             let errors = shown.map_or_else(|| Ok(outcome.stderr.clone()), errors)?;
-            let lack = command_lacks::forgotten_file(left_out, program, &errors);
+            let lack = command_lacks::forgotten_file(left_out, program, &errors)
+                .or_else(|| command_lacks::unread_source(case, &errors));
             if let Some(why) =
                 lack.or_else(|| command_lacks::hidden_in(case, program, executor, &errors))
             {

@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::case_tools::add_tools;
+use super::case_tools::{add_tools, add_tools_of_makefile};
 use super::checker::Checkers;
 use super::data_copies;
 use super::early_exit;
@@ -149,6 +149,7 @@ impl Runner<'_> {
         } else {
             let mut tools = program.tools.clone();
             let wrapper = add_tools(self.executor, case, &program.supplied, &mut tools)?;
+            add_tools_of_makefile(self.executor, case, program, &mut tools);
             (program.spec_at(&tools, limits), wrapper)
         };
         let mut launch = Launch { spec, program, case, wrapper, needs_bash };
@@ -258,6 +259,12 @@ impl Runner<'_> {
             && perform(spec)?.0.is_flawless()
         {
             return Ok((obstacle::leave_to_staff(usual.0, OWN_TESTS), usual.1));
+        }
+        if let Some(spec) = task.other_readings.run_as_saved(&task.spec)
+            && let other = perform(spec)?
+            && other.0.is_flawless()
+        {
+            return Ok(other);
         }
         if own_path::may_fail_by_path(task.case, task.program) {
             const OWN_PATH: &str = "its usage message may have its own path, where the command looks for a fixed name; \

@@ -14,7 +14,11 @@ const MOST_READINGS: usize = 8;
 
 /// The other files that a rule may mean.
 #[derive(Default, Serialize)]
-pub struct OtherReadings(Vec<Reading>);
+pub struct OtherReadings {
+    rivals: Vec<Reading>,
+    /// The sources as they were saved, if a pass with those counts as well.
+    as_saved: Vec<File>,
+}
 
 #[derive(Serialize)]
 struct Reading {
@@ -32,12 +36,21 @@ impl From<OtherSources> for Reading {
 impl OtherReadings {
     /// The run of each, where `spec` is the usual one, with the words for that reading.
     pub fn runs<'a>(&'a self, spec: &'a RunSpec) -> impl Iterator<Item = (RunSpec, &'a str)> {
-        self.0.iter().map(|Reading { entry, files, words }| {
+        self.rivals.iter().map(|Reading { entry, files, words }| {
             let mut spec = spec.clone();
             spec.env_mut().extend(entry.clone().map(|path| (ENTRY.into(), path)));
             spec.files.retain(|file| files.iter().all(|own| own.path != file.path));
             spec.place(files.iter().cloned());
             (spec, words.as_str())
+        })
+    }
+
+    pub fn run_as_saved(&self, spec: &RunSpec) -> Option<RunSpec> {
+        (!self.as_saved.is_empty()).then(|| {
+            let mut spec = spec.clone();
+            spec.files.retain(|file| self.as_saved.iter().all(|own| own.path != file.path));
+            spec.place(self.as_saved.iter().cloned());
+            spec
         })
     }
 }
@@ -73,7 +86,7 @@ impl Safeguards {
         };
         let mut others = Vec::from_iter(entries.iter().skip(1).map(stands_for));
         if !matches!(case.kind, Kind::Command(_)) {
-            return Ok(OtherReadings(others));
+            return Ok(OtherReadings { rivals: others, as_saved: Vec::new() });
         }
         if entries.is_empty() && line.contains("{entry}") {
             return Err(NotRun::judge_error(UNKNOWN));
@@ -100,9 +113,21 @@ impl Safeguards {
             let ways = command.give_sources(spec, &missed, part, &self.known_answer);
             others.extend(ways.into_iter().map(Reading::from));
         }
+        let files = Vec::from_iter(command.present.iter().copied().chain(&missed));
+        spec.place(language::stand_ins_for_search(
+            &command.scripts,
+            &files,
+            &Vec::from_iter(&command.own),
+        ));
         spec.place(missed);
         others.truncate(MOST_READINGS);
-        Ok(OtherReadings(others))
+        let mut as_saved = program.as_written.as_saved.clone();
+        if rule_steps::asks_how_saved(&command.scripts, command.is_on_text) {
+            spec.place(std::mem::take(&mut as_saved));
+        } else if !rule_steps::compares_bytes(&command.scripts) {
+            as_saved.clear();
+        }
+        Ok(OtherReadings { rivals: others, as_saved })
     }
 }
 
@@ -167,7 +192,7 @@ impl<'a> Command<'a> {
         let plain = rule_steps::as_plain_text(&self.scripts, self.is_on_text, &own);
         let as_read =
             own.iter().map(|file| plain.iter().find(|own| own.path == file.path).unwrap_or(file));
-        let copies = rule_steps::under_names_of_command(
+        let mut copies = rule_steps::under_names_of_command(
             &self.scripts,
             self.is_on_text,
             entry.unwrap_or_default(),
@@ -175,6 +200,9 @@ impl<'a> Command<'a> {
             &Vec::from_iter(as_read),
         );
         spec.place(plain);
+        if self.is_on_text {
+            copies.extend(language::copies_for_patterns(&self.scripts, &self.present, &own));
+        }
         copies
     }
 
@@ -188,6 +216,8 @@ impl<'a> Command<'a> {
         answer: &[File],
     ) -> Vec<OtherSources> {
         let own = Vec::from_iter(&self.own);
+        rule_steps::skip_folders(spec);
+        rule_steps::count_finds_of_ban(spec);
         rule_steps::hide_packages(spec, &self.scripts, &own);
         let files = Vec::from_iter(self.present.iter().copied().chain(added));
         let mut ways = language::sources_for_rule(&self.scripts, &files, &self.given, &own, answer)

@@ -6,6 +6,8 @@ mod names;
 pub mod pytest;
 mod test_script;
 
+use std::ops::Range;
+
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -72,12 +74,24 @@ pub(super) fn is_imported_package(folder: &str, files: &[File]) -> bool {
     files.iter().any(imports_it) && !files.iter().any(is_namesake)
 }
 
-/// Whether a file that is not UTF-8 names its encoding, so that Python will decode it by itself.
+/// Where a file that is not UTF-8 names its encoding, so that Python will decode it by itself.
 /// `text` is the decoded form of `bytes`.
-pub fn declares_encoding(bytes: &[u8], text: &str) -> bool {
-    std::str::from_utf8(bytes).is_err()
-        && !bytes.contains(&0)
-        && text.lines().take(2).any(|line| line.starts_with('#') && line.contains("coding"))
+pub fn declared_encoding(bytes: &[u8], text: &str) -> Option<Range<usize>> {
+    let declaration = pattern!(r"\A(?:.*\n)??#.*coding[:=][ \t]*([0-9A-Za-z_.-]+)");
+    let is_legacy = std::str::from_utf8(bytes).is_err() && !bytes.contains(&0);
+    Some(is_legacy.then(|| declaration.captures(text))??.get(1)?.range())
+}
+
+/// Whether `text` may take the place of `bytes`. If it names the encoding that it was decoded from, it then
+/// names UTF-8. Any other is left to Python.
+pub fn allows_conversion(bytes: &[u8], text: &mut String) -> bool {
+    let Some(name) = declared_encoding(bytes, text) else { return true };
+    let western = pattern!(r"(?i-u)^(?:latin[-_]?1|iso[-_]?8859[-_]1|(?:cp|windows-)1252)$");
+    let is_western = western.is_match(&text[name.clone()]);
+    if is_western {
+        text.replace_range(name, "utf-8");
+    }
+    is_western
 }
 
 /// Lets a program that starts inside a package import from the top of the submission.

@@ -159,3 +159,78 @@ fn a_folder_in_which_a_command_works_stays_and_is_found_in_other_capitals() {
     ];
     grade(&project, class);
 }
+
+#[test]
+#[ignore = "needs make"]
+fn a_flat_project_and_its_own_targets_are_not_failed_for_their_authors_folder() {
+    let main = ("main.c", "#include <stdio.h>\nint main(void) { puts(\"3\"); }\n");
+    let makefile = (
+        "Makefile",
+        "a: main.c\n\tcc -o a main.c\ntest: a\n\t./a | diff - expected.txt\nclean:\n\trm a *~\n",
+    );
+    let with = |command: &str| {
+        Project::with(&format!("case = [{{ expected = '3' }}, {{ command = '{command}' }}]"))
+    };
+    grade(&with("cc src/*.c"), &[("flat", "accepted", &[main, makefile])]);
+    grade(&with("make clean"), &[("backups", "accepted", &[main, makefile])]);
+    let class: &[Student] = &[
+        ("windows", "accepted", &[main, makefile, ("expected.txt", "3\r\n")]),
+        ("wrong", "wrong_answer", &[main, makefile, ("expected.txt", "4\r\n")]),
+    ];
+    grade(&with("make test"), class);
+}
+
+#[test]
+fn a_version_that_the_problem_names_stays_and_stands_in_for_no_other() {
+    let says = |word: &str| format!("#include <stdio.h>\nint main(void) {{ puts(\"{word}\"); }}\n");
+    let (old, new) = (&*says("old"), &*says("new"));
+    for path in ["old/sum.c", "v1/sum.c", "sum_old.c"] {
+        let project = Project::with(&format!(
+            "[[case]]\ncommand = 'cc -o a sum.c && ./a'\nexpected = 'new'\n\
+             [[case]]\ncommand = 'cc -o a {path} && ./a'\nexpected = 'old'"
+        ));
+        let class: &[Student] = &[
+            ("both", "accepted", &[("sum.c", new), (path, old)]),
+            ("wrong", "wrong_answer", &[("sum.c", new), (path, new)]),
+        ];
+        grade(&project, class);
+    }
+    let project = Project::with(
+        "case = [{ command = 'cc -o a sum.c && ./a' }, { command = 'cc -o a v2/sum.c && ./a' }]",
+    );
+    grade(&project, &[("half", "wrong_answer", &[("v2/sum.c", new)])]);
+}
+
+#[test]
+#[ignore = "needs make"]
+fn a_part_that_does_not_compile_costs_only_its_own_cases() {
+    let project = Project::with(
+        "case = [{ command = 'make one && ./one' }, { command = 'make two && ./two' }]",
+    );
+    let makefile = ("Makefile", "all: one two\n");
+    let (right, broken) = ("int main(void) { return 0; }\n", "int main(void) { return 0 }\n");
+    let class: &[Student] = &[
+        ("both", "accepted", &[makefile, ("one.c", right), ("two.c", right)]),
+        ("half", "wrong_answer", &[makefile, ("one.c", right), ("two.c", broken)]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_call_reaches_a_package_with_relative_imports() {
+    let project =
+        Project::with("reference = 'ref'\n[[case]]\ncall = \"from shop.cart import f\\nf()\"");
+    let (marker, cart) = (("shop/__init__.py", ""), "from .tax import g\ndef f(): return g()\n");
+    project.file("p/ref/shop/__init__.py", "").file("p/ref/shop/cart.py", cart);
+    project.file("p/ref/shop/tax.py", "def g(): return 1\n");
+    let class: &[Student] = &[
+        ("right", "accepted", &[marker, ("shop/cart.py", CART)]),
+        (
+            "wrong",
+            "wrong_answer",
+            &[marker, ("shop/cart.py", cart), ("shop/tax.py", "def g(): return 2\n")],
+        ),
+    ];
+    grade(&project, class);
+}

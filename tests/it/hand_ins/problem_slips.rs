@@ -156,3 +156,32 @@ fn a_test_script_that_is_not_in_files_scores_nobody() {
         grade(&project, &[("wrong", "judge_error", &[("lab.py", "def f(): return 2\n")])]);
     }
 }
+
+#[test]
+#[ignore = "needs a JDK"]
+fn a_references_hash_table_sets_no_order() {
+    for (set, verdict) in [("HashSet", "judge_error"), ("TreeSet", "accepted")] {
+        let project =
+            Project::with("reference = 'R.java'\nlimits.time = 20\n[[case]]\ninput = '1'");
+        let reference = format!(
+            "import java.util.*;\nclass R {{ public static void main(String[] a) {{ \
+             System.out.println(new {set}<>(List.of(\"apple\", \"fig\", \"kiwi\", \"pear\"))); }} }}"
+        );
+        project.file("p/R.java", reference);
+        grade(
+            &project,
+            &[("right", verdict, &[("a.sh", "#!/bin/sh\necho '[apple, fig, kiwi, pear]'\n")])],
+        );
+    }
+}
+
+#[test]
+fn data_that_a_reference_or_a_case_names_and_no_run_gets_scores_nobody() {
+    let project = Project::with("reference = 'ref.sh'\n[[case]]\ninput = '1'");
+    project.file("p/ref.sh", "#!/bin/sh\ncat words.txt | wc -l\n").file("p/words.txt", "a\nb\n");
+    grade(&project, &[("constant", "judge_error", &[("a.sh", "#!/bin/sh\necho 0\n")])]);
+
+    let project = Project::with("[[case]]\nargs = ['n.txt']\nexpected = '2'");
+    project.file("p/data/n.txt", "2\n");
+    grade(&project, &[("right", "judge_error", &[("a.sh", "#!/bin/sh\ncat \"$1\"\n")])]);
+}

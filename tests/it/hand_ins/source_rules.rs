@@ -265,3 +265,57 @@ fn a_rule_that_counts_sees_each_file_once() {
     ];
     grade(&project, class);
 }
+
+#[test]
+fn a_rule_on_line_ends_or_a_checksum_gets_the_bytes_that_were_saved() {
+    let windows = ("main.c", "int main(void) { return 0; }\r\n");
+    let class: &[Student] =
+        &[("unix", "accepted", &[("main.c", WHOLE)]), ("windows", "wrong_answer", &[windows])];
+    grade(&Project::with(r#"case = [{ command = "! grep -P '\\r' {entry}" }]"#), class);
+
+    let project =
+        Project::with("[[case]]\nfiles = ['first.txt']\ncommand = 'cmp main.c first.txt'");
+    project.file("p/first.txt", windows.1);
+    let changed = ("main.c", "int main(void) { return 1; }\r\n");
+    grade(&project, &[("same", "accepted", &[windows]), ("changed", "wrong_answer", &[changed])]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_rule_can_read_python_that_names_its_encoding() {
+    let project = Project::with(
+        r#"case = [{ command = """python3 -c "open('lab.py').read()" && {run}""", expected = "é" }]"#,
+    );
+    project.student("a/lab.py", b"# coding: latin-1\nprint('\xe9')\n").grade().exits(0);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn the_problems_helper_beside_a_script_is_not_the_students_work() {
+    let project =
+        Project::with("files = ['util.py']\n[[case]]\ncommand = 'grep -r --include=*.py def .'");
+    project.file("p/util.py", "def f(): pass\n");
+    let files = [("code/lab.py", "import util\n"), ("data/n.txt", "1")];
+    grade(&project, &[("none", "judge_error", &files)]);
+}
+
+#[test]
+fn a_ban_counts_what_it_finds_though_one_of_its_folders_is_missing() {
+    let jumps = ("src/main.c", "int main(void) { goto x; x: return 0; }\n");
+    let class: &[Student] =
+        &[("right", "accepted", &[("src/main.c", WHOLE)]), ("banned", "wrong_answer", &[jumps])];
+    for rule in ["! grep -rw goto src include", "if grep -rw goto src include; then exit 1; fi"] {
+        grade(&Project::with(&format!("[[case]]\ncommand = '{rule}'")), class);
+    }
+}
+
+#[test]
+fn the_problems_diff_reads_a_students_own_answers_as_windows_does() {
+    let project = Project::with("[[case]]\ncommand = '{run} | diff - tests/1.out'");
+    let main = ("main.sh", "#!/bin/sh\necho 3\n");
+    let class: &[Student] = &[
+        ("windows", "accepted", &[main, ("tests/1.out", "3\r\n")]),
+        ("wrong", "wrong_answer", &[main, ("tests/1.out", "4\r\n")]),
+    ];
+    grade(&project, class);
+}
