@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::case_tools::{add_tools, tools_of};
+use super::case_tools::{add_tools, idle_languages, tools_of};
 use super::early_exit;
 use super::forgotten_files::ForgottenFiles;
 use super::keyboard::Keyboard;
@@ -46,6 +46,7 @@ pub struct BuildNeeds {
     pub(super) library_names: LibraryNames,
     pub(super) early_exit: EarlyExit,
     pub(super) tools: CaseTools,
+    idle_languages: Vec<&'static str>,
     /// The sources that single cases bring along and compile.
     pub(super) case_sources: Vec<File>,
     pub(super) safeguards: Safeguards,
@@ -109,6 +110,7 @@ impl BuildNeeds {
             library_names: LibraryNames::of(&problem.handin.supplied, reference),
             early_exit,
             tools: tools_of(problem),
+            idle_languages: idle_languages(problem),
             case_sources,
         }
     }
@@ -141,8 +143,23 @@ impl BuildNeeds {
                 && !has_errors
                 && (!self.tools.make || plan.script.contains("./"))
                 || log.contains("duplicate class") && self.layout.enters_several_folders());
+        let is_in_subproject = self.tools.make
+            && log.contains(".h: No such file")
+            && plan.script.is_empty()
+            && plan.files.iter().any(|file| file.name().eq_ignore_ascii_case("makefile"));
         !self.needs_entry
-            && (is_needless || self.tools.has_parts || self.all_case_files.iter().any(is_missed))
+            && (is_needless
+                || is_in_subproject
+                || self.idle_languages.contains(&&*plan.language.name)
+                || self.tools.has_parts
+                || self.all_case_files.iter().any(is_missed))
+    }
+
+    /// Says so if the `log` may only show that several programs were compiled as one.
+    pub(super) fn clash_of_programs(&self, log: &str) -> Option<String> {
+        (log.contains("error: duplicate class") && self.layout.starts_several_classes()).then(|| {
+            "two of its programs may each have a class of one name; compile each in its own command, or give the score in the adjustments file".into()
+        })
     }
 
     /// The index of the build that `case` uses.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use bstr::ByteSlice;
 
+use crate::content::decode;
 use crate::exec::{ExecError, Executor, Program, ToolchainEnv};
 use crate::language::{CaseTools, LIBRARIES_WITH_MAIN, pattern, shell};
 use crate::model::{Case, File, Problem};
@@ -83,6 +84,7 @@ pub fn tools_of(problem: &Problem) -> CaseTools {
         has_parts: has_parts(problem),
         has_tests: given().any(is_test),
         cmake: uses(problem, "cmake"),
+        exe: commands().filter_map(|case| case.kind.command()).any(|line| line.contains(".exe")),
         diff: uses(problem, "diff") || uses(problem, "cmp"),
         rustc_test: uses(problem, "rustc --test"),
         java: ["java ", "javac ", "javap "].iter().any(|tool| uses(problem, tool))
@@ -96,6 +98,34 @@ pub fn tools_of(problem: &Problem) -> CaseTools {
             .filter_map(|case| case.kind.command())
             .any(shell::sources_script),
     }
+}
+
+/// The compiled languages of which the commands and the files of `problem` show no sign, where all cases are commands.
+pub fn idle_languages(problem: &Problem) -> Vec<&'static str> {
+    let Some(lines) =
+        problem.cases.iter().map(|case| case.kind.command()).collect::<Option<Vec<_>>>()
+    else {
+        return Vec::new();
+    };
+    let given = problem.cases.iter().flat_map(|case| &case.files).chain(&problem.handin.supplied);
+    let heads = given.clone().filter_map(|file| Some(decode(&file.data.head(1 << 14).ok()?)));
+    let files = given.chain(problem.reference_files().unwrap_or_default()).map(|file| &file.path);
+    let paths = files.chain(&problem.handin.required).cloned();
+    let text =
+        Vec::from_iter(lines.iter().map(|line| (*line).to_owned()).chain(paths).chain(heads))
+            .join("\n");
+    let is_open =
+        pattern!(r"\{entry\}|make|Make|grep -[A-Za-z]*[rR]| \*(?: |\n)|find ").is_match(&text);
+    let native =
+        pattern!(r"(?-u)\.(?:[cho]|[ch]pp|cc|rs)\b|a\.out|\b(?:g?cc|clang|rustc|cargo)\b|[gc]\+\+")
+            .is_match(&text);
+    let languages =
+        [("c", native), ("cpp", native), ("rust", native), ("java", text.contains("java"))];
+    languages
+        .into_iter()
+        .filter(|(_, is_used)| !is_used && !is_open)
+        .map(|(name, _)| name)
+        .collect()
 }
 
 /// Whether `line` compiles for itself, only has Make run the program, or is a search.

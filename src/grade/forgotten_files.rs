@@ -12,11 +12,11 @@ use crate::language::identifiers;
 use crate::model::{Case, Data, File, Kind, Problem, split_extension};
 
 const LARGEST: u64 = 8 << 20;
-const MOST: usize = 50;
+pub const MOST: usize = 50;
 /// A longer input is data, and nobody's answer to a prompt for a file's name.
 const LONGEST_INPUT: u64 = 4096;
 
-const DATA: [&str; 6] = ["txt", "csv", "tsv", "json", "dat", "bin"];
+pub const DATA: [&str; 6] = ["txt", "csv", "tsv", "json", "dat", "bin"];
 const HEADERS: [&str; 2] = ["h", "hpp"];
 /// A program names these without their endings.
 const MODULES: [&str; 6] = ["java", "py", "js", "rs", "c", "cpp"];

@@ -5,7 +5,7 @@ use super::command_lacks::scripts_of;
 use super::kinds::kind_of;
 use crate::exec::{ExecError, Executor, Lane, Program};
 use crate::language::{self, Exited, pattern, shell};
-use crate::model::{Case, End, ExitCode, File, Kind, Ran, RunSpec};
+use crate::model::{Case, Command, End, ExitCode, File, Kind, Ran, RunSpec};
 
 /// The kind of failure that ended the program, if its exit code could otherwise earn it points.
 pub fn find(
@@ -16,15 +16,26 @@ pub fn find(
     executor: &Executor,
 ) -> Result<Option<String>, ExecError> {
     let (None, End::Exited(code)) = (ran.usage.exceeded, ran.usage.end) else { return Ok(None) };
-    let (kind, line) = (kind_of(case), case.kind.command());
+    let by_name = with_named_starts(case, program);
+    let (kind, line) = (kind_of(by_name.as_ref().unwrap_or(case)), case.kind.command());
     let source_has = |text: &str| program.source_has(text);
     let failure = if kind.could_reward_crash(&case.settings) {
         let code = line.is_none().then_some(code);
         let find = |stderr: &str| shown_by(stderr, code, program);
         // A command or the program may have sent its errors to standard output.
-        find(&ran.stderr).or_else(|| find(&ran.stdout.excerpt(1 << 16).ok()?))
+        let absent = || {
+            let message = pattern!(
+                r"(?m-u)^(?:/bin/)?(?:ba)?sh: (?:line )?\d+: (\./[\w-]+): (?:not found|No such file)"
+            );
+            Some(format!(
+                "the want of {}",
+                &message.captures(&ran.stderr).filter(|_| by_name.is_some())?[1]
+            ))
+        };
+        find(&ran.stderr).or_else(|| find(&ran.stdout.excerpt(1 << 16).ok()?)).or_else(absent)
     } else if code == 0 && kind.could_hide_crash() {
         in_command(case, program, spec, ran, executor)?
+            .or_else(|| by_name.as_ref().and_then(|_| in_script(case, program, ran)))
     } else if code == 0 && matches!(case.kind, Kind::Command(_)) {
         in_script(case, program, ran)
     } else {
@@ -45,6 +56,29 @@ pub fn find(
         })
     };
     Ok(failure.or_else(in_thread).filter(|failure| !is_asked_for(failure) && !is_allowed(failure)))
+}
+
+/// `case` with `{run}` wherever its command starts the student's program by a name, as `./calc` does. A test may be
+/// meant to crash.
+fn with_named_starts(case: &Case, program: &Program) -> Option<Case> {
+    let Kind::Command(command) = &case.kind else { return None };
+    if command.line.contains("{run}")
+        || pattern!(r"(?i-u)test[_\w.]|_test|check|bug|mutant|assert|crash|\bcp |timeout|kill")
+            .is_match(&command.line)
+    {
+        return None;
+    }
+    let is_given = |name: &str| {
+        program
+            .supplied
+            .iter()
+            .chain(&case.files)
+            .any(|own| own.name() == name || own.stem() == name)
+    };
+    let line =
+        language::with_named_starts_as_run(&command.line, is_given).replace("{run}  ", "{run} ");
+    (line.contains("{run}") && line != shell::with_starts_as_run(&command.line))
+        .then(|| Case { kind: Kind::Command(Command { line, ..command.clone() }), ..case.clone() })
 }
 
 /// The uncaught failure that `stderr` reports, for a run of `program` that exited with `code`.

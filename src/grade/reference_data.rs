@@ -1,8 +1,11 @@
 //! The data files that a reference had for its author, and that differ from those of its runs.
 
-use walkdir::WalkDir;
+use std::collections::BTreeSet;
+use std::path::Path;
 
-use super::forgotten_files::is_known;
+use walkdir::{DirEntry, WalkDir};
+
+use super::forgotten_files::{DATA, MOST, is_known};
 use crate::content::decode;
 use crate::language::{self, pattern};
 use crate::model::{Case, Data, File, Problem, file_name, stays_inside};
@@ -30,24 +33,85 @@ pub fn with_missed_file(problem: &Problem, reference: &[File]) -> Option<(String
     let words = pattern!(r"(?m)^[^#>\n]*?[ <=](?-u)([\w./-]*\w\.(?:txt|csv|tsv|json|dat))\b");
     let scripts =
         String::from_iter(reference.iter().filter(|file| file.extension() == "sh").map(text_of));
-    literals.captures_iter(&text).chain(words.captures_iter(&scripts)).find_map(|found| {
-        let written = found[1].trim_start_matches("./");
-        let name = written.rsplit(['/', '\\']).next()?;
-        // A path that starts with a slash is joined to a folder, unless it has folders of its own.
-        let is_joined = written.contains(['{', '$']) || written.strip_prefix('/') == Some(name);
-        let is_outside = !is_joined && (!stays_inside(written) || written.contains([':', '\\']));
-        let path = if is_joined || is_outside { name } else { written };
-        if !is_outside && is_known(problem, path) || is_outside && is_in_cases(problem, name) {
-            return None;
-        }
-        let data = find_in_folder(problem, path)?;
-        let mend = |file: &File| match is_outside && is_code(file) {
-            true => File { data: Data::new(text_of(file).replace(written, name)), ..file.clone() },
-            false => file.clone(),
-        };
-        let rest = reference.iter().filter(|file| file.path != path).map(mend);
-        Some((path.to_owned(), rest.chain([File::new(path, data)]).collect()))
+    let named =
+        literals.captures_iter(&text).chain(words.captures_iter(&scripts)).find_map(|found| {
+            let written = found[1].trim_start_matches("./");
+            let name = written.rsplit(['/', '\\']).next()?;
+            // A path that starts with a slash is joined to a folder, unless it has folders of its own.
+            let is_joined = written.contains(['{', '$']) || written.strip_prefix('/') == Some(name);
+            let is_outside =
+                !is_joined && (!stays_inside(written) || written.contains([':', '\\']));
+            let path = if is_joined || is_outside { name } else { written };
+            if !is_outside && is_known(problem, path) || is_outside && is_in_cases(problem, name) {
+                return None;
+            }
+            let data = find_in_folder(problem, path)?;
+            let mend = |file: &File| match is_outside && is_code(file) {
+                true => {
+                    File { data: Data::new(text_of(file).replace(written, name)), ..file.clone() }
+                }
+                false => file.clone(),
+            };
+            let rest = reference.iter().filter(|file| file.path != path).map(mend);
+            Some((path.to_owned(), rest.chain([File::new(path, data)]).collect()))
+        });
+    named.or_else(|| {
+        let files = under_computed_names(problem, &text);
+        Some((files.first()?.path.clone(), [reference, &files].concat()))
     })
+}
+
+/// The data in the problem's folder that no run has, and whose path the reference's `text` may put together.
+fn under_computed_names(problem: &Problem, text: &str) -> Vec<File> {
+    let literals = BTreeSet::from_iter(text.split(['"', '\'', '`']));
+    let is_typed = |word: &str| {
+        problem.cases.iter().any(|case| {
+            let input = case.input.head(256).unwrap_or_default();
+            decode(&input).split_whitespace().any(|own| own == word) || case.kind.passes_path(word)
+        })
+    };
+    let may_be_named = |file: &File| {
+        let ending = format!(".{}", file.extension());
+        let start = match file.path.split_once('/') {
+            Some((folder, _)) => folder,
+            None => file.stem().trim_end_matches(char::is_numeric),
+        };
+        let is_begun = |literal: &&str| {
+            let rest = literal.trim_start_matches("./").strip_prefix(start);
+            start != file.stem()
+                && !start.is_empty()
+                && rest
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '%', '{', '$']))
+        };
+        let has_ending = literals.iter().any(|own| own.ends_with(&ending) && own.len() < 40);
+        literals.iter().any(is_begun) && (has_ending || file.path.contains('/'))
+            || has_ending && !file.path.contains('/') && is_typed(file.stem())
+    };
+    let is_claimed = |path: &Path| {
+        let name = path.file_name().unwrap_or_default();
+        problem.own_files.iter().any(|own| own.ends_with(name))
+            || ["cases", "tests"].iter().any(|own| name == *own)
+    };
+    let entries =
+        WalkDir::new(&problem.dir).min_depth(1).max_depth(2).sort_by_file_name().into_iter();
+    let read = |entry: DirEntry| {
+        let file =
+            File::new(entry.path().strip_prefix(&problem.dir).ok()?.to_str()?, Data::default());
+        let is_wanted = DATA.contains(&file.extension())
+            && may_be_named(&file)
+            && !is_known(problem, &file.path);
+        let data = Data::new(is_wanted.then(|| std::fs::read(entry.path()))?.ok()?);
+        Some(File { data, ..file })
+    };
+    match problem.package {
+        Some(_) => Vec::new(),
+        None => entries
+            .filter_entry(|entry| !is_claimed(entry.path()))
+            .flatten()
+            .filter_map(read)
+            .take(MOST)
+            .collect(),
+    }
 }
 
 fn is_in_cases(problem: &Problem, name: &str) -> bool {

@@ -3,7 +3,7 @@
 use super::dependencies::{imports, read_text};
 use super::make::is_makefile;
 use super::pattern::pattern;
-use super::shared_flags::is_build_file;
+use super::shared_flags::{CMAKE_LISTS, is_build_file};
 use super::source::{Source, has_source_name, is_own_code, is_runnable, module_names};
 use super::versions::{folder_of, is_hidden, is_in_old_folder, without_copy_mark};
 use super::{PlanRequest, c, java, python};
@@ -26,7 +26,7 @@ pub fn arrange(
     files
 }
 
-/// Renames `Sum.JAVA` and `lab.pyw`, and a `lab.py.txt` that has no source beside it.
+/// Renames `Sum.JAVA`, `lab.pyw` and `MakeFile`, and a `lab.py.txt` that has no source beside it.
 pub fn correct_extensions(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) {
     let is_given =
         |file: &File| request.handin.supplied.iter().any(|own| own.name() == file.name());
@@ -42,7 +42,18 @@ pub fn correct_extensions(files: &mut [File], request: PlanRequest, notes: &mut 
         let path = match file.extension().to_lowercase().as_str() {
             "java" => format!("{base}.java"),
             "pyw" => format!("{base}.py"),
+            "txt" if request.tools.cmake && file.name().eq_ignore_ascii_case(CMAKE_LISTS) => {
+                format!("{}{CMAKE_LISTS}", folder_of(&file.path))
+            }
             "txt" if wants_code && !has_code && !request.handin.strict && is_source() => base,
+            "" if request.tools.make
+                && file.name().eq_ignore_ascii_case("makefile")
+                && !files.iter().any(|own| {
+                    is_makefile(own.name()) && folder_of(&own.path) == folder_of(&file.path)
+                }) =>
+            {
+                format!("{}Makefile", folder_of(&file.path))
+            }
             _ => continue,
         };
         if !request.names(&file.path) && !files.iter().any(|own| clashes(&own.path, &path)) {
@@ -72,6 +83,7 @@ pub fn lift_project(files: Vec<File>, request: PlanRequest, notes: &mut Vec<Note
     if outside.peek().is_none()
         || outside.any(|file| is_own_code(file, request.languages))
         || is_hidden(&folder)
+        || !request.needs_entry && request.layout.entered.contains(folder.trim_end_matches('/'))
     {
         return files;
     }
@@ -127,12 +139,18 @@ pub fn remove_wrapping_folders(
         let prefix = format!("{folder}/");
         removed.push_str(&prefix);
         let mut named = handin.required.iter().chain(handin.supplied.iter().map(|file| &file.path));
-        if named.any(|path| path.starts_with(&prefix))
+        // A project is often named for its package.
+        let is_one_deeper = |path: &String| {
+            let has = |path: &str| files.iter().any(|file| file.path == path);
+            !has(path) && has(&format!("{prefix}{path}"))
+        };
+        if named.any(|path| path.starts_with(&prefix)) && !handin.required.iter().any(is_one_deeper)
             || !in_use.iter().all(|path| path.starts_with(&removed))
             || is_hidden(folder)
             || !files.iter().all(|file| file.path.starts_with(&prefix) || is_document(file))
             || python::is_imported_package(folder, &files)
             || request.layout.names(folder, &files)
+            || is_rust_module(folder, &files, request)
             || looks_above(&prefix, &files, request)
         {
             break;
@@ -141,6 +159,15 @@ pub fn remove_wrapping_folders(
         files = move_to_top(&prefix, files);
     }
     files
+}
+
+/// Whether `folder` is a module that the problem's Rust declares.
+fn is_rust_module(folder: &str, files: &[File], request: PlanRequest) -> bool {
+    let declares = |file: &File| {
+        file.extension() == "rs" && read_text(file).contains(&format!("mod {folder};"))
+    };
+    files.iter().any(|file| file.path == format!("{folder}/mod.rs"))
+        && request.handin.supplied.iter().chain(request.case_sources).any(declares)
 }
 
 /// Whether a script in `folder` is the whole program, and finds its project's root by going up from there.

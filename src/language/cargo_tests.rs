@@ -93,6 +93,14 @@ pub fn ran_none(line: &str, supplied: &[&File], output: &str) -> bool {
     if texts.is_empty() || !runs_all(line) || !output.contains("test result: ok") {
         return false;
     }
+    // The student's manifest may give the name of the problem's target to another file.
+    let is_replaced = |file: &&File| {
+        target_of(file).is_some_and(|name| output.contains(&format!("/deps/{name}-")))
+            && !output.contains(&format!("Running {} ", file.path))
+    };
+    if supplied.iter().any(is_replaced) && !output.contains("error") {
+        return true;
+    }
     let mut names = pattern!(r"(?-u)\bfn (\w+)").captures_iter(&texts);
     // Under `--quiet`, Cargo counts its tests and does not name them.
     match output.contains(" ... ") {

@@ -7,7 +7,7 @@ use super::table::{is_listed, is_vendored};
 use super::versions::{
     folder_of, is_in_old_folder, is_named_as_draft, is_older_version, is_version,
 };
-use super::{PlanRequest, c, called_names, java, project_files, python_modules, scripts};
+use super::{PlanRequest, c, called_names, java, project_files, python_modules, scripts, shebang};
 use crate::model::list;
 
 /// A test of a file, and the words that the log has for a file that passes it.
@@ -81,7 +81,16 @@ fn most_likely(sources: &[Source], request: PlanRequest) -> Option<Vec<usize>> {
             && (is_required(source) && !others.clone().any(is_required)
                 || scripts::takes_input(&source.text) && others.all(uses))
     };
-    let rules: [Rule; 8] = [
+    let is_required_script = |source: &Source| {
+        let is_required = |own: &Source| request.handin.required.contains(&own.file.path);
+        is_own(source)
+            && is_required(source)
+            && source.is_runnable()
+            && shebang::is_named_as_shell_script(source.file.name())
+            && !sources.iter().any(|own| is_required(own) && own.language.is_some())
+            && request.called.is_empty()
+    };
+    let rules: [Rule; 9] = [
         ("the problem's driver for the student's language", &|source| {
             source.is_driver() && is_in_students_language(source)
         }),
@@ -90,6 +99,7 @@ fn most_likely(sources: &[Source], request: PlanRequest) -> Option<Vec<usize>> {
             request.focus.contains(&source.file.path)
                 && (source.has_main() || source.language.is_none() && source.is_runnable())
         }),
+        ("a required shell script", &is_required_script),
         ("a script that is required, or uses all the modules", &is_bare_script),
         ("the only program beside modules", &is_only_program),
         ("source that can start a program", &|source| {

@@ -51,16 +51,21 @@ fn folder_meant_as(named: &str, files: &[File], request: PlanRequest) -> Option<
     let (wanted, is_python) = (folder_of(named), named.ends_with(".py"));
     let work = || files.iter().filter(|file| is_work(file, request));
     let meant = work().filter(|file| has_name(named, &file.path) && !is_test(file));
-    let [from] = Vec::from_iter(BTreeSet::from_iter(meant.map(|file| folder_of(&file.path))))[..]
-    else {
-        return None;
+    let mut folders = Vec::from_iter(BTreeSet::from_iter(meant.map(|file| folder_of(&file.path))));
+    // An editor puts `src/` above or below the folder of each part.
+    let is_of_part = |folder: &&str| {
+        [format!("src/{wanted}"), format!("{wanted}src/")].iter().any(|own| own == folder)
     };
+    if folders.iter().any(is_of_part) {
+        folders.retain(is_of_part);
+    }
+    let [from] = folders[..] else { return None };
     let is_there = work()
         .any(|file| folder_of(&file.path) == wanted || is_python && file.path.starts_with(wanted));
     // A package in another folder stays there, and is installed as it is.
     let may_move = match from.ends_with(&format!("/{wanted}")) {
         true => !is_python,
-        false => request.layout.may_move_to(named),
+        false => request.layout.may_move_to(named) || is_of_part(&from),
     };
     let is_named = request.layout.paths.iter().any(|other| folder_of(other) == from);
     (may_move && !is_there && !is_named && !is_test(&File::new(named, Data::default())))
@@ -148,9 +153,9 @@ pub fn move_home(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>
 pub fn correct_names_of_folders(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) {
     let plain = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
     let of_paths = request.layout.paths.iter().filter_map(|path| Some(path.split_once('/')?.0));
-    for name in
-        BTreeSet::from_iter(of_paths.chain(request.layout.entered.iter().map(String::as_str)))
-    {
+    for name in BTreeSet::from_iter(
+        of_paths.chain(request.layout.entered.union(&request.layout.mentioned).map(String::as_str)),
+    ) {
         let tops = || files.iter().filter_map(|file| Some(file.path.split_once('/')?.0));
         let other =
             tops().find(|top| plain(top) == plain(name)).filter(|_| tops().all(|top| top != name));

@@ -68,12 +68,15 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
         "is not a full path to an existing compiler",
         "is not known to this version of CMake",
         "attempt was made to set the policy",
+        "is not a full path and was not found in the PATH",
+        "By not providing \"Find",
+        "Could NOT find ",
         "/W4: ",
         "/W3: ",
     ];
     if of_cmake.iter().any(|sign| errors.contains(sign)) {
         return Some(format!(
-            "its build names another machine's compiler or settings; remove those, {REMEDY}"
+            "its build names another machine's compiler, packages or settings; remove those, {REMEDY}"
         ));
     }
     if errors.contains("or higher is required.  You are running version") {
@@ -155,15 +158,15 @@ pub(super) fn lack_in_commands_build(errors: &str) -> Option<String> {
             &found[1]
         ));
     }
-    let first = errors.split(": error: ").nth(1).unwrap_or_default();
-    if pattern!(r"\A(?:unknown type name .bool.|.(?:true|false|nullptr). undeclared)")
+    lack_of_c23(errors).or_else(|| lack_in_build(errors)).or_else(|| newer_compiler_needed(errors))
+}
+
+/// Says so if the first of these `errors` is about a keyword of C23.
+pub fn lack_of_c23(errors: &str) -> Option<String> {
+    let first = errors.split(": error: ").nth(1)?;
+    pattern!(r"\A(?:unknown type name .bool.|.(?:true|false|nullptr). undeclared)")
         .is_match(first)
-    {
-        return Some(format!(
-            "it uses the keywords of C23, as GCC 15 allows; install that, {REMEDY}"
-        ));
-    }
-    lack_in_build(errors).or_else(|| newer_compiler_needed(errors))
+        .then(|| format!("it uses the keywords of C23, as GCC 15 allows; install that, {REMEDY}"))
 }
 
 /// The name that the linker finds both in the program's `files` and in some other source.

@@ -15,8 +15,12 @@ pub struct Layout {
     side_paths: BTreeSet<String>,
     /// The folders in which its commands work, search, or look for headers.
     pub(super) entered: BTreeSet<String>,
-    /// The one of those folders that holds the whole answer.
+    /// The other folders that its paths start with, such as that of the student's own test data.
+    pub(super) mentioned: BTreeSet<String>,
+    /// The one of the entered folders that holds the whole answer.
     pub(super) home: Option<String>,
+    /// The names of the Java sources and the shell scripts that its commands start.
+    pub(super) started: BTreeSet<String>,
     /// Whether it names the folder `src` as a whole.
     has_src: bool,
     /// The Python packages and modules that it imports, or starts.
@@ -51,6 +55,8 @@ impl Layout {
                 .collect(),
             is_graded: signs.asks_for_folder(&paths),
             has_reference: signs.has_reference(),
+            mentioned: signs.mentioned_folders(),
+            started: signs.started(),
             home: signs.home(&entered, &paths),
             paths,
             entered,
@@ -64,7 +70,15 @@ impl Layout {
     /// Whether it takes sources from `src/`, and that folder is no part of the task.
     pub(super) fn looks_in_src(&self) -> bool {
         !self.is_graded
-            && self.paths.iter().any(|path| folder_of(path) == "src/" && self.may_move_to(path))
+            && (self.has_src && self.paths.is_empty()
+                || self
+                    .paths
+                    .iter()
+                    .any(|path| folder_of(path) == "src/" && self.may_move_to(path)))
+    }
+
+    pub fn starts_several_classes(&self) -> bool {
+        self.started.iter().filter(|name| name.ends_with(".java")).count() > 1
     }
 
     pub fn enters_several_folders(&self) -> bool {
@@ -90,8 +104,10 @@ impl Layout {
 
     /// Whether it works in a folder of this `name`, or takes sources from one.
     pub(super) fn has_folder(&self, name: &str) -> bool {
-        self.entered.contains(name)
-            || self.paths.iter().any(|path| folder_of(path).split('/').any(|part| part == name))
+        let of_paths = self.paths.iter().flat_map(|path| folder_of(path).split_terminator('/'));
+        of_paths
+            .chain(self.entered.iter().map(String::as_str))
+            .any(|own| own.eq_ignore_ascii_case(name))
     }
 
     /// Whether it looks for a source of this `name`, in whatever folder.

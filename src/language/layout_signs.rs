@@ -74,7 +74,17 @@ impl<'a> Signs<'a> {
         let named = pattern!(
             r#"(?m-u)(?:^|[\s"'=(])(?:\.\.?/)?((?:[\w-]+/)+(?:\*|[\w-]+)\.(?:[ch](?:pp)?|cc|java|py|[cm]?js|rs|sh))\b"#
         );
-        paths.extend(named.captures_iter(&self.text).map(|found| found[1].to_owned()));
+        for line in self.text.lines() {
+            let entered = pattern!(r"(?-u)^cd ([\w-]+)/? *(?:&&|;)")
+                .captures(line)
+                .filter(|_| line.matches("cd ").count() == 1);
+            paths.extend(named.captures_iter(line).map(|found| match &entered {
+                Some(folder) if !found[0].contains("../") => {
+                    format!("{}/{}", &folder[1], &found[1])
+                }
+                _ => found[1].to_owned(),
+            }));
+        }
         let after_cd = pattern!(r"(?-u)\bcd ([\w-]+)/? *(?:&&|;)[\w +=-]* (\*\.(?:c|cpp|java))");
         paths.extend(
             after_cd.captures_iter(&self.text).map(|found| format!("{}/{}", &found[1], &found[2])),
@@ -114,6 +124,27 @@ impl<'a> Signs<'a> {
             .map(|found| found[1].to_owned())
             .filter(|name| self.is_students(&format!("{name}/")))
             .collect()
+    }
+
+    pub fn started(&self) -> BTreeSet<String> {
+        let classes = pattern!(r"(?-u)\bjava (?:-cp [!-~]+ |-ea )*(?:\w+\.)*([A-Z]\w*)")
+            .captures_iter(&self.text);
+        let scripts =
+            pattern!(r"(?m-u)(?:^|[;&|(!]) *\./(?:[\w-]+/)*([\w-]+\.sh)").captures_iter(&self.text);
+        let names = classes
+            .map(|found| format!("{}.java", &found[1]))
+            .chain(scripts.map(|found| found[1].to_owned()));
+        names.filter(|name| self.given.iter().all(|file| file.name() != name)).collect()
+    }
+
+    pub fn mentioned_folders(&self) -> BTreeSet<String> {
+        let starts = pattern!(r#"(?-u)[\s"'<](?:\./)?([\w-]+)/[\w*$]"#).captures_iter(&self.text);
+        let is_students = |name: &String| {
+            let folder = format!("{name}/");
+            self.is_students(&folder)
+                && !self.given.iter().any(|file| file.path.starts_with(&folder))
+        };
+        starts.map(|found| found[1].to_owned()).filter(is_students).collect()
     }
 
     /// The folder in which the commands work, if it holds all of the reference, or else is the only one that is named.

@@ -1,12 +1,13 @@
 //! Tells from its errors whether an answer failed for want of a file that stayed behind in its lab.
 
-use super::c;
 use super::dependencies::{reachable, read_text};
 use super::pattern::pattern;
 use super::project_files::lists;
 use super::shared_flags::is_build_file;
-use super::table::is_vendored;
-use super::versions::{is_hidden, is_in_old_folder};
+use super::source::Source;
+use super::table::{builtin, is_vendored};
+use super::versions::{folder_of, is_hidden, is_in_old_folder};
+use super::{c, entry, java, scripts};
 use crate::model::File;
 
 /// The files of a student's folder that were not taken for a part of one answer.
@@ -14,12 +15,17 @@ use crate::model::File;
 pub struct LeftBehind(Vec<File>);
 
 impl LeftBehind {
-    /// Divides `files` into the answer that is named in `focus`, and the rest.
-    pub fn cut_out(mut files: Vec<File>, focus: &[String]) -> (Vec<File>, Self) {
+    /// Divides `files` into the answer that is named in `focus`, and the rest. One that `starts_itself` needs a program.
+    pub fn cut_out(
+        mut files: Vec<File>,
+        focus: &[String],
+        starts_itself: bool,
+    ) -> (Vec<File>, Self) {
         if focus.is_empty() {
             return (files, Self::default());
         }
-        let answer = reachable(files.clone(), focus);
+        let starter = starts_itself.then(|| starter_of(focus, &files)).flatten();
+        let answer = reachable(files.clone(), &[focus, starter.as_slice()].concat());
         files.retain(|File { path, .. }| {
             !(is_hidden(path) || is_vendored(path) || is_in_old_folder(path))
                 && answer.iter().all(|own| own.path != *path)
@@ -50,6 +56,9 @@ impl LeftBehind {
         let name =
             pattern!(r"error: [^0-9A-Za-z_]+([0-9A-Za-z_]+)[^ ]* (?:undeclared|was not decl)");
         let module = pattern!(r"(?:No module named|Cannot find module) '(?:\./)?([^'./]+)");
+        let class = pattern!(
+            r"(?-u)error: package (?:\w+\.)*(\w+) does not exist|^ *symbol: +(?:class|variable) ([A-Z]\w*)"
+        );
         let absent = pattern!(r"No such file|NoSuchFile|[Cc]an(?:no|')t open|: not found|ENOENT");
         if let Some(found) = function.captures(line) {
             files.find(|file| match &found[1] {
@@ -63,6 +72,11 @@ impl LeftBehind {
             let is_module = |file: &&File| ["py", "js", "json"].contains(&file.extension());
             files.filter(is_module).find(|file| {
                 file.path.split('/').next() == Some(&found[1]) || file.stem() == &found[1]
+            })
+        } else if let Some(found) = class.captures(line) {
+            let (_, [name]) = found.extract();
+            files.find(|file| {
+                java::is_source(file) && file.path.split(['/', '.']).any(|part| part == name)
             })
         } else if line.contains("attempted relative import") {
             files.find(|file| file.path == "__init__.py")
@@ -80,6 +94,29 @@ impl LeftBehind {
             None
         }
     }
+}
+
+/// The path of the only program among `files` that uses the answer in `focus`, if that only holds definitions.
+fn starter_of(focus: &[String], files: &[File]) -> Option<String> {
+    let languages = builtin();
+    let read = |file: &File| Source::read(file.clone(), false, &languages).ok();
+    let is_program = |own: &Source| own.has_main() && !scripts::only_defines(own);
+    let [path] = focus else { return None };
+    let answer =
+        read(files.iter().find(|file| file.path == *path)?).filter(|own| !is_program(own))?;
+    let uses_it = |other: &Source| match answer.is_interpreted() {
+        true => other.has_import_of(&answer),
+        false => entry::is_part_of(&answer, other),
+    };
+    let is_beside = |file: &&File| {
+        file.extension() == answer.file.extension() && folder_of(&file.path) == folder_of(path)
+    };
+    let mut programs = files
+        .iter()
+        .filter(is_beside)
+        .filter_map(read)
+        .filter(|own| is_program(own) && !own.is_test() && uses_it(own));
+    programs.next().filter(|_| programs.next().is_none()).map(|own| own.file.path)
 }
 
 /// Whether `file` is a source beside the answer that mentions `name`, and is no program itself.

@@ -6,14 +6,16 @@ use regex::Captures;
 
 use super::dependencies::read_text;
 use super::gather::leave_out;
+use super::make::is_makefile;
 use super::pattern::pattern;
 use super::source::Source;
 use super::{Plan, PlanRequest, bash, shell};
 use crate::model::{Data, Note, NoteKind, PROGRAM_DIR, file_name, list};
 
 pub(super) fn own_makefile<'s, 'a>(sources: &'s mut [Source<'a>]) -> Option<&'s mut Source<'a>> {
-    let is_makefile = |own: &Source| own.file.name().to_lowercase().ends_with("makefile");
-    sources.iter_mut().find(|own| !own.supplied && !own.text.is_empty() && is_makefile(own))
+    sources
+        .iter_mut()
+        .find(|own| !own.supplied && !own.text.is_empty() && is_makefile(&own.file.path))
 }
 
 /// Lets the Makefile find at the top the sources that it names in a folder which is no longer there.
@@ -71,6 +73,14 @@ pub fn fit_to_machine(sources: &mut Vec<Source>, request: PlanRequest, notes: &m
 
     if makefile.rewrite(with_posix_commands(&makefile.text)) {
         tell("commands and paths for Windows were read as they are meant");
+    }
+    let program = pattern!(r"(?-u)(\w|\))\.exe\b");
+    if request.tools.make
+        && !request.tools.exe
+        && !makefile.text.contains("\tcp ")
+        && makefile.rewrite(program.replace_all(&makefile.text, "$1").into_owned())
+    {
+        tell("programs were named without `.exe`, which Windows adds by itself");
     }
     if let Some(goal) = goal_after_clean(&makefile.text) {
         makefile.rewrite(format!("{}\n.DEFAULT_GOAL := {goal}\n", makefile.text));
@@ -228,6 +238,7 @@ fn with_posix_commands(text: &str) -> String {
         pattern!(r"(?m)^(\t@?)if not exist \S+ (?:mkdir|md) ").replace_all(text, "${1}mkdir -p ");
     let text = pattern!(r"(?m)^(\t@?)(?:del(?: /[A-Za-z])*|rm) +([^-\s])")
         .replace_all(&text, "${1}rm -f $2");
+    let text = pattern!(r"(?m)^(\t@?rm -r)( .*\.dSYM)").replace_all(&text, "${1}f$2");
     let text =
         pattern!(r"(?m-u)^(\t@?rm -f [\w*. ]*?)\b(\w+)\.exe\b").replace_all(&text, "$1$2 $2.exe");
     let path = pattern!(r"(?-u)(?:\b\w+|\.)(?:\\\w+)+\.(?:c|cpp|h|hpp|o|exe)\b");
@@ -253,9 +264,8 @@ fn with_maths_library(text: &str) -> String {
 /// Compiles again the objects that a Makefile links and has no rule for. Its author made them by
 /// hand, and those that were handed in may be older than their sources, or for another machine.
 pub fn rebuild_objects(sources: &mut [Source], notes: &mut Vec<Note>) {
-    let is_makefile =
-        |own: &Source| !own.supplied && own.file.path.eq_ignore_ascii_case("makefile");
-    let Some(index) = sources.iter().position(is_makefile) else { return };
+    let is_own_makefile = |own: &Source| !own.supplied && is_makefile(&own.file.path);
+    let Some(index) = sources.iter().position(is_own_makefile) else { return };
     let text = &sources[index].text;
     let is_only_linked = |object: &Source| {
         let path = &object.file.path;

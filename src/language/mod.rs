@@ -91,6 +91,7 @@ mod source_rules;
 mod standards;
 mod start_probe;
 mod stubs;
+mod subprojects;
 mod surroundings;
 mod syntax;
 mod table;
@@ -154,9 +155,10 @@ pub use foreign_forms::foreign_form;
 pub use javascript::{imported_packages, package_in};
 pub use lacking::{lack_in_run, lacks_module, mac_form_in, needs_gawk};
 pub use lacking_in_build::lack_in_build;
+pub use lacking_in_build::lack_of_c23;
 pub use layout::Layout;
 pub use left_behind::LeftBehind;
-pub use leftovers::{Leftovers, is_saved_by, saved_before, writes_file};
+pub use leftovers::{Leftovers, is_saved_by, saved_before, with_named_starts_as_run, writes_file};
 pub use library_functions::LibraryFunctions;
 pub use library_names::{Lack, LibraryNames};
 pub use lost_folder::lack_of_folder;
@@ -199,7 +201,9 @@ pub use table::{
 };
 pub use template::{JAVA_COUNTRY, PLACEHOLDERS, fill_limits};
 pub use test_runner::{AnswerFiles, commands_behind, ran_no_tests};
-pub use text_rules::{OtherSources, Rule, is_ban, rule_in, sources_for_rule, with_headers};
+pub use text_rules::{
+    OtherSources, Rule, is_ban, rule_in, sources_for_rule, with_headers, without_own_tests,
+};
 pub use toolchain::{Installed, MissingProgram, Toolchains, exposure_of, needs_of_script};
 pub use trial_code::{is_about_top_level, names_in_scripts};
 pub use uncaught::{ABORTED, Exited, assertion_failed_in_thread, exit_codes_asking_for};

@@ -35,7 +35,9 @@ pub fn leave_out_templates(
             request.names(path) || request.handin.entry.iter().any(|name| template.is_named(name));
         let is_untouched = is_template(template, guess);
         // Definitions that read input are a program that nothing starts, which is a mistake.
+        let is_imported = !request.needs_entry || request.layout.has_source(template.file.name());
         let is_module = guess
+            && !is_imported
             && request.called.is_empty()
             && scripts::only_defines(template)
             && !scripts::reads_input(template);

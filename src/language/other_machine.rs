@@ -12,6 +12,7 @@ use super::source::{LARGEST_SOURCE, Source, identifiers};
 use super::table::is_vendored;
 use super::{c, java, shell};
 use crate::content::decode;
+use crate::content::normalise;
 use crate::model::{Data, File, Language, Note, NoteKind, file_name, list};
 
 const TEXT_EXTENSIONS: [&str; 3] = ["txt", "csv", "tsv"];
@@ -161,13 +162,14 @@ pub fn read_own_answers_as_on_windows(
         !own.supplied
             && own.text.is_empty()
             && own.file.data.len <= LARGEST_SOURCE
-            && pattern!(r"(?i-u)exp|out|ans|gold|correct").is_match(&own.file.path)
+            && pattern!(r"(?i-u)exp|out|ans|gold|correct|result|want").is_match(&own.file.path)
     };
     let mut changed = Vec::new();
     for source in sources.iter_mut().filter(is_answer) {
         let Ok(bytes) = source.file.data.bytes() else { continue };
-        if bytes.contains_str("\r\n") && !bytes.contains(&0) {
-            source.file.data = Data::new(bytes.replace("\r\n", "\n"));
+        let text = normalise(&bytes);
+        if *text != *bytes && !text.contains(&0) {
+            source.file.data = Data::new(&*text);
             changed.push(source.file.path.clone());
         }
     }

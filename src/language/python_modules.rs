@@ -36,20 +36,21 @@ pub fn is_plain_script(source: &Source) -> bool {
 }
 
 /// Spells out the relative imports of a package, which its author started with `python -m`.
-pub fn resolve_relative_imports(sources: &mut [Source], handed_in: &[File], notes: &mut Vec<Note>) {
-    if !handed_in.iter().any(|file| ["__init__.py", "__main__.py"].contains(&file.name())) {
-        return;
-    }
+pub fn resolve_relative_imports(sources: &mut [Source], notes: &mut Vec<Note>) {
     let mut is_changed = false;
     for source in sources.iter_mut().filter(|source| !source.supplied && is_python(source)) {
-        let package = folder_of(&source.file.path).replace('/', ".");
-        let whole = match package.strip_suffix('.') {
-            Some(package) => format!("${{1}}from {package} import"),
-            None => "${1}import".to_owned(),
-        };
-        let text = pattern!(r"(?m)^([ \t]*)from \. import").replace_all(&source.text, whole);
-        let part = format!("${{1}}from {package}${{2}}");
-        let text = pattern!(r"(?m)^([ \t]*)from \.([A-Za-z_])").replace_all(&text, part);
+        let folders = Vec::from_iter(folder_of(&source.file.path).split_terminator('/'));
+        let import = pattern!(r"(?m-u)^([ \t]*)from (\.+)([\w.]*) +import");
+        let text = import.replace_all(&source.text, |found: &regex::Captures| {
+            let (whole, [indent, dots, module]) = found.extract();
+            let Some(depth) = (folders.len() + 1).checked_sub(dots.len()) else {
+                return whole.to_owned();
+            };
+            match [&folders[..depth], &[module]].concat().join(".").trim_end_matches('.') {
+                "" => format!("{indent}import"),
+                path => format!("{indent}from {path} import"),
+            }
+        });
         is_changed |= source.rewrite(text.into_owned());
     }
     if is_changed {

@@ -10,22 +10,36 @@ use super::pattern::pattern;
 use super::source::{Source, module_names};
 use super::table::{is_listed, is_vendored};
 use super::versions::{folder_of, is_hidden, resolve, without_copy_mark};
-use super::{c, javascript};
+use super::{PlanRequest, c, javascript, subprojects};
 use crate::model::{File, Note, NoteKind, file_name, split_extension};
 
-pub fn correct_references(
-    sources: &mut [Source],
+pub fn correct_references<'a>(
+    sources: &mut Vec<Source<'a>>,
     handed_in: &[File],
-    case_sources: &[File],
+    request: PlanRequest<'a>,
     notes: &mut Vec<Note>,
 ) {
     rename_imported_copies(sources, notes);
-    rename_for_modules_and_makefiles(sources, case_sources, notes);
+    subprojects::for_each(sources, request, |own| {
+        rename_for_modules_and_makefiles(own, request.case_sources, notes)
+    });
     let paths = sources.iter().map(|source| source.file.path.clone());
     let paths: Vec<_> = paths.filter(|path| !is_hidden(path) && !is_vendored(path)).collect();
     for source in sources.iter_mut().filter(|source| !is_vendored(&source.file.path)) {
         let folder = folder_of(&source.file.path).to_owned();
         if source.is_c_family() {
+            // In quotes, a header beside the source comes before the system's `time.h`.
+            let (quoted, text) =
+                (pattern!(r#"(?m)^([ \t]*#[ \t]*include[ \t]*")([a-z]+\.h)"#), source.text.clone());
+            let own_path = source.file.path.clone();
+            correct(source, quoted, notes, |name| {
+                let wanted = format!("{folder}{name}");
+                let own = paths
+                    .iter()
+                    .find(|path| path.eq_ignore_ascii_case(&wanted) && **path != own_path)?;
+                (!paths.contains(&wanted) && !text.contains(file_name(own)))
+                    .then(|| file_name(own).to_owned())
+            });
             let include = pattern!(r#"(?m)^([ \t]*#[ \t]*include[ \t]*[<"])([^>"\n]+)"#);
             correct(source, include, notes, |name| included_file(name, &folder, &paths, handed_in));
         } else if javascript::is_source(&source.file) {
@@ -98,6 +112,9 @@ fn included_file(name: &str, folder: &str, paths: &[String], handed_in: &[File])
         // The judge or a platform has moved one of the two files out of its folder.
         None if has_moved && namesakes.len() == 1 => {
             Some(namesakes[0].strip_prefix(folder).unwrap_or(file_name(&name)).into())
+        }
+        None if has_moved && namesakes.contains(&&format!("{folder}{}", file_name(&name))) => {
+            Some(file_name(&name).into())
         }
         None => Some(name),
     }

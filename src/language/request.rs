@@ -46,6 +46,8 @@ pub struct CaseTools {
     pub cmake: bool,
     /// Whether a command compares files.
     pub diff: bool,
+    /// Whether a command names a program with the ending that Windows gives it.
+    pub exe: bool,
     pub rustc_test: bool,
     pub leak_check: bool,
     /// Whether a command has the shell read a script as a part of itself.

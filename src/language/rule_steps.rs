@@ -31,8 +31,10 @@ pub fn under_names_of_command(
         !asks_for_absence
             && name.is_match(word)
             && (is_on_text
-                || pattern!(r"\.(?:md|pdf|docx?|sh|sql|awk|sed|html|css|tex|asm|s|pl|rb|go)$")
-                    .is_match(word))
+                || pattern!(
+                    r"\.(?:md|pdf|docx?|h|hpp|sh|sql|awk|sed|html|css|tex|asm|s|pl|rb|go)$"
+                )
+                .is_match(word))
             && stays_inside(word)
             && files.iter().all(|file| file.path != *word)
     };

@@ -138,23 +138,29 @@ pub fn starts_itself(script: &Source) -> bool {
     })
 }
 
-/// Lets a script start a helper without a `#!` line, which an upload has robbed of its mode.
-pub fn make_helpers_executable(sources: &mut [Source], notes: &mut Vec<Note>) {
+/// Lets a script or a command start a file without a `#!` line, which an upload has robbed of its mode.
+pub fn make_helpers_executable(
+    sources: &mut [Source],
+    request: PlanRequest,
+    notes: &mut Vec<Note>,
+) {
     let scripts = sources.iter().filter(|own| own.text.starts_with("#!"));
     let start = pattern!(r"(?m-u)(?:^|[;|&(`]) *\./([\w.-]+)");
     let started = scripts.flat_map(|own| start.captures_iter(&own.text));
     let started: Vec<_> = started.map(|found| found[1].to_owned()).collect();
-    for own in sources
-        .iter_mut()
-        .filter(|own| !own.supplied && !own.file.executable && started.contains(&own.file.path))
-    {
+    for own in sources.iter_mut().filter(|own| {
+        !own.supplied
+            && !own.file.executable
+            && (started.contains(&own.file.path)
+                || request.layout.started.contains(own.file.name()))
+    }) {
         own.file.executable = true;
         notes.push(Note::new(NoteKind::ReadAs, format!("{} was made executable.", own.file.path)));
     }
 }
 
 /// On macOS and Fedora, `sh` is bash.
-pub fn use_bash_for_sh(sources: &mut [Source], notes: &mut Vec<Note>) {
+pub fn use_bash_for_sh(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
     let is_for_sh = |own: &&mut Source| {
         !own.supplied
             && own.text.starts_with("#!")
@@ -165,7 +171,10 @@ pub fn use_bash_for_sh(sources: &mut [Source], notes: &mut Vec<Note>) {
             r"\[\[ |<<<|<\(|\$'|=\(|\[@\]|(?:^|[^$])\(\(| == |\.\.[0-9]+\}|\$\{[0-9A-Za-z_]+(?:[/^,]|:[0-9$])|\$RANDOM|\$\[|&>|(?m-u:^\s*(?:function|let|declare|source|select) |\bread (?:-r )?-\w*[ansdt]|\becho -n?e)"
         );
         if needs_bash.is_match(&script.text) {
-            script.text.insert_str(0, "#!bash\n");
+            match request.layout.started.contains(script.file.name()) {
+                true => drop(script.rewrite(script.text.replacen("/sh", "/bash", 1))),
+                false => script.text.insert_str(0, "#!bash\n"),
+            }
             let text = format!("{} was run by bash, which is `sh` on macOS.", script.file.path);
             notes.push(Note::new(NoteKind::ReadAs, text));
         }

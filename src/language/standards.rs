@@ -194,11 +194,13 @@ fn definitions_in(settings: &str) -> Vec<String> {
     let command = pattern!(
         r"(?m)^(?:add_(?:compile_)?definitions\(|target_compile_definitions\(\S+ +[A-Z]+ )([^)]*)\)"
     );
+    let folder = pattern!(r"\$\{(?:CMAKE|CMAKE_CURRENT|PROJECT)_SOURCE_DIR\}");
+    let settings = folder.replace_all(settings, ".").replace("\\\"", "\"");
     let words = command
-        .captures_iter(settings)
+        .captures_iter(&settings)
         .flat_map(|own| Some(own.get(1)?.as_str()))
         .flat_map(str::split_whitespace);
-    let plain = pattern!(r"(?-u)^\w+(?:=[\w.-]+)?$");
+    let plain = pattern!(r#"(?-u)^\w+(?:=[\w.-]+|="[\w./-]*")?$"#);
     let names = words.map(|word| word.trim_start_matches("-D"));
     // A student's project never turns off the assertions of the problem.
     names

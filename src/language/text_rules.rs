@@ -45,7 +45,10 @@ pub fn rule_in(line: &str, scripts: &str, given: &[&File], starts_nothing: bool)
 
 /// Whether `scripts` pass only where they find nothing.
 pub fn is_ban(scripts: &str) -> bool {
-    pattern!(r"! (?:[ef]?grep|cat) ").is_match(scripts)
+    pattern!(
+        r"! (?:[ef]?grep|cat) |if [ef]?grep [^\n]*[;\n] *then\s+(?:echo [^;\n]*[;\n]\s*)?exit 1"
+    )
+    .is_match(scripts)
 }
 
 /// The source `entry` with the text of the `own` headers that it includes.
@@ -138,6 +141,29 @@ pub fn sources_for_rule(
     ways
 }
 
+/// Whether `file` is a test, a test library or a tool's settings, and `scripts` show no interest in those.
+fn is_beside_program(file: &File, scripts: &str) -> bool {
+    let of_tools = pattern!(
+        r"^(?:setup\.py|conftest\.py|[a-z.]+\.config\.[cm]?js|doctest\.h|catch\.hpp|acutest\.h)$"
+    );
+    (is_named_as_test(file.name())
+        || file.path.starts_with("tests/")
+        || of_tools.is_match(file.name()))
+        && !scripts.to_lowercase().contains("test")
+}
+
+/// The way in which a check among the `given` Python may be meant, if that `line` starts looks through all sources.
+pub fn without_own_tests(line: &str, given: &[&File], own: &[&File]) -> Option<OtherSources> {
+    let is_started = |file: &&&File| file.extension() == "py" && line.contains(file.name());
+    let text = String::from_iter(given.iter().filter(is_started).map(|file| read_text(file)));
+    let searches = pattern!(r#"glob\(["'][*/]+\.py"#).is_match(&text);
+    let aside = own
+        .iter()
+        .filter(|file| searches && file.extension() == "py" && is_beside_program(file, &text));
+    let files = Vec::from_iter(aside.map(|file| File::new(&file.path, Data::default())));
+    Some(OtherSources { reading: format!("it passes over {}", files.first()?.path), files })
+}
+
 /// The files that a wide search finds and may not mean: all but the student's code for a ban, and the problem's own
 /// sources for any other.
 fn passed_over<'a>(scripts: &str, given: &[&'a File], own: &[&'a File]) -> Vec<&'a File> {
@@ -148,7 +174,12 @@ fn passed_over<'a>(scripts: &str, given: &[&'a File], own: &[&'a File]) -> Vec<&
                 && !is_build_file(file.name())
                 && shell::commands_in(file).is_none()
         };
-        own.iter().copied().filter(is_prose).collect()
+        own.iter()
+            .copied()
+            .filter(|file| is_prose(file) || is_beside_program(file, scripts))
+            .collect()
+    } else if is_ban(scripts) && scripts.contains("*.") {
+        own.iter().copied().filter(|file| is_beside_program(file, scripts)).collect()
     } else if !scripts.contains('!') && (descends(scripts) || scripts.contains("*.")) {
         let languages = builtin();
         let is_unnamed = |file: &&File| {

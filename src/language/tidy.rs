@@ -33,7 +33,7 @@ use super::windows_library::use_standard_functions;
 use super::{
     AsWritten, PlanRequest, Unplanned, c, called_main, cargo, cargo_tests, checking_flags, clang,
     clutter, console, fit_layout, java, javascript, keyboard, lost_folder, make_chores, makefile,
-    other_compiler, other_machine, scripts, shebang, shell_functions, twins,
+    other_compiler, other_machine, scripts, shebang, shell_functions, subprojects, twins,
 };
 use crate::model::{Data, File, Note, NoteKind, file_name};
 
@@ -99,7 +99,7 @@ pub fn read_sources<'a>(
     if !request.handin.strict {
         shebang::supply_missing(&mut sources, request, notes);
         other_compiler::give_main_a_result(&mut sources, notes);
-        makefile::rebuild_objects(&mut sources, notes);
+        subprojects::for_each(&mut sources, request, |own| makefile::rebuild_objects(own, notes));
     }
     keep_assertions(&mut sources);
     fail_on_exit(&mut sources, request, notes);
@@ -128,18 +128,20 @@ pub fn read_sources<'a>(
         {
             makefile::accept_older_cmake(&mut sources, notes);
         }
-        makefile::fit_to_machine(&mut sources, request, notes);
-        if request.tools.valgrind {
-            makefile::fit_to_valgrind(&mut sources, notes);
-        }
+        subprojects::for_each(&mut sources, request, |own| {
+            makefile::fit_to_machine(own, request, notes);
+            if request.tools.valgrind {
+                makefile::fit_to_valgrind(own, notes);
+            }
+        });
         disable_inner_java_tests(&mut sources, request, notes);
         other_machine::drop_unused_imports(&mut sources, notes);
         drop_idle_imports(&mut sources, notes);
         other_machine::drop_inner_headers(&mut sources, notes);
-        correct_references(&mut sources, handed_in, request.case_sources, notes);
+        correct_references(&mut sources, handed_in, request, notes);
         shebang::find_interpreters(&mut sources, notes);
         shebang::follow_temporary_folder(&mut sources, notes);
-        shebang::make_helpers_executable(&mut sources, notes);
+        shebang::make_helpers_executable(&mut sources, request, notes);
         declare_modules(&mut sources, notes);
         leave_out_templates(&mut sources, request, reading.guesses(), notes);
         set_aside_own_mains(&mut sources, request, notes);
@@ -152,15 +154,17 @@ pub fn read_sources<'a>(
         remove_packages(&mut sources, request, reading.guesses(), notes);
         move_to_package(&mut sources, notes);
     }
-    if reading.guesses() || request.layout.imports_from_package() && !request.called.is_empty() {
-        resolve_relative_imports(&mut sources, handed_in, notes);
+    let is_package = request.layout.imports_from_package()
+        || handed_in.iter().any(|file| ["__init__.py", "__main__.py"].contains(&file.name()));
+    if is_package && (reading.guesses() || !request.called.is_empty()) {
+        resolve_relative_imports(&mut sources, notes);
     }
     if reading.guesses() {
         called_main::fit_to_callers(&mut sources, request, notes);
         ignore_module_type(&mut sources, request, notes);
         keyboard::clear_lines_as_typed(&mut sources, notes);
         drop_lost_package(&mut sources, notes);
-        shebang::use_bash_for_sh(&mut sources, notes);
+        shebang::use_bash_for_sh(&mut sources, request, notes);
         guard_trial_code(&mut sources, request, leniency, notes);
         checking_flags::ignore_own_leak_check(&mut sources, request, notes);
         console::ignore_window(&mut sources, notes);
@@ -178,7 +182,9 @@ pub fn read_sources<'a>(
     if reading.leaves_out_unused() {
         leave_out_unused(&mut sources, request, notes);
         cargo::leave_out_extras(&mut sources, notes);
-        make_chores::skip_chores(&mut sources, request, notes);
+        subprojects::for_each(&mut sources, request, |own| {
+            make_chores::skip_chores(own, request, notes)
+        });
         twins::rename_own_twins(&mut sources, notes);
     }
     if !request.handin.strict {

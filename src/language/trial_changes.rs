@@ -155,7 +155,7 @@ pub fn keep_order_of_insertion(plan: &mut Plan) {
 
 /// Lets each `rm` in a student's Makefile pass over a file that is not there.
 pub fn force_removal(plan: &mut Plan) {
-    for file in plan.files.iter_mut().filter(|file| is_makefile(&file.path)) {
+    for file in plan.files.iter_mut().filter(|file| is_makefile(file.name())) {
         let text = read_text(file);
         let removal = pattern!(r"(?m)(^\t@?|[;&] *)rm +((?:-[rRv]+ +)?[^-\s])");
         if let Cow::Owned(text) = removal.replace_all(&text, "${1}rm -f $2") {

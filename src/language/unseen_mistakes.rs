@@ -4,7 +4,7 @@ use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::plan::SCRIPT;
 use super::{Layout, Plan, shell, trial_changes as change};
-use crate::model::{File, Problem, Verdict};
+use crate::model::{Case, File, Problem, Verdict};
 
 /// What a program may pass more with, and the change to its plan that gives it that.
 type Remedy = (&'static str, fn(&mut Plan));
@@ -100,9 +100,14 @@ pub fn unseen_mistakes(
         "with its `debug_assert!` lines, as in a debug build",
         change::run_debug_assertions,
     );
-    let mut commands = problem.cases.iter().filter_map(|case| case.kind.command());
+    let cleans = |case: &Case| {
+        let given = problem.handin.supplied.iter().chain(&case.files);
+        case.kind.command().is_some_and(|line| {
+            shell::scripts_behind(line, given).concat().matches(" clean").count() == 1
+        })
+    };
     add(
-        source_has("rm ") && commands.any(|line| line.matches(" clean").count() == 1),
+        source_has("rm ") && problem.cases.iter().any(cleans),
         "if its Makefile's `rm` may miss a file that its author's folder had",
         change::force_removal,
     );

@@ -5,6 +5,7 @@
 use std::collections::HashSet;
 
 use super::gather::leave_out;
+use super::pattern::pattern;
 use super::source::{Source, identifiers};
 use super::versions::{folder_of, is_in_old_folder, is_older_version, is_version};
 use super::{PlanRequest, c, entry, java, project_files};
@@ -23,6 +24,13 @@ impl<'a> Unit<'a> {
         let defines = match java::is_source(&source.file) {
             true => {
                 java::type_names(&code).chain([source.file.stem()]).map(str::to_owned).collect()
+            }
+            // This may be the input of a program that reads C.
+            false
+                if pattern!(r"^(?:sample|input|example)[0-9_]*$").is_match(source.file.stem())
+                    && !source.text.contains("#include") =>
+            {
+                c::names_with_bodies(&code)
             }
             false => c::defined_names(&code),
         };
@@ -96,7 +104,10 @@ fn find_unused(sources: &[Source], request: PlanRequest) -> Vec<String> {
     };
     let units: Vec<_> = sources.iter().chain(&of_cases).filter(is_compiled).map(Unit::of).collect();
     let is_root = |unit: &&Unit| {
-        unit.source.supplied || Some(unit.path()) == entry || request.names(unit.path())
+        unit.source.supplied
+            || Some(unit.path()) == entry
+            || request.names(unit.path())
+            || request.layout.started.contains(unit.source.file.name())
     };
     let (roots, mut others): (Vec<_>, Vec<_>) = units.iter().partition(is_root);
     if roots.is_empty() {

@@ -185,9 +185,18 @@ impl Builder<'_> {
         log_about(&self.problem.id, &submission.name, || {
             let (focus, shared) = (&submission.focus, &self.grader.shared_folders);
             let folders = folders_in(path);
+            let starts_itself = self.needs.needs_entry
+                && self.needs.called.is_empty()
+                && !self.needs.tools.commands
+                && self
+                    .problem
+                    .handin
+                    .supplied
+                    .iter()
+                    .all(|file| !language::is_own_code(file, &self.problem.settings.languages));
             let is_shared = !focus.is_empty() && !is_packaged;
             if let Some(files) = is_shared.then(|| lock(shared).get(path)).flatten() {
-                let (files, rest) = LeftBehind::cut_out(files, focus);
+                let (files, rest) = LeftBehind::cut_out(files, focus, starts_itself);
                 return Ok(HandIn { files, folders, note: None, left_behind: Arc::new(rest) });
             }
             let (files, note) =
@@ -196,7 +205,7 @@ impl Builder<'_> {
             if is_shared && note.is_none() {
                 lock(shared).keep(path, &files);
             }
-            let (files, rest) = LeftBehind::cut_out(files, focus);
+            let (files, rest) = LeftBehind::cut_out(files, focus, starts_itself);
             Ok(HandIn { files, folders, note, left_behind: Arc::new(rest) })
         })
     }
@@ -324,7 +333,7 @@ impl Builder<'_> {
             .as_ref()
             .is_ok_and(|own| own.program.is_err() && needs.leaves_to_commands(&own.log, plan))
         {
-            log::debug!("not building: that takes a file which only the commands have");
+            log::debug!("not building: the commands can do without that");
             built = build(&Plan { build: Vec::new(), run: Vec::new(), ..plan.clone() });
         }
         let lacking = match &built {
@@ -345,7 +354,10 @@ impl Builder<'_> {
         });
         build.program.map(Arc::new).map_err(|reason| {
             let lack = sources.left_behind.and_then(|rest| rest.lack_in(&build.log));
-            let doubt = || doubt_about_errors(&build.log, plan, sources.files, problem);
+            let doubt = || {
+                doubt_about_errors(&build.log, plan, sources.files, problem)
+                    .or_else(|| needs.clash_of_programs(&build.log))
+            };
             let lack = lack.or_else(|| (!problem.handin.strict).then(doubt)?);
             lack.map_or_else(|| NotRun::new(Verdict::CompileError, reason), NotRun::judge_error)
         })
@@ -363,6 +375,13 @@ fn doubt_about_errors(
         (&problem.handin.supplied, problem.reference_files().unwrap_or_default());
     language::clash_in_build(log, &plan.files, supplied, reference)
         .or_else(|| language::lack_of_folder(log, &plan.files))
+        .or_else(|| {
+            let has_usual_standard = !plan.script.is_empty()
+                && !plan.script.contains("-std")
+                && !plan.script.contains("-ansi")
+                && !plan.script.contains("JUDGE_CHECKS");
+            language::lack_of_c23(log).filter(|_| has_usual_standard)
+        })
         .or_else(|| {
             let is_cpp = plan.language.name == "c" && log.contains("error: iostream: No such file");
             is_cpp.then(|| "it is C++ in a file for C; rename that file if C++ is allowed".into())

@@ -112,6 +112,10 @@ impl Safeguards {
             let part = entries.first().copied().filter(is_part);
             let ways = command.give_sources(spec, &missed, part, &self.known_answer);
             others.extend(ways.into_iter().map(Reading::from));
+        } else {
+            let own = Vec::from_iter(&command.own);
+            others
+                .extend(language::without_own_tests(line, &command.given, &own).map(Reading::from));
         }
         let files = Vec::from_iter(command.present.iter().copied().chain(&missed));
         spec.place(language::stand_ins_for_search(

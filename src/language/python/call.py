@@ -16,6 +16,7 @@ import importlib.machinery
 import importlib.util
 import json
 import os
+import re
 import sys
 from types import CodeType, ModuleType
 from typing import Any
@@ -145,6 +146,9 @@ def lacks_import(error: BaseException, imported: list[str]) -> str:
     for name in imported if is_own and isinstance(error, NameError) else ():
         if f"name '{name}'" in str(error):
             return f"only the reference imports {name}; import it in `setup`"
+    for name in ("np", "pd", "plt") if is_own and isinstance(error, NameError) else ():
+        if f"name '{name}'" in str(error):
+            return f"nothing imports {name}; import it in `setup`"
     return ""
 
 
@@ -182,11 +186,27 @@ def names_of(error: BaseException, call: ast.Module, working: list[str]) -> str:
     return " ".join([base.__name__ for base in classes] + aliases)
 
 
+def plain_package_of(path: str) -> str:
+    """The package that the module at `path` was found to be in, if importing that does nothing."""
+    folder = os.path.dirname(path)
+    above, package = os.path.split(folder)
+    if sys.path[0] != above or package in sys.builtin_module_names:
+        return ""
+    with contextlib.suppress(OSError), open(f"{folder}/__init__.py", "rb") as file:
+        return "" if b"import" in file.read() else package
+    return ""
+
+
 def import_with(loader: importlib.machinery.SourceFileLoader) -> ModuleType:
     spec = importlib.util.spec_from_file_location(loader.name, loader.path, loader=loader)
     assert spec is not None
     module = importlib.util.module_from_spec(spec)
     sys.modules.setdefault(loader.name, module)
+    package = plain_package_of(loader.path)
+    if package:
+        # The package's other modules must get this very module, and not a second copy.
+        sys.modules[f"{package}.{loader.name}"] = module
+        setattr(importlib.import_module(package), loader.name, module)
     loader.exec_module(module)
     return module
 
@@ -286,6 +306,19 @@ def leave_no_trace() -> None:
         os.rmdir(DRIVER_FOLDER)
 
 
+def is_in_package(path: str, code: str) -> bool:
+    """Whether the module at `path`, or the case's `code`, imports a module through that folder."""
+    folder = os.path.dirname(path)
+    package = os.path.basename(folder)
+    with open(path, encoding="latin-1") as file:
+        code += "\n" + file.read()
+    if f" {package}." not in code and f"from {package} " not in code:
+        return False
+    name = re.escape(package)
+    imports = re.findall(rf"(?:(?:from|import) {name}\.|from {name} import )(\w+)", code)
+    return any(os.path.exists(f"{folder}/{module}.py") for module in imports)
+
+
 def main() -> int:
     path, request_path, *arguments = sys.argv[1:]
     with open(request_path, encoding="utf-8") as file:
@@ -294,12 +327,10 @@ def main() -> int:
     if not request["has_reference"] or request["has_value_checker"]:
         NAMED_CLASSES.clear()
     sys.argv, sys.path[0] = [path, *arguments], os.path.dirname(path)
-    # A package may have a module of its own name.
-    above, package = os.path.split(sys.path[0])
-    if f" {package}." in request["setup"] + request["call"] and os.path.exists(
-        f"{sys.path[0]}/{package}.py"
-    ):
-        sys.path.insert(0, above)
+    # A package may have a module of its own name, or of a standard one.
+    if is_in_package(path, request["setup"] + "\n" + request["call"]):
+        sys.path.append(sys.path[0])
+        sys.path[0] = os.path.dirname(sys.path[0])
     # The driver's own frames must not count against a recursive function.
     sys.setrecursionlimit(sys.getrecursionlimit() + 4)
     places = () if request["strict"] else (os.getcwd(), os.path.dirname(path))
