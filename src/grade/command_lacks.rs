@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use crate::content::decode;
 use crate::exec::{Executor, Program};
 use crate::language::{pattern, shell};
-use crate::model::{Case, Problem, Ran, RunSpec, file_name, stays_inside};
+use crate::model::{Case, File, Problem, Ran, RunSpec, file_name, stays_inside};
 
 /// A program that the problem's command or scripts start, that the run missed, and that is not
 /// installed.
@@ -133,6 +134,21 @@ pub fn unread_source(case: &Case, errors: &str) -> Option<String> {
     ))
 }
 
+/// Says so if pytest has stopped at a module that only the student's own `conftest.py` needs.
+pub fn lack_of_conftest(case: &Case, program: &Program, errors: &str) -> Option<String> {
+    let lack = pattern!(
+        r"\AImportError while loading conftest .*\n(?:.*/)?conftest\.py:.*\n.*\nE +ModuleNotFoundError: No module named '([^']+)'"
+    );
+    let is_own =
+        program.supplied.iter().chain(&case.files).all(|file| file.name() != "conftest.py");
+    let found = errors
+        .starts_with("ImportError")
+        .then(|| lack.captures(errors))
+        .flatten()
+        .filter(|_| is_own)?;
+    Some(format!("its conftest.py needs {}; install that, or remove the file", &found[1]))
+}
+
 /// Says so if a command compares the program with a file or a solution that the problem has left out.
 pub fn missing_answer(case: &Case, program: &Program, errors: &str) -> Option<String> {
     let line = case.kind.command().filter(|line| !errors.is_empty() && line.contains("{run}"))?;
@@ -174,12 +190,22 @@ pub fn left_out_files(problem: &Problem) -> HashMap<String, Vec<String>> {
         let mut paths: Vec<_> =
             paths.chain(module.as_deref()).filter(is_left_out).map(str::to_owned).collect();
         let given = || problem.handin.supplied.iter().chain(&case.files);
-        let scripts = shell::scripts_behind(line, given()).join("\n");
-        let folders = pattern!(r"(?-u)[ (](?:\./)?([\w-]+/)\*").captures_iter(&scripts);
+        let is_started = |file: &&File| {
+            file.extension() == "py" && (line.contains(file.name()) || line.contains("pytest"))
+        };
+        let python = given()
+            .filter(is_started)
+            .filter_map(|file| Some(decode(&file.data.head(1 << 16).ok()?)));
+        let scripts =
+            Vec::from_iter(shell::scripts_behind(line, given()).into_iter().chain(python))
+                .join("\n");
+        let folders =
+            pattern!(r#"(?-u)(?:[ (]|glob\(["'])(?:\./)?([\w-]+/)\*"#).captures_iter(&scripts);
         let is_left_out = |folder: &&str| {
             let known = given().chain(reference).map(|own| &own.path);
             !known.chain(&problem.handin.required).any(|path| path.starts_with(folder))
                 && !scripts.contains("mkdir")
+                && !scripts.contains("makedirs")
                 && problem.dir.join(folder).is_dir()
         };
         paths.extend(

@@ -149,6 +149,29 @@ pub fn move_home(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>
     is_due
 }
 
+/// Moves a folder out of the way of a file that the problem makes. An IDE names a folder for the program.
+pub fn make_room_for_products(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) {
+    for name in &request.layout.products {
+        let folder = format!("{name}/");
+        let is_inside = |file: &File| file.path.starts_with(&folder);
+        if files.iter().any(is_inside)
+            && !request.handin.supplied.iter().any(is_inside)
+            && !request.handin.required.iter().any(|path| path.starts_with(&folder))
+        {
+            files
+                .iter_mut()
+                .filter(|file| is_inside(file))
+                .for_each(|file| file.path.insert_str(0, "own/"));
+            notes.push(Note::new(
+                NoteKind::ReadAs,
+                format!(
+                    "{folder} was moved into own/, since the problem makes a file of that name."
+                ),
+            ));
+        }
+    }
+}
+
 /// Spells the folders at the top as the problem does, where they differ in capitals, spaces or dashes.
 pub fn correct_names_of_folders(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) {
     let plain = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
@@ -191,6 +214,7 @@ pub fn rename_only_source(
     let is_source = |file: &File| {
         is_own_code(file, request.languages)
             && !c::is_header(file)
+            && file.name() != "conftest.py"
             && request.handin.supplied.iter().all(|own| own.name() != file.name())
             && (files.len() == 1 || !is_named_as_test(file.name()))
     };
@@ -214,7 +238,7 @@ pub fn rename_only_source(
         || !request.handin.entry.is_empty()
         || is_in_sample_folder(&file.path)
         || file.extension() != split_extension(wanted).1
-        || file.name() == wanted
+        || files.iter().any(|own| own.name() == wanted)
         || !reading.tidies() && !is_sure()
     {
         return false;

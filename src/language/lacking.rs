@@ -28,7 +28,11 @@ const NODE_MODULES: [&str; 12] = [
 ];
 
 /// What GNU's tools say to the options of a Mac's.
-const MAC_FORMS: [(&str, &str); 10] = [
+const MAC_FORMS: &[(&str, &str)] = &[
+    ("find: unknown predicate", "find -s"),
+    ("find: paths must precede", "-depth 1"),
+    ("find: invalid mode", "-perm +"),
+    ("xargs: invalid option", "xargs -J"),
     ("mktemp: too few X", "mktemp -"),
     ("base64: invalid option", "base64 -D"),
     ("find: unknown predicate", "find -E"),

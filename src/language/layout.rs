@@ -21,6 +21,10 @@ pub struct Layout {
     pub(super) home: Option<String>,
     /// The names of the Java sources and the shell scripts that its commands start.
     pub(super) started: BTreeSet<String>,
+    /// The names of the files that its commands and its build make at the top.
+    pub(super) products: BTreeSet<String>,
+    /// Whether it compiles all C or C++ at the top by a pattern.
+    pub(super) compiles_top: bool,
     /// Whether it names the folder `src` as a whole.
     has_src: bool,
     /// The Python packages and modules that it imports, or starts.
@@ -57,6 +61,8 @@ impl Layout {
             has_reference: signs.has_reference(),
             mentioned: signs.mentioned_folders(),
             started: signs.started(),
+            products: signs.products(),
+            compiles_top: signs.compiles_top(),
             home: signs.home(&entered, &paths),
             paths,
             entered,

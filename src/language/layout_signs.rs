@@ -137,6 +137,18 @@ impl<'a> Signs<'a> {
         names.filter(|name| self.given.iter().all(|file| file.name() != name)).collect()
     }
 
+    pub fn products(&self) -> BTreeSet<String> {
+        let made = pattern!(
+            r"(?m-u)(?: -o +|> *)(?:\./)?([\w-]+)(?:[ ;&]|$)|^([\w-]+) *:[ \w.$()]*\.(?:c|cpp|o)\b"
+        );
+        let names = made.captures_iter(&self.text).map(|found| found.extract::<1>().1[0]);
+        names.filter(|name| !self.text.contains(&format!("{name}/"))).map(str::to_owned).collect()
+    }
+
+    pub fn compiles_top(&self) -> bool {
+        pattern!(r"(?:cc|clang|\+\+|wildcard)[ -%(-:<-{]* \*\.c").is_match(&self.text)
+    }
+
     pub fn mentioned_folders(&self) -> BTreeSet<String> {
         let starts = pattern!(r#"(?-u)[\s"'<](?:\./)?([\w-]+)/[\w*$]"#).captures_iter(&self.text);
         let is_students = |name: &String| {
@@ -293,7 +305,7 @@ fn names_spelt_in(text: &str) -> BTreeSet<String> {
         format!("{}.{}", &found[1], if &found[2] == "o" { source_ending } else { &found[2] })
     });
     let loaded =
-        pattern!(r#"(?-u)(?:require\(|from )["']\./([\w-]+)(?:\.js)?["']"#).captures_iter(text);
+        pattern!(r#"(?-u)(?:require\(|from )["']\.\.?/([\w-]+)(?:\.js)?["']"#).captures_iter(text);
     named.chain(loaded.map(|found| format!("{}.js", &found[1]))).collect()
 }
 

@@ -16,7 +16,7 @@ pub struct Leftovers {
     pub(super) given: HashSet<String>,
     /// Those of them that most cases supply, so that the others are about their absence.
     pub(super) usual: HashSet<String>,
-    /// The folders of those files, each with its final slash.
+    /// The folders of those files and of the problem's own, each with its final slash.
     pub(super) folders: HashSet<String>,
     /// Whether some command gives the program the files that match a pattern.
     pub(super) has_wildcard: bool,
@@ -86,7 +86,16 @@ impl Leftovers {
         let runs = problem.cases.iter().filter(|case| !is_rule(case)).count();
         counts.retain(|path, count| (runs / 2 + 1..runs).contains(count) && is_free(path));
         let has_reference = reference.is_some();
-        let folders = given.iter().map(|path| folder_of(path)).filter(|folder| !folder.is_empty());
+        let holds_no_answer = |path: &&String| {
+            let mut own = reference
+                .unwrap_or_default()
+                .iter()
+                .filter(|file| supplied.iter().all(|given| given.path != file.path));
+            !own.any(|file| folder_of(&file.path) == folder_of(path))
+        };
+        let paths =
+            given.iter().chain(supplied.iter().map(|file| &file.path).filter(holds_no_answer));
+        let folders = paths.map(|path| folder_of(path)).filter(|folder| !folder.is_empty());
         let commands = || problem.cases.iter().filter_map(|case| case.kind.command());
         let made = commands()
             .flat_map(|line| pattern!(r"(?-u)\bmkdir(?: -p)? ([\w-]+)").captures_iter(line));

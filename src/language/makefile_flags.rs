@@ -4,6 +4,7 @@ use super::Plan;
 use super::dependencies::read_text;
 use super::make::{self, is_makefile};
 use super::pattern::pattern;
+use super::source::Source;
 use crate::model::{Data, File, Note, NoteKind};
 
 /// Under `-Wall -Wextra`, GCC gives these warnings and clang does not.
@@ -20,9 +21,7 @@ pub fn with_flags_of_mac(plan: &Plan, errors: &str, supplied: &[File]) -> Option
     if text.contains("JUDGE_CHECKS") {
         return None;
     }
-    let mut changed = pattern!(r"(?m)-std=c(?:89|99|11|17|18)(?: |$)")
-        .replace_all(&text, "-D_DEFAULT_SOURCE $0")
-        .into_owned();
+    let mut changed = with_posix_names(&text);
     if errors.contains("[-Werror=") {
         // In C, both compilers give this one under `-Wextra`. In C++, GCC does under `-Wall`.
         let of_cpp = (!text.contains("-Wextra")).then_some("sign-compare");
@@ -47,6 +46,29 @@ pub fn with_flags_of_mac(plan: &Plan, errors: &str, supplied: &[File]) -> Option
         );
         (plan, Note::new(NoteKind::ReadAs, note))
     })
+}
+
+/// A Mac's headers declare `strdup` and its like under any standard.
+fn with_posix_names(makefile: &str) -> String {
+    pattern!(r"(?m)-std=c(?:89|99|11|17|18)(?: |$)")
+        .replace_all(makefile, "-D_DEFAULT_SOURCE $0")
+        .into_owned()
+}
+
+/// Gives those names to the Makefiles in subfolders, whose errors only a command meets.
+pub fn declare_posix_in_parts(sources: &mut [Source], notes: &mut Vec<Note>) {
+    let is_of_part = |own: &&mut Source| {
+        !own.supplied && own.file.path.contains('/') && is_makefile(own.file.name())
+    };
+    for makefile in sources.iter_mut().filter(is_of_part) {
+        if makefile.rewrite(with_posix_names(&makefile.text)) {
+            let text = format!(
+                "In {}, the names of POSIX were declared, as on a Mac.",
+                makefile.file.path
+            );
+            notes.push(Note::new(NoteKind::ReadAs, text));
+        }
+    }
 }
 
 /// Whether `errors` may come from what C++17 has added or taken away.

@@ -157,7 +157,7 @@ pub use lacking::{lack_in_run, lacks_module, mac_form_in, needs_gawk};
 pub use lacking_in_build::lack_in_build;
 pub use lacking_in_build::lack_of_c23;
 pub use layout::Layout;
-pub use left_behind::LeftBehind;
+pub use left_behind::{LeftBehind, lack_of_other_answer};
 pub use leftovers::{Leftovers, is_saved_by, saved_before, with_named_starts_as_run, writes_file};
 pub use library_functions::LibraryFunctions;
 pub use library_names::{Lack, LibraryNames};

@@ -134,6 +134,17 @@ pub fn skip_folders(spec: &mut RunSpec) {
     }
 }
 
+/// Keeps a search of all files out of what the judge has built, which names much that the source does not.
+pub fn skip_build_output(spec: &mut RunSpec) {
+    let is_wide = |line: &&String| {
+        (descends(line) || pattern!(r" \*(?: |$)").is_match(line))
+            && !pattern!(r"a\.out|\.(?:class|o|pyc)(?: |$)|grep +-[A-Za-z]*a").is_match(line)
+    };
+    if let Some(line) = spec.case_command.as_ref().filter(is_wide) {
+        spec.replace_command(line.replace("grep ", "grep -I "));
+    }
+}
+
 /// Makes a ban fail by what it finds, where `grep` would rather report that one of its paths is missing.
 pub fn count_finds_of_ban(spec: &mut RunSpec) {
     const FINDS: &str = r#"finds() { "$@"; case $? in 0) ;; 2) "$@" -qs ;; *) false ;; esac; }"#;

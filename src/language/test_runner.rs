@@ -396,6 +396,8 @@ fn uses(text: &str, file: &File) -> bool {
         "py" => identifiers(line).any(|word| word == file.stem()),
         _ => line.contains(&format!("/{}", file.stem())),
     };
-    let is_loaded = javascript::is_source(file) && text.contains("require(") && quoted(file.stem());
+    let is_loaded = javascript::is_source(file)
+        && text.contains("require(")
+        && ["\"", "'", "/"].iter().any(|start| quoted(&format!("{start}{}", file.stem())));
     is_loaded || quoted(file.name()) || imports.any(|line| names_it(line.as_str()))
 }

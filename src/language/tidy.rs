@@ -33,7 +33,8 @@ use super::windows_library::use_standard_functions;
 use super::{
     AsWritten, PlanRequest, Unplanned, c, called_main, cargo, cargo_tests, checking_flags, clang,
     clutter, console, fit_layout, java, javascript, keyboard, lost_folder, make_chores, makefile,
-    other_compiler, other_machine, scripts, shebang, shell_functions, subprojects, twins,
+    makefile_flags, other_compiler, other_machine, scripts, shebang, shell_functions, subprojects,
+    twins,
 };
 use crate::model::{Data, File, Note, NoteKind, file_name};
 
@@ -73,6 +74,7 @@ pub fn read_sources<'a>(
     }
     if reading.tidies() {
         fit_layout::move_to_named_folders(&mut files, request, notes);
+        fit_layout::make_room_for_products(&mut files, request, notes);
     }
     notes.extend(aside.note.clone());
     let mut old_scripts = aside.scripts_beside(&files);
@@ -134,6 +136,7 @@ pub fn read_sources<'a>(
                 makefile::fit_to_valgrind(own, notes);
             }
         });
+        makefile_flags::declare_posix_in_parts(&mut sources, notes);
         disable_inner_java_tests(&mut sources, request, notes);
         other_machine::drop_unused_imports(&mut sources, notes);
         drop_idle_imports(&mut sources, notes);

@@ -8,9 +8,9 @@ use regex::Regex;
 use super::dependencies::read_text;
 use super::make::is_makefile;
 use super::pattern::pattern;
-use super::searches::is_named_as_test;
+use super::searches::is_work;
 use super::standards::has_default_flags;
-use super::stubs::is_current;
+
 use super::versions::is_hidden;
 use super::{Plan, c, java, shell};
 use crate::model::{Data, File};
@@ -85,8 +85,18 @@ pub fn hide_prompts(plan: &mut Plan) {
 }
 
 pub fn ignore_last_test(plan: &mut Plan) {
-    let ending_after_test = pattern!(r"(?s)(?:&&|grep |diff |cmp |let |expr |\(\().*");
-    change_script(plan, ending_after_test, "$0\n[ $$? -le 1 ]\n");
+    change_script(plan, ending_after_test(), WITHOUT_LAST_TEST);
+}
+
+/// The same for all scripts.
+pub fn ignore_last_tests(plan: &mut Plan) {
+    rewrite(plan, &["sh"], &[(ending_after_test(), WITHOUT_LAST_TEST)]);
+}
+
+const WITHOUT_LAST_TEST: &str = "$0\n[ $$? -le 1 ]\n";
+
+fn ending_after_test() -> &'static Regex {
+    pattern!(r"(?s)(?:&&|grep |diff |cmp |let |expr |\(\().*")
 }
 
 pub fn sort_alphabetically(plan: &mut Plan) {
@@ -164,20 +174,34 @@ pub fn force_removal(plan: &mut Plan) {
     }
 }
 
+/// Puts copies of the C and C++ in subfolders at the top, where their names are free.
+pub fn copy_to_top(plan: &mut Plan) {
+    let is_below = |file: &&File| {
+        (c::is_source(file) || c::is_header(file))
+            && is_work(file)
+            && !is_hidden(&file.path)
+            && !file.path.starts_with("test")
+            && plan.files.iter().all(|own| own.path != file.name())
+    };
+    let copies =
+        plan.files.iter().filter(is_below).map(|file| (file.name().to_owned(), file.data.clone()));
+    let copies = BTreeMap::from_iter(copies);
+    plan.files.extend(copies.into_iter().map(|(name, data)| File::new(name, data)));
+}
+
 /// Puts copies of the C or Java sources into `src/`, if there is no such folder. Those in subfolders are
 /// also there by their names alone.
 pub fn copy_into_src(plan: &mut Plan) {
     if plan.files.iter().any(|file| file.path.starts_with("src/")) {
         return;
     }
-    let is_work = |file: &&File| {
+    let is_compiled = |file: &&File| {
         (c::is_source(file) || c::is_header(file) || java::is_source(file))
-            && is_current(&file.path)
+            && is_work(file)
             && !is_hidden(&file.path)
-            && !is_named_as_test(file.name())
     };
     let mut copies = BTreeMap::new();
-    for file in plan.files.iter().filter(is_work) {
+    for file in plan.files.iter().filter(is_compiled) {
         let paths = [Some(file.name()), c::is_header(file).then_some(&*file.path)];
         copies.extend(
             paths.into_iter().flatten().map(|path| (format!("src/{path}"), file.data.clone())),

@@ -111,6 +111,13 @@ pub fn unseen_mistakes(
         "if its Makefile's `rm` may miss a file that its author's folder had",
         change::force_removal,
     );
+    add(layout.compiles_top, "with copies of all its sources at the top", change::copy_to_top);
+    let is_script_lab = layout.started.iter().any(|name| name.ends_with(".sh")) && !is_given_files;
+    add(
+        is_script_lab,
+        "if the last test or search of each script is not taken for its exit code",
+        change::ignore_last_tests,
+    );
     add(layout.looks_in_src(), "with copies of its sources in src/", change::copy_into_src);
     remedies
 }

@@ -10,6 +10,7 @@ mod mixed_cases;
 mod other_compilers;
 mod other_machines;
 mod other_toolchains;
+mod parts;
 mod problem_slips;
 mod slips;
 mod source_rules;

@@ -375,6 +375,7 @@ fn doubt_about_errors(
         (&problem.handin.supplied, problem.reference_files().unwrap_or_default());
     language::clash_in_build(log, &plan.files, supplied, reference)
         .or_else(|| language::lack_of_folder(log, &plan.files))
+        .or_else(|| language::lack_of_other_answer(log, handed_in, &problem.id))
         .or_else(|| {
             let has_usual_standard = !plan.script.is_empty()
                 && !plan.script.contains("-std")

@@ -41,6 +41,18 @@ pub fn find(listed: &[Test], report: &[Reported]) -> Vec<Option<usize>> {
     for (index, test) in listed.iter().enumerate() {
         pairs.join(index, by_name.get(&test.name).copied());
     }
+    // The key `tests` may name a test without its module or class.
+    for (index, test) in listed
+        .iter()
+        .enumerate()
+        .filter(|(_, test)| test.place.is_none() && !test.name.contains('.'))
+    {
+        if pairs.found[index].is_none() {
+            let ending = format!(".{}", test.name);
+            let mut named = (0..report.len()).filter(|&own| report[own].name.ends_with(&ending));
+            pairs.join(index, named.next().filter(|_| named.next().is_none()));
+        }
+    }
     pairs.join_by_position(listed, report);
     pairs.prefer_repeats_that_fail(report)
 }

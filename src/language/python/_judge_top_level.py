@@ -138,7 +138,7 @@ class TopLevel:
         return True
 
     def defined(self, name: str) -> None:
-        """Follows each definition of a function."""
+        """Follows each definition of a function or a class."""
         names = sys._getframe(1).f_globals
         self.functions.append((names, name, names[name]))
 
@@ -288,6 +288,6 @@ def guarded(statement: ast.stmt, is_needed: bool, is_trial: bool) -> ast.stmt:
     guard = parse_at(f"with {NAME}{facts!r}: pass", statement)
     assert isinstance(guard, ast.With)
     guard.body = [statement]
-    if isinstance(statement, ast.FunctionDef):
+    if isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
         guard.body.append(parse_at(f"{NAME}.defined({statement.name!r})", statement))
     return guard

@@ -1,6 +1,7 @@
 //! One TOML file being loaded: reading it, and turning its values into the model's.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
@@ -249,6 +250,27 @@ impl<'a> Document<'a> {
             }
         }
         Some(Tool::Source { name: at.to_string(), files: files.into(), entry })
+    }
+
+    /// A checker or an interactor in one file gets the data beside it that it names.
+    pub fn checking_tool(&self, at: &At<String>) -> Option<Tool> {
+        let mut tool = self.tool(at)?;
+        let path = self.dir().join(&**at);
+        if let Tool::Source { files, .. } = &mut tool
+            && path.is_file()
+        {
+            let text = decode(&files[0].data.head(1 << 18).unwrap_or_default());
+            let names = language::pattern!(r#"(?-u)["']([\w/-]+\.(?:txt|csv|tsv|json|dat))["']"#);
+            let names = BTreeSet::from_iter(
+                names.captures_iter(&text).map(|found| found.extract::<1>().1[0]),
+            );
+            let read = |name: &str| {
+                Some(File::new(name, Data::from_file(&path.with_file_name(name)).ok()?))
+            };
+            let data = names.into_iter().filter(|name| stays_inside(name)).filter_map(read);
+            *files = files.iter().cloned().chain(data).collect();
+        }
+        Some(tool)
     }
 
     fn tree<T>(&self, at: &At<T>, path: &Path) -> Option<Vec<File>> {

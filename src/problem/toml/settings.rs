@@ -70,7 +70,7 @@ impl Document<'_> {
             self.compare(&mut here, compare);
         }
         if let Some(at) = layer.interactor {
-            let tool = self.tool(at).and_then(|tool| {
+            let tool = self.checking_tool(at).and_then(|tool| {
                 if let Tool::Builtin(_) = tool {
                     self.refuse(at, "no built-in problem has an interactor; name a program")
                 } else {
@@ -143,7 +143,7 @@ impl Document<'_> {
         match (&raw.checker, inherited) {
             (Some(at), _) => {
                 let has_checker = |tool: &Tool| !matches!(tool, Tool::Builtin(name) if builtin::find(name).is_some_and(|builtin| builtin.check.is_none()));
-                let tool = self.tool(at).and_then(|tool| {
+                let tool = self.checking_tool(at).and_then(|tool| {
                     if has_checker(&tool) {
                         Some(tool)
                     } else {

@@ -1,0 +1,167 @@
+//! Problems whose commands name the student's programs, folders and packages.
+
+use super::versions::{Student, grade};
+use crate::support::Project;
+
+const THREE: &str = "#include <stdio.h>\nint main(void) { puts(\"3\"); return 0; }\n";
+const FOUR: &str = "#include <stdio.h>\nint main(void) { puts(\"4\"); return 0; }\n";
+
+fn expects_three(command: &str) -> Project {
+    Project::with(&format!("limits.time = 20\n[[case]]\ncommand = '{command}'\nexpected = '3'"))
+}
+
+#[test]
+#[ignore = "needs make"]
+fn a_makefile_in_a_parts_folder_is_forgiven_as_one_at_the_top_is() {
+    let makefile = (
+        "part1/Makefile",
+        "lab: main.c\n\tcc -arch arm64 -c main.c -o obj/m.o\n\tcc -o lab.exe obj/m.o\n",
+    );
+    let other = ("part2/main.c", FOUR);
+    let class: &[Student] = &[
+        ("right", "accepted", &[makefile, ("part1/Main.c", THREE), other]),
+        (
+            "capitals",
+            "accepted",
+            &[("part1/MakeFile", "lab: lab.c\n"), ("part1/lab.c", THREE), other],
+        ),
+        ("wrong", "wrong_answer", &[makefile, ("part1/main.c", FOUR), ("part2/main.c", THREE)]),
+    ];
+    grade(&expects_three("cd part1 && make -s && ./lab"), class);
+}
+
+#[test]
+fn a_folder_that_is_named_for_the_program_makes_room_for_it() {
+    let project = ("calc.sln", "");
+    let class: &[Student] = &[
+        ("right", "accepted", &[project, ("calc/calc.c", THREE)]),
+        ("wrong", "wrong_answer", &[project, ("calc/calc.c", FOUR)]),
+    ];
+    grade(&expects_three("cc calc.c -o calc && ./calc"), class);
+}
+
+#[test]
+fn a_crash_counts_where_a_command_names_the_program() {
+    let crashes = "#include <stdio.h>\nint main(void) { puts(\"3\"); fflush(stdout); return *(volatile int *)0; }\n";
+    let class: &[Student] = &[
+        ("refuses", "accepted", &[("calc.c", "int main(void) { return 1; }\n")]),
+        ("crashes", "runtime_error", &[("calc.c", crashes)]),
+    ];
+    grade(&Project::with("[[case]]\ncommand = 'cc -o calc calc.c && ! ./calc'"), class);
+    let class: &[Student] = &[("right", "accepted", &[("calc.c", THREE)]), class[1]];
+    grade(&expects_three("cc -o calc calc.c && ./calc | sort"), class);
+}
+
+#[test]
+fn a_script_is_not_failed_for_the_sources_that_lie_beside_it() {
+    let (right, broken) = (("calc.sh", "#!/bin/sh\necho 3\n"), ("data/a.c", "hello"));
+    let class: &[Student] = &[
+        ("right", "accepted", &[right, broken]),
+        ("wrong", "wrong_answer", &[("calc.sh", "#!/bin/sh\necho 4\n"), ("calc.c", THREE)]),
+    ];
+    grade(&expects_three("./calc.sh"), class);
+    grade(&Project::with("required = ['calc.sh']\n[[case]]\nexpected = '3'"), class);
+}
+
+#[test]
+fn a_students_own_test_data_is_not_taken_for_the_problems() {
+    let project = Project::with(
+        "files = ['data/']\n[[case]]\ncommand = 'cat data/* | {run}'\nexpected = '1'",
+    );
+    project.file("p/data/a.txt", "a\n");
+    grade(
+        &project,
+        &[("right", "accepted", &[("m.sh", "#!/bin/sh\nwc -l\n"), ("data/mine.txt", "b\n")])],
+    );
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn the_classes_that_commands_start_are_found_beside_tests_and_unfinished_work() {
+    let class = |start: &str| {
+        format!("{start} {{ public static void main(String[] a) {{ System.out.println(3); }} }}")
+    };
+    let (one, two) = (&*class("class One"), &*class("class Two"));
+    let files = [("One.java", one), ("Two.java", two), ("Three.java", "class Three { x }")];
+    grade(&expects_three("java Two >/dev/null && java One"), &[("right", "accepted", &files)]);
+
+    let test = "package app;\nimport org.junit.Test;\nclass OneTest { @Test void t() {} }";
+    let files =
+        [("src/app/One.java", &*class("package app;\nclass One")), ("test/app/OneTest.java", test)];
+    grade(
+        &expects_three("cd src && javac app/One.java && java app.One"),
+        &[("right", "accepted", &files)],
+    );
+
+    let files = [("part1/src/One.java", one), ("part2/src/Two.java", two)];
+    grade(&expects_three("cd part1 && javac *.java && java One"), &[("right", "accepted", &files)]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_called_module_is_the_one_that_its_package_has() {
+    let project = Project::with(
+        "setup = \"import bank.fees\\nbank.fees.RATE = 3\"\nentry = 'bank/fees.py'\n[[case]]\ncall = 'fee(1)'\nexpected = '3'",
+    );
+    let fees = "from .decimal import whole\nRATE = 1\ndef fee(n): return whole(n * RATE)\n";
+    let helper =
+        ("bank/decimal.py", "from decimal import Decimal\ndef whole(n): return int(Decimal(n))\n");
+    let class: &[Student] = &[
+        ("right", "accepted", &[("bank/__init__.py", ""), ("bank/fees.py", fees), helper]),
+        (
+            "wrong",
+            "wrong_answer",
+            &[("bank/__init__.py", ""), ("bank/fees.py", "def fee(n): return n\n")],
+        ),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs c++"]
+fn an_own_header_in_other_capitals_comes_before_the_systems() {
+    let main = "#include <iostream>\n#include \"time.h\"\nint main() { std::cout << HOURS; }\n";
+    let files = [("main.cpp", main), ("Time.h", "const int HOURS = 3;\n")];
+    grade(&Project::with("[[case]]\nexpected = '3'"), &[("right", "accepted", &files)]);
+}
+
+#[test]
+fn a_ban_decides_nothing_by_tests_or_by_what_was_built() {
+    let project = Project::with(
+        "case = [{ expected = '3' }, { command = '! grep -rw printf .' }, { command = '! grep -r GLIBC .' }]",
+    );
+    let test = ("tests/test_a.sh", "printf 1 | ./a.out\n");
+    let class: &[Student] = &[
+        ("right", "accepted", &[("main.c", THREE)]),
+        ("tested", "judge_error", &[("main.c", THREE), test]),
+        ("banned", "wrong_answer", &[("main.c", &THREE.replace("puts", "printf"))]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+fn a_checker_gets_the_data_that_it_names() {
+    let project = Project::with("compare.checker = 'c.sh'\n[[case]]\nexpected = '3'");
+    project.file(
+        "p/c.sh",
+        "#!/bin/sh\n[ \"$(cat)\" = \"$(cat 'want.txt' 2>/dev/null)\" ] && exit 42\nexit 43\n",
+    );
+    project.file("p/want.txt", "3\n");
+    let class: &[Student] = &[
+        ("right", "accepted", &[("main.c", THREE)]),
+        ("silent", "wrong_answer", &[("main.c", "int main(void) { return 0; }\n")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_file_whose_name_the_reference_puts_together_must_be_in_files() {
+    let project = Project::with("reference = 'r.py'\n[[case]]\ninput = '1'");
+    project.file(
+        "p/r.py",
+        "try: print(open(f'level{input()}.txt').read())\nexcept OSError: print('none')\n",
+    );
+    project.file("p/level1.txt", "a\n");
+    grade(&project, &[("constant", "judge_error", &[("a.py", "print('none')\n")])]);
+}
