@@ -20,6 +20,7 @@ pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem)
         .or_else(|| language::doubt_about_crate(files, problem))
         .or_else(|| language::part_in_replaced_file(files, &problem.handin.supplied))
         .or_else(|| language::program_beside_main(files))
+        .or_else(|| packed_part(files, problem))
         .or_else(|| header_from_template(files))
         .or_else(|| unknown_encoding(files, problem))
         .or_else(|| console_characters(files, problem))
@@ -27,6 +28,24 @@ pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem)
         .or_else(|| needs_other_awk(files))
         .or_else(|| several_readers(files, problem))
         .or_else(|| language::foreign_form(files))
+}
+
+/// A source that a command names may be in an archive that was left packed.
+fn packed_part(files: &[File], problem: &Problem) -> Option<String> {
+    let is_wanted = |archive: &&File| {
+        let start = format!(" {}.", archive.stem());
+        archive.extension() == "zip"
+            && files.iter().filter(|file| file.stem() == archive.stem()).count() == 1
+            && problem
+                .cases
+                .iter()
+                .filter_map(|case| case.kind.command())
+                .any(|line| line.contains(&start))
+    };
+    Some(format!(
+        "{} may hold a file that a command needs; unpack it",
+        files.iter().find(is_wanted)?.path
+    ))
 }
 
 /// On most desktops a shell puts names in alphabetical order, where here the capitals come first.

@@ -85,7 +85,10 @@ fn under_computed_names(problem: &Problem, text: &str) -> Vec<File> {
         };
         let has_ending = literals.iter().any(|own| own.ends_with(&ending) && own.len() < 40);
         literals.iter().any(is_begun) && (has_ending || file.path.contains('/'))
-            || has_ending && !file.path.contains('/') && is_typed(file.stem())
+            || match file.path.contains('/') {
+                true => is_typed(start),
+                false => has_ending && is_typed(file.stem()),
+            }
     };
     let is_claimed = |path: &Path| {
         let name = path.file_name().unwrap_or_default();

@@ -144,6 +144,11 @@ fn faults_of_answers(
         if is_idle && is_silent && case.input.len > 0 && loaded.takes_output() {
             return Some(IDLE.to_owned());
         }
+        if let Some(path) = misspelt_argument(case).filter(|_| loaded.takes_answers()) {
+            return Some(format!(
+                "the case names its file {path} in other capitals, so the reference does not find it here; correct that"
+            ));
+        }
         let named = prepared.needs.forgotten_files.named_by(case, problem);
         // A trial of a reference that appends to a file has left that file.
         let appends = || {
@@ -165,6 +170,18 @@ fn faults_of_answers(
         })
     };
     problem.cases.iter().zip(loaded).map(fault).collect()
+}
+
+/// The path of a file of `case` that its arguments name only in other capitals.
+fn misspelt_argument(case: &Case) -> Option<&str> {
+    let Kind::Run(run) = &case.kind else { return None };
+    let paths = || case.files.iter().map(|file| file.path.as_str());
+    let unknown =
+        || run.args.iter().filter(|arg| arg.contains('.') && paths().all(|path| path != *arg));
+    paths().find(|path| {
+        unknown().any(|arg| arg.eq_ignore_ascii_case(path))
+            && run.args.iter().all(|arg| arg != path)
+    })
 }
 
 /// The entry point of a `reference` that has given one answer to several cases, and another program in it.

@@ -81,7 +81,12 @@ pub fn lift_project(files: Vec<File>, request: PlanRequest, notes: &mut Vec<Note
     let is_outside = |file: &&File| !file.path.starts_with(&folder);
     let mut outside = files.iter().filter(is_outside).peekable();
     if outside.peek().is_none()
-        || outside.any(|file| is_own_code(file, request.languages))
+        || outside.any(|file| {
+            is_own_code(file, request.languages)
+                && !(file.extension() == "py"
+                    && request.tools.make
+                    && Source::data(file.clone()).is_test())
+        })
         || is_hidden(&folder)
         || !request.needs_entry && request.layout.entered.contains(folder.trim_end_matches('/'))
     {

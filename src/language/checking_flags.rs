@@ -1,10 +1,11 @@
 //! The problem's flags that check a program, which a Makefile or a kindred language must not escape.
 
+use super::dependencies::read_text;
 use super::make::{self, is_makefile};
 use super::pattern::pattern;
 use super::source::Source;
 use super::{PlanRequest, builtin};
-use crate::model::{Language, Note, NoteKind};
+use crate::model::{Data, Language, Note, NoteKind};
 
 /// Gives the problem's sanitizers, and its warnings if they are errors, to each compiler that the
 /// Makefile starts. A Makefile that the problem requires, or has flags for, builds in its own way.
@@ -44,6 +45,15 @@ pub fn add_to_makefile(sources: &mut [Source], request: PlanRequest, notes: &mut
     if makefile.rewrite(with_checks(&makefile.text, &warnings, &sanitizers)) {
         let text = format!("{} was given the problem's {checks}.", makefile.file.path);
         notes.push(Note::new(NoteKind::ReadAs, text));
+    }
+    let recipes = makefile.text.clone();
+    let compiler = pattern!(r"(?m)^[ \t]*(?:g?cc|clang|(?:clang|[gc])\+\+) ");
+    for script in sources.iter_mut().filter(|own| {
+        !own.supplied && own.file.extension() == "sh" && recipes.contains(own.file.name())
+    }) {
+        let text = read_text(&script.file);
+        script.file.data =
+            Data::new(&*compiler.replace_all(&text, format!("${{0}}{sanitizers} {warnings} ")));
     }
 }
 

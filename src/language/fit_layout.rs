@@ -61,6 +61,7 @@ fn folder_meant_as(named: &str, files: &[File], request: PlanRequest) -> Option<
     }
     let [from] = folders[..] else { return None };
     let is_there = work()
+        .filter(|file| !is_spare_copy(file, wanted, from, files))
         .any(|file| folder_of(&file.path) == wanted || is_python && file.path.starts_with(wanted));
     // A package in another folder stays there, and is installed as it is.
     let may_move = match from.ends_with(&format!("/{wanted}")) {
@@ -72,9 +73,23 @@ fn folder_meant_as(named: &str, files: &[File], request: PlanRequest) -> Option<
         .then(|| from.to_owned())
 }
 
+/// Whether `file` lies in the folder `wanted`, and the same is in the folder `from` too.
+fn is_spare_copy(file: &File, wanted: &str, from: &str, files: &[File]) -> bool {
+    let is_original = |own: &File| {
+        own.path == format!("{from}{}", file.name()) && own.data.digest == file.data.digest
+    };
+    folder_of(&file.path) == wanted
+        && wanted != from
+        && file.extension() == "py"
+        && file.data.len > 0
+        && files.iter().any(is_original)
+}
+
 /// Moves what `named` stands for out of the folder `from`, along with the sources and the data that it may need.
 fn move_sources(named: &str, from: &str, files: &mut Vec<File>, request: PlanRequest) {
     let (wanted, ending) = (folder_of(named), split_extension(named).1);
+    let all = files.clone();
+    files.retain(|file| !is_spare_copy(file, wanted, from, &all));
     let code: String = files.iter().filter(|file| is_work(file, request)).map(read_text).collect();
     let copy_of_data = |file: &File| {
         let rest = file.path.strip_prefix(from)?;
@@ -149,6 +164,31 @@ pub fn move_home(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>
     is_due
 }
 
+/// Takes away the wrapper around each folder in which the problem works, as in `part1.zip/part1/`.
+pub fn lift_named_folders(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) {
+    for name in request.layout.top_folders() {
+        let folder = format!("{name}/");
+        let wrappers =
+            [format!("{name}.zip/{name}/"), format!("{name}.zip/"), format!("{name}/{name}/")];
+        let holds_all = |wrapper: &&String| {
+            let mut own = files
+                .iter()
+                .filter(|file| {
+                    file.path.starts_with(&folder) || file.path.starts_with(&wrappers[1])
+                })
+                .peekable();
+            own.peek().is_some() && own.all(|file| file.path.starts_with(*wrapper))
+        };
+        let is_meant =
+            |wrapper: &&String| request.layout.paths.iter().all(|path| !path.starts_with(*wrapper));
+        let Some(wrapper) = wrappers.iter().filter(is_meant).find(holds_all) else { continue };
+        for file in files.iter_mut().filter(|file| file.path.starts_with(wrapper)) {
+            file.path.replace_range(..wrapper.len(), &folder);
+        }
+        notes.push(Note::new(NoteKind::NameCorrected, format!("{wrapper} was read as {folder}.")));
+    }
+}
+
 /// Moves a folder out of the way of a file that the problem makes. An IDE names a folder for the program.
 pub fn make_room_for_products(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) {
     for name in &request.layout.products {
@@ -175,10 +215,7 @@ pub fn make_room_for_products(files: &mut [File], request: PlanRequest, notes: &
 /// Spells the folders at the top as the problem does, where they differ in capitals, spaces or dashes.
 pub fn correct_names_of_folders(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) {
     let plain = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
-    let of_paths = request.layout.paths.iter().filter_map(|path| Some(path.split_once('/')?.0));
-    for name in BTreeSet::from_iter(
-        of_paths.chain(request.layout.entered.union(&request.layout.mentioned).map(String::as_str)),
-    ) {
+    for name in request.layout.top_folders() {
         let tops = || files.iter().filter_map(|file| Some(file.path.split_once('/')?.0));
         let other =
             tops().find(|top| plain(top) == plain(name)).filter(|_| tops().all(|top| top != name));

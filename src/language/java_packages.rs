@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::source::{Source, identifiers};
 use super::{PlanRequest, c, java};
-use crate::model::{Note, NoteKind, list};
+use crate::model::{File, Note, NoteKind, list};
 
 /// Takes the student's Java classes out of their packages, if the problem's own classes are in
 /// none. With `guess`, that is also done for a problem whose commands name the classes.
@@ -103,4 +104,34 @@ fn packages_for(names: &[&str], text: &str) -> Vec<Option<String>> {
         |own: &String| ["java.", "javax.", "org.junit"].iter().any(|start| own.starts_with(start));
     let used = names.iter().filter(|name| identifiers(&code).any(|word| word == **name));
     used.map(package_of).filter(|package| !package.as_ref().is_some_and(is_library)).collect()
+}
+
+/// Says so if these `errors` may come from fitting the classes that were `handed_in` to the `supplied` ones.
+pub fn lack_of_moved_package(
+    errors: &str,
+    handed_in: &[File],
+    supplied: &[File],
+) -> Option<String> {
+    supplied.iter().find(|file| java::is_source(file))?;
+    let error = pattern!(r"(?-u)error: (?:package ([\w.]+) does not exist|duplicate class: (\w+))|symbol: +class (\w+)")
+        .captures(errors)?;
+    let (_, [name]) = error.extract();
+    let declares = |file: &File| {
+        let text = read_text(file);
+        let mut nested = pattern!(r"(?m-u)^import [a-z.]+[A-Z]\w*\.(\w+);").captures_iter(&text);
+        match error.get(1) {
+            _ if error.get(3).is_some() => {
+                nested.any(|found| &found[1] == name && !found[0].contains("java"))
+            }
+            Some(_) => java::package_of(&text)
+                .is_some_and(|own| format!("{name}.").starts_with(&format!("{own}."))),
+            None => {
+                supplied.iter().any(|own| own.stem() == name)
+                    && text.contains(&format!("interface {name}"))
+            }
+        }
+    };
+    handed_in.iter().filter(|file| java::is_source(file)).any(declares).then(|| {
+        format!("its own {name} does not fit in with the problem's classes; correct that, or give the score in the adjustments file")
+    })
 }

@@ -108,6 +108,12 @@ impl Layout {
         })
     }
 
+    /// The names of the folders that it looks for at the top.
+    pub(super) fn top_folders(&self) -> BTreeSet<&str> {
+        let of_paths = self.paths.iter().filter_map(|path| Some(path.split_once('/')?.0));
+        of_paths.chain(self.entered.union(&self.mentioned).map(String::as_str)).collect()
+    }
+
     /// Whether it works in a folder of this `name`, or takes sources from one.
     pub(super) fn has_folder(&self, name: &str) -> bool {
         let of_paths = self.paths.iter().flat_map(|path| folder_of(path).split_terminator('/'));

@@ -96,22 +96,6 @@ impl LeftBehind {
     }
 }
 
-/// Says so if Java in a package that is named for the `problem` uses another package of its author's.
-pub fn lack_of_other_answer(errors: &str, files: &[File], problem: &str) -> Option<String> {
-    let found = pattern!(
-        r"(?-u)error: package (?:\w+\.)*([a-zA-Z]+\d+|common|shared|utils?) does not exist"
-    )
-    .captures(errors)?;
-    let is_in_package = |file: &File| {
-        let text = read_text(file);
-        java::package_of(&text)
-            .is_some_and(|own| own.split('.').any(|part| part.eq_ignore_ascii_case(problem)))
-    };
-    files.iter().filter(|file| java::is_source(file)).any(is_in_package).then(|| {
-        format!("it fails without the package {}, which was not taken for a part of this answer; copy that into its folder", &found[1])
-    })
-}
-
 /// The path of the only program among `files` that uses the answer in `focus`, if that only holds definitions.
 fn starter_of(focus: &[String], files: &[File]) -> Option<String> {
     let languages = builtin();

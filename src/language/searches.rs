@@ -15,7 +15,8 @@ use crate::model::{Data, File, file_name, split_extension, stays_inside};
 /// which the shell then passes on. For a ban it holds the `own` sources that may be meant: those in
 /// other folders or with an unusual ending.
 pub fn stand_ins_for_search(scripts: &str, files: &[&File], own: &[&File]) -> Vec<File> {
-    if !only_searches(scripts) {
+    // An empty file would count as one that lacks the text.
+    if !only_searches(scripts) || scripts.contains(":0") {
         return Vec::new();
     }
     let builds = pattern!(r"(?-u)\b(?:g?cc|clang|make|javac)\b|[gc]\+\+").is_match(scripts);

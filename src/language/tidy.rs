@@ -60,6 +60,7 @@ pub fn read_sources<'a>(
     correct_extensions(&mut files, request, notes);
     let aside = set_aside(&mut files, request)?;
     if reading.tidies() {
+        fit_layout::lift_named_folders(&mut files, request, notes);
         fit_layout::correct_names_of_folders(&mut files, request, notes);
         leave_out_copies(&mut files, request, notes);
         cargo::correct_capitals(&mut files, notes);
@@ -101,7 +102,12 @@ pub fn read_sources<'a>(
     if !request.handin.strict {
         shebang::supply_missing(&mut sources, request, notes);
         other_compiler::give_main_a_result(&mut sources, notes);
-        subprojects::for_each(&mut sources, request, |own| makefile::rebuild_objects(own, notes));
+        subprojects::for_each(&mut sources, request, |own| {
+            makefile::rebuild_objects(own, notes);
+            if request.tools.valgrind {
+                makefile::fit_to_valgrind(own, notes);
+            }
+        });
     }
     keep_assertions(&mut sources);
     fail_on_exit(&mut sources, request, notes);
@@ -131,10 +137,7 @@ pub fn read_sources<'a>(
             makefile::accept_older_cmake(&mut sources, notes);
         }
         subprojects::for_each(&mut sources, request, |own| {
-            makefile::fit_to_machine(own, request, notes);
-            if request.tools.valgrind {
-                makefile::fit_to_valgrind(own, notes);
-            }
+            makefile::fit_to_machine(own, request, notes)
         });
         makefile_flags::declare_posix_in_parts(&mut sources, notes);
         disable_inner_java_tests(&mut sources, request, notes);

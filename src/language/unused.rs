@@ -2,14 +2,14 @@
 //!
 //! In doubt a file counts as used, since leaving out a broken file that is used forgives a mistake.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::gather::leave_out;
 use super::pattern::pattern;
 use super::source::{Source, identifiers};
 use super::versions::{folder_of, is_in_old_folder, is_older_version, is_version};
-use super::{PlanRequest, c, entry, java, project_files};
-use crate::model::{Note, NoteKind, list, split_extension};
+use super::{Layout, Plan, PlanRequest, c, entry, java, project_files};
+use crate::model::{Note, NoteKind, file_name, list, split_extension};
 
 /// A source, with the names that it offers to others and those that it mentions.
 struct Unit<'a> {
@@ -185,4 +185,23 @@ fn find_unused(sources: &[Source], request: PlanRequest) -> Vec<String> {
     let mut paths: Vec<_> = unused.iter().map(|unit| unit.path().to_owned()).collect();
     paths.sort();
     paths
+}
+
+/// `plan` without the Java programs that have `errors`, where commands start several, so that the others count.
+pub fn without_broken_programs(plan: &Plan, errors: &str, layout: &Layout) -> Option<(Plan, Note)> {
+    let places =
+        layout.starts_several_classes().then(|| pattern!(r"(?m)^(.*\.java):[0-9]+: error"))?;
+    let broken =
+        BTreeSet::from_iter(places.captures_iter(errors).map(|found| found.extract::<1>().1[0]));
+    let mut plan = plan.clone();
+    plan.build.retain(|word| !broken.contains(word.as_str()));
+    let is_program = |path: &str| layout.started.contains(file_name(path));
+    let is_apart =
+        !errors.contains("duplicate class") && broken.iter().all(|path| is_program(path));
+    let text = format!(
+        "This does not compile, so the other programs were built without it: {}.",
+        list(&broken, 5)
+    );
+    (is_apart && !broken.is_empty() && plan.build.iter().any(|word| is_program(word)))
+        .then(|| (plan, Note::new(NoteKind::UnusedLeftOut, text)))
 }

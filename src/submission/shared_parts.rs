@@ -130,6 +130,11 @@ impl Finder<'_> {
             part.incomplete.get_or_insert(doubt);
             added.extend(needed);
         }
+        if let Some(other) = self.other_answer_used_by(&own, &dir) {
+            part.incomplete.get_or_insert(format!(
+        "it uses the answer in {other}/, and fails here; copy all that it needs into {name}/"
+    ));
+        }
         added.extend(shared_flags(&own, &[&part.focus[..], &[name]].concat(), &outside));
         added.extend(java_resources(&own, &outside));
         if added.is_empty() {
@@ -140,6 +145,30 @@ impl Finder<'_> {
         let text = format!("From the rest of the project came {paths}.");
         part.notes.push(Note::new(NoteKind::ReadAs, text));
         part
+    }
+
+    /// The name of a folder beside `dir` that answers another problem, and that the `own` files reach into.
+    fn other_answer_used_by(&self, own: &[File], dir: &Path) -> Option<String> {
+        let is_answer = |entry: &&Entry| {
+            entry.is_dir
+                && entry.path != dir
+                && self.problems.iter().any(|problem| is_named_for(entry, problem))
+        };
+        let entries = self.settled_entries(dir.parent()?).ok()?;
+        let is_used = |name: &&String| {
+            let reaches = |file: &File| {
+                let sign = match file.extension() {
+                    "md" | "txt" => return false,
+                    "java" => format!("{name}."),
+                    _ => format!("../{name}"),
+                };
+                file.data
+                    .head(1 << 18)
+                    .is_ok_and(|text| !text.contains(&0) && text.contains_str(sign))
+            };
+            own.iter().any(reaches)
+        };
+        entries.iter().filter(is_answer).map(|entry| &entry.name).find(is_used).cloned()
     }
 
     /// The files that answer no problem, in the folders above `dir`. Each path starts from its folder.

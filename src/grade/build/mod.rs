@@ -322,7 +322,10 @@ impl Builder<'_> {
         let others = failed.map(|own| language::with_other_standards(plan, &own.log));
         let for_mac = failed
             .and_then(|own| language::with_flags_of_mac(plan, &own.log, &problem.handin.supplied));
-        for (other, note) in others.into_iter().flatten().chain(for_mac) {
+        let parts = failed
+            .filter(|_| !needs.needs_entry)
+            .and_then(|own| language::without_broken_programs(plan, &own.log, &needs.layout));
+        for (other, note) in others.into_iter().flatten().chain(for_mac).chain(parts) {
             if let Some(other) = build(&other).ok().filter(|own| own.program.is_ok()) {
                 row.notes.extend(Some(note).filter(|note| !row.notes.contains(note)));
                 built = Ok(other);
@@ -375,7 +378,7 @@ fn doubt_about_errors(
         (&problem.handin.supplied, problem.reference_files().unwrap_or_default());
     language::clash_in_build(log, &plan.files, supplied, reference)
         .or_else(|| language::lack_of_folder(log, &plan.files))
-        .or_else(|| language::lack_of_other_answer(log, handed_in, &problem.id))
+        .or_else(|| language::lack_of_moved_package(log, handed_in, supplied))
         .or_else(|| {
             let has_usual_standard = !plan.script.is_empty()
                 && !plan.script.contains("-std")

@@ -6,6 +6,7 @@ use super::expected::{answered_files, is_pattern, validate_output};
 use super::interface::{CaseKind, Finished, Launch};
 use crate::exec::{ExecError, Program};
 use crate::grade::outcome::{Findings, NotRun};
+use crate::language::fresh_build::{Around, with_fresh_build, with_make_silent};
 use crate::language::{bash, pattern, python, shell};
 use crate::model::{Case, Command, ExitCode, Kind, PROGRAM_DIR, Ran, Settings};
 
@@ -15,6 +16,14 @@ impl CaseKind for Command {
         if self.could_reward_crash(&launch.case.settings) || self.could_hide_crash() {
             line = shell::keep_errors(&line);
         }
+        let around = Around {
+            supplied: &launch.program.supplied,
+            of_case: &launch.case.files,
+            sources: launch.program.files(),
+        };
+        let expected = self.expected.as_ref().and_then(|own| own.head(1 << 12).ok());
+        line = expected.and_then(|own| with_make_silent(&line, &own)).unwrap_or(line);
+        line = with_fresh_build(&line, &around).unwrap_or(line);
         // The build may have made that output from the student's own sample.
         let output = pattern!(r"(?-u)^make(?: -s)? (\w+\.(?:txt|out|csv)) ").captures(&self.line);
         if let Some(found) = output.filter(|_| !launch.case.files.is_empty()) {

@@ -165,3 +165,42 @@ fn a_file_whose_name_the_reference_puts_together_must_be_in_files() {
     project.file("p/level1.txt", "a\n");
     grade(&project, &[("constant", "judge_error", &[("a.py", "print('none')\n")])]);
 }
+
+#[test]
+#[ignore = "needs make"]
+fn a_command_that_builds_does_not_get_the_judges_build() {
+    let makefile = ("Makefile", "CFLAGS = -Wall\nlab: lab.c\n");
+    let warned = &*THREE.replace("puts", "int unused; puts");
+    let class: &[Student] = &[
+        ("clean", "accepted", &[makefile, ("lab.c", THREE)]),
+        ("warned", "wrong_answer", &[makefile, ("lab.c", warned)]),
+    ];
+    for command in ["! make 2>&1 | grep warning", "make CFLAGS=\"-Wall -Werror\""] {
+        grade(&Project::with(&format!("limits.time = 20\n[[case]]\ncommand = '{command}'")), class);
+    }
+    let class: &[Student] = &[
+        ("clean", "accepted", &[("lab.c", THREE)]),
+        ("warned", "wrong_answer", &[("lab.c", warned)]),
+    ];
+    grade(&expects_three("cc -Wall -Werror lab.c; ./a.out"), class);
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn a_java_program_that_does_not_compile_costs_only_its_own_cases() {
+    let project = Project::with(
+        "limits.time = 20\ncase = [{ command = 'java Lab' }, { command = 'java Bonus' }]",
+    );
+    let files = [
+        ("Lab.java", "class Lab { public static void main(String[] a) {} }"),
+        ("Bonus.java", "class Bonus { x }"),
+    ];
+    let run = grade(&project, &[("half", "wrong_answer", &files)]);
+    assert_eq!(run.row("half")["score"], 1.0);
+}
+
+#[test]
+fn each_parts_folder_is_found_inside_a_wrapper_of_its_own_name() {
+    let files = [("part1/part1/a.c", THREE), ("part2/part2/a.c", FOUR)];
+    grade(&expects_three("cd part1 && cc a.c && ./a.out"), &[("nested", "accepted", &files)]);
+}
