@@ -101,6 +101,7 @@ mod test_runner;
 mod text_rules;
 mod tidy;
 mod toolchain;
+mod top_folders;
 mod trial_changes;
 mod trial_code;
 mod trial_data;

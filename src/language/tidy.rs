@@ -34,7 +34,7 @@ use super::{
     AsWritten, PlanRequest, Unplanned, c, called_main, cargo, cargo_tests, checking_flags, clang,
     clutter, console, fit_layout, java, javascript, keyboard, lost_folder, make_chores, makefile,
     makefile_flags, other_compiler, other_machine, scripts, shebang, shell_functions, subprojects,
-    twins,
+    top_folders, twins,
 };
 use crate::model::{Data, File, Note, NoteKind, file_name};
 
@@ -60,8 +60,8 @@ pub fn read_sources<'a>(
     correct_extensions(&mut files, request, notes);
     let aside = set_aside(&mut files, request)?;
     if reading.tidies() {
-        fit_layout::lift_named_folders(&mut files, request, notes);
-        fit_layout::correct_names_of_folders(&mut files, request, notes);
+        top_folders::lift_named_folders(&mut files, request, notes);
+        top_folders::correct_names_of_folders(&mut files, request, notes);
         leave_out_copies(&mut files, request, notes);
         cargo::correct_capitals(&mut files, notes);
         other_machine::read_capital_c_as_c(&mut files, notes);
@@ -75,7 +75,7 @@ pub fn read_sources<'a>(
     }
     if reading.tidies() {
         fit_layout::move_to_named_folders(&mut files, request, notes);
-        fit_layout::make_room_for_products(&mut files, request, notes);
+        top_folders::make_room_for_products(&mut files, request, notes);
     }
     notes.extend(aside.note.clone());
     let mut old_scripts = aside.scripts_beside(&files);

@@ -1,6 +1,7 @@
 //! Building a set of files into programs, whether it is a student's work or the reference.
 
 mod built;
+mod doubts;
 mod kept_sources;
 mod sources;
 mod trials;
@@ -21,8 +22,8 @@ use crate::content::log_about;
 use crate::exec::ExecError;
 use crate::language::{self, LeftBehind, Leniency, Plan, PlanRequest, Reading, Unplanned};
 use crate::model::{
-    BuildInfo, Case, Digest, File, Kind, Language, Note, Problem, Submission, SubmissionResult,
-    Tool, Ungradable, Verdict,
+    BuildInfo, Case, Digest, Kind, Language, Note, Problem, Submission, SubmissionResult, Tool,
+    Ungradable, Verdict,
 };
 
 const MOST_NOTES: usize = 12;
@@ -358,41 +359,13 @@ impl Builder<'_> {
         build.program.map(Arc::new).map_err(|reason| {
             let lack = sources.left_behind.and_then(|rest| rest.lack_in(&build.log));
             let doubt = || {
-                doubt_about_errors(&build.log, plan, sources.files, problem)
+                doubts::doubt_about_errors(&build.log, plan, sources.files, problem)
                     .or_else(|| needs.clash_of_programs(&build.log))
             };
             let lack = lack.or_else(|| (!problem.handin.strict).then(doubt)?);
             lack.map_or_else(|| NotRun::new(Verdict::CompileError, reason), NotRun::judge_error)
         })
     }
-}
-
-/// Says why the errors in `log` may be no mistake in the files that were `handed_in`.
-fn doubt_about_errors(
-    log: &str,
-    plan: &Plan,
-    handed_in: &[File],
-    problem: &Problem,
-) -> Option<String> {
-    let (supplied, reference) =
-        (&problem.handin.supplied, problem.reference_files().unwrap_or_default());
-    language::clash_in_build(log, &plan.files, supplied, reference)
-        .or_else(|| language::lack_of_folder(log, &plan.files))
-        .or_else(|| language::lack_of_moved_package(log, handed_in, supplied))
-        .or_else(|| {
-            let has_usual_standard = !plan.script.is_empty()
-                && !plan.script.contains("-std")
-                && !plan.script.contains("-ansi")
-                && !plan.script.contains("JUDGE_CHECKS");
-            language::lack_of_c23(log).filter(|_| has_usual_standard)
-        })
-        .or_else(|| {
-            let is_cpp = plan.language.name == "c" && log.contains("error: iostream: No such file");
-            is_cpp.then(|| "it is C++ in a file for C; rename that file if C++ is allowed".into())
-        })
-        .or_else(|| {
-            language::part_in_own_main(log, handed_in, supplied).filter(|_| !supplied.is_empty())
-        })
 }
 
 /// Puts one note in place of those that come after the first `most`.

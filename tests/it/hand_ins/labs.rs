@@ -234,16 +234,19 @@ fn a_half_filled_starter_under_the_name_that_is_asked_for_gets_no_zero() {
 }
 
 #[test]
-fn an_answer_whose_main_has_another_name_is_left_to_staff() {
+fn an_answer_takes_its_only_main_along_and_is_left_to_staff_where_there_are_two() {
     let project = Project::new();
     for id in ["add", "mul"] {
         project.file(&format!("lab/{id}/1.in"), "").file(&format!("lab/{id}/1.out"), "");
     }
     project.student("ann/add.c", "int main(void) {}").student("ann/mul.h", "int one(void);");
     project.student("ann/mul.c", "#include \"mul.h\"\nint one(void) { return 1; }");
-    project.student("ann/main2.c", "#include \"mul.h\"\nint main(void) { one(); }");
+    let main = "#include \"mul.h\"\nint main(void) { one(); }";
+    let command = "run lab/add lab/mul --submissions class --out out";
+    project.student("ann/main2.c", main).judge(command).exits(0);
     project
-        .judge("run lab/add lab/mul --submissions class --out out")
+        .student("ann/main3.c", main)
+        .judge(command)
         .exits(3)
         .says(&["it fails without main2.c"]);
 }
