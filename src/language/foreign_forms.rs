@@ -32,6 +32,7 @@ fn form_in(file: &File) -> Option<&'static str> {
             (has(&["Windows_NT"]) && !has(&["else", "?="]), "settings for Windows alone"),
         ],
         "py" => vec![
+            (has(&["subprocess"]) && has(&["[\"py\",", "['py',"]), "Windows' launcher `py`"),
             (
                 starts_line(&["!pip ", "%pip ", "%matplotlib", "get_ipython()"]),
                 "a line for a notebook",

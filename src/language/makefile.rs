@@ -9,6 +9,7 @@ use super::gather::leave_out;
 use super::make::is_makefile;
 use super::pattern::pattern;
 use super::source::Source;
+use super::standards::KEEP_ALLOCATIONS;
 use super::{Plan, PlanRequest, bash, shell};
 use crate::model::{Data, Note, NoteKind, PROGRAM_DIR, file_name, list};
 
@@ -36,9 +37,13 @@ pub fn follow_moved_sources(sources: &mut [Source], notes: &mut Vec<Note>) {
     }
 }
 
-/// Takes out the sanitizers and the static linking that valgrind cannot work with.
+/// Takes out the sanitizers and the static linking that valgrind cannot work with, and keeps the optimiser from hiding a leak.
 pub fn fit_to_valgrind(sources: &mut [Source], notes: &mut Vec<Note>) {
     let Some(makefile) = own_makefile(sources) else { return };
+    let optimiser = pattern!(r"(?m)[ =]-O[123s]?( |$)");
+    makefile.rewrite(
+        optimiser.replace_all(&makefile.text, format!("$0 {KEEP_ALLOCATIONS}$1")).into_owned(),
+    );
     let sanitizer = pattern!(
         r"(?m)-fsanitize=[a-z,]*(?:address|leak|thread)[a-z,]*|-static(?:-libasan)?(?-u:\b)(?: |$)"
     );

@@ -179,7 +179,7 @@ pub use own_folder::{loads_toolchain_libraries, own_folder};
 pub use packed::{Packed, role_of_archive};
 pub(crate) use pattern::pattern;
 pub use plan::{Plan, plan, plan_hand_in};
-pub use python_modules::leave_out_namesakes;
+pub use python_modules::{helper_hidden_by_pytest, leave_out_namesakes};
 pub use reading::{Leniency, Reading};
 pub use replaced_parts::{part_in_own_main, part_in_replaced_file};
 pub use request::{CaseTools, PlanRequest, Unplanned};

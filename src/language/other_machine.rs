@@ -151,9 +151,11 @@ pub fn read_own_answers_as_on_windows(
     notes: &mut Vec<Note>,
 ) {
     let compares = |own: &Source| {
+        let by_bytes = || own.is_test() && pattern!(r#"read_bytes|["']rb["']"#).is_match(&own.text);
         !own.supplied
-            && shell::commands_in(&own.file)
-                .is_some_and(|text| pattern!(r"(?-u)\b(?:diff|cmp) ").is_match(&text))
+            && (by_bytes()
+                || shell::commands_in(&own.file)
+                    .is_some_and(|text| pattern!(r"(?-u)\b(?:diff|cmp) ").is_match(&text)))
     };
     if !tools.commands || !tools.diff && !sources.iter().any(compares) {
         return;

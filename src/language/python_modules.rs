@@ -190,6 +190,29 @@ pub fn leave_out_namesakes(plan: &mut Plan, problem: &Problem, notes: &mut Vec<N
     }
 }
 
+/// Says so if `files` import a helper whose name pytest has already given to a standard module.
+pub fn helper_hidden_by_pytest(files: &[File], problem: &Problem) -> Option<String> {
+    let reference = problem.reference_files()?;
+    problem
+        .cases
+        .iter()
+        .find(|case| case.kind.command().is_some_and(|line| line.contains("pytest")))?;
+    let is_hidden = |file: &&File| {
+        let imports_it = |other: &File| {
+            other.path != file.path
+                && other.extension() == "py"
+                && module_names(&imports(other, &read_text(other))).any(|name| name == file.stem())
+        };
+        has_standard_name(file)
+            && reference.iter().all(|own| own.name() != file.name())
+            && files.iter().any(imports_it)
+    };
+    let path = &files.iter().find(is_hidden)?.path;
+    Some(format!(
+        "under pytest, a standard module takes the place of {path}; rename that, or give the score in the adjustments file"
+    ))
+}
+
 /// Drops an import from a module that only Windows has, which an editor adds as it completes a name.
 pub fn drop_idle_imports(sources: &mut [Source], notes: &mut Vec<Note>) {
     for source in sources.iter_mut().filter(|own| !own.supplied && is_python(own)) {

@@ -46,15 +46,16 @@ pub(super) fn has_default_flags(Plan { language, .. }: &Plan) -> bool {
 /// Keeps the optimiser from removing a leak or a stray access that valgrind would have reported, and from
 /// adding or removing a call of the library.
 pub fn keep_allocations(plan: &mut Plan) {
-    const FLAGS: [&str; 5] =
-        ["-fno-builtin", "-fno-tree-dce", "-fno-tree-dse", "-fno-dce", "-fno-dse"];
     if ["c", "cpp"].contains(&plan.language.name.as_str())
         && has_default_flags(plan)
         && let Some(index) = plan.build.iter().position(|word| word == "-O2")
     {
-        plan.build.splice(index + 1..index + 1, FLAGS.map(String::from));
+        plan.build.splice(index + 1..index + 1, KEEP_ALLOCATIONS.split(' ').map(String::from));
     }
 }
+
+pub(super) const KEEP_ALLOCATIONS: &str =
+    "-fno-builtin -fno-tree-dce -fno-tree-dse -fno-dce -fno-dse";
 
 /// Under these the library keeps names such as `index` and `select` to itself, and POSIX is still there.
 const STRICT_C: &str =

@@ -113,17 +113,20 @@ pub fn sources_for_rule(
         let files = [&ways[0].files[..], &[joined]].concat();
         ways.push(OtherSources { files, reading: format!("its patterns take in {path}") });
     }
-    let is_about_src = is_ban(scripts)
-        && pattern!(r" (?:\./)?src(?:/| |$)").is_match(scripts)
-        && !scripts.contains(" *.");
-    if is_about_src && !files.iter().any(|file| file.path.starts_with("src/")) {
+    let folder = pattern!(r"(?-u) (?:\./)?(?:(src)(?:/| |$)|(\w+)/\*\.)").captures(scripts);
+    let folder = folder
+        .filter(|_| is_ban(scripts) && !scripts.contains(" *."))
+        .map(|found| format!("{}/", found.extract::<1>().1[0]));
+    if let Some(folder) = folder.filter(|own| !files.iter().any(|file| file.path.starts_with(own)))
+    {
         let languages = builtin();
         let work =
             own.iter().filter(|file| is_own_code(file, &languages) && is_current(&file.path));
-        let moved = work.map(|file| File::new(format!("src/{}", file.name()), file.data.clone()));
+        let moved =
+            work.map(|file| File::new(format!("{folder}{}", file.name()), file.data.clone()));
         ways.push(OtherSources {
             files: ways[0].files.iter().cloned().chain(moved).collect(),
-            reading: "the sources are read as if they were in src/".into(),
+            reading: format!("the sources are read as if they were in {folder}"),
         });
     }
     let passed_over = passed_over(scripts, given, own);
