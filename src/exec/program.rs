@@ -55,6 +55,11 @@ impl Program {
         &self.recipe.files
     }
 
+    /// Whether a build may have added to its files.
+    pub fn is_compiled(&self) -> bool {
+        !self.recipe.argv.is_empty()
+    }
+
     /// Those of its files that the problem has not supplied.
     pub fn own_files(&self) -> Vec<&File> {
         let is_own = |file: &&File| self.supplied.iter().all(|given| given.path != file.path);

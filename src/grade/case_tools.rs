@@ -84,7 +84,10 @@ pub fn tools_of(problem: &Problem) -> CaseTools {
         has_parts: has_parts(problem),
         has_tests: given().any(is_test),
         cmake: uses(problem, "cmake"),
-        exe: commands().filter_map(|case| case.kind.command()).any(|line| line.contains(".exe")),
+        sanitizer: uses(problem, "asan") || uses(problem, "sanitize"),
+        exe: commands()
+            .filter_map(|case| case.kind.command())
+            .any(|line| line.replace("*.exe", "").contains(".exe")),
         diff: uses(problem, "diff") || uses(problem, "cmp"),
         rustc_test: uses(problem, "rustc --test"),
         java: ["java ", "javac ", "javap "].iter().any(|tool| uses(problem, tool))

@@ -51,7 +51,8 @@ fn only_passes_code_on(Command { line, expected, compares_output, .. }: &Command
     );
     let line = without_idle_check(line.trim());
     let Some(found) = ending.captures(line) else { return false };
-    let start = &line[..found.get_match().start()];
+    let quiet_build = pattern!(r"^make[ a-z-]*> ?/dev/null(?: 2>&1)? *&&");
+    let start = quiet_build.replace(&line[..found.get_match().start()], "");
     let prints_only_echo = |expected: &crate::model::Data| {
         let echoed = found.get(1).map(|text| text.as_str().as_bytes());
         expected.head(256).is_ok_and(|text| Some(text.trim_ascii()) == echoed)

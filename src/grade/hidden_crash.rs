@@ -2,10 +2,10 @@
 //! a pipe, or one in a thread.
 
 use super::command_lacks::scripts_of;
-use super::kinds::kind_of;
+use super::kinds::{kind_of, with_named_starts};
 use crate::exec::{ExecError, Executor, Lane, Program};
 use crate::language::{self, Exited, pattern, shell};
-use crate::model::{Case, Command, End, ExitCode, File, Kind, Ran, RunSpec};
+use crate::model::{Case, End, ExitCode, File, Kind, Ran, RunSpec};
 
 /// The kind of failure that ended the program, if its exit code could otherwise earn it points.
 pub fn find(
@@ -25,12 +25,11 @@ pub fn find(
         // A command or the program may have sent its errors to standard output.
         let absent = || {
             let message = pattern!(
-                r"(?m-u)^(?:/bin/)?(?:ba)?sh: (?:line )?\d+: (\./[\w-]+): (?:not found|No such file)"
+                r"(?m-u)^(?:/bin/)?(?:ba)?sh: (?:line )?\d+: (\./[\w-]+): (?:not found|No such file)|can't open file '(?:[ -&(-~]*/)?(\w+\.py)'"
             );
-            Some(format!(
-                "the want of {}",
-                &message.captures(&ran.stderr).filter(|_| by_name.is_some())?[1]
-            ))
+            let (_, [name]) =
+                by_name.as_ref().and_then(|_| message.captures(&ran.stderr))?.extract();
+            Some(format!("the want of {name}"))
         };
         find(&ran.stderr).or_else(|| find(&ran.stdout.excerpt(1 << 16).ok()?)).or_else(absent)
     } else if code == 0 && kind.could_hide_crash() {
@@ -56,29 +55,6 @@ pub fn find(
         })
     };
     Ok(failure.or_else(in_thread).filter(|failure| !is_asked_for(failure) && !is_allowed(failure)))
-}
-
-/// `case` with `{run}` wherever its command starts the student's program by a name, as `./calc` does. A test may be
-/// meant to crash.
-fn with_named_starts(case: &Case, program: &Program) -> Option<Case> {
-    let Kind::Command(command) = &case.kind else { return None };
-    if command.line.contains("{run}")
-        || pattern!(r"(?i-u)test[_\w.]|_test|check|bug|mutant|assert|crash|\bcp |timeout|kill")
-            .is_match(&command.line)
-    {
-        return None;
-    }
-    let is_given = |name: &str| {
-        program
-            .supplied
-            .iter()
-            .chain(&case.files)
-            .any(|own| own.name() == name || own.stem() == name)
-    };
-    let line =
-        language::with_named_starts_as_run(&command.line, is_given).replace("{run}  ", "{run} ");
-    (line.contains("{run}") && line != shell::with_starts_as_run(&command.line))
-        .then(|| Case { kind: Kind::Command(Command { line, ..command.clone() }), ..case.clone() })
 }
 
 /// The uncaught failure that `stderr` reports, for a run of `program` that exited with `code`.

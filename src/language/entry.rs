@@ -2,6 +2,7 @@
 
 use super::arrange::is_meant_as;
 use super::clutter::{is_under, output_folders};
+
 use super::source::{Source, identifiers};
 use super::table::{is_listed, is_vendored};
 use super::versions::{
@@ -87,6 +88,7 @@ fn most_likely(sources: &[Source], request: PlanRequest) -> Option<Vec<usize>> {
             && is_required(source)
             && source.is_runnable()
             && shebang::is_named_as_shell_script(source.file.name())
+            && request.layout.is_for_shell.unwrap_or_else(|| shebang::may_be_answer(&source.text))
             && !sources.iter().any(|own| is_required(own) && own.language.is_some())
             && request.called.is_empty()
     };

@@ -1,93 +1,153 @@
-//! Commands that build the program for themselves, and must not get the judge's earlier build in place of their own.
+//! Commands that build the program for themselves, and whose result the judge's earlier build could change.
 
 use bstr::ByteSlice;
 
-use super::c;
 use super::dependencies::read_text;
 use super::make::is_makefile;
 use super::pattern::pattern;
+use super::{c, shell};
 use crate::model::File;
 
-/// The files around a command.
-pub struct Around<'a> {
-    /// Those that the problem supplies.
+/// What a run in a folder without the earlier build is good for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FreshRun {
+    /// It decides the case.
+    Decides,
+    /// It decides, unless it lacks a file. The command makes only a part, and may count on the rest.
+    DecidesIfComplete,
+    /// It can only show that the earlier build was in the way.
+    Excuses,
+}
+
+/// A command, and the files around it.
+pub struct Building<'a> {
+    pub line: &'a str,
+    pub compares_output: bool,
     pub supplied: &'a [File],
-    /// Those that its case brings.
     pub of_case: &'a [File],
-    /// Those that were built from.
+    /// The files that were built from.
     pub sources: &'a [File],
 }
 
-/// `line`, changed so that its first step builds anew, if its result could otherwise be that of the earlier build.
-pub fn with_fresh_build(line: &str, around: &Around) -> Option<String> {
-    if line.contains("{run}") {
-        return None;
+impl Building<'_> {
+    /// Returns `None` unless the command builds before it uses the program.
+    pub fn fresh_run(&self) -> Option<FreshRun> {
+        if self.line.contains("{run}") {
+            return None;
+        }
+        let scripts = self.given().filter(|file| file.extension() == "sh");
+        let text = shell::scripts_behind(self.line, scripts).join("\n");
+        if self.has_python_that_reads_warnings() {
+            return Some(FreshRun::DecidesIfComplete);
+        }
+        let first = pattern!(
+            r#"(?m)^([^#\n]*?(?:[;&(`!]|if|timeout [0-9]+|=[A-Za-z.]*) +|[^#\n]*?[;&(`]|[ \t]*)(make|javac|g?cc|clang|[gc]\+\+|(?:(?:ba)?sh |\./)(?:build|compile)\.sh)((?: +(?:[0-9A-Za-z_=+.,/*:-]|"[^"]*"|'[^']*')+)*)(?: |$|[;&|)`>])"#
+        ).captures(&text)?;
+        let (tool, words) = (first.get(2)?, first.get(3)?);
+        let before = text[..tool.start()].lines().filter(|line| !line.starts_with('#'));
+        let uses_program = pattern!(r"\./[0-9A-Za-z_-]+(?: |$|;)|java |\.o |rm [^-]|mv ");
+        if minds_ages(&text) || before.into_iter().any(|line| uses_program.is_match(line)) {
+            return None;
+        }
+        let (rest, words) = (&text[words.end()..], shlex::split(words.as_str())?);
+        let has = |ending: &str| words.iter().any(|word| word.ends_with(ending));
+        // After such a step, what the judge has built would stand in for what did not compile.
+        let goes_on = pattern!(r"\A[^;\n&]*(?:&1)? *[;\n]\s*\S").is_match(rest);
+        match tool.as_str() {
+            "make" => self.of_make(&words, first[1].trim_end(), rest, goes_on),
+            "javac" => has("-d").then_some(FreshRun::Excuses),
+            script if script.ends_with(".sh") => {
+                let is_own = self.given().all(|file| !script.ends_with(&file.path));
+                is_own.then_some(FreshRun::Decides)
+            }
+            _ if (has(".c") || has(".cpp")) && !has(".o") && !has(".a") && goes_on => {
+                let output = words.iter().skip_while(|word| *word != "-o").nth(1);
+                let product = output.map_or(if has("-c") { ".o" } else { "a.out" }, String::as_str);
+                let makes_other = pattern!(r"^-(?:fsyntax-only|[ES]$|M|o.)");
+                (rest.contains(product) && !words.iter().any(|word| makes_other.is_match(word)))
+                    .then_some(FreshRun::Decides)
+            }
+            _ => None,
+        }
     }
-    let steps = [
-        (makes_classes(line, around), "find . -name '*.class' -delete; "),
-        (makes_usual_program(line, around), "rm -f a.out; "),
-        (script_reads_warnings(line, around), "export MAKEFLAGS=B; "),
-    ];
-    let before: String =
-        steps.iter().filter(|(is_due, _)| *is_due).map(|(_, step)| *step).collect();
-    let rebuilding = with_all_remade(line, around);
-    (!before.is_empty() || rebuilding.is_some())
-        .then(|| format!("{before}{}", rebuilding.as_deref().unwrap_or(line)))
+
+    fn given(&self) -> impl Iterator<Item = &File> {
+        self.supplied.iter().chain(self.of_case)
+    }
+
+    /// Make finds nothing to do, even where the command reads its warnings, sets its flags or brings a header.
+    fn of_make(
+        &self,
+        words: &[String],
+        before: &str,
+        rest: &str,
+        goes_on: bool,
+    ) -> Option<FreshRun> {
+        let is_target =
+            |word: &&String| word.starts_with(char::is_alphabetic) && !word.contains('=');
+        let targets = Vec::from_iter(words.iter().filter(is_target).map(String::as_str));
+        if targets.iter().any(|target| target.contains("clean")) {
+            return None;
+        }
+        let step = rest.split(['\n', ';']).next()?.split("&&").next()?.replace("||", "");
+        let is_kept = pattern!(r"\||> *[$A-Za-z/]").is_match(&step.replace("/dev/null", ""))
+            || before.ends_with("$(")
+            || before.ends_with('`');
+        let is_shown = !is_kept && !step.contains('>') && !words.iter().any(|word| word == "-s");
+        let is_variant = |target: &str| {
+            ["debug", "release", "asan", "sanitize"].contains(&target) || self.has_own_flags(target)
+        };
+        let is_looked_for = |name: &str| {
+            ["x", "f", "e"].iter().any(|kind| rest.contains(&format!(" -{kind} {name}")))
+        };
+        let is_whole = targets.iter().all(|target| *target == "all" || is_looked_for(target));
+        let sets = |sign: &str| words.iter().any(|word| word.contains(sign));
+        let makes_classes = self.sources.iter().any(|file| file.extension() == "java");
+        let matters = sets("FLAGS=")
+            || is_kept && rest.contains("arning")
+            || sets("CC=")
+            || sets("CXX=")
+            || targets.iter().any(|target| is_variant(target))
+            || is_whole
+                && (is_kept
+                    || sets("=")
+                    || makes_classes
+                    || is_looked_for("")
+                    || self.of_case.iter().any(c::is_header))
+            || is_whole && goes_on && !targets.is_empty();
+        Some(match (matters && !(is_shown && self.compares_output), is_whole) {
+            (false, _) => FreshRun::Excuses,
+            (true, false) => FreshRun::DecidesIfComplete,
+            (true, true) => FreshRun::Decides,
+        })
+    }
+
+    /// Whether the Makefile sets flags for `target` and what that needs.
+    fn has_own_flags(&self, target: &str) -> bool {
+        let text = self
+            .sources
+            .iter()
+            .find(|file| is_makefile(&file.path))
+            .map(read_text)
+            .unwrap_or_default();
+        let mut rules = text.lines().filter_map(|line| line.strip_prefix(target));
+        rules.any(|rest| pattern!(r"(?-u)^ *: *\w+ *[+:]?= *-").is_match(rest))
+    }
+
+    fn has_python_that_reads_warnings(&self) -> bool {
+        let is_started = |file: &&File| file.extension() == "py" && self.line.contains(file.name());
+        self.given().filter(is_started).map(read_text).any(|text| {
+            pattern!(r#"["']make["' ]"#).is_match(&text)
+                && text.contains("arning")
+                && !text.contains("clean")
+                && !minds_ages(&text)
+        })
+    }
 }
 
-/// Make would find nothing to do, where the command reads its warnings, sets its flags or changes a source.
-fn with_all_remade(line: &str, around: &Around) -> Option<String> {
-    let first =
-        pattern!(r#"\A(\s*(?:! )?make)((?: +(?:[0-9A-Za-z_=+.,/-]|"[^"]*"|'[^']*')+)*)([^;\n]*)"#)
-            .captures(line)?;
-    let (_, [start, words, rest]) = first.extract();
-    let words = shlex::split(words)?;
-    let is_target = |word: &&String| {
-        !word.starts_with('-') && !word.contains('=') && word.parse::<u32>().is_err()
-    };
-    let is_variant = |word: &String| pattern!(r"^(?:debug|release|asan|sanitize)$").is_match(word);
-    let step = rest.split("&&").next().unwrap_or_default().replace("/dev/null", "");
-    let is_read = step.replace("||", "").contains('|') || pattern!(r"> *[A-Za-z/]").is_match(&step);
-    let builds_all = words.iter().filter(is_target).all(|word| word == "all");
-    let is_due = words.iter().any(|word| {
-        word.contains("FLAGS=")
-            || word.starts_with("CC=")
-            || word.starts_with("CXX=")
-            || is_variant(word)
-    }) || builds_all
-        && (is_read
-            || words.iter().any(|word| word.contains('='))
-            || around.of_case.iter().any(c::is_header))
-        || words.iter().filter(is_target).any(|target| has_own_variables(target, around));
-    (is_due && !minds_earlier_build(line)).then(|| format!("{start} -B{}", &line[start.len()..]))
-}
-
-/// Whether `commands` remove the earlier build, or ask what is left to do after it.
-fn minds_earlier_build(commands: &str) -> bool {
-    pattern!(r#"up.to.date|othing to be|touch|utime|make +-[a-z]*[qnB]|[ "']clean"#)
-        .is_match(commands)
-}
-
-/// Whether the Makefile sets a variable for `target` and what that needs.
-fn has_own_variables(target: &str, around: &Around) -> bool {
-    let text = around
-        .sources
-        .iter()
-        .find(|file| is_makefile(&file.path))
-        .map(read_text)
-        .unwrap_or_default();
-    let mut rules = text.lines().filter_map(|line| line.strip_prefix(target));
-    rules.any(|rest| pattern!(r"(?-u)^ *: *\w+ *[+:]?= *-").is_match(rest))
-}
-
-/// Whether `line` starts a script of the problem's that looks for warnings in what Make prints.
-fn script_reads_warnings(line: &str, around: &Around) -> bool {
-    let is_started =
-        |file: &&File| ["sh", "py"].contains(&file.extension()) && line.contains(file.name());
-    let mut scripts =
-        around.supplied.iter().chain(around.of_case).filter(is_started).map(read_text);
-    scripts
-        .any(|text| text.contains("make") && text.contains("arning") && !minds_earlier_build(&text))
+/// Whether `commands` ask what is left to do after a build.
+fn minds_ages(commands: &str) -> bool {
+    pattern!(r"up.to.date|othing to be|touch|utime|make +-[a-z]*[qn]").is_match(commands)
 }
 
 /// `line` without Make's words on an earlier build, where its output is to be `expected`.
@@ -97,47 +157,38 @@ pub fn with_make_silent(line: &str, expected: &[u8]) -> Option<String> {
     (!shows_build).then(|| format!("make -s &&{rest}"))
 }
 
-/// Whether its first step is to make the classes that it runs.
-fn makes_classes(line: &str, around: &Around) -> bool {
-    let into_folder =
-        pattern!(r"(?-u)\A\s*javac -d (\w+) [\w*. /]+&&[ -~]*?\bjava -cp (\w+) ").captures(line);
-    let by_make = pattern!(r"\A\s*make(?: -s)?(?: all)? *(?:>|&&|;|$)").is_match(line)
-        && around.sources.iter().any(|file| is_makefile(&file.path));
-    (into_folder.is_some_and(|found| found[1] == found[2]) || by_make)
-        && around.sources.iter().any(|file| file.extension() == "java")
-        && !around.sources.iter().chain(around.of_case).any(|file| file.extension() == "class")
-}
-
-/// Whether its first step is a compiler, or a script of the student's, that is to make `a.out`.
-fn makes_usual_program(line: &str, around: &Around) -> bool {
-    let first = line.trim_start().split([';', '\n', '&']).next().unwrap_or_default();
-    let compiles = pattern!(r"^(?:g?cc|clang|(?:clang|[gc])\+\+) ").is_match(first)
-        && !pattern!(r" -(?:[cES](?: |$)|o|fsyntax|M)").is_match(first);
-    let script = pattern!(r"^(?:(?:ba)?sh |\./)((?:build|compile)\.sh) *$").captures(first);
-    let is_own =
-        |name: &str| around.supplied.iter().chain(around.of_case).all(|file| file.path != name);
-    line.contains("a.out") && (compiles || script.is_some_and(|found| is_own(&found[1])))
-}
-
 #[cfg(test)]
 mod tests {
+    use super::FreshRun::*;
     use super::*;
 
     #[test]
-    fn only_a_command_that_means_to_build_builds_anew() {
-        let around = Around { supplied: &[], of_case: &[], sources: &[] };
-        for (line, fresh) in [
-            ("! make 2>&1 | grep warning", Some("! make -B 2>&1 | grep warning")),
-            ("make 2>err; test ! -s err", Some("make -B 2>err; test ! -s err")),
-            ("make CFLAGS=\"-g -O0\" && ./lab", Some("make -B CFLAGS=\"-g -O0\" && ./lab")),
-            ("make -s debug && ./lab", Some("make -B -s debug && ./lab")),
-            ("cc main.c; ./a.out", Some("rm -f a.out; cc main.c; ./a.out")),
-            ("make >/dev/null 2>&1 && ./lab | sort", None),
-            ("make test | grep OK", None),
+    fn only_a_command_that_means_to_build_is_decided_without_the_earlier_build() {
+        for (line, run) in [
+            ("! make 2>&1 | grep warning", Some(Decides)),
+            ("make 2>err; test ! -s err", Some(Decides)),
+            ("out=$(make 2>&1); echo $out", Some(Decides)),
+            ("test -f Makefile && LC_ALL=C make CFLAGS=\"-g -O0\" && ./lab", Some(Decides)),
+            ("make lab && test -x lab", Some(Decides)),
+            ("cc main.c; ./a.out", Some(Decides)),
+            ("make -s debug && ./lab", Some(DecidesIfComplete)),
+            ("make >/dev/null 2>&1 && ./lab | sort", Some(Excuses)),
+            ("make test | grep OK", Some(Excuses)),
+            ("mkdir out && javac -d out Main.java", Some(Excuses)),
             ("make | grep 'up to date'", None),
+            ("make clean && test ! -e lab", None),
+            ("./lab && make CFLAGS=-g", None),
+            ("cc --version; ./a.out", None),
             ("cc -c main.c && ./a.out", None),
         ] {
-            assert_eq!(with_fresh_build(line, &around).as_deref(), fresh, "{line}");
+            let command = Building {
+                line,
+                compares_output: false,
+                supplied: &[],
+                of_case: &[],
+                sources: &[],
+            };
+            assert_eq!(command.fresh_run(), run, "{line}");
         }
     }
 }

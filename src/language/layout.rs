@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::arrange::clashes;
 use super::layout_signs::{Signs, has_name};
+use super::source::is_own_code;
 use super::versions::folder_of;
 use crate::model::{File, Problem, file_name};
 
@@ -25,6 +26,14 @@ pub struct Layout {
     pub(super) products: BTreeSet<String>,
     /// Whether it compiles all C or C++ at the top by a pattern.
     pub(super) compiles_top: bool,
+    /// Whether its reference, if it has one, holds nothing but scripts.
+    pub(super) is_for_shell: Option<bool>,
+    /// Whether a command does nothing but compile all sources by a pattern.
+    pub(super) has_compile_check: bool,
+    /// The names of the reference's sources, if a command compiles them all by a pattern.
+    pub(super) compiled: BTreeSet<String>,
+    /// The targets with which all of its commands start, apart from searches.
+    pub(super) goals: BTreeSet<String>,
     /// Whether it names the folder `src` as a whole.
     has_src: bool,
     /// The Python packages and modules that it imports, or starts.
@@ -41,7 +50,13 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(problem: &Problem) -> Self {
-        let Some(signs) = Signs::of(problem) else { return Self::default() };
+        let has_source = |files: &[File]| {
+            files.iter().any(|file| is_own_code(file, &problem.settings.languages))
+        };
+        let is_for_shell = problem.reference_files().map(|files| !has_source(files));
+        let Some(signs) = Signs::of(problem) else {
+            return Self { is_for_shell, ..Self::default() };
+        };
         let (packages, imported) = signs.python_imports();
         let mut paths = signs.paths(imported, &packages);
         let (modules, has_src) = (signs.modules(&packages), signs.has_src());
@@ -63,6 +78,10 @@ impl Layout {
             started: signs.started(),
             products: signs.products(),
             compiles_top: signs.compiles_top(),
+            compiled: signs.compiled(),
+            goals: signs.goals(),
+            is_for_shell,
+            has_compile_check: signs.has_compile_check(),
             home: signs.home(&entered, &paths),
             paths,
             entered,
@@ -145,7 +164,7 @@ impl Layout {
             })
         };
         // An archive may have a wrapper of the same name around it.
-        !has(folder)
+        (!has(folder) || self.entered.contains(folder) && self.modules.iter().any(|name| has(name)))
             && (folder == "src" && self.has_src && !has("Makefile") && !has("makefile")
                 || self.entered.contains(folder)
                 || self.paths.iter().any(is_inside)

@@ -145,6 +145,36 @@ impl<'a> Signs<'a> {
         names.filter(|name| !self.text.contains(&format!("{name}/"))).map(str::to_owned).collect()
     }
 
+    pub fn compiled(&self) -> BTreeSet<String> {
+        let is_due =
+            pattern!(r"(?:javac|cc|\+\+|for \w+ in) [^;&|\n]*\*\.(?:java|c)").is_match(&self.text);
+        self.answer().filter(|_| is_due).map(|file| file.name().to_owned()).collect()
+    }
+
+    pub fn has_compile_check(&self) -> bool {
+        let check =
+            pattern!(r"^(?:javac|g?cc|[gc]\+\+) [^;&|\n]*\*\.(?:java|c|cpp)(?: [^;&|\n]*)?$");
+        self.problem
+            .cases
+            .iter()
+            .filter_map(|case| case.kind.command())
+            .any(|line| check.is_match(line.trim()))
+    }
+
+    pub fn goals(&self) -> BTreeSet<String> {
+        let lines = self.problem.cases.iter().map(|case| case.kind.command().unwrap_or_default());
+        let goal = |line| {
+            Some(
+                pattern!(r"(?-u)^make(?: -s)? (\w+) *(?:>[ &\w/.>]*?)?&& ").captures(line)?[1]
+                    .to_owned(),
+            )
+            .filter(|own| own != "clean")
+        };
+        let goals =
+            lines.filter(|line| !line.trim_start_matches("! ").starts_with("grep ")).map(goal);
+        goals.collect::<Option<_>>().unwrap_or_default()
+    }
+
     pub fn compiles_top(&self) -> bool {
         pattern!(r"(?:cc|clang|\+\+|wildcard)[ -%(-:<-{]* \*\.c").is_match(&self.text)
     }

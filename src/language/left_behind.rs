@@ -100,7 +100,10 @@ impl LeftBehind {
 fn starter_of(focus: &[String], files: &[File]) -> Option<String> {
     let languages = builtin();
     let read = |file: &File| Source::read(file.clone(), false, &languages).ok();
-    let is_program = |own: &Source| own.has_main() && !scripts::only_defines(own);
+    let is_program = |own: &Source| {
+        own.has_main() && !scripts::only_defines(own)
+            || own.text.contains(" extends ") && java::is_source(&own.file)
+    };
     let [path] = focus else { return None };
     let answer =
         read(files.iter().find(|file| file.path == *path)?).filter(|own| !is_program(own))?;

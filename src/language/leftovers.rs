@@ -232,15 +232,15 @@ fn written_in(code: &str, is_any: bool) -> Vec<String> {
 /// Returns `script` with `{run}` where it starts a student's program by its name.
 pub fn with_named_starts_as_run(script: &str, is_given: impl Fn(&str) -> bool) -> String {
     let start = pattern!(
-        r"(?m-u)\b(?:python3?|node|(?:ba)?sh) +(?:\./)?([\w-]+\.(?:py|js|sh))|(?:^|\B)\./(a\.out|[\w-]+(?: |$|;))|\b(?:make(?: -s)?|cargo) (run)\b|\bjava (?:-cp [!-~]+ )?([A-Z]\w*)"
+        r"(?m-u)\b(?:python3?|node|(?:ba)?sh) +(?:\./)?([\w-]+\.(?:py|js|sh))|(?:^|\B)\./(a\.out|[\w-]+(?:[ ;)]|$))|\b(?:make(?: -s)?|cargo) (run)\b|\bjava (?:-cp [!-~]+ )?([A-Z]\w*)"
     );
     let replace = |found: &regex::Captures| {
         let (whole, [name]) = found.extract();
-        let rest = if name.ends_with(';') { ";" } else { "" };
-        if is_given(name.trim_end_matches([' ', ';'])) {
+        let bare = name.trim_end_matches([' ', ';', ')']);
+        if is_given(bare) {
             whole.to_owned()
         } else {
-            format!("{{run}} {rest}")
+            format!("{{run}} {}", name[bare.len()..].trim())
         }
     };
     start.replace_all(&shell::with_starts_as_run(script), replace).into_owned()

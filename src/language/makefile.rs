@@ -38,16 +38,26 @@ pub fn follow_moved_sources(sources: &mut [Source], notes: &mut Vec<Note>) {
 }
 
 /// Takes out the sanitizers and the static linking that valgrind cannot work with, and keeps the optimiser from hiding a leak.
-pub fn fit_to_valgrind(sources: &mut [Source], notes: &mut Vec<Note>) {
+pub fn fit_to_valgrind(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
     let Some(makefile) = own_makefile(sources) else { return };
     let optimiser = pattern!(r"(?m)[ =]-O[123s]?( |$)");
     makefile.rewrite(
         optimiser.replace_all(&makefile.text, format!("$0 {KEEP_ALLOCATIONS}$1")).into_owned(),
     );
     let sanitizer = pattern!(
-        r"(?m)-fsanitize=[a-z,]*(?:address|leak|thread)[a-z,]*|-static(?:-libasan)?(?-u:\b)(?: |$)"
+        r"(?m)-fsanitize=[a-z,]*(?:address|leak|thread)[a-z,]*|(?-u:\B)-static(?:-libasan)?(?: |$)"
     );
-    if makefile.rewrite(sanitizer.replace_all(&makefile.text, "").into_owned()) {
+    // Another case may ask for a target such as `asan`.
+    let mut is_asked_for = false;
+    let strip = |line: &str| {
+        if !line.starts_with('\t') {
+            let name = line.split([':', '=']).next().unwrap_or_default();
+            is_asked_for = request.tools.sanitizer && name.to_lowercase().contains("san");
+        }
+        if is_asked_for { line.to_owned() } else { sanitizer.replace_all(line, "").into_owned() }
+    };
+    let text = makefile.text.split_inclusive('\n').map(strip).collect();
+    if makefile.rewrite(text) {
         let path = &makefile.file.path;
         let text = format!("In {path}, the flags under which valgrind cannot work were left out.");
         notes.push(Note::new(NoteKind::ReadAs, text));
@@ -79,11 +89,11 @@ pub fn fit_to_machine(sources: &mut Vec<Source>, request: PlanRequest, notes: &m
     if makefile.rewrite(with_posix_commands(&makefile.text)) {
         tell("commands and paths for Windows were read as they are meant");
     }
-    let program = pattern!(r"(?-u)(\w|\))\.exe\b");
+
     if request.tools.make
         && !request.tools.exe
         && !makefile.text.contains("\tcp ")
-        && makefile.rewrite(program.replace_all(&makefile.text, "$1").into_owned())
+        && makefile.rewrite(without_exe(&makefile.text))
     {
         tell("programs were named without `.exe`, which Windows adds by itself");
     }
@@ -235,6 +245,15 @@ fn output_folders(text: &str) -> BTreeSet<String> {
     let is_target = |name: &String| text.lines().any(|line| line.starts_with(&format!("{name}:")));
     let names = found.filter(|own| own[0].ends_with('/') || text.contains(")/"));
     names.map(|own| own[1].to_owned()).filter(|name| !is_target(name)).collect()
+}
+
+fn without_exe(text: &str) -> String {
+    let program = pattern!(r"(?-u)([\w$()/-]+)\.exe\b");
+    let names =
+        BTreeSet::from_iter(program.captures_iter(text).map(|found| found.extract::<1>().1[0]));
+    let all = Vec::from_iter(names).join(" ");
+    let plain = program.replace_all(text, "$1");
+    if all.is_empty() { text.to_owned() } else { plain.replace(" *.exe", &format!(" {all}")) }
 }
 
 /// What was built elsewhere has been left out, so removing it must not fail either.

@@ -46,6 +46,8 @@ pub struct CaseTools {
     pub cmake: bool,
     /// Whether a command compares files.
     pub diff: bool,
+    /// Whether a command asks for a build with a sanitizer.
+    pub sanitizer: bool,
     /// Whether a command names a program with the ending that Windows gives it.
     pub exe: bool,
     pub rustc_test: bool,

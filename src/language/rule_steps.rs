@@ -135,12 +135,19 @@ pub fn skip_folders(spec: &mut RunSpec) {
 }
 
 /// Keeps a search of all files out of what the judge has built, which names much that the source does not.
-pub fn skip_build_output(spec: &mut RunSpec) {
+pub fn skip_build_output(spec: &mut RunSpec, own: &[&File]) {
+    // Such a source would be skipped too.
+    let has_zero = |file: &&File| {
+        (c::is_source(file) || c::is_header(file))
+            && file.data.head(1 << 18).is_ok_and(|text| text.contains(&0))
+    };
     let is_wide = |line: &&String| {
         (descends(line) || pattern!(r" \*(?: |$)").is_match(line))
             && !pattern!(r"a\.out|\.(?:class|o|pyc)(?: |$)|grep +-[A-Za-z]*a").is_match(line)
     };
-    if let Some(line) = spec.case_command.as_ref().filter(is_wide) {
+    if let Some(line) =
+        spec.case_command.as_ref().filter(is_wide).filter(|_| !own.iter().any(has_zero))
+    {
         spec.replace_command(line.replace("grep ", "grep -I "));
     }
 }

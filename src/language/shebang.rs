@@ -24,6 +24,14 @@ pub fn is_named_as_shell_script(name: &str) -> bool {
     has_shell_ending(name) && !chores.contains(&split_extension(name).0.to_lowercase().as_str())
 }
 
+/// Whether the script `text` takes input or arguments, and neither builds nor starts another program.
+pub fn may_be_answer(text: &str) -> bool {
+    let starts = pattern!(
+        r"(?m-u)^[ -\x22$-~\t]*(?:\b(?:g?cc|make|javac?|python3?|node|rustc|cargo)\b|\+\+ |(?:^|[ |])\./\w)"
+    );
+    pattern!(r"(?-u)\bread |\$\{?[1@#]").is_match(text) && !starts.is_match(text)
+}
+
 /// Whether the script `text` reads `other` with `source` or a dot.
 fn sources_it(text: &str, other: &Source) -> bool {
     let mut lines = text.lines().map(str::trim_start);

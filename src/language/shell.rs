@@ -127,10 +127,25 @@ pub fn with_starts_as_run(script: &str) -> Cow<'_, str> {
 }
 
 /// Returns `script` without the redirections that throw the program's errors away, since these show
-/// whether it crashed. What the script prints stays as it is.
-pub fn keep_errors(script: &str) -> String {
-    let discarded = pattern!(r"(\{(?:run|entry)\}[^;|&]*?)(?:2> ?/dev/null|(> ?/dev/null) +2>&1)");
-    let kept = discarded.replace_all(script, "$1$2");
+/// whether it crashed. What the script prints stays as it is. It may start the program by a name.
+pub fn keep_errors(script: &str, is_by_name: bool) -> String {
+    let unread = pattern!(r"(?-u)> ?(\w[\w.]*) +2>&1|2> ?(\w[\w.]*)").replace_all(
+        script,
+        |found: &regex::Captures| {
+            let words = script.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c));
+            let is_read =
+                !is_by_name || words.filter(|word| *word == found.extract::<1>().1[0]).count() > 1;
+            let hiding = if found.get(1).is_some() { ">/dev/null 2>&1" } else { "2>/dev/null" };
+            if is_read { &found[0] } else { hiding }.to_owned()
+        },
+    );
+    let discarded = match is_by_name {
+        true => pattern!(
+            r"((?:\./|python3? |java |node )[^;|&]*?)(?:2> ?/dev/null|(> ?/dev/null) +2>&1)"
+        ),
+        false => pattern!(r"(\{(?:run|entry)\}[^;|&]*?)(?:2> ?/dev/null|(> ?/dev/null) +2>&1)"),
+    };
+    let kept = discarded.replace_all(&unread, "$1$2");
     if kept.contains("2>&1") { script.to_owned() } else { kept.into_owned() }
 }
 

@@ -182,7 +182,10 @@ fn passed_over<'a>(scripts: &str, given: &[&'a File], own: &[&'a File]) -> Vec<&
             .filter(|file| is_prose(file) || is_beside_program(file, scripts))
             .collect()
     } else if is_ban(scripts) && scripts.contains("*.") {
-        own.iter().copied().filter(|file| is_beside_program(file, scripts)).collect()
+        own.iter()
+            .copied()
+            .filter(|file| own.len() > 1 && is_beside_program(file, scripts))
+            .collect()
     } else if !scripts.contains('!') && (descends(scripts) || scripts.contains("*.")) {
         let languages = builtin();
         let is_unnamed = |file: &&File| {

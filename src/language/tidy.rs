@@ -75,6 +75,7 @@ pub fn read_sources<'a>(
     }
     if reading.tidies() {
         fit_layout::move_to_named_folders(&mut files, request, notes);
+        top_folders::correct_names_in_folders(&mut files, request, notes);
         top_folders::make_room_for_products(&mut files, request, notes);
     }
     notes.extend(aside.note.clone());
@@ -105,7 +106,7 @@ pub fn read_sources<'a>(
         subprojects::for_each(&mut sources, request, |own| {
             makefile::rebuild_objects(own, notes);
             if request.tools.valgrind {
-                makefile::fit_to_valgrind(own, notes);
+                makefile::fit_to_valgrind(own, request, notes);
             }
         });
     }

@@ -4,12 +4,13 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::dependencies::read_text;
 use super::gather::leave_out;
 use super::pattern::pattern;
 use super::source::{Source, identifiers};
 use super::versions::{folder_of, is_in_old_folder, is_older_version, is_version};
-use super::{Layout, Plan, PlanRequest, c, entry, java, project_files};
-use crate::model::{Note, NoteKind, file_name, list, split_extension};
+use super::{Layout, Plan, PlanRequest, c, entry, java, make, project_files};
+use crate::model::{File, Note, NoteKind, file_name, list, split_extension};
 
 /// A source, with the names that it offers to others and those that it mentions.
 struct Unit<'a> {
@@ -71,6 +72,8 @@ pub fn leave_out_unused(sources: &mut Vec<Source>, request: PlanRequest, notes: 
         return;
     }
     let (verb, pronoun) = if unused.len() == 1 { ("was", "it") } else { ("were", "them") };
+    // A case may be about those very files.
+    sources.iter_mut().for_each(|own| own.is_in_doubt |= request.layout.has_compile_check);
     let names = list(&unused, 5);
     let text = format!("{names} {verb} left out, since the program does not use {pronoun}.");
     notes.push(Note::new(NoteKind::UnusedLeftOut, text));
@@ -108,6 +111,7 @@ fn find_unused(sources: &[Source], request: PlanRequest) -> Vec<String> {
             || Some(unit.path()) == entry
             || request.names(unit.path())
             || request.layout.started.contains(unit.source.file.name())
+            || request.layout.compiled.contains(unit.source.file.name())
     };
     let (roots, mut others): (Vec<_>, Vec<_>) = units.iter().partition(is_root);
     if roots.is_empty() {
@@ -187,8 +191,17 @@ fn find_unused(sources: &[Source], request: PlanRequest) -> Vec<String> {
     paths
 }
 
-/// `plan` without the Java programs that have `errors`, where commands start several, so that the others count.
+/// `plan` without the programs that have `errors`, where commands can do with the others.
 pub fn without_broken_programs(plan: &Plan, errors: &str, layout: &Layout) -> Option<(Plan, Note)> {
+    if plan.language.name == make::NAME && !layout.goals.is_empty() {
+        let mut plan = plan.clone();
+        plan.build.extend(layout.goals.iter().cloned());
+        let text = format!(
+            "The default goal does not build, so only this was made: {}.",
+            list(&layout.goals, 5)
+        );
+        return Some((plan, Note::new(NoteKind::UnusedLeftOut, text)));
+    }
     let places =
         layout.starts_several_classes().then(|| pattern!(r"(?m)^(.*\.java):[0-9]+: error"))?;
     let broken =
@@ -196,8 +209,15 @@ pub fn without_broken_programs(plan: &Plan, errors: &str, layout: &Layout) -> Op
     let mut plan = plan.clone();
     plan.build.retain(|word| !broken.contains(word.as_str()));
     let is_program = |path: &str| layout.started.contains(file_name(path));
-    let is_apart =
-        !errors.contains("duplicate class") && broken.iter().all(|path| is_program(path));
+    let stands_in = |file: &File| {
+        let text = read_text(file);
+        !broken.contains(&*file.path)
+            && java::type_names(&text)
+                .any(|name| broken.iter().any(|path| file_name(path) == format!("{name}.java")))
+    };
+    let is_apart = !errors.contains("duplicate class")
+        && !plan.files.iter().filter(|file| java::is_source(file)).any(stands_in)
+        && broken.iter().all(|path| is_program(path));
     let text = format!(
         "This does not compile, so the other programs were built without it: {}.",
         list(&broken, 5)

@@ -162,9 +162,15 @@ impl Finder<'_> {
                     "java" => format!("{name}."),
                     _ => format!("../{name}"),
                 };
-                file.data
-                    .head(1 << 18)
-                    .is_ok_and(|text| !text.contains(&0) && text.contains_str(sign))
+                file.data.head(1 << 18).is_ok_and(|text| {
+                    let is_comment = |line: &[u8]| {
+                        ["# ", "//", "/*", "* "]
+                            .iter()
+                            .any(|start| line.trim_ascii_start().starts_with_str(start))
+                    };
+                    !text.contains(&0)
+                        && text.lines().any(|line| line.contains_str(&sign) && !is_comment(line))
+                })
             };
             own.iter().any(reaches)
         };

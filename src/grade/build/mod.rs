@@ -151,8 +151,16 @@ impl Builder<'_> {
             };
             let built = plan.and_then(|plan| {
                 let leniency = self.leniency(sources);
+                let cases =
+                    self.problem.cases.iter().filter(|case| self.needs.variant_of(case) == variant);
+                // A command's own `make` must get the group's checks, which the Makefile then has.
+                let starts_make = cases
+                    .filter_map(|case| case.kind.command())
+                    .any(|line| line.starts_with("make"));
+                let direct =
+                    language::plan_without_makefile(&plan, sources.files, request, leniency, usual);
                 if let Some(direct) =
-                    language::plan_without_makefile(&plan, sources.files, request, leniency, usual)
+                    direct.filter(|own| !(starts_make && language::only_adds_checks(own)))
                 {
                     return build(&direct).map_err(|failure| match failure.verdict {
                         Verdict::CompileError if has_built => {

@@ -6,24 +6,24 @@ use super::expected::{answered_files, is_pattern, validate_output};
 use super::interface::{CaseKind, Finished, Launch};
 use crate::exec::{ExecError, Program};
 use crate::grade::outcome::{Findings, NotRun};
-use crate::language::fresh_build::{Around, with_fresh_build, with_make_silent};
-use crate::language::{bash, pattern, python, shell};
+use crate::language::fresh_build::with_make_silent;
+use crate::language::{self, bash, pattern, python, shell};
 use crate::model::{Case, Command, ExitCode, Kind, PROGRAM_DIR, Ran, Settings};
 
 impl CaseKind for Command {
     fn launch(&self, launch: &mut Launch) -> Result<(), NotRun> {
         let mut line = shell::spell_out_for_sh(&self.line);
-        if self.could_reward_crash(&launch.case.settings) || self.could_hide_crash() {
-            line = shell::keep_errors(&line);
-        }
-        let around = Around {
-            supplied: &launch.program.supplied,
-            of_case: &launch.case.files,
-            sources: launch.program.files(),
+        let by_name = with_named_starts(launch.case, launch.program);
+        let starting = match by_name.as_ref().map(|case| &case.kind) {
+            Some(Kind::Command(own)) => own,
+            _ => self,
         };
+        if starting.could_reward_crash(&launch.case.settings) || starting.could_hide_crash() {
+            line = shell::keep_errors(&line, by_name.is_some());
+        }
         let expected = self.expected.as_ref().and_then(|own| own.head(1 << 12).ok());
         line = expected.and_then(|own| with_make_silent(&line, &own)).unwrap_or(line);
-        line = with_fresh_build(&line, &around).unwrap_or(line);
+
         // The build may have made that output from the student's own sample.
         let output = pattern!(r"(?-u)^make(?: -s)? (\w+\.(?:txt|out|csv)) ").captures(&self.line);
         if let Some(found) = output.filter(|_| !launch.case.files.is_empty()) {
@@ -79,6 +79,31 @@ impl CaseKind for Command {
     fn trusts_out_of_memory_message(&self) -> bool {
         false
     }
+}
+
+/// `case` with `{run}` wherever its command starts the student's program by a name, as `./calc` does. A test may be
+/// meant to crash.
+pub fn with_named_starts(case: &Case, program: &Program) -> Option<Case> {
+    let Kind::Command(command) = &case.kind else { return None };
+    let reads_errors = command.line.contains("2>") && command.line.contains("grep ");
+    if reads_errors || command.line.contains("{run}")
+        || pattern!(r"(?i-u)(?:\./|make (?:-s )?)\w*test\w*(?: |$|;)|test\w*\.(?:c|cpp|py|js|java)\b|java \w*test|check|bug|mutant|assert|crash|\bcp |timeout -|kill").is_match(&command.line)
+    {
+        return None;
+    }
+    let is_given = |name: &str| {
+        program
+            .supplied
+            .iter()
+            .chain(&case.files)
+            .any(|own| own.name() == name || own.stem() == name)
+    };
+    let line =
+        language::with_named_starts_as_run(&command.line, is_given).replace("{run}  ", "{run} ");
+    // A crash may as well be that of the problem's own program.
+    let starts_another = pattern!(r"(?m-u)(?:^|[;&|(!]) *(?:\./\w|python)").is_match(&line);
+    (line.contains("{run}") && !starts_another && line != shell::with_starts_as_run(&command.line))
+        .then(|| Case { kind: Kind::Command(Command { line, ..command.clone() }), ..case.clone() })
 }
 
 pub fn names_program(line: &str) -> bool {

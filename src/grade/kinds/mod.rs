@@ -8,6 +8,7 @@ mod interface;
 mod run;
 mod suite;
 
+pub use command::with_named_starts;
 pub use interface::{CaseKind, Finished, Launch, last_line_suffix};
 
 use crate::model::{Case, Kind};

@@ -4,6 +4,7 @@ use super::{Runner, Task};
 use crate::exec::{OutcomeCache, Program};
 use crate::grade::outcome::NotRun;
 use crate::grade::second_try::can_use_terminal;
+use crate::language::fresh_build::FreshRun;
 use crate::model::{Case, Ending, Ran, SharedFolders, SharedUse};
 
 impl Runner<'_> {
@@ -15,6 +16,14 @@ impl Runner<'_> {
         cache: &OutcomeCache,
     ) -> Result<(Ending, Ran), NotRun> {
         let mut task = self.task(case, program)?.with(SharedFolders::Watched);
+        if let Some((spec, FreshRun::Decides | FreshRun::DecidesIfComplete)) = task.unbuilt() {
+            let fresh = task.with_spec(spec);
+            let keep = |ran: &Ran| self.ending(&fresh, ran).is_as_required();
+            let ran = self.executor.produce(cache, program, &fresh.spec, keep)?;
+            if keep(&ran) && ran.stderr.is_empty() {
+                return Ok((self.ending(&fresh, &ran), ran));
+            }
+        }
         let produce = |task: &Task| {
             let keep = |ran: &Ran| self.ending(task, ran).is_as_required();
             self.executor.produce(cache, program, &task.spec, keep)

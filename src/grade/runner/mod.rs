@@ -2,6 +2,7 @@
 
 mod answers;
 mod assess;
+mod unbuilt;
 
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -224,6 +225,7 @@ impl Runner<'_> {
             usual = again;
         }
         let task = for_bash.as_ref().unwrap_or(task);
+        let usual = self.without_earlier_build(task, usual)?;
         let perform = |spec| self.perform_as_given(&task.with_spec(spec));
         if let Some((spec, name)) = self.safeguards.with_builtins_kept(&task.spec, task.case, task.program)
             && let other = perform(spec)?.0

@@ -221,7 +221,7 @@ impl<'a> Command<'a> {
     ) -> Vec<OtherSources> {
         let own = Vec::from_iter(&self.own);
         rule_steps::skip_folders(spec);
-        rule_steps::skip_build_output(spec);
+        rule_steps::skip_build_output(spec, &own);
         rule_steps::count_finds_of_ban(spec);
         rule_steps::hide_packages(spec, &self.scripts, &own);
         let files = Vec::from_iter(self.present.iter().copied().chain(added));

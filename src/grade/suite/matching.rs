@@ -42,11 +42,7 @@ pub fn find(listed: &[Test], report: &[Reported]) -> Vec<Option<usize>> {
         pairs.join(index, by_name.get(&test.name).copied());
     }
     // The key `tests` may name a test without its module or class.
-    for (index, test) in listed
-        .iter()
-        .enumerate()
-        .filter(|(_, test)| test.place.is_none() && !test.name.contains('.'))
-    {
+    for (index, test) in listed.iter().enumerate().filter(|(_, test)| test.place.is_none()) {
         if pairs.found[index].is_none() {
             let ending = format!(".{}", test.name);
             let mut named = (0..report.len()).filter(|&own| report[own].name.ends_with(&ending));

@@ -206,6 +206,7 @@ def import_with(loader: importlib.machinery.SourceFileLoader) -> ModuleType:
     if package:
         # The package's other modules must get this very module, and not a second copy.
         sys.modules[f"{package}.{loader.name}"] = module
+        module.__package__ = package
         setattr(importlib.import_module(package), loader.name, module)
     loader.exec_module(module)
     return module

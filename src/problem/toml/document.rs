@@ -264,10 +264,15 @@ impl<'a> Document<'a> {
             let names = BTreeSet::from_iter(
                 names.captures_iter(&text).map(|found| found.extract::<1>().1[0]),
             );
+            // A trial by hand may have left these.
+            let of_run = language::pattern!(r"^(?:in|input|out|output|result|student|actual)\.");
             let read = |name: &str| {
                 Some(File::new(name, Data::from_file(&path.with_file_name(name)).ok()?))
             };
-            let data = names.into_iter().filter(|name| stays_inside(name)).filter_map(read);
+            let data = names
+                .into_iter()
+                .filter(|name| stays_inside(name) && !of_run.is_match(name))
+                .filter_map(read);
             *files = files.iter().cloned().chain(data).collect();
         }
         Some(tool)

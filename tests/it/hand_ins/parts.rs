@@ -54,10 +54,10 @@ fn a_crash_counts_where_a_command_names_the_program() {
 
 #[test]
 fn a_script_is_not_failed_for_the_sources_that_lie_beside_it() {
-    let (right, broken) = (("calc.sh", "#!/bin/sh\necho 3\n"), ("data/a.c", "hello"));
+    let (right, broken) = (("calc.sh", "#!/bin/sh\necho 3 $1\n"), ("data/a.c", "hello"));
     let class: &[Student] = &[
         ("right", "accepted", &[right, broken]),
-        ("wrong", "wrong_answer", &[("calc.sh", "#!/bin/sh\necho 4\n"), ("calc.c", THREE)]),
+        ("wrong", "wrong_answer", &[("calc.sh", "#!/bin/sh\necho 4 $1\n"), ("calc.c", THREE)]),
     ];
     grade(&expects_three("./calc.sh"), class);
     grade(&Project::with("required = ['calc.sh']\n[[case]]\nexpected = '3'"), class);
@@ -171,8 +171,10 @@ fn a_file_whose_name_the_reference_puts_together_must_be_in_files() {
 fn a_command_that_builds_does_not_get_the_judges_build() {
     let makefile = ("Makefile", "CFLAGS = -Wall\nlab: lab.c\n");
     let warned = &*THREE.replace("puts", "int unused; puts");
+    let once = ("Makefile", "lab: lab.c\n\tcc -o prog lab.c\n\tln -s prog lab\n");
     let class: &[Student] = &[
         ("clean", "accepted", &[makefile, ("lab.c", THREE)]),
+        ("linked", "accepted", &[once, ("lab.c", THREE)]),
         ("warned", "wrong_answer", &[makefile, ("lab.c", warned)]),
     ];
     for command in ["! make 2>&1 | grep warning", "make CFLAGS=\"-Wall -Werror\""] {

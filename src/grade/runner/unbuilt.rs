@@ -1,0 +1,61 @@
+//! A second run of a command that builds the program, in a folder without the judge's own build.
+
+use super::{Runner, Task};
+use crate::grade::outcome::Outcome;
+use crate::grade::second_try::Performed;
+use crate::language::fresh_build::{Building, FreshRun};
+use crate::language::pattern;
+use crate::model::{Data, Kind, Limits, RunSpec};
+
+impl Task<'_> {
+    /// That run, and what it is good for. The compiler gets the limits of a build.
+    pub(super) fn unbuilt(&self) -> Option<(RunSpec, FreshRun)> {
+        let Self { case, program, spec, .. } = self;
+        let Kind::Command(command) = &case.kind else { return None };
+        let building = Building {
+            line: &command.line,
+            compares_output: command.expected.is_some() || command.compares_output,
+            supplied: &program.supplied,
+            of_case: &case.files,
+            sources: program.files(),
+        };
+        let purpose = program.is_compiled().then(|| building.fresh_run())??;
+        let limits = Limits {
+            time: spec.limits.time + Limits::BUILD.time,
+            memory: spec.limits.memory.max(Limits::BUILD.memory),
+            ..spec.limits
+        };
+        let mut fresh =
+            RunSpec { in_program: false, limits, files: program.files().to_vec(), ..spec.clone() };
+        fresh.place(spec.files.iter().cloned());
+        if program.language.name == "make" && !program.language.flags.is_empty() {
+            let flags =
+                Vec::from_iter(program.language.flags.iter().map(|flag| flag.replace(' ', "\\ ")));
+            fresh.env_mut().insert("MAKEFLAGS".into(), flags.join(" "));
+        }
+        Some((fresh, purpose))
+    }
+}
+
+impl Runner<'_> {
+    /// Returns that run if it counts in place of the `usual` one. Only the usual one shows whether the limits are kept.
+    pub(super) fn without_earlier_build(&self, task: &Task, usual: (Outcome, Data)) -> Performed {
+        let Some((spec, purpose)) =
+            task.unbuilt().filter(|_| usual.0.ending.usage.exceeded.is_none())
+        else {
+            return Ok(usual);
+        };
+        let has_passed = usual.0.is_flawless();
+        let may_be_in_the_way = || {
+            pattern!(r"make(?:\[[0-9]\])?: \*|NoClassDef|find or load").is_match(&usual.0.stderr)
+        };
+        if purpose == FreshRun::Excuses && (has_passed || !may_be_in_the_way()) {
+            return Ok(usual);
+        }
+        let fresh = self.perform_as_given(&task.with_spec(spec))?;
+        let lacks_file =
+            || pattern!(r"not found|No such file|No rule to").is_match(&fresh.0.errors());
+        let is_incomplete = has_passed && purpose == FreshRun::DecidesIfComplete && lacks_file();
+        Ok(if fresh.0.is_flawless() == has_passed || is_incomplete { usual } else { fresh })
+    }
+}
