@@ -41,7 +41,7 @@ impl Building<'_> {
             return Some(FreshRun::DecidesIfComplete);
         }
         let first = pattern!(
-            r#"(?m)^([^#\n]*?(?:[;&(`!]|if|timeout [0-9]+|=[A-Za-z.]*) +|[^#\n]*?[;&(`]|[ \t]*)(make|javac|g?cc|clang|[gc]\+\+|(?:(?:ba)?sh |\./)(?:build|compile)\.sh)((?: +(?:[0-9A-Za-z_=+.,/*:-]|"[^"]*"|'[^']*')+)*)(?: |$|[;&|)`>])"#
+            r#"(?m)^((?:[^#\n]*?(?:[;&(`!]|if |timeout [0-9]+ |=[A-Za-z.]* ))??[ \t]*)(make|javac|g?cc|clang|[gc]\+\+|(?:(?:ba)?sh |\./)(?:build|compile)\.sh)((?: +(?:[0-9A-Za-z_=+.,/*:-]|"[^"]*"|'[^']*')+)*)(?: |$|[;&|)`>])"#
         ).captures(&text)?;
         let (tool, words) = (first.get(2)?, first.get(3)?);
         let before = text[..tool.start()].lines().filter(|line| !line.starts_with('#'));
@@ -174,6 +174,7 @@ mod tests {
             ("make -s debug && ./lab", Some(DecidesIfComplete)),
             ("make >/dev/null 2>&1 && ./lab | sort", Some(Excuses)),
             ("make test | grep OK", Some(Excuses)),
+            ("make && make clean", Some(Excuses)),
             ("mkdir out && javac -d out Main.java", Some(Excuses)),
             ("make | grep 'up to date'", None),
             ("make clean && test ! -e lab", None),

@@ -29,7 +29,7 @@ pub fn may_be_answer(text: &str) -> bool {
     let starts = pattern!(
         r"(?m-u)^[ -\x22$-~\t]*(?:\b(?:g?cc|make|javac?|python3?|node|rustc|cargo)\b|\+\+ |(?:^|[ |])\./\w)"
     );
-    pattern!(r"(?-u)\bread |\$\{?[1@#]").is_match(text) && !starts.is_match(text)
+    pattern!(r"(?-u)\bread |\$\{?[1#]").is_match(text) && !starts.is_match(text)
 }
 
 /// Whether the script `text` reads `other` with `source` or a dot.

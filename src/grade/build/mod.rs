@@ -130,7 +130,7 @@ impl Builder<'_> {
     fn build_variants(&self, mut row: SubmissionResult, sources: Sources) -> BuiltSubmission {
         let usual = &self.needs.variants[0];
         // Most variants differ only in languages that the submission does not use.
-        let mut done: Vec<(Language, Built)> = Vec::new();
+        let mut done: Vec<(_, Built)> = Vec::new();
         let (mut builds, mut plan_key): (Vec<Built>, _) = (Vec::new(), None);
         let mut is_in_doubt = false;
         for (variant, languages) in self.needs.variants.iter().enumerate() {
@@ -169,11 +169,12 @@ impl Builder<'_> {
                         _ => failure,
                     });
                 }
-                if let Some((_, built)) = done.iter().find(|(other, _)| *other == plan.language) {
+                let key = (plan.language.clone(), Digest::of(&plan.files));
+                if let Some((_, built)) = done.iter().find(|(other, _)| *other == key) {
                     return built.clone();
                 }
                 let built = build(&plan);
-                done.push((plan.language, built.clone()));
+                done.push((key, built.clone()));
                 built
             });
             builds.push(built);

@@ -47,7 +47,11 @@ impl Runner<'_> {
         };
         let has_passed = usual.0.is_flawless();
         let may_be_in_the_way = || {
-            pattern!(r"make(?:\[[0-9]\])?: \*|NoClassDef|find or load").is_match(&usual.0.stderr)
+            let sign = pattern!(
+                r"make(?:\[[0-9]\])?: (?:\*|Nothing to|.* is up to date)|NoClassDef|find or load"
+            );
+            sign.is_match(&usual.0.stderr)
+                || usual.1.excerpt(1 << 12).is_ok_and(|output| sign.is_match(&output))
         };
         if purpose == FreshRun::Excuses && (has_passed || !may_be_in_the_way()) {
             return Ok(usual);

@@ -44,9 +44,15 @@ pub fn find(listed: &[Test], report: &[Reported]) -> Vec<Option<usize>> {
     // The key `tests` may name a test without its module or class.
     for (index, test) in listed.iter().enumerate().filter(|(_, test)| test.place.is_none()) {
         if pairs.found[index].is_none() {
-            let ending = format!(".{}", test.name);
-            let mut named = (0..report.len()).filter(|&own| report[own].name.ends_with(&ending));
-            pairs.join(index, named.next().filter(|_| named.next().is_none()));
+            let dotted = test.name.replace(".py::", ".").replace("::", ".");
+            let ending = format!(
+                ".{}",
+                if test.name.contains(".py::") { dotted.replace('/', ".") } else { dotted }
+            );
+            let named = (0..report.len())
+                .filter(|&own| format!(".{}", report[own].name).ends_with(&ending));
+            // Of several, one that has not passed decides.
+            pairs.join(index, named.min_by_key(|&own| report[own].status == Status::Passed));
         }
     }
     pairs.join_by_position(listed, report);

@@ -206,3 +206,28 @@ fn each_parts_folder_is_found_inside_a_wrapper_of_its_own_name() {
     let files = [("part1/part1/a.c", THREE), ("part2/part2/a.c", FOUR)];
     grade(&expects_three("cd part1 && cc a.c && ./a.out"), &[("nested", "accepted", &files)]);
 }
+
+#[test]
+#[ignore = "needs make"]
+fn a_commands_make_gets_the_sanitizer_of_its_group() {
+    let project = Project::with(
+        "limits.time = 20\n[[case]]\nname = 'a'\ncommand = 'make -s && ./lab'\n\
+         [[group]]\nname = 'checked'\ncases = ['a']\nlanguage.c.flags = ['-fsanitize=address']",
+    );
+    let makefile = ("Makefile", "lab: lab.c\n");
+    let overflow = "#include <stdlib.h>\nint main(void) { volatile char *p = malloc(1); p[2] = 0; free((void *)p); }\n";
+    let class: &[Student] = &[
+        ("right", "accepted", &[makefile, ("lab.c", THREE)]),
+        ("overflow", "wrong_answer", &[makefile, ("lab.c", overflow)]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+fn a_script_that_is_only_handed_in_along_is_not_the_program() {
+    let files = [("main.c", THREE), ("demo.sh", "#!/bin/sh\necho demo\n")];
+    grade(
+        &Project::with("required = ['demo.sh']\n[[case]]\nexpected = '3'"),
+        &[("right", "accepted", &files)],
+    );
+}
