@@ -45,7 +45,8 @@ impl Building<'_> {
         ).captures(&text)?;
         let (tool, words) = (first.get(2)?, first.get(3)?);
         let before = text[..tool.start()].lines().filter(|line| !line.starts_with('#'));
-        let uses_program = pattern!(r"\./[0-9A-Za-z_-]+(?: |$|;)|java |\.o |rm [^-]|mv ");
+        let uses_program =
+            pattern!(r"\./[0-9A-Za-z_-]+(?: |$|;)|(?:^|[ ;&|])java |\.o |rm [^-]|mv ");
         if minds_ages(&text) || before.into_iter().any(|line| uses_program.is_match(line)) {
             return None;
         }

@@ -34,6 +34,8 @@ pub struct Layout {
     pub(super) compiled: BTreeSet<String>,
     /// The targets with which all of its commands start, apart from searches.
     pub(super) goals: BTreeSet<String>,
+    /// The entered folders that a line names along with valgrind.
+    under_valgrind: BTreeSet<String>,
     /// Whether it names the folder `src` as a whole.
     has_src: bool,
     /// The Python packages and modules that it imports, or starts.
@@ -82,6 +84,11 @@ impl Layout {
             goals: signs.goals(),
             is_for_shell,
             has_compile_check: signs.has_compile_check(),
+            under_valgrind: entered
+                .iter()
+                .filter(|name| signs.has_valgrind_in(name))
+                .cloned()
+                .collect(),
             home: signs.home(&entered, &paths),
             paths,
             entered,
@@ -104,6 +111,13 @@ impl Layout {
 
     pub fn starts_several_classes(&self) -> bool {
         self.started.iter().filter(|name| name.ends_with(".java")).count() > 1
+    }
+
+    pub(super) fn may_have_valgrind_in(&self, folder: &str) -> bool {
+        let name = folder.trim_end_matches('/');
+        self.under_valgrind.is_empty()
+            || self.under_valgrind.contains(name)
+            || !self.entered.contains(name)
     }
 
     pub fn enters_several_folders(&self) -> bool {

@@ -161,6 +161,10 @@ impl<'a> Signs<'a> {
             .any(|line| check.is_match(line.trim()))
     }
 
+    pub fn has_valgrind_in(&self, folder: &str) -> bool {
+        self.text.lines().any(|line| line.contains("valgrind") && line.contains(folder))
+    }
+
     pub fn goals(&self) -> BTreeSet<String> {
         let lines = self.problem.cases.iter().map(|case| case.kind.command().unwrap_or_default());
         let goal = |line| {

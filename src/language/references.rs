@@ -20,7 +20,7 @@ pub fn correct_references<'a>(
     notes: &mut Vec<Note>,
 ) {
     rename_imported_copies(sources, notes);
-    subprojects::for_each(sources, request, |own| {
+    subprojects::for_each(sources, request, |own, _| {
         rename_for_modules_and_makefiles(own, request.case_sources, notes)
     });
     let paths = sources.iter().map(|source| source.file.path.clone());

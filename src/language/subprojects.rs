@@ -14,12 +14,13 @@ use crate::model::File;
 const MOST: usize = 20;
 
 /// Lets `fit` change the whole hand-in, and then each such folder that Make may enter, as if that were the whole.
+/// It is also told the folder.
 pub fn for_each<'a>(
     sources: &mut Vec<Source<'a>>,
     request: PlanRequest<'a>,
-    mut fit: impl FnMut(&mut Vec<Source<'a>>),
+    mut fit: impl FnMut(&mut Vec<Source<'a>>, &str),
 ) {
-    fit(sources);
+    fit(sources, "");
     for folder in folders(sources, request).into_iter().take(MOST) {
         let places: HashMap<_, _> =
             sources.iter().map(|own| own.file.path.clone()).zip(0..).collect();
@@ -33,7 +34,7 @@ pub fn for_each<'a>(
         };
         let inside = sources.extract_if(.., |own| own.file.path.starts_with(&folder));
         let mut inside = Vec::from_iter(inside.map(lift));
-        fit(&mut inside);
+        fit(&mut inside, &folder);
         inside.iter_mut().for_each(|own| own.file.path.insert_str(0, &folder));
         sources.append(&mut inside);
         sources.sort_by_key(|own| places.get(&own.file.path).copied().unwrap_or(usize::MAX));

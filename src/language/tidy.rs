@@ -103,9 +103,9 @@ pub fn read_sources<'a>(
     if !request.handin.strict {
         shebang::supply_missing(&mut sources, request, notes);
         other_compiler::give_main_a_result(&mut sources, notes);
-        subprojects::for_each(&mut sources, request, |own| {
+        subprojects::for_each(&mut sources, request, |own, folder| {
             makefile::rebuild_objects(own, notes);
-            if request.tools.valgrind {
+            if request.tools.valgrind && request.layout.may_have_valgrind_in(folder) {
                 makefile::fit_to_valgrind(own, request, notes);
             }
         });
@@ -137,7 +137,7 @@ pub fn read_sources<'a>(
         {
             makefile::accept_older_cmake(&mut sources, notes);
         }
-        subprojects::for_each(&mut sources, request, |own| {
+        subprojects::for_each(&mut sources, request, |own, _| {
             makefile::fit_to_machine(own, request, notes)
         });
         makefile_flags::declare_posix_in_parts(&mut sources, notes);
@@ -189,7 +189,7 @@ pub fn read_sources<'a>(
     if reading.leaves_out_unused() {
         leave_out_unused(&mut sources, request, notes);
         cargo::leave_out_extras(&mut sources, notes);
-        subprojects::for_each(&mut sources, request, |own| {
+        subprojects::for_each(&mut sources, request, |own, _| {
             make_chores::skip_chores(own, request, notes)
         });
         twins::rename_own_twins(&mut sources, notes);
