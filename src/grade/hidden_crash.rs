@@ -54,7 +54,17 @@ pub fn find(
             own == failure || language::is_exception_of(failure, own, source_has)
         })
     };
-    Ok(failure.or_else(in_thread).filter(|failure| !is_asked_for(failure) && !is_allowed(failure)))
+    // Under such a command, the task may be to refuse in that way.
+    let is_on_purpose = |failure: &str| {
+        let name = failure.rsplit('.').next().unwrap_or(failure);
+        by_name.is_some()
+            && kind.could_reward_crash(&case.settings)
+            && (["raise", "throw new"].iter().any(|word| source_has(&format!("{word} {name}")))
+                || failure == language::ABORTED && source_has("assert("))
+    };
+    Ok(failure.or_else(in_thread).filter(|failure| {
+        !is_asked_for(failure) && !is_allowed(failure) && !is_on_purpose(failure)
+    }))
 }
 
 /// The uncaught failure that `stderr` reports, for a run of `program` that exited with `code`.

@@ -6,7 +6,7 @@ use super::PlanRequest;
 use super::dependencies::{imports, read_text};
 use super::source::{LARGEST_SOURCE, has_source_name, module_names};
 use super::table::{is_listed, is_vendored};
-use super::versions::{is_hidden, is_in_copied_folder, is_in_old_folder, is_version};
+use super::versions::{folder_of, is_hidden, is_in_copied_folder, is_in_old_folder, is_version};
 use crate::content::decode;
 use crate::model::{Digest, File, Note, NoteKind, list};
 
@@ -16,8 +16,14 @@ pub fn leave_out_copies(files: &mut Vec<File>, request: PlanRequest, notes: &mut
         |file: &File| is_in_copied_folder(&file.path) || is_in_old_folder(&file.path);
     let own = || files.iter().filter(|file| !is_vendored(&file.path) && !is_hidden(&file.path));
     let mut twins: HashMap<_, Vec<&File>> = HashMap::new();
-    for file in own().filter(|file| file.data.len > 0 && !request.layout.paths.contains(&file.path))
-    {
+    // Each part is built on its own, and may need its copy of a helper.
+    let is_in_place = |file: &File| {
+        let layout = request.layout;
+        layout.paths.contains(&file.path)
+            || layout.enters_several_folders()
+                && layout.entered.contains(folder_of(&file.path).trim_end_matches('/'))
+    };
+    for file in own().filter(|file| file.data.len > 0 && !is_in_place(file)) {
         let kind = if is_source(file) { file.extension() } else { file.name() };
         twins.entry((kind, content(file, is_source(file)))).or_default().push(file);
     }

@@ -88,7 +88,10 @@ fn most_likely(sources: &[Source], request: PlanRequest) -> Option<Vec<usize>> {
             && is_required(source)
             && source.is_runnable()
             && shebang::is_named_as_shell_script(source.file.name())
-            && request.layout.is_for_shell.unwrap_or_else(|| shebang::may_be_answer(&source.text))
+            && request.layout.is_for_shell.unwrap_or_else(|| {
+                source.file.stem().eq_ignore_ascii_case(request.problem)
+                    || shebang::may_be_answer(source)
+            })
             && !sources.iter().any(|own| is_required(own) && own.language.is_some())
             && request.called.is_empty()
     };

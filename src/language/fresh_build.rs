@@ -15,6 +15,8 @@ pub enum FreshRun {
     Decides,
     /// It decides, unless it lacks a file. The command makes only a part, and may count on the rest.
     DecidesIfComplete,
+    /// It decides if a source does not compile. Otherwise the command may count on the earlier build.
+    DecidesIfBroken,
     /// It can only show that the earlier build was in the way.
     Excuses,
 }
@@ -65,11 +67,35 @@ impl Building<'_> {
                 let output = words.iter().skip_while(|word| *word != "-o").nth(1);
                 let product = output.map_or(if has("-c") { ".o" } else { "a.out" }, String::as_str);
                 let makes_other = pattern!(r"^-(?:fsyntax-only|[ES]$|M|o.)");
-                (rest.contains(product) && !words.iter().any(|word| makes_other.is_match(word)))
-                    .then_some(FreshRun::Decides)
+                let mut later = rest.split(|c: char| c.is_whitespace() || ";&|()".contains(c));
+                let is_product = |word: &str| {
+                    word.trim_start_matches("./") == product
+                        || product == ".o" && word.ends_with(".o")
+                };
+                (later.any(is_product)
+                    && (product == "a.out" || !rest.contains("a.out"))
+                    && !words.iter().any(|word| makes_other.is_match(word)))
+                .then_some(FreshRun::DecidesIfBroken)
             }
             _ => None,
         }
+    }
+
+    /// The sources, without what their author's own build has left among them.
+    pub fn fresh_files(&self) -> Vec<File> {
+        let recipes = String::from_iter(
+            self.sources.iter().filter(|file| is_makefile(file.name())).map(read_text),
+        );
+        let is_made = |file: &File| match file.extension() {
+            "o" | "obj" => {
+                self.sources.iter().any(|own| c::is_source(own) && own.stem() == file.stem())
+            }
+            "a" | "so" => recipes.contains(&format!("{}:", file.name())),
+
+            _ => file.data.head(4).is_ok_and(|head| *head == *b"\x7fELF"),
+        };
+        let is_given = |file: &File| self.given().any(|own| own.path == file.path);
+        self.sources.iter().filter(|file| is_given(file) || !is_made(file)).cloned().collect()
     }
 
     fn given(&self) -> impl Iterator<Item = &File> {
@@ -90,6 +116,9 @@ impl Building<'_> {
         if targets.iter().any(|target| target.contains("clean")) {
             return None;
         }
+        if words.iter().any(|word| word == "-n") {
+            return Some(FreshRun::Excuses);
+        }
         let step = rest.split(['\n', ';']).next()?.split("&&").next()?.replace("||", "");
         let is_kept = pattern!(r"\||> *[$A-Za-z/]").is_match(&step.replace("/dev/null", ""))
             || before.ends_with("$(")
@@ -99,7 +128,8 @@ impl Building<'_> {
             ["debug", "release", "asan", "sanitize"].contains(&target) || self.has_own_flags(target)
         };
         let is_looked_for = |name: &str| {
-            ["x", "f", "e"].iter().any(|kind| rest.contains(&format!(" -{kind} {name}")))
+            let mut tests = pattern!(r"(?:test|\[) -[xfe] (?:\./)?([^ ;&\n]*)").captures_iter(rest);
+            tests.any(|found| name.is_empty() || &found[1] == name)
         };
         let is_whole = targets.iter().all(|target| *target == "all" || is_looked_for(target));
         let sets = |sign: &str| words.iter().any(|word| word.contains(sign));
@@ -148,7 +178,7 @@ impl Building<'_> {
 
 /// Whether `commands` ask what is left to do after a build.
 fn minds_ages(commands: &str) -> bool {
-    pattern!(r"up.to.date|othing to be|touch|utime|make +-[a-z]*[qn]").is_match(commands)
+    pattern!(r"up.to.date|othing to be|touch|utime|make +-[a-z]*q").is_match(commands)
 }
 
 /// `line` without Make's words on an earlier build, where its output is to be `expected`.
@@ -171,7 +201,8 @@ mod tests {
             ("out=$(make 2>&1); echo $out", Some(Decides)),
             ("test -f Makefile && LC_ALL=C make CFLAGS=\"-g -O0\" && ./lab", Some(Decides)),
             ("make lab && test -x lab", Some(Decides)),
-            ("cc main.c; ./a.out", Some(Decides)),
+            ("cc main.c; ./a.out", Some(DecidesIfBroken)),
+            ("make && ./lab | grep -x 3", Some(Excuses)),
             ("make -s debug && ./lab", Some(DecidesIfComplete)),
             ("make >/dev/null 2>&1 && ./lab | sort", Some(Excuses)),
             ("make test | grep OK", Some(Excuses)),
@@ -181,6 +212,7 @@ mod tests {
             ("make clean && test ! -e lab", None),
             ("./lab && make CFLAGS=-g", None),
             ("cc --version; ./a.out", None),
+            ("cc -c main.c 2>w; ./a.out", None),
             ("cc -c main.c && ./a.out", None),
         ] {
             let command = Building {

@@ -253,7 +253,8 @@ fn without_exe(text: &str) -> String {
         BTreeSet::from_iter(program.captures_iter(text).map(|found| found.extract::<1>().1[0]));
     let all = Vec::from_iter(names).join(" ");
     let plain = program.replace_all(text, "$1");
-    if all.is_empty() { text.to_owned() } else { plain.replace(" *.exe", &format!(" {all}")) }
+    let plain = pattern!(r"(?m)= *\.exe *$").replace_all(&plain, "=");
+    if all.is_empty() { plain.into_owned() } else { plain.replace(" *.exe", &format!(" {all}")) }
 }
 
 /// What was built elsewhere has been left out, so removing it must not fail either.

@@ -5,6 +5,7 @@
 use super::PlanRequest;
 use super::dependencies::read_text;
 use super::doubts::may_hold_source;
+use super::make::is_makefile;
 use super::pattern::pattern;
 use super::source::Source;
 use super::stubs::is_current;
@@ -24,12 +25,18 @@ pub fn is_named_as_shell_script(name: &str) -> bool {
     has_shell_ending(name) && !chores.contains(&split_extension(name).0.to_lowercase().as_str())
 }
 
-/// Whether the script `text` takes input or arguments, and neither builds nor starts another program.
-pub fn may_be_answer(text: &str) -> bool {
-    let starts = pattern!(
-        r"(?m-u)^[ -\x22$-~\t]*(?:\b(?:g?cc|make|javac?|python3?|node|rustc|cargo)\b|\+\+ |(?:^|[ |])\./\w)"
+/// Whether a required `script` does more than show, build or start a program.
+pub fn may_be_answer(script: &Source) -> bool {
+    let side_name =
+        pattern!(r"(?i-u)demo|tim(?:e|ing)|bench|submit|check|exec|compile|build|test|run");
+    let steps = Vec::from_iter(
+        script.text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')),
     );
-    pattern!(r"(?-u)\bread |\$\{?[1#]").is_match(text) && !starts.is_match(text)
+    let builds = pattern!(r"(?-u)\b(?:g?cc|make|javac|rustc|cargo|activate)\b|\+\+ |a\.out");
+    let is_launcher = matches!(steps[..], [only] if pattern!(r"^(?:exec )?(?:(?:python3?|node) [^-]|java |\./)").is_match(only));
+    !side_name.is_match(script.file.stem())
+        && !is_launcher
+        && !steps.iter().any(|step| builds.is_match(step))
 }
 
 /// Whether the script `text` reads `other` with `source` or a dot.
@@ -152,8 +159,9 @@ pub fn make_helpers_executable(
     request: PlanRequest,
     notes: &mut Vec<Note>,
 ) {
-    let scripts = sources.iter().filter(|own| own.text.starts_with("#!"));
-    let start = pattern!(r"(?m-u)(?:^|[;|&(`]) *\./([\w.-]+)");
+    let scripts =
+        sources.iter().filter(|own| own.text.starts_with("#!") || is_makefile(&own.file.path));
+    let start = pattern!(r"(?m-u)(?:^|[;|&(`\t@]) *\./([\w.-]+)");
     let started = scripts.flat_map(|own| start.captures_iter(&own.text));
     let started: Vec<_> = started.map(|found| found[1].to_owned()).collect();
     for own in sources.iter_mut().filter(|own| {

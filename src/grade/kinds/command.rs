@@ -85,7 +85,8 @@ impl CaseKind for Command {
 /// meant to crash.
 pub fn with_named_starts(case: &Case, program: &Program) -> Option<Case> {
     let Kind::Command(command) = &case.kind else { return None };
-    let reads_errors = command.line.contains("2>") && command.line.contains("grep ");
+    let reads_errors = command.line.contains("2>") && command.line.contains("grep ")
+        || command.line.contains("echo $?");
     if reads_errors || command.line.contains("{run}")
         || pattern!(r"(?i-u)(?:\./|make (?:-s )?)\w*test\w*(?: |$|;)|test\w*\.(?:c|cpp|py|js|java)\b|java \w*test|check|bug|mutant|assert|crash|\bcp |timeout -|kill").is_match(&command.line)
     {
@@ -98,8 +99,11 @@ pub fn with_named_starts(case: &Case, program: &Program) -> Option<Case> {
             .chain(&case.files)
             .any(|own| own.name() == name || own.stem() == name)
     };
-    let line =
-        language::with_named_starts_as_run(&command.line, is_given).replace("{run}  ", "{run} ");
+    let line = language::with_named_starts_as_run(
+        &pattern!(r"timeout [0-9]+s? ").replace_all(&command.line, ""),
+        is_given,
+    )
+    .replace("{run}  ", "{run} ");
     // A crash may as well be that of the problem's own program.
     let starts_another = pattern!(r"(?m-u)(?:^|[;&|(!]) *(?:\./\w|python)").is_match(&line);
     (line.contains("{run}") && !starts_another && line != shell::with_starts_as_run(&command.line))

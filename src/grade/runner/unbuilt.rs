@@ -1,11 +1,14 @@
 //! A second run of a command that builds the program, in a folder without the judge's own build.
 
-use super::{Runner, Task};
+use super::{Runner, Task, undecided};
 use crate::grade::outcome::Outcome;
 use crate::grade::second_try::Performed;
 use crate::language::fresh_build::{Building, FreshRun};
 use crate::language::pattern;
 use crate::model::{Data, Kind, Limits, RunSpec};
+
+const OVER_LIMITS: &str = "it passes once the command builds it anew, but that run does not keep the limits; \
+    raise them to allow for the compiler, or give the score in the adjustments file";
 
 impl Task<'_> {
     /// That run, and what it is good for. The compiler gets the limits of a build.
@@ -26,7 +29,7 @@ impl Task<'_> {
             ..spec.limits
         };
         let mut fresh =
-            RunSpec { in_program: false, limits, files: program.files().to_vec(), ..spec.clone() };
+            RunSpec { in_program: false, limits, files: building.fresh_files(), ..spec.clone() };
         fresh.place(spec.files.iter().cloned());
         if program.language.name == "make" && !program.language.flags.is_empty() {
             let flags =
@@ -50,16 +53,31 @@ impl Runner<'_> {
             let sign = pattern!(
                 r"make(?:\[[0-9]\])?: (?:\*|Nothing to|.* is up to date)|NoClassDef|find or load"
             );
-            sign.is_match(&usual.0.stderr)
+            task.case.kind.command().is_some_and(|line| line.contains("make -n"))
+                || sign.is_match(&usual.0.stderr)
                 || usual.1.excerpt(1 << 12).is_ok_and(|output| sign.is_match(&output))
         };
-        if purpose == FreshRun::Excuses && (has_passed || !may_be_in_the_way()) {
+        if purpose == FreshRun::Excuses && (has_passed || !may_be_in_the_way())
+            || purpose == FreshRun::DecidesIfBroken && !has_passed
+        {
             return Ok(usual);
         }
         let fresh = self.perform_as_given(&task.with_spec(spec))?;
-        let lacks_file =
-            || pattern!(r"not found|No such file|No rule to").is_match(&fresh.0.errors());
-        let is_incomplete = has_passed && purpose == FreshRun::DecidesIfComplete && lacks_file();
-        Ok(if fresh.0.is_flawless() == has_passed || is_incomplete { usual } else { fresh })
+        let errors = fresh.0.errors();
+        let counts = fresh.0.is_flawless() != has_passed
+            && match purpose {
+                FreshRun::DecidesIfComplete if has_passed => {
+                    !pattern!(r"not found|No such file|No rule to").is_match(&errors)
+                }
+                FreshRun::DecidesIfBroken => {
+                    pattern!(r":[0-9]+: (?:fatal )?error").is_match(&errors)
+                }
+                _ => true,
+            };
+        let (usage, limits) = (&fresh.0.ending.usage, &task.spec.limits);
+        if counts && !has_passed && (usage.cpu > limits.time || usage.memory > limits.memory) {
+            return Ok(undecided(usual, OVER_LIMITS));
+        }
+        Ok(if counts { fresh } else { usual })
     }
 }

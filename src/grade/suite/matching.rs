@@ -44,19 +44,30 @@ pub fn find(listed: &[Test], report: &[Reported]) -> Vec<Option<usize>> {
     // The key `tests` may name a test without its module or class.
     for (index, test) in listed.iter().enumerate().filter(|(_, test)| test.place.is_none()) {
         if pairs.found[index].is_none() {
-            let dotted = test.name.replace(".py::", ".").replace("::", ".");
-            let ending = format!(
-                ".{}",
-                if test.name.contains(".py::") { dotted.replace('/', ".") } else { dotted }
-            );
-            let named = (0..report.len())
-                .filter(|&own| format!(".{}", report[own].name).ends_with(&ending));
+            let path = dotted(&test.name);
+            let is_meant = |own: &usize| {
+                let name = format!(".{}", report[*own].name);
+                name.match_indices(&path).any(|(start, _)| {
+                    matches!(name.as_bytes().get(start + path.len()), None | Some(b'[' | b'.'))
+                })
+            };
+            let named = (0..report.len()).filter(is_meant);
             // Of several, one that has not passed decides.
             pairs.join(index, named.min_by_key(|&own| report[own].status == Status::Passed));
         }
     }
     pairs.join_by_position(listed, report);
     pairs.prefer_repeats_that_fail(report)
+}
+
+/// `name` as a report spells it, with a dot before it. It may be in the form that pytest takes.
+fn dotted(name: &str) -> String {
+    let (path, parameters) = name.split_at(name.find('[').unwrap_or(name.len()));
+    let path = match path.split_once(".py::") {
+        Some((file, rest)) => format!("{}.{rest}", file.trim_start_matches("./").replace('/', ".")),
+        None => path.to_owned(),
+    };
+    format!(".{}{parameters}", path.replace("::", "."))
 }
 
 /// The functions that have parameters which `found` does not pair with any listed test, and that
@@ -145,6 +156,20 @@ mod tests {
             Reported { name: name.replace('!', ""), scope: Some(Digest::of(&scope)), status }
         };
         tests.split(',').map(read).collect()
+    }
+
+    #[test]
+    fn a_short_name_stands_for_the_worst_of_its_tests() {
+        let reported = report("t.m.a,t.m.ab!,t.m.p[1],t.m.p[2]!");
+        for (name, found) in
+            [("a", Some(0)), ("./t/m.py::p", Some(3)), ("m.p[1]", Some(2)), ("b", None)]
+        {
+            assert_eq!(
+                find(&[Test { name: name.into(), ..Test::default() }], &reported),
+                [found],
+                "{name}"
+            );
+        }
     }
 
     #[test]

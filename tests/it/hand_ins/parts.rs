@@ -176,6 +176,11 @@ fn a_command_that_builds_does_not_get_the_judges_build() {
         ("clean", "accepted", &[makefile, ("lab.c", THREE)]),
         ("linked", "accepted", &[once, ("lab.c", THREE)]),
         ("warned", "wrong_answer", &[makefile, ("lab.c", warned)]),
+        (
+            "built",
+            "accepted",
+            &[("Makefile", "lab: lab.o\n"), ("lab.c", THREE), ("lab.o", "of another machine")],
+        ),
     ];
     for command in ["! make 2>&1 | grep warning", "make CFLAGS=\"-Wall -Werror\""] {
         grade(&Project::with(&format!("limits.time = 20\n[[case]]\ncommand = '{command}'")), class);
