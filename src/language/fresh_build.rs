@@ -43,7 +43,7 @@ impl Building<'_> {
             return Some(FreshRun::DecidesIfComplete);
         }
         let first = pattern!(
-            r#"(?m)^((?:[^#\n]*?(?:[;&(`!]|if |timeout [0-9]+ |=[A-Za-z.]* ))??[ \t]*)(make|javac|g?cc|clang|[gc]\+\+|(?:(?:ba)?sh |\./)(?:build|compile)\.sh)((?: +(?:[0-9A-Za-z_=+.,/*:-]|"[^"]*"|'[^']*')+)*)(?: |$|[;&|)`>])"#
+            r#"(?m)^((?:[^#\n]*?(?:[;&(`!]|if |timeout [0-9]+ |=[A-Za-z.]* ))??[ \t]*)((?:/usr/bin/|g)?make|javac|g?cc|clang|[gc]\+\+|(?:(?:ba)?sh |\./)(?:build|compile)\.sh)((?: +(?:[0-9A-Za-z_=+.,/*:-]|"[^"]*"|'[^']*')+)*)(?: |$|[;&|)`>])"#
         ).captures(&text)?;
         let (tool, words) = (first.get(2)?, first.get(3)?);
         let before = text[..tool.start()].lines().filter(|line| !line.starts_with('#'));
@@ -57,7 +57,9 @@ impl Building<'_> {
         // After such a step, what the judge has built would stand in for what did not compile.
         let goes_on = pattern!(r"\A[^;\n&]*(?:&1)? *[;\n]\s*\S").is_match(rest);
         match tool.as_str() {
-            "make" => self.of_make(&words, first[1].trim_end(), rest, goes_on),
+            name if name.ends_with("make") => {
+                self.of_make(&words, first[1].trim_end(), rest, goes_on)
+            }
             "javac" => has("-d").then_some(FreshRun::Excuses),
             script if script.ends_with(".sh") => {
                 let is_own = self.given().all(|file| !script.ends_with(&file.path));
@@ -121,6 +123,9 @@ impl Building<'_> {
         }
         let step = rest.split(['\n', ';']).next()?.split("&&").next()?.replace("||", "");
         let is_kept = pattern!(r"\||> *[$A-Za-z/]").is_match(&step.replace("/dev/null", ""))
+            || self.compares_output
+                && step.trim() == "2>&1"
+                && words.iter().any(|word| word == "-s")
             || before.ends_with("$(")
             || before.ends_with('`');
         let is_shown = !is_kept && !step.contains('>') && !words.iter().any(|word| word == "-s");
@@ -169,7 +174,8 @@ impl Building<'_> {
         let is_started = |file: &&File| file.extension() == "py" && self.line.contains(file.name());
         self.given().filter(is_started).map(read_text).any(|text| {
             pattern!(r#"["']make["' ]"#).is_match(&text)
-                && text.contains("arning")
+                && (text.contains("arning")
+                    || pattern!(r#"assert not \w+\.stderr|stderr *== *b?["']{2}"#).is_match(&text))
                 && !text.contains("clean")
                 && !minds_ages(&text)
         })
