@@ -60,6 +60,11 @@ impl Program {
         !self.recipe.argv.is_empty()
     }
 
+    /// The limits under which it was built.
+    pub fn build_limits(&self) -> Limits {
+        self.recipe.limits
+    }
+
     /// Those of its files that the problem has not supplied.
     pub fn own_files(&self) -> Vec<&File> {
         let is_own = |file: &&File| self.supplied.iter().all(|given| given.path != file.path);

@@ -13,7 +13,7 @@ use super::safeguards::Safeguards;
 use crate::exec::{ExecError, Executor, ToolchainEnv};
 use crate::language::{
     self, CaseTools, EarlyExit, Layout, Leftovers, LibraryFunctions, LibraryNames, Plan,
-    exposure_of, pattern,
+    exposure_of, make, pattern,
 };
 use crate::model::{Case, File, Language, Problem, file_name, split_extension};
 
@@ -24,6 +24,10 @@ pub struct BuildNeeds {
     pub(super) variants: Vec<Arc<Vec<Language>>>,
     /// Whether any case starts the program itself.
     pub(super) needs_entry: bool,
+    /// Whether an answer must be a whole program, since the problem has no code that uses it.
+    pub(super) starts_itself: bool,
+    /// For each variant, whether one of its commands starts with Make.
+    pub(super) starts_make: Vec<bool>,
     /// The names that the cases use from a submission.
     pub(super) called: Vec<String>,
     /// The files that a program is to write, and is not given.
@@ -78,17 +82,29 @@ impl BuildNeeds {
             case_sources.filter(|file| seen.insert(file.data.digest)).cloned().collect();
         let early_exit = early_exit::rule_for(problem, &case_sources);
         let safeguards = Safeguards::of(problem, &variants, early_exit);
-        let layout = Layout::of(problem);
+        let (layout, tools) = (Layout::of(problem), tools_of(problem));
+        let called: Vec<_> = distinct(|case| kind_of(case).called_names());
+        let needs_entry = !safeguards.source_rules.needs_no_program()
+            && problem.cases.iter().any(|case| kind_of(case).starts_program());
+        let is_code = |file| language::is_own_code(file, &problem.settings.languages);
+        let has_code =
+            !called.is_empty() || tools.commands || problem.handin.supplied.iter().any(is_code);
+        let mut starts_make = vec![false; variants.len()];
+        for case in &problem.cases {
+            starts_make[position(&variants, &case.settings.languages).unwrap_or(0)] |=
+                case.kind.command().is_some_and(|line| line.starts_with("make"));
+        }
         Self {
             env: ToolchainEnv::new(exposure_of(&problem.expose)),
             open_inputs: OpenInputs::of(problem),
             keyboard: Keyboard::of(problem),
             forgotten_files: ForgottenFiles::default(),
             variants,
-            needs_entry: !safeguards.source_rules.needs_no_program()
-                && problem.cases.iter().any(|case| kind_of(case).starts_program()),
+            needs_entry,
+            starts_itself: needs_entry && !has_code,
+            starts_make,
             safeguards,
-            called: distinct(|case| kind_of(case).called_names()),
+            called,
             outputs: distinct(|case| case.kind.written_files()),
             leftovers: Leftovers::of(problem),
             case_files: distinct(|case| {
@@ -109,7 +125,7 @@ impl BuildNeeds {
             library_functions: LibraryFunctions::of(&problem.handin.supplied, reference),
             library_names: LibraryNames::of(&problem.handin.supplied, reference),
             early_exit,
-            tools: tools_of(problem),
+            tools,
             idle_languages: idle_languages(problem),
             case_sources,
         }
@@ -146,7 +162,7 @@ impl BuildNeeds {
         let is_in_subproject = self.tools.make
             && log.contains(".h: No such file")
             && plan.script.is_empty()
-            && plan.files.iter().any(|file| file.name().eq_ignore_ascii_case("makefile"));
+            && plan.files.iter().any(|file| make::is_makefile(file.name()));
         !self.needs_entry
             && (is_needless
                 || is_in_subproject

@@ -1,12 +1,12 @@
 //! The installed programs that cases start.
 
-use std::collections::BTreeSet;
-
 use bstr::ByteSlice;
 
 use crate::content::decode;
 use crate::exec::{ExecError, Executor, Program, ToolchainEnv};
-use crate::language::{CaseTools, LIBRARIES_WITH_MAIN, pattern, shell};
+use crate::language::{
+    CaseTools, LIBRARIES_WITH_MAIN, has_parts, make, needs_no_build, pattern, shell,
+};
 use crate::model::{Case, File, Problem};
 
 /// Adds to `tools` the programs that a case's wrapper and command use, and returns the wrapper. If
@@ -44,8 +44,7 @@ pub fn add_tools_of_makefile(
     tools: &mut ToolchainEnv,
 ) {
     if case.kind.command().is_some_and(|line| line.contains("make")) {
-        let makefiles =
-            program.files().iter().filter(|file| file.name().eq_ignore_ascii_case("makefile"));
+        let makefiles = program.files().iter().filter(|file| make::is_makefile(file.name()));
         for recipes in makefiles.filter_map(shell::commands_in) {
             tools.add_named_in(&recipes, &executor.toolchains);
         }
@@ -129,43 +128,6 @@ pub fn idle_languages(problem: &Problem) -> Vec<&'static str> {
         .filter(|(_, is_used)| !is_used && !is_open)
         .map(|(name, _)| name)
         .collect()
-}
-
-/// Whether `line` compiles for itself, only has Make run the program, or is a search.
-fn needs_no_build(line: &str) -> bool {
-    match line.matches("make").count() {
-        0 => pattern!(r"^(?:cd [!-~]+ && )?(?:g?cc|clang|[gc]\+\+|javac) |^!? ?grep ")
-            .is_match(line.trim()),
-        count => count == 1 && pattern!(r"(?-u)\bmake(?: -[\w-]+)* run\b").is_match(line),
-    }
-}
-
-/// Whether all cases but searches start by building one of several targets, folders or classes of the student's.
-fn has_parts(problem: &Problem) -> bool {
-    let start = pattern!(
-        r"(?-u)^(?:make(?: -s)? (?:-C )?|cd |javac )([\w-]+)(?:\.java)?(?: -s)?(?: run)?(?: *>[ &\w/.>]*?)? *(?:&&|$)"
-    );
-    let mut parts = BTreeSet::new();
-    for case in &problem.cases {
-        let Some(line) = case.kind.command().map(str::trim) else { return false };
-        let is_part = |name: &&str| {
-            !pattern!(r"(?i-u)test|check|^(?:all|clean|run|debug|release|build|src|valgrind)$")
-                .is_match(name)
-                && problem
-                    .handin
-                    .supplied
-                    .iter()
-                    .chain(&case.files)
-                    .all(|file| file.stem() != *name)
-                && (!line.starts_with("cd ") || needs_no_build(line) || line.contains("make"))
-        };
-        match start.captures(line).map(|found| found.extract::<1>().1[0]).filter(is_part) {
-            Some(name) => drop(parts.insert(name)),
-            None if line.trim_start_matches(['!', ' ']).starts_with("grep ") => {}
-            None => return false,
-        }
-    }
-    parts.len() > 1
 }
 
 /// Whether the command of `case` starts a test runner, a line of code, or a script of the problem's.

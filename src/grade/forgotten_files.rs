@@ -11,7 +11,7 @@ use crate::content::{decode, is_junk};
 use crate::language::identifiers;
 use crate::model::{Case, Data, File, Kind, Problem, split_extension};
 
-const LARGEST: u64 = 8 << 20;
+pub const LARGEST: u64 = 8 << 20;
 pub const MOST: usize = 50;
 /// A longer input is data, and nobody's answer to a prompt for a file's name.
 const LONGEST_INPUT: u64 = 4096;

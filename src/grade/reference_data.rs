@@ -5,7 +5,7 @@ use std::path::Path;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::forgotten_files::{DATA, MOST, is_known};
+use super::forgotten_files::{DATA, LARGEST, MOST, is_known};
 use crate::content::decode;
 use crate::language::{self, pattern};
 use crate::model::{Case, Data, File, Problem, file_name, stays_inside};
@@ -102,6 +102,7 @@ fn under_computed_names(problem: &Problem, text: &str) -> Vec<File> {
             File::new(entry.path().strip_prefix(&problem.dir).ok()?.to_str()?, Data::default());
         let is_wanted = DATA.contains(&file.extension())
             && may_be_named(&file)
+            && entry.metadata().is_ok_and(|own| own.len() <= LARGEST)
             && !is_known(problem, &file.path);
         let data = Data::new(is_wanted.then(|| std::fs::read(entry.path()))?.ok()?);
         Some(File { data, ..file })

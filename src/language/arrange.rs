@@ -279,7 +279,16 @@ fn move_required_file(
     if !folder.is_empty() {
         log::debug!("moving the files in {folder} to the top, along with {name}");
         let package = copy_of_package(folder, files);
-        *files = move_to_top(folder, std::mem::take(files));
+        // Inside a package, a bare import means the module at the top.
+        let hides_top = |file: &File| {
+            let name = file
+                .path
+                .strip_prefix(folder)
+                .filter(|_| file.extension() == "py" && file.path != path);
+            name.is_some_and(|name| files.iter().any(|own| own.path == name))
+        };
+        let kept = files.iter().filter(|file| package.is_empty() || !hides_top(file));
+        *files = move_to_top(folder, kept.cloned().collect());
         if !package.iter().any(|copy| files.iter().any(|own| clashes(&own.path, &copy.path))) {
             files.extend(package);
         }

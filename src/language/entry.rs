@@ -2,7 +2,6 @@
 
 use super::arrange::is_meant_as;
 use super::clutter::{is_under, output_folders};
-
 use super::source::{Source, identifiers};
 use super::table::{is_listed, is_vendored};
 use super::versions::{

@@ -32,7 +32,7 @@ pub struct Layout {
     pub(super) has_compile_check: bool,
     /// The names of the reference's sources, if a command compiles them all by a pattern.
     pub(super) compiled: BTreeSet<String>,
-    /// The targets with which all of its commands start, apart from searches.
+    /// The targets of Make that give all of its cases what they need.
     pub(super) goals: BTreeSet<String>,
     /// The entered folders that a line names along with valgrind.
     under_valgrind: BTreeSet<String>,
@@ -81,7 +81,7 @@ impl Layout {
             products: signs.products(),
             compiles_top: signs.compiles_top(),
             compiled: signs.compiled(),
-            goals: signs.goals(),
+            goals: super::parts::goals(problem),
             is_for_shell,
             has_compile_check: signs.has_compile_check(),
             under_valgrind: entered

@@ -165,20 +165,6 @@ impl<'a> Signs<'a> {
         self.text.lines().any(|line| line.contains("valgrind") && line.contains(folder))
     }
 
-    pub fn goals(&self) -> BTreeSet<String> {
-        let lines = self.problem.cases.iter().map(|case| case.kind.command().unwrap_or_default());
-        let goal = |line| {
-            Some(
-                pattern!(r"(?-u)^make(?: -s)? (\w+) *(?:>[ &\w/.>]*?)?&& ").captures(line)?[1]
-                    .to_owned(),
-            )
-            .filter(|own| own != "clean")
-        };
-        let goals =
-            lines.filter(|line| !line.trim_start_matches("! ").starts_with("grep ")).map(goal);
-        goals.collect::<Option<_>>().unwrap_or_default()
-    }
-
     pub fn compiles_top(&self) -> bool {
         pattern!(r"(?:cc|clang|\+\+|wildcard)[ -%(-:<-{]* \*\.c").is_match(&self.text)
     }

@@ -39,7 +39,24 @@ pub fn follow_moved_sources(sources: &mut [Source], notes: &mut Vec<Note>) {
 
 /// Takes out the sanitizers and the static linking that valgrind cannot work with, and keeps the optimiser from hiding a leak.
 pub fn fit_to_valgrind(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
-    let Some(makefile) = own_makefile(sources) else { return };
+    let included = own_makefile(sources).map(|own| own.text.clone()).unwrap_or_default();
+    let included = Vec::from_iter(
+        included.lines().filter(|line| line.trim_start_matches(['-', 's']).starts_with("include ")),
+    );
+    for source in sources.iter_mut().filter(|own| !own.supplied) {
+        let is_included = |line: &&str| {
+            line.split_whitespace().any(|word| word.trim_start_matches("./") == source.file.path)
+        };
+        if included.iter().any(is_included) {
+            source.text = read_text(&source.file);
+        } else if !is_makefile(&source.file.path) {
+            continue;
+        }
+        fit_file_to_valgrind(source, request, notes);
+    }
+}
+
+fn fit_file_to_valgrind(makefile: &mut Source, request: PlanRequest, notes: &mut Vec<Note>) {
     let optimiser = pattern!(r"(?m)[ =]-O[123s]?( |$)");
     makefile.rewrite(
         optimiser.replace_all(&makefile.text, format!("$0 {KEEP_ALLOCATIONS}$1")).into_owned(),

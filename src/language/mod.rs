@@ -65,6 +65,7 @@ mod other_program;
 mod output;
 mod own_folder;
 mod packed;
+mod parts;
 mod path_pieces;
 mod pattern;
 mod plan;
@@ -177,6 +178,7 @@ pub use output::{is_native, last_message, read_crash};
 pub use output::{places_in, shows_uncaught_exception};
 pub use own_folder::{loads_toolchain_libraries, own_folder};
 pub use packed::{Packed, role_of_archive};
+pub use parts::{has_parts, needs_no_build, with_named_goals, without_broken_classes};
 pub(crate) use pattern::pattern;
 pub use plan::{Plan, plan, plan_hand_in};
 pub use python_modules::{helper_hidden_by_pytest, leave_out_namesakes};
@@ -214,7 +216,6 @@ pub use uncaught::{
     is_end_of_input, reports_broken_pipe, signal_reported_by_shell, uncaught_failure,
 };
 pub use unseen_mistakes::{habits_of_reference, unseen_mistakes};
-pub use unused::without_broken_programs;
 pub use uploads::{Uploaded, needed_by};
 pub use versions::without_copy_mark;
 pub use without_makefile::{NEEDS_MAKEFILE, plan_without_makefile};

@@ -331,6 +331,7 @@ fn project(sources: &[Source], request: PlanRequest) -> Option<Plan> {
     let mut plan =
         Plan::new(with_checks_of_kin(language, request), sources).with_commands(Vec::new(), "");
     plan.script.clone_from(&marker.text);
+    make::keep_data(&mut plan);
     if let [entry] = entry::candidates(sources, request)[..]
         && sources[entry].file.path != marker.file.path
     {

@@ -129,24 +129,39 @@ pub fn with_starts_as_run(script: &str) -> Cow<'_, str> {
 /// Returns `script` without the redirections that throw the program's errors away, since these show
 /// whether it crashed. What the script prints stays as it is. It may start the program by a name.
 pub fn keep_errors(script: &str, is_by_name: bool) -> String {
-    let unread = pattern!(r"(?-u)> ?(\w[\w.]*) +2>&1|2> ?(\w[\w.]*)").replace_all(
-        script,
-        |found: &regex::Captures| {
-            let words = script.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c));
-            let is_read =
-                !is_by_name || words.filter(|word| *word == found.extract::<1>().1[0]).count() > 1;
-            let hiding = if found.get(1).is_some() { ">/dev/null 2>&1" } else { "2>/dev/null" };
-            if is_read { &found[0] } else { hiding }.to_owned()
-        },
-    );
-    let discarded = match is_by_name {
-        true => pattern!(
-            r"((?:\./|python3? |java |node )[^;|&]*?)(?:2> ?/dev/null|(> ?/dev/null) +2>&1)"
+    let (unread, discarded) = match is_by_name {
+        true => (
+            with_unread_errors_discarded(script),
+            pattern!(
+                r"((?:\./|python3? |java |node )[^;|&]*?)(?:2> ?/dev/null|2>&-|(> ?/dev/null) +2>&1)"
+            ),
         ),
-        false => pattern!(r"(\{(?:run|entry)\}[^;|&]*?)(?:2> ?/dev/null|(> ?/dev/null) +2>&1)"),
+        false => (
+            script.into(),
+            pattern!(r"(\{(?:run|entry)\}[^;|&]*?)(?:2> ?/dev/null|2>&-|(> ?/dev/null) +2>&1)"),
+        ),
     };
     let kept = discarded.replace_all(&unread, "$1$2");
-    if kept.contains("2>&1") { script.to_owned() } else { kept.into_owned() }
+    if without_piped_builds(&kept).contains("2>&1") { script.to_owned() } else { kept.into_owned() }
+}
+
+/// `script` with `/dev/null` in place of each file that it saves errors in and never names again.
+fn with_unread_errors_discarded(script: &str) -> Cow<'_, str> {
+    let saved = pattern!(r"(?-u)> ?(\w[\w.]*) +2>&1|2> ?(\w[\w.]*)");
+    saved.replace_all(script, |found: &regex::Captures| {
+        let words = script.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c));
+        let is_read = words.filter(|word| *word == found.extract::<1>().1[0]).count() > 1;
+        let hiding = if found.get(1).is_some() { ">/dev/null 2>&1" } else { "2>/dev/null" };
+        if is_read { &found[0] } else { hiding }.to_owned()
+    })
+}
+
+/// `script` without the steps that only search a build's messages.
+pub fn without_piped_builds(script: &str) -> Cow<'_, str> {
+    let step = pattern!(
+        r"(?-u)\b(?:make(?: -\w+| all)*|(?:g?cc|[gc]\+\+|javac) [ \w.*=+-]+?) 2>&1 *\| *grep "
+    );
+    step.replace_all(script, "")
 }
 
 /// Returns `script`, changed so that each start of the program is followed by a line on its

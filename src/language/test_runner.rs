@@ -241,9 +241,8 @@ pub fn commands_behind(line: &str, supplied: &[&File]) -> Option<String> {
         r"^(?:(?:ba)?sh +|\./|python3? +|make +-f +)([0-9A-Za-z_./-]+)$|^(make)(?: +[a-z]+)?$"
     );
     let [name] = start.captures(line.trim())?.extract().1;
-    let is_meant = |file: &&&File| {
-        file.path == name || name == "make" && file.path.eq_ignore_ascii_case("makefile")
-    };
+    let is_meant =
+        |file: &&&File| file.path == name || name == "make" && super::make::is_makefile(&file.path);
     let file = supplied.iter().find(is_meant)?;
     let discovers = || {
         file.extension() == "py" && {

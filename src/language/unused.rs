@@ -2,15 +2,14 @@
 //!
 //! In doubt a file counts as used, since leaving out a broken file that is used forgives a mistake.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
-use super::dependencies::read_text;
 use super::gather::leave_out;
 use super::pattern::pattern;
 use super::source::{Source, identifiers};
 use super::versions::{folder_of, is_in_old_folder, is_older_version, is_version};
-use super::{Layout, Plan, PlanRequest, c, entry, java, make, project_files};
-use crate::model::{File, Note, NoteKind, file_name, list, split_extension};
+use super::{PlanRequest, c, entry, java, project_files};
+use crate::model::{Note, NoteKind, list, split_extension};
 
 /// A source, with the names that it offers to others and those that it mentions.
 struct Unit<'a> {
@@ -189,39 +188,4 @@ fn find_unused(sources: &[Source], request: PlanRequest) -> Vec<String> {
     let mut paths: Vec<_> = unused.iter().map(|unit| unit.path().to_owned()).collect();
     paths.sort();
     paths
-}
-
-/// `plan` without the programs that have `errors`, where commands can do with the others.
-pub fn without_broken_programs(plan: &Plan, errors: &str, layout: &Layout) -> Option<(Plan, Note)> {
-    if plan.language.name == make::NAME && !layout.goals.is_empty() {
-        let mut plan = plan.clone();
-        plan.build.extend(layout.goals.iter().cloned());
-        let text = format!(
-            "The default goal does not build, so only this was made: {}.",
-            list(&layout.goals, 5)
-        );
-        return Some((plan, Note::new(NoteKind::UnusedLeftOut, text)));
-    }
-    let places =
-        layout.starts_several_classes().then(|| pattern!(r"(?m)^(.*\.java):[0-9]+: error"))?;
-    let broken =
-        BTreeSet::from_iter(places.captures_iter(errors).map(|found| found.extract::<1>().1[0]));
-    let mut plan = plan.clone();
-    plan.build.retain(|word| !broken.contains(word.as_str()));
-    let is_program = |path: &str| layout.started.contains(file_name(path));
-    let stands_in = |file: &File| {
-        let text = read_text(file);
-        !broken.contains(&*file.path)
-            && java::type_names(&text)
-                .any(|name| broken.iter().any(|path| file_name(path) == format!("{name}.java")))
-    };
-    let is_apart = !errors.contains("duplicate class")
-        && !plan.files.iter().filter(|file| java::is_source(file)).any(stands_in)
-        && broken.iter().all(|path| is_program(path));
-    let text = format!(
-        "This does not compile, so the other programs were built without it: {}.",
-        list(&broken, 5)
-    );
-    (is_apart && !broken.is_empty() && plan.build.iter().any(|word| is_program(word)))
-        .then(|| (plan, Note::new(NoteKind::UnusedLeftOut, text)))
 }

@@ -151,12 +151,8 @@ impl Builder<'_> {
             };
             let built = plan.and_then(|plan| {
                 let leniency = self.leniency(sources);
-                let cases =
-                    self.problem.cases.iter().filter(|case| self.needs.variant_of(case) == variant);
                 // A command's own `make` must get the group's checks, which the Makefile then has.
-                let starts_make = cases
-                    .filter_map(|case| case.kind.command())
-                    .any(|line| line.starts_with("make"));
+                let starts_make = self.needs.starts_make[variant];
                 let direct =
                     language::plan_without_makefile(&plan, sources.files, request, leniency, usual);
                 if let Some(direct) =
@@ -195,15 +191,7 @@ impl Builder<'_> {
         log_about(&self.problem.id, &submission.name, || {
             let (focus, shared) = (&submission.focus, &self.grader.shared_folders);
             let folders = folders_in(path);
-            let starts_itself = self.needs.needs_entry
-                && self.needs.called.is_empty()
-                && !self.needs.tools.commands
-                && self
-                    .problem
-                    .handin
-                    .supplied
-                    .iter()
-                    .all(|file| !language::is_own_code(file, &self.problem.settings.languages));
+            let starts_itself = self.needs.starts_itself;
             let is_shared = !focus.is_empty() && !is_packaged;
             if let Some(files) = is_shared.then(|| lock(shared).get(path)).flatten() {
                 let (files, rest) = LeftBehind::cut_out(files, focus, starts_itself);
@@ -332,10 +320,12 @@ impl Builder<'_> {
         let others = failed.map(|own| language::with_other_standards(plan, &own.log));
         let for_mac = failed
             .and_then(|own| language::with_flags_of_mac(plan, &own.log, &problem.handin.supplied));
-        let parts = failed
+        let goals = failed.and_then(|_| language::with_named_goals(plan, &needs.layout));
+        let classes = failed
             .filter(|_| !needs.needs_entry)
-            .and_then(|own| language::without_broken_programs(plan, &own.log, &needs.layout));
-        for (other, note) in others.into_iter().flatten().chain(for_mac).chain(parts) {
+            .and_then(|own| language::without_broken_classes(plan, &own.log, &needs.layout));
+        for (other, note) in others.into_iter().flatten().chain(for_mac).chain(goals).chain(classes)
+        {
             if let Some(other) = build(&other).ok().filter(|own| own.program.is_ok()) {
                 row.notes.extend(Some(note).filter(|note| !row.notes.contains(note)));
                 built = Ok(other);

@@ -8,7 +8,7 @@ use crate::exec::{ExecError, Program};
 use crate::grade::outcome::{Findings, NotRun};
 use crate::language::fresh_build::with_make_silent;
 use crate::language::{self, bash, pattern, python, shell};
-use crate::model::{Case, Command, ExitCode, Kind, PROGRAM_DIR, Ran, Settings};
+use crate::model::{Case, Command, ExitCode, File, Kind, PROGRAM_DIR, Ran, Settings};
 
 impl CaseKind for Command {
     fn launch(&self, launch: &mut Launch) -> Result<(), NotRun> {
@@ -85,8 +85,8 @@ impl CaseKind for Command {
 /// meant to crash.
 pub fn with_named_starts(case: &Case, program: &Program) -> Option<Case> {
     let Kind::Command(command) = &case.kind else { return None };
-    let reads_errors = command.line.contains("2>") && command.line.contains("grep ")
-        || command.line.contains("echo $?");
+    let steps = shell::without_piped_builds(&command.line);
+    let reads_errors = steps.contains("2>") && steps.contains("grep ") || steps.contains("echo $?");
     if reads_errors || command.line.contains("{run}")
         || pattern!(r"(?i-u)(?:\./|make (?:-s )?)\w*test\w*(?: |$|;)|test\w*\.(?:c|cpp|py|js|java)\b|java \w*test|check|bug|mutant|assert|crash|\bcp |timeout -|kill").is_match(&command.line)
     {
@@ -99,11 +99,16 @@ pub fn with_named_starts(case: &Case, program: &Program) -> Option<Case> {
             .chain(&case.files)
             .any(|own| own.name() == name || own.stem() == name)
     };
-    let line = language::with_named_starts_as_run(
-        &pattern!(r"timeout [0-9]+s? ").replace_all(&command.line, ""),
-        is_given,
-    )
-    .replace("{run}  ", "{run} ");
+    let as_run = |found: &regex::Captures| {
+        let path = found[1].replace('.', "/");
+        let is_it = |file: &&File| {
+            [".py", "/__main__.py"].iter().any(|end| file.path.strip_suffix(end) == Some(&path))
+        };
+        if program.own_files().iter().any(is_it) { "{run}".into() } else { found[0].to_owned() }
+    };
+    let line = pattern!(r"timeout [0-9]+s? ").replace_all(&command.line, "");
+    let line = pattern!(r"(?-u)\bpython3? -m ([\w.]+)").replace_all(&line, as_run);
+    let line = language::with_named_starts_as_run(&line, is_given).replace("{run}  ", "{run} ");
     // A crash may as well be that of the problem's own program.
     let starts_another = pattern!(r"(?m-u)(?:^|[;&|(!]) *(?:\./\w|python)").is_match(&line);
     (line.contains("{run}") && !starts_another && line != shell::with_starts_as_run(&command.line))

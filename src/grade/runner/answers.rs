@@ -16,8 +16,10 @@ impl Runner<'_> {
         cache: &OutcomeCache,
     ) -> Result<(Ending, Ran), NotRun> {
         let mut task = self.task(case, program)?.with(SharedFolders::Watched);
-        if let Some((spec, FreshRun::Decides | FreshRun::DecidesIfComplete)) = task.unbuilt() {
-            let fresh = task.with_spec(spec);
+        if let Some(building) = task.building()
+            && let Some(FreshRun::Decides | FreshRun::DecidesIfComplete) = building.fresh_run()
+        {
+            let fresh = task.unbuilt(&building);
             let keep = |ran: &Ran| self.ending(&fresh, ran).is_as_required();
             let ran = self.executor.produce(cache, program, &fresh.spec, keep)?;
             if keep(&ran) && ran.stderr.is_empty() {

@@ -4,47 +4,54 @@ use super::{Runner, Task, undecided};
 use crate::grade::outcome::Outcome;
 use crate::grade::second_try::Performed;
 use crate::language::fresh_build::{Building, FreshRun};
-use crate::language::pattern;
+use crate::language::{make, pattern};
 use crate::model::{Data, Kind, Limits, RunSpec};
 
 const OVER_LIMITS: &str = "it passes once the command builds it anew, but that run does not keep the limits; \
     raise them to allow for the compiler, or give the score in the adjustments file";
 
+const BUILD_OVER_LIMITS: &str = "it goes past a limit once the command builds it anew; \
+    raise the limits to allow for the compiler, or give the score in the adjustments file";
+
 impl Task<'_> {
-    /// That run, and what it is good for. The compiler gets the limits of a build.
-    pub(super) fn unbuilt(&self) -> Option<(RunSpec, FreshRun)> {
-        let Self { case, program, spec, .. } = self;
+    /// Its command, if that could find a build of the judge's in its folder.
+    pub(super) fn building(&self) -> Option<Building<'_>> {
+        let Self { case, program, .. } = self;
         let Kind::Command(command) = &case.kind else { return None };
-        let building = Building {
+        program.is_compiled().then(|| Building {
             line: &command.line,
             compares_output: command.expected.is_some() || command.compares_output,
             supplied: &program.supplied,
             of_case: &case.files,
             sources: program.files(),
-        };
-        let purpose = program.is_compiled().then(|| building.fresh_run())??;
+        })
+    }
+
+    /// The same task without that build. The compiler gets the limits of a build.
+    pub(super) fn unbuilt(&self, building: &Building) -> Self {
+        let Self { program, spec, .. } = self;
         let limits = Limits {
-            time: spec.limits.time + Limits::BUILD.time,
-            memory: spec.limits.memory.max(Limits::BUILD.memory),
+            time: spec.limits.time + program.build_limits().time,
+            memory: spec.limits.memory.max(program.build_limits().memory),
             ..spec.limits
         };
         let mut fresh =
             RunSpec { in_program: false, limits, files: building.fresh_files(), ..spec.clone() };
         fresh.place(spec.files.iter().cloned());
-        if program.language.name == "make" && !program.language.flags.is_empty() {
+        if program.language.name == make::NAME && !program.language.flags.is_empty() {
             let flags =
                 Vec::from_iter(program.language.flags.iter().map(|flag| flag.replace(' ', "\\ ")));
             fresh.env_mut().insert("MAKEFLAGS".into(), flags.join(" "));
         }
-        Some((fresh, purpose))
+        self.with_spec(fresh)
     }
 }
 
 impl Runner<'_> {
     /// Returns that run if it counts in place of the `usual` one. Only the usual one shows whether the limits are kept.
     pub(super) fn without_earlier_build(&self, task: &Task, usual: (Outcome, Data)) -> Performed {
-        let Some((spec, purpose)) =
-            task.unbuilt().filter(|_| usual.0.ending.usage.exceeded.is_none())
+        let building = task.building().filter(|_| usual.0.ending.usage.exceeded.is_none());
+        let Some((purpose, building)) = building.and_then(|own| Some((own.fresh_run()?, own)))
         else {
             return Ok(usual);
         };
@@ -62,7 +69,7 @@ impl Runner<'_> {
         {
             return Ok(usual);
         }
-        let fresh = self.perform_as_given(&task.with_spec(spec))?;
+        let fresh = self.perform_as_given(&task.unbuilt(&building))?;
         let errors = fresh.0.errors();
         let counts = fresh.0.is_flawless() != has_passed
             && match purpose {
@@ -77,6 +84,9 @@ impl Runner<'_> {
         let (usage, limits) = (&fresh.0.ending.usage, &task.spec.limits);
         if counts && !has_passed && (usage.cpu > limits.time || usage.memory > limits.memory) {
             return Ok(undecided(usual, OVER_LIMITS));
+        }
+        if counts && fresh.0.ending.usage.exceeded.is_some() {
+            return Ok(undecided(usual, BUILD_OVER_LIMITS));
         }
         Ok(if counts { fresh } else { usual })
     }

@@ -95,7 +95,7 @@ impl Safeguards {
         let words = languages().flat_map(|language| language.flags.iter().chain(&language.build));
         let scripts: Vec<_> = supplied.iter().filter_map(shell::commands_in).collect();
         let mut words = words.chain(&scripts).map(String::as_str).chain(commands());
-        let makefiles = supplied.iter().filter(|file| file.name().eq_ignore_ascii_case("makefile"));
+        let makefiles = supplied.iter().filter(|file| language::make::is_makefile(file.name()));
 
         let of_cases = problem.cases.iter().flat_map(|case| &case.settings.env);
         let mut variables = of_cases.chain(languages().flat_map(|language| &language.env));
@@ -182,7 +182,7 @@ impl Safeguards {
         let is_script = |file: &&File| {
             is_code(file)
                 || ["sh", "bash"].contains(&file.extension())
-                || file.path.eq_ignore_ascii_case("makefile")
+                || language::make::is_makefile(&file.path)
         };
         let own: Vec<_> = program.supplied.iter().chain(&case.files).filter(is_script).collect();
         let starts_driver = case.kind.command().is_none_or(|line| line.contains("{run}"));

@@ -41,23 +41,38 @@ pub fn find(listed: &[Test], report: &[Reported]) -> Vec<Option<usize>> {
     for (index, test) in listed.iter().enumerate() {
         pairs.join(index, by_name.get(&test.name).copied());
     }
-    // The key `tests` may name a test without its module or class.
+    // The key `tests` may name a test without its module or class, and one test under several names.
     for (index, test) in listed.iter().enumerate().filter(|(_, test)| test.place.is_none()) {
-        if pairs.found[index].is_none() {
-            let path = dotted(&test.name);
-            let is_meant = |own: &usize| {
-                let name = format!(".{}", report[*own].name);
-                name.match_indices(&path).any(|(start, _)| {
-                    matches!(name.as_bytes().get(start + path.len()), None | Some(b'[' | b'.'))
-                })
-            };
-            let named = (0..report.len()).filter(is_meant);
-            // Of several, one that has not passed decides.
-            pairs.join(index, named.min_by_key(|&own| report[own].status == Status::Passed));
+        if pairs.found[index].is_none()
+            && let Some(own) = worst_named(&test.name, report)
+        {
+            (pairs.found[index], pairs.taken[own]) = (Some(own), true);
         }
     }
     pairs.join_by_position(listed, report);
     pairs.prefer_repeats_that_fail(report)
+}
+
+/// Of the reported tests that the short `name` stands for, one that has not passed, or else the last. A
+/// function of that name comes before a class or a module.
+fn worst_named(name: &str, report: &[Reported]) -> Option<usize> {
+    let path = dotted(name);
+    let is_file = name.ends_with(".py");
+    let followed_by = |ends: &[Option<u8>]| {
+        let is_meant = |own: &usize| {
+            let name = format!(".{}", report[*own].name.replace("::", "."));
+            let mut places = name.match_indices(&path);
+            places
+                .any(|(start, _)| ends.contains(&name.as_bytes().get(start + path.len()).copied()))
+        };
+        (0..report.len())
+            .rev()
+            .filter(is_meant)
+            .min_by_key(|&own| report[own].status == Status::Passed)
+    };
+    followed_by(&[None, Some(b'['), Some(b'(')])
+        .filter(|_| !is_file)
+        .or_else(|| followed_by(&[Some(b'.'), Some(b'$')]))
 }
 
 /// `name` as a report spells it, with a dot before it. It may be in the form that pytest takes.
@@ -65,7 +80,9 @@ fn dotted(name: &str) -> String {
     let (path, parameters) = name.split_at(name.find('[').unwrap_or(name.len()));
     let path = match path.split_once(".py::") {
         Some((file, rest)) => format!("{}.{rest}", file.trim_start_matches("./").replace('/', ".")),
-        None => path.to_owned(),
+        None => path
+            .strip_suffix(".py")
+            .map_or(path.into(), |file| file.trim_start_matches("./").replace('/', ".")),
     };
     format!(".{}{parameters}", path.replace("::", "."))
 }
@@ -160,10 +177,17 @@ mod tests {
 
     #[test]
     fn a_short_name_stands_for_the_worst_of_its_tests() {
-        let reported = report("t.m.a,t.m.ab!,t.m.p[1],t.m.p[2]!");
-        for (name, found) in
-            [("a", Some(0)), ("./t/m.py::p", Some(3)), ("m.p[1]", Some(2)), ("b", None)]
-        {
+        let reported = report("t.m.a,t.m.ab!,t.m.p[1],t.m.p[2]!,q.q,q.r!,C.f(int)[1]");
+        for (name, found) in [
+            ("a", Some(0)),
+            ("./t/m.py::p", Some(3)),
+            ("m.p[1]", Some(2)),
+            ("b", None),
+            ("q", Some(4)),
+            ("q.py", Some(5)),
+            ("f", Some(6)),
+            ("t/m.py", Some(3)),
+        ] {
             assert_eq!(
                 find(&[Test { name: name.into(), ..Test::default() }], &reported),
                 [found],

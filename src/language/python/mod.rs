@@ -7,7 +7,6 @@ pub mod pytest;
 mod test_script;
 
 use std::ops::Range;
-
 use std::path::PathBuf;
 use std::sync::LazyLock;
 

@@ -236,3 +236,95 @@ fn a_script_that_is_only_handed_in_along_is_not_the_program() {
         &[("right", "accepted", &files)],
     );
 }
+
+#[test]
+#[ignore = "needs make"]
+fn a_broken_extra_in_the_default_goal_costs_nothing_that_does_not_need_it() {
+    let makefile = ("Makefile", "all: extra lab\nclean:\n\trm -f lab extra\n");
+    let class: &[Student] = &[
+        ("right", "accepted", &[makefile, ("lab.c", THREE), ("extra.c", "oops")]),
+        ("broken", "compile_error", &[makefile, ("lab.c", "oops"), ("extra.c", THREE)]),
+    ];
+    for cases in [
+        "{ command = 'make -s lab && ./lab', expected = '3' }, { expected = '3' }",
+        "{ command = 'make clean >/dev/null && make lab && ./lab' }",
+        "{ command = 'make clean lab && ./lab' }",
+    ] {
+        grade(&Project::with(&format!("limits.time = 20\ncase = [{cases}]")), class);
+    }
+}
+
+#[test]
+#[ignore = "needs make"]
+fn data_that_was_handed_in_is_not_made_again() {
+    let makefile = ("Makefile", "all: lab n.txt\nn.txt:\n\techo 0 > n.txt\n");
+    let files = [makefile, ("lab.c", THREE), ("n.txt", "3\n")];
+    grade(&expects_three("./lab >/dev/null && cat n.txt"), &[("right", "accepted", &files)]);
+}
+
+#[test]
+#[ignore = "needs make and valgrind"]
+fn a_sanitizer_in_an_included_makefile_gives_way_to_valgrind() {
+    let makefile = ("Makefile", "include flags.mk\nlab: lab.c\n");
+    let flags = ("flags.mk", "CFLAGS = -O2 -fsanitize=address\n");
+    let leaks = &*THREE.replace("puts", "__builtin_malloc(9); puts");
+    let class: &[Student] = &[
+        ("right", "accepted", &[makefile, flags, ("lab.c", THREE)]),
+        ("leaks", "wrong_answer", &[makefile, flags, ("lab.c", leaks)]),
+    ];
+    grade(&expects_three("valgrind -q --leak-check=full --error-exitcode=9 ./lab"), class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_required_module_in_a_package_still_imports_from_the_top() {
+    let project = Project::with("required = ['lab.py']\n[[case]]\ncall = 'f()'\nexpected = '3'");
+    let lab = "import utils\nfrom shop.utils import B\ndef f(): return utils.A + B\n";
+    let files = [("shop/lab.py", lab), ("shop/utils.py", "B = 2\n"), ("utils.py", "A = 1\n")];
+    grade(&project, &[("right", "accepted", &files)]);
+}
+
+#[test]
+#[ignore = "needs make and python3"]
+fn a_crash_is_no_refusal_however_the_command_is_written() {
+    let makefile = ("Makefile", "lab: lab.c\n");
+    let class: &[Student] = &[
+        ("refuses", "accepted", &[makefile, ("lab.c", "int main(void) { return 1; }\n")]),
+        (
+            "crashes",
+            "runtime_error",
+            &[makefile, ("lab.c", "int main(void) { return *(volatile int *)0; }\n")],
+        ),
+    ];
+    for command in ["! ./lab 2>&-", "! {run} 2>&-", "! make 2>&1 | grep warning && ! ./lab"] {
+        grade(&Project::with(&format!("limits.time = 20\n[[case]]\ncommand = '{command}'")), class);
+    }
+    let class: &[Student] = &[
+        ("refuses", "accepted", &[("lab.py", "raise SystemExit(1)\n")]),
+        ("crashes", "runtime_error", &[("lab.py", "print([][0])\n")]),
+    ];
+    grade(&Project::with("[[case]]\ncommand = '! python3 -m lab'"), class);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_short_name_of_several_tests_waits_for_them_all() {
+    let project = Project::with(
+        "files = ['test_m.py']\n[[case]]\ncommand = 'python3 -m pytest --junitxml=r.xml'\njunit = 'r.xml'\n\
+         tests = ['test_first', 'test_many', 'test_many[1]']",
+    );
+    project.file(
+        "p/test_m.py",
+        "import pytest, m\n@pytest.mark.parametrize('n', [1, 2, 3])\n\
+         def test_many(n): assert m.f(n) == n\ndef test_first(): assert m.f(0) == 0\n",
+    );
+    let class: &[Student] = &[
+        ("right", "accepted", &[("m.py", "def f(n): return n\n")]),
+        (
+            "exits",
+            "runtime_error",
+            &[("m.py", "import os\ndef f(n): return n if n != 2 else os._exit(0)\n")],
+        ),
+    ];
+    assert_eq!(grade(&project, class).row("exits")["score"], 2.0);
+}

@@ -1,0 +1,131 @@
+//! Answers with several programs, which the problem's commands build or start one by one. A broken one
+//! is then to cost only its own cases.
+
+use std::collections::BTreeSet;
+
+use super::dependencies::read_text;
+use super::pattern::pattern;
+use super::{Layout, Plan, java, make};
+use crate::model::{Case, File, Note, NoteKind, Problem, file_name, list};
+
+/// Whether `line` compiles for itself, only has Make run the program, or is a search.
+pub fn needs_no_build(line: &str) -> bool {
+    match line.matches("make").count() {
+        0 => pattern!(r"^(?:cd [!-~]+ && )?(?:g?cc|clang|[gc]\+\+|javac) |^!? ?grep ")
+            .is_match(line.trim()),
+        count => count == 1 && pattern!(r"(?-u)\bmake(?: -[\w-]+)* run\b").is_match(line),
+    }
+}
+
+/// How a command starts by building one target, folder or class.
+struct Start<'a> {
+    /// The command from that step on.
+    line: &'a str,
+    name: &'a str,
+    is_target: bool,
+}
+
+impl<'a> Start<'a> {
+    fn of(case: &'a Case) -> Option<Self> {
+        let line = case.kind.command()?.trim();
+        let cleaning = pattern!(r"(?-u)^make(?: -s)? clean(?: *[0-9]?>[ &\w/.>]*?)? *(?:&&|;) *");
+        let line = &line[cleaning.find(line).map_or(0, |found| found.end())..];
+        let step = pattern!(
+            r"(?-u)^(?:make(?: -s)? (?:clean )?|(make(?: -s)? -C |cd |javac ))([\w-]+)(?:\.java)?(?: -s)?(?: run)?(?: *>[ &\w/.>]*?)? *(?:&&|$)"
+        );
+        let found = step.captures(line)?;
+        Some(Self { line, name: found.get(2)?.as_str(), is_target: found.get(1).is_none() })
+    }
+
+    /// Whether it builds a program of the student's, and not the whole or the problem's tests.
+    fn is_part(&self, case: &Case, problem: &Problem) -> bool {
+        let whole =
+            pattern!(r"(?i-u)test|check|^(?:all|clean|run|debug|release|build|src|valgrind)$");
+        let mut given = problem.handin.supplied.iter().chain(&case.files);
+        !whole.is_match(self.name)
+            && given.all(|file| file.stem() != self.name)
+            && (!self.line.starts_with("cd ")
+                || needs_no_build(self.line)
+                || self.line.contains("make"))
+    }
+}
+
+fn cases_but_searches(problem: &Problem) -> impl Iterator<Item = &Case> {
+    let is_search = |line: &str| line.trim_start_matches(['!', ' ']).starts_with("grep ");
+    problem.cases.iter().filter(move |case| !case.kind.command().is_some_and(is_search))
+}
+
+/// Whether all cases but searches start by building one of several targets, folders or classes of the student's.
+pub fn has_parts(problem: &Problem) -> bool {
+    let part = |case| Some(Start::of(case).filter(|start| start.is_part(case, problem))?.name);
+    let parts: Option<BTreeSet<_>> = cases_but_searches(problem).map(part).collect();
+    parts.is_some_and(|parts| parts.len() > 1)
+}
+
+/// The targets that give all cases what they need, so that the rest of the default goal may be broken.
+pub(super) fn goals(problem: &Problem) -> BTreeSet<String> {
+    let starts_program =
+        |case: &&Case| case.kind.command().is_none_or(|line| line.contains("{run}"));
+    let (of_program, commands): (Vec<_>, Vec<_>) =
+        cases_but_searches(problem).partition(starts_program);
+    let goal = |case| {
+        Start::of(case).filter(|own| {
+            own.is_target
+                && own.line.contains("&& ")
+                && own.name != "clean"
+                && !own.name.starts_with('-')
+        })
+    };
+    let Some(mut starts) = commands.into_iter().map(goal).collect::<Option<Vec<_>>>() else {
+        return BTreeSet::new();
+    };
+    // The other cases must get the program that they mean, and not the one that is left.
+    if !of_program.is_empty() {
+        let entry = &problem.handin.entry;
+        starts.retain(|own| entry.is_empty() || entry.iter().any(|name| name == own.name));
+        let is_only_program = |own: &Start| {
+            own.name == starts[0].name && own.line.contains(&format!("./{}", own.name))
+        };
+        if !starts.iter().all(is_only_program) {
+            return BTreeSet::new();
+        }
+    }
+    starts.iter().map(|start| start.name.to_owned()).collect()
+}
+
+/// `plan` with only the targets that the cases need.
+pub fn with_named_goals(plan: &Plan, layout: &Layout) -> Option<(Plan, Note)> {
+    let goals = Some(&layout.goals)
+        .filter(|goals| plan.language.name == make::NAME && !goals.is_empty())?;
+    let mut plan = plan.clone();
+    plan.build.extend(goals.iter().cloned());
+    let text =
+        format!("The default goal does not build, so only this was made: {}.", list(goals, 5));
+    Some((plan, Note::new(NoteKind::UnusedLeftOut, text)))
+}
+
+/// `plan` without the Java programs that have `errors`, where commands can do with the others.
+pub fn without_broken_classes(plan: &Plan, errors: &str, layout: &Layout) -> Option<(Plan, Note)> {
+    let places =
+        layout.starts_several_classes().then(|| pattern!(r"(?m)^(.*\.java):[0-9]+: error"))?;
+    let broken =
+        BTreeSet::from_iter(places.captures_iter(errors).map(|found| found.extract::<1>().1[0]));
+    let mut plan = plan.clone();
+    plan.build.retain(|word| !broken.contains(word.as_str()));
+    let is_program = |path: &str| layout.started.contains(file_name(path));
+    let stands_in = |file: &File| {
+        let text = read_text(file);
+        !broken.contains(&*file.path)
+            && java::type_names(&text)
+                .any(|name| broken.iter().any(|path| file_name(path) == format!("{name}.java")))
+    };
+    let is_apart = !errors.contains("duplicate class")
+        && !plan.files.iter().filter(|file| java::is_source(file)).any(stands_in)
+        && broken.iter().all(|path| is_program(path));
+    let text = format!(
+        "This does not compile, so the other programs were built without it: {}.",
+        list(&broken, 5)
+    );
+    (is_apart && !broken.is_empty() && plan.build.iter().any(|word| is_program(word)))
+        .then(|| (plan, Note::new(NoteKind::UnusedLeftOut, text)))
+}
