@@ -45,15 +45,20 @@ pub fn with_missed_file(problem: &Problem, reference: &[File]) -> Option<(String
             if !is_outside && is_known(problem, path) || is_outside && is_in_cases(problem, name) {
                 return None;
             }
-            let data = find_in_folder(problem, path)?;
+            let original = find_in_folder(problem, path)?;
+            let named = File::new(path, original.data.clone());
             let mend = |file: &File| match is_outside && is_code(file) {
                 true => {
                     File { data: Data::new(text_of(file).replace(written, name)), ..file.clone() }
                 }
                 false => file.clone(),
             };
+            // The reference may put the file's real path together from its name.
+            let is_new = original.path != path
+                && !is_known(problem, &original.path)
+                && language::climbs(&text);
             let rest = reference.iter().filter(|file| file.path != path).map(mend);
-            Some((path.to_owned(), rest.chain([File::new(path, data)]).collect()))
+            Some((path.to_owned(), rest.chain([named]).chain(is_new.then_some(original)).collect()))
         });
     named.or_else(|| {
         let files = under_computed_names(problem, &text);
@@ -123,16 +128,18 @@ fn is_in_cases(problem: &Problem, name: &str) -> bool {
 }
 
 /// The file at `path` in the problem's folder, or else the only one of that name near its top.
-fn find_in_folder(problem: &Problem, path: &str) -> Option<Data> {
+fn find_in_folder(problem: &Problem, path: &str) -> Option<File> {
+    let read =
+        |path: &str| Some(File::new(path, Data::new(std::fs::read(problem.dir.join(path)).ok()?)));
     let elsewhere = || {
         let entries = WalkDir::new(&problem.dir).max_depth(2).into_iter().flatten();
         let mut found = entries.filter(|entry| entry.file_name() == file_name(path));
         let only = found
             .next()
             .filter(|_| found.next().is_none() && !is_in_cases(problem, file_name(path)))?;
-        std::fs::read(only.path()).ok()
+        read(only.path().strip_prefix(&problem.dir).ok()?.to_str()?)
     };
-    std::fs::read(problem.dir.join(path)).ok().or_else(elsewhere).map(Data::new)
+    read(path).or_else(elsewhere)
 }
 
 /// The path of the `reference`'s own sample of a file that a case is about lacking, and the reference without it.

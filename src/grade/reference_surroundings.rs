@@ -34,12 +34,24 @@ pub fn check_surroundings(grader: &Grader, prepared: &mut Prepared, loaded: &[Ca
         );
         others.push((build(&files, Reading::Usual), cause));
     }
-    if let Some((path, files)) = reference_data::with_missed_file(problem, files) {
+    if let Some((path, mended)) = reference_data::with_missed_file(problem, files) {
         let cause = format!(
             "the reference's answer depends on {path}, which lies in the problem's folder, and not where a run looks for it; \
              list it in `files` under that path, or remove it"
         );
-        others.push((build(&files, Reading::Usual), cause));
+        others.push((build(&mended, Reading::Usual), cause.clone()));
+        // A path that leads above the source is mended only for the problem's own files.
+        let climbs = |file: &File| {
+            file.data.head(1 << 18).is_ok_and(|head| language::climbs(&decode(&head)))
+        };
+        if files.iter().any(climbs) {
+            let added = &Vec::from_iter(
+                mended.into_iter().filter(|own| files.iter().all(|file| file.path != own.path)),
+            );
+            let row = SubmissionResult::new("the reference as on its author's machine", None);
+            let sources = Sources { files, added, reading: Reading::Guessed, ..Sources::default() };
+            others.push((builder.build_files(row, sources), cause));
+        }
     }
     if let Some((path, files)) = reference_data::without_sample(problem, files) {
         let cause = format!(

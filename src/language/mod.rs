@@ -154,6 +154,7 @@ pub use exceptions::is_exception_of;
 pub use failing_exits::{with_failing_exits, without_main_block};
 pub use file_size::reports_oversized_file;
 pub use fit_driver::LIBRARIES_WITH_MAIN;
+pub use fit_layout::climbs;
 pub use foreign_forms::foreign_form;
 pub use java_packages::lack_of_moved_package;
 pub use javascript::{imported_packages, package_in};

@@ -98,7 +98,7 @@ impl<'a> Finder<'a> {
             && beside().is_some_and(|all| all.iter().any(is_answer))
     }
 
-    /// Lists the programs and archives under `root` that no other problem's answer is, or uses.
+    /// Lists the programs and archives under `root` that are no other problem's answer, nor only its helper.
     fn unclaimed(&self, problem: &Problem, root: &Path) -> Vec<Entry> {
         let is_given = |file: &Entry| {
             let given = self.problems.iter().flat_map(|own| &own.handin.supplied);
@@ -128,6 +128,11 @@ impl<'a> Finder<'a> {
                 free.push(file);
             }
         }
+        let is_named = |file: &Entry| {
+            self.named_part(root, file).is_some_and(|(owner, _)| owner.id == problem.id)
+                && !words(file.stem()).iter().any(|word| ASIDE.contains(&word.as_str()))
+        };
+        let named = Vec::from_iter(free.iter().filter(|file| is_named(file)).cloned());
         for (folder, names) in answers {
             if free.is_empty() {
                 break;
@@ -136,6 +141,10 @@ impl<'a> Finder<'a> {
             let used = reachable(files.unwrap_or_default(), &names);
             let used: HashSet<_> = used.iter().map(|file| folder.join(&file.path)).collect();
             free.retain(|file| !used.contains(&file.path));
+        }
+        // One answer may build on another.
+        if !free.iter().any(is_named) {
+            free.extend(named);
         }
         free.sort_by(|a, b| a.path.cmp(&b.path));
         free

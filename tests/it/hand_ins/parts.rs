@@ -328,3 +328,27 @@ fn a_short_name_of_several_tests_waits_for_them_all() {
     ];
     assert_eq!(grade(&project, class).row("exits")["score"], 2.0);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_file_that_the_reference_finds_above_itself_must_be_in_files() {
+    let project = Project::with("reference = 'solution/r.py'\n[[case]]\ninput = '1'");
+    project.file("p/data/n.txt", "3\n").file(
+        "p/solution/r.py",
+        "from pathlib import Path\npath = Path(__file__).parent.parent / 'data' / 'n.txt'\n\
+         print(path.read_text() if path.exists() else 'none')\n",
+    );
+    grade(&project, &[("constant", "judge_error", &[("a.py", "print('none')\n")])]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn an_answer_under_its_authors_name_counts_though_another_imports_it() {
+    let project = Project::new();
+    for name in ["q1", "q2"] {
+        project.file(&format!("lab/{name}/problem.toml"), "[[case]]\ncall = 'f()'\nexpected = '3'");
+    }
+    project.student("ann/ann_q1.py", "def f(): return 3\n");
+    project.student("ann/ann_q2.py", "from ann_q1 import f\n");
+    project.judge("run lab --submissions class --out out").exits(0);
+}
