@@ -93,7 +93,6 @@ impl Building<'_> {
                 self.sources.iter().any(|own| c::is_source(own) && own.stem() == file.stem())
             }
             "a" | "so" => recipes.contains(&format!("{}:", file.name())),
-
             _ => file.data.head(4).is_ok_and(|head| *head == *b"\x7fELF"),
         };
         let is_given = |file: &File| self.given().any(|own| own.path == file.path);

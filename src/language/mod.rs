@@ -146,9 +146,9 @@ pub use driver::{error_in_setup, error_in_supplied, lack_in, missing_fixture, re
 pub use driver_marks::{
     SHOW_MARKS, may_end_process, shows_unfinished_driver, with_marks_in_command,
 };
-pub use early_exit::{EarlyExit, FAIL_ON_EXIT};
 pub use early_exit::{
-    forbids_early_exit, has_compiled_driver, has_death_tests, may_exit_early, prints,
+    EarlyExit, FAIL_ON_EXIT, forbids_early_exit, has_compiled_driver, has_death_tests,
+    may_exit_early, prints,
 };
 pub use exceptions::is_exception_of;
 pub use failing_exits::{with_failing_exits, without_main_block};
@@ -159,8 +159,7 @@ pub use foreign_forms::foreign_form;
 pub use java_packages::lack_of_moved_package;
 pub use javascript::{imported_packages, package_in};
 pub use lacking::{lack_in_run, lacks_module, mac_form_in, needs_gawk};
-pub use lacking_in_build::lack_in_build;
-pub use lacking_in_build::lack_of_c23;
+pub use lacking_in_build::{lack_in_build, lack_of_c23};
 pub use layout::Layout;
 pub use left_behind::LeftBehind;
 pub use leftovers::{Leftovers, is_saved_by, saved_before, with_named_starts_as_run, writes_file};
@@ -175,8 +174,7 @@ pub use newer_toolchain::newer_toolchain_needed;
 pub use node_guard::{NodeGuard, node_guard_for};
 pub use other_machine::with_unix_line_ends;
 pub use other_program::other_programs;
-pub use output::{is_native, last_message, read_crash};
-pub use output::{places_in, shows_uncaught_exception};
+pub use output::{is_native, last_message, places_in, read_crash, shows_uncaught_exception};
 pub use own_folder::{loads_toolchain_libraries, own_folder};
 pub use packed::{Packed, role_of_archive};
 pub use parts::{has_parts, needs_no_build, with_named_goals, without_broken_classes};
@@ -200,10 +198,9 @@ pub use standards::{only_adds_checks, with_other_standards, with_usual_standard}
 pub use start_probe::{builds_program, probe_for};
 pub use stubs::{doubt_about_stub, is_current, is_stub, stub_before_version, stub_beside_work};
 pub use syntax::Syntax;
-pub use table::is_vendored;
 pub use table::{
-    builtin, fixed_env, is_in_format_1, name_of_alias, name_of_icpc_code, optional_packages,
-    packages, remedy,
+    builtin, fixed_env, is_in_format_1, is_vendored, name_of_alias, name_of_icpc_code,
+    optional_packages, packages, remedy,
 };
 pub use template::{JAVA_COUNTRY, PLACEHOLDERS, fill_limits};
 pub use test_runner::{AnswerFiles, commands_behind, ran_no_tests};
@@ -212,9 +209,9 @@ pub use text_rules::{
 };
 pub use toolchain::{Installed, MissingProgram, Toolchains, exposure_of, needs_of_script};
 pub use trial_code::{is_about_top_level, names_in_scripts};
-pub use uncaught::{ABORTED, Exited, assertion_failed_in_thread, exit_codes_asking_for};
 pub use uncaught::{
-    is_end_of_input, reports_broken_pipe, signal_reported_by_shell, uncaught_failure,
+    ABORTED, Exited, assertion_failed_in_thread, exit_codes_asking_for, is_end_of_input,
+    reports_broken_pipe, signal_reported_by_shell, uncaught_failure,
 };
 pub use unseen_mistakes::{habits_of_reference, unseen_mistakes};
 pub use uploads::{Uploaded, needed_by};

@@ -11,8 +11,7 @@ use super::pattern::pattern;
 use super::source::{LARGEST_SOURCE, Source, identifiers};
 use super::table::is_vendored;
 use super::{c, java, shell};
-use crate::content::decode;
-use crate::content::normalise;
+use crate::content::{decode, normalise};
 use crate::model::{Data, File, Language, Note, NoteKind, file_name, list};
 
 const TEXT_EXTENSIONS: [&str; 3] = ["txt", "csv", "tsv"];

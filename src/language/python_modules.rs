@@ -157,6 +157,12 @@ pub fn drop_lost_package(sources: &mut [Source], notes: &mut Vec<Note>) {
     }
 }
 
+fn imports_module(file: &File, module: &File) -> bool {
+    file.path != module.path
+        && file.extension() == "py"
+        && module_names(&imports(file, &read_text(file))).any(|name| name == module.stem())
+}
+
 /// Leaves out a file with the name of a standard module, where the problem's own Python would import it in
 /// place of that. The reference, or else `required`, shows that it is no part of the task.
 pub fn leave_out_namesakes(plan: &mut Plan, problem: &Problem, notes: &mut Vec<Note>) {
@@ -169,17 +175,12 @@ pub fn leave_out_namesakes(plan: &mut Plan, problem: &Problem, notes: &mut Vec<N
     }
     let is_supplied = |file: &File| supplied.iter().any(|own| own.path == file.path);
     let is_stray = |file: &&File| {
-        let imports_it = |other: &File| {
-            other.path != file.path
-                && !is_supplied(other)
-                && module_names(&imports(other, &read_text(other))).any(|name| name == file.stem())
-        };
         has_standard_name(file)
             && !is_supplied(file)
             && plan.entry.as_ref() != Some(&file.path)
             && !required.contains(&file.path)
             && reference.iter().all(|own| own.name() != file.name())
-            && !plan.files.iter().filter(|own| own.extension() == "py").any(imports_it)
+            && !plan.files.iter().any(|own| !is_supplied(own) && imports_module(own, file))
     };
     let strays: Vec<_> = plan.files.iter().filter(is_stray).map(|file| file.path.clone()).collect();
     for path in strays {
@@ -198,14 +199,9 @@ pub fn helper_hidden_by_pytest(files: &[File], problem: &Problem) -> Option<Stri
         .iter()
         .find(|case| case.kind.command().is_some_and(|line| line.contains("pytest")))?;
     let is_hidden = |file: &&File| {
-        let imports_it = |other: &File| {
-            other.path != file.path
-                && other.extension() == "py"
-                && module_names(&imports(other, &read_text(other))).any(|name| name == file.stem())
-        };
         has_standard_name(file)
             && reference.iter().all(|own| own.name() != file.name())
-            && files.iter().any(imports_it)
+            && files.iter().any(|own| imports_module(own, file))
     };
     let path = &files.iter().find(is_hidden)?.path;
     Some(format!(

@@ -10,7 +10,6 @@ use super::make::is_makefile;
 use super::pattern::pattern;
 use super::searches::is_work;
 use super::standards::has_default_flags;
-
 use super::versions::is_hidden;
 use super::{Plan, c, java, shell};
 use crate::model::{Data, File};

@@ -37,22 +37,22 @@ impl OtherReadings {
     /// The run of each, where `spec` is the usual one, with the words for that reading.
     pub fn runs<'a>(&'a self, spec: &'a RunSpec) -> impl Iterator<Item = (RunSpec, &'a str)> {
         self.rivals.iter().map(|Reading { entry, files, words }| {
-            let mut spec = spec.clone();
+            let mut spec = with_replaced(spec, files);
             spec.env_mut().extend(entry.clone().map(|path| (ENTRY.into(), path)));
-            spec.files.retain(|file| files.iter().all(|own| own.path != file.path));
-            spec.place(files.iter().cloned());
             (spec, words.as_str())
         })
     }
 
     pub fn run_as_saved(&self, spec: &RunSpec) -> Option<RunSpec> {
-        (!self.as_saved.is_empty()).then(|| {
-            let mut spec = spec.clone();
-            spec.files.retain(|file| self.as_saved.iter().all(|own| own.path != file.path));
-            spec.place(self.as_saved.iter().cloned());
-            spec
-        })
+        (!self.as_saved.is_empty()).then(|| with_replaced(spec, &self.as_saved))
     }
+}
+
+fn with_replaced(spec: &RunSpec, files: &[File]) -> RunSpec {
+    let mut spec = spec.clone();
+    spec.files.retain(|file| files.iter().all(|own| own.path != file.path));
+    spec.place(files.iter().cloned());
+    spec
 }
 
 impl Safeguards {
