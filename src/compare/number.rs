@@ -84,7 +84,10 @@ impl<'a> Number<'a> {
             [next, ..] if is_space(*next) => true,
             _ if icpc => false,
             [b'.', beyond @ ..] => !starts_with_word(beyond),
-            _ => !starts_with_word(rest),
+            // A unit may follow a fraction, as in `12.5kg`.
+            [next, ..] => {
+                !starts_with_word(rest) || next.is_ascii_alphabetic() && text.contains(&b'.')
+            }
         };
         ends.then_some(Self { text, value, has_trailing_dot })
     }

@@ -18,7 +18,7 @@ use crate::model::{
 use crate::sandbox::{FileTimes, Job, a_moment_ago};
 
 const OUTSIDE: &str = "its Makefile may have put the program outside the submission's folder; \
-    change the paths that start with `../` in it";
+    change the paths that lead out of it, as `../` and `~/` do";
 
 pub struct Build {
     pub command: String,
@@ -79,7 +79,12 @@ impl Executor {
                     self.resolve(&mut run, &mut tools, false)?;
                 }
                 _ if !needs_entry => run.clear(),
-                [] if plan.script.contains("../") => return Err(ExecError::Other(OUTSIDE.into())),
+                [] if ["../", "/tmp", "~/", "HOME"]
+                    .iter()
+                    .any(|place| plan.script.contains(place)) =>
+                {
+                    return Err(ExecError::Other(OUTSIDE.into()));
+                }
                 [] => failure = Some("the build made no executable".into()),
                 candidates => {
                     let ambiguous = Unplanned::Ambiguous(candidates.to_vec());

@@ -179,13 +179,13 @@ pub fn require_none(problem: &mut Problem) {
     }
 }
 
-/// Marks the calls whose floats nobody has rounded, and that have no tolerance. A float from the
-/// reference is such a one unless the reference rounds, and a stated one if it has all of its digits.
+/// Marks the calls whose floats nobody has rounded, and that have no tolerance. Where there is
+/// a reference, any float is such a one unless that rounds. So is one that is stated with all of its digits.
 pub fn note_rounding_noise(problem: &mut Problem, loaded: &[Case]) {
     let reference = problem.reference_files().unwrap_or_default();
     let rounds = |file: &File| {
         let text = file.data.head(1 << 18).unwrap_or_default();
-        ["round", "Decimal", "fsum", "f}"].iter().any(|sign| text.contains_str(sign))
+        ["round", "Decimal", "fsum", "f}", "%."].iter().any(|sign| text.contains_str(sign))
     };
     let is_rounded = LazyCell::new(|| reference.iter().any(rounds));
     let is_noisy = |(case, loaded): (&Case, &Case)| {
@@ -193,7 +193,7 @@ pub fn note_rounding_noise(problem: &mut Problem, loaded: &[Case]) {
         let text = String::from_utf8_lossy(&value.head(1 << 16).ok()?).into_owned();
         // Such numbers are too large or too small to be told apart under the tolerance.
         let is_extreme = pattern!(r"(?:^|[^.0-9])[0-9]{11}|[0-9]e[-+]").is_match(&text);
-        let is_noisy = match loaded.takes_output() && !*is_rounded {
+        let is_noisy = match (loaded.takes_output() || !reference.is_empty()) && !*is_rounded {
             true => pattern!(r"[0-9]\.[0-9]").is_match(&text),
             false => pattern!(r"\.[0-9]{14}").is_match(&text),
         };

@@ -37,6 +37,7 @@ mod outcome;
 mod own_path;
 mod prepare;
 mod prepared;
+mod prompts;
 mod reading;
 mod reference;
 mod reference_data;

@@ -88,7 +88,10 @@ pub fn check_surroundings(grader: &Grader, prepared: &mut Prepared, loaded: &[Ca
     let source_has = |text: &str| {
         files.iter().any(|file| file.data.head(1 << 18).is_ok_and(|head| head.contains_str(text)))
     };
-    for (cause, change) in language::habits_of_reference(files) {
+    let gives_answers = loaded.iter().any(Case::takes_answers);
+    for (cause, change) in
+        language::habits_of_reference(files).into_iter().filter(|_| gives_answers)
+    {
         let row = SubmissionResult::new("the reference as on its author's machine", None);
         let built =
             builder.build_files(row, Sources { files, change: Some(change), ..Sources::default() });

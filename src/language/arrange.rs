@@ -26,7 +26,7 @@ pub fn arrange(
     files
 }
 
-/// Renames `Sum.JAVA`, `lab.pyw` and `MakeFile`, and a `lab.py.txt` that has no source beside it.
+/// Renames `Sum.JAVA`, `lab.pyw` and `MakeFile`, and a `lab.py.txt` that is imported or has no source beside it.
 pub fn correct_extensions(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) {
     let is_given =
         |file: &File| request.handin.supplied.iter().any(|own| own.name() == file.name());
@@ -39,6 +39,14 @@ pub fn correct_extensions(files: &mut [File], request: PlanRequest, notes: &mut 
         let file = &files[index];
         let base = format!("{}{}", folder_of(&file.path), file.stem());
         let is_source = || is_runnable(file.stem(), b"", request.languages);
+        let is_imported = || {
+            let module = split_extension(file.stem()).0;
+            let mut code = files.iter().filter(|own| is_own_code(own, request.languages));
+            files.iter().chain(&request.handin.supplied).all(|own| own.name() != file.stem())
+                && code.any(|own| {
+                    module_names(&imports(own, &read_text(own))).any(|name| name == module)
+                })
+        };
         let path = match file.extension().to_lowercase().as_str() {
             "java" => format!("{base}.java"),
             "pyw" => format!("{base}.py"),
@@ -46,6 +54,13 @@ pub fn correct_extensions(files: &mut [File], request: PlanRequest, notes: &mut 
                 format!("{}{CMAKE_LISTS}", folder_of(&file.path))
             }
             "txt" if wants_code && !has_code && !request.handin.strict && is_source() => base,
+            "txt"
+                if !request.handin.strict
+                    && (is_source() || file.stem().ends_with(".h"))
+                    && is_imported() =>
+            {
+                base
+            }
             "" if request.tools.make
                 && file.name().eq_ignore_ascii_case("makefile")
                 && !files.iter().any(|own| {

@@ -59,6 +59,11 @@ impl AsWritten {
         self.sources.push((path.to_owned(), original.data.digest, written));
     }
 
+    /// Whether the student wrote the source at `path`.
+    pub(super) fn has(&self, path: &str) -> bool {
+        self.sources.iter().any(|(own, ..)| own == path)
+    }
+
     /// What the author wrote in `file`, if the judge has rewritten that. It may be a copy under another path.
     pub fn of_file(&self, file: &File) -> Option<File> {
         let at_path = self.sources.iter().find(|(path, ..)| *path == file.path);

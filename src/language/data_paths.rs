@@ -10,7 +10,7 @@ use super::pattern::pattern;
 use super::reading::Leniency;
 use super::source::{Source, has_source_name};
 use super::table::is_vendored;
-use super::versions::{folder_of, is_hidden, is_in_old_folder, without_copy_mark};
+use super::versions::{folder_of, is_hidden, is_in_old_folder, resolve, without_copy_mark};
 use super::{PlanRequest, c};
 use crate::model::{File, Note, NoteKind, file_name, stays_inside};
 
@@ -72,8 +72,7 @@ pub fn correct_data_paths(
     let literals = literals(sources);
     let folder_of_given = |literal: &Literal| {
         let path = literal.meant();
-        let (folder, rest) = path.split_once('/')?;
-        given.iter().any(|own| *own == rest).then(|| folder.to_owned())
+        given.iter().find_map(|own| Some(folder_before(&path, own)?.to_owned()))
     };
     let folders_of_given: BTreeSet<_> = literals.iter().filter_map(folder_of_given).collect();
     for literal in literals {
@@ -100,7 +99,8 @@ pub fn correct_data_paths(
             let is_home = |file: &File| {
                 file.name() == source.file.name() && folder_of(&file.path).ends_with(&start)
             };
-            ["src", ".."].contains(&folder)
+            folder == ".."
+                || folder.split('/').any(|name| name == "src")
                 || handed_in.iter().any(is_home)
                 || folders_of_given.contains(folder)
         };
@@ -108,24 +108,26 @@ pub fn correct_data_paths(
         let is_outer = |folder: &str| {
             is_around(folder)
                 || !folder.is_empty()
-                    && !leniency.folders.iter().any(|own| file_name(own) == folder)
+                    && !leniency.folders.iter().any(|own| file_name(own) == file_name(folder))
                     && !makes_folders(&sources[literal.source].text)
         };
-        let from_project =
-            meant.split_once('/').filter(|(folder, _)| is_outer(folder)).map(|(_, rest)| rest);
         let is_written = |path: &&String| {
             path.eq_ignore_ascii_case(&meant)
                 || guess
-                    && from_project == Some(path.as_str())
+                    && folder_before(&meant, path).is_some_and(is_outer)
                     && !request.leftovers.passed.contains(*path)
         };
         let written = outputs.clone().find(is_written).cloned();
-        let is_in_doubt = written.as_ref().is_some_and(|path| !path.eq_ignore_ascii_case(&meant))
-            && !meant.split('/').next().is_some_and(is_around);
+        let is_in_doubt = written
+            .as_ref()
+            .and_then(|path| folder_before(&meant, path))
+            .is_some_and(|folder| !is_around(folder));
         let is_settled = joined.is_some() || request.outputs.iter().any(is_output);
         let starts_below = uses_cmake || sources[literal.source].file.path.contains('/');
         let above = Some(meant.trim_start_matches("../"));
-        let above = above.filter(|above| guess && starts_below && *above != meant);
+        let above = above.filter(|above| {
+            guess && starts_below && *above != meant && !is_from_source(&literal, sources)
+        });
         let is_meant = |path: &&String| path.eq_ignore_ascii_case(above.unwrap_or(&meant));
         let own_paths = sources.iter().map(|source| &source.file.path).filter(|_| above.is_some());
         let path = given.iter().copied().chain(own_paths).find(is_meant).cloned();
@@ -156,6 +158,28 @@ pub fn correct_data_paths(
             notes.push(Note::new(NoteKind::NameCorrected, text));
         }
     }
+}
+
+/// Whether the literal leads from the folder of its source to a file that is there, as a module's path does.
+fn is_from_source(literal: &Literal, sources: &[Source]) -> bool {
+    let Source { file, text, .. } = &sources[literal.source];
+    let knows_place =
+        ["__file__", "__dirname", "import.meta"].iter().any(|sign| text.contains(sign));
+    let starts_there = |line: &str| {
+        let before = line.split_once(&literal.text).map_or("", |(before, _)| before);
+        pattern!(r"(?:require\(|import\(|from |import ).$").is_match(before)
+            || knows_place && pattern!(r"(?:[,/+] *|URL\().$").is_match(before)
+    };
+    let path = resolve(folder_of(&file.path), &literal.meant());
+    text.lines().any(starts_there)
+        && sources.iter().any(|own| Some(&own.file.path) == path.as_ref())
+}
+
+/// The relative folder that the path `meant` has before `path`.
+fn folder_before<'a>(meant: &'a str, path: &str) -> Option<&'a str> {
+    let folder = meant.strip_suffix(path)?.strip_suffix('/')?.trim_end_matches('/');
+    let is_absolute = meant.starts_with(['/', '~']) || folder.contains(':');
+    (!is_absolute && !folder.contains(['{', '%', '$'])).then_some(folder)
 }
 
 /// Gives the right capitals to a file that a command or a test reads once the program has written it.

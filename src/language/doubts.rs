@@ -103,7 +103,8 @@ pub(super) fn may_hold_source(file: &File, languages: &[Language]) -> bool {
             && !c::is_header(file)
             && looks_like_source()
         || plain != file.name() && is_runnable(&plain, b"", languages)
-        || file.extension().is_empty() && is_packed()
+        || (["", "gz", "txt", "bin"].contains(&file.extension()) || file.name().contains(".zip."))
+            && is_packed()
 }
 
 pub fn nothing_runnable(files: &[File], request: PlanRequest) -> Unplanned {

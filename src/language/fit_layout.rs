@@ -251,6 +251,18 @@ pub fn copy_to_top(file: &File, path: String) -> File {
                 require = Object.assign(require('module').createRequire(__filename), {{ main: require.main }}); "
             )
         }
+        "js" if is_script
+            && climbs(&text)
+            && !path.contains('/')
+            && javascript::has_module_syntax(&text)
+            && text.contains("export") =>
+        {
+            let default =
+                if text.contains("export default") { "export { default } from PLACE;" } else { "" };
+            let text = format!("export * from PLACE; {default}")
+                .replace("PLACE", &format!("{:?}", format!("./{place}")));
+            return File { path, data: Data::new(text), ..file.clone() };
+        }
         _ => return File { path, ..file.clone() },
     };
     File { path, data: Data::new(start + &text), ..file.clone() }

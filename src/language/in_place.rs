@@ -13,12 +13,31 @@ pub struct InPlace {
     pub files: Vec<File>,
     /// This requires the files by the paths that they have.
     pub handin: Handin,
-    /// Each of them under the path that the problem has for it, where a command may look.
-    pub copies: Vec<File>,
+    /// Each of them with the path that the problem has for it, where a command may look.
+    copies: Vec<(String, File)>,
+    has_code: bool,
+}
+
+impl InPlace {
+    /// Adds to the `planned` files the required ones under the problem's paths.
+    pub fn add_copies(&self, planned: &mut Vec<File>) {
+        for (path, original) in &self.copies {
+            let file = planned.iter().find(|own| own.path == original.path).unwrap_or(original);
+            let copy = match self.has_code {
+                true => copy_to_top(file, path.clone()),
+                false => File { path: path.clone(), ..file.clone() },
+            };
+            // This one knows the place of its original, which a plain copy of a module does not.
+            planned.retain(|own| own.path != *path || !["py", "js"].contains(&own.extension()));
+            if !planned.iter().any(|own| clashes(&own.path, path)) {
+                planned.push(copy);
+            }
+        }
+    }
 }
 
 /// Returns `None` unless a Makefile names a required file by its own path, or, as a guess, the file
-/// looks above its folder. Beside the problem's code, only the latter counts, and only for Python.
+/// looks above its folder. Beside the problem's code, only the latter counts, and only for Python and JavaScript.
 pub fn leave_in_place(
     files: &[File],
     request: PlanRequest,
@@ -44,11 +63,12 @@ pub fn leave_in_place(
             lists(&makefile, folder) || reading.guesses() && climbs(&read_text(file))
         }
     };
-    let is_python =
-        |(_, file): &(String, &File)| file.extension() == "py" && file.path.contains('/');
+    let is_script = |(_, file): &(String, &File)| {
+        ["py", "js"].contains(&file.extension()) && file.path.contains('/')
+    };
     if !moved
         .iter()
-        .any(|own| counts_on_place(own) && (!has_code || reading.guesses() && is_python(own)))
+        .any(|own| counts_on_place(own) && (!has_code || reading.guesses() && is_script(own)))
     {
         return None;
     }
@@ -61,12 +81,8 @@ pub fn leave_in_place(
         let paths = handin.required.iter_mut().chain(&mut handin.entry);
         paths.filter(|path| **path == name).for_each(|path| path.clone_from(&file.path));
         if !supplied.iter().any(|own| clashes(&own.path, &name)) {
-            copies.push(if has_code {
-                copy_to_top(file, name)
-            } else {
-                File { path: name, ..file.clone() }
-            });
+            copies.push((name, file.clone()));
         }
     }
-    Some(InPlace { files, handin, copies })
+    Some(InPlace { files, handin, copies, has_code })
 }

@@ -72,7 +72,7 @@ pub fn without_packages(text: &str, packages: &BTreeSet<String>) -> String {
     result + &text[copied..]
 }
 
-/// The text with its static imports from `packages` spelt out at each use, since nothing can be
+/// The text with its imports of members from `packages` spelt out at each use, since nothing can be
 /// imported from a class in no package. `classes` are the texts in which their members are found.
 pub fn without_static_imports(
     text: &str,
@@ -80,14 +80,22 @@ pub fn without_static_imports(
     classes: &[String],
 ) -> String {
     let (code, mut edits) = (blanked(text), BTreeMap::new());
-    let import = pattern!(r"\bimport[ \t]+static[ \t]+([\w.]+)\.(\w+|\*)[ \t]*;");
-    let words = || pattern!(r"(\w+[\]>]* +|\.\s*|::)?\b(\w+)").captures_iter(&code);
-    let declared =
-        pattern!(r"\b(?:int|long|double|float|boolean|char|void|var|[A-Z]\w*)[\[\]>]* +(\w+)");
+    let import = pattern!(r"\bimport[ \t]+(?:static[ \t]+)?([\w.]+)\.(\w+|\*)[ \t]*;");
+    let words = || pattern!(r"(\.\s*|::)?\b(\w+)").captures_iter(&code);
+    let declared = pattern!(
+        r"\b(?:int|long|double|float|boolean|char|void|var|class|enum|record|interface|[A-Z]\w*)[\[\]>]* +(\w+)"
+    );
     let declared: BTreeSet<_> =
         declared.captures_iter(&code).map(|own| own[1].to_owned()).collect();
+    let bare = pattern!(r"\bcase\s[\w\s,]+|\benum\s+\w+\s*\{[^;}]*").find_iter(&code);
+    let bare = Vec::from_iter(bare.map(|found| found.range()));
+    let constants: BTreeSet<_> = classes
+        .iter()
+        .flat_map(|text| enum_constants(&without_comments_and_strings(text)))
+        .collect();
     for found in import.captures_iter(&code) {
-        let Some(class) = packages.iter().find_map(|own| member_of(&found[1], own)) else {
+        let class = packages.iter().find_map(|own| member_of(&found[1], own));
+        let Some(class) = class.filter(|name| !name.is_empty()) else {
             continue;
         };
         let members = match &found[2] {
@@ -100,7 +108,10 @@ pub fn without_static_imports(
             else {
                 continue;
             };
-            let is_use = !before.starts_with(['.', ':']) && before.trim() != "case";
+            // An enum's constants are bare in its own body, and as the labels of a `switch`.
+            let is_bare = bare.iter().any(|found| found.contains(&name.start()))
+                && constants.contains(name.as_str());
+            let is_use = !before.starts_with(['.', ':']) && !is_bare;
             if is_use && members.contains(name.as_str()) && !declared.contains(name.as_str()) {
                 edits.insert(name.start(), (name.start(), format!("{class}.")));
             }
@@ -116,15 +127,22 @@ pub fn without_static_imports(
     result + &text[copied..]
 }
 
-/// The static members and enum constants in the one of `classes` that declares `class`.
+/// The static members, inner types and enum constants in the one of `classes` that declares `class`.
 fn static_members(class: &str, classes: &[String]) -> BTreeSet<String> {
-    let member = pattern!(r"\bstatic\s[^=;(){}]*?(\w+)\s*[(=;]|\benum\s+\w+\s*\{([^;}]*)");
+    let member =
+        pattern!(r"\b(?:class|enum|record|interface)\s+(\w+)|\bstatic\s[^=;(){}]*?(\w+)\s*[(=;]");
     let mut codes = classes.iter().map(|text| without_comments_and_strings(text));
     let code =
         codes.find(|code| type_names(code).any(|name| class.split('.').next() == Some(name)));
     let code = code.unwrap_or_default();
-    let lists = member.captures_iter(&code).map(|found| found.extract::<1>().1[0]);
-    let items = lists.flat_map(|names| names.split(','));
+    let names = member.captures_iter(&code).map(|found| found.extract::<1>().1[0]);
+    let names = names.filter(|name| class.split('.').all(|outer| outer != *name));
+    names.map(str::to_owned).chain(enum_constants(&code)).collect()
+}
+
+fn enum_constants(code: &str) -> Vec<String> {
+    let lists = pattern!(r"\benum\s+\w+\s*\{([^;}]*)").captures_iter(code);
+    let items = lists.flat_map(|found| found.extract::<1>().1[0].split(','));
     items.filter_map(|item| Some(item.split('(').next()?.trim().to_owned())).collect()
 }
 

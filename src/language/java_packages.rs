@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashSet};
 use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::source::{Source, identifiers};
-use super::{PlanRequest, c, java};
-use crate::model::{File, Note, NoteKind, list};
+use super::{Plan, PlanRequest, c, java};
+use crate::model::{Data, File, Note, NoteKind, list};
 
 /// Takes the student's Java classes out of their packages, if the problem's own classes are in
 /// none. With `guess`, that is also done for a problem whose commands name the classes.
@@ -90,6 +90,32 @@ pub fn move_to_package(sources: &mut [Source], notes: &mut Vec<Note>) {
     let text =
         format!("The problem expects classes in `package {package};`, and they were put there.");
     notes.push(Note::new(NoteKind::PackageIgnored, text));
+}
+
+/// Gives the student's classes back their own text, and has the problem's import them from their packages.
+pub fn keep_packages(plan: &mut Plan) {
+    let classes = plan.files.iter_mut().filter(|file| java::is_source(file));
+    let (own, supplied): (Vec<_>, Vec<_>) =
+        classes.partition(|file| plan.as_written.has(&file.path));
+    let mut places = Vec::new();
+    for file in own {
+        *file = plan.as_written.of_file(file).unwrap_or_else(|| file.clone());
+        places.extend(
+            java::package_of(&read_text(file)).map(|package| (package, file.stem().to_owned())),
+        );
+    }
+    for file in supplied {
+        let text = read_text(file);
+        let used = places.iter().filter(|(_, name)| {
+            identifiers(&text).any(|word| word == name) && !text.contains(&format!(".{name};"))
+        });
+        let imports =
+            String::from_iter(used.map(|(package, name)| format!("import {package}.{name}; ")));
+        let start = pattern!(r"(?-u)\bpackage +[\w.]+ *;")
+            .find(&c::blanked(&text))
+            .map_or(0, |found| found.end());
+        file.data = Data::new([&text[..start], &imports, &text[start..]].concat());
+    }
 }
 
 /// The package in which `text` looks for each of these `names` that it uses.

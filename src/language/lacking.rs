@@ -1,7 +1,7 @@
 //! Programs that fail here for want of a library or a terminal that their authors had.
 
 use super::c;
-use super::dependencies::read_text;
+use super::dependencies::{imports, read_text};
 use super::lacking_in_build::{REMEDY, clash_with_case, lack_in_commands_build};
 use super::make::is_makefile;
 use super::pattern::pattern;
@@ -15,7 +15,7 @@ use crate::model::{File, file_name};
 const COMMON_PACKAGES: &str = "IPython PIL _tkinter bs4 colorama cs50 cv2 dateutil easygui emoji flask google \
     graphics matplotlib msilib msvcrt networkx nltk numpy openpyxl pandas plotly prettytable pyfiglet pygame \
     pyinputplus pyperclip pytz requests rich scipy seaborn sklearn sortedcontainers sympy tabulate tensorflow termcolor \
-    tkinter torch tqdm winreg winsound yaml chalk lodash prompt-sync readline-sync";
+    click dotenv inflect more_itertools python_ta replit typing_extensions tkinter torch tqdm winreg winsound yaml chalk lodash prompt-sync readline-sync";
 
 /// Students' machines have these, and a bare server may not.
 const COMMON_TOOLS: &str = "bc cal clang clang++ column dc dos2unix ed file figlet gawk gsed hexdump jest jot jq leaks md5 mocha ncal nodemon perl \
@@ -45,8 +45,24 @@ const MAC_FORMS: &[(&str, &str)] = &[
     ("tail: invalid option", "tail -r"),
 ];
 
+/// What later versions say to code that a Mac's own Python runs.
+const OF_OLDER_PYTHON: [(&str, &str); 3] = [
+    ("' from 'collections' (", "Iterable"),
+    ("' from 'collections' (", "Mapping"),
+    ("Population must be a sequence", "sample("),
+];
+
 /// The files in which a hand-in declares its packages.
-const MANIFESTS: [&str; 4] = ["requirements.txt", "pyproject.toml", "Pipfile", "package.json"];
+const MANIFESTS: [&str; 8] = [
+    "environment.yml",
+    "environment.yaml",
+    "setup.cfg",
+    "uv.lock",
+    "requirements.txt",
+    "pyproject.toml",
+    "Pipfile",
+    "package.json",
+];
 
 /// Says what a program of these `files` lacks, if its standard error shows that.
 pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
@@ -135,8 +151,10 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
                     .flat_map(module_names)
                     .any(|word| spelt(word) == spelt(name))
         };
-        let is_own =
-            |file: &File| file.path.split(['/', '.']).any(|part| spelt(part) == spelt(name));
+        let is_own = |file: &File| {
+            !file.path.starts_with('.')
+                && file.path.split(['/', '.']).any(|part| spelt(part) == spelt(name))
+        };
         let is_package = COMMON_PACKAGES.split(' ').any(|known| known == name)
             || own().any(declares)
             || own().any(|file| imports_in_vain(&read_text(file), name));
@@ -156,6 +174,11 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     if let Some(name) = newer_library::in_run(stderr, has).filter(|name| has(name)) {
         return Some(format!(
             "it uses `{name}`, which this machine's interpreter is too old for; install a newer one, {REMEDY}"
+        ));
+    }
+    if OF_OLDER_PYTHON.iter().any(|(error, code)| stderr.contains(error) && has(code)) {
+        return Some(format!(
+            "it uses what only Python 3.9 or an earlier one allows; try it there, {REMEDY}"
         ));
     }
     let misused = pattern!(r"(?-u)TypeError: (\w+)\(\) (?:takes \d|missing \d|got an unexpected)")
@@ -180,6 +203,10 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
         stderr.contains(&format!("ReferenceError: {name} is not defined")) && !has("prompt-sync")
     }) {
         return Some(format!("it uses `{name}` as a browser has it; try it there, {REMEDY}"));
+    }
+    let is_notebook = || [".ipynb", "Colab", "# In["].into_iter().any(has) && !has("def display");
+    if stderr.contains("NameError: name 'display' is not defined") && is_notebook() {
+        return Some(format!("it uses `display` as a notebook has it; try it there, {REMEDY}"));
     }
     if stderr.contains("ImportError: win32 only") || stderr.contains("has no attribute 'windll'") {
         return Some(format!("it imports a module that only Windows has; try it there, {REMEDY}"));
@@ -228,9 +255,10 @@ pub fn needs_gawk(script: &str) -> bool {
         )
     };
     script.contains("awk ")
-        && form().is_match(
-            &pattern!(r#"(-F|-v [A-Za-z_]+=) ?(?:"[^"]*"|'[^']*')"#).replace_all(script, "$1"),
-        )
+        && (pattern!(r#"awk -F ?["'][^"']*\\[wsd]"#).is_match(script)
+            || form().is_match(
+                &pattern!(r#"(-F|-v [A-Za-z_]+=) ?(?:"[^"]*"|'[^']*')"#).replace_all(script, "$1"),
+            ))
         && std::fs::canonicalize("/usr/bin/awk").is_ok_and(|path| path.ends_with("mawk"))
 }
 
@@ -301,6 +329,22 @@ fn missing_module(stderr: &str) -> Option<&str> {
         r"(?m)^(?:ModuleNotFoundError:(?: No module named)?|Error(?: \[\w+\])?: Cannot find (?:module|package)) '?([^'\n]*)"
     );
     Some(missing.captures(stderr)?.get(1)?.as_str())
+}
+
+/// Says so if `stderr` is about a module that may be in the virtual environment which was `handed_in`.
+pub fn lack_of_environment(stderr: &str, handed_in: &[File]) -> Option<String> {
+    handed_in.iter().find(|file| file.name() == "pyvenv.cfg")?;
+    let name = missing_module(stderr)?.split('.').next()?;
+    let own = || handed_in.iter().filter(|file| file.extension() == "py");
+    let imports_it =
+        |file: &File| module_names(&imports(file, &read_text(file))).any(|word| word == name);
+    let is_own =
+        |file: &File| file.path.split(['/', '.']).any(|part| part.eq_ignore_ascii_case(name));
+    (own().any(imports_it) && !own().any(is_own)).then(|| {
+        format!(
+            "it imports {name}, which its virtual environment may have had; install it, {REMEDY}"
+        )
+    })
 }
 
 /// Whether a program failed because a module that it imports is not installed.

@@ -84,6 +84,18 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
             "it asks for a newer CMake than this machine has; install that, {REMEDY}"
         ));
     }
+    if errors.contains("failed to find a workspace root") {
+        return Some(format!(
+            "its Cargo.toml takes settings from a workspace that was not handed in; add those, {REMEDY}"
+        ));
+    }
+    let elsewhere = pattern!(
+        r"(?m)ld: cannot find (-l[0-9A-Za-z_+-]+)|akefile:[0-9]+: (/[^:\n]+): No such file|No rule to make target .([^'\n]+\.(?:tex|md|pdf))'"
+    );
+    if let Some(found) = elsewhere.captures(errors) {
+        let (_, [name]) = found.extract();
+        return Some(format!("its build needs {name}, which is not here; supply that, {REMEDY}"));
+    }
     if errors.contains("ASan runtime does not come first") {
         return Some(format!(
             "its Makefile runs valgrind, which cannot run beside the sanitizer; remove that step, {REMEDY}"

@@ -1,5 +1,7 @@
 //! The student's sources that a command names, as in `python3 calc.py` or `javac *.java`.
 
+use std::collections::BTreeSet;
+
 use super::arrange::{clashes, is_meant_as};
 use super::dependencies::read_text;
 use super::fit_layout::copy_to_top;
@@ -8,7 +10,7 @@ use super::searches::is_named_as_test;
 use super::source::{Source, is_runnable};
 use super::stubs::is_current;
 use super::versions::{folder_of, is_in_sample_folder};
-use super::{Layout, Plan, c, scripts, shell};
+use super::{Layout, Plan, c, java, scripts, shell};
 use crate::model::{Data, File, Note, NoteKind, Problem, list};
 
 /// The names and patterns of sources that the commands and the code of `problem` look for in the working folder.
@@ -95,10 +97,19 @@ pub fn add_copies(
         let meant: Vec<_> = own.iter().filter(is_meant).map(|own| &own.file).collect();
         let Some(first) = meant.first() else { continue };
         let folder = folder_of(&first.path);
+        let folders = BTreeSet::from_iter(meant.iter().map(|file| folder_of(&file.path)));
         let is_clear = match ending {
-            Some(_) => {
-                !folder.is_empty() && meant.iter().all(|file| folder_of(&file.path) == folder)
+            // These classes have lost their packages.
+            Some(".java") if folders.len() > 1 => {
+                let had_package = |file: &&File| {
+                    let written = plan.as_written.of_file(file);
+                    java::package_of(&read_text(file)).is_none()
+                        && written.is_some_and(|own| java::package_of(&read_text(&own)).is_some())
+                };
+                let names = BTreeSet::from_iter(meant.iter().map(|file| file.name()));
+                names.len() == meant.len() && meant.iter().all(had_package)
             }
+            Some(_) => !folder.is_empty() && folders.len() == 1,
             None => meant.len() == 1,
         };
         let is_free = |path: &str| !plan.files.iter().any(|file| clashes(&file.path, path));
@@ -113,7 +124,7 @@ pub fn add_copies(
             match is_readme(name) || is_readme(file.name()) {
                 true => file.path == first.path,
                 false => {
-                    folder_of(&file.path) == folder
+                    folders.contains(folder_of(&file.path))
                         && file.name() != "__init__.py"
                         && (file.path == first.path
                             || ending.is_some()

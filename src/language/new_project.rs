@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use super::gather::leave_out;
 use super::pattern::pattern;
-use super::source::Source;
+use super::source::{Source, identifiers};
 use super::table::{facts_of, shared_words};
 use super::versions::{folder_of, is_in_old_folder, is_version};
-use super::{PlanRequest, entry, scripts};
+use super::{PlanRequest, c, entry, scripts};
 use crate::model::{File, Language, Note, NoteKind};
 
 /// A template of no more tokens than this may have the same code as an answer that prints a fixed text.
@@ -22,6 +22,7 @@ pub fn leave_out_templates(
     guess: bool,
     notes: &mut Vec<Note>,
 ) {
+    pass_over_empty_mains(sources, notes);
     // Textbooks call the program that uses `Circle` by the name `TestCircle`.
     let can_start =
         |source: &&Source| !source.supplied && !scripts::makes_checks(source) && source.has_main();
@@ -83,7 +84,45 @@ pub fn leave_out_templates(
         let text = format!("{} was left out, {why}.", source.file.path);
         notes.push(Note::new(NoteKind::TemplateLeftOut, text));
     }
-    leave_out(sources, "it is an editor's template", |own| templates.contains(&own.file.path));
+    let (used, unused): (Vec<_>, Vec<_>) = templates.into_iter().partition(|path| {
+        sources.iter().any(|own| own.file.path == *path && is_used(own, sources))
+    });
+    sources.iter_mut().for_each(|own| own.is_library |= used.contains(&own.file.path));
+    leave_out(sources, "it is an editor's template", |own| unused.contains(&own.file.path));
+}
+
+/// Whether another of the student's programs needs `source` as a module or a class.
+fn is_used(source: &Source, sources: &[Source]) -> bool {
+    let name = source.file.stem();
+    let uses = |other: &Source| match source.file.extension() {
+        "java" => name != "Main" && identifiers(&c::blanked(&other.text)).any(|word| word == name),
+        "rs" => other.text.contains(&format!("mod {name};")),
+        _ => source.is_interpreted() && other.has_import_of(source),
+    };
+    sources.iter().any(|own| {
+        !own.supplied
+            && !own.is_test()
+            && own.file.name() != source.file.name()
+            && own.has_main()
+            && uses(own)
+    })
+}
+
+/// Keeps the empty `main` that Eclipse offers for each class from being taken for the program's start.
+fn pass_over_empty_mains(sources: &mut [Source], notes: &mut Vec<Note>) {
+    let empty = pattern!(r"void +main *\([^)]*\)\s*\{\s*\}");
+    for index in 0..sources.len() {
+        let own = &sources[index];
+        if own.file.extension() == "java"
+            && !own.supplied
+            && empty.is_match(&c::blanked(&own.text))
+            && is_used(own, sources)
+        {
+            let text = format!("The empty `main` in {} was not run.", own.file.path);
+            notes.push(Note::new(NoteKind::TemplateLeftOut, text));
+            sources[index].is_library = true;
+        }
+    }
 }
 
 /// Whether it is a program that reads no input, and leaves that to no other file.

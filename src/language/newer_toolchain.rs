@@ -75,7 +75,8 @@ fn newer_python(versions: &[String], errors: &str) -> Option<String> {
     )
     .is_match(line)
         || errors.contains("unterminated string")
-            && pattern!(r#"(?-u)\bf["'](?u:[^"']*)\{ *$"#).is_match(line)
+            && pattern!(r#"(?-u)\bf["'](?u:[^"']*)\{(?:[\w .,()\[\]+*/%-]*[\w,(\[+*/%-])? *$"#)
+                .is_match(line)
         || errors.contains("f-string expression part cannot include a backslash");
     let is_newest =
         pattern!(r"^ *except +[A-Z][0-9A-Za-z_.]*(?:, *[a-z_.]*[A-Z][0-9A-Za-z_]+)+ *:")

@@ -1,6 +1,5 @@
 //! Deciding what a set of files is, and how it is built and run.
 
-use super::arrange::clashes;
 use super::checking_flags::with_checks_of_kin;
 use super::doubts::{
     check_main_is_filled, check_main_is_spelt, check_required_is_filled, nothing_runnable,
@@ -21,6 +20,7 @@ use crate::model::{File, Language, Note, NoteKind, PROGRAM_DIR, file_name, list}
 
 /// The name of the language of a program that its `#!` line starts.
 pub(super) const SCRIPT: &str = "script";
+const EXECUTABLE: &str = "executable";
 
 /// How one set of files is built and run.
 #[derive(Clone, Debug)]
@@ -70,13 +70,7 @@ pub fn plan_hand_in(
     };
     let mut plan =
         plan_files(&own.files, PlanRequest { handin: &own.handin, ..request }, leniency, notes)?;
-    // These know the place of their originals, which a plain copy of a module does not.
-    plan.files.retain(|file| {
-        file.extension() != "py" || own.copies.iter().all(|copy| copy.path != file.path)
-    });
-    let is_free = |copy: &File| !plan.files.iter().any(|file| clashes(&file.path, &copy.path));
-    let copies: Vec<_> = own.copies.into_iter().filter(is_free).collect();
-    plan.files.extend(copies);
+    own.add_copies(&mut plan.files);
     Ok(plan)
 }
 
@@ -110,7 +104,7 @@ fn plan_files(
                 let mut plan = program(&sources, entry, request);
                 other_program::start_user_of_module(&mut plan, &sources, entry, request);
                 if request.tools.valgrind || request.tools.symbols {
-                    standards::keep_allocations(&mut plan);
+                    standards::keep_allocations(&mut plan, request.tools.valgrind);
                 }
                 match leniency.reading.tidies() {
                     true => tidied(plan, &sources, entry, request, notes),
@@ -125,6 +119,18 @@ fn plan_files(
             }
         },
     };
+    if plan.language.name == EXECUTABLE && files.len() > 1 {
+        let text = format!(
+            "There is no source, so the executable {} was graded.",
+            plan.entry.as_deref().unwrap_or_default()
+        );
+        notes.extend(
+            sources
+                .iter()
+                .all(|own| own.language.is_none())
+                .then(|| Note::new(NoteKind::ReadAs, text)),
+        );
+    }
     plan.as_written = as_written;
     let is_copy = |own: &&Source| {
         own.supplied
@@ -456,7 +462,7 @@ fn script(sources: &[Source], first: &Source) -> Plan {
     }
     words.push("{entry}".into());
     let language = Language {
-        name: if first.native { "executable" } else { SCRIPT }.into(),
+        name: if first.native { EXECUTABLE } else { SCRIPT }.into(),
         run: words,
         ..Language::default()
     };

@@ -183,11 +183,19 @@ fn rename_for_modules_and_makefiles(
 
 /// Renames `helper (1).py` where another file imports `helper`, and nothing else could be meant.
 fn rename_imported_copies(sources: &mut [Source], notes: &mut Vec<Note>) {
-    let original = |source: &Source| {
-        without_copy_mark(&source.file.path).unwrap_or_else(|| source.file.path.clone())
+    // The Finder only adds a number, and no module has a space in its name.
+    let unmarked = |path: &str| {
+        let numbered = || {
+            pattern!(r"^(.+) [0-9]\.(py|rs)$")
+                .captures(path)
+                .map(|found| format!("{}.{}", &found[1], &found[2]))
+        };
+        without_copy_mark(path).or_else(numbered)
     };
+    let original =
+        |source: &Source| unmarked(&source.file.path).unwrap_or_else(|| source.file.path.clone());
     for index in 0..sources.len() {
-        let Some(path) = without_copy_mark(&sources[index].file.path) else { continue };
+        let Some(path) = unmarked(&sources[index].file.path) else { continue };
         let module = split_extension(file_name(&path)).0;
         let mut others = sources[..index].iter().chain(&sources[index + 1..]);
         let is_alone = others.clone().all(|other| original(other) != path);

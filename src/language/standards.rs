@@ -43,16 +43,19 @@ pub(super) fn has_default_flags(Plan { language, .. }: &Plan) -> bool {
     builtin().iter().any(|own| own.name == language.name && own.flags == language.flags)
 }
 
-/// Keeps the optimiser from removing a leak or a stray access that valgrind would have reported, and from
-/// adding or removing a call of the library.
-pub fn keep_allocations(plan: &mut Plan) {
+/// Keeps the optimiser from adding or removing a call of the library. For `valgrind` it is turned off, since a
+/// variable that was never set would otherwise get a value.
+pub fn keep_allocations(plan: &mut Plan, valgrind: bool) {
     if ["c", "cpp"].contains(&plan.language.name.as_str())
         && has_default_flags(plan)
         && let Some(index) = plan.build.iter().position(|word| word == "-O2")
     {
-        plan.build.splice(index + 1..index + 1, KEEP_ALLOCATIONS.split(' ').map(String::from));
+        let flags = KEEP_ALLOCATIONS.split(' ').chain(valgrind.then_some(NO_OPTIMISER));
+        plan.build.splice(index + 1..index + 1, flags.map(String::from));
     }
 }
+
+pub(super) const NO_OPTIMISER: &str = "-O0";
 
 pub(super) const KEEP_ALLOCATIONS: &str =
     "-fno-builtin -fno-tree-dce -fno-tree-dse -fno-dce -fno-dse";

@@ -18,8 +18,10 @@ use super::linked_parts::stand_in;
 use super::make::is_makefile;
 use super::new_project::leave_out_templates;
 use super::other_program::start_other_program;
+use super::pattern::pattern;
 use super::python_modules::{
-    drop_idle_imports, drop_lost_package, install_packages, resolve_relative_imports,
+    drop_idle_imports, drop_lost_package, install_packages, print_for_display,
+    resolve_relative_imports,
 };
 use super::reading::Leniency;
 use super::references::correct_references;
@@ -144,6 +146,7 @@ pub fn read_sources<'a>(
         disable_inner_java_tests(&mut sources, request, notes);
         other_machine::drop_unused_imports(&mut sources, notes);
         drop_idle_imports(&mut sources, notes);
+        print_for_display(&mut sources, notes);
         other_machine::drop_inner_headers(&mut sources, notes);
         correct_references(&mut sources, handed_in, request, notes);
         shebang::find_interpreters(&mut sources, notes);
@@ -210,7 +213,7 @@ pub fn read_sources<'a>(
     fit_layout::supply_beside_scripts(&mut sources, &files);
     mark_drivers(&mut sources);
     shell_functions::fail_where_lacking(&mut sources, leniency.shell_functions);
-    copy_resources_into_packages(&mut sources);
+    copy_resources_into_packages(&mut sources, handed_in);
     for file in old_scripts {
         if !sources.iter().any(|own| clashes(&own.file.path, &file.path)) {
             sources.push(Source { is_set_aside: true, ..Source::data(file) });
@@ -247,7 +250,7 @@ fn declare_modules(sources: &mut Vec<Source>, notes: &mut Vec<Note>) {
 }
 
 /// An IDE copies the files beside a Java source to where its class is, for `getResource`.
-fn copy_resources_into_packages(sources: &mut Vec<Source>) {
+fn copy_resources_into_packages(sources: &mut Vec<Source>, handed_in: &[File]) {
     let mut copies: Vec<File> = Vec::new();
     let is_reader = |own: &&Source| java::is_source(&own.file) && own.text.contains("getResource");
     for class in sources.iter().filter(is_reader) {
@@ -271,6 +274,21 @@ fn copy_resources_into_packages(sources: &mut Vec<Source>) {
             {
                 copies.push(File::new(path, resource.file.data.clone()));
             }
+        }
+    }
+    // A path from the top names a package that the class may have lost.
+    let from_top =
+        pattern!(r#"(?-u)getResource\w*\("/([\w/-]+\.\w+)"|getBundle\("(\w+(?:\.\w+)+)""#);
+    let classes = sources.iter().filter(|own| java::is_source(&own.file));
+    for found in classes.flat_map(|class| from_top.captures_iter(&class.text)) {
+        let path = found
+            .get(1)
+            .map_or_else(|| found[2].replace('.', "/") + ".properties", |own| own.as_str().into());
+        let resource =
+            handed_in.iter().find(|file| format!("/{}", file.path).ends_with(&format!("/{path}")));
+        let mut taken = sources.iter().map(|source| &source.file).chain(&copies);
+        if let Some(file) = resource.filter(|_| !taken.any(|file| clashes(&file.path, &path))) {
+            copies.push(File::new(path, file.data.clone()));
         }
     }
     sources.extend(copies.into_iter().map(Source::data));

@@ -9,7 +9,7 @@ use super::dependencies::read_text;
 use super::make::is_makefile;
 use super::pattern::pattern;
 use super::searches::is_work;
-use super::standards::has_default_flags;
+use super::standards::{NO_OPTIMISER, has_default_flags};
 use super::versions::is_hidden;
 use super::{Plan, c, java, shell};
 use crate::model::{Data, File};
@@ -137,6 +137,12 @@ pub fn remove_optimiser(plan: &mut Plan) {
     }
 }
 
+pub fn restore_optimiser(plan: &mut Plan) {
+    if has_default_flags(plan) {
+        plan.build.retain(|word| word != NO_OPTIMISER);
+    }
+}
+
 /// Includes what the standard headers of a Mac, of MinGW or of Visual Studio do.
 pub fn add_headers(plan: &mut Plan) {
     const OF_CPP: &str = "algorithm array climits cmath cstdint cstring functional limits memory unordered_map vector";
@@ -160,6 +166,15 @@ pub fn add_headers(plan: &mut Plan) {
 pub fn keep_order_of_insertion(plan: &mut Plan) {
     let steps = [(pattern!(r"(?-u)\bnew Hash(Set|Map)\b"), "new java.util.LinkedHash$1")];
     rewrite(plan, &["java"], &steps);
+}
+
+/// Changes the order of the hash tables of C++, and of the sets of Python that no seed has an effect on.
+pub fn reorder_tables(plan: &mut Plan) {
+    const REVERSED: &str = "${1}type('set', (set,), {'__iter__': lambda own: reversed([*set.__iter__(own)]), \
+        '__repr__': lambda own: repr(set(own))})(";
+    rewrite(plan, &["py"], &[(pattern!(r"([ =(*,\[])set\("), REVERSED)]);
+    let steps = [(pattern!(r"(?-u)\bunordered_((?:multi)?(?:set|map))\b"), "$1")];
+    rewrite(plan, &["cpp", "cc", "h", "hpp"], &steps);
 }
 
 /// Lets each `rm` in a student's Makefile pass over a file that is not there.
@@ -207,4 +222,21 @@ pub fn copy_into_src(plan: &mut Plan) {
         );
     }
     plan.files.extend(copies.into_iter().map(|(path, data)| File::new(path, data)));
+}
+
+/// Starts the last class with a `main` in the program's file, other than the one that is started.
+pub fn start_other_class(plan: &mut Plan) {
+    let entry = plan.files.iter().find(|file| Some(&file.path) == plan.entry.as_ref());
+    let text = entry.filter(|file| java::is_source(file)).map(read_text).unwrap_or_default();
+    let (code, Some(started)) = (c::without_comments_and_strings(&text), java::main_class(&text))
+    else {
+        return;
+    };
+    let (package, name) = started.split_at(started.rfind('.').map_or(0, |dot| dot + 1));
+    let mains = pattern!(r"(?-u)\bvoid +main *\(").find_iter(&code);
+    let classes = mains.filter_map(|main| java::type_names(&code[..main.start()]).last());
+    let Some(other) = classes.filter(|class| *class != name).last() else { return };
+    for word in plan.run.iter_mut().filter(|word| **word == started) {
+        *word = format!("{package}{other}");
+    }
 }

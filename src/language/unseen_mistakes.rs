@@ -3,7 +3,7 @@
 use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::plan::SCRIPT;
-use super::{Layout, Plan, shell, trial_changes as change};
+use super::{Layout, Plan, c, java, java_packages, shell, trial_changes as change};
 use crate::model::{Case, File, Problem, Verdict};
 
 /// What a program may pass more with, and the change to its plan that gives it that.
@@ -14,6 +14,7 @@ pub fn unseen_mistakes(
     log: &str,
     language_name: Option<&str>,
     (problem, layout): (&Problem, &Layout),
+    uses_valgrind: bool,
     has_verdict: impl Fn(Verdict) -> bool,
     source_has: impl Fn(&str) -> bool,
 ) -> Vec<Remedy> {
@@ -111,6 +112,23 @@ pub fn unseen_mistakes(
         "if its Makefile's `rm` may miss a file that its author's folder had",
         change::force_removal,
     );
+    add(
+        language_name == Some("java")
+            && has_verdict(Verdict::CompileError)
+            && problem.handin.supplied.iter().any(java::is_source),
+        "if the problem's classes import its own from their packages",
+        java_packages::keep_packages,
+    );
+    add(
+        language_name == Some("java"),
+        "if another class in its file is started",
+        change::start_other_class,
+    );
+    add(
+        uses_valgrind && [Verdict::TimeLimit, Verdict::CompileError].into_iter().any(&has_verdict),
+        "with the default -O2, under which valgrind would miss some mistakes",
+        change::restore_optimiser,
+    );
     add(layout.compiles_top, "with copies of all its sources at the top", change::copy_to_top);
     let is_script_lab = layout.started.iter().any(|name| name.ends_with(".sh")) && !is_given_files;
     add(
@@ -125,8 +143,10 @@ pub fn unseen_mistakes(
 /// Lists the faults that a reference has if its answers change with its plan.
 pub fn habits_of_reference(files: &[File]) -> Vec<Remedy> {
     const OF_SET: &str = "the reference's answer depends on the order of a set, which differs from run to run; sort it";
-    const OF_TABLE: &str = "the reference's answer depends on the order of a HashSet or HashMap, which a right program need not share; \
+    const OF_TABLE: &str = "the reference's answer depends on the order of a hash table, such as a set or a HashMap, which a right program need not share; \
         sort it, or state the answer";
+    const OF_OPTIMISER: &str = "the reference gives another answer without the default -O2; \
+        look for a variable that it never sets, a missing `return` or an overflow";
     const OF_FOLDER: &str =
         "the reference's answer depends on the order in which this machine lists a folder; sort it";
     const OF_LOCALE: &str = "the reference's answer depends on whether `sort` ignores capitals, as it does on most desktops; write `sort -f` or `LC_ALL=C sort`";
@@ -142,7 +162,14 @@ pub fn habits_of_reference(files: &[File]) -> Vec<Remedy> {
         && pattern!(r#"\bset\(|\.keys\(\) *[-&|^]|\{[^{}:\n]* for |[ =(]\{["'][^{}:\n]*,"#)
             .is_match(&text);
     let has_table = ["new HashSet", "new HashMap"].into_iter().any(source_has);
-    let habits: [(bool, Remedy); 5] = [
+    let has_unordered = files
+        .iter()
+        .filter(|file| c::is_source(file))
+        .any(|file| read_text(file).contains("unordered_"));
+    let has_python_set = has_set && source_has("set(") && !source_has("def set(");
+    let habits: [(bool, Remedy); 7] = [
+        (files.iter().any(c::is_source), (OF_OPTIMISER, change::remove_optimiser)),
+        (has_unordered || has_python_set, (OF_TABLE, change::reorder_tables)),
         (has_table, (OF_TABLE, change::keep_order_of_insertion)),
         (has_set, (OF_SET, |plan| change::seed_hashes(plan, "1"))),
         (has_set, (OF_SET, |plan| change::seed_hashes(plan, "2"))),

@@ -4,12 +4,13 @@
 
 use std::collections::HashSet;
 
+use super::dependencies::read_text;
 use super::gather::leave_out;
 use super::pattern::pattern;
 use super::source::{Source, identifiers};
 use super::versions::{folder_of, is_in_old_folder, is_older_version, is_version};
 use super::{PlanRequest, c, entry, java, project_files};
-use crate::model::{Note, NoteKind, list, split_extension};
+use crate::model::{File, Note, NoteKind, list, split_extension};
 
 /// A source, with the names that it offers to others and those that it mentions.
 struct Unit<'a> {
@@ -35,6 +36,14 @@ impl<'a> Unit<'a> {
             false => c::defined_names(&code),
         };
         let mut mentions: HashSet<_> = identifiers(&code).map(str::to_owned).collect();
+        // An import is a use, even if it went away with its package.
+        if let Some(written) = source.as_written.as_ref().filter(|_| java::is_source(&source.file))
+        {
+            let text = c::without_comments_and_strings(&read_text(&File::new("", written.clone())));
+            let imports = pattern!(r"(?-u)\bimport +(?:static +)?[a-z0-9_.]+\.([A-Z]\w*)\.")
+                .captures_iter(&text);
+            mentions.extend(imports.map(|found| found[1].to_owned()));
+        }
         // JUnit's `@Test` is no use of a student's class `Test`.
         if source.supplied && code.contains("org.junit") {
             mentions.remove("Test");

@@ -20,6 +20,7 @@ use jiff::Timestamp;
 /// far smaller.
 const MOST_BYTES: u64 = 4 << 20;
 const LONGEST_DELTA_CHAIN: usize = 64;
+const MOST_COMMITS: usize = 50;
 
 // These are the types of the objects in a pack that can lead to a commit.
 const COMMIT: u8 = 1;
@@ -27,14 +28,25 @@ const OFFSET_DELTA: u8 = 6;
 const REF_DELTA: u8 = 7;
 
 /// Returns the committer's time, or `None` if the repository is damaged or of a kind that is not
-/// read here.
+/// read here. A bot's later commits, such as those that update a README, do not count.
 pub fn commit_time(clone: &Path) -> Option<Timestamp> {
     let repository = Repository(clone.canonicalize().ok()?.join(".git"));
-    let commit = repository.object(&repository.head()?)?;
-    let commit = String::from_utf8_lossy(&commit);
-    let mut header = commit.lines().take_while(|line| !line.is_empty());
-    let committer = header.find(|line| line.starts_with("committer "))?;
-    Timestamp::from_second(committer.rsplit(' ').nth(1)?.parse().ok()?).ok()
+    let read = |id: &str| Some(String::from_utf8_lossy(&repository.object(id)?).into_owned());
+    let head = read(&repository.head()?)?;
+    let parent = |commit: &String| read(field(commit, "parent ").filter(|id| is_id(id))?);
+    let is_by_bot =
+        |commit: &String| field(commit, "author ").is_some_and(|own| own.contains("[bot] <"));
+    let mut history = std::iter::successors(Some(head.clone()), parent).take(MOST_COMMITS);
+    let commit = history.find(|commit| !is_by_bot(commit)).unwrap_or(head);
+    Timestamp::from_second(field(&commit, "committer ")?.rsplit(' ').nth(1)?.parse().ok()?).ok()
+}
+
+fn field<'a>(commit: &'a str, name: &str) -> Option<&'a str> {
+    commit.lines().take_while(|line| !line.is_empty()).find_map(|line| line.strip_prefix(name))
+}
+
+fn is_id(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_hexdigit()) && matches!(text.len(), 40 | 64)
 }
 
 struct Repository(PathBuf);
@@ -61,8 +73,7 @@ impl Repository {
                 Some(refs.find(|&(_, own)| own == name)?.0.to_owned())
             })?;
         }
-        let is_hex = value.bytes().all(|byte| byte.is_ascii_hexdigit());
-        (is_hex && matches!(value.len(), 40 | 64)).then_some(value)
+        is_id(&value).then_some(value)
     }
 
     fn object(&self, hex: &str) -> Option<Vec<u8>> {

@@ -74,8 +74,14 @@ pub fn doubt_about_folders(uploads: &[(String, Entry)]) -> Option<String> {
             let mut sources = pattern!(r"(?-u)\w/(\w+\.c\w{0,2})\b").captures_iter(&text);
             sources.any(|found| has(&found[1]))
                 || pattern!(r"(?m-u)\w/[*%]\.c|= *(?:\./)?src/? *$").is_match(&text)
+        } else if name.ends_with(".js") && has("index.js") {
+            let text = text();
+            let mut loaded =
+                pattern!(r#"(?-u)require\(["']\./([\w-]+)/?["']"#).captures_iter(&text);
+            name != "index.js"
+                && loaded.any(|found| uploads.iter().all(|(own, _)| !own.starts_with(&found[1])))
         } else {
-            false
+            name == "mod.rs"
         }
     };
     let (name, _) = uploads.iter().filter(|_| uploads.len() > 1).find(needs_folders)?;

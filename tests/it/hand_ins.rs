@@ -1,8 +1,10 @@
 //! Hand-ins as students really upload them.
 
+mod as_seen;
 mod beside_drivers;
 mod corpus;
 mod entry_points;
+mod java_packages;
 mod labs;
 mod layouts;
 mod misplaced;

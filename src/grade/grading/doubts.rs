@@ -2,6 +2,7 @@
 
 use super::Grading;
 use crate::grade::build::BuiltSubmission;
+use crate::grade::outcome::Outcome;
 use crate::language;
 use crate::model::{Case, ExitCode, Kind, SubmissionResult, Verdict};
 
@@ -27,6 +28,7 @@ impl Grading<'_> {
             &log.unwrap_or_default(),
             row.language.as_deref(),
             (&self.prepared.problem, &self.prepared.needs.layout),
+            self.prepared.needs.tools.valgrind,
             has_verdict,
             source_has,
         );
@@ -46,6 +48,15 @@ impl Grading<'_> {
         self.is_outdone_by(row, &other).then(|| {
             format!("it passes more with {paths} from the problem's folder; list that in `files`, or move it away")
         })
+    }
+
+    /// Says so if it fails for want of a package that its own environment may hold, which is not read.
+    pub(super) fn doubt_about_environment(&self) -> Option<String> {
+        let failures = self.outcomes().filter(|own| !own.is_flawless());
+        let errors = failures.map(Outcome::errors).find(|own| language::lacks_module(own))?;
+        let submission = self.submission?;
+        let hand_in = self.builder().read(submission).ok()?;
+        language::lack_of_environment(&errors, hand_in.sources(submission).files)
     }
 
     /// Whether the `other` build passes the cases that `row` does, and more.

@@ -5,11 +5,11 @@ use super::interface::{CaseKind, Finished, Launch, last_line_suffix};
 use crate::compare;
 use crate::exec::ExecError;
 use crate::grade::outcome::{Findings, NotRun};
-use crate::language::identifiers;
 use crate::language::python::{self, CallEnding, CallReport, CallRequest};
+use crate::language::{identifiers, pattern};
 use crate::model::{
-    Assessment, Call, CallResult, Case, Data, ExitCode, Kind, Note, NoteKind, Ran, Run, Settings,
-    Tolerance, Verdict, escape_line, shorten,
+    Assessment, Call, CallResult, Case, Comparison, Data, ExitCode, Kind, Note, NoteKind, Ran, Run,
+    Settings, Tolerance, Verdict, escape_line, shorten,
 };
 
 const TOP_LEVEL_STOPPED: &str = "Code outside the functions needs input, arguments, a file or a screen, or ends the program. \
@@ -17,6 +17,8 @@ const TOP_LEVEL_STOPPED: &str = "Code outside the functions needs input, argumen
 
 const TRIALS_SKIPPED: &str = "The lines that try out the functions change the file's variables, or take long. \
     The functions were tested without those lines. Put them under `if __name__ == \"__main__\":`.";
+
+const NOISE: &str = "the value differs only in its last bits; give the case a `tolerance`, which may be 0 if those count";
 
 impl CaseKind for Call {
     fn launch(&self, Launch { spec, program, case, .. }: &mut Launch) -> Result<(), NotRun> {
@@ -197,6 +199,12 @@ fn assess_result(
                 how.tolerance = Some(Tolerance::ROUNDING);
             }
             let mismatch = compare::python::compare_values(&how, &expected, text)?;
+            if mismatch.is_some()
+                && !context.has_value_checker
+                && may_be_noise(&how, &expected, text, context.has_reference)
+            {
+                return Ok(Assessment::Failed(NOISE.into()).into());
+            }
             // A checker is written for values of the right kind, and would crash on a stub's.
             let is_alike = python::kind_of_literal(text) == python::kind_of_literal(&expected);
             if mismatch.is_none() || !context.has_value_checker || !is_alike {
@@ -210,6 +218,19 @@ fn assess_result(
         }
     };
     Ok(assessment.into())
+}
+
+/// Whether `actual` differs only by rounding, and nothing shows if that counts. The `expected` float may be
+/// meant as zero, and without a reference any float may be meant as rounded.
+fn may_be_noise(how: &Comparison, expected: &str, actual: &str, has_reference: bool) -> bool {
+    let rounded = Comparison { tolerance: Some(Tolerance::ROUNDING), ..how.clone() };
+    how.tolerance.is_none()
+        && (pattern!(r"[0-9]\.[0-9]{9,}e-(?:1[4-9]|[23][0-9])\b").is_match(expected)
+            || !has_reference
+                && pattern!(r"[0-9]\.[0-9]").is_match(expected)
+                && !pattern!(r"[0-9]{11}|[0-9]e").is_match(expected))
+        && compare::python::compare_values(&rounded, expected, actual)
+            .is_ok_and(|found| found.is_none())
 }
 
 /// Assesses what a call printed as if a program had printed it.

@@ -6,7 +6,7 @@ use crate::grade::kinds::{Finished, kind_of};
 use crate::grade::outcome::{EXCERPT, Findings, Outcome};
 use crate::grade::own_path;
 use crate::grade::suite::{self, Process};
-use crate::grade::{command_lacks, hidden_crash, obstacle};
+use crate::grade::{command_lacks, hidden_crash, obstacle, prompts};
 use crate::language;
 use crate::model::{
     Assessment, Case, Checker, Data, Ending, Exceeded, Kind, Ran, RunSpec, shorten,
@@ -45,7 +45,8 @@ impl Runner<'_> {
         Ok((outcome, output))
     }
 
-    /// An answer is also right if it differs only in what the program calls itself, or by a byte-order mark.
+    /// An answer is also right if it differs only in what the program calls itself, by a byte-order mark, or
+    /// by the Enter after a prompt.
     fn assess_answer(
         &self,
         &Task { case, program, .. }: &Task,
@@ -66,7 +67,15 @@ impl Runner<'_> {
             .into_iter()
             .chain(marked)
             .filter_map(|stdout| assess(&Ran { stdout, ..ran.clone() }).ok());
-        Ok(others.find(|other| other.assessment.is_right()).unwrap_or(findings))
+        let is_right = |other: &Findings| other.assessment.is_right();
+        let as_typed = || {
+            let stdout = self
+                .keyboard
+                .is_allowed
+                .then(|| prompts::with_enter(&ran.stdout, case, program))??;
+            assess(&Ran { stdout, ..ran.clone() }).ok().filter(is_right).map(prompts::noted)
+        };
+        Ok(others.find(is_right).or_else(as_typed).unwrap_or(findings))
     }
 
     /// Looks for what a command has lacked, though its exit code or its redirections hide that.

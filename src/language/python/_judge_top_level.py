@@ -290,4 +290,32 @@ def guarded(statement: ast.stmt, is_needed: bool, is_trial: bool) -> ast.stmt:
     guard.body = [statement]
     if isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
         guard.body.append(parse_at(f"{NAME}.defined({statement.name!r})", statement))
+    elif "__name__" not in mentioned(statement) and definitions_in(statement):
+        both = parse_at("if True: pass", statement)
+        assert isinstance(both, ast.If)
+        both.body = [guard, *map(if_passed_over, definitions_in(statement))]
+        return both
     return guard
+
+
+def definitions_in(block: ast.stmt) -> list[ast.FunctionDef]:
+    """The functions in the branches of `block`, apart from those that it has several forms of."""
+    found: list[ast.FunctionDef] = []
+    pending: list[ast.AST] = [block]
+    while pending:
+        for node in ast.iter_child_nodes(pending.pop()):
+            if isinstance(node, ast.FunctionDef):
+                found.append(node)
+            elif isinstance(node, (ast.If, ast.Try, ast.With, ast.While, ast.For)):
+                pending.append(node)
+    names = [own.name for own in found]
+    return [own for own in found if names.count(own.name) == 1]
+
+
+def if_passed_over(function: ast.FunctionDef) -> ast.stmt:
+    """Defines a function whose block may have stopped before it, for want of input."""
+    test = f"{NAME}.has_stopped and {function.name!r} not in globals()"
+    fallback = parse_at(f"if {test}: pass", function)
+    assert isinstance(fallback, ast.If)
+    fallback.body = [function]
+    return fallback

@@ -30,7 +30,15 @@ pub fn statements<'a>(text: &'a str, code: &'a str, is_python: bool) -> Vec<(&'a
 /// The text with spaces for its comments and strings.
 pub fn blanked(text: &str, is_python: bool) -> String {
     if !is_python {
-        return c::blanked(text);
+        // A regular expression may have a lone bracket or quote.
+        let token = pattern!(
+            r#"(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|((?:[=(,:!&|]|return) *)/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n*\[])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])*/"#
+        );
+        let without_pattern = |found: &regex::Captures| match found.get(1) {
+            Some(before) => before.as_str().to_owned() + &" ".repeat(found[0].len() - before.len()),
+            None => found[0].to_owned(),
+        };
+        return c::blanked(&token.replace_all(text, without_pattern));
     }
     let skipped =
         pattern!(r#"(?s)#[^\n]*|""".*?"""|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#);
