@@ -67,6 +67,12 @@ fn is_template(file: &File, problem: &Problem) -> bool {
     language::is_editors_template(file, &problem.settings.languages)
 }
 
+/// Whether a hand-in came with a virtual environment of Python's.
+pub fn has_environment(path: &Path) -> bool {
+    let mut entries = WalkDir::new(path).max_depth(4).into_iter().flatten().take(20_000);
+    entries.any(|entry| entry.file_name() == "pyvenv.cfg" || entry.file_name() == ".venv")
+}
+
 /// The paths of the folders near the top of a hand-in, apart from those of tools.
 pub fn folders_in(path: &Path) -> Vec<String> {
     let is_own = |entry: &DirEntry| {

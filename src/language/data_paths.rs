@@ -79,7 +79,14 @@ pub fn correct_data_paths(
         let (opened, meant) = (literal.opened(), literal.meant());
         let is_output = |path: &String| file_name(path).eq_ignore_ascii_case(file_name(&meant));
         let is_there = sources.iter().any(|source| source.file.path == opened);
-        if given.contains(&&opened) || request.outputs.contains(&opened) {
+        let is_own = || {
+            is_from_source(&literal, sources)
+                && !given.iter().any(|path| file_name(path) == file_name(&meant))
+        };
+        if given.contains(&&opened)
+            || request.outputs.contains(&opened)
+            || meant.starts_with("../") && is_own()
+        {
             continue;
         }
         // The name of a file that is to be written is a part of the answer, so its capitals are a guess.
@@ -125,9 +132,7 @@ pub fn correct_data_paths(
         let is_settled = joined.is_some() || request.outputs.iter().any(is_output);
         let starts_below = uses_cmake || sources[literal.source].file.path.contains('/');
         let above = Some(meant.trim_start_matches("../"));
-        let above = above.filter(|above| {
-            guess && starts_below && *above != meant && !is_from_source(&literal, sources)
-        });
+        let above = above.filter(|above| guess && starts_below && *above != meant);
         let is_meant = |path: &&String| path.eq_ignore_ascii_case(above.unwrap_or(&meant));
         let own_paths = sources.iter().map(|source| &source.file.path).filter(|_| above.is_some());
         let path = given.iter().copied().chain(own_paths).find(is_meant).cloned();

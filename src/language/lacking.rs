@@ -331,9 +331,8 @@ fn missing_module(stderr: &str) -> Option<&str> {
     Some(missing.captures(stderr)?.get(1)?.as_str())
 }
 
-/// Says so if `stderr` is about a module that may be in the virtual environment which was `handed_in`.
+/// Says so if `stderr` is about a module that the files which were `handed_in` may have had from their virtual environment.
 pub fn lack_of_environment(stderr: &str, handed_in: &[File]) -> Option<String> {
-    handed_in.iter().find(|file| file.name() == "pyvenv.cfg")?;
     let name = missing_module(stderr)?.split('.').next()?;
     let own = || handed_in.iter().filter(|file| file.extension() == "py");
     let imports_it =

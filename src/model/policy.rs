@@ -1,9 +1,11 @@
 //! What lateness costs, and what an instructor grants to one student.
 //!
 //! All times are local times in the course's time zone, so a day runs from 23:59 to 23:59 even when
-//! the clocks change, and scoring needs no time zone database. Seconds never count.
+//! the clocks change. Seconds never count.
 
+use jiff::SignedDuration;
 use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use super::json::{is_false, number};
@@ -233,13 +235,26 @@ impl Policy {
         match (arrival.time.zip(due), arrival.late) {
             (Some((time, due)), _) => match minute(time) - due - i64::from(self.grace_minutes) {
                 ..=0 => Lateness::OnTime,
-                minutes => Lateness::Minutes(minutes),
+                minutes => Lateness::Minutes((minutes - self.skipped_before(time, minutes)).max(1)),
             },
             (None, Some(true)) if extension.is_some() => Lateness::Extended,
             (None, Some(true)) => Lateness::Marked,
             (None, Some(false)) => Lateness::OnTime,
             (None, None) => Lateness::Unknown,
         }
+    }
+
+    /// How many of the `minutes` before `time` the clocks have skipped, where the penalty goes by hours.
+    fn skipped_before(&self, time: DateTime, minutes: i64) -> i64 {
+        let skipped = || {
+            self.penalty?.per_minutes.filter(|&period| i64::from(period) % DAY != 0)?;
+            let zone = TimeZone::get(self.timezone.as_ref()?).ok()?;
+            let start = time.checked_sub(SignedDuration::from_mins(minutes)).ok()?;
+            let passed =
+                zone.to_timestamp(time).ok()?.duration_since(zone.to_timestamp(start).ok()?);
+            Some(minutes - passed.as_mins())
+        };
+        skipped().unwrap_or(0).max(0)
     }
 
     /// Applies the late penalty and the manual adjustments to `raw` out of `most`. Returns the
@@ -292,6 +307,20 @@ impl Policy {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_hour_that_the_clocks_skip_is_not_charged() {
+        for (penalty, hours) in [("1 point per 12 hours", 12), ("1 point per day", 13)] {
+            let policy = Policy {
+                timezone: Some("Europe/Berlin".into()),
+                due: "2026-03-28T23:59".parse().ok(),
+                penalty: Penalty::parse(penalty),
+                ..Policy::default()
+            };
+            let arrival = Arrival { time: "2026-03-29T12:59".parse().ok(), ..Arrival::default() };
+            assert_eq!(policy.lateness(&arrival, None), Lateness::Minutes(hours * HOUR));
+        }
+    }
 
     #[test]
     fn reads_penalties_and_refuses_bare_numbers() {

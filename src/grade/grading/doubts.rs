@@ -2,6 +2,7 @@
 
 use super::Grading;
 use crate::grade::build::BuiltSubmission;
+use crate::grade::hand_in_files::has_environment;
 use crate::grade::outcome::Outcome;
 use crate::language;
 use crate::model::{Case, ExitCode, Kind, SubmissionResult, Verdict};
@@ -54,7 +55,9 @@ impl Grading<'_> {
     pub(super) fn doubt_about_environment(&self) -> Option<String> {
         let failures = self.outcomes().filter(|own| !own.is_flawless());
         let errors = failures.map(Outcome::errors).find(|own| language::lacks_module(own))?;
-        let submission = self.submission?;
+        let submission = self
+            .submission
+            .filter(|own| own.path.as_ref().is_ok_and(|path| has_environment(path)))?;
         let hand_in = self.builder().read(submission).ok()?;
         language::lack_of_environment(&errors, hand_in.sources(submission).files)
     }
