@@ -84,10 +84,14 @@ impl<'a> Number<'a> {
             [next, ..] if is_space(*next) => true,
             _ if icpc => false,
             [b'.', beyond @ ..] => !starts_with_word(beyond),
-            // A unit may follow a fraction, as in `12.5kg`.
-            [next, ..] => {
-                !starts_with_word(rest) || next.is_ascii_alphabetic() && text.contains(&b'.')
-            }
+            // These make a rank, a time of day, a size or a hexadecimal number.
+            [b's', b't', ..]
+            | [b'n' | b'r', b'd', ..]
+            | [b't', b'h', ..]
+            | [b'a' | b'p', b'm', ..]
+            | [b'x', ..] => false,
+            // A unit may follow, as in `12.5kg`.
+            [next, ..] => !starts_with_word(rest) || next.is_ascii_alphabetic(),
         };
         ends.then_some(Self { text, value, has_trailing_dot })
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::case_tools::{add_tools, idle_languages, tools_of};
+use super::case_tools::{add_tools, has_valgrind_script, idle_languages, tools_of};
 use super::early_exit;
 use super::forgotten_files::ForgottenFiles;
 use super::keyboard::Keyboard;
@@ -22,6 +22,10 @@ pub struct BuildNeeds {
     pub env: ToolchainEnv,
     /// The sets of languages that the cases use. The problem's own comes first.
     pub(super) variants: Vec<Arc<Vec<Language>>>,
+    /// The one of them that only the cases under valgrind use. It has the problem's own languages.
+    pub(super) valgrind_variant: Option<usize>,
+    /// Whether a script of the problem's starts valgrind.
+    has_valgrind_script: bool,
     /// Whether any case starts the program itself.
     pub(super) needs_entry: bool,
     /// Whether an answer must be a whole program, since the problem has no code that uses it.
@@ -89,6 +93,8 @@ impl BuildNeeds {
         let is_code = |file| language::is_own_code(file, &problem.settings.languages);
         let has_code =
             !called.is_empty() || tools.commands || problem.handin.supplied.iter().any(is_code);
+        let valgrind_variant = tools.valgrind.then_some(variants.len());
+        variants.extend(tools.valgrind.then(|| Arc::clone(&problem.settings.languages)));
         let mut starts_make = vec![false; variants.len()];
         for case in &problem.cases {
             starts_make[position(&variants, &case.settings.languages).unwrap_or(0)] |=
@@ -103,6 +109,8 @@ impl BuildNeeds {
             needs_entry,
             starts_itself: needs_entry && !has_code,
             starts_make,
+            valgrind_variant,
+            has_valgrind_script: has_valgrind_script(problem),
             safeguards,
             called,
             outputs: distinct(|case| case.kind.written_files()),
@@ -180,7 +188,15 @@ impl BuildNeeds {
 
     /// The index of the build that `case` uses.
     pub fn variant_of(&self, case: &Case) -> usize {
-        position(&self.variants, &case.settings.languages).unwrap_or(0)
+        let variant = position(&self.variants, &case.settings.languages).unwrap_or(0);
+        let is_watched = || {
+            case.settings.wrapper.iter().any(|word| word.contains("valgrind"))
+                || case
+                    .kind
+                    .command()
+                    .is_some_and(|line| self.has_valgrind_script || line.contains("valgrind"))
+        };
+        self.valgrind_variant.filter(|_| variant == 0 && is_watched()).unwrap_or(variant)
     }
 }
 

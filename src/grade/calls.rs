@@ -1,5 +1,6 @@
 //! What a call learns from the problem's other calls, and from the source of its reference.
 
+use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +8,7 @@ use bstr::ByteSlice;
 
 use crate::compare::is_search;
 use crate::language::{identifiers, pattern, python};
-use crate::model::{Call, CallResult, Case, Data, Digest, File, Kind, Problem};
+use crate::model::{Call, CallResult, Case, Data, Digest, Kind, Problem};
 
 /// A call is shown this many others of each of its functions.
 const MOST_SHARED: usize = 10;
@@ -179,21 +180,37 @@ pub fn require_none(problem: &mut Problem) {
     }
 }
 
-/// Marks the calls whose floats nobody has rounded, and that have no tolerance. Where there is
-/// a reference, any float is such a one unless that rounds. So is one that is stated with all of its digits.
+fn rounds(code: &[u8]) -> bool {
+    ["round", "Decimal", "fsum", "f}"].iter().any(|sign| code.contains_str(sign))
+}
+
+fn texts_of_reference(problem: &Problem) -> impl Iterator<Item = Cow<'_, [u8]>> {
+    let files = problem.reference_files().unwrap_or_default();
+    files.iter().filter_map(|file| file.data.head(1 << 18).ok())
+}
+
+/// Whether the reference rounds in the function that `call` ends with.
+pub fn is_rounded_by_reference(call: &Call, problem: &Problem) -> bool {
+    let head = format!("def {}(", python::last_called(&call.code).unwrap_or_default());
+    texts_of_reference(problem).any(|text| {
+        let rest = text.split_once_str(&head).unwrap_or_default().1;
+        let is_inside = |line: &&[u8]| {
+            line.first().is_none_or(u8::is_ascii_whitespace) && !line.contains_str("def ")
+        };
+        rest.lines().take(1).chain(rest.lines().skip(1).take_while(is_inside)).any(rounds)
+    })
+}
+
+/// Marks the calls whose floats nobody has rounded, and that have no tolerance. A float from the
+/// reference is such a one unless the reference rounds, and a stated one if it has all of its digits.
 pub fn note_rounding_noise(problem: &mut Problem, loaded: &[Case]) {
-    let reference = problem.reference_files().unwrap_or_default();
-    let rounds = |file: &File| {
-        let text = file.data.head(1 << 18).unwrap_or_default();
-        ["round", "Decimal", "fsum", "f}", "%."].iter().any(|sign| text.contains_str(sign))
-    };
-    let is_rounded = LazyCell::new(|| reference.iter().any(rounds));
+    let is_rounded = LazyCell::new(|| texts_of_reference(problem).any(|text| rounds(&text)));
     let is_noisy = |(case, loaded): (&Case, &Case)| {
         let CallResult::Returns(Some(value)) = &call_of(case)?.result else { return None };
         let text = String::from_utf8_lossy(&value.head(1 << 16).ok()?).into_owned();
         // Such numbers are too large or too small to be told apart under the tolerance.
         let is_extreme = pattern!(r"(?:^|[^.0-9])[0-9]{11}|[0-9]e[-+]").is_match(&text);
-        let is_noisy = match (loaded.takes_output() || !reference.is_empty()) && !*is_rounded {
+        let is_noisy = match loaded.takes_output() && !*is_rounded {
             true => pattern!(r"[0-9]\.[0-9]").is_match(&text),
             false => pattern!(r"\.[0-9]{14}").is_match(&text),
         };

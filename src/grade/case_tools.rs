@@ -73,7 +73,7 @@ pub fn tools_of(problem: &Problem) -> CaseTools {
     };
     CaseTools {
         commands: commands().next().is_some(),
-        valgrind: uses(problem, "valgrind"),
+        valgrind: uses(problem, "valgrind") || has_valgrind_script(problem),
         symbols: ["nm -", "nm a.out", "nm ./", "objdump ", "readelf ", "ltrace "]
             .iter()
             .any(|tool| uses(problem, tool)),
@@ -100,6 +100,18 @@ pub fn tools_of(problem: &Problem) -> CaseTools {
             .filter_map(|case| case.kind.command())
             .any(shell::sources_script),
     }
+}
+
+/// Whether a command may reach valgrind through one of the problem's files.
+pub fn has_valgrind_script(problem: &Problem) -> bool {
+    let commands = problem.cases.iter().filter(|case| case.kind.command().is_some());
+    let supplied = problem.handin.supplied.iter().filter(|_| commands.clone().next().is_some());
+    let is_script = |file: &&File| {
+        ["", "sh", "py", "js", "mk"].contains(&file.extension()) || file.stem() == "Makefile"
+    };
+    let mut scripts =
+        supplied.chain(commands.clone().flat_map(|case| &case.files)).filter(is_script);
+    scripts.any(|file| file.data.head(1 << 16).is_ok_and(|text| text.contains_str("valgrind")))
 }
 
 /// The compiled languages of which the commands and the files of `problem` show no sign, where all cases are commands.

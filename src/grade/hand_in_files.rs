@@ -67,10 +67,20 @@ fn is_template(file: &File, problem: &Problem) -> bool {
     language::is_editors_template(file, &problem.settings.languages)
 }
 
-/// Whether a hand-in came with a virtual environment of Python's.
-pub fn has_environment(path: &Path) -> bool {
-    let mut entries = WalkDir::new(path).max_depth(4).into_iter().flatten().take(20_000);
-    entries.any(|entry| entry.file_name() == "pyvenv.cfg" || entry.file_name() == ".venv")
+/// Whether a hand-in came with a virtual environment that has the Python `module`, or whose packages were not unpacked.
+pub fn may_have_installed(path: &Path, module: &str) -> bool {
+    let entries = WalkDir::new(path).max_depth(6).into_iter();
+    let is_outside =
+        |entry: &DirEntry| !entry.path().parent().is_some_and(|own| own.ends_with("site-packages"));
+    let paths = Vec::from_iter(
+        entries.filter_entry(is_outside).flatten().take(20_000).map(DirEntry::into_path),
+    );
+    match paths.iter().find(|own| own.ends_with("site-packages")) {
+        Some(folder) => {
+            folder.join(module).exists() || folder.join(format!("{module}.py")).exists()
+        }
+        None => paths.iter().any(|own| own.ends_with("pyvenv.cfg") || own.ends_with(".venv")),
+    }
 }
 
 /// The paths of the folders near the top of a hand-in, apart from those of tools.

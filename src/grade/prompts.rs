@@ -1,8 +1,7 @@
 //! Prompts that run into the answer after them, where a keyboard's Enter would part the two.
 
-use std::collections::BTreeSet;
-
 use bstr::ByteSlice;
+use regex::bytes::Regex;
 
 use super::outcome::Findings;
 use crate::compare::is_search;
@@ -12,38 +11,60 @@ use crate::language::pattern;
 use crate::model::{Case, Data, Kind, Note, NoteKind};
 
 const LARGEST: u64 = 1 << 20;
-const MOST_PROMPTS: usize = 50;
+const MOST_PROMPTS: usize = 20;
 
-/// `output` with a line end after each such prompt, if it has one and `case` leaves prompts free.
-pub fn with_enter(output: &Data, case: &Case, program: &Program) -> Option<Data> {
+/// `output` without the ends of such prompts, if it has one and `case` leaves prompts free.
+pub fn parted(output: &Data, case: &Case, program: &Program) -> Option<Data> {
     let how = &case.settings.comparison;
     let is_free = matches!(case.kind, Kind::Run(_))
         && case.settings.checker.is_none()
         && (is_search(how.mode) || how.extract.is_some());
     let output =
         (is_free && case.input.len > 0 && output.len <= LARGEST).then(|| output.bytes())?.ok()?;
-    let part = |text: Vec<u8>, prompt: &String| text.replace(prompt, format!("{prompt}\n"));
+    let part = |text: Vec<u8>, prompt: &Regex| prompt.replace_all(&text, b"${1}: ").into_owned();
     let text = open_prompts(program).iter().fold(output.to_vec(), part);
-    (text.len() > output.len()).then(|| Data::new(text))
+    (text != *output).then(|| Data::new(text))
+}
+
+/// Whether the dash at the end of a prompt could make a wrong answer to `case` right.
+pub fn may_gain_by_dash(case: &Case) -> bool {
+    let expected = case.kind.expected().filter(|own| own.len < 64).and_then(|own| own.bytes().ok());
+    expected.is_some_and(|text| {
+        text.starts_with(b"-") && text.trim_ascii().find_byteset(b" \n").is_none()
+    })
 }
 
 /// Says on `findings` that they are about such an output.
 pub fn noted(findings: Findings) -> Findings {
-    let text = "The output was read with Enter after each prompt, as at a keyboard.";
+    let text = "The end of a prompt was not read as the start of the answer.";
     Findings { note: Some(Note::new(NoteKind::ReadAs, text)), ..findings }
 }
 
-/// The program's prompts whose last character could be taken for the start of a number.
-fn open_prompts(program: &Program) -> BTreeSet<String> {
+/// A pattern for each text that the program prints just before it reads, and that ends with a number or a
+/// dash. Its group is the rest of that text.
+fn open_prompts(program: &Program) -> Vec<Regex> {
     let prompt = pattern!(
-        r#"(?x) ["']([^"'\n\\%{]*(?:(?i-u:enter|input|type|give)[^"'\n\\%{]*[0-9-]|[A-Za-z\ ]:-))["']
-        \ *[);]"#
+        r#"(?x) (?:input|question)\(f?["'`]([^"'`\n\\]+)["'`]
+        | (?:print[f!]?\(|<<\ *|write\(|echo\ -n\ |printf\ )["'`]([^"'`\n\\]+)["'`][^;"\n]*[;\n]\s*
+            (?:[^;"\n]*flush[^;\n]*;\s*)? [^;"\n]*(?:scanf|cin\ *>>|\.next|read|gets|getline|input\(\))"#
     );
     let texts = program
         .own_files()
         .into_iter()
         .filter_map(|file| Some(decode(&file.data.head(1 << 16).ok()?)));
-    let prompts =
-        |text: String| Vec::from_iter(prompt.captures_iter(&text).map(|found| found[1].to_owned()));
+    let prompts = |text: String| {
+        Vec::from_iter(
+            prompt.captures_iter(&text).filter_map(|found| pattern_for(found.extract::<1>().1[0])),
+        )
+    };
     texts.flat_map(prompts).take(MOST_PROMPTS).collect()
+}
+
+fn pattern_for(prompt: &str) -> Option<Regex> {
+    let field = pattern!(r"%[a-z]+|\$?\{[^}]*\}");
+    let end = pattern!(r"(?:[0-9]+|-|%[a-z]+|\$?\{[^}]*\})$").find(prompt)?;
+    let start = Some(&prompt[..end.start()]).filter(|text| text.contains(char::is_alphabetic))?;
+    let start = Vec::from_iter(field.split(start).map(regex::escape)).join("[0-9]+");
+    let end = if field.is_match(end.as_str()) { "[0-9]" } else { end.as_str() };
+    Regex::new(&format!("({start}){end}")).ok()
 }

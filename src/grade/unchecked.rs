@@ -1,9 +1,10 @@
-//! Finding the cases that check nothing, or less than they seem to.
+//! Finding the cases that check nothing, or something other than they seem to.
 
 use std::collections::BTreeMap;
 
+use super::calls::is_rounded_by_reference;
 use crate::language::python;
-use crate::model::{Case, Cause, Command, ExitCode, Kind, Problem, Remark, list};
+use crate::model::{Call, CallResult, Case, Cause, Command, ExitCode, Kind, Problem, Remark, list};
 
 /// A test of a prepared case and of the case as it was loaded, and what to say if it holds.
 type Rule = (fn(&Case, &Case) -> bool, &'static str);
@@ -40,7 +41,40 @@ pub fn unchecked_cases(problem: &Problem, loaded: &[Case]) -> Vec<Remark> {
     };
     // A package has keys of its own for the tolerance.
     let count = RULES.len() - usize::from(problem.package.is_some());
-    RULES.into_iter().take(count).filter_map(warning).chain(tests_that_return(problem)).collect()
+    RULES
+        .into_iter()
+        .take(count)
+        .filter_map(warning)
+        .chain(tests_that_return(problem))
+        .chain(exact_floats(problem, loaded))
+        .collect()
+}
+
+/// Warns of the calls that state a fraction which no float holds exactly, where nothing shows that it is to be rounded.
+fn exact_floats(problem: &Problem, loaded: &[Case]) -> Option<Remark> {
+    let is_inexact = |case: &&Case| {
+        let Kind::Call(call @ Call { result: CallResult::Returns(Some(value)), code, .. }) =
+            &case.kind
+        else {
+            return false;
+        };
+        let text = value.head(64).unwrap_or_default();
+        let number = str::from_utf8(&text).ok().and_then(|own| own.trim().parse::<f64>().ok());
+        number.is_some_and(|own| (own * 1024.0).fract() != 0.0)
+            && text.len() < 14
+            && !code.contains("round")
+            && !is_rounded_by_reference(call, problem)
+            && case.settings.comparison.tolerance.is_none()
+    };
+    let cases = Vec::from_iter(loaded.iter().filter(is_inexact).map(|case| case.name.clone()));
+    (!cases.is_empty()).then(|| {
+        let noun = if cases.len() > 1 { "cases" } else { "case" };
+        let text = format!(
+            "{noun} {}: a right formula may miss this float by its last bit; give a `tolerance`, or `tolerance = 0` if the task is to round",
+            list(&cases, 5)
+        );
+        Remark::new(Cause::ChecksNothing { cases }, text)
+    })
 }
 
 /// Warns of each file of Python tests in which a test returns its check.

@@ -41,11 +41,14 @@ pub fn correct_extensions(files: &mut [File], request: PlanRequest, notes: &mut 
         let is_source = || is_runnable(file.stem(), b"", request.languages);
         let is_imported = || {
             let module = split_extension(file.stem()).0;
-            let mut code = files.iter().filter(|own| is_own_code(own, request.languages));
+            let code = files.iter().filter(|own| is_own_code(own, request.languages));
             files.iter().chain(&request.handin.supplied).all(|own| own.name() != file.stem())
-                && code.any(|own| {
+                && (file.stem().ends_with(".h")
+                    || code.clone().all(|own| own.stem() != module || c::is_header(own)))
+                && (code.clone().any(|own| {
                     module_names(&imports(own, &read_text(own))).any(|name| name == module)
-                })
+                }) || c::is_source(&File::new(file.stem(), Data::default()))
+                    && defines_lacking(file, code))
         };
         let path = match file.extension().to_lowercase().as_str() {
             "java" => format!("{base}.java"),
@@ -77,6 +80,14 @@ pub fn correct_extensions(files: &mut [File], request: PlanRequest, notes: &mut 
             files[index].path = path;
         }
     }
+}
+
+/// Whether `file` defines a function that the C or C++ in `code` mentions, and none that it defines.
+fn defines_lacking<'a>(file: &File, code: impl Iterator<Item = &'a File>) -> bool {
+    let code = c::blanked(&String::from_iter(code.map(read_text)));
+    let functions = c::names_with_bodies(&c::blanked(&read_text(file)));
+    functions.is_disjoint(&c::names_with_bodies(&code))
+        && module_names(&code).any(|word| functions.contains(word))
 }
 
 /// Whether `file` has the name that `path` has, but for capitals and the mark of a copy.

@@ -30,6 +30,29 @@ pub fn ignore_window(sources: &mut [Source], notes: &mut Vec<Note>) {
     ignore(sources, notes, "the pause that keeps its window open was", without_last_pause);
 }
 
+/// A `getch` whose key is dropped may only wait, and it takes nothing from redirected input.
+pub fn ignore_key_pauses(sources: &mut [Source], notes: &mut Vec<Note>) {
+    ignore(sources, notes, "the pauses for a key were", |source| {
+        let code = (source.is_c_family() && source.text.contains("conio.h"))
+            .then(|| c::blanked(&source.text))?;
+        let pause = pattern!(
+            r"(?mx-u) (?: [;{}:] | \belse | \(void\) | \b(?:if|while)\ *\([\w\ =!<>&|()]*\) | \b(?:char|int)\ +(?<unused>\w+)\ *= | \#define\ +(?i:pause|wait)\w*(?:\(\))? )
+            \s* (?<call>_?getche?\ *\(\ *\)) \ *(?:;|$)"
+        );
+        let (mut text, mut start) = (source.text.clone(), 0);
+        while let Some(found) = pause.captures_at(&code, start) {
+            let call = found.name("call")?.range();
+            if found.name("unused").is_none_or(|name| {
+                identifiers(&code).filter(|word| *word == name.as_str()).count() == 1
+            }) {
+                text.replace_range(call.clone(), &format!("{:>1$}", 0, call.len()));
+            }
+            start = call.end;
+        }
+        Some(pattern!(r"while *\( *_?kbhit\(\) *\) +0;").replace_all(&text, ";").into_owned())
+    });
+}
+
 /// `clear` prints nothing here either.
 fn without_clearing(source: &Source) -> Option<String> {
     let clears = pattern!(

@@ -84,12 +84,18 @@ pub fn check_main_is_spelt(
 /// A document may quote source, and is no program for that.
 const DOCUMENTS: [&str; 9] = ["doc", "docx", "htm", "html", "log", "md", "pdf", "rst", "tex"];
 
+/// These are zip files too.
+const PACKED_DOCUMENTS: [&str; 10] =
+    ["docx", "jar", "key", "numbers", "odp", "ods", "odt", "pages", "pptx", "xlsx"];
+
 /// Whether it is a notebook, TypeScript, an archive that was not opened, or source under another one.
 pub(super) fn may_hold_source(file: &File, languages: &[Language]) -> bool {
     let plain = pattern!(r"(?: ?\([0-9]+\)|[.-][0-9]+|\.gz|\.rtf| +)$").replace(file.name(), "");
     let is_packed = || {
         let head = file.data.head(4).unwrap_or_default();
-        head.starts_with(b"PK\x03\x04") || head.starts_with(b"\x1f\x8b")
+        [&b"PK\x03\x04"[..], b"\x1f\x8b", b"BZh9", b"\xfd7zX"]
+            .iter()
+            .any(|start| head.starts_with(start))
     };
     let looks_like_source = || {
         let start = pattern!(
@@ -103,8 +109,7 @@ pub(super) fn may_hold_source(file: &File, languages: &[Language]) -> bool {
             && !c::is_header(file)
             && looks_like_source()
         || plain != file.name() && is_runnable(&plain, b"", languages)
-        || (["", "gz", "txt", "bin"].contains(&file.extension()) || file.name().contains(".zip."))
-            && is_packed()
+        || !PACKED_DOCUMENTS.contains(&file.extension().to_lowercase().as_str()) && is_packed()
 }
 
 pub fn nothing_runnable(files: &[File], request: PlanRequest) -> Unplanned {

@@ -5,9 +5,11 @@ use super::dependencies::read_text;
 use super::fit_layout::{climbs, copy_to_top};
 use super::make::is_makefile;
 use super::project_files::lists;
+use super::searches::is_named_as_test;
 use super::source::has_source_name;
+use super::versions::folder_of;
 use super::{PlanRequest, Reading};
-use crate::model::{File, Handin, Note, NoteKind};
+use crate::model::{Data, File, Handin, Note, NoteKind};
 
 pub struct InPlace {
     pub files: Vec<File>,
@@ -24,6 +26,18 @@ impl InPlace {
         for (path, original) in &self.copies {
             let file = planned.iter().find(|own| own.path == original.path).unwrap_or(original);
             let copy = match self.has_code {
+                true if file.extension() == "js"
+                    && !path.contains('/')
+                    && read_text(file).contains("require(") =>
+                {
+                    File::new(
+                        path,
+                        Data::new(format!(
+                            "module.exports = require({:?});",
+                            format!("./{}", file.path)
+                        )),
+                    )
+                }
                 true => copy_to_top(file, path.clone()),
                 false => File { path: path.clone(), ..file.clone() },
             };
@@ -57,10 +71,18 @@ pub fn leave_in_place(
         Some((name.clone(), files.iter().find(|file| file.path == path)?))
     };
     let moved: Vec<_> = required.iter().filter_map(find).collect();
+    let is_near = |own: &File, file: &File| {
+        own.path == file.path
+            || own.extension() == "js"
+                && folder_of(&own.path) == folder_of(&file.path)
+                && !is_named_as_test(own.name())
+    };
     let counts_on_place = |(_, file): &(String, &File)| match file.path.split_once('/') {
         None => lists(&makefile, &file.path) || lists(&makefile, &format!("{}.o", file.stem())),
         Some((folder, _)) => {
-            lists(&makefile, folder) || reading.guesses() && climbs(&read_text(file))
+            lists(&makefile, folder)
+                || reading.guesses()
+                    && files.iter().any(|own| is_near(own, file) && climbs(&read_text(own)))
         }
     };
     let is_script = |(_, file): &(String, &File)| {

@@ -97,17 +97,23 @@ pub fn keep_packages(plan: &mut Plan) {
     let classes = plan.files.iter_mut().filter(|file| java::is_source(file));
     let (own, supplied): (Vec<_>, Vec<_>) =
         classes.partition(|file| plan.as_written.has(&file.path));
+    let package_in = |file: &File| java::package_of(&read_text(file));
     let mut places = Vec::new();
     for file in own {
-        *file = plan.as_written.of_file(file).unwrap_or_else(|| file.clone());
-        places.extend(
-            java::package_of(&read_text(file)).map(|package| (package, file.stem().to_owned())),
-        );
+        if let Some(written) =
+            plan.as_written.of_file(file).filter(|own| package_in(own) != package_in(file))
+        {
+            *file = written;
+        }
+        places.extend(package_in(file).map(|package| (package, file.stem().to_owned())));
     }
     for file in supplied {
         let text = read_text(file);
-        let used = places.iter().filter(|(_, name)| {
-            identifiers(&text).any(|word| word == name) && !text.contains(&format!(".{name};"))
+        let home = java::package_of(&text);
+        let used = places.iter().filter(|(package, name)| {
+            home.as_ref() != Some(package)
+                && identifiers(&text).any(|word| word == name)
+                && !text.contains(&format!(".{name};"))
         });
         let imports =
             String::from_iter(used.map(|(package, name)| format!("import {package}.{name}; ")));

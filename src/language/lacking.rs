@@ -46,7 +46,9 @@ const MAC_FORMS: &[(&str, &str)] = &[
 ];
 
 /// What later versions say to code that a Mac's own Python runs.
-const OF_OLDER_PYTHON: [(&str, &str); 3] = [
+const OF_OLDER_PYTHON: [(&str, &str); 5] = [
+    ("'collections' has no attribute 'Iterable'", "Iterable"),
+    ("'collections' has no attribute 'Mapping'", "Mapping"),
     ("' from 'collections' (", "Iterable"),
     ("' from 'collections' (", "Mapping"),
     ("Population must be a sequence", "sample("),
@@ -70,6 +72,9 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     let has = |text: &str| own().any(|file| read_text(file).contains(text));
     if let Some(tool) = lacking_tool(stderr).filter(|tool| has(tool) && !has("PATH=")) {
         return Some(format!("it uses `{tool}`, which this machine lacks; install it, {REMEDY}"));
+    }
+    if stderr.contains("ASan runtime does not come first") && has("-fsanitize") {
+        return Some(format!("its own sanitizer cannot run under valgrind; remove that, {REMEDY}"));
     }
     if let Some(path) = started_in_other_capitals(stderr, files) {
         return Some(format!(
@@ -144,12 +149,14 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     for name in names.iter().map(String::as_str) {
         let spelt = |word: &str| word.to_lowercase().replace('_', "-");
         let declares = |file: &File| {
-            MANIFESTS.contains(&file.name())
-                && read_text(file)
-                    .lines()
-                    .filter_map(|line| line.split('#').next())
-                    .flat_map(module_names)
-                    .any(|word| spelt(word) == spelt(name))
+            file.extension() == "py"
+                && read_text(file).split("# ///").nth(1).is_some_and(|header| header.contains(name))
+                || MANIFESTS.contains(&file.name())
+                    && read_text(file)
+                        .lines()
+                        .filter_map(|line| line.split('#').next())
+                        .flat_map(module_names)
+                        .any(|word| spelt(word) == spelt(name))
         };
         let is_own = |file: &File| {
             !file.path.starts_with('.')
@@ -255,7 +262,7 @@ pub fn needs_gawk(script: &str) -> bool {
         )
     };
     script.contains("awk ")
-        && (pattern!(r#"awk -F ?["'][^"']*\\[wsd]"#).is_match(script)
+        && (pattern!(r#"awk -F ?["'][^"']*\\[wsdWSD]"#).is_match(script)
             || form().is_match(
                 &pattern!(r#"(-F|-v [A-Za-z_]+=) ?(?:"[^"]*"|'[^']*')"#).replace_all(script, "$1"),
             ))
@@ -332,18 +339,40 @@ fn missing_module(stderr: &str) -> Option<&str> {
 }
 
 /// Says so if `stderr` is about a module that the files which were `handed_in` may have had from their virtual environment.
-pub fn lack_of_environment(stderr: &str, handed_in: &[File]) -> Option<String> {
+pub fn lack_of_environment(
+    stderr: &str,
+    handed_in: &[File],
+    may_have: impl Fn(&str) -> bool,
+) -> Option<String> {
     let name = missing_module(stderr)?.split('.').next()?;
     let own = || handed_in.iter().filter(|file| file.extension() == "py");
     let imports_it =
         |file: &File| module_names(&imports(file, &read_text(file))).any(|word| word == name);
     let is_own =
         |file: &File| file.path.split(['/', '.']).any(|part| part.eq_ignore_ascii_case(name));
-    (own().any(imports_it) && !own().any(is_own)).then(|| {
+    (own().any(imports_it) && !own().any(is_own) && may_have(name)).then(|| {
         format!(
             "it imports {name}, which its virtual environment may have had; install it, {REMEDY}"
         )
     })
+}
+
+/// Says so if `stderr` may only show that a module was taken out of the package in which it was `handed_in`.
+pub fn lack_of_package(stderr: &str, handed_in: &[File], planned: &[File]) -> Option<String> {
+    let has_moved = |file: &&File| {
+        file.extension() == "py"
+            && file.path.contains('/')
+            && planned.iter().all(|own| own.path != file.path)
+            && pattern!(r"(?m)^from \.").is_match(&read_text(file))
+    };
+    let File { path, .. } = handed_in.iter().find(has_moved)?;
+    let offers = |name: &str| {
+        handed_in.iter().any(|file| {
+            file.name() == "__init__.py" && identifiers(&read_text(file)).any(|word| word == name)
+        })
+    };
+    (stderr.contains("attempted relative import") || missing_module(stderr).is_some_and(offers))
+        .then(|| format!("{path} works only inside its package; change its imports, {REMEDY}"))
 }
 
 /// Whether a program failed because a module that it imports is not installed.

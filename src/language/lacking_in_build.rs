@@ -90,7 +90,7 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
         ));
     }
     let elsewhere = pattern!(
-        r"(?m)ld: cannot find (-l[0-9A-Za-z_+-]+)|akefile:[0-9]+: (/[^:\n]+): No such file|No rule to make target .([^'\n]+\.(?:tex|md|pdf))'"
+        r"(?m)ld: cannot find (-l[0-9A-Za-z_+-]+)|akefile:[0-9]+: (/[^:\n]+): No such file|No rule to make target .([^'\n]+\.(?:tex|md|pdf)|/[^'\n]+)'|ld: cannot find (/[^:\n]+)| -I ?(/(?:home|afs|u|courses?|class|opt|nfs|Users)/[^ \n]+).*\n.*fatal error: .*No such file"
     );
     if let Some(found) = elsewhere.captures(errors) {
         let (_, [name]) = found.extract();

@@ -14,13 +14,17 @@ pub fn is_makefile(path: &str) -> bool {
 
 /// Has `make -B` leave alone the data that was handed in, and whose rule only makes it where it is missing.
 pub(super) fn keep_data(plan: &mut Plan) {
-    let rules =
-        pattern!(r"(?m-u)^([\w./-]+\.\w+) *:(?: *;|[ \t]*\r?$)").captures_iter(&plan.script);
+    let rules = pattern!(r"(?m-u)^(\w[ \w./-]*):(?: *;|[ \t]*\r?$)").captures_iter(&plan.script);
     let is_data = |path: &&str| {
-        !["o", "a", "so", "out", "exe"].contains(&split_extension(path).1)
+        let is_phony = |line: &str| {
+            line.starts_with(".PHONY") && line.split([' ', ':']).any(|word| word == *path)
+        };
+        !["", "o", "a", "so", "out", "exe"].contains(&split_extension(path).1)
+            && !plan.script.lines().any(is_phony)
+            && plan.script.lines().filter(|line| line.starts_with(&format!("{path}:"))).count() < 2
             && plan.files.iter().any(|file| file.path == *path && !file.executable)
     };
-    let data = rules.map(|found| found.extract::<1>().1[0]).filter(is_data);
+    let data = rules.flat_map(|found| found.extract::<1>().1[0].split(' ')).filter(is_data);
     let options = Vec::from_iter(data.map(|path| format!("--old-file={path}")));
     if plan.language.name == NAME && plan.build.iter().any(|word| word == "-B") {
         plan.build.extend(options);

@@ -158,7 +158,9 @@ pub use fit_layout::climbs;
 pub use foreign_forms::foreign_form;
 pub use java_packages::lack_of_moved_package;
 pub use javascript::{imported_packages, package_in};
-pub use lacking::{lack_in_run, lack_of_environment, lacks_module, mac_form_in, needs_gawk};
+pub use lacking::{
+    lack_in_run, lack_of_environment, lack_of_package, lacks_module, mac_form_in, needs_gawk,
+};
 pub use lacking_in_build::{lack_in_build, lack_of_c23};
 pub use layout::Layout;
 pub use left_behind::LeftBehind;
@@ -194,7 +196,7 @@ pub use shell_functions::shell_functions_of;
 pub use shown_errors::errors_shown_in;
 pub use source::{identifiers, is_own_code, is_program, is_runnable};
 pub use source_rules::{SourceRules, only_reads_entry};
-pub use standards::{only_adds_checks, with_other_standards, with_usual_standard};
+pub use standards::{for_valgrind, only_adds_checks, with_other_standards, with_usual_standard};
 pub use start_probe::{builds_program, probe_for};
 pub use stubs::{doubt_about_stub, is_current, is_stub, stub_before_version, stub_beside_work};
 pub use syntax::Syntax;

@@ -170,6 +170,8 @@ pub fn add_copies(
                 Source::read(file.clone(), false, std::slice::from_ref(&plan.language))
                     .is_ok_and(|own| scripts::is_blank(&own))
             };
+            // In one package, a class could use what another keeps to its own.
+            plan.is_in_doubt |= folders.len() > 1;
             plan.is_in_doubt |= namesakes.len() > 1
                 && namesakes.into_iter().min_by_key(|file| depth(file)).is_some_and(is_blank);
             for (copy, original) in copies {

@@ -31,10 +31,18 @@ impl<'a> Start<'a> {
         let cleaning = pattern!(r"(?-u)^make(?: -s)? clean(?: *[0-9]?>[ &\w/.>]*?)? *(?:&&|;) *");
         let line = &line[cleaning.find(line).map_or(0, |found| found.end())..];
         let step = pattern!(
-            r"(?-u)^(?:make(?: -s)? (?:clean )?|(make(?: -s)? -C |cd |javac ))([\w-]+)(?:\.java)?(?: -s)?(?: run)?(?: *>[ &\w/.>]*?)? *(?:&&|$)"
+            r"(?x-u) ^(?:timeout\ \w+\ )?
+            (?: make(?:\ (?:-[sBk]+|-j\ ?[0-9]*|-C\ \.|--no-print-directory))*\ (?:clean\ )? | (make(?:\ -s)?\ -C\ |cd\ |javac\ ) )
+            (\w[\w-]*)(?:\.java)? (?:\ (?:-[sB]|-j[0-9]*|run|\w+=[\w-]*))*
+            (?:\ *[0-9]?>[\ &\w/.>]*?)? (?:\ *\|\ *tee\ [\w.]+)? \ *(?:&&|$)"
         );
         let found = step.captures(line)?;
         Some(Self { line, name: found.get(2)?.as_str(), is_target: found.get(1).is_none() })
+    }
+
+    /// Whether it makes a target, and then goes on to use that.
+    fn makes_goal(&self) -> bool {
+        self.is_target && self.line.contains("&& ") && self.name != "clean"
     }
 
     /// Whether it builds a program of the student's, and not the whole or the problem's tests.
@@ -64,33 +72,36 @@ pub fn has_parts(problem: &Problem) -> bool {
 
 /// The targets that give all cases what they need, so that the rest of the default goal may be broken.
 pub(super) fn goals(problem: &Problem) -> BTreeSet<String> {
-    let starts_program =
-        |case: &&Case| case.kind.command().is_none_or(|line| line.contains("{run}"));
-    let (of_program, commands): (Vec<_>, Vec<_>) =
-        cases_but_searches(problem).partition(starts_program);
-    let goal = |case| {
-        Start::of(case).filter(|own| {
-            own.is_target
-                && own.line.contains("&& ")
-                && own.name != "clean"
-                && !own.name.starts_with('-')
-        })
-    };
-    let Some(mut starts) = commands.into_iter().map(goal).collect::<Option<Vec<_>>>() else {
-        return BTreeSet::new();
-    };
-    // The other cases must get the program that they mean, and not the one that is left.
-    if !of_program.is_empty() {
-        let entry = &problem.handin.entry;
-        starts.retain(|own| entry.is_empty() || entry.iter().any(|name| name == own.name));
-        let is_only_program = |own: &Start| {
-            own.name == starts[0].name && own.line.contains(&format!("./{}", own.name))
-        };
-        if !starts.iter().all(is_only_program) {
-            return BTreeSet::new();
+    let (mut starts, mut ready, mut starts_entry) = (Vec::new(), BTreeSet::new(), false);
+    for case in cases_but_searches(problem) {
+        let line = case.kind.command().filter(|line| !line.contains("{run}"));
+        let started = line
+            .and_then(|line| pattern!(r"(?-u)^\./([\w-]+)(?: [ <\w.-]*)?$").captures(line.trim()));
+        match (line, started, Start::of(case).filter(Start::makes_goal)) {
+            (None, ..) => starts_entry = true,
+            (_, Some(found), _) => drop(ready.insert(found[1].to_owned())),
+            (.., Some(start)) => starts.push(start),
+            _ => return BTreeSet::new(),
         }
     }
-    starts.iter().map(|start| start.name.to_owned()).collect()
+    let made = BTreeSet::from_iter(starts.iter().map(|start| start.name.to_owned()));
+    // The other cases must get the program that they mean, and not the one that is left.
+    let is_only_program = made.len() == 1
+        && ready.is_empty()
+        && starts.iter().all(|own| own.line.contains(&format!("./{}", own.name)));
+    match &problem.handin.entry[..] {
+        _ if made.is_empty() => made,
+        _ if !starts_entry => {
+            if ready.is_empty() {
+                made
+            } else {
+                ready
+            }
+        }
+        [entry] => ready.into_iter().chain([entry.clone()]).collect(),
+        [] if is_only_program => made,
+        _ => BTreeSet::new(),
+    }
 }
 
 /// `plan` with only the targets that the cases need.

@@ -29,8 +29,11 @@ pub fn join_pieces(sources: &mut [Source], known: &[&String], notes: &mut Vec<No
             lines.map(|line| if names_known(line) { joined(line, &folders) } else { line.into() });
         let mut text: String = text.collect();
         // The folder above its own was not handed in.
-        if !source.file.path.contains('/') && text.contains("(__file__).parent.parent") {
-            text = text.replace("(__file__).parent.parent", "(__file__).parent");
+        let above = pattern!(
+            r"(\(__file__\)(?:\.resolve\(\)|\.absolute\(\))?\.parent)(?:\.parent|s\[1\])|(?:os\.path\.)?dirname(\((?:os\.path\.)?dirname\((?:[a-z.]+\()?__file__)"
+        );
+        if !source.file.path.contains('/') && above.is_match(&text) {
+            text = above.replace_all(&text, "$1$2").into_owned();
             let note = format!("In {}, the folder above it was read as its own.", source.file.path);
             notes.push(Note::new(NoteKind::NameCorrected, note));
         }
@@ -56,7 +59,7 @@ pub fn join_pieces(sources: &mut [Source], known: &[&String], notes: &mut Vec<No
 /// The names that `text` sets once, to a string that may be a folder, and that string without its quotes.
 fn constant_folders(text: &str) -> HashMap<String, String> {
     let setting = pattern!(
-        r#"(?m-u)(?:#define +(\w+) +|\b(\w+)(?:: *&str)? *= *)["']([\w. /-]{1,80})["'] *(?:;|$)"#
+        r#"(?m-u)(?:#define +(\w+) +|\b(\w+)(?:: *&str)? *= *)(?:Path\()?["']([\w. /-]{1,80})["']\)? *(?:;|$)"#
     );
     let settings = setting.captures_iter(text).map(|found| found.extract::<2>().1);
     let is_set_once = |[name, _]: &[&str; 2]| {
@@ -82,6 +85,10 @@ fn joined(line: &str, folders: &HashMap<String, String>) -> String {
         r#"(?-u)([(=] *)(\w+)( *[+,]? *["']|\) */ *["']| *\+ *(?:File\.separator|os\.sep))"#
     );
     let line = spell_out(line, before_string, |folder, rest| format!("\"{folder}\"{rest}"));
+    let before_slash = pattern!(r#"(?-u)([(=] *)(\w+) */ *(["'][\w-]+\.\w+["'])"#);
+    let line = spell_out(&line, before_slash, |folder, rest| {
+        format!("Path({}{folder}/{})", &rest[..1], &rest[1..])
+    });
     let in_string = pattern!(r#"(?-u)([(= ])f"\{(\w+)\}([\w./-]+")"#);
     let line = spell_out(&line, in_string, |folder, rest| format!("\"{folder}{rest}"));
     let steps = [

@@ -104,7 +104,7 @@ fn plan_files(
                 let mut plan = program(&sources, entry, request);
                 other_program::start_user_of_module(&mut plan, &sources, entry, request);
                 if request.tools.valgrind || request.tools.symbols {
-                    standards::keep_allocations(&mut plan, request.tools.valgrind);
+                    standards::keep_allocations(&mut plan);
                 }
                 match leniency.reading.tidies() {
                     true => tidied(plan, &sources, entry, request, notes),

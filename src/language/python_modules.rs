@@ -233,7 +233,7 @@ pub fn drop_idle_imports(sources: &mut [Source], notes: &mut Vec<Note>) {
     }
 }
 
-/// A notebook has `display` built in, and its export keeps the calls.
+/// A notebook has `display` built in, and its export keeps the calls that try out the functions.
 pub fn print_for_display(sources: &mut [Source], notes: &mut Vec<Note>) {
     let is_export = |own: &&mut Source| {
         !own.supplied
@@ -244,11 +244,9 @@ pub fn print_for_display(sources: &mut [Source], notes: &mut Vec<Note>) {
                 .is_match(&own.text)
     };
     for source in sources.iter_mut().filter(is_export) {
-        if source.rewrite(
-            pattern!(r"(?m)^([ \t]*)display\(")
-                .replace_all(&source.text, "${1}print(")
-                .into_owned(),
-        ) {
+        if source
+            .rewrite(pattern!(r"(?m)^display\(").replace_all(&source.text, "print(").into_owned())
+        {
             let text =
                 format!("In {}, a notebook's `display` was read as `print`.", source.file.path);
             notes.push(Note::new(NoteKind::ReadAs, text));

@@ -186,7 +186,7 @@ fn rename_imported_copies(sources: &mut [Source], notes: &mut Vec<Note>) {
     // The Finder only adds a number, and no module has a space in its name.
     let unmarked = |path: &str| {
         let numbered = || {
-            pattern!(r"^(.+) [0-9]\.(py|rs)$")
+            pattern!(r"^(.+) [0-9]\.(py|rs|h|hpp)$")
                 .captures(path)
                 .map(|found| format!("{}.{}", &found[1], &found[2]))
         };

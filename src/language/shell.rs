@@ -133,12 +133,14 @@ pub fn keep_errors(script: &str, is_by_name: bool) -> String {
         true => (
             with_unread_errors_discarded(script),
             pattern!(
-                r"((?:\./|python3? |java |node )[^;|&]*?)(?:2> ?/dev/null|2>&-|(> ?/dev/null) +2>&1)"
+                r"((?:\./|python3? |java |node )(?:[^;|&]|>&-)*?)(?:2> ?/dev/null|2>&-|(> ?/dev/null) +2>&1)"
             ),
         ),
         false => (
             script.into(),
-            pattern!(r"(\{(?:run|entry)\}[^;|&]*?)(?:2> ?/dev/null|2>&-|(> ?/dev/null) +2>&1)"),
+            pattern!(
+                r"(\{(?:run|entry)\}(?:[^;|&]|>&-)*?)(?:2> ?/dev/null|2>&-|(> ?/dev/null) +2>&1)"
+            ),
         ),
     };
     let kept = discarded.replace_all(&unread, "$1$2");
@@ -156,10 +158,10 @@ fn with_unread_errors_discarded(script: &str) -> Cow<'_, str> {
     })
 }
 
-/// `script` without the steps that only search a build's messages.
+/// `script` without the steps that only search a build's messages, or drop them.
 pub fn without_piped_builds(script: &str) -> Cow<'_, str> {
     let step = pattern!(
-        r"(?-u)\b(?:make(?: -\w+| all)*|(?:g?cc|[gc]\+\+|javac) [ \w.*=+-]+?) 2>&1 *\| *grep "
+        r"(?-u)\b(?:make(?: -\w+| all)*|(?:g?cc|[gc]\+\+|javac) [ \w.*=+-]+?) (?:2>&1 *\| *grep |> ?/dev/null 2>&1)"
     );
     step.replace_all(script, "")
 }

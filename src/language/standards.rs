@@ -43,19 +43,25 @@ pub(super) fn has_default_flags(Plan { language, .. }: &Plan) -> bool {
     builtin().iter().any(|own| own.name == language.name && own.flags == language.flags)
 }
 
-/// Keeps the optimiser from adding or removing a call of the library. For `valgrind` it is turned off, since a
-/// variable that was never set would otherwise get a value.
-pub fn keep_allocations(plan: &mut Plan, valgrind: bool) {
+/// Keeps the optimiser from removing a leak or a stray access that valgrind would have reported, and from
+/// adding or removing a call of the library.
+pub fn keep_allocations(plan: &mut Plan) {
     if ["c", "cpp"].contains(&plan.language.name.as_str())
         && has_default_flags(plan)
         && let Some(index) = plan.build.iter().position(|word| word == "-O2")
     {
-        let flags = KEEP_ALLOCATIONS.split(' ').chain(valgrind.then_some(NO_OPTIMISER));
-        plan.build.splice(index + 1..index + 1, flags.map(String::from));
+        plan.build.splice(index + 1..index + 1, KEEP_ALLOCATIONS.split(' ').map(String::from));
     }
 }
 
-pub(super) const NO_OPTIMISER: &str = "-O0";
+/// `plan` without the default optimiser, under which valgrind does not see that a variable was never set.
+pub fn for_valgrind(plan: &Plan) -> Option<Plan> {
+    let is_default = ["c", "cpp"].contains(&plan.language.name.as_str()) && has_default_flags(plan);
+    let index = plan.build.iter().position(|word| word == "-O2").filter(|_| is_default)?;
+    let mut plan = plan.clone();
+    plan.build[index] = "-O0".into();
+    Some(plan)
+}
 
 pub(super) const KEEP_ALLOCATIONS: &str =
     "-fno-builtin -fno-tree-dce -fno-tree-dse -fno-dce -fno-dse";

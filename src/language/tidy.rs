@@ -118,6 +118,9 @@ pub fn read_sources<'a>(
     if reading.tidies() {
         leave_out_own_drivers(&mut sources, notes);
         undo_visual_studio(&mut sources, notes);
+        if reading.guesses() {
+            console::ignore_key_pauses(&mut sources, notes);
+        }
         use_standard_functions(&mut sources, notes);
         other_compiler::share_variables_of_headers(&mut sources, notes);
         other_compiler::rename_posix_names(&mut sources, notes);
@@ -146,7 +149,12 @@ pub fn read_sources<'a>(
         disable_inner_java_tests(&mut sources, request, notes);
         other_machine::drop_unused_imports(&mut sources, notes);
         drop_idle_imports(&mut sources, notes);
-        print_for_display(&mut sources, notes);
+        if !request.called.is_empty()
+            || request.tools.importing
+            || sources.iter().any(Source::is_driver)
+        {
+            print_for_display(&mut sources, notes);
+        }
         other_machine::drop_inner_headers(&mut sources, notes);
         correct_references(&mut sources, handed_in, request, notes);
         shebang::find_interpreters(&mut sources, notes);

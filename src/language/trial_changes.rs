@@ -9,7 +9,7 @@ use super::dependencies::read_text;
 use super::make::is_makefile;
 use super::pattern::pattern;
 use super::searches::is_work;
-use super::standards::{NO_OPTIMISER, has_default_flags};
+use super::standards::has_default_flags;
 use super::versions::is_hidden;
 use super::{Plan, c, java, shell};
 use crate::model::{Data, File};
@@ -137,9 +137,10 @@ pub fn remove_optimiser(plan: &mut Plan) {
     }
 }
 
-pub fn restore_optimiser(plan: &mut Plan) {
-    if has_default_flags(plan) {
-        plan.build.retain(|word| word != NO_OPTIMISER);
+/// The last such flag wins, also in the build for valgrind.
+pub fn insist_on_optimiser(plan: &mut Plan) {
+    if has_default_flags(plan) && plan.build.iter().any(|word| word == "-O2") {
+        plan.build.push("-O2".into());
     }
 }
 
@@ -172,7 +173,8 @@ pub fn keep_order_of_insertion(plan: &mut Plan) {
 pub fn reorder_tables(plan: &mut Plan) {
     const REVERSED: &str = "${1}type('set', (set,), {'__iter__': lambda own: reversed([*set.__iter__(own)]), \
         '__repr__': lambda own: repr(set(own))})(";
-    rewrite(plan, &["py"], &[(pattern!(r"([ =(*,\[])set\("), REVERSED)]);
+    let built = pattern!(r#"(?m)^([^"'\n]*[ =(*])\{([^{}:\n]* for [^{}\n]*)\}"#);
+    rewrite(plan, &["py"], &[(built, "${1}set($2)"), (pattern!(r"([ =(*,\[])set\("), REVERSED)]);
     let steps = [(pattern!(r"(?-u)\bunordered_((?:multi)?(?:set|map))\b"), "$1")];
     rewrite(plan, &["cpp", "cc", "h", "hpp"], &steps);
 }

@@ -113,9 +113,7 @@ pub fn unseen_mistakes(
         change::force_removal,
     );
     add(
-        language_name == Some("java")
-            && has_verdict(Verdict::CompileError)
-            && problem.handin.supplied.iter().any(java::is_source),
+        language_name == Some("java") && problem.handin.supplied.iter().any(java::is_source),
         "if the problem's classes import its own from their packages",
         java_packages::keep_packages,
     );
@@ -125,9 +123,9 @@ pub fn unseen_mistakes(
         change::start_other_class,
     );
     add(
-        uses_valgrind && [Verdict::TimeLimit, Verdict::CompileError].into_iter().any(&has_verdict),
+        uses_valgrind && has_verdict(Verdict::TimeLimit),
         "with the default -O2, under which valgrind would miss some mistakes",
-        change::restore_optimiser,
+        change::insist_on_optimiser,
     );
     add(layout.compiles_top, "with copies of all its sources at the top", change::copy_to_top);
     let is_script_lab = layout.started.iter().any(|name| name.ends_with(".sh")) && !is_given_files;
@@ -166,7 +164,7 @@ pub fn habits_of_reference(files: &[File]) -> Vec<Remedy> {
         .iter()
         .filter(|file| c::is_source(file))
         .any(|file| read_text(file).contains("unordered_"));
-    let has_python_set = has_set && source_has("set(") && !source_has("def set(");
+    let has_python_set = has_set && !["def set(", "type("].into_iter().any(source_has);
     let habits: [(bool, Remedy); 7] = [
         (files.iter().any(c::is_source), (OF_OPTIMISER, change::remove_optimiser)),
         (has_unordered || has_python_set, (OF_TABLE, change::reorder_tables)),

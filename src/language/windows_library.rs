@@ -56,7 +56,7 @@ const WORDS: [(&str, &str); 4] =
     [("_MAX_PATH", "260"), ("errno_t", "int"), ("__int64", "long long"), ("_TRUNCATE", "-1")];
 
 /// A function, its number of arguments, and what stands for it. `$1` is the first argument.
-const CALLS: [(&str, usize, &str); 35] = [
+const CALLS: [(&str, usize, &str); 36] = [
     ("strcpy_s", 3, fits!("$2", "0", "$3", "strcpy")),
     ("strcpy_s", 2, fits!("sizeof($1)", "0", "$2", "strcpy")),
     ("strcat_s", 3, fits!("$2", "strlen(to_)", "$3", "strcat")),
@@ -71,6 +71,7 @@ const CALLS: [(&str, usize, &str); 35] = [
     ("stricmp", 2, "strcasecmp($1, $2)"),
     ("strcmpi", 2, "strcasecmp($1, $2)"),
     ("_strcmpi", 2, "strcasecmp($1, $2)"),
+    ("strncmpi", 3, "strncasecmp($1, $2, $3)"),
     ("strnicmp", 3, "strncasecmp($1, $2, $3)"),
     ("_sleep", 1, "(void) ($1)"),
     ("ltoa", 3, IN_BASE),
@@ -135,7 +136,7 @@ pub fn use_standard_functions(sources: &mut [Source], notes: &mut Vec<Note>) {
     for source in forgivable(sources) {
         let mut names = BTreeSet::new();
         let text = with_keys_after_line_end(&source.text, is_lacking);
-        let text = with_standard_calls(&without_pauses(&text, is_lacking), is_lacking, &mut names);
+        let text = with_standard_calls(&text, is_lacking, &mut names);
         let text = with_standard_words(&text, &code, &mut names);
         let include = pattern!(
             r#"(?mi-u)^[ \t]*#[ \t]*include[ \t]*[<"]((?:conio|windows|process|dos|corecrt\w*|vcruntime\w*)\.h|x(?:string|utility|memory|tree|hash|locale|iosbase|stddef|tr1common))[>"]"#
@@ -179,16 +180,6 @@ fn with_keys_after_line_end(text: &str, is_lacking: impl Fn(&str) -> bool) -> St
         false => found[0].to_owned(),
     };
     key.replace_all(text, skipping).into_owned()
-}
-
-/// A `getch` whose key is dropped only waits, and takes nothing from the input.
-fn without_pauses(text: &str, is_lacking: impl Fn(&str) -> bool) -> String {
-    let pause = pattern!(r"(?m)((?:^|[;{}])[ \t]*)(_?getche?)\(\);");
-    let idle = |found: &regex::Captures| match is_lacking(&found[2]) {
-        true => format!("{}(void) sizeof({}());", &found[1], &found[2]),
-        false => found[0].to_owned(),
-    };
-    pause.replace_all(text, idle).into_owned()
 }
 
 /// Replaces the types and the formats of Windows, unless `code` defines such a type itself.

@@ -235,7 +235,7 @@ impl Policy {
         match (arrival.time.zip(due), arrival.late) {
             (Some((time, due)), _) => match minute(time) - due - i64::from(self.grace_minutes) {
                 ..=0 => Lateness::OnTime,
-                minutes => Lateness::Minutes((minutes - self.skipped_before(time, minutes)).max(1)),
+                minutes => self.without_skipped_hour(time, minutes),
             },
             (None, Some(true)) if extension.is_some() => Lateness::Extended,
             (None, Some(true)) => Lateness::Marked,
@@ -244,17 +244,22 @@ impl Policy {
         }
     }
 
-    /// How many of the `minutes` before `time` the clocks have skipped, where the penalty goes by hours.
-    fn skipped_before(&self, time: DateTime, minutes: i64) -> i64 {
+    /// Work that came at `time` is `late` by the clock. An hour that the clocks have skipped counts only towards whole days.
+    fn without_skipped_hour(&self, time: DateTime, late: i64) -> Lateness {
+        let grace = i64::from(self.grace_minutes);
         let skipped = || {
-            self.penalty?.per_minutes.filter(|&period| i64::from(period) % DAY != 0)?;
             let zone = TimeZone::get(self.timezone.as_ref()?).ok()?;
-            let start = time.checked_sub(SignedDuration::from_mins(minutes)).ok()?;
-            let passed =
-                zone.to_timestamp(time).ok()?.duration_since(zone.to_timestamp(start).ok()?);
-            Some(minutes - passed.as_mins())
+            let due = time.checked_sub(SignedDuration::from_mins(late + grace)).ok()?;
+            let passed = zone.to_timestamp(time).ok()?.duration_since(zone.to_timestamp(due).ok()?);
+            Some(late + grace - passed.as_mins())
         };
-        skipped().unwrap_or(0).max(0)
+        let really = late - skipped().unwrap_or(0).max(0);
+        let period = self.penalty.and_then(|own| own.per_minutes).map_or(DAY, i64::from);
+        match really {
+            ..=0 if grace % DAY != 0 => Lateness::OnTime,
+            1.. if period % DAY != 0 => Lateness::Minutes(really),
+            _ => Lateness::Minutes(late),
+        }
     }
 
     /// Applies the late penalty and the manual adjustments to `raw` out of `most`. Returns the
@@ -319,6 +324,10 @@ mod tests {
             };
             let arrival = Arrival { time: "2026-03-29T12:59".parse().ok(), ..Arrival::default() };
             assert_eq!(policy.lateness(&arrival, None), Lateness::Minutes(hours * HOUR));
+            assert_eq!(
+                Policy { grace_minutes: 12 * 60, ..policy }.lateness(&arrival, None),
+                Lateness::OnTime
+            );
         }
     }
 

@@ -22,23 +22,31 @@ const MOST_BYTES: u64 = 4 << 20;
 const LONGEST_DELTA_CHAIN: usize = 64;
 const MOST_COMMITS: usize = 50;
 
-// These are the types of the objects in a pack that can lead to a commit.
+// These are the types of the objects in a pack that can lead to a commit or a folder.
 const COMMIT: u8 = 1;
+const TREE: u8 = 2;
 const OFFSET_DELTA: u8 = 6;
 const REF_DELTA: u8 = 7;
 
 /// Returns the committer's time, or `None` if the repository is damaged or of a kind that is not
-/// read here. A bot's later commits, such as those that update a README, do not count.
+/// read here. Somebody else's later commits do not count if they change only documents at the top.
 pub fn commit_time(clone: &Path) -> Option<Timestamp> {
     let repository = Repository(clone.canonicalize().ok()?.join(".git"));
-    let read = |id: &str| Some(String::from_utf8_lossy(&repository.object(id)?).into_owned());
-    let head = read(&repository.head()?)?;
-    let parent = |commit: &String| read(field(commit, "parent ").filter(|id| is_id(id))?);
-    let is_by_bot =
-        |commit: &String| field(commit, "author ").is_some_and(|own| own.contains("[bot] <"));
-    let mut history = std::iter::successors(Some(head.clone()), parent).take(MOST_COMMITS);
-    let commit = history.find(|commit| !is_by_bot(commit)).unwrap_or(head);
-    Timestamp::from_second(field(&commit, "committer ")?.rsplit(' ').nth(1)?.parse().ok()?).ok()
+    let mut commits = vec![repository.commit(&repository.head()?)?];
+    while commits.len() < MOST_COMMITS
+        && let Some(last) = commits.last()
+        && let Some(parent) = field(last, "parent ").and_then(|id| repository.commit(id))
+        && repository.work(last).is_some_and(|work| Some(work) == repository.work(&parent))
+    {
+        commits.push(parent);
+    }
+    let author = |commit| field(commit, "author ")?.split_once('>').map(|(author, _)| author);
+    let student = author(commits.last()?);
+    // The student may have written nothing but documents into a bot's starter.
+    let is_starter = field(commits.last()?, "parent ").is_none()
+        && student.is_some_and(|own| own.contains("[bot]"));
+    let commit = commits.iter().find(|commit| is_starter || author(commit) == student)?;
+    Timestamp::from_second(field(commit, "committer ")?.rsplit(' ').nth(1)?.parse().ok()?).ok()
 }
 
 fn field<'a>(commit: &'a str, name: &str) -> Option<&'a str> {
@@ -73,10 +81,30 @@ impl Repository {
                 Some(refs.find(|&(_, own)| own == name)?.0.to_owned())
             })?;
         }
-        is_id(&value).then_some(value)
+        Some(value)
+    }
+
+    fn commit(&self, id: &str) -> Option<String> {
+        Some(String::from_utf8_lossy(&self.object(id)?).into_owned())
+    }
+
+    /// The entries of the top folder of `commit`, apart from documents and GitHub's settings.
+    fn work(&self, commit: &str) -> Option<Vec<u8>> {
+        let id = field(commit, "tree ")?;
+        let (tree, mut work) = (self.object(id)?, Vec::new());
+        let mut rest = &tree[..];
+        while let Some(end) = memchr::memchr(0, rest) {
+            let entry = rest.split_off(..end + 1 + id.len() / 2)?;
+            let name = entry[..end].to_ascii_lowercase();
+            if ![".md", ".pdf", " .github"].iter().any(|ending| name.ends_with(ending.as_bytes())) {
+                work.extend(entry);
+            }
+        }
+        Some(work)
     }
 
     fn object(&self, hex: &str) -> Option<Vec<u8>> {
+        is_id(hex).then_some(())?;
         if let Some(loose) = self.open(format!("objects/{}/{}", &hex[..2], &hex[2..])) {
             let bytes = read_bounded(ZlibDecoder::new(loose))?;
             return Some(bytes[memchr::memchr(0, &bytes)? + 1..].to_vec());
@@ -144,7 +172,7 @@ impl Pack {
         let mut reader = BufReader::new(&self.data);
         reader.seek(SeekFrom::Start(offset)).ok()?;
         let base = match varint(&mut reader)?[0] >> 4 & 7 {
-            COMMIT => return read_bounded(ZlibDecoder::new(reader)),
+            COMMIT | TREE => return read_bounded(ZlibDecoder::new(reader)),
             OFFSET_DELTA => {
                 let digits = varint(&mut reader)?;
                 let back =

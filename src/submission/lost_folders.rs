@@ -39,7 +39,8 @@ pub fn with_named_paths(
                 other == path || path.contains('/') && Some(split_extension(other).0) == top
             };
             // A second copy of a compiled source would be built as well.
-            let is_compiled = is_source(own) && !["py", "js"].contains(&split_extension(own).1)
+            let is_compiled = is_source(own)
+                && !["py", "js", "mjs", "cjs"].contains(&split_extension(own).1)
                 || own.ends_with(".h") && path.starts_with("sys/");
             // The program may make that folder itself, or ask whether the file is there.
             let makes_it = pattern!(r"mkdir|makedirs|create_dir|[Cc]reateDirector|exists");

@@ -145,6 +145,13 @@ impl Builder<'_> {
                 }
             }
             let has_built = matches!(builds.first(), Some(Ok(_)));
+            if self.needs.valgrind_variant == Some(variant) {
+                let plan = plan.ok().filter(|_| has_built);
+                let built = plan
+                    .and_then(|plan| self.build_for_valgrind(&plan, variant, sources, &mut row));
+                builds.push(built.unwrap_or_else(|| builds[0].clone()));
+                continue;
+            }
             let mut build = |plan: &Plan| match has_built {
                 true => self.build_for_group(plan, variant, sources, &mut row),
                 false => self.build_plan(plan, variant, sources, &mut row),
@@ -273,6 +280,22 @@ impl Builder<'_> {
         self.needs.library_functions.apply(&mut plan)?;
         self.needs.library_names.apply(&mut plan, &self.problem.handin.supplied)?;
         Ok(plan)
+    }
+
+    /// Builds without the optimiser what has built with it. Some programs link only with its help.
+    fn build_for_valgrind(
+        &self,
+        plan: &Plan,
+        variant: usize,
+        sources: Sources,
+        row: &mut SubmissionResult,
+    ) -> Option<Built> {
+        let count = row.builds.len();
+        let built = self.build_plan(&language::for_valgrind(plan)?, variant, sources, row);
+        if built.is_err() {
+            row.builds.truncate(count);
+        }
+        built.is_ok().then_some(built)
     }
 
     /// Builds under a group's flags what the problem's own have built.

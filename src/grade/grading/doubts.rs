@@ -2,10 +2,10 @@
 
 use super::Grading;
 use crate::grade::build::BuiltSubmission;
-use crate::grade::hand_in_files::has_environment;
+use crate::grade::hand_in_files::may_have_installed;
 use crate::grade::outcome::Outcome;
 use crate::language;
-use crate::model::{Case, ExitCode, Kind, SubmissionResult, Verdict};
+use crate::model::{Case, ExitCode, Handin, Kind, SubmissionResult, Verdict};
 
 impl Grading<'_> {
     /// Says so if `row` has failures that only this machine or its compiler brings out. They come from a
@@ -51,15 +51,29 @@ impl Grading<'_> {
         })
     }
 
-    /// Says so if it fails for want of a package that its own environment may hold, which is not read.
-    pub(super) fn doubt_about_environment(&self) -> Option<String> {
+    /// Says so if an import fails for want of its virtual environment, which is not read, or of the package around a
+    /// module that the problem has looked for at the top.
+    pub(super) fn doubt_about_imports(&self) -> Option<String> {
+        let is_of_import =
+            |own: &String| language::lacks_module(own) || own.contains("ImportError");
         let failures = self.outcomes().filter(|own| !own.is_flawless());
-        let errors = failures.map(Outcome::errors).find(|own| language::lacks_module(own))?;
-        let submission = self
-            .submission
-            .filter(|own| own.path.as_ref().is_ok_and(|path| has_environment(path)))?;
+        let errors = failures.map(Outcome::errors).find(is_of_import)?;
+        let (submission, program) = (self.submission?, self.built.program()?);
         let hand_in = self.builder().read(submission).ok()?;
-        language::lack_of_environment(&errors, hand_in.sources(submission).files)
+        let files = hand_in.sources(submission).files;
+        let Handin { required, supplied, strict, .. } = &self.prepared.problem.handin;
+        let needs = &self.prepared.needs;
+        let is_imported = !needs.called.is_empty()
+            || needs.tools.importing
+            || supplied.iter().any(|file| file.extension() == "py");
+        let may_have_moved = is_imported && !required.is_empty() && !strict;
+        language::lack_of_package(&errors, files, program.files())
+            .filter(|_| may_have_moved)
+            .or_else(|| {
+                language::lack_of_environment(&errors, files, |name| {
+                    submission.path.as_ref().is_ok_and(|path| may_have_installed(path, name))
+                })
+            })
     }
 
     /// Whether the `other` build passes the cases that `row` does, and more.

@@ -18,7 +18,7 @@ const TOP_LEVEL_STOPPED: &str = "Code outside the functions needs input, argumen
 const TRIALS_SKIPPED: &str = "The lines that try out the functions change the file's variables, or take long. \
     The functions were tested without those lines. Put them under `if __name__ == \"__main__\":`.";
 
-const NOISE: &str = "the value differs only in its last bits; give the case a `tolerance`, which may be 0 if those count";
+const NOISE: &str = "the expected value may be zero but for rounding, and so may this one; give the case a `tolerance`, which may be 0";
 
 impl CaseKind for Call {
     fn launch(&self, Launch { spec, program, case, .. }: &mut Launch) -> Result<(), NotRun> {
@@ -201,7 +201,7 @@ fn assess_result(
             let mismatch = compare::python::compare_values(&how, &expected, text)?;
             if mismatch.is_some()
                 && !context.has_value_checker
-                && may_be_noise(&how, &expected, text, context.has_reference)
+                && may_be_noise(&how, code, &expected, text)
             {
                 return Ok(Assessment::Failed(NOISE.into()).into());
             }
@@ -220,15 +220,12 @@ fn assess_result(
     Ok(assessment.into())
 }
 
-/// Whether `actual` differs only by rounding, and nothing shows if that counts. The `expected` float may be
-/// meant as zero, and without a reference any float may be meant as rounded.
-fn may_be_noise(how: &Comparison, expected: &str, actual: &str, has_reference: bool) -> bool {
+/// Whether the value that `code` is `expected` to have may be zero but for rounding, and `actual` differs by no more than that.
+fn may_be_noise(how: &Comparison, code: &str, expected: &str, actual: &str) -> bool {
     let rounded = Comparison { tolerance: Some(Tolerance::ROUNDING), ..how.clone() };
     how.tolerance.is_none()
-        && (pattern!(r"[0-9]\.[0-9]{9,}e-(?:1[4-9]|[23][0-9])\b").is_match(expected)
-            || !has_reference
-                && pattern!(r"[0-9]\.[0-9]").is_match(expected)
-                && !pattern!(r"[0-9]{11}|[0-9]e").is_match(expected))
+        && pattern!(r"[0-9]\.[0-9]{9,}e-(?:1[4-9]|[23][0-9])\b").is_match(expected)
+        && !pattern!(r"[0-9][eE][-+0-9]|\*\*").is_match(code)
         && compare::python::compare_values(&rounded, expected, actual)
             .is_ok_and(|found| found.is_none())
 }

@@ -55,8 +55,18 @@ impl Runner<'_> {
         let Self { executor, checkers, safeguards, .. } = *self;
         let assess = |ran: &Ran| kind_of(case).assess(&Finished { case, ran, executor, checkers });
         let findings = assess(ran)?;
+        let as_typed = || {
+            let stdout =
+                self.keyboard.is_allowed.then(|| prompts::parted(&ran.stdout, case, program))??;
+            assess(&Ran { stdout, ..ran.clone() }).ok().map(prompts::noted)
+        };
         if !matches!(findings.assessment, Assessment::Wrong(_)) {
-            return Ok(findings);
+            let is_wrong = |other: &Findings| matches!(other.assessment, Assessment::Wrong(_));
+            return Ok(prompts::may_gain_by_dash(case)
+                .then(as_typed)
+                .flatten()
+                .filter(is_wrong)
+                .unwrap_or(findings));
         }
         let others =
             own_path::under_other_names(&ran.stdout, case, program, &safeguards.reference_names);
@@ -68,14 +78,7 @@ impl Runner<'_> {
             .chain(marked)
             .filter_map(|stdout| assess(&Ran { stdout, ..ran.clone() }).ok());
         let is_right = |other: &Findings| other.assessment.is_right();
-        let as_typed = || {
-            let stdout = self
-                .keyboard
-                .is_allowed
-                .then(|| prompts::with_enter(&ran.stdout, case, program))??;
-            assess(&Ran { stdout, ..ran.clone() }).ok().filter(is_right).map(prompts::noted)
-        };
-        Ok(others.find(is_right).or_else(as_typed).unwrap_or(findings))
+        Ok(others.find(is_right).or_else(|| as_typed().filter(is_right)).unwrap_or(findings))
     }
 
     /// Looks for what a command has lacked, though its exit code or its redirections hide that.

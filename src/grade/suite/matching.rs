@@ -53,26 +53,39 @@ pub fn find(listed: &[Test], report: &[Reported]) -> Vec<Option<usize>> {
     pairs.prefer_repeats_that_fail(report)
 }
 
-/// Of the reported tests that the short `name` stands for, one that has not passed, or else the last. A
-/// function of that name comes before a class or a module.
+/// Of the reported tests that the short `name` stands for, one that has failed or was skipped, or else the last.
 fn worst_named(name: &str, report: &[Reported]) -> Option<usize> {
+    let rank = |own: &usize| {
+        (report[*own].status == Status::Passed, report[*own].status == Status::Skipped)
+    };
+    named(name, report).into_iter().rev().min_by_key(rank)
+}
+
+/// Whether `test` stands for several, of which some have passed and the others were skipped.
+pub fn is_partly_skipped(test: &Test, found: Option<usize>, report: &[Reported]) -> bool {
+    found.is_some_and(|own| report[own].status == Status::Skipped && report[own].name != test.name)
+        && test.place.is_none()
+        && named(&test.name, report).into_iter().any(|own| report[own].status == Status::Passed)
+}
+
+/// The reported tests that the short `name` stands for. A function of that name comes before a class or a module.
+fn named(name: &str, report: &[Reported]) -> Vec<usize> {
     let path = dotted(name);
-    let is_file = name.ends_with(".py");
     let followed_by = |ends: &[Option<u8>]| {
         let is_meant = |own: &usize| {
-            let name = format!(".{}", report[*own].name.replace("::", "."));
+            let name = format!(".{}", report[*own].name.replace("::", ".").replace('$', "."));
             let mut places = name.match_indices(&path);
             places
                 .any(|(start, _)| ends.contains(&name.as_bytes().get(start + path.len()).copied()))
         };
-        (0..report.len())
-            .rev()
-            .filter(is_meant)
-            .min_by_key(|&own| report[own].status == Status::Passed)
+        Vec::from_iter((0..report.len()).filter(is_meant))
     };
-    followed_by(&[None, Some(b'['), Some(b'(')])
-        .filter(|_| !is_file)
-        .or_else(|| followed_by(&[Some(b'.'), Some(b'$')]))
+    let functions = followed_by(&[None, Some(b'['), Some(b'(')]);
+    if functions.is_empty() || name.ends_with(".py") {
+        followed_by(&[Some(b'.')])
+    } else {
+        functions
+    }
 }
 
 /// `name` as a report spells it, with a dot before it. It may be in the form that pytest takes.
@@ -84,7 +97,7 @@ fn dotted(name: &str) -> String {
             .strip_suffix(".py")
             .map_or(path.into(), |file| file.trim_start_matches("./").replace('/', ".")),
     };
-    format!(".{}{parameters}", path.replace("::", "."))
+    format!(".{}{parameters}", path.trim_end_matches(".java").replace("::", ".").replace('$', "."))
 }
 
 /// The functions that have parameters which `found` does not pair with any listed test, and that
@@ -177,7 +190,7 @@ mod tests {
 
     #[test]
     fn a_short_name_stands_for_the_worst_of_its_tests() {
-        let reported = report("t.m.a,t.m.ab!,t.m.p[1],t.m.p[2]!,q.q,q.r!,C.f(int)[1]");
+        let reported = report("t.m.a,t.m.ab!,t.m.p[1],t.m.p[2]!,q.q,q.r!,C.f(int)[1],D$In.g()");
         for (name, found) in [
             ("a", Some(0)),
             ("./t/m.py::p", Some(3)),
@@ -186,6 +199,8 @@ mod tests {
             ("q", Some(4)),
             ("q.py", Some(5)),
             ("f", Some(6)),
+            ("In", Some(7)),
+            ("D.java", Some(7)),
             ("t/m.py", Some(3)),
         ] {
             assert_eq!(

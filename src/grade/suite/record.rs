@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::junit::{Reported, Status, safe_message, safe_name};
 use super::matching;
-use super::whole::{assessment_of, other_parameters, read_report};
+use super::whole::{assessment_of, other_parameters, partly_skipped, read_report};
 use crate::exec::ExecError;
 use crate::grade::outcome::TestState;
 use crate::language::python::pytest::{self, Event, Step, StepResult, Used};
@@ -30,6 +30,8 @@ pub struct Record {
     collected: BTreeMap<String, Vec<Step>>,
     /// The tests that have an outcome, and the files that cannot be imported.
     settled: HashMap<Step, Settled>,
+    /// The functions and classes in those files.
+    lost_names: HashMap<String, Step>,
     /// The tests in the reports that the progress does not know under their names.
     others: Vec<Reported>,
     /// How many runs have found tests, and the most that one of them found.
@@ -76,8 +78,9 @@ impl Record {
                 {
                     break;
                 }
-                Event::Ended { result, message, used } => {
+                Event::Ended { result, message, defines, used } => {
                     let Some((step, began)) = open.take() else { continue };
+                    self.lost_names.extend(defines.into_iter().map(|name| (name, step.clone())));
                     is_first_test &= step.copy.is_none();
                     // A file that cannot be imported keeps pytest from finding a test by its name.
                     is_cut_short |= step.copy.is_none() && result != StepResult::Passed;
@@ -234,7 +237,18 @@ impl Record {
         for step in steps.iter().filter(|step| !self.settled.contains_key(step)) {
             changed.remove(function_of(&safe_name(&step.name)));
         }
+        // A short name may also stand for a test in a file that cannot be imported.
+        let lost = |test: &Test| {
+            let start = function_of(&test.name)
+                .split(['.', ':'])
+                .next()
+                .filter(|_| test.place.is_none())?;
+            let is_module = steps.iter().any(|step| step.name.starts_with(&format!("{start}.")));
+            self.settled.get(self.lost_names.get(start).filter(|_| !is_module)?)
+        };
         let state = |(test, found): (&Test, Option<usize>)| match found {
+            Some(_) if lost(test).is_some() => Some(lost(test)?.state.clone()),
+            _ if matching::is_partly_skipped(test, found, &report) => Some(partly_skipped()),
             Some(index) if index < steps.len() => {
                 Some(self.settled.get(steps[index])?.state.clone())
             }

@@ -58,6 +58,13 @@ pub fn other_parameters() -> TestState {
     TestState::Reported(Assessment::Failed(reason.into()))
 }
 
+/// The state of a name for several tests, of which the problem or the submission has had some skipped.
+pub fn partly_skipped() -> TestState {
+    let reason =
+        "some of the tests under this name were skipped; list in `tests` only those that count";
+    TestState::Reported(Assessment::Failed(reason.into()))
+}
+
 /// Fails the tests of each GoogleTest suite whose set-up or teardown has failed. The report leaves
 /// that out, so it is read from the `output`.
 fn with_failed_teardowns(mut report: Vec<Reported>, output: &[u8]) -> Vec<Reported> {
@@ -124,6 +131,7 @@ pub fn assess_whole(suite: &Suite, ran: &Ran, has_failed: bool) -> io::Result<Fi
     let mut tests = BTreeMap::new();
     for (test, found) in suite.listed.iter().zip(found) {
         let state = match found.map(|index| assessment_of(&report[index].status)) {
+            _ if matching::is_partly_skipped(test, found, &report) => partly_skipped(),
             // With every test reported, none can be blamed, and the limits are the whole suite's.
             Some(assessment) if is_complete || !has_failed => TestState::Reported(assessment),
             Some(assessment) => TestState::ReportedBeforeFailure(assessment),

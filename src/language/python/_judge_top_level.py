@@ -293,29 +293,30 @@ def guarded(statement: ast.stmt, is_needed: bool, is_trial: bool) -> ast.stmt:
     elif "__name__" not in mentioned(statement) and definitions_in(statement):
         both = parse_at("if True: pass", statement)
         assert isinstance(both, ast.If)
-        both.body = [guard, *map(if_passed_over, definitions_in(statement))]
+        both.body = [guard, *(if_passed_over(*own) for own in definitions_in(statement))]
         return both
     return guard
 
 
-def definitions_in(block: ast.stmt) -> list[ast.FunctionDef]:
-    """The functions in the branches of `block`, apart from those that it has several forms of."""
-    found: list[ast.FunctionDef] = []
+def definitions_in(block: ast.stmt) -> list[tuple[str, ast.stmt]]:
+    """The functions, classes and constants of which the branches of `block` have one form."""
+    found: list[tuple[str, ast.stmt]] = []
     pending: list[ast.AST] = [block]
     while pending:
         for node in ast.iter_child_nodes(pending.pop()):
-            if isinstance(node, ast.FunctionDef):
-                found.append(node)
+            if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
+                found.append((node.name, node))
+            elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant):
+                found.extend((name, node) for name in bound(node) if name.isupper())
             elif isinstance(node, (ast.If, ast.Try, ast.With, ast.While, ast.For)):
                 pending.append(node)
-    names = [own.name for own in found]
-    return [own for own in found if names.count(own.name) == 1]
+    names = [name for name, _ in found]
+    return [own for own in found if names.count(own[0]) == 1]
 
 
-def if_passed_over(function: ast.FunctionDef) -> ast.stmt:
-    """Defines a function whose block may have stopped before it, for want of input."""
-    test = f"{NAME}.has_stopped and {function.name!r} not in globals()"
-    fallback = parse_at(f"if {test}: pass", function)
+def if_passed_over(name: str, definition: ast.stmt) -> ast.stmt:
+    """Makes a definition whose block may have stopped before it, for want of input."""
+    fallback = parse_at(f"if {NAME}.has_stopped and {name!r} not in globals(): pass", definition)
     assert isinstance(fallback, ast.If)
-    fallback.body = [function]
+    fallback.body = [definition]
     return fallback

@@ -147,6 +147,9 @@ pub enum Event {
     Ended {
         result: StepResult,
         message: String,
+        /// The functions and classes of a file that cannot be imported.
+        #[serde(default)]
+        defines: Vec<String>,
         used: Used,
     },
 }

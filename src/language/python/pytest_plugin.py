@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import resource
 import sys
 import time
@@ -49,6 +50,15 @@ def message_of(report: Any) -> str:
     return text.strip()[:1100].encode(errors="backslashreplace").decode()
 
 
+def names_in(file: Any) -> list[str]:
+    """The functions and classes in a file of tests."""
+    try:
+        with open(getattr(file, "path", None) or file.fspath, encoding="latin-1") as source:
+            return re.findall(r"(?m)^\s*(?:async )?(?:def|class) (\w+)", source.read())
+    except OSError:
+        return []
+
+
 class Follower:
     def __init__(self, request: dict[str, Any], report: str, prefix: str | None) -> None:
         self.report = report
@@ -90,10 +100,11 @@ class Follower:
         except OSError:
             os._exit(1)
 
-    def end(self, reports: list[Any], has_run: bool) -> None:
+    def end(self, reports: list[Any], has_run: bool, file: Any = None) -> None:
         failed = [report for report in reports if report.failed]
         if failed:
-            self.note("ended", result="failed", message=message_of(failed[0]))
+            defines = names_in(file) if file else []
+            self.note("ended", result="failed", message=message_of(failed[0]), defines=defines)
         else:
             self.note("ended", result="passed" if has_run else "skipped", message="")
 
@@ -136,7 +147,7 @@ class Follower:
             outcome = yield
             if outcome.excinfo is None:
                 report = outcome.get_result()
-                self.end([report], report.passed)
+                self.end([report], report.passed, collector)
         else:
             collector.__dict__["collect"] = list
             yield

@@ -20,7 +20,11 @@ fn the_end_of_a_prompt_is_no_part_of_the_answer() {
         ("dash", "accepted", &[("a.c", &asks("Number:-", "n + 1"))]),
         ("digit", "accepted", &[("a.c", &asks("Enter num1", "n + 1"))]),
         ("negative", "wrong_answer", &[("a.c", &asks("Number:", "-n - 1"))]),
+        ("inside", "wrong_answer", &[("a.c", &asks("Enter num3", "n"))]),
     ];
+    let negative =
+        Project::with("compare.mode = 'contains'\n[[case]]\ninput = '2'\nexpected = '-3'");
+    grade(&negative, &[("dash", "wrong_answer", class[0].2), ("negative", "accepted", class[2].2)]);
     assert_eq!(note_kinds(&grade(&project, class), "dash"), ["read_as"]);
 }
 
@@ -58,7 +62,12 @@ fn valgrind_sees_a_variable_that_was_never_set() {
         ("right", "accepted", &[("a.c", &largest(" = 0"))]),
         ("unset", "runtime_error", &[("a.c", &largest(""))]),
     ];
-    grade(&project, class);
+    let run = grade(&project, class);
+    let builds = run.row("right")["builds"].as_array().unwrap().iter();
+    assert_eq!(
+        Vec::from_iter(builds.map(|own| own["command"].as_str().unwrap().contains("-O2"))),
+        [true, false]
+    );
 }
 
 #[test]
@@ -74,6 +83,7 @@ fn nobody_is_scored_by_an_answer_that_the_optimiser_or_a_hash_table_chose() {
         ),
         ("r.cpp", table, "judge_error"),
         ("r.py", "print(*set([5, 9]))", "judge_error"),
+        ("r.py", "print(*{n for n in [5, 9]})", "judge_error"),
         ("r.py", "print(*sorted(set([5, 9])))", "accepted"),
     ] {
         let project = Project::with(&format!("reference = '{name}'\n[[case]]\ninput = '1'"));
@@ -96,19 +106,13 @@ fn a_function_counts_behind_a_prompt_and_in_a_notebooks_export() {
 
 #[test]
 #[ignore = "needs python3"]
-fn the_last_bits_of_a_float_cost_nothing_unless_they_are_known_to_count() {
-    let files = &[("a.py", "def f(c): return c * 1.8 + 32\n")];
-    for (keys, reference, verdict) in [
-        ("", "", "judge_error"),
-        ("compare.tolerance = 0", "", "wrong_answer"),
-        ("reference = 'r.py'", "c * 9 / 5 + 32", "accepted"),
-        ("reference = 'r.py'", "round(c * 1.8 + 32, 1)", "wrong_answer"),
-    ] {
-        let project =
-            Project::with(&format!("{keys}\n[[case]]\ncall = 'f(37)'\nexpected = '98.6'"));
-        project.file("p/r.py", format!("def f(c): return {reference}\n"));
-        grade(&project, &[("product", verdict, files)]);
-    }
+fn staff_hear_of_a_float_whose_last_bits_may_cost_points() {
+    let files = &[("a.py", "def f(c): return c * 1.8 + 32\ndef g(): return 0.0\n")];
+    let stated = Project::with("[[case]]\ncall = 'f(37)'\nexpected = '98.6'");
+    grade(&stated, &[("product", "wrong_answer", files)]).says(&["may miss this float"]);
+    let noise = Project::with("reference = 'r.py'\n[[case]]\ncall = 'g()'");
+    noise.file("p/r.py", "def g(): return 0.1 + 0.2 - 0.3\n");
+    grade(&noise, &[("zero", "judge_error", files)]);
 }
 
 #[test]
@@ -175,6 +179,15 @@ fn a_required_module_still_finds_what_lies_above_it() {
             ],
         ),
         (
+            "sibling",
+            "accepted",
+            &[
+                ("src/lab.js", "exports.f = require('./h')"),
+                ("src/h.js", "module.exports = require('../lib/f')"),
+                ("lib/f.js", "module.exports = () => 3"),
+            ],
+        ),
+        (
             "pattern",
             "accepted",
             &[(
@@ -207,14 +220,24 @@ fn a_makefile_that_needs_its_authors_machine_is_no_zero() {
 
 #[test]
 #[ignore = "needs git"]
-fn a_bots_commit_is_not_the_time_of_the_work() {
+fn somebody_elses_commit_counts_only_if_it_changes_the_work() {
     let project = Project::adder("");
     let script = r#"export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1; git init -q .
-        commit() { GIT_COMMITTER_DATE="$2" git -c user.name="$1" -c user.email=a@b commit -q --allow-empty -m work; }
-        commit A "2024-09-20 12:00 -0400" && commit "github-classroom[bot]" "2024-09-25 12:00 -0400""#;
-    project.student("ann/a.sh", crate::support::ADD);
-    let mut shell = std::process::Command::new("sh");
-    project.run(shell.args(["-c", script]).current_dir(project.path("class/ann"))).exits(0);
-    let run = project.grade();
-    assert!(run.row("ann")["arrival"]["time"].as_str().unwrap().starts_with("2024-09-20"));
+        commit() { git add -A; GIT_COMMITTER_DATE="$2" git -c user.name="$1" -c user.email=a@b commit -q -m work; }
+        commit A "2024-09-20 12:00 -0400" && echo '# more' >> $2 && commit $1 "2024-09-25 12:00 -0400" && git repack -adq"#;
+    for (student, author, path, day) in [
+        ("ann", "TA", "README.md", "20"),
+        ("bo", "x[bot]", "a.sh", "25"),
+        ("cy", "A", "README.md", "25"),
+    ] {
+        project.student(&format!("{student}/a.sh"), crate::support::ADD);
+        let mut shell = std::process::Command::new("sh");
+        let dir = project.path(&format!("class/{student}"));
+        project.run(shell.args(["-c", script, "sh", author, path]).current_dir(dir)).exits(0);
+        let run = project.grade();
+        assert_eq!(
+            run.row(student)["arrival"]["time"].as_str().unwrap()[..10],
+            format!("2024-09-{day}")
+        );
+    }
 }

@@ -37,6 +37,14 @@ fn leaving_its_package_never_makes_a_class_a_compile_error() {
         ("inner", "accepted", &[("a/Lab.java", &inner), other]),
         ("resource", "accepted", &[("src/a/Lab.java", &resource), ("src/a/n.txt", "3")]),
         ("shadowed", "judge_error", &[("a/Lab.java", &shadowed), other]),
+        (
+            "namesake",
+            "judge_error",
+            &[
+                ("a/Lab.java", &lab("import java.util.*;", "return new Stack<Lab>().size() + 3;")),
+                ("b/Stack.java", "package b;\nclass Stack {}"),
+            ],
+        ),
         ("variable", "judge_error", &[("a/Lab.java", &variable), other]),
         ("broken", "compile_error", &[("a/Lab.java", &lab("", "return N;")), other]),
     ];
@@ -45,12 +53,12 @@ fn leaving_its_package_never_makes_a_class_a_compile_error() {
 
 #[test]
 #[ignore = "needs a JDK"]
-fn a_command_finds_the_classes_of_two_packages() {
+fn work_in_two_packages_is_no_zero_under_a_command() {
     let main =
         format!("package app;\nimport util.U;\n{}", main_of("Main", "System.out.println(U.N);"));
     let helper = ("src/util/U.java", "package util;\npublic class U { public static int N = 3; }");
     let project = expects_three("command = 'javac *.java && java Main'");
-    grade(&project, &[("right", "accepted", &[("src/app/Main.java", &main), helper])]);
+    grade(&project, &[("right", "judge_error", &[("src/app/Main.java", &main), helper])]);
 }
 
 #[test]

@@ -249,6 +249,8 @@ fn a_broken_extra_in_the_default_goal_costs_nothing_that_does_not_need_it() {
         "{ command = 'make -s lab && ./lab', expected = '3' }, { expected = '3' }",
         "{ command = 'make clean >/dev/null && make lab && ./lab' }",
         "{ command = 'make clean lab && ./lab' }",
+        "{ command = 'make -B -j2 lab CFLAGS=-g 2>&1 && ./lab' }",
+        "{ command = './lab' }, { command = 'make extra && ./extra || true' }",
     ] {
         grade(&Project::with(&format!("limits.time = 20\ncase = [{cases}]")), class);
     }
@@ -281,7 +283,9 @@ fn a_required_module_in_a_package_still_imports_from_the_top() {
     let project = Project::with("required = ['lab.py']\n[[case]]\ncall = 'f()'\nexpected = '3'");
     let lab = "import utils\nfrom shop.utils import B\ndef f(): return utils.A + B\n";
     let files = [("shop/lab.py", lab), ("shop/utils.py", "B = 2\n"), ("utils.py", "A = 1\n")];
-    grade(&project, &[("right", "accepted", &files)]);
+    let relative =
+        [("shop/lab.py", "from . import N\ndef f(): return N\n"), ("shop/__init__.py", "N = 3\n")];
+    grade(&project, &[("right", "accepted", &files), ("relative", "judge_error", &relative)]);
 }
 
 #[test]
@@ -296,7 +300,12 @@ fn a_crash_is_no_refusal_however_the_command_is_written() {
             &[makefile, ("lab.c", "int main(void) { return *(volatile int *)0; }\n")],
         ),
     ];
-    for command in ["! ./lab 2>&-", "! {run} 2>&-", "! make 2>&1 | grep warning && ! ./lab"] {
+    for command in [
+        "! ./lab 2>&-",
+        "! {run} >&- 2>&-",
+        "make >/dev/null 2>&1; ! ./lab &>/dev/null",
+        "! make 2>&1 | grep warning && ! ./lab",
+    ] {
         grade(&Project::with(&format!("limits.time = 20\n[[case]]\ncommand = '{command}'")), class);
     }
     let class: &[Student] = &[
@@ -327,6 +336,8 @@ fn a_short_name_of_several_tests_waits_for_them_all() {
         ),
     ];
     assert_eq!(grade(&project, class).row("exits")["score"], 2.0);
+    project.file("p/test_m.py", "import pytest\n@pytest.mark.parametrize('n', [1, 2])\ndef test_many(n): n == 1 or pytest.skip()\ndef test_first(): pass\n");
+    project.grade().verdicts(&[("right", "judge_error")]);
 }
 
 #[test]
@@ -351,4 +362,17 @@ fn an_answer_under_its_authors_name_counts_though_another_imports_it() {
     project.student("ann/ann_q1.py", "def f(): return 3\n");
     project.student("ann/ann_q2.py", "from ann_q1 import f\n");
     project.judge("run lab --submissions class --out out").exits(0);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_short_name_fails_with_a_file_of_its_tests_that_cannot_be_imported() {
+    let project = Project::with(
+        "files = ['test_a.py', 'test_b.py']\n[[case]]\ncommand = 'python3 -m pytest --junitxml=r.xml'\n\
+         junit = 'r.xml'\ntests = ['test_both', 'test_only']",
+    );
+    project.file("p/test_a.py", "from m import f\ndef test_both(): f()\ndef test_only(): f()\n");
+    project.file("p/test_b.py", "from m import g\ndef test_both(): g()\n");
+    let run = grade(&project, &[("half", "wrong_answer", &[("m.py", "def f(): pass\n")])]);
+    assert_eq!(run.row("half")["score"], 1.0);
 }
