@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::case_tools::{add_tools, has_valgrind_script, idle_languages, tools_of};
+use super::case_tools::{add_tools, idle_languages, tools_of, valgrind_scripts};
 use super::early_exit;
 use super::forgotten_files::ForgottenFiles;
 use super::keyboard::Keyboard;
@@ -24,8 +24,7 @@ pub struct BuildNeeds {
     pub(super) variants: Vec<Arc<Vec<Language>>>,
     /// The one of them that only the cases under valgrind use. It has the problem's own languages.
     pub(super) valgrind_variant: Option<usize>,
-    /// Whether a script of the problem's starts valgrind.
-    has_valgrind_script: bool,
+    valgrind_scripts: BTreeSet<String>,
     /// Whether any case starts the program itself.
     pub(super) needs_entry: bool,
     /// Whether an answer must be a whole program, since the problem has no code that uses it.
@@ -110,7 +109,7 @@ impl BuildNeeds {
             starts_itself: needs_entry && !has_code,
             starts_make,
             valgrind_variant,
-            has_valgrind_script: has_valgrind_script(problem),
+            valgrind_scripts: valgrind_scripts(problem),
             safeguards,
             called,
             outputs: distinct(|case| case.kind.written_files()),
@@ -191,10 +190,10 @@ impl BuildNeeds {
         let variant = position(&self.variants, &case.settings.languages).unwrap_or(0);
         let is_watched = || {
             case.settings.wrapper.iter().any(|word| word.contains("valgrind"))
-                || case
-                    .kind
-                    .command()
-                    .is_some_and(|line| self.has_valgrind_script || line.contains("valgrind"))
+                || case.kind.command().is_some_and(|line| {
+                    line.contains("valgrind")
+                        || self.valgrind_scripts.iter().any(|word| line.contains(word))
+                })
         };
         self.valgrind_variant.filter(|_| variant == 0 && is_watched()).unwrap_or(variant)
     }

@@ -1,5 +1,7 @@
 //! The installed programs that cases start.
 
+use std::collections::BTreeSet;
+
 use bstr::ByteSlice;
 
 use crate::content::decode;
@@ -73,7 +75,7 @@ pub fn tools_of(problem: &Problem) -> CaseTools {
     };
     CaseTools {
         commands: commands().next().is_some(),
-        valgrind: uses(problem, "valgrind") || has_valgrind_script(problem),
+        valgrind: uses(problem, "valgrind") || !valgrind_scripts(problem).is_empty(),
         symbols: ["nm -", "nm a.out", "nm ./", "objdump ", "readelf ", "ltrace "]
             .iter()
             .any(|tool| uses(problem, tool)),
@@ -102,16 +104,19 @@ pub fn tools_of(problem: &Problem) -> CaseTools {
     }
 }
 
-/// Whether a command may reach valgrind through one of the problem's files.
-pub fn has_valgrind_script(problem: &Problem) -> bool {
+/// The words by which a command reaches valgrind through one of the problem's files.
+pub fn valgrind_scripts(problem: &Problem) -> BTreeSet<String> {
     let commands = problem.cases.iter().filter(|case| case.kind.command().is_some());
     let supplied = problem.handin.supplied.iter().filter(|_| commands.clone().next().is_some());
     let is_script = |file: &&File| {
         ["", "sh", "py", "js", "mk"].contains(&file.extension()) || file.stem() == "Makefile"
     };
-    let mut scripts =
-        supplied.chain(commands.clone().flat_map(|case| &case.files)).filter(is_script);
-    scripts.any(|file| file.data.head(1 << 16).is_ok_and(|text| text.contains_str("valgrind")))
+    let scripts = supplied.chain(commands.clone().flat_map(|case| &case.files)).filter(is_script);
+    let starts_it =
+        |file: &&File| file.data.head(1 << 16).is_ok_and(|text| text.contains_str("valgrind"));
+    let word =
+        |file: &File| if make::is_makefile(&file.path) { "make" } else { file.stem() }.to_owned();
+    scripts.filter(starts_it).map(word).collect()
 }
 
 /// The compiled languages of which the commands and the files of `problem` show no sign, where all cases are commands.

@@ -93,9 +93,10 @@ pub fn check_surroundings(grader: &Grader, prepared: &mut Prepared, loaded: &[Ca
         language::habits_of_reference(files).into_iter().filter(|_| gives_answers)
     {
         let row = SubmissionResult::new("the reference as on its author's machine", None);
-        let built =
-            builder.build_files(row, Sources { files, change: Some(change), ..Sources::default() });
-        others.extend((built.plan_key != usual.plan_key).then(|| (built, cause.to_owned())));
+        let sources = Sources { files, change: Some(change), ..Sources::default() };
+        if builder.plan_key(sources) != usual.plan_key {
+            others.push((builder.build_files(row, sources), cause.to_owned()));
+        }
     }
     if let Some(saved) = files.iter().find(|file| language::is_saved_by(file, files)) {
         let cause = format!(

@@ -102,6 +102,7 @@ fn starter_of(focus: &[String], files: &[File]) -> Option<String> {
     let read = |file: &File| Source::read(file.clone(), false, &languages).ok();
     let is_program = |own: &Source| {
         own.has_main() && !scripts::only_defines(own)
+            || own.text.contains("#ifndef") && c::find_main(&own.text).is_some()
             || own.text.contains(" extends ") && java::is_source(&own.file)
     };
     let [path] = focus else { return None };

@@ -82,7 +82,11 @@ pub fn doubt_about_folders(uploads: &[(String, Entry)]) -> Option<String> {
             name != "index.js"
                 && loaded.any(|found| uploads.iter().all(|(own, _)| !own.starts_with(&found[1])))
         } else {
+            let is_module = name.ends_with(".rs") && !pattern!(r"^(?:main|lib)\b").is_match(name);
             name == "mod.rs"
+                || is_module
+                    && !text().contains("fn main")
+                    && pattern!(r"(?m-u)^(?:pub )?mod \w+;").is_match(&text())
         }
     };
     let (name, _) = uploads.iter().filter(|_| uploads.len() > 1).find(needs_folders)?;

@@ -143,7 +143,7 @@ impl<'a> Finder<'a> {
             free.retain(|file| !used.contains(&file.path));
         }
         // One answer may build on another.
-        if !free.iter().any(is_named) {
+        if free.is_empty() {
             free.extend(named);
         }
         free.sort_by(|a, b| a.path.cmp(&b.path));

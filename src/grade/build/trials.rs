@@ -5,17 +5,17 @@ use crate::language::Plan;
 use crate::model::{Submission, SubmissionResult, list};
 
 impl Builder<'_> {
-    /// Builds it with a `change` to its plan.
+    /// Builds it with a `change` to its plan, unless that is still the plan of `graded`.
     pub fn build_changed(
         &self,
         submission: &Submission,
+        graded: &BuiltSubmission,
         change: fn(&mut Plan),
     ) -> Option<BuiltSubmission> {
         let hand_in = self.read(submission).ok()?;
-        Some(self.build_trial(
-            submission,
-            Sources { change: Some(change), ..hand_in.sources(submission) },
-        ))
+        let reading = self.grader.reading_of(self.problem, submission);
+        let sources = Sources { change: Some(change), reading, ..hand_in.sources(submission) };
+        (self.plan_key(sources) != graded.plan_key).then(|| self.build_trial(submission, sources))
     }
 
     /// Builds it so that it starts at `entry`.

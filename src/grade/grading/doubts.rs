@@ -34,7 +34,7 @@ impl Grading<'_> {
             source_has,
         );
         remedies.into_iter().find_map(|(cause, change)| {
-            let other = self.builder().build_changed(submission, change)?;
+            let other = self.builder().build_changed(submission, &self.built, change)?;
             self.is_outdone_by(row, &other).then(|| {
                 format!("it passes more {cause}; give its `score` in the adjustments file")
             })
@@ -91,10 +91,8 @@ impl Grading<'_> {
         let may_doubt = row.passed_cases().count() < row.cases.len()
             && ["except:", "except Exception"].iter().any(|sign| program.source_has(sign));
         let submission = self.submission.filter(|_| may_doubt)?;
-        let built = self.builder().build_changed(submission, language::let_errors_through)?;
-        if built.plan_key == self.built.plan_key {
-            return None;
-        }
+        let built =
+            self.builder().build_changed(submission, &self.built, language::let_errors_through)?;
         self.grader.progress.expect(self.prepared.problem.cases.len());
         let mut other = self.beside(&built);
         other.run_in_parallel();

@@ -376,3 +376,17 @@ fn a_short_name_fails_with_a_file_of_its_tests_that_cannot_be_imported() {
     let run = grade(&project, &[("half", "wrong_answer", &[("m.py", "def f(): pass\n")])]);
     assert_eq!(run.row("half")["score"], 1.0);
 }
+
+#[test]
+fn an_answer_that_another_includes_starts_at_its_own_main() {
+    let project = Project::new();
+    project.file("lab/q1/problem.toml", "[[case]]\nexpected = '3'");
+    project.file("lab/q2/problem.toml", "[[case]]\nexpected = '4'");
+    project
+        .student("ann/q1.c", format!("int f(void) {{ return 0; }}\n#ifndef Q2\n{THREE}#endif\n"));
+    project.student(
+        "ann/q2.c",
+        format!("#define Q2\n#include \"q1.c\"\n{}", FOUR.replace("return 0", "return f()")),
+    );
+    project.judge("run lab --submissions class --out out").exits(0);
+}
