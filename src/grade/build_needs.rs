@@ -189,11 +189,12 @@ impl BuildNeeds {
     pub fn variant_of(&self, case: &Case) -> usize {
         let variant = position(&self.variants, &case.settings.languages).unwrap_or(0);
         let is_watched = || {
-            case.settings.wrapper.iter().any(|word| word.contains("valgrind"))
-                || case.kind.command().is_some_and(|line| {
-                    line.contains("valgrind")
-                        || self.valgrind_scripts.iter().any(|word| line.contains(word))
-                })
+            let mut texts =
+                case.settings.wrapper.iter().map(String::as_str).chain(case.kind.command());
+            texts.any(|text| {
+                text.contains("valgrind")
+                    || self.valgrind_scripts.iter().any(|word| text.contains(word))
+            })
         };
         self.valgrind_variant.filter(|_| variant == 0 && is_watched()).unwrap_or(variant)
     }

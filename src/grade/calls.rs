@@ -181,7 +181,9 @@ pub fn require_none(problem: &mut Problem) {
 }
 
 fn rounds(code: &[u8]) -> bool {
-    ["round", "Decimal", "fsum", "f}"].iter().any(|sign| code.contains_str(sign))
+    ["round(", "round (", "round,", "Decimal", "fsum", "f}"]
+        .iter()
+        .any(|sign| code.contains_str(sign))
 }
 
 fn texts_of_reference(problem: &Problem) -> impl Iterator<Item = Cow<'_, [u8]>> {

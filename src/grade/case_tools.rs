@@ -106,7 +106,10 @@ pub fn tools_of(problem: &Problem) -> CaseTools {
 
 /// The words by which a command reaches valgrind through one of the problem's files.
 pub fn valgrind_scripts(problem: &Problem) -> BTreeSet<String> {
-    let commands = problem.cases.iter().filter(|case| case.kind.command().is_some());
+    let commands = problem
+        .cases
+        .iter()
+        .filter(|case| case.kind.command().is_some() || !case.settings.wrapper.is_empty());
     let supplied = problem.handin.supplied.iter().filter(|_| commands.clone().next().is_some());
     let is_script = |file: &&File| {
         ["", "sh", "py", "js", "mk"].contains(&file.extension()) || file.stem() == "Makefile"

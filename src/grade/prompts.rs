@@ -16,11 +16,11 @@ const MOST_PROMPTS: usize = 20;
 /// `output` without the ends of such prompts, if it has one and `case` leaves prompts free.
 pub fn parted(output: &Data, case: &Case, program: &Program) -> Option<Data> {
     let how = &case.settings.comparison;
-    let is_free = matches!(case.kind, Kind::Run(_))
+    let is_free = (matches!(case.kind, Kind::Run(_)) && case.input.len > 0
+        || matches!(case.kind, Kind::Command(_)))
         && case.settings.checker.is_none()
         && (is_search(how.mode) || how.extract.is_some());
-    let output =
-        (is_free && case.input.len > 0 && output.len <= LARGEST).then(|| output.bytes())?.ok()?;
+    let output = (is_free && output.len <= LARGEST).then(|| output.bytes())?.ok()?;
     let part = |text: Vec<u8>, prompt: &Regex| prompt.replace_all(&text, b"${1}: ").into_owned();
     let text = open_prompts(program).iter().fold(output.to_vec(), part);
     (text != *output).then(|| Data::new(text))
@@ -44,8 +44,8 @@ pub fn noted(findings: Findings) -> Findings {
 /// dash. Its group is the rest of that text.
 fn open_prompts(program: &Program) -> Vec<Regex> {
     let prompt = pattern!(
-        r#"(?x) (?:input|question)\(f?["'`]([^"'`\n\\]+)["'`]
-        | (?:print[f!]?\(|<<\ *|write\(|echo\ -n\ |printf\ )["'`]([^"'`\n\\]+)["'`][^;"\n]*[;\n]\s*
+        r#"(?x) (?:input|question)\(f?["'`](?:[^"'`\n]*\\n)?([^"'`\n\\]+)["'`]
+        | (?:print[f!]?\(|<<\ *|write\(|echo\ -n\ |printf\ )["'`](?:[^"'`\n]*\\n)?([^"'`\n\\]+)["'`][^;"\n]*[;\n]\s*
             (?:[^;"\n]*flush[^;\n]*;\s*)? [^;"\n]*(?:scanf|cin\ *>>|\.next|read|gets|getline|input\(\))"#
     );
     let texts = program

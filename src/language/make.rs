@@ -19,7 +19,7 @@ pub(super) fn keep_data(plan: &mut Plan) {
         let is_phony = |line: &str| {
             line.starts_with(".PHONY") && line.split([' ', ':']).any(|word| word == *path)
         };
-        !["", "o", "a", "so", "out", "exe"].contains(&split_extension(path).1)
+        ["txt", "csv", "tsv", "json", "dat", "db"].contains(&split_extension(path).1)
             && !plan.script.lines().any(is_phony)
             && plan.script.lines().filter(|line| line.starts_with(&format!("{path}:"))).count() < 2
             && plan.files.iter().any(|file| file.path == *path && !file.executable)

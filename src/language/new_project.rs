@@ -95,7 +95,8 @@ pub fn leave_out_templates(
 fn is_used(source: &Source, sources: &[Source]) -> bool {
     let name = source.file.stem();
     let uses = |other: &Source| match source.file.extension() {
-        "java" => name != "Main" && identifiers(&c::blanked(&other.text)).any(|word| word == name),
+        "java" if name == "Main" => c::blanked(&other.text).contains("new Main("),
+        "java" => identifiers(&c::blanked(&other.text)).any(|word| word == name),
         "rs" => other.text.contains(&format!("mod {name};")),
         _ => source.is_interpreted() && other.has_import_of(source),
     };

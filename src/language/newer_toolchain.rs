@@ -75,7 +75,7 @@ fn newer_python(versions: &[String], errors: &str) -> Option<String> {
     )
     .is_match(line)
         || errors.contains("unterminated string")
-            && pattern!(r#"(?-u)\bf["'](?u:[^"']*)\{(?:[\w .,()\[\]+*/%-]*[\w,(\[+*/%-])? *$"#)
+            && pattern!(r#"(?-u)\bf["'](?u:[^"']*)\{(?:[\w .,()\[\]+*/%<>=!-]*[\w,(\[+*/%-])? *$"#)
                 .is_match(line)
         || errors.contains("f-string expression part cannot include a backslash");
     let is_newest =

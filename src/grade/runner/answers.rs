@@ -3,6 +3,7 @@
 use super::{Runner, Task};
 use crate::exec::{OutcomeCache, Program};
 use crate::grade::outcome::NotRun;
+use crate::grade::prompts;
 use crate::grade::second_try::can_use_terminal;
 use crate::language::fresh_build::FreshRun;
 use crate::model::{Case, Ending, Ran, SharedFolders, SharedUse};
@@ -10,6 +11,18 @@ use crate::model::{Case, Ending, Ran, SharedFolders, SharedUse};
 impl Runner<'_> {
     /// Runs a case that has no answer yet. The run is kept whole, and is not assessed.
     pub fn record(
+        &self,
+        case: &Case,
+        program: &Program,
+        cache: &OutcomeCache,
+    ) -> Result<(Ending, Ran), NotRun> {
+        let (ending, ran) = self.record_as_printed(case, program, cache)?;
+        let has_values = self.keyboard.is_allowed && case.settings.comparison.extract.is_some();
+        let parted = has_values.then(|| prompts::parted(&ran.stdout, case, program)).flatten();
+        Ok((ending, Ran { stdout: parted.unwrap_or(ran.stdout), ..ran }))
+    }
+
+    fn record_as_printed(
         &self,
         case: &Case,
         program: &Program,

@@ -73,7 +73,8 @@ fn named(name: &str, report: &[Reported]) -> Vec<usize> {
     let path = dotted(name);
     let followed_by = |ends: &[Option<u8>]| {
         let is_meant = |own: &usize| {
-            let name = format!(".{}", report[*own].name.replace("::", ".").replace('$', "."));
+            let (address, parameters) = split_at_parameters(&report[*own].name);
+            let name = format!(".{}{parameters}", address.replace("::", ".").replace('$', "."));
             let mut places = name.match_indices(&path);
             places
                 .any(|(start, _)| ends.contains(&name.as_bytes().get(start + path.len()).copied()))
@@ -88,9 +89,13 @@ fn named(name: &str, report: &[Reported]) -> Vec<usize> {
     }
 }
 
+fn split_at_parameters(name: &str) -> (&str, &str) {
+    name.split_at(name.find('[').unwrap_or(name.len()))
+}
+
 /// `name` as a report spells it, with a dot before it. It may be in the form that pytest takes.
 fn dotted(name: &str) -> String {
-    let (path, parameters) = name.split_at(name.find('[').unwrap_or(name.len()));
+    let (path, parameters) = split_at_parameters(name);
     let path = match path.split_once(".py::") {
         Some((file, rest)) => format!("{}.{rest}", file.trim_start_matches("./").replace('/', ".")),
         None => path
@@ -190,7 +195,8 @@ mod tests {
 
     #[test]
     fn a_short_name_stands_for_the_worst_of_its_tests() {
-        let reported = report("t.m.a,t.m.ab!,t.m.p[1],t.m.p[2]!,q.q,q.r!,C.f(int)[1],D$In.g()");
+        let reported =
+            report("t.m.a,t.m.ab!,t.m.p[1],t.m.p[2]!,q.q,q.r!,C.f(int)[1],D$In.g(),:t.v[::1]");
         for (name, found) in [
             ("a", Some(0)),
             ("./t/m.py::p", Some(3)),
@@ -199,6 +205,7 @@ mod tests {
             ("q", Some(4)),
             ("q.py", Some(5)),
             ("f", Some(6)),
+            ("v[::1]", Some(8)),
             ("In", Some(7)),
             ("D.java", Some(7)),
             ("t/m.py", Some(3)),

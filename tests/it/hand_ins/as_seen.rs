@@ -25,6 +25,10 @@ fn the_end_of_a_prompt_is_no_part_of_the_answer() {
     let negative =
         Project::with("compare.mode = 'contains'\n[[case]]\ninput = '2'\nexpected = '-3'");
     grade(&negative, &[("dash", "wrong_answer", class[0].2), ("negative", "accepted", class[2].2)]);
+    let answered =
+        Project::with("reference = 'r.c'\ncompare.extract = '-?[0-9]+$'\n[[case]]\ninput = '2'");
+    answered.file("p/r.c", class[0].2[0].1);
+    grade(&answered, &class[..3]);
     assert_eq!(note_kinds(&grade(&project, class), "dash"), ["read_as"]);
 }
 
