@@ -53,6 +53,8 @@ pub struct Number<'a> {
     value: f64,
     /// Whether a dot follows `text`. It may belong to the number, as in `5.`, or end a sentence.
     pub has_trailing_dot: bool,
+    /// Whether a letter follows it.
+    has_unit: bool,
 }
 
 impl<'a> Number<'a> {
@@ -93,7 +95,8 @@ impl<'a> Number<'a> {
             // A unit may follow, as in `12.5kg`.
             [next, ..] => !starts_with_word(rest) || next.is_ascii_alphabetic(),
         };
-        ends.then_some(Self { text, value, has_trailing_dot })
+        let has_unit = rest.first().is_some_and(u8::is_ascii_alphabetic);
+        ends.then_some(Self { text, value, has_trailing_dot, has_unit })
     }
 
     /// Returns whether `actual` is close enough to this, the expected number.
@@ -105,6 +108,10 @@ impl<'a> Number<'a> {
         }
         if icpc {
             return (e - a).abs() <= bound(e, tolerance);
+        }
+        // Without decimals on either side, `112A` may as well be a label.
+        if self.has_unit && !self.text.contains(&b'.') && !actual.text.contains(&b'.') {
+            return self.text == actual.text;
         }
         if e.abs() >= FIRST_INEXACT
             && bound(e, tolerance) < 1.0

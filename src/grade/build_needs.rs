@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::case_tools::{add_tools, idle_languages, tools_of, valgrind_scripts};
+use super::case_tools::{add_tools, idle_languages, is_for_valgrind, tools_of, valgrind_scripts};
 use super::early_exit;
 use super::forgotten_files::ForgottenFiles;
 use super::keyboard::Keyboard;
@@ -189,10 +189,15 @@ impl BuildNeeds {
     pub fn variant_of(&self, case: &Case) -> usize {
         let variant = position(&self.variants, &case.settings.languages).unwrap_or(0);
         let is_watched = || {
-            let mut texts =
-                case.settings.wrapper.iter().map(String::as_str).chain(case.kind.command());
+            let mut texts = case
+                .settings
+                .wrapper
+                .iter()
+                .chain(case.settings.env.values())
+                .map(String::as_str)
+                .chain(case.kind.command());
             texts.any(|text| {
-                text.contains("valgrind")
+                is_for_valgrind(text)
                     || self.valgrind_scripts.iter().any(|word| text.contains(word))
             })
         };

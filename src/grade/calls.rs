@@ -181,9 +181,8 @@ pub fn require_none(problem: &mut Problem) {
 }
 
 fn rounds(code: &[u8]) -> bool {
-    ["round(", "round (", "round,", "Decimal", "fsum", "f}"]
-        .iter()
-        .any(|sign| code.contains_str(sign))
+    pattern!(r"(?-u)(?:\b|_)a?round\w* *[(,]|Decimal|fsum|f\}")
+        .is_match(&String::from_utf8_lossy(code))
 }
 
 fn texts_of_reference(problem: &Problem) -> impl Iterator<Item = Cow<'_, [u8]>> {

@@ -75,7 +75,13 @@ pub fn tools_of(problem: &Problem) -> CaseTools {
     };
     CaseTools {
         commands: commands().next().is_some(),
-        valgrind: uses(problem, "valgrind") || !valgrind_scripts(problem).is_empty(),
+        valgrind: uses(problem, "valgrind")
+            || problem
+                .cases
+                .iter()
+                .flat_map(|case| case.settings.env.values())
+                .any(|value| value.contains("valgrind"))
+            || !valgrind_scripts(problem).is_empty(),
         symbols: ["nm -", "nm a.out", "nm ./", "objdump ", "readelf ", "ltrace "]
             .iter()
             .any(|tool| uses(problem, tool)),
@@ -104,6 +110,12 @@ pub fn tools_of(problem: &Problem) -> CaseTools {
     }
 }
 
+/// Whether `commands` start valgrind, and do not also time the program by itself, which needs the optimiser.
+pub fn is_for_valgrind(commands: &str) -> bool {
+    commands.contains("valgrind")
+        && !pattern!(r"timeout [0-9.]+s? +(?:\./|\{run\})").is_match(commands)
+}
+
 /// The words by which a command reaches valgrind through one of the problem's files.
 pub fn valgrind_scripts(problem: &Problem) -> BTreeSet<String> {
     let commands = problem
@@ -116,9 +128,12 @@ pub fn valgrind_scripts(problem: &Problem) -> BTreeSet<String> {
     };
     let scripts = supplied.chain(commands.clone().flat_map(|case| &case.files)).filter(is_script);
     let starts_it =
-        |file: &&File| file.data.head(1 << 16).is_ok_and(|text| text.contains_str("valgrind"));
-    let word =
-        |file: &File| if make::is_makefile(&file.path) { "make" } else { file.stem() }.to_owned();
+        |file: &&File| file.data.head(1 << 16).is_ok_and(|text| is_for_valgrind(&decode(&text)));
+    let word = |file: &File| match file.name() {
+        name if make::is_makefile(name) => "make".to_owned(),
+        name if name.starts_with("test") && name.ends_with(".py") => "test".to_owned(),
+        name => name.to_owned(),
+    };
     scripts.filter(starts_it).map(word).collect()
 }
 

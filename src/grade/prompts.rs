@@ -21,8 +21,15 @@ pub fn parted(output: &Data, case: &Case, program: &Program) -> Option<Data> {
         && case.settings.checker.is_none()
         && (is_search(how.mode) || how.extract.is_some());
     let output = (is_free && output.len <= LARGEST).then(|| output.bytes())?.ok()?;
-    let part = |text: Vec<u8>, prompt: &Regex| prompt.replace_all(&text, b"${1}: ").into_owned();
-    let text = open_prompts(program).iter().fold(output.to_vec(), part);
+    let (prompts, mut text) = (open_prompts(program), Vec::new());
+    // Further on in a line, the same words may be the label of the answer.
+    for mut line in output.lines_with_terminator() {
+        while let Some(found) = prompts.iter().find_map(|prompt| prompt.captures(line)) {
+            text.extend([&found[1], b": "].concat());
+            line = &line[found[0].len()..];
+        }
+        text.extend(line);
+    }
     (text != *output).then(|| Data::new(text))
 }
 
@@ -33,6 +40,9 @@ pub fn may_gain_by_dash(case: &Case) -> bool {
         text.starts_with(b"-") && text.trim_ascii().find_byteset(b" \n").is_none()
     })
 }
+
+pub const UNSURE_DASH: &str = "the minus sign of its answer may be the dash at the end of its prompt; \
+    give the case an `expected` with a label, or give the score in the adjustments file";
 
 /// Says on `findings` that they are about such an output.
 pub fn noted(findings: Findings) -> Findings {
@@ -61,10 +71,12 @@ fn open_prompts(program: &Program) -> Vec<Regex> {
 }
 
 fn pattern_for(prompt: &str) -> Option<Regex> {
-    let field = pattern!(r"%[a-z]+|\$?\{[^}]*\}");
-    let end = pattern!(r"(?:[0-9]+|-|%[a-z]+|\$?\{[^}]*\})$").find(prompt)?;
+    // An answer too may be printed just before the program reads.
+    pattern!(r"(?i-u)\b(?:enter|type|give)\b|^ *input\b|:-$").find(prompt)?;
+    let field = pattern!(r"%l*[disf]|\$?\{[^}]*\}");
+    let end = pattern!(r"(?:[0-9]+|-|%l*[disf]|\$?\{[^}]*\})$").find(prompt)?;
     let start = Some(&prompt[..end.start()]).filter(|text| text.contains(char::is_alphabetic))?;
     let start = Vec::from_iter(field.split(start).map(regex::escape)).join("[0-9]+");
     let end = if field.is_match(end.as_str()) { "[0-9]" } else { end.as_str() };
-    Regex::new(&format!("({start}){end}")).ok()
+    Regex::new(&format!("^({start}){end}")).ok()
 }

@@ -90,7 +90,7 @@ pub fn check_surroundings(grader: &Grader, prepared: &mut Prepared, loaded: &[Ca
     };
     let gives_answers = loaded.iter().any(Case::takes_answers);
     for (cause, change) in
-        language::habits_of_reference(files).into_iter().filter(|_| gives_answers)
+        language::habits_of_reference(files, loaded).into_iter().filter(|_| gives_answers)
     {
         let row = SubmissionResult::new("the reference as on its author's machine", None);
         let sources = Sources { files, change: Some(change), ..Sources::default() };

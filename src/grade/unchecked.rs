@@ -46,12 +46,12 @@ pub fn unchecked_cases(problem: &Problem, loaded: &[Case]) -> Vec<Remark> {
         .take(count)
         .filter_map(warning)
         .chain(tests_that_return(problem))
-        .chain(exact_floats(problem, loaded))
+        .chain(exact_floats(problem))
         .collect()
 }
 
-/// Warns of the calls that state a fraction which no float holds exactly, where nothing shows that it is to be rounded.
-fn exact_floats(problem: &Problem, loaded: &[Case]) -> Option<Remark> {
+/// Warns of the calls that await a fraction which no float holds exactly, where nothing shows that it is to be rounded.
+fn exact_floats(problem: &Problem) -> Option<Remark> {
     let is_inexact = |case: &&Case| {
         let Kind::Call(call @ Call { result: CallResult::Returns(Some(value)), code, .. }) =
             &case.kind
@@ -61,12 +61,14 @@ fn exact_floats(problem: &Problem, loaded: &[Case]) -> Option<Remark> {
         let text = value.head(64).unwrap_or_default();
         let number = str::from_utf8(&text).ok().and_then(|own| own.trim().parse::<f64>().ok());
         number.is_some_and(|own| (own * 1024.0).fract() != 0.0)
+            && !call.context.has_rounding_noise
             && text.len() < 14
             && !code.contains("round")
             && !is_rounded_by_reference(call, problem)
             && case.settings.comparison.tolerance.is_none()
     };
-    let cases = Vec::from_iter(loaded.iter().filter(is_inexact).map(|case| case.name.clone()));
+    let cases =
+        Vec::from_iter(problem.cases.iter().filter(is_inexact).map(|case| case.name.clone()));
     (!cases.is_empty()).then(|| {
         let noun = if cases.len() > 1 { "cases" } else { "case" };
         let text = format!(

@@ -34,7 +34,7 @@ impl<'a> Start<'a> {
             r"(?x-u) ^(?:timeout\ \w+\ )?
             (?: make(?:\ (?:-[sBk]+|-j\ ?[0-9]*|-C\ \.|--no-print-directory))*\ (?:clean\ )? | (make(?:\ -s)?\ -C\ |cd\ |javac\ ) )
             (\w[\w-]*)(?:\.java)? (?:\ (?:-[sB]|-j[0-9]*|run|\w+=[\w-]*))*
-            (?:\ *[0-9]?>[\ &\w/.>]*?)? (?:\ *\|\ *tee\ [\w.]+)? \ *(?:&&|$)"
+            (?:\ *[0-9]?>[\ &\w/.>]*?)? (?:\ *\|\ *tee\ [\w.]+)? \ *(?:&&|;|$)"
         );
         let found = step.captures(line)?;
         Some(Self { line, name: found.get(2)?.as_str(), is_target: found.get(1).is_none() })
@@ -42,7 +42,9 @@ impl<'a> Start<'a> {
 
     /// Whether it makes a target, and then goes on to use that.
     fn makes_goal(&self) -> bool {
-        self.is_target && self.line.contains("&& ") && self.name != "clean"
+        self.is_target
+            && (self.line.contains("&& ") || self.line.contains("; "))
+            && self.name != "clean"
     }
 
     /// Whether it builds a program of the student's, and not the whole or the problem's tests.

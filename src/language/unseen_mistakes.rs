@@ -4,7 +4,7 @@ use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::plan::SCRIPT;
 use super::{Layout, Plan, c, java, java_packages, shell, trial_changes as change};
-use crate::model::{Case, File, Problem, Verdict};
+use crate::model::{Case, File, Kind, Problem, Verdict};
 
 /// What a program may pass more with, and the change to its plan that gives it that.
 type Remedy = (&'static str, fn(&mut Plan));
@@ -139,7 +139,7 @@ pub fn unseen_mistakes(
 }
 
 /// Lists the faults that a reference has if its answers change with its plan.
-pub fn habits_of_reference(files: &[File]) -> Vec<Remedy> {
+pub fn habits_of_reference(files: &[File], cases: &[Case]) -> Vec<Remedy> {
     const OF_SET: &str = "the reference's answer depends on the order of a set, which differs from run to run; sort it";
     const OF_TABLE: &str = "the reference's answer depends on the order of a hash table, such as a set or a HashMap, which a right program need not share; \
         sort it, or state the answer";
@@ -164,7 +164,11 @@ pub fn habits_of_reference(files: &[File]) -> Vec<Remedy> {
         .iter()
         .filter(|file| c::is_source(file))
         .any(|file| read_text(file).contains("unordered_"));
-    let has_python_set = has_set && !["def set(", "type("].into_iter().any(source_has);
+    // The trial's sets are of another class.
+    let asks_for_type = |case: &Case| matches!(&case.kind, Kind::Call(call) if call.code.contains("type(") || call.code.contains("__class__"));
+    let has_python_set = !cases.iter().any(asks_for_type)
+        && has_set
+        && !["def set(", "type("].into_iter().any(source_has);
     let habits: [(bool, Remedy); 7] = [
         (files.iter().any(c::is_source), (OF_OPTIMISER, change::remove_optimiser)),
         (has_unordered || has_python_set, (OF_TABLE, change::reorder_tables)),

@@ -16,6 +16,10 @@ use std::path::{Path, PathBuf};
 use flate2::read::ZlibDecoder;
 use jiff::Timestamp;
 
+use crate::content::decode;
+use crate::language::pattern;
+use crate::model::Problem;
+
 /// No more than this many bytes are read of an object or a file. Real commits and lists of refs are
 /// far smaller.
 const MOST_BYTES: u64 = 4 << 20;
@@ -29,11 +33,13 @@ const OFFSET_DELTA: u8 = 6;
 const REF_DELTA: u8 = 7;
 
 /// Returns the committer's time, or `None` if the repository is damaged or of a kind that is not
-/// read here. Somebody else's later commits do not count if they change only documents at the top.
-pub fn commit_time(clone: &Path) -> Option<Timestamp> {
+/// read here. Somebody else's later commits do not count if they change only documents at the top,
+/// unless `documents_count`.
+pub fn commit_time(clone: &Path, documents_count: bool) -> Option<Timestamp> {
     let repository = Repository(clone.canonicalize().ok()?.join(".git"));
     let mut commits = vec![repository.commit(&repository.head()?)?];
-    while commits.len() < MOST_COMMITS
+    while !documents_count
+        && commits.len() < MOST_COMMITS
         && let Some(last) = commits.last()
         && let Some(parent) = field(last, "parent ").and_then(|id| repository.commit(id))
         && repository.work(last).is_some_and(|work| Some(work) == repository.work(&parent))
@@ -47,6 +53,17 @@ pub fn commit_time(clone: &Path) -> Option<Timestamp> {
         && student.is_some_and(|own| own.contains("[bot]"));
     let commit = commits.iter().find(|commit| is_starter || author(commit) == student)?;
     Timestamp::from_second(field(commit, "committer ")?.rsplit(' ').nth(1)?.parse().ok()?).ok()
+}
+
+/// Whether `problem` requires a document, or has a command that may look at one.
+pub fn asks_for_document(problem: &Problem) -> bool {
+    let names_one = |text: &str| pattern!(r"(?i-u)readme|\.(?:md|pdf|github)\b").is_match(text);
+    let commands = problem.cases.iter().filter(|case| case.kind.command().is_some());
+    let mut scripts =
+        commands.clone().flat_map(|case| case.files.iter().chain(&problem.handin.supplied));
+    problem.handin.required.iter().any(|path| names_one(path))
+        || commands.filter_map(|case| case.kind.command()).any(names_one)
+        || scripts.any(|file| file.data.head(1 << 14).is_ok_and(|head| names_one(&decode(&head))))
 }
 
 fn field<'a>(commit: &'a str, name: &str) -> Option<&'a str> {

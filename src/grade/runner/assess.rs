@@ -62,11 +62,13 @@ impl Runner<'_> {
         };
         if !matches!(findings.assessment, Assessment::Wrong(_)) {
             let is_wrong = |other: &Findings| matches!(other.assessment, Assessment::Wrong(_));
-            return Ok(prompts::may_gain_by_dash(case)
-                .then(as_typed)
-                .flatten()
-                .filter(is_wrong)
-                .unwrap_or(findings));
+            let is_unsure =
+                prompts::may_gain_by_dash(case) && as_typed().as_ref().is_some_and(is_wrong);
+            return Ok(if is_unsure {
+                Assessment::Failed(prompts::UNSURE_DASH.into()).into()
+            } else {
+                findings
+            });
         }
         let others =
             own_path::under_other_names(&ran.stdout, case, program, &safeguards.reference_names);

@@ -318,5 +318,8 @@ def if_passed_over(name: str, definition: ast.stmt) -> ast.stmt:
     """Makes a definition whose block may have stopped before it, for want of input."""
     fallback = parse_at(f"if {NAME}.has_stopped and {name!r} not in globals(): pass", definition)
     assert isinstance(fallback, ast.If)
-    fallback.body = [definition]
+    # It may need a value that was to be read.
+    attempt = parse_at("try: pass\nexcept NameError: pass", definition)
+    assert isinstance(attempt, ast.Try)
+    attempt.body, fallback.body = [definition], [attempt]
     return fallback

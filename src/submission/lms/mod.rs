@@ -276,8 +276,9 @@ impl Finder<'_> {
         let hinted = hints.map(|hint| format!("{hint}-")).find(|hint| shared.starts_with(hint));
         // A shared prefix means something only if there are at least two names.
         let prefix = hinted.map_or(if all.len() > 1 { shared.len() } else { 0 }, |hint| hint.len());
+        let documents_count = self.problems.iter().any(git::asks_for_document);
         let commit_time = |entry: &Entry| {
-            let time = git::commit_time(&entry.path);
+            let time = git::commit_time(&entry.path, documents_count);
             self.log_once(|| {
                 let clone = self.unpack_dirs.show(&entry.path);
                 match time {

@@ -20,11 +20,24 @@ fn the_end_of_a_prompt_is_no_part_of_the_answer() {
         ("dash", "accepted", &[("a.c", &asks("Number:-", "n + 1"))]),
         ("digit", "accepted", &[("a.c", &asks("Enter num1", "n + 1"))]),
         ("negative", "wrong_answer", &[("a.c", &asks("Number:", "-n - 1"))]),
+        (
+            "loop",
+            "wrong_answer",
+            &[("a.c", &c(r#"scanf("%d", &n); printf("Sum %d", n + 11); scanf("%d", &n);"#))],
+        ),
+        (
+            "label",
+            "wrong_answer",
+            &[(
+                "a.c",
+                &c(r#"printf("Enter 1"); scanf("%d", &n); printf("\nYou Enter %d", n + 11);"#),
+            )],
+        ),
         ("inside", "wrong_answer", &[("a.c", &asks("Enter num3", "n"))]),
     ];
     let negative =
         Project::with("compare.mode = 'contains'\n[[case]]\ninput = '2'\nexpected = '-3'");
-    grade(&negative, &[("dash", "wrong_answer", class[0].2), ("negative", "accepted", class[2].2)]);
+    grade(&negative, &[("dash", "judge_error", class[0].2), ("negative", "accepted", class[2].2)]);
     let answered =
         Project::with("reference = 'r.c'\ncompare.extract = '-?[0-9]+$'\n[[case]]\ninput = '2'");
     answered.file("p/r.c", class[0].2[0].1);
@@ -101,6 +114,11 @@ fn nobody_is_scored_by_an_answer_that_the_optimiser_or_a_hash_table_chose() {
 fn a_function_counts_behind_a_prompt_and_in_a_notebooks_export() {
     let class: &[Student] = &[
         ("behind", "accepted", &[("a.py", "if int(input()) > 0:\n    def f(): return 3\n")]),
+        (
+            "default",
+            "accepted",
+            &[("a.py", "def f(): return 3\nif (n := input()):\n    def g(m=n): pass\n")],
+        ),
         ("never", "runtime_error", &[("a.py", "if False:\n    def f(): return 3\n")]),
         ("export", "accepted", &[("a.py", "# lab.ipynb\ndef f(): return 3\ndisplay(f())\n")]),
         ("undefined", "runtime_error", &[("a.py", "def f(): return 3\ndisplay(f())\n")]),
@@ -121,6 +139,11 @@ fn staff_hear_of_a_float_whose_last_bits_may_cost_points() {
 
 #[test]
 fn a_tolerance_covers_a_fraction_before_its_unit() {
+    let class: &[Student] = &[
+        ("decimals", "accepted", &[("a.sh", "#!/bin/sh\necho 112.0F\n")]),
+        ("label", "wrong_answer", &[("a.sh", "#!/bin/sh\necho 113F\n")]),
+    ];
+    grade(&Project::with("compare.tolerance = 0.01\n[[case]]\nexpected = '112F'"), class);
     let class: &[Student] = &[
         ("near", "accepted", &[("a.sh", "#!/bin/sh\necho 12.5664cm2\n")]),
         ("unit", "wrong_answer", &[("a.sh", "#!/bin/sh\necho 12.57cm3\n")]),
@@ -244,4 +267,6 @@ fn somebody_elses_commit_counts_only_if_it_changes_the_work() {
             format!("2024-09-{day}")
         );
     }
+    let run = project.file("p/problem.toml", "[[case]]\ncommand = 'test -s README.md'").grade();
+    assert_eq!(run.row("ann")["arrival"]["time"].as_str().unwrap()[..10], *"2024-09-25");
 }
