@@ -29,7 +29,7 @@ pub const PROGRAM: &str = "/judge/program";
 const SHARED_MEMORY: &str = "/dev/shm";
 const OTHER_TEMP: &str = "/var/tmp";
 /// A shell that students write is tried on such folders as these.
-const EMPTY: [&str; 3] = ["/home/student", "/var/lib", "/var/log"];
+const EMPTY: [&str; 2] = ["/var/lib", "/var/log"];
 const WRITABLE: [&str; 4] = [WORK, PROGRAM, "/tmp", SHARED_MEMORY];
 const FLAGS: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV).union(MountFlags::NOATIME);
 /// The names of the run's own loopback network.
@@ -90,8 +90,7 @@ impl RootFs {
         // onto itself, so that it can be made read-only and need not be watched.
         let shown = path_rules.iter().map(|rule| rule.sandbox_path.as_path());
         let mut covers = Vec::new();
-        for path in shown.chain([SHARED_MEMORY, OTHER_TEMP].into_iter().chain(EMPTY).map(Path::new))
-        {
+        for path in shown.chain([SHARED_MEMORY, OTHER_TEMP].map(Path::new)) {
             let Some(top) = path.iter().nth(1).filter(|_| path.iter().count() > 2) else {
                 continue;
             };

@@ -57,7 +57,7 @@ fn a_pause_for_a_key_leaves_the_input_alone() {
 
 #[test]
 fn a_shell_can_enter_the_usual_folders() {
-    let program = c(r#"printf("%d", chdir("/home") + chdir("/var/log"));"#);
+    let program = c(r#"printf("%d", chdir("/var/lib") + chdir("/var/log"));"#);
     grade(
         &Project::with("[[case]]\nexpected = '0'"),
         &[("right", "accepted", &[("a.c", &program)])],
