@@ -8,7 +8,7 @@ use super::message::{excerpt, quote};
 use super::mismatch::{CompareError, Mismatch};
 use super::stated_message::{self, Statement};
 use super::text::{self, count_newlines, is_blank, is_final_padding};
-use super::{groups, hint, search, walk};
+use super::{groups, hint, search, thousands, walk};
 use crate::model::{Comparison, Hint, Mode};
 
 pub fn compare(
@@ -210,7 +210,10 @@ fn matches(how: &Comparison, expected: &[u8], actual: &[u8]) -> Result<bool, Com
     if search::is_search(how.mode) {
         search::finds(how, expected, actual)
     } else {
-        Ok(walk::agree(how, expected, actual))
+        Ok(walk::agree(how, expected, actual)
+            || how.tolerance.is_some()
+                && thousands::without_commas(expected, actual)
+                    .is_some_and(|[e, a]| walk::agree(how, &e, &a)))
     }
 }
 

@@ -91,11 +91,11 @@ impl<'a> Number<'a> {
             | [b'n' | b'r', b'd', ..]
             | [b't', b'h', ..]
             | [b'a' | b'p', b'm', ..]
-            | [b'x', ..] => false,
+            | [b'x', b'0'..=b'9' | b'a'..=b'f' | b'A'..=b'F', ..] => false,
             // A unit may follow, as in `12.5kg`.
-            [next, ..] => !starts_with_word(rest) || next.is_ascii_alphabetic(),
+            _ => !starts_with_word(rest) || starts_with_letter(rest),
         };
-        let has_unit = rest.first().is_some_and(u8::is_ascii_alphabetic);
+        let has_unit = starts_with_letter(rest);
         ends.then_some(Self { text, value, has_trailing_dot, has_unit })
     }
 
@@ -151,6 +151,11 @@ impl<'a> Number<'a> {
         let (whole, decimals) = text.split_once('.').unwrap_or((text, ""));
         Some((decimals.len() as u32, [whole, decimals].concat().parse().ok()?))
     }
+}
+
+#[inline]
+fn starts_with_letter(text: &[u8]) -> bool {
+    bstr::decode_utf8(text).0.is_some_and(char::is_alphabetic)
 }
 
 /// How many leading digits two decimals must share to be within a tolerance, whatever digits

@@ -86,6 +86,19 @@ impl Grouped {
     }
 }
 
+/// Two captured values without their commas, if each is one number. An expected `1,200` may be a list, so it
+/// needs decimals.
+pub fn without_commas(expected: &[u8], actual: &[u8]) -> Option<[Vec<u8>; 2]> {
+    static WHOLE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^-?\$?(?:[0-9]+|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]+)?$")
+            .expect("a valid pattern")
+    });
+    let may_be_list = expected.contains(&b',') && !expected.contains(&b'.');
+    let values = [expected, actual];
+    (!may_be_list && values.iter().all(|value| WHOLE.is_match(value)))
+        .then(|| values.map(|value| value.replace(",", "")))
+}
+
 fn read_short(text: &mut (impl Read + Seek)) -> io::Result<Option<Vec<u8>>> {
     let is_short = text.seek(SeekFrom::End(0))? <= LONGEST;
     text.rewind()?;

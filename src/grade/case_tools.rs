@@ -134,7 +134,13 @@ pub fn valgrind_scripts(problem: &Problem) -> BTreeSet<String> {
         name if name.starts_with("test") && name.ends_with(".py") => "test".to_owned(),
         name => name.to_owned(),
     };
-    scripts.filter(starts_it).map(word).collect()
+    let direct = Vec::from_iter(scripts.clone().filter(starts_it));
+    let reads_one = |file: &&File| {
+        let text = file.data.head(1 << 16).unwrap_or_default();
+        direct.iter().any(|own| own.extension() == "sh" && text.contains_str(own.name()))
+    };
+    let others = scripts.filter(|_| !direct.is_empty()).filter(reads_one);
+    direct.iter().copied().chain(others).map(word).collect()
 }
 
 /// The compiled languages of which the commands and the files of `problem` show no sign, where all cases are commands.

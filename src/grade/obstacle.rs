@@ -6,8 +6,8 @@
 use super::command_lacks::missing_program;
 use super::outcome::{Findings, Outcome, TestState};
 use crate::exec::{Executor, Program};
-use crate::language;
-use crate::model::{Assessment, Case, Ending, Exceeded, Kind, Ran, Refusal};
+use crate::language::{self, pattern};
+use crate::model::{Assessment, Case, Ending, Exceeded, Isolation, Kind, Ran, Refusal};
 
 /// Says what stood in the way of the run, if that was not the submission's fault.
 pub fn in_run(
@@ -46,6 +46,20 @@ pub fn idle_runner(case: &Case, program: &Program, ran: &Ran) -> Option<&'static
     let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
     let output = || ran.stderr.clone() + &ran.stdout.excerpt(1 << 20).unwrap_or_default();
     language::ran_no_tests(line, program.files(), &supplied, output)
+}
+
+/// Says so if `case` has a shell enter a folder that every machine has, and that the sandbox hides.
+pub fn unseen_folder(case: &Case, program: &Program, executor: &Executor) -> Option<String> {
+    let may_enter =
+        executor.sandbox.isolation() == Isolation::Namespaces && case.input.len < 1 << 16;
+    let input = may_enter.then(|| case.input.excerpt(1 << 16).ok())??;
+    let found = input.contains('/').then(|| {
+        pattern!(r"(?m)^(?:cd )?(/(?:boot|home|media|mnt|opt|run|srv|sys))/?\r?$").captures(&input)
+    })??;
+    let folder = &found[1];
+    (program.source_has("chdir")).then(|| {
+        format!("the case enters {folder}, which the sandbox hides; use /usr or /tmp in its place")
+    })
 }
 
 /// A crash that gives its own reason is not put down to a missing locale or login name. The

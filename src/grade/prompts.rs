@@ -1,27 +1,64 @@
 //! Prompts that run into the answer after them, where a keyboard's Enter would part the two.
 
 use bstr::ByteSlice;
-use regex::bytes::Regex;
 
 use super::outcome::Findings;
 use crate::compare::is_search;
-use crate::content::decode;
 use crate::exec::Program;
-use crate::language::pattern;
-use crate::model::{Case, Data, Kind, Note, NoteKind};
+use crate::model::{Case, Data, Kind, Note, NoteKind, RunSpec};
 
 const LARGEST: u64 = 1 << 20;
-const MOST_PROMPTS: usize = 20;
+/// A terminal holds 4,095 bytes that have not been read.
+const LARGEST_INPUT: u64 = 4000;
+const MOST_LINES: usize = 200;
+
+fn leaves_prompts_free(case: &Case) -> bool {
+    let how = &case.settings.comparison;
+    (matches!(case.kind, Kind::Run(_)) && case.input.len > 0
+        || matches!(case.kind, Kind::Command(_)))
+        && case.settings.checker.is_none()
+        && (is_search(how.mode) || how.extract.is_some())
+}
+
+/// The run of `spec` in which each line is typed when it is awaited, and its Enter shows in the output.
+pub fn with_enter_shown(spec: &RunSpec, case: &Case, program: &Program) -> Option<RunSpec> {
+    let may_type =
+        leaves_prompts_free(case) && case.input.len <= LARGEST_INPUT && case.interactor().is_none();
+    let input = may_type.then(|| case.input.bytes().ok())??;
+    (1..=MOST_LINES).contains(&input.lines().count()).then(|| {
+        let mut typed = spec.clone();
+        // C shows an unfinished line only before it reads a terminal.
+        let (own, has_c) = (&mut typed.provisions, program.habits().has_c);
+        (own.paced_input, own.shows_enter, own.terminal_output, own.typed_input) =
+            (true, true, has_c, has_c);
+        typed
+    })
+}
+
+/// `typed` without the number or dash before each Enter, if it is the `usual` output with more line ends.
+pub fn without_ends(usual: &Data, typed: &Data) -> Option<Data> {
+    (usual.len < typed.len && typed.len <= LARGEST).then_some(())?;
+    let (usual, typed) = (usual.bytes().ok()?, typed.bytes().ok()?);
+    let (mut rest, mut text) = (&usual[..], Vec::new());
+    for line in typed.lines_with_terminator() {
+        if let Some(after) = rest.strip_prefix(line) {
+            rest = after;
+            text.extend(line);
+        } else {
+            let prompt = line.strip_suffix(b"\n")?;
+            rest = rest.strip_prefix(prompt)?;
+            text.extend(prompt.trim_end_with(|c| c.is_ascii_digit() || c == '-'));
+            text.push(b'\n');
+        }
+    }
+    rest.is_empty().then(|| Data::new(text))
+}
 
 /// `output` without the ends of such prompts, if it has one and `case` leaves prompts free.
 pub fn parted(output: &Data, case: &Case, program: &Program) -> Option<Data> {
-    let how = &case.settings.comparison;
-    let is_free = (matches!(case.kind, Kind::Run(_)) && case.input.len > 0
-        || matches!(case.kind, Kind::Command(_)))
-        && case.settings.checker.is_none()
-        && (is_search(how.mode) || how.extract.is_some());
-    let output = (is_free && output.len <= LARGEST).then(|| output.bytes())?.ok()?;
-    let (prompts, mut text) = (open_prompts(program), Vec::new());
+    let output =
+        (leaves_prompts_free(case) && output.len <= LARGEST).then(|| output.bytes())?.ok()?;
+    let (prompts, mut text) = (program.open_prompts(), Vec::new());
     // Further on in a line, the same words may be the label of the answer.
     for mut line in output.lines_with_terminator() {
         while let Some(found) = prompts.iter().find_map(|prompt| prompt.captures(line)) {
@@ -48,35 +85,4 @@ pub const UNSURE_DASH: &str = "the minus sign of its answer may be the dash at t
 pub fn noted(findings: Findings) -> Findings {
     let text = "The end of a prompt was not read as the start of the answer.";
     Findings { note: Some(Note::new(NoteKind::ReadAs, text)), ..findings }
-}
-
-/// A pattern for each text that the program prints just before it reads, and that ends with a number or a
-/// dash. Its group is the rest of that text.
-fn open_prompts(program: &Program) -> Vec<Regex> {
-    let prompt = pattern!(
-        r#"(?x) (?:input|question)\(f?["'`](?:[^"'`\n]*\\n)?([^"'`\n\\]+)["'`]
-        | (?:print[f!]?\(|<<\ *|write\(|echo\ -n\ |printf\ )["'`](?:[^"'`\n]*\\n)?([^"'`\n\\]+)["'`][^;"\n]*[;\n]\s*
-            (?:[^;"\n]*flush[^;\n]*;\s*)? [^;"\n]*(?:scanf|cin\ *>>|\.next|read|gets|getline|input\(\))"#
-    );
-    let texts = program
-        .own_files()
-        .into_iter()
-        .filter_map(|file| Some(decode(&file.data.head(1 << 16).ok()?)));
-    let prompts = |text: String| {
-        Vec::from_iter(
-            prompt.captures_iter(&text).filter_map(|found| pattern_for(found.extract::<1>().1[0])),
-        )
-    };
-    texts.flat_map(prompts).take(MOST_PROMPTS).collect()
-}
-
-fn pattern_for(prompt: &str) -> Option<Regex> {
-    // An answer too may be printed just before the program reads.
-    pattern!(r"(?i-u)\b(?:enter|type|give)\b|^ *input\b|:-$").find(prompt)?;
-    let field = pattern!(r"%l*[disf]|\$?\{[^}]*\}");
-    let end = pattern!(r"(?:[0-9]+|-|%l*[disf]|\$?\{[^}]*\})$").find(prompt)?;
-    let start = Some(&prompt[..end.start()]).filter(|text| text.contains(char::is_alphabetic))?;
-    let start = Vec::from_iter(field.split(start).map(regex::escape)).join("[0-9]+");
-    let end = if field.is_match(end.as_str()) { "[0-9]" } else { end.as_str() };
-    Regex::new(&format!("^({start}){end}")).ok()
 }

@@ -1,6 +1,6 @@
 //! Moving a submission's files to the paths at which the problem and the build expect them.
 
-use super::dependencies::{imports, read_text};
+use super::dependencies::{has_import, read_text};
 use super::make::is_makefile;
 use super::pattern::pattern;
 use super::shared_flags::{CMAKE_LISTS, is_build_file};
@@ -45,10 +45,9 @@ pub fn correct_extensions(files: &mut [File], request: PlanRequest, notes: &mut 
             files.iter().chain(&request.handin.supplied).all(|own| own.name() != file.stem())
                 && (file.stem().ends_with(".h")
                     || code.clone().all(|own| own.stem() != module || c::is_header(own)))
-                && (code.clone().any(|own| {
-                    module_names(&imports(own, &read_text(own))).any(|name| name == module)
-                }) || c::is_source(&File::new(file.stem(), Data::default()))
-                    && defines_lacking(file, code))
+                && (code.clone().any(|own| has_import(own, module))
+                    || c::is_source(&File::new(file.stem(), Data::default()))
+                        && defines_lacking(file, &String::from_iter(code.map(read_text))))
         };
         let path = match file.extension().to_lowercase().as_str() {
             "java" => format!("{base}.java"),
@@ -82,11 +81,12 @@ pub fn correct_extensions(files: &mut [File], request: PlanRequest, notes: &mut 
     }
 }
 
-/// Whether `file` defines a function that the C or C++ in `code` mentions, and none that it defines.
-fn defines_lacking<'a>(file: &File, code: impl Iterator<Item = &'a File>) -> bool {
-    let code = c::blanked(&String::from_iter(code.map(read_text)));
+/// Whether `file` defines a function that the C or C++ in `code` mentions, and neither `main` nor one that it defines.
+fn defines_lacking(file: &File, code: &str) -> bool {
+    let code = c::blanked(code);
     let functions = c::names_with_bodies(&c::blanked(&read_text(file)));
-    functions.is_disjoint(&c::names_with_bodies(&code))
+    !functions.contains("main")
+        && functions.is_disjoint(&c::names_with_bodies(&code))
         && module_names(&code).any(|word| functions.contains(word))
 }
 
@@ -332,15 +332,6 @@ fn take_helpers_along(old_path: &str, name: &str, request: PlanRequest, files: &
     let moved =
         files.iter().find(|file| file.path == name).filter(|_| !to.is_empty() && from != to);
     let Some(text) = moved.map(read_text) else { return };
-    let defines_what_it_calls = |file: &File| {
-        let functions =
-            c::is_source(file).then(|| c::names_with_bodies(&c::blanked(&read_text(file))));
-        functions.is_some_and(|functions| {
-            !functions.contains("main")
-                && functions.is_disjoint(&c::names_with_bodies(&c::blanked(&text)))
-                && module_names(&text).any(|word| functions.contains(word))
-        })
-    };
     for index in 0..files.len() {
         let file = &files[index];
         let path = format!("{to}{}", file.name());
@@ -348,7 +339,8 @@ fn take_helpers_along(old_path: &str, name: &str, request: PlanRequest, files: &
             && is_own_code(file, request.languages)
             && file.stem() != "main"
             && !request.requires_name(file.name())
-            && (module_names(&text).any(|word| word == file.stem()) || defines_what_it_calls(file))
+            && (module_names(&text).any(|word| word == file.stem())
+                || c::is_source(file) && defines_lacking(file, &text))
             && !files.iter().any(|other| clashes(&other.path, &path));
         // A compiler must not find a source twice, and anything else may still be looked for where it was.
         if is_helper && (c::is_source(file) || java::is_source(file)) {
@@ -376,10 +368,7 @@ fn keep_importable(old_path: &str, new_path: &str, files: &mut Vec<File>) {
     else {
         return;
     };
-    let imports_it = |file: &File| {
-        file.extension() == "py"
-            && module_names(&imports(file, &read_text(file))).any(|name| name == old)
-    };
+    let imports_it = |file: &File| file.extension() == "py" && has_import(file, old);
     if old != new && !new.contains('/') && files.iter().any(imports_it) {
         let text = format!("import sys\nsys.modules[__name__] = __import__({new:?})\n");
         files.push(File::new(old_path, Data::new(text)));

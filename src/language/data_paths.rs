@@ -300,7 +300,7 @@ fn respell_folders(sources: &mut [Source], guess: bool, notes: &mut Vec<Note>) {
 fn respell_separators(sources: &mut [Source], notes: &mut Vec<Note>) {
     for source in sources.iter_mut().filter(|own| !own.supplied && own.text.contains(r"\\")) {
         let part = pattern!(
-            r#"(?-u)(?:\+ *["']|["'][\w.-]+|\}|%s)\\\\(?:["'] *\+|[{$%]|[\w-]+\.\w{1,8}["'`] *[),;])"#
+            r#"(?-u)(?:\+ *["']|["'][\w.-]+|\}|%s)\\\\(?:["'] *\+|[{$%]|[\w-]+\.\w{1,8}["'`] *[),;])|(?:dir"|cwd\()\) *\+ *["'](?:\\\\[\w.-]*)+"#
         );
         // A whole path in one string is mended elsewhere, and only if there is such a file.
         let with_slash = |found: &regex::Captures| {

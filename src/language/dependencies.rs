@@ -158,6 +158,11 @@ pub(super) fn imports(file: &File, text: &str) -> String {
     text.lines().filter(is_import).collect::<Vec<_>>().join(" ")
 }
 
+/// Whether `file` imports or includes something called `module`.
+pub(super) fn has_import(file: &File, module: &str) -> bool {
+    module_names(&imports(file, &read_text(file))).any(|name| name == module)
+}
+
 /// Whether `text` names `other` by its path, as it would in order to open it. Within quotes,
 /// capitals do not count.
 pub(super) fn opens(text: &str, lower_text: &str, other: &File) -> bool {

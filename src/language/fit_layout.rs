@@ -232,6 +232,17 @@ pub fn climbs(text: &str) -> bool {
         .is_match(text)
 }
 
+/// A file at the top that stands for the CommonJS module `file`, whether it is required or started. Unlike
+/// a copy, it shares its state with the original.
+pub fn link_to_module(file: &File, path: &str) -> File {
+    let text = format!(
+        "const place = require.resolve({:?});\n\
+         if (require.main === module) require('module').runMain(place); else module.exports = require(place);",
+        format!("./{}", file.path)
+    );
+    File::new(path, Data::new(text))
+}
+
 /// A copy at the top of the module `file`, which still finds what lies around its original.
 pub fn copy_to_top(file: &File, path: String) -> File {
     let (text, place) = (read_text(file), &file.path);

@@ -2,14 +2,14 @@
 
 use super::arrange::{clashes, find_required, remove_wrapping_folders};
 use super::dependencies::read_text;
-use super::fit_layout::{climbs, copy_to_top};
+use super::fit_layout::{climbs, copy_to_top, link_to_module};
 use super::make::is_makefile;
 use super::project_files::lists;
 use super::searches::is_named_as_test;
 use super::source::has_source_name;
 use super::versions::folder_of;
 use super::{PlanRequest, Reading};
-use crate::model::{Data, File, Handin, Note, NoteKind};
+use crate::model::{File, Handin, Note, NoteKind};
 
 pub struct InPlace {
     pub files: Vec<File>,
@@ -30,13 +30,7 @@ impl InPlace {
                     && !path.contains('/')
                     && read_text(file).contains("require(") =>
                 {
-                    File::new(
-                        path,
-                        Data::new(format!(
-                            "module.exports = require({:?});",
-                            format!("./{}", file.path)
-                        )),
-                    )
+                    link_to_module(file, path)
                 }
                 true => copy_to_top(file, path.clone()),
                 false => File { path: path.clone(), ..file.clone() },

@@ -169,7 +169,12 @@ pub fn only_overloads_main(code: &str) -> bool {
 
 /// The binary name of the class in `text` at which the program starts.
 pub fn main_class(text: &str) -> Option<String> {
-    outline(&without_comments_and_strings(text)).main
+    main_classes(text).into_iter().next()
+}
+
+/// The binary names of all classes in `text` at which it could start, the likeliest first.
+pub fn main_classes(text: &str) -> Vec<String> {
+    outline(&without_comments_and_strings(text)).mains
 }
 
 /// The class path: `dir`, each jar among `files`, and the folders in which IDEs and build tools look
@@ -216,8 +221,8 @@ pub fn read_crash(stderr: &str) -> Option<Crash> {
 struct Outline {
     /// The top-level public type, after which the file must be named.
     public: Option<String>,
-    /// The binary name of the class that has `main`. Other classes may have one for their tests.
-    main: Option<String>,
+    /// The binary names of the classes that have `main`. All but the first may have it for their tests.
+    mains: Vec<String>,
     /// Whether `main` is outside every class, as Java 25 allows.
     is_compact: bool,
 }
@@ -267,8 +272,9 @@ fn outline(code: &str) -> Outline {
     let rank = |(is_instance, name): &(bool, String)| {
         (*is_instance, Some(name) != outline.public.as_ref(), name != "Main", name.contains('$'))
     };
-    let main = mains.into_iter().min_by_key(rank).filter(|_| !outline.is_compact);
-    outline.main = main.map(|(_, name)| package + &name);
+    mains.sort_by_key(rank);
+    mains.retain(|_| !outline.is_compact);
+    outline.mains = mains.into_iter().map(|(_, name)| format!("{package}{name}")).collect();
     outline
 }
 
@@ -304,7 +310,7 @@ mod tests {
             outline(code),
             Outline {
                 public: Some("Outer".into()),
-                main: Some("a.b.Outer$In".into()),
+                mains: vec!["a.b.Outer$In".into()],
                 is_compact: false
             }
         );
@@ -316,7 +322,7 @@ mod tests {
             ("public class Sum { void main() {} } class Start { M }", "Start"),
         ] {
             let code = code.replace(" M ", " public static void main(String[] a) {} ");
-            assert_eq!(outline(&code).main.unwrap(), main, "{code}");
+            assert_eq!(outline(&code).mains[0], main, "{code}");
         }
     }
 }

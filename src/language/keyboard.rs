@@ -43,7 +43,8 @@ pub fn reads_descriptor(text: &str) -> bool {
 /// Whether two readers share the input, and the first may take more than its line.
 pub fn mixes_readers(text: &str) -> bool {
     let has = |sign: &str| text.contains(sign);
-    has("input(") && (has("stdin.buffer") || has("subprocess."))
+    has("input(")
+        && (has("stdin.buffer") || has("subprocess.") || has("os.exec") || has("os.system(\"py"))
         || has("sync_with_stdio")
             && has("cin")
             && (has("scanf") || has("getchar") || has("in_avail"))
@@ -56,6 +57,7 @@ pub fn counts_on_crlf(text: &str) -> bool {
         pattern!(
             r#"(?x) (?:(?:split|useDelimiter|replace(?:All)?|strip_suffix|trim_end_matches)\(|=\ *) ["'`/]\\{1,2}r(?:\\{1,2}n|["'`/])
             | (?:split|useDelimiter)\(["/][^"/\n]{1,4}\|\\r\\n | \.slice\(0,\ *-1\)
+            | [=!]=\ *"\w+\\r\\n" | \\r\\n"\ *=> | (?:eq|equals|ends_with)\("\w*\\r\\n"
             | len\(\)\ *-\ *2\] | \.pop\(\);\s*[0-9A-Za-z_]+\.pop\(\);"#
         )
     };

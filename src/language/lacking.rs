@@ -1,10 +1,11 @@
 //! Programs that fail here for want of a library or a terminal that their authors had.
 
 use super::c;
-use super::dependencies::{imports, read_text};
+use super::dependencies::{has_import, read_text};
 use super::lacking_in_build::{REMEDY, clash_with_case, lack_in_commands_build};
 use super::make::is_makefile;
 use super::pattern::pattern;
+use super::python_modules::NOTEBOOK_SIGNS;
 use super::source::{identifiers, module_names};
 use super::table::is_vendored;
 use super::test_runner::has_standard_name;
@@ -46,7 +47,8 @@ const MAC_FORMS: &[(&str, &str)] = &[
 ];
 
 /// What later versions say to code that a Mac's own Python runs.
-const OF_OLDER_PYTHON: [(&str, &str); 5] = [
+const OF_OLDER_PYTHON: [(&str, &str); 6] = [
+    ("'float' object cannot be interpreted as an integer", "math.factorial("),
     ("'collections' has no attribute 'Iterable'", "Iterable"),
     ("'collections' has no attribute 'Mapping'", "Mapping"),
     ("' from 'collections' (", "Iterable"),
@@ -211,7 +213,7 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     }) {
         return Some(format!("it uses `{name}` as a browser has it; try it there, {REMEDY}"));
     }
-    let is_notebook = || [".ipynb", "Colab", "# In["].into_iter().any(has) && !has("def display");
+    let is_notebook = || NOTEBOOK_SIGNS.into_iter().any(has) && !has("def display");
     if stderr.contains("NameError: name 'display' is not defined") && is_notebook() {
         return Some(format!("it uses `display` as a notebook has it; try it there, {REMEDY}"));
     }
@@ -346,11 +348,9 @@ pub fn lack_of_environment(
 ) -> Option<String> {
     let name = missing_module(stderr)?.split('.').next()?;
     let own = || handed_in.iter().filter(|file| file.extension() == "py");
-    let imports_it =
-        |file: &File| module_names(&imports(file, &read_text(file))).any(|word| word == name);
     let is_own =
         |file: &File| file.path.split(['/', '.']).any(|part| part.eq_ignore_ascii_case(name));
-    (own().any(imports_it) && !own().any(is_own) && may_have(name)).then(|| {
+    (own().any(|file| has_import(file, name)) && !own().any(is_own) && may_have(name)).then(|| {
         format!(
             "it imports {name}, which its virtual environment may have had; install it, {REMEDY}"
         )

@@ -45,14 +45,18 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
         "taking address of temporary array",
     ];
     let of_system = pattern!(
-        r"fatal error: (libc\.h|sys/(?:syslimits|malloc)\.h|direct\.h|(?:dispatch|mach|libkern)/[A-Za-z_]+\.h)|(?:undefined reference to `|error: .)(isnumber|CLK_TCK)\b"
+        r"fatal error: (libc\.h|sys/(?:syslimits|malloc)\.h|direct\.h|(?:dispatch|mach|libkern)/[A-Za-z_]+\.h)|(?:undefined reference to `|error: .)(isnumber|CLK_TCK|O_BINARY|O_TEXT|_O_[A-Z]+|_Nocreate|_Noreplace|__fs)\b|error: .(std::__fs)\b"
     );
     let mixes_widths = pattern!(r"\Ano matching function for call to .(?:max|min)\(")
         .is_match(first)
         && first.lines().next().is_some_and(|call| {
             call.contains("long long") && ["64_t", "size_t"].iter().any(|kind| call.contains(kind))
         });
+    let of_older_streams = pattern!(
+        r"\Ano match for .operator[!=]=. \(operand types are .std::[io]?fstream.* and .(?:long )?int.\)|\Ainvalid conversion from .int. to .std::ios_base::openmode|\Ano matching function for call to .std::basic_[io]?fstream<char>::.*(?:\(const wchar_t|, int&\))"
+    );
     let form = (mixes_widths
+        || of_older_streams.is_match(first)
         || is_permissive(first, errors)
         || of_others.iter().any(|sign| first.starts_with(sign)))
     .then_some("a form");

@@ -14,6 +14,9 @@ pub fn is_makefile(path: &str) -> bool {
 
 /// Has `make -B` leave alone the data that was handed in, and whose rule only makes it where it is missing.
 pub(super) fn keep_data(plan: &mut Plan) {
+    if plan.language.name != NAME || !plan.build.iter().any(|word| word == "-B") {
+        return;
+    }
     let rules = pattern!(r"(?m-u)^(\w[ \w./-]*):(?: *;|[ \t]*\r?$)").captures_iter(&plan.script);
     let is_data = |path: &&str| {
         let is_phony = |line: &str| {
@@ -26,7 +29,5 @@ pub(super) fn keep_data(plan: &mut Plan) {
     };
     let data = rules.flat_map(|found| found.extract::<1>().1[0].split(' ')).filter(is_data);
     let options = Vec::from_iter(data.map(|path| format!("--old-file={path}")));
-    if plan.language.name == NAME && plan.build.iter().any(|word| word == "-B") {
-        plan.build.extend(options);
-    }
+    plan.build.extend(options);
 }

@@ -82,28 +82,28 @@ pub(super) fn goals(problem: &Problem) -> BTreeSet<String> {
         match (line, started, Start::of(case).filter(Start::makes_goal)) {
             (None, ..) => starts_entry = true,
             (_, Some(found), _) => drop(ready.insert(found[1].to_owned())),
-            (.., Some(start)) => starts.push(start),
+            (.., Some(start)) => starts.push((start, case)),
+            // This case fails by itself if the default goal does.
+            (Some(line), ..) if pattern!(r"^make(?: -[sB]+| all)*$").is_match(line.trim()) => {}
             _ => return BTreeSet::new(),
         }
     }
-    let made = BTreeSet::from_iter(starts.iter().map(|start| start.name.to_owned()));
-    // The other cases must get the program that they mean, and not the one that is left.
-    let is_only_program = made.len() == 1
-        && ready.is_empty()
-        && starts.iter().all(|own| own.line.contains(&format!("./{}", own.name)));
-    match &problem.handin.entry[..] {
-        _ if made.is_empty() => made,
-        _ if !starts_entry => {
-            if ready.is_empty() {
-                made
-            } else {
-                ready
-            }
-        }
-        [entry] => ready.into_iter().chain([entry.clone()]).collect(),
-        [] if is_only_program => made,
-        _ => BTreeSet::new(),
+    let names = |starts: &[(Start, _)]| {
+        BTreeSet::from_iter(starts.iter().map(|(own, _)| own.name.to_owned()))
+    };
+    let made = names(&starts);
+    if made.is_empty() || !starts_entry {
+        return if made.is_empty() || ready.is_empty() { made } else { ready };
     }
+    if let [entry] = &problem.handin.entry[..] {
+        return ready.into_iter().chain([entry.clone()]).collect();
+    }
+    // The other cases must get the program that they mean, and not the one that is left.
+    starts.retain(|(_, case)| !case.group.is_some_and(|index| problem.groups[index].extra_credit));
+    let is_only_program = problem.handin.entry.is_empty()
+        && ready.is_empty()
+        && starts.iter().all(|(own, _)| own.line.contains(&format!("./{}", own.name)));
+    Some(names(&starts)).filter(|names| is_only_program && names.len() == 1).unwrap_or_default()
 }
 
 /// `plan` with only the targets that the cases need.

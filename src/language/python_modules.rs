@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::Plan;
 use super::arrange::clashes;
-use super::dependencies::{imports, read_text};
+use super::dependencies::has_import;
 use super::pattern::pattern;
-use super::source::{Source, identifiers, module_names};
+use super::source::{Source, identifiers};
 use super::stubs::is_current;
 use super::test_runner::{STANDARD_MODULES, has_standard_name};
 use super::versions::{folder_of, is_in_sample_folder};
@@ -158,9 +158,7 @@ pub fn drop_lost_package(sources: &mut [Source], notes: &mut Vec<Note>) {
 }
 
 fn imports_module(file: &File, module: &File) -> bool {
-    file.path != module.path
-        && file.extension() == "py"
-        && module_names(&imports(file, &read_text(file))).any(|name| name == module.stem())
+    file.path != module.path && file.extension() == "py" && has_import(file, module.stem())
 }
 
 /// Leaves out a file with the name of a standard module, where the problem's own Python would import it in
@@ -233,13 +231,16 @@ pub fn drop_idle_imports(sources: &mut [Source], notes: &mut Vec<Note>) {
     }
 }
 
+/// An export from a notebook has one of these in its comments.
+pub const NOTEBOOK_SIGNS: [&str; 3] = [".ipynb", "Colab", "# In["];
+
 /// A notebook has `display` built in, and its export keeps the calls that try out the functions.
 pub fn print_for_display(sources: &mut [Source], notes: &mut Vec<Note>) {
     let is_export = |own: &&mut Source| {
         !own.supplied
             && is_python(own)
             && own.text.contains("display(")
-            && [".ipynb", "Colab", "# In["].iter().any(|sign| own.text.contains(sign))
+            && NOTEBOOK_SIGNS.iter().any(|sign| own.text.contains(sign))
             && !pattern!(r"def display\(|import [ -~]*(?:display|\*)|display *=")
                 .is_match(&own.text)
     };

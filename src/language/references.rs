@@ -5,9 +5,9 @@
 
 use regex::{Captures, Regex};
 
-use super::dependencies::{imports, read_text};
+use super::dependencies::{has_import, read_text};
 use super::pattern::pattern;
-use super::source::{Source, module_names};
+use super::source::Source;
 use super::table::{is_listed, is_vendored};
 use super::versions::{folder_of, is_hidden, resolve, without_copy_mark};
 use super::{PlanRequest, c, javascript, subprojects};
@@ -199,11 +199,7 @@ fn rename_imported_copies(sources: &mut [Source], notes: &mut Vec<Note>) {
         let module = split_extension(file_name(&path)).0;
         let mut others = sources[..index].iter().chain(&sources[index + 1..]);
         let is_alone = others.clone().all(|other| original(other) != path);
-        if is_alone
-            && others.any(|other| {
-                module_names(&imports(&other.file, &other.text)).any(|name| name == module)
-            })
-        {
+        if is_alone && others.any(|other| has_import(&other.file, module)) {
             let text = format!("{} was read as {}.", sources[index].file.name(), file_name(&path));
             notes.push(Note::new(NoteKind::NameCorrected, text));
             sources[index].file.path = path;

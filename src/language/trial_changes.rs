@@ -51,8 +51,25 @@ pub fn sort_listings(plan: &mut Plan) {
 /// Takes away a folder that is joined to a name while the program runs.
 pub fn drop_folders(plan: &mut Plan) {
     let steps = [
-        (pattern!(r#"(?-u)([(=,] *f?["'`])(?:\./)?[\w.][\w .-]*/(["'] *[+;\n]|\$?\{|%s)"#), "$1$2"),
-        (pattern!(r#"(?-u)((?:join|File|Paths\.get|Path\.of)\(["'])[\w.]+/?(["'], *\w)"#), "$1.$2"),
+        (
+            pattern!(
+                r#"(?-u)([(=,] *f?["'`])(?:\./)?[\w.][\w .-]*(?:/|\\\\)(["']\)? *[+;\n]|\$?\{|%s)"#
+            ),
+            "$1$2",
+        ),
+        (
+            pattern!(r#"(?-u)(["'])[\w.]+(["'] *\+ *(?:File\.separator|os\.sep|path\.sep))"#),
+            "$1.$2",
+        ),
+        (pattern!(r#""\\\\src"#), "\"/src"),
+        (pattern!(r#"(?-u)(["']/?)src(?:/|\\\\)([\w.]*["'])"#), "$1$2"),
+        (pattern!(r#"(?-u)\.resolve\("[\w.]+"\)(\.resolve)"#), "$1"),
+        (pattern!(r"(current_path\(\))(?:\.parent_path\(\))+"), "$1"),
+        (pattern!(r"\(__FILE__\)\.parent_path\(\)"), r#"(".")"#),
+        (
+            pattern!(r#"(?-u)((?:join|File|Paths\.get|Path\.of)\(["'])[\w.]+/?(["'], *["'\w])"#),
+            "$1.$2",
+        ),
         (pattern!(r#"(?-u)(Paths\.get|Path\.of)\("[\w.]+"\)\.resolve"#), r#"$1("").resolve"#),
     ];
     rewrite(plan, &["py", "java", "js", "c", "cpp", "rs"], &steps);
@@ -226,19 +243,13 @@ pub fn copy_into_src(plan: &mut Plan) {
     plan.files.extend(copies.into_iter().map(|(path, data)| File::new(path, data)));
 }
 
-/// Starts the last class with a `main` in the program's file, other than the one that is started.
+/// Starts the next likeliest class with a `main` in the program's file.
 pub fn start_other_class(plan: &mut Plan) {
     let entry = plan.files.iter().find(|file| Some(&file.path) == plan.entry.as_ref());
     let text = entry.filter(|file| java::is_source(file)).map(read_text).unwrap_or_default();
-    let (code, Some(started)) = (c::without_comments_and_strings(&text), java::main_class(&text))
-    else {
-        return;
-    };
-    let (package, name) = started.split_at(started.rfind('.').map_or(0, |dot| dot + 1));
-    let mains = pattern!(r"(?-u)\bvoid +main *\(").find_iter(&code);
-    let classes = mains.filter_map(|main| java::type_names(&code[..main.start()]).last());
-    let Some(other) = classes.filter(|class| *class != name).last() else { return };
+    let mut classes = java::main_classes(&text).into_iter();
+    let Some((started, other)) = classes.next().zip(classes.next()) else { return };
     for word in plan.run.iter_mut().filter(|word| **word == started) {
-        *word = format!("{package}{other}");
+        word.clone_from(&other);
     }
 }

@@ -31,9 +31,21 @@ pub fn unseen_mistakes(
         is_script && scripts.any(|text| change::hidden_prompt().is_match(&text));
     let ends_with_test = is_script && has_verdict(Verdict::RuntimeError);
     let sorts = is_script && source_has("sort") && !source_has("=C");
-    let joins_folder = ["/\"", "/'", "/{", "/${", "/%s", ".resolve(", "join(", "File(", "Path"]
-        .into_iter()
-        .any(&source_has);
+    let joins_folder = [
+        "/\"",
+        "/'",
+        "/{",
+        "/${",
+        "/%s",
+        ".resolve(",
+        "join(",
+        "File(",
+        "Path",
+        "parent_path",
+        "\\\"",
+    ]
+    .into_iter()
+    .any(&source_has);
     let mut remedies: Vec<Remedy> = Vec::new();
     let mut add =
         |applies: bool, cause, change| remedies.extend(applies.then_some((cause, change)));

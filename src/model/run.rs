@@ -125,8 +125,10 @@ pub struct Provisions {
     pub terminal_output: bool,
     /// Standard input is that terminal too, if the input can be typed.
     pub typed_input: bool,
-    /// Standard input is a pipe, which gets each line only when the program waits for it.
+    /// Standard input, a pipe or that terminal, gets each line only when the program waits for it.
     pub paced_input: bool,
+    /// Each of those lines also ends the output's unfinished line, as the echo of Enter does.
+    pub shows_enter: bool,
     /// `$USER` is the name that the machine's list of users has for the program's user.
     pub listed_user: bool,
     /// In a redirected run, that list has the usual `$USER` for the program's user.

@@ -21,7 +21,7 @@ use super::terminal::Terminal;
 use super::typist::Typist;
 use super::user_name::listed_name;
 use super::wire::{self, Instruction, RunReport, RunRequest};
-use crate::model::{End, Exceeded, Limits, Usage, show_time};
+use crate::model::{End, Exceeded, Limits, Provisions, Usage, show_time};
 
 /// The time between two samples of the process tree. A program can touch some tens of MiB in this
 /// time.
@@ -53,25 +53,23 @@ pub fn supervise(
     request: &RunRequest,
     mut streams: Streams,
 ) -> io::Result<RunReport> {
+    let Provisions { terminal_output, typed_input, paced_input, shows_enter, .. } =
+        request.provisions;
+    // On a machine without terminals, the run has a pipe as usual.
+    let mut terminal =
+        (terminal_output && streams.stdout.is_none()).then(Terminal::open).and_then(Result::ok);
+    let (keyboard, mut typist) = (terminal.as_mut().filter(|_| typed_input), None);
+    if paced_input {
+        let (own, theirs) = Typist::new(streams.stdin, keyboard.as_deref())?;
+        (typist, streams.stdin) = (Some(own), theirs);
+    } else if let Some(terminal) = keyboard {
+        streams.stdin = terminal.type_ahead(streams.stdin)?;
+    }
     let (stdout_pipe, stdout) = match streams.stdout {
         Some(given) => (Pipe::CLOSED, given),
-        // On a machine without terminals, the run has a pipe as usual.
-        None => match request.provisions.terminal_output.then(Terminal::open) {
-            Some(Ok(mut terminal)) => {
-                if request.provisions.typed_input {
-                    streams.stdin = terminal.type_ahead(streams.stdin)?;
-                }
-                terminal.into_ends()
-            }
-            _ => Pipe::new()?,
-        },
+        None => terminal.map_or_else(Pipe::new, |own| Ok(own.into_ends()))?,
     };
     let (stderr_pipe, stderr) = Pipe::new()?;
-    let mut typist = None;
-    if request.provisions.paced_input {
-        let (own, theirs) = Typist::new(streams.stdin)?;
-        (typist, streams.stdin) = (Some(own), theirs);
-    }
     let has_own_pwd = request.env.iter().any(|(name, _)| name == "PWD");
     let listed_name = request.provisions.listed_user.then(|| listed_name(dirs.owner)).flatten();
     let fill = |name: &str, value: &str| match &listed_name {
@@ -107,6 +105,8 @@ pub fn supervise(
         is_build: request.program.is_none(),
         grace_ends: None,
         typist,
+        shows_enter,
+        is_line_open: false,
         meter: Meter::new(started, request.program.is_some(), input_inode),
     };
     let watched = run.watch(judge, environment, dirs, children, buffer);
@@ -168,6 +168,9 @@ struct Run<'a> {
     /// The running time at which the processes that have outlived the first are killed.
     grace_ends: Option<Duration>,
     typist: Option<Typist>,
+    shows_enter: bool,
+    /// Whether the output so far ends within a line.
+    is_line_open: bool,
 }
 
 impl Run<'_> {
@@ -242,7 +245,8 @@ impl Run<'_> {
                 if let Some(typist) = self.typist.take_if(|_| is_awaited && self.meter.idle > idle)
                 {
                     // The wait for a line is not the program's own.
-                    (self.typist, self.meter.idle) = (typist.type_line()?, idle);
+                    self.meter.idle = idle;
+                    self.type_line(typist, buffer)?;
                 }
                 if self.grace_ends.is_some_and(|end| {
                     self.meter.running_time() > end || self.is_out_of_grace_time()
@@ -258,6 +262,17 @@ impl Run<'_> {
                 }
             }
         }
+    }
+
+    fn type_line(&mut self, typist: Typist, buffer: &mut [u8]) -> io::Result<()> {
+        if self.shows_enter {
+            self.drain(0, buffer)?;
+        }
+        self.typist = typist.type_line()?;
+        if self.shows_enter && self.typist.is_some() && std::mem::take(&mut self.is_line_open) {
+            self.stdout.push(b"\n")?;
+        }
+        Ok(())
     }
 
     /// A parent need not wait for its children, and a terminal still shows what they print. Returns
@@ -287,6 +302,7 @@ impl Run<'_> {
         } else if has_room {
             let was_small = self.stdout.len < 1 << 16;
             self.stdout.push(bytes)?;
+            self.is_line_open = bytes.last().map_or(self.is_line_open, |last| *last != b'\n');
             if let Some(pipe) =
                 self.pipes[0].fd().filter(|_| was_small && self.stdout.len >= 1 << 16)
             {

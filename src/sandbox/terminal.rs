@@ -12,14 +12,14 @@ use super::capture::Pipe;
 
 const END_OF_INPUT: u8 = 4;
 /// A terminal reports the end of its input once for each time that the key was pressed.
-const ENDS: usize = 64;
+pub(super) const ENDS: [u8; 64] = [END_OF_INPUT; 64];
 /// A terminal holds 4,095 bytes that have not been read.
 const MOST_TYPED: usize = 4000;
 
 pub struct Terminal {
     /// The launcher reads the output from this end, and types into it.
-    master: File,
-    slave: OwnedFd,
+    pub(super) master: File,
+    pub(super) slave: OwnedFd,
 }
 
 impl Terminal {
@@ -62,7 +62,7 @@ impl Terminal {
         if keys.contains(&END_OF_INPUT) {
             return Ok(input.into());
         }
-        keys.extend([END_OF_INPUT; ENDS]);
+        keys.extend(ENDS);
         match self.master.write_all(&keys) {
             Ok(()) => self.slave.try_clone(),
             Err(_) => Ok(input.into()),

@@ -48,9 +48,14 @@ pub fn commit_time(clone: &Path, documents_count: bool) -> Option<Timestamp> {
     }
     let author = |commit| field(commit, "author ")?.split_once('>').map(|(author, _)| author);
     let student = author(commits.last()?);
+    let (parent, is_bot) =
+        (field(commits.last()?, "parent "), student.is_some_and(|own| own.contains("[bot]")));
+    // A shallow clone does not show what a bot has changed, or when the student last did anything.
+    if is_bot && parent.is_some_and(|id| repository.commit(id).is_none()) {
+        return None;
+    }
     // The student may have written nothing but documents into a bot's starter.
-    let is_starter = field(commits.last()?, "parent ").is_none()
-        && student.is_some_and(|own| own.contains("[bot]"));
+    let is_starter = is_bot && parent.is_none();
     let commit = commits.iter().find(|commit| is_starter || author(commit) == student)?;
     Timestamp::from_second(field(commit, "committer ")?.rsplit(' ').nth(1)?.parse().ok()?).ok()
 }

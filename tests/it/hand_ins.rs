@@ -2,6 +2,7 @@
 
 mod as_seen;
 mod beside_drivers;
+mod by_hand;
 mod corpus;
 mod entry_points;
 mod java_packages;

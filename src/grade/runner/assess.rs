@@ -35,7 +35,7 @@ impl Runner<'_> {
             return Ok((Outcome { doubtful: all.doubtful, ..one }, output));
         }
         let findings = match ending.is_as_required() {
-            true => self.assess_answer(task, &ran)?,
+            true => self.with_prompts_parted(task, &ran, self.assess_answer(task, &ran)?)?,
             false => Findings::default(),
         };
         let (mut outcome, output) = outcome(task.case, ending, findings, ran);
@@ -81,6 +81,33 @@ impl Runner<'_> {
             .filter_map(|stdout| assess(&Ran { stdout, ..ran.clone() }).ok());
         let is_right = |other: &Findings| other.assessment.is_right();
         Ok(others.find(is_right).or_else(|| as_typed().filter(is_right)).unwrap_or(findings))
+    }
+
+    /// The findings at a keyboard, where Enter parts a prompt from the answer, if they are not the `usual` ones.
+    fn with_prompts_parted(
+        &self,
+        task: &Task,
+        ran: &Ran,
+        usual: Findings,
+    ) -> Result<Findings, ExecError> {
+        let (Task { case, program, spec, .. }, was_right) = (task, usual.assessment.is_right());
+        let may_differ = match usual.assessment {
+            Assessment::Wrong(_) => ran.stdout.len > 0,
+            _ => was_right && prompts::parted(&ran.stdout, case, program).is_some(),
+        };
+        let is_tried = may_differ && self.keyboard.is_allowed;
+        let Some(spec) = is_tried.then(|| prompts::with_enter_shown(spec, case, program)).flatten()
+        else {
+            return Ok(usual);
+        };
+        let typed = self.executor.run(Lane::Submission, program, &spec)?.stdout;
+        let Some(without_ends) = prompts::without_ends(&ran.stdout, &typed) else {
+            return Ok(usual);
+        };
+        // The number in a prompt must not pass for the answer, and an answer may stand before a read.
+        let stdout = if was_right { typed } else { without_ends };
+        let other = self.assess_answer(task, &Ran { stdout, ..ran.clone() })?;
+        Ok(if other.assessment.is_right() == was_right { usual } else { prompts::noted(other) })
     }
 
     /// Looks for what a command has lacked, though its exit code or its redirections hide that.

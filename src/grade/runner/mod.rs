@@ -273,6 +273,9 @@ impl Runner<'_> {
                     give the case that message as `expected`";
             return Ok((obstacle::leave_to_staff(usual.0, OWN_PATH), usual.1));
         }
+        if let Some(why) = obstacle::unseen_folder(task.case, task.program, self.executor) {
+            return Ok((obstacle::leave_to_staff(usual.0, &why), usual.1));
+        }
         self.failed(task).try_again(usual, |spec| perform(spec.clone()))
     }
 

@@ -1,6 +1,6 @@
 //! Reading the tests in a JUnit XML report, or in several that follow each other.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
@@ -10,6 +10,8 @@ use crate::model::{Digest, escape_controls, escape_line, shorten};
 
 /// A report is read no further than this many tests.
 const MOST_TESTS: usize = 500_000;
+/// The names of suites that lie deeper than this are not kept.
+const MOST_SUITES: usize = 8;
 /// A failure's text is read no further than this many bytes.
 const MOST_TEXT: usize = 1 << 20;
 
@@ -19,6 +21,8 @@ pub struct Reported {
     pub name: String,
     /// The hash of the names of the suites around it.
     pub scope: Option<Digest>,
+    /// Those names themselves, from the outermost on.
+    pub suites: Arc<[String]>,
     pub status: Status,
 }
 
@@ -77,8 +81,8 @@ pub fn safe_message(message: &str) -> String {
 #[derive(Default)]
 struct Reader {
     is_report: bool,
-    /// The scope of each suite that is open.
-    scopes: Vec<Digest>,
+    /// The scope of each suite that is open, and the names that lead to it.
+    scopes: Vec<(Digest, Arc<[String]>)>,
     test: Option<OpenTest>,
     tests: Vec<Reported>,
 }
@@ -111,7 +115,13 @@ impl Reader {
             (_, Some(test)) => test.open(tag),
             ("testsuite", None) => {
                 self.is_report = true;
-                self.scopes.push(Digest::of(&(self.scopes.last(), tag.attribute("name"))));
+                let ((scope, outer), name) =
+                    (self.scopes.last().cloned().unzip(), tag.attribute("name"));
+                let scope = Digest::of(&(scope, &name));
+                let outer = outer.unwrap_or_default();
+                let names =
+                    outer.iter().cloned().chain(name.as_deref().map(safe_name)).take(MOST_SUITES);
+                self.scopes.push((scope, names.collect()));
             }
             (name, None) => self.is_report |= name == "testsuites",
         }
@@ -144,7 +154,8 @@ impl Reader {
             None if is_whole => Status::Passed,
             None => return,
         };
-        self.tests.push(Reported { name, scope: self.scopes.last().copied(), status });
+        let (scope, suites) = self.scopes.last().cloned().unzip();
+        self.tests.push(Reported { name, scope, suites: suites.unwrap_or_default(), status });
     }
 }
 

@@ -68,7 +68,7 @@ pub fn is_partly_skipped(test: &Test, found: Option<usize>, report: &[Reported])
         && named(&test.name, report).into_iter().any(|own| report[own].status == Status::Passed)
 }
 
-/// The reported tests that the short `name` stands for. A function of that name comes before a class or a module.
+/// The reported tests that the short `name` stands for. A function of that name comes before a class or a module, and those before a suite.
 fn named(name: &str, report: &[Reported]) -> Vec<usize> {
     let path = dotted(name);
     let followed_by = |ends: &[Option<u8>]| {
@@ -82,11 +82,12 @@ fn named(name: &str, report: &[Reported]) -> Vec<usize> {
         Vec::from_iter((0..report.len()).filter(is_meant))
     };
     let functions = followed_by(&[None, Some(b'['), Some(b'(')]);
-    if functions.is_empty() || name.ends_with(".py") {
-        followed_by(&[Some(b'.')])
-    } else {
-        functions
+    if !functions.is_empty() && !name.ends_with(".py") {
+        return functions;
     }
+    let members = followed_by(&[Some(b'.')]);
+    let is_in_suite = |own: &usize| report[*own].suites.iter().any(|suite| suite == name);
+    if members.is_empty() { (0..report.len()).filter(is_in_suite).collect() } else { members }
 }
 
 fn split_at_parameters(name: &str) -> (&str, &str) {
@@ -188,15 +189,21 @@ mod tests {
             let (scope, name) = test.split_once(':').unwrap_or(("", test));
             let fails = name.ends_with('!');
             let status = if fails { Status::Failed(String::new()) } else { Status::Passed };
-            Reported { name: name.replace('!', ""), scope: Some(Digest::of(&scope)), status }
+            Reported {
+                name: name.replace('!', ""),
+                scope: Some(Digest::of(&scope)),
+                suites: [scope.into()].into(),
+                status,
+            }
         };
         tests.split(',').map(read).collect()
     }
 
     #[test]
     fn a_short_name_stands_for_the_worst_of_its_tests() {
-        let reported =
-            report("t.m.a,t.m.ab!,t.m.p[1],t.m.p[2]!,q.q,q.r!,C.f(int)[1],D$In.g(),:t.v[::1]");
+        let reported = report(
+            "t.m.a,t.m.ab!,t.m.p[1],t.m.p[2]!,q.q,q.r!,C.f(int)[1],D$In.g(),:t.v[::1],Add:one,Add:two!",
+        );
         for (name, found) in [
             ("a", Some(0)),
             ("./t/m.py::p", Some(3)),
@@ -207,6 +214,7 @@ mod tests {
             ("f", Some(6)),
             ("v[::1]", Some(8)),
             ("In", Some(7)),
+            ("Add", Some(10)),
             ("D.java", Some(7)),
             ("t/m.py", Some(3)),
         ] {

@@ -218,6 +218,7 @@ impl Record {
     pub fn states(&self, suite: &Suite) -> Vec<Option<TestState>> {
         let steps: Vec<_> = self.collected_steps().collect();
         let as_reported = |step: &&Step| Reported {
+            suites: Default::default(),
             name: safe_name(&step.name),
             scope: None,
             status: self.settled.get(step).map_or(Status::Passed, |known| known.status.clone()),

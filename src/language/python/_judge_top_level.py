@@ -57,6 +57,17 @@ def is_from_function(error: BaseException, trace: TracebackType | None) -> bool:
     return False
 
 
+def looks_into_main(error: BaseException) -> bool:
+    """Whether `timeit` or a profiler has looked for the functions in `__main__`."""
+    trace, modules = error.__traceback__, set()
+    while trace:
+        modules.add(trace.tb_frame.f_globals.get("__name__"))
+        trace = trace.tb_next
+    if isinstance(error, ImportError):
+        return error.name == "__main__"
+    return isinstance(error, NameError) and bool(modules & {"cProfile", "profile"})
+
+
 class TopLevel:
     """Is entered around each top-level statement of the modules in the submission's folder."""
 
@@ -189,6 +200,8 @@ class TopLevel:
     def is_caused_by_machine(self, error: BaseException) -> bool:
         if isinstance(error, (SyntaxError, MemoryError)):
             return False
+        if looks_into_main(error):
+            return True
         if isinstance(error, ImportError):
             # Windows has modules that Linux lacks, and a server has no tkinter.
             module = (error.name or "").partition(".")[0]
@@ -299,14 +312,19 @@ def guarded(statement: ast.stmt, is_needed: bool, is_trial: bool) -> ast.stmt:
 
 
 def definitions_in(block: ast.stmt) -> list[tuple[str, ast.stmt]]:
-    """The functions, classes and constants of which the branches of `block` have one form."""
+    """The functions, classes, imports and constants of which the branches of `block` have one form."""
     found: list[tuple[str, ast.stmt]] = []
     pending: list[ast.AST] = [block]
     while pending:
         for node in ast.iter_child_nodes(pending.pop()):
             if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
                 found.append((node.name, node))
-            elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant):
+            elif isinstance(node, (ast.Import, ast.ImportFrom)):
+                names = [(own.asname or own.name).partition(".")[0] for own in node.names]
+                found.extend((name, node) for name in names)
+            elif isinstance(node, ast.Assign) and not any(
+                isinstance(part, (ast.Call, ast.Name)) for part in ast.walk(node.value)
+            ):
                 found.extend((name, node) for name in bound(node) if name.isupper())
             elif isinstance(node, (ast.If, ast.Try, ast.With, ast.While, ast.For)):
                 pending.append(node)
@@ -318,8 +336,8 @@ def if_passed_over(name: str, definition: ast.stmt) -> ast.stmt:
     """Makes a definition whose block may have stopped before it, for want of input."""
     fallback = parse_at(f"if {NAME}.has_stopped and {name!r} not in globals(): pass", definition)
     assert isinstance(fallback, ast.If)
-    # It may need a value that was to be read.
-    attempt = parse_at("try: pass\nexcept NameError: pass", definition)
+    # It may need a value that was to be read, or a module that its block does without.
+    attempt = parse_at("try: pass\nexcept (NameError, ImportError): pass", definition)
     assert isinstance(attempt, ast.Try)
     attempt.body, fallback.body = [definition], [attempt]
     return fallback

@@ -135,7 +135,16 @@ pub fn guarded(
     // These are the names that read, print or exit, and then those that depend on them.
     let mut noisy = HashSet::from(["print", "input", "stdin", "argv", "exit", "quit"]);
     noisy.extend(["unittest", "doctest", "console", "stdout", "readFileSync", "createInterface"]);
-    noisy.extend(["pprint", "parse_args", "system", "help", "SystemExit", "_exit"]);
+    noisy.extend([
+        "pprint",
+        "parse_args",
+        "system",
+        "help",
+        "SystemExit",
+        "_exit",
+        "timeit",
+        "cProfile",
+    ]);
     noisy.extend(["document", "window", "alert"].into_iter().filter(|_| !is_python));
     let is_kept = pattern!(r"^(?:import |from |export |(?:module\.)?exports\b|if +__name__)");
     let assignment = pattern!(r"^(?:const |let |var )?([\w ,\[\]{}]+)=[^=]");
@@ -210,6 +219,9 @@ pub fn guarded(
                 false => "if __name__ in ('__ma' 'in__', '__trial__'):\n",
             });
             result.extend(written.split_inclusive('\n').flat_map(|line| [" ", line]));
+        } else if code.contains("module.exports") && !pattern!(r"function|=>").is_match(code) {
+            // The block is needed for its exports.
+            result.extend([";{ const console = { ...globalThis.console, ...(module.id !== '.' && { log() {} }) }; ", written, "\n}\n"]);
         } else {
             // A `var` is still in scope for the next guarded statement.
             let written = pattern!(r"^(?:const|let) ").replace(written, "var ");

@@ -32,7 +32,7 @@ pub fn blanked(text: &str, is_python: bool) -> String {
     if !is_python {
         // A regular expression may have a lone bracket or quote.
         let token = pattern!(
-            r#"(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|((?:[=(,:!&|?\[]|=>|return|case) *)/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n*\[])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])*/"#
+            r#"(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|((?:[=(,:!&|?\[]|=>|return|case)\s*)/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n*\[])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])*/"#
         );
         let without_pattern = |found: &regex::Captures| match found.get(1) {
             Some(before) => before.as_str().to_owned() + &" ".repeat(found[0].len() - before.len()),

@@ -62,6 +62,12 @@ fn a_shell_can_enter_the_usual_folders() {
         &Project::with("[[case]]\nexpected = '0'"),
         &[("right", "accepted", &[("a.c", &program)])],
     );
+    let shell = c(r#"char to[9]; scanf("cd %8s", to); printf("%d", chdir(to));"#);
+    for folder in ["/opt", "/home"] {
+        let project = Project::with(&format!("[[case]]\ninput = 'cd {folder}'\nexpected = '0'"));
+        let run = project.student("ann.c", &shell).grade();
+        assert_ne!(run.row("ann.c")["score"], 0.0, "{folder}");
+    }
 }
 
 #[test]
@@ -267,6 +273,15 @@ fn somebody_elses_commit_counts_only_if_it_changes_the_work() {
             format!("2024-09-{day}")
         );
     }
+    let mut clone = std::process::Command::new("git");
+    clone.args([
+        "clone",
+        "--depth=1",
+        &format!("file://{}", project.path("class/bo").display()),
+        "di",
+    ]);
+    project.run(clone.current_dir(project.path("class"))).exits(0);
+    assert!(project.grade().row("di")["arrival"]["time"].is_null());
     let run = project.file("p/problem.toml", "[[case]]\ncommand = 'test -s README.md'").grade();
     assert_eq!(run.row("ann")["arrival"]["time"].as_str().unwrap()[..10], *"2024-09-25");
 }

@@ -1,0 +1,37 @@
+//! The prompts in a source whose ends could be read as a part of a number.
+
+use regex::bytes::Regex;
+
+use super::pattern::pattern;
+use crate::content::decode;
+use crate::model::File;
+
+const MOST_PROMPTS: usize = 20;
+
+/// A pattern for each text that the program prints just before it reads, and that ends with a number or a
+/// dash. Its group is the rest of that text.
+pub fn open_prompts(files: &[&File]) -> Vec<Regex> {
+    let prompt = pattern!(
+        r#"(?x) (?:input|question)\(f?["'`](?:[^"'`\n]*\\n)?([^"'`\n\\]+)["'`]
+        | (?:print[f!]?\(|<<\ *|write\(|echo\ -n\ |printf\ )["'`](?:[^"'`\n]*\\n)?([^"'`\n\\]+)["'`][^;"\n]*[;\n]\s*
+            (?:[^;"\n]*flush[^;\n]*;\s*)? [^;"\n]*(?:scanf|cin\ *>>|\.next|read|gets|getline|input\(\))"#
+    );
+    let texts = files.iter().filter_map(|file| Some(decode(&file.data.head(1 << 16).ok()?)));
+    let prompts = |text: String| {
+        Vec::from_iter(
+            prompt.captures_iter(&text).filter_map(|found| pattern_for(found.extract::<1>().1[0])),
+        )
+    };
+    texts.flat_map(prompts).take(MOST_PROMPTS).collect()
+}
+
+fn pattern_for(prompt: &str) -> Option<Regex> {
+    // An answer too may be printed just before the program reads.
+    pattern!(r"(?i-u)\b(?:enter|type|give)\b|^ *input\b|:-$").find(prompt)?;
+    let field = pattern!(r"%l*[disf]|\$?\{[^}]*\}");
+    let end = pattern!(r"(?:[0-9]+|-|%l*[disf]|\$?\{[^}]*\})$").find(prompt)?;
+    let start = Some(&prompt[..end.start()]).filter(|text| text.contains(char::is_alphabetic))?;
+    let start = Vec::from_iter(field.split(start).map(regex::escape)).join("[0-9]+");
+    let end = if field.is_match(end.as_str()) { "[0-9]" } else { end.as_str() };
+    Regex::new(&format!("^({start}){end}")).ok()
+}

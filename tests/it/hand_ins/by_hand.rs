@@ -1,0 +1,265 @@
+//! Programs that do by hand what the usual run does not show.
+
+use super::versions::{Student, grade};
+use crate::support::Project;
+
+fn contains(expected: &str) -> Project {
+    Project::with(&format!(
+        "compare.mode = 'contains'\n[[case]]\ninput = \"2\\n3\"\nexpected = '{expected}'"
+    ))
+}
+
+#[test]
+fn enter_parts_any_prompt_from_the_answer() {
+    let asks = |prompt: &str, answer: &str| {
+        format!(
+            "#include <stdio.h>\nint main(void) {{ int a, b; char *p = \"Zahl\"; scanf(\"%d\", &a); \
+             printf({prompt}); scanf(\"%d\", &b); printf(\"%d\", {answer}); }}"
+        )
+    };
+    let class: &[Student] = &[
+        ("counted", "accepted", &[("a.c", &asks("\"%s %d\", p, 12", "a + b"))]),
+        ("dashed", "accepted", &[("a.c", &asks("\"%s -\", p", "a + b"))]),
+        ("wrong", "wrong_answer", &[("a.c", &asks("\"%s %d\", p, 12", "a * b + 9"))]),
+    ];
+    grade(&contains("5"), class);
+    let class: &[Student] = &[
+        ("right", "accepted", &[("a.c", &asks("\"Enter num 2\"", "25"))]),
+        ("joined", "wrong_answer", &[("a.c", &asks("\"Enter num 2\"", "5"))]),
+    ];
+    grade(&contains("25"), class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn enter_also_shows_for_a_program_that_reads_a_pipe() {
+    let asks = |start: i32| {
+        format!("print(sum([int(input('Nombre ' + str(i))) for i in (9, 10)], {start}))")
+    };
+    let class: &[Student] = &[
+        ("right", "accepted", &[("a.py", &asks(0))]),
+        ("wrong", "wrong_answer", &[("a.py", &asks(10))]),
+    ];
+    grade(&contains("5"), class);
+}
+
+#[test]
+fn a_tolerance_covers_any_unit_and_no_size_or_hexadecimal_number() {
+    for (expected, printed, verdict) in [
+        ("2.0µs 5.0Ω", "2µs 5.001Ω", "accepted"),
+        ("5.0x + 3.0y", "5x + 3y", "accepted"),
+        ("2.0µs", "2.0ms", "wrong_answer"),
+        ("0x1F", "0.0x1F", "wrong_answer"),
+        ("3x4", "3.0x4", "wrong_answer"),
+    ] {
+        let project = Project::with(&format!(
+            "compare.absolute_tolerance = 0.01\n[[case]]\nexpected = '{expected}'"
+        ));
+        grade(&project, &[("ann", verdict, &[("a.sh", &format!("#!/bin/sh\necho '{printed}'"))])]);
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_block_that_stops_for_input_keeps_its_imports_and_constants() {
+    let lab = |value: i32| {
+        format!(
+            "try:\n n = input()\n import math\n PAIR = (1, {value})\nexcept ValueError:\n pass\n\
+             def f():\n return math.floor(sum(PAIR))\n"
+        )
+    };
+    let class: &[Student] = &[
+        ("right", "accepted", &[("lab.py", &lab(2))]),
+        ("wrong", "wrong_answer", &[("lab.py", &lab(3))]),
+        (
+            "older",
+            "judge_error",
+            &[("lab.py", "import math\ndef f():\n return math.factorial(4 / 2) + 1\n")],
+        ),
+    ];
+    grade(&Project::with("[[case]]\ncall = 'f()'\nexpected = '3'"), class);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_module_keeps_its_exports_without_its_trials_and_can_be_started() {
+    let project = Project::with(
+        "required = ['lab.js']\nfiles.'main.js' = 'console.log(require(\"./lab\").f())'\n\
+         [[case]]\ncommand = 'node main.js'\nexpected = '3'",
+    );
+    let block = "function f() { return 3 }\nif (typeof module !== 'undefined') {\n  console.log(f());\n  module.exports = { f };\n}\n";
+    let list = "function f() { return 3 }\nconst t = [\n /[(]/\n];\nconsole.log(f());\nmodule.exports = { f };\n";
+    grade(
+        &project,
+        &[("block", "accepted", &[("lab.js", block)]), ("list", "accepted", &[("lab.js", list)])],
+    );
+    let project = Project::with(
+        "required = ['lab.js']\nfiles.'main.js' = 'console.log(require(\"./lab\").f())'\n\
+         case = [{ command = 'node main.js', expected = '3' }, { command = 'node lab.js', expected = '4' }]",
+    );
+    let lab = "const f = exports.f = require('../lib/f')\nif (require.main === module) console.log(f() + 1)\n";
+    grade(
+        &project,
+        &[("below", "accepted", &[("src/lab.js", lab), ("lib/f.js", "module.exports = () => 3")])],
+    );
+}
+
+#[test]
+#[ignore = "needs javac"]
+fn a_nested_class_may_be_the_program() {
+    let main = |text: &str| {
+        format!("public static void main(String[] a) {{ System.out.println(\"{text}\"); }}")
+    };
+    let file = |text: &str| {
+        format!("public class Calc {{ {} static class App {{ {} }} }}", main("demo"), main(text))
+    };
+    let class: &[Student] = &[
+        ("nested", "judge_error", &[("Calc.java", &file("3"))]),
+        ("wrong", "wrong_answer", &[("Calc.java", &file("4"))]),
+    ];
+    grade(&Project::with("[[case]]\nexpected = '3'"), class);
+}
+
+#[test]
+#[ignore = "needs make"]
+fn a_broken_extra_costs_only_the_cases_that_make_it() {
+    let three = "#include <stdio.h>\nint main(void) { puts(\"3\"); }";
+    let files = [("Makefile", "all: extra lab\n"), ("lab.c", three), ("extra.c", "oops")];
+    for (cases, top) in [
+        ("{ command = 'make lab && ./lab' }, { command = 'make' }", ""),
+        (
+            "{ expected = '3' }, { command = 'make lab && ./lab', points = 0 }, { command = 'make extra && ./extra', group = 'x' }",
+            "group = [{ name = 'x', extra_credit = true }]",
+        ),
+    ] {
+        let project = Project::with(&format!("limits.time = 20\n{top}\ncase = [{cases}]"));
+        super::hand_in(&project, "ann", &files);
+        assert_eq!(project.grade().row("ann")["score"], 1.0, "{cases}");
+    }
+}
+
+#[test]
+#[ignore = "needs valgrind"]
+fn valgrind_is_found_in_a_script_that_another_reads() {
+    let project = Project::with(
+        "limits.time = 20\nfiles.'vg.sh' = 'VG=\"valgrind -q --error-exitcode=1\"'\nfiles.'t.sh' = '. ./vg.sh; $VG \"$@\"'\n\
+         [[case]]\ncommand = 'sh t.sh {run}'\ninput = '1 7'\nexpected = '7'",
+    );
+    let largest = |start: &str| {
+        format!(
+            "#include <stdio.h>\nint main(void) {{ int n, most{start}; while (scanf(\"%d\", &n) == 1) if (n > most) most = n; printf(\"%d\", most); }}"
+        )
+    };
+    let class: &[Student] = &[
+        ("right", "accepted", &[("a.c", &largest(" = 0"))]),
+        ("unset", "wrong_answer", &[("a.c", &largest(""))]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn timing_a_function_is_a_trial() {
+    let lab = |value: i32, end: &str| format!("def f():\n return {value}\n{end}\n");
+    let timer = "import timeit\nprint(timeit.timeit('f()', setup='from __main__ import f'))";
+    let class: &[Student] = &[
+        ("timer", "accepted", &[("lab.py", &lab(3, timer))]),
+        ("profiler", "accepted", &[("lab.py", &lab(3, "import cProfile\ncProfile.run('f()')"))]),
+        ("wrong", "wrong_answer", &[("lab.py", &lab(4, timer))]),
+    ];
+    grade(&Project::with("[[case]]\ncall = 'f()'\nexpected = '3'"), class);
+    let driver = "required = ['lab.py']\nfiles.'main.py' = 'import lab; print(lab.f())'\n[[case]]\nexpected = '3'";
+    grade(&Project::with(driver), &class[..2]);
+}
+
+#[test]
+#[ignore = "needs javac and c++"]
+fn a_folder_that_is_joined_while_the_program_runs_is_no_zero() {
+    let java = |path: &str| {
+        format!(
+            "import java.io.*; import java.nio.file.*;\npublic class Main {{ public static void main(String[] a) throws Exception {{\n\
+             String name = \"n.txt\";\nvar text = Files.readString({path});\nSystem.out.println(text); }} }}"
+        )
+    };
+    let cpp = "#include <filesystem>\n#include <fstream>\n#include <iostream>\n\
+        int main() { std::ifstream f(std::filesystem::current_path().parent_path() / \"n.txt\"); int n = 0; f >> n; std::cout << n; }";
+    let class: &[Student] = &[
+        (
+            "pieces",
+            "judge_error",
+            &[("Main.java", &java(r#"Path.of("src" + File.separator + name)"#))],
+        ),
+        (
+            "resolved",
+            "judge_error",
+            &[("Main.java", &java(r#"Path.of("").toAbsolutePath().resolve("src").resolve(name)"#))],
+        ),
+        (
+            "windows",
+            "accepted",
+            &[(
+                "Main.java",
+                &java(r#"Path.of((System.getProperty("user.dir") + "\\").concat(name))"#),
+            )],
+        ),
+        (
+            "other",
+            "runtime_error",
+            &[("Main.java", &java(r#"Path.of("src" + File.separator + name + "s")"#))],
+        ),
+        ("above", "judge_error", &[("a.cpp", cpp)]),
+    ];
+    grade(&Project::with("[[case]]\nfiles.'n.txt' = '3'\nexpected = '3'"), class);
+}
+
+#[test]
+#[ignore = "needs c++"]
+fn the_streams_of_other_compilers_are_no_zero() {
+    let program = |line: &str| {
+        format!("#include <fcntl.h>\n#include <fstream>\nint main() {{ std::ifstream f; {line}; }}")
+    };
+    let class: &[Student] = &[
+        ("mac", "judge_error", &[("a.cpp", &program("namespace fs = std::__fs::filesystem"))]),
+        ("older", "judge_error", &[("a.cpp", &program("if (f == NULL) return 1"))]),
+        (
+            "mode",
+            "judge_error",
+            &[("a.cpp", &program("int mode = std::ios::in; f.open(\"a\", mode)"))],
+        ),
+        ("mingw", "judge_error", &[("a.cpp", &program("open(\"a\", O_BINARY)"))]),
+        ("wrong", "compile_error", &[("a.cpp", &program("if (f == \"a\") return 1"))]),
+    ];
+    grade(&Project::with("[[case]]\nexpected = '3'"), class);
+}
+
+#[test]
+fn a_captured_number_may_have_commas_under_a_tolerance() {
+    for (expected, printed, verdict) in [
+        ("1201.50", "1,201.5", "accepted"),
+        ("1,201.50", "1201.50", "accepted"),
+        ("1201.50", "1,202.50", "wrong_answer"),
+        ("1201.50", "12,01.50", "wrong_answer"),
+        ("1,200", "1200", "wrong_answer"),
+    ] {
+        let project = Project::with(&format!(
+            "compare = {{ extract = 'is ([0-9,.]+)', absolute_tolerance = 0.01 }}\n[[case]]\nexpected = 'is {expected}'"
+        ));
+        grade(
+            &project,
+            &[("ann", verdict, &[("a.sh", &format!("#!/bin/sh\necho 'It is {printed}'"))])],
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs python3 and rustc"]
+fn a_program_may_play_again_as_it_does_at_its_authors_keyboard() {
+    let rust = r#"fn main() { loop { let mut s = String::new(); std::io::stdin().read_line(&mut s).unwrap();
+        println!("1"); if s != "y\r\n" { break } } }"#;
+    let python = "import os, sys\nagain = input() == 'y'\nprint(1, flush=True)\nif again:\n os.execv(sys.executable, ['python'] + sys.argv)";
+    let class: &[Student] = &[
+        ("windows", "accepted", &[("a.rs", rust)]),
+        ("restart", "judge_error", &[("a.py", python)]),
+    ];
+    grade(&Project::with("[[case]]\ninput = \"y\\nn\\n\"\nexpected = \"1\\n1\""), class);
+}
