@@ -34,10 +34,7 @@ pub fn unchecked_cases(problem: &Problem, loaded: &[Case]) -> Vec<Remark> {
     let warning = |(holds, what): Rule| {
         let pairs = problem.cases.iter().zip(loaded);
         let found = pairs.filter(|(case, loaded)| holds(case, loaded));
-        let cases: Vec<_> = found.map(|(case, _)| case.name.clone()).collect();
-        let noun = if cases.len() > 1 { "cases" } else { "case" };
-        let text = format!("{noun} {}: {what}", list(&cases, 5));
-        (!cases.is_empty()).then(|| Remark::new(Cause::ChecksNothing { cases }, text))
+        warning_about(found.map(|(case, _)| case), what)
     };
     // A package has keys of its own for the tolerance.
     let count = RULES.len() - usize::from(problem.package.is_some());
@@ -67,16 +64,17 @@ fn exact_floats(problem: &Problem) -> Option<Remark> {
             && !is_rounded_by_reference(call, problem)
             && case.settings.comparison.tolerance.is_none()
     };
-    let cases =
-        Vec::from_iter(problem.cases.iter().filter(is_inexact).map(|case| case.name.clone()));
-    (!cases.is_empty()).then(|| {
-        let noun = if cases.len() > 1 { "cases" } else { "case" };
-        let text = format!(
-            "{noun} {}: a right formula may miss this float by its last bit; give a `tolerance`, or `tolerance = 0` if the task is to round",
-            list(&cases, 5)
-        );
-        Remark::new(Cause::ChecksNothing { cases }, text)
-    })
+    warning_about(
+        problem.cases.iter().filter(is_inexact),
+        "a right formula may miss this float by its last bit; give a `tolerance`, or `tolerance = 0` if the task is to round",
+    )
+}
+
+fn warning_about<'a>(cases: impl Iterator<Item = &'a Case>, what: &str) -> Option<Remark> {
+    let cases = Vec::from_iter(cases.map(|case| case.name.clone()));
+    let noun = if cases.len() > 1 { "cases" } else { "case" };
+    let text = format!("{noun} {}: {what}", list(&cases, 5));
+    (!cases.is_empty()).then(|| Remark::new(Cause::ChecksNothing { cases }, text))
 }
 
 /// Warns of each file of Python tests in which a test returns its check.

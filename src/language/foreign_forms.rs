@@ -16,7 +16,7 @@ pub fn foreign_form(files: &[File]) -> Option<String> {
 
 fn form_in(file: &File) -> Option<&'static str> {
     let is_make = is_makefile(&file.path);
-    if !is_make && !["py", "java", "js", "mjs", "rs", "toml"].contains(&file.extension()) {
+    if !is_make && !["py", "java", "js", "mjs", "rs", "sh", "toml"].contains(&file.extension()) {
         return None;
     }
     let text = read_text(file);
@@ -65,6 +65,22 @@ fn form_in(file: &File) -> Option<&'static str> {
         "js" | "mjs" => {
             vec![(has(&["import.meta.main"]), "`import.meta.main`, which needs Node 24")]
         }
+        "sh" => vec![
+            (
+                has(&["\\d"])
+                    && pattern!(r#"(?m)^[^#\n]*grep(?: -[A-OQ-Za-z]+)* +(?:'[^'\n]*|"[^"\n]*)\\d"#)
+                        .is_match(&text),
+                "`\\d` for a digit, as only a Mac's grep knows it",
+            ),
+            (
+                has(&["wc -"])
+                    && pattern!(
+                        r#"wc -[lwc] +["$0-9A-Za-z_.{}]+ *\| *tr -s . . *\| *cut -d ?. . -f ?2"#
+                    )
+                    .is_match(&text),
+                "a `cut` that counts on the spaces before the count of a Mac's `wc`",
+            ),
+        ],
         "rs" => vec![
             (starts_line(&["#![feature("]), "a feature of nightly Rust"),
             (has(&["var(\"CARGO_PKG"]), "a variable that only `cargo run` sets"),
@@ -91,6 +107,12 @@ mod tests {
             ("A.java", "new Scanner(System.in, \"Cp850\")", "new Scanner(System.in, \"UTF-8\")"),
             ("a.py", "os.set_blocking(1, False)", "os.set_blocking(0, False)"),
             ("a.mjs", "if (import.meta.main) main();", "main(import.meta.url);"),
+            ("a.sh", r"grep -cE '\d+' $1", r"grep -cP '\d+' $1"),
+            (
+                "a.sh",
+                "wc -l $1 | tr -s ' ' | cut -d' ' -f2",
+                "wc -l $1 | tr -s ' ' | cut -d' ' -f1",
+            ),
             ("a.rs", "#![feature(test)]", "#![allow(unused)]"),
             (".cargo/config.toml", "rustc-wrapper = 'sccache'", "jobs = 2"),
             ("Makefile", "# DO NOT DELETE\na.o: /usr/include/a.h", "# DO NOT DELETE\na.o: a.h"),

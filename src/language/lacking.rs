@@ -20,7 +20,7 @@ const COMMON_PACKAGES: &str = "IPython PIL _tkinter bs4 colorama cs50 cv2 dateut
 
 /// Students' machines have these, and a bare server may not.
 const COMMON_TOOLS: &str = "bc cal clang clang++ column dc dos2unix ed file figlet gawk gsed hexdump jest jot jq leaks md5 mocha ncal nodemon perl \
-    py python rename rev rsync sponge strings tree ts-node tsc unzip uuidgen vitest xxd zip";
+    powershell py python rename rev rsync sponge strings tree ts-node tsc unzip uuidgen vitest xxd zip";
 
 /// An editor may import from these in vain too, and Node always has them.
 const NODE_MODULES: [&str; 12] = [
@@ -44,6 +44,7 @@ const MAC_FORMS: &[(&str, &str)] = &[
     ("date: invalid option", "date -j"),
     ("date: invalid option", "date -v"),
     ("tail: invalid option", "tail -r"),
+    ("cut: invalid option", "cut -w"),
 ];
 
 /// What later versions say to code that a Mac's own Python runs.
@@ -77,6 +78,18 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     }
     if stderr.contains("ASan runtime does not come first") && has("-fsanitize") {
         return Some(format!("its own sanitizer cannot run under valgrind; remove that, {REMEDY}"));
+    }
+    let of_valgrind = [
+        "valgrind:  Fatal error at startup",
+        "valgrind: failed to start tool",
+        "valgrind: Unrecognised instruction",
+    ];
+    if of_valgrind.iter().any(|sign| stderr.contains(sign))
+        && ["-m32", "-march="].into_iter().any(has)
+    {
+        return Some(format!(
+            "this machine's valgrind cannot run what its Makefile builds; remove `-m32` or `-march`, {REMEDY}"
+        ));
     }
     if let Some(path) = started_in_other_capitals(stderr, files) {
         return Some(format!(

@@ -278,7 +278,11 @@ fn without_exe(text: &str) -> String {
 fn with_posix_commands(text: &str) -> String {
     let text =
         pattern!(r"(?m)^(\t@?)if not exist \S+ (?:mkdir|md) ").replace_all(text, "${1}mkdir -p ");
-    let text = pattern!(r"(?m)^(\t@?)(?:del(?: /[A-Za-z])*|rm) +([^-\s])")
+    let text = pattern!(r"(?m)^(\t[@-]?)(?:if exist \S+ |cmd /[cC] )+(del|erase|rmdir|rd) ")
+        .replace_all(&text, "$1$2 ");
+    let text =
+        pattern!(r"(?m)^(\t[@-]?)(?:rmdir|rd)(?: /[A-Za-z])+ ").replace_all(&text, "${1}rm -rf ");
+    let text = pattern!(r"(?m)^(\t@?)(?:-?(?:del|erase)(?: /[A-Za-z])*|rm) +([^-\s])")
         .replace_all(&text, "${1}rm -f $2");
     let text = pattern!(r"(?m)^(\t@?rm -r)( .*\.dSYM)").replace_all(&text, "${1}f$2");
     let text =

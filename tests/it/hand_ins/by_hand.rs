@@ -263,3 +263,35 @@ fn a_program_may_play_again_as_it_does_at_its_authors_keyboard() {
     ];
     grade(&Project::with("[[case]]\ninput = \"y\\nn\\n\"\nexpected = \"1\\n1\""), class);
 }
+
+#[test]
+#[ignore = "needs make"]
+fn a_recipe_for_windows_cleans_here_too() {
+    let program = ("lab.c", "int main(void) { return 0; }");
+    let makefile = |recipe: &str| format!("lab: lab.c\nclean:\n\t{recipe}\n");
+    let class: &[Student] = &[
+        (
+            "guarded",
+            "accepted",
+            &[
+                program,
+                (
+                    "Makefile",
+                    &makefile("if exist lab.exe del /Q lab.exe\n\t-if exist obj rmdir /s /q obj"),
+                ),
+            ],
+        ),
+        (
+            "shell",
+            "judge_error",
+            &[program, ("Makefile", &makefile("powershell -Command \"Remove-Item lab.exe\""))],
+        ),
+        ("other", "wrong_answer", &[program, ("Makefile", &makefile("if exist x.exe del x.exe"))]),
+    ];
+    grade(
+        &Project::with(
+            "limits.time = 20\n[[case]]\ncommand = 'make && make clean && test ! -e lab'",
+        ),
+        class,
+    );
+}
