@@ -11,7 +11,9 @@ use super::reference_data;
 use super::schedule::grade_thoroughly;
 use crate::content::decode;
 use crate::language::{self, Reading, pattern};
-use crate::model::{Case, Data, File, Kind, Note, NoteKind, Problem, SubmissionResult, Verdict};
+use crate::model::{
+    Case, CaseResult, Data, File, Kind, Note, NoteKind, Problem, SubmissionResult, Verdict,
+};
 
 /// Finds the cases whose answer may not be the one that the reference's author saw. Nothing else shows
 /// that, since a reference is right by definition on the `loaded` cases that it answers.
@@ -134,10 +136,14 @@ pub fn check_surroundings(grader: &Grader, prepared: &mut Prepared, loaded: &[Ca
         loaded.iter().filter(|case| case.takes_answers()).map(|case| &*case.name).collect();
     for (built, cause) in others {
         let row = grade_thoroughly(grader, prepared, built, false);
-        let differing = row
-            .cases
-            .iter()
-            .filter(|case| case.verdict == Verdict::WrongAnswer && answered.contains(&*case.name));
+        let overflows = |case: &CaseResult| {
+            grader.excerpts().text(case.stderr).is_some_and(|text| text.contains("with overflow"))
+        };
+        let differing = row.cases.iter().filter(|case| {
+            (case.verdict == Verdict::WrongAnswer
+                || case.verdict == Verdict::RuntimeError && overflows(case))
+                && answered.contains(&*case.name)
+        });
         prepared.add_faults(differing.map(|case| (case.name.to_string(), cause.clone())).collect());
     }
 }

@@ -44,8 +44,8 @@ pub fn remove_packages(
     notes.push(Note::new(NoteKind::PackageIgnored, text));
 }
 
-/// Whether a class uses one of another package without naming that package. In no package at all,
-/// the mistake would not show.
+/// Whether a class uses one of another package without naming that package, or uses what that one does not make
+/// public. In no package at all, the mistake would not show.
 fn forgets_import(sources: &[Source]) -> bool {
     let own = sources.iter().filter(|own| !own.supplied && java::is_source(&own.file));
     let classes: Vec<_> = own
@@ -59,10 +59,32 @@ fn forgets_import(sources: &[Source]) -> bool {
             java::type_names(code).any(|own| own == name)
                 || classes.iter().any(|(other, place, _)| *other == name && place == package)
         };
-        classes.iter().any(|(name, place, _)| {
-            used.contains(name) && !is_near(name) && !code.contains(&format!("{place}."))
+        classes.iter().any(|(name, place, theirs)| {
+            used.contains(name)
+                && !is_near(name)
+                && (!code.contains(&format!("{place}.")) || uses_private_part(code, name, theirs))
         })
     })
+}
+
+/// Whether `code` uses the class `name`, or calls a static method or a constructor of it, that `theirs` has but not as public.
+fn uses_private_part(code: &str, name: &str, theirs: &str) -> bool {
+    let declared = pattern!(
+        r"(?-u)\b((?:(?:public|protected|static|final|abstract)\s+)*)(?:class\s+(\w+)|(?:[\w<>\[\]]+ +)??(\w+) *\([\w\s,<>\[\].]*\)\s*(?:throws[\w\s,.]*)?\{)"
+    );
+    let members = Vec::from_iter(declared.captures_iter(theirs).map(|found| {
+        let key = found
+            .get(2)
+            .map_or_else(|| format!("{}(", &found[3]), |class| class.as_str().to_owned());
+        (key, found[1].contains("public") || found[1].contains("protected"))
+    }));
+    let is_used = |key: &str| match key.strip_prefix(name) {
+        Some("") => true,
+        Some("(") => code.contains(&format!("new {key}")),
+        _ => code.contains(&format!("{name}.{key}")),
+    };
+    let is_open = |key: &str| members.iter().any(|(own, is_public)| own == key && *is_public);
+    !theirs.contains("interface ") && members.iter().any(|(key, _)| is_used(key) && !is_open(key))
 }
 
 /// Puts the student's classes in the package in which the problem's own look for them, if they are

@@ -9,6 +9,7 @@ use super::python_modules::NOTEBOOK_SIGNS;
 use super::source::{identifiers, module_names};
 use super::table::is_vendored;
 use super::test_runner::has_standard_name;
+use super::versions::folder_of;
 use super::{javascript, newer_library, python, shell};
 use crate::model::{File, file_name};
 
@@ -198,6 +199,15 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
             "it uses `{name}`, which this machine's interpreter is too old for; install a newer one, {REMEDY}"
         ));
     }
+    let defines_in_block = |file: &File| {
+        pattern!(r"(?m)^(?:try|while|for|with)[ :].*\n(?:[ \t].*\n|\n)*?.*input\(.*\n(?:[ \t].*\n|\n)*?[ \t]+def ").is_match(&read_text(file))
+    };
+    if stderr.contains("EOFError") && stderr.contains("EXECUTE(self") && own().any(defines_in_block)
+    {
+        return Some(format!(
+            "it defines a function only after it has read input, which an import has none of; move that up, {REMEDY}"
+        ));
+    }
     if OF_OLDER_PYTHON.iter().any(|(error, code)| stderr.contains(error) && has(code)) {
         return Some(format!(
             "it uses what only Python 3.9 or an earlier one allows; try it there, {REMEDY}"
@@ -368,6 +378,27 @@ pub fn lack_of_environment(
             "it imports {name}, which its virtual environment may have had; install it, {REMEDY}"
         )
     })
+}
+
+/// Says so if a module of a package that was `handed_in` is imported both with and without the package's name.
+/// It then exists twice, if the module that the problem requires has been taken out of the package.
+pub fn module_under_two_names(handed_in: &[File], required: &[String]) -> Option<String> {
+    let is_moved =
+        |file: &&File| file.path.contains('/') && required.iter().any(|name| name == file.name());
+    let moved = handed_in.iter().find(is_moved)?;
+    let package = file_name(folder_of(&moved.path).trim_end_matches('/'));
+    let text = read_text(moved);
+    let mut near = pattern!(r"(?m-u)^from \.(\w+) import")
+        .captures_iter(&text)
+        .map(|found| found.extract::<1>().1[0]);
+    let name = near.find(|name| {
+        handed_in.iter().any(|file| {
+            file.extension() == "py" && read_text(file).contains(&format!("{package}.{name}"))
+        })
+    })?;
+    Some(format!(
+        "it imports both .{name} and {package}.{name}, which differ outside its package; use one of them, {REMEDY}"
+    ))
 }
 
 /// Says so if `stderr` may only show that a module was taken out of the package in which it was `handed_in`.

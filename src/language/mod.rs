@@ -160,7 +160,8 @@ pub use foreign_forms::foreign_form;
 pub use java_packages::lack_of_moved_package;
 pub use javascript::{imported_packages, package_in};
 pub use lacking::{
-    lack_in_run, lack_of_environment, lack_of_package, lacks_module, mac_form_in, needs_gawk,
+    lack_in_run, lack_of_environment, lack_of_package, lacks_module, mac_form_in,
+    module_under_two_names, needs_gawk,
 };
 pub use lacking_in_build::{lack_in_build, lack_of_c23};
 pub use layout::Layout;

@@ -147,6 +147,14 @@ pub fn run_debug_assertions(plan: &mut Plan) {
     }
 }
 
+pub fn check_overflow(plan: &mut Plan) {
+    match &*plan.language.name {
+        "rust" if has_default_flags(plan) => plan.build.push("-Coverflow-checks=on".into()),
+        "cargo" => plan.build.push("--config=profile.release.overflow-checks=true".into()),
+        _ => {}
+    }
+}
+
 /// Builds as an editor does, unless the problem has chosen the flags.
 pub fn remove_optimiser(plan: &mut Plan) {
     if has_default_flags(plan) {

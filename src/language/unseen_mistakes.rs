@@ -157,6 +157,8 @@ pub fn habits_of_reference(files: &[File], cases: &[Case]) -> Vec<Remedy> {
         sort it, or state the answer";
     const OF_OPTIMISER: &str = "the reference gives another answer without the default -O2; \
         look for a variable that it never sets, a missing `return` or an overflow";
+    const OF_OVERFLOW: &str = "the reference's answer comes from an integer that overflows, which stops a debug build; \
+        use a wider type, or `wrapping_add` and its like if that is meant";
     const OF_FOLDER: &str =
         "the reference's answer depends on the order in which this machine lists a folder; sort it";
     const OF_LOCALE: &str = "the reference's answer depends on whether `sort` ignores capitals, as it does on most desktops; write `sort -f` or `LC_ALL=C sort`";
@@ -181,7 +183,8 @@ pub fn habits_of_reference(files: &[File], cases: &[Case]) -> Vec<Remedy> {
     let has_python_set = !cases.iter().any(asks_for_type)
         && has_set
         && !["def set(", "type("].into_iter().any(source_has);
-    let habits: [(bool, Remedy); 7] = [
+    let habits: [(bool, Remedy); 8] = [
+        (files.iter().any(|file| file.extension() == "rs"), (OF_OVERFLOW, change::check_overflow)),
         (files.iter().any(c::is_source), (OF_OPTIMISER, change::remove_optimiser)),
         (has_unordered || has_python_set, (OF_TABLE, change::reorder_tables)),
         (has_table, (OF_TABLE, change::keep_order_of_insertion)),

@@ -64,10 +64,10 @@ pub fn commit_time(clone: &Path, documents_count: bool) -> Option<Timestamp> {
 pub fn asks_for_document(problem: &Problem) -> bool {
     let names_one = |text: &str| pattern!(r"(?i-u)readme|\.(?:md|pdf|github)\b").is_match(text);
     let commands = problem.cases.iter().filter(|case| case.kind.command().is_some());
-    let mut scripts =
-        commands.clone().flat_map(|case| case.files.iter().chain(&problem.handin.supplied));
+    let supplied = problem.handin.supplied.iter().filter(|_| commands.clone().next().is_some());
+    let mut scripts = commands.clone().flat_map(|case| &case.files).chain(supplied);
     problem.handin.required.iter().any(|path| names_one(path))
-        || commands.filter_map(|case| case.kind.command()).any(names_one)
+        || commands.clone().filter_map(|case| case.kind.command()).any(names_one)
         || scripts.any(|file| file.data.head(1 << 14).is_ok_and(|head| names_one(&decode(&head))))
 }
 

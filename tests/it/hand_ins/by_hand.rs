@@ -295,3 +295,58 @@ fn a_recipe_for_windows_cleans_here_too() {
         class,
     );
 }
+
+#[test]
+#[ignore = "needs rustc"]
+fn a_references_overflow_is_no_answer() {
+    let project = Project::with("reference = 'r.rs'\n[[case]]\nargs = ['a', 'b']");
+    let rust = |kind: &str| {
+        format!("fn main() {{ println!(\"{{}}\", std::env::args().count() as {kind} * 100); }}")
+    };
+    for (kind, verdict) in [("u8", "judge_error"), ("u16", "accepted")] {
+        project.file("p/r.rs", rust(kind));
+        grade(&project, &[("ann", verdict, &[("a.sh", "#!/bin/sh\necho 300")])]);
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn what_an_import_from_the_top_would_break_is_no_zero() {
+    let project = Project::with(
+        "required = ['lab.py']\nfiles.'t.py' = 'import lab; assert lab.f() == 3'\n[[case]]\ncommand = 'python3 t.py'",
+    );
+    let in_block = "try:\n n = input()\n def f():\n  return 3\nexcept ValueError:\n pass\n";
+    let catches =
+        "from .e import E\nfrom .u import g\ndef f():\n try:\n  g()\n except E:\n  return 3\n";
+    let package = [
+        ("shop/__init__.py", ""),
+        ("shop/lab.py", catches),
+        ("shop/e.py", "class E(Exception): pass"),
+        ("shop/u.py", "from shop.e import E\ndef g():\n raise E\n"),
+    ];
+    grade(
+        &project,
+        &[("block", "judge_error", &[("lab.py", in_block)]), ("twice", "judge_error", &package)],
+    );
+}
+
+#[test]
+#[ignore = "needs javac"]
+fn a_call_that_its_packages_forbid_earns_nothing() {
+    let project = Project::with(
+        "files.'Main.java' = 'public class Main { public static void main(String[] a) { System.out.println(Lab.f()); } }'\n[[case]]\nexpected = '3'",
+    );
+    let lab = (
+        "a/Lab.java",
+        "package a;\nimport b.Sum;\npublic class Lab { public static int f() { return Sum.of(1); } }",
+    );
+    let sum = |class: &str, method: &str| {
+        format!("package b;\n{class} class Sum {{ {method} static int of(int n) {{ return 3; }} }}")
+    };
+    let class: &[Student] = &[
+        ("right", "accepted", &[lab, ("b/Sum.java", &sum("public", "public"))]),
+        ("method", "compile_error", &[lab, ("b/Sum.java", &sum("public", ""))]),
+        ("class", "compile_error", &[lab, ("b/Sum.java", &sum("", "public"))]),
+    ];
+    grade(&project, class);
+}
