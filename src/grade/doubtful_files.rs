@@ -156,16 +156,20 @@ fn unknown_encoding(files: &[File], problem: &Problem) -> Option<String> {
             && file.data.len <= MOST_READ as u64
             && file.data.bytes().is_ok_and(|bytes| is_unknown(&bytes))
     };
-    // Java takes any letters in a name, and only one in a character.
+    // Java takes any letters in a name, and only one in a character. In Shift JIS and Big5, a letter may end with
+    // the byte of a backslash.
     let has_unknown_code = |file: &&File| {
+        let is_java = file.extension() == "java";
         let is_unknown = |bytes: &[u8]| {
             !is_unicode(bytes) && {
                 let text = decode(bytes);
-                pattern!(r"'[^\x00-\x7f]{2}'").is_match(&text)
-                    || pattern!(r"[^\x00-\x7f]{3}").is_match(&language::c::blanked(&text))
+                pattern!(r#"(?m)[^\x00-\x7f]\\(?:"[ ,;)]*$|"[,;)]|\r?$)"#).is_match(&text)
+                    || is_java
+                        && (pattern!(r"'[^\x00-\x7f]{2}'").is_match(&text)
+                            || pattern!(r"[^\x00-\x7f]{3}").is_match(&language::c::blanked(&text)))
             }
         };
-        file.extension() == "java"
+        (is_java || language::c::is_source(file) || language::c::is_header(file))
             && file.data.head(MOST_READ).is_ok_and(|bytes| is_unknown(&bytes))
     };
     if let Some(File { path, .. }) = files.iter().find(has_unknown_code) {

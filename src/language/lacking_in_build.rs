@@ -43,6 +43,8 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
         "designator order for field",
         "explicit specialization in non-namespace scope",
         "taking address of temporary array",
+        "taking address of rvalue",
+        "looser exception specification",
     ];
     let of_system = pattern!(
         r"fatal error: (libc\.h|sys/(?:syslimits|malloc)\.h|direct\.h|(?:dispatch|mach|libkern)/[A-Za-z_]+\.h)|(?:undefined reference to `|error: .)(isnumber|CLK_TCK|O_BINARY|O_TEXT|_O_[A-Z]+|_Nocreate|_Noreplace|__fs)\b|error: .(std::__fs)\b"
@@ -149,13 +151,23 @@ fn encoding_of_windows(errors: &str) -> Option<String> {
     ))
 }
 
-/// Whether Visual Studio lets the `first` of these `errors` pass: a temporary object for a reference, or
-/// a member of a template's base without `this->`.
+/// Whether Visual Studio lets the `first` of these `errors` pass: a temporary object for a reference, a member
+/// of a template's base without `this->`, `toupper` as an argument, `for each`, or a friend's parameter named as its class's.
 fn is_permissive(first: &str, errors: &str) -> bool {
     let temporary = pattern!(
         r"\Acannot bind non-const lvalue reference of type .(?:std::|[A-Z]).* to an rvalue|\Athere are no arguments to "
     );
+    let others = pattern!(
+        r"(?x) \Ano\ matching\ function.*<unresolved\ overloaded.*\n.*[,\ ](?:std::)?(?:to(?:upper|lower)|is(?:al|digit|space|upper|lower|punct)[a-z]*)\ *\)
+        | \Aexpected\ .\(.\ before\ .each | \Adeclaration\ of\ template\ parameter.*shadows.*\n(?:.*friend|.*template\ *<[^>\n]*>\ *\n)"
+    );
+    let is_operand = || {
+        first.starts_with("no match for")
+            && pattern!(r"cannot bind non-const lvalue reference of type .([A-Z][0-9A-Za-z_<>]*)&. to an rvalue of type .[A-Z]").is_match(errors)
+    };
     temporary.is_match(first)
+        || others.is_match(first)
+        || is_operand()
         || first.lines().next().is_some_and(|line| line.contains("was not declared in this scope"))
             && pattern!(r"\A[^\n]*In member function [^\n]*<[A-Z][A-Za-z]*>::").is_match(errors)
 }

@@ -171,8 +171,8 @@ pub fn insist_on_optimiser(plan: &mut Plan) {
 
 /// Includes what the standard headers of a Mac, of MinGW or of Visual Studio do.
 pub fn add_headers(plan: &mut Plan) {
-    const OF_CPP: &str = "algorithm array climits cmath cstdint cstring functional limits memory unordered_map vector";
-    const OF_C: &str = "errno.h limits.h signal.h stdint.h sys/resource.h sys/wait.h";
+    const OF_CPP: &str = "algorithm array cfloat climits cmath cstdint cstring ctime functional iterator limits memory stdexcept tuple typeinfo unordered_map vector";
+    const OF_C: &str = "errno.h float.h limits.h signal.h stdint.h sys/resource.h sys/wait.h";
     for file in plan.files.iter_mut().filter(|file| c::is_source(file) || c::is_header(file)) {
         let text = read_text(file);
         let has = |headers: &[&str]| headers.iter().any(|name| text.contains(&format!("<{name}>")));

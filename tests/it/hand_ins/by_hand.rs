@@ -350,3 +350,49 @@ fn a_call_that_its_packages_forbid_earns_nothing() {
     ];
     grade(&project, class);
 }
+
+#[test]
+#[ignore = "needs c++"]
+fn what_visual_studio_accepts_is_no_zero() {
+    let program = |top: &str, line: &str| {
+        format!(
+            "#include <algorithm>\n#include <iostream>\nusing namespace std;\nstruct P {{}};\n{top}\nint main() {{ string s;\n{line};\ncout << 3; }}"
+        )
+    };
+    let shows = "ostream &operator<<(ostream &o, P &) { return o; }";
+    let class: &[Student] = &[
+        ("limit", "judge_error", &[("a.cpp", &program("", "double d = DBL_MAX"))]),
+        (
+            "what",
+            "judge_error",
+            &[(
+                "a.cpp",
+                &program("struct E : exception { const char *what() const { return \"\"; } };", ""),
+            )],
+        ),
+        (
+            "upper",
+            "judge_error",
+            &[("a.cpp", &program("", "transform(s.begin(), s.end(), s.begin(), toupper)"))],
+        ),
+        ("operand", "judge_error", &[("a.cpp", &program(shows, "cout << P()"))]),
+        (
+            "friend",
+            "judge_error",
+            &[(
+                "a.cpp",
+                &program(
+                    "template <class T> class A {\ntemplate <class T>\nfriend void g(A<T>); };",
+                    "",
+                ),
+            )],
+        ),
+        ("unshown", "compile_error", &[("a.cpp", &program("", "cout << P()"))]),
+    ];
+    let project = Project::with("[[case]]\nexpected = '3'");
+    project.file(
+        "class/japanese/a.c",
+        b"#include <stdio.h>\nchar *s = \"\x83\\\";\nint main(void) { puts(\"3\"); }",
+    );
+    assert_eq!(grade(&project, class).row("japanese")["verdict"], "judge_error");
+}
