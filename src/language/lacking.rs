@@ -49,13 +49,27 @@ const MAC_FORMS: &[(&str, &str)] = &[
 ];
 
 /// What later versions say to code that a Mac's own Python runs.
-const OF_OLDER_PYTHON: [(&str, &str); 6] = [
+const OF_OLDER_PYTHON: [(&str, &str); 7] = [
+    ("'time' has no attribute 'clock'", "clock("),
     ("'float' object cannot be interpreted as an integer", "math.factorial("),
     ("'collections' has no attribute 'Iterable'", "Iterable"),
     ("'collections' has no attribute 'Mapping'", "Mapping"),
     ("' from 'collections' (", "Iterable"),
     ("' from 'collections' (", "Mapping"),
     ("Population must be a sequence", "sample("),
+];
+
+/// An error, what the source holds if its author's desktop is the cause, and what it then uses.
+const OF_DESKTOPS: &[(&str, &str, &str)] = &[
+    ("ImportError: win32 only", "import", "a module that only Windows has"),
+    ("has no attribute 'windll'", "windll", "a module that only Windows has"),
+    ("Cannot run program \"cmd", "\"cmd", "Windows' `cmd`"),
+    ("KeyError: 'TEMP'", "environ", "a variable of Windows"),
+    ("unsupported locale setting", ".1252", "a locale of Windows"),
+    ("/Desktop/", "home()", "a desktop's folder"),
+    ("/Desktop/", "~/Desktop", "a desktop's folder"),
+    ("No such file or directory: 'say'", "say", "a Mac's `say`"),
+    ("No such file or directory: 'afplay'", "afplay", "a Mac's `afplay`"),
 ];
 
 /// The files in which a hand-in declares its packages.
@@ -208,6 +222,16 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
             "it defines a function only after it has read input, which an import has none of; move that up, {REMEDY}"
         ));
     }
+    let is_circular =
+        stderr.contains("circular import") && stderr.matches("main.py\", line").count() > 1;
+    if is_circular
+        && own().any(|file| read_text(file).lines().any(|line| line == "import main"))
+        && !has("main.")
+    {
+        return Some(format!(
+            "it imports main without using it, which the driver does not allow; remove that, {REMEDY}"
+        ));
+    }
     if OF_OLDER_PYTHON.iter().any(|(error, code)| stderr.contains(error) && has(code)) {
         return Some(format!(
             "it uses what only Python 3.9 or an earlier one allows; try it there, {REMEDY}"
@@ -240,13 +264,10 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     if stderr.contains("NameError: name 'display' is not defined") && is_notebook() {
         return Some(format!("it uses `display` as a notebook has it; try it there, {REMEDY}"));
     }
-    if stderr.contains("ImportError: win32 only") || stderr.contains("has no attribute 'windll'") {
-        return Some(format!("it imports a module that only Windows has; try it there, {REMEDY}"));
-    }
-    if stderr.contains("Cannot run program \"cmd\"") && has("\"cls\"") {
-        return Some(format!(
-            "it clears the screen through Windows' `cmd`; try it by hand, {REMEDY}"
-        ));
+    if let Some((.., what)) =
+        OF_DESKTOPS.iter().find(|(error, code, _)| stderr.contains(error) && has(code))
+    {
+        return Some(format!("it uses {what}; try it there, {REMEDY}"));
     }
     (stderr.contains("Cannot invoke \"java.io.Console.") && has("System.console()")).then(|| {
         format!("it uses `System.console()`, which needs a terminal; try it by hand, {REMEDY}")

@@ -67,6 +67,12 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
             "it uses {name} that only a Mac or Windows has; try it there, {REMEDY}"
         ));
     }
+    let of_java_8 = pattern!(
+        r"\A(?:package javax\.(?:xml\.bind|annotation|activation)|invalid use of a restricted identifier 'yield'|reference to (?:Record|Module) is ambiguous\n.*\n.*\n.*java\.lang)"
+    );
+    if of_java_8.is_match(first) {
+        return Some(format!("it uses what only Java 8 allows; try it there, {REMEDY}"));
+    }
     if let Some(lack) = encoding_of_windows(errors) {
         return Some(lack);
     }
@@ -96,7 +102,7 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
         ));
     }
     let elsewhere = pattern!(
-        r"(?m)ld: cannot find (-l[0-9A-Za-z_+-]+)|akefile:[0-9]+: (/[^:\n]+): No such file|No rule to make target .([^'\n]+\.(?:tex|md|pdf)|/[^'\n]+)'|ld: cannot find (/[^:\n]+)| -I ?(/(?:home|afs|u|courses?|class|opt|nfs|Users)/[^ \n]+).*\n.*fatal error: .*No such file"
+        r"(?m)ld: cannot find (-l[0-9A-Za-z_+-]+)|akefile:[0-9]+: (/[^:\n]+): No such file|No rule to make target .([^'\n]+\.(?:tex|md|pdf)|/[^'\n]+)'|ld: cannot find (/[^:\n]+)|error: linker `([^`\n]+)` not found| -I ?(/(?:home|afs|u|courses?|class|opt|nfs|Users)/[^ \n]+).*\n.*fatal error: .*No such file"
     );
     if let Some(found) = elsewhere.captures(errors) {
         let (_, [name]) = found.extract();

@@ -64,6 +64,7 @@ mod other_machine;
 mod other_program;
 mod output;
 mod own_folder;
+mod own_preamble;
 mod packed;
 mod parts;
 mod path_pieces;

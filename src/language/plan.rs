@@ -29,6 +29,8 @@ pub struct Plan {
     /// The files as the build sees them.
     pub files: Vec<File>,
     pub as_written: super::AsWritten,
+    /// The files that were handed in, before any was replaced or left out.
+    pub handed_in: Vec<File>,
     /// The copies of the problem's files that lie beside a script in a subfolder.
     pub supplied_copies: Vec<File>,
     /// What each case finds in its working folder: data, and any scripts that are looked for there.
@@ -66,7 +68,10 @@ pub fn plan_hand_in(
         return Err(Unplanned::TooLong(largest));
     }
     let Some(own) = leave_in_place(files, request, leniency.reading, notes) else {
-        return plan_files(files, request, leniency, notes);
+        return Ok(Plan {
+            handed_in: files.to_vec(),
+            ..plan_files(files, request, leniency, notes)?
+        });
     };
     let mut plan =
         plan_files(&own.files, PlanRequest { handin: &own.handin, ..request }, leniency, notes)?;
@@ -276,6 +281,7 @@ impl Plan {
             data,
             as_written: Default::default(),
             supplied_copies: Vec::new(),
+            handed_in: Vec::new(),
             built_data: Vec::new(),
             entry: None,
             main_source: None,

@@ -18,17 +18,38 @@ pub fn open_prompts(files: &[&File]) -> Vec<Regex> {
     );
     let texts = files.iter().filter_map(|file| Some(decode(&file.data.head(1 << 16).ok()?)));
     let prompts = |text: String| {
-        Vec::from_iter(
-            prompt.captures_iter(&text).filter_map(|found| pattern_for(found.extract::<1>().1[0])),
-        )
+        let asking =
+            prompt.captures_iter(&text).filter_map(|found| pattern_for(found.extract::<1>().1[0]));
+        Vec::from_iter(asking.chain(dashed_labels(&text)))
     };
     texts.flat_map(prompts).take(MOST_PROMPTS).collect()
+}
+
+/// The same for each label such as `Sum is:-`. Where the label also stands without its dash, that is a minus sign.
+fn dashed_labels(text: &str) -> impl Iterator<Item = Regex> {
+    let label = pattern!(
+        r#"["'`](?:[^"'`\n]*\\n)?([^"'`\n\\]*[A-Za-z}] ?:|-{2,})-(?:%l*[dif]|\$?\{|["'] *(?:<<|\+))"#
+    );
+    let labels = label.captures_iter(text).map(|found| found.extract::<1>().1[0]);
+    let is_dashed = |label: &&str| {
+        label.starts_with('-')
+            || text.match_indices(label).all(|(at, _)| text[at + label.len()..].starts_with('-'))
+    };
+    labels.filter(is_dashed).filter_map(|label| {
+        let parts = Vec::from_iter(field().split(label).map(regex::escape));
+        Regex::new(&format!("^({})-", parts.join("-?[0-9.]+"))).ok()
+    })
+}
+
+/// The place of a value in a format.
+fn field() -> &'static regex::Regex {
+    pattern!(r"%l*[disf]|\$?\{[^}]*\}")
 }
 
 fn pattern_for(prompt: &str) -> Option<Regex> {
     // An answer too may be printed just before the program reads.
     pattern!(r"(?i-u)\b(?:enter|type|give)\b|^ *input\b|:-$").find(prompt)?;
-    let field = pattern!(r"%l*[disf]|\$?\{[^}]*\}");
+    let field = field();
     let end = pattern!(r"(?:[0-9]+|-|%l*[disf]|\$?\{[^}]*\})$").find(prompt)?;
     let start = Some(&prompt[..end.start()]).filter(|text| text.contains(char::is_alphabetic))?;
     let start = Vec::from_iter(field.split(start).map(regex::escape)).join("[0-9]+");

@@ -48,31 +48,49 @@ pub fn sort_listings(plan: &mut Plan) {
     );
 }
 
-/// Takes away a folder that is joined to a name while the program runs.
+const PROGRAMS: [&str; 6] = ["py", "java", "js", "c", "cpp", "rs"];
+
+/// Takes away a folder that is joined to a name while the program runs, and an editor's `src/` or `../`, from all paths.
 pub fn drop_folders(plan: &mut Plan) {
+    let joined = pattern!(
+        r#"(?-u)[(=,] *f?["'`]((?:[\w.][\w .-]*(?:/|\\\\))+)(?:["']\)? *[+;\n]|\$?\{|%s)"#
+    );
+    let code = String::from_iter(
+        plan.files.iter().filter(|file| PROGRAMS.contains(&file.extension())).map(read_text),
+    );
+    let named = joined.captures_iter(&code).map(|found| regex::escape(&found[1])).take(8);
+    let folders =
+        Vec::from_iter(named.chain([r"(?:(?:src|\.\.)(?:/|\\\\))+".to_owned()])).join("|");
+    // The first branch passes over the paths of other sources.
+    let start = format!(
+        r#"(?m)(^.*(?:#include|require\(|import ).*["']\.\..*)|([(=,+] *f?["'`]/?)(?:{folders})"#
+    );
+    let Ok(start) = Regex::new(&start) else { return };
     let steps = [
-        (
-            pattern!(
-                r#"(?-u)([(=,] *f?["'`])(?:\./)?[\w.][\w .-]*(?:/|\\\\)(["']\)? *[+;\n]|\$?\{|%s)"#
-            ),
-            "$1$2",
-        ),
+        (pattern!(r#""\\\\src"#), "\"/src"),
+        (&start, "$1$2"),
         (
             pattern!(r#"(?-u)(["'])[\w.]+(["'] *\+ *(?:File\.separator|os\.sep|path\.sep))"#),
             "$1.$2",
         ),
-        (pattern!(r#""\\\\src"#), "\"/src"),
-        (pattern!(r#"(?-u)(["']/?)src(?:/|\\\\)([\w.]*["'])"#), "$1$2"),
         (pattern!(r#"(?-u)\.resolve\("[\w.]+"\)(\.resolve)"#), "$1"),
         (pattern!(r"(current_path\(\))(?:\.parent_path\(\))+"), "$1"),
         (pattern!(r"\(__FILE__\)\.parent_path\(\)"), r#"(".")"#),
         (
-            pattern!(r#"(?-u)((?:join|File|Paths\.get|Path\.of)\(["'])[\w.]+/?(["'], *["'\w])"#),
+            pattern!(r#"(?-u)((?:join|File|Paths\.get|Path\.of)\(["'])[\w./]+(["'], *["'\w])"#),
             "$1.$2",
         ),
-        (pattern!(r#"(?-u)(Paths\.get|Path\.of)\("[\w.]+"\)\.resolve"#), r#"$1("").resolve"#),
+        (pattern!(r#"(?-u)(Paths\.get|Path\.of)\("[\w./]+"\)\.resolve"#), r#"$1("").resolve"#),
     ];
-    rewrite(plan, &["py", "java", "js", "c", "cpp", "rs"], &steps);
+    rewrite(plan, &PROGRAMS, &steps);
+}
+
+pub fn make_folders_as_on_windows(plan: &mut Plan) {
+    let separator = (pattern!(r#"(?-u)(["'][\w./-]+)\\\\(\w)"#), "$1/$2");
+    let command = pattern!(r#"(system *\(["'])(?:if not exist [^ "]+ )?(?:md|mkdir) "#);
+    rewrite(plan, &PROGRAMS, &[separator, separator, (command, "${1}mkdir -p ")]);
+    let call = pattern!(r#"(?-u)\bmkdir\(([\w".()/]+)\)( *[;=!)])"#);
+    rewrite(plan, &["c", "cpp"], &[(call, "mkdir($1, 0777)$2")]);
 }
 
 /// Changes the text of the program, if it is a shell script.

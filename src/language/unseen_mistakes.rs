@@ -3,7 +3,7 @@
 use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::plan::SCRIPT;
-use super::{Layout, Plan, c, java, java_packages, shell, trial_changes as change};
+use super::{Layout, Plan, c, java, java_packages, own_preamble, shell, trial_changes as change};
 use crate::model::{Case, File, Kind, Problem, Verdict};
 
 /// What a program may pass more with, and the change to its plan that gives it that.
@@ -25,6 +25,8 @@ pub fn unseen_mistakes(
     let waits = ["signal(", "sigaction(", "pthread_create", "<thread>"];
     let is_given_files = !problem.handin.supplied.is_empty()
         || problem.cases.iter().any(|case| !case.files.is_empty());
+    let uses_files =
+        is_given_files || problem.cases.iter().any(|case| !case.kind.written_files().is_empty());
     let mut scripts =
         problem.reference_files().unwrap_or_default().iter().filter_map(shell::commands_in);
     let reference_hides_prompts =
@@ -42,6 +44,10 @@ pub fn unseen_mistakes(
         "File(",
         "Path",
         "parent_path",
+        "\"../",
+        "'../",
+        "src/",
+        "\\{",
         "\\\"",
     ]
     .into_iter()
@@ -94,9 +100,16 @@ pub fn unseen_mistakes(
         change::sort_listings,
     );
     add(
-        is_given_files && joins_folder,
+        uses_files && joins_folder,
         "without the folder that it puts before a file's name, which may be its editor's",
         change::drop_folders,
+    );
+    add(
+        uses_files
+            && (["mkdir", "makedirs", "\"md "].into_iter().any(&source_has)
+                || log.contains("mkdir(")),
+        "if it may make its folder as on Windows",
+        change::make_folders_as_on_windows,
     );
     add(
         is_script && source_has("read ") || source_has("getpass("),
@@ -128,6 +141,12 @@ pub fn unseen_mistakes(
         language_name == Some("java") && problem.handin.supplied.iter().any(java::is_source),
         "if the problem's classes import its own from their packages",
         java_packages::keep_packages,
+    );
+    add(
+        !problem.handin.supplied.is_empty()
+            && (has_verdict(Verdict::CompileError) || language_name == Some("python")),
+        "if the driver starts with the includes and declarations of its own main file",
+        own_preamble::add_own_preamble,
     );
     add(
         language_name == Some("java"),

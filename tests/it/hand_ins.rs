@@ -13,6 +13,7 @@ mod mixed_cases;
 mod other_compilers;
 mod other_machines;
 mod other_toolchains;
+mod own_mains;
 mod parts;
 mod problem_slips;
 mod slips;

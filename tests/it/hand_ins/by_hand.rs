@@ -31,6 +31,19 @@ fn enter_parts_any_prompt_from_the_answer() {
 }
 
 #[test]
+fn the_dash_of_a_label_is_no_minus_sign() {
+    let prints = |body: &str| format!("#include <stdio.h>\nint main(void) {{ int n = 5; {body} }}");
+    let signed = r#"if (-n < 0) printf("Sum:-%d", n); else printf("Sum:%d", n);"#;
+    let class: &[Student] = &[
+        ("label", "accepted", &[("a.c", &prints(r#"printf("Sum of %d is:-%d", 2, n);"#))]),
+        ("framed", "accepted", &[("a.c", &prints(r#"printf("----%d----", n);"#))]),
+        ("negative", "wrong_answer", &[("a.c", &prints(r#"printf("Sum is:-%d", -n);"#))]),
+        ("signed", "wrong_answer", &[("a.c", &prints(signed))]),
+    ];
+    grade(&contains("5"), class);
+}
+
+#[test]
 #[ignore = "needs python3"]
 fn enter_also_shows_for_a_program_that_reads_a_pipe() {
     let asks = |start: i32| {
@@ -395,4 +408,34 @@ fn what_visual_studio_accepts_is_no_zero() {
         b"#include <stdio.h>\nchar *s = \"\x83\\\";\nint main(void) { puts(\"3\"); }",
     );
     assert_eq!(grade(&project, class).row("japanese")["verdict"], "judge_error");
+}
+
+#[test]
+#[ignore = "needs javac and python3"]
+fn an_older_toolchain_or_a_desktop_is_no_zero() {
+    let java = |line: &str| {
+        format!(
+            "public class Main {{ public static void main(String[] a) throws Exception {{\n{line};\n}} }}"
+        )
+    };
+    let class: &[Student] = &[
+        (
+            "bind",
+            "judge_error",
+            &[("Main.java", &java("javax.xml.bind.DatatypeConverter.printInt(1)"))],
+        ),
+        (
+            "cmd",
+            "judge_error",
+            &[(
+                "Main.java",
+                &java("new ProcessBuilder(\"cmd\", \"/c\", \"chcp\", \"65001\").start()"),
+            )],
+        ),
+        ("slip", "compile_error", &[("Main.java", &java("javax.xlm.Converter.printInt(1)"))]),
+        ("clock", "judge_error", &[("a.py", "import time\ntime.clock()")]),
+        ("temp", "judge_error", &[("a.py", "import os\nos.environ['TEMP']")]),
+        ("key", "runtime_error", &[("a.py", "{}['TEMP']")]),
+    ];
+    grade(&Project::with("[[case]]\nexpected = '3'"), class);
 }
