@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::content::{decode, is_beyond_western, is_lfs_pointer, is_unicode};
 use crate::language::{self, pattern};
-use crate::model::{File, Problem};
+use crate::model::{File, Kind, Problem};
 
 /// Only so many bytes of a source or of an answer are looked at.
 const MOST_READ: usize = 1 << 18;
@@ -20,6 +20,7 @@ pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem)
         .or_else(|| language::doubt_about_crate(files, problem))
         .or_else(|| language::part_in_replaced_file(files, &problem.handin.supplied))
         .or_else(|| language::program_beside_main(files))
+        .or_else(|| start_in_project_file(files, problem))
         .or_else(|| packed_part(files, problem))
         .or_else(|| language::helper_hidden_by_pytest(files, problem))
         .or_else(|| header_from_template(files))
@@ -30,6 +31,18 @@ pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem)
         .or_else(|| needs_other_awk(files))
         .or_else(|| several_readers(files, problem))
         .or_else(|| language::foreign_form(files))
+}
+
+/// An installed package starts at the function that its `pyproject.toml` names, which nothing else need call.
+fn start_in_project_file(files: &[File], problem: &Problem) -> Option<String> {
+    let text = |file: &File| decode(&file.data.head(MOST_READ).unwrap_or_default());
+    let settings = text(files.iter().find(|file| file.name() == "pyproject.toml")?);
+    let found = pattern!(r#"(?-u)scripts\]\s*[\w-]+ *= *"[\w.]+:(\w+)""#).captures(&settings)?;
+    let code = String::from_iter(files.iter().filter(|file| file.extension() == "py").map(text));
+    let is_started = problem.cases.iter().any(|case| matches!(case.kind, Kind::Run(_)));
+    (is_started && code.matches(&format!("{}(", &found[1])).count() == 1).then(|| {
+        format!("only its pyproject.toml starts `{}`; call that in its file, or give the score in the adjustments file", &found[1])
+    })
 }
 
 /// A source that a command names may be in an archive that was left packed.

@@ -46,6 +46,7 @@ mod retry;
 mod runner;
 mod safeguards;
 mod schedule;
+mod screen;
 mod second_try;
 mod shared_folders;
 mod suite;

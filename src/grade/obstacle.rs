@@ -48,17 +48,24 @@ pub fn idle_runner(case: &Case, program: &Program, ran: &Ran) -> Option<&'static
     language::ran_no_tests(line, program.files(), &supplied, output)
 }
 
-/// Says so if `case` has a shell enter a folder that every machine has, and that the sandbox hides.
+/// Says so if `case` or its program needs a folder that every machine has, and that the sandbox hides.
 pub fn unseen_folder(case: &Case, program: &Program, executor: &Executor) -> Option<String> {
-    let may_enter =
-        executor.sandbox.isolation() == Isolation::Namespaces && case.input.len < 1 << 16;
-    let input = may_enter.then(|| case.input.excerpt(1 << 16).ok())??;
-    let found = input.contains('/').then(|| {
-        pattern!(r"(?m)^(?:cd )?(/(?:boot|home|media|mnt|opt|run|srv|sys))/?\r?$").captures(&input)
-    })??;
-    let folder = &found[1];
-    (program.source_has("chdir")).then(|| {
-        format!("the case enters {folder}, which the sandbox hides; use /usr or /tmp in its place")
+    (executor.sandbox.isolation() == Isolation::Namespaces).then_some(())?;
+    if program.habits().has_c
+        && ["ftok(\"/home\"", "ftok(\"/home/\""].iter().any(|call| program.source_has(call))
+    {
+        return Some(
+            "it takes a key from /home, which the sandbox hides; use \".\" in its place".into(),
+        );
+    }
+    let input = case.input.excerpt(1 << 12).ok().filter(|text| text.contains('/'))?;
+    let entered = pattern!(r"(?m)^(?:cd )?(/(?:boot|home|media|mnt|opt|run|srv|sys))/?\r?$")
+        .captures(&input)?;
+    program.source_has("chdir").then(|| {
+        format!(
+            "the case enters {}, which the sandbox hides; use /usr or /tmp in its place",
+            &entered[1]
+        )
     })
 }
 

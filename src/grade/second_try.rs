@@ -9,9 +9,7 @@ use super::line_ends::OpenInputs;
 use super::obstacle;
 use super::outcome::Outcome;
 use crate::exec::{ExecError, Program};
-use crate::model::{
-    Case, Data, Ending, Isolation, Kind, Provisions, RunSpec, SharedFolders, file_name,
-};
+use crate::model::{Case, Data, Isolation, Kind, Provisions, RunSpec, SharedFolders, file_name};
 
 const LINE_END: &str = "it passes only if the input ends with a line end; add one to the case, \
     or put `no-newline` in the case's name if it is to test that";
@@ -47,7 +45,7 @@ impl Failed<'_> {
     }
 
     /// The other ways in which the case could be run. Most programs have none.
-    fn other_ways(&self, ending: &Ending) -> Vec<RunSpec> {
+    fn other_ways(&self, Outcome { ending, stderr, .. }: &Outcome) -> Vec<RunSpec> {
         let Self { case, program, spec, .. } = *self;
         let mut ways = Vec::new();
         // `rewind(stdin)` reads a file again, and is harmless at a keyboard or in a pipe.
@@ -69,6 +67,14 @@ impl Failed<'_> {
             && !spec.collect.iter().any(|path| program.has_file_named(file_name(path)))
         {
             ways.push(RunSpec { in_program: true, ..spec.clone() });
+        }
+        // Valgrind takes a frame of over 2 MB for another stack, and then reports each use of it.
+        if stderr.contains("is on thread 1's stack")
+            && !case.settings.env.contains_key("VALGRIND_OPTS")
+        {
+            let mut other = spec.clone();
+            other.env_mut().insert("VALGRIND_OPTS".into(), "--max-stackframe=16000000".into());
+            ways.push(other);
         }
         ways.extend(self.ways_of_other_machines());
         let habits = program.habits();
@@ -119,7 +125,7 @@ impl Failed<'_> {
         usual: (Outcome, Data),
         perform: impl Fn(&RunSpec) -> Performed,
     ) -> Performed {
-        for other in self.other_ways(&usual.0.ending) {
+        for other in self.other_ways(&usual.0) {
             let (outcome, output) = perform(&other)?;
             if !outcome.is_flawless() {
                 continue;

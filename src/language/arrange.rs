@@ -26,7 +26,7 @@ pub fn arrange(
     files
 }
 
-/// Renames `Sum.JAVA`, `lab.pyw` and `MakeFile`, and a `lab.py.txt` that is imported or has no source beside it.
+/// Renames `Sum.JAVA`, `lab.pyw`, `-lab.c` and `MakeFile`, and a `lab.py.txt` that is imported or has no source beside it.
 pub fn correct_extensions(files: &mut [File], request: PlanRequest, notes: &mut Vec<Note>) {
     let is_given =
         |file: &File| request.handin.supplied.iter().any(|own| own.name() == file.name());
@@ -50,6 +50,10 @@ pub fn correct_extensions(files: &mut [File], request: PlanRequest, notes: &mut 
                         && defines_lacking(file, &String::from_iter(code.map(read_text))))
         };
         let path = match file.extension().to_lowercase().as_str() {
+            // A command would take this name for its options.
+            _ if file.path.starts_with('-') && is_own_code(file, request.languages) => {
+                file.path.replacen('-', "_", 1)
+            }
             "java" => format!("{base}.java"),
             "pyw" => format!("{base}.py"),
             "txt" if request.tools.cmake && file.name().eq_ignore_ascii_case(CMAKE_LISTS) => {

@@ -1,9 +1,11 @@
 //! A Java `main` that was written to be started once, where the problem's tests call it.
 
+use regex::Regex;
+
 use super::dependencies::read_text;
 use super::early_exit::body_of_main;
 use super::pattern::pattern;
-use super::source::Source;
+use super::source::{Source, identifiers};
 use super::{PlanRequest, c, java};
 use crate::model::{Note, NoteKind};
 
@@ -28,15 +30,18 @@ pub fn fit_to_callers(sources: &mut [Source], request: PlanRequest, notes: &mut 
     let mut resets = String::new();
     for source in sources.iter_mut().filter(|own| !own.supplied && java::is_source(&own.file)) {
         let (text, calls) = with_fields_to_reset(&source.text, &tests, is_called(&source));
+        // The tests cannot see an exit code, which may be the very mistake.
+        source.is_in_doubt |= pattern!(r"[ .;{})]exit\( *[^0 )]").is_match(&c::blanked(&text))
+            && exit_in(&text).is_match(&text);
+        let text = exit_in(&text)
+            .replace_all(&text, "${1}{ if (true) throw new java.io.IOError(null); }")
+            .into_owned();
         if source.rewrite(text) {
             resets += &calls;
         }
     }
     for source in sources.iter_mut().filter(is_called) {
-        let may_fail = pattern!(r"System\.exit\( *[^0 ]").is_match(&source.text);
         if as_method(&source.text, &resets).is_some_and(|text| source.rewrite(text)) {
-            // The tests cannot see an exit code, which may be the very mistake.
-            source.is_in_doubt |= may_fail;
             let text = format!(
                 "Each call of `main` in {} stood for a start of the program.",
                 source.file.path
@@ -46,11 +51,17 @@ pub fn fit_to_callers(sources: &mut [Source], request: PlanRequest, notes: &mut 
     }
 }
 
+/// The pattern of a statement that ends the program in `text`.
+fn exit_in(text: &str) -> &'static Regex {
+    match text.contains("import static java.lang.System.") && !text.contains("void exit") {
+        true => pattern!(r"([\s;{})])(?:System\.)?exit\([^;]*\) *;"),
+        false => pattern!(r"()System\.exit\([^;]*\) *;"),
+    }
+}
+
 /// Makes `main` start with `settings`, return where the program would exit, and declare no exception.
 fn as_method(text: &str, settings: &str) -> Option<String> {
-    let exit = pattern!(r"System\.exit\([^;]*\) *;");
-    let text = exit.replace_all(text, "{ if (true) throw new java.io.IOError(null); }");
-    let code = c::blanked(&text);
+    let code = c::blanked(text);
     let main = body_of_main(&code)?;
     let start = main.start + code[main.clone()].find('{')? + 1;
     let before = pattern!(r"(?-u)throws [\w\s.,]+\{\z").replace(&text[..start], "{");
@@ -62,7 +73,8 @@ fn as_method(text: &str, settings: &str) -> Option<String> {
 }
 
 /// Returns `text` with a method after each static field that holds state, which sets it anew, and the calls of
-/// those. Unless the file `has_main`, these are only the fields that read input, since tests may set up the others.
+/// those. In a class that the tests name, other than the one that `has_main`, these are only the fields that read input,
+/// since tests may set up the others.
 fn with_fields_to_reset(text: &str, tests: &str, has_main: bool) -> (String, String) {
     let field = pattern!(
         r"static\s+(final\s+)?([0-9A-Za-z_.<>\[\], ]+?)\s+([0-9A-Za-z_]+)\s*(?:=([^;{]*))?;"
@@ -74,6 +86,11 @@ fn with_fields_to_reset(text: &str, tests: &str, has_main: bool) -> (String, Str
         let value = match (found.get(4), &found[2]) {
             (Some(value), _) => &text[value.range()],
             (None, "int" | "long" | "double") => "0",
+            (None, "Scanner" | "BufferedReader")
+                if found.get(1).is_none() && !code.contains("static {") =>
+            {
+                "null"
+            }
             _ => continue,
         };
         let is_constant =
@@ -86,7 +103,9 @@ fn with_fields_to_reset(text: &str, tests: &str, has_main: bool) -> (String, Str
         let owner = types.filter(|own| is_outermost(own.get_match().start())).last();
         let Some(owner) = owner.filter(|own| &own[1] == "class") else { continue };
         if is_constant
-            || !has_main && !value.contains("System.in")
+            || !has_main
+                && !value.contains("System.in")
+                && identifiers(tests).any(|word| word == &owner[2])
             || is_set_by_tests
             || before.matches('{').count() != before.matches('}').count() + 1
         {

@@ -49,6 +49,14 @@ pub fn ignore_key_pauses(sources: &mut [Source], notes: &mut Vec<Note>) {
             }
             start = call.end;
         }
+        let main = body_of_main(&code).unwrap_or_default();
+        for found in pattern!(r"return +(_?getche?\(\));").captures_iter(&code[main.clone()]) {
+            let call = found.get(1)?;
+            text.replace_range(
+                main.start + call.start()..main.start + call.end(),
+                &format!("{:>1$}", 0, call.len()),
+            );
+        }
         Some(pattern!(r"while *\( *_?kbhit\(\) *\) +0;").replace_all(&text, ";").into_owned())
     });
 }
@@ -73,11 +81,12 @@ fn without_windows_steps(source: &Source) -> Option<String> {
     signs.iter().find(|sign| source.text.contains(**sign))?;
     let steps = [
         (pattern!(r#""cmd(?:\.exe)?(?:", *"| )/[cC](?:", *"| )(?:cls|pause)""#), r#""true""#),
-        (pattern!(r#"(new\()"cmd"(\)\s*\.arg[^;]*"(?:cls|pause)")"#), r#"$1"true"$2"#),
+        (pattern!(r#"(new\()"cmd(?:\.exe)?"(\)\s*\.arg[^;]*"(?:cls|pause)")"#), r#"$1"true"$2"#),
         (
             pattern!(r#"(subprocess\.[a-z_]+\(\[?)["'](?:cls|pause)["'](.*shell *= *True)"#),
             r#"$1"true"$2"#,
         ),
+        (pattern!(r#"(execSync\()["'](?:cls|pause)["']"#), r#"$1"true""#),
         (pattern!(r"(?:ctypes\.)?windll\.kernel32\.SetConsole[A-Za-z]+\("), "(lambda *_: 1)("),
         (pattern!(r"(getDefaultToolkit\(\))\.beep\(\)"), "$1"),
         // The streams are in UTF-8 already, and a test runner's do not survive being wrapped.
@@ -116,6 +125,13 @@ fn without_last_pause(source: &Source) -> Option<String> {
     ["leep", "getpass", "next()", "kbhit", "read_exact"]
         .iter()
         .find(|sign| text.contains(**sign))?;
+    let alias = pattern!(r"(?-u)import sleep as (\w+)").captures(text);
+    let text = &match alias {
+        Some(found) => text
+            .replace(&format!("\n{}(", &found[1]), "\nsleep(")
+            .replace(&found[0], &format!("{}, sleep", &found[0])),
+        None => text.clone(),
+    };
     let (start, found) = if source.file.extension() == "py" {
         let pause = pattern!(
             r"(?m)^(?: {0,4}|\t)(?:(?:[a-z]+\.)?sleep\((?<time>[0-9.]+)\)|(?<step>(?:getpass\.)?getpass\(.*\)))(?:\s|#.*|(?:sys\.)?(?:exit|quit)\(0?\))*(?:\z|^if __name__|^main\(\))"
@@ -126,7 +142,7 @@ fn without_last_pause(source: &Source) -> Option<String> {
     } else {
         let main = body_of_main(&c::blanked(text))?;
         let pause = pattern!(
-            r"(?x) [;{}](?:\s|//.*\n)* (?: (?:Thread\.|(?:std::)?(?:this_)?thread::)?u?sleep(?:_for)?\([A-Za-z_:(]*(?<time>[0-9]+)\)+
+            r"(?x) [;{}](?:\s|//.*\n)* (?: (?:Thread\.|[a-z.]*TimeUnit\.[A-Z]+\.|(?:std::)?(?:this_)?thread::)?u?sleep(?:_for)?\([A-Za-z_:(]*(?<time>[0-9]+)\)+
                 | (?<step> [0-9A-Za-z_]+\.next\(\) | while\ *\(\ *!_?kbhit\(\)\ *\)
                     | (?:std::)?(?:io::)?stdin\(\)\.(?:read_exact\(|lines\(\)\.next\()[^;]* ) ) ;
             (?:\s|//.*|(?:[0-9A-Za-z_]+\.close\(\)|return\ 0|(?:System\.)?exit\(0\));)* \z"

@@ -75,6 +75,7 @@ pub fn waits_for_enter(text: &str) -> bool {
         pattern!(
             r#"(?xm) ^[\ \t]*(?:[a-z_]+\ *=\ *)?input\(.*(?:[Pp]ress|ENTER|[Hh]it\ )
             | ^(?:(?:(?:[_a-z]|wait|pause|done|end|exit|close|key|dummy)\ *=\ *)?input\(|[a-z_]+\ *=\ *input\(["']).*\s*(?:(?:sys\.)?exit\(0?\)\s*)?\z
+            | ^[\ \t]*finally:\s*input\(.*\s*\z
             | ^def\ (?:pause|wait)[a-z_]*\(\):\s*input\(
             | ^(?:def\ main|if\ __name__).*\n(?:(?:[\ \t].*)?\n)*(?:\ {1,4}|\t)input\(.*\s*(?:\z|^\S)"#
         )
@@ -85,7 +86,8 @@ pub fn waits_for_enter(text: &str) -> bool {
             (?:(?:\w+\.close\(|System\.exit\(0)\);\s*)* \}\s*(?:\}\s*\z|public|private|static)"
         )
     };
-    text.contains("input(") && python().is_match(text)
+    let remarks = || pattern!(r#"(?m)^[ \t]*#.*\n?|^(?s:""".*?"""|'''.*?''')"#);
+    text.contains("input(") && python().is_match(&remarks().replace_all(text, ""))
         || text.contains("nextLine") && java().is_match(&c::blanked(text))
 }
 
@@ -96,6 +98,11 @@ pub fn ends_by_waiting(text: &str) -> bool {
             r"(?:getchar|cin\.get)\(\) *[!=]= *(?:'\\n'|10)(?: *\)\s*(?:;|\{\s*\})|(?:[ )&;}]|break|cin\.get\(\) *== *'\\n')*)\s*(?:return 0;\s*)?\}"
         )
     };
+    let has_sign = ["get", "read", "pause"].iter().any(|sign| text.contains(sign));
+    if !has_sign {
+        return false;
+    }
+    let text = pattern!(r"(?m)//.*|(?s:/\*.*?\*/)|^[ \t]*#[ \t].*").replace_all(text, "");
     let last = text
         .trim_end()
         .trim_end_matches("exit 0")
@@ -105,7 +112,7 @@ pub fn ends_by_waiting(text: &str) -> bool {
         .unwrap_or_default();
     last.starts_with("read ")
         || ["read", "pause"].contains(&last)
-        || text.contains("get") && in_c().is_match(text)
+        || text.contains("get") && in_c().is_match(&text)
 }
 
 /// Makes `fflush(stdin)` and its like drop the rest of the line, as they do at their author's keyboard.

@@ -63,6 +63,7 @@ const OF_OLDER_PYTHON: [(&str, &str); 7] = [
 const OF_DESKTOPS: &[(&str, &str, &str)] = &[
     ("ImportError: win32 only", "import", "a module that only Windows has"),
     ("has no attribute 'windll'", "windll", "a module that only Windows has"),
+    ("Cannot run program \"cmd", "\"cls\"", "Windows' `cmd` to clear the screen"),
     ("Cannot run program \"cmd", "\"cmd", "Windows' `cmd`"),
     ("KeyError: 'TEMP'", "environ", "a variable of Windows"),
     ("unsupported locale setting", ".1252", "a locale of Windows"),

@@ -47,7 +47,7 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
         "looser exception specification",
     ];
     let of_system = pattern!(
-        r"fatal error: (libc\.h|sys/(?:syslimits|malloc)\.h|direct\.h|(?:dispatch|mach|libkern)/[A-Za-z_]+\.h)|(?:undefined reference to `|error: .)(isnumber|CLK_TCK|O_BINARY|O_TEXT|_O_[A-Z]+|_Nocreate|_Noreplace|__fs)\b|error: .(std::__fs)\b"
+        r"fatal error: (libc\.h|sys/(?:syslimits|malloc|sysctl|event)\.h|direct\.h|(?:dispatch|mach|libkern)/[A-Za-z_]+\.h)|(?:undefined reference to `|error: .)(isnumber|reallocf|pthread_threadid_np|pthread_yield|SIGINFO|CLK_TCK|O_BINARY|O_TEXT|_O_[A-Z]+|_Nocreate|_Noreplace|__fs)\b|error: .(std::__fs)\b|has no member named .(st_[a-z]+timespec|st_birthtime)"
     );
     let mixes_widths = pattern!(r"\Ano matching function for call to .(?:max|min)\(")
         .is_match(first)

@@ -60,10 +60,10 @@ fn with_macros(own: &str, driver: &str) -> Option<String> {
     Some([&own[start..end], driver].concat())
 }
 
-/// Takes the includes, the `using` lines and the static members. A source that is included leaves the `build`.
+/// Takes the includes, the macros, the `using` lines and the static members. A source that is included leaves the `build`.
 fn with_declarations(own: &str, driver: &str, build: &mut Vec<String>) -> Option<String> {
     let declaration = pattern!(
-        r#"(?mx) ^[\ \t]*\#[\ \t]*include.* | ^using\ [\ 0-9A-Za-z_:]+; | ^[A-Za-z][\ 0-9A-Za-z_:<>,*]*[0-9A-Za-z_>]::[0-9A-Za-z_]+\ *(?:=[^;\n]*)?;"#
+        r#"(?mx) ^[\ \t]*\#[\ \t]*(?:include|define).* | ^using\ [\ 0-9A-Za-z_:]+; | ^[A-Za-z][\ 0-9A-Za-z_:<>,*]*[0-9A-Za-z_>]::[0-9A-Za-z_]+\ *(?:=[^;\n]*)?;"#
     );
     let before_main = &own[..c::find_main(own)?.start];
     let lines =

@@ -1,5 +1,7 @@
 //! The language standard and the definitions with which a C or C++ program was written.
 
+use std::collections::BTreeSet;
+
 use super::dependencies::read_text;
 use super::makefile_flags::needs_older_cpp;
 use super::pattern::pattern;
@@ -32,6 +34,7 @@ pub fn use_authors_flags(plan: &mut Plan, sources: &[Source], notes: &mut Vec<No
     }
     flags.retain(|flag| *flag != plan.build[index]);
     flags.extend(definitions_in(&settings));
+    flags.extend(definitions_of_visual_studio(sources));
     if !flags.is_empty() {
         let text = format!("The program was compiled as its author did, with {}.", flags.join(" "));
         notes.push(Note::new(NoteKind::ReadAs, text));
@@ -216,6 +219,20 @@ fn definitions_in(settings: &str) -> Vec<String> {
     names
         .filter(|name| plain.is_match(name) && *name != "NDEBUG")
         .map(|name| format!("-D{name}"))
+        .collect()
+}
+
+/// Only those with a value count, since the others name the system and the kind of build.
+fn definitions_of_visual_studio(sources: &[Source]) -> BTreeSet<String> {
+    let projects = sources.iter().filter(|own| !own.supplied && own.file.extension() == "vcxproj");
+    let text = String::from_iter(projects.map(|own| read_text(&own.file)));
+    let first = pattern!(r"<PreprocessorDefinitions>([^<]*)").captures(&text);
+    let items = first.iter().flat_map(|found| found[1].split(';'));
+    items
+        .filter(|own| {
+            pattern!(r"(?-u)^[A-Z]\w*=[\w.-]+$").is_match(own) && !own.starts_with("NDEBUG")
+        })
+        .map(|own| format!("-D{own}"))
         .collect()
 }
 

@@ -141,6 +141,24 @@ pub fn sort_alphabetically(plan: &mut Plan) {
     );
 }
 
+/// Gives the compiler the definitions in a student's Makefile that is not used.
+pub fn define_as_makefile_does(plan: &mut Plan) {
+    let makefile = plan
+        .handed_in
+        .iter()
+        .find(|file| is_makefile(file.name()))
+        .map(read_text)
+        .unwrap_or_default();
+    if ["c", "cpp"].contains(&&*plan.language.name)
+        && plan.build.first().is_some_and(|word| word != "sh")
+    {
+        let definitions =
+            pattern!(r"(?m-u)[ =](-D\w+(?:=[\w.-]+)?)(?: |$)").captures_iter(&makefile);
+        plan.build
+            .extend(definitions.map(|found| found[1].to_owned()).filter(|word| word != "-DNDEBUG"));
+    }
+}
+
 pub fn use_openmp(plan: &mut Plan) {
     if has_default_flags(plan) {
         plan.build.push("-fopenmp".into());
@@ -148,6 +166,9 @@ pub fn use_openmp(plan: &mut Plan) {
 }
 
 pub fn define_online_judge(plan: &mut Plan) {
+    if !plan.files.iter().any(|file| read_text(file).contains("ONLINE_JUDGE")) {
+        return;
+    }
     for file in &mut plan.files {
         if c::is_source(file) {
             file.data = Data::new(format!("#define ONLINE_JUDGE 1\n#line 1\n{}", read_text(file)));

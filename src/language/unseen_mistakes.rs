@@ -89,9 +89,14 @@ pub fn unseen_mistakes(
         },
     );
     add(
-        source_has("ONLINE_JUDGE"),
+        source_has("ONLINE_JUDGE") || log.contains("No such file"),
         "where `ONLINE_JUDGE` is defined, as some contests have it",
         change::define_online_judge,
+    );
+    add(
+        problem.handin.supplied.iter().any(c::is_source),
+        "with the definitions in its Makefile",
+        change::define_as_makefile_does,
     );
     add(source_has("#pragma omp"), "with `-fopenmp` in `flags`", change::use_openmp);
     add(

@@ -140,8 +140,21 @@ fn find_unused(sources: &[Source], request: PlanRequest) -> Vec<String> {
         // The problem has said which of two files that define a function counts.
         let repeats_required = unit.source.is_c_family()
             && !c::global_functions(&unit.source.text).is_disjoint(&required_functions);
+        // Java looks for a class in the file of its name, and never opens a file that nothing names.
+        let repeats_class = java::is_source(&unit.source.file)
+            && units.iter().all(|other| {
+                other.path() == unit.path() || !other.mentions.contains(unit.source.file.stem())
+            })
+            && units.iter().any(|other| {
+                other.path() != unit.path()
+                    && folder_of(other.path()) == folder_of(unit.path())
+                    && unit.defines.contains(other.source.file.stem())
+                    && java::type_names(&other.source.text)
+                        .any(|own| own == other.source.file.stem())
+            });
         !included.contains(name)
             && (!is_listed(unit)
+                || repeats_class
                 || repeats_required
                 || units.iter().any(|other| is_listed(other) && unit.gives_way_to(other, entry)))
     };

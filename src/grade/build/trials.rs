@@ -1,21 +1,30 @@
 //! Other builds of the reading that was graded. They only serve to raise a doubt.
 
 use super::{Builder, BuiltSubmission, Sources};
-use crate::language::Plan;
+use crate::language::{Plan, Reading};
 use crate::model::{Submission, SubmissionResult, list};
 
 impl Builder<'_> {
-    /// Builds it with a `change` to its plan, unless that is still the plan of `graded`.
-    pub fn build_changed(
+    /// Builds it with a `change` to its plan, unless that is still the plan of `graded`. Only the change may let
+    /// the reading that guesses show its worth, so that one is built next.
+    pub fn builds_changed(
         &self,
         submission: &Submission,
         graded: &BuiltSubmission,
         change: fn(&mut Plan),
-    ) -> Option<BuiltSubmission> {
-        let hand_in = self.read(submission).ok()?;
-        let reading = self.grader.reading_of(self.problem, submission);
-        let sources = Sources { change: Some(change), reading, ..hand_in.sources(submission) };
-        (self.plan_key(sources) != graded.plan_key).then(|| self.build_trial(submission, sources))
+    ) -> impl Iterator<Item = BuiltSubmission> {
+        let (hand_in, mut keys) = (self.read(submission).ok(), vec![graded.plan_key]);
+        let readings = [self.grader.reading_of(self.problem, submission), Reading::Guessed];
+        readings.into_iter().filter_map(move |reading| {
+            let unchanged = Sources { reading, ..hand_in.as_ref()?.sources(submission) };
+            let sources = Sources { change: Some(change), ..unchanged };
+            let key = self.plan_key(sources);
+            if keys.contains(&key) || key == self.plan_key(unchanged) {
+                return None;
+            }
+            keys.push(key);
+            Some(self.build_files(SubmissionResult::new(&submission.name, None), sources))
+        })
     }
 
     /// Builds it so that it starts at `entry`.

@@ -34,8 +34,9 @@ impl Grading<'_> {
             source_has,
         );
         remedies.into_iter().find_map(|(cause, change)| {
-            let other = self.builder().build_changed(submission, &self.built, change)?;
-            self.is_outdone_by(row, &other).then(|| {
+            let builder = self.builder();
+            let mut others = builder.builds_changed(submission, &self.built, change);
+            others.any(|other| self.is_outdone_by(row, &other)).then(|| {
                 format!("it passes more {cause}; give its `score` in the adjustments file")
             })
         })
@@ -91,8 +92,10 @@ impl Grading<'_> {
         let may_doubt = row.passed_cases().count() < row.cases.len()
             && ["except:", "except Exception"].iter().any(|sign| program.source_has(sign));
         let submission = self.submission.filter(|_| may_doubt)?;
-        let built =
-            self.builder().build_changed(submission, &self.built, language::let_errors_through)?;
+        let built = self
+            .builder()
+            .builds_changed(submission, &self.built, language::let_errors_through)
+            .next()?;
         self.grader.progress.expect(self.prepared.problem.cases.len());
         let mut other = self.beside(&built);
         other.run_in_parallel();

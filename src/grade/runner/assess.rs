@@ -6,7 +6,7 @@ use crate::grade::kinds::{Finished, kind_of};
 use crate::grade::outcome::{EXCERPT, Findings, Outcome};
 use crate::grade::own_path;
 use crate::grade::suite::{self, Process};
-use crate::grade::{command_lacks, hidden_crash, obstacle, prompts};
+use crate::grade::{command_lacks, hidden_crash, obstacle, prompts, screen};
 use crate::language;
 use crate::model::{
     Assessment, Case, Checker, Data, Ending, Exceeded, Kind, Ran, RunSpec, shorten,
@@ -45,8 +45,8 @@ impl Runner<'_> {
         Ok((outcome, output))
     }
 
-    /// An answer is also right if it differs only in what the program calls itself, by a byte-order mark, or
-    /// by the Enter after a prompt.
+    /// An answer is also right if it differs only in what the program calls itself, by a byte-order mark,
+    /// by the Enter after a prompt, or by clearing the screen.
     fn assess_answer(
         &self,
         &Task { case, program, .. }: &Task,
@@ -80,7 +80,13 @@ impl Runner<'_> {
             .chain(marked)
             .filter_map(|stdout| assess(&Ran { stdout, ..ran.clone() }).ok());
         let is_right = |other: &Findings| other.assessment.is_right();
-        Ok(others.find(is_right).or_else(|| as_typed().filter(is_right)).unwrap_or(findings))
+        let as_seen = || {
+            let stdout =
+                self.keyboard.is_allowed.then(|| screen::without_clearing(&ran.stdout, case))??;
+            assess(&Ran { stdout, ..ran.clone() }).ok().map(screen::noted)
+        };
+        let other = others.find(is_right).or_else(|| as_typed().filter(is_right));
+        Ok(other.or_else(|| as_seen().filter(is_right)).unwrap_or(findings))
     }
 
     /// The findings at a keyboard, where Enter parts a prompt from the answer, if they are not the `usual` ones.

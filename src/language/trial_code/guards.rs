@@ -179,7 +179,10 @@ pub fn guarded(
     for (index, &(written, code)) in all.iter().enumerate() {
         let is_test =
             names[index].is_some_and(|name| name.starts_with("test")) && code.contains("assert");
-        let is_noisy = is_test || identifiers(code).any(|name| noisy.contains(name));
+        let logs = ["logging.info(", "logging.debug(", "logging.warning("]
+            .iter()
+            .any(|call| code.starts_with(call));
+        let is_noisy = is_test || logs || identifiers(code).any(|name| noisy.contains(name));
         noisy.extend(names[index].filter(|_| is_noisy));
         let lacks_data = names[index].is_none()
             && reads_absent_file(written, code, at_hand)

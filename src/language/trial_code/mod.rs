@@ -91,7 +91,7 @@ pub fn is_about_top_level(case: &str) -> bool {
 /// take long are cut short.
 fn rehearsal(text: &str, is_python: bool) -> &'static str {
     let needs_more = pattern!(
-        r"(?-u)\b(?:input|stdin|argv|argparse|open|Path|fs|readline|unittest|pytest|doctest|async|then|set(?:Timeout|Interval)|sleep|timeit|cProfile|turtle|tkinter|plt|threading|multiprocessing|os|subprocess|document|window|alert)\b|process\.(?:exit|stdout)|node:|\.json"
+        r"(?-u)\b(?:input|stdin|argv|argparse|open|Path|fs|readline|unittest|pytest|doctest|async|then|set(?:Timeout|Interval)|sleep|timeit|cProfile|turtle|tkinter|plt|threading|multiprocessing|os|subprocess|document|window|alert)\b|process\.(?:exit|stdout)|node:|\.json|(?:stream *= *|Handler\()sys\.stdout"
     );
     match is_python {
         _ if needs_more.is_match(text) => "",

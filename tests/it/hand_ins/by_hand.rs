@@ -439,3 +439,123 @@ fn an_older_toolchain_or_a_desktop_is_no_zero() {
     ];
     grade(&Project::with("[[case]]\nexpected = '3'"), class);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn remarks_may_follow_the_wait_for_enter() {
+    let c = "#include <stdio.h>\nint main(void) { getchar(); puts(\"3\"); getchar();\nwhile (getchar() != '\\n'); // wait\n/* done */\nreturn 0; }";
+    let class: &[Student] = &[
+        ("comment", "accepted", &[("a.py", "input()\nprint(3)\ninput()\n# The end.\n")]),
+        ("pasted", "accepted", &[("a.py", "input()\nprint(3)\ninput()\n\"\"\"\n3\n\"\"\"\n")]),
+        ("finally", "accepted", &[("a.py", "try:\n input()\n print(3)\nfinally:\n input()\n")]),
+        ("loop", "accepted", &[("a.c", c)]),
+    ];
+    grade(&Project::with("limits.time = 0.3\n[[case]]\ninput = \"1\\n\"\nexpected = '3'"), class);
+}
+
+#[test]
+#[ignore = "needs javac and python3"]
+fn what_only_a_project_or_a_contest_says_is_no_zero() {
+    let prints = |top: &str, value: &str| {
+        format!(
+            "#include <stdio.h>\n#include <stdlib.h>\n{top}\nint main(void) {{ printf(\"%d\", {value}); }}"
+        )
+    };
+    let settings = "<PreprocessorDefinitions>WIN32;N=3;%(PreprocessorDefinitions)</PreprocessorDefinitions><ClCompile Include=\"a.c\" />";
+    let class: &[Student] = &[
+        ("studio", "accepted", &[("a.c", &prints("", "N")), ("a.vcxproj", settings)]),
+        (
+            "contest",
+            "judge_error",
+            &[("a.c", &prints("#ifndef ONLINE_JUDGE\n#include \"debug.h\"\n#endif", "3"))],
+        ),
+        (
+            "both",
+            "judge_error",
+            &[("a.c", &prints("", "(printf(\"\\033[2J\\033[H\"), INT_MAX % 4)"))],
+        ),
+        (
+            "installed",
+            "judge_error",
+            &[
+                ("pyproject.toml", "[project.scripts]\ns = \"s.cli:main\""),
+                ("s/__init__.py", ""),
+                ("s/cli.py", "def main():\n print(3)"),
+            ],
+        ),
+        (
+            "exercises",
+            "accepted",
+            &[
+                (
+                    "Main.java",
+                    "public class Main { public static void main(String[] a) { System.out.println(Node.n); } }",
+                ),
+                ("Node.java", "class Node { static int n = 3; }"),
+                ("Lab1.java", "public class Lab1 {}\nclass Node {}"),
+            ],
+        ),
+    ];
+    grade(&Project::with("[[case]]\nexpected = '3'"), class);
+}
+
+#[test]
+fn a_name_that_looks_like_an_option_escapes_no_ban() {
+    let class: &[Student] = &[
+        ("right", "accepted", &[("-lab.c", "int main(void) { return 0; }")]),
+        ("banned", "wrong_answer", &[("-lab.c", "int main(void) { goto a; a: return 0; }")]),
+    ];
+    grade(&Project::with("[[case]]\ncommand = '! grep -w goto *.c'"), class);
+}
+
+#[test]
+fn a_screen_may_be_cleared_and_held_in_any_spelling() {
+    let c =
+        |body: &str| format!("#include <stdio.h>\n#include <conio.h>\nint main(void) {{ {body} }}");
+    let class: &[Student] = &[
+        ("computed", "accepted", &[("a.c", &c(r#"printf("%c[2J3", 27);"#))]),
+        ("held", "accepted", &[("a.c", &c(r#"printf("3"); return _getch();"#))]),
+        ("wrong", "wrong_answer", &[("a.c", &c(r#"printf("4%c[2J3", 27);"#))]),
+    ];
+    grade(&Project::with("[[case]]\nexpected = '3'"), class);
+}
+
+#[test]
+#[ignore = "needs valgrind"]
+fn a_large_local_array_is_no_error_to_valgrind() {
+    let project = Project::with(
+        "wrapper = 'valgrind -q --error-exitcode=1'\nlimits.time = 20\n[[case]]\nexpected = '3'",
+    );
+    let c = |body: &str| {
+        format!(
+            "#include <stdio.h>\nint main(void) {{ int big[1000000]; {body} printf(\"%d\", big[0] ? 3 : 3 + big[0]); }}"
+        )
+    };
+    grade(
+        &project,
+        &[
+            ("large", "accepted", &[("a.c", &c("big[0] = 1;"))]),
+            ("unset", "runtime_error", &[("a.c", &c(""))]),
+        ],
+    );
+}
+
+#[test]
+#[ignore = "needs javac"]
+fn a_helper_may_keep_state_and_exit_where_tests_call_main() {
+    let project = Project::with(
+        "files.'T.java' = 'public class T { public static void main(String[] a) { Lab.main(a); Lab.main(a); } }'\n\
+         [[case]]\ncommand = 'java T'\nexpected = \"3\\n3\"",
+    );
+    let lab = "public class Lab { public static void main(String[] a) { System.out.println(Sum.add(3)); Sum.quit(); } }";
+    let helper = |start: i32| {
+        format!(
+            "class Sum {{ static int n = {start}; static int add(int k) {{ return n += k; }} static void quit() {{ System.exit(0); }} }}"
+        )
+    };
+    let class: &[Student] = &[
+        ("right", "accepted", &[("Lab.java", lab), ("Sum.java", &helper(0))]),
+        ("wrong", "wrong_answer", &[("Lab.java", lab), ("Sum.java", &helper(1))]),
+    ];
+    grade(&project, class);
+}
