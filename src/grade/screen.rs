@@ -20,8 +20,7 @@ pub fn without_clearing(output: &Data, case: &Case) -> Option<Data> {
         .filter(|_| matches!(case.kind, Kind::Run(_)) && output.len <= LARGEST)?;
     let output = output.bytes().ok().filter(|text| text.contains(&ESCAPE))?;
     let is_plain = !expected.head(LARGEST as usize).ok()?.contains(&ESCAPE);
-    (is_plain && CLEARING.is_match(&output))
-        .then(|| Data::new(CLEARING.replace_all(&output, b"").into_owned()))
+    (is_plain && CLEARING.is_match(&output)).then(|| Data::new(CLEARING.replace_all(&output, b"")))
 }
 
 /// Says on `findings` that they are about such an output.

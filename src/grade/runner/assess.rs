@@ -99,7 +99,13 @@ impl Runner<'_> {
         let (Task { case, program, spec, .. }, was_right) = (task, usual.assessment.is_right());
         let may_differ = match usual.assessment {
             Assessment::Wrong(_) => ran.stdout.len > 0,
-            _ => was_right && prompts::parted(&ran.stdout, case, program).is_some(),
+            // Its author's pattern may span a prompt and the answer, so only a number that is run into counts.
+            _ => match was_right.then(|| prompts::parted(&ran.stdout, case, program)).flatten() {
+                Some(stdout) => {
+                    !self.assess_answer(task, &Ran { stdout, ..ran.clone() })?.assessment.is_right()
+                }
+                None => false,
+            },
         };
         let is_tried = may_differ && self.keyboard.is_allowed;
         let Some(spec) = is_tried.then(|| prompts::with_enter_shown(spec, case, program)).flatten()

@@ -28,6 +28,11 @@ fn enter_parts_any_prompt_from_the_answer() {
         ("joined", "wrong_answer", &[("a.c", &asks("\"Enter num 2\"", "5"))]),
     ];
     grade(&contains("25"), class);
+    let spanning =
+        Project::with("compare.mode = 'regex'\n[[case]]\ninput = \"2\\n3\"\nexpected = 'b: 5'");
+    let program = r#"#include <stdio.h>
+        int main(void) { int a, b; printf("Enter num1"); scanf("%d", &a); printf("b: "); scanf("%d", &b); printf("%d", a + b); }"#;
+    grade(&spanning, &[("right", "accepted", &[("a.c", program)])]);
 }
 
 #[test]
