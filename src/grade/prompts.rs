@@ -35,8 +35,10 @@ pub fn with_enter_shown(spec: &RunSpec, case: &Case, program: &Program) -> Optio
     })
 }
 
-/// `typed` without the number or dash before each Enter, if it is the `usual` output with more line ends.
-pub fn without_ends(usual: &Data, typed: &Data) -> Option<Data> {
+/// The `usual` output with a gap after each prompt that ends with a number or a dash, if `typed` is that output with
+/// more line ends. With `drops_ends`, those numbers and dashes are left out. No line end is added, since a program
+/// may have forgotten it.
+pub fn parted_at_enter(usual: &Data, typed: &Data, drops_ends: bool) -> Option<Data> {
     (usual.len < typed.len && typed.len <= LARGEST).then_some(())?;
     let (usual, typed) = (usual.bytes().ok()?, typed.bytes().ok()?);
     let (mut rest, mut text) = (&usual[..], Vec::new());
@@ -44,14 +46,16 @@ pub fn without_ends(usual: &Data, typed: &Data) -> Option<Data> {
         if let Some(after) = rest.strip_prefix(line) {
             rest = after;
             text.extend(line);
-        } else {
-            let prompt = line.strip_suffix(b"\n")?;
-            rest = rest.strip_prefix(prompt)?;
-            text.extend(prompt.trim_end_with(|c| c.is_ascii_digit() || c == '-'));
-            text.push(b'\n');
+            continue;
         }
+        let prompt = line.strip_suffix(b"\n")?;
+        rest = rest.strip_prefix(prompt)?;
+        let words = prompt.trim_end_with(|c| c.is_ascii_digit() || c == '-');
+        let is_open = words.len() < prompt.len() && words.chars().any(char::is_alphabetic);
+        text.extend(if is_open && drops_ends { words } else { prompt });
+        text.extend(if is_open { &b": "[..] } else { b"" });
     }
-    rest.is_empty().then(|| Data::new(text))
+    (rest.is_empty() && text != *usual).then(|| Data::new(text))
 }
 
 /// `output` without the ends of such prompts, if it has one and `case` leaves prompts free.

@@ -28,16 +28,19 @@ pub fn open_prompts(files: &[&File]) -> Vec<Regex> {
 /// The same for each label such as `Sum is:-`. Where the label also stands without its dash, that is a minus sign.
 fn dashed_labels(text: &str) -> impl Iterator<Item = Regex> {
     let label = pattern!(
-        r#"["'`](?:[^"'`\n]*\\n)?([^"'`\n\\]*[A-Za-z}] ?:|-{2,})-(?:%l*[dif]|\$?\{|["'] *(?:<<|\+))"#
+        r#"(?:["'`]|\\[nt])((?:[^"'`\n\\]*[A-Za-z}] *)?:|-{2,})(-{1,2})(?:%l*[dif]|\$?\{|["'] *(?:<<|\+))"#
     );
-    let labels = label.captures_iter(text).map(|found| found.extract::<1>().1[0]);
-    let is_dashed = |label: &&str| {
-        label.starts_with('-')
-            || text.match_indices(label).all(|(at, _)| text[at + label.len()..].starts_with('-'))
+    let labels = label.captures_iter(text).map(|found| found.extract::<2>().1);
+    let is_dashed = |[label, _]: &[&str; 2]| {
+        let mut rests = text.match_indices(label).map(|(at, _)| &text[at + label.len()..]);
+        match *label {
+            ":" => !rests.any(|rest| rest.starts_with(['"', '\'', '%', '{', '$'])),
+            _ => label.starts_with('-') || rests.all(|rest| rest.starts_with('-')),
+        }
     };
-    labels.filter(is_dashed).filter_map(|label| {
+    labels.filter(is_dashed).filter_map(|[label, dashes]| {
         let parts = Vec::from_iter(field().split(label).map(regex::escape));
-        Regex::new(&format!("^({})-", parts.join("-?[0-9.]+"))).ok()
+        Regex::new(&format!("^(.*?{}){dashes}", parts.join("-?[0-9.]+"))).ok()
     })
 }
 

@@ -99,13 +99,12 @@ impl Runner<'_> {
         let (Task { case, program, spec, .. }, was_right) = (task, usual.assessment.is_right());
         let may_differ = match usual.assessment {
             Assessment::Wrong(_) => ran.stdout.len > 0,
-            // Its author's pattern may span a prompt and the answer, so only a number that is run into counts.
-            _ => match was_right.then(|| prompts::parted(&ran.stdout, case, program)).flatten() {
-                Some(stdout) => {
-                    !self.assess_answer(task, &Ran { stdout, ..ran.clone() })?.assessment.is_right()
-                }
-                None => false,
-            },
+            _ => {
+                was_right
+                    && (prompts::parted(&ran.stdout, case, program).is_some()
+                        || prompts::may_gain_by_dash(case)
+                            && ["-\"", "-'"].iter().any(|end| program.source_has(end)))
+            }
         };
         let is_tried = may_differ && self.keyboard.is_allowed;
         let Some(spec) = is_tried.then(|| prompts::with_enter_shown(spec, case, program)).flatten()
@@ -113,11 +112,10 @@ impl Runner<'_> {
             return Ok(usual);
         };
         let typed = self.executor.run(Lane::Submission, program, &spec)?.stdout;
-        let Some(without_ends) = prompts::without_ends(&ran.stdout, &typed) else {
+        // The number in a prompt must not pass for the answer, and an answer may stand before a read.
+        let Some(stdout) = prompts::parted_at_enter(&ran.stdout, &typed, !was_right) else {
             return Ok(usual);
         };
-        // The number in a prompt must not pass for the answer, and an answer may stand before a read.
-        let stdout = if was_right { typed } else { without_ends };
         let other = self.assess_answer(task, &Ran { stdout, ..ran.clone() })?;
         Ok(if other.assessment.is_right() == was_right { usual } else { prompts::noted(other) })
     }

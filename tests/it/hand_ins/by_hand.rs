@@ -28,6 +28,13 @@ fn enter_parts_any_prompt_from_the_answer() {
         ("joined", "wrong_answer", &[("a.c", &asks("\"Enter num 2\"", "5"))]),
     ];
     grade(&contains("25"), class);
+    grade(&contains("-5"), &[("dash", "wrong_answer", &[("a.c", &asks("\"Second-\"", "5"))])]);
+    let lines = Project::with(
+        "compare.mode = 'contains'\n[[case]]\ninput = \"2\\n3\"\nexpected = \"is even\\nis odd\"",
+    );
+    let program = r#"#include <stdio.h>
+        int main(void) { int n; while (scanf("%d", &n) == 1) printf(n % 2 ? "is odd" : "is even"); }"#;
+    grade(&lines, &[("one_line", "wrong_answer", &[("a.c", program)])]);
     let spanning =
         Project::with("compare.mode = 'regex'\n[[case]]\ninput = \"2\\n3\"\nexpected = 'b: 5'");
     let program = r#"#include <stdio.h>
@@ -41,6 +48,11 @@ fn the_dash_of_a_label_is_no_minus_sign() {
     let signed = r#"if (-n < 0) printf("Sum:-%d", n); else printf("Sum:%d", n);"#;
     let class: &[Student] = &[
         ("label", "accepted", &[("a.c", &prints(r#"printf("Sum of %d is:-%d", 2, n);"#))]),
+        (
+            "apart",
+            "accepted",
+            &[("a.c", &prints(r#"printf("Number: "); printf("\tSum\t:-%d", n);"#))],
+        ),
         ("framed", "accepted", &[("a.c", &prints(r#"printf("----%d----", n);"#))]),
         ("negative", "wrong_answer", &[("a.c", &prints(r#"printf("Sum is:-%d", -n);"#))]),
         ("signed", "wrong_answer", &[("a.c", &prints(signed))]),
