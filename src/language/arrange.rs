@@ -51,7 +51,12 @@ pub fn correct_extensions(files: &mut [File], request: PlanRequest, notes: &mut 
         };
         let path = match file.extension().to_lowercase().as_str() {
             // A command would take this name for its options.
-            _ if file.path.starts_with('-') && is_own_code(file, request.languages) => {
+            _ if file.path.starts_with('-')
+                && is_own_code(file, request.languages)
+                && files
+                    .iter()
+                    .all(|own| own.path == file.path || !read_text(own).contains(&file.path)) =>
+            {
                 file.path.replacen('-', "_", 1)
             }
             "java" => format!("{base}.java"),

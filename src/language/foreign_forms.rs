@@ -73,6 +73,12 @@ fn form_in(file: &File) -> Option<&'static str> {
                 "`\\d` for a digit, as only a Mac's grep knows it",
             ),
             (
+                has(&["grep"])
+                    && !has(&["P ", "perl", "python"])
+                    && pattern!(r#"(?m)^ *[A-Za-z_]+=["'][^"'\n]*\\d"#).is_match(&text),
+                "`\\d` for a digit, as only a Mac's grep knows it",
+            ),
+            (
                 has(&["wc -"])
                     && pattern!(
                         r#"wc -[lwc] +["$0-9A-Za-z_.{}]+ *\| *tr -s . . *\| *cut -d ?. . -f ?2"#

@@ -73,7 +73,7 @@ pub fn counts_on_crlf(text: &str) -> bool {
 pub fn waits_for_enter(text: &str) -> bool {
     let python = || {
         pattern!(
-            r#"(?xm) ^[\ \t]*(?:[a-z_]+\ *=\ *)?input\(.*(?:[Pp]ress|ENTER|[Hh]it\ )
+            r#"(?xm) (?:^|;)[\ \t]*(?:[a-z_]+\ *=\ *)?input\(.*(?:[Pp]ress|ENTER|[Hh]it\ )
             | ^(?:(?:(?:[_a-z]|wait|pause|done|end|exit|close|key|dummy)\ *=\ *)?input\(|[a-z_]+\ *=\ *input\(["']).*\s*(?:(?:sys\.)?exit\(0?\)\s*)?\z
             | ^[\ \t]*finally:\s*input\(.*\s*\z
             | ^def\ (?:pause|wait)[a-z_]*\(\):\s*input\(

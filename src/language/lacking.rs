@@ -215,12 +215,12 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
         ));
     }
     let defines_in_block = |file: &File| {
-        pattern!(r"(?m)^(?:try|while|for|with)[ :].*\n(?:[ \t].*\n|\n)*?.*input\(.*\n(?:[ \t].*\n|\n)*?[ \t]+def ").is_match(&read_text(file))
+        pattern!(r"(?m)^(?:try|while|for|with)[ :].*\n(?:[ \t].*\n|\n)*?.*input\(.*\n(?:[ \t].*\n|\n)*?[ \t]+(?:def |import |[A-Z][A-Z_]* *=)").is_match(&read_text(file))
     };
     if stderr.contains("EOFError") && stderr.contains("EXECUTE(self") && own().any(defines_in_block)
     {
         return Some(format!(
-            "it defines a function only after it has read input, which an import has none of; move that up, {REMEDY}"
+            "it defines a name only after it has read input, which an import has none of; move that up, {REMEDY}"
         ));
     }
     let is_circular =

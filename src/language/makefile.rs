@@ -278,8 +278,14 @@ fn without_exe(text: &str) -> String {
 fn with_posix_commands(text: &str) -> String {
     let text =
         pattern!(r"(?m)^(\t@?)if not exist \S+ (?:mkdir|md) ").replace_all(text, "${1}mkdir -p ");
-    let text = pattern!(r"(?m)^(\t[@-]?)(?:if exist \S+ |cmd /[cC] )+(del|erase|rmdir|rd) ")
-        .replace_all(&text, "$1$2 ");
+    let removal = pattern!(
+        r"(?m)^(\t[@-]?)(?:if exist (\S+) |cmd /[cC] )\(? *((?:del|erase|rmdir|rd) [^()\r\n]*)\)?"
+    );
+    // A condition on another file may be the mistake.
+    let text = removal.replace_all(&text, |found: &Captures| match found.get(2) {
+        Some(path) if !found[3].contains(path.as_str()) => found[0].to_owned(),
+        _ => [&found[1], &found[3]].concat(),
+    });
     let text =
         pattern!(r"(?m)^(\t[@-]?)(?:rmdir|rd)(?: /[A-Za-z])+ ").replace_all(&text, "${1}rm -rf ");
     let text = pattern!(r"(?m)^(\t@?)(?:-?(?:del|erase)(?: /[A-Za-z])*|rm) +([^-\s])")

@@ -74,6 +74,12 @@ pub fn drop_folders(plan: &mut Plan) {
             "$1.$2",
         ),
         (pattern!(r#"(?-u)\.resolve\("[\w.]+"\)(\.resolve)"#), "$1"),
+        (
+            pattern!(r#"(?-u)(File|Paths\.get|Path\.of|join)\((?:["'][\w.]+["'], *)+(\w+\))"#),
+            r#"$1(".", $2"#,
+        ),
+        (pattern!(r#"(?-u)(?: */ *["'][\w.]+["'])+( */ *\w)"#), "$1"),
+        (pattern!(r#"File\("src(?:/[a-z]+)*"\)"#), r#"File(".")"#),
         (pattern!(r"(current_path\(\))(?:\.parent_path\(\))+"), "$1"),
         (pattern!(r"\(__FILE__\)\.parent_path\(\)"), r#"(".")"#),
         (

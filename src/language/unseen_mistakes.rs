@@ -48,6 +48,7 @@ pub fn unseen_mistakes(
         "'../",
         "src/",
         "\\{",
+        "\\%s",
         "\\\"",
     ]
     .into_iter()

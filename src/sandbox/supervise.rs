@@ -18,7 +18,7 @@ use super::run_environment::RunEnvironment;
 use super::sample::Sample;
 use super::system::USER_NAME;
 use super::terminal::Terminal;
-use super::typist::Typist;
+use super::typist::{Typist, is_in_sleep};
 use super::user_name::listed_name;
 use super::wire::{self, Instruction, RunReport, RunRequest};
 use crate::model::{End, Exceeded, Limits, Provisions, Usage, show_time};
@@ -242,8 +242,11 @@ impl Run<'_> {
                 let (idle, is_awaited) =
                     (self.meter.idle, self.typist.as_ref().is_some_and(Typist::is_awaited));
                 self.meter.sample(children.cpu, self.limits, environment);
-                if let Some(typist) = self.typist.take_if(|_| is_awaited && self.meter.idle > idle)
-                {
+                if let Some(typist) = self.typist.take_if(|_| {
+                    is_awaited
+                        && self.meter.idle > idle
+                        && !(self.shows_enter && is_in_sleep(self.first))
+                }) {
                     // The wait for a line is not the program's own.
                     self.meter.idle = idle;
                     self.type_line(typist, buffer)?;

@@ -6,6 +6,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::Pid;
 
 use super::capture::allow_reopening;
 use super::terminal::{ENDS, Terminal};
@@ -49,4 +50,10 @@ impl Typist {
         self.offset += end as u64;
         Ok((end > 0).then_some(self))
     }
+}
+
+/// Whether the system shows that `process` only lets time pass, and so waits for no line yet.
+pub fn is_in_sleep(process: Pid) -> bool {
+    let place = std::fs::read_to_string(format!("/proc/{}/wchan", process.as_raw_nonzero()));
+    place.is_ok_and(|name| name.contains("nanosleep"))
 }

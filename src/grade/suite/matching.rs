@@ -68,7 +68,8 @@ pub fn is_partly_skipped(test: &Test, found: Option<usize>, report: &[Reported])
         && named(&test.name, report).into_iter().any(|own| report[own].status == Status::Passed)
 }
 
-/// The reported tests that the short `name` stands for. A function of that name comes before a class or a module, and those before a suite.
+/// The reported tests that the short `name` stands for. A function of that name comes before a class or a module.
+/// The tests in a suite of that name always count.
 fn named(name: &str, report: &[Reported]) -> Vec<usize> {
     let path = dotted(name);
     let followed_by = |ends: &[Option<u8>]| {
@@ -82,12 +83,13 @@ fn named(name: &str, report: &[Reported]) -> Vec<usize> {
         Vec::from_iter((0..report.len()).filter(is_meant))
     };
     let functions = followed_by(&[None, Some(b'['), Some(b'(')]);
-    if !functions.is_empty() && !name.ends_with(".py") {
-        return functions;
-    }
-    let members = followed_by(&[Some(b'.')]);
-    let is_in_suite = |own: &usize| report[*own].suites.iter().any(|suite| suite == name);
-    if members.is_empty() { (0..report.len()).filter(is_in_suite).collect() } else { members }
+    let is_function = !functions.is_empty() && !name.ends_with(".py");
+    let mut found = if is_function { functions } else { followed_by(&[Some(b'.')]) };
+    found.extend(
+        (0..report.len()).filter(|own| report[*own].suites.iter().any(|suite| suite == name)),
+    );
+    found.sort_unstable();
+    found
 }
 
 fn split_at_parameters(name: &str) -> (&str, &str) {
@@ -202,7 +204,7 @@ mod tests {
     #[test]
     fn a_short_name_stands_for_the_worst_of_its_tests() {
         let reported = report(
-            "t.m.a,t.m.ab!,t.m.p[1],t.m.p[2]!,q.q,q.r!,C.f(int)[1],D$In.g(),:t.v[::1],Add:one,Add:two!",
+            "t.m.a,t.m.ab!,t.m.p[1],t.m.p[2]!,q.q,q.r!,C.f(int)[1],D$In.g(),:t.v[::1],Add:one,Add:two!,Mul:t.Add",
         );
         for (name, found) in [
             ("a", Some(0)),

@@ -7,6 +7,7 @@ it stops for that reason, the import goes on. Any other exception is the program
 from __future__ import annotations
 
 import ast
+import builtins
 import importlib.machinery
 import os
 import sys
@@ -15,7 +16,7 @@ from typing import Any
 
 import _judge_trials
 from _judge_input import Input, NoInput
-from _judge_names import bound, is_from_python, mentioned, needed_statements
+from _judge_names import bound, called, is_from_python, mentioned, needed_statements
 
 # The changed code finds the `TopLevel` under this built-in name.
 NAME = "__judge_top_level__"
@@ -319,7 +320,7 @@ def definitions_in(block: ast.stmt) -> list[tuple[str, ast.stmt]]:
         for node in ast.iter_child_nodes(pending.pop()):
             if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
                 found.append((node.name, node))
-            elif isinstance(node, (ast.Import, ast.ImportFrom)):
+            elif isinstance(node, ast.Import) and is_always_reached(node, block):
                 names = [(own.asname or own.name).partition(".")[0] for own in node.names]
                 found.extend((name, node) for name in names)
             elif isinstance(node, ast.Assign) and not any(
@@ -330,6 +331,14 @@ def definitions_in(block: ast.stmt) -> list[tuple[str, ast.stmt]]:
                 pending.append(node)
     names = [name for name, _ in found]
     return [own for own in found if names.count(own[0]) == 1]
+
+
+def is_always_reached(statement: ast.stmt, block: ast.stmt) -> bool:
+    """Whether `block` comes to `statement` on any input, and calls no function of its own first."""
+    branches = [node for node in ast.walk(block) if isinstance(node, (ast.If, ast.ExceptHandler))]
+    calls = [name for call, name in called(block) if call.lineno < statement.lineno]
+    is_optional = any(statement in ast.walk(branch) for branch in branches)
+    return not is_optional and all(name in vars(builtins) for name in calls)
 
 
 def if_passed_over(name: str, definition: ast.stmt) -> ast.stmt:

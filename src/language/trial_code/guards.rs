@@ -144,6 +144,7 @@ pub fn guarded(
         "_exit",
         "timeit",
         "cProfile",
+        "pstats",
     ]);
     noisy.extend(["document", "window", "alert"].into_iter().filter(|_| !is_python));
     let is_kept = pattern!(r"^(?:import |from |export |(?:module\.)?exports\b|if +__name__)");
@@ -222,7 +223,9 @@ pub fn guarded(
                 false => "if __name__ in ('__ma' 'in__', '__trial__'):\n",
             });
             result.extend(written.split_inclusive('\n').flat_map(|line| [" ", line]));
-        } else if code.contains("module.exports") && !pattern!(r"function|=>").is_match(code) {
+        } else if pattern!(r"exports(?:\.[0-9A-Za-z_]+)? *=").is_match(code)
+            && !pattern!(r"function|=>").is_match(code)
+        {
             // The block is needed for its exports.
             result.extend([";{ const console = { ...globalThis.console, ...(module.id !== '.' && { log() {} }) }; ", written, "\n}\n"]);
         } else {

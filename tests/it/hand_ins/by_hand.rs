@@ -102,6 +102,16 @@ fn a_block_that_stops_for_input_keeps_its_imports_and_constants() {
         ("right", "accepted", &[("lab.py", &lab(2))]),
         ("wrong", "wrong_answer", &[("lab.py", &lab(3))]),
         (
+            "branch",
+            "runtime_error",
+            &[("lab.py", "def f():\n return math.floor(3)\nif input():\n import math\n")],
+        ),
+        (
+            "star",
+            "accepted",
+            &[("lab.py", "def f():\n return pow(3, 1, 5)\nif input():\n from math import *\n")],
+        ),
+        (
             "older",
             "judge_error",
             &[("lab.py", "import math\ndef f():\n return math.factorial(4 / 2) + 1\n")],
@@ -315,6 +325,16 @@ fn a_recipe_for_windows_cleans_here_too() {
             "shell",
             "judge_error",
             &[program, ("Makefile", &makefile("powershell -Command \"Remove-Item lab.exe\""))],
+        ),
+        (
+            "condition",
+            "wrong_answer",
+            &[program, ("Makefile", &makefile("if exist x.o del lab.exe"))],
+        ),
+        (
+            "bracket",
+            "accepted",
+            &[program, ("Makefile", &makefile("@if exist lab.exe (del lab.exe)"))],
         ),
         ("other", "wrong_answer", &[program, ("Makefile", &makefile("if exist x.exe del x.exe"))]),
     ];
