@@ -217,7 +217,9 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     let defines_in_block = |file: &File| {
         pattern!(r"(?m)^(?:try|while|for|with)[ :].*\n(?:[ \t].*\n|\n)*?.*input\(.*\n(?:[ \t].*\n|\n)*?[ \t]+(?:def |import |[A-Z][A-Z_]* *=)").is_match(&read_text(file))
     };
-    if stderr.contains("EOFError") && stderr.contains("EXECUTE(self") && own().any(defines_in_block)
+    if stderr.contains("EOFError")
+        && stderr.matches(", in <module>").count() > 1
+        && own().any(defines_in_block)
     {
         return Some(format!(
             "it defines a name only after it has read input, which an import has none of; move that up, {REMEDY}"
