@@ -83,6 +83,7 @@ pub struct Habits {
     pub counts_on_crlf: bool,
     pub waits_for_enter: bool,
     pub ends_by_waiting: bool,
+    pub may_have_large_array: bool,
     pub asks_for_user: bool,
     pub reads_terminal_type: bool,
     /// The locales that it sets, and that this machine lacks.
@@ -111,6 +112,8 @@ impl Habits {
             habits.counts_on_crlf |= !is_c && !is_python && keyboard::counts_on_crlf(&text);
             habits.waits_for_enter |= keyboard::waits_for_enter(&text);
             habits.ends_by_waiting |= (is_c || is_shell) && keyboard::ends_by_waiting(&text);
+            habits.may_have_large_array |=
+                is_c && pattern!(r"[0-9]{6}|\]\[|1e[67]|<< *2[0-9]|\* *1024").is_match(&text);
             habits.asks_for_user |= ASK_FOR_USER.into_iter().any(has);
             habits.reads_terminal_type |= READ_TERMINAL_TYPE.into_iter().any(has);
             if has("LC_") || has("LANG=") || has("locale") {

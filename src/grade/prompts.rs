@@ -35,7 +35,7 @@ pub fn with_enter_shown(spec: &RunSpec, case: &Case, program: &Program) -> Optio
     })
 }
 
-/// The `usual` output with a gap after each prompt that ends with a number or a dash, if `typed` is that output with
+/// The `usual` output with a gap after each prompt whose number or dash runs into a number, if `typed` is that output with
 /// more line ends. With `drops_ends`, those numbers and dashes are left out. No line end is added, since a program
 /// may have forgotten it.
 pub fn parted_at_enter(usual: &Data, typed: &Data, drops_ends: bool) -> Option<Data> {
@@ -51,7 +51,9 @@ pub fn parted_at_enter(usual: &Data, typed: &Data, drops_ends: bool) -> Option<D
         let prompt = line.strip_suffix(b"\n")?;
         rest = rest.strip_prefix(prompt)?;
         let words = prompt.trim_end_with(|c| c.is_ascii_digit() || c == '-');
-        let is_open = words.len() < prompt.len() && words.chars().any(char::is_alphabetic);
+        let is_open = words.len() < prompt.len()
+            && words.chars().any(char::is_alphabetic)
+            && matches!(rest, [b'0'..=b'9', ..] | [b'-' | b'.', b'0'..=b'9', ..]);
         text.extend(if is_open && drops_ends { words } else { prompt });
         text.extend(if is_open { &b": "[..] } else { b"" });
     }

@@ -69,7 +69,9 @@ impl Failed<'_> {
             ways.push(RunSpec { in_program: true, ..spec.clone() });
         }
         // Valgrind takes a frame of over 2 MB for another stack, and then reports each use of it.
-        if stderr.contains("is on thread 1's stack")
+        let is_summed_up = case.kind.command().is_some_and(|line| line.contains("valgrind"))
+            && program.habits().may_have_large_array;
+        if (is_summed_up || stderr.contains("is on thread 1's stack"))
             && !case.settings.env.contains_key("VALGRIND_OPTS")
         {
             let mut other = spec.clone();

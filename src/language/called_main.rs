@@ -86,8 +86,10 @@ fn with_fields_to_reset(text: &str, tests: &str, has_main: bool) -> (String, Str
         let value = match (found.get(4), &found[2]) {
             (Some(value), _) => &text[value.range()],
             (None, "int" | "long" | "double") => "0",
-            (None, "Scanner" | "BufferedReader")
-                if found.get(1).is_none() && !code.contains("static {") =>
+            (None, class)
+                if class.starts_with(char::is_uppercase)
+                    && found.get(1).is_none()
+                    && !code.contains("static {") =>
             {
                 "null"
             }

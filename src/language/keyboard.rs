@@ -75,6 +75,7 @@ pub fn waits_for_enter(text: &str) -> bool {
         pattern!(
             r#"(?xm) (?:^|;)[\ \t]*(?:[a-z_]+\ *=\ *)?input\(.*(?:[Pp]ress|ENTER|[Hh]it\ )
             | ^(?:(?:(?:[_a-z]|wait|pause|done|end|exit|close|key|dummy)\ *=\ *)?input\(|[a-z_]+\ *=\ *input\(["']).*\s*(?:(?:sys\.)?exit\(0?\)\s*)?\z
+            | (?:^|;\ *)input\([^()]*\)\s*\z
             | ^[\ \t]*finally:\s*input\(.*\s*\z
             | ^def\ (?:pause|wait)[a-z_]*\(\):\s*input\(
             | ^(?:def\ main|if\ __name__).*\n(?:(?:[\ \t].*)?\n)*(?:\ {1,4}|\t)input\(.*\s*(?:\z|^\S)"#
@@ -86,8 +87,10 @@ pub fn waits_for_enter(text: &str) -> bool {
             (?:(?:\w+\.close\(|System\.exit\(0)\);\s*)* \}\s*(?:\}\s*\z|public|private|static)"
         )
     };
-    let remarks = || pattern!(r#"(?m)^[ \t]*#.*\n?|^(?s:""".*?"""|'''.*?''')"#);
-    text.contains("input(") && python().is_match(&remarks().replace_all(text, ""))
+    // A string that is a part of a statement stays.
+    let remarks =
+        || pattern!(r#"(?m)^[ \t]*#.*\n?|^r?(?s:""".*?"""|'''.*?''')|((?s:""".*?"""|'''.*?'''))"#);
+    text.contains("input(") && python().is_match(&remarks().replace_all(text, "$1"))
         || text.contains("nextLine") && java().is_match(&c::blanked(text))
 }
 
@@ -102,7 +105,10 @@ pub fn ends_by_waiting(text: &str) -> bool {
     if !has_sign {
         return false;
     }
-    let text = pattern!(r"(?m)//.*|(?s:/\*.*?\*/)|^[ \t]*#[ \t].*").replace_all(text, "");
+    let remarks = pattern!(
+        r#"(?m)("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])')|//.*|(?s:/\*.*?\*/)|^[ \t]*#[ \t].*"#
+    );
+    let text = remarks.replace_all(text, "$1");
     let last = text
         .trim_end()
         .trim_end_matches("exit 0")

@@ -69,6 +69,8 @@ const OF_DESKTOPS: &[(&str, &str, &str)] = &[
     ("unsupported locale setting", ".1252", "a locale of Windows"),
     ("/Desktop/", "home()", "a desktop's folder"),
     ("/Desktop/", "~/Desktop", "a desktop's folder"),
+    ("/Documents/", "home()", "a desktop's folder"),
+    ("/Documents/", "~/Documents", "a desktop's folder"),
     ("No such file or directory: 'say'", "say", "a Mac's `say`"),
     ("No such file or directory: 'afplay'", "afplay", "a Mac's `afplay`"),
 ];

@@ -55,7 +55,7 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
             call.contains("long long") && ["64_t", "size_t"].iter().any(|kind| call.contains(kind))
         });
     let of_older_streams = pattern!(
-        r"\Ano match for .operator[!=]=. \(operand types are .std::[io]?fstream.* and .(?:long )?int.\)|\Ainvalid conversion from .int. to .std::ios_base::openmode|\Ano matching function for call to .std::basic_[io]?fstream<char>::.*(?:\(const wchar_t|, int&\))"
+        r"\Ano match for .operator[!=]=. \(operand types are .std::(?:basic_)?[io]?f?stream.* and .(?:long int|int|bool).\)|\Acannot convert .std::(?:basic_)?if?stream.* to .bool. in (?:return|init)|\Ainvalid conversion from .int. to .std::ios_base::openmode|\Ano matching function for call to .std::basic_[io]?fstream<char>::.*(?:\(const wchar_t|, int&\))"
     );
     let form = (mixes_widths
         || of_older_streams.is_match(first)
@@ -102,7 +102,7 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
         ));
     }
     let elsewhere = pattern!(
-        r"(?m)ld: cannot find (-l[0-9A-Za-z_+-]+)|akefile:[0-9]+: (/[^:\n]+): No such file|No rule to make target .([^'\n]+\.(?:tex|md|pdf)|/[^'\n]+)'|ld: cannot find (/[^:\n]+)|error: linker `([^`\n]+)` not found| -I ?(/(?:home|afs|u|courses?|class|opt|nfs|Users)/[^ \n]+).*\n.*fatal error: .*No such file"
+        r"(?m)ld: cannot find (-l[0-9A-Za-z_+-]+)|akefile:[0-9]+: (/[^:\n]+): No such file|No rule to make target .([^'\n]+\.(?:tex|md|pdf)|/[^'\n]+)'|ld: cannot find (/[^:\n]+)|collect2: fatal error: cannot find .(ld).|error: linker `([^`\n]+)` not found| -I ?(/(?:home|afs|u|courses?|class|opt|nfs|Users)/[^ \n]+).*\n.*fatal error: .*No such file"
     );
     if let Some(found) = elsewhere.captures(errors) {
         let (_, [name]) = found.extract();

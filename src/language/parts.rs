@@ -60,22 +60,26 @@ impl<'a> Start<'a> {
     }
 }
 
-fn cases_but_searches(problem: &Problem) -> impl Iterator<Item = &Case> {
-    let is_search = |line: &str| line.trim_start_matches(['!', ' ']).starts_with("grep ");
-    problem.cases.iter().filter(move |case| !case.kind.command().is_some_and(is_search))
+/// Leaves out the searches, and a plain `make`, which fails by itself if the default goal does.
+fn cases_with_programs(problem: &Problem) -> impl Iterator<Item = &Case> {
+    let needs_none = |line: &str| {
+        line.trim_start_matches(['!', ' ']).starts_with("grep ")
+            || pattern!(r"^make(?: -[sB]+| all)*$").is_match(line.trim())
+    };
+    problem.cases.iter().filter(move |case| !case.kind.command().is_some_and(needs_none))
 }
 
-/// Whether all cases but searches start by building one of several targets, folders or classes of the student's.
+/// Whether all those cases start by building one of several targets, folders or classes of the student's.
 pub fn has_parts(problem: &Problem) -> bool {
     let part = |case| Some(Start::of(case).filter(|start| start.is_part(case, problem))?.name);
-    let parts: Option<BTreeSet<_>> = cases_but_searches(problem).map(part).collect();
+    let parts: Option<BTreeSet<_>> = cases_with_programs(problem).map(part).collect();
     parts.is_some_and(|parts| parts.len() > 1)
 }
 
 /// The targets that give all cases what they need, so that the rest of the default goal may be broken.
 pub(super) fn goals(problem: &Problem) -> BTreeSet<String> {
     let (mut starts, mut ready, mut starts_entry) = (Vec::new(), BTreeSet::new(), false);
-    for case in cases_but_searches(problem) {
+    for case in cases_with_programs(problem) {
         let line = case.kind.command().filter(|line| !line.contains("{run}"));
         let started = line
             .and_then(|line| pattern!(r"(?-u)^\./([\w-]+)(?: [ <\w.-]*)?$").captures(line.trim()));
@@ -83,8 +87,6 @@ pub(super) fn goals(problem: &Problem) -> BTreeSet<String> {
             (None, ..) => starts_entry = true,
             (_, Some(found), _) => drop(ready.insert(found[1].to_owned())),
             (.., Some(start)) => starts.push((start, case)),
-            // This case fails by itself if the default goal does.
-            (Some(line), ..) if pattern!(r"^make(?: -[sB]+| all)*$").is_match(line.trim()) => {}
             _ => return BTreeSet::new(),
         }
     }

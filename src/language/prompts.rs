@@ -28,7 +28,7 @@ pub fn open_prompts(files: &[&File]) -> Vec<Regex> {
 /// The same for each label such as `Sum is:-`. Where the label also stands without its dash, that is a minus sign.
 fn dashed_labels(text: &str) -> impl Iterator<Item = Regex> {
     let label = pattern!(
-        r#"(?:["'`]|\\[nt])((?:[^"'`\n\\]*[A-Za-z}] *)?:|-{2,})(-{1,2})(?:%l*[dif]|\$?\{|["'] *(?:<<|\+))"#
+        r#"(?:["'`]|\\[nt])((?:[^"'`\n\\]*[A-Za-z})] *)?:|-{2,})(-{1,2})(?:%l*[dif]|\$?\{|["'] *(?:<<|[+),]))"#
     );
     let labels = label.captures_iter(text).map(|found| found.extract::<2>().1);
     let is_dashed = |[label, _]: &[&str; 2]| {

@@ -93,7 +93,8 @@ pub fn drop_folders(plan: &mut Plan) {
 
 pub fn make_folders_as_on_windows(plan: &mut Plan) {
     let separator = (pattern!(r#"(?-u)(["'][\w./-]+)\\\\(\w)"#), "$1/$2");
-    let command = pattern!(r#"(system *\(["'])(?:if not exist [^ "]+ )?(?:md|mkdir) "#);
+    let command =
+        pattern!(r#"(system *\(["'])(?i-u:(?:if not exist [!-~]+ )?(?:md|mkdir)) (?:\.\\\\)?"#);
     rewrite(plan, &PROGRAMS, &[separator, separator, (command, "${1}mkdir -p ")]);
     let call = pattern!(r#"(?-u)\bmkdir\(([\w".()/]+)\)( *[;=!)])"#);
     rewrite(plan, &["c", "cpp"], &[(call, "mkdir($1, 0777)$2")]);
@@ -159,9 +160,10 @@ pub fn define_as_makefile_does(plan: &mut Plan) {
         && plan.build.first().is_some_and(|word| word != "sh")
     {
         let definitions =
-            pattern!(r"(?m-u)[ =](-D\w+(?:=[\w.-]+)?)(?: |$)").captures_iter(&makefile);
-        plan.build
-            .extend(definitions.map(|found| found[1].to_owned()).filter(|word| word != "-DNDEBUG"));
+            pattern!(r"(?m-u)[ =]-D ?(\w+(?:=[\w.-]+)?)(?: |$)").captures_iter(&makefile);
+        plan.build.extend(
+            definitions.map(|found| format!("-D{}", &found[1])).filter(|word| word != "-DNDEBUG"),
+        );
     }
 }
 

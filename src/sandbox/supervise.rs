@@ -239,14 +239,15 @@ impl Run<'_> {
                 return wire::receive::<Instruction>(judge).map(|_| None);
             }
             if self.meter.last_sampled.elapsed() >= interval {
-                let (idle, is_awaited) =
-                    (self.meter.idle, self.typist.as_ref().is_some_and(Typist::is_awaited));
+                // A sleep may start or end during the sample.
+                let sleeps = |run: &Self| run.shows_enter && is_in_sleep(run.first);
+                let (idle, is_awaited) = (
+                    self.meter.idle,
+                    self.typist.as_ref().is_some_and(Typist::is_awaited) && !sleeps(self),
+                );
                 self.meter.sample(children.cpu, self.limits, environment);
-                if let Some(typist) = self.typist.take_if(|_| {
-                    is_awaited
-                        && self.meter.idle > idle
-                        && !(self.shows_enter && is_in_sleep(self.first))
-                }) {
+                let is_due = is_awaited && self.meter.idle > idle && !sleeps(self);
+                if let Some(typist) = self.typist.take_if(|_| is_due) {
                     // The wait for a line is not the program's own.
                     self.meter.idle = idle;
                     self.type_line(typist, buffer)?;

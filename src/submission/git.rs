@@ -48,8 +48,10 @@ pub fn commit_time(clone: &Path, documents_count: bool) -> Option<Timestamp> {
     }
     let author = |commit| field(commit, "author ")?.split_once('>').map(|(author, _)| author);
     let student = author(commits.last()?);
-    let (parent, is_bot) =
-        (field(commits.last()?, "parent "), student.is_some_and(|own| own.contains("[bot]")));
+    let (parent, is_bot) = (
+        field(commits.last()?, "parent "),
+        student.is_some_and(|own| pattern!(r"(?i-u)\[bot\]|github[ -]action").is_match(own)),
+    );
     // A shallow clone does not show what a bot has changed, or when the student last did anything.
     if is_bot && parent.is_some_and(|id| repository.commit(id).is_none()) {
         return None;

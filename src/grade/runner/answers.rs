@@ -18,7 +18,16 @@ impl Runner<'_> {
     ) -> Result<(Ending, Ran), NotRun> {
         let (ending, ran) = self.record_as_printed(case, program, cache)?;
         let has_values = self.keyboard.is_allowed && case.settings.comparison.extract.is_some();
-        let parted = has_values.then(|| prompts::parted(&ran.stdout, case, program)).flatten();
+        let as_typed = || {
+            let spec =
+                prompts::with_enter_shown(&self.task(case, program).ok()?.spec, case, program)?;
+            let typed =
+                self.executor.produce(cache, program, &spec, |ran| ran.usage.succeeded()).ok()?;
+            prompts::parted_at_enter(&ran.stdout, &typed.stdout, false)
+        };
+        let parted = has_values
+            .then(|| prompts::parted(&ran.stdout, case, program).or_else(as_typed))
+            .flatten();
         Ok((ending, Ran { stdout: parted.unwrap_or(ran.stdout), ..ran }))
     }
 

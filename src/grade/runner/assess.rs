@@ -112,12 +112,20 @@ impl Runner<'_> {
             return Ok(usual);
         };
         let typed = self.executor.run(Lane::Submission, program, &spec)?.stdout;
-        // The number in a prompt must not pass for the answer, and an answer may stand before a read.
-        let Some(stdout) = prompts::parted_at_enter(&ran.stdout, &typed, !was_right) else {
-            return Ok(usual);
-        };
-        let other = self.assess_answer(task, &Ran { stdout, ..ran.clone() })?;
-        Ok(if other.assessment.is_right() == was_right { usual } else { prompts::noted(other) })
+        // The number in a prompt must not pass for the answer, unless a pattern says where that is. An answer may
+        // also stand before a read.
+        let keeps_ends = was_right || case.settings.comparison.extract.is_some();
+        let ways =
+            [(!was_right).then_some(true), keeps_ends.then_some(false)].into_iter().flatten();
+        for stdout in
+            ways.filter_map(|drops_ends| prompts::parted_at_enter(&ran.stdout, &typed, drops_ends))
+        {
+            let other = self.assess_answer(task, &Ran { stdout, ..ran.clone() })?;
+            if other.assessment.is_right() != was_right {
+                return Ok(prompts::noted(other));
+            }
+        }
+        Ok(usual)
     }
 
     /// Looks for what a command has lacked, though its exit code or its redirections hide that.

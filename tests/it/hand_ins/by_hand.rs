@@ -35,6 +35,15 @@ fn enter_parts_any_prompt_from_the_answer() {
     let program = r#"#include <stdio.h>
         int main(void) { int n; while (scanf("%d", &n) == 1) printf(n % 2 ? "is odd" : "is even"); }"#;
     grade(&lines, &[("one_line", "wrong_answer", &[("a.c", program)])]);
+    let answered = Project::with(
+        "reference = 'r.c'\ncompare.extract = '([0-9]+)$'\n[[case]]\ninput = \"2\\n3\"",
+    );
+    answered.file("p/r.c", asks("\"%s %d\", p, 12", "a + b"));
+    grade(&answered, &[("plain", "accepted", &[("a.c", &asks("\"b: \"", "a + b"))])]);
+    let anchored = Project::with(
+        "compare.mode = 'regex'\n[[case]]\ninput = \"2\\n3\"\nexpected = 'is prime$'",
+    );
+    grade(&anchored, &[("stub", "wrong_answer", &[("a.c", &asks("\"See if it is prime\"", "0"))])]);
     let spanning =
         Project::with("compare.mode = 'regex'\n[[case]]\ninput = \"2\\n3\"\nexpected = 'b: 5'");
     let program = r#"#include <stdio.h>
@@ -167,6 +176,7 @@ fn a_broken_extra_costs_only_the_cases_that_make_it() {
     let files = [("Makefile", "all: extra lab\n"), ("lab.c", three), ("extra.c", "oops")];
     for (cases, top) in [
         ("{ command = 'make lab && ./lab' }, { command = 'make' }", ""),
+        ("{ command = 'make lab && ./lab' }, { command = 'make extra' }, { command = 'make' }", ""),
         (
             "{ expected = '3' }, { command = 'make lab && ./lab', points = 0 }, { command = 'make extra && ./extra', group = 'x' }",
             "group = [{ name = 'x', extra_credit = true }]",
@@ -484,6 +494,11 @@ fn remarks_may_follow_the_wait_for_enter() {
     let class: &[Student] = &[
         ("comment", "accepted", &[("a.py", "input()\nprint(3)\ninput()\n# The end.\n")]),
         ("pasted", "accepted", &[("a.py", "input()\nprint(3)\ninput()\n\"\"\"\n3\n\"\"\"\n")]),
+        (
+            "menu",
+            "accepted",
+            &[("a.py", "input()\nprint(\"\"\"3\n\"\"\")\ninput()\n\"\"\"\n3\n\"\"\"\n")],
+        ),
         ("finally", "accepted", &[("a.py", "try:\n input()\n print(3)\nfinally:\n input()\n")]),
         ("loop", "accepted", &[("a.c", c)]),
     ];
