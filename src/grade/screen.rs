@@ -12,8 +12,10 @@ const ESCAPE: u8 = 0x1b;
 
 /// `output` without such codes, if it has any and the answer to `case` is plain text.
 pub fn without_clearing(output: &Data, case: &Case) -> Option<Data> {
-    static CLEARING: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\x1b(?:\[(?:H|[23]?J|1;1H)|c)").expect("a valid pattern"));
+    static CLEARING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&r"(?m)^(?:CODE)+\n|CODE".replace("CODE", r"\x1b(?:\[(?:H|[23]?J|1;1H)|c)"))
+            .expect("a valid pattern")
+    });
     let expected = case
         .kind
         .expected()

@@ -112,7 +112,7 @@ pub fn unseen_mistakes(
     );
     add(
         uses_files
-            && (["mkdir", "makedirs", "\"md "].into_iter().any(&source_has)
+            && (["mkdir", "makedirs", "\"md ", "\"MD ", "MKDIR"].into_iter().any(&source_has)
                 || log.contains("mkdir(")),
         "if it may make its folder as on Windows",
         change::make_folders_as_on_windows,

@@ -2,9 +2,9 @@
 
 mod as_seen;
 mod beside_drivers;
-mod by_hand;
 mod corpus;
 mod entry_points;
+mod imported;
 mod java_packages;
 mod labs;
 mod layouts;
@@ -12,14 +12,17 @@ mod misplaced;
 mod mixed_cases;
 mod other_compilers;
 mod other_machines;
+mod other_systems;
 mod other_toolchains;
 mod own_mains;
 mod parts;
+mod printed_answers;
 mod problem_slips;
 mod slips;
 mod source_rules;
 mod surroundings;
 mod trial_data;
+mod under_tools;
 pub mod versions;
 
 use std::io::{Cursor, Write};

@@ -1,0 +1,131 @@
+//! Answers that run into a prompt, a label, a unit or the codes of a screen.
+
+use super::versions::{Student, grade};
+use crate::support::Project;
+
+fn contains(expected: &str) -> Project {
+    Project::with(&format!(
+        "compare.mode = 'contains'\n[[case]]\ninput = \"2\\n3\"\nexpected = '{expected}'"
+    ))
+}
+
+#[test]
+fn enter_parts_any_prompt_from_the_answer() {
+    let asks = |prompt: &str, answer: &str| {
+        format!(
+            "#include <stdio.h>\nint main(void) {{ int a, b; char *p = \"Zahl\"; scanf(\"%d\", &a); \
+             printf({prompt}); scanf(\"%d\", &b); printf(\"%d\", {answer}); }}"
+        )
+    };
+    let class: &[Student] = &[
+        ("counted", "accepted", &[("a.c", &asks("\"%s %d\", p, 12", "a + b"))]),
+        ("dashed", "accepted", &[("a.c", &asks("\"%s -\", p", "a + b"))]),
+        ("wrong", "wrong_answer", &[("a.c", &asks("\"%s %d\", p, 12", "a * b + 9"))]),
+    ];
+    grade(&contains("5"), class);
+    let class: &[Student] = &[
+        ("right", "accepted", &[("a.c", &asks("\"Enter num 2\"", "25"))]),
+        ("joined", "wrong_answer", &[("a.c", &asks("\"Enter num 2\"", "5"))]),
+    ];
+    grade(&contains("25"), class);
+    grade(&contains("-5"), &[("dash", "wrong_answer", &[("a.c", &asks("\"Second-\"", "5"))])]);
+    let lines = Project::with(
+        "compare.mode = 'contains'\n[[case]]\ninput = \"2\\n3\"\nexpected = \"is even\\nis odd\"",
+    );
+    let program = r#"#include <stdio.h>
+        int main(void) { int n; while (scanf("%d", &n) == 1) printf(n % 2 ? "is odd" : "is even"); }"#;
+    grade(&lines, &[("one_line", "wrong_answer", &[("a.c", program)])]);
+    let answered = Project::with(
+        "reference = 'r.c'\ncompare.extract = '([0-9]+)$'\n[[case]]\ninput = \"2\\n3\"",
+    );
+    answered.file("p/r.c", asks("\"%s %d\", p, 12", "a + b"));
+    grade(&answered, &[("plain", "accepted", &[("a.c", &asks("\"b: \"", "a + b"))])]);
+    let anchored = Project::with(
+        "compare.mode = 'regex'\n[[case]]\ninput = \"2\\n3\"\nexpected = 'is prime$'",
+    );
+    grade(&anchored, &[("stub", "wrong_answer", &[("a.c", &asks("\"See if it is prime\"", "0"))])]);
+    let spanning =
+        Project::with("compare.mode = 'regex'\n[[case]]\ninput = \"2\\n3\"\nexpected = 'b: 5'");
+    let program = r#"#include <stdio.h>
+        int main(void) { int a, b; printf("Enter num1"); scanf("%d", &a); printf("b: "); scanf("%d", &b); printf("%d", a + b); }"#;
+    grade(&spanning, &[("right", "accepted", &[("a.c", program)])]);
+}
+
+#[test]
+fn the_dash_of_a_label_is_no_minus_sign() {
+    let prints = |body: &str| format!("#include <stdio.h>\nint main(void) {{ int n = 5; {body} }}");
+    let signed = r#"if (-n < 0) printf("Sum:-%d", n); else printf("Sum:%d", n);"#;
+    let class: &[Student] = &[
+        ("label", "accepted", &[("a.c", &prints(r#"printf("Sum of %d is:-%d", 2, n);"#))]),
+        (
+            "apart",
+            "accepted",
+            &[("a.c", &prints(r#"printf("Number: "); printf("\tSum\t:-%d", n);"#))],
+        ),
+        ("framed", "accepted", &[("a.c", &prints(r#"printf("----%d----", n);"#))]),
+        ("negative", "wrong_answer", &[("a.c", &prints(r#"printf("Sum is:-%d", -n);"#))]),
+        ("signed", "wrong_answer", &[("a.c", &prints(signed))]),
+    ];
+    grade(&contains("5"), class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn enter_also_shows_for_a_program_that_reads_a_pipe() {
+    let asks = |start: i32| {
+        format!("print(sum([int(input('Nombre ' + str(i))) for i in (9, 10)], {start}))")
+    };
+    let class: &[Student] = &[
+        ("right", "accepted", &[("a.py", &asks(0))]),
+        ("wrong", "wrong_answer", &[("a.py", &asks(10))]),
+    ];
+    grade(&contains("5"), class);
+}
+
+#[test]
+fn a_tolerance_covers_any_unit_and_no_size_or_hexadecimal_number() {
+    for (expected, printed, verdict) in [
+        ("2.0µs 5.0Ω", "2µs 5.001Ω", "accepted"),
+        ("5.0x + 3.0y", "5x + 3y", "accepted"),
+        ("2.0µs", "2.0ms", "wrong_answer"),
+        ("0x1F", "0.0x1F", "wrong_answer"),
+        ("3x4", "3.0x4", "wrong_answer"),
+    ] {
+        let project = Project::with(&format!(
+            "compare.absolute_tolerance = 0.01\n[[case]]\nexpected = '{expected}'"
+        ));
+        grade(&project, &[("ann", verdict, &[("a.sh", &format!("#!/bin/sh\necho '{printed}'"))])]);
+    }
+}
+
+#[test]
+fn a_captured_number_may_have_commas_under_a_tolerance() {
+    for (expected, printed, verdict) in [
+        ("1201.50", "1,201.5", "accepted"),
+        ("1,201.50", "1201.50", "accepted"),
+        ("1201.50", "1,202.50", "wrong_answer"),
+        ("1201.50", "12,01.50", "wrong_answer"),
+        ("1,200", "1200", "wrong_answer"),
+    ] {
+        let project = Project::with(&format!(
+            "compare = {{ extract = 'is ([0-9,.]+)', absolute_tolerance = 0.01 }}\n[[case]]\nexpected = 'is {expected}'"
+        ));
+        grade(
+            &project,
+            &[("ann", verdict, &[("a.sh", &format!("#!/bin/sh\necho 'It is {printed}'"))])],
+        );
+    }
+}
+
+#[test]
+fn a_screen_may_be_cleared_and_held_in_any_spelling() {
+    let c =
+        |body: &str| format!("#include <stdio.h>\n#include <conio.h>\nint main(void) {{ {body} }}");
+    let class: &[Student] = &[
+        ("computed", "accepted", &[("a.c", &c(r#"printf("%c[2J3", 27);"#))]),
+        ("line", "accepted", &[("a.c", &c(r#"puts("\033[2J"); puts("3");"#))]),
+        ("held", "accepted", &[("a.c", &c(r#"printf("3"); return _getch();"#))]),
+        ("wrong", "wrong_answer", &[("a.c", &c(r#"printf("4%c[2J3", 27);"#))]),
+    ];
+    grade(&Project::with("[[case]]\nexpected = '3'"), class);
+}

@@ -1,0 +1,84 @@
+//! Work that a problem gives to Make, valgrind or grep, and a reference that overflows.
+
+use super::versions::{Student, grade};
+use crate::support::Project;
+
+#[test]
+#[ignore = "needs make"]
+fn a_broken_extra_costs_only_the_cases_that_make_it() {
+    let three = "#include <stdio.h>\nint main(void) { puts(\"3\"); }";
+    let files = [("Makefile", "all: extra lab\n"), ("lab.c", three), ("extra.c", "oops")];
+    for (cases, top) in [
+        ("{ command = 'make lab && ./lab' }, { command = 'make' }", ""),
+        ("{ command = 'make lab && ./lab' }, { command = 'make extra' }, { command = 'make' }", ""),
+        (
+            "{ expected = '3' }, { command = 'make lab && ./lab', points = 0 }, { command = 'make extra && ./extra', group = 'x' }",
+            "group = [{ name = 'x', extra_credit = true }]",
+        ),
+    ] {
+        let project = Project::with(&format!("limits.time = 20\n{top}\ncase = [{cases}]"));
+        super::hand_in(&project, "ann", &files);
+        assert_eq!(project.grade().row("ann")["score"], 1.0, "{cases}");
+    }
+}
+
+#[test]
+#[ignore = "needs valgrind"]
+fn valgrind_is_found_in_a_script_that_another_reads() {
+    let project = Project::with(
+        "limits.time = 20\nfiles.'vg.sh' = 'VG=\"valgrind -q --error-exitcode=1\"'\nfiles.'t.sh' = '. ./vg.sh; $VG \"$@\"'\n\
+         [[case]]\ncommand = 'sh t.sh {run}'\ninput = '1 7'\nexpected = '7'",
+    );
+    let largest = |start: &str| {
+        format!(
+            "#include <stdio.h>\nint main(void) {{ int n, most{start}; while (scanf(\"%d\", &n) == 1) if (n > most) most = n; printf(\"%d\", most); }}"
+        )
+    };
+    let class: &[Student] = &[
+        ("right", "accepted", &[("a.c", &largest(" = 0"))]),
+        ("unset", "wrong_answer", &[("a.c", &largest(""))]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs rustc"]
+fn a_references_overflow_is_no_answer() {
+    let project = Project::with("reference = 'r.rs'\n[[case]]\nargs = ['a', 'b']");
+    let rust = |kind: &str| {
+        format!("fn main() {{ println!(\"{{}}\", std::env::args().count() as {kind} * 100); }}")
+    };
+    for (kind, verdict) in [("u8", "judge_error"), ("u16", "accepted")] {
+        project.file("p/r.rs", rust(kind));
+        grade(&project, &[("ann", verdict, &[("a.sh", "#!/bin/sh\necho 300")])]);
+    }
+}
+
+#[test]
+fn a_name_that_looks_like_an_option_escapes_no_ban() {
+    let class: &[Student] = &[
+        ("right", "accepted", &[("-lab.c", "int main(void) { return 0; }")]),
+        ("banned", "wrong_answer", &[("-lab.c", "int main(void) { goto a; a: return 0; }")]),
+    ];
+    grade(&Project::with("[[case]]\ncommand = '! grep -w goto *.c'"), class);
+}
+
+#[test]
+#[ignore = "needs valgrind"]
+fn a_large_local_array_is_no_error_to_valgrind() {
+    let project = Project::with(
+        "wrapper = 'valgrind -q --error-exitcode=1'\nlimits.time = 20\n[[case]]\nexpected = '3'",
+    );
+    let c = |body: &str| {
+        format!(
+            "#include <stdio.h>\nint main(void) {{ int big[1000000]; {body} printf(\"%d\", big[0] ? 3 : 3 + big[0]); }}"
+        )
+    };
+    grade(
+        &project,
+        &[
+            ("large", "accepted", &[("a.c", &c("big[0] = 1;"))]),
+            ("unset", "runtime_error", &[("a.c", &c(""))]),
+        ],
+    );
+}
