@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
-use regex::bytes::Regex;
 
 use super::ToolchainEnv;
 use super::habits::Habits;
@@ -33,7 +32,7 @@ pub struct Program {
     pub(super) own_folder: OnceLock<Option<Arc<OwnFolder>>>,
     pub(super) needs: OnceLock<Needs>,
     pub(super) habits: OnceLock<Habits>,
-    pub(super) open_prompts: OnceLock<Vec<Regex>>,
+    pub(super) open_texts: OnceLock<language::OpenTexts>,
     /// Its first plain run, and the limits that were asked for. Most cases ask for the same.
     pub(super) first_spec: OnceLock<(Limits, RunSpec)>,
     /// The run that builds it. If it has no arguments, its files are used without a build.
@@ -99,9 +98,9 @@ impl Program {
         self.habits.get_or_init(|| Habits::of(&self.recipe.files))
     }
 
-    /// A pattern for each of its prompts that ends with a number or a dash.
-    pub fn open_prompts(&self) -> &[Regex] {
-        self.open_prompts.get_or_init(|| language::open_prompts(&self.own_files()))
+    /// Its prompts and labels that could run into a number.
+    pub fn open_texts(&self) -> &language::OpenTexts {
+        self.open_texts.get_or_init(|| language::OpenTexts::of(&self.own_files()))
     }
 
     /// A plain run of it.

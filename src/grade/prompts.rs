@@ -1,6 +1,7 @@
 //! Prompts that run into the answer after them, where a keyboard's Enter would part the two.
 
 use bstr::ByteSlice;
+use regex::bytes::Regex;
 
 use super::outcome::Findings;
 use crate::compare::is_search;
@@ -60,14 +61,25 @@ pub fn parted_at_enter(usual: &Data, typed: &Data, drops_ends: bool) -> Option<D
     (rest.is_empty() && text != *usual).then(|| Data::new(text))
 }
 
-/// `output` without the ends of such prompts, if it has one and `case` leaves prompts free.
+/// `output` without the ends of such prompts and of dashed labels, if it has one and `case` leaves prompts free.
 pub fn parted(output: &Data, case: &Case, program: &Program) -> Option<Data> {
-    let output =
-        (leaves_prompts_free(case) && output.len <= LARGEST).then(|| output.bytes())?.ok()?;
-    let (prompts, mut text) = (program.open_prompts(), Vec::new());
+    let texts = leaves_prompts_free(case).then(|| program.open_texts())?;
+    without_ends(output, texts.prompts.iter().chain(&texts.labels))
+}
+
+/// The same for the reference, whose labels stay. A guess about those would reach the whole class.
+pub fn parted_answer(output: &Data, case: &Case, reference: &Program) -> Option<Data> {
+    without_ends(output, leaves_prompts_free(case).then(|| reference.open_texts())?.prompts.iter())
+}
+
+fn without_ends<'a>(
+    output: &Data,
+    prompts: impl Iterator<Item = &'a Regex> + Clone,
+) -> Option<Data> {
+    let (output, mut text) = ((output.len <= LARGEST).then(|| output.bytes())?.ok()?, Vec::new());
     // Further on in a line, the same words may be the label of the answer.
     for mut line in output.lines_with_terminator() {
-        while let Some(found) = prompts.iter().find_map(|prompt| prompt.captures(line)) {
+        while let Some(found) = prompts.clone().find_map(|prompt| prompt.captures(line)) {
             text.extend([&found[1], b": "].concat());
             line = &line[found[0].len()..];
         }

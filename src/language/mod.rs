@@ -185,7 +185,7 @@ pub use packed::{Packed, role_of_archive};
 pub use parts::{has_parts, needs_no_build, with_named_goals, without_broken_classes};
 pub(crate) use pattern::pattern;
 pub use plan::{Plan, plan, plan_hand_in};
-pub use prompts::open_prompts;
+pub use prompts::OpenTexts;
 pub use python_modules::{helper_hidden_by_pytest, leave_out_namesakes};
 pub use reading::{Leniency, Reading};
 pub use replaced_parts::{part_in_own_main, part_in_replaced_file};

@@ -8,29 +8,45 @@ use crate::model::File;
 
 const MOST_PROMPTS: usize = 20;
 
-/// A pattern for each text that the program prints just before it reads, and that ends with a number or a
-/// dash. Its group is the rest of that text.
-pub fn open_prompts(files: &[&File]) -> Vec<Regex> {
-    let prompt = pattern!(
-        r#"(?x) (?:input|question)\(f?["'`](?:[^"'`\n]*\\n)?([^"'`\n\\]+)["'`]
-        | (?:print[f!]?\(|<<\ *|write\(|echo\ -n\ |printf\ )["'`](?:[^"'`\n]*\\n)?([^"'`\n\\]+)["'`][^;"\n]*[;\n]\s*
-            (?:[^;"\n]*flush[^;\n]*;\s*)? [^;"\n]*(?:scanf|cin\ *>>|\.next|read|gets|getline|input\(\))"#
-    );
-    let texts = files.iter().filter_map(|file| Some(decode(&file.data.head(1 << 16).ok()?)));
-    let prompts = |text: String| {
-        let asking =
-            prompt.captures_iter(&text).filter_map(|found| pattern_for(found.extract::<1>().1[0]));
-        Vec::from_iter(asking.chain(dashed_labels(&text)))
-    };
-    texts.flat_map(prompts).take(MOST_PROMPTS).collect()
+/// Patterns whose group is a text without its end.
+pub struct OpenTexts {
+    /// These are printed just before the program reads, and end with a number or a dash.
+    pub prompts: Vec<Regex>,
+    /// These are such as `Sum is:-`, whose dash may after all be a minus sign.
+    pub labels: Vec<Regex>,
 }
 
-/// The same for each label such as `Sum is:-`. Where the label also stands without its dash, that is a minus sign.
+impl OpenTexts {
+    pub fn of(files: &[&File]) -> Self {
+        let prompt = pattern!(
+            r#"(?x) (?:input|question)\(f?["'`](?:[^"'`\n]*\\n)?([^"'`\n\\]+)["'`]
+            | (?:print[f!]?\(|<<\ *|write\(|echo\ -n\ |printf\ )["'`](?:[^"'`\n]*\\n)?([^"'`\n\\]+)["'`][^;"\n]*[;\n]\s*
+                (?:[^;"\n]*flush[^;\n]*;\s*)? [^;"\n]*(?:scanf|cin\ *>>|\.next|read|gets|getline|input\(\))"#
+        );
+        let texts = Vec::from_iter(
+            files.iter().filter_map(|file| Some(decode(&file.data.head(1 << 16).ok()?))),
+        );
+        let prompts = texts.iter().flat_map(|text| prompt.captures_iter(text));
+        Self {
+            prompts: prompts
+                .filter_map(|found| pattern_for(found.extract::<1>().1[0]))
+                .take(MOST_PROMPTS)
+                .collect(),
+            labels: texts.iter().flat_map(|text| dashed_labels(text)).take(MOST_PROMPTS).collect(),
+        }
+    }
+}
+
+/// Where a label also stands without its dash, or before a value whose sign is taken away, that is a minus sign.
 fn dashed_labels(text: &str) -> impl Iterator<Item = Regex> {
     let label = pattern!(
         r#"(?:["'`]|\\[nt])((?:[^"'`\n\\]*[A-Za-z})] *)?:|-{2,})(-{1,2})(?:%l*[dif]|\$?\{|["'] *(?:<<|[+),]))"#
     );
-    let labels = label.captures_iter(text).map(|found| found.extract::<2>().1);
+    let unsigned = pattern!(r#"\A(?:[^;\n]*?[,<+(] *)?(?:-[A-Za-z(]|[A-Za-z.:]*abs\()"#);
+    let labels = label
+        .captures_iter(text)
+        .filter(|found| !unsigned.is_match(&text[found.get_match().end()..]))
+        .map(|found| found.extract::<2>().1);
     let is_dashed = |[label, _]: &[&str; 2]| {
         let mut rests = text.match_indices(label).map(|(at, _)| &text[at + label.len()..]);
         match *label {

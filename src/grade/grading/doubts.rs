@@ -15,6 +15,10 @@ impl Grading<'_> {
             !self.prepared.problem.handin.strict && row.passed_cases().count() < row.cases.len();
         let submission = self.submission.filter(|_| may_doubt)?;
         let log = self.grader.excerpts().text(row.builds.first()?.log).map(str::to_owned);
+        // A command may have started the compiler.
+        let failures =
+            self.outcomes().filter(|own| self.prepared.needs.tools.commands && !own.is_flawless());
+        let log = String::from_iter(log.into_iter().chain(failures.take(20).map(Outcome::errors)));
         let tests_exit_code = |case: &Case| {
             case.settings.exit_code != ExitCode::Is(0)
                 || matches!(&case.kind, Kind::Run(run) if run.expected.is_none())
@@ -26,7 +30,7 @@ impl Grading<'_> {
         };
         let source_has = |text: &str| self.built.program().is_some_and(|own| own.source_has(text));
         let remedies = language::unseen_mistakes(
-            &log.unwrap_or_default(),
+            &log,
             row.language.as_deref(),
             (&self.prepared.problem, &self.prepared.needs.layout),
             self.prepared.needs.tools.valgrind,

@@ -26,7 +26,7 @@ impl Runner<'_> {
             prompts::parted_at_enter(&ran.stdout, &typed.stdout, false)
         };
         let parted = has_values
-            .then(|| prompts::parted(&ran.stdout, case, program).or_else(as_typed))
+            .then(|| prompts::parted_answer(&ran.stdout, case, program).or_else(as_typed))
             .flatten();
         Ok((ending, Ran { stdout: parted.unwrap_or(ran.stdout), ..ran }))
     }

@@ -67,6 +67,15 @@ fn the_dash_of_a_label_is_no_minus_sign() {
         ("signed", "wrong_answer", &[("a.c", &prints(signed))]),
     ];
     grade(&contains("5"), class);
+    let loss = prints(r#"printf("Loss:-%d", n);"#);
+    let answered =
+        Project::with("reference = 'r.c'\ncompare.extract = '-?[0-9]+$'\n[[case]]\ninput = '1'");
+    answered.file("p/r.c", loss);
+    let class: &[Student] = &[
+        ("signed", "accepted", &[("a.c", &prints(r#"printf("%d", -n);"#))]),
+        ("unsigned", "wrong_answer", &[("a.c", &prints(r#"printf("%d", n);"#))]),
+    ];
+    grade(&answered, class);
 }
 
 #[test]
