@@ -32,12 +32,21 @@ pub fn with_enter_shown(spec: &RunSpec, case: &Case, program: &Program) -> Optio
         let (own, has_c) = (&mut typed.provisions, program.habits().has_c);
         (own.paced_input, own.shows_enter, own.terminal_output, own.typed_input) =
             (true, true, has_c, has_c);
+        // Such a program prompts for each value, also where a case has several on one line.
+        let reads_words = (has_c || program.source_has(".nextInt("))
+            && !["gets", "getline", "getc", "nextLine"].iter().any(|name| program.source_has(name));
+        if reads_words
+            && input.contains(&b' ')
+            && input.fields_with(char::is_whitespace).count() <= MOST_LINES
+        {
+            typed.stdin = Data::new(input.replace(" ", "\n"));
+        }
         typed
     })
 }
 
-/// The `usual` output with a gap after each prompt whose number or dash runs into a number, if `typed` is that output with
-/// more line ends. With `drops_ends`, those numbers and dashes are left out. No line end is added, since a program
+/// The `usual` output with a gap after each prompt whose number, dash or dot runs into a number, if `typed` is that output with
+/// more line ends. With `drops_ends`, those numbers and dashes are left out, and so is a word that runs into a word. No line end is added, since a program
 /// may have forgotten it.
 pub fn parted_at_enter(usual: &Data, typed: &Data, drops_ends: bool) -> Option<Data> {
     (usual.len < typed.len && typed.len <= LARGEST).then_some(())?;
@@ -51,7 +60,16 @@ pub fn parted_at_enter(usual: &Data, typed: &Data, drops_ends: bool) -> Option<D
         }
         let prompt = line.strip_suffix(b"\n")?;
         rest = rest.strip_prefix(prompt)?;
-        let words = prompt.trim_end_with(|c| c.is_ascii_digit() || c == '-');
+        let before_word = prompt.trim_end_with(char::is_alphabetic);
+        if drops_ends
+            && before_word.ends_with(b" ")
+            && before_word.len() < prompt.len()
+            && rest.first().is_some_and(u8::is_ascii_alphabetic)
+        {
+            text.extend(before_word);
+            continue;
+        }
+        let words = prompt.trim_end_with(|c| c.is_ascii_digit() || c == '-' || c == '.');
         let is_open = words.len() < prompt.len()
             && words.chars().any(char::is_alphabetic)
             && matches!(rest, [b'0'..=b'9', ..] | [b'-' | b'.', b'0'..=b'9', ..]);
@@ -88,6 +106,18 @@ fn without_ends<'a>(
     (text != *output).then(|| Data::new(text))
 }
 
+/// Whether the answer to `case` is a bare number, which the end of a prompt could complete. One with words may hold the prompt itself.
+pub fn is_about_number(case: &Case) -> bool {
+    let is_bare =
+        |text: &[u8]| !text.windows(2).any(|pair| pair.iter().all(u8::is_ascii_alphabetic));
+    leaves_prompts_free(case)
+        && (case.settings.comparison.extract.is_some()
+            || case
+                .kind
+                .expected()
+                .is_some_and(|own| own.head(64).is_ok_and(|text| is_bare(&text))))
+}
+
 /// Whether the dash at the end of a prompt could make a wrong answer to `case` right.
 pub fn may_gain_by_dash(case: &Case) -> bool {
     let expected = case.kind.expected().filter(|own| own.len < 64).and_then(|own| own.bytes().ok());
@@ -98,6 +128,19 @@ pub fn may_gain_by_dash(case: &Case) -> bool {
 
 pub const UNSURE_DASH: &str = "the minus sign of its answer may be the dash at the end of its prompt; \
     give the case an `expected` with a label, or give the score in the adjustments file";
+
+/// `output` without each dash between a colon and a number, if the program's own text may have put one there.
+pub fn without_dashes(output: &Data, case: &Case, program: &Program) -> Option<Data> {
+    let text =
+        (leaves_prompts_free(case) && output.len <= LARGEST).then(|| output.bytes())?.ok()?;
+    let mut places = text.find_iter(":-");
+    let has_one = places.any(|at| text.get(at + 2).is_some_and(u8::is_ascii_digit));
+    (has_one && program.open_texts().has_dash_before_value)
+        .then(|| Data::new(text.replace(":-", ": ")))
+}
+
+pub const UNSURE_LABEL: &str = "the dash in its `:-` may be a part of the label, or a minus sign; give the score in the adjustments file";
+pub const UNSURE_ANSWER: &str = "the dash in its `:-` may be a part of the label, or a minus sign; print a space after the label";
 
 /// Says on `findings` that they are about such an output.
 pub fn noted(findings: Findings) -> Findings {

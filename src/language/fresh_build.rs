@@ -85,18 +85,7 @@ impl Building<'_> {
 
     /// The sources, without what their author's own build has left among them.
     pub fn fresh_files(&self) -> Vec<File> {
-        let recipes = String::from_iter(
-            self.sources.iter().filter(|file| is_makefile(file.name())).map(read_text),
-        );
-        let is_made = |file: &File| match file.extension() {
-            "o" | "obj" => {
-                self.sources.iter().any(|own| c::is_source(own) && own.stem() == file.stem())
-            }
-            "a" | "so" => recipes.contains(&format!("{}:", file.name())),
-            _ => file.data.head(4).is_ok_and(|head| *head == *b"\x7fELF"),
-        };
-        let is_given = |file: &File| self.given().any(|own| own.path == file.path);
-        self.sources.iter().filter(|file| is_given(file) || !is_made(file)).cloned().collect()
+        without_products(self.sources, |file| self.given().any(|own| own.path == file.path))
     }
 
     fn given(&self) -> impl Iterator<Item = &File> {
@@ -191,6 +180,18 @@ pub fn with_make_silent(line: &str, expected: &[u8]) -> Option<String> {
     let rest = line.strip_prefix("make &&")?;
     let shows_build = ["make", "cc", "++"].iter().any(|word| expected.contains_str(word));
     (!shows_build).then(|| format!("make -s &&{rest}"))
+}
+
+/// `files` without the objects, libraries and executables of an earlier build, unless the problem has given them.
+pub fn without_products(files: &[File], is_given: impl Fn(&File) -> bool) -> Vec<File> {
+    let recipes =
+        String::from_iter(files.iter().filter(|file| is_makefile(file.name())).map(read_text));
+    let is_made = |file: &File| match file.extension() {
+        "o" | "obj" => files.iter().any(|own| c::is_source(own) && own.stem() == file.stem()),
+        "a" | "so" => recipes.contains(&format!("{}:", file.name())),
+        _ => file.data.head(4).is_ok_and(|head| *head == *b"\x7fELF"),
+    };
+    files.iter().filter(|file| is_given(file) || !is_made(file)).cloned().collect()
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use super::source::{identifiers, module_names};
 use super::table::is_vendored;
 use super::test_runner::has_standard_name;
 use super::versions::folder_of;
-use super::{javascript, newer_library, python, shell};
+use super::{javascript, late_names, newer_library, python, shell};
 use crate::model::{File, file_name};
 
 /// Students install these without a word, or have them on Windows. Any other name that a hand-in does not declare may be a slip.
@@ -216,16 +216,8 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
             "it uses `{name}`, which this machine's interpreter is too old for; install a newer one, {REMEDY}"
         ));
     }
-    let defines_in_block = |file: &File| {
-        pattern!(r"(?m)^(?:try|while|for|with)[ :].*\n(?:[ \t].*\n|\n)*?.*input\(.*\n(?:[ \t].*\n|\n)*?[ \t]+(?:def |import |[A-Z][A-Z_]* *=)").is_match(&read_text(file))
-    };
-    if stderr.contains("EOFError")
-        && stderr.matches(", in <module>").count() > 1
-        && own().any(defines_in_block)
-    {
-        return Some(format!(
-            "it defines a name only after it has read input, which an import has none of; move that up, {REMEDY}"
-        ));
+    if let Some(lack) = late_names::lack_in(stderr, files) {
+        return Some(lack);
     }
     let is_circular =
         stderr.contains("circular import") && stderr.matches("main.py\", line").count() > 1;

@@ -55,7 +55,7 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
             call.contains("long long") && ["64_t", "size_t"].iter().any(|kind| call.contains(kind))
         });
     let of_older_streams = pattern!(
-        r"\Ano match for .operator[!=]=. \(operand types are .std::(?:basic_)?[io]?f?stream.* and .(?:long int|int|bool).\)|\Acannot convert .std::(?:basic_)?if?stream.* to .bool. in (?:return|init)|\Ainvalid conversion from .int. to .std::ios_base::openmode|\Ano matching function for call to .std::basic_[io]?fstream<char>::.*(?:\(const wchar_t|, int&\))"
+        r"\Ano match for .operator[!=]=. \(operand types are .std::(?:basic_)?(?:i|[io]?f)stream.* and .(?:long int|int|bool).\)|\Acannot convert .std::(?:basic_)?if?stream.* to .bool. in (?:return|init)|\Ainvalid conversion from .int. to .std::ios_base::openmode|\Ano matching function for call to .std::basic_[io]?fstream<char>::.*(?:\(const wchar_t|, int&\))"
     );
     let form = (mixes_widths
         || of_older_streams.is_match(first)

@@ -33,7 +33,7 @@ pub struct Layout {
     /// The names of the reference's sources, if a command compiles them all by a pattern.
     pub(super) compiled: BTreeSet<String>,
     /// The targets of Make that give all of its cases what they need.
-    pub(super) goals: BTreeSet<String>,
+    pub(super) goals: Vec<BTreeSet<String>>,
     /// The entered folders that a line names along with valgrind.
     under_valgrind: BTreeSet<String>,
     /// Whether it names the folder `src` as a whole.

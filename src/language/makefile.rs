@@ -271,6 +271,9 @@ fn without_exe(text: &str) -> String {
     let all = Vec::from_iter(names).join(" ");
     let plain = program.replace_all(text, "$1");
     let plain = pattern!(r"(?m)= *\.exe *$").replace_all(&plain, "=");
+    let made =
+        pattern!(r"(?m-u) -o +([\w-]+)(?: |$)").captures_iter(text).filter(|_| all.is_empty());
+    let all = Vec::from_iter(made.map(|found| found[1].to_owned())).join(" ") + &all;
     if all.is_empty() { plain.into_owned() } else { plain.replace(" *.exe", &format!(" {all}")) }
 }
 
@@ -279,7 +282,7 @@ fn with_posix_commands(text: &str) -> String {
     let text =
         pattern!(r"(?m)^(\t@?)if not exist \S+ (?:mkdir|md) ").replace_all(text, "${1}mkdir -p ");
     let removal = pattern!(
-        r"(?m)^(\t[@-]?)(?:if exist (\S+) |cmd /[cC] )\(? *((?:del|erase|rmdir|rd) [^()\r\n]*)\)?"
+        r"(?m)^(\t[@-]?)(?:(?:if exist|IF EXIST) (\S+) |cmd /[cC] )\(? *((?i-u:del|erase|rmdir|rd) [^()\r\n]*)(?:\)(?: else \(echo[^()\n]*\))?)?"
     );
     // A condition on another file may be the mistake.
     let text = removal.replace_all(&text, |found: &Captures| match found.get(2) {
@@ -288,7 +291,7 @@ fn with_posix_commands(text: &str) -> String {
     });
     let text =
         pattern!(r"(?m)^(\t[@-]?)(?:rmdir|rd)(?: /[A-Za-z])+ ").replace_all(&text, "${1}rm -rf ");
-    let text = pattern!(r"(?m)^(\t@?)(?:-?(?:del|erase)(?: /[A-Za-z])*|rm) +([^-\s])")
+    let text = pattern!(r"(?m)^(\t@?)(?:-?(?:del|DEL|erase)(?: /[A-Za-z])*|rm) +([^-\s])")
         .replace_all(&text, "${1}rm -f $2");
     let text = pattern!(r"(?m)^(\t@?rm -r)( .*\.dSYM)").replace_all(&text, "${1}f$2");
     let text =

@@ -45,6 +45,7 @@ mod in_place;
 pub mod keyboard;
 mod lacking;
 mod lacking_in_build;
+mod late_names;
 mod layout;
 mod layout_signs;
 mod left_behind;

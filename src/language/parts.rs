@@ -8,6 +8,8 @@ use super::pattern::pattern;
 use super::{Layout, Plan, java, make};
 use crate::model::{Case, File, Note, NoteKind, Problem, file_name, list};
 
+const MOST_GOALS: usize = 6;
+
 /// Whether `line` compiles for itself, only has Make run the program, or is a search.
 pub fn needs_no_build(line: &str) -> bool {
     match line.matches("make").count() {
@@ -76,8 +78,9 @@ pub fn has_parts(problem: &Problem) -> bool {
     parts.is_some_and(|parts| parts.len() > 1)
 }
 
-/// The targets that give all cases what they need, so that the rest of the default goal may be broken.
-pub(super) fn goals(problem: &Problem) -> BTreeSet<String> {
+/// Each set of targets that gives all cases what they need, so that the rest of the default goal may be broken.
+pub(super) fn goals(problem: &Problem) -> Vec<BTreeSet<String>> {
+    let makes_all = pattern!(r"^!? ?make(?: -[sB]+)*(?: clean| all)? *(?:&&|;|2>|\||$)");
     let (mut starts, mut ready, mut starts_entry) = (Vec::new(), BTreeSet::new(), false);
     for case in cases_with_programs(problem) {
         let line = case.kind.command().filter(|line| !line.contains("{run}"));
@@ -87,36 +90,48 @@ pub(super) fn goals(problem: &Problem) -> BTreeSet<String> {
             (None, ..) => starts_entry = true,
             (_, Some(found), _) => drop(ready.insert(found[1].to_owned())),
             (.., Some(start)) => starts.push((start, case)),
-            _ => return BTreeSet::new(),
+            (Some(line), ..) if makes_all.is_match(line.trim()) => {}
+            _ => return Vec::new(),
         }
     }
     let names = |starts: &[(Start, _)]| {
         BTreeSet::from_iter(starts.iter().map(|(own, _)| own.name.to_owned()))
     };
     let made = names(&starts);
-    if made.is_empty() || !starts_entry {
-        return if made.is_empty() || ready.is_empty() { made } else { ready };
-    }
-    if let [entry] = &problem.handin.entry[..] {
-        return ready.into_iter().chain([entry.clone()]).collect();
+    match &problem.handin.entry[..] {
+        _ if made.is_empty() => return Vec::new(),
+        // Each command makes its own goal, so any one of them is enough to go on.
+        _ if !starts_entry && ready.is_empty() => {
+            return Vec::from_iter(made.into_iter().map(|name| BTreeSet::from([name])));
+        }
+        _ if !starts_entry => return vec![ready],
+        [entry] => return vec![ready.into_iter().chain([entry.clone()]).collect()],
+        _ => {}
     }
     // The other cases must get the program that they mean, and not the one that is left.
     starts.retain(|(_, case)| !case.group.is_some_and(|index| problem.groups[index].extra_credit));
     let is_only_program = problem.handin.entry.is_empty()
         && ready.is_empty()
         && starts.iter().all(|(own, _)| own.line.contains(&format!("./{}", own.name)));
-    Some(names(&starts)).filter(|names| is_only_program && names.len() == 1).unwrap_or_default()
+    Vec::from_iter(Some(names(&starts)).filter(|names| is_only_program && names.len() == 1))
 }
 
-/// `plan` with only the targets that the cases need.
-pub fn with_named_goals(plan: &Plan, layout: &Layout) -> Option<(Plan, Note)> {
-    let goals = Some(&layout.goals)
-        .filter(|goals| plan.language.name == make::NAME && !goals.is_empty())?;
-    let mut plan = plan.clone();
-    plan.build.extend(goals.iter().cloned());
-    let text =
-        format!("The default goal does not build, so only this was made: {}.", list(goals, 5));
-    Some((plan, Note::new(NoteKind::UnusedLeftOut, text)))
+/// `plan` with only the targets that the cases need, in each way that there is.
+pub fn with_named_goals(plan: &Plan, layout: &Layout) -> Vec<(Plan, Note)> {
+    let with = |goals: &BTreeSet<String>| {
+        let mut plan = plan.clone();
+        plan.build.extend(goals.iter().cloned());
+        let text =
+            format!("The default goal does not build, so only this was made: {}.", list(goals, 5));
+        (plan, Note::new(NoteKind::UnusedLeftOut, text))
+    };
+    layout
+        .goals
+        .iter()
+        .filter(|_| plan.language.name == make::NAME)
+        .take(MOST_GOALS)
+        .map(with)
+        .collect()
 }
 
 /// `plan` without the Java programs that have `errors`, where commands can do with the others.

@@ -14,6 +14,8 @@ pub struct OpenTexts {
     pub prompts: Vec<Regex>,
     /// These are such as `Sum is:-`, whose dash may after all be a minus sign.
     pub labels: Vec<Regex>,
+    /// Whether any `:-` stands before a value, also one that is not sure to be a label's.
+    pub has_dash_before_value: bool,
 }
 
 impl OpenTexts {
@@ -27,7 +29,9 @@ impl OpenTexts {
             files.iter().filter_map(|file| Some(decode(&file.data.head(1 << 16).ok()?))),
         );
         let prompts = texts.iter().flat_map(|text| prompt.captures_iter(text));
+        let dash = pattern!(r#":-(?:%|\$[({A-Za-z]|\{|["'`])"#);
         Self {
+            has_dash_before_value: texts.iter().any(|text| dash.is_match(text)),
             prompts: prompts
                 .filter_map(|found| pattern_for(found.extract::<1>().1[0]))
                 .take(MOST_PROMPTS)
@@ -37,15 +41,23 @@ impl OpenTexts {
     }
 }
 
-/// Where a label also stands without its dash, or before a value whose sign is taken away, that is a minus sign.
+/// Where a label also stands without its dash, or in a branch before a value whose sign is taken away, that may be
+/// a minus sign.
 fn dashed_labels(text: &str) -> impl Iterator<Item = Regex> {
     let label = pattern!(
-        r#"(?:["'`]|\\[nt])((?:[^"'`\n\\]*[A-Za-z})] *)?:|-{2,})(-{1,2})(?:%l*[dif]|\$?\{|["'] *(?:<<|[+),]))"#
+        r#"(?:["'`]|\\[nt])((?:[^"'`\n\\]*[A-Za-z})] *)?:|-{2,})(-{1,2})(?:%[0-9.]*l*[difug]|\$?\{|["'] *(?:<<|[+),]))"#
     );
     let unsigned = pattern!(r#"\A(?:[^;\n]*?[,<+(] *)?(?:-[A-Za-z(]|[A-Za-z.:]*abs\()"#);
+    let is_signed = move |found: &regex::Captures| {
+        let (before, after) =
+            (&text[..found.get_match().start()], &text[found.get_match().end()..]);
+        let line = before.rsplit('\n').next().unwrap_or_default().trim_start();
+        line.starts_with(['#', '/'])
+            || unsigned.is_match(after) && pattern!(r"< *0|0 *>|else").is_match(text)
+    };
     let labels = label
         .captures_iter(text)
-        .filter(|found| !unsigned.is_match(&text[found.get_match().end()..]))
+        .filter(move |found| !is_signed(found))
         .map(|found| found.extract::<2>().1);
     let is_dashed = |[label, _]: &[&str; 2]| {
         let mut rests = text.match_indices(label).map(|(at, _)| &text[at + label.len()..]);

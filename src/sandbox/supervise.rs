@@ -28,6 +28,8 @@ use crate::model::{End, Exceeded, Limits, Provisions, Usage, show_time};
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
 /// The same while its input is being typed, since a sample shows whether it waits for a line.
 const TYPING_INTERVAL: Duration = Duration::from_millis(1);
+/// One sample can miss a process that hands over to another, and an Enter must show in its right place.
+const WAITS_BEFORE_ENTER: u32 = 4;
 /// The launcher gives up on a run that a busy machine has delayed to this many times its wall
 /// limit.
 const STARVATION_FACTOR: u32 = 20;
@@ -106,6 +108,7 @@ pub fn supervise(
         grace_ends: None,
         typist,
         shows_enter,
+        waits: 0,
         is_line_open: false,
         meter: Meter::new(started, request.program.is_some(), input_inode),
     };
@@ -169,6 +172,8 @@ struct Run<'a> {
     grace_ends: Option<Duration>,
     typist: Option<Typist>,
     shows_enter: bool,
+    /// How many samples in a row have shown it waiting for a line.
+    waits: u32,
     /// Whether the output so far ends within a line.
     is_line_open: bool,
 }
@@ -239,18 +244,14 @@ impl Run<'_> {
                 return wire::receive::<Instruction>(judge).map(|_| None);
             }
             if self.meter.last_sampled.elapsed() >= interval {
-                // A sleep may start or end during the sample.
-                let sleeps = |run: &Self| run.shows_enter && is_in_sleep(run.first);
-                let (idle, is_awaited) = (
-                    self.meter.idle,
-                    self.typist.as_ref().is_some_and(Typist::is_awaited) && !sleeps(self),
-                );
+                let (idle, is_awaited) = (self.meter.idle, self.awaits_line());
                 self.meter.sample(children.cpu, self.limits, environment);
-                let is_due = is_awaited && self.meter.idle > idle && !sleeps(self);
-                if let Some(typist) = self.typist.take_if(|_| is_due) {
+                let is_waiting = is_awaited && self.meter.idle > idle;
+                self.waits = if is_waiting { self.waits + 1 } else { 0 };
+                if is_waiting {
                     // The wait for a line is not the program's own.
                     self.meter.idle = idle;
-                    self.type_line(typist, buffer)?;
+                    self.type_line_if_due(buffer)?;
                 }
                 if self.grace_ends.is_some_and(|end| {
                     self.meter.running_time() > end || self.is_out_of_grace_time()
@@ -268,7 +269,15 @@ impl Run<'_> {
         }
     }
 
-    fn type_line(&mut self, typist: Typist, buffer: &mut [u8]) -> io::Result<()> {
+    fn awaits_line(&self) -> bool {
+        self.typist.as_ref().is_some_and(Typist::is_awaited)
+            && !(self.shows_enter && is_in_sleep(self.first))
+    }
+
+    fn type_line_if_due(&mut self, buffer: &mut [u8]) -> io::Result<()> {
+        let is_due = !self.shows_enter || self.waits >= WAITS_BEFORE_ENTER;
+        let Some(typist) = self.typist.take_if(|_| is_due) else { return Ok(()) };
+        self.waits = 0;
         if self.shows_enter {
             self.drain(0, buffer)?;
         }

@@ -28,7 +28,14 @@ impl Runner<'_> {
         let parted = has_values
             .then(|| prompts::parted_answer(&ran.stdout, case, program).or_else(as_typed))
             .flatten();
-        Ok((ending, Ran { stdout: parted.unwrap_or(ran.stdout), ..ran }))
+        let stdout = parted.unwrap_or(ran.stdout);
+        let takes_sign = case.settings.comparison.extract.as_ref().is_some_and(|own| {
+            !own.contains(":-") && ["-?", "[-", "-]"].iter().any(|sign| own.contains(sign))
+        });
+        if has_values && takes_sign && prompts::without_dashes(&stdout, case, program).is_some() {
+            return Err(NotRun::judge_error(prompts::UNSURE_ANSWER));
+        }
+        Ok((ending, Ran { stdout, ..ran }))
     }
 
     fn record_as_printed(

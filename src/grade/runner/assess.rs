@@ -86,7 +86,15 @@ impl Runner<'_> {
             assess(&Ran { stdout, ..ran.clone() }).ok().map(screen::noted)
         };
         let other = others.find(is_right).or_else(|| as_typed().filter(is_right));
-        Ok(other.or_else(|| as_seen().filter(is_right)).unwrap_or(findings))
+        let in_doubt = || {
+            let stdout = self
+                .keyboard
+                .is_allowed
+                .then(|| prompts::without_dashes(&ran.stdout, case, program))??;
+            assess(&Ran { stdout, ..ran.clone() }).ok().filter(is_right)?;
+            Some(Assessment::Failed(prompts::UNSURE_LABEL.into()).into())
+        };
+        Ok(other.or_else(|| as_seen().filter(is_right)).or_else(in_doubt).unwrap_or(findings))
     }
 
     /// The findings at a keyboard, where Enter parts a prompt from the answer, if they are not the `usual` ones.
@@ -101,6 +109,7 @@ impl Runner<'_> {
             Assessment::Wrong(_) => ran.stdout.len > 0,
             _ => {
                 was_right
+                    && prompts::is_about_number(case)
                     && (prompts::parted(&ran.stdout, case, program).is_some()
                         || prompts::may_gain_by_dash(case)
                             && ["-\"", "-'"].iter().any(|end| program.source_has(end)))

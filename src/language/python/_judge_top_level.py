@@ -320,9 +320,11 @@ def definitions_in(block: ast.stmt) -> list[tuple[str, ast.stmt]]:
         for node in ast.iter_child_nodes(pending.pop()):
             if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
                 found.append((node.name, node))
-            elif isinstance(node, ast.Import) and is_always_reached(node, block):
+            elif isinstance(node, (ast.Import, ast.ImportFrom)) and is_always_reached(node, block):
                 names = [(own.asname or own.name).partition(".")[0] for own in node.names]
-                found.extend((name, node) for name in names)
+                # Such an import would replace what the functions have used until then.
+                if not any(name == "*" or name in vars(builtins) for name in names):
+                    found.extend((name, node) for name in names)
             elif isinstance(node, ast.Assign) and not any(
                 isinstance(part, (ast.Call, ast.Name)) for part in ast.walk(node.value)
             ):

@@ -17,7 +17,7 @@ fn a_block_that_stops_for_input_keeps_its_imports_and_constants() {
         ("wrong", "wrong_answer", &[("lab.py", &lab(3))]),
         (
             "branch",
-            "runtime_error",
+            "judge_error",
             &[("lab.py", "def f():\n return math.floor(3)\nif input():\n import math\n")],
         ),
         (

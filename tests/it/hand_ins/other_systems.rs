@@ -57,6 +57,11 @@ fn the_streams_of_other_compilers_are_no_zero() {
             "judge_error",
             &[("a.cpp", &program("int mode = std::ios::in; f.open(\"a\", mode)"))],
         ),
+        (
+            "shift",
+            "compile_error",
+            &[("a.cpp", &program("std::ostream &o = *(std::ostream *) 0; o << 1 == 1"))],
+        ),
         ("mingw", "judge_error", &[("a.cpp", &program("open(\"a\", O_BINARY)"))]),
         ("wrong", "compile_error", &[("a.cpp", &program("if (f == \"a\") return 1"))]),
     ];

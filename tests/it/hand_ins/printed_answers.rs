@@ -44,6 +44,12 @@ fn enter_parts_any_prompt_from_the_answer() {
         "compare.mode = 'regex'\n[[case]]\ninput = \"2\\n3\"\nexpected = 'is prime$'",
     );
     grade(&anchored, &[("stub", "wrong_answer", &[("a.c", &asks("\"See if it is prime\"", "0"))])]);
+    let one_line =
+        Project::with("compare.mode = 'regex'\n[[case]]\ninput = '2 3'\nexpected = '\\bodd$'");
+    let program = r#"#include <stdio.h>
+        int main(void) { int a, b; scanf("%d", &a); printf("Next number"); scanf("%d", &b); printf("odd"); }"#;
+    grade(&one_line, &[("word", "accepted", &[("a.c", program)])]);
+    grade(&contains("num 25"), &[("whole", "accepted", &[("a.c", &asks("\"Enter num 2\"", "5"))])]);
     let spanning =
         Project::with("compare.mode = 'regex'\n[[case]]\ninput = \"2\\n3\"\nexpected = 'b: 5'");
     let program = r#"#include <stdio.h>
@@ -62,20 +68,17 @@ fn the_dash_of_a_label_is_no_minus_sign() {
             "accepted",
             &[("a.c", &prints(r#"printf("Number: "); printf("\tSum\t:-%d", n);"#))],
         ),
+        ("padded", "accepted", &[("a.c", &prints(r#"printf("Sum:-%.0f", n * 1.0);"#))]),
         ("framed", "accepted", &[("a.c", &prints(r#"printf("----%d----", n);"#))]),
         ("negative", "wrong_answer", &[("a.c", &prints(r#"printf("Sum is:-%d", -n);"#))]),
-        ("signed", "wrong_answer", &[("a.c", &prints(signed))]),
+        ("signed", "judge_error", &[("a.c", &prints(signed))]),
     ];
     grade(&contains("5"), class);
     let loss = prints(r#"printf("Loss:-%d", n);"#);
     let answered =
         Project::with("reference = 'r.c'\ncompare.extract = '-?[0-9]+$'\n[[case]]\ninput = '1'");
     answered.file("p/r.c", loss);
-    let class: &[Student] = &[
-        ("signed", "accepted", &[("a.c", &prints(r#"printf("%d", -n);"#))]),
-        ("unsigned", "wrong_answer", &[("a.c", &prints(r#"printf("%d", n);"#))]),
-    ];
-    grade(&answered, class);
+    grade(&answered, &[("ann", "judge_error", &[("a.c", &prints(r#"printf("%d", n);"#))])]);
 }
 
 #[test]

@@ -82,3 +82,28 @@ fn a_large_local_array_is_no_error_to_valgrind() {
         ],
     );
 }
+
+#[test]
+#[ignore = "needs make"]
+fn an_old_build_does_not_pass_for_a_broken_part() {
+    let project = Project::with(
+        "limits.time = 20\ncase = [{ command = 'make lab && ./lab' }, { command = 'make extra && ./extra' }, \
+         { command = 'make clean && test ! -e lab' }]",
+    );
+    let (makefile, empty) = (
+        "all: lab extra\nlab: lab.o\nextra: extra.o\nclean:\n\trm -f lab\n",
+        "int main(void) { return 0; }",
+    );
+    super::hand_in(
+        &project,
+        "ann",
+        &[("Makefile", makefile), ("lab.c", empty), ("extra.c", empty)],
+    );
+    project.run(std::process::Command::new("make").current_dir(project.path("class/ann"))).exits(0);
+    let run = project.file("class/ann/extra.c", "oops").grade();
+    let cases = run.row("ann")["cases"].as_array().unwrap().iter();
+    assert_eq!(
+        Vec::from_iter(cases.map(|case| case["verdict"] == "accepted")),
+        [true, false, true]
+    );
+}
