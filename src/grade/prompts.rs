@@ -36,18 +36,18 @@ pub fn with_enter_shown(spec: &RunSpec, case: &Case, program: &Program) -> Optio
         let reads_words = (has_c || program.source_has(".nextInt("))
             && !["gets", "getline", "getc", "nextLine"].iter().any(|name| program.source_has(name));
         if reads_words
-            && input.contains(&b' ')
+            && input.find_byteset(b" \t").is_some()
             && input.fields_with(char::is_whitespace).count() <= MOST_LINES
         {
-            typed.stdin = Data::new(input.replace(" ", "\n"));
+            typed.stdin = Data::new(input.replace(" ", "\n").replace("\t", "\n"));
         }
         typed
     })
 }
 
-/// The `usual` output with a gap after each prompt whose number, dash or dot runs into a number, if `typed` is that output with
-/// more line ends. With `drops_ends`, those numbers and dashes are left out, and so is a word that runs into a word. No line end is added, since a program
-/// may have forgotten it.
+/// The `usual` output with a gap after each prompt whose number, dash or dot runs into a number, if `typed` is that
+/// output with more line ends. With `drops_ends`, those ends are left out, and so is a word that runs into a word.
+/// No line end is added, since a program may have forgotten it.
 pub fn parted_at_enter(usual: &Data, typed: &Data, drops_ends: bool) -> Option<Data> {
     (usual.len < typed.len && typed.len <= LARGEST).then_some(())?;
     let (usual, typed) = (usual.bytes().ok()?, typed.bytes().ok()?);
@@ -70,7 +70,12 @@ pub fn parted_at_enter(usual: &Data, typed: &Data, drops_ends: bool) -> Option<D
             continue;
         }
         let words = prompt.trim_end_with(|c| c.is_ascii_digit() || c == '-' || c == '.');
+        // After a colon, a number is the start of a value.
+        let has_digit = prompt[words.len()..].iter().any(u8::is_ascii_digit);
+        let is_value =
+            matches!((words, has_digit), ([.., b':' | b'=', b' '], _) | ([.., b':' | b'='], true));
         let is_open = words.len() < prompt.len()
+            && !is_value
             && words.chars().any(char::is_alphabetic)
             && matches!(rest, [b'0'..=b'9', ..] | [b'-' | b'.', b'0'..=b'9', ..]);
         text.extend(if is_open && drops_ends { words } else { prompt });

@@ -80,7 +80,10 @@ pub fn has_parts(problem: &Problem) -> bool {
 
 /// Each set of targets that gives all cases what they need, so that the rest of the default goal may be broken.
 pub(super) fn goals(problem: &Problem) -> Vec<BTreeSet<String>> {
-    let makes_all = pattern!(r"^!? ?make(?: -[sB]+)*(?: clean| all)? *(?:&&|;|2>|\||$)");
+    // Such a case builds for itself, or only looks for a file that was handed in.
+    let needs_no_goal = pattern!(
+        r"^!? ?make(?: |$)|^test -[efs] (?:[Mm]akefile|README|[!-~]+\.(?:c|cpp|h|md|txt))$"
+    );
     let (mut starts, mut ready, mut starts_entry) = (Vec::new(), BTreeSet::new(), false);
     for case in cases_with_programs(problem) {
         let line = case.kind.command().filter(|line| !line.contains("{run}"));
@@ -90,7 +93,7 @@ pub(super) fn goals(problem: &Problem) -> Vec<BTreeSet<String>> {
             (None, ..) => starts_entry = true,
             (_, Some(found), _) => drop(ready.insert(found[1].to_owned())),
             (.., Some(start)) => starts.push((start, case)),
-            (Some(line), ..) if makes_all.is_match(line.trim()) => {}
+            (Some(line), ..) if needs_no_goal.is_match(line.trim()) => {}
             _ => return Vec::new(),
         }
     }

@@ -41,19 +41,15 @@ impl OpenTexts {
     }
 }
 
-/// Where a label also stands without its dash, or in a branch before a value whose sign is taken away, that may be
-/// a minus sign.
+/// A dash may be a minus sign where the label also stands without it, and in a program with branches or a lone colon.
 fn dashed_labels(text: &str) -> impl Iterator<Item = Regex> {
     let label = pattern!(
         r#"(?:["'`]|\\[nt])((?:[^"'`\n\\]*[A-Za-z})] *)?:|-{2,})(-{1,2})(?:%[0-9.]*l*[difug]|\$?\{|["'] *(?:<<|[+),]))"#
     );
-    let unsigned = pattern!(r#"\A(?:[^;\n]*?[,<+(] *)?(?:-[A-Za-z(]|[A-Za-z.:]*abs\()"#);
+    let may_write_sign = pattern!(r#"[<>]=? *0|0 *[<>]|else|["']:["']"#).is_match(text);
     let is_signed = move |found: &regex::Captures| {
-        let (before, after) =
-            (&text[..found.get_match().start()], &text[found.get_match().end()..]);
-        let line = before.rsplit('\n').next().unwrap_or_default().trim_start();
-        line.starts_with(['#', '/'])
-            || unsigned.is_match(after) && pattern!(r"< *0|0 *>|else").is_match(text)
+        let line = text[..found.get_match().start()].rsplit('\n').next().unwrap_or_default();
+        line.trim_start().starts_with(['#', '/']) || may_write_sign && found[1].ends_with(':')
     };
     let labels = label
         .captures_iter(text)

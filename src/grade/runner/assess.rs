@@ -111,7 +111,8 @@ impl Runner<'_> {
                 was_right
                     && prompts::is_about_number(case)
                     && (prompts::parted(&ran.stdout, case, program).is_some()
-                        || prompts::may_gain_by_dash(case)
+                        || (prompts::may_gain_by_dash(case)
+                            || case.settings.comparison.extract.is_some())
                             && ["-\"", "-'"].iter().any(|end| program.source_has(end)))
             }
         };

@@ -19,6 +19,7 @@ fn enter_parts_any_prompt_from_the_answer() {
     };
     let class: &[Student] = &[
         ("counted", "accepted", &[("a.c", &asks("\"%s %d\", p, 12", "a + b"))]),
+        ("value", "wrong_answer", &[("a.c", &asks("\"Max: %d\", a", "a + b"))]),
         ("dashed", "accepted", &[("a.c", &asks("\"%s -\", p", "a + b"))]),
         ("wrong", "wrong_answer", &[("a.c", &asks("\"%s %d\", p, 12", "a * b + 9"))]),
     ];
@@ -69,6 +70,7 @@ fn the_dash_of_a_label_is_no_minus_sign() {
             &[("a.c", &prints(r#"printf("Number: "); printf("\tSum\t:-%d", n);"#))],
         ),
         ("padded", "accepted", &[("a.c", &prints(r#"printf("Sum:-%.0f", n * 1.0);"#))]),
+        ("loss", "judge_error", &[("a.c", &prints(r#"if (n > 0) printf("Loss:-%d", n);"#))]),
         ("framed", "accepted", &[("a.c", &prints(r#"printf("----%d----", n);"#))]),
         ("negative", "wrong_answer", &[("a.c", &prints(r#"printf("Sum is:-%d", -n);"#))]),
         ("signed", "judge_error", &[("a.c", &prints(signed))]),
