@@ -37,6 +37,12 @@ pub fn has_values(how: &Comparison, output: &[u8]) -> Result<bool, CompareError>
     Ok(finds(output) || search::without_trailing_spaces(output).is_some_and(|text| finds(&text)))
 }
 
+/// The values that the pattern captures in `output`.
+pub fn values_in(how: &Comparison, output: &[u8]) -> Result<Vec<Vec<u8>>, CompareError> {
+    let regex = compile(how, how.extract.as_deref().unwrap_or_default())?;
+    Ok(captures(&regex, output).map(|value| value.as_bytes().to_vec()).collect())
+}
+
 /// Compares with an output of the reference's in which the pattern finds nothing, such as an error
 /// message. Nothing shows which part of that output is the answer, and which is a prompt.
 pub fn compare_without_values(

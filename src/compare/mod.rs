@@ -27,7 +27,7 @@ mod window;
 use std::io::{self, Cursor, Read, Seek};
 
 use crate::model::{Comparison, Diff};
-pub use extract::{compare_without_values, has_values};
+pub use extract::{compare_without_values, has_values, values_in};
 pub use mismatch::{CompareError, Mismatch};
 pub use search::is_search;
 use text::read_all;

@@ -10,7 +10,7 @@ use crate::exec::ExecError;
 use crate::language::Lack;
 use crate::model::{
     Assessment, CaseInfo, CaseResult, Decision, Diff, Digest, Ending, Excerpts, Hint, KIB, Note,
-    Test, Usage, Verdict, Worth, decide, millis,
+    NoteKind, Test, Usage, Verdict, Worth, decide, millis,
 };
 
 /// This many bytes of an input or an output are kept for reports.
@@ -150,6 +150,11 @@ impl Findings {
 
     pub fn wrong(reason: impl Into<String>) -> Self {
         Assessment::Wrong(reason.into()).into()
+    }
+
+    /// Notes how the output was read to reach these findings.
+    pub fn read_as(self, text: &str) -> Self {
+        Self { note: Some(Note::new(NoteKind::ReadAs, text)), ..self }
     }
 }
 

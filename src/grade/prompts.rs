@@ -3,10 +3,9 @@
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
-use super::outcome::Findings;
-use crate::compare::is_search;
+use crate::compare::{is_search, values_in};
 use crate::exec::Program;
-use crate::model::{Case, Data, Kind, Note, NoteKind, RunSpec};
+use crate::model::{Case, Data, Kind, RunSpec};
 
 const LARGEST: u64 = 1 << 20;
 /// A terminal holds 4,095 bytes that have not been read.
@@ -111,8 +110,37 @@ fn without_ends<'a>(
     (text != *output).then(|| Data::new(text))
 }
 
+/// `output` without whatever may be such an end, though nothing shows that it is one.
+pub fn without_open_ends(output: &Data, case: &Case, program: &Program) -> Option<Data> {
+    let texts = leaves_prompts_free(case).then(|| program.open_texts())?;
+    without_ends_anywhere(output, texts.open_ends.iter().chain(&texts.joined_dashes))
+}
+
+/// `output` without the dash of each label such as `Difference-`.
+pub fn without_joined_dashes(output: &Data, case: &Case, program: &Program) -> Option<Data> {
+    let texts = leaves_prompts_free(case).then(|| program.open_texts())?;
+    without_ends_anywhere(output, texts.joined_dashes.iter())
+}
+
+fn without_ends_anywhere<'a>(
+    output: &Data,
+    texts: impl Iterator<Item = &'a Regex>,
+) -> Option<Data> {
+    let output = (output.len <= LARGEST).then(|| output.bytes())?.ok()?;
+    let text = texts.fold(output.to_vec(), |text, own| own.replace_all(&text, b"$1: $2").into());
+    (text != *output).then(|| Data::new(text))
+}
+
+/// Whether the end of a prompt may be what makes `output` right.
+pub fn may_complete_answer(output: &Data, case: &Case, program: &Program) -> bool {
+    let takes_sign = || may_gain_by_dash(case) || case.settings.comparison.extract.is_some();
+    is_about_number(case)
+        && (parted(output, case, program).is_some()
+            || takes_sign() && program.open_texts().has_dash_at_end)
+}
+
 /// Whether the answer to `case` is a bare number, which the end of a prompt could complete. One with words may hold the prompt itself.
-pub fn is_about_number(case: &Case) -> bool {
+fn is_about_number(case: &Case) -> bool {
     let is_bare =
         |text: &[u8]| !text.windows(2).any(|pair| pair.iter().all(u8::is_ascii_alphabetic));
     leaves_prompts_free(case)
@@ -134,6 +162,20 @@ pub fn may_gain_by_dash(case: &Case) -> bool {
 pub const UNSURE_DASH: &str = "the minus sign of its answer may be the dash at the end of its prompt; \
     give the case an `expected` with a label, or give the score in the adjustments file";
 
+/// Whether `extract` would take a dash for a minus sign that may belong to a label in the reference's `output`.
+pub fn has_unsure_sign(output: &Data, case: &Case, reference: &Program) -> bool {
+    let values = |text: &Data| values_in(&case.settings.comparison, &text.bytes().ok()?).ok();
+    let others = [without_dashes, without_joined_dashes].map(|read| read(output, case, reference));
+    let is_unsigned = |other: &Data| {
+        values(output).zip(values(other)).is_some_and(|(usual, other)| {
+            let loses_sign =
+                |(usual, other): (&Vec<u8>, &Vec<u8>)| usual.strip_prefix(b"-") == Some(other);
+            usual.len() == other.len() && usual.iter().zip(&other).any(loses_sign)
+        })
+    };
+    others.iter().flatten().any(is_unsigned)
+}
+
 /// `output` without each dash between a colon and a number, if the program's own text may have put one there.
 pub fn without_dashes(output: &Data, case: &Case, program: &Program) -> Option<Data> {
     let text =
@@ -145,10 +187,7 @@ pub fn without_dashes(output: &Data, case: &Case, program: &Program) -> Option<D
 }
 
 pub const UNSURE_LABEL: &str = "the dash in its `:-` may be a part of the label, or a minus sign; give the score in the adjustments file";
-pub const UNSURE_ANSWER: &str = "the dash in its `:-` may be a part of the label, or a minus sign; print a space after the label";
-
-/// Says on `findings` that they are about such an output.
-pub fn noted(findings: Findings) -> Findings {
-    let text = "The end of a prompt was not read as the start of the answer.";
-    Findings { note: Some(Note::new(NoteKind::ReadAs, text)), ..findings }
-}
+pub const UNSURE_ANSWER: &str =
+    "prints a dash that may be a part of its label, or a minus sign; print a space after the label";
+pub const UNSURE_END: &str = "the end of a prompt or a label may have run into its answer; give the score in the adjustments file";
+pub const PARTED: &str = "The end of a prompt was not read as the start of the answer.";

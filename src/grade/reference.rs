@@ -9,6 +9,7 @@ use super::grader::Grader;
 use super::kinds::{kind_of, last_line_suffix, validate};
 use super::outcome::EXCERPT;
 use super::prepared::Prepared;
+use super::prompts;
 use super::schedule::grade_thoroughly;
 use crate::exec::OutcomeCache;
 use crate::model::{Assessment, Case, Worth, decide};
@@ -76,6 +77,11 @@ pub fn answer(
         let details = if is_short { String::new() } else { last_lines(&ran.stderr, &output) };
         let what = reason + &last_line_suffix(&ran) + &details;
         return Err(Unanswered { doubtful, ..failed(&what) });
+    }
+    let has_values =
+        prepared.runner(grader).keyboard.is_allowed && case.settings.comparison.extract.is_some();
+    if has_values && prompts::has_unsure_sign(&ran.stdout, case, program) {
+        return Err(failed(prompts::UNSURE_ANSWER));
     }
     let kind = kind_of(case).with_answer(case, &ran).map_err(|what| failed(&what))?;
     let case = Case { kind, settings, ..case.clone() };

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::outcome::Findings;
-use crate::model::{Case, Data, Kind, Note, NoteKind};
+use crate::model::{Case, Data, Kind};
 
+pub const CLEARED: &str = "The codes that clear the screen were ignored.";
 const LARGEST: u64 = 1 << 20;
 const ESCAPE: u8 = 0x1b;
 
@@ -23,12 +23,4 @@ pub fn without_clearing(output: &Data, case: &Case) -> Option<Data> {
     let output = output.bytes().ok().filter(|text| text.contains(&ESCAPE))?;
     let is_plain = !expected.head(LARGEST as usize).ok()?.contains(&ESCAPE);
     (is_plain && CLEARING.is_match(&output)).then(|| Data::new(CLEARING.replace_all(&output, b"")))
-}
-
-/// Says on `findings` that they are about such an output.
-pub fn noted(findings: Findings) -> Findings {
-    Findings {
-        note: Some(Note::new(NoteKind::ReadAs, "The codes that clear the screen were ignored.")),
-        ..findings
-    }
 }

@@ -7,7 +7,7 @@ use super::early_exit::body_of_main;
 use super::pattern::pattern;
 use super::source::{Source, identifiers};
 use super::{PlanRequest, c, java};
-use crate::model::{Note, NoteKind};
+use crate::model::{File, Note, NoteKind};
 
 pub fn fit_to_callers(sources: &mut [Source], request: PlanRequest, notes: &mut Vec<Note>) {
     let supplied = sources.iter().filter(|own| own.supplied).map(|own| &own.file);
@@ -49,6 +49,14 @@ pub fn fit_to_callers(sources: &mut [Source], request: PlanRequest, notes: &mut 
             notes.push(Note::new(NoteKind::ReadAs, text));
         }
     }
+}
+
+/// Whether `file` keeps a reader of its input in a type whose fields are not set anew.
+pub fn keeps_reader(file: &File) -> bool {
+    let field = pattern!(
+        r"(?:enum|interface|static (?:final )?class) [^{};]+\{[^{}]*= *new [^{};]*System\.in\)"
+    );
+    java::is_source(file) && field.is_match(&c::blanked(&read_text(file)))
 }
 
 /// The pattern of a statement that ends the program in `text`.

@@ -3,9 +3,9 @@
 use bstr::ByteSlice;
 
 use super::dependencies::read_text;
-use super::make::is_makefile;
+use super::make::{self, is_makefile};
 use super::pattern::pattern;
-use super::{c, shell};
+use super::{Plan, c, shell};
 use crate::model::File;
 
 /// What a run in a folder without the earlier build is good for.
@@ -231,4 +231,15 @@ mod tests {
             assert_eq!(command.fresh_run(), run, "{line}");
         }
     }
+}
+
+/// Where Make does not build everything anew, an old object would pass for its broken source.
+pub fn plan_without_products(plan: &Plan, supplied: &[File]) -> Plan {
+    let mut plan = plan.clone();
+    if plan.language.name == make::NAME {
+        let is_given = |file: &File| supplied.iter().any(|own| own.path == file.path);
+        plan.files = without_products(&plan.files, is_given);
+        plan.data.retain(|own| plan.files.iter().any(|file| file.path == own.path));
+    }
+    plan
 }

@@ -10,7 +10,7 @@ use super::source::{identifiers, module_names};
 use super::table::is_vendored;
 use super::test_runner::has_standard_name;
 use super::versions::folder_of;
-use super::{javascript, late_names, newer_library, python, shell};
+use super::{called_main, javascript, late_names, newer_library, python, shell};
 use crate::model::{File, file_name};
 
 /// Students install these without a word, or have them on Windows. Any other name that a hand-in does not declare may be a slip.
@@ -154,6 +154,13 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     if let Some(name) = clash_with_case(stderr, files) {
         return Some(format!(
             "its {name} has the name of one in a case's driver; rename either, {REMEDY}"
+        ));
+    }
+    let is_spent =
+        ["NoSuchElementException", "Scanner closed"].iter().any(|sign| stderr.contains(sign));
+    if is_spent && has(".main(") && own().any(called_main::keeps_reader) {
+        return Some(format!(
+            "it keeps one reader of its input, where the tests call `main` several times; try it by hand, {REMEDY}"
         ));
     }
     if let Some(lack) = lack_in_commands_build(stderr) {

@@ -22,8 +22,9 @@ pub fn lack_in(stderr: &str, files: &[File]) -> Option<String> {
         // Where the program was started, its author has seen the same error.
         let is_started = !stderr.contains("<call>") && imports == 1 && modules().count() == 1;
         let imports_it = |line: &str| {
-            line.split_once("import ")
-                .is_some_and(|(_, names)| identifiers(names).any(|own| own == &missed[1]))
+            line.split_once("import ").is_some_and(|(_, names)| {
+                names.starts_with('*') || identifiers(names).any(|own| own == &missed[1])
+            })
         };
         Some(!is_started && has_line(&imports_it))
     };

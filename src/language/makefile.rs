@@ -266,14 +266,13 @@ fn output_folders(text: &str) -> BTreeSet<String> {
 
 fn without_exe(text: &str) -> String {
     let program = pattern!(r"(?-u)([\w$()/-]+)\.exe\b");
+    let named =
+        if program.is_match(text) { program } else { pattern!(r"(?m-u) -o +([\w-]+)(?: |$)") };
     let names =
-        BTreeSet::from_iter(program.captures_iter(text).map(|found| found.extract::<1>().1[0]));
+        BTreeSet::from_iter(named.captures_iter(text).map(|found| found.extract::<1>().1[0]));
     let all = Vec::from_iter(names).join(" ");
     let plain = program.replace_all(text, "$1");
     let plain = pattern!(r"(?m)= *\.exe *$").replace_all(&plain, "=");
-    let made =
-        pattern!(r"(?m-u) -o +([\w-]+)(?: |$)").captures_iter(text).filter(|_| all.is_empty());
-    let all = Vec::from_iter(made.map(|found| found[1].to_owned())).join(" ") + &all;
     if all.is_empty() { plain.into_owned() } else { plain.replace(" *.exe", &format!(" {all}")) }
 }
 

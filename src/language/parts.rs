@@ -103,11 +103,13 @@ pub(super) fn goals(problem: &Problem) -> Vec<BTreeSet<String>> {
     let made = names(&starts);
     match &problem.handin.entry[..] {
         _ if made.is_empty() => return Vec::new(),
-        // Each command makes its own goal, so any one of them is enough to go on.
-        _ if !starts_entry && ready.is_empty() => {
-            return Vec::from_iter(made.into_iter().map(|name| BTreeSet::from([name])));
+        // A command that makes its own goal needs no other, and one that finds no program fails by itself.
+        _ if !starts_entry => {
+            let without = |name| ready.iter().filter(|own| *own != name).cloned().collect();
+            let fewer = std::iter::once(ready.clone()).chain(ready.iter().map(without));
+            let singles = made.into_iter().map(|name| BTreeSet::from([name]));
+            return fewer.chain(singles).filter(|goals| !goals.is_empty()).collect();
         }
-        _ if !starts_entry => return vec![ready],
         [entry] => return vec![ready.into_iter().chain([entry.clone()]).collect()],
         _ => {}
     }

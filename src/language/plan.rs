@@ -67,16 +67,16 @@ pub fn plan_hand_in(
     if let Some(largest) = request.handin.largest.filter(|&largest| size > largest) {
         return Err(Unplanned::TooLong(largest));
     }
-    let Some(own) = leave_in_place(files, request, leniency.reading, notes) else {
-        return Ok(Plan {
-            handed_in: files.to_vec(),
-            ..plan_files(files, request, leniency, notes)?
-        });
+    let plan = match leave_in_place(files, request, leniency.reading, notes) {
+        Some(own) => {
+            let request = PlanRequest { handin: &own.handin, ..request };
+            let mut plan = plan_files(&own.files, request, leniency, notes)?;
+            own.add_copies(&mut plan.files);
+            plan
+        }
+        None => plan_files(files, request, leniency, notes)?,
     };
-    let mut plan =
-        plan_files(&own.files, PlanRequest { handin: &own.handin, ..request }, leniency, notes)?;
-    own.add_copies(&mut plan.files);
-    Ok(plan)
+    Ok(Plan { handed_in: files.to_vec(), ..plan })
 }
 
 fn plan_files(

@@ -14,6 +14,12 @@ pub struct OpenTexts {
     pub prompts: Vec<Regex>,
     /// These are such as `Sum is:-`, whose dash may after all be a minus sign.
     pub labels: Vec<Regex>,
+    /// These may be prompts with such an end. They match anywhere, and a second group is the start of a number.
+    pub open_ends: Vec<Regex>,
+    /// The same for labels such as `Difference-`.
+    pub joined_dashes: Vec<Regex>,
+    /// Whether any text ends with a dash.
+    pub has_dash_at_end: bool,
     /// Whether any `:-` stands before a value, also one that is not sure to be a label's.
     pub has_dash_before_value: bool,
 }
@@ -28,12 +34,38 @@ impl OpenTexts {
         let texts = Vec::from_iter(
             files.iter().filter_map(|file| Some(decode(&file.data.head(1 << 16).ok()?))),
         );
-        let prompts = texts.iter().flat_map(|text| prompt.captures_iter(text));
+        let all = |pattern: &regex::Regex| {
+            let found = texts.iter().flat_map(|text| pattern.captures_iter(text));
+            Vec::from_iter(found.map(|found| found.extract::<1>().1[0]))
+        };
+        let prompts = all(prompt);
+        let numbered =
+            all(pattern!(r#"(?:["'`]|\\[nt])([^"'`\n\\]*[A-Za-z]{2}(?: ?#?[0-9]+| -))["'`]"#));
+        let dashed = all(pattern!(
+            r#"(?:["'`]|\\[nt])([^"'`\n\\]*[A-Za-z]{2}-)(?:["'`]|%[0-9.]*l*[difug]|\$?\{|\$[(A-Za-z])"#
+        ));
+        let anywhere = |text: &&str| {
+            let (start, end) = split_end(text).filter(|(start, end)| {
+                text.ends_with(end) && !start.trim_end().ends_with([':', '='])
+            })?;
+            // After a word and a space, the same text is the end of another.
+            let before = if start.is_empty() { "^" } else { "(?:^ *|[^ ]|[^A-Za-z] +)" };
+            Regex::new(&format!("(?m)({before}{start}){end}(-?[0-9])")).ok()
+        };
         let dash = pattern!(r#":-(?:%|\$[({A-Za-z]|\{|["'`])"#);
         Self {
             has_dash_before_value: texts.iter().any(|text| dash.is_match(text)),
+            has_dash_at_end: texts.iter().any(|text| text.contains("-\"") || text.contains("-'")),
+            open_ends: prompts
+                .iter()
+                .chain(&numbered)
+                .filter_map(anywhere)
+                .take(MOST_PROMPTS)
+                .collect(),
+            joined_dashes: dashed.iter().filter_map(anywhere).take(MOST_PROMPTS).collect(),
             prompts: prompts
-                .filter_map(|found| pattern_for(found.extract::<1>().1[0]))
+                .iter()
+                .filter_map(|prompt| pattern_for(prompt))
                 .take(MOST_PROMPTS)
                 .collect(),
             labels: texts.iter().flat_map(|text| dashed_labels(text)).take(MOST_PROMPTS).collect(),
@@ -76,10 +108,14 @@ fn field() -> &'static regex::Regex {
 fn pattern_for(prompt: &str) -> Option<Regex> {
     // An answer too may be printed just before the program reads.
     pattern!(r"(?i-u)\b(?:enter|type|give)\b|^ *input\b|:-$").find(prompt)?;
-    let field = field();
-    let end = pattern!(r"(?:[0-9]+|-|%l*[disf]|\$?\{[^}]*\})$").find(prompt)?;
-    let start = Some(&prompt[..end.start()]).filter(|text| text.contains(char::is_alphabetic))?;
-    let start = Vec::from_iter(field.split(start).map(regex::escape)).join("[0-9]+");
-    let end = if field.is_match(end.as_str()) { "[0-9]" } else { end.as_str() };
-    Regex::new(&format!("^({start}){end}")).ok()
+    let (start, end) = split_end(prompt)?;
+    start.contains(char::is_alphabetic).then(|| Regex::new(&format!("^({start}){end}")).ok())?
+}
+
+/// Patterns for the start of `text`, and for the number or dash at its end.
+fn split_end(text: &str) -> Option<(String, &str)> {
+    let end = pattern!(r"(?:[0-9]+|-|%l*[disf]|\$?\{[^}]*\})$").find(text)?;
+    let start =
+        Vec::from_iter(field().split(&text[..end.start()]).map(regex::escape)).join("[0-9]+");
+    Some((start, if field().is_match(end.as_str()) { "[0-9]" } else { end.as_str() }))
 }

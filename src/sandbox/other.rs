@@ -55,6 +55,10 @@ pub fn add_permissions(_: &Path, path: &Path, bits: u32) {
     }
 }
 
+pub fn may_wait_for(_: BorrowedFd) -> bool {
+    true
+}
+
 pub fn descendants() -> Vec<Pid> {
     Vec::new()
 }

@@ -18,7 +18,7 @@ use super::run_environment::RunEnvironment;
 use super::sample::Sample;
 use super::system::USER_NAME;
 use super::terminal::Terminal;
-use super::typist::{Typist, is_in_sleep};
+use super::typist::Typist;
 use super::user_name::listed_name;
 use super::wire::{self, Instruction, RunReport, RunRequest};
 use crate::model::{End, Exceeded, Limits, Provisions, Usage, show_time};
@@ -270,8 +270,9 @@ impl Run<'_> {
     }
 
     fn awaits_line(&self) -> bool {
-        self.typist.as_ref().is_some_and(Typist::is_awaited)
-            && !(self.shows_enter && is_in_sleep(self.first))
+        self.typist
+            .as_ref()
+            .is_some_and(|own| own.is_awaited() && (!self.shows_enter || own.may_be_read()))
     }
 
     fn type_line_if_due(&mut self, buffer: &mut [u8]) -> io::Result<()> {

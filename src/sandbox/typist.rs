@@ -6,9 +6,9 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::Pid;
 
 use super::capture::allow_reopening;
+use super::os;
 use super::terminal::{ENDS, Terminal};
 
 pub struct Typist {
@@ -41,6 +41,11 @@ impl Typist {
         poll(&mut [PollFd::new(&self.reader, PollFlags::IN)], Some(&Timespec::default())) == Ok(0)
     }
 
+    /// Whether the program may be reading now, as far as the system shows.
+    pub fn may_be_read(&self) -> bool {
+        os::may_wait_for(self.reader.as_fd())
+    }
+
     /// Types the next line, or as much of it as any pipe holds. After the last, it ends the input.
     pub fn type_line(mut self) -> io::Result<Option<Self>> {
         let mut keys = [0; 4096];
@@ -50,10 +55,4 @@ impl Typist {
         self.offset += end as u64;
         Ok((end > 0).then_some(self))
     }
-}
-
-/// Whether the system shows that `process` only lets time pass, and so waits for no line yet.
-pub fn is_in_sleep(process: Pid) -> bool {
-    let place = std::fs::read_to_string(format!("/proc/{}/wchan", process.as_raw_nonzero()));
-    place.is_ok_and(|name| name.contains("nanosleep"))
 }

@@ -22,8 +22,8 @@ use crate::content::log_about;
 use crate::exec::ExecError;
 use crate::language::{self, LeftBehind, Leniency, Plan, PlanRequest, Reading, Unplanned};
 use crate::model::{
-    BuildInfo, Case, Digest, File, Kind, Language, Note, Problem, Submission, SubmissionResult,
-    Tool, Ungradable, Verdict,
+    BuildInfo, Case, Digest, Kind, Language, Note, Problem, Submission, SubmissionResult, Tool,
+    Ungradable, Verdict,
 };
 
 const MOST_NOTES: usize = 12;
@@ -343,22 +343,7 @@ impl Builder<'_> {
         let others = failed.map(|own| language::with_other_standards(plan, &own.log));
         let for_mac = failed
             .and_then(|own| language::with_flags_of_mac(plan, &own.log, &problem.handin.supplied));
-        // Where Make does not build everything anew, an old object would pass for its broken source.
-        let fresh = || match plan.language.name == language::make::NAME {
-            true => {
-                let is_given =
-                    |file: &File| problem.handin.supplied.iter().any(|own| own.path == file.path);
-                let files = language::fresh_build::without_products(&plan.files, is_given);
-                let data = plan
-                    .data
-                    .iter()
-                    .filter(|own| files.iter().any(|file| file.path == own.path))
-                    .cloned()
-                    .collect();
-                Plan { files, data, ..plan.clone() }
-            }
-            false => plan.clone(),
-        };
+        let fresh = || language::fresh_build::plan_without_products(plan, &problem.handin.supplied);
         let goals =
             failed.into_iter().flat_map(|_| language::with_named_goals(&fresh(), &needs.layout));
         let classes = failed

@@ -29,12 +29,6 @@ impl Runner<'_> {
             .then(|| prompts::parted_answer(&ran.stdout, case, program).or_else(as_typed))
             .flatten();
         let stdout = parted.unwrap_or(ran.stdout);
-        let takes_sign = case.settings.comparison.extract.as_ref().is_some_and(|own| {
-            !own.contains(":-") && ["-?", "[-", "-]"].iter().any(|sign| own.contains(sign))
-        });
-        if has_values && takes_sign && prompts::without_dashes(&stdout, case, program).is_some() {
-            return Err(NotRun::judge_error(prompts::UNSURE_ANSWER));
-        }
         Ok((ending, Ran { stdout, ..ran }))
     }
 

@@ -4,9 +4,8 @@ use super::{Runner, Task};
 use crate::exec::{ExecError, Lane};
 use crate::grade::kinds::{Finished, kind_of};
 use crate::grade::outcome::{EXCERPT, Findings, Outcome};
-use crate::grade::own_path;
 use crate::grade::suite::{self, Process};
-use crate::grade::{command_lacks, hidden_crash, obstacle, prompts, screen};
+use crate::grade::{command_lacks, hidden_crash, obstacle};
 use crate::language;
 use crate::model::{
     Assessment, Case, Checker, Data, Ending, Exceeded, Kind, Ran, RunSpec, shorten,
@@ -35,7 +34,7 @@ impl Runner<'_> {
             return Ok((Outcome { doubtful: all.doubtful, ..one }, output));
         }
         let findings = match ending.is_as_required() {
-            true => self.with_prompts_parted(task, &ran, self.assess_answer(task, &ran)?)?,
+            true => self.assess_as_seen(task, &ran)?,
             false => Findings::default(),
         };
         let (mut outcome, output) = outcome(task.case, ending, findings, ran);
@@ -43,99 +42,6 @@ impl Runner<'_> {
             self.look_behind_command(task, &mut outcome)?;
         }
         Ok((outcome, output))
-    }
-
-    /// An answer is also right if it differs only in what the program calls itself, by a byte-order mark,
-    /// by the Enter after a prompt, or by clearing the screen.
-    fn assess_answer(
-        &self,
-        &Task { case, program, .. }: &Task,
-        ran: &Ran,
-    ) -> Result<Findings, ExecError> {
-        let Self { executor, checkers, safeguards, .. } = *self;
-        let assess = |ran: &Ran| kind_of(case).assess(&Finished { case, ran, executor, checkers });
-        let findings = assess(ran)?;
-        let as_typed = || {
-            let stdout =
-                self.keyboard.is_allowed.then(|| prompts::parted(&ran.stdout, case, program))??;
-            assess(&Ran { stdout, ..ran.clone() }).ok().map(prompts::noted)
-        };
-        if !matches!(findings.assessment, Assessment::Wrong(_)) {
-            let is_wrong = |other: &Findings| matches!(other.assessment, Assessment::Wrong(_));
-            let is_unsure =
-                prompts::may_gain_by_dash(case) && as_typed().as_ref().is_some_and(is_wrong);
-            return Ok(if is_unsure {
-                Assessment::Failed(prompts::UNSURE_DASH.into()).into()
-            } else {
-                findings
-            });
-        }
-        let others =
-            own_path::under_other_names(&ran.stdout, case, program, &safeguards.reference_names);
-        let mark = self.open_inputs.mark_of_answer(case);
-        let marked =
-            mark.and_then(|mark| Some(Data::new([mark, &ran.stdout.bytes().ok()?].concat())));
-        let mut others = others
-            .into_iter()
-            .chain(marked)
-            .filter_map(|stdout| assess(&Ran { stdout, ..ran.clone() }).ok());
-        let is_right = |other: &Findings| other.assessment.is_right();
-        let as_seen = || {
-            let stdout =
-                self.keyboard.is_allowed.then(|| screen::without_clearing(&ran.stdout, case))??;
-            assess(&Ran { stdout, ..ran.clone() }).ok().map(screen::noted)
-        };
-        let other = others.find(is_right).or_else(|| as_typed().filter(is_right));
-        let in_doubt = || {
-            let stdout = self
-                .keyboard
-                .is_allowed
-                .then(|| prompts::without_dashes(&ran.stdout, case, program))??;
-            assess(&Ran { stdout, ..ran.clone() }).ok().filter(is_right)?;
-            Some(Assessment::Failed(prompts::UNSURE_LABEL.into()).into())
-        };
-        Ok(other.or_else(|| as_seen().filter(is_right)).or_else(in_doubt).unwrap_or(findings))
-    }
-
-    /// The findings at a keyboard, where Enter parts a prompt from the answer, if they are not the `usual` ones.
-    fn with_prompts_parted(
-        &self,
-        task: &Task,
-        ran: &Ran,
-        usual: Findings,
-    ) -> Result<Findings, ExecError> {
-        let (Task { case, program, spec, .. }, was_right) = (task, usual.assessment.is_right());
-        let may_differ = match usual.assessment {
-            Assessment::Wrong(_) => ran.stdout.len > 0,
-            _ => {
-                was_right
-                    && prompts::is_about_number(case)
-                    && (prompts::parted(&ran.stdout, case, program).is_some()
-                        || (prompts::may_gain_by_dash(case)
-                            || case.settings.comparison.extract.is_some())
-                            && ["-\"", "-'"].iter().any(|end| program.source_has(end)))
-            }
-        };
-        let is_tried = may_differ && self.keyboard.is_allowed;
-        let Some(spec) = is_tried.then(|| prompts::with_enter_shown(spec, case, program)).flatten()
-        else {
-            return Ok(usual);
-        };
-        let typed = self.executor.run(Lane::Submission, program, &spec)?.stdout;
-        // The number in a prompt must not pass for the answer, unless a pattern says where that is. An answer may
-        // also stand before a read.
-        let keeps_ends = was_right || case.settings.comparison.extract.is_some();
-        let ways =
-            [(!was_right).then_some(true), keeps_ends.then_some(false)].into_iter().flatten();
-        for stdout in
-            ways.filter_map(|drops_ends| prompts::parted_at_enter(&ran.stdout, &typed, drops_ends))
-        {
-            let other = self.assess_answer(task, &Ran { stdout, ..ran.clone() })?;
-            if other.assessment.is_right() != was_right {
-                return Ok(prompts::noted(other));
-            }
-        }
-        Ok(usual)
     }
 
     /// Looks for what a command has lacked, though its exit code or its redirections hide that.

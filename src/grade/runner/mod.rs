@@ -1,6 +1,7 @@
 //! Running one built program on one case, whoever wrote the program.
 
 mod answers;
+mod as_seen;
 mod assess;
 mod unbuilt;
 

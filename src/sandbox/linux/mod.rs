@@ -34,7 +34,7 @@ use rustix::fs::{MemfdFlags, SealFlags};
 pub use footprint::Footprint;
 pub use identity::fork_launcher;
 pub use isolator::Isolator;
-pub use tree::{TreeSampler, descendants, memory_file_bytes, unlinked_bytes};
+pub use tree::{TreeSampler, descendants, may_wait_for, memory_file_bytes, unlinked_bytes};
 
 /// This flag makes `wait4` also wait for children that were cloned with an unusual exit signal.
 pub const WAIT_ALL: i32 = libc::__WALL;

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::Read;
-use std::os::unix::fs::MetadataExt;
+use std::os::fd::BorrowedFd;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -106,6 +107,45 @@ fn walk(most: usize) -> Vec<Process> {
 /// ones.
 pub fn descendants() -> Vec<Pid> {
     walk(256).into_iter().filter_map(|process| Pid::from_raw(process.pid)).collect()
+}
+
+/// Whether a descendant may be waiting to read `input`, and not for time to pass or for another process.
+pub fn may_wait_for(input: BorrowedFd) -> bool {
+    use libc::{
+        SYS_clock_nanosleep, SYS_futex, SYS_nanosleep, SYS_rt_sigsuspend, SYS_wait4, SYS_waitid,
+    };
+    const OTHER_WAITS: [libc::c_long; 7] = [
+        -1,
+        SYS_futex,
+        SYS_wait4,
+        SYS_waitid,
+        SYS_nanosleep,
+        SYS_clock_nanosleep,
+        SYS_rt_sigsuspend,
+    ];
+    let inode = rustix::fs::fstat(input).map_or(0, |file| file.st_ino);
+    let is_other_pipe = |dir: &str, fd: &str| {
+        let path = format!("{dir}/fd/{}", u32::from_str_radix(fd.strip_prefix("0x")?, 16).ok()?);
+        let file = read_proc(|| fs::metadata(&path).ok())?;
+        Some(file.file_type().is_fifo() && file.ino() != inode)
+    };
+    let may_wait = |dir: String| {
+        let Some(call) = read_proc(|| read(&format!("{dir}/syscall"))) else {
+            return Path::new(&dir).exists();
+        };
+        let mut words = call.split_whitespace();
+        match words.next().and_then(|number| number.parse().ok()) {
+            Some(libc::SYS_read) => {
+                words.next().and_then(|fd| is_other_pipe(&dir, fd)) != Some(true)
+            }
+            Some(number) => !OTHER_WAITS.contains(&number),
+            None => false,
+        }
+    };
+    walk(256).into_iter().any(|Process { pid, .. }| {
+        let threads = format!("/proc/{pid}/task");
+        ids_in(&threads).into_iter().any(|thread| may_wait(format!("{threads}/{thread}")))
+    })
 }
 
 /// Returns the size of the files on `dir`'s disk that descendants have deleted but still hold open.

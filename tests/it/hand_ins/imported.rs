@@ -21,6 +21,11 @@ fn a_block_that_stops_for_input_keeps_its_imports_and_constants() {
             &[("lab.py", "def f():\n return math.floor(3)\nif input():\n import math\n")],
         ),
         (
+            "all",
+            "judge_error",
+            &[("lab.py", "def f():\n return floor(3)\nif input():\n from math import *\n")],
+        ),
+        (
             "star",
             "accepted",
             &[("lab.py", "def f():\n return pow(3, 1, 5)\nif input():\n from math import *\n")],

@@ -301,7 +301,15 @@ fn a_helpers_scanner_is_made_anew_for_each_call_of_main() {
     );
     let lab =
         "class Lab { public static void main(String[] a) { System.out.println(2 * In.next()); } }";
-    grade(&project, &[("right", "accepted", &[("Lab.java", lab), helper])]);
+    let constant = (
+        "In.java",
+        "interface In { java.util.Scanner S = new java.util.Scanner(System.in); static int next() { return S.nextInt(); } }",
+    );
+    let class: &[Student] = &[
+        ("right", "accepted", &[("Lab.java", lab), helper]),
+        ("constant", "judge_error", &[("Lab.java", lab), constant]),
+    ];
+    grade(&project, class);
 }
 
 #[test]

@@ -250,10 +250,16 @@ fn a_broken_extra_in_the_default_goal_costs_nothing_that_does_not_need_it() {
         "{ command = 'make clean >/dev/null && make lab && ./lab' }",
         "{ command = 'make clean lab && ./lab' }",
         "{ command = 'make -B -j2 lab CFLAGS=-g 2>&1 && ./lab' }",
-        "{ command = './lab' }, { command = 'make extra && ./extra || true' }",
     ] {
         grade(&Project::with(&format!("limits.time = 20\ncase = [{cases}]")), class);
     }
+    let cases = "{ command = './lab' }, { command = 'make extra && ./extra || true' }";
+    let project = Project::with(&format!("limits.time = 20\ncase = [{cases}]"));
+    grade(&project, &[class[0], ("broken", "wrong_answer", class[1].2)]);
+    let cases = "{ command = 'make lab && ./lab' }, { command = './extra' }";
+    let project = Project::with(&format!("limits.time = 20\ncase = [{cases}]"));
+    let run = grade(&project, &[("right", "wrong_answer", class[0].2)]);
+    assert_eq!(run.row("right")["score"], 1.0);
 }
 
 #[test]

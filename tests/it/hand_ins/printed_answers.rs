@@ -143,3 +143,51 @@ fn a_screen_may_be_cleared_and_held_in_any_spelling() {
     ];
     grade(&Project::with("[[case]]\nexpected = '3'"), class);
 }
+
+#[test]
+fn an_end_that_no_enter_shows_is_left_to_staff() {
+    let prints =
+        |body: &str| format!("#include <stdio.h>\nint main(void) {{ int a = 2, b = 3; {body} }}");
+    let class: &[Student] = &[
+        ("joined", "judge_error", &[("a.c", &prints(r#"printf("Total-%d", a + b);"#))]),
+        ("wrong", "wrong_answer", &[("a.c", &prints(r#"printf("Total-%d", a * b);"#))]),
+        (
+            "wordless",
+            "judge_error",
+            &[("a.c", &prints(r#"printf("-"); scanf("%d", &a); printf("%d", a + b);"#))],
+        ),
+        (
+            "kept",
+            "judge_error",
+            &[("a.c", &prints(r#"char *p = "Number 2"; printf("%s%d", p, a + b);"#))],
+        ),
+    ];
+    grade(&contains("5"), class);
+    let class: &[Student] = &[
+        ("joined", "judge_error", &[("a.c", &prints(r#"printf("Total-%d", a + b);"#))]),
+        ("signed", "accepted", &[("a.c", &prints(r#"printf("Total -%d", a + b);"#))]),
+    ];
+    grade(&contains("-5"), class);
+    let plain = prints(r#"printf("Total: %d", a + b);"#);
+    for (pattern, verdict) in [("-?[0-9]+$", "judge_error"), ("[0-9]+$", "accepted")] {
+        let answered = Project::with(&format!(
+            "reference = 'r.c'\ncompare.extract = '{pattern}'\n[[case]]\ninput = '1'"
+        ));
+        answered.file("p/r.c", prints(r#"printf("Total-%d", a + b);"#));
+        grade(&answered, &[("ann", verdict, &[("a.c", &plain)])]);
+    }
+}
+
+#[test]
+fn a_line_is_typed_only_when_it_is_read() {
+    let asks = |sum: &str| {
+        format!(
+            "#!/bin/sh\nfor i in 8 9; do printf 'Zahl '; sleep 0.05; printf $i; read a; s=$((s + a)); done\necho $(({sum}))"
+        )
+    };
+    let class: &[Student] = &[
+        ("right", "accepted", &[("a.sh", &asks("s"))]),
+        ("wrong", "wrong_answer", &[("a.sh", &asks("s + 10"))]),
+    ];
+    grade(&contains("5"), class);
+}

@@ -1,0 +1,130 @@
+//! Assesses an output as a person at the keyboard would have seen it.
+
+use super::{Runner, Task};
+use crate::exec::{ExecError, Lane, Program};
+use crate::grade::kinds::{Finished, kind_of};
+use crate::grade::outcome::Findings;
+use crate::grade::{own_path, prompts, screen};
+use crate::model::{Assessment, Case, Data, Ran};
+
+fn is_wrong(findings: &Findings) -> bool {
+    matches!(findings.assessment, Assessment::Wrong(_))
+}
+
+fn unsure(why: &str) -> Findings {
+    Assessment::Failed(why.into()).into()
+}
+
+impl Runner<'_> {
+    /// Tries the other readings of the output, then the run with typed input, and last the doubts about a failure.
+    pub(super) fn assess_as_seen(&self, task: &Task, ran: &Ran) -> Result<Findings, ExecError> {
+        let usual = self.assess_in_any_reading(task, ran)?;
+        if !self.keyboard.is_allowed {
+            return Ok(usual);
+        }
+        let passes_by_dash = |findings: &Findings, without: fn(&Data, &Case, &Program) -> _| {
+            let other =
+                || self.assess_other(task, ran, without(&ran.stdout, task.case, task.program));
+            findings.assessment.is_right()
+                && prompts::may_gain_by_dash(task.case)
+                && other().is_some_and(|own| is_wrong(&own))
+        };
+        if passes_by_dash(&usual, prompts::parted) {
+            return Ok(unsure(prompts::UNSURE_DASH));
+        }
+        let findings = self.with_prompts_parted(task, ran, usual)?;
+        if passes_by_dash(&findings, prompts::without_joined_dashes) {
+            return Ok(unsure(prompts::UNSURE_DASH));
+        }
+        let doubt = is_wrong(&findings).then(|| self.doubt_about_failure(task, ran));
+        Ok(doubt.flatten().map_or(findings, unsure))
+    }
+
+    fn assess(&self, &Task { case, .. }: &Task, ran: &Ran) -> Result<Findings, ExecError> {
+        let Self { executor, checkers, .. } = *self;
+        kind_of(case).assess(&Finished { case, ran, executor, checkers })
+    }
+
+    /// The findings on `ran`, had it printed `stdout`.
+    fn assess_other(&self, task: &Task, ran: &Ran, stdout: Option<Data>) -> Option<Findings> {
+        self.assess(task, &Ran { stdout: stdout?, ..ran.clone() }).ok()
+    }
+
+    /// An answer is also right if it differs only in what the program calls itself, by a byte-order mark,
+    /// by the Enter after a prompt, or by clearing the screen.
+    fn assess_in_any_reading(&self, task: &Task, ran: &Ran) -> Result<Findings, ExecError> {
+        let (&Task { case, program, .. }, stdout) = (task, &ran.stdout);
+        let findings = self.assess(task, ran)?;
+        if !is_wrong(&findings) {
+            return Ok(findings);
+        }
+        let if_right =
+            |other| self.assess_other(task, ran, other).filter(|own| own.assessment.is_right());
+        let renamed =
+            own_path::under_other_names(stdout, case, program, &self.safeguards.reference_names);
+        let mark = self.open_inputs.mark_of_answer(case);
+        let marked = mark.and_then(|mark| Some(Data::new([mark, &stdout.bytes().ok()?].concat())));
+        let at_keyboard = || {
+            let parted = if_right(prompts::parted(stdout, case, program));
+            parted.map(|own| own.read_as(prompts::PARTED)).or_else(|| {
+                Some(if_right(screen::without_clearing(stdout, case))?.read_as(screen::CLEARED))
+            })
+        };
+        let other = renamed.into_iter().chain(marked).map(Some).find_map(if_right);
+        Ok(other.or_else(|| self.keyboard.is_allowed.then(at_keyboard)?).unwrap_or(findings))
+    }
+
+    /// The findings at a keyboard, where Enter parts a prompt from the answer, if they are not the `usual` ones.
+    fn with_prompts_parted(
+        &self,
+        task: &Task,
+        ran: &Ran,
+        usual: Findings,
+    ) -> Result<Findings, ExecError> {
+        let (Task { case, program, spec, .. }, was_right) = (task, usual.assessment.is_right());
+        let may_differ = match was_right {
+            true => prompts::may_complete_answer(&ran.stdout, case, program),
+            false => is_wrong(&usual) && ran.stdout.len > 0,
+        };
+        let Some(spec) =
+            may_differ.then(|| prompts::with_enter_shown(spec, case, program)).flatten()
+        else {
+            return Ok(usual);
+        };
+        let type_input =
+            || self.executor.run(Lane::Submission, program, &spec).map(|own| own.stdout);
+        let typed = type_input()?;
+        let overturned = |drops_ends| {
+            let stdout = prompts::parted_at_enter(&ran.stdout, &typed, drops_ends)?;
+            let other = self.assess_in_any_reading(task, &Ran { stdout, ..ran.clone() }).ok();
+            other.filter(|own| own.assessment.is_right() != was_right)
+        };
+        Ok(match overturned(!was_right) {
+            Some(_) if was_right && type_input()?.digest != typed.digest => {
+                unsure(prompts::UNSURE_END)
+            }
+            Some(other) => other.read_as(prompts::PARTED),
+            // The number in a prompt must not pass for the answer, but an answer may also stand before a read.
+            None if !was_right
+                && case.settings.comparison.extract.is_some()
+                && overturned(false).is_some() =>
+            {
+                unsure(prompts::UNSURE_END)
+            }
+            None => usual,
+        })
+    }
+
+    /// Says so if the answer is right without what may be the end of a prompt or of a label.
+    fn doubt_about_failure(&self, task: &Task, ran: &Ran) -> Option<&'static str> {
+        let (Task { case, program, .. }, stdout) = (task, &ran.stdout);
+        let passes = |other| {
+            self.assess_other(task, ran, other).is_some_and(|own| own.assessment.is_right())
+        };
+        match passes(prompts::without_dashes(stdout, case, program)) {
+            true => Some(prompts::UNSURE_LABEL),
+            false => passes(prompts::without_open_ends(stdout, case, program))
+                .then_some(prompts::UNSURE_END),
+        }
+    }
+}
