@@ -66,7 +66,9 @@ pub fn scripts_of(case: &Case, program: &Program) -> Vec<String> {
 /// Whether a command that has passed could lack a tool, so that its errors are worth a look.
 pub fn may_lack_tool(case: &Case, program: &Program, executor: &Executor) -> bool {
     let is_indirect = |line: &str| {
-        [" -m ", " -jar ", " -exec ", "sh -c ", "; $", "! $"].iter().any(|sign| line.contains(sign))
+        [" -m ", " -jar ", " -exec ", "sh -c ", "; $", "! $", "git "]
+            .iter()
+            .any(|sign| line.contains(sign))
     };
     case.kind.command().is_some_and(is_indirect)
         || !absent_programs(case, program, executor).is_empty()
@@ -82,6 +84,9 @@ pub fn hidden_in(
 ) -> Option<String> {
     if errors.is_empty() {
         return None;
+    }
+    if let Some(why) = lack_of_repository(case, program, errors) {
+        return Some(why);
     }
     let of_runtime =
         pattern!(r"(?m)(?:python[0-9.]*: No module named|Unable to access jarfile) (\S+)$");
@@ -113,6 +118,16 @@ pub fn hidden_in(
     Some(format!(
         "the command needs `{name}`, which is not there; install it, or supply it in `files`"
     ))
+}
+
+/// Says so if these `errors` show that a command has asked git about the hand-in's own repository.
+pub fn lack_of_repository(case: &Case, program: &Program, errors: &str) -> Option<String> {
+    const LACK: &str = "the command asks git about the hand-in, whose repository no case is given; \
+        check that outside the judge, and use the adjustments file";
+    let scripts =
+        errors.contains("not a git repository").then(|| scripts_of(case, program).concat())?;
+    let makes_one = scripts.contains("{run}") || is_in_own_source(program, "git ");
+    (scripts.contains("git ") && !makes_one).then(|| LACK.into())
 }
 
 /// Whether the command of `case` searches without starting the program, and does not provide for a failure.

@@ -44,21 +44,39 @@ pub fn with_enter_shown(spec: &RunSpec, case: &Case, program: &Program) -> Optio
     })
 }
 
-/// The `usual` output with a gap after each prompt whose number, dash or dot runs into a number, if `typed` is that
-/// output with more line ends. With `drops_ends`, those ends are left out, and so is a word that runs into a word.
-/// No line end is added, since a program may have forgotten it.
-pub fn parted_at_enter(usual: &Data, typed: &Data, drops_ends: bool) -> Option<Data> {
+struct Line {
+    text: Vec<u8>,
+    /// Whether it has no end but that of an Enter.
+    is_prompt: bool,
+}
+
+/// Splits the `usual` output as a keyboard does, if `typed` is that output with more line ends.
+fn lines_at_keyboard(usual: &Data, typed: &Data) -> Option<Vec<Line>> {
     (usual.len < typed.len && typed.len <= LARGEST).then_some(())?;
     let (usual, typed) = (usual.bytes().ok()?, typed.bytes().ok()?);
-    let (mut rest, mut text) = (&usual[..], Vec::new());
+    let (mut rest, mut lines) = (&usual[..], Vec::new());
     for line in typed.lines_with_terminator() {
-        if let Some(after) = rest.strip_prefix(line) {
-            rest = after;
-            text.extend(line);
+        let is_prompt = !rest.starts_with(line);
+        let text = if is_prompt { line.strip_suffix(b"\n")? } else { line };
+        rest = rest.strip_prefix(text)?;
+        lines.push(Line { text: text.to_vec(), is_prompt });
+    }
+    rest.is_empty().then_some(lines)
+}
+
+/// The `usual` output with a gap after each prompt whose number, dash or dot runs into a number, as `typed`
+/// shows them. With `drops_ends`, those ends are left out, and so is a word that runs into a word.
+/// No line end is added, since a program may have forgotten it.
+pub fn parted_at_enter(usual: &Data, typed: &Data, drops_ends: bool) -> Option<Data> {
+    let (lines, mut text) = (lines_at_keyboard(usual, typed)?, Vec::new());
+    let (usual, mut offset) = (usual.bytes().ok()?, 0);
+    for Line { text: prompt, is_prompt } in &lines {
+        offset += prompt.len();
+        if !is_prompt {
+            text.extend(prompt);
             continue;
         }
-        let prompt = line.strip_suffix(b"\n")?;
-        rest = rest.strip_prefix(prompt)?;
+        let (prompt, rest) = (&prompt[..], &usual[offset..]);
         let before_word = prompt.trim_end_with(char::is_alphabetic);
         if drops_ends
             && before_word.ends_with(b" ")
@@ -80,7 +98,25 @@ pub fn parted_at_enter(usual: &Data, typed: &Data, drops_ends: bool) -> Option<D
         text.extend(if is_open && drops_ends { words } else { prompt });
         text.extend(if is_open { &b": "[..] } else { b"" });
     }
-    (rest.is_empty() && text != *usual).then(|| Data::new(text))
+    (text != *usual).then(|| Data::new(text))
+}
+
+/// The `usual` output without the lines that only an Enter ends in `typed`.
+pub fn without_prompts(usual: &Data, typed: &Data) -> Option<Data> {
+    let lines = lines_at_keyboard(usual, typed)?;
+    let ended = lines.iter().filter(|line| !line.is_prompt).map(|line| &line.text);
+    Some(Data::new(bstr::concat(ended)))
+}
+
+/// The reference's output without its prompts, if `extract` then finds just the values that it does at a keyboard.
+pub fn answer_at_line_start(usual: &Data, typed: &Data, case: &Case) -> Option<Data> {
+    let bare = without_prompts(usual, typed)?;
+    let [in_usual, in_typed, in_bare] = [usual, typed, &bare].map(|text| values(case, text));
+    (in_bare == in_typed && in_bare != in_usual).then_some(bare)
+}
+
+fn values(case: &Case, output: &Data) -> Option<Vec<Vec<u8>>> {
+    values_in(&case.settings.comparison, &output.bytes().ok()?).ok()
 }
 
 /// `output` without the ends of such prompts and of dashed labels, if it has one and `case` leaves prompts free.
@@ -164,10 +200,9 @@ pub const UNSURE_DASH: &str = "the minus sign of its answer may be the dash at t
 
 /// Whether `extract` would take a dash for a minus sign that may belong to a label in the reference's `output`.
 pub fn has_unsure_sign(output: &Data, case: &Case, reference: &Program) -> bool {
-    let values = |text: &Data| values_in(&case.settings.comparison, &text.bytes().ok()?).ok();
     let others = [without_dashes, without_joined_dashes].map(|read| read(output, case, reference));
     let is_unsigned = |other: &Data| {
-        values(output).zip(values(other)).is_some_and(|(usual, other)| {
+        values(case, output).zip(values(case, other)).is_some_and(|(usual, other)| {
             let loses_sign =
                 |(usual, other): (&Vec<u8>, &Vec<u8>)| usual.strip_prefix(b"-") == Some(other);
             usual.len() == other.len() && usual.iter().zip(&other).any(loses_sign)

@@ -74,7 +74,7 @@ impl<'a> Tools<'a> {
         let is_absent = |name: &str| self.executor.toolchains.find_untrusted(name).is_err();
         let fitted =
             |file: &File| language::fit_tool(file, is_absent).unwrap_or_else(|| file.clone());
-        let plan = language::plan(
+        let mut plan = language::plan(
             &Vec::from_iter(files.iter().map(fitted)),
             PlanRequest {
                 problem: role,
@@ -101,6 +101,7 @@ impl<'a> Tools<'a> {
             ))),
             other => ToolError::Failed(about(other.to_string())),
         })?;
+        language::keep_assertions_of_tool(&mut plan);
         let build = self
             .executor
             .build(&plan, self.env, &handin, problem.own_limits.build, true)

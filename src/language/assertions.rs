@@ -1,11 +1,15 @@
 //! Turning on the assertions in the problem's own source. A student's stay as their machine had them.
 
+use std::borrow::Cow;
+
+use regex::Regex;
+
 use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::shared_flags::{CMAKE_LISTS, is_build_file};
 use super::source::{Source, identifiers};
-use super::{c, java};
-use crate::model::File;
+use super::{Plan, c, java};
+use crate::model::{Data, File, file_name};
 
 /// Changes the problem's sources in which the build would otherwise leave the assertions out.
 pub fn keep_assertions(sources: &mut [Source]) {
@@ -16,9 +20,7 @@ pub fn keep_assertions(sources: &mut [Source]) {
     for source in sources.iter_mut().filter(|source| source.supplied) {
         let text = &source.text;
         if source.file.extension() == "rs" {
-            // An optimised build leaves these out.
-            let debug = pattern!(r"(?-u)\bdebug_(assert(?:_eq|_ne)?!)");
-            source.rewrite(debug.replace_all(text, "$1").into_owned());
+            source.rewrite(debug_assertion().replace_all(text, "$1").into_owned());
         } else if is_turned_off
             && source.is_c_family()
             && let Some(text) = with_assertions_on(text)
@@ -69,4 +71,29 @@ pub fn java_assertion_options<'a>(files: impl Iterator<Item = &'a File>) -> Vec<
         }
     }
     options
+}
+
+/// Turns on the assertions of a checker, or of another of the problem's own programs.
+pub fn keep_assertions_of_tool(plan: &mut Plan) {
+    if let Some(at) = plan.run.iter().position(|word| file_name(word) == "java") {
+        plan.run.insert(at + 1, "-ea".into());
+    }
+    for file in &mut plan.files {
+        let (old, new) = match file.extension() {
+            "rs" => (debug_assertion(), "$1"),
+            "js" | "mjs" | "cjs" => (
+                pattern!(r"(?-u)\bconsole\.assert\("),
+                "void ((holds, why = '') => { if (!holds) throw new Error('Assertion failed: ' + why) })(",
+            ),
+            _ => continue,
+        };
+        if let Cow::Owned(text) = old.replace_all(&read_text(file), new) {
+            file.data = Data::new(text);
+        }
+    }
+}
+
+/// An optimised build leaves these out.
+fn debug_assertion() -> &'static Regex {
+    pattern!(r"(?-u)\bdebug_(assert(?:_eq|_ne)?!)")
 }

@@ -135,7 +135,7 @@ pub mod shell;
 mod without_makefile;
 
 pub use as_written::AsWritten;
-pub use assertions::java_assertion_options;
+pub use assertions::{java_assertion_options, keep_assertions_of_tool};
 pub use bash_guard::BashGuard;
 pub use blank::blank_program;
 pub use c::is_header;

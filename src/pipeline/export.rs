@@ -88,6 +88,15 @@ fn exposed(problems: &[Problem]) -> Option<String> {
         .then(|| format!("the copy loads only where these exposed paths exist: {paths}"))
 }
 
+fn dated(problem: &Problem) -> Option<String> {
+    crate::language::reads_clock(problem).then(|| {
+        format!(
+            "{} reads the clock, and the copy keeps today's answers; if they depend on the date, give it as input",
+            problem.id
+        )
+    })
+}
+
 /// Writes the kit, and returns its folder: the problem's own if `alone`, or else a folder of
 /// problems.
 fn write_kit(kits: &[Problem], alone: bool, staging: &Path) -> io::Result<PathBuf> {
@@ -146,6 +155,7 @@ pub fn export_kit(
             kits.extend(kit_of(whole, &mut made)?);
         }
         made.notes.extend(exposed(&kits));
+        made.notes.extend(problems.iter().filter_map(|own| dated(&own.problem)));
         if kits.is_empty() {
             let cause = "every case is hidden, so a kit would be empty; make some visible";
             return Err(Failure::refused(cause));
@@ -229,6 +239,7 @@ pub fn export_autograder(
             .map_err(ExportError::Io)?;
         made.notes.extend(gradescope::warnings(&problems, choices));
         made.notes.extend(exposed(&problems));
+        made.notes.extend(problems.iter().filter_map(dated));
         made.points = export::total(&problems);
         Ok(zip)
     })?;

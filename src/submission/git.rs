@@ -8,6 +8,7 @@
 //! adds 6, but compiles over 100,000 lines of C. `gix` and `git2` also open a repository's files
 //! themselves, whereas this module opens only plain files inside `.git`.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::os::unix::fs::FileExt;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 
 use flate2::read::ZlibDecoder;
 use jiff::Timestamp;
+use regex::Regex;
 
 use crate::content::decode;
 use crate::language::pattern;
@@ -32,28 +34,49 @@ const TREE: u8 = 2;
 const OFFSET_DELTA: u8 = 6;
 const REF_DELTA: u8 = 7;
 
+/// Those who made the checked-out commits of several of these `clones`, as only staff do.
+pub fn shared_authors<'a>(clones: impl Iterator<Item = &'a Path>) -> BTreeSet<String> {
+    let last_author = |clone| Some(author(&Repository::of(clone)?.head_commit()?)?.to_owned());
+    let mut seen = BTreeSet::new();
+    clones.filter_map(last_author).filter(|own| !seen.insert(own.clone())).collect()
+}
+
 /// Returns the committer's time, or `None` if the repository is damaged or of a kind that is not
 /// read here. Somebody else's later commits do not count if they change only documents at the top,
-/// unless `documents_count`.
-pub fn commit_time(clone: &Path, documents_count: bool) -> Option<Timestamp> {
-    let repository = Repository(clone.canonicalize().ok()?.join(".git"));
-    let mut commits = vec![repository.commit(&repository.head()?)?];
-    while !documents_count
-        && commits.len() < MOST_COMMITS
+/// unless `documents_count`. Those of `staff` may also change tests, settings and marks.
+pub fn commit_time(
+    clone: &Path,
+    documents_count: bool,
+    staff: &BTreeSet<String>,
+) -> Option<Timestamp> {
+    let repository = Repository::of(clone)?;
+    let is_by_staff = |commit: &str| author(commit).is_some_and(|own| staff.contains(own));
+    let leaves_work = |commit: &str, parent: &str| {
+        let aside = match is_by_staff(commit) {
+            true => pattern!(
+                r"(?i-u)\.(?:md|pdf|txt|csv|json|html|log|xml|ya?ml)$|^\.|test|^feedback|^(?:auto)?grad(?:ing|es?)\b"
+            ),
+            false if documents_count => return false,
+            false => pattern!(r"(?i-u)\.(?:md|pdf)$|^\.github$|^(?:feedback|grades?)\.txt$"),
+        };
+        repository
+            .work(commit, aside)
+            .is_some_and(|work| Some(work) == repository.work(parent, aside))
+    };
+    let mut commits = vec![repository.head_commit()?];
+    while commits.len() < MOST_COMMITS
         && let Some(last) = commits.last()
         && let Some(parent) = field(last, "parent ").and_then(|id| repository.commit(id))
-        && repository.work(last).is_some_and(|work| Some(work) == repository.work(&parent))
+        && leaves_work(last, &parent)
     {
         commits.push(parent);
     }
-    let author = |commit| field(commit, "author ")?.split_once('>').map(|(author, _)| author);
-    let student = author(commits.last()?);
-    let (parent, is_bot) = (
-        field(commits.last()?, "parent "),
-        student.is_some_and(|own| pattern!(r"(?i-u)\[bot\]|github[ -]action").is_match(own)),
-    );
-    // A shallow clone does not show what a bot has changed, or when the student last did anything.
-    if is_bot && parent.is_some_and(|id| repository.commit(id).is_none()) {
+    let last = commits.last()?;
+    let (student, parent) = (author(last), field(last, "parent "));
+    let is_bot =
+        student.is_some_and(|own| pattern!(r"(?i-u)\[bot\]|github[ -]action").is_match(own));
+    // A shallow clone does not show what somebody else has changed, or when the student last did anything.
+    if (is_bot || is_by_staff(last)) && parent.is_some_and(|id| repository.commit(id).is_none()) {
         return None;
     }
     // The student may have written nothing but documents into a bot's starter.
@@ -73,6 +96,10 @@ pub fn asks_for_document(problem: &Problem) -> bool {
         || scripts.any(|file| file.data.head(1 << 14).is_ok_and(|head| names_one(&decode(&head))))
 }
 
+fn author(commit: &str) -> Option<&str> {
+    field(commit, "author ")?.split_once('>').map(|(author, _)| author)
+}
+
 fn field<'a>(commit: &'a str, name: &str) -> Option<&'a str> {
     commit.lines().take_while(|line| !line.is_empty()).find_map(|line| line.strip_prefix(name))
 }
@@ -84,6 +111,10 @@ fn is_id(text: &str) -> bool {
 struct Repository(PathBuf);
 
 impl Repository {
+    fn of(clone: &Path) -> Option<Self> {
+        Some(Self(clone.canonicalize().ok()?.join(".git")))
+    }
+
     /// Opens only a plain file inside the repository, since a pipe would block and a link could
     /// lead anywhere.
     fn open(&self, name: impl AsRef<Path>) -> Option<File> {
@@ -95,8 +126,8 @@ impl Repository {
         Some(String::from_utf8_lossy(&read_bounded(self.open(name)?)?).trim().to_owned())
     }
 
-    /// Returns the id of the checked-out commit, in hex.
-    fn head(&self) -> Option<String> {
+    /// Returns the checked-out commit.
+    fn head_commit(&self) -> Option<String> {
         let mut value = self.text("HEAD")?;
         if let Some(name) = value.strip_prefix("ref: ") {
             value = self.text(name).or_else(|| {
@@ -105,22 +136,22 @@ impl Repository {
                 Some(refs.find(|&(_, own)| own == name)?.0.to_owned())
             })?;
         }
-        Some(value)
+        self.commit(&value)
     }
 
     fn commit(&self, id: &str) -> Option<String> {
         Some(String::from_utf8_lossy(&self.object(id)?).into_owned())
     }
 
-    /// The entries of the top folder of `commit`, apart from documents and GitHub's settings.
-    fn work(&self, commit: &str) -> Option<Vec<u8>> {
+    /// The entries of the top folder of `commit`, apart from those whose names are set `aside`.
+    fn work(&self, commit: &str, aside: &Regex) -> Option<Vec<u8>> {
         let id = field(commit, "tree ")?;
         let (tree, mut work) = (self.object(id)?, Vec::new());
         let mut rest = &tree[..];
         while let Some(end) = memchr::memchr(0, rest) {
             let entry = rest.split_off(..end + 1 + id.len() / 2)?;
-            let name = entry[..end].to_ascii_lowercase();
-            if ![".md", ".pdf", " .github"].iter().any(|ending| name.ends_with(ending.as_bytes())) {
+            let mode_and_name = String::from_utf8_lossy(&entry[..end]);
+            if !aside.is_match(mode_and_name.split_once(' ')?.1) {
                 work.extend(entry);
             }
         }

@@ -225,6 +225,13 @@ fn a_packages_kit_is_a_package_of_its_samples() {
 }
 
 #[test]
+fn an_export_says_that_it_keeps_todays_answers() {
+    let project = Project::with("reference = 'r.sh'\n[[case]]\ninput = '1'");
+    project.file("p/r.sh", "#!/bin/sh\ndate +%Y");
+    project.judge("export kit p --out kit").exits(0).says(&["keeps today's answers"]);
+}
+
+#[test]
 fn the_shipped_problems_make_a_kit() {
     let project = Project::new();
     let problems =

@@ -2,6 +2,7 @@
 
 mod as_seen;
 mod beside_drivers;
+mod clones;
 mod corpus;
 mod entry_points;
 mod imported;

@@ -290,3 +290,24 @@ fn without_a_reference_a_replaced_builtin_decides_no_score() {
     let sum = lab("x[0]", "def sum(a, b): return a + b");
     grade(&project, &[("task", "accepted", &[("lab.py", &sum)])]);
 }
+
+#[test]
+#[ignore = "needs javac, node and rustc"]
+fn a_checkers_assertions_count() {
+    let java = "class Check { public static void main(String[] a) { \
+        assert new java.util.Scanner(System.in).nextInt() == 3; System.exit(42); } }";
+    let node =
+        "const n = +require('fs').readFileSync(0)\nconsole.assert(n === 3)\nprocess.exit(42)";
+    let rust = "fn main() { let s = std::io::read_to_string(std::io::stdin()).unwrap(); \
+        debug_assert_eq!(s.trim(), \"3\"); std::process::exit(42) }";
+    for (name, checker) in [("Check.java", java), ("check.js", node), ("check.rs", rust)] {
+        let project =
+            Project::with(&format!("compare.checker = '{name}'\n[[case]]\nexpected = '3'"));
+        project.file(&format!("p/{name}"), checker);
+        let class: &[Student] = &[
+            ("right", "accepted", &[("a.sh", "#!/bin/sh\necho 3")]),
+            ("wrong", "judge_error", &[("a.sh", "#!/bin/sh\necho 4")]),
+        ];
+        grade(&project, class);
+    }
+}

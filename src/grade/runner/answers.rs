@@ -23,7 +23,8 @@ impl Runner<'_> {
                 prompts::with_enter_shown(&self.task(case, program).ok()?.spec, case, program)?;
             let typed =
                 self.executor.produce(cache, program, &spec, |ran| ran.usage.succeeded()).ok()?;
-            prompts::parted_at_enter(&ran.stdout, &typed.stdout, false)
+            prompts::answer_at_line_start(&ran.stdout, &typed.stdout, case)
+                .or_else(|| prompts::parted_at_enter(&ran.stdout, &typed.stdout, false))
         };
         let parted = has_values
             .then(|| prompts::parted_answer(&ran.stdout, case, program).or_else(as_typed))

@@ -94,6 +94,16 @@ impl Runner<'_> {
         let type_input =
             || self.executor.run(Lane::Submission, program, &spec).map(|own| own.stdout);
         let typed = type_input()?;
+        if !was_right {
+            let if_right =
+                |other| self.assess_other(task, ran, other).filter(|own| own.assessment.is_right());
+            // The prompt itself must not pass for the answer, nor may a wrong value be dropped with it.
+            if let Some(other) = if_right(prompts::without_prompts(&ran.stdout, &typed))
+                && if_right(Some(typed.clone())).is_some()
+            {
+                return Ok(other.read_as(prompts::PARTED));
+            }
+        }
         let overturned = |drops_ends| {
             let stdout = prompts::parted_at_enter(&ran.stdout, &typed, drops_ends)?;
             let other = self.assess_in_any_reading(task, &Ran { stdout, ..ran.clone() }).ok();

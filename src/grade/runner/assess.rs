@@ -51,7 +51,8 @@ impl Runner<'_> {
         let errors = |spec| executor.run(Lane::Submission, program, spec).map(|ran| ran.stderr);
         let left_out = self.safeguards.left_out_of(case);
         let lack = command_lacks::missing_answer(case, program, &outcome.stderr)
-            .or_else(|| command_lacks::lack_of_conftest(case, program, &outcome.stderr));
+            .or_else(|| command_lacks::lack_of_conftest(case, program, &outcome.stderr))
+            .or_else(|| command_lacks::lack_of_repository(case, program, &outcome.stderr));
         let lack =
             lack.or_else(|| command_lacks::forgotten_script(left_out, program, &outcome.stderr));
         if let Some(why) = lack.or_else(|| command_lacks::forgotten_folder(left_out, program)) {

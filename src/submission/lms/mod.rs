@@ -277,8 +277,9 @@ impl Finder<'_> {
         // A shared prefix means something only if there are at least two names.
         let prefix = hinted.map_or(if all.len() > 1 { shared.len() } else { 0 }, |hint| hint.len());
         let documents_count = self.problems.iter().any(git::asks_for_document);
+        let staff = git::shared_authors(git_clones.iter().map(|entry| entry.path.as_path()));
         let commit_time = |entry: &Entry| {
-            let time = git::commit_time(&entry.path, documents_count);
+            let time = git::commit_time(&entry.path, documents_count, &staff);
             self.log_once(|| {
                 let clone = self.unpack_dirs.show(&entry.path);
                 match time {

@@ -191,3 +191,25 @@ fn a_line_is_typed_only_when_it_is_read() {
     ];
     grade(&contains("5"), class);
 }
+
+#[test]
+fn a_line_starts_after_a_prompt() {
+    let asks = |prompt: &str, sum: &str| {
+        format!("#!/bin/sh\nprintf '{prompt}'; read a; read b; echo \"Sum: $(({sum}))\"")
+    };
+    let (right, wrong) = (asks("Numbers", "a + b"), asks("Sum: 5", "a * b"));
+    let class: &[Student] = &[
+        ("right", "accepted", &[("a.sh", &right)]),
+        ("plain", "accepted", &[("a.sh", &asks("", "a + b"))]),
+        ("wrong", "wrong_answer", &[("a.sh", &wrong)]),
+    ];
+    let input = "[[case]]\ninput = \"2\\n3\"";
+    grade(
+        &Project::with(&format!("compare.mode = 'regex'\n{input}\nexpected = '^Sum: 5$'")),
+        class,
+    );
+    let answered =
+        Project::with(&format!("reference = 'r.sh'\ncompare.extract = '^Sum: (.*)'\n{input}"));
+    answered.file("p/r.sh", &right);
+    grade(&answered, class);
+}
