@@ -116,7 +116,7 @@ impl Data {
     /// Takes over a file, which is deleted when the data is no longer needed.
     pub fn from_temporary(path: tempfile::TempPath) -> io::Result<Self> {
         let Self { digest, len, .. } = Self::from_file(&path)?;
-        Ok(Self { digest, len, place: Place::File(Arc::new(path)) })
+        Ok(Self { digest, len, place: Place::File(Arc::new(path)), saved: None })
     }
 
     /// Works like [`Self::from_file`], and also passes each piece of the file to `inspect`. The
@@ -134,7 +134,7 @@ impl Data {
             let place = Place::Original(Arc::new((path.to_owned(), stamp(&file)?)));
             let (left, right) = hash_halves(&file, 0, len, &inspect)?;
             let digest = hazmat::merge_subtrees_root(&left, &right, Mode::Hash).into();
-            Ok(Self { digest, len, place })
+            Ok(Self { digest, len, place, saved: None })
         };
         scan().map_err(with_path(path))
     }
@@ -213,7 +213,12 @@ impl SpillDir {
         let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
         file.write_all(bytes)?;
         let place = Place::File(Arc::new(file.into_temp_path()));
-        Ok(Data { digest: crate::model::Digest::of_bytes(bytes), len: bytes.len() as u64, place })
+        Ok(Data {
+            digest: crate::model::Digest::of_bytes(bytes),
+            len: bytes.len() as u64,
+            place,
+            saved: None,
+        })
     }
 }
 

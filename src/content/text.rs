@@ -139,7 +139,11 @@ impl SpillDir {
                 "its lines end in CR alone; save it with LF or CRLF, or set `binary = true`";
             return Err(with_path(path)(io::Error::other(cause)));
         }
-        if has_bom || has_cr { self.keep(&normalise(&data.bytes()?)) } else { Ok(data) }
+        if !has_bom && !has_cr {
+            return Ok(data);
+        }
+        let text = self.keep(&normalise(&data.bytes()?))?;
+        Ok(Data { saved: (text.digest != data.digest).then(|| data.into()), ..text })
     }
 }
 

@@ -45,6 +45,7 @@ mod reference_surroundings;
 mod retry;
 mod runner;
 mod safeguards;
+mod saved_data;
 mod schedule;
 mod screen;
 mod second_try;

@@ -7,7 +7,7 @@ use super::command_lacks::missing_program;
 use super::outcome::{Findings, Outcome, TestState};
 use crate::exec::{Executor, Program};
 use crate::language::{self, pattern};
-use crate::model::{Assessment, Case, Ending, Exceeded, Isolation, Kind, Ran, Refusal};
+use crate::model::{Assessment, Case, Ending, Exceeded, File, Isolation, Kind, Ran, Refusal, Tool};
 
 /// Says what stood in the way of the run, if that was not the submission's fault.
 pub fn in_run(
@@ -165,11 +165,15 @@ pub fn leave_to_staff(mut outcome: Outcome, why: &str) -> Outcome {
 }
 
 /// Returns a reason if the interactor used up the time of the program that it talked with.
-pub fn in_conversation(program: &Ran, interactor: &Ran) -> Option<String> {
+pub fn in_conversation(program: &Ran, interactor: &Ran, tool: &Tool) -> Option<String> {
     const SLOW: &str = "the interactor kept the program waiting until its time was up; make it faster, or raise `time`";
     let (program, interactor) = (program.usage, interactor.usage);
+    let sleeps = |file: &File| {
+        let call = pattern!(r"(?-u)\b(?:u|nano)?sleep(?:_for)?(?:\(| [0-9])");
+        file.data.excerpt(1 << 16).is_ok_and(|text| call.is_match(&text))
+    };
     let is_held_up = program.exceeded == Some(Exceeded::Wall)
-        && interactor.cpu > program.wall / 2
-        && interactor.cpu > program.cpu * 4;
+        && (interactor.cpu > program.wall / 2 && interactor.cpu > program.cpu * 4
+            || matches!(tool, Tool::Source { files, .. } if files.iter().any(sleeps)));
     is_held_up.then(|| SLOW.into())
 }

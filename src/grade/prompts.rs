@@ -86,13 +86,9 @@ pub fn parted_at_enter(usual: &Data, typed: &Data, drops_ends: bool) -> Option<D
             text.extend(before_word);
             continue;
         }
-        let words = prompt.trim_end_with(|c| c.is_ascii_digit() || c == '-' || c == '.');
-        // After a colon, a number is the start of a value.
-        let has_digit = prompt[words.len()..].iter().any(u8::is_ascii_digit);
-        let is_value =
-            matches!((words, has_digit), ([.., b':' | b'=', b' '], _) | ([.., b':' | b'='], true));
+        let words = without_end(prompt);
         let is_open = words.len() < prompt.len()
-            && !is_value
+            && !starts_value(prompt)
             && words.chars().any(char::is_alphabetic)
             && matches!(rest, [b'0'..=b'9', ..] | [b'-' | b'.', b'0'..=b'9', ..]);
         text.extend(if is_open && drops_ends { words } else { prompt });
@@ -101,10 +97,27 @@ pub fn parted_at_enter(usual: &Data, typed: &Data, drops_ends: bool) -> Option<D
     (text != *usual).then(|| Data::new(text))
 }
 
+fn without_end(prompt: &[u8]) -> &[u8] {
+    prompt.trim_end_with(|c| c.is_ascii_digit() || c == '-' || c == '.')
+}
+
+/// After a colon, a number is the start of a value.
+fn starts_value(prompt: &[u8]) -> bool {
+    let (words, end) = prompt.split_at(without_end(prompt).len());
+    match words {
+        [.., b':' | b'=', b' '] => !end.is_empty(),
+        [.., b':' | b'='] => end.iter().any(u8::is_ascii_digit),
+        _ => false,
+    }
+}
+
 /// The `usual` output without the lines that only an Enter ends in `typed`.
 pub fn without_prompts(usual: &Data, typed: &Data) -> Option<Data> {
     let lines = lines_at_keyboard(usual, typed)?;
-    let ended = lines.iter().filter(|line| !line.is_prompt).map(|line| &line.text);
+    let ended = lines
+        .iter()
+        .filter(|line| !line.is_prompt || starts_value(&line.text))
+        .map(|line| &line.text);
     Some(Data::new(bstr::concat(ended)))
 }
 

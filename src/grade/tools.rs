@@ -102,6 +102,9 @@ impl<'a> Tools<'a> {
             other => ToolError::Failed(about(other.to_string())),
         })?;
         language::keep_assertions_of_tool(&mut plan);
+        if role == "interactor" {
+            language::send_each_line(&mut plan);
+        }
         let build = self
             .executor
             .build(&plan, self.env, &handin, problem.own_limits.build, true)

@@ -1,9 +1,10 @@
 //! Leaving out the files that a tool wrote into a project, and that could be taken for the program.
 
+use super::pattern::pattern;
 use super::source::has_source_name;
 use super::table::{all_facts, is_listed, is_vendored};
 use super::versions::{folder_of, is_hidden};
-use super::{PlanRequest, javascript};
+use super::{PlanRequest, java, javascript};
 use crate::content::{MARKERS, decode};
 use crate::model::{File, Note, NoteKind};
 
@@ -40,6 +41,15 @@ pub fn leave_out_generated(files: &mut Vec<File>, request: PlanRequest) {
     leave_out(files, request, "a build tool or a virtual environment made it", |file| {
         MARKERS.contains(&file.name()) || is_under(file, &marked)
     });
+
+    // An archive of an earlier build would fill in for a source that has since been lost.
+    if files.iter().any(java::is_source) {
+        let archive =
+            pattern!(r"(?:^|/)(?:dist|target|build/libs|out/artifacts/[^/]+)/[^/]+\.jar$");
+        leave_out(files, request, "it is the project's own archive", |file| {
+            archive.is_match(&file.path)
+        });
+    }
 
     let outputs = output_folders(files.iter());
     let written = files.iter().filter(|file| is_source(file) && !is_under(file, &outputs));

@@ -10,7 +10,7 @@ use super::source::{identifiers, module_names};
 use super::table::is_vendored;
 use super::test_runner::has_standard_name;
 use super::versions::folder_of;
-use super::{called_main, javascript, late_names, newer_library, python, shell};
+use super::{called_main, javascript, late_names, missing_parts, newer_library, python, shell};
 use crate::model::{File, file_name};
 
 /// Students install these without a word, or have them on Windows. Any other name that a hand-in does not declare may be a slip.
@@ -48,8 +48,18 @@ const MAC_FORMS: &[(&str, &str)] = &[
     ("cut: invalid option", "cut -w"),
 ];
 
-/// What later versions say to code that a Mac's own Python runs.
-const OF_OLDER_PYTHON: [(&str, &str); 7] = [
+/// What later versions of Python or of NumPy say to code that earlier ones run.
+const OF_OLDER_PYTHON: &[(&str, &str)] = &[
+    ("was removed in the NumPy 2", "numpy"),
+    ("'numpy' has no attribute 'product'", "product"),
+    ("'numpy' has no attribute 'cumproduct'", "cumproduct"),
+    ("'numpy' has no attribute 'trapz'", "trapz"),
+    ("'numpy' has no attribute 'in1d'", "in1d"),
+    ("was a deprecated alias for the builtin", "numpy"),
+    ("mutable default <class '__main__.", "dataclass"),
+    ("invalid mode: 'rU'", "rU"),
+    ("Passing coroutines is forbidden", "wait("),
+    ("global flags not at the start", "(?"),
     ("'time' has no attribute 'clock'", "clock("),
     ("'float' object cannot be interpreted as an integer", "math.factorial("),
     ("'collections' has no attribute 'Iterable'", "Iterable"),
@@ -167,7 +177,7 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
         return Some(lack);
     }
     let has_sign =
-        ["Error", "java.io.", "is not a function"].iter().any(|sign| stderr.contains(sign));
+        ["Error", "re.error", "java.io.", "is not a function"].iter().any(|sign| stderr.contains(sign));
     if !has_sign {
         return None;
     }
@@ -223,7 +233,9 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
             "it uses `{name}`, which this machine's interpreter is too old for; install a newer one, {REMEDY}"
         ));
     }
-    if let Some(lack) = late_names::lack_in(stderr, files) {
+    if let Some(lack) = late_names::lack_in(stderr, files)
+        .or_else(|| missing_parts::under_other_name(stderr, files))
+    {
         return Some(lack);
     }
     let is_circular =
@@ -238,7 +250,7 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     }
     if OF_OLDER_PYTHON.iter().any(|(error, code)| stderr.contains(error) && has(code)) {
         return Some(format!(
-            "it uses what only Python 3.9 or an earlier one allows; try it there, {REMEDY}"
+            "it uses what only an earlier Python or NumPy allows; try it there, {REMEDY}"
         ));
     }
     let misused = pattern!(r"(?-u)TypeError: (\w+)\(\) (?:takes \d|missing \d|got an unexpected)")

@@ -14,10 +14,10 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
         r"\Apackage (javafx|lombok|acm|processing|junit|edu\.princeton|com\.(?:google|fasterxml)|org\.(?:jetbrains|junit|apache|json))(?:\.\S*)? does not exist"
     );
     let header = pattern!(
-        r"fatal error: (cs50\.h|n?curses\.h|gmp\.h|raylib\.h|zlib\.h|omp\.h|(?:boost|SDL2?|SFML|GL|readline|fmt|openssl)/[^:]*): No such"
+        r"fatal error: (cs50\.h|[./]*std_lib_facilities\.h|n?curses\.h|gmp\.h|raylib\.h|zlib\.h|omp\.h|(?:atcoder|boost|SDL2?|SFML|GL|readline|fmt|openssl)/[^:]*): No such"
     );
     let rust_crate = pattern!(
-        r"(?:undeclared crate or module|unlinked crate|unresolved import|find crate for) `(rand|regex|itertools|colored|chrono|serde|text_io|clap|anyhow|thiserror)`"
+        r"(?:undeclared crate or module|unlinked crate|unresolved import|find crate for) `(rand|regex|itertools|colored|chrono|serde|text_io|proconio|clap|anyhow|thiserror)`"
     );
     let function = pattern!(
         r"undefined reference to `(strlcpy|strlcat|fpurge|arc4random(?:_uniform)?|omp_[a-z_]+|readline|add_history|initscr|zlibVersion|gzopen|compressBound|crc32|(?:de|in)flateInit_|sqlite3_[a-z0-9_]+|__gmp[a-z_]+)'"

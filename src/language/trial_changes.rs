@@ -167,6 +167,11 @@ pub fn define_as_makefile_does(plan: &mut Plan) {
     }
 }
 
+pub fn print_as_numpy_1(plan: &mut Plan) {
+    let import = pattern!(r"(?m-u)^import numpy(?: as \w+)?\b");
+    rewrite(plan, &["py"], &[(import, "__import__('numpy').set_printoptions(legacy='1.25'); $0")]);
+}
+
 pub fn use_openmp(plan: &mut Plan) {
     if has_default_flags(plan) {
         plan.build.push("-fopenmp".into());

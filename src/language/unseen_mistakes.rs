@@ -99,6 +99,11 @@ pub fn unseen_mistakes(
         "with the definitions in its Makefile",
         change::define_as_makefile_does,
     );
+    add(
+        has_verdict(Verdict::WrongAnswer) && source_has("import numpy"),
+        "where NumPy prints a number without its type, as it did before version 2",
+        change::print_as_numpy_1,
+    );
     add(source_has("#pragma omp"), "with `-fopenmp` in `flags`", change::use_openmp);
     add(
         lists_folder(&source_has),

@@ -68,6 +68,8 @@ pub struct Data {
     pub digest: Digest,
     pub len: u64,
     pub place: Place,
+    /// The bytes on disk, where these are a text without its byte-order mark or its CRLF.
+    pub saved: Option<Arc<Data>>,
 }
 
 #[derive(Clone)]
@@ -93,6 +95,7 @@ impl Data {
             digest: Digest::of_bytes(bytes),
             len: bytes.len() as u64,
             place: Place::Memory(bytes.into()),
+            saved: None,
         }
     }
 }

@@ -10,6 +10,7 @@ mod java_packages;
 mod labs;
 mod layouts;
 mod misplaced;
+mod missing_parts;
 mod mixed_cases;
 mod other_compilers;
 mod other_machines;

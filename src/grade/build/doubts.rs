@@ -14,6 +14,7 @@ pub fn doubt_about_errors(
         (&problem.handin.supplied, problem.reference_files().unwrap_or_default());
     language::clash_in_build(log, &plan.files, supplied, reference)
         .or_else(|| language::lack_of_folder(log, &plan.files))
+        .or_else(|| language::missing_part(log, handed_in))
         .or_else(|| language::lack_of_moved_package(log, handed_in, supplied))
         .or_else(|| {
             let has_usual_standard = !plan.script.is_empty()

@@ -7,6 +7,9 @@ use crate::exec::ExecError;
 use crate::grade::outcome::Findings;
 use crate::model::{Assessment, Checker, Comparison, Data, ExpectedFile, Mode, Ran, Settings};
 
+const CHECKS_FILE: &str = "the checker would accept its file, but is given only standard output; \
+    make the case a command that prints the file, such as `{run} >/dev/null && cat out.txt`";
+
 impl From<CompareError> for ExecError {
     fn from(error: CompareError) -> Self {
         Self::Other(error.to_string())
@@ -27,7 +30,8 @@ pub fn is_pattern(settings: &Settings) -> bool {
 
 fn compare(how: &Comparison, expected: &Data, actual: &Data) -> Result<Findings, ExecError> {
     let same_is_right = how.extract.is_none() && !is_search(how.mode);
-    if same_is_right && (expected.digest, expected.len) == (actual.digest, actual.len) {
+    let is_same = |own: &Data| (own.digest, own.len) == (actual.digest, actual.len);
+    if same_is_right && (is_same(expected) || expected.saved.as_deref().is_some_and(is_same)) {
         return Ok(Findings::right());
     }
     Ok(compare::compare(how, &mut expected.open()?, &mut actual.open()?)?.into())
@@ -79,9 +83,31 @@ impl Finished<'_> {
         Ok(findings)
     }
 
+    /// Whether the case's checker would accept the `written` file, and not an empty one.
+    fn checker_accepts_file(&self, expected: &Data, written: &Data) -> Result<bool, ExecError> {
+        let checker = self.case.settings.checker.as_ref().filter(|own| !own.interactive);
+        let Some(checker) = checker else { return Ok(false) };
+        let mut case = self.case.clone();
+        case.kind.set_expected(Some(expected.clone()));
+        let accepts = |output| {
+            self.checkers
+                .check(self.executor, &case, checker, output)
+                .map(|own| own.assessment.is_right())
+        };
+        Ok(accepts(written)? && !accepts(&Data::default())?)
+    }
+
     /// Returns `so_far`, unless that is right and one of the case's expected files is wrong.
     pub fn assess_files(&self, so_far: Findings) -> Result<Findings, ExecError> {
         let files = self.case.kind.expected_files();
+        let has_no_output = self.case.kind.expected().is_none_or(|own| own.len == 0);
+        if let ([(_, Some(expected))], [Some(written)], Assessment::Wrong(_)) =
+            (files, &self.ran.files[..], &so_far.assessment)
+            && has_no_output
+            && self.checker_accepts_file(expected, written)?
+        {
+            return Ok(Assessment::Failed(CHECKS_FILE.into()).into());
+        }
         if files.is_empty() || !so_far.assessment.is_right() {
             return Ok(so_far);
         }
@@ -98,6 +124,9 @@ impl Finished<'_> {
                 false => compare(&how, expected, written)?,
             };
             if let Assessment::Wrong(reason) = assessment {
+                if self.checker_accepts_file(expected, written)? {
+                    return Ok(Assessment::Failed(CHECKS_FILE.into()).into());
+                }
                 let reason = format!("in the file {name}, {reason}");
                 return Ok(Findings { diff, ..Findings::wrong(reason) });
             }

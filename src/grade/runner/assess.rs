@@ -98,9 +98,12 @@ impl Runner<'_> {
         let findings = finished.assess_files(findings)?;
         let mut ending = self.ending(task, &conversation.program);
         ending.ruled_first = conversation.interactor_first && is_rejected;
-        ending.obstacle =
-            obstacle::in_conversation(&conversation.program, &conversation.interactor)
-                .or(ending.obstacle);
+        ending.obstacle = obstacle::in_conversation(
+            &conversation.program,
+            &conversation.interactor,
+            &interactor.tool,
+        )
+        .or(ending.obstacle);
         // The program's clock runs on while the interactor waits for a CPU.
         let was_starved = ending.usage.exceeded == Some(Exceeded::Wall)
             && conversation.interactor.usage.stalled > ending.usage.wall / 4;

@@ -20,6 +20,7 @@ use super::obstacle;
 use super::outcome::{Attempt, NotRun, Outcome};
 use super::own_path;
 use super::safeguards::{EntryUse, OtherReadings, Safeguards};
+use super::saved_data;
 use super::second_try::{Failed, Performed, SecondAnswer};
 use crate::exec::{ExecError, Executor, Lane, OutcomeCache, Program};
 use crate::language::{self, bash};
@@ -186,6 +187,7 @@ impl Runner<'_> {
             self.open_inputs.mark_of_answer(case),
             self.safeguards.cache_key(spec, case, program),
             &**other_readings,
+            saved_data::digests(spec, case),
         );
         let answers =
             (&case.kind, self.other_answer(case).map(|other| (&other.case.kind, other.is_right)));
@@ -277,7 +279,11 @@ impl Runner<'_> {
         if let Some(why) = obstacle::unseen_folder(task.case, task.program, self.executor) {
             return Ok((obstacle::leave_to_staff(usual.0, &why), usual.1));
         }
-        self.failed(task).try_again(usual, |spec| perform(spec.clone()))
+        let perform = |spec: &RunSpec| perform(spec.clone());
+        match self.failed(task).try_again(usual, perform)? {
+            usual if usual.0.is_flawless() => Ok(usual),
+            usual => saved_data::try_again(&task.spec, task.program, usual, perform),
+        }
     }
 
     /// Makes the runs that could show that a pass comes from saved data or from an early exit.

@@ -68,10 +68,13 @@ pub fn match_rows(
     };
     let matched = |found: &Matching| found.owners.iter().flatten().count();
     // A Brightspace gradebook never has the first id, so a match on that is a coincidence.
+    let is_longer =
+        |own: &Person| own.other_id.is_some_and(|id| id.ends_with(&format!("-{}", own.id)));
+    // Of two ids that both match, the one that holds more of a clone's name is no coincidence.
+    let needed =
+        matched(&second) + usize::from(matched(&second) > 0 && people.iter().all(is_longer));
     match first {
-        Ok(first) if matched(&first) >= matched(&second) && dialect != Dialect::Brightspace => {
-            Ok(first)
-        }
+        Ok(first) if matched(&first) >= needed && dialect != Dialect::Brightspace => Ok(first),
         _ => Ok(second),
     }
 }

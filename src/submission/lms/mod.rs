@@ -17,6 +17,7 @@ use super::error::FindError;
 use super::git;
 use crate::content::read_hand_in;
 use crate::language::is_runnable;
+use crate::language::pattern;
 use crate::model::{Moment, list};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -276,6 +277,10 @@ impl Finder<'_> {
         let hinted = hints.map(|hint| format!("{hint}-")).find(|hint| shared.starts_with(hint));
         // A shared prefix means something only if there are at least two names.
         let prefix = hinted.map_or(if all.len() > 1 { shared.len() } else { 0 }, |hint| hint.len());
+        // The logins of a few students may share their start too.
+        let of_logins =
+            pattern!(r"-((?:[A-Za-z]+-)+)$").captures(&shared[..prefix]).filter(|_| all.len() <= 5);
+        let shorter_prefix = of_logins.map(|found| prefix - found[1].len());
         let documents_count = self.problems.iter().any(git::asks_for_document);
         let staff = git::shared_authors(git_clones.iter().map(|entry| entry.path.as_path()));
         let commit_time = |entry: &Entry| {
@@ -293,7 +298,7 @@ impl Finder<'_> {
             id: entry.name[prefix..].to_owned(),
             name: entry.name[prefix..].to_owned(),
             assignment: String::new(),
-            other_id: None,
+            other_id: shorter_prefix.map(|length| entry.name[length..].to_owned()),
             attempt: entry.name.clone(),
             time: commit_time(entry).map(Moment::Instant),
             late: None,

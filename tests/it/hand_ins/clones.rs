@@ -42,3 +42,13 @@ fn a_question_to_git_neither_costs_nor_earns_points() {
         grade(&project, &[("ann", "judge_error", &[("a.sh", ADD)])]).says(&["asks git"]);
     }
 }
+
+#[test]
+fn a_start_that_the_logins_share_is_kept_where_the_roster_has_it() {
+    let project = Project::adder("");
+    project.student("lab1-bo-lee/a.sh", ADD).student("lab1-bo-lee/.git/HEAD", "");
+    project.student("lab1-bo-ann/a.sh", "#!/bin/sh").student("lab1-bo-ann/.git/HEAD", "");
+    project.file("r.csv", "login,L\nann,\nlee,\nbo-ann,\nbo-lee,\n");
+    project.grade_with("--gradebook r.csv --column L");
+    assert!(project.read("out/gradebook.csv").starts_with("login,L\nann,\nlee,\nbo-ann,0\n"));
+}

@@ -153,7 +153,7 @@ fn an_end_that_no_enter_shows_is_left_to_staff() {
         ("wrong", "wrong_answer", &[("a.c", &prints(r#"printf("Total-%d", a * b);"#))]),
         (
             "wordless",
-            "judge_error",
+            "accepted",
             &[("a.c", &prints(r#"printf("-"); scanf("%d", &a); printf("%d", a + b);"#))],
         ),
         (

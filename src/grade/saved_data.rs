@@ -1,0 +1,48 @@
+//! Programs that were written for a data file as it was saved, with its byte-order mark or its CRLF.
+
+use super::obstacle::leave_to_staff;
+use super::outcome::Outcome;
+use super::second_try::Performed;
+use crate::exec::Program;
+use crate::model::{Case, Data, Digest, File, RunSpec};
+
+const UNSURE: &str = "it may be written for the bytes of a data file as that was saved, with CRLF or a byte-order mark; \
+    set `binary = true`, or give the score in the adjustments file";
+
+fn saved_data(file: &File) -> Option<&Data> {
+    let is_data =
+        ["csv", "tsv", "txt", "dat", "json", "xml", "in", "log"].contains(&file.extension());
+    file.data.saved.as_deref().filter(|_| is_data)
+}
+
+/// What an outcome depends on, beside the texts that `spec` and `case` have.
+pub fn digests(spec: &RunSpec, case: &Case) -> Vec<Digest> {
+    let files = case.kind.expected_files().iter().filter_map(|(_, data)| data.as_ref());
+    let texts = spec.files.iter().map(|file| &file.data).chain(files).chain(case.kind.expected());
+    texts.filter_map(|text| Some(text.saved.as_ref()?.digest)).collect()
+}
+
+/// Tries a failed run with its data as it was saved. Most languages hide CRLF on Windows, so only a mark makes a pass sure.
+pub fn try_again(
+    spec: &RunSpec,
+    program: &Program,
+    usual: (Outcome, Data),
+    perform: impl Fn(&RunSpec) -> Performed,
+) -> Performed {
+    let saved = |file: &File| Some(File { data: saved_data(file)?.clone(), ..file.clone() });
+    let files = Vec::from_iter(spec.files.iter().filter_map(saved));
+    if files.is_empty() || usual.0.ending.usage.exceeded.is_some() {
+        return Ok(usual);
+    }
+    let has_mark = files.iter().any(|file| file.data.head(1).is_ok_and(|head| !head.is_ascii()));
+    let mut other = spec.clone();
+    other.place(files);
+    let is_the_cause = perform(&other)?.0.is_flawless() && !perform(spec)?.0.is_flawless();
+    // Windows reads the mark as these letters.
+    let is_for_windows = has_mark && program.source_has("\u{ef}\u{bb}\u{bf}");
+    match is_the_cause {
+        true if has_mark => perform(&other),
+        false if !is_for_windows => Ok(usual),
+        _ => Ok((leave_to_staff(usual.0, UNSURE), usual.1)),
+    }
+}

@@ -1,0 +1,118 @@
+//! Hand-ins that need a library, a compiled part or a version that is not here.
+
+use super::versions::{Student, grade};
+use crate::support::Project;
+
+fn expects_three() -> Project {
+    Project::with("[[case]]\nexpected = '3'")
+}
+
+#[test]
+#[ignore = "needs javac"]
+fn a_library_or_a_compiled_helper_is_no_mistake() {
+    let main = |import: &str| {
+        format!(
+            "{import} class Main {{ public static void main(String[] a) {{ System.out.println(Tool.f()); }} }}"
+        )
+    };
+    let plain = ("Main.java", &*main(""));
+    let class: &[Student] = &[
+        ("star", "judge_error", &[("Main.java", &main("import com.acme.tools.*;"))]),
+        ("named", "judge_error", &[("Main.java", &main("import net.acme.Tool;"))]),
+        (
+            "own",
+            "compile_error",
+            &[("Main.java", &main("package net.acme; import net.acme.util.Tool;"))],
+        ),
+        ("compiled", "judge_error", &[plain, ("Tool.class", "\0")]),
+        ("stale", "compile_error", &[plain, ("Tool.class", "\0"), ("Tool.java", "")]),
+        ("lost", "compile_error", &[plain]),
+    ];
+    grade(&expects_three(), class);
+}
+
+#[test]
+#[ignore = "needs javac"]
+fn an_old_archive_fills_in_for_no_source() {
+    let project = expects_three();
+    let main =
+        "class Main { public static void main(String[] a) { System.out.println(Tool.f()); } }";
+    project.file("Tool.java", "class Tool { static int f() { return 3; } }");
+    let script = "javac Tool.java && mkdir -p class/old/dist class/user/lib && \
+        jar cf class/old/dist/lab.jar Tool.class && cp class/old/dist/lab.jar class/user/lib";
+    project.run(&mut project.command_of("sh", "-c").arg(script)).exits(0);
+    let class: &[Student] = &[
+        ("old", "compile_error", &[("src/Main.java", main), ("src/Tool.java", "")]),
+        ("user", "accepted", &[("src/Main.java", main)]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+fn an_empty_submodule_is_the_fault_of_the_clone() {
+    let list = (".gitmodules", "[submodule \"lib\"]\n\tpath = lib\n");
+    let main =
+        ("a.c", "#include <stdio.h>\n#include \"lib/n.h\"\nint main(void) { printf(\"%d\", N); }");
+    let class: &[Student] = &[
+        ("empty", "judge_error", &[list, main]),
+        ("wrong", "wrong_answer", &[list, main, ("lib/n.h", "#define N 4")]),
+    ];
+    grade(&expects_three(), class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_data_file_is_also_given_as_it_was_saved() {
+    let project = Project::with("[[case]]\nfiles = ['d.csv']\nexpected = '3'");
+    project.file("p/d.csv", "\u{feff}n\n3\n");
+    let reads =
+        |key: &str| format!("import csv\nprint(next(csv.DictReader(open('d.csv')))['{key}'])");
+    let class: &[Student] = &[
+        ("plain", "accepted", &[("a.py", &reads("n"))]),
+        ("marked", "accepted", &[("a.py", &reads("\\ufeffn"))]),
+        ("windows", "judge_error", &[("a.py", &reads("\u{ef}\u{bb}\u{bf}n"))]),
+        ("wrong", "runtime_error", &[("a.py", &reads("m"))]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+fn an_output_may_equal_the_expected_file_as_it_was_saved() {
+    let project =
+        Project::with("compare.mode = 'exact'\n[[case]]\nexpected = { file = 'want.csv' }");
+    project.file("p/want.csv", "a\r\n");
+    let same = [("a.sh", "#!/bin/sh\nprintf 'a\\r\\n'")];
+    grade(&project, &[("same", "accepted", &same)]);
+    project.file("p/want.csv", "a\n");
+    grade(&project, &[("same", "wrong_answer", &same)]);
+}
+
+#[test]
+fn a_checker_that_was_meant_for_a_file_costs_nothing() {
+    let project =
+        Project::with("compare.checker = 'c.sh'\n[[case]]\nexpected_files.'o.txt' = \"a\\nb\\n\"");
+    project.file("p/c.sh", "#!/bin/sh\n[ \"$(sort)\" = \"$(sort $2)\" ] && exit 42; exit 43");
+    let class: &[Student] = &[
+        ("same", "accepted", &[("a.sh", "#!/bin/sh\nprintf 'a\\nb\\n' > o.txt")]),
+        ("other", "judge_error", &[("a.sh", "#!/bin/sh\nprintf 'b\\na\\n' > o.txt")]),
+        ("talks", "judge_error", &[("a.sh", "#!/bin/sh\nprintf 'a\\nb\\n' > o.txt; echo done")]),
+        ("wrong", "wrong_answer", &[("a.sh", "#!/bin/sh\necho a > o.txt")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+fn an_interactor_need_not_flush_and_is_to_blame_for_its_sleep() {
+    let class: &[Student] = &[
+        ("right", "accepted", &[("a.sh", "#!/bin/sh\nread n; echo $n")]),
+        ("wrong", "wrong_answer", &[("a.sh", "#!/bin/sh\nread n; echo 4")]),
+    ];
+    let project = Project::with("interactor = 'i.c'\nlimits.time = 0.2\n[[case]]\ninput = '3'");
+    let interactor = |start: &str| {
+        format!(
+            "#include <stdio.h>\n#include <unistd.h>\nint main(void) {{ int n = 0; {start} puts(\"3\"); scanf(\"%d\", &n); return n == 3 ? 42 : 43; }}"
+        )
+    };
+    grade(project.file("p/i.c", interactor("")), class);
+    grade(project.file("p/i.c", interactor("sleep(2);")), &[("right", "judge_error", class[0].2)]);
+}
