@@ -176,8 +176,9 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     if let Some(lack) = lack_in_commands_build(stderr) {
         return Some(lack);
     }
-    let has_sign =
-        ["Error", "re.error", "java.io.", "is not a function"].iter().any(|sign| stderr.contains(sign));
+    let has_sign = ["Error", "re.error", "java.io.", "is not a function"]
+        .iter()
+        .any(|sign| stderr.contains(sign));
     if !has_sign {
         return None;
     }

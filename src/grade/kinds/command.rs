@@ -29,7 +29,7 @@ impl CaseKind for Command {
         if let Some(found) = output.filter(|_| !launch.case.files.is_empty()) {
             line = format!("rm -f {}; {line}", &found[1]);
         }
-        launch_in_shell(&line, launch);
+        launch_in_shell(&with_interrupts(&line), launch);
         let supplied = launch.program.supplied.iter().chain(&launch.case.files);
         python::guard_test_script(&mut launch.spec, &self.line, supplied);
         Ok(())
@@ -113,6 +113,20 @@ pub fn with_named_starts(case: &Case, program: &Program) -> Option<Case> {
     let starts_another = pattern!(r"(?m-u)(?:^|[;&|(!]) *(?:\./\w|python)").is_match(&line);
     (line.contains("{run}") && !starts_another && line != shell::with_starts_as_run(&command.line))
         .then(|| Case { kind: Kind::Command(Command { line, ..command.clone() }), ..case.clone() })
+}
+
+/// A script's background job ignores Ctrl-C, which one started at a prompt does not.
+fn with_interrupts(line: &str) -> String {
+    let interrupts = cfg!(target_os = "linux")
+        && line.contains("kill ")
+        && pattern!(r"(?-u)kill -(?:s )?(?:2|(?:SIG)?(?:INT|QUIT))\b").is_match(line);
+    if !interrupts {
+        return line.to_owned();
+    }
+    let job = pattern!(
+        r"(?m)((?:^|[;&|(]) *)((?:\{run\}|python3? |bash |\./)(?:[^;&|\n]|>&)*&(?:[^&>12]|$))"
+    );
+    job.replace_all(line, "${1}env --default-signal=INT,QUIT $2").into_owned()
 }
 
 pub fn names_program(line: &str) -> bool {

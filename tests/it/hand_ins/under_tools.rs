@@ -107,3 +107,19 @@ fn an_old_build_does_not_pass_for_a_broken_part() {
         [true, false, true]
     );
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_program_in_the_background_can_be_interrupted() {
+    let project = Project::with(
+        "[[case]]\ncommand = '{run} > o 2>&1 & until [ -s o ]; do sleep 0.05; done; kill -INT $!; wait $!; grep -q bye o'",
+    );
+    let script = |word: &str| {
+        format!("#!/bin/sh\ntrap 'echo {word}; exit' INT\necho on\nwhile :; do sleep 0.05; done")
+    };
+    let class: &[Student] = &[
+        ("right", "accepted", &[("a.sh", &script("bye"))]),
+        ("wrong", "wrong_answer", &[("a.sh", &script("no"))]),
+    ];
+    grade(&project, class);
+}
