@@ -71,15 +71,40 @@ impl<'a> Validators<'a> {
     }
 }
 
+/// A call or a command reads no input unless it is given one, and a generator may have failed.
+fn has_input(case: &Case) -> bool {
+    case.input.len > 0 || matches!(case.kind, Kind::Run(_)) && case.seed.is_none()
+}
+
+/// Keeps the inputs that a validator rejects from costing points. One that fails, or that rejects them all, is left to `judge check`.
+pub fn leave_out_invalid_inputs(grader: &Grader, prepared: &mut Prepared) {
+    if prepared.problem.validators.is_empty() {
+        return;
+    }
+    let validators = Validators::build(prepared.tools(grader), &mut Remarks::default());
+    let complaint = |case: &Case| has_input(case).then(|| validators.complaint(case))?.ok()?;
+    let cases = &prepared.problem.cases;
+    let faults: Vec<_> = cases.par_iter().map(|case| complaint(case).map(not_valid)).collect();
+    drop(validators);
+    if faults.iter().flatten().count() < cases.iter().filter(|case| has_input(case)).count() {
+        prepared.add_run_faults(faults);
+    } else if faults.iter().any(Option::is_some) {
+        prepared
+            .result
+            .remarks
+            .warn("the validator rejects every input; see why with `judge check`");
+    }
+}
+
+fn not_valid(why: String) -> String {
+    format!("its input is not valid: {why}")
+}
+
 fn audit_inputs(grader: &Grader, prepared: &mut Prepared) -> Option<String> {
     let mut remarks = std::mem::take(&mut prepared.result.remarks);
     let validators = Validators::build(prepared.tools(grader), &mut remarks);
-    // A call or a command reads no input unless it is given one, and a generator may have failed.
-    let has_input = |case: &Case| {
-        case.input.len > 0 || matches!(case.kind, Kind::Run(_)) && case.seed.is_none()
-    };
     let fault = |case: &Case| match has_input(case).then(|| validators.complaint(case))? {
-        Ok(complaint) => complaint.map(|why| format!("its input is not valid: {why}")),
+        Ok(complaint) => complaint.map(not_valid),
         Err(failure) => Some(failure),
     };
     let faults: Vec<_> = prepared.problem.cases.par_iter().map(fault).collect();

@@ -15,6 +15,7 @@ pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem)
     let entry = entry.filter(|entry| !problem.handin.required.iter().any(|own| own == entry));
     lost_data(files)
         .or_else(|| language::empty_submodule(files))
+        .or_else(|| language::service_of_module(files))
         .or_else(|| language::stub_beside_work(files, problem))
         .or_else(|| language::stub_before_version(files, entry?))
         .or_else(|| language::script_passed_over(files, entry?))

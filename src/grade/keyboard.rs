@@ -8,7 +8,7 @@ use super::obstacle;
 use super::outcome::Outcome;
 use crate::exec::Program;
 use crate::language;
-use crate::model::{Case, Data, File, Kind, Note, NoteKind, Problem, RunSpec};
+use crate::model::{Case, Data, Exceeded, File, Kind, Note, NoteKind, Problem, RunSpec};
 
 /// Nobody types a longer input.
 const MOST_LINES: usize = 5000;
@@ -29,6 +29,9 @@ const SPLITS_IN_COMMAND: &str = "it counts on the line ends of Windows, and the 
     move that to the case's `input` or `files`, or give its `score` in the adjustments file";
 const IN_CONVERSATION: &str = "it may only be waiting for Enter before it ends, which the interactor does not press; \
     give its `score` in the adjustments file";
+
+const UNSEEN_PROMPT: &str = "the interactor may be waiting for its prompt, which C shows unasked only on a terminal; \
+    set `forgive = false` if the task says to flush, or give its `score` in the adjustments file";
 
 /// How far a problem lets a program count on a keyboard.
 #[derive(Clone, Copy, Serialize)]
@@ -150,6 +153,13 @@ impl Keyboard {
             && has_run_out(&failure)
         {
             return obstacle::leave_to_staff(failure, IN_CONVERSATION);
+        }
+        if self.is_allowed
+            && case.interactor().is_some()
+            && failure.ending.usage.exceeded == Some(Exceeded::Wall)
+            && program.own_files().into_iter().any(language::keyboard::prompts_without_flush)
+        {
+            return obstacle::leave_to_staff(failure, UNSEEN_PROMPT);
         }
         let writes_text = |line: &str| line.contains("printf ") || line.contains("echo ");
         if self.gives_crlf()

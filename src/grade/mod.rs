@@ -8,6 +8,7 @@
 //! run comes from `model::decide` alone, and `retry` and `blame` are the steps after it.
 
 mod accepted;
+mod alternatives;
 mod arguments;
 mod audit;
 mod blame;
@@ -58,7 +59,7 @@ mod trial;
 mod unchecked;
 
 pub use accepted::try_accepted;
-pub use audit::{audit, audit_margins};
+pub use audit::{audit, audit_margins, leave_out_invalid_inputs};
 pub use blank::try_blank;
 pub use driver::{blame_driver, blame_setup};
 pub use grader::{Grader, Progress};

@@ -6,13 +6,15 @@ use bstr::ByteSlice;
 
 use super::build::{BuiltSubmission, Sources};
 use super::grader::Grader;
+use super::kinds::kind_of;
 use super::prepared::Prepared;
 use super::reference_data;
 use super::schedule::grade_thoroughly;
 use crate::content::decode;
 use crate::language::{self, Reading, pattern};
 use crate::model::{
-    Case, CaseResult, Data, File, Kind, Note, NoteKind, Problem, SubmissionResult, Verdict,
+    Case, CaseResult, Data, File, Kind, Note, NoteKind, Problem, Settings, SubmissionResult,
+    Verdict,
 };
 
 /// Finds the cases whose answer may not be the one that the reference's author saw. Nothing else shows
@@ -157,6 +159,8 @@ fn faults_of_answers(
 ) -> Vec<Option<String>> {
     const IDLE: &str = "the reference only defines functions, and so prints nothing; \
         make it start them, or use `call`";
+    const ADDRESS: &str = "the reference's answer holds an address in memory, which differs from program to program; \
+        leave that out, or compare with `extract`";
     let problem = &prepared.problem;
     let files = problem.reference_files().unwrap_or_default();
     let is_idle = problem.handin.supplied.is_empty()
@@ -165,6 +169,9 @@ fn faults_of_answers(
         let is_silent = matches!(&case.kind, Kind::Run(run) if run.expected.as_ref().is_some_and(|own| own.len == 0));
         if is_idle && is_silent && case.input.len > 0 && loaded.takes_output() {
             return Some(IDLE.to_owned());
+        }
+        if loaded.takes_output() && holds_address(case) {
+            return Some(ADDRESS.to_owned());
         }
         if let Some(path) = misspelt_argument(case).filter(|_| loaded.takes_answers()) {
             return Some(format!(
@@ -192,6 +199,25 @@ fn faults_of_answers(
         })
     };
     problem.cases.iter().zip(loaded).map(fault).collect()
+}
+
+/// Whether the whole answer to `case` counts, and has a pointer or Java's name for an object that it was not given.
+fn holds_address(case: &Case) -> bool {
+    let start = |data: &Data| data.excerpt(1 << 14).unwrap_or_default();
+    let answer =
+        case.kind.expected().map(start).filter(|text| text.contains("0x") || text.contains('@'));
+    let address = || {
+        pattern!(
+            r"(?m-u)\b0x(?:7ff|555)[0-9a-f]{9}\b|(?:\b[A-Z]\w*|\[[A-Z]|;)@[1-7][0-9a-f]{6,7}(?:[\s,\]]|$)"
+        )
+    };
+    let has_hex = |text: String| pattern!(r"0x|@|[0-9a-fA-F]{12}").is_match(&text);
+    let Settings { checker, comparison, .. } = &*case.settings;
+    answer.is_some_and(|text| address().is_match(&text))
+        && checker.is_none()
+        && comparison.extract.is_none()
+        && !case.files.iter().map(|file| &file.data).chain([&case.input]).map(start).any(has_hex)
+        && !kind_of(case).invocation().is_some_and(has_hex)
 }
 
 /// The path of a file of `case` that its arguments name only in other capitals.

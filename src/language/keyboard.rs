@@ -1,9 +1,10 @@
 //! Programs that were only ever run at a keyboard.
 
 use super::c;
+use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::source::Source;
-use crate::model::{Note, NoteKind};
+use crate::model::{File, Note, NoteKind};
 
 /// Whether Java, JavaScript or Rust may throw away the input that follows the line which it reads.
 pub fn takes_one_line(text: &str) -> bool {
@@ -38,6 +39,14 @@ fn has_several_java_readers(code: &str) -> bool {
 /// Whether C or C++ calls `read` on its standard input.
 pub fn reads_descriptor(text: &str) -> bool {
     text.contains("read") && pattern!(r"(?-u)\bread *\( *(?:0|STDIN_FILENO) *,").is_match(text)
+}
+
+/// Whether C leaves a line open before it reads, and never flushes.
+pub fn prompts_without_flush(file: &File) -> bool {
+    let text = c::is_source(file).then(|| read_text(file)).unwrap_or_default();
+    let prompt = pattern!(r#"printf\("[^"\n]*[:?>] ?"[^;]*;\s*[^;]*(?:scanf|gets|getchar)"#);
+    !["fflush(stdout", "setbuf", "setvbuf"].iter().any(|sign| text.contains(sign))
+        && prompt.is_match(&text)
 }
 
 /// Whether two readers share the input, and the first may take more than its line.

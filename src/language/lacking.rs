@@ -321,7 +321,7 @@ pub fn mac_form_in(stderr: &str, has: impl Fn(&str) -> bool) -> Option<&'static 
 pub fn needs_gawk(script: &str) -> bool {
     let form = || {
         pattern!(
-            r#"(?s)\bawk [^'"]*(?:'[^']*|"[^"]*)(?:[\]a-z0-9.)]\{[0-9]+(?:,[0-9]*)?\}|\\[wsd]|PROCINFO|(?:strtonum|gensub|asorti?)\(|IGNORECASE|[0-9A-Za-z_]\[[0-9A-Za-z_$]+\]\[[0-9A-Za-z_$]+\]|match\([^,\n]*,[^,\n]*/ *,)|=\$\(awk ["'][^"']*exit[^"']*["']\)"#
+            r#"(?s)\bawk [^'"]*(?:'[^']*|"[^"]*)(?:[\]a-z0-9.)]\{[0-9]+(?:,[0-9]*)?\}|\\[wsdy<>]|PROCINFO|(?:strtonum|gensub|asorti?)\(|IGNORECASE|[0-9A-Za-z_]\[[0-9A-Za-z_$]+\]\[[0-9A-Za-z_$]+\]|match\([^,\n]*,[^,\n]*/ *,)|=\$\(awk ["'][^"']*exit[^"']*["']\)"#
         )
     };
     script.contains("awk ")

@@ -87,3 +87,13 @@ pub(super) fn under_other_name(stderr: &str, files: &[File]) -> Option<String> {
         &found[1]
     ))
 }
+
+/// Says so if the descriptor of a Java module, which is left out, names a service.
+pub fn service_of_module(files: &[File]) -> Option<String> {
+    let provides =
+        |file: &&File| java::is_module_descriptor(file) && read_text(file).contains("provides ");
+    let path = &files.iter().find(provides)?.path;
+    Some(format!(
+        "its {path} provides a service, and it was not run as a module; try it by hand, {REMEDY}"
+    ))
+}

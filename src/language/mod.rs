@@ -176,7 +176,7 @@ pub use library_functions::LibraryFunctions;
 pub use library_names::{Lack, LibraryNames};
 pub use lost_folder::lack_of_folder;
 pub use makefile_flags::with_flags_of_mac;
-pub use missing_parts::{empty_submodule, missing_part};
+pub use missing_parts::{empty_submodule, missing_part, service_of_module};
 pub use named_sources::{searches_sources, sources_named_by};
 pub use new_project::is_editors_template;
 pub use newer_library::let_errors_through;

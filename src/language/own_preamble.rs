@@ -68,7 +68,9 @@ fn with_declarations(own: &str, driver: &str, build: &mut Vec<String>) -> Option
     let before_main = &own[..c::find_main(own)?.start];
     let lines =
         Vec::from_iter(declaration.find_iter(before_main).map(|found| found.as_str().trim()));
-    if lines.iter().all(|line| driver.contains(line))
+    let places = Vec::from_iter(lines.iter().map(|line| driver.find(line)));
+    if places.iter().all(Option::is_some)
+        && places.is_sorted()
         && !lines.iter().any(|line| line.starts_with("using"))
     {
         return None;
@@ -84,4 +86,26 @@ fn with_declarations(own: &str, driver: &str, build: &mut Vec<String>) -> Option
     };
     let rest = driver.lines().filter(|line| !is_repeated(line) && !lines.contains(&line.trim()));
     Some(lines.iter().copied().chain(rest).flat_map(|line| [line, "\n"]).collect())
+}
+
+/// Gives the problem's Python back the names from its own modules that an `import *` has replaced.
+pub fn keep_names_of_driver(plan: &mut Plan) {
+    let is_given = |file: &File| file.extension() == "py" && !plan.as_written.has(&file.path);
+    let given = Vec::from_iter(
+        plan.files.iter().filter(|file| is_given(file)).map(|file| file.stem().to_owned()),
+    );
+    for file in plan.files.iter_mut().filter(|file| is_given(file)) {
+        let (old, mut imports) = (read_text(file), String::new());
+        let import = pattern!(r"(?m)^from ([0-9A-Za-z_]+) import (?:(\*)|[ 0-9A-Za-z_,]+$)");
+        let text = import.replace_all(&old, |found: &regex::Captures| {
+            if given.iter().any(|name| *name == found[1]) {
+                imports += &format!("; {}", &found[0]);
+                return found[0].to_owned();
+            }
+            [&found[0], if found.get(2).is_some() { &imports } else { "" }].concat()
+        });
+        if text != old {
+            file.data = Data::new(&*text);
+        }
+    }
 }

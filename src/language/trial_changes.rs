@@ -172,6 +172,11 @@ pub fn print_as_numpy_1(plan: &mut Plan) {
     rewrite(plan, &["py"], &[(import, "__import__('numpy').set_printoptions(legacy='1.25'); $0")]);
 }
 
+pub fn seed_at_other_time(plan: &mut Plan) {
+    let seed = pattern!(r"(srand\([^;]*time *\((?:NULL|nullptr|0)\))");
+    rewrite(plan, &["c", "cpp", "cc"], &[(seed, "$1 / 2")]);
+}
+
 pub fn use_openmp(plan: &mut Plan) {
     if has_default_flags(plan) {
         plan.build.push("-fopenmp".into());

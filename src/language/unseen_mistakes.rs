@@ -160,6 +160,13 @@ pub fn unseen_mistakes(
         own_preamble::add_own_preamble,
     );
     add(
+        !problem.handin.supplied.is_empty()
+            && language_name == Some("python")
+            && source_has(" import *"),
+        "if its helpers do not replace the driver's through `import *`",
+        own_preamble::keep_names_of_driver,
+    );
+    add(
         language_name == Some("java"),
         "if another class in its file is started",
         change::start_other_class,
@@ -189,6 +196,7 @@ pub fn habits_of_reference(files: &[File], cases: &[Case]) -> Vec<Remedy> {
         look for a variable that it never sets, a missing `return` or an overflow";
     const OF_OVERFLOW: &str = "the reference's answer comes from an integer that overflows, which stops a debug build; \
         use a wider type, or `wrapping_add` and its like if that is meant";
+    const OF_CHANCE: &str = "the reference's answer depends on a seed that it takes from the clock; take the seed from the input";
     const OF_FOLDER: &str =
         "the reference's answer depends on the order in which this machine lists a folder; sort it";
     const OF_LOCALE: &str = "the reference's answer depends on whether `sort` ignores capitals, as it does on most desktops; write `sort -f` or `LC_ALL=C sort`";
@@ -213,7 +221,9 @@ pub fn habits_of_reference(files: &[File], cases: &[Case]) -> Vec<Remedy> {
     let has_python_set = !cases.iter().any(asks_for_type)
         && has_set
         && !["def set(", "type("].into_iter().any(source_has);
-    let habits: [(bool, Remedy); 8] = [
+    let is_seeded = |file: &File| c::is_source(file) && read_text(file).contains("srand(");
+    let habits: [(bool, Remedy); 9] = [
+        (files.iter().any(is_seeded), (OF_CHANCE, change::seed_at_other_time)),
         (files.iter().any(|file| file.extension() == "rs"), (OF_OVERFLOW, change::check_overflow)),
         (files.iter().any(c::is_source), (OF_OPTIMISER, change::remove_optimiser)),
         (has_unordered || has_python_set, (OF_TABLE, change::reorder_tables)),

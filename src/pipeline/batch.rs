@@ -50,7 +50,17 @@ impl<'a> Batch<'a> {
         let grader = Grader::new(executor, progress, excluded_paths);
         let prepared =
             problems.into_iter().map(|own| grade::prepare(&grader, own, skip_cache)).collect();
-        Ok(Self { prepared, roster, grader, tries_blank, _scratch: scratch })
+        let mut batch = Self { prepared, roster, grader, tries_blank, _scratch: scratch };
+        if tries_blank {
+            batch.validate_inputs();
+        }
+        Ok(batch)
+    }
+
+    pub fn validate_inputs(&mut self) {
+        for prepared in &mut self.prepared {
+            grade::leave_out_invalid_inputs(&self.grader, prepared);
+        }
     }
 
     /// Grades everyone on every problem at once, and compares the examples with their declared

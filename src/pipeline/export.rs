@@ -46,6 +46,7 @@ fn export_with(
         .and_then(|()| tempfile::Builder::new().prefix(".judge-export-").tempdir_in(above))
         .map_err(|error| ExportError::Io(with_path(above)(error)))?;
     let mut batch = Batch::prepare(loaded, progress, false)?;
+    batch.validate_inputs();
     batch.try_accepted();
     if sandbox::interrupted() {
         return Err(Failure::ungraded("interrupted; nothing was exported"));

@@ -5,6 +5,7 @@ mod beside_drivers;
 mod clones;
 mod corpus;
 mod entry_points;
+mod faulty_problems;
 mod imported;
 mod java_packages;
 mod labs;

@@ -18,6 +18,8 @@ const TOP_LEVEL_STOPPED: &str = "Code outside the functions needs input, argumen
 const TRIALS_SKIPPED: &str = "The lines that try out the functions change the file's variables, or take long. \
     The functions were tested without those lines. Put them under `if __name__ == \"__main__\":`.";
 
+const SHARED_CHECKER: &str = "its value passes a checker that may be meant only for the output of other cases; \
+    give the calls a checker of their own, or a `compare.mode`";
 const NOISE: &str = "the expected value may be zero but for rounding, and so may this one; give the case a `tolerance`, which may be 0";
 
 impl CaseKind for Call {
@@ -207,11 +209,17 @@ fn assess_result(
             }
             // A checker is written for values of the right kind, and would crash on a stub's.
             let is_alike = python::kind_of_literal(text) == python::kind_of_literal(&expected);
-            if mismatch.is_none() || !context.has_value_checker || !is_alike {
+            let has_checker = case.settings.checker.as_ref().is_some_and(|own| !own.interactive);
+            if mismatch.is_none() || !has_checker || !is_alike {
                 return Ok(mismatch.into());
             }
             let ran = Ran { stdout: Data::new(format!("{text}\n")), ..(*ran).clone() };
-            return Finished { ran: &ran, ..*finished }.assess_output(None);
+            let checked = Finished { ran: &ran, ..*finished }.assess_output(None)?;
+            return Ok(match (context.has_value_checker, checked.assessment.is_right()) {
+                (true, _) => checked,
+                (false, true) => Assessment::Failed(SHARED_CHECKER.into()).into(),
+                (false, false) => mismatch.into(),
+            });
         }
         (CallEnding::Returned, CallResult::Returns(None) | CallResult::Unchecked) => {
             Assessment::RIGHT

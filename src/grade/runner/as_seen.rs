@@ -1,10 +1,13 @@
 //! Assesses an output as a person at the keyboard would have seen it.
 
+use std::borrow::Cow;
+
 use super::{Runner, Task};
 use crate::exec::{ExecError, Lane, Program};
 use crate::grade::kinds::{Finished, kind_of};
 use crate::grade::outcome::Findings;
-use crate::grade::{own_path, prompts, screen};
+use crate::grade::{alternatives, own_path, prompts, screen};
+use crate::language::pattern;
 use crate::model::{Assessment, Case, Data, Ran};
 
 fn is_wrong(findings: &Findings) -> bool {
@@ -15,12 +18,33 @@ fn unsure(why: &str) -> Findings {
     Assessment::Failed(why.into()).into()
 }
 
+const SIGNED_ZERO: &str = "it differs only where the answer has a minus sign before a zero; \
+    remove that sign or give a `tolerance`, or else give the score in the adjustments file";
+
+/// `case` with `0.00` for each `-0.00` in its answer, which the order of a formula may have left there.
+fn with_unsigned_zeros(case: &Case) -> Option<Case> {
+    let answer = case.kind.expected().filter(|own| own.len <= 1 << 16)?.bytes().ok()?;
+    let text = str::from_utf8(&answer).ok().filter(|text| text.contains("-0"))?;
+    let zero = pattern!(r"(?m)(^|[ \t:=(\[,])-(0(?:\.0+)?(?:[^0-9.]|$))");
+    let Cow::Owned(text) = zero.replace_all(text, "$1$2") else { return None };
+    let mut other = case.clone();
+    other.kind.set_expected(Some(Data::new(text)));
+    Some(other)
+}
+
 impl Runner<'_> {
     /// Tries the other readings of the output, then the run with typed input, and last the doubts about a failure.
     pub(super) fn assess_as_seen(&self, task: &Task, ran: &Ran) -> Result<Findings, ExecError> {
         let usual = self.assess_in_any_reading(task, ran)?;
         if !self.keyboard.is_allowed {
             return Ok(usual);
+        }
+        let unlisted = usual
+            .assessment
+            .is_right()
+            .then(|| self.safeguards.alternatives.without_lists(&ran.stdout, task.case));
+        if let Some(other) = self.assess_other(task, ran, unlisted.flatten()).filter(is_wrong) {
+            return Ok(other.read_as(alternatives::LEFT_OUT));
         }
         let passes_by_dash = |findings: &Findings, without: fn(&Data, &Case, &Program) -> _| {
             let other =
@@ -125,12 +149,19 @@ impl Runner<'_> {
         })
     }
 
-    /// Says so if the answer is right without what may be the end of a prompt or of a label.
+    /// Says so if the answer is right but for the sign of a zero, or without what may be the end of a prompt or of a label.
     fn doubt_about_failure(&self, task: &Task, ran: &Ran) -> Option<&'static str> {
         let (Task { case, program, .. }, stdout) = (task, &ran.stdout);
         let passes = |other| {
             self.assess_other(task, ran, other).is_some_and(|own| own.assessment.is_right())
         };
+        if let Some(case) = &with_unsigned_zeros(case)
+            && self
+                .assess(&Task { case, ..task.with_spec(task.spec.clone()) }, ran)
+                .is_ok_and(|own| own.assessment.is_right())
+        {
+            return Some(SIGNED_ZERO);
+        }
         match passes(prompts::without_dashes(stdout, case, program)) {
             true => Some(prompts::UNSURE_LABEL),
             false => passes(prompts::without_open_ends(stdout, case, program))

@@ -188,6 +188,7 @@ impl Runner<'_> {
             self.safeguards.cache_key(spec, case, program),
             &**other_readings,
             saved_data::digests(spec, case),
+            &self.safeguards.alternatives,
         );
         let answers =
             (&case.kind, self.other_answer(case).map(|other| (&other.case.kind, other.is_right)));

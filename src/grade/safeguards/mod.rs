@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::ByteSlice;
 
+use super::alternatives::Alternatives;
 use super::command_lacks;
 use super::early_exit::passes_by_exiting;
 use super::outcome::NotRun;
@@ -49,6 +50,7 @@ pub struct Safeguards {
     sets_locale: bool,
     answer_files: AnswerFiles,
     pub source_rules: SourceRules,
+    pub alternatives: Alternatives,
     left_out: HashMap<String, Vec<String>>,
     /// What each set of the problem's scripts needs, so that they are read only once.
     known: Mutex<HashMap<Digest, Arc<ScriptNeeds>>>,
@@ -109,6 +111,7 @@ impl Safeguards {
             exitless_cases: reference_exits.then(HashSet::new),
             answer_files: AnswerFiles::of(problem),
             source_rules: SourceRules::of(problem),
+            alternatives: Alternatives::default(),
             left_out: command_lacks::left_out_files(problem),
             known: Mutex::default(),
             may_check_output: true,
@@ -138,6 +141,7 @@ impl Safeguards {
 
     /// Takes in the cases as the reference has completed them.
     pub fn note_answers(&mut self, cases: &[Case]) {
+        self.alternatives = Alternatives::of(cases);
         let mut runs = cases.iter().filter(|case| matches!(case.kind, Kind::Run(_)));
         self.may_check_output =
             runs.any(|case| case.kind.expected().is_some_and(|own| own.len > 0));

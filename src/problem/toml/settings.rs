@@ -70,6 +70,10 @@ impl Document<'_> {
             self.compare(&mut here, compare);
         }
         if let Some(at) = layer.interactor {
+            if here.settings.checker.as_ref().is_some_and(|own| !own.interactive) {
+                const UNUSED: &str = "`compare.checker` is not run beside an `interactor`, whose verdict alone counts; move its checks there";
+                self.mistakes.borrow_mut().warn_among(&self.path, UNUSED);
+            }
             let tool = self.checking_tool(at).and_then(|tool| {
                 if let Tool::Builtin(_) = tool {
                     self.refuse(at, "no built-in problem has an interactor; name a program")

@@ -56,7 +56,7 @@ fn an_unused_import_of_an_editors_library_is_ignored() {
             &[("Main.java", &with("import org.jetbrains.annotations.NotNull;"))],
         ),
         ("all", "accepted", &[("Main.java", &with("import javafx.scene.*;"))]),
-        ("used", "compile_error", &[("Main.java", &used)]),
+        ("used", "judge_error", &[("Main.java", &used)]),
         ("typo", "compile_error", &[("Main.java", &with("import java.utill.List;"))]),
     ];
     grade(&Project::adder("limits.time = '20s'"), class).says(&["unused imports"]);

@@ -1,0 +1,108 @@
+//! Problems whose inputs, answers or tools would cost a right program points, or give a wrong one some.
+
+use super::versions::{Student, grade};
+use crate::support::Project;
+
+fn echoes(text: &str) -> String {
+    format!("#!/bin/sh\necho '{text}'")
+}
+
+#[test]
+fn an_input_that_the_validator_rejects_scores_nobody() {
+    let cases = "case = [{ input = '1', expected = '3' }, { input = '99', expected = '4' }]";
+    let project = Project::with(&format!("validator = 'v.sh'\n{cases}"));
+    let three = [("a.sh", &*echoes("3"))];
+    project.file("p/v.sh", "#!/bin/sh\nread n; [ $n -lt 10 ]");
+    grade(&project, &[("ann", "judge_error", &three)]).says(&["case-2: its input is not valid"]);
+    project.judge("export kit p --out kit").exits(3);
+    project.file("p/v.sh", "#!/bin/sh\nexit 1");
+    grade(&project, &[("ann", "wrong_answer", &three)]).says(&["rejects every input"]);
+}
+
+#[test]
+fn an_address_or_a_seed_from_the_clock_is_no_answer() {
+    for (body, cause) in [
+        (r#"int n; printf("%p", (void *)&n);"#, "an address in memory"),
+        (r#"srand(time(NULL) / 100000); printf("%d", rand());"#, "a seed that it takes"),
+    ] {
+        let project = Project::with("reference = 'r.c'\n[[case]]\ninput = '1'");
+        let headers = "#include <stdio.h>\n#include <stdlib.h>\n#include <time.h>";
+        project.file("p/r.c", format!("{headers}\nint main(void) {{ {body} }}"));
+        grade(&project, &[("ann", "judge_error", &[("a.sh", &echoes("3"))])]).says(&[cause]);
+    }
+}
+
+#[test]
+fn the_sign_of_a_zero_in_the_answer_costs_nothing() {
+    let class: &[Student] = &[
+        ("same", "accepted", &[("a.sh", &echoes("x = -0.00 -0.05"))]),
+        ("plain", "judge_error", &[("a.sh", &echoes("x = 0.00 -0.05"))]),
+        ("wrong", "wrong_answer", &[("a.sh", &echoes("x = 0.00 0.05"))]),
+    ];
+    grade(&Project::with("[[case]]\nexpected = 'x = -0.00 -0.05'"), class);
+}
+
+#[test]
+fn a_prompt_that_lists_the_answers_gives_none() {
+    let project = Project::with(
+        "compare = { mode = 'contains', ignore_case = true }\n\
+         case = [{ input = '2', expected = 'even' }, { input = '3', expected = 'odd' }]",
+    );
+    let asks = |zero: &str, one: &str| {
+        format!(
+            "#!/bin/sh\nprintf 'Even or odd? '; read n; [ $((n % 2)) = 0 ] && echo {zero} || echo {one}"
+        )
+    };
+    let class: &[Student] = &[
+        ("right", "accepted", &[("a.sh", &asks("even", "odd"))]),
+        ("swapped", "wrong_answer", &[("a.sh", &asks("odd", "even"))]),
+    ];
+    assert_eq!(grade(&project, class).row("swapped")["score"], 0.0);
+}
+
+#[test]
+fn an_unseen_prompt_and_an_unused_checker_are_named() {
+    let project = Project::with(
+        "interactor = 'i.sh'\ncompare.checker = 'i.sh'\nlimits.time = 0.2\n[[case]]\ninput = '3'",
+    );
+    project.file(
+        "p/i.sh",
+        "#!/bin/sh\nhead -c 3 >/dev/null; echo 3; read n; [ $n = 3 ] && exit 42; exit 43",
+    );
+    let asks = |step: &str| {
+        format!(
+            "#include <stdio.h>\nint main(void) {{ int n; printf(\"n: \"); {step} scanf(\"%d\", &n); printf(\"%d\\n\", n); }}"
+        )
+    };
+    let class: &[Student] = &[
+        ("flushed", "accepted", &[("a.c", &asks("fflush(stdout);"))]),
+        ("plain", "judge_error", &[("a.c", &asks(""))]),
+    ];
+    grade(&project, class).says(&["is not run beside an `interactor`"]);
+}
+
+#[test]
+fn a_header_may_count_on_the_order_of_its_own_mains_includes() {
+    let project = Project::with("required = ['n.h']\nfiles = ['main.c']\n[[case]]\nexpected = '3'");
+    let main = r#"int main(void) { printf("%d", f(0)); }"#;
+    project.file("p/main.c", format!("#include \"n.h\"\n#include <stdio.h>\n{main}"));
+    let own = ("main.c", &*format!("#include <stdio.h>\n#include \"n.h\"\n{main}"));
+    let header = ("n.h", "static int f(FILE *in) { return 3; }");
+    let class: &[Student] =
+        &[("ordered", "judge_error", &[own, header]), ("alone", "compile_error", &[header])];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_helper_may_have_the_name_of_the_drivers() {
+    let project = Project::with(
+        "required = ['lab.py']\nfiles.'util.py' = 'def read(): return 2'\n\
+         files.'main.py' = \"from util import read\\nfrom lab import *\\nprint(f(read()))\"\n[[case]]\nexpected = '3'",
+    );
+    let class: &[Student] = &[
+        ("right", "judge_error", &[("lab.py", "read = 5\ndef f(n): return n + 1")]),
+        ("wrong", "runtime_error", &[("lab.py", "read = 5\ndef f(n): return n")]),
+    ];
+    grade(&project, class);
+}
