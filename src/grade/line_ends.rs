@@ -85,7 +85,12 @@ fn is_about_the_end(case: &Case) -> bool {
         r"(?i-u)new[ _-]?line|line[ _-]?end|trailing|unterminated|\b(?:eo[fl]|nl)\b|_(?:eo[fl]|nl)"
     );
     // Feedback may as well speak of a line end in the output.
-    let is_about_input =
-        |text: &String| sign.is_match(text) && text.to_lowercase().contains("input");
+    let is_about_input = |text: &String| {
+        let lack = pattern!(
+            r"(?i-u)\b(?:no|without|lacks?)(?: an?| the)?(?: final| trailing)? (?:new ?line|line end)"
+        );
+        sign.is_match(text) && text.to_lowercase().contains("input")
+            || lack.is_match(text) && !pattern!(r"(?i-u)print|output").is_match(text)
+    };
     sign.is_match(&case.name) || case.feedback.as_ref().is_some_and(is_about_input)
 }

@@ -14,7 +14,7 @@ const MOST_LINES: usize = 200;
 
 fn leaves_prompts_free(case: &Case) -> bool {
     let how = &case.settings.comparison;
-    (matches!(case.kind, Kind::Run(_)) && case.input.len > 0
+    ((matches!(case.kind, Kind::Run(_)) || case.kind.prints().is_some()) && case.input.len > 0
         || matches!(case.kind, Kind::Command(_)))
         && case.settings.checker.is_none()
         && (is_search(how.mode) || how.extract.is_some())

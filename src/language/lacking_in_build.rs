@@ -91,6 +91,11 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
             "its build names another machine's compiler, packages or settings; remove those, {REMEDY}"
         ));
     }
+    if errors.contains("warning: [path] bad path element") && errors.contains("-Werror specified") {
+        return Some(format!(
+            "a jar among its files brings a warning about the class path; add `-Xlint:-path` to `flags`, {REMEDY}"
+        ));
+    }
     if errors.contains("or higher is required.  You are running version") {
         return Some(format!(
             "it asks for a newer CMake than this machine has; install that, {REMEDY}"

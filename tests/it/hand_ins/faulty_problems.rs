@@ -106,3 +106,15 @@ fn a_helper_may_have_the_name_of_the_drivers() {
     ];
     grade(&project, class);
 }
+
+#[test]
+fn feedback_may_say_that_the_last_line_is_meant_to_be_open() {
+    let counts = [("a.sh", "#!/bin/sh\nwc -l")];
+    for (feedback, verdict) in [
+        ("The last line has no newline. It must still be counted.", "wrong_answer"),
+        ("Print the count with no newline.", "accepted"),
+    ] {
+        let case = format!("[[case]]\ninput = 'abc'\nexpected = '1'\nfeedback = '{feedback}'");
+        grade(&Project::with(&case), &[("ann", verdict, &counts)]);
+    }
+}

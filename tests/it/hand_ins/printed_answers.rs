@@ -213,3 +213,17 @@ fn a_line_starts_after_a_prompt() {
     answered.file("p/r.sh", &right);
     grade(&answered, class);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_prompt_also_ends_in_a_function_that_is_called() {
+    let project = Project::with(
+        "compare.mode = 'contains'\n[[case]]\ncall = 'f()'\ninput = '2'\nprints = '5'",
+    );
+    let adds = |n: i32| format!("def f(): print(int(input('Zahl ' + str(1))) + {n})");
+    let class: &[Student] = &[
+        ("right", "accepted", &[("a.py", &adds(3))]),
+        ("wrong", "wrong_answer", &[("a.py", &adds(13))]),
+    ];
+    grade(&project, class);
+}
