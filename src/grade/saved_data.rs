@@ -9,28 +9,36 @@ use crate::model::{Case, Data, Digest, File, RunSpec};
 const UNSURE: &str = "it may be written for the bytes of a data file as that was saved, with CRLF or a byte-order mark; \
     set `binary = true`, or give the score in the adjustments file";
 
+const NAMES_OF_MARK: [&str; 9] =
+    ["feff", "FEFF", "\u{feff}", "xef", "xEF", "utf-16", "utf16", "UTF-16", "UTF_16"];
+
 fn saved_data(file: &File) -> Option<&Data> {
     let is_data =
         ["csv", "tsv", "txt", "dat", "json", "xml", "in", "log"].contains(&file.extension());
     file.data.saved.as_deref().filter(|_| is_data)
 }
 
-/// What an outcome depends on, beside the texts that `spec` and `case` have.
-pub fn digests(spec: &RunSpec, case: &Case) -> Vec<Digest> {
+fn given<'a>(case: &'a Case, program: &'a Program) -> impl Iterator<Item = &'a File> {
+    let is_kept = |file: &&File| case.files.iter().all(|own| own.path != file.path);
+    program.supplied.iter().filter(is_kept).chain(&case.files)
+}
+
+/// What an outcome depends on, beside the texts that `case` and `program` have.
+pub fn digests(case: &Case, program: &Program) -> Vec<Digest> {
     let files = case.kind.expected_files().iter().filter_map(|(_, data)| data.as_ref());
-    let texts = spec.files.iter().map(|file| &file.data).chain(files).chain(case.kind.expected());
+    let texts =
+        given(case, program).map(|file| &file.data).chain(files).chain(case.kind.expected());
     texts.filter_map(|text| Some(text.saved.as_ref()?.digest)).collect()
 }
 
-/// Tries a failed run with its data as it was saved. Most languages hide CRLF on Windows, so only a mark makes a pass sure.
+/// Tries a failed run with its data as it was saved. Most languages hide CRLF on Windows, so a pass counts only if the program names the mark.
 pub fn try_again(
-    spec: &RunSpec,
-    program: &Program,
+    (case, program, spec): (&Case, &Program, &RunSpec),
     usual: (Outcome, Data),
     perform: impl Fn(&RunSpec) -> Performed,
 ) -> Performed {
     let saved = |file: &File| Some(File { data: saved_data(file)?.clone(), ..file.clone() });
-    let files = Vec::from_iter(spec.files.iter().filter_map(saved));
+    let files = Vec::from_iter(given(case, program).filter_map(saved));
     if files.is_empty() || usual.0.ending.usage.exceeded.is_some() {
         return Ok(usual);
     }
@@ -41,7 +49,9 @@ pub fn try_again(
     // Windows reads the mark as these letters.
     let is_for_windows = has_mark && program.source_has("\u{ef}\u{bb}\u{bf}");
     match is_the_cause {
-        true if has_mark => perform(&other),
+        true if has_mark && NAMES_OF_MARK.iter().any(|name| program.source_has(name)) => {
+            perform(&other)
+        }
         false if !is_for_windows => Ok(usual),
         _ => Ok((leave_to_staff(usual.0, UNSURE), usual.1)),
     }

@@ -194,6 +194,17 @@ pub fn without_products(files: &[File], is_given: impl Fn(&File) -> bool) -> Vec
     files.iter().filter(|file| is_given(file) || !is_made(file)).cloned().collect()
 }
 
+/// Where Make does not build everything anew, an old object would pass for its broken source.
+pub fn plan_without_products(plan: &Plan, supplied: &[File]) -> Plan {
+    let mut plan = plan.clone();
+    if plan.language.name == make::NAME {
+        let is_given = |file: &File| supplied.iter().any(|own| own.path == file.path);
+        plan.files = without_products(&plan.files, is_given);
+        plan.data.retain(|own| plan.files.iter().any(|file| file.path == own.path));
+    }
+    plan
+}
+
 #[cfg(test)]
 mod tests {
     use super::FreshRun::*;
@@ -231,15 +242,4 @@ mod tests {
             assert_eq!(command.fresh_run(), run, "{line}");
         }
     }
-}
-
-/// Where Make does not build everything anew, an old object would pass for its broken source.
-pub fn plan_without_products(plan: &Plan, supplied: &[File]) -> Plan {
-    let mut plan = plan.clone();
-    if plan.language.name == make::NAME {
-        let is_given = |file: &File| supplied.iter().any(|own| own.path == file.path);
-        plan.files = without_products(&plan.files, is_given);
-        plan.data.retain(|own| plan.files.iter().any(|file| file.path == own.path));
-    }
-    plan
 }

@@ -43,7 +43,7 @@ pub fn reads_descriptor(text: &str) -> bool {
 
 /// Whether C leaves a line open before it reads, and never flushes.
 pub fn prompts_without_flush(file: &File) -> bool {
-    let text = c::is_source(file).then(|| read_text(file)).unwrap_or_default();
+    let text = if c::is_source(file) { read_text(file) } else { String::new() };
     let prompt = pattern!(r#"printf\("[^"\n]*[:?>] ?"[^;]*;\s*[^;]*(?:scanf|gets|getchar)"#);
     !["fflush(stdout", "setbuf", "setvbuf"].iter().any(|sign| text.contains(sign))
         && prompt.is_match(&text)

@@ -187,7 +187,7 @@ impl Runner<'_> {
             self.open_inputs.mark_of_answer(case),
             self.safeguards.cache_key(spec, case, program),
             &**other_readings,
-            saved_data::digests(spec, case),
+            saved_data::digests(case, program),
             &self.safeguards.alternatives,
         );
         let answers =
@@ -283,7 +283,7 @@ impl Runner<'_> {
         let perform = |spec: &RunSpec| perform(spec.clone());
         match self.failed(task).try_again(usual, perform)? {
             usual if usual.0.is_flawless() => Ok(usual),
-            usual => saved_data::try_again(&task.spec, task.program, usual, perform),
+            usual => saved_data::try_again((task.case, task.program, &task.spec), usual, perform),
         }
     }
 

@@ -40,7 +40,7 @@ fn an_old_archive_fills_in_for_no_source() {
     project.file("Tool.java", "class Tool { static int f() { return 3; } }");
     let script = "javac Tool.java && mkdir -p class/old/dist class/user/lib && \
         jar cf class/old/dist/lab.jar Tool.class && cp class/old/dist/lab.jar class/user/lib";
-    project.run(&mut project.command_of("sh", "-c").arg(script)).exits(0);
+    project.run(project.command_of("sh", "-c").arg(script)).exits(0);
     let class: &[Student] = &[
         ("old", "compile_error", &[("src/Main.java", main), ("src/Tool.java", "")]),
         ("user", "accepted", &[("src/Main.java", main)]),
@@ -74,6 +74,7 @@ fn a_data_file_is_also_given_as_it_was_saved() {
         ("wrong", "runtime_error", &[("a.py", &reads("m"))]),
     ];
     grade(&project, class);
+    grade(project.file("p/problem.toml", "files = ['d.csv']\n[[case]]\nexpected = '3'"), class);
 }
 
 #[test]
