@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::content::{decode, is_beyond_western, is_lfs_pointer, is_unicode};
 use crate::language::{self, pattern};
-use crate::model::{File, Kind, Problem};
+use crate::model::{File, Kind, Problem, file_name};
 
 /// Only so many bytes of a source or of an answer are looked at.
 const MOST_READ: usize = 1 << 18;
@@ -26,6 +26,8 @@ pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem)
         .or_else(|| packed_part(files, problem))
         .or_else(|| language::helper_hidden_by_pytest(files, problem))
         .or_else(|| header_from_template(files))
+        .or_else(|| step_of_cmake(files))
+        .or_else(|| file_in_editor_folder(files, problem))
         .or_else(|| unknown_encoding(files, problem))
         .or_else(|| console_characters(files, problem))
         .or_else(|| order_of_locale(files, problem))
@@ -156,6 +158,29 @@ fn header_from_template(files: &[File]) -> Option<String> {
     let mut headers = headers.filter(|name| name.ends_with(".h") || name.ends_with(".hpp"));
     let name = headers.find(|name| !files.iter().any(|file| file.name() == *name))?;
     Some(format!("its project makes {name} from a template; build it once, and add that file"))
+}
+
+/// A plain build neither copies a file under another name, nor puts headers before each source.
+fn step_of_cmake(files: &[File]) -> Option<String> {
+    let list = files.iter().find(|file| file.name() == "CMakeLists.txt")?;
+    let text = decode(&list.data.head(MOST_READ).ok()?);
+    let mut copies = pattern!(r#"(?m)^ *configure_file\(\s*"?([^\s"]+)"?\s+"?([^\s")]+\.[a-z]+)"#)
+        .captures_iter(&text);
+    (text.contains("target_precompile_headers") || copies.any(|found| file_name(&found[1]) != file_name(&found[2])))
+        .then(|| format!("its {} has a step that a plain build lacks; try it by hand, or give the score in the adjustments file", list.path))
+}
+
+/// Such folders are not read.
+fn file_in_editor_folder(files: &[File], problem: &Problem) -> Option<String> {
+    let mut code =
+        files.iter().filter(|file| language::is_own_code(file, &problem.settings.languages));
+    code.find_map(|file| {
+        let head = file.data.head(MOST_READ).ok()?;
+        [".venv", ".vscode", ".idea"].iter().find(|name| head.contains_str(name))?;
+        let text = decode(&head);
+        let found = pattern!(r#"(\.(?:venv|vscode|idea))[/\\]+[0-9A-Za-z_/-]+\.[a-z]+["']"#).captures(&text)?;
+        Some(format!("{} names a file in {}/, which is left out; move that file, or give the score in the adjustments file", file.path, &found[1]))
+    })
 }
 
 /// Source that is not Unicode is read as Western text. That cannot be right where its strings are to

@@ -83,6 +83,44 @@ pub fn may_have_installed(path: &Path, module: &str) -> bool {
     }
 }
 
+/// Says so if a source that is like none of the `files` lies where only tools keep theirs.
+pub fn source_among_clutter(path: &Path, files: &[File], problem: &Problem) -> Option<String> {
+    let of_tools = [
+        "bin",
+        "Scripts",
+        "lib",
+        "lib64",
+        "Lib",
+        "include",
+        "Include",
+        "share",
+        "node_modules",
+        ".git",
+        "fileTemplates",
+        "extensions",
+    ];
+    let is_searched = |entry: &DirEntry| !of_tools.iter().any(|name| entry.file_name() == *name);
+    let entries = WalkDir::new(path).min_depth(1).max_depth(4).sort_by_file_name().into_iter();
+    let is_code = |file: &File| language::is_own_code(file, &problem.settings.languages);
+    let seen = || files.iter().filter(|file| !file.path.starts_with('.'));
+    let lost = entries.filter_entry(is_searched).flatten().take(5000).find_map(|entry| {
+        let path = entry.relative_path().to_string_lossy().into_owned();
+        let is_hidden =
+            path.split('/').any(|part| [".venv", ".vscode", ".idea", ".dist"].contains(&part))
+                || path.contains("tempCodeRunnerFile.") && !seen().any(is_code);
+        let file = File::new(path, Default::default());
+        let named = File::new(file.name(), Default::default());
+        let is_new = is_hidden
+            && entry.file_type().is_file()
+            && !file.name().starts_with('.')
+            && is_code(&named);
+        (is_new && seen().all(|own| own.name() != file.name())).then_some(file.path)
+    })?;
+    Some(format!(
+        "its program may be {lost}, which is left out as an editor's; move that file, or give the score in the adjustments file"
+    ))
+}
+
 /// The paths of the folders near the top of a hand-in, apart from those of tools.
 pub fn folders_in(path: &Path) -> Vec<String> {
     let is_own = |entry: &DirEntry| {

@@ -96,6 +96,11 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
             "a jar among its files brings a warning about the class path; add `-Xlint:-path` to `flags`, {REMEDY}"
         ));
     }
+    if pattern!(r"Cannot find source file:\s+(cmake-build-|\.(?:idea|vscode)/)").is_match(errors) {
+        return Some(format!(
+            "its CMakeLists.txt names a file in its editor's folder; move that, {REMEDY}"
+        ));
+    }
     if errors.contains("or higher is required.  You are running version") {
         return Some(format!(
             "it asks for a newer CMake than this machine has; install that, {REMEDY}"

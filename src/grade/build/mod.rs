@@ -16,7 +16,7 @@ pub use sources::{HandIn, Sources};
 use super::build_needs::BuildNeeds;
 use super::doubtful_files::doubt_about_files;
 use super::grader::{Grader, lock};
-use super::hand_in_files::{folders_in, read_files};
+use super::hand_in_files::{folders_in, read_files, source_among_clutter};
 use super::outcome::NotRun;
 use crate::content::log_about;
 use crate::exec::ExecError;
@@ -68,7 +68,11 @@ impl Builder<'_> {
         let built = self.build_files(row, Sources { reading, ..hand_in.sources(submission) });
         let entry = built.program().and_then(|program| program.entry.as_deref());
         let doubt = || doubt_about_files(&hand_in.files, entry, self.problem);
-        let incomplete = submission.incomplete.clone().or_else(doubt);
+        let misplaced = || {
+            let path = submission.path.as_ref().ok().filter(|_| !self.problem.handin.strict)?;
+            source_among_clutter(path, &hand_in.files, self.problem)
+        };
+        let incomplete = submission.incomplete.clone().or_else(doubt).or_else(misplaced);
         let left_behind = Arc::clone(&hand_in.left_behind);
         BuiltSubmission { incomplete, left_behind, ..built }
     }

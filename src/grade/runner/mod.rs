@@ -17,10 +17,10 @@ use super::keyboard::Keyboard;
 use super::kinds::{Launch, kind_of};
 use super::line_ends::OpenInputs;
 use super::obstacle;
+use super::original_data;
 use super::outcome::{Attempt, NotRun, Outcome};
 use super::own_path;
 use super::safeguards::{EntryUse, OtherReadings, Safeguards};
-use super::saved_data;
 use super::second_try::{Failed, Performed, SecondAnswer};
 use crate::exec::{ExecError, Executor, Lane, OutcomeCache, Program};
 use crate::language::{self, bash};
@@ -187,7 +187,7 @@ impl Runner<'_> {
             self.open_inputs.mark_of_answer(case),
             self.safeguards.cache_key(spec, case, program),
             &**other_readings,
-            saved_data::digests(case, program),
+            original_data::digests(case, program),
             &self.safeguards.alternatives,
         );
         let answers =
@@ -283,7 +283,9 @@ impl Runner<'_> {
         let perform = |spec: &RunSpec| perform(spec.clone());
         match self.failed(task).try_again(usual, perform)? {
             usual if usual.0.is_flawless() => Ok(usual),
-            usual => saved_data::try_again((task.case, task.program, &task.spec), usual, perform),
+            usual => {
+                original_data::try_again((task.case, task.program, &task.spec), usual, perform)
+            }
         }
     }
 

@@ -117,3 +117,24 @@ fn an_interactor_need_not_flush_and_is_to_blame_for_its_sleep() {
     grade(project.file("p/i.c", interactor("")), class);
     grade(project.file("p/i.c", interactor("sleep(2);")), &[("right", "judge_error", class[0].2)]);
 }
+
+#[test]
+fn work_in_an_editors_folder_is_no_zero() {
+    let prints = |n: &str| format!("#include <stdio.h>\nint main(void) {{ printf(\"%d\", {n}); }}");
+    let (right, wrong) = (&*prints("3"), &*prints("4"));
+    let includes = &*format!("#include \".vscode/n.h\"\n{}", prints("N"));
+    let cmake =
+        ("CMakeLists.txt", "add_executable(a a.c)\ntarget_precompile_headers(a PRIVATE n.h)");
+    let class: &[Student] = &[
+        ("deep", "judge_error", &[(".vscode/lab/a.c", right)]),
+        ("runner", "judge_error", &[("tempCodeRunnerFile.c", right)]),
+        ("named", "judge_error", &[("a.c", includes), (".vscode/n.h", "#define N 3")]),
+        ("step", "judge_error", &[cmake, ("a.c", &prints("N")), ("n.h", "#define N 3")]),
+        (
+            "copy",
+            "wrong_answer",
+            &[("a.c", wrong), (".vscode/a.c", right), ("tempCodeRunnerFile.c", right)],
+        ),
+    ];
+    grade(&expects_three(), class);
+}

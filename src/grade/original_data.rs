@@ -12,7 +12,7 @@ const UNSURE: &str = "it may be written for the bytes of a data file as that was
 const NAMES_OF_MARK: [&str; 9] =
     ["feff", "FEFF", "\u{feff}", "xef", "xEF", "utf-16", "utf16", "UTF-16", "UTF_16"];
 
-fn saved_data(file: &File) -> Option<&Data> {
+fn original(file: &File) -> Option<&Data> {
     let is_data =
         ["csv", "tsv", "txt", "dat", "json", "xml", "in", "log"].contains(&file.extension());
     file.data.saved.as_deref().filter(|_| is_data)
@@ -37,7 +37,7 @@ pub fn try_again(
     usual: (Outcome, Data),
     perform: impl Fn(&RunSpec) -> Performed,
 ) -> Performed {
-    let saved = |file: &File| Some(File { data: saved_data(file)?.clone(), ..file.clone() });
+    let saved = |file: &File| Some(File { data: original(file)?.clone(), ..file.clone() });
     let files = Vec::from_iter(given(case, program).filter_map(saved));
     if files.is_empty() || usual.0.ending.usage.exceeded.is_some() {
         return Ok(usual);
