@@ -186,7 +186,10 @@ fn joins_on_the_left(before: &[u8], found: &[u8]) -> bool {
             // A dot after a word or after another dot is not a decimal point. The dash in `3-5` is
             // not a minus sign.
             [rest @ .., b'.'] => !ends_word(rest) && !rest.ends_with(b"."),
-            [rest @ .., b'-'] => !rest.last().is_some_and(u8::is_ascii_digit),
+            // The three bytes are those of the minus sign of typography.
+            [rest @ .., b'-'] | [rest @ .., 0xe2, 0x88, 0x92] => {
+                !rest.last().is_some_and(u8::is_ascii_digit)
+            }
             _ => false,
         },
         _ => false,

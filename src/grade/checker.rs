@@ -141,7 +141,11 @@ fn read_findings(checker: &Checker, ran: &Ran, spec: &RunSpec) -> Findings {
         _ => None,
     };
     let failure = || Err(describe_failure(ran, &spec.limits));
-    let is_broken = shell::script_is_broken(file_name(&checker.tool.name()), &ran.stderr);
+    let name = checker.tool.name();
+    // An error that Rust's `main` returns ends it with code 1, and one in a thread of Python's does not end it.
+    let is_broken = shell::script_is_broken(file_name(&name), &ran.stderr)
+        || code == Some(1) && name.ends_with(".rs") && ran.stderr.starts_with("Error: Os {")
+        || ran.stderr.starts_with("Exception in thread Thread-");
     let lacks_program = || match &checker.tool {
         Tool::Source { files, .. } => {
             files.iter().any(|own| shell::lacks_program(own, &ran.stderr))

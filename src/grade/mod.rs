@@ -25,6 +25,7 @@ mod doubtful_files;
 mod driver;
 mod early_exit;
 mod extracts;
+mod float_noise;
 mod forgotten_files;
 mod grader;
 mod grading;

@@ -5,6 +5,7 @@ use regex::bytes::Regex;
 
 use crate::compare::{is_search, values_in};
 use crate::exec::Program;
+use crate::language::pattern;
 use crate::model::{Case, Data, Kind, RunSpec};
 
 const LARGEST: u64 = 1 << 20;
@@ -121,11 +122,23 @@ pub fn without_prompts(usual: &Data, typed: &Data) -> Option<Data> {
     Some(Data::new(bstr::concat(ended)))
 }
 
-/// The reference's output without its prompts, if `extract` then finds just the values that it does at a keyboard.
+/// The reference's output without its prompts, if that gives `extract` other values, and takes none of the answer's.
 pub fn answer_at_line_start(usual: &Data, typed: &Data, case: &Case) -> Option<Data> {
     let bare = without_prompts(usual, typed)?;
     let [in_usual, in_typed, in_bare] = [usual, typed, &bare].map(|text| values(case, text));
-    (in_bare == in_typed && in_bare != in_usual).then_some(bare)
+    ((in_bare == in_typed || only_ask(usual, typed, case)) && in_bare != in_usual).then_some(bare)
+}
+
+/// Whether each prompt in which `extract` finds a value, as in `Enter number 1: `, does nothing but ask.
+pub fn only_ask(usual: &Data, typed: &Data, case: &Case) -> bool {
+    let request = pattern!(r"(?i)^ *(?:please,? )?(?:enter|type|give|input) [^:.?!=]*[:?>] *$");
+    let is_harmless = |Line { text, is_prompt }: &Line| {
+        !is_prompt
+            || request.is_match(&text.to_str_lossy())
+            || values(case, &Data::new(text)).is_some_and(|found| found.is_empty())
+    };
+    case.settings.comparison.extract.is_some()
+        && lines_at_keyboard(usual, typed).is_some_and(|lines| lines.iter().all(is_harmless))
 }
 
 fn values(case: &Case, output: &Data) -> Option<Vec<Vec<u8>>> {

@@ -85,6 +85,7 @@ pub fn waits_for_enter(text: &str) -> bool {
             r#"(?xm) (?:^|;)[\ \t]*(?:[a-z_]+\ *=\ *)?input\(.*(?:[Pp]ress|ENTER|[Hh]it\ )
             | ^(?:(?:(?:[_a-z]|wait|pause|done|end|exit|close|key|dummy)\ *=\ *)?input\(|[a-z_]+\ *=\ *input\(["']).*\s*(?:(?:sys\.)?exit\(0?\)\s*)?\z
             | (?:^|;\ *)input\([^()]*\)\s*\z
+            | ^(?:print|(?:sys\.)?exit)\(input\(["'][^()]*\)\)\s*\z
             | ^[\ \t]*finally:\s*input\(.*\s*\z
             | ^def\ (?:pause|wait)[a-z_]*\(\):\s*input\(
             | ^(?:def\ main|if\ __name__).*\n(?:(?:[\ \t].*)?\n)*(?:\ {1,4}|\t)input\(.*\s*(?:\z|^\S)"#

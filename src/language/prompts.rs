@@ -14,7 +14,7 @@ pub struct OpenTexts {
     pub prompts: Vec<Regex>,
     /// These are such as `Sum is:-`, whose dash may after all be a minus sign.
     pub labels: Vec<Regex>,
-    /// These may be prompts with such an end. They match anywhere, and a second group is the start of a number.
+    /// These may be prompts with such an end, or rows of dashes. They match anywhere, and a second group is the start of a number.
     pub open_ends: Vec<Regex>,
     /// The same for labels such as `Difference-`.
     pub joined_dashes: Vec<Regex>,
@@ -61,6 +61,7 @@ impl OpenTexts {
                 .chain(&numbered)
                 .filter_map(anywhere)
                 .take(MOST_PROMPTS)
+                .chain(Regex::new("(?m)(^|[^-:])--+([0-9])"))
                 .collect(),
             joined_dashes: dashed.iter().filter_map(anywhere).take(MOST_PROMPTS).collect(),
             prompts: prompts

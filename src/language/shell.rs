@@ -211,10 +211,10 @@ pub fn reads_only_part(script: &str) -> bool {
 /// program or a file.
 pub fn script_is_broken(name: &str, stderr: &str) -> bool {
     let of_shell = pattern!(
-        r"(?m)^(.+?): (?:line )?\d+: (?:\S+: (?:command )?not found$|[Ss]yntax error|cannot open |\[: .*unexpected operator)"
+        r"(?m)^(.+?): (?:line )?\d+: (?:\S+: (?:(?:command )?not found|unbound variable|parameter not set)$|[Ss]yntax error|cannot open |\[: .*unexpected operator)"
     );
     let of_tool = pattern!(
-        r"(?m)^\w+: (?:\S+: No such file or directory$|(?:unrecognized|invalid) option )|^\S+: (?:can't open file|No module named) |^ModuleNotFoundError: "
+        r"(?m)^\w+: (?:\S+: No such file or directory$|(?:unrecognized|invalid) option )|^\S+: (?:can't open file|No module named) |^ModuleNotFoundError: |^[gm]?awk: (?:cmd\. )?line:? ?[0-9]+: (?:.*syntax error|missing |runaway )|^sed: -e expression"
     );
     of_shell.captures_iter(stderr).any(|found| found[1].ends_with(name))
         || name.ends_with(".sh") && of_tool.is_match(stderr)

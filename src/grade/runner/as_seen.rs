@@ -1,13 +1,10 @@
 //! Assesses an output as a person at the keyboard would have seen it.
 
-use std::borrow::Cow;
-
 use super::{Runner, Task};
 use crate::exec::{ExecError, Lane, Program};
 use crate::grade::kinds::{Finished, kind_of};
 use crate::grade::outcome::Findings;
-use crate::grade::{alternatives, own_path, prompts, screen};
-use crate::language::pattern;
+use crate::grade::{alternatives, float_noise, own_path, prompts, screen};
 use crate::model::{Assessment, Case, Data, Ran};
 
 fn is_wrong(findings: &Findings) -> bool {
@@ -16,20 +13,6 @@ fn is_wrong(findings: &Findings) -> bool {
 
 fn unsure(why: &str) -> Findings {
     Assessment::Failed(why.into()).into()
-}
-
-const SIGNED_ZERO: &str = "it differs only where the answer has a minus sign before a zero; \
-    remove that sign or give a `tolerance`, or else give the score in the adjustments file";
-
-/// `case` with `0.00` for each `-0.00` in its answer, which the order of a formula may have left there.
-fn with_unsigned_zeros(case: &Case) -> Option<Case> {
-    let answer = case.kind.expected().filter(|own| own.len <= 1 << 16)?.bytes().ok()?;
-    let text = str::from_utf8(&answer).ok().filter(|text| text.contains("-0"))?;
-    let zero = pattern!(r"(?m)(^|[ \t:=(\[,])-(0(?:\.0+)?(?:[^0-9.]|$))");
-    let Cow::Owned(text) = zero.replace_all(text, "$1$2") else { return None };
-    let mut other = case.clone();
-    other.kind.set_expected(Some(Data::new(text)));
-    Some(other)
 }
 
 impl Runner<'_> {
@@ -123,7 +106,8 @@ impl Runner<'_> {
                 |other| self.assess_other(task, ran, other).filter(|own| own.assessment.is_right());
             // The prompt itself must not pass for the answer, nor may a wrong value be dropped with it.
             if let Some(other) = if_right(prompts::without_prompts(&ran.stdout, &typed))
-                && if_right(Some(typed.clone())).is_some()
+                && (if_right(Some(typed.clone())).is_some()
+                    || prompts::only_ask(&ran.stdout, &typed, case))
             {
                 return Ok(other.read_as(prompts::PARTED));
             }
@@ -149,18 +133,18 @@ impl Runner<'_> {
         })
     }
 
-    /// Says so if the answer is right but for the sign of a zero, or without what may be the end of a prompt or of a label.
+    /// Says so if the answer is right but for the noise of floats, or without what may be the end of a prompt or of a label.
     fn doubt_about_failure(&self, task: &Task, ran: &Ran) -> Option<&'static str> {
         let (Task { case, program, .. }, stdout) = (task, &ran.stdout);
         let passes = |other| {
             self.assess_other(task, ran, other).is_some_and(|own| own.assessment.is_right())
         };
-        if let Some(case) = &with_unsigned_zeros(case)
+        if let Some(case) = &float_noise::without_noise(case)
             && self
                 .assess(&Task { case, ..task.with_spec(task.spec.clone()) }, ran)
                 .is_ok_and(|own| own.assessment.is_right())
         {
-            return Some(SIGNED_ZERO);
+            return Some(float_noise::UNSURE);
         }
         match passes(prompts::without_dashes(stdout, case, program)) {
             true => Some(prompts::UNSURE_LABEL),

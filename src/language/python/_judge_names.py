@@ -12,6 +12,9 @@ INSPECTING = {"open", "globals", "locals", "vars", "dir", "eval", "exec", "__imp
 
 LIBRARIES = ("heapq", "itertools", "random", "statistics")
 
+# A case may replace a function of these with a stand-in.
+REPLACED = ("getpass", "os", "random", "secrets", "time", "uuid")
+
 OF_THE_CASE = " of the case"
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -242,3 +245,27 @@ def missing(setup: ast.Module, call: ast.Module, own: set[str], defines: list[st
         return ""
     functions = [name for _, name in called(call) if name not in provided]
     return " or ".join(dict.fromkeys(functions))
+
+
+def follow_stand_ins(trees: list[ast.Module], names: dict[str, Any]) -> None:
+    """Makes a case's stand-in for `random.randint` count after `from random import randint` too."""
+
+    def forward(module: object, function: str) -> object:
+        return lambda *values, **keys: getattr(module, function)(*values, **keys)
+
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            owner, function = getattr(node.value, "id", ""), node.attr
+        elif isinstance(node, ast.Call) and node.args and is_patch(node.func):
+            owner, _, function = str(getattr(node.args[0], "value", "")).rpartition(".")
+        else:
+            continue
+        module = sys.modules.get(owner) if owner in REPLACED else None
+        usual = getattr(module, function, None)
+        if callable(usual) and not isinstance(usual, type):
+            own = [name for name, value in names.items() if value is usual]
+            names.update(dict.fromkeys(own, forward(module, function)))
+
+
+def is_patch(function: ast.expr) -> bool:
+    return "patch" in (getattr(function, "id", None), getattr(function, "attr", None))

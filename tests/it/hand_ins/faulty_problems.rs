@@ -33,13 +33,18 @@ fn an_address_or_a_seed_from_the_clock_is_no_answer() {
 }
 
 #[test]
-fn the_sign_of_a_zero_in_the_answer_costs_nothing() {
+fn the_noise_of_floats_in_the_answer_costs_nothing() {
     let class: &[Student] = &[
         ("same", "accepted", &[("a.sh", &echoes("x = -0.00 -0.05"))]),
         ("plain", "judge_error", &[("a.sh", &echoes("x = 0.00 -0.05"))]),
         ("wrong", "wrong_answer", &[("a.sh", &echoes("x = 0.00 0.05"))]),
     ];
     grade(&Project::with("[[case]]\nexpected = 'x = -0.00 -0.05'"), class);
+    let class: &[Student] = &[
+        ("short", "judge_error", &[("a.sh", &echoes("0.2"))]),
+        ("other", "wrong_answer", &[("a.sh", &echoes("0.2000001"))]),
+    ];
+    grade(&Project::with("[[case]]\nexpected = '0.20000000000000004'"), class);
 }
 
 #[test]
@@ -116,5 +121,42 @@ fn feedback_may_say_that_the_last_line_is_meant_to_be_open() {
     ] {
         let case = format!("[[case]]\ninput = 'abc'\nexpected = '1'\nfeedback = '{feedback}'");
         grade(&Project::with(&case), &[("ann", verdict, &counts)]);
+    }
+}
+
+#[test]
+fn a_checkers_own_error_rejects_nobody() {
+    for step in ["awk '{ if ( }' $2", "set -u; echo $typo"] {
+        let project = Project::with(
+            "compare = { checker = 'c.sh', protocol = 'testlib' }\n[[case]]\nexpected = '3'",
+        );
+        project.file("p/c.sh", format!("#!/bin/sh\ncmp -s $2 $3 && exit\n{step}"));
+        grade(&project, &[("ann", "judge_error", &[("a.sh", &echoes("It is 3"))])]);
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_stand_in_counts_however_its_function_was_imported() {
+    let class: &[Student] = &[
+        (
+            "named",
+            "accepted",
+            &[("a.py", "from random import randint as r\ndef f(): return r(1, 6)")],
+        ),
+        (
+            "wrong",
+            "wrong_answer",
+            &[("a.py", "from random import randint\ndef f(): return randint(1, 5)")],
+        ),
+    ];
+    for call in [
+        "import random\nrandom.randint = lambda a, b: b + 10\nf()",
+        "from unittest.mock import patch\nwith patch('random.randint', lambda a, b: b + 10): n = f()\nn",
+    ] {
+        grade(
+            &Project::with(&format!("[[case]]\ncall = \"\"\"{call}\"\"\"\nexpected = '16'")),
+            class,
+        );
     }
 }

@@ -227,3 +227,24 @@ fn a_prompt_also_ends_in_a_function_that_is_called() {
     ];
     grade(&project, class);
 }
+
+#[test]
+fn a_number_in_a_request_is_no_value_and_a_row_of_dashes_no_sure_sign() {
+    let asks = |prompt: &str, answer: &str| {
+        format!("#!/bin/sh\nprintf '{prompt}'; read a; echo '{answer}'")
+    };
+    let numbered = asks("Enter number 1: ", "5");
+    let class: &[Student] = &[
+        ("numbered", "accepted", &[("a.sh", &numbered)]),
+        ("plain", "accepted", &[("a.sh", &asks("n: ", "5"))]),
+        ("extra", "wrong_answer", &[("a.sh", &asks("It is 4. Enter more: ", "5"))]),
+    ];
+    let project =
+        Project::with("reference = 'r.sh'\ncompare.extract = '-?[0-9]+'\n[[case]]\ninput = '2'");
+    grade(project.file("p/r.sh", &numbered), class);
+    let class: &[Student] = &[
+        ("row", "judge_error", &[("a.sh", &asks("", "Total----5"))]),
+        ("minus", "wrong_answer", &[("a.sh", &asks("", "Total \u{2212}5"))]),
+    ];
+    grade(&contains("5"), class);
+}
