@@ -143,7 +143,7 @@ pub fn valgrind_scripts(problem: &Problem) -> BTreeSet<String> {
     direct.iter().copied().chain(others).map(word).collect()
 }
 
-/// The compiled languages of which the commands and the files of `problem` show no sign, where all cases are commands.
+/// The languages of which the commands and the files of `problem` show no sign, where all cases are commands.
 pub fn idle_languages(problem: &Problem) -> Vec<&'static str> {
     let Some(lines) =
         problem.cases.iter().map(|case| case.kind.command()).collect::<Option<Vec<_>>>()
@@ -162,8 +162,21 @@ pub fn idle_languages(problem: &Problem) -> Vec<&'static str> {
     let native =
         pattern!(r"(?-u)\.(?:[cho]|[ch]pp|cc|rs)\b|a\.out|\b(?:g?cc|clang|rustc|cargo)\b|[gc]\+\+")
             .is_match(&text);
-    let languages =
-        [("c", native), ("cpp", native), ("rust", native), ("java", text.contains("java"))];
+    // The problem's own scripts may import any module, unless the whole answer is text of another kind.
+    let required = &problem.handin.required;
+    let reference = problem.reference_files().unwrap_or_default().iter().map(|file| &file.path);
+    let is_text =
+        |path: &String| pattern!(r"\.(?:sql|html|css|txt|md|csv|awk|sed|sh)$").is_match(path);
+    let has_code = required.is_empty() || !required.iter().chain(reference).all(is_text);
+    let languages = [
+        ("c", native),
+        ("cpp", native),
+        ("rust", native),
+        ("java", text.contains("java")),
+        ("python", has_code),
+        ("javascript", has_code),
+        ("make", has_code || native),
+    ];
     languages
         .into_iter()
         .filter(|(_, is_used)| !is_used && !is_open)

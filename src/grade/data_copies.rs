@@ -1,5 +1,7 @@
 //! A student's copies and samples of a file that a case gives the program.
 
+use bstr::ByteSlice;
+
 use crate::content::normalise;
 use crate::exec::Program;
 use crate::model::{Case, File};
@@ -24,7 +26,23 @@ pub fn replacements(case: &Case, program: &Program) -> Vec<File> {
         let copies = program.data().iter().filter(is_copy);
         replaced.extend(copies.map(|copy| File { path: copy.path.clone(), ..given.clone() }));
     }
+    replaced.extend(case.files.iter().filter_map(|given| over_tested_copy(given, program)));
     replaced
+}
+
+/// The case's module in place of the copy that the student's own tests import from `src/`.
+fn over_tested_copy(given: &File, program: &Program) -> Option<File> {
+    let path = (given.extension() == "py").then(|| format!("src/{}", given.path))?;
+    let imports_it = |file: &&File| {
+        let imports =
+            [format!("src.{} ", given.stem()), format!("from src import {}", given.stem())];
+        file.name().contains("test")
+            && file
+                .data
+                .head(1 << 16)
+                .is_ok_and(|text| imports.iter().any(|own| text.contains_str(own)))
+    };
+    program.own_files().iter().any(imports_it).then(|| File { path, ..given.clone() })
 }
 
 /// The case's files in place of the student's samples of the same names in other folders. A program

@@ -125,7 +125,11 @@ fn several_readers(files: &[File], problem: &Problem) -> Option<String> {
 
 fn needs_other_awk(files: &[File]) -> Option<String> {
     let needs_it = |file: &&File| {
-        language::shell::commands_in(file).is_some_and(|text| language::needs_gawk(&text))
+        let program = (file.extension() == "awk").then(|| file.data.head(MOST_READ).ok()).flatten();
+        let script = program.map(|text| format!("awk '{}'", decode(&text).replace('\'', "")));
+        script
+            .or_else(|| language::shell::commands_in(file))
+            .is_some_and(|text| language::needs_gawk(&text))
     };
     let path = &files.iter().find(needs_it)?.path;
     Some(format!(

@@ -20,7 +20,7 @@ pub fn lack_in_build(errors: &str) -> Option<String> {
         r"(?:undeclared crate or module|unlinked crate|unresolved import|find crate for) `(rand|regex|itertools|colored|chrono|serde|text_io|proconio|clap|anyhow|thiserror)`"
     );
     let function = pattern!(
-        r"undefined reference to `(strlcpy|strlcat|fpurge|arc4random(?:_uniform)?|omp_[a-z_]+|readline|add_history|initscr|zlibVersion|gzopen|compressBound|crc32|(?:de|in)flateInit_|sqlite3_[a-z0-9_]+|__gmp[a-z_]+)'"
+        r"undefined reference to `(strlcpy|strlcat|fpurge|arc4random(?:_uniform)?|omp_[a-z_]+|readline|add_history|initscr|endwin|crypt|(?:SHA(?:1|256)|MD5)(?:_Init)?|EVP_[A-Za-z0-9_]+|__atomic_[a-z0-9_]+|std::experimental::filesystem::[^']+|zlibVersion|gzopen|compressBound|crc32|(?:de|in)flateInit_|sqlite3_[a-z0-9_]+|__gmp[a-z_]+)'"
     );
     if let Some(found) = pattern!(
         r"\Acannot find symbol\n.*\n.*\n *symbol: *variable (Std(?:In|Out|Draw|Random|Audio))\n"

@@ -204,7 +204,13 @@ fn written_paths(problem: &Problem) -> Vec<String> {
         }
         _ => Vec::new(),
     }));
-    written.collect()
+    // Without either, a database may be the answer itself.
+    let is_answer_known = has_reference || !problem.handin.required.is_empty();
+    let made = pattern!(r"(?-u)(?:\bsqlite3(?: -\w+)*|\bmkfifo|\bln -s [\w./-]+|>>) +(\w[\w./-]*)");
+    let commands =
+        problem.cases.iter().filter_map(|case| case.kind.command()).filter(|_| is_answer_known);
+    let made = commands.flat_map(|line| made.captures_iter(line)).map(|found| found[1].to_owned());
+    written.chain(made.filter(|path| !problem.handin.required.contains(path))).collect()
 }
 
 /// Each name of a data file in `code`, and whether the code around it shows that it is for output.

@@ -200,6 +200,7 @@ pub use scripts::does_nothing;
 pub use searches::{only_reads_text, stand_ins_for_search};
 pub use sh_scripts::{fit_to_sh, fit_tool, must_not_crash, watch_sourcing_in};
 pub use shared_flags::shared_flags;
+pub use shebang::script_beside_broken_source;
 pub use shebang::script_passed_over;
 pub use shell_functions::shell_functions_of;
 pub use shown_errors::errors_shown_in;

@@ -165,7 +165,7 @@ fn plan_files(
             notes,
         );
     }
-    surroundings::add_named_files(&mut plan, &sources, request, leniency.reading);
+    surroundings::add_named_files(&mut plan, &sources, request, leniency);
     surroundings::add_empty_folders(&mut plan, &sources, files, leniency);
     let (name, entry) = (&plan.language.name, plan.entry.as_deref().unwrap_or("none"));
     log::debug!("language: {name}; entry point: {entry}; files: {}", paths(&plan.files));

@@ -111,6 +111,24 @@ pub fn script_passed_over(files: &[File], entry: &str) -> Option<String> {
     ))
 }
 
+/// Says so if a shell script that reads input, and names none of the other sources, lies beside a program that does not build.
+pub fn script_beside_broken_source(files: &[File]) -> Option<String> {
+    let is_rival = |file: &&File| {
+        let text = read_text(file);
+        pattern!(r"(?m-u)(?:^|[ ;(|])(?:read|awk) ").is_match(&text)
+            && !pattern!(
+                r"(?-u)\b(?:g?cc|clang|make|javac?|python3?|node|cargo|rustc)\b|\+\+ |\./\w"
+            )
+            .is_match(&text)
+    };
+    let mut scripts =
+        files.iter().filter(|file| has_shell_ending(&file.path) && is_current(&file.path));
+    let path = &scripts.find(is_rival)?.path;
+    Some(format!(
+        "its other source does not compile, and the answer may be {path}; remove the one that does not count"
+    ))
+}
+
 /// Mends a `#!` line with a path of Homebrew's or the like, for a command that starts the file itself.
 pub fn find_interpreters(sources: &mut [Source], notes: &mut Vec<Note>) {
     for script in sources.iter_mut().filter(|own| !own.supplied && own.text.starts_with("#!")) {

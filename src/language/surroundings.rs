@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 
 use super::arrange::clashes;
 use super::lost_folder;
-use super::reading::{Leniency, Reading};
+use super::reading::Leniency;
 use super::source::{Source, module_names};
-use super::table::is_vendored;
+use super::table::{builtin, is_vendored};
+use super::versions::folder_of;
 use super::{Plan, PlanRequest, c};
-use crate::model::{Data, File, file_name};
+use crate::model::{Data, File, file_name, stays_inside};
 
 /// Only so many of a hand-in's folders are looked for in its code.
 const MOST_FOLDERS: usize = 200;
@@ -95,7 +96,7 @@ pub fn add_named_files(
     plan: &mut Plan,
     sources: &[Source],
     request: PlanRequest,
-    reading: Reading,
+    Leniency { reading, folders, .. }: Leniency,
 ) {
     let own = sources.iter().filter(|own| own.language.is_some() || own.is_c_family());
     let own = own.filter(|own| !is_vendored(&own.file.path));
@@ -136,6 +137,42 @@ pub fn add_named_files(
     }
     plan.built_data = built;
     plan.data.extend(named);
+    if reading.guesses() {
+        add_named_folders(plan, sources, &paths, folders);
+    }
+}
+
+/// Puts into the working folder each of the hand-in's `folders` that one of the code's `paths` lists or lies in. A
+/// language that a problem has added may look there for any of its sources.
+fn add_named_folders(
+    plan: &mut Plan,
+    sources: &[Source],
+    paths: &BTreeSet<&str>,
+    folders: &[String],
+) {
+    let is_added = !plan.language.extensions.is_empty()
+        && builtin().iter().all(|own| own.name != plan.language.name);
+    let is_listed = |file: &&File| {
+        let folder = folder_of(&file.path).trim_end_matches('/');
+        is_added
+            || !folder.is_empty() && paths.iter().any(|path| path.trim_end_matches('/') == folder)
+    };
+    let own = sources.iter().filter(|own| !own.supplied && !is_vendored(&own.file.path));
+    let listed = own.map(|own| &own.file).filter(is_listed).cloned();
+    let was_handed_in = |folder: &&str| {
+        stays_inside(folder.trim_end_matches('/'))
+            && folders.iter().any(|own| format!("/{own}/").ends_with(&format!("/{folder}")))
+    };
+    let entered = paths.iter().map(|path| folder_of(path)).filter(was_handed_in);
+    for added in listed.chain(entered.map(|folder| File::new(folder, Data::default()))) {
+        if !plan
+            .data
+            .iter()
+            .any(|own| own.path.starts_with(&added.path) || clashes(&own.path, &added.path))
+        {
+            plan.data.push(added);
+        }
+    }
 }
 
 /// This stands for every executable in [`Plan::built_data`].

@@ -177,6 +177,19 @@ pub fn seed_at_other_time(plan: &mut Plan) {
     rewrite(plan, &["c", "cpp", "cc"], &[(seed, "$1 / 2")]);
 }
 
+pub fn save_text_as_utf8(plan: &mut Plan) {
+    let is_text = |file: &&mut File| {
+        ["txt", "html", "css", "md", "csv", "sql", "awk", "sed"].contains(&file.extension())
+            && plan.handed_in.iter().any(|own| own.data.digest == file.data.digest)
+            && file.data.bytes().is_ok_and(|bytes| {
+                str::from_utf8(&bytes).map_or(true, |text| text.starts_with('\u{feff}'))
+            })
+    };
+    for file in plan.files.iter_mut().chain(&mut plan.data).filter(is_text) {
+        file.data = Data::new(read_text(file));
+    }
+}
+
 pub fn use_openmp(plan: &mut Plan) {
     if has_default_flags(plan) {
         plan.build.push("-fopenmp".into());

@@ -176,6 +176,11 @@ pub fn unseen_mistakes(
         "with the default -O2, under which valgrind would miss some mistakes",
         change::insist_on_optimiser,
     );
+    add(
+        problem.cases.iter().any(|case| case.kind.command().is_some()),
+        "with its text files saved as plain UTF-8",
+        change::save_text_as_utf8,
+    );
     add(layout.compiles_top, "with copies of all its sources at the top", change::copy_to_top);
     let is_script_lab = layout.started.iter().any(|name| name.ends_with(".sh")) && !is_given_files;
     add(

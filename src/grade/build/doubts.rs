@@ -15,6 +15,10 @@ pub fn doubt_about_errors(
     language::clash_in_build(log, &plan.files, supplied, reference)
         .or_else(|| language::lack_of_folder(log, &plan.files))
         .or_else(|| language::missing_part(log, handed_in))
+        .or_else(|| {
+            let may_be_script = problem.handin.required.is_empty() && supplied.is_empty();
+            language::script_beside_broken_source(handed_in).filter(|_| may_be_script)
+        })
         .or_else(|| language::lack_of_moved_package(log, handed_in, supplied))
         .or_else(|| {
             let has_usual_standard = !plan.script.is_empty()

@@ -138,3 +138,51 @@ fn work_in_an_editors_folder_is_no_zero() {
     ];
     grade(&expects_three(), class);
 }
+
+#[test]
+fn a_program_finds_the_folders_that_held_only_its_sources() {
+    let program = |step: &str| {
+        format!(
+            "#include <stdio.h>\n#include <dirent.h>\nint main(void) {{ if ({step}) puts(\"3\"); }}"
+        )
+    };
+    let part = ("parts/n.c", "int n;");
+    let class: &[Student] = &[
+        ("saves", "accepted", &[("src/app/a.c", &program(r#"fopen("src/app/save.txt", "w")"#))]),
+        ("lists", "accepted", &[("a.c", &program(r#"opendir("parts")"#)), part]),
+        ("misspells", "wrong_answer", &[("a.c", &program(r#"opendir("prats")"#)), part]),
+    ];
+    grade(&expects_three(), class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn an_answer_in_text_is_not_spoilt_by_what_lies_beside_it() {
+    let project = Project::with(
+        "required = ['a.txt']\n[[case]]\ncommand = 'cat a.txt >> log; python3 -c \"print(int(open(0).read()))\" < log'\nexpected = '3'",
+    );
+    let three = ("a.txt", "3\n");
+    let class: &[Student] = &[
+        ("scratch", "accepted", &[three, ("try.py", "def")]),
+        ("tried", "accepted", &[three, ("log", "3\n")]),
+        ("marked", "judge_error", &[("a.txt", "\u{feff}3\n")]),
+        ("wrong", "wrong_answer", &[("a.txt", "\u{feff}4\n"), ("try.py", "def")]),
+    ];
+    grade(&project, class);
+    let broken = ("notes.c", "int main(void) { oops }");
+    let class: &[Student] = &[
+        ("script", "judge_error", &[("a.sh", "#!/bin/sh\nread n; echo 3"), broken]),
+        ("starter", "compile_error", &[("a.sh", "#!/bin/sh\nread n; cc notes.c; ./a.out"), broken]),
+    ];
+    grade(&expects_three(), class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_cases_module_reaches_tests_that_import_it_from_src() {
+    let project = Project::with(
+        "required = ['test_n.py']\n[[case]]\nfiles.'n.py' = 'N = 3'\ncommand = 'python3 test_n.py'\nexpected = '3'",
+    );
+    let files = [("test_n.py", "from src.n import N\nprint(N)"), ("src/n.py", "N = 4")];
+    grade(&project, &[("ann", "accepted", &files)]);
+}
