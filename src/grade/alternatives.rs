@@ -8,7 +8,10 @@ use crate::compare::is_search;
 use crate::language::pattern;
 use crate::model::{Case, Data};
 
-const LARGEST: u64 = 1 << 16;
+pub const UNSURE: &str = "the expected word is only in what it printed before it read any input; give the score in the adjustments file";
+/// A case that looks for one of these is about the prompt.
+const OF_PROMPTS: &str = "bye choice choose enter exit hello input menu name number option password please quit select usage username welcome";
+const LARGEST: usize = 1 << 16;
 pub const LEFT_OUT: &str = "A list of the possible answers was not taken for an answer.";
 
 /// The single words that a problem's cases search for, in small letters.
@@ -21,7 +24,7 @@ fn word_of(case: &Case) -> Option<String> {
         is_search(how.mode) && how.extract.is_none() && case.settings.checker.is_none();
     let text = case.kind.expected().filter(|own| is_searched && own.len < 40)?.excerpt(40).ok()?;
     let word = pattern!(r"^(?:\(\?i\))?(?:\\b)?([A-Za-z]+)(?:\\b)?$").captures(text.trim())?;
-    Some(word[1].to_lowercase())
+    Some(word[1].to_lowercase()).filter(|word| OF_PROMPTS.split(' ').all(|own| own != word))
 }
 
 impl Alternatives {
@@ -38,21 +41,21 @@ impl Alternatives {
         Self(distinct.into_iter().take(20).filter(has_own_inputs).collect())
     }
 
-    /// `output` without each list that holds the answer to `case` and another.
-    pub fn without_lists(&self, output: &Data, case: &Case) -> Option<Data> {
-        let word = (self.0.len() > 1 && output.len <= LARGEST).then(|| word_of(case))??;
-        let list = pattern!(r"[A-Za-z]+(?:(?:, *| */ *|,? (?:or|OR|Or) (?:an? )?)[A-Za-z]+)+");
-        let old = output.excerpt(LARGEST as usize).ok()?;
-        let text = list.replace_all(&old, |found: &regex::Captures| {
-            let words = found[0].split(|c: char| !c.is_alphabetic()).map(str::to_lowercase);
-            let answers = BTreeSet::from_iter(words.filter(|own| self.0.contains(own)));
-            let is_choice = pattern!(r"/| (?:or|OR|Or) ").is_match(&found[0]);
-            if is_choice && answers.len() > 1 && answers.contains(&word) {
-                "…".into()
-            } else {
-                found[0].to_owned()
-            }
-        });
-        (text != old).then(|| Data::new(&*text))
+    /// Whether `output` holds the answer to `case`, and another's.
+    pub fn are_in(&self, output: &Data, case: &Case) -> bool {
+        let is_one = self.0.len() > 1 && word_of(case).is_some_and(|word| self.0.contains(&word));
+        is_one && self.among(&output.excerpt(LARGEST).unwrap_or_default()) > 1
+    }
+
+    /// Whether `opening` offers a choice among them.
+    pub fn are_offered_in(&self, opening: &Data) -> bool {
+        let choice = pattern!(r"[A-Za-z]+(?: */ *|,? (?i-u:or) (?:an? )?)[A-Za-z]+");
+        let text = opening.excerpt(LARGEST).unwrap_or_default();
+        choice.find_iter(&text).any(|found| self.among(found.as_str()) > 1)
+    }
+
+    fn among(&self, text: &str) -> usize {
+        let words = text.split(|c: char| !c.is_alphabetic()).map(str::to_lowercase);
+        BTreeSet::from_iter(words.filter(|own| self.0.contains(own))).len()
     }
 }

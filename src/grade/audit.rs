@@ -76,19 +76,20 @@ fn has_input(case: &Case) -> bool {
     case.input.len > 0 || matches!(case.kind, Kind::Run(_)) && case.seed.is_none()
 }
 
-/// Keeps the inputs that a validator rejects from costing points. One that fails, or that rejects them all, is left to `judge check`.
-pub fn leave_out_invalid_inputs(grader: &Grader, prepared: &mut Prepared) {
+/// Finds the inputs that a validator rejects, so that they cost no points. One that fails, or that rejects them all, is left to `judge check`.
+pub fn note_invalid_inputs(grader: &Grader, prepared: &mut Prepared) {
     if prepared.problem.validators.is_empty() {
         return;
     }
     let validators = Validators::build(prepared.tools(grader), &mut Remarks::default());
-    let complaint = |case: &Case| has_input(case).then(|| validators.complaint(case))?.ok()?;
-    let cases = &prepared.problem.cases;
-    let faults: Vec<_> = cases.par_iter().map(|case| complaint(case).map(not_valid)).collect();
+    let cases = Vec::from_iter(prepared.problem.cases.iter().filter(|case| case.input.len > 0));
+    let complaint =
+        |case: &&Case| Some((case.name.clone(), not_valid(validators.complaint(case).ok()??)));
+    let invalid: BTreeMap<_, _> = cases.par_iter().filter_map(complaint).collect();
     drop(validators);
-    if faults.iter().flatten().count() < cases.iter().filter(|case| has_input(case)).count() {
-        prepared.add_run_faults(faults);
-    } else if faults.iter().any(Option::is_some) {
+    if invalid.len() < cases.len() {
+        prepared.invalid_inputs = invalid;
+    } else if !invalid.is_empty() {
         prepared
             .result
             .remarks

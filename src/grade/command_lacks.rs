@@ -120,14 +120,32 @@ pub fn hidden_in(
     ))
 }
 
-/// Says so if these `errors` show that a command has asked git about the hand-in's own repository.
+/// Says so if a command, or these `errors` of its, show that it has asked git about the hand-in's own repository.
 pub fn lack_of_repository(case: &Case, program: &Program, errors: &str) -> Option<String> {
     const LACK: &str = "the command asks git about the hand-in, whose repository no case is given; \
         check that outside the judge, and use the adjustments file";
-    let scripts =
-        errors.contains("not a git repository").then(|| scripts_of(case, program).concat())?;
-    let makes_one = scripts.contains("{run}") || is_in_own_source(program, "git ");
-    (scripts.contains("git ") && !makes_one).then(|| LACK.into())
+    let line = case.kind.command()?;
+    // A test in Python keeps git's errors to itself.
+    let is_started = |file: &&File| {
+        file.extension() == "py" && (line.contains(file.name()) || line.contains("pytest"))
+    };
+    let tests = case.files.iter().chain(&program.supplied).filter(is_started);
+    let mut scripts =
+        String::from_iter(tests.filter_map(|file| file.data.excerpt(1 << 16).ok())) + line;
+    let question =
+        || pattern!(r#"git["', ]+(?:log|rev-list|ls-files|shortlog)|-[de] \.git(?: |$)"#);
+    let mut asks =
+        scripts.contains("git") && !line.contains(".sh") && question().is_match(&scripts);
+    if errors.contains("not a git repository") {
+        scripts += &scripts_of(case, program).concat();
+        asks |= scripts.contains("git ");
+    }
+    let makes_one = || {
+        scripts.contains("{run}")
+            || pattern!(r#"git["', ]+(?:-\S+ )*(?:init|clone)"#).is_match(&scripts)
+            || is_in_own_source(program, "git ")
+    };
+    (asks && !makes_one()).then(|| LACK.into())
 }
 
 /// Whether the command of `case` searches without starting the program, and does not provide for a failure.

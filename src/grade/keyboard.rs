@@ -101,9 +101,16 @@ impl Keyboard {
         typed.provisions.paced_input =
             may_pace && (2..=MOST_LINES).contains(&input.lines().count());
         let end: &[u8] = if input.is_empty() || input.ends_with(b"\n") { b"" } else { b"\n" };
-        let waits_twice =
-            || ["input();input()", "\ninput()\ninput()"].iter().any(|own| program.source_has(own));
-        let enters = if presses_enter { 1 + usize::from(waits_twice()) } else { 0 };
+        let waits_twice = || {
+            ["input();input()", "input(); input()", "\ninput()\ninput()"]
+                .iter()
+                .any(|own| program.source_has(own))
+        };
+        let enters = match presses_enter {
+            true if waits_twice() => 3,
+            true => 1,
+            false => 0,
+        };
         let keys = [&input[..], end, &b"\n".repeat(enters)].concat();
         let has_crlf = counts_on_crlf && !input.is_empty() && !input.contains(&b'\r');
         typed.stdin = Data::new(if has_crlf { keys.replace("\n", "\r\n") } else { keys });

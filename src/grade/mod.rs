@@ -57,10 +57,11 @@ mod terminal_answers;
 mod timing;
 mod tools;
 mod trial;
+mod typed_output;
 mod unchecked;
 
 pub use accepted::try_accepted;
-pub use audit::{audit, audit_margins, leave_out_invalid_inputs};
+pub use audit::{audit, audit_margins, note_invalid_inputs};
 pub use blank::try_blank;
 pub use driver::{blame_driver, blame_setup};
 pub use grader::{Grader, Progress};

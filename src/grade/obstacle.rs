@@ -168,8 +168,11 @@ pub fn leave_to_staff(mut outcome: Outcome, why: &str) -> Outcome {
 pub fn in_conversation(program: &Ran, interactor: &Ran, tool: &Tool) -> Option<String> {
     const SLOW: &str = "the interactor kept the program waiting until its time was up; make it faster, or raise `time`";
     let (program, interactor) = (program.usage, interactor.usage);
+    // A few hundredths of a second explain nothing.
     let sleeps = |file: &File| {
-        let call = pattern!(r"(?-u)\b(?:u|nano)?sleep(?:_for)?(?:\(| [0-9])");
+        let call = pattern!(
+            r"(?-u)\bsleep[( ](?:[1-9A-Za-z_]|0?\.[1-9])|\busleep\((?:[0-9]{6}|[A-Za-z])|nanosleep|sleep_for"
+        );
         file.data.excerpt(1 << 16).is_ok_and(|text| call.is_match(&text))
     };
     let is_held_up = program.exceeded == Some(Exceeded::Wall)

@@ -26,8 +26,11 @@ fn given<'a>(case: &'a Case, program: &'a Program) -> impl Iterator<Item = &'a F
 /// What an outcome depends on, beside the texts that `case` and `program` have.
 pub fn digests(case: &Case, program: &Program) -> Vec<Digest> {
     let files = case.kind.expected_files().iter().filter_map(|(_, data)| data.as_ref());
-    let texts =
-        given(case, program).map(|file| &file.data).chain(files).chain(case.kind.expected());
+    let texts = given(case, program)
+        .map(|file| &file.data)
+        .chain(files)
+        .chain(case.kind.expected())
+        .chain([&case.input]);
     texts.filter_map(|text| Some(text.saved.as_ref()?.digest)).collect()
 }
 
@@ -39,11 +42,14 @@ pub fn try_again(
 ) -> Performed {
     let saved = |file: &File| Some(File { data: original(file)?.clone(), ..file.clone() });
     let files = Vec::from_iter(given(case, program).filter_map(saved));
-    if files.is_empty() || usual.0.ending.usage.exceeded.is_some() {
+    let is_marked = |data: &&Data| data.head(1).is_ok_and(|head| !head.is_ascii());
+    let input =
+        case.input.saved.as_deref().filter(is_marked).filter(|_| case.interactor().is_none());
+    if files.is_empty() && input.is_none() || usual.0.ending.usage.exceeded.is_some() {
         return Ok(usual);
     }
-    let has_mark = files.iter().any(|file| file.data.head(1).is_ok_and(|head| !head.is_ascii()));
-    let mut other = spec.clone();
+    let has_mark = input.is_some() || files.iter().any(|file| is_marked(&&file.data));
+    let mut other = RunSpec { stdin: input.unwrap_or(&spec.stdin).clone(), ..spec.clone() };
     other.place(files);
     let is_the_cause = perform(&other)?.0.is_flawless() && !perform(spec)?.0.is_flawless();
     // Windows reads the mark as these letters.

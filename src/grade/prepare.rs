@@ -89,6 +89,7 @@ fn build_programs(grader: &Grader, problem: Problem) -> Prepared {
         reference,
         scored: Vec::new(),
         faults: BTreeMap::new(),
+        invalid_inputs: BTreeMap::new(),
         terminal_answers: HashMap::new(),
     };
     prepared.add_run_faults(faults);

@@ -32,6 +32,8 @@ pub struct Prepared {
     pub(super) scored: Vec<Range<usize>>,
     /// Why no submission can be graded on a scored case, by its name.
     pub(super) faults: BTreeMap<String, String>,
+    /// Why a validator rejects the input of a case, by its name. A pass on such a case still counts.
+    pub invalid_inputs: BTreeMap<String, String>,
     /// The cases that have a second right output, by name, each with that output as its answer.
     pub(super) terminal_answers: HashMap<String, SecondAnswer>,
 }

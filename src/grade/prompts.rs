@@ -45,103 +45,27 @@ pub fn with_enter_shown(spec: &RunSpec, case: &Case, program: &Program) -> Optio
     })
 }
 
-struct Line {
-    text: Vec<u8>,
-    /// Whether it has no end but that of an Enter.
-    is_prompt: bool,
-}
-
-/// Splits the `usual` output as a keyboard does, if `typed` is that output with more line ends.
-fn lines_at_keyboard(usual: &Data, typed: &Data) -> Option<Vec<Line>> {
-    (usual.len < typed.len && typed.len <= LARGEST).then_some(())?;
-    let (usual, typed) = (usual.bytes().ok()?, typed.bytes().ok()?);
-    let (mut rest, mut lines) = (&usual[..], Vec::new());
-    for line in typed.lines_with_terminator() {
-        let is_prompt = !rest.starts_with(line);
-        let text = if is_prompt { line.strip_suffix(b"\n")? } else { line };
-        rest = rest.strip_prefix(text)?;
-        lines.push(Line { text: text.to_vec(), is_prompt });
+/// `text` without each request such as `Enter number 1:`.
+pub fn without_requests(text: &[u8]) -> Vec<u8> {
+    let request = pattern!(r"(?im)(^|[:?>.] *)(?:please,? )?(?:enter|type|give) [^:.?!=\n]*[:?>]");
+    let mut text = text.to_str_lossy().into_owned();
+    // One request may end where the next starts.
+    for _ in 0..2 {
+        text = request.replace_all(&text, "$1>").into_owned();
     }
-    rest.is_empty().then_some(lines)
+    text.into()
 }
 
-/// The `usual` output with a gap after each prompt whose number, dash or dot runs into a number, as `typed`
-/// shows them. With `drops_ends`, those ends are left out, and so is a word that runs into a word.
-/// No line end is added, since a program may have forgotten it.
-pub fn parted_at_enter(usual: &Data, typed: &Data, drops_ends: bool) -> Option<Data> {
-    let (lines, mut text) = (lines_at_keyboard(usual, typed)?, Vec::new());
-    let (usual, mut offset) = (usual.bytes().ok()?, 0);
-    for Line { text: prompt, is_prompt } in &lines {
-        offset += prompt.len();
-        if !is_prompt {
-            text.extend(prompt);
-            continue;
-        }
-        let (prompt, rest) = (&prompt[..], &usual[offset..]);
-        let before_word = prompt.trim_end_with(char::is_alphabetic);
-        if drops_ends
-            && before_word.ends_with(b" ")
-            && before_word.len() < prompt.len()
-            && rest.first().is_some_and(u8::is_ascii_alphabetic)
-        {
-            text.extend(before_word);
-            continue;
-        }
-        let words = without_end(prompt);
-        let is_open = words.len() < prompt.len()
-            && !starts_value(prompt)
-            && words.chars().any(char::is_alphabetic)
-            && matches!(rest, [b'0'..=b'9', ..] | [b'-' | b'.', b'0'..=b'9', ..]);
-        text.extend(if is_open && drops_ends { words } else { prompt });
-        text.extend(if is_open { &b": "[..] } else { b"" });
-    }
-    (text != *usual).then(|| Data::new(text))
+/// `output` without its requests, if `extract` takes a number from one of them only because it takes any.
+pub fn without_numbered_requests(output: &Data, case: &Case) -> Option<Data> {
+    let pattern =
+        case.settings.comparison.extract.as_ref().filter(|_| leaves_prompts_free(case))?;
+    let takes_any = !pattern!(r"[A-Za-z]{3}").is_match(pattern) && output.len <= LARGEST;
+    let bare = Data::new(without_requests(&takes_any.then(|| output.bytes())?.ok()?));
+    (values(case, &bare) != values(case, output)).then_some(bare)
 }
 
-fn without_end(prompt: &[u8]) -> &[u8] {
-    prompt.trim_end_with(|c| c.is_ascii_digit() || c == '-' || c == '.')
-}
-
-/// After a colon, a number is the start of a value.
-fn starts_value(prompt: &[u8]) -> bool {
-    let (words, end) = prompt.split_at(without_end(prompt).len());
-    match words {
-        [.., b':' | b'=', b' '] => !end.is_empty(),
-        [.., b':' | b'='] => end.iter().any(u8::is_ascii_digit),
-        _ => false,
-    }
-}
-
-/// The `usual` output without the lines that only an Enter ends in `typed`.
-pub fn without_prompts(usual: &Data, typed: &Data) -> Option<Data> {
-    let lines = lines_at_keyboard(usual, typed)?;
-    let ended = lines
-        .iter()
-        .filter(|line| !line.is_prompt || starts_value(&line.text))
-        .map(|line| &line.text);
-    Some(Data::new(bstr::concat(ended)))
-}
-
-/// The reference's output without its prompts, if that gives `extract` other values, and takes none of the answer's.
-pub fn answer_at_line_start(usual: &Data, typed: &Data, case: &Case) -> Option<Data> {
-    let bare = without_prompts(usual, typed)?;
-    let [in_usual, in_typed, in_bare] = [usual, typed, &bare].map(|text| values(case, text));
-    ((in_bare == in_typed || only_ask(usual, typed, case)) && in_bare != in_usual).then_some(bare)
-}
-
-/// Whether each prompt in which `extract` finds a value, as in `Enter number 1: `, does nothing but ask.
-pub fn only_ask(usual: &Data, typed: &Data, case: &Case) -> bool {
-    let request = pattern!(r"(?i)^ *(?:please,? )?(?:enter|type|give|input) [^:.?!=]*[:?>] *$");
-    let is_harmless = |Line { text, is_prompt }: &Line| {
-        !is_prompt
-            || request.is_match(&text.to_str_lossy())
-            || values(case, &Data::new(text)).is_some_and(|found| found.is_empty())
-    };
-    case.settings.comparison.extract.is_some()
-        && lines_at_keyboard(usual, typed).is_some_and(|lines| lines.iter().all(is_harmless))
-}
-
-fn values(case: &Case, output: &Data) -> Option<Vec<Vec<u8>>> {
+pub fn values(case: &Case, output: &Data) -> Option<Vec<Vec<u8>>> {
     values_in(&case.settings.comparison, &output.bytes().ok()?).ok()
 }
 
@@ -251,4 +175,5 @@ pub const UNSURE_LABEL: &str = "the dash in its `:-` may be a part of the label,
 pub const UNSURE_ANSWER: &str =
     "prints a dash that may be a part of its label, or a minus sign; print a space after the label";
 pub const UNSURE_END: &str = "the end of a prompt or a label may have run into its answer; give the score in the adjustments file";
+pub const UNSURE_VALUE: &str = "`extract` finds a value in what may be a prompt; put a label into the pattern, or give the score in the adjustments file";
 pub const PARTED: &str = "The end of a prompt was not read as the start of the answer.";

@@ -102,7 +102,7 @@ impl<'a> Tools<'a> {
             other => ToolError::Failed(about(other.to_string())),
         })?;
         language::keep_assertions_of_tool(&mut plan);
-        if role == "interactor" {
+        if role == "interactor" && problem.package.is_none() {
             language::send_each_line(&mut plan);
         }
         let build = self

@@ -1,24 +1,31 @@
 //! Interactors that were only ever tried on a terminal, which shows each line at once.
 
 use super::dependencies::read_text;
+use super::pattern::pattern;
 use super::{Plan, c};
 use crate::model::Data;
 
-const BY_LINES: &str = "\n__attribute__((constructor)) static void judge_lines_(void) { setvbuf(stdout, 0, _IOLBF, 0); }\n";
+const IN_C: &str = "#include <stdio.h>\n\
+    __attribute__((constructor)) static void judge_lines_(void) { setvbuf(stdout, 0, _IOLBF, 0); }";
+const IN_PYTHON: &str = "__import__('sys').stdout.reconfigure(line_buffering=True); $0";
 
-/// Makes an interactor that never flushes its output send each line.
+/// Makes an interactor that prints more often than it flushes send each line.
 pub fn send_each_line(plan: &mut Plan) {
-    let mut texts = plan.files.iter().map(read_text);
-    if texts.any(|text| ["flush", "setbuf", "setvbuf"].iter().any(|sign| text.contains(sign))) {
-        return;
-    }
-    if plan.language.name == "python" {
-        plan.language.env.insert("PYTHONUNBUFFERED".into(), "1".into());
-    }
-    for file in plan.files.iter_mut().filter(|file| c::is_source(file)) {
+    for file in &mut plan.files {
         let text = read_text(file);
-        if c::find_main(&text).is_some() {
-            file.data = Data::new(format!("{text}\n#include <stdio.h>{BY_LINES}"));
+        let prints =
+            pattern!(r"(?-u)\b(?:printf?\(|puts\(|cout\b|stdout\.write)").find_iter(&text).count();
+        let flushes = pattern!(r"flush(?:\(stdout|\(\)| *= *True|;)|endl").find_iter(&text).count();
+        if prints <= flushes {
+            continue;
+        }
+        if file.extension() == "py" {
+            let import = pattern!(r"(?m)^(?:import|from) [a-z]");
+            file.data = Data::new(&*import.replace(&text, IN_PYTHON));
+        } else if c::is_source(file) && c::find_main(&text).is_some() {
+            let tied = pattern!(r"cin\.tie\((?:0|NULL|nullptr)\)")
+                .replace_all(&text, "cin.tie(&std::cout)");
+            file.data = Data::new(format!("{tied}\n{IN_C}\n"));
         }
     }
 }

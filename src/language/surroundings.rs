@@ -10,7 +10,7 @@ use super::source::{Source, module_names};
 use super::table::{builtin, is_vendored};
 use super::versions::folder_of;
 use super::{Plan, PlanRequest, c};
-use crate::model::{Data, File, file_name, stays_inside};
+use crate::model::{Data, File, file_name};
 
 /// Only so many of a hand-in's folders are looked for in its code.
 const MOST_FOLDERS: usize = 200;
@@ -159,12 +159,14 @@ fn add_named_folders(
     };
     let own = sources.iter().filter(|own| !own.supplied && !is_vendored(&own.file.path));
     let listed = own.map(|own| &own.file).filter(is_listed).cloned();
-    let was_handed_in = |folder: &&str| {
-        stays_inside(folder.trim_end_matches('/'))
-            && folders.iter().any(|own| format!("/{own}/").ends_with(&format!("/{folder}")))
-    };
-    let entered = paths.iter().map(|path| folder_of(path)).filter(was_handed_in);
-    for added in listed.chain(entered.map(|folder| File::new(folder, Data::default()))) {
+    // A path may be joined from its parts, and the folders that wrap the program are in none.
+    let parts = BTreeSet::from_iter(paths.iter().flat_map(|path| path.split('/')));
+    let entered = folders.iter().take(MOST_FOLDERS).filter_map(|folder| {
+        let named = Vec::from_iter(folder.split('/').skip_while(|part| !parts.contains(part)));
+        let is_named = !named.is_empty() && named.iter().all(|part| parts.contains(part));
+        is_named.then(|| File::new(named.join("/") + "/", Data::default()))
+    });
+    for added in listed.chain(entered) {
         if !plan
             .data
             .iter()

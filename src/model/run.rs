@@ -127,7 +127,7 @@ pub struct Provisions {
     pub typed_input: bool,
     /// Standard input, a pipe or that terminal, gets each line only when the program waits for it.
     pub paced_input: bool,
-    /// Each of those lines also ends the output's unfinished line, as the echo of Enter does.
+    /// Each of those lines also puts [`Self::ENTER`] into the output, where a terminal would echo it.
     pub shows_enter: bool,
     /// `$USER` is the name that the machine's list of users has for the program's user.
     pub listed_user: bool,
@@ -137,6 +137,11 @@ pub struct Provisions {
     pub login: bool,
     /// The code of a language, such as `pt`, for whose locales `C.UTF-8` stands in.
     pub stand_in_locale: Option<[char; 2]>,
+}
+
+impl Provisions {
+    /// This is ASCII's record separator, which no text holds.
+    pub const ENTER: u8 = 0x1e;
 }
 
 impl RunSpec {

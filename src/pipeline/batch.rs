@@ -59,7 +59,7 @@ impl<'a> Batch<'a> {
 
     pub fn validate_inputs(&mut self) {
         for prepared in &mut self.prepared {
-            grade::leave_out_invalid_inputs(&self.grader, prepared);
+            grade::note_invalid_inputs(&self.grader, prepared);
         }
     }
 

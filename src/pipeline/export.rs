@@ -51,6 +51,14 @@ fn export_with(
     if sandbox::interrupted() {
         return Err(Failure::ungraded("interrupted; nothing was exported"));
     }
+    for Prepared { problem, invalid_inputs, .. } in &batch.prepared {
+        if let Some((name, why)) = invalid_inputs.first_key_value() {
+            return Err(Failure::ungraded(format!(
+                "cannot export {}: case {name}: {why}; correct the case or the validator",
+                problem.id
+            )));
+        }
+    }
     let mut results = batch.prepared.iter().map(|prepared| &prepared.result);
     if let Some(faulty) = results.find(|result| !result.remarks.errors.is_empty()) {
         let errors = faulty.remarks.errors.iter().map(|error| error.text.as_str());

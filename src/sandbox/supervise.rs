@@ -109,7 +109,6 @@ pub fn supervise(
         typist,
         shows_enter,
         waits: 0,
-        is_line_open: false,
         meter: Meter::new(started, request.program.is_some(), input_inode),
     };
     let watched = run.watch(judge, environment, dirs, children, buffer);
@@ -174,8 +173,6 @@ struct Run<'a> {
     shows_enter: bool,
     /// How many samples in a row have shown it waiting for a line.
     waits: u32,
-    /// Whether the output so far ends within a line.
-    is_line_open: bool,
 }
 
 impl Run<'_> {
@@ -283,8 +280,8 @@ impl Run<'_> {
             self.drain(0, buffer)?;
         }
         self.typist = typist.type_line()?;
-        if self.shows_enter && self.typist.is_some() && std::mem::take(&mut self.is_line_open) {
-            self.stdout.push(b"\n")?;
+        if self.shows_enter && self.typist.is_some() {
+            self.stdout.push(&[Provisions::ENTER])?;
         }
         Ok(())
     }
@@ -316,7 +313,6 @@ impl Run<'_> {
         } else if has_room {
             let was_small = self.stdout.len < 1 << 16;
             self.stdout.push(bytes)?;
-            self.is_line_open = bytes.last().map_or(self.is_line_open, |last| *last != b'\n');
             if let Some(pipe) =
                 self.pipes[0].fd().filter(|_| was_small && self.stdout.len >= 1 << 16)
             {

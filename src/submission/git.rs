@@ -34,11 +34,20 @@ const TREE: u8 = 2;
 const OFFSET_DELTA: u8 = 6;
 const REF_DELTA: u8 = 7;
 
-/// Those who made the checked-out commits of several of these `clones`, as only staff do.
+/// Those who made recent commits in several of these `clones`, as staff do.
 pub fn shared_authors<'a>(clones: impl Iterator<Item = &'a Path>) -> BTreeSet<String> {
-    let last_author = |clone| Some(author(&Repository::of(clone)?.head_commit()?)?.to_owned());
+    let authors = |repository: Repository| {
+        let commits = std::iter::successors(repository.head_commit(), |own| repository.parent(own));
+        BTreeSet::from_iter(
+            commits.take(MOST_COMMITS).filter_map(|own| author(&own).map(str::to_owned)),
+        )
+    };
     let mut seen = BTreeSet::new();
-    clones.filter_map(last_author).filter(|own| !seen.insert(own.clone())).collect()
+    clones
+        .filter_map(Repository::of)
+        .flat_map(authors)
+        .filter(|own| !seen.insert(own.clone()))
+        .collect()
 }
 
 /// Returns the committer's time, or `None` if the repository is damaged or of a kind that is not
@@ -51,10 +60,13 @@ pub fn commit_time(
 ) -> Option<Timestamp> {
     let repository = Repository::of(clone)?;
     let is_by_staff = |commit: &str| author(commit).is_some_and(|own| staff.contains(own));
+    // Students who never gave git their names share an author too, but have no commit under another to go back to.
+    let history = std::iter::successors(repository.head_commit(), |own| repository.parent(own));
+    let has_student = history.take(MOST_COMMITS).any(|own| !is_by_staff(&own) && !is_by_bot(&own));
     let leaves_work = |commit: &str, parent: &str| {
-        let aside = match is_by_staff(commit) {
+        let aside = match has_student && is_by_staff(commit) {
             true => pattern!(
-                r"(?i-u)\.(?:md|pdf|txt|csv|json|html|log|xml|ya?ml)$|^\.|test|^feedback|^(?:auto)?grad(?:ing|es?)\b"
+                r"(?i-u)\.(?:md|pdf|txt|csv|json|log|ya?ml)$|^\.|^tests?$|^test_|Tests?\.java$|^feedback|^(?:auto)?grad(?:ing|es?)\b"
             ),
             false if documents_count => return false,
             false => pattern!(r"(?i-u)\.(?:md|pdf)$|^\.github$|^(?:feedback|grades?)\.txt$"),
@@ -66,15 +78,14 @@ pub fn commit_time(
     let mut commits = vec![repository.head_commit()?];
     while commits.len() < MOST_COMMITS
         && let Some(last) = commits.last()
-        && let Some(parent) = field(last, "parent ").and_then(|id| repository.commit(id))
+        && let Some(parent) = repository.parent(last)
         && leaves_work(last, &parent)
     {
         commits.push(parent);
     }
     let last = commits.last()?;
     let (student, parent) = (author(last), field(last, "parent "));
-    let is_bot =
-        student.is_some_and(|own| pattern!(r"(?i-u)\[bot\]|github[ -]action").is_match(own));
+    let is_bot = is_by_bot(last);
     // A shallow clone does not show what somebody else has changed, or when the student last did anything.
     if (is_bot || is_by_staff(last)) && parent.is_some_and(|id| repository.commit(id).is_none()) {
         return None;
@@ -94,6 +105,10 @@ pub fn asks_for_document(problem: &Problem) -> bool {
     problem.handin.required.iter().any(|path| names_one(path))
         || commands.clone().filter_map(|case| case.kind.command()).any(names_one)
         || scripts.any(|file| file.data.head(1 << 14).is_ok_and(|head| names_one(&decode(&head))))
+}
+
+fn is_by_bot(commit: &str) -> bool {
+    author(commit).is_some_and(|own| pattern!(r"(?i-u)\[bot\]|github[ -]action").is_match(own))
 }
 
 fn author(commit: &str) -> Option<&str> {
@@ -143,6 +158,10 @@ impl Repository {
         Some(String::from_utf8_lossy(&self.object(id)?).into_owned())
     }
 
+    fn parent(&self, commit: &str) -> Option<String> {
+        self.commit(field(commit, "parent ")?)
+    }
+
     /// The entries of the top folder of `commit`, apart from those whose names are set `aside`.
     fn work(&self, commit: &str, aside: &Regex) -> Option<Vec<u8>> {
         let id = field(commit, "tree ")?;
@@ -151,7 +170,8 @@ impl Repository {
         while let Some(end) = memchr::memchr(0, rest) {
             let entry = rest.split_off(..end + 1 + id.len() / 2)?;
             let mode_and_name = String::from_utf8_lossy(&entry[..end]);
-            if !aside.is_match(mode_and_name.split_once(' ')?.1) {
+            let name = mode_and_name.split_once(' ')?.1;
+            if !aside.is_match(name) || name == "CMakeLists.txt" {
                 work.extend(entry);
             }
         }

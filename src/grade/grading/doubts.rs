@@ -46,6 +46,18 @@ impl Grading<'_> {
         })
     }
 
+    /// Says so if `row` has run and failed a case whose input a validator rejects.
+    pub(super) fn doubt_about_input(&self, row: &SubmissionResult) -> Option<String> {
+        self.built.program().filter(|_| !self.prepared.invalid_inputs.is_empty())?;
+        let mut failed = row
+            .cases
+            .iter()
+            .filter(|case| ![Verdict::Accepted, Verdict::Skipped].contains(&case.verdict));
+        let (name, why) =
+            failed.find_map(|case| self.prepared.invalid_inputs.get_key_value(&*case.name))?;
+        Some(format!("it fails the case {name}, and {why}; correct the case or the validator"))
+    }
+
     /// Says so if `row` has failures for want of a file that lies in the problem's folder.
     pub(super) fn doubt_about_supplies(&self, row: &SubmissionResult) -> Option<String> {
         let submission =

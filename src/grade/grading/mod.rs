@@ -188,6 +188,7 @@ impl<'a> Grading<'a> {
         let note = self.outcomes().find_map(|own| own.findings.note.clone());
         row.notes.extend(note.filter(|new| row.notes.iter().all(|own| own.kind != new.kind)));
         let doubt = self.built.incomplete.clone().or_else(|| self.lack_in_runs());
+        let doubt = doubt.or_else(|| self.doubt_about_input(&row));
         let doubt = doubt.or_else(|| self.doubt_about_reading(&row));
         let doubt = doubt.or_else(|| self.doubt_about_compiler(&row));
         let doubt = doubt.or_else(|| self.doubt_about_caught_error(&row));

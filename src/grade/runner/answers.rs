@@ -5,6 +5,7 @@ use crate::exec::{OutcomeCache, Program};
 use crate::grade::outcome::NotRun;
 use crate::grade::prompts;
 use crate::grade::second_try::can_use_terminal;
+use crate::grade::typed_output::TypedOutput;
 use crate::language::fresh_build::FreshRun;
 use crate::model::{Case, Ending, Ran, SharedFolders, SharedUse};
 
@@ -23,13 +24,15 @@ impl Runner<'_> {
                 prompts::with_enter_shown(&self.task(case, program).ok()?.spec, case, program)?;
             let typed =
                 self.executor.produce(cache, program, &spec, |ran| ran.usage.succeeded()).ok()?;
-            prompts::answer_at_line_start(&ran.stdout, &typed.stdout, case)
-                .or_else(|| prompts::parted_at_enter(&ran.stdout, &typed.stdout, false))
+            let typed = TypedOutput::of(&ran.stdout, &typed.stdout)?;
+            typed.as_answer(case).or_else(|| typed.parted(false))
         };
         let parted = has_values
             .then(|| prompts::parted_answer(&ran.stdout, case, program).or_else(as_typed))
             .flatten();
         let stdout = parted.unwrap_or(ran.stdout);
+        let bare = has_values.then(|| prompts::without_numbered_requests(&stdout, case)).flatten();
+        let stdout = bare.unwrap_or(stdout);
         Ok((ending, Ran { stdout, ..ran }))
     }
 

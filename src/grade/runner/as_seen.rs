@@ -4,6 +4,7 @@ use super::{Runner, Task};
 use crate::exec::{ExecError, Lane, Program};
 use crate::grade::kinds::{Finished, kind_of};
 use crate::grade::outcome::Findings;
+use crate::grade::typed_output::TypedOutput;
 use crate::grade::{alternatives, float_noise, own_path, prompts, screen};
 use crate::model::{Assessment, Case, Data, Ran};
 
@@ -22,12 +23,10 @@ impl Runner<'_> {
         if !self.keyboard.is_allowed {
             return Ok(usual);
         }
-        let unlisted = usual
-            .assessment
-            .is_right()
-            .then(|| self.safeguards.alternatives.without_lists(&ran.stdout, task.case));
-        if let Some(other) = self.assess_other(task, ran, unlisted.flatten()).filter(is_wrong) {
-            return Ok(other.read_as(alternatives::LEFT_OUT));
+        if usual.assessment.is_right()
+            && let Some(other) = self.without_opening(task, ran)?
+        {
+            return Ok(other);
         }
         let passes_by_dash = |findings: &Findings, without: fn(&Data, &Case, &Program) -> _| {
             let other =
@@ -72,13 +71,39 @@ impl Runner<'_> {
         let mark = self.open_inputs.mark_of_answer(case);
         let marked = mark.and_then(|mark| Some(Data::new([mark, &stdout.bytes().ok()?].concat())));
         let at_keyboard = || {
-            let parted = if_right(prompts::parted(stdout, case, program));
+            let parted = if_right(prompts::parted(stdout, case, program))
+                .or_else(|| if_right(prompts::without_numbered_requests(stdout, case)));
             parted.map(|own| own.read_as(prompts::PARTED)).or_else(|| {
                 Some(if_right(screen::without_clearing(stdout, case))?.read_as(screen::CLEARED))
             })
         };
         let other = renamed.into_iter().chain(marked).map(Some).find_map(if_right);
         Ok(other.or_else(|| self.keyboard.is_allowed.then(at_keyboard)?).unwrap_or(findings))
+    }
+
+    /// Runs the task again with its input typed.
+    fn type_input(&self, task: &Task, ran: &Ran) -> Result<Option<TypedOutput>, ExecError> {
+        let Some(spec) = prompts::with_enter_shown(&task.spec, task.case, task.program) else {
+            return Ok(None);
+        };
+        let marked = self.executor.run(Lane::Submission, task.program, &spec)?.stdout;
+        Ok(TypedOutput::of(&ran.stdout, &marked))
+    }
+
+    /// The findings on a pass that only comes from naming several answers before any input was read.
+    fn without_opening(&self, task: &Task, ran: &Ran) -> Result<Option<Findings>, ExecError> {
+        let (case, answers) = (task.case, &self.safeguards.alternatives);
+        let typed = answers.are_in(&ran.stdout, case).then(|| self.type_input(task, ran));
+        Ok(typed.transpose()?.flatten().and_then(|typed| {
+            let opening =
+                Some(Data::new(typed.opening())).filter(|own| answers.are_in(own, case))?;
+            let rest =
+                self.assess_other(task, ran, Some(typed.after_opening())).filter(is_wrong)?;
+            Some(match answers.are_offered_in(&opening) {
+                true => rest.read_as(alternatives::LEFT_OUT),
+                false => unsure(alternatives::UNSURE),
+            })
+        }))
     }
 
     /// The findings at a keyboard, where Enter parts a prompt from the answer, if they are not the `usual` ones.
@@ -88,49 +113,45 @@ impl Runner<'_> {
         ran: &Ran,
         usual: Findings,
     ) -> Result<Findings, ExecError> {
-        let (Task { case, program, spec, .. }, was_right) = (task, usual.assessment.is_right());
+        let (Task { case, program, .. }, was_right) = (task, usual.assessment.is_right());
         let may_differ = match was_right {
             true => prompts::may_complete_answer(&ran.stdout, case, program),
             false => is_wrong(&usual) && ran.stdout.len > 0,
         };
-        let Some(spec) =
-            may_differ.then(|| prompts::with_enter_shown(spec, case, program)).flatten()
+        let Some(typed) = may_differ.then(|| self.type_input(task, ran)).transpose()?.flatten()
         else {
             return Ok(usual);
         };
-        let type_input =
-            || self.executor.run(Lane::Submission, program, &spec).map(|own| own.stdout);
-        let typed = type_input()?;
-        if !was_right {
-            let if_right =
-                |other| self.assess_other(task, ran, other).filter(|own| own.assessment.is_right());
-            // The prompt itself must not pass for the answer, nor may a wrong value be dropped with it.
-            if let Some(other) = if_right(prompts::without_prompts(&ran.stdout, &typed))
-                && (if_right(Some(typed.clone())).is_some()
-                    || prompts::only_ask(&ran.stdout, &typed, case))
-            {
-                return Ok(other.read_as(prompts::PARTED));
-            }
-        }
-        let overturned = |drops_ends| {
-            let stdout = prompts::parted_at_enter(&ran.stdout, &typed, drops_ends)?;
-            let other = self.assess_in_any_reading(task, &Ran { stdout, ..ran.clone() }).ok();
-            other.filter(|own| own.assessment.is_right() != was_right)
+        let overturned = |stdout: Option<Data>| {
+            let other = self.assess_in_any_reading(task, &Ran { stdout: stdout?, ..ran.clone() });
+            other.ok().filter(|own| own.assessment.is_right() != was_right)
         };
-        Ok(match overturned(!was_right) {
-            Some(_) if was_right && type_input()?.digest != typed.digest => {
-                unsure(prompts::UNSURE_END)
-            }
-            Some(other) => other.read_as(prompts::PARTED),
-            // The number in a prompt must not pass for the answer, but an answer may also stand before a read.
-            None if !was_right
-                && case.settings.comparison.extract.is_some()
-                && overturned(false).is_some() =>
-            {
-                unsure(prompts::UNSURE_END)
-            }
-            None => usual,
-        })
+        if was_right {
+            return Ok(match overturned(typed.parted(false)) {
+                Some(_) if self.type_input(task, ran)? != Some(typed) => {
+                    unsure(prompts::UNSURE_END)
+                }
+                Some(other) => other.read_as(prompts::PARTED),
+                None => usual,
+            });
+        }
+        // The prompt itself must not pass for the answer, nor may a wrong value be dropped with it.
+        let bare = overturned(Some(typed.without_prompts()))
+            .filter(|_| typed.only_asks(case) || overturned(Some(typed.as_shown())).is_some());
+        if let Some(other) = bare.or_else(|| overturned(typed.parted(true))) {
+            return Ok(other.read_as(prompts::PARTED));
+        }
+        // A value that stands before a read may be an answer, or a part of a prompt.
+        let others = || {
+            [
+                typed.parted(false),
+                Some(typed.without_prompts()),
+                Some(typed.without_possible_prompts()),
+            ]
+        };
+        let is_unsure = case.settings.comparison.extract.is_some()
+            && others().into_iter().any(|own| overturned(own).is_some());
+        Ok(if is_unsure { unsure(prompts::UNSURE_VALUE) } else { usual })
     }
 
     /// Says so if the answer is right but for the noise of floats, or without what may be the end of a prompt or of a label.
@@ -139,10 +160,13 @@ impl Runner<'_> {
         let passes = |other| {
             self.assess_other(task, ran, other).is_some_and(|own| own.assessment.is_right())
         };
-        if let Some(case) = &float_noise::without_noise(case)
+        let without_noise =
+            float_noise::without_noise(case, stdout, self.safeguards.prints_raw_floats);
+        if let Some((case, stdout)) = without_noise
+            && let other = (Task { case: &case, ..task.with_spec(task.spec.clone()) })
             && self
-                .assess(&Task { case, ..task.with_spec(task.spec.clone()) }, ran)
-                .is_ok_and(|own| own.assessment.is_right())
+                .assess_other(&other, ran, Some(stdout))
+                .is_some_and(|own| own.assessment.is_right())
         {
             return Some(float_noise::UNSURE);
         }

@@ -188,7 +188,7 @@ impl Runner<'_> {
             self.safeguards.cache_key(spec, case, program),
             &**other_readings,
             original_data::digests(case, program),
-            &self.safeguards.alternatives,
+            (&self.safeguards.alternatives, self.safeguards.prints_raw_floats),
         );
         let answers =
             (&case.kind, self.other_answer(case).map(|other| (&other.case.kind, other.is_right)));

@@ -23,6 +23,8 @@ use crate::language::{
 };
 use crate::model::{Case, Digest, File, Kind, Language, Problem, RunSpec, file_name};
 
+const ROUNDING: [&str; 9] =
+    ["round", "printf", "cout", ":.", "%.", "2f", "format", "toFixed", "Decimal"];
 const JAVA_OPTIONS: &str = "JDK_JAVA_OPTIONS";
 
 /// What is known of the whole problem. For most problems all of this is false, and no run changes.
@@ -51,6 +53,8 @@ pub struct Safeguards {
     answer_files: AnswerFiles,
     pub source_rules: SourceRules,
     pub alternatives: Alternatives,
+    /// Whether there is a reference, and it rounds nothing.
+    pub prints_raw_floats: bool,
     left_out: HashMap<String, Vec<String>>,
     /// What each set of the problem's scripts needs, so that they are read only once.
     known: Mutex<HashMap<Digest, Arc<ScriptNeeds>>>,
@@ -112,6 +116,7 @@ impl Safeguards {
             answer_files: AnswerFiles::of(problem),
             source_rules: SourceRules::of(problem),
             alternatives: Alternatives::default(),
+            prints_raw_floats: !reference.is_empty() && !any_holds(reference.iter(), &ROUNDING),
             left_out: command_lacks::left_out_files(problem),
             known: Mutex::default(),
             may_check_output: true,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import sys
+from collections.abc import Callable, Iterator
 from typing import Any
 
 # With these a call can look at the submission without naming anything in it.
@@ -12,8 +13,8 @@ INSPECTING = {"open", "globals", "locals", "vars", "dir", "eval", "exec", "__imp
 
 LIBRARIES = ("heapq", "itertools", "random", "statistics")
 
-# A case may replace a function of these with a stand-in.
-REPLACED = ("getpass", "os", "random", "secrets", "time", "uuid")
+# A case may replace a function or a class of these with a stand-in.
+REPLACED = ("datetime", "getpass", "math", "os", "random", "secrets", "time", "uuid")
 
 OF_THE_CASE = " of the case"
 
@@ -247,24 +248,44 @@ def missing(setup: ast.Module, call: ast.Module, own: set[str], defines: list[st
     return " or ".join(dict.fromkeys(functions))
 
 
-def follow_stand_ins(trees: list[ast.Module], names: dict[str, Any]) -> None:
-    """Makes a case's stand-in for `random.randint` count after `from random import randint` too."""
+def follow_stand_ins(trees: list[ast.Module], names: dict[str, Any]) -> Callable[[], None]:
+    """Makes a case's stand-in for `random.randint` count after `from random import randint` too.
+
+    A function is followed from now on. A class is replaced when the result is called.
+    """
 
     def forward(module: object, function: str) -> object:
         return lambda *values, **keys: getattr(module, function)(*values, **keys)
 
+    classes = []
+    for owner, member in replaced_in(trees):
+        module = sys.modules.get(owner) if owner in REPLACED else None
+        usual = getattr(module, member, None)
+        if not callable(usual):
+            continue
+        helpers = [vars(own) for name, own in list(sys.modules.items()) if is_submitted(name)]
+        for space in [names, *helpers]:
+            for name in [name for name, value in space.items() if value is usual]:
+                if isinstance(usual, type):
+                    classes.append((space, name, module, member))
+                else:
+                    space[name] = forward(module, member)
+
+    def replace_classes() -> None:
+        for space, name, module, member in classes:
+            space[name] = getattr(module, member)
+
+    return replace_classes
+
+
+def replaced_in(trees: list[ast.Module]) -> Iterator[tuple[str, str]]:
+    """The owner and the name of each attribute that the code sets or patches."""
     for node in (node for tree in trees for node in ast.walk(tree)):
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-            owner, function = getattr(node.value, "id", ""), node.attr
+            yield getattr(node.value, "id", ""), node.attr
         elif isinstance(node, ast.Call) and node.args and is_patch(node.func):
-            owner, _, function = str(getattr(node.args[0], "value", "")).rpartition(".")
-        else:
-            continue
-        module = sys.modules.get(owner) if owner in REPLACED else None
-        usual = getattr(module, function, None)
-        if callable(usual) and not isinstance(usual, type):
-            own = [name for name, value in names.items() if value is usual]
-            names.update(dict.fromkeys(own, forward(module, function)))
+            owner, _, member = str(getattr(node.args[0], "value", "")).rpartition(".")
+            yield owner, member
 
 
 def is_patch(function: ast.expr) -> bool:

@@ -123,9 +123,15 @@ pub fn may_wait_for(input: BorrowedFd) -> bool {
         SYS_clock_nanosleep,
         SYS_rt_sigsuspend,
     ];
+    const EVENT_WAITS: &[libc::c_long] = &[
+        libc::SYS_epoll_pwait,
+        #[cfg(target_arch = "x86_64")]
+        libc::SYS_epoll_wait,
+    ];
+    let argument = |word: &str| u32::from_str_radix(word.strip_prefix("0x")?, 16).ok();
     let inode = rustix::fs::fstat(input).map_or(0, |file| file.st_ino);
     let is_other_pipe = |dir: &str, fd: &str| {
-        let path = format!("{dir}/fd/{}", u32::from_str_radix(fd.strip_prefix("0x")?, 16).ok()?);
+        let path = format!("{dir}/fd/{}", argument(fd)?);
         let file = read_proc(|| fs::metadata(&path).ok())?;
         Some(file.file_type().is_fifo() && file.ino() != inode)
     };
@@ -137,6 +143,10 @@ pub fn may_wait_for(input: BorrowedFd) -> bool {
         match words.next().and_then(|number| number.parse().ok()) {
             Some(libc::SYS_read) => {
                 words.next().and_then(|fd| is_other_pipe(&dir, fd)) != Some(true)
+            }
+            // An event loop says when its next timer is due, in milliseconds.
+            Some(number) if EVENT_WAITS.contains(&number) => {
+                !words.nth(3).and_then(argument).is_some_and(|due| (1..=2000).contains(&due))
             }
             Some(number) => !OTHER_WAITS.contains(&number),
             None => false,

@@ -9,12 +9,14 @@ fn the_marks_and_tests_that_staff_commit_make_nobody_late() {
     let project = Project::adder("");
     let script = r#"export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1; git init -q .
         commit() { git add -A; GIT_COMMITTER_DATE="$2 12:00 -0400" git -c user.name="$1" -c user.email=a@b commit -q -m work; }
-        commit $1 2024-09-20 && mkdir tests && echo '# more' >> $3 && commit $2 2024-09-25"#;
+        commit ${1%-*} 2024-09-20 && mkdir tests && echo '# more' >> $3 && commit $2 2024-09-25"#;
     let class = [
         ("ann", "TA", "marks.txt", "20"),
         ("bo", "TA", "tests/1.in", "20"),
         ("cy", "TA", "a.sh", "25"),
         ("di", "partner", "tests/1.in", "25"),
+        ("starter-1", "nameless", "tests/1.in", "25"),
+        ("starter-2", "nameless", "tests/1.in", "25"),
     ];
     for (student, author, path, _) in class {
         project.student(&format!("{student}/a.sh"), ADD);
@@ -37,6 +39,7 @@ fn a_question_to_git_neither_costs_nor_earns_points() {
         "! git ls-files | grep -q pyc",
         "! git ls-files 2>/dev/null | grep -q pyc",
         "git log >/dev/null 2>&1",
+        "test -d .git",
     ] {
         let project = Project::with(&format!("[[case]]\ncommand = '{command}'"));
         grade(&project, &[("ann", "judge_error", &[("a.sh", ADD)])]).says(&["asks git"]);

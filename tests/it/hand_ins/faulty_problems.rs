@@ -8,12 +8,15 @@ fn echoes(text: &str) -> String {
 }
 
 #[test]
-fn an_input_that_the_validator_rejects_scores_nobody() {
+fn an_input_that_the_validator_rejects_costs_nothing() {
     let cases = "case = [{ input = '1', expected = '3' }, { input = '99', expected = '4' }]";
     let project = Project::with(&format!("validator = 'v.sh'\n{cases}"));
     let three = [("a.sh", &*echoes("3"))];
     project.file("p/v.sh", "#!/bin/sh\nread n; [ $n -lt 10 ]");
-    grade(&project, &[("ann", "judge_error", &three)]).says(&["case-2: its input is not valid"]);
+    grade(&project, &[("ann", "judge_error", &three)])
+        .says(&["case-2, and its input is not valid"]);
+    let both = [("a.sh", "#!/bin/sh\nread n; echo $((3 + n / 99))")];
+    grade(&project, &[("bo", "accepted", &both)]);
     project.judge("export kit p --out kit").exits(3);
     project.file("p/v.sh", "#!/bin/sh\nexit 1");
     grade(&project, &[("ann", "wrong_answer", &three)]).says(&["rejects every input"]);
@@ -45,6 +48,11 @@ fn the_noise_of_floats_in_the_answer_costs_nothing() {
         ("other", "wrong_answer", &[("a.sh", &echoes("0.2000001"))]),
     ];
     grade(&Project::with("[[case]]\nexpected = '0.20000000000000004'"), class);
+    let long = [("a.sh", &*echoes("Mean: 0.19999999999999998"))];
+    let project =
+        Project::with("reference = 'r.sh'\ncompare.mode = 'contains'\n[[case]]\ninput = '1'");
+    grade(project.file("p/r.sh", echoes("0.2")), &[("long", "judge_error", &long)]);
+    grade(project.file("p/r.sh", "#!/bin/sh\nprintf %.1f 0.2"), &[("long", "wrong_answer", &long)]);
 }
 
 #[test]
@@ -61,6 +69,12 @@ fn a_prompt_that_lists_the_answers_gives_none() {
     let class: &[Student] = &[
         ("right", "accepted", &[("a.sh", &asks("even", "odd"))]),
         ("swapped", "wrong_answer", &[("a.sh", &asks("odd", "even"))]),
+        (
+            "titled",
+            "judge_error",
+            &[("a.sh", &asks("odd", "even").replace("or odd? ", "Odd Checker\\n"))],
+        ),
+        ("joined", "accepted", &[("a.sh", &asks("even", "odd").replace("odd? ", "odd, "))]),
     ];
     assert_eq!(grade(&project, class).row("swapped")["score"], 0.0);
 }

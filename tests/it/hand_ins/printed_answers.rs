@@ -202,6 +202,7 @@ fn a_line_starts_after_a_prompt() {
         ("right", "accepted", &[("a.sh", &right)]),
         ("plain", "accepted", &[("a.sh", &asks("", "a + b"))]),
         ("wrong", "wrong_answer", &[("a.sh", &wrong)]),
+        ("running", "wrong_answer", &[("a.sh", &asks("2 ", "a + b"))]),
     ];
     let input = "[[case]]\ninput = \"2\\n3\"";
     grade(
@@ -211,7 +212,7 @@ fn a_line_starts_after_a_prompt() {
     let answered =
         Project::with(&format!("reference = 'r.sh'\ncompare.extract = '^Sum: (.*)'\n{input}"));
     answered.file("p/r.sh", &right);
-    grade(&answered, class);
+    grade(&answered, &class[..3]);
 }
 
 #[test]
@@ -237,7 +238,9 @@ fn a_number_in_a_request_is_no_value_and_a_row_of_dashes_no_sure_sign() {
     let class: &[Student] = &[
         ("numbered", "accepted", &[("a.sh", &numbered)]),
         ("plain", "accepted", &[("a.sh", &asks("n: ", "5"))]),
-        ("extra", "wrong_answer", &[("a.sh", &asks("It is 4. Enter more: ", "5"))]),
+        ("ended", "accepted", &[("a.sh", &asks("Enter number 1:\\n", "5"))]),
+        ("labelled", "judge_error", &[("a.sh", &asks("num1 = ", "5"))]),
+        ("extra", "wrong_answer", &[("a.sh", &asks("Enter number 1: ", "4 5"))]),
     ];
     let project =
         Project::with("reference = 'r.sh'\ncompare.extract = '-?[0-9]+'\n[[case]]\ninput = '2'");
