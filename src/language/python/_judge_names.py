@@ -280,9 +280,12 @@ def follow_stand_ins(trees: list[ast.Module], names: dict[str, Any]) -> Callable
 
 def replaced_in(trees: list[ast.Module]) -> Iterator[tuple[str, str]]:
     """The owner and the name of each attribute that the code sets or patches."""
-    for node in (node for tree in trees for node in ast.walk(tree)):
+    nodes = [node for tree in trees for node in ast.walk(tree)]
+    modules = {node.asname: node.name for node in nodes if isinstance(node, ast.alias)}
+    for node in nodes:
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-            yield getattr(node.value, "id", ""), node.attr
+            owner = getattr(node.value, "id", "")
+            yield modules.get(owner, owner), node.attr
         elif isinstance(node, ast.Call) and node.args and is_patch(node.func):
             owner, _, member = str(getattr(node.args[0], "value", "")).rpartition(".")
             yield owner, member

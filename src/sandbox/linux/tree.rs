@@ -135,7 +135,7 @@ pub fn may_wait_for(input: BorrowedFd) -> bool {
         let file = read_proc(|| fs::metadata(&path).ok())?;
         Some(file.file_type().is_fifo() && file.ino() != inode)
     };
-    let may_wait = |dir: String| {
+    let may_wait = |dir: String, is_first: bool| {
         let Some(call) = read_proc(|| read(&format!("{dir}/syscall"))) else {
             return Path::new(&dir).exists();
         };
@@ -144,9 +144,10 @@ pub fn may_wait_for(input: BorrowedFd) -> bool {
             Some(libc::SYS_read) => {
                 words.next().and_then(|fd| is_other_pipe(&dir, fd)) != Some(true)
             }
-            // An event loop says when its next timer is due, in milliseconds.
+            // An event loop says when its next timer is due, in milliseconds. Node has more loops, which read nothing.
             Some(number) if EVENT_WAITS.contains(&number) => {
-                !words.nth(3).and_then(argument).is_some_and(|due| (1..=2000).contains(&due))
+                is_first
+                    && !words.nth(3).and_then(argument).is_some_and(|due| (1..=2000).contains(&due))
             }
             Some(number) => !OTHER_WAITS.contains(&number),
             None => false,
@@ -154,7 +155,9 @@ pub fn may_wait_for(input: BorrowedFd) -> bool {
     };
     walk(256).into_iter().any(|Process { pid, .. }| {
         let threads = format!("/proc/{pid}/task");
-        ids_in(&threads).into_iter().any(|thread| may_wait(format!("{threads}/{thread}")))
+        ids_in(&threads)
+            .into_iter()
+            .any(|thread| may_wait(format!("{threads}/{thread}"), thread == pid))
     })
 }
 

@@ -173,4 +173,12 @@ fn a_stand_in_counts_however_its_function_was_imported() {
             class,
         );
     }
+    let project = Project::with(
+        "[[case]]\nsetup = \"import datetime as d\\nclass F(d.date): today = lambda: 16\\nd.date = F\"\ncall = 'f()'\nexpected = '16'",
+    );
+    let helper = ("days.py", "from datetime import date\ndef now(): return date.today()");
+    grade(
+        &project,
+        &[("ann", "accepted", &[("a.py", "import days\ndef f(): return days.now()"), helper])],
+    );
 }
