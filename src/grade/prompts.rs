@@ -6,7 +6,7 @@ use regex::bytes::Regex;
 use crate::compare::{is_search, values_in};
 use crate::exec::Program;
 use crate::language::pattern;
-use crate::model::{Case, Data, Kind, RunSpec};
+use crate::model::{Case, Data, Kind, Mode, RunSpec};
 
 const LARGEST: u64 = 1 << 20;
 /// A terminal holds 4,095 bytes that have not been read.
@@ -63,6 +63,25 @@ pub fn without_numbered_requests(output: &Data, case: &Case) -> Option<Data> {
     let takes_any = !pattern!(r"[A-Za-z]{3}").is_match(pattern) && output.len <= LARGEST;
     let bare = Data::new(without_requests(&takes_any.then(|| output.bytes())?.ok()?));
     (values(case, &bare) != values(case, output)).then_some(bare)
+}
+
+/// The same for the reference, if those numbers only say which input is meant. Any other may be a result.
+pub fn answer_without_requests(output: &Data, case: &Case) -> Option<Data> {
+    let bare = without_numbered_requests(output, case)?;
+    let of_input = pattern!(
+        r"(?i)[a-z] ?#?[0-9]{1,2} ?[:>]|\(?[0-9]+ ?(?:-|to|and) ?[0-9]+\)? ?[:>]|-?[0-9]+ to (?:stop|quit|exit|end|finish)|enter [0-9]+ [a-z]"
+    );
+    let rest = Data::new(&*of_input.replace_all(&output.excerpt(LARGEST as usize).ok()?, ">"));
+    (values(case, &rest) == values(case, &bare)).then_some(bare)
+}
+
+/// `output` without the prompts that the source spells out, which a call or a pipe gives no Enter after.
+pub fn without_known_prompts(output: &Data, case: &Case, program: &Program) -> Option<Data> {
+    let is_pattern = leaves_prompts_free(case) && case.settings.comparison.mode == Mode::Regex;
+    let usual = (is_pattern && output.len <= LARGEST).then(|| output.bytes())?.ok()?;
+    let text =
+        program.open_texts().closed.iter().fold(usual.to_vec(), |text, own| text.replace(own, ""));
+    (text != *usual).then(|| Data::new(text))
 }
 
 pub fn values(case: &Case, output: &Data) -> Option<Vec<Vec<u8>>> {

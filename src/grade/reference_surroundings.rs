@@ -163,6 +163,10 @@ fn faults_of_answers(
         leave that out, or compare with `extract`";
     let problem = &prepared.problem;
     let files = problem.reference_files().unwrap_or_default();
+    let prints_address = files.iter().any(|file| {
+        let text = file.data.excerpt(1 << 16).unwrap_or_default();
+        pattern!(r"printf\([^;]*(?:,|(?:int|long|unsigned|_t)\)) *&[A-Za-z]|<< *&[A-Za-z]|print\((?:.*[ ,{(])?id\(").is_match(&text)
+    });
     let is_idle = problem.handin.supplied.is_empty()
         && language::does_nothing(files, &problem.settings.languages);
     let fault = |(case, loaded): (&Case, &Case)| {
@@ -170,7 +174,7 @@ fn faults_of_answers(
         if is_idle && is_silent && case.input.len > 0 && loaded.takes_output() {
             return Some(IDLE.to_owned());
         }
-        if loaded.takes_output() && holds_address(case) {
+        if loaded.takes_output() && holds_address(case, prints_address) {
             return Some(ADDRESS.to_owned());
         }
         if let Some(path) = misspelt_argument(case).filter(|_| loaded.takes_answers()) {
@@ -202,18 +206,22 @@ fn faults_of_answers(
 }
 
 /// Whether the whole answer to `case` counts, and has a pointer or Java's name for an object that it was not given.
-fn holds_address(case: &Case) -> bool {
+/// Where the reference `prints_address`, any long number is taken for one.
+fn holds_address(case: &Case, prints_address: bool) -> bool {
     let start = |data: &Data| data.excerpt(1 << 14).unwrap_or_default();
-    let answer =
-        case.kind.expected().map(start).filter(|text| text.contains("0x") || text.contains('@'));
+    let answer = case.kind.expected().map(start);
     let address = || {
         pattern!(
-            r"(?m-u)\b0x(?:7ff|555)[0-9a-f]{9}\b|(?:\b[A-Z]\w*|\[[A-Z]|;)@[1-7][0-9a-f]{6,7}(?:[\s,\]]|$)"
+            r"(?m-u)\b0x(?:7ff|555)[0-9a-f]{8}[0-9a-e]\b|(?:\b[A-Z]\w*|\[[A-Z]|;)@[1-7][0-9a-f]{6,7}(?:[\s,\]]|$)"
         )
     };
     let has_hex = |text: String| pattern!(r"0x|@|[0-9a-fA-F]{12}").is_match(&text);
     let Settings { checker, comparison, .. } = &*case.settings;
-    answer.is_some_and(|text| address().is_match(&text))
+    let has_one = |text: String| {
+        (text.contains("0x") || text.contains('@')) && address().is_match(&text)
+            || prints_address && pattern!(r"[0-9a-f]{6}[0-9]|[0-9][0-9a-f]{6}").is_match(&text)
+    };
+    answer.is_some_and(has_one)
         && checker.is_none()
         && comparison.extract.is_none()
         && !case.files.iter().map(|file| &file.data).chain([&case.input]).map(start).any(has_hex)

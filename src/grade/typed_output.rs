@@ -81,7 +81,7 @@ impl TypedOutput {
         let bare = self.without_prompts();
         let [in_usual, in_shown, in_bare] =
             [&Data::new(self.0.concat()), &self.as_shown(), &bare].map(|text| values(case, text));
-        ((in_bare == in_shown || self.only_asks(case)) && in_bare != in_usual).then_some(bare)
+        (in_bare == in_shown && in_bare != in_usual).then_some(bare)
     }
 
     /// The output with a gap after each prompt whose number, dash or dot runs into a number, if it has one. With

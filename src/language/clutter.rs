@@ -1,5 +1,7 @@
 //! Leaving out the files that a tool wrote into a project, and that could be taken for the program.
 
+use bstr::ByteSlice;
+
 use super::pattern::pattern;
 use super::source::has_source_name;
 use super::table::{all_facts, is_listed, is_vendored};
@@ -43,11 +45,21 @@ pub fn leave_out_generated(files: &mut Vec<File>, request: PlanRequest) {
     });
 
     // An archive of an earlier build would fill in for a source that has since been lost.
-    if files.iter().any(java::is_source) {
+    let classes = Vec::from_iter(
+        files
+            .iter()
+            .filter(|file| java::is_source(file))
+            .map(|file| format!("{}.class", file.stem())),
+    );
+    if !classes.is_empty() {
         let archive =
             pattern!(r"(?:^|/)(?:dist|target|build/libs|out/artifacts/[^/]+)/[^/]+\.jar$");
         leave_out(files, request, "it is the project's own archive", |file| {
             archive.is_match(&file.path)
+                && file
+                    .data
+                    .bytes()
+                    .is_ok_and(|bytes| classes.iter().any(|name| bytes.contains_str(name)))
         });
     }
 

@@ -10,13 +10,41 @@ use crate::model::File;
 
 /// Says so if a build's `errors` may be for want of a library, or of a part that was `handed_in` only compiled.
 pub fn missing_part(errors: &str, handed_in: &[File]) -> Option<String> {
-    java_library(errors, handed_in).or_else(|| compiled_part(errors, handed_in))
+    java_library(errors, handed_in)
+        .or_else(|| known_package(errors, handed_in))
+        .or_else(|| compiled_part(errors, handed_in))
+}
+
+/// Says so if a missing package is one that a build file declares, or that lies in a jar which was left out.
+fn known_package(errors: &str, handed_in: &[File]) -> Option<String> {
+    let found =
+        pattern!(r"(?-u)package ((?:(?:com|org|net|io|de|edu)\.)?(\w+))[\w.]* does not exist")
+            .captures(errors)?;
+    let is_own = |file: &File| {
+        java::is_source(file) && read_text(file).contains(&format!("package {}", &found[1]))
+    };
+    let has_it = |file: &&File| match file.extension() {
+        "jar" => file
+            .data
+            .bytes()
+            .is_ok_and(|bytes| bytes.contains_str(found[1].replace('.', "/") + "/")),
+        _ if file.name() == "pom.xml" || file.name().starts_with("build.gradle") => read_text(file)
+            .split_once("dependenc")
+            .is_some_and(|(_, rest)| rest.contains(&found[2])),
+        _ => false,
+    };
+    let may_be_library = !found[1].starts_with("java") && !handed_in.iter().any(is_own);
+    let path = &handed_in.iter().find(has_it).filter(|_| may_be_library)?.path;
+    Some(format!(
+        "it needs the package {} from {path}; add that library to `flags`, {REMEDY}",
+        &found[1]
+    ))
 }
 
 /// An import with `*` has been dropped before the build, so that only its classes are missed.
 fn java_library(errors: &str, handed_in: &[File]) -> Option<String> {
     let is_missed = errors.contains("does not exist")
-        || pattern!(r"symbol: +(?:class|variable) [A-Z]").is_match(errors);
+        || pattern!(r"symbol: +(?:(?:class|variable) [A-Z]|method )").is_match(errors);
     let sources = handed_in.iter().filter(|file| is_missed && java::is_source(file));
     let code = String::from_iter(sources.map(|file| c::blanked(&read_text(file))));
     let import = pattern!(

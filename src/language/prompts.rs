@@ -18,6 +18,8 @@ pub struct OpenTexts {
     pub open_ends: Vec<Regex>,
     /// The same for labels such as `Difference-`.
     pub joined_dashes: Vec<Regex>,
+    /// The prompts that end as questions do.
+    pub closed: Vec<String>,
     /// Whether any text ends with a dash.
     pub has_dash_at_end: bool,
     /// Whether any `:-` stands before a value, also one that is not sure to be a label's.
@@ -55,6 +57,12 @@ impl OpenTexts {
         let dash = pattern!(r#":-(?:%|\$[({A-Za-z]|\{|["'`])"#);
         Self {
             has_dash_before_value: texts.iter().any(|text| dash.is_match(text)),
+            closed: prompts
+                .iter()
+                .filter(|text| text.trim_end().ends_with([':', '?', '>']))
+                .take(MOST_PROMPTS)
+                .map(|text| text.to_string())
+                .collect(),
             has_dash_at_end: texts.iter().any(|text| text.contains("-\"") || text.contains("-'")),
             open_ends: prompts
                 .iter()

@@ -173,8 +173,8 @@ pub fn print_as_numpy_1(plan: &mut Plan) {
 }
 
 pub fn seed_at_other_time(plan: &mut Plan) {
-    let seed = pattern!(r"(srand\([^;]*time *\((?:NULL|nullptr|0)\))");
-    rewrite(plan, &["c", "cpp", "cc"], &[(seed, "$1 / 2")]);
+    let seed = pattern!(r"((?:srand|seed) ?\()([^;\n]*time)");
+    rewrite(plan, &["c", "cpp", "cc", "py"], &[(seed, "${1}7919 + $2")]);
 }
 
 pub fn save_text_as_utf8(plan: &mut Plan) {

@@ -226,7 +226,8 @@ pub fn habits_of_reference(files: &[File], cases: &[Case]) -> Vec<Remedy> {
     let has_python_set = !cases.iter().any(asks_for_type)
         && has_set
         && !["def set(", "type("].into_iter().any(source_has);
-    let is_seeded = |file: &File| c::is_source(file) && read_text(file).contains("srand(");
+    let is_seeded =
+        |file: &File| pattern!(r"(?:srand|seed) ?\([^;\n]*time").is_match(&read_text(file));
     let habits: [(bool, Remedy); 9] = [
         (files.iter().any(is_seeded), (OF_CHANCE, change::seed_at_other_time)),
         (files.iter().any(|file| file.extension() == "rs"), (OF_OVERFLOW, change::check_overflow)),

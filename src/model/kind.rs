@@ -160,6 +160,20 @@ impl Kind {
         }
     }
 
+    /// Each text that the program must print or write.
+    pub fn printed_answers_mut(&mut self) -> Vec<&mut Data> {
+        match self {
+            Self::Run(Run { expected: text, expected_files, .. })
+            | Self::Command(Command { expected: text, expected_files, .. })
+            | Self::Call(Call { prints: text, expected_files, .. }) => expected_files
+                .iter_mut()
+                .filter_map(|(_, data)| data.as_mut())
+                .chain(text)
+                .collect(),
+            Self::Suite(_) => Vec::new(),
+        }
+    }
+
     /// What a call must print, where that is compared.
     pub fn prints(&self) -> Option<&Data> {
         if let Self::Call(call) = self { call.prints.as_ref() } else { None }

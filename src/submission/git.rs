@@ -66,7 +66,7 @@ pub fn commit_time(
     let leaves_work = |commit: &str, parent: &str| {
         let aside = match has_student && is_by_staff(commit) {
             true => pattern!(
-                r"(?i-u)\.(?:md|pdf|txt|csv|json|log|ya?ml)$|^\.|^tests?$|^test_|Tests?\.java$|^feedback|^(?:auto)?grad(?:ing|es?)\b"
+                r"(?i-u)\.(?:md|pdf|txt|csv|json|log|ya?ml)$|^\.|^tests?$|^test_|^feedback|^(?:auto)?grad(?:ing|es?)$"
             ),
             false if documents_count => return false,
             false => pattern!(r"(?i-u)\.(?:md|pdf)$|^\.github$|^(?:feedback|grades?)\.txt$"),

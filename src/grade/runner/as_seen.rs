@@ -46,21 +46,21 @@ impl Runner<'_> {
         Ok(doubt.flatten().map_or(findings, unsure))
     }
 
-    fn assess(&self, &Task { case, .. }: &Task, ran: &Ran) -> Result<Findings, ExecError> {
+    fn assess(&self, case: &Case, ran: &Ran) -> Result<Findings, ExecError> {
         let Self { executor, checkers, .. } = *self;
         kind_of(case).assess(&Finished { case, ran, executor, checkers })
     }
 
     /// The findings on `ran`, had it printed `stdout`.
     fn assess_other(&self, task: &Task, ran: &Ran, stdout: Option<Data>) -> Option<Findings> {
-        self.assess(task, &Ran { stdout: stdout?, ..ran.clone() }).ok()
+        self.assess(task.case, &Ran { stdout: stdout?, ..ran.clone() }).ok()
     }
 
     /// An answer is also right if it differs only in what the program calls itself, by a byte-order mark,
     /// by the Enter after a prompt, or by clearing the screen.
     fn assess_in_any_reading(&self, task: &Task, ran: &Ran) -> Result<Findings, ExecError> {
         let (&Task { case, program, .. }, stdout) = (task, &ran.stdout);
-        let findings = self.assess(task, ran)?;
+        let findings = self.assess(case, ran)?;
         if !is_wrong(&findings) {
             return Ok(findings);
         }
@@ -160,20 +160,19 @@ impl Runner<'_> {
         let passes = |other| {
             self.assess_other(task, ran, other).is_some_and(|own| own.assessment.is_right())
         };
-        let without_noise =
-            float_noise::without_noise(case, stdout, self.safeguards.prints_raw_floats);
-        if let Some((case, stdout)) = without_noise
-            && let other = (Task { case: &case, ..task.with_spec(task.spec.clone()) })
-            && self
-                .assess_other(&other, ran, Some(stdout))
-                .is_some_and(|own| own.assessment.is_right())
+        if let Some((case, ran)) =
+            float_noise::without_noise(case, ran, self.safeguards.prints_raw_floats)
+            && self.assess(&case, &ran).is_ok_and(|own| own.assessment.is_right())
         {
             return Some(float_noise::UNSURE);
         }
-        match passes(prompts::without_dashes(stdout, case, program)) {
-            true => Some(prompts::UNSURE_LABEL),
-            false => passes(prompts::without_open_ends(stdout, case, program))
-                .then_some(prompts::UNSURE_END),
+        if passes(prompts::without_dashes(stdout, case, program)) {
+            return Some(prompts::UNSURE_LABEL);
         }
+        let readings = [prompts::without_open_ends, prompts::without_known_prompts];
+        readings
+            .into_iter()
+            .any(|read| passes(read(stdout, case, program)))
+            .then_some(prompts::UNSURE_END)
     }
 }

@@ -26,6 +26,7 @@ fn an_input_that_the_validator_rejects_costs_nothing() {
 fn an_address_or_a_seed_from_the_clock_is_no_answer() {
     for (body, cause) in [
         (r#"int n; printf("%p", (void *)&n);"#, "an address in memory"),
+        (r#"int n; printf("%lu", (unsigned long)&n);"#, "an address in memory"),
         (r#"srand(time(NULL) / 100000); printf("%d", rand());"#, "a seed that it takes"),
     ] {
         let project = Project::with("reference = 'r.c'\n[[case]]\ninput = '1'");
@@ -48,6 +49,11 @@ fn the_noise_of_floats_in_the_answer_costs_nothing() {
         ("other", "wrong_answer", &[("a.sh", &echoes("0.2000001"))]),
     ];
     grade(&Project::with("[[case]]\nexpected = '0.20000000000000004'"), class);
+    let writes = [("a.sh", "#!/bin/sh\necho 'x:  0.00' > o")];
+    grade(
+        &Project::with("[[case]]\nexpected_files.o = 'x: -0.00'"),
+        &[("padded", "judge_error", &writes)],
+    );
     let long = [("a.sh", &*echoes("Mean: 0.19999999999999998"))];
     let project =
         Project::with("reference = 'r.sh'\ncompare.mode = 'contains'\n[[case]]\ninput = '1'");

@@ -245,6 +245,12 @@ fn a_number_in_a_request_is_no_value_and_a_row_of_dashes_no_sure_sign() {
     let project =
         Project::with("reference = 'r.sh'\ncompare.extract = '-?[0-9]+'\n[[case]]\ninput = '2'");
     grade(project.file("p/r.sh", &numbered), class);
+    let counted = asks("Enter a guess (3 left): ", "5");
+    let class: &[Student] = &[
+        ("numbered", "accepted", &[("a.sh", &counted)]),
+        ("plain", "wrong_answer", &[("a.sh", &asks("Enter a guess (2 left): ", "5"))]),
+    ];
+    grade(project.file("p/r.sh", &counted), class);
     let class: &[Student] = &[
         ("row", "judge_error", &[("a.sh", &asks("", "Total----5"))]),
         ("minus", "wrong_answer", &[("a.sh", &asks("", "Total \u{2212}5"))]),
