@@ -98,6 +98,7 @@ pub fn source_among_clutter(path: &Path, files: &[File], problem: &Problem) -> O
         ".git",
         "fileTemplates",
         ".ropeproject",
+        "ropeproject",
         "extensions",
     ];
     let is_searched = |entry: &DirEntry| !of_tools.iter().any(|name| entry.file_name() == *name);

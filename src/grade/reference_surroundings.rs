@@ -165,7 +165,7 @@ fn faults_of_answers(
     let files = problem.reference_files().unwrap_or_default();
     let prints_address = files.iter().any(|file| {
         let text = file.data.excerpt(1 << 16).unwrap_or_default();
-        pattern!(r"printf\([^;]*(?:,|(?:int|long|unsigned|_t)\)) *&[A-Za-z]|<< *&[A-Za-z]|print\((?:.*[ ,{(])?id\(").is_match(&text)
+        pattern!(r"printf\([^;]*(?:,|(?:int|long|unsigned|_t)\)) *&[0-9A-Za-z_]+ *[,)]|<< *&[0-9A-Za-z_]+ *[<;]|print\((?:.*[ ,{(])?id\(").is_match(&text)
     });
     let is_idle = problem.handin.supplied.is_empty()
         && language::does_nothing(files, &problem.settings.languages);
