@@ -8,11 +8,10 @@ use crate::compare::is_search;
 use crate::language::pattern;
 use crate::model::{Case, Data};
 
-pub const UNSURE: &str = "the expected word is only in what it printed before it read any input; give the score in the adjustments file";
+pub const UNSURE: &str = "the expected word is only in a title, a menu or a question; give the score in the adjustments file";
 /// A case that looks for one of these is about the prompt.
 const OF_PROMPTS: &str = "bye choice choose enter exit hello input menu name number option password please quit select usage username welcome";
 const LARGEST: usize = 1 << 16;
-pub const LEFT_OUT: &str = "A list of the possible answers was not taken for an answer.";
 
 /// The single words that a problem's cases search for, in small letters.
 #[derive(Default, Serialize)]
@@ -22,7 +21,13 @@ fn word_of(case: &Case) -> Option<String> {
     let how = &case.settings.comparison;
     let is_searched =
         is_search(how.mode) && how.extract.is_none() && case.settings.checker.is_none();
-    let text = case.kind.expected().filter(|own| is_searched && own.len < 40)?.excerpt(40).ok()?;
+    let text = case
+        .kind
+        .prints()
+        .or(case.kind.expected())
+        .filter(|own| is_searched && own.len < 40)?
+        .excerpt(40)
+        .ok()?;
     let word = pattern!(r"^(?:\(\?i\))?(?:\\b)?([A-Za-z]+)(?:\\b)?$").captures(text.trim())?;
     Some(word[1].to_lowercase()).filter(|word| OF_PROMPTS.split(' ').all(|own| own != word))
 }
@@ -41,17 +46,28 @@ impl Alternatives {
         Self(distinct.into_iter().take(20).filter(has_own_inputs).collect())
     }
 
-    /// Whether `output` holds the answer to `case`, and another's.
-    pub fn are_in(&self, output: &Data, case: &Case) -> bool {
-        let is_one = self.0.len() > 1 && word_of(case).is_some_and(|word| self.0.contains(&word));
-        is_one && self.among(&output.excerpt(LARGEST).unwrap_or_default()) > 1
+    /// Whether `case` looks for one of them.
+    pub fn is_about(&self, case: &Case) -> bool {
+        self.0.len() > 1 && word_of(case).is_some_and(|word| self.0.contains(&word))
     }
 
-    /// Whether `opening` offers a choice among them.
-    pub fn are_offered_in(&self, opening: &Data) -> bool {
-        let choice = pattern!(r"[A-Za-z]+(?: */ *|,? (?i-u:or) (?:an? )?)[A-Za-z]+");
-        let text = opening.excerpt(LARGEST).unwrap_or_default();
-        choice.find_iter(&text).any(|found| self.among(found.as_str()) > 1)
+    /// Whether `output` holds the answer to `case`, and another's.
+    pub fn are_in(&self, output: &Data, case: &Case) -> bool {
+        self.is_about(case) && self.among(&output.excerpt(LARGEST).unwrap_or_default()) > 1
+    }
+
+    /// `output` without each question or title that offers such a choice, wherever that stands.
+    pub fn without_questions(&self, output: &Data) -> Option<Data> {
+        let question = pattern!(
+            r"(?i-u)[a-z]+(?: */ *| or (?:an? )?)[a-z]+(?: ?[?:)]| (?:checker|game|program))"
+        );
+        let old = (output.len <= LARGEST as u64).then(|| output.excerpt(LARGEST))?.ok()?;
+        let text =
+            question.replace_all(&old, |found: &regex::Captures| match self.among(&found[0]) {
+                0 | 1 => found[0].to_owned(),
+                _ => "?".into(),
+            });
+        (text != old).then(|| Data::new(&*text))
     }
 
     fn among(&self, text: &str) -> usize {

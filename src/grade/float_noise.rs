@@ -3,12 +3,19 @@
 use bstr::ByteSlice;
 
 use crate::language::pattern;
-use crate::model::{Case, Data, Ran};
+use crate::model::{Case, Data, File, Ran};
 
 const LARGEST: u64 = 1 << 16;
 
 pub const UNSURE: &str = "it differs from the answer only in the sign of a zero, or in the last digits of a float; \
     give a `tolerance`, or give the score in the adjustments file";
+
+/// Whether the source in `file` may round a float that it prints.
+pub fn rounds(file: &File) -> bool {
+    let step =
+        pattern!(r"(?-u)\bround\(|[:%][-<>,\d]*(?:\.\d|l?[fg]\b)|cout|toFixed|toPrecision|Decimal");
+    file.data.excerpt(LARGEST as usize).is_ok_and(|text| step.is_match(&text))
+}
 
 /// `case` and `ran` as they would be without those, if an answer has any. With `is_unrounded`, which says that
 /// the reference rounds nothing, the output's alone is enough.
@@ -19,7 +26,8 @@ pub fn without_noise(case: &Case, ran: &Ran, is_unrounded: bool) -> Option<(Case
     };
     let files = case.kind.expected_files().iter().filter_map(|(_, data)| data.as_ref());
     let mut answers = files.chain(case.kind.prints()).chain(case.kind.expected());
-    (case.settings.checker.is_none() && answers.any(may_have_any)).then_some(())?;
+    let may_differ = answers.any(may_have_any) || is_unrounded && may_have_any(&ran.stdout);
+    (case.settings.checker.is_none() && may_differ).then_some(())?;
 
     let (mut case, mut ran, mut is_changed) = (case.clone(), ran.clone(), false);
     let mut has_signed_zero = false;
@@ -38,17 +46,24 @@ fn text_of(data: &Data) -> Option<String> {
     String::from_utf8((data.len <= LARGEST).then(|| data.bytes())?.ok()?.to_vec()).ok()
 }
 
-/// Rounds the long floats in `data` to 12 digits, and says whether it has changed. With `drops_signs`, its
+/// Spells the floats in `data` alike, and rounds the long ones to 12 digits. Says whether it had any noise. With `drops_signs`, its
 /// zeros lose their signs, and the padding that those take from.
 fn make_plain(data: &mut Data, drops_signs: bool) -> bool {
     let Some(old) = text_of(data) else { return false };
+    let mut is_changed = false;
     let round = |found: &regex::Captures| {
-        let number = found[0].parse::<f64>().ok().map(|own| if own < 1e-13 { 0.0 } else { own });
-        let rounded = number.and_then(|own| format!("{own:.11e}").parse::<f64>().ok());
-        rounded.map_or_else(|| found[0].to_owned(), |own| format!("{own:?}"))
+        let Ok(number) = found[0].parse::<f64>() else { return found[0].to_owned() };
+        let digits =
+            found[1].trim_start_matches(['0', '.']).bytes().filter(u8::is_ascii_digit).count();
+        if !(14..=18).contains(&digits) {
+            return number.to_string();
+        }
+        is_changed = true;
+        let rounded = format!("{number:.11e}").parse().ok().filter(|_| number >= 1e-13);
+        rounded.unwrap_or(0.0_f64).to_string()
     };
-    let long = pattern!(r"(?-u)(?:\d+\.\d{12,17}(?:e-\d+)?|\d{4,11}\.\d{9,11})\b");
-    let mut text = long.replace_all(&old, round).into_owned();
+    let float = pattern!(r"(?-u)\b(\d+\.\d+|\d\B)(?:[eE][-+]?\d{1,2})?");
+    let mut text = float.replace_all(&old, round).into_owned();
     if drops_signs {
         let zero = pattern!(r"(?m-u)(?: +|^|\B)-?\b(0(?:\.0+)?)\b(\.\d)?");
         let unsigned = |found: &regex::Captures| match found.get(2) {
@@ -56,7 +71,8 @@ fn make_plain(data: &mut Data, drops_signs: bool) -> bool {
             None => format!(" {}", &found[1]),
         };
         text = zero.replace_all(&text, unsigned).into_owned();
+        is_changed = true;
     }
     *data = Data::new(&text);
-    text != old
+    is_changed
 }

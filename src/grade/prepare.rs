@@ -24,7 +24,7 @@ use super::unchecked::unchecked_cases;
 use crate::content::log_about;
 use crate::exec::Program;
 use crate::language;
-use crate::model::{Case, Problem, ProblemResult, ScoringPlan};
+use crate::model::{Case, Problem, ProblemResult, ScoringPlan, Verdict};
 
 /// Prepares a problem. With `skip_cache`, no run of the reference is taken from the cache.
 pub fn prepare(grader: &Grader, mut problem: Problem, skip_cache: bool) -> Prepared {
@@ -42,6 +42,7 @@ pub fn prepare(grader: &Grader, mut problem: Problem, skip_cache: bool) -> Prepa
     let faults = settle_answers_without_values(&mut prepared.problem, &loaded);
     prepared.add_run_faults(faults);
     prepared.needs.safeguards.note_answers(&prepared.problem.cases);
+    allow_answers_in_prompts(grader, &mut prepared);
     prepared.describe(grader);
     try_reference(grader, &mut prepared, skip_cache);
     if loaded.iter().any(Case::takes_answers) {
@@ -94,6 +95,22 @@ fn build_programs(grader: &Grader, problem: Problem) -> Prepared {
     };
     prepared.add_run_faults(faults);
     prepared
+}
+
+/// Where the reference has a word only in its prompt, the cases are about that prompt.
+fn allow_answers_in_prompts(grader: &Grader, prepared: &mut Prepared) {
+    let is_in_doubt = |case: &Case| {
+        let program = prepared.program_for(prepared.reference.as_ref()?, case).as_ref().ok()?;
+        Some(prepared.runner(grader).run(case, program).ok()?.0.verdict() == Verdict::JudgeError)
+    };
+    let cases = prepared
+        .problem
+        .cases
+        .iter()
+        .filter(|case| prepared.needs.safeguards.alternatives.is_about(case));
+    if cases.take(30).any(|case| is_in_doubt(case) == Some(true)) {
+        prepared.needs.safeguards.alternatives = Default::default();
+    }
 }
 
 /// An exit of the reference's excuses those of students only on the cases that reach it.

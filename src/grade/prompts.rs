@@ -65,14 +65,18 @@ pub fn without_numbered_requests(output: &Data, case: &Case) -> Option<Data> {
     (values(case, &bare) != values(case, output)).then_some(bare)
 }
 
-/// The same for the reference, if those numbers only say which input is meant. Any other may be a result.
-pub fn answer_without_requests(output: &Data, case: &Case) -> Option<Data> {
+/// The same for the reference, if those numbers stand in its source or count its inputs. Any other may be a result.
+pub fn answer_without_requests(output: &Data, case: &Case, reference: &Program) -> Option<Data> {
     let bare = without_numbered_requests(output, case)?;
-    let of_input = pattern!(
-        r"(?i)[a-z] ?#?[0-9]{1,2} ?[:>]|\(?[0-9]+ ?(?:-|to|and) ?[0-9]+\)? ?[:>]|-?[0-9]+ to (?:stop|quit|exit|end|finish)|enter [0-9]+ [a-z]"
-    );
-    let rest = Data::new(&*of_input.replace_all(&output.excerpt(LARGEST as usize).ok()?, ">"));
-    (values(case, &rest) == values(case, &bare)).then_some(bare)
+    let (text, mut count) = (output.excerpt(LARGEST as usize).ok()?, 0);
+    let request = pattern!(r"(?i)(?:enter|type|give) [^:.?!=\n0-9]*([0-9][^:.?!=\n]*)[:?>]");
+    let is_harmless = |found: regex::Captures| {
+        reference.source_has(&found[0]) || {
+            count += 1;
+            found[1].trim_end() == count.to_string()
+        }
+    };
+    request.captures_iter(&text).all(is_harmless).then_some(bare)
 }
 
 /// `output` without the prompts that the source spells out, which a call or a pipe gives no Enter after.

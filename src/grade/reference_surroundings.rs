@@ -167,6 +167,9 @@ fn faults_of_answers(
         let text = file.data.excerpt(1 << 16).unwrap_or_default();
         pattern!(r"printf\([^;]*(?:,|(?:int|long|unsigned|_t)\)) *&[0-9A-Za-z_]+ *[,)]|<< *&[0-9A-Za-z_]+ *[<;]|print\((?:.*[ ,{(])?id\(").is_match(&text)
     });
+    let computes_address = files
+        .iter()
+        .any(|file| file.data.head(1 << 16).is_ok_and(|text| text.contains_str("0x7ff")));
     let is_idle = problem.handin.supplied.is_empty()
         && language::does_nothing(files, &problem.settings.languages);
     let fault = |(case, loaded): (&Case, &Case)| {
@@ -174,7 +177,7 @@ fn faults_of_answers(
         if is_idle && is_silent && case.input.len > 0 && loaded.takes_output() {
             return Some(IDLE.to_owned());
         }
-        if loaded.takes_output() && holds_address(case, prints_address) {
+        if loaded.takes_output() && !computes_address && holds_address(case, prints_address) {
             return Some(ADDRESS.to_owned());
         }
         if let Some(path) = misspelt_argument(case).filter(|_| loaded.takes_answers()) {

@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 
 use super::prompts::{values, without_requests};
+use crate::language::pattern;
 use crate::model::{Case, Data, Provisions};
 
 const LARGEST: u64 = 1 << 20;
@@ -15,7 +16,7 @@ impl TypedOutput {
     /// Splits the `usual` output, if `marked` is the same with a mark for each Enter.
     pub fn of(usual: &Data, marked: &Data) -> Option<Self> {
         let marked =
-            (usual.len < marked.len && marked.len <= LARGEST).then(|| marked.bytes())?.ok()?;
+            (usual.len <= marked.len && marked.len <= LARGEST).then(|| marked.bytes())?.ok()?;
         let parts = Vec::from_iter(marked.split(|byte| *byte == Provisions::ENTER).map(Vec::from));
         (parts.concat() == *usual.bytes().ok()?).then_some(Self(parts))
     }
@@ -39,18 +40,21 @@ impl TypedOutput {
         &self.0[0]
     }
 
+    /// The rest, without the lines of the opening that a menu shows again.
     pub fn after_opening(&self) -> Data {
-        Data::new(self.0[1..].concat())
+        let shown =
+            self.opening().lines().map(<[u8]>::trim_ascii).filter(|line| line.contains(&b' '));
+        Data::new(shown.take(40).fold(self.0[1..].concat(), |rest, line| rest.replace(line, " ")))
     }
 
     pub fn without_prompts(&self) -> Data {
-        let is_bare_value = |line: &[u8]| {
-            line.iter().any(u8::is_ascii_digit)
-                && !line.chars().any(|c| c.is_alphabetic() || ":>?".contains(c))
+        let has_value = |line: &[u8]| {
+            pattern!(r"(?-u)^[ ,\t]*(?:-?\d+(?:\.\d+)?[ ,\t]*)+$|^ *-?\d+(?:\.\d+)?(?:,? |[A-Za-z][: ]|[A-Z][a-z])|^[a-z]{2,},? $")
+                .is_match(&line.to_str_lossy())
         };
         let kept = self
             .lines()
-            .filter(|(line, is_prompt)| !is_prompt || starts_value(line) || is_bare_value(line));
+            .filter(|(line, is_prompt)| !is_prompt || starts_value(line) || has_value(line));
         Data::new(bstr::concat(kept.map(|(line, _)| line)))
     }
 
@@ -60,18 +64,24 @@ impl TypedOutput {
             let start = part.trim_ascii_end().rfind_byte(b'\n').map_or(0, |at| at + 1);
             part[..start].to_vec()
         };
-        let (last, between) = (self.0.len() - 1, 1..self.0.len() - 1);
-        Data::new(bstr::concat(
-            self.0[between].iter().map(without_last).chain([self.0[last].clone()]),
-        ))
+        let Some((last, earlier)) = self.0.split_last() else { return Data::default() };
+        Data::new(bstr::concat(earlier.iter().skip(1).map(without_last).chain([last.clone()])))
     }
 
     /// Whether each prompt in which `extract` finds a value does nothing but ask.
     pub fn only_asks(&self, case: &Case) -> bool {
+        self.has_no_values_in_prompts(case, without_requests)
+    }
+
+    /// Whether `extract` finds nothing in what `read` leaves of the prompts, apart from labels such as `Number 1: `.
+    fn has_no_values_in_prompts(&self, case: &Case, read: fn(&[u8]) -> Vec<u8>) -> bool {
+        let label = pattern!(
+            r"(?i-u)^ *(?:element|grade|integer|item|mark|num|number|score|side|value) ?#?[1-9] ?[:=>] *$"
+        );
         let is_harmless = |(line, is_prompt): (&[u8], bool)| {
             !is_prompt
-                || values(case, &Data::new(without_requests(line)))
-                    .is_some_and(|found| found.is_empty())
+                || label.is_match(&line.to_str_lossy())
+                || values(case, &Data::new(read(line))).is_some_and(|found| found.is_empty())
         };
         case.settings.comparison.extract.is_some() && self.lines().all(is_harmless)
     }
@@ -81,7 +91,10 @@ impl TypedOutput {
         let bare = self.without_prompts();
         let [in_usual, in_shown, in_bare] =
             [&Data::new(self.0.concat()), &self.as_shown(), &bare].map(|text| values(case, text));
-        (in_bare == in_shown && in_bare != in_usual).then_some(bare)
+        let is_whole = in_bare == in_shown
+            || in_bare.as_ref().is_some_and(|found| !found.is_empty())
+                && self.has_no_values_in_prompts(case, <[u8]>::to_vec);
+        (is_whole && in_bare != in_usual).then_some(bare)
     }
 
     /// The output with a gap after each prompt whose number, dash or dot runs into a number, if it has one. With

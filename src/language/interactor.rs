@@ -7,9 +7,11 @@ use crate::model::Data;
 
 const IN_C: &str = "#include <stdio.h>\n\
     __attribute__((constructor)) static void judge_lines_(void) { setvbuf(stdout, 0, _IOLBF, 0); }";
-const IN_PYTHON: &str = "__import__('sys').stdout.reconfigure(line_buffering=True); $0";
+/// Python is too slow at writing each line, so it flushes only when it is about to wait.
+const IN_PYTHON: &str = "import io, sys; sys.stdin = io.TextIOWrapper(io.BufferedReader(type('Input', (io.FileIO,), \
+    {'readinto': lambda own, to, out=sys.stdout, read=io.FileIO.readinto: out.flush() or read(own, to)})(0, closefd=False))); $0";
 
-/// Makes an interactor that prints more often than it flushes send each line.
+/// Makes an interactor that prints more often than it flushes send each line before it reads.
 pub fn send_each_line(plan: &mut Plan) {
     for file in &mut plan.files {
         let text = read_text(file);
@@ -19,7 +21,7 @@ pub fn send_each_line(plan: &mut Plan) {
         if prints <= flushes {
             continue;
         }
-        if file.extension() == "py" {
+        if file.extension() == "py" && plan.entry.as_ref() == Some(&file.path) {
             let import = pattern!(r"(?m)^(?:import|from) [a-z]");
             file.data = Data::new(&*import.replace(&text, IN_PYTHON));
         } else if c::is_source(file) && c::find_main(&text).is_some() {

@@ -227,7 +227,7 @@ pub fn habits_of_reference(files: &[File], cases: &[Case]) -> Vec<Remedy> {
         && has_set
         && !["def set(", "type("].into_iter().any(source_has);
     let is_seeded =
-        |file: &File| pattern!(r"(?:srand|seed) ?\([^;\n]*time").is_match(&read_text(file));
+        |file: &File| ["srand(", "seed("].iter().any(|call| read_text(file).contains(call));
     let habits: [(bool, Remedy); 9] = [
         (files.iter().any(is_seeded), (OF_CHANCE, change::seed_at_other_time)),
         (files.iter().any(|file| file.extension() == "rs"), (OF_OVERFLOW, change::check_overflow)),

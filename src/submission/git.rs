@@ -16,7 +16,6 @@ use std::path::{Path, PathBuf};
 
 use flate2::read::ZlibDecoder;
 use jiff::Timestamp;
-use regex::Regex;
 
 use crate::content::decode;
 use crate::language::pattern;
@@ -52,11 +51,12 @@ pub fn shared_authors<'a>(clones: impl Iterator<Item = &'a Path>) -> BTreeSet<St
 
 /// Returns the committer's time, or `None` if the repository is damaged or of a kind that is not
 /// read here. Somebody else's later commits do not count if they change only documents at the top,
-/// unless `documents_count`. Those of `staff` may also change tests, settings and marks.
+/// unless `documents_count`. Those of `staff` may also change tests, settings and marks, apart from what is `graded`.
 pub fn commit_time(
     clone: &Path,
     documents_count: bool,
     staff: &BTreeSet<String>,
+    graded: &BTreeSet<&str>,
 ) -> Option<Timestamp> {
     let repository = Repository::of(clone)?;
     let is_by_staff = |commit: &str| author(commit).is_some_and(|own| staff.contains(own));
@@ -71,9 +71,10 @@ pub fn commit_time(
             false if documents_count => return false,
             false => pattern!(r"(?i-u)\.(?:md|pdf)$|^\.github$|^(?:feedback|grades?)\.txt$"),
         };
+        let is_aside = |name: &str| aside.is_match(name) && !graded.contains(name);
         repository
-            .work(commit, aside)
-            .is_some_and(|work| Some(work) == repository.work(parent, aside))
+            .work(commit, is_aside)
+            .is_some_and(|work| Some(work) == repository.work(parent, is_aside))
     };
     let mut commits = vec![repository.head_commit()?];
     while commits.len() < MOST_COMMITS
@@ -94,6 +95,20 @@ pub fn commit_time(
     let is_starter = is_bot && parent.is_none();
     let commit = commits.iter().find(|commit| is_starter || author(commit) == student)?;
     Timestamp::from_second(field(commit, "committer ")?.rsplit(' ').nth(1)?.parse().ok()?).ok()
+}
+
+/// The names at the top of a clone that `problem` requires or that its commands have, and that it does not supply.
+pub fn graded_names(problem: &Problem) -> BTreeSet<&str> {
+    fn top(path: &str) -> &str {
+        path.trim_start_matches("./").split('/').next().unwrap_or(path)
+    }
+    let lines = problem.cases.iter().filter_map(|case| case.kind.command());
+    let words = lines.flat_map(|line| line.split([' ', '<', ';', '"', '\'']));
+    let required = problem.handin.required.iter().map(String::as_str);
+    let given = problem.cases.iter().flat_map(|case| &case.files).chain(&problem.handin.supplied);
+    let named = BTreeSet::from_iter(words.chain(["CMakeLists.txt"]).map(top));
+    let own = &named - &given.map(|file| top(&file.path)).collect();
+    own.into_iter().chain(required.map(top)).collect()
 }
 
 /// Whether `problem` requires a document, or has a command that may look at one.
@@ -162,8 +177,8 @@ impl Repository {
         self.commit(field(commit, "parent ")?)
     }
 
-    /// The entries of the top folder of `commit`, apart from those whose names are set `aside`.
-    fn work(&self, commit: &str, aside: &Regex) -> Option<Vec<u8>> {
+    /// The entries of the top folder of `commit`, apart from those whose names are set aside.
+    fn work(&self, commit: &str, is_aside: impl Fn(&str) -> bool) -> Option<Vec<u8>> {
         let id = field(commit, "tree ")?;
         let (tree, mut work) = (self.object(id)?, Vec::new());
         let mut rest = &tree[..];
@@ -171,7 +186,7 @@ impl Repository {
             let entry = rest.split_off(..end + 1 + id.len() / 2)?;
             let mode_and_name = String::from_utf8_lossy(&entry[..end]);
             let name = mode_and_name.split_once(' ')?.1;
-            if !aside.is_match(name) || name == "CMakeLists.txt" {
+            if !is_aside(name) {
                 work.extend(entry);
             }
         }

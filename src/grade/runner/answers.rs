@@ -31,7 +31,8 @@ impl Runner<'_> {
             .then(|| prompts::parted_answer(&ran.stdout, case, program).or_else(as_typed))
             .flatten();
         let stdout = parted.unwrap_or(ran.stdout);
-        let bare = has_values.then(|| prompts::answer_without_requests(&stdout, case)).flatten();
+        let bare =
+            has_values.then(|| prompts::answer_without_requests(&stdout, case, program)).flatten();
         let stdout = bare.unwrap_or(stdout);
         Ok((ending, Ran { stdout, ..ran }))
     }

@@ -23,10 +23,8 @@ impl Runner<'_> {
         if !self.keyboard.is_allowed {
             return Ok(usual);
         }
-        if usual.assessment.is_right()
-            && let Some(other) = self.without_opening(task, ran)?
-        {
-            return Ok(other);
+        if usual.assessment.is_right() && self.only_offers_answer(task, ran)? {
+            return Ok(unsure(alternatives::UNSURE));
         }
         let passes_by_dash = |findings: &Findings, without: fn(&Data, &Case, &Program) -> _| {
             let other =
@@ -90,20 +88,18 @@ impl Runner<'_> {
         Ok(TypedOutput::of(&ran.stdout, &marked))
     }
 
-    /// The findings on a pass that only comes from naming several answers before any input was read.
-    fn without_opening(&self, task: &Task, ran: &Ran) -> Result<Option<Findings>, ExecError> {
+    /// Whether a pass only comes from naming several answers, in its opening or in a question.
+    fn only_offers_answer(&self, task: &Task, ran: &Ran) -> Result<bool, ExecError> {
         let (case, answers) = (task.case, &self.safeguards.alternatives);
-        let typed = answers.are_in(&ran.stdout, case).then(|| self.type_input(task, ran));
-        Ok(typed.transpose()?.flatten().and_then(|typed| {
-            let opening =
-                Some(Data::new(typed.opening())).filter(|own| answers.are_in(own, case))?;
-            let rest =
-                self.assess_other(task, ran, Some(typed.after_opening())).filter(is_wrong)?;
-            Some(match answers.are_offered_in(&opening) {
-                true => rest.read_as(alternatives::LEFT_OUT),
-                false => unsure(alternatives::UNSURE),
-            })
-        }))
+        if !answers.are_in(&ran.stdout, case) {
+            return Ok(false);
+        }
+        let fails = |other| self.assess_other(task, ran, other).is_some_and(|own| is_wrong(&own));
+        Ok(fails(answers.without_questions(&ran.stdout))
+            || self.type_input(task, ran)?.is_some_and(|typed| {
+                answers.are_in(&Data::new(typed.opening()), case)
+                    && fails(Some(typed.after_opening()))
+            }))
     }
 
     /// The findings at a keyboard, where Enter parts a prompt from the answer, if they are not the `usual` ones.

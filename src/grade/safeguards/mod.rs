@@ -16,6 +16,7 @@ use bstr::ByteSlice;
 use super::alternatives::Alternatives;
 use super::command_lacks;
 use super::early_exit::passes_by_exiting;
+use super::float_noise;
 use super::outcome::NotRun;
 use crate::exec::Program;
 use crate::language::{
@@ -23,8 +24,6 @@ use crate::language::{
 };
 use crate::model::{Case, Digest, File, Kind, Language, Problem, RunSpec, file_name};
 
-const ROUNDING: [&str; 9] =
-    ["round", "printf", "cout", ":.", "%.", "2f", "format", "toFixed", "Decimal"];
 const JAVA_OPTIONS: &str = "JDK_JAVA_OPTIONS";
 
 /// What is known of the whole problem. For most problems all of this is false, and no run changes.
@@ -116,7 +115,7 @@ impl Safeguards {
             answer_files: AnswerFiles::of(problem),
             source_rules: SourceRules::of(problem),
             alternatives: Alternatives::default(),
-            prints_raw_floats: !reference.is_empty() && !any_holds(reference.iter(), &ROUNDING),
+            prints_raw_floats: !reference.is_empty() && !reference.iter().any(float_noise::rounds),
             left_out: command_lacks::left_out_files(problem),
             known: Mutex::default(),
             may_check_output: true,

@@ -13,8 +13,8 @@ INSPECTING = {"open", "globals", "locals", "vars", "dir", "eval", "exec", "__imp
 
 LIBRARIES = ("heapq", "itertools", "random", "statistics")
 
-# A case may replace a function or a class of these with a stand-in.
-REPLACED = ("datetime", "getpass", "math", "os", "random", "secrets", "time", "uuid")
+# A case may replace a member of these with a stand-in.
+REPLACED = ("datetime", "getpass", "math", "os", "random", "secrets", "sys", "time", "uuid")
 
 OF_THE_CASE = " of the case"
 
@@ -251,31 +251,40 @@ def missing(setup: ast.Module, call: ast.Module, own: set[str], defines: list[st
 def follow_stand_ins(trees: list[ast.Module], names: dict[str, Any]) -> Callable[[], None]:
     """Makes a case's stand-in for `random.randint` count after `from random import randint` too.
 
-    A function is followed from now on. A class is replaced when the result is called.
+    A function is followed from now on. A class or a value is replaced when the result is called.
     """
 
     def forward(module: object, function: str) -> object:
         return lambda *values, **keys: getattr(module, function)(*values, **keys)
 
-    classes = []
+    others = []
     for owner, member in replaced_in(trees):
         module = sys.modules.get(owner) if owner in REPLACED else None
         usual = getattr(module, member, None)
-        if not callable(usual):
+        if usual is None or isinstance(usual, (int, str)):
             continue
         helpers = [vars(own) for name, own in list(sys.modules.items()) if is_submitted(name)]
         for space in [names, *helpers]:
+            if isinstance(usual, type) and checks_own_objects(space, usual):
+                continue
             for name in [name for name, value in space.items() if value is usual]:
-                if isinstance(usual, type):
-                    classes.append((space, name, module, member))
+                if isinstance(usual, type) or not callable(usual):
+                    others.append((space, name, module, member))
                 else:
                     space[name] = forward(module, member)
 
-    def replace_classes() -> None:
-        for space, name, module, member in classes:
+    def replace_others() -> None:
+        for space, name, module, member in others:
             space[name] = getattr(module, member)
 
-    return replace_classes
+    return replace_others
+
+
+def checks_own_objects(space: dict[str, Any], kind: type) -> bool:
+    """Whether a module has made objects of this class that a stand-in's `isinstance` would refuse."""
+    codes = [getattr(value, "__code__", None) for value in space.values() if callable(value)]
+    checks = any("isinstance" in getattr(code, "co_names", ()) for code in codes)
+    return checks and any(type(value) is kind for value in space.values())
 
 
 def replaced_in(trees: list[ast.Module]) -> Iterator[tuple[str, str]]:

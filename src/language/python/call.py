@@ -253,12 +253,12 @@ def attempt(path: str, request: dict[str, Any], output: int, files: Files) -> di
     if request["has_reference"]:
         own -= vars(builtins).keys() - {*request["defines"], *request["redefined"]}
     _judge_names.restore_builtins([setup, call], names, own)
-    replace_classes = _judge_names.follow_stand_ins([setup, call], names)
+    replace_others = _judge_names.follow_stand_ins([setup, call], names)
     _judge_names.keep_apart(setup, call, names, request)
     try:
         _judge_names.import_forgotten([setup, call], names)
         exec(compile(setup, "<setup>", "exec", dont_inherit=True), names)
-        replace_classes()
+        replace_others()
         if not request["has_reference"]:
             _judge_names.share_settings(setup, call, names)
     except BaseException as error:

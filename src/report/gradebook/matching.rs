@@ -67,12 +67,12 @@ pub fn match_rows(
         return first;
     };
     let matched = |found: &Matching| found.owners.iter().flatten().count();
-    // A Brightspace gradebook never has the first id, so a match on that is a coincidence.
     let is_longer =
         |own: &Person| own.other_id.is_some_and(|id| id.ends_with(&format!("-{}", own.id)));
     // Of two ids that both match, the one that holds more of a clone's name is no coincidence.
     let needed =
         matched(&second) + usize::from(matched(&second) > 0 && people.iter().all(is_longer));
+    // A Brightspace gradebook never has the first id, so a match on that is a coincidence.
     match first {
         Ok(first) if matched(&first) >= needed && dialect != Dialect::Brightspace => Ok(first),
         _ => Ok(second),

@@ -16,8 +16,7 @@ use super::entries::{Entry, Finder};
 use super::error::FindError;
 use super::git;
 use crate::content::read_hand_in;
-use crate::language::is_runnable;
-use crate::language::pattern;
+use crate::language::{is_runnable, pattern};
 use crate::model::{Moment, list};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -282,9 +281,10 @@ impl Finder<'_> {
             pattern!(r"-((?:[A-Za-z]+-)+)$").captures(&shared[..prefix]).filter(|_| all.len() <= 5);
         let shorter_prefix = of_logins.map(|found| prefix - found[1].len());
         let documents_count = self.problems.iter().any(git::asks_for_document);
+        let graded = self.problems.iter().flat_map(git::graded_names).collect();
         let staff = git::shared_authors(git_clones.iter().map(|entry| entry.path.as_path()));
         let commit_time = |entry: &Entry| {
-            let time = git::commit_time(&entry.path, documents_count, &staff);
+            let time = git::commit_time(&entry.path, documents_count, &staff, &graded);
             self.log_once(|| {
                 let clone = self.unpack_dirs.show(&entry.path);
                 match time {

@@ -74,15 +74,27 @@ fn a_prompt_that_lists_the_answers_gives_none() {
     };
     let class: &[Student] = &[
         ("right", "accepted", &[("a.sh", &asks("even", "odd"))]),
-        ("swapped", "wrong_answer", &[("a.sh", &asks("odd", "even"))]),
+        ("swapped", "judge_error", &[("a.sh", &asks("odd", "even"))]),
         (
             "titled",
             "judge_error",
             &[("a.sh", &asks("odd", "even").replace("or odd? ", "Odd Checker\\n"))],
         ),
+        (
+            "labelled",
+            "judge_error",
+            &[(
+                "a.sh",
+                &asks("odd", "even")
+                    .replace("printf 'Even or odd? '; read n", "read n; printf 'Even or odd: '"),
+            )],
+        ),
         ("joined", "accepted", &[("a.sh", &asks("even", "odd").replace("odd? ", "odd, "))]),
     ];
-    assert_eq!(grade(&project, class).row("swapped")["score"], 0.0);
+    grade(&project, class);
+    let settings = format!("reference = 'r.sh'\n{}", project.read("p/problem.toml"));
+    project.file("p/problem.toml", settings).file("p/r.sh", asks("0", "1"));
+    grade(&project, &[("swapped", "accepted", class[1].2)]);
 }
 
 #[test]

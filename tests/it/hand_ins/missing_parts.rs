@@ -119,6 +119,17 @@ fn an_interactor_need_not_flush_and_is_to_blame_for_its_sleep() {
 }
 
 #[test]
+#[ignore = "needs python3"]
+fn an_interactor_in_python_flushes_before_it_waits() {
+    let project = Project::with("interactor = 'i.py'\n[[case]]\ninput = '3'");
+    project.file(
+        "p/i.py",
+        "from sys import stdin\nprint(3)\nexit(42 if int(stdin.readline()) == 3 else 43)",
+    );
+    grade(&project, &[("right", "accepted", &[("a.sh", "#!/bin/sh\nread n; echo $n")])]);
+}
+
+#[test]
 fn work_in_an_editors_folder_is_no_zero() {
     let prints = |n: &str| format!("#include <stdio.h>\nint main(void) {{ printf(\"%d\", {n}); }}");
     let (right, wrong) = (&*prints("3"), &*prints("4"));

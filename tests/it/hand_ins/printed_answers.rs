@@ -239,13 +239,14 @@ fn a_number_in_a_request_is_no_value_and_a_row_of_dashes_no_sure_sign() {
         ("numbered", "accepted", &[("a.sh", &numbered)]),
         ("plain", "accepted", &[("a.sh", &asks("n: ", "5"))]),
         ("ended", "accepted", &[("a.sh", &asks("Enter number 1:\\n", "5"))]),
-        ("labelled", "judge_error", &[("a.sh", &asks("num1 = ", "5"))]),
+        ("labelled", "accepted", &[("a.sh", &asks("num1 = ", "5"))]),
+        ("unsure", "judge_error", &[("a.sh", &asks("Next (0 quits): ", "5"))]),
         ("extra", "wrong_answer", &[("a.sh", &asks("Enter number 1: ", "4 5"))]),
     ];
     let project =
         Project::with("reference = 'r.sh'\ncompare.extract = '-?[0-9]+'\n[[case]]\ninput = '2'");
     grade(project.file("p/r.sh", &numbered), class);
-    let counted = asks("Enter a guess (3 left): ", "5");
+    let counted = asks("Enter a guess ('$((1 + 2))' left): ", "5");
     let class: &[Student] = &[
         ("numbered", "accepted", &[("a.sh", &counted)]),
         ("plain", "wrong_answer", &[("a.sh", &asks("Enter a guess (2 left): ", "5"))]),
