@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use crate::language::pattern;
-use crate::model::{Case, Data, File, Ran};
+use crate::model::{Case, Data, File, Ran, Settings};
 
 const LARGEST: u64 = 1 << 16;
 
@@ -20,6 +20,8 @@ pub fn rounds(file: &File) -> bool {
 /// `case` and `ran` as they would be without those, if an answer has any. With `is_unrounded`, which says that
 /// the reference rounds nothing, the output's alone is enough.
 pub fn without_noise(case: &Case, ran: &Ran, is_unrounded: bool) -> Option<(Case, Ran)> {
+    let Settings { checker, comparison, .. } = &*case.settings;
+    (checker.is_none() && comparison.tolerance.is_none()).then_some(())?;
     let may_have_any = |data: &Data| {
         data.len <= LARGEST
             && data.bytes().is_ok_and(|text| text.contains(&b'.') || text.contains_str("-0"))
@@ -27,13 +29,14 @@ pub fn without_noise(case: &Case, ran: &Ran, is_unrounded: bool) -> Option<(Case
     let files = case.kind.expected_files().iter().filter_map(|(_, data)| data.as_ref());
     let mut answers = files.chain(case.kind.prints()).chain(case.kind.expected());
     let may_differ = answers.any(may_have_any) || is_unrounded && may_have_any(&ran.stdout);
-    (case.settings.checker.is_none() && may_differ).then_some(())?;
+    may_differ.then_some(())?;
 
     let (mut case, mut ran, mut is_changed) = (case.clone(), ran.clone(), false);
     let mut has_signed_zero = false;
     for answer in case.kind.printed_answers_mut() {
-        has_signed_zero |= text_of(answer)
-            .is_some_and(|text| pattern!(r"(?m)-0(?:\.0+)?(?:[^0-9.]|$)").is_match(&text));
+        has_signed_zero |= text_of(answer).is_some_and(|text| {
+            pattern!(r"(?m)(?:^|[^0-9A-Za-z])-0(?:\.0+)?(?:[^0-9.]|$)").is_match(&text)
+        });
         is_changed |= make_plain(answer, has_signed_zero);
     }
     for output in ran.files.iter_mut().flatten().chain([&mut ran.stdout]) {
@@ -46,10 +49,12 @@ fn text_of(data: &Data) -> Option<String> {
     String::from_utf8((data.len <= LARGEST).then(|| data.bytes())?.ok()?.to_vec()).ok()
 }
 
-/// Spells the floats in `data` alike, and rounds the long ones to 12 digits. Says whether it had any noise. With `drops_signs`, its
-/// zeros lose their signs, and the padding that those take from.
+/// Spells the floats in `data` alike, and rounds the long ones to 12 digits. With `drops_signs`, its zeros lose
+/// their signs, and the padding that those take from. Says whether it may have had any noise.
 fn make_plain(data: &mut Data, drops_signs: bool) -> bool {
-    let Some(old) = text_of(data) else { return false };
+    let Some(whole) = text_of(data) else { return false };
+    // A call's report follows a zero byte, and its value has rules of its own.
+    let (old, report) = whole.split_at(whole.rfind('\0').unwrap_or(whole.len()));
     let mut is_changed = false;
     let round = |found: &regex::Captures| {
         let Ok(number) = found[0].parse::<f64>() else { return found[0].to_owned() };
@@ -63,7 +68,7 @@ fn make_plain(data: &mut Data, drops_signs: bool) -> bool {
         rounded.unwrap_or(0.0_f64).to_string()
     };
     let float = pattern!(r"(?-u)\b(\d+\.\d+|\d\B)(?:[eE][-+]?\d{1,2})?");
-    let mut text = float.replace_all(&old, round).into_owned();
+    let mut text = float.replace_all(old, round).into_owned();
     if drops_signs {
         let zero = pattern!(r"(?m-u)(?: +|^|\B)-?\b(0(?:\.0+)?)\b(\.\d)?");
         let unsigned = |found: &regex::Captures| match found.get(2) {
@@ -73,6 +78,6 @@ fn make_plain(data: &mut Data, drops_signs: bool) -> bool {
         text = zero.replace_all(&text, unsigned).into_owned();
         is_changed = true;
     }
-    *data = Data::new(&text);
+    *data = Data::new(text + report);
     is_changed
 }

@@ -49,7 +49,7 @@ impl TypedOutput {
 
     pub fn without_prompts(&self) -> Data {
         let has_value = |line: &[u8]| {
-            pattern!(r"(?-u)^[ ,\t]*(?:-?\d+(?:\.\d+)?[ ,\t]*)+$|^ *-?\d+(?:\.\d+)?(?:,? |[A-Za-z][: ]|[A-Z][a-z])|^[a-z]{2,},? $")
+            pattern!(r"(?-u)^[ ,\t]*(?:-?\d+(?:\.\d+)?[ ,\t]*)+$|^ *-?\d+(?:\.\d+)?(?:,? |[A-Za-z][: ]|[A-Z][a-z])|^[a-z]+,? $")
                 .is_match(&line.to_str_lossy())
         };
         let kept = self
