@@ -71,11 +71,6 @@ impl<'a> Validators<'a> {
     }
 }
 
-/// A call or a command reads no input unless it is given one, and a generator may have failed.
-fn has_input(case: &Case) -> bool {
-    case.input.len > 0 || matches!(case.kind, Kind::Run(_)) && case.seed.is_none()
-}
-
 /// Finds the inputs that a validator rejects, so that they cost no points. One that fails, or that rejects them all, is left to `judge check`.
 pub fn note_invalid_inputs(grader: &Grader, prepared: &mut Prepared) {
     if prepared.problem.validators.is_empty() {
@@ -104,6 +99,10 @@ fn not_valid(why: String) -> String {
 fn audit_inputs(grader: &Grader, prepared: &mut Prepared) -> Option<String> {
     let mut remarks = std::mem::take(&mut prepared.result.remarks);
     let validators = Validators::build(prepared.tools(grader), &mut remarks);
+    // A call or a command reads no input unless it is given one, and a generator may have failed.
+    let has_input = |case: &Case| {
+        case.input.len > 0 || matches!(case.kind, Kind::Run(_)) && case.seed.is_none()
+    };
     let fault = |case: &Case| match has_input(case).then(|| validators.complaint(case))? {
         Ok(complaint) => complaint.map(not_valid),
         Err(failure) => Some(failure),

@@ -10,7 +10,7 @@ use crate::content::{
     read_hand_in,
 };
 use crate::language;
-use crate::model::{File, Note, NoteKind, Problem};
+use crate::model::{File, Note, NoteKind, Problem, file_name};
 
 /// Reads the files at `path`. If they are too many, only the installed packages that they import are
 /// read, and a note says so.
@@ -110,13 +110,12 @@ pub fn source_among_clutter(path: &Path, files: &[File], problem: &Problem) -> O
         let is_hidden =
             path.split('/').any(|part| [".venv", ".vscode", ".idea", ".dist"].contains(&part))
                 || path.contains("tempCodeRunnerFile.") && !seen().any(is_code);
-        let file = File::new(path, Default::default());
-        let named = File::new(file.name(), Default::default());
-        let is_new = is_hidden
-            && entry.file_type().is_file()
-            && !file.name().starts_with('.')
-            && is_code(&named);
-        (is_new && seen().all(|own| own.name() != file.name())).then_some(file.path)
+        (is_hidden && entry.file_type().is_file()).then_some(())?;
+        let file = File::new(file_name(&path), Default::default());
+        let is_new = !file.path.starts_with('.')
+            && is_code(&file)
+            && seen().all(|own| own.name() != file.path);
+        is_new.then_some(path)
     })?;
     Some(format!(
         "its program may be {lost}, which is left out as an editor's; move that file, or give the score in the adjustments file"

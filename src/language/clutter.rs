@@ -43,25 +43,7 @@ pub fn leave_out_generated(files: &mut Vec<File>, request: PlanRequest) {
     leave_out(files, request, "a build tool or a virtual environment made it", |file| {
         MARKERS.contains(&file.name()) || is_under(file, &marked)
     });
-
-    // An archive of an earlier build would fill in for a source that has since been lost.
-    let classes = Vec::from_iter(
-        files
-            .iter()
-            .filter(|file| java::is_source(file))
-            .map(|file| format!("{}.class", file.stem())),
-    );
-    if !classes.is_empty() {
-        let archive =
-            pattern!(r"(?:^|/)(?:dist|target|build/libs|out/artifacts/[^/]+)/[^/]+\.jar$");
-        leave_out(files, request, "it is the project's own archive", |file| {
-            archive.is_match(&file.path)
-                && file
-                    .data
-                    .bytes()
-                    .is_ok_and(|bytes| classes.iter().any(|name| bytes.contains_str(name)))
-        });
-    }
+    leave_out_own_archives(files, request);
 
     let outputs = output_folders(files.iter());
     let written = files.iter().filter(|file| is_source(file) && !is_under(file, &outputs));
@@ -89,6 +71,20 @@ pub fn leave_out_generated(files: &mut Vec<File>, request: PlanRequest) {
             ["lcov-report/", "htmlcov/"].iter().any(|folder| file.path.contains(folder));
         javascript::is_source(file) && (is_report || is_under(file, &sites))
             || ["docs/conf.py", "docs/source/conf.py"].iter().any(|path| file.path.ends_with(path))
+    });
+}
+
+/// An archive of an earlier build would fill in for a source that has since been lost.
+fn leave_out_own_archives(files: &mut Vec<File>, request: PlanRequest) {
+    if files.iter().all(|file| file.extension() != "jar") {
+        return;
+    }
+    let sources = files.iter().filter(|file| java::is_source(file));
+    let classes = Vec::from_iter(sources.map(|file| format!("{}.class", file.stem())));
+    let archive = pattern!(r"(?:^|/)(?:dist|target|build/libs|out/artifacts/[^/]+)/[^/]+\.jar$");
+    let has_own_class = |bytes: &[u8]| classes.iter().any(|name| bytes.contains_str(name));
+    leave_out(files, request, "it is the project's own archive", |file| {
+        archive.is_match(&file.path) && file.data.bytes().is_ok_and(|bytes| has_own_class(&bytes))
     });
 }
 

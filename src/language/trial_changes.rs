@@ -172,17 +172,10 @@ pub fn print_as_numpy_1(plan: &mut Plan) {
     rewrite(plan, &["py"], &[(import, "__import__('numpy').set_printoptions(legacy='1.25'); $0")]);
 }
 
-fn seed_from_clock() -> &'static Regex {
-    pattern!(r"((?:srand|seed) ?\()((?:[^;\n]*[^0-9A-Za-z_;\n])?time(?:_ns)? ?\()")
-}
-
 pub fn seed_at_other_time(plan: &mut Plan) {
+    let direct = pattern!(r"((?:srand|seed) ?\()((?:[^;\n]*[^0-9A-Za-z_;\n])?time(?:_ns)? ?\()");
     let kept = pattern!(r"(?-u)\btime\(&?\w*\)\)?;?\s*(?:srand|random\.seed)\(");
-    rewrite(
-        plan,
-        &["c", "cpp", "cc", "py"],
-        &[(seed_from_clock(), "${1}7919 + $2"), (kept, "${0}7919 + ")],
-    );
+    rewrite(plan, &["c", "cpp", "cc", "py"], &[(direct, "${1}7919 + $2"), (kept, "${0}7919 + ")]);
 }
 
 pub fn save_text_as_utf8(plan: &mut Plan) {

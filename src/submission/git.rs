@@ -36,10 +36,7 @@ const REF_DELTA: u8 = 7;
 /// Those who made recent commits in several of these `clones`, as staff do.
 pub fn shared_authors<'a>(clones: impl Iterator<Item = &'a Path>) -> BTreeSet<String> {
     let authors = |repository: Repository| {
-        let commits = std::iter::successors(repository.head_commit(), |own| repository.parent(own));
-        BTreeSet::from_iter(
-            commits.take(MOST_COMMITS).filter_map(|own| author(&own).map(str::to_owned)),
-        )
+        BTreeSet::from_iter(repository.history().filter_map(|own| author(&own).map(str::to_owned)))
     };
     let mut seen = BTreeSet::new();
     clones
@@ -59,10 +56,10 @@ pub fn commit_time(
     graded: &BTreeSet<&str>,
 ) -> Option<Timestamp> {
     let repository = Repository::of(clone)?;
+    let history = Vec::from_iter(repository.history());
     let is_by_staff = |commit: &str| author(commit).is_some_and(|own| staff.contains(own));
     // Students who never gave git their names share an author too, but have no commit under another to go back to.
-    let history = std::iter::successors(repository.head_commit(), |own| repository.parent(own));
-    let has_student = history.take(MOST_COMMITS).any(|own| !is_by_staff(&own) && !is_by_bot(&own));
+    let has_student = history.iter().any(|own| !is_by_staff(own) && !is_by_bot(own));
     let leaves_work = |commit: &str, parent: &str| {
         let aside = match has_student && is_by_staff(commit) {
             true => pattern!(
@@ -76,14 +73,8 @@ pub fn commit_time(
             .work(commit, is_aside)
             .is_some_and(|work| Some(work) == repository.work(parent, is_aside))
     };
-    let mut commits = vec![repository.head_commit()?];
-    while commits.len() < MOST_COMMITS
-        && let Some(last) = commits.last()
-        && let Some(parent) = repository.parent(last)
-        && leaves_work(last, &parent)
-    {
-        commits.push(parent);
-    }
+    let passed_over = history.windows(2).take_while(|pair| leaves_work(&pair[0], &pair[1])).count();
+    let commits = history.get(..=passed_over)?;
     let last = commits.last()?;
     let (student, parent) = (author(last), field(last, "parent "));
     let is_bot = is_by_bot(last);
@@ -173,8 +164,10 @@ impl Repository {
         Some(String::from_utf8_lossy(&self.object(id)?).into_owned())
     }
 
-    fn parent(&self, commit: &str) -> Option<String> {
-        self.commit(field(commit, "parent ")?)
+    /// The checked-out commit and its first parents, as far back as they are read.
+    fn history(&self) -> impl Iterator<Item = String> {
+        let parent = |commit: &String| self.commit(field(commit, "parent ")?);
+        std::iter::successors(self.head_commit(), parent).take(MOST_COMMITS)
     }
 
     /// The entries of the top folder of `commit`, apart from those whose names are set aside.

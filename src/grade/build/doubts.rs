@@ -17,7 +17,7 @@ pub fn doubt_about_errors(
         .or_else(|| language::missing_part(log, handed_in))
         .or_else(|| {
             let may_be_script = problem.handin.required.is_empty() && supplied.is_empty();
-            language::script_beside_broken_source(handed_in).filter(|_| may_be_script)
+            may_be_script.then(|| language::script_beside_broken_source(handed_in))?
         })
         .or_else(|| language::lack_of_moved_package(log, handed_in, supplied))
         .or_else(|| {

@@ -132,21 +132,18 @@ impl Runner<'_> {
             });
         }
         // The prompt itself must not pass for the answer, nor may a wrong value be dropped with it.
-        let bare = overturned(Some(typed.without_prompts()))
-            .filter(|_| typed.only_asks(case) || overturned(Some(typed.as_shown())).is_some());
+        let bare = overturned(Some(typed.without_prompts()));
+        let passes_bare = bare.is_some();
+        let bare =
+            bare.filter(|_| typed.only_asks(case) || overturned(Some(typed.as_shown())).is_some());
         if let Some(other) = bare.or_else(|| overturned(typed.parted(true))) {
             return Ok(other.read_as(prompts::PARTED));
         }
         // A value that stands before a read may be an answer, or a part of a prompt.
-        let others = || {
-            [
-                typed.parted(false),
-                Some(typed.without_prompts()),
-                Some(typed.without_possible_prompts()),
-            ]
-        };
         let is_unsure = case.settings.comparison.extract.is_some()
-            && others().into_iter().any(|own| overturned(own).is_some());
+            && (passes_bare
+                || overturned(typed.parted(false)).is_some()
+                || overturned(Some(typed.without_possible_prompts())).is_some());
         Ok(if is_unsure { unsure(prompts::UNSURE_VALUE) } else { usual })
     }
 

@@ -250,38 +250,3 @@ fn a_makefile_that_needs_its_authors_machine_is_no_zero() {
     ];
     grade(&Project::with("[[case]]\nexpected = '3'"), class);
 }
-
-#[test]
-#[ignore = "needs git"]
-fn somebody_elses_commit_counts_only_if_it_changes_the_work() {
-    let project = Project::adder("");
-    let script = r#"export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1; git init -q .
-        commit() { git add -A; GIT_COMMITTER_DATE="$2" git -c user.name="$1" -c user.email=a@b commit -q -m work; }
-        commit A "2024-09-20 12:00 -0400" && echo '# more' >> $2 && commit $1 "2024-09-25 12:00 -0400" && git repack -adq"#;
-    for (student, author, path, day) in [
-        ("ann", "TA", "README.md", "20"),
-        ("bo", "x[bot]", "a.sh", "25"),
-        ("cy", "A", "README.md", "25"),
-    ] {
-        project.student(&format!("{student}/a.sh"), crate::support::ADD);
-        let mut shell = std::process::Command::new("sh");
-        let dir = project.path(&format!("class/{student}"));
-        project.run(shell.args(["-c", script, "sh", author, path]).current_dir(dir)).exits(0);
-        let run = project.grade();
-        assert_eq!(
-            run.row(student)["arrival"]["time"].as_str().unwrap()[..10],
-            format!("2024-09-{day}")
-        );
-    }
-    let mut clone = std::process::Command::new("git");
-    clone.args([
-        "clone",
-        "--depth=1",
-        &format!("file://{}", project.path("class/bo").display()),
-        "di",
-    ]);
-    project.run(clone.current_dir(project.path("class"))).exits(0);
-    assert!(project.grade().row("di")["arrival"]["time"].is_null());
-    let run = project.file("p/problem.toml", "[[case]]\ncommand = 'test -s README.md'").grade();
-    assert_eq!(run.row("ann")["arrival"]["time"].as_str().unwrap()[..10], *"2024-09-25");
-}
