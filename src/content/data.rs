@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use blake3::hazmat::{self, ChainingValue, HasherExt, Mode};
 
+use super::decode;
 use crate::model::{Data, FileStamp, Place, escape_controls, show_size};
 
 /// Adds the path to an I/O error, which does not carry one.
@@ -172,6 +173,11 @@ impl Data {
         let mut bytes = Vec::new();
         self.open()?.take(most as u64).read_to_end(&mut bytes)?;
         Ok(Cow::Owned(bytes))
+    }
+
+    /// The first `most` bytes as text, to be searched. What cannot be read has none.
+    pub fn start_of_text(&self, most: usize) -> String {
+        self.head(most).map(|head| decode(&head)).unwrap_or_default()
     }
 
     /// Returns about the first `most` bytes, escaped for display. If there is more, a last line

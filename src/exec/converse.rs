@@ -24,6 +24,8 @@ pub struct Conversation {
     pub interactor: Ran,
     /// Whether the interactor ended without knowing that the program had.
     pub interactor_first: bool,
+    /// All that the program has printed, if that was to be kept.
+    pub said: Data,
     /// Lines from the program start with `>`, and lines to it with `<`.
     pub transcript: String,
 }
@@ -48,6 +50,7 @@ impl Executor {
         program: (&Program, &RunSpec),
         interactor: (&Program, &RunSpec),
         accepts: impl Fn(&Usage) -> bool,
+        keeps_output: bool,
     ) -> Result<Conversation, ExecError> {
         let jobs = [
             Job::new(program.1, Some(self.folder_of(program.0)?)),
@@ -58,7 +61,9 @@ impl Executor {
         }
         let attempt = || {
             self.with_launcher(Lane::Submission, |first| {
-                self.with_launcher(Lane::Tool, |second| relay([first, second], &jobs, &accepts))
+                self.with_launcher(Lane::Tool, |second| {
+                    relay([first, second], &jobs, &accepts, keeps_output)
+                })
             })
         };
         match attempt() {
@@ -72,6 +77,7 @@ fn relay(
     launchers: [&mut Launcher; 2],
     jobs: &[Job; 2],
     accepts: &dyn Fn(&Usage) -> bool,
+    keeps_output: bool,
 ) -> Result<Conversation, SandboxError> {
     let nonblocking = |fd: OwnedFd| {
         rustix::io::ioctl_fionbio(&fd, true).map(|()| Some(File::from(fd))).map_err(io::Error::from)
@@ -91,7 +97,10 @@ fn relay(
         sides[index].from = nonblocking(from.into())?;
         sides[1 - index].onward = nonblocking(to.into())?;
     }
-    let (mut transcript, mut buffer) = (Transcript::default(), vec![0; 1 << 16]);
+    let (mut transcript, mut buffer) = (
+        Transcript { said: keeps_output.then(Vec::new), ..Transcript::default() },
+        vec![0; 1 << 16],
+    );
     let (mut interactor_told, mut interactor_first, mut over_output_limit) = (false, false, None);
     while sides.iter().any(|side| side.ended.is_none()) {
         let waits = sides.iter().flat_map(Side::waits).collect::<Vec<_>>();
@@ -151,7 +160,14 @@ fn relay(
         [&mut program, &mut interactor][index].usage.exceeded = Some(Exceeded::Output);
         interactor_first = index == 1;
     }
-    Ok(Conversation { program, interactor, interactor_first, transcript: transcript.finish() })
+    let said = Data::new(transcript.said.take().unwrap_or_default());
+    Ok(Conversation {
+        program,
+        interactor,
+        interactor_first,
+        said,
+        transcript: transcript.finish(),
+    })
 }
 
 impl Side<'_> {
@@ -212,10 +228,14 @@ impl Side<'_> {
 struct Transcript {
     bytes: Vec<u8>,
     speaker: Option<usize>,
+    said: Option<Vec<u8>>,
 }
 
 impl Transcript {
     fn add(&mut self, speaker: usize, bytes: &[u8]) {
+        if let Some(said) = self.said.as_mut().filter(|_| speaker == 0) {
+            said.extend(bytes);
+        }
         for &byte in bytes {
             if self.bytes.len() >= TRANSCRIPT_BYTES {
                 return;

@@ -32,7 +32,8 @@ fn names(case: &Case, file: &File) -> bool {
 }
 
 fn tools(kit: &Problem) -> BTreeMap<&str, &[File]> {
-    let sources = kit.cases.iter().filter_map(|case| match &case.settings.checker.as_ref()?.tool {
+    let checkers = kit.cases.iter().flat_map(|case| &case.settings.checker);
+    let sources = checkers.flat_map(|own| own.tools()).filter_map(|tool| match tool {
         Tool::Source { name, files, .. } => Some((name.as_str(), &**files)),
         Tool::Builtin(_) => None,
     });

@@ -64,15 +64,16 @@ fn of_case(case: &Case) -> Aspects {
         wrapper,
         env,
     } = &**settings;
-    let checker = checker.as_ref().map(|Checker { tool, protocol, args, interactive, scores }| {
-        let tool = match tool {
-            Tool::Builtin(name) => Digest::of(name),
-            Tool::Source { files, entry, .. } => {
-                Digest::of(&(by_path(files), entry.as_ref().filter(|_| files.len() > 1)))
-            }
-        };
-        (tool, protocol, args, interactive, scores)
-    });
+    let checker =
+        checker.as_ref().map(|Checker { tool, protocol, args, interactive, scores, next }| {
+            let digest = |tool: &Tool| match tool {
+                Tool::Builtin(name) => Digest::of(name),
+                Tool::Source { files, entry, .. } => {
+                    Digest::of(&(by_path(files), entry.as_ref().filter(|_| files.len() > 1)))
+                }
+            };
+            (digest(tool), protocol, args, interactive, scores, next.as_ref().map(digest))
+        });
     let expected_files = BTreeMap::from_iter(kind.expected_files().iter().cloned());
     vec![
         ("what students see", Digest::of(&(hidden, feedback))),

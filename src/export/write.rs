@@ -55,7 +55,12 @@ pub fn write_problem(problem: &Problem, dir: &Path) -> io::Result<()> {
         .set("expose", &problem.expose)
         .set("stop_after_timeouts", problem.stop_after_timeouts)
         .set("language", keys::languages(&problem.settings.languages, &language::builtin()));
-    for key in SHARED {
+    // A checker follows an interactor only from the same table.
+    let has_pair = problem
+        .cases
+        .iter()
+        .any(|case| case.settings.checker.as_ref().is_some_and(|own| own.next.is_some()));
+    for key in SHARED.into_iter().filter(|key| *key != "compare" || !has_pair) {
         let first = cases.first().and_then(|case| case.0.get(key)).cloned();
         if cases.iter().all(|case| case.0.get(key) == first.as_ref()) {
             cases.iter_mut().for_each(|case| drop(case.0.remove(key)));
@@ -181,13 +186,18 @@ impl<'a> Writer<'a> {
             .map(|checker| self.tool("checkers", &checker.tool))
             .transpose()?;
         let interactive = settings.checker.as_ref().is_some_and(|checker| checker.interactive);
-        keys.set("compare", keys::compare(settings, tool.as_deref().filter(|_| !interactive)))
-            .set("interactor", tool.filter(|_| interactive))
-            .set("limits", keys::limits(&settings.limits))
-            .set("language", keys::languages(&settings.languages, &problem.settings.languages))
-            .set("may_raise", &settings.may_raise)
-            .set("wrapper", &settings.wrapper)
-            .set("env", &settings.env);
+        let next = settings.checker.as_ref().and_then(|checker| checker.next.as_ref());
+        let next = next.map(|tool| self.tool("checkers", tool)).transpose()?;
+        keys.set(
+            "compare",
+            keys::compare(settings, if interactive { &next } else { &tool }.as_deref()),
+        )
+        .set("interactor", tool.filter(|_| interactive))
+        .set("limits", keys::limits(&settings.limits))
+        .set("language", keys::languages(&settings.languages, &problem.settings.languages))
+        .set("may_raise", &settings.may_raise)
+        .set("wrapper", &settings.wrapper)
+        .set("env", &settings.env);
         Ok(keys)
     }
 }

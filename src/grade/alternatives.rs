@@ -13,7 +13,7 @@ pub const UNSURE: &str = "the expected word is only in a title, a menu or a ques
 const OF_PROMPTS: &str = "bye choice choose enter exit hello input menu name number option password please quit select usage username welcome";
 const LARGEST: usize = 1 << 16;
 
-/// The single words that a problem's cases search for, in small letters.
+/// The words and short phrases that a problem's cases search for, in small letters.
 #[derive(Default, Serialize)]
 pub struct Alternatives(BTreeSet<String>);
 
@@ -26,10 +26,11 @@ fn word_of(case: &Case) -> Option<String> {
         .prints()
         .or(case.kind.expected())
         .filter(|own| is_searched && own.len < 40)?
-        .excerpt(40)
-        .ok()?;
-    let word = pattern!(r"^(?:\(\?i\))?(?:\\b)?([A-Za-z]+)(?:\\b)?$").captures(text.trim())?;
-    Some(word[1].to_lowercase()).filter(|word| OF_PROMPTS.split(' ').all(|own| own != word))
+        .start_of_text(40);
+    let words = pattern!(r"^(?:\(\?i\))?(?:\\b)?([A-Za-z]+(?: [A-Za-z]+){0,4})(?:\\b)?$");
+    let words = words.captures(text.trim())?[1].to_lowercase();
+    let asks = || pattern!(r"^(?:choose|enter|please|select|type|welcome) ").is_match(&words);
+    (OF_PROMPTS.split(' ').all(|own| own != words) && !asks()).then_some(words)
 }
 
 impl Alternatives {
@@ -43,7 +44,21 @@ impl Alternatives {
             !words.iter().any(|(other, input)| other != word && inputs().any(|own| own == *input))
         };
         let distinct = BTreeSet::from_iter(words.iter().map(|own| own.0.clone()));
-        Self(distinct.into_iter().take(20).filter(has_own_inputs).collect())
+        // A phrase is one answer among several only beside one like it, as `is even` is beside `is odd`.
+        let has_sibling = |phrase: &String| {
+            let is_alike = |other: &String| {
+                phrase.split(' ').any(|word| other.split(' ').any(|own| own == word))
+            };
+            !phrase.contains(' ') || distinct.iter().any(|other| other != phrase && is_alike(other))
+        };
+        Self(
+            distinct
+                .iter()
+                .take(20)
+                .filter(|own| has_own_inputs(own) && has_sibling(own))
+                .cloned()
+                .collect(),
+        )
     }
 
     /// Whether `case` looks for one of them.
@@ -53,7 +68,7 @@ impl Alternatives {
 
     /// Whether `output` holds the answer to `case`, and another's.
     pub fn are_in(&self, output: &Data, case: &Case) -> bool {
-        self.is_about(case) && self.among(&output.excerpt(LARGEST).unwrap_or_default()) > 1
+        self.is_about(case) && self.among(&output.start_of_text(LARGEST)) > 1
     }
 
     /// `output` without each question or title that offers such a choice, wherever that stands.
@@ -61,7 +76,7 @@ impl Alternatives {
         let question = pattern!(
             r"(?i-u)[a-z]+(?: */ *| or (?:an? )?)[a-z]+(?: ?[?:)]| (?:checker|game|program))"
         );
-        let old = (output.len <= LARGEST as u64).then(|| output.excerpt(LARGEST))?.ok()?;
+        let old = (output.len <= LARGEST as u64).then(|| output.start_of_text(LARGEST))?;
         let text =
             question.replace_all(&old, |found: &regex::Captures| match self.among(&found[0]) {
                 0 | 1 => found[0].to_owned(),
@@ -71,7 +86,17 @@ impl Alternatives {
     }
 
     fn among(&self, text: &str) -> usize {
-        let words = text.split(|c: char| !c.is_alphabetic()).map(str::to_lowercase);
-        BTreeSet::from_iter(words.filter(|own| self.0.contains(own))).len()
+        let words =
+            Vec::from_iter(text.split(|c: char| !c.is_alphabetic()).filter(|own| !own.is_empty()));
+        let text = format!(" {} ", words.join(" ").to_lowercase());
+        self.0.iter().filter(|own| text.contains(&format!(" {own} "))).count()
     }
+}
+
+/// `output` without each label such as `Even or odd:`, in which `extract` would find both answers.
+pub fn without_offers(output: &Data, case: &Case) -> Option<Data> {
+    let is_extracted = case.settings.comparison.extract.is_some() && output.len <= LARGEST as u64;
+    let old = is_extracted.then(|| output.start_of_text(LARGEST))?;
+    let text = pattern!(r"(?i-u)[a-z]+(?: */ *| or )[a-z]+ ?[?:)]").replace_all(&old, "?");
+    (text != old).then(|| Data::new(&*text))
 }

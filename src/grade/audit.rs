@@ -78,12 +78,14 @@ pub fn note_invalid_inputs(grader: &Grader, prepared: &mut Prepared) {
     }
     let validators = Validators::build(prepared.tools(grader), &mut Remarks::default());
     let cases = Vec::from_iter(prepared.problem.cases.iter().filter(|case| case.input.len > 0));
-    let complaint =
-        |case: &&Case| Some((case.name.clone(), not_valid(validators.complaint(case).ok()??)));
-    let invalid: BTreeMap<_, _> = cases.par_iter().filter_map(complaint).collect();
+    let complaint = |case: &&Case| {
+        let why = not_valid(validators.complaint(case).ok()??);
+        Some(Vec::from_iter(case.scored().map(|own| (own.full_name().to_string(), why.clone()))))
+    };
+    let invalid: Vec<_> = cases.par_iter().filter_map(complaint).collect();
     drop(validators);
     if invalid.len() < cases.len() {
-        prepared.invalid_inputs = invalid;
+        prepared.invalid_inputs = invalid.into_iter().flatten().collect();
     } else if !invalid.is_empty() {
         prepared
             .result

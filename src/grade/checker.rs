@@ -18,6 +18,8 @@ const FEEDBACK: [&str; 5] =
     ["teammessage.txt", "judgemessage.txt", "score.txt", "score_multiplier.txt", "nextpass.in"];
 
 const REJECTED: &str = "the answer was rejected";
+const DISAGREE: &str = "the interactor accepts it, and the checker rejects what it has printed; \
+    move the checker's tests into the interactor, or remove `compare.checker`";
 
 /// A problem's checkers and interactors, each built once.
 pub struct Checkers {
@@ -32,10 +34,9 @@ impl Checkers {
         let trials = problem.package.iter().flat_map(|package| &package.trials);
         let cases = problem.cases.iter().chain(trials.map(|trial| &trial.case));
         let checkers = cases.filter_map(|case| case.settings.checker.as_ref());
-        let distinct: BTreeMap<_, _> =
-            checkers.map(|checker| (Digest::of(&checker.tool), checker)).collect();
-        let build =
-            |(key, checker): (Digest, &Checker)| (key, tools.build(checker.role(), &checker.tool));
+        let with_roles = checkers.flat_map(|own| own.tools().zip([own.role(), "checker"]));
+        let distinct: BTreeMap<_, _> = with_roles.map(|own| (Digest::of(own.0), own)).collect();
+        let build = |(key, (tool, role)): (Digest, (&Tool, _))| (key, tools.build(role, tool));
         Self {
             built: distinct.into_par_iter().map(build).collect(),
             limits: problem.own_limits.tools,
@@ -54,7 +55,15 @@ impl Checkers {
             BuiltTool::Builtin(builtin) => Digest::of(&builtin.name),
             BuiltTool::Program(program) => Digest::of(&program.spec(self.limits)),
         });
-        Digest::of(&(tool, checker.protocol, &checker.args, checker.interactive, checker.scores))
+        let next = checker.next_checker().map(|next| self.cache_key(&next));
+        Digest::of(&(
+            tool,
+            checker.protocol,
+            &checker.args,
+            checker.interactive,
+            checker.scores,
+            next,
+        ))
     }
 
     /// Runs the case's checker on `output`, and returns its findings.
@@ -97,6 +106,9 @@ impl Checkers {
             call(interactor.spec(self.limits), case, checker, Data::default());
         // The interactor mostly waits, and must not time out before the program does.
         interactor_spec.limits.time = interactor_spec.limits.time.max(spec.limits.wall());
+        if checker.next.is_some() && checker.protocol == Protocol::Testlib {
+            interactor_spec.collect = vec!["team.out".into()];
+        }
         let accepts = |usage: &Usage| {
             usage.exceeded.is_none()
                 && matches!(
@@ -104,10 +116,27 @@ impl Checkers {
                     (Protocol::Icpc, End::Exited(42)) | (Protocol::Testlib, End::Exited(0 | 7))
                 )
         };
-        let conversation =
-            executor.converse((program, spec), (interactor, &interactor_spec), accepts)?;
+        let conversation = executor.converse(
+            (program, spec),
+            (interactor, &interactor_spec),
+            accepts,
+            checker.next.is_some(),
+        )?;
         let ruled = read_findings(checker, &conversation.interactor, &interactor_spec);
-        Ok((conversation, ruled))
+        let Some(next) = checker.next_checker().filter(|_| ruled.assessment.is_right()) else {
+            return Ok((conversation, ruled));
+        };
+        let written =
+            conversation.interactor.files.first().filter(|_| next.protocol == Protocol::Testlib);
+        let written = written.and_then(Option::as_ref).filter(|own| own.len > 0);
+        let checked = self.check(executor, case, &next, written.unwrap_or(&conversation.said))?;
+        let findings = match checked.assessment {
+            Assessment::Right { credit: None, .. } => ruled,
+            // Nothing shows that this checker was written to read a conversation.
+            Assessment::Wrong(_) if written.is_none() => Assessment::Failed(DISAGREE.into()).into(),
+            _ => checked,
+        };
+        Ok((conversation, findings))
     }
 }
 

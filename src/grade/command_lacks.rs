@@ -130,8 +130,7 @@ pub fn lack_of_repository(case: &Case, program: &Program, errors: &str) -> Optio
         file.extension() == "py" && (line.contains(file.name()) || line.contains("pytest"))
     };
     let tests = case.files.iter().chain(&program.supplied).filter(is_started);
-    let mut scripts =
-        String::from_iter(tests.filter_map(|file| file.data.excerpt(1 << 16).ok())) + line;
+    let mut scripts = String::from_iter(tests.map(|file| file.data.start_of_text(1 << 16))) + line;
     let question =
         || pattern!(r#"git["', ]+(?:log|rev-list|ls-files|shortlog)|-[de] \.git(?: |$)"#);
     let mut asks =

@@ -51,6 +51,8 @@ fn later_keys(problem: &Problem, loaded: &[Case]) -> Vec<(&'static str, Digest)>
     for (case, loaded) in problem.cases.iter().zip(loaded) {
         let name = &case.name;
         keys.extend(case.kind.prints().map(|text| ("prints", Digest::of(&(name, text)))));
+        let next = case.settings.checker.as_ref().and_then(Checker::next_checker);
+        keys.extend(next.map(|next| ("checker", Digest::of(&(name, checker(&next))))));
         // These two count only where they are written, since format 1's problems now derive them.
         let may_raise = loaded.settings.may_raise.as_ref();
         keys.extend(may_raise.map(|kind| ("may_raise", Digest::of(&(name, kind)))));
@@ -189,7 +191,7 @@ fn checker(checker: &Checker) -> impl Serialize {
         Count,
         CountOr(f64),
     }
-    let Checker { tool, protocol, args, interactive, scores } = checker;
+    let Checker { tool, protocol, args, interactive, scores, next: _ } = checker;
     let tool = match tool {
         Tool::Builtin(name) => StoredTool::Builtin(name),
         Tool::Source { name, files: own, entry } => {

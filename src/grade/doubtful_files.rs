@@ -180,7 +180,7 @@ fn file_in_editor_folder(files: &[File], problem: &Problem) -> Option<String> {
         files.iter().filter(|file| language::is_own_code(file, &problem.settings.languages));
     code.find_map(|file| {
         let head = file.data.head(MOST_READ).ok()?;
-        [".venv", ".vscode", ".idea"].iter().find(|name| head.contains_str(name))?;
+        crate::content::EDITOR_FOLDERS.iter().find(|name| head.contains_str(name))?;
         let text = decode(&head);
         let found = pattern!(r#"(\.(?:venv|vscode|idea))(?:[/\\]+|["'] *[,/] *["'])[0-9A-Za-z_/-]+\.[a-z]+["']"#).captures(&text)?;
         Some(format!("{} names a file in {}/, which is left out; move that file, or give the score in the adjustments file", file.path, &found[1]))

@@ -14,11 +14,18 @@ pub const UNSURE: &str = "it differs from the answer only in the sign of a zero,
 pub fn rounds(file: &File) -> bool {
     let step =
         pattern!(r"(?-u)\bround\(|[:%][-<>,\d]*(?:\.\d|l?[fg]\b)|cout|toFixed|toPrecision|Decimal");
-    file.data.excerpt(LARGEST as usize).is_ok_and(|text| step.is_match(&text))
+    step.is_match(&file.data.start_of_text(LARGEST as usize))
+}
+
+/// Whether the answer to `case` has a float that nobody has rounded.
+pub fn has_raw_float(case: &Case) -> bool {
+    let answer = case.kind.prints().or(case.kind.expected()).filter(|own| own.len <= LARGEST);
+    let may_have = |own: &&Data| own.bytes().is_ok_and(|text| text.contains(&b'.'));
+    answer.filter(may_have).is_some_and(|own| make_plain(&mut own.clone(), false))
 }
 
 /// `case` and `ran` as they would be without those, if an answer has any. With `is_unrounded`, which says that
-/// the reference rounds nothing, the output's alone is enough.
+/// the reference prints floats as they are, the output's alone is enough.
 pub fn without_noise(case: &Case, ran: &Ran, is_unrounded: bool) -> Option<(Case, Ran)> {
     let Settings { checker, comparison, .. } = &*case.settings;
     (checker.is_none() && comparison.tolerance.is_none()).then_some(())?;

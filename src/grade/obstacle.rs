@@ -44,7 +44,7 @@ pub fn in_run(
 pub fn idle_runner(case: &Case, program: &Program, ran: &Ran) -> Option<&'static str> {
     let line = case.kind.command().filter(|_| matches!(case.kind, Kind::Command(_)))?;
     let supplied: Vec<_> = program.supplied.iter().chain(&case.files).collect();
-    let output = || ran.stderr.clone() + &ran.stdout.excerpt(1 << 20).unwrap_or_default();
+    let output = || ran.stderr.clone() + &ran.stdout.start_of_text(1 << 20);
     language::ran_no_tests(line, program.files(), &supplied, output)
 }
 
@@ -58,7 +58,7 @@ pub fn unseen_folder(case: &Case, program: &Program, executor: &Executor) -> Opt
             "it takes a key from /home, which the sandbox hides; use \".\" in its place".into(),
         );
     }
-    let input = case.input.excerpt(1 << 12).ok().filter(|text| text.contains('/'))?;
+    let input = Some(case.input.start_of_text(1 << 12)).filter(|text| text.contains('/'))?;
     let entered = pattern!(r"(?m)^(?:cd )?(/(?:boot|home|media|mnt|opt|run|srv|sys))/?\r?$")
         .captures(&input)?;
     program.source_has("chdir").then(|| {
@@ -173,7 +173,7 @@ pub fn in_conversation(program: &Ran, interactor: &Ran, tool: &Tool) -> Option<S
         let call = pattern!(
             r"(?-u)\bsleep[( ](?:[1-9A-Za-z_]|0?\.[1-9])|\busleep\((?:[0-9]{6}|[A-Za-z])|nanosleep|sleep_for"
         );
-        file.data.excerpt(1 << 16).is_ok_and(|text| call.is_match(&text))
+        call.is_match(&file.data.start_of_text(1 << 16))
     };
     let is_held_up = program.exceeded == Some(Exceeded::Wall)
         && (interactor.cpu > program.wall / 2 && interactor.cpu > program.cpu * 4

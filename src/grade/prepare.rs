@@ -68,8 +68,11 @@ fn build_programs(grader: &Grader, problem: Problem) -> Prepared {
         || Checkers::build(tools),
         || problem.reference.as_ref().map(|tool| builder.build_reference(tool)),
     );
-    let unchecked =
-        |case: &Case| Some(checkers.get(case.settings.checker.as_ref()?).err()?.to_string());
+    let unchecked = |case: &Case| {
+        let checker = case.settings.checker.as_ref()?;
+        let of_next = || checkers.get(&checker.next_checker()?).err();
+        Some(checkers.get(checker).err().or_else(of_next)?.to_string())
+    };
     let faults = problem.cases.iter().map(unchecked).collect();
     let mut result = ProblemResult {
         id: problem.id.clone(),

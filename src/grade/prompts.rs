@@ -68,7 +68,7 @@ pub fn without_numbered_requests(output: &Data, case: &Case) -> Option<Data> {
 /// The same for the reference, if those numbers stand in its source or count its inputs. Any other may be a result.
 pub fn answer_without_requests(output: &Data, case: &Case, reference: &Program) -> Option<Data> {
     let bare = without_numbered_requests(output, case)?;
-    let (text, mut count) = (output.excerpt(LARGEST as usize).ok()?, 0);
+    let (text, mut count) = (output.start_of_text(LARGEST as usize), 0);
     let request = pattern!(r"(?i)(?:enter|type|give) [^:.?!=\n0-9]*([0-9][^:.?!=\n]*)[:?>]");
     let is_harmless = |found: regex::Captures| {
         reference.source_has(&found[0]) || {
@@ -200,3 +200,16 @@ pub const UNSURE_ANSWER: &str =
 pub const UNSURE_END: &str = "the end of a prompt or a label may have run into its answer; give the score in the adjustments file";
 pub const UNSURE_VALUE: &str = "`extract` finds a value in what may be a prompt; put a label into the pattern, or give the score in the adjustments file";
 pub const PARTED: &str = "The end of a prompt was not read as the start of the answer.";
+
+/// Whether a Node program that starts a timer has ended at a question, whose answer may have come before it.
+pub fn has_asked_too_late(output: &Data, program: &Program) -> bool {
+    let ends_with_prompt =
+        |text: &[u8]| program.open_texts().closed.iter().any(|own| text.ends_with_str(own));
+    program.entry.as_ref().is_some_and(|path| path.ends_with("js"))
+        && output.len <= LARGEST
+        && ["setTimeout", ".question("].iter().all(|sign| program.source_has(sign))
+        && output.bytes().is_ok_and(|text| ends_with_prompt(&text))
+}
+
+pub const UNSURE_DELAY: &str = "it may ask its question after a delay, when the input has gone by; \
+    try it by hand, and give the score in the adjustments file";

@@ -164,7 +164,7 @@ fn faults_of_answers(
     let problem = &prepared.problem;
     let files = problem.reference_files().unwrap_or_default();
     let prints_address = files.iter().any(|file| {
-        let text = file.data.excerpt(1 << 16).unwrap_or_default();
+        let text = file.data.start_of_text(1 << 16);
         pattern!(r"printf\([^;]*(?:,|(?:int|long|unsigned|_t)\)) *&[0-9A-Za-z_]+ *[,)]|<< *&[0-9A-Za-z_]+ *[<;]|print\((?:.*[ ,{(])?id\(").is_match(&text)
     });
     let computes_address = files
@@ -211,7 +211,7 @@ fn faults_of_answers(
 /// Whether the whole answer to `case` counts, and has a pointer or Java's name for an object that it was not given.
 /// Where the reference `prints_address`, any long number is taken for one.
 fn holds_address(case: &Case, prints_address: bool) -> bool {
-    let start = |data: &Data| data.excerpt(1 << 14).unwrap_or_default();
+    let start = |data: &Data| data.start_of_text(1 << 14);
     let answer = case.kind.expected().map(start);
     let address = || {
         pattern!(

@@ -36,21 +36,20 @@ impl TypedOutput {
         Data::new(bstr::concat(ended))
     }
 
-    pub fn opening(&self) -> &[u8] {
-        &self.0[0]
-    }
-
-    /// The rest, without the lines of the opening that a menu shows again.
-    pub fn after_opening(&self) -> Data {
-        let shown =
-            self.opening().lines().map(<[u8]>::trim_ascii).filter(|line| line.contains(&b' '));
-        Data::new(shown.take(40).fold(self.0[1..].concat(), |rest, line| rest.replace(line, " ")))
+    /// What follows the first read, if there is one, without the lines of the opening that a menu shows again.
+    pub fn after_opening(&self) -> Option<Data> {
+        let (opening, rest) = self.0.split_first().filter(|(_, rest)| !rest.is_empty())?;
+        let shown = opening.lines().map(<[u8]>::trim_ascii).filter(|line| line.contains(&b' '));
+        Some(Data::new(shown.take(40).fold(rest.concat(), |rest, line| rest.replace(line, " "))))
     }
 
     pub fn without_prompts(&self) -> Data {
+        // A lone word is an answer, unless the program has printed one before it had any input.
+        let asks_first = self.0[0].last().is_some_and(|end| *end == b' ');
         let has_value = |line: &[u8]| {
-            pattern!(r"(?-u)^[ ,\t]*(?:-?\d+(?:\.\d+)?[ ,\t]*)+$|^ *-?\d+(?:\.\d+)?(?:,? |[A-Za-z][: ]|[A-Z][a-z])|^[a-z]+,? $")
+            pattern!(r"(?-u)^[ ,\t]*(?:-?\d+(?:\.\d+)?[ ,\t]*)+$|^ *-?\d+(?:\.\d+)?(?:,? |[A-Za-z][: ]|[A-Z][a-z])")
                 .is_match(&line.to_str_lossy())
+                || !asks_first && pattern!(r"^[a-z]+,? $").is_match(&line.to_str_lossy())
         };
         let kept = self
             .lines()

@@ -15,8 +15,9 @@ const IN_PYTHON: &str = "import io, sys; sys.stdin = io.TextIOWrapper(io.Buffere
 pub fn send_each_line(plan: &mut Plan) {
     for file in &mut plan.files {
         let text = read_text(file);
-        let prints =
-            pattern!(r"(?-u)\b(?:printf?\(|puts\(|cout\b|stdout\.write)").find_iter(&text).count();
+        let prints = pattern!(r"(?-u)\b(?:print(?:f|ln)?\(|puts\(|cout\b|stdout\.write)")
+            .find_iter(&text)
+            .count();
         let flushes = pattern!(r"flush(?:\(stdout|\(\)| *= *True|;)|endl").find_iter(&text).count();
         if prints <= flushes {
             continue;
@@ -24,6 +25,9 @@ pub fn send_each_line(plan: &mut Plan) {
         if file.extension() == "py" && plan.entry.as_ref() == Some(&file.path) {
             let import = pattern!(r"(?m)^(?:import|from) [a-z]");
             file.data = Data::new(&*import.replace(&text, IN_PYTHON));
+        } else if file.extension() == "java" {
+            let writer = pattern!(r"(PrintWriter\((?:new [A-Za-z.]+\()*System\.out\)*)\);");
+            file.data = Data::new(&*writer.replace_all(&text, "$1, true);"));
         } else if c::is_source(file) && c::find_main(&text).is_some() {
             let tied = pattern!(r"cin\.tie\((?:0|NULL|nullptr)\)")
                 .replace_all(&text, "cin.tie(&std::cout)");

@@ -169,6 +169,9 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
             "its {name} has the name of one in a case's driver; rename either, {REMEDY}"
         ));
     }
+    if let Some(lack) = missing_parts::perl_module(stderr, files) {
+        return Some(lack);
+    }
     let is_spent =
         ["NoSuchElementException", "Scanner closed"].iter().any(|sign| stderr.contains(sign));
     if is_spent && has(".main(") && own().any(called_main::keeps_reader) {
@@ -499,6 +502,8 @@ mod tests {
             (undefined("head = Node()"), "class Node:", false),
             (no_module.clone(), "from pyparsing import line\nprint(1)", true),
             (no_module, "from pyparsing import line\nprint(line())", false),
+            ("Can't locate Text/CSV.pm in @INC".into(), "use Text::CSV;", true),
+            ("Can't locate stirct.pm in @INC".into(), "use stirct;", false),
             ("java.io.IOException: Cannot run program \"cmd\"".into(), "\"cls\"", true),
         ] {
             let lack = lack_in_run(&stderr, &[File::new("main", Data::new(source))]);

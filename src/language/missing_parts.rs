@@ -125,3 +125,17 @@ pub fn service_of_module(files: &[File]) -> Option<String> {
         "its {path} provides a service, and it was not run as a module; try it by hand, {REMEDY}"
     ))
 }
+
+/// Says so if `stderr` misses a module of Perl's that is none of the `files`, and whose name has a namespace or is well known.
+pub(super) fn perl_module(stderr: &str, files: &[File]) -> Option<String> {
+    let lack = || {
+        pattern!(
+            r"(?-u)Can't locate ((?:\w+/)+\w+|DateTime|JSON|Moose?|Moo|Readonly|YAML)\.pm in @INC"
+        )
+    };
+    let path = stderr.contains("@INC").then(|| lack().captures(stderr))??.extract::<1>().1[0];
+    let top = path.split('/').next()?;
+    files.iter().all(|file| !file.path.split(['/', '.']).any(|part| part == top)).then(|| {
+        format!("it uses {}, which is not installed; install it, {REMEDY}", path.replace('/', "::"))
+    })
+}

@@ -55,9 +55,19 @@ pub struct Checker {
     /// Whether it talks with the program while both run.
     pub interactive: bool,
     pub scores: Scores,
+    /// The checker that has the last word once this interactor has accepted.
+    pub next: Option<Tool>,
 }
 
 impl Checker {
+    pub fn next_checker(&self) -> Option<Self> {
+        Some(Self { tool: self.next.clone()?, interactive: false, next: None, ..self.clone() })
+    }
+
+    pub fn tools(&self) -> impl Iterator<Item = &Tool> {
+        [&self.tool].into_iter().chain(&self.next)
+    }
+
     /// The word for it in messages.
     pub fn role(&self) -> &'static str {
         if self.interactive { "interactor" } else { "checker" }

@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 
 use flate2::read::ZlibDecoder;
 use jiff::Timestamp;
+use regex::Regex;
 
 use crate::content::decode;
 use crate::language::pattern;
@@ -33,10 +34,11 @@ const TREE: u8 = 2;
 const OFFSET_DELTA: u8 = 6;
 const REF_DELTA: u8 = 7;
 
-/// Those who made recent commits in several of these `clones`, as staff do.
+/// Those who made recent commits in several of these `clones`, as staff do, and each title that one of them used in several.
 pub fn shared_authors<'a>(clones: impl Iterator<Item = &'a Path>) -> BTreeSet<String> {
     let authors = |repository: Repository| {
-        BTreeSet::from_iter(repository.history().filter_map(|own| author(&own).map(str::to_owned)))
+        let marks = |own: String| [author(&own).map(str::to_owned), titled(&own)];
+        BTreeSet::from_iter(repository.history().flat_map(marks).flatten())
     };
     let mut seen = BTreeSet::new();
     clones
@@ -57,23 +59,36 @@ pub fn commit_time(
 ) -> Option<Timestamp> {
     let repository = Repository::of(clone)?;
     let history = Vec::from_iter(repository.history());
-    let is_by_staff = |commit: &str| author(commit).is_some_and(|own| staff.contains(own));
+    let leaves_all_but = |aside: &Regex, pair: &[String]| {
+        let work =
+            |commit| repository.work(commit, |name| aside.is_match(name) && !graded.contains(name));
+        work(&pair[0]).is_some_and(|own| Some(own) == work(&pair[1]))
+    };
+    let of_staff = pattern!(
+        r"(?i-u)\.(?:md|pdf|txt|csv|json|log|ya?ml)$|^\.|^tests?$|^test_|^feedback|^(?:auto)?grad(?:ing|es?)$|^makefile$"
+    );
+    // Whoever has worked on this program alone is its student, though a classmate has the same name in git.
+    let has_worked = |name: &str| {
+        history.windows(2).any(|pair| {
+            author(&pair[0]) == Some(name)
+                && titled(&pair[0]).is_some_and(|own| !staff.contains(&own))
+                && !leaves_all_but(of_staff, pair)
+        })
+    };
+    let authors = BTreeSet::from_iter(history.iter().filter_map(|own| author(own)));
+    let own_staff =
+        Vec::from_iter(authors.into_iter().filter(|own| staff.contains(*own) && !has_worked(own)));
+    let is_by_staff = |commit: &str| author(commit).is_some_and(|own| own_staff.contains(&own));
     // Students who never gave git their names share an author too, but have no commit under another to go back to.
     let has_student = history.iter().any(|own| !is_by_staff(own) && !is_by_bot(own));
-    let leaves_work = |commit: &str, parent: &str| {
-        let aside = match has_student && is_by_staff(commit) {
-            true => pattern!(
-                r"(?i-u)\.(?:md|pdf|txt|csv|json|log|ya?ml)$|^\.|^tests?$|^test_|^feedback|^(?:auto)?grad(?:ing|es?)$"
-            ),
-            false if documents_count => return false,
-            false => pattern!(r"(?i-u)\.(?:md|pdf)$|^\.github$|^(?:feedback|grades?)\.txt$"),
-        };
-        let is_aside = |name: &str| aside.is_match(name) && !graded.contains(name);
-        repository
-            .work(commit, is_aside)
-            .is_some_and(|work| Some(work) == repository.work(parent, is_aside))
+    let leaves_work = |pair: &&[String]| match has_student && is_by_staff(&pair[0]) {
+        true => leaves_all_but(of_staff, pair),
+        false => {
+            let documents = pattern!(r"(?i-u)\.(?:md|pdf)$|^\.github$|^(?:feedback|grades?)\.txt$");
+            !documents_count && leaves_all_but(documents, pair)
+        }
     };
-    let passed_over = history.windows(2).take_while(|pair| leaves_work(&pair[0], &pair[1])).count();
+    let passed_over = history.windows(2).take_while(leaves_work).count();
     let commits = history.get(..=passed_over)?;
     let last = commits.last()?;
     let (student, parent) = (author(last), field(last, "parent "));
@@ -119,6 +134,11 @@ fn is_by_bot(commit: &str) -> bool {
 
 fn author(commit: &str) -> Option<&str> {
     field(commit, "author ")?.split_once('>').map(|(author, _)| author)
+}
+
+/// The author of `commit`, and the first line of its message.
+fn titled(commit: &str) -> Option<String> {
+    Some(format!("{}\n{}", author(commit)?, commit.split_once("\n\n")?.1.lines().next()?))
 }
 
 fn field<'a>(commit: &'a str, name: &str) -> Option<&'a str> {

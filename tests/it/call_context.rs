@@ -327,3 +327,34 @@ fn a_parameter_of_a_coroutine_does_not_keep_a_trial_loop() {
     );
     project.grade().verdicts(&[("a.py", "accepted")]);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_stand_in_counts_wherever_the_function_is_kept() {
+    let project = Project::with(
+        "setup = \"import random\\nrandom.randint = lambda a, b: b * 100\"\n[[case]]\ncall = 'roll()'\nexpected = '600'",
+    );
+    let class = [
+        ("default.py", "accepted", "def roll(pick=random.randint): return pick(1, 6)"),
+        ("partial.py", "accepted", "roll = functools.partial(random.randint, 1, 6)"),
+        (
+            "member.py",
+            "accepted",
+            "class Die: pick = random.randint\ndef roll(): return Die().pick(1, 6)",
+        ),
+        ("wrong.py", "wrong_answer", "def roll(pick=random.randint): return pick(1, 5)"),
+    ];
+    for (name, _, source) in class {
+        project.student(name, format!("import functools, random\n{source}\n"));
+    }
+    project.grade().verdicts(&class.map(|(name, verdict, _)| (name, verdict)));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_misspelt_name_is_not_the_exception_that_a_case_asks_for() {
+    let project = Project::with("[[case]]\ncall = 'check(-1)'\nraises = 'Exception'");
+    project.student("right.py", "def check(n): raise ValueError(n)\n");
+    project.student("wrong.py", "def check(n): return m\n");
+    project.grade().verdicts(&[("right.py", "accepted"), ("wrong.py", "runtime_error")]);
+}

@@ -60,7 +60,7 @@ pub fn needs(problems: &[Problem]) -> Needs {
             programs.extend(changed.flat_map(of_language));
             programs.extend(started_by(&settings.wrapper));
             programs
-                .extend(settings.checker.iter().flat_map(|checker| interpreters(&checker.tool)));
+                .extend(settings.checker.iter().flat_map(|own| own.tools()).flat_map(interpreters));
         }
         programs.extend(problem.reference.iter().flat_map(interpreters));
         let lines = problem.cases.iter().filter_map(|case| case.kind.command());

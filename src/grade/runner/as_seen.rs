@@ -88,7 +88,7 @@ impl Runner<'_> {
         Ok(TypedOutput::of(&ran.stdout, &marked))
     }
 
-    /// Whether a pass only comes from naming several answers, in its opening or in a question.
+    /// Whether an output with several answers passes only by a question, or by its opening, which no input can change.
     fn only_offers_answer(&self, task: &Task, ran: &Ran) -> Result<bool, ExecError> {
         let (case, answers) = (task.case, &self.safeguards.alternatives);
         if !answers.are_in(&ran.stdout, case) {
@@ -96,10 +96,7 @@ impl Runner<'_> {
         }
         let fails = |other| self.assess_other(task, ran, other).is_some_and(|own| is_wrong(&own));
         Ok(fails(answers.without_questions(&ran.stdout))
-            || self.type_input(task, ran)?.is_some_and(|typed| {
-                answers.are_in(&Data::new(typed.opening()), case)
-                    && fails(Some(typed.after_opening()))
-            }))
+            || self.type_input(task, ran)?.is_some_and(|typed| fails(typed.after_opening())))
     }
 
     /// The findings at a keyboard, where Enter parts a prompt from the answer, if they are not the `usual` ones.
@@ -159,8 +156,14 @@ impl Runner<'_> {
         {
             return Some(float_noise::UNSURE);
         }
+        if prompts::has_asked_too_late(stdout, program) {
+            return Some(prompts::UNSURE_DELAY);
+        }
         if passes(prompts::without_dashes(stdout, case, program)) {
             return Some(prompts::UNSURE_LABEL);
+        }
+        if passes(alternatives::without_offers(stdout, case)) {
+            return Some(prompts::UNSURE_VALUE);
         }
         let readings = [prompts::without_open_ends, prompts::without_known_prompts];
         readings

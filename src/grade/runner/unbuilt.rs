@@ -62,7 +62,7 @@ impl Runner<'_> {
             );
             task.case.kind.command().is_some_and(|line| line.contains("make -n"))
                 || sign.is_match(&usual.0.stderr)
-                || usual.1.excerpt(1 << 12).is_ok_and(|output| sign.is_match(&output))
+                || sign.is_match(&usual.1.start_of_text(1 << 12))
         };
         if purpose == FreshRun::Excuses && (has_passed || !may_be_in_the_way())
             || purpose == FreshRun::DecidesIfBroken && !has_passed

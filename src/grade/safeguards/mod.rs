@@ -52,7 +52,7 @@ pub struct Safeguards {
     answer_files: AnswerFiles,
     pub source_rules: SourceRules,
     pub alternatives: Alternatives,
-    /// Whether there is a reference, and it rounds nothing.
+    /// Whether there is a reference, and it rounds nothing, or not all that it prints.
     pub prints_raw_floats: bool,
     left_out: HashMap<String, Vec<String>>,
     /// What each set of the problem's scripts needs, so that they are read only once.
@@ -146,6 +146,7 @@ impl Safeguards {
     /// Takes in the cases as the reference has completed them.
     pub fn note_answers(&mut self, cases: &[Case]) {
         self.alternatives = Alternatives::of(cases);
+        self.prints_raw_floats |= cases.iter().any(float_noise::has_raw_float);
         let mut runs = cases.iter().filter(|case| matches!(case.kind, Kind::Run(_)));
         self.may_check_output =
             runs.any(|case| case.kind.expected().is_some_and(|own| own.len > 0));

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import ast
 import builtins
+import os
 import sys
 from collections.abc import Callable, Iterator
+from types import ModuleType
 from typing import Any
 
 # With these a call can look at the submission without naming anything in it.
@@ -248,34 +250,64 @@ def missing(setup: ast.Module, call: ast.Module, own: set[str], defines: list[st
     return " or ".join(dict.fromkeys(functions))
 
 
-def follow_stand_ins(trees: list[ast.Module], names: dict[str, Any]) -> Callable[[], None]:
-    """Makes a case's stand-in for `random.randint` count after `from random import randint` too.
+class Forwarder:
+    """Calls whatever a module has under a name at the time of the call."""
 
-    A function is followed from now on. A class or a value is replaced when the result is called.
+    def __init__(self, module: ModuleType, member: str) -> None:
+        self.module, self.member, self.usual = module, member, getattr(module, member)
+        self.__module__ = "builtins"
+
+    def __call__(self, *values: object, **keys: object) -> object:
+        current = getattr(self.module, self.member)
+        return (self.usual if current is self else current)(*values, **keys)
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(object.__getattribute__(self, "usual"), name)
+
+
+def forward_stand_ins(trees: list[ast.Module], folder: str) -> list[Forwarder]:
+    """Makes a case's stand-in for `random.randint` count wherever the submission keeps that function.
+
+    It is called before the submission in `folder` is imported, and `follow_stand_ins` after.
     """
+    forwarders = []
+    for owner, member in set(replaced_in(trees)):
+        if owner in REPLACED and not os.path.exists(os.path.join(folder, owner + ".py")):
+            module = __import__(owner)
+            usual = getattr(module, member, None)
+            if callable(usual) and not isinstance(usual, type):
+                forwarders.append(Forwarder(module, member))
+                setattr(module, member, forwarders[-1])
+    return forwarders
 
-    def forward(module: object, function: str) -> object:
-        return lambda *values, **keys: getattr(module, function)(*values, **keys)
+
+def follow_stand_ins(
+    trees: list[ast.Module], names: dict[str, Any], forwarders: list[Forwarder]
+) -> Callable[[], None]:
+    """Takes the forwarders out of Python's own modules.
+
+    The result gives the submission the stand-ins for classes and values, once the case has set them.
+    """
+    for library, module in list(sys.modules.items()) if forwarders else []:
+        if not is_submitted(library) and getattr(module, "__dict__", names) is not names:
+            for name, value in list(vars(module).items()):
+                if type(value) is Forwarder:
+                    setattr(module, name, value.usual)
 
     others = []
     for owner, member in replaced_in(trees):
-        module = sys.modules.get(owner) if owner in REPLACED else None
-        usual = getattr(module, member, None)
-        if usual is None or isinstance(usual, (int, str)):
+        usual = getattr(sys.modules.get(owner), member, None) if owner in REPLACED else None
+        is_function = callable(usual) and not isinstance(usual, type)
+        if usual is None or is_function or isinstance(usual, (int, str)):
             continue
         helpers = [vars(own) for name, own in list(sys.modules.items()) if is_submitted(name)]
         for space in [names, *helpers]:
-            if isinstance(usual, type) and checks_own_objects(space, usual):
-                continue
-            for name in [name for name, value in space.items() if value is usual]:
-                if isinstance(usual, type) or not callable(usual):
-                    others.append((space, name, module, member))
-                else:
-                    space[name] = forward(module, member)
+            if not (isinstance(usual, type) and checks_own_objects(space, usual)):
+                others += [(space, name, owner, member) for name in space if space[name] is usual]
 
     def replace_others() -> None:
-        for space, name, module, member in others:
-            space[name] = getattr(module, member)
+        for space, name, owner, member in others:
+            space[name] = getattr(sys.modules[owner], member)
 
     return replace_others
 

@@ -243,6 +243,7 @@ def attempt(path: str, request: dict[str, Any], output: int, files: Files) -> di
     except SyntaxError as error:
         return {"ending": "invalid", "text": str(error)}
 
+    forwarders = _judge_names.forward_stand_ins([setup, call], os.path.dirname(path))
     try:
         names = vars(load(path, request, ast.Module(setup.body + call.body, []), files))
     except BaseException as error:
@@ -253,7 +254,7 @@ def attempt(path: str, request: dict[str, Any], output: int, files: Files) -> di
     if request["has_reference"]:
         own -= vars(builtins).keys() - {*request["defines"], *request["redefined"]}
     _judge_names.restore_builtins([setup, call], names, own)
-    replace_others = _judge_names.follow_stand_ins([setup, call], names)
+    replace_others = _judge_names.follow_stand_ins([setup, call], names, forwarders)
     _judge_names.keep_apart(setup, call, names, request)
     try:
         _judge_names.import_forgotten([setup, call], names)

@@ -129,6 +129,7 @@ fn read(problem: &mut Problem) -> PackageResult<()> {
             args: Vec::new(),
             interactive: is("interactive"),
             scores: Scores::Ignored,
+            next: None,
         }),
         languages: programs::languages(),
         ..Settings::default()

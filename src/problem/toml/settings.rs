@@ -70,8 +70,10 @@ impl Document<'_> {
             self.compare(&mut here, compare);
         }
         if let Some(at) = layer.interactor {
-            if here.settings.checker.as_ref().is_some_and(|own| !own.interactive) {
-                const UNUSED: &str = "`compare.checker` is not run beside an `interactor`, whose verdict alone counts; move its checks there";
+            let checker = here.settings.checker.clone().filter(|own| !own.interactive);
+            let is_paired = layer.compare.as_ref().is_some_and(|own| own.checker.is_some());
+            if checker.is_some() && !is_paired {
+                const UNUSED: &str = "an `interactor` replaces the `compare.checker` of a higher level; to run both, name both at one level";
                 self.mistakes.borrow_mut().warn_among(&self.path, UNUSED);
             }
             let tool = self.checking_tool(at).and_then(|tool| {
@@ -81,7 +83,7 @@ impl Document<'_> {
                     Some(tool)
                 }
             });
-            here.use_checker(tool, true);
+            here.use_checker(tool, true, checker.filter(|_| is_paired).map(|own| own.tool));
         }
         if let Some(limits) = layer.limits {
             self.limits(Arc::make_mut(&mut here.settings), limits, own);
@@ -154,9 +156,11 @@ impl Document<'_> {
                         self.refuse(at, "this built-in problem has no checker; remove the key")
                     }
                 });
-                here.use_checker(tool, false);
+                here.use_checker(tool, false, None);
             }
-            (None, Some(checker)) => here.use_checker(Some(checker.tool), checker.interactive),
+            (None, Some(checker)) => {
+                here.use_checker(Some(checker.tool), checker.interactive, checker.next)
+            }
             (None, None) => {}
         }
     }
@@ -308,13 +312,14 @@ impl Document<'_> {
 }
 
 impl Inherited {
-    fn use_checker(&mut self, tool: Option<Tool>, interactive: bool) {
+    fn use_checker(&mut self, tool: Option<Tool>, interactive: bool, next: Option<Tool>) {
         let checker = tool.map(|tool| Checker {
             tool,
             protocol: self.protocol,
             args: self.checker_args.clone(),
             interactive,
             scores: Scores::Count,
+            next,
         });
         Arc::make_mut(&mut self.settings).checker = checker;
     }

@@ -51,6 +51,7 @@ fn the_marks_and_tests_that_staff_commit_make_nobody_late() {
         ("ann", "TA", "marks.txt", "20"),
         ("bo", "TA", "tests/1.in", "20"),
         ("cy", "TA", "a.sh", "25"),
+        ("ed", "TA", "Makefile", "20"),
         ("di", "partner", "tests/1.in", "25"),
         ("starter-1", "nameless", "tests/1.in", "25"),
         ("starter-2", "nameless", "tests/1.in", "25"),

@@ -98,10 +98,8 @@ fn a_prompt_that_lists_the_answers_gives_none() {
 }
 
 #[test]
-fn an_unseen_prompt_and_an_unused_checker_are_named() {
-    let project = Project::with(
-        "interactor = 'i.sh'\ncompare.checker = 'i.sh'\nlimits.time = 0.2\n[[case]]\ninput = '3'",
-    );
+fn an_unseen_prompt_is_named() {
+    let project = Project::with("interactor = 'i.sh'\nlimits.time = 0.2\n[[case]]\ninput = '3'");
     project.file(
         "p/i.sh",
         "#!/bin/sh\nhead -c 3 >/dev/null; echo 3; read n; [ $n = 3 ] && exit 42; exit 43",
@@ -115,7 +113,30 @@ fn an_unseen_prompt_and_an_unused_checker_are_named() {
         ("flushed", "accepted", &[("a.c", &asks("fflush(stdout);"))]),
         ("plain", "judge_error", &[("a.c", &asks(""))]),
     ];
-    grade(&project, class).says(&["is not run beside an `interactor`"]);
+    grade(&project, class).says(&["may be waiting for its prompt"]);
+}
+
+#[test]
+fn a_checker_has_the_last_word_after_an_interactor() {
+    let pair = "interactor = 'i.sh'\ncompare.checker = 'c.sh'";
+    let class = |verdict| -> [Student; 2] {
+        [
+            ("right", "accepted", &[("a.sh", "#!/bin/sh\nread n; echo $n")]),
+            ("wrong", verdict, &[("a.sh", "#!/bin/sh\nread n; echo 4")]),
+        ]
+    };
+    let project =
+        Project::with(&format!("{pair}\ncompare.protocol = 'testlib'\n[[case]]\ninput = '3'"));
+    project.file("p/i.sh", "#!/bin/sh\necho 3; read n; echo got $n > $2");
+    project.file("p/c.sh", "#!/bin/sh\ngrep -q 'got 3' $2");
+    grade(&project, &class("wrong_answer"));
+    project.judge("export kit p --out kit").exits(0);
+    project.judge("run kit --submissions class/wrong").says(&["wrong_answer"]);
+
+    let project = Project::with(&format!("{pair}\n[[case]]\ninput = '3'"));
+    project.file("p/i.sh", "#!/bin/sh\necho 3; read n; exit 42");
+    project.file("p/c.sh", "#!/bin/sh\ngrep -q 3 && exit 42; exit 43");
+    grade(&project, &class("judge_error")).says(&["the checker rejects"]);
 }
 
 #[test]
@@ -199,4 +220,77 @@ fn a_stand_in_counts_however_its_function_was_imported() {
         &project,
         &[("ann", "accepted", &[("a.py", "import days\ndef f(): return days.now()"), helper])],
     );
+}
+
+#[test]
+fn what_is_printed_before_any_input_is_no_answer() {
+    for (prompt, [zero, one]) in
+        [("Enter a no: ", ["yes", "no"]), ("See if it is odd: ", ["is even", "is odd"])]
+    {
+        let project = Project::with(&format!(
+            "compare.mode = 'contains'\ncase = [{{ input = '2', expected = '{zero}' }}, {{ input = '3', expected = '{one}' }}]"
+        ));
+        let says = |other: &str| {
+            format!(
+                "#!/bin/sh\nprintf '{prompt}'; read n; [ $n = 2 ] && echo {zero} || echo {other}"
+            )
+        };
+        let class: &[Student] = &[
+            ("right", "accepted", &[("a.sh", &says(one))]),
+            ("constant", "judge_error", &[("a.sh", &says(zero))]),
+        ];
+        grade(&project, class);
+    }
+}
+
+#[test]
+fn a_label_that_offers_both_answers_costs_no_points() {
+    let project =
+        Project::with("compare.extract = '(?i)even|odd'\n[[case]]\ninput = '2'\nexpected = 'even'");
+    let class: &[Student] = &[
+        ("right", "judge_error", &[("a.sh", "#!/bin/sh\nread n; echo Even or odd: even")]),
+        ("wrong", "wrong_answer", &[("a.sh", "#!/bin/sh\nread n; echo Even or odd: odd")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs java"]
+fn an_interactor_in_java_need_not_flush() {
+    let project = Project::with("interactor = 'I.java'\nlimits.time = 3\n[[case]]\ninput = '3'");
+    project.file(
+        "p/I.java",
+        "import java.io.*;\npublic class I { public static void main(String[] a) {\n\
+         PrintWriter out = new PrintWriter(new OutputStreamWriter(System.out)); out.println(3);\n\
+         System.exit(new java.util.Scanner(System.in).nextInt() == 3 ? 42 : 43); } }",
+    );
+    let class: &[Student] = &[
+        ("right", "accepted", &[("a.sh", "#!/bin/sh\nread n; echo $n")]),
+        ("wrong", "wrong_answer", &[("a.sh", "#!/bin/sh\nread n; echo 4")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+fn one_unrounded_answer_shows_that_a_floats_last_digits_are_noise() {
+    let project = Project::with(
+        "case = [{ input = '1', expected = '0.3' }, { input = '2', expected = '0.6000000000000001' }]",
+    );
+    let says = |first: &str| {
+        format!("#!/bin/sh\nread n; [ $n = 1 ] && echo {first} || echo 0.6000000000000001")
+    };
+    let class: &[Student] = &[
+        ("noisy", "judge_error", &[("a.sh", &says("0.30000000000000004"))]),
+        ("wrong", "wrong_answer", &[("a.sh", &says("0.31000000000000005"))]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_question_that_comes_after_its_answer_is_no_zero() {
+    let project = Project::with("[[case]]\ninput = '2'\nexpected = 'n: 4'");
+    let late = "const io = require('readline').createInterface(process.stdin, process.stdout);\n\
+        io.on('line', () => { io.question('n: ', n => console.log(n * 2)); setTimeout(() => {}, 0); });";
+    grade(&project, &[("late", "judge_error", &[("a.js", late)])]).says(&["after a delay"]);
 }
