@@ -42,6 +42,7 @@ mod foreign_forms;
 pub mod fresh_build;
 mod gather;
 mod in_place;
+mod kept_streams;
 pub mod keyboard;
 mod lacking;
 mod lacking_in_build;

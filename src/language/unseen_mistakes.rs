@@ -3,7 +3,10 @@
 use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::plan::SCRIPT;
-use super::{Layout, Plan, c, java, java_packages, own_preamble, shell, trial_changes as change};
+use super::{
+    Layout, Plan, c, java, java_packages, kept_streams, own_preamble, shell,
+    trial_changes as change,
+};
 use crate::model::{Case, File, Kind, Problem, Verdict};
 
 /// What a program may pass more with, and the change to its plan that gives it that.
@@ -103,6 +106,14 @@ pub fn unseen_mistakes(
         has_verdict(Verdict::WrongAnswer) && source_has("import numpy"),
         "where NumPy prints a number without its type, as it did before version 2",
         change::print_as_numpy_1,
+    );
+    add(
+        ["System.in", "= System.out", "(System.out", "stdin", "stdout"]
+            .into_iter()
+            .any(&source_has)
+            && kept_streams::are_replaced_by(problem),
+        "if a stream that it keeps in a variable follows the tests, which replace standard input or output",
+        kept_streams::follow,
     );
     add(source_has("#pragma omp"), "with `-fopenmp` in `flags`", change::use_openmp);
     add(

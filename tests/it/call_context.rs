@@ -358,3 +358,18 @@ fn a_misspelt_name_is_not_the_exception_that_a_case_asks_for() {
     project.student("wrong.py", "def check(n): return m\n");
     project.grade().verdicts(&[("right.py", "accepted"), ("wrong.py", "runtime_error")]);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_helper_may_have_the_name_of_a_module_that_the_driver_uses() {
+    let project = Project::with("required = ['lab.py']\n[[case]]\ncall = 'f()'\nexpected = '[3]'");
+    let names = ["ast", "json", "re", "types", "operator", "collections"];
+    for name in names {
+        project.student(
+            &format!("{name}/lab.py"),
+            format!("from {name} import N\ndef f(): return [N]\n"),
+        );
+        project.student(&format!("{name}/{name}.py"), "N = 3\n");
+    }
+    project.grade().verdicts(&names.map(|name| (name, "accepted")));
+}

@@ -323,6 +323,29 @@ def is_in_package(path: str, code: str) -> bool:
     return any(os.path.exists(f"{folder}/{module}.py") for module in imports)
 
 
+def walk(tree: ast.AST) -> list[ast.AST]:
+    """Python's own imports `collections` at each call, which may by then be the submission's."""
+    nodes = [tree]
+    for node in nodes:
+        nodes += ast.iter_child_nodes(node)
+    return nodes
+
+
+def forget_namesakes(path: str) -> None:
+    """Lets the program import its own `ast.py`, though this driver has imported Python's."""
+    folder, entry = os.path.split(path)
+    sources = [name for name in os.listdir(folder) if name.endswith(".py")]
+    for name in [own[:-3] for own in sources if own != entry and own[:-3] in sys.modules]:
+        origin = getattr(sys.modules[name].__spec__, "origin", "built-in")
+        if origin in ("built-in", "frozen") or name.startswith(("_", "site")):
+            continue
+        for source in sources:
+            with open(os.path.join(folder, source), encoding="latin-1") as file:
+                if re.search(rf"(?:from|import) (?:\w+, *)*{name}\b", file.read()):
+                    sys.modules.pop(name, None)
+                    vars(ast)["walk"] = walk
+
+
 def main() -> int:
     path, request_path, *arguments = sys.argv[1:]
     with open(request_path, encoding="utf-8") as file:
@@ -335,6 +358,8 @@ def main() -> int:
     if is_in_package(path, request["setup"] + "\n" + request["call"]):
         sys.path.append(sys.path[0])
         sys.path[0] = os.path.dirname(sys.path[0])
+    else:
+        forget_namesakes(path)
     # The driver's own frames must not count against a recursive function.
     sys.setrecursionlimit(sys.getrecursionlimit() + 4)
     places = () if request["strict"] else (os.getcwd(), os.path.dirname(path))

@@ -123,3 +123,51 @@ fn a_program_in_the_background_can_be_interrupted() {
     ];
     grade(&project, class);
 }
+
+#[test]
+#[ignore = "needs java and python3"]
+fn a_kept_stream_is_no_zero_where_the_tests_replace_it() {
+    let project = Project::with(
+        "files = ['t.py']\nrequired = ['lab.py']\n[[case]]\ncommand = 'python3 t.py'",
+    );
+    project.file(
+        "p/t.py",
+        "import io, sys, lab\nsys.stdin = io.StringIO('4')\nassert lab.twice() == 8\n",
+    );
+    let class: &[Student] = &[
+        (
+            "named",
+            "judge_error",
+            &[("lab.py", "from sys import stdin\ndef twice(): return int(stdin.read()) * 2\n")],
+        ),
+        (
+            "method",
+            "judge_error",
+            &[(
+                "lab.py",
+                "import sys\nread = sys.stdin.read\ndef twice(): return int(read()) * 2\n",
+            )],
+        ),
+        (
+            "wrong",
+            "wrong_answer",
+            &[("lab.py", "from sys import stdin\ndef twice(): return int(stdin.read()) * 3\n")],
+        ),
+    ];
+    grade(&project, class);
+
+    let project =
+        Project::with("files = ['T.java']\nentry = 'T.java'\n[[case]]\nexpected = '8 10'");
+    project.file(
+        "p/T.java",
+        "public class T { static int of(String n) { System.setIn(new java.io.ByteArrayInputStream(n.getBytes())); return Lab.twice(); }\n\
+         public static void main(String[] a) { System.out.println(of(\"4\") + \" \" + of(\"5\")); } }",
+    );
+    let lab = "import java.util.*;\npublic class Lab { private static final Scanner in = new Scanner(System.in);\n\
+        static int twice() { return in.nextInt() * 2; } }";
+    let class: &[Student] = &[
+        ("kept", "judge_error", &[("Lab.java", lab)]),
+        ("wrong", "runtime_error", &[("Lab.java", &lab.replace('2', "3"))]),
+    ];
+    grade(&project, class);
+}
