@@ -8,7 +8,7 @@ use super::obstacle;
 use super::outcome::Outcome;
 use crate::exec::Program;
 use crate::language;
-use crate::model::{Case, Data, Exceeded, File, Kind, Note, NoteKind, Problem, RunSpec};
+use crate::model::{Case, Data, File, Kind, Note, NoteKind, Problem, RunSpec};
 
 /// Nobody types a longer input.
 const MOST_LINES: usize = 5000;
@@ -29,9 +29,6 @@ const SPLITS_IN_COMMAND: &str = "it counts on the line ends of Windows, and the 
     move that to the case's `input` or `files`, or give its `score` in the adjustments file";
 const IN_CONVERSATION: &str = "it may only be waiting for Enter before it ends, which the interactor does not press; \
     give its `score` in the adjustments file";
-
-const UNSEEN_PROMPT: &str = "the interactor may be waiting for its prompt, which C shows unasked only on a terminal; \
-    set `forgive = false` if the task says to flush, or give its `score` in the adjustments file";
 
 /// How far a problem lets a program count on a keyboard.
 #[derive(Clone, Copy, Serialize)]
@@ -153,9 +150,14 @@ impl Keyboard {
         let is_fed = |line: &str| {
             line.contains("| {run}") || line.contains("{run} <") || line.contains(".sh")
         };
+        let loses_input_silently = || {
+            failure.stderr.contains("kind: Empty")
+                || program.source_has("readline/promises")
+                || program.own_files().into_iter().any(language::keyboard::asks_several_questions)
+        };
         let is_in_doubt = self.is_allowed
             && case.kind.command().is_some_and(is_fed)
-            && (has_run_out(&failure) || program.source_has("readline/promises"))
+            && (has_run_out(&failure) || loses_input_silently())
             && (program.habits().takes_one_line || program.habits().waits_for_enter);
         if self.is_allowed
             && case.interactor().is_some()
@@ -164,17 +166,13 @@ impl Keyboard {
         {
             return obstacle::leave_to_staff(failure, IN_CONVERSATION);
         }
-        if self.is_allowed
-            && case.interactor().is_some()
-            && failure.ending.usage.exceeded == Some(Exceeded::Wall)
-            && program.own_files().into_iter().any(language::keyboard::prompts_without_flush)
-        {
-            return obstacle::leave_to_staff(failure, UNSEEN_PROMPT);
-        }
-        let writes_text = |line: &str| line.contains("printf ") || line.contains("echo ");
+        let writes_text =
+            |line: &str| line.contains("printf ") || line.contains("echo ") || is_fed(line);
         if self.gives_crlf()
             && case.kind.command().is_some_and(writes_text)
-            && [r#"split("\r\n")"#, r"split('\r\n')"].iter().any(|sign| program.source_has(sign))
+            && [r#"split("\r\n")"#, r#"useDelimiter("\r\n")"#, r"split('\r\n')"]
+                .iter()
+                .any(|sign| program.source_has(sign))
         {
             return obstacle::leave_to_staff(failure, SPLITS_IN_COMMAND);
         }

@@ -1,4 +1,4 @@
-//! Interactors that were only ever tried on a terminal, which shows each line at once.
+//! Interactors and their partners that were only ever tried on a terminal, which shows each line at once.
 
 use super::dependencies::read_text;
 use super::pattern::pattern;
@@ -32,6 +32,19 @@ pub fn send_each_line(plan: &mut Plan) {
             let tied = pattern!(r"cin\.tie\((?:0|NULL|nullptr)\)")
                 .replace_all(&text, "cin.tie(&std::cout)");
             file.data = Data::new(format!("{tied}\n{IN_C}\n"));
+        }
+    }
+}
+
+/// Makes a program in C or Python send all that it prints at once.
+pub fn send_at_once(plan: &mut Plan) {
+    if plan.language.name == "python" {
+        plan.language.env.insert("PYTHONUNBUFFERED".into(), "1".into());
+    }
+    for file in plan.files.iter_mut().filter(|file| c::is_source(file)) {
+        let text = read_text(file);
+        if c::find_main(&text).is_some() {
+            file.data = Data::new(format!("{text}\n{}\n", IN_C.replace("_IOLBF", "_IONBF")));
         }
     }
 }

@@ -1,7 +1,6 @@
 //! Programs that were only ever run at a keyboard.
 
 use super::c;
-use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::source::Source;
 use crate::model::{File, Note, NoteKind};
@@ -41,12 +40,16 @@ pub fn reads_descriptor(text: &str) -> bool {
     text.contains("read") && pattern!(r"(?-u)\bread *\( *(?:0|STDIN_FILENO) *,").is_match(text)
 }
 
-/// Whether C leaves a line open before it reads, and never flushes.
-pub fn prompts_without_flush(file: &File) -> bool {
-    let text = if c::is_source(file) { read_text(file) } else { String::new() };
-    let prompt = pattern!(r#"printf\("[^"\n]*[:?>] ?"[^;]*;\s*[^;]*(?:scanf|gets|getchar)"#);
-    !["fflush(stdout", "setbuf", "setvbuf"].iter().any(|sign| text.contains(sign))
-        && prompt.is_match(&text)
+/// Whether Node may call `question` more than once, in so many words or through a function.
+pub fn asks_several_questions(file: &File) -> bool {
+    let text = file.data.start_of_text(1 << 16);
+    let in_function =
+        || pattern!(r"(?s)(?:function|=>|while|for ?\().*\.question\(").is_match(&text);
+    match text.matches(".question(").count() {
+        0 => false,
+        1 => in_function(),
+        _ => true,
+    }
 }
 
 /// Whether two readers share the input, and the first may take more than its line.

@@ -62,6 +62,7 @@ mod new_project;
 mod newer_library;
 mod newer_toolchain;
 mod node_guard;
+mod other_c;
 mod other_compiler;
 mod other_machine;
 mod other_program;

@@ -191,7 +191,7 @@ pub fn leave_out_namesakes(plan: &mut Plan, problem: &Problem, notes: &mut Vec<N
 
 /// Says so if `files` import a helper whose name pytest has already given to a standard module.
 pub fn helper_hidden_by_pytest(files: &[File], problem: &Problem) -> Option<String> {
-    let reference = problem.reference_files()?;
+    let reference = problem.reference_files().unwrap_or_default();
     problem
         .cases
         .iter()
@@ -199,6 +199,7 @@ pub fn helper_hidden_by_pytest(files: &[File], problem: &Problem) -> Option<Stri
     let is_hidden = |file: &&File| {
         has_standard_name(file)
             && reference.iter().all(|own| own.name() != file.name())
+            && (!reference.is_empty() || !problem.handin.required.contains(&file.path))
             && files.iter().any(|own| imports_module(own, file))
     };
     let path = &files.iter().find(is_hidden)?.path;

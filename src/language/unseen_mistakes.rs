@@ -4,8 +4,8 @@ use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::plan::SCRIPT;
 use super::{
-    Layout, Plan, c, java, java_packages, kept_streams, own_preamble, shell,
-    trial_changes as change,
+    Layout, Plan, c, interactor, java, java_packages, kept_streams, other_c, own_preamble, python,
+    shell, trial_changes as change,
 };
 use crate::model::{Case, File, Kind, Problem, Verdict};
 
@@ -114,6 +114,39 @@ pub fn unseen_mistakes(
             && kept_streams::are_replaced_by(problem),
         "if a stream that it keeps in a variable follows the tests, which replace standard input or output",
         kept_streams::follow,
+    );
+    let is_c = matches!(language_name, Some("c" | "cpp"));
+    add(
+        is_c,
+        "where `strcmp` and `isalpha` return no more than 1, as on Windows or a Mac",
+        other_c::return_one,
+    );
+    add(
+        is_c,
+        "where arguments are evaluated from the left, as on a Mac",
+        other_c::evaluate_from_left,
+    );
+    add(
+        is_c,
+        "where a `long` is no larger than the type that its format names, as on Windows",
+        other_c::shorten_longs,
+    );
+    add(
+        has_verdict(Verdict::TimeLimit)
+            && problem.package.is_none()
+            && problem.cases.iter().any(|case| case.interactor().is_some()),
+        "if what it prints is sent at once, as on a terminal; set `forgive = false` if the task says to flush",
+        interactor::send_at_once,
+    );
+    let calls_own_built_in = |case: &Case| {
+        let Kind::Call(call) = &case.kind else { return false };
+        let mut names = python::called_functions(&call.code).into_iter();
+        names.any(|name| python::is_builtin(name) && source_has(&format!("def {name}(")))
+    };
+    add(
+        problem.reference.is_none() && problem.cases.iter().any(calls_own_built_in),
+        "if a call means Python's built-in function, and not its own of that name",
+        |plan| drop(plan.language.env.insert("JUDGE_PREFERS_BUILTINS".into(), "1".into())),
     );
     add(source_has("#pragma omp"), "with `-fopenmp` in `flags`", change::use_openmp);
     add(

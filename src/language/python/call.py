@@ -251,7 +251,10 @@ def attempt(path: str, request: dict[str, Any], output: int, files: Files) -> di
         return {"ending": "nothing", "text": ""}
     own = _judge_names.defined_by(names, request["defines"])
     missing = _judge_names.missing(setup, call, own, request["defines"])
-    if request["has_reference"]:
+    calls_other = any(
+        name in own and name not in vars(builtins) for _, name in _judge_names.called(call)
+    )
+    if request["has_reference"] or (calls_other and "JUDGE_PREFERS_BUILTINS" in os.environ):
         own -= vars(builtins).keys() - {*request["defines"], *request["redefined"]}
     _judge_names.restore_builtins([setup, call], names, own)
     replace_others = _judge_names.follow_stand_ins([setup, call], names, forwarders)

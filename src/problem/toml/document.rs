@@ -236,15 +236,19 @@ impl<'a> Document<'a> {
         let mut files = self.tree(at, &self.existing(at, at)?)?;
         let entry = (files.len() == 1).then(|| files[0].path.clone());
         // A checker's `testlib.h` usually lies beside it.
-        if let [file] = files.as_slice() {
-            let text =
-                String::from_utf8_lossy(&file.data.head(1 << 16).unwrap_or_default()).into_owned();
+        if files.len() == 1 {
             let folder = self.dir().join(&**at).with_file_name("");
-            let included = language::c::local_headers(&text);
-            let headers = included.filter(|name| stays_inside(name)).filter_map(|name| {
-                Some(File::new(name, Data::from_file(&folder.join(name)).ok()?))
-            });
-            files.extend(headers);
+            let mut read = 0;
+            while let Some(text) = files.get(read).map(|file| file.data.start_of_text(1 << 16)) {
+                for name in language::c::local_headers(&text).filter(|name| stays_inside(name)) {
+                    if files.iter().all(|own| own.path != name) {
+                        files.extend(
+                            Data::from_file(&folder.join(name)).map(|data| File::new(name, data)),
+                        );
+                    }
+                }
+                read += 1;
+            }
             if !self.dir().join(&**at).is_dir() {
                 python_helpers::add_imported(&mut files, &folder);
             }

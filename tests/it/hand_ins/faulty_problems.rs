@@ -112,8 +112,10 @@ fn an_unseen_prompt_is_named() {
     let class: &[Student] = &[
         ("flushed", "accepted", &[("a.c", &asks("fflush(stdout);"))]),
         ("plain", "judge_error", &[("a.c", &asks(""))]),
+        ("line", "judge_error", &[("a.c", &asks("").replace("n: ", "n:\\n"))]),
+        ("silent", "time_limit", &[("a.c", &asks("").replace("n: ", ""))]),
     ];
-    grade(&project, class).says(&["may be waiting for its prompt"]);
+    grade(&project, class).says(&["as on a terminal"]);
 }
 
 #[test]

@@ -171,3 +171,62 @@ fn a_kept_stream_is_no_zero_where_the_tests_replace_it() {
     ];
     grade(&project, class);
 }
+
+#[test]
+fn what_the_c_standard_leaves_open_is_no_zero() {
+    let project = Project::with("[[case]]\ninput = '-3 5'\nexpected = '-8'");
+    let program = |body: &str| {
+        format!(
+            "#include <ctype.h>\n#include <stdio.h>\n#include <string.h>\n\
+             int next(void) {{ int n = 0; return scanf(\"%d\", &n) > 0 ? n : 0; }}\n\
+             int less(int a, int b) {{ return a - b; }}\nint main(void) {{ {body} }}"
+        )
+    };
+    let sources = [
+        r#"char s[9]; scanf("%s", s); puts(strcmp(s, "!") == 1 ? "-8" : "0");"#,
+        r#"getchar(); puts(isdigit(getchar()) == 1 ? "-8" : "0");"#,
+        r#"long a = 0; scanf("%d", &a); printf("%ld\n", a - 5);"#,
+        r#"printf("%d\n", less(next(), next()));"#,
+        r#"getchar(); puts(isalpha(getchar()) == 1 ? "-8" : "0");"#,
+    ]
+    .map(program);
+    let class: &[Student] = &[
+        ("order", "judge_error", &[("a.c", &sources[0])]),
+        ("digit", "judge_error", &[("a.c", &sources[1])]),
+        ("long", "judge_error", &[("a.c", &sources[2])]),
+        ("arguments", "judge_error", &[("a.c", &sources[3])]),
+        ("wrong", "wrong_answer", &[("a.c", &sources[4])]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_helper_named_like_a_built_in_is_no_zero_without_a_reference() {
+    let project = Project::with("[[case]]\ncall = 'sum(evens([1, 2, 4]))'\nexpected = '6'");
+    let lab =
+        "def sum(a, b): return a + b\ndef evens(all): return [n for n in all if n % 2 == 0]\n";
+    let class: &[Student] = &[
+        ("right", "judge_error", &[("a.py", lab)]),
+        ("wrong", "runtime_error", &[("a.py", &lab.replace("== 0", "== 1"))]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn questions_that_a_command_answers_all_at_once_are_no_zero() {
+    let project = Project::with(r#"case = [{ command = 'printf "1\n2\n" | {run} | grep -q 3' }]"#);
+    let start = "const io = require('readline').createInterface(process.stdin, process.stdout);\n";
+    let asks = "const ask = () => new Promise(done => io.question('', done));\n\
+        (async () => { console.log(+await ask() + +await ask()); io.close(); })();";
+    let class: &[Student] = &[
+        ("right", "judge_error", &[("a.js", &format!("{start}{asks}"))]),
+        (
+            "wrong",
+            "wrong_answer",
+            &[("a.js", &format!("{start}io.question('', n => console.log(n));"))],
+        ),
+    ];
+    grade(&project, class);
+}
