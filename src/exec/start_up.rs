@@ -26,14 +26,17 @@ impl Executor {
     /// Says why, if the run `ran` of `spec` failed and the interpreter also fails without any file of
     /// the submission's.
     pub fn failure_to_start(&self, program: &Program, spec: &RunSpec, ran: &Ran) -> Option<String> {
-        if ran.usage.succeeded() || ran.usage.exceeded.is_some() {
+        // Java and Node need about 40 MiB to do nothing.
+        let is_too_small = ran.usage.exceeded == Some(crate::model::Exceeded::Memory)
+            && spec.limits.memory < 64 << 20;
+        if ran.usage.succeeded() || ran.usage.exceeded.is_some() && !is_too_small {
             return None;
         }
         let (_, name, args) =
             INTERPRETERS.into_iter().find(|(language, ..)| *language == program.language.name)?;
         // Java reports this on standard output.
         let printed = ran.stdout.excerpt(256).unwrap_or_default() + &ran.stderr;
-        if !SIGNS.iter().any(|sign| printed.contains(sign)) {
+        if !is_too_small && !SIGNS.iter().any(|sign| printed.contains(sign)) {
             return None;
         }
         let mut tools = program.tools.clone();
@@ -52,6 +55,11 @@ impl Executor {
         };
         bare.exposure.add(&tools.exposure);
         let tried = self.launch(Lane::Submission, &Job::new(&bare, None)).ok()?;
+        if is_too_small && tried.usage.exceeded.is_some() {
+            return Some(format!(
+                "`{name}` goes past the memory limit even without a program; raise `limits.memory`"
+            ));
+        }
         let last_line = tried.stderr.trim().lines().last().unwrap_or("it says nothing");
         (!tried.usage.succeeded()).then(|| {
             format!(

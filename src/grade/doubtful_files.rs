@@ -24,6 +24,7 @@ pub fn doubt_about_files(files: &[File], entry: Option<&str>, problem: &Problem)
         .or_else(|| language::program_beside_main(files))
         .or_else(|| start_in_project_file(files, problem))
         .or_else(|| packed_part(files, problem))
+        .or_else(|| path_to_made_file(files, problem))
         .or_else(|| language::helper_hidden_by_pytest(files, problem))
         .or_else(|| header_from_template(files))
         .or_else(|| step_of_cmake(files))
@@ -47,6 +48,66 @@ fn start_in_project_file(files: &[File], problem: &Problem) -> Option<String> {
     (is_started && code.matches(&format!("{}(", &found[1])).count() == 1).then(|| {
         format!("only its pyproject.toml starts `{}`; call that in its file, or give the score in the adjustments file", &found[1])
     })
+}
+
+/// Says so if a file that the commands need is not among those that were `built`, but seems to be among
+/// the `files` under another name, or in a jar.
+pub fn misnamed_part(files: &[File], built: &[File], problem: &Problem) -> Option<String> {
+    let mut lines = problem.cases.iter().filter_map(|case| case.kind.command()).peekable();
+    lines.peek().filter(|_| !problem.handin.strict)?;
+    let is_code = |file: &&File| {
+        language::is_own_code(file, &problem.settings.languages) || file.name() == "Makefile"
+    };
+    let of_reference =
+        problem.reference_files().unwrap_or_default().iter().filter(is_code).map(File::name);
+    let wanted = problem.handin.required.iter().map(|path| file_name(path)).chain(of_reference);
+    let mut lacking = wanted
+        .filter(|name| files.iter().chain(built).all(|own| !own.name().eq_ignore_ascii_case(name)));
+    let has_code = built
+        .iter()
+        .filter(is_code)
+        .any(|own| problem.handin.supplied.iter().all(|given| given.path != own.path));
+    lacking.find_map(|name| {
+        let stem = name.split('.').next()?;
+        let may_hold_it = |file: &&File| match file.name().strip_prefix(stem) {
+            _ if file.extension() == "jar" => file.data.bytes().is_ok_and(|bytes| bytes.contains_str(name)) && name.ends_with(".java"),
+            Some(".txt" | " (1)") if name == "Makefile" => true,
+            Some(rest) if !has_code && name != stem && (["", ".txt", ".ipynb"].contains(&rest) || file.stem() == name && rest.ends_with(".txt")) => {
+                file.data.head(MOST_READ).is_ok_and(|head| head.contains(&b'(') && !head.contains(&0))
+            }
+            _ => false,
+        };
+        let path = &files.iter().find(may_hold_it)?.path;
+        Some(format!("{path} may hold the {name} that the commands need; rename or unpack it, or give the score in the adjustments file"))
+    })
+}
+
+/// A path in the source that leads to a file which a command makes only in another folder, or in other capitals.
+fn path_to_made_file(files: &[File], problem: &Problem) -> Option<String> {
+    let lines = problem.cases.iter().filter_map(|case| case.kind.command());
+    let making = || pattern!(r"^(?:printf|echo) [^;&|]*> *([0-9a-z_]+\.(?:txt|csv))");
+    let name = lines.filter_map(|line| making().captures(line)).next()?.extract::<1>().1[0];
+    let misses_it = |file: &&File| {
+        let text = file.data.start_of_text(MOST_READ);
+        let mut places = text
+            .to_lowercase()
+            .match_indices(name)
+            .map(|(at, _)| at)
+            .collect::<Vec<_>>()
+            .into_iter();
+        places.any(|at| {
+            text.get(..at).is_some_and(|before| {
+                before.ends_with(['/', '\\']) && !before.ends_with("./")
+                    || before.ends_with(['"', '\'']) && !text[at..].starts_with(name)
+            })
+        })
+    };
+    let mut code =
+        files.iter().filter(|file| language::is_own_code(file, &problem.settings.languages));
+    let path = &code.find(misses_it).filter(|_| !problem.handin.strict)?.path;
+    Some(format!(
+        "{path} looks for {name} where the command does not make it; give that in the case's `files`"
+    ))
 }
 
 /// A source that a command names may be in an archive that was left packed.
@@ -243,10 +304,15 @@ fn console_characters(files: &[File], problem: &Problem) -> Option<String> {
     let byte = pattern!(
         r#"(?x) (?: char\ *[)(] | <char>\( | char\ +[0-9A-Za-z_]+\ *= | %c.*", (?:.*,)? )
                 \ *\(? (?: 1[3-9][0-9] | 2[0-4][0-9] | 0[xX][89a-fA-F][0-9a-fA-F] ) \ *[,;)<]
-            | (?: ["'\ ] | %[.0-9a-z]+ ) \\ (?: x[89a-fA-F][0-9a-fA-F] | [23][0-7][0-7] ) [^\\]"#
+            | (?: ["'\ ] | %[.0-9a-z]+ ) [0-9A-Za-z]* \\ (?: x[89a-fA-F][0-9a-fA-F] | [23][0-7][0-7] ) [^\\]"#
     );
-    let spells_byte =
-        |file: &&File| file.data.head(MOST_READ).is_ok_and(|head| byte.is_match(&decode(&head)));
+    let spells_byte = |file: &&File| {
+        file.data.head(MOST_READ).is_ok_and(|head| {
+            let text = decode(&head);
+            byte.is_match(&text)
+                || !is_unicode(&head) && pattern!(r"'[^\x00-\x7f]'").is_match(&text)
+        })
+    };
     let path = &files.iter().filter(is_c).find(spells_byte)?.path;
     Some(format!(
         "{path} prints a character by its code on a Windows console; \

@@ -33,14 +33,17 @@ pub fn find(
         };
         find(&ran.stderr).or_else(|| find(&ran.stdout.excerpt(1 << 16).ok()?)).or_else(absent)
     } else if code == 0 && kind.could_hide_crash() {
-        in_command(case, program, spec, ran, executor)?
+        in_command(case, by_name.is_some(), program, spec, ran, executor)?
             .or_else(|| by_name.as_ref().and_then(|_| in_script(case, program, ran)))
     } else if code == 0 && matches!(case.kind, Kind::Command(_)) {
         in_script(case, program, ran)
     } else {
         None
     };
-    let in_thread = || (code == 0).then(|| in_thread(case, program, ran))?;
+    let in_thread = || {
+        (code == 0)
+            .then(|| in_thread(case, program, ran).or_else(|| in_child(case, program, ran)))?
+    };
     // A case that asks for the exit code of a panic or of a signal asks for that failure.
     let is_asked_for = |failure: &str| {
         language::exit_codes_asking_for(failure).iter().any(|&own| {
@@ -79,6 +82,7 @@ fn shown_by(stderr: &str, code: Option<i32>, program: &Program) -> Option<String
 /// program that carried on. So the command is run again, to see the program's own exit code.
 fn in_command(
     case: &Case,
+    is_by_name: bool,
     program: &Program,
     spec: &RunSpec,
     ran: &Ran,
@@ -97,7 +101,7 @@ fn in_command(
         return Ok(None);
     }
     let mut watched = spec.clone();
-    watched.replace_command(shell::with_exit_codes_reported(line));
+    watched.replace_command(shell::with_exit_codes_reported(line, is_by_name));
     let again = executor.run(Lane::Submission, program, &watched)?.stderr;
     let failure = shell::reported_exit_codes(&again).find_map(|code| match code {
         code if code == 128 + libc::SIGABRT => Some(language::ABORTED.to_owned()),
@@ -136,4 +140,18 @@ fn in_thread(case: &Case, program: &Program, ran: &Ran) -> Option<String> {
     let is_supplied = |file: &&File| program.supplied.iter().any(|own| own.name() == file.name());
     let own = program.files().iter().filter(is_supplied).chain(&case.files);
     language::assertion_failed_in_thread(&ran.stderr, own)
+}
+
+/// The misuse of memory that a sanitizer, or a valgrind that is to fail the case, has reported in a forked child.
+fn in_child(case: &Case, program: &Program, ran: &Ran) -> Option<String> {
+    (matches!(case.kind, Kind::Run(_)) && ran.stderr.contains("==")).then_some(())?;
+    let counts_errors =
+        case.settings.wrapper.iter().any(|word| word.starts_with("--error-exitcode"));
+    let is_reported = pattern!(r"==[0-9]+==ERROR: AddressSanitizer: [a-z-]+ (?:on|in) ")
+        .is_match(&ran.stderr)
+        || counts_errors
+            && pattern!(r"==[0-9]+== Invalid (?:read|write|free)").is_match(&ran.stderr);
+    let means_it = ["SIGSEGV", "WIFSIGNALED"].iter().any(|sign| program.source_has(sign));
+    (is_reported && program.source_has("fork") && !means_it)
+        .then(|| "a misuse of memory in a child process".into())
 }

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::kinds::kind_of;
+use super::kinds::{kind_of, with_named_starts};
 use super::obstacle;
 use super::outcome::Outcome;
 use crate::exec::Program;
@@ -27,6 +27,7 @@ const IN_COMMAND: &str = "it was written for a keyboard, and the command gives i
 
 const SPLITS_IN_COMMAND: &str = "it counts on the line ends of Windows, and the command writes its input without them; \
     move that to the case's `input` or `files`, or give its `score` in the adjustments file";
+const SKIPS: &str = "it drops the input that is waiting, of which a keyboard has none; give its `score` in the adjustments file";
 const IN_CONVERSATION: &str = "it may only be waiting for Enter before it ends, which the interactor does not press; \
     give its `score` in the adjustments file";
 
@@ -87,7 +88,7 @@ impl Keyboard {
             || habits.reads_descriptor && !self.is_about_reading;
         let presses_enter = (habits.waits_for_enter && has_run_out(failure)
             || habits.ends_by_waiting && !failure.ending.is_as_required())
-            && kind_of(case).starts_program();
+            && (kind_of(case).starts_program() || with_named_starts(case, program).is_some());
         let is_typed = self.is_allowed
             && case.input.len <= LARGEST
             && case.interactor().is_none()
@@ -148,8 +149,13 @@ impl Keyboard {
     /// Leaves a failure to staff if a command or an interactor supplies the input, which therefore cannot be typed.
     pub fn doubt_in_command(self, case: &Case, program: &Program, failure: Outcome) -> Outcome {
         let is_fed = |line: &str| {
-            line.contains("| {run}") || line.contains("{run} <") || line.contains(".sh")
+            let line = language::with_named_starts_as_run(line, |_| false);
+            ["| {run}", "{run} <", "{run}  <", "do {run}"].iter().any(|sign| line.contains(sign))
+                || case.kind.command().is_some_and(|own| own.contains(".sh"))
         };
+        if self.is_allowed && has_run_out(&failure) && program.source_has("System.in.available()") {
+            return obstacle::leave_to_staff(failure, SKIPS);
+        }
         let loses_input_silently = || {
             failure.stderr.contains("kind: Empty")
                 || program.source_has("readline/promises")

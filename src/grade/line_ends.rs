@@ -6,8 +6,9 @@ use std::collections::HashSet;
 use bstr::ByteSlice;
 
 use crate::content::normalise;
+use crate::exec::Program;
 use crate::language::pattern;
-use crate::model::{Case, Data, Digest, Problem};
+use crate::model::{Case, Data, Digest, File, Problem, RunSpec};
 
 /// Only an input of up to so many bytes is tried again.
 const LARGEST: u64 = 1 << 20;
@@ -78,6 +79,30 @@ impl OpenInputs {
         let is_open = self.inputs.contains(&case.input.digest) && case.interactor().is_none();
         is_open.then_some(!self.is_mixed)
     }
+}
+
+/// The run of `spec` with a line end after each file that its command feeds to the program, if one lacks that.
+pub fn with_redirected_input_ended(
+    spec: &RunSpec,
+    case: &Case,
+    program: &Program,
+) -> Option<RunSpec> {
+    let line = case.kind.command().filter(|_| !is_about_the_end(case))?.replace("< ", "<");
+    let ended = |file: &File| {
+        let is_fed = [format!("<{}", file.path), format!("cat {} |", file.path)]
+            .iter()
+            .any(|own| line.contains(own));
+        let text =
+            (is_fed && (1..=LARGEST).contains(&file.data.len)).then(|| file.data.bytes())?.ok()?;
+        (!text.ends_with(b"\n") && text.is_utf8())
+            .then(|| File { data: Data::new([&text, &b"\n"[..]].concat()), ..file.clone() })
+    };
+    let files = Vec::from_iter(program.supplied.iter().chain(&case.files).filter_map(ended));
+    (!files.is_empty()).then(|| {
+        let mut other = spec.clone();
+        other.place(files);
+        other
+    })
 }
 
 fn is_about_the_end(case: &Case) -> bool {

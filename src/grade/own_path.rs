@@ -119,7 +119,9 @@ pub fn under_other_names(
 /// print its own path. The judge never sees that output.
 pub fn may_fail_by_path(case: &Case, program: &Program) -> bool {
     let Kind::Command(command) = &case.kind else { return false };
-    let has_name = |text: &str| pattern!(r"(?i-u)usage:? +\\?\./\w").is_match(text);
+    let has_name = |text: &str| {
+        pattern!(r"(?i-u)usage:? +(?:\\?\./\w|(?:\w+ )?\w+\.(?:py|js|sh)\b)").is_match(text)
+    };
     let holds_name =
         |data: &Data| data.head(LARGEST as usize).is_ok_and(|text| has_name(&text.to_str_lossy()));
     let named = case

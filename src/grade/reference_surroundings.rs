@@ -159,6 +159,8 @@ fn faults_of_answers(
 ) -> Vec<Option<String>> {
     const IDLE: &str = "the reference only defines functions, and so prints nothing; \
         make it start them, or use `call`";
+    const ELAPSED: &str = "the reference's answer holds the time that it has taken; leave that out, or compare with `extract`";
+    const UNSORTED: &str = "the reference's answer has the keys of an array in the order of a hash table; sort it, or state the answer";
     const ADDRESS: &str = "the reference's answer holds an address in memory, which differs from program to program; \
         leave that out, or compare with `extract`";
     let problem = &prepared.problem;
@@ -166,6 +168,18 @@ fn faults_of_answers(
     let prints_address = files.iter().any(|file| {
         let text = file.data.start_of_text(1 << 16);
         pattern!(r"printf\([^;]*(?:,|(?:int|long|unsigned|_t)\)) *&[0-9A-Za-z_]+ *[,)]|<< *&[0-9A-Za-z_]+ *[<;]|print\((?:.*[ ,{(])?id\(").is_match(&text)
+    });
+    let measures_time = files.iter().any(|file| {
+        pattern!(
+            r"(?:perf_counter|time\.time|process_time|clock|nanoTime|currentTimeMillis|now)\(\)"
+        )
+        .find_iter(&file.data.start_of_text(1 << 16))
+        .count()
+            > 1
+    });
+    let lists_unsorted = files.iter().filter_map(language::shell::commands_in).any(|text| {
+        let listing = pattern!(r#"(?m-u)for *\(\w+ in \w+\)[\s{]*print|for \w+ in "?\$\{!\w+\[@\]\}"?[;\s]+do\s+(?:echo|printf)"#);
+        !text.contains("sort") && (text.contains("awk") || text.contains("declare -A")) && listing.is_match(&text)
     });
     let computes_address = files
         .iter()
@@ -179,6 +193,21 @@ fn faults_of_answers(
         }
         if loaded.takes_output() && !computes_address && holds_address(case, prints_address) {
             return Some(ADDRESS.to_owned());
+        }
+        let how = &case.settings.comparison;
+        let is_whole =
+            loaded.takes_output() && case.settings.checker.is_none() && how.extract.is_none();
+        let answer =
+            || case.kind.expected().map_or(String::new(), |own| own.start_of_text(1 << 14));
+        if is_whole
+            && measures_time
+            && pattern!(r"(?i-u)\b0(?:\.0+)? ?(?:m?s|secs?|(?:milli)?seconds)\b")
+                .is_match(&answer())
+        {
+            return Some(ELAPSED.to_owned());
+        }
+        if is_whole && lists_unsorted && answer().trim().contains('\n') {
+            return Some(UNSORTED.to_owned());
         }
         if let Some(path) = misspelt_argument(case).filter(|_| loaded.takes_answers()) {
             return Some(format!(

@@ -5,11 +5,13 @@
 
 use super::data_copies;
 use super::keyboard::Keyboard;
-use super::line_ends::OpenInputs;
-use super::obstacle;
+use super::line_ends::{self, OpenInputs};
 use super::outcome::Outcome;
+use super::{memory_fit, obstacle};
 use crate::exec::{ExecError, Program};
-use crate::model::{Case, Data, Isolation, Kind, Provisions, RunSpec, SharedFolders, file_name};
+use crate::model::{
+    Case, Data, Exceeded, Isolation, Kind, Provisions, RunSpec, SharedFolders, file_name,
+};
 
 const LINE_END: &str = "it passes only if the input ends with a line end; add one to the case, \
     or put `no-newline` in the case's name if it is to test that";
@@ -57,6 +59,9 @@ impl Failed<'_> {
         if ending.usage.exceeded.is_none() || program.habits().reads_characters {
             let typed = self.open_inputs.typed(case);
             ways.extend(typed.map(|stdin| RunSpec { stdin, ..spec.clone() }));
+        }
+        if ending.usage.exceeded == Some(Exceeded::Memory) {
+            ways.extend(memory_fit::thriftier_runs(spec, case, program));
         }
         if ending.usage.exceeded.is_some() {
             return ways;
@@ -157,6 +162,12 @@ impl Failed<'_> {
             if perform(&other)?.0.is_flawless() && !perform(spec)?.0.is_flawless() {
                 return Ok((obstacle::leave_to_staff(usual.0, SAMPLE), usual.1));
             }
+        }
+        if let Some(other) = line_ends::with_redirected_input_ended(spec, case, program)
+            && keyboard.is_allowed
+            && perform(&other)?.0.is_flawless()
+        {
+            return Ok((obstacle::leave_to_staff(usual.0, LINE_END), usual.1));
         }
         if let Some(typed) = keyboard.run(case, program, spec, &usual.0)
             && perform(&typed)?.0.is_flawless()

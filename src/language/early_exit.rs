@@ -77,7 +77,7 @@ fn holds_tests(file: &File) -> bool {
             && !text.contains("_EXIT(");
     }
     let text = if is_java_or_rust(file) { read_text(file) } else { return false };
-    (text.contains("#[test]") || text.contains("@Test"))
+    ["#[test]", "@Test", "@org.junit.", "@ParameterizedTest"].iter().any(|mark| text.contains(mark))
         && !["Command", "ProcessBuilder"].iter().any(|word| text.contains(word))
 }
 

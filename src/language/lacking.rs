@@ -134,8 +134,8 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
         r"/dev/tty'?(?:: (?:No such|Permission)|\n)|interactive reading from TTY|\.(?:clearLine|cursorTo|moveCursor|setRawMode) is not a function"
     );
     let has_sign = ["/dev/tty", "TTY", "not a function"].iter().any(|sign| stderr.contains(sign));
-    let sets_terminal =
-        stderr.contains("Inappropriate ioctl") && ["stty", "termios"].into_iter().any(has);
+    let sets_terminal = stderr.contains("Inappropriate ioctl")
+        && ["stty", "termios", "get_terminal_size"].into_iter().any(has);
     if sets_terminal || has_sign && no_terminal.is_match(stderr) {
         return Some(format!("it needs a terminal of its own; try it by hand, {REMEDY}"));
     }

@@ -8,7 +8,7 @@ use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::source::identifiers;
 use super::{Plan, c, java, python};
-use crate::model::{Data, File};
+use crate::model::{Data, File, RunSpec};
 
 const JAVA_TYPES: &str = "ArrayDeque ArrayList Arrays BigDecimal BigInteger BitSet Calendar \
     Character Collection Collections Color Currency Date Deque Dictionary Dimension Duration File \
@@ -89,16 +89,43 @@ impl LibraryNames {
 
     /// Keeps the library from answering for the submission that `plan` builds.
     pub fn apply(&self, plan: &mut Plan, supplied: &[File]) -> Result<(), Lack<'_>> {
-        if !self.java.is_empty() && plan.language.name == "java" {
-            let declared = java_types(&plan.files);
+        self.lack_in(&plan.files, supplied)?;
+        self.hide_from_python(plan, supplied);
+        Ok(())
+    }
+
+    /// Does the same in the run of a case, for the tests that it has been `given`.
+    pub fn apply_to_run(
+        &self,
+        spec: &mut RunSpec,
+        files: &[File],
+        given: &[File],
+    ) -> Result<(), Lack<'_>> {
+        if !self.python.is_empty() {
+            let bound = &python::bound_names(files) | &python::imported_names(files);
+            let mut lacking = &self.python - &bound;
+            lacking.retain(|name| python::is_builtin(name));
+            let scripts =
+                spec.files.iter_mut().filter(|own| given.iter().any(|file| file.path == own.path));
+            scripts.for_each(|script| hide_builtins(script, &lacking, files));
+        }
+        self.lack_in(files, given)
+    }
+
+    fn lack_in(&self, files: &[File], supplied: &[File]) -> Result<(), Lack<'_>> {
+        if !self.java.is_empty() && files.iter().any(java::is_source) {
+            let declared = java_types(files);
             if let Some((_, name)) = self.java.iter().find(|wanted| !declared.contains(wanted)) {
                 return Err(Lack::Class(name));
             }
         }
         let is_own = |file: &&File| supplied.iter().all(|other| other.path != file.path);
-        let own = || Vec::from_iter(plan.files.iter().filter(is_own).cloned());
-        if !self.cpp.is_empty() && plan.language.name == "cpp" {
-            let code = cpp_code(&own());
+        if !self.cpp.is_empty()
+            && files
+                .iter()
+                .any(|file| file.extension() != "h" && CPP_ENDINGS.contains(&file.extension()))
+        {
+            let code = cpp_code(&Vec::from_iter(files.iter().filter(is_own).cloned()));
             let defined = c::defined_names(&code);
             let is_defined = |name: &&String| {
                 defined.contains(*name)
@@ -110,8 +137,13 @@ impl LibraryNames {
                 return Err(Lack::PerhapsFunction(name));
             }
         }
+        Ok(())
+    }
+
+    fn hide_from_python(&self, plan: &mut Plan, supplied: &[File]) {
+        let is_own = |file: &&File| supplied.iter().all(|other| other.path != file.path);
         if !self.python.is_empty() {
-            let own = own();
+            let own = Vec::from_iter(plan.files.iter().filter(is_own).cloned());
             let bound = &python::bound_names(&own) | &python::imported_names(&own);
             let (mut lacking, mut unwritten) =
                 (&self.python - &bound, &self.python - &python::bound_names(&own));
@@ -127,7 +159,6 @@ impl LibraryNames {
                 hide_builtins(file, &lacking, &own);
             }
         }
-        Ok(())
     }
 }
 

@@ -46,6 +46,12 @@ fn newer_cpp_library(errors: &str) -> Option<String> {
     let function = function.captures(first).map(|found| found.extract::<1>().1[0]).filter(is_newer);
     let function = function.or_else(|| newer_library::c_name_in(first));
     let function = function.or(errors.contains("| import std;").then_some("import std"));
+    let is_module = || {
+        pattern!(r"\| *(?:export +)?(?:import +[<A-Za-z][0-9A-Za-z_.>]*;|module[ ;])")
+            .is_match(first)
+            && errors.contains("-fmodules")
+    };
+    let function = function.or_else(|| is_module().then_some("import"));
     let header = header.captures(errors).map(|found| format!("includes <{}>", &found[1]));
     let need = header.or_else(|| Some(format!("uses `{}`", function?)))?;
     Some(format!("it {need}, which this machine's compiler is too old for"))

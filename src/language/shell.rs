@@ -169,17 +169,23 @@ pub fn without_piped_builds(script: &str) -> Cow<'_, str> {
 /// Returns `script`, changed so that each start of the program is followed by a line on its
 /// standard error, which [`reported_exit_codes`] reads. `"$@"`, `./a.out` and an interpreter
 /// that is given the main source start the program.
-pub fn with_exit_codes_reported(script: &str) -> String {
+pub fn with_exit_codes_reported(script: &str, is_by_name: bool) -> String {
     const REPORTER: &str =
         r#"/bin/sh -c '"$@"; code=$?; printf "\njudge-exit-code %d\n" $code >&2; exit $code' sh"#;
     let start = pattern!(
         r#"(?m)((?:^|[;|&(]|\.judge/start)\s*)(\./a\.out\b|(?:python[0-9.]*|node|java)(?: +-[uBOEI]+)* +"\$JUDGE_ENTRY")|"\$@""#
     );
-    let reported = start.replace_all(script, |found: &regex::Captures| match found.get(2) {
-        _ if !ends_unquoted(&script[..found.get_match().start()]) => found[0].to_owned(),
-        Some(program) => format!("{}{REPORTER} {}", &found[1], program.as_str()),
-        None => format!("{REPORTER} {}", &found[0]),
-    });
+    let named = pattern!(
+        r#"(?m)((?:^|[;|&(]|\.judge/start)\s*)(\./[0-9A-Za-z_]|(?:python3?|node|java) )|"\$@""#
+    );
+    let reported =
+        if is_by_name { named } else { start }.replace_all(script, |found: &regex::Captures| {
+            match found.get(2) {
+                _ if !ends_unquoted(&script[..found.get_match().start()]) => found[0].to_owned(),
+                Some(program) => format!("{}{REPORTER} {}", &found[1], program.as_str()),
+                None => format!("{REPORTER} {}", &found[0]),
+            }
+        });
     reported.into_owned()
 }
 

@@ -1,6 +1,8 @@
 //! The errors that a test runner has caught, which it shows among its output and not on standard error.
 
+use super::Plan;
 use super::pattern::pattern;
+use crate::model::{Data, File};
 
 const MOST_KEPT: usize = 8;
 
@@ -23,4 +25,35 @@ pub fn errors_shown_in(output: &str) -> String {
         }
     }
     errors.concat()
+}
+
+/// The problem's `script` as it would be if it hid no error of the programs that it starts or imports.
+pub fn showing_errors(script: &File) -> Option<File> {
+    let steps: &[_] = match script.extension() {
+        "sh" => &[(pattern!(r"(?:> ?/dev/null +)?2> ?(?:/dev/null|&1)|&> ?/dev/null"), "")],
+        "py" => &[
+            (pattern!(r"capture_output *= *True"), "stdout=-1"),
+            (pattern!(r"stderr *= *(?:[a-z]+\.)?(?:PIPE|DEVNULL|STDOUT)"), "stderr=None"),
+            (
+                pattern!(r"(?m-u)^( *except(?: (?:Base)?Exception)?(?: as \w+)?:\r?\n)([ \t]+)"),
+                "$1${2}__import__('traceback').print_exc()\n$2",
+            ),
+        ],
+        "js" => &[(pattern!(r"(?-u)catch *\((\w+)\) *\{"), "$0 console.error($1);")],
+        _ => return None,
+    };
+    let old = script.data.start_of_text(1 << 20);
+    let text = steps
+        .iter()
+        .fold(old.clone(), |text, (old, new)| old.replace_all(&text, *new).into_owned());
+    (text != old).then(|| File { data: Data::new(text), ..script.clone() })
+}
+
+/// Does that to the problem's files in `plan`.
+pub fn show_errors_of_driver(plan: &mut Plan) {
+    for file in plan.files.iter_mut().filter(|file| !plan.as_written.has(&file.path)) {
+        if let Some(changed) = showing_errors(file) {
+            *file = changed;
+        }
+    }
 }

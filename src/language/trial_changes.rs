@@ -123,6 +123,8 @@ pub fn hide_prompts(plan: &mut Plan) {
     let prompt =
         pattern!(r#"(^|[\s;])(?:echo -n|printf) +(?:"[^"\n]*"|'[^'\n]*') *[;\n]\s*(read\s)"#);
     change_script(plan, prompt, "$1$2");
+    rewrite(plan, &["py"], &[(pattern!(r#"input\((?:"[^"\n]*"|'[^'\n]*')\)"#), "input()")]);
+    rewrite(plan, &["c"], &[(pattern!(r#"printf\("[^"%\n]*"\);(\s*scanf)"#), "$1")]);
 }
 
 pub fn ignore_last_test(plan: &mut Plan) {
@@ -261,7 +263,25 @@ pub fn add_headers(plan: &mut Plan) {
 }
 
 pub fn keep_order_of_insertion(plan: &mut Plan) {
-    let steps = [(pattern!(r"(?-u)\bnew Hash(Set|Map)\b"), "new java.util.LinkedHash$1")];
+    let steps = [
+        (pattern!(r"(?-u)\bnew Hash(Set|Map)\b"), "new java.util.LinkedHash$1"),
+        (pattern!(r"(?-u)(?:import java\.util\.Hashtable;)"), ""),
+        (pattern!(r"(?-u)\b(?:java\.util\.)?Hashtable\b"), "java.util.LinkedHashMap"),
+        (
+            pattern!(r"Collectors\.toSet\(\)"),
+            "Collectors.toCollection(java.util.LinkedHashSet::new)",
+        ),
+        (
+            pattern!(
+                r"(Collectors\.groupingBy\((?:[^(),]|\([^()]*\))+,)( *(?:Collectors\.)?[a-z][A-Za-z]*\()"
+            ),
+            "$1 java.util.LinkedHashMap::new,$2",
+        ),
+        (
+            pattern!(r"(Collectors\.groupingBy\((?:[^(),]|\([^()]*\))+)\)"),
+            "$1, java.util.LinkedHashMap::new, java.util.stream.Collectors.toList())",
+        ),
+    ];
     rewrite(plan, &["java"], &steps);
 }
 

@@ -4,10 +4,10 @@ use super::dependencies::read_text;
 use super::pattern::pattern;
 use super::plan::SCRIPT;
 use super::{
-    Layout, Plan, c, interactor, java, java_packages, kept_streams, other_c, own_preamble, python,
-    shell, trial_changes as change,
+    Layout, Plan, c, interactor, java, java_packages, kept_streams, other_c, own_copies,
+    own_preamble, python, shell, trial_changes as change,
 };
-use crate::model::{Case, File, Kind, Problem, Verdict};
+use crate::model::{Case, ExitCode, File, Kind, Problem, Verdict};
 
 /// What a program may pass more with, and the change to its plan that gives it that.
 type Remedy = (&'static str, fn(&mut Plan));
@@ -32,9 +32,14 @@ pub fn unseen_mistakes(
         is_given_files || problem.cases.iter().any(|case| !case.kind.written_files().is_empty());
     let mut scripts =
         problem.reference_files().unwrap_or_default().iter().filter_map(shell::commands_in);
-    let reference_hides_prompts =
-        is_script && scripts.any(|text| change::hidden_prompt().is_match(&text));
-    let ends_with_test = is_script && has_verdict(Verdict::RuntimeError);
+    let reference_hides_prompts = scripts.any(|text| change::hidden_prompt().is_match(&text));
+    let only_compares = |case: &Case| {
+        matches!(&case.kind, Kind::Command(own) if (own.expected.is_some() || own.compares_output)
+            && case.settings.exit_code == ExitCode::Is(0)
+            && !["$?", "&&", "||", "!", "if "].iter().any(|sign| own.line.contains(sign)))
+    };
+    let ends_with_test = is_script
+        && (has_verdict(Verdict::RuntimeError) || problem.cases.iter().all(only_compares));
     let sorts = is_script && source_has("sort") && !source_has("=C");
     let joins_folder = [
         "/\"",
@@ -73,6 +78,27 @@ pub fn unseen_mistakes(
         has_verdict(Verdict::TimeLimit) && waits.into_iter().any(&source_has),
         "without the default -O2, since it waits on a variable that is not `volatile`",
         change::remove_optimiser,
+    );
+    add(
+        has_verdict(Verdict::TimeLimit)
+            && ["> 0)", ">0)"].into_iter().any(&source_has)
+            && ["*= 2", "*=2", "<<=", "* 2;"].into_iter().any(&source_has),
+        "without the default -O2, since it waits for an integer to overflow",
+        change::remove_optimiser,
+    );
+    add(
+        source_has("fork(")
+            && problem
+                .cases
+                .iter()
+                .any(|case| case.kind.command().is_some_and(|line| line.contains(['|', '>']))),
+        "if what it prints is sent at once, as on a terminal, where the command redirects that",
+        interactor::send_at_once,
+    );
+    add(
+        !problem.handin.supplied.is_empty(),
+        "with what it has added to its own copy of a file that the problem supplies",
+        own_copies::restore,
     );
     add(
         ends_with_test,
@@ -257,10 +283,12 @@ pub fn habits_of_reference(files: &[File], cases: &[Case]) -> Vec<Remedy> {
     let text: String = code().map(read_text).collect();
     let source_has = |sign: &str| text.contains(sign);
     let has_set = code().any(|file| file.extension() == "py")
-        && ["set(", "{"].into_iter().any(source_has)
-        && pattern!(r#"\bset\(|\.keys\(\) *[-&|^]|\{[^{}:\n]* for |[ =(]\{["'][^{}:\n]*,"#)
+        && ["set(", "(set)", "{", ".keys()"].into_iter().any(source_has)
+        && pattern!(r#"\b(?:frozen)?set[()]|\{\*|\*\{|\.keys\(\) *[-&|^]|\{[^{}:\n]* for |[ =(]\{["'][^{}:\n]*,"#)
             .is_match(&text);
-    let has_table = ["new HashSet", "new HashMap"].into_iter().any(source_has);
+    let has_table = ["new HashSet", "new HashMap", "Hashtable", "toSet()", "groupingBy("]
+        .into_iter()
+        .any(source_has);
     let has_unordered = files
         .iter()
         .filter(|file| c::is_source(file))

@@ -135,6 +135,8 @@ pub struct Provisions {
     pub renamed_user: bool,
     /// The program counts as logged in if nobody is, so that `getlogin` finds its user.
     pub login: bool,
+    /// The stack has a usual size, and not that of the memory limit. Each thread gets one as large.
+    pub small_stack: bool,
     /// The code of a language, such as `pt`, for whose locales `C.UTF-8` stands in.
     pub stand_in_locale: Option<[char; 2]>,
 }

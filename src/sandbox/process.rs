@@ -14,6 +14,8 @@ use crate::model::{End, GIB, Limits, Usage, show_size};
 
 /// Each thread reserves a whole stack, so threads would fail to start under a huge stack limit.
 const LARGEST_STACK: u64 = 2 * GIB;
+/// Valgrind gives the first thread no more than this anyway.
+const SMALL_STACK: u64 = 16 << 20;
 
 /// Everything that is needed to start a program.
 pub struct Exec<'a> {
@@ -58,7 +60,7 @@ impl Exec<'_> {
 ///
 /// Address space is not limited, because such a limit stops Java and Node from starting, and makes
 /// running out of memory look like a crash.
-pub fn rlimits(limits: &Limits) -> Vec<(Resource, Rlimit)> {
+pub fn rlimits(limits: &Limits, small_stack: bool) -> Vec<(Resource, Rlimit)> {
     // A program may raise these, since the launcher measures its time and its memory anyway.
     let soft = |resource, wanted: u64| {
         let maximum = hard_limit(resource);
@@ -67,7 +69,10 @@ pub fn rlimits(limits: &Limits) -> Vec<(Resource, Rlimit)> {
     };
     vec![
         soft(Resource::Cpu, limits.cutoff().as_secs() + 2),
-        soft(Resource::Stack, limits.memory.min(LARGEST_STACK)),
+        soft(
+            Resource::Stack,
+            limits.memory.min(if small_stack { SMALL_STACK } else { LARGEST_STACK }),
+        ),
         rlimit(Resource::Fsize, limits.disk + 1),
         rlimit(Resource::Nofile, 1024),
     ]

@@ -88,7 +88,7 @@ pub fn supervise(
             .chain(place_stand_in(request, dirs)?)
             .collect(),
         stdio: [streams.stdin.as_fd(), stdout.as_fd(), stderr.as_fd()],
-        rlimits: rlimits(&request.limits),
+        rlimits: rlimits(&request.limits, request.provisions.small_stack),
         login: request.provisions.login,
     };
     let input_inode = rustix::fs::fstat(&streams.stdin)?.st_ino;

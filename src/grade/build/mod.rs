@@ -14,7 +14,7 @@ pub use kept_sources::keep_sources;
 pub use sources::{HandIn, Sources};
 
 use super::build_needs::BuildNeeds;
-use super::doubtful_files::doubt_about_files;
+use super::doubtful_files::{doubt_about_files, misnamed_part};
 use super::grader::{Grader, lock};
 use super::hand_in_files::{folders_in, read_files, source_among_clutter};
 use super::outcome::NotRun;
@@ -67,7 +67,11 @@ impl Builder<'_> {
         row.notes.extend(submission.notes.iter().chain(&hand_in.note).cloned());
         let built = self.build_files(row, Sources { reading, ..hand_in.sources(submission) });
         let entry = built.program().and_then(|program| program.entry.as_deref());
-        let doubt = || doubt_about_files(&hand_in.files, entry, self.problem);
+        let doubt = || {
+            let planned = built.program().map_or(&[][..], |program| program.files());
+            doubt_about_files(&hand_in.files, entry, self.problem)
+                .or_else(|| misnamed_part(&hand_in.files, planned, self.problem))
+        };
         let misplaced = || {
             let path = submission.path.as_ref().ok().filter(|_| !self.problem.handin.strict)?;
             source_among_clutter(path, &hand_in.files, self.problem)

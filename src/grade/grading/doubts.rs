@@ -102,19 +102,35 @@ impl Grading<'_> {
         }
     }
 
-    /// Says so if `row` has failures because its Python catches the want of a newer function.
+    /// Says so if `row` has failures because its Python, or the problem's driver, catches the want of something.
     pub(super) fn doubt_about_caught_error(&self, row: &SubmissionResult) -> Option<String> {
         let program = self.built.program()?;
         let may_doubt = row.passed_cases().count() < row.cases.len()
-            && ["except:", "except Exception"].iter().any(|sign| program.source_has(sign));
+            && ["except:", "except Exception", "catch"].iter().any(|sign| program.source_has(sign));
         let submission = self.submission.filter(|_| may_doubt)?;
-        let built = self
-            .builder()
-            .builds_changed(submission, &self.built, language::let_errors_through)
-            .next()?;
-        self.grader.progress.expect(self.prepared.problem.cases.len());
-        let mut other = self.beside(&built);
-        other.run_in_parallel();
-        other.lack_in_runs()
+        let has_runs =
+            self.prepared.problem.cases.iter().any(|case| matches!(case.kind, Kind::Run(_)));
+        let of_driver = has_runs.then_some(language::show_errors_of_driver as fn(&mut _));
+        [language::let_errors_through as fn(&mut _)].into_iter().chain(of_driver).find_map(
+            |change| {
+                let built =
+                    self.builder().builds_changed(submission, &self.built, change).next()?;
+                self.grader.progress.expect(self.prepared.problem.cases.len());
+                let mut other = self.beside(&built);
+                other.run_in_parallel();
+                other.lack_in_runs()
+            },
+        )
+    }
+
+    /// Says so if a case has failed over the student's own copy of one of its files.
+    pub(super) fn doubt_about_copies(&self) -> Option<String> {
+        let program = self.built.program().filter(|_| !self.prepared.problem.handin.strict)?;
+        self.prepared.problem.cases.iter().zip(&self.runs).find_map(|(case, run)| {
+            let outcome = run.as_ref().filter(|_| !case.files.is_empty())?.attempt.as_ref().ok()?;
+            (!outcome.is_flawless()).then(|| {
+                language::clash_with_copy(&outcome.errors(), program.files(), &case.files)
+            })?
+        })
     }
 }

@@ -194,6 +194,7 @@ impl<'a> Grading<'a> {
         let doubt = doubt.or_else(|| self.doubt_about_caught_error(&row));
         let doubt = doubt.or_else(|| self.doubt_about_supplies(&row));
         let doubt = doubt.or_else(|| self.doubt_about_imports());
+        let doubt = doubt.or_else(|| self.doubt_about_copies());
         let doubt = doubt.or_else(|| self.doubt_about_entry(&row));
         doubt.iter().for_each(|why| excuse_failures(&mut row, why));
         Some(row)

@@ -16,12 +16,12 @@ use super::early_exit;
 use super::keyboard::Keyboard;
 use super::kinds::{Launch, kind_of};
 use super::line_ends::OpenInputs;
-use super::obstacle;
 use super::original_data;
 use super::outcome::{Attempt, NotRun, Outcome};
 use super::own_path;
 use super::safeguards::{EntryUse, OtherReadings, Safeguards};
 use super::second_try::{Failed, Performed, SecondAnswer};
+use super::{memory_fit, obstacle, swallowed};
 use crate::exec::{ExecError, Executor, Lane, OutcomeCache, Program};
 use crate::language::{self, bash};
 use crate::model::{
@@ -167,6 +167,7 @@ impl Runner<'_> {
         spec.place(case.files.iter().cloned());
         self.safeguards.apply(&mut spec, case, program, needs_bash);
         self.safeguards.fit_to_driver(&mut spec, case, program)?;
+        memory_fit::fit(&mut spec, case, program);
         spec.argv.splice(..0, wrapper);
         spec.stdin = case.input.clone();
         spec.shared_folders = SharedFolders::Closed;
@@ -257,7 +258,16 @@ impl Runner<'_> {
     }
 
     /// Makes the runs that could show that a failure is not the program's.
-    fn confirm_failure(&self, task: &Task, usual: (Outcome, Data)) -> Performed {
+    fn confirm_failure(&self, task: &Task, mut usual: (Outcome, Data)) -> Performed {
+        if usual.0.ending.usage.exceeded.is_none()
+            && let Some(spec) = swallowed::with_errors_shown(&task.spec, task.case, task.program)
+        {
+            let errors = self.executor.run(Lane::Submission, task.program, &spec)?.stderr;
+            usual.0.caught_errors += &errors;
+        }
+        if self.is_slowed_by_compiler(task, &usual.0)? {
+            return Ok(undecided(usual, unbuilt::SLOW_COMPILER));
+        }
         let perform = |spec| self.perform_as_given(&task.with_spec(spec));
         const OWN_TESTS: &str = "it passes without its own tests, which the command runs too; \
                 name the problem's tests in the command, or list the student's in `required`";

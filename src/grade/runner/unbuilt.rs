@@ -1,17 +1,21 @@
 //! A second run of a command that builds the program, in a folder without the judge's own build.
 
 use super::{Runner, Task, undecided};
+use crate::exec::{ExecError, Lane};
 use crate::grade::outcome::Outcome;
 use crate::grade::second_try::Performed;
 use crate::language::fresh_build::{Building, FreshRun};
 use crate::language::{make, pattern};
-use crate::model::{Data, Kind, Limits, RunSpec};
+use crate::model::{Data, Exceeded, Kind, Limits, RunSpec};
 
 const OVER_LIMITS: &str = "it passes once the command builds it anew, but that run does not keep the limits; \
     raise them to allow for the compiler, or give the score in the adjustments file";
 
 const BUILD_OVER_LIMITS: &str = "it goes past a limit once the command builds it anew; \
     raise the limits to allow for the compiler, or give the score in the adjustments file";
+
+pub const SLOW_COMPILER: &str = "it keeps the time limit only without the time of the command's compiler; \
+    raise the limit to allow for that, or give the score in the adjustments file";
 
 impl Task<'_> {
     /// Its command, if that could find a build of the judge's in its folder.
@@ -48,6 +52,29 @@ impl Task<'_> {
 }
 
 impl Runner<'_> {
+    /// Whether a command that starts with a compiler has `failed` only by the time that this takes.
+    pub(super) fn is_slowed_by_compiler(
+        &self,
+        task: &Task,
+        failed: &Outcome,
+    ) -> Result<bool, ExecError> {
+        let is_slow = matches!(failed.ending.usage.exceeded, Some(Exceeded::Cpu | Exceeded::Wall));
+        let Some(line) = task.spec.case_command.as_ref().filter(|_| is_slow) else {
+            return Ok(false);
+        };
+        let step = pattern!(r"^(?:g?cc|[gc]\+\+|clang[+]*|javac|rustc) [^&;|\n]*");
+        let Some(step) = step.find(line) else { return Ok(false) };
+        let with_more = |time| {
+            let limits = Limits { time: task.spec.limits.time + time, ..task.spec.limits };
+            RunSpec { limits, ..task.spec.clone() }
+        };
+        let mut compiling = with_more(task.program.build_limits().time);
+        compiling.replace_command(step.as_str().into());
+        let taken = self.executor.run(Lane::Submission, task.program, &compiling)?.usage.cpu;
+        Ok(taken > task.spec.limits.time / 4
+            && self.perform_as_given(&task.with_spec(with_more(taken)))?.0.is_flawless())
+    }
+
     /// Returns that run if it counts in place of the `usual` one. Only the usual one shows whether the limits are kept.
     pub(super) fn without_earlier_build(&self, task: &Task, usual: (Outcome, Data)) -> Performed {
         let building = task.building().filter(|_| usual.0.ending.usage.exceeded.is_none());

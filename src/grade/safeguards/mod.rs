@@ -236,6 +236,13 @@ impl Safeguards {
         case: &Case,
         program: &Program,
     ) -> Result<(), NotRun> {
+        if case.kind.command().is_some() && case.files.iter().any(|file| is_code(&file)) {
+            language::LibraryNames::of(&case.files, &self.reference).apply_to_run(
+                spec,
+                program.files(),
+                &case.files,
+            )?;
+        }
         language::fit_to_case_driver(spec, case, program.files(), &self.reference)
     }
 

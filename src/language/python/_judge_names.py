@@ -143,7 +143,11 @@ def keep_apart(
     clashing = ((arguments | helpers | imported) & names.keys()) - parameters
     for name in clashing:
         names[name + OF_THE_CASE] = names[name]
-    rename([setup, call], clashing | ((arguments & only_passed(call)) - bound(setup)))
+    # Without a reference, a variable of `setup` may be meant for the functions to read.
+    passed = (arguments & only_passed(call)) - (set() if request["has_reference"] else bound(setup))
+    modules = [node for step in call.body if isinstance(step, ast.Import) for node in step.names]
+    own_imports = {node.asname or node.name for node in modules if node in imports}
+    rename([setup, call], clashing | passed | (own_imports - bound(setup) - parameters))
 
 
 def share_settings(setup: ast.Module, call: ast.Module, names: dict[str, Any]) -> None:

@@ -366,7 +366,10 @@ def main() -> int:
     # The driver's own frames must not count against a recursive function.
     sys.setrecursionlimit(sys.getrecursionlimit() + 4)
     places = () if request["strict"] else (os.getcwd(), os.path.dirname(path))
-    files = Files([os.path.join(place, name) for place in places for name in request["files"]])
+    named = re.findall(r"""["']([\w-]+\.(?:txt|csv|json|dat|log))["']""", request["call"])
+    paths = {os.path.join(place, name) for place in places for name in request["files"]}
+    of_call = (os.path.join(place, name) for place in places for name in named)
+    files = Files(sorted(paths.union(own for own in of_call if not os.path.exists(own))))
     with os.fdopen(os.dup(1), "w", encoding="ascii") as answer:
         os.dup2(2, 1)
         report = attempt(path, request, answer.fileno(), files)

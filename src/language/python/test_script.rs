@@ -15,9 +15,12 @@ pub fn guard_test_script<'a>(
     line: &str,
     supplied: impl Iterator<Item = &'a File>,
 ) {
-    let scripts: Vec<_> = supplied.filter(|file| file.extension() == "py").collect();
+    let (scripts, others): (Vec<_>, Vec<_>) = supplied.partition(|file| file.extension() == "py");
     let is_started = |file: &&File| line.contains(file.stem()) || line.contains("unittest");
-    if is_inline_test(line) || scripts.iter().any(is_started) {
+    if is_inline_test(line)
+        || inline_tests_behind(line, &others).next().is_some()
+        || scripts.iter().any(is_started)
+    {
         install(spec, &scripts);
     }
 }
@@ -27,6 +30,7 @@ pub fn expects_no_exit(line: Option<&str>, supplied: &[&File]) -> bool {
     let scripts = supplied.iter().filter(|file| file.extension() == "py");
     let mut code: String = scripts.map(|file| read_text(file)).collect();
     code.extend(line.filter(|line| is_inline_test(line)));
+    code.extend(inline_tests_behind(line.unwrap_or_default(), supplied));
     let checks = || {
         pattern!(r#"assert|raise|exit\( *(?:[1-9"']|0 if |not |[a-z_]+\()"#).is_match(&code)
             || exits_with_count(&code)
@@ -34,6 +38,13 @@ pub fn expects_no_exit(line: Option<&str>, supplied: &[&File]) -> bool {
     // After such a last step, only a program that has exited before passes.
     let ends_in_failure = || pattern!(r"\)\s*(?:;|\n)(?:sys\.)?exit\([1-9]\)\s*\z").is_match(&code);
     !code.is_empty() && checks() && !ends_in_failure()
+}
+
+/// The texts of the shell scripts among `files` that `line` starts, and that hold tests in Python.
+fn inline_tests_behind(line: &str, files: &[&File]) -> impl Iterator<Item = String> {
+    let started =
+        files.iter().filter(move |file| file.extension() == "sh" && line.contains(file.name()));
+    started.map(|file| read_text(file)).filter(|text| is_inline_test(text))
 }
 
 /// Whether `code` exits with a variable that it counts up or sets to 1, as in `sys.exit(failures)`.
