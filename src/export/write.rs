@@ -143,7 +143,11 @@ impl<'a> Writer<'a> {
         let Tool::Source { name, files, entry } = tool else { return Ok(tool.name()) };
         let stem = crate::model::split_extension(crate::model::file_name(name)).0;
         let folder = self.folder(folder, stem, files)?;
-        Ok(entry.as_ref().map_or(folder.clone(), |entry| format!("{folder}/{entry}")))
+        // A lone file in a subfolder keeps its path only if the whole folder is named.
+        Ok(entry
+            .as_ref()
+            .filter(|path| files.len() > 1 || !path.contains('/'))
+            .map_or(folder.clone(), |entry| format!("{folder}/{entry}")))
     }
 
     /// The table of one case.

@@ -47,7 +47,9 @@ impl Alternatives {
         // A phrase is one answer among several only beside one like it, as `is even` is beside `is odd`.
         let has_sibling = |phrase: &String| {
             let is_alike = |other: &String| {
-                phrase.split(' ').any(|word| other.split(' ').any(|own| own == word))
+                phrase.split(' ').next() == other.split(' ').next()
+                    || phrase.contains(other)
+                    || other.contains(phrase)
             };
             !phrase.contains(' ') || distinct.iter().any(|other| other != phrase && is_alike(other))
         };
@@ -66,9 +68,12 @@ impl Alternatives {
         self.0.len() > 1 && word_of(case).is_some_and(|word| self.0.contains(&word))
     }
 
-    /// Whether `output` holds the answer to `case`, and another's.
+    /// Whether `output` holds the answer to `case`, and another's or what may be one.
     pub fn are_in(&self, output: &Data, case: &Case) -> bool {
-        self.is_about(case) && self.among(&output.start_of_text(LARGEST)) > 1
+        self.is_about(case) && {
+            let text = output.start_of_text(LARGEST);
+            self.among(&text) + usize::from(text.contains(" or ")) > 1
+        }
     }
 
     /// `output` without each question or title that offers such a choice, wherever that stands.

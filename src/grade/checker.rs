@@ -92,7 +92,7 @@ impl Checkers {
     }
 
     /// Runs a program against the case's interactor. Also returns the interactor's findings.
-    pub fn interact(
+    pub fn converse(
         &self,
         executor: &Executor,
         case: &Case,
@@ -123,12 +123,22 @@ impl Checkers {
             checker.next.is_some(),
         )?;
         let ruled = read_findings(checker, &conversation.interactor, &interactor_spec);
+        Ok((conversation, ruled))
+    }
+
+    /// The same, with the findings of the checker that follows the interactor, if there is one.
+    pub fn interact(
+        &self,
+        executor: &Executor,
+        case: &Case,
+        checker: &Checker,
+        program_and_spec: (&Program, &RunSpec),
+    ) -> Result<(Conversation, Findings), ExecError> {
+        let (conversation, ruled) = self.converse(executor, case, checker, program_and_spec)?;
         let Some(next) = checker.next_checker().filter(|_| ruled.assessment.is_right()) else {
             return Ok((conversation, ruled));
         };
-        let written =
-            conversation.interactor.files.first().filter(|_| next.protocol == Protocol::Testlib);
-        let written = written.and_then(Option::as_ref).filter(|own| own.len > 0);
+        let written = written_by(checker, &conversation);
         let checked = self.check(executor, case, &next, written.unwrap_or(&conversation.said))?;
         let findings = match checked.assessment {
             Assessment::Right { credit: None, .. } => ruled,
@@ -138,6 +148,12 @@ impl Checkers {
         };
         Ok((conversation, findings))
     }
+}
+
+/// What the `interactor` has written for the checker that follows it.
+pub fn written_by<'a>(interactor: &Checker, conversation: &'a Conversation) -> Option<&'a Data> {
+    let written = conversation.interactor.files.first()?.as_ref();
+    written.filter(|own| interactor.protocol == Protocol::Testlib && own.len > 0)
 }
 
 /// Adds the arguments and files that the checker's protocol requires to `spec`.

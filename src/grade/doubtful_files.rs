@@ -69,10 +69,11 @@ pub fn misnamed_part(files: &[File], built: &[File], problem: &Problem) -> Optio
         .any(|own| problem.handin.supplied.iter().all(|given| given.path != own.path));
     lacking.find_map(|name| {
         let stem = name.split('.').next()?;
-        let may_hold_it = |file: &&File| match file.name().strip_prefix(stem) {
+        let may_hold_it = |file: &&File| match file.name().to_lowercase().strip_prefix(&stem.to_lowercase()) {
+            _ if file.extension() == "ipynb" => !has_code && name.ends_with(".py"),
             _ if file.extension() == "jar" => file.data.bytes().is_ok_and(|bytes| bytes.contains_str(name)) && name.ends_with(".java"),
             Some(".txt" | " (1)") if name == "Makefile" => true,
-            Some(rest) if !has_code && name != stem && (["", ".txt", ".ipynb"].contains(&rest) || file.stem() == name && rest.ends_with(".txt")) => {
+            Some(rest) if !has_code && name != stem && (["", ".txt"].contains(&rest) || file.stem() == name && rest.ends_with(".txt")) => {
                 file.data.head(MOST_READ).is_ok_and(|head| head.contains(&b'(') && !head.contains(&0))
             }
             _ => false,
@@ -89,17 +90,10 @@ fn path_to_made_file(files: &[File], problem: &Problem) -> Option<String> {
     let name = lines.filter_map(|line| making().captures(line)).next()?.extract::<1>().1[0];
     let misses_it = |file: &&File| {
         let text = file.data.start_of_text(MOST_READ);
-        let mut places = text
-            .to_lowercase()
-            .match_indices(name)
-            .map(|(at, _)| at)
-            .collect::<Vec<_>>()
-            .into_iter();
-        places.any(|at| {
-            text.get(..at).is_some_and(|before| {
-                before.ends_with(['/', '\\']) && !before.ends_with("./")
-                    || before.ends_with(['"', '\'']) && !text[at..].starts_with(name)
-            })
+        let in_folder = pattern!(r#"(?:[^.][/\\]|src" *[,+] *"|separator *\+ *"|src/";.*")$"#);
+        text.to_ascii_lowercase().match_indices(name).any(|(at, _)| {
+            let line = text[..at].rsplit('\n').next().unwrap_or_default();
+            in_folder.is_match(line) || line.ends_with(['"', '\'']) && !text[at..].starts_with(name)
         })
     };
     let mut code =
@@ -289,8 +283,19 @@ fn unknown_encoding(files: &[File], problem: &Problem) -> Option<String> {
 
 /// Whether `test` holds for the start of an output that a case expects.
 fn any_answer(problem: &Problem, test: impl Fn(&[u8]) -> bool) -> bool {
-    let mut answers =
-        problem.cases.iter().flat_map(|own| own.kind.expected().or(own.kind.prints()));
+    let compared = problem.cases.iter().flat_map(|case| {
+        let step =
+            case.kind.command().and_then(|line| line.split_once("diff ")).unwrap_or_default().1;
+        let given = case.files.iter().chain(&problem.handin.supplied);
+        given
+            .filter(move |file| step.split(' ').any(|word| word == file.path))
+            .map(|file| &file.data)
+    });
+    let mut answers = problem
+        .cases
+        .iter()
+        .flat_map(|own| own.kind.expected().or(own.kind.prints()))
+        .chain(compared);
     answers.any(|data| data.head(MOST_READ).is_ok_and(|head| test(&head)))
 }
 

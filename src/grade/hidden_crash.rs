@@ -61,9 +61,10 @@ pub fn find(
     let is_on_purpose = |failure: &str| {
         let name = failure.rsplit('.').next().unwrap_or(failure);
         by_name.is_some()
-            && kind.could_reward_crash(&case.settings)
             && (["raise", "throw new"].iter().any(|word| source_has(&format!("{word} {name}")))
-                || failure == language::ABORTED && source_has("assert("))
+                || failure == language::ABORTED
+                    && source_has("assert(")
+                    && kind.could_reward_crash(&case.settings))
     };
     Ok(failure.or_else(in_thread).filter(|failure| {
         !is_asked_for(failure) && !is_allowed(failure) && !is_on_purpose(failure)
@@ -107,9 +108,11 @@ fn in_command(
         code if code == 128 + libc::SIGABRT => Some(language::ABORTED.to_owned()),
         code => shown_by(&again, Some(code), program),
     });
-    // A command that only searches the output need not give the program all of its input.
+    // A command that only searches the output need not give the program all of its input, and none presses a last Enter.
     let is_starved = |kind: &String| {
-        language::is_end_of_input(kind) && case.kind.command().is_some_and(shell::reads_only_part)
+        language::is_end_of_input(kind)
+            && (case.kind.command().is_some_and(shell::reads_only_part)
+                || is_by_name && program.habits().waits_for_enter)
     };
     Ok(failure.filter(|kind| !is_starved(kind) && !language::reports_broken_pipe(&again)))
 }
@@ -144,14 +147,16 @@ fn in_thread(case: &Case, program: &Program, ran: &Ran) -> Option<String> {
 
 /// The misuse of memory that a sanitizer, or a valgrind that is to fail the case, has reported in a forked child.
 fn in_child(case: &Case, program: &Program, ran: &Ran) -> Option<String> {
-    (matches!(case.kind, Kind::Run(_)) && ran.stderr.contains("==")).then_some(())?;
+    let is_started = matches!(case.kind, Kind::Run(_))
+        || matches!(&case.kind, Kind::Command(own) if own.line.contains("{run}"));
+    (is_started && ran.stderr.contains("==")).then_some(())?;
     let counts_errors =
         case.settings.wrapper.iter().any(|word| word.starts_with("--error-exitcode"));
-    let is_reported = pattern!(r"==[0-9]+==ERROR: AddressSanitizer: [a-z-]+ (?:on|in) ")
-        .is_match(&ran.stderr)
+    let is_reported = pattern!(r"==[0-9]+==ERROR: AddressSanitizer: [a-z]").is_match(&ran.stderr)
         || counts_errors
             && pattern!(r"==[0-9]+== Invalid (?:read|write|free)").is_match(&ran.stderr);
-    let means_it = ["SIGSEGV", "WIFSIGNALED"].iter().any(|sign| program.source_has(sign));
+    // A child may be meant to fault.
+    let means_it = ran.stderr.contains("(SIGSEGV)");
     (is_reported && program.source_has("fork") && !means_it)
         .then(|| "a misuse of memory in a child process".into())
 }

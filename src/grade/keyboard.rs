@@ -150,8 +150,11 @@ impl Keyboard {
     pub fn doubt_in_command(self, case: &Case, program: &Program, failure: Outcome) -> Outcome {
         let is_fed = |line: &str| {
             let line = language::with_named_starts_as_run(line, |_| false);
-            ["| {run}", "{run} <", "{run}  <", "do {run}"].iter().any(|sign| line.contains(sign))
+            language::pattern!(r"(?:\|[^;|&]*|do )\{run\}|\{run\}[^;|&]*<").is_match(&line)
                 || case.kind.command().is_some_and(|own| own.contains(".sh"))
+                || program.supplied.iter().chain(&case.files).any(|own| {
+                    own.extension() == "py" && own.data.start_of_text(1 << 16).contains("input=")
+                })
         };
         if self.is_allowed && has_run_out(&failure) && program.source_has("System.in.available()") {
             return obstacle::leave_to_staff(failure, SKIPS);
@@ -163,7 +166,8 @@ impl Keyboard {
         };
         let is_in_doubt = self.is_allowed
             && case.kind.command().is_some_and(is_fed)
-            && (has_run_out(&failure) || loses_input_silently())
+            && (language::identifiers(&failure.errors()).any(language::is_end_of_input)
+                || loses_input_silently())
             && (program.habits().takes_one_line || program.habits().waits_for_enter);
         if self.is_allowed
             && case.interactor().is_some()

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use bstr::ByteSlice;
 
+use super::command_lacks::scripts_of;
 use crate::content::normalise;
 use crate::exec::Program;
 use crate::language::pattern;
@@ -87,19 +88,25 @@ pub fn with_redirected_input_ended(
     case: &Case,
     program: &Program,
 ) -> Option<RunSpec> {
-    let line = case.kind.command().filter(|_| !is_about_the_end(case))?.replace("< ", "<");
+    let command = spec.case_command.as_ref().filter(|_| !is_about_the_end(case))?;
+    let line =
+        scripts_of(case, program).concat().replace("< ", "<").replace("./", "").replace('"', "");
+    let command = pattern!(r#"(printf (?:[0-9A-Za-z]+|'[^'\\]+'|"[^"\\]+")) *\|"#)
+        .replace_all(command, "{ $1; echo; } |");
     let ended = |file: &File| {
         let is_fed = [format!("<{}", file.path), format!("cat {} |", file.path)]
             .iter()
-            .any(|own| line.contains(own));
+            .any(|own| line.contains(own))
+            || file.extension() == "in" && line.contains("<$");
         let text =
             (is_fed && (1..=LARGEST).contains(&file.data.len)).then(|| file.data.bytes())?.ok()?;
         (!text.ends_with(b"\n") && text.is_utf8())
             .then(|| File { data: Data::new([&text, &b"\n"[..]].concat()), ..file.clone() })
     };
     let files = Vec::from_iter(program.supplied.iter().chain(&case.files).filter_map(ended));
-    (!files.is_empty()).then(|| {
+    (!files.is_empty() || spec.case_command.as_deref() != Some(&command)).then(|| {
         let mut other = spec.clone();
+        other.replace_command(command.into_owned());
         other.place(files);
         other
     })

@@ -201,12 +201,17 @@ fn faults_of_answers(
             || case.kind.expected().map_or(String::new(), |own| own.start_of_text(1 << 14));
         if is_whole
             && measures_time
-            && pattern!(r"(?i-u)\b0(?:\.0+)? ?(?:m?s|secs?|(?:milli)?seconds)\b")
-                .is_match(&answer())
+            && pattern!(
+                r"(?i-u)\b0(?:\.0+ ?(?:m?s|secs?|(?:milli)?seconds)| ?(?:ms|milliseconds))\b"
+            )
+            .is_match(&answer())
         {
             return Some(ELAPSED.to_owned());
         }
-        if is_whole && lists_unsorted && answer().trim().contains('\n') {
+        if is_whole
+            && lists_unsorted
+            && (answer().trim().contains('\n') || answer().split_whitespace().count() > 2)
+        {
             return Some(UNSORTED.to_owned());
         }
         if let Some(path) = misspelt_argument(case).filter(|_| loaded.takes_answers()) {

@@ -36,9 +36,9 @@ impl TypedOutput {
         Data::new(bstr::concat(ended))
     }
 
-    /// What follows the first read, if there is one, without the lines of the opening that a menu shows again.
+    /// What follows the first read, without the lines of the opening that a menu shows again.
     pub fn after_opening(&self) -> Option<Data> {
-        let (opening, rest) = self.0.split_first().filter(|(_, rest)| !rest.is_empty())?;
+        let (opening, rest) = self.0.split_first()?;
         let shown = opening.lines().map(<[u8]>::trim_ascii).filter(|line| line.contains(&b' '));
         Some(Data::new(shown.take(40).fold(rest.concat(), |rest, line| rest.replace(line, " "))))
     }

@@ -15,7 +15,16 @@ use crate::model::{Case, Data, File, Note, NoteKind, RunSpec, file_name};
 pub fn sources_compiled_by(case: &Case) -> impl Iterator<Item = &File> {
     let compiler =
         || pattern!(r"(?-u)\b(?:g?cc|clang|c?make|javac?|rustc|cargo|(?:ba)?sh)\b|[gc]\+\+");
-    let compiles = move || case.kind.command().is_some_and(|line| compiler().is_match(line));
+    let compiles = move || {
+        let is_compiling = |line: &str, script: &File| {
+            script.extension() == "py"
+                && line.contains(script.name())
+                && pattern!(r#"["'](?:gcc|g\+\+|javac)[ "']"#).is_match(&read_text(script))
+        };
+        case.kind.command().is_some_and(|line| {
+            compiler().is_match(line) || case.files.iter().any(|own| is_compiling(line, own))
+        })
+    };
     let is_source =
         |file: &File| c::is_source(file) || java::is_source(file) || file.extension() == "rs";
     case.files.iter().filter(move |file| is_source(file) && compiles())

@@ -73,30 +73,29 @@ struct Field {
 }
 
 fn fields_of(file: &File) -> Vec<Field> {
-    let field = pattern!(
-        r"(?-u)\b(?:static|private) +(?:\w+ +)*?([\w.]+) +(\w+) *= *((?:new [\w.]+\()*(System\.(?:in|out))[\w, )]*);"
-    );
-    let code = c::blanked(&read_text(file));
+    let field = pattern!(r"(?-u)\b(?:static|private) +(?:\w+ +)*?([\w.]+) +(\w+) *[=;]");
+    let setting = pattern!(r"([0-9A-Za-z_]+) *=\s*((?:new [^;=]*)?(System\.(?:in|out))[^;]*);");
+    let text = read_text(file);
+    let code = c::blanked(&text);
     let read = |found: regex::Captures| {
-        let (declaration, [class, name, value, stream]) = found.extract();
+        let (_, [class, name]) = found.extract();
+        let start = found.get_match().start();
+        let set = setting.captures_iter(&code[start..]).find(|own| own[1] == *name)?;
+        let (value, stream) = (&text[start..][set.get(2)?.range()], &set[3]);
         let method = format!(
             " static Object {name}_of; static {class} {name}_kept; public static {class} {name}_now() {{ \
              if ({name}_of != {stream}) {{ {name}_of = {stream}; {name}_kept = {value}; }} return {name}_kept; }}"
         );
-        Field {
-            owner: file.stem().into(),
-            name: name.into(),
-            declaration: declaration.into(),
-            method,
-        }
+        let declaration = text[start..=start + code[start..].find(';')?].into();
+        Some(Field { owner: file.stem().into(), name: name.into(), declaration, method })
     };
-    field.captures_iter(&code).map(read).collect()
+    field.captures_iter(&code).filter_map(read).collect()
 }
 
 impl Field {
     fn follow_in(&self, text: &str, stem: &str) -> String {
         let Self { owner, name, declaration, method } = self;
-        let bare = if stem == owner { r"this\.|[;{}()=+,!] *|return |\n\s*|" } else { "" };
+        let bare = if stem == owner { r"this\.|[^\w\s.]\s*|return |\n\s*|" } else { "" };
         let Ok(used) = Regex::new(&format!(r"((?:{bare}\b{owner}\.){name})( *[.,)])")) else {
             return text.into();
         };

@@ -78,6 +78,7 @@ const OF_DESKTOPS: &[(&str, &str, &str)] = &[
     ("has no attribute 'windll'", "windll", "a module that only Windows has"),
     ("Cannot run program \"cmd", "\"cls\"", "Windows' `cmd` to clear the screen"),
     ("Cannot run program \"cmd", "\"cmd", "Windows' `cmd`"),
+    ("has no attribute 'startfile'", "startfile(", "a function that only Windows has"),
     ("KeyError: 'TEMP'", "environ", "a variable of Windows"),
     ("unsupported locale setting", ".1252", "a locale of Windows"),
     ("/Desktop/", "home()", "a desktop's folder"),

@@ -238,7 +238,7 @@ fn written_in(code: &str, is_any: bool) -> Vec<String> {
 /// Returns `script` with `{run}` where it starts a student's program by its name.
 pub fn with_named_starts_as_run(script: &str, is_given: impl Fn(&str) -> bool) -> String {
     let start = pattern!(
-        r"(?m-u)\b(?:python3?(?: -[uBOEI]+)*|node|(?:ba)?sh) +(?:\./)?([\w-]+\.(?:py|js|sh))|(?:^|\B)\./(a\.out|[\w-]+(?:[ ;)]|$))|\b(?:make(?: -s)?|cargo) (run)\b|\bjava (?:-cp [!-~]+ )?([A-Z]\w*)"
+        r"(?m-u)\b(?:python[\d.]*(?: -[uBOEI]+)*|node|(?:ba)?sh) +(?:\./)?([\w-]+\.(?:py|js|sh))|(?:^|\B)\./(a\.out|[\w-]+(?:[ ;)]|$))|\b(?:make(?: -s)?|cargo) (run)\b|\bjava (?:-cp [!-~]+ )?([A-Z]\w*)"
     );
     let replace = |found: &regex::Captures| {
         let (whole, [name]) = found.extract();

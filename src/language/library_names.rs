@@ -69,7 +69,7 @@ fn is_among(name: &str, list: &str) -> bool {
 
 impl LibraryNames {
     pub fn of(supplied: &[File], reference: &[File]) -> Self {
-        if supplied.is_empty() || reference.is_empty() {
+        if reference.is_empty() {
             return Self::default();
         }
         // Tests that import a function from the library do not ask the student for it.
@@ -89,6 +89,9 @@ impl LibraryNames {
 
     /// Keeps the library from answering for the submission that `plan` builds.
     pub fn apply(&self, plan: &mut Plan, supplied: &[File]) -> Result<(), Lack<'_>> {
+        if supplied.is_empty() {
+            return Ok(());
+        }
         self.lack_in(&plan.files, supplied)?;
         self.hide_from_python(plan, supplied);
         Ok(())
@@ -108,8 +111,18 @@ impl LibraryNames {
             let scripts =
                 spec.files.iter_mut().filter(|own| given.iter().any(|file| file.path == own.path));
             scripts.for_each(|script| hide_builtins(script, &lacking, files));
+            if let Some(line) = &spec.case_command {
+                let tested = line.split("==").next().unwrap_or_default();
+                let names =
+                    lacking.iter().filter(|name| identifiers(tested).any(|word| word == *name));
+                let stand_ins = String::from_iter(names.map(|name| format!("{name} = None; ")));
+                let import = pattern!(r#"(?-u)(-c ["'])(from \w+ import \*)"#);
+                spec.replace_command(
+                    import.replace_all(line, format!("${{1}}{stand_ins}$2")).into_owned(),
+                );
+            }
         }
-        self.lack_in(files, given)
+        self.lack_in(&[files, given].concat(), given)
     }
 
     fn lack_in(&self, files: &[File], supplied: &[File]) -> Result<(), Lack<'_>> {
@@ -203,15 +216,16 @@ fn required_functions(supplied: &[File], reference: &[File]) -> BTreeSet<String>
 
 /// Makes the `lacking` functions fail in a script that imports every name of one of the `own` files.
 fn hide_builtins(script: &mut File, lacking: &BTreeSet<String>, own: &[File]) {
-    if script.extension() != "py" || lacking.is_empty() {
+    if !["py", "txt", "rst", "doctest"].contains(&script.extension()) || lacking.is_empty() {
         return;
     }
     let text = read_text(script);
-    let star = pattern!(r"(?m)^from +(?:\w*\.)*(\w+) +import +\*");
+    let star = pattern!(r"(?m)^(?: *>>> )?from +(?:\w*\.)*(\w+) +import +\*");
     let is_of_submission =
         |found: &regex::Captures| own.iter().any(|file| *file.stem() == found[1]);
     let Some(import) = star.captures_iter(&text).find(is_of_submission) else { return };
-    let (before, after) = text.split_at(import.get_match().start());
+    let (before, after) =
+        text.split_at(import.get_match().start() + import[0].find("from").unwrap_or(0));
     // This stays on the line of the import, so that every line keeps its number.
     let stand_in = |name| {
         let message = format!("{name} is not defined, and the built-in does not count");
@@ -220,7 +234,16 @@ fn hide_builtins(script: &mut File, lacking: &BTreeSet<String>, own: &[File]) {
         )
     };
     // A test may also use the built-in to work out its answer.
-    let tested = text.lines().filter_map(|line| line.split("==").next()).flat_map(identifiers);
+    // Around another of the student's functions, it may only serve the test.
+    let written = python::bound_names(own);
+    let is_alone = |part: &&str| {
+        !python::called_functions(part).into_iter().any(|name| written.contains(name))
+    };
+    let tested = text
+        .lines()
+        .filter_map(|line| line.split("==").next())
+        .filter(is_alone)
+        .flat_map(identifiers);
     let tested: BTreeSet<_> = tested.map(str::to_owned).collect();
     let stand_ins = String::from_iter(lacking.intersection(&tested).map(stand_in));
     script.data = Data::new(format!("{before}{stand_ins}{after}"));

@@ -320,6 +320,19 @@ fn with_maths_library(text: &str) -> String {
 pub fn rebuild_objects(sources: &mut [Source], notes: &mut Vec<Note>) {
     let is_own_makefile = |own: &Source| !own.supplied && is_makefile(&own.file.path);
     let Some(index) = sources.iter().position(is_own_makefile) else { return };
+    // Where Make goes on after a compiler's error, an old object would stand in for the broken source.
+    let goes_on = pattern!(r"(?m)^\t(?:@?-|@?for )[^\n]* -c |^\t[^\n#]* -c [^\n&]*;");
+    if goes_on.is_match(&sources[index].text) {
+        let paths = Vec::from_iter(sources.iter().map(|own| own.file.path.clone()));
+        for object in sources.iter_mut().filter(|own| !own.supplied) {
+            let has_source = |stem| {
+                [".c", ".cpp"].iter().any(|ending| paths.contains(&format!("{stem}{ending}")))
+            };
+            if object.file.path.strip_suffix(".o").is_some_and(has_source) {
+                object.file.data = crate::model::Data::default();
+            }
+        }
+    }
     let text = &sources[index].text;
     let is_only_linked = |object: &Source| {
         let path = &object.file.path;

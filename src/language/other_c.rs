@@ -21,13 +21,15 @@ fn change_sources(plan: &mut Plan, change: impl Fn(&File, &str) -> Option<String
     }
 }
 
-/// Makes `strcmp` and `isalpha` return nothing but -1, 0 and 1, in a file that compares something with those.
+/// Makes `strcmp` and `isalpha` return nothing but -1, 0 and 1, in a file that may count on that.
 pub fn return_one(plan: &mut Plan) {
     const SIGN: &str = "#define judge_sign_(f, ...) __extension__ ({ int r_ = f(__VA_ARGS__); (r_ > 0) - (r_ < 0); })\n";
     change_sources(plan, |_, old| {
-        pattern!(r"(?-u)(?:[=!]= *|case +)(?:-?1|true|TRUE)\b").find(old)?;
-        let test =
-            pattern!(r"(?-u)\b(?:std::)?is(?:al(?:pha|num)|x?digit|lower|upper|space|punct) *\(");
+        pattern!(r"(?-u)(?:[=!]= *|case +)(?:-?1|true|TRUE)\b|\b1 *[=!]=|(?:=|[ )]&) *is[a-z]+\(")
+            .find(old)?;
+        let test = pattern!(
+            r"(?-u)\b(?:std::)?is(?:al(?:pha|num)|x?digit|lower|upper|space|punct|print) *\("
+        );
         let order =
             pattern!(r"(?-u)\b((?:std::)?(?:strn?(?:case)?|mem)cmp|[\w.\[\]]+\.compare) *\(");
         let text = test.replace_all(old, "!!$0");

@@ -9,7 +9,7 @@ use crate::model::File;
 
 /// Whether `copy` has all the words of `given` in their order, and more.
 fn only_adds(copy: &File, given: &File) -> bool {
-    let (own, theirs) = (read_text(copy), read_text(given));
+    let (own, theirs) = (c::blanked(&read_text(copy)), c::blanked(&read_text(given)));
     let mut words = identifiers(&own);
     identifiers(&theirs).all(|word| words.any(|own| own == word))
         && identifiers(&own).count() > identifiers(&theirs).count()

@@ -32,6 +32,11 @@ pub fn showing_errors(script: &File) -> Option<File> {
     let steps: &[_] = match script.extension() {
         "sh" => &[(pattern!(r"(?:> ?/dev/null +)?2> ?(?:/dev/null|&1)|&> ?/dev/null"), "")],
         "py" => &[
+            (pattern!(r" 2> ?(?:/dev/null|&1)"), ""),
+            (
+                pattern!(r"(?:subprocess\.)?getoutput\("),
+                "(lambda line: __import__('os').popen(line).read())(",
+            ),
             (pattern!(r"capture_output *= *True"), "stdout=-1"),
             (pattern!(r"stderr *= *(?:[a-z]+\.)?(?:PIPE|DEVNULL|STDOUT)"), "stderr=None"),
             (

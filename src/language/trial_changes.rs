@@ -124,7 +124,10 @@ pub fn hide_prompts(plan: &mut Plan) {
         pattern!(r#"(^|[\s;])(?:echo -n|printf) +(?:"[^"\n]*"|'[^'\n]*') *[;\n]\s*(read\s)"#);
     change_script(plan, prompt, "$1$2");
     rewrite(plan, &["py"], &[(pattern!(r#"input\((?:"[^"\n]*"|'[^'\n]*')\)"#), "input()")]);
-    rewrite(plan, &["c"], &[(pattern!(r#"printf\("[^"%\n]*"\);(\s*scanf)"#), "$1")]);
+    let in_c = pattern!(
+        r#"(?:printf\("[^"%\n]*"\)|(?:std::)?cout *<< *"[^"\n]*");(\s*(?:scanf|(?:std::)?cin))"#
+    );
+    rewrite(plan, &["c", "cpp"], &[(in_c, "$1")]);
 }
 
 pub fn ignore_last_test(plan: &mut Plan) {
@@ -263,6 +266,11 @@ pub fn add_headers(plan: &mut Plan) {
 }
 
 pub fn keep_order_of_insertion(plan: &mut Plan) {
+    if !plan.files.iter().any(|file| read_text(file).contains("Map::new")) {
+        let table = pattern!(r"Collectors\.toMap\((?:[^()]|\([^()]*\))*\)");
+        let sorted = "Collectors.collectingAndThen($0, own_ -> new java.util.TreeMap<>(own_))";
+        rewrite(plan, &["java"], &[(table, sorted)]);
+    }
     let steps = [
         (pattern!(r"(?-u)\bnew Hash(Set|Map)\b"), "new java.util.LinkedHash$1"),
         (pattern!(r"(?-u)(?:import java\.util\.Hashtable;)"), ""),

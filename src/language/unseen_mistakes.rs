@@ -39,7 +39,7 @@ pub fn unseen_mistakes(
             && !["$?", "&&", "||", "!", "if "].iter().any(|sign| own.line.contains(sign)))
     };
     let ends_with_test = is_script
-        && (has_verdict(Verdict::RuntimeError) || problem.cases.iter().all(only_compares));
+        && (has_verdict(Verdict::RuntimeError) || problem.cases.iter().any(only_compares));
     let sorts = is_script && source_has("sort") && !source_has("=C");
     let joins_folder = [
         "/\"",
@@ -81,17 +81,21 @@ pub fn unseen_mistakes(
     );
     add(
         has_verdict(Verdict::TimeLimit)
-            && ["> 0)", ">0)"].into_iter().any(&source_has)
-            && ["*= 2", "*=2", "<<=", "* 2;"].into_iter().any(&source_has),
+            && ["> 0)", ">0)", "> 0;", ">0;"].into_iter().any(&source_has)
+            && ["*= 2", "*=2", "<<=", "* 2;", "*2;", "i+=i", "i += i"].into_iter().any(&source_has),
         "without the default -O2, since it waits for an integer to overflow",
         change::remove_optimiser,
     );
     add(
-        source_has("fork(")
-            && problem
-                .cases
-                .iter()
-                .any(|case| case.kind.command().is_some_and(|line| line.contains(['|', '>']))),
+        ["fork", "system(", "execl", "execv", "write(1", "write(STDOUT", "subprocess"]
+            .into_iter()
+            .any(&source_has)
+            && problem.cases.iter().any(|case| {
+                let given = problem.handin.supplied.iter().chain(&case.files);
+                case.kind.command().is_some_and(|line| {
+                    shell::scripts_behind(line, given).concat().contains(['|', '>'])
+                })
+            }),
         "if what it prints is sent at once, as on a terminal, where the command redirects that",
         interactor::send_at_once,
     );
@@ -167,7 +171,12 @@ pub fn unseen_mistakes(
     let calls_own_built_in = |case: &Case| {
         let Kind::Call(call) = &case.kind else { return false };
         let mut names = python::called_functions(&call.code).into_iter();
-        names.any(|name| python::is_builtin(name) && source_has(&format!("def {name}(")))
+        names.any(|name| {
+            python::is_builtin(name)
+                && [format!("def {name}("), format!("def {name} ("), format!("{name} = lambda")]
+                    .iter()
+                    .any(|own| source_has(own))
+        })
     };
     add(
         problem.reference.is_none() && problem.cases.iter().any(calls_own_built_in),
@@ -284,9 +293,9 @@ pub fn habits_of_reference(files: &[File], cases: &[Case]) -> Vec<Remedy> {
     let source_has = |sign: &str| text.contains(sign);
     let has_set = code().any(|file| file.extension() == "py")
         && ["set(", "(set)", "{", ".keys()"].into_iter().any(source_has)
-        && pattern!(r#"\b(?:frozen)?set[()]|\{\*|\*\{|\.keys\(\) *[-&|^]|\{[^{}:\n]* for |[ =(]\{["'][^{}:\n]*,"#)
+        && pattern!(r#"\b(?:frozen)?set[()]|[ =(*]\{[0-9a-z_\[\]]+, *[0-9a-z_\[\]]+[,}]|\{\*|\*\{|\.keys\(\) *[-&|^]|\{[^{}:\n]* for |[ =(]\{["'][^{}:\n]*,"#)
             .is_match(&text);
-    let has_table = ["new HashSet", "new HashMap", "Hashtable", "toSet()", "groupingBy("]
+    let has_table = ["new HashSet", "new HashMap", "Hashtable", "toSet()", "toMap(", "groupingBy("]
         .into_iter()
         .any(source_has);
     let has_unordered = files

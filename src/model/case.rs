@@ -140,7 +140,8 @@ impl Case {
 
     /// Whether a reference would supply its expected output.
     pub fn takes_output(&self) -> bool {
-        self.kind.needs_output_from_reference() && self.interactor().is_none()
+        self.kind.needs_output_from_reference()
+            && self.interactor().is_none_or(|own| own.next.is_some())
     }
 
     /// Whether a reference would supply anything for it.

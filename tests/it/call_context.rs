@@ -354,9 +354,9 @@ fn a_stand_in_counts_wherever_the_function_is_kept() {
 #[ignore = "needs python3"]
 fn a_misspelt_name_is_not_the_exception_that_a_case_asks_for() {
     let project = Project::with("[[case]]\ncall = 'check(-1)'\nraises = 'Exception'");
-    project.student("right.py", "def check(n): raise ValueError(n)\n");
+    project.student("right.py", "def check(n): raise NameError('empty')\n");
     project.student("wrong.py", "def check(n): return m\n");
-    project.grade().verdicts(&[("right.py", "accepted"), ("wrong.py", "runtime_error")]);
+    project.grade().verdicts(&[("right.py", "accepted"), ("wrong.py", "wrong_answer")]);
 }
 
 #[test]

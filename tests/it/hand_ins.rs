@@ -25,6 +25,7 @@ mod slips;
 mod source_rules;
 mod surroundings;
 mod trial_data;
+mod under_commands;
 mod under_tools;
 pub mod versions;
 

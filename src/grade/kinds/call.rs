@@ -164,12 +164,6 @@ fn assess_result(
             "gives the call something that it cannot use: {}",
             last_line.unwrap_or_default()
         )),
-        // Nobody raises this on purpose.
-        (CallEnding::Raised, CallResult::Raises(name))
-            if name == "Exception" && python::is_kind_of(text, "NameError") =>
-        {
-            Assessment::Crashed(format!("raised {}", last_line.unwrap_or_default()))
-        }
         (CallEnding::Raised, CallResult::Raises(name)) if python::is_kind_of(text, name) => {
             match line.zip(context.raises_at).filter(|(own, right)| own < right) {
                 Some((own, right)) => Assessment::Wrong(format!(

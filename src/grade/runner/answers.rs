@@ -2,6 +2,7 @@
 
 use super::{Runner, Task};
 use crate::exec::{OutcomeCache, Program};
+use crate::grade::checker::written_by;
 use crate::grade::outcome::NotRun;
 use crate::grade::prompts;
 use crate::grade::second_try::can_use_terminal;
@@ -44,6 +45,12 @@ impl Runner<'_> {
         cache: &OutcomeCache,
     ) -> Result<(Ending, Ran), NotRun> {
         let mut task = self.task(case, program)?.with(SharedFolders::Watched);
+        if let Some(interactor) = case.interactor().filter(|own| own.next.is_some()) {
+            let (talk, _) =
+                self.checkers.converse(self.executor, case, interactor, (program, &task.spec))?;
+            let stdout = written_by(interactor, &talk).unwrap_or(&talk.said).clone();
+            return Ok((self.ending(&task, &talk.program), Ran { stdout, ..talk.program }));
+        }
         if let Some(building) = task.building()
             && let Some(FreshRun::Decides | FreshRun::DecidesIfComplete) = building.fresh_run()
         {

@@ -6,7 +6,7 @@ use crate::grade::kinds::{Finished, kind_of};
 use crate::grade::outcome::Findings;
 use crate::grade::typed_output::TypedOutput;
 use crate::grade::{alternatives, float_noise, own_path, prompts, screen};
-use crate::model::{Assessment, Case, Data, Ran};
+use crate::model::{Assessment, Case, Data, Ran, RunSpec};
 
 fn is_wrong(findings: &Findings) -> bool {
     matches!(findings.assessment, Assessment::Wrong(_))
@@ -95,7 +95,15 @@ impl Runner<'_> {
             return Ok(false);
         }
         let fails = |other| self.assess_other(task, ran, other).is_some_and(|own| is_wrong(&own));
+        let ignores_arguments = || {
+            let mut spec = RunSpec { case_args: 0, ..task.spec.clone() };
+            spec.argv.truncate(spec.argv.len() - task.spec.case_args);
+            self.executor
+                .run(Lane::Submission, task.program, &spec)
+                .is_ok_and(|own| own.stdout.digest == ran.stdout.digest)
+        };
         Ok(fails(answers.without_questions(&ran.stdout))
+            || case.input.len == 0 && task.spec.case_args > 0 && ignores_arguments()
             || self.type_input(task, ran)?.is_some_and(|typed| fails(typed.after_opening())))
     }
 

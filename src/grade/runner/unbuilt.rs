@@ -2,6 +2,7 @@
 
 use super::{Runner, Task, undecided};
 use crate::exec::{ExecError, Lane};
+use crate::grade::command_lacks::scripts_of;
 use crate::grade::outcome::Outcome;
 use crate::grade::second_try::Performed;
 use crate::language::fresh_build::{Building, FreshRun};
@@ -52,24 +53,30 @@ impl Task<'_> {
 }
 
 impl Runner<'_> {
-    /// Whether a command that starts with a compiler has `failed` only by the time that this takes.
+    /// Whether a command that starts a compiler has `failed` only by the time that this takes.
     pub(super) fn is_slowed_by_compiler(
         &self,
         task: &Task,
         failed: &Outcome,
     ) -> Result<bool, ExecError> {
         let is_slow = matches!(failed.ending.usage.exceeded, Some(Exceeded::Cpu | Exceeded::Wall));
-        let Some(line) = task.spec.case_command.as_ref().filter(|_| is_slow) else {
+        if !is_slow {
             return Ok(false);
-        };
-        let step = pattern!(r"^(?:g?cc|[gc]\+\+|clang[+]*|javac|rustc) [^&;|\n]*");
-        let Some(step) = step.find(line) else { return Ok(false) };
+        }
+        let scripts = scripts_of(task.case, task.program).join("\n");
+        let step =
+            pattern!(r"(?m)(?:^|[;&]) *((?:g?cc|[gc]\+\+|clang[+]*|javac|rustc|mkdir) [^&;|\n]*)");
+        let steps =
+            Vec::from_iter(step.captures_iter(&scripts).map(|found| found.extract::<1>().1[0]));
+        if steps.is_empty() {
+            return Ok(false);
+        }
         let with_more = |time| {
             let limits = Limits { time: task.spec.limits.time + time, ..task.spec.limits };
             RunSpec { limits, ..task.spec.clone() }
         };
         let mut compiling = with_more(task.program.build_limits().time);
-        compiling.replace_command(step.as_str().into());
+        compiling.replace_command(steps.join("; "));
         let taken = self.executor.run(Lane::Submission, task.program, &compiling)?.usage.cpu;
         Ok(taken > task.spec.limits.time / 4
             && self.perform_as_given(&task.with_spec(with_more(taken)))?.0.is_flawless())

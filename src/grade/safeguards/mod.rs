@@ -24,7 +24,7 @@ use crate::language::{
 };
 use crate::model::{Case, Digest, File, Kind, Language, Problem, RunSpec, file_name};
 
-const JAVA_OPTIONS: &str = "JDK_JAVA_OPTIONS";
+pub const JAVA_OPTIONS: &str = "JDK_JAVA_OPTIONS";
 
 /// What is known of the whole problem. For most problems all of this is false, and no run changes.
 pub struct Safeguards {
@@ -236,7 +236,11 @@ impl Safeguards {
         case: &Case,
         program: &Program,
     ) -> Result<(), NotRun> {
-        if case.kind.command().is_some() && case.files.iter().any(|file| is_code(&file)) {
+        if case
+            .kind
+            .command()
+            .is_some_and(|line| !case.files.is_empty() || line.contains("import *"))
+        {
             language::LibraryNames::of(&case.files, &self.reference).apply_to_run(
                 spec,
                 program.files(),

@@ -147,6 +147,8 @@ def keep_apart(
     passed = (arguments & only_passed(call)) - (set() if request["has_reference"] else bound(setup))
     modules = [node for step in call.body if isinstance(step, ast.Import) for node in step.names]
     own_imports = {node.asname or node.name for node in modules if node in imports}
+    if read(call) & (INSPECTING - {"open"}):
+        own_imports.clear()
     rename([setup, call], clashing | passed | (own_imports - bound(setup) - parameters))
 
 
@@ -182,7 +184,12 @@ def only_passed(call: ast.Module) -> set[str]:
     calls = [node for node in ast.walk(call) if isinstance(node, ast.Call)]
     own = [node for node in calls if getattr(node.func, "id", None) not in vars(builtins)]
     arguments = own[0].args if len(own) == 1 else []
-    return {node.id for node in arguments if isinstance(node, ast.Name)}
+    copies = [node.value for node in arguments if isinstance(node, ast.Subscript)]
+    copies += [node.left for node in arguments if isinstance(node, ast.BinOp)]
+    for node in arguments:
+        if isinstance(node, ast.Call):
+            copies += node.args
+    return {node.id for node in arguments + copies if isinstance(node, ast.Name)}
 
 
 def restore_builtins(trees: list[ast.Module], names: dict[str, Any], own: set[str]) -> None:
@@ -265,6 +272,9 @@ class Forwarder:
         current = getattr(self.module, self.member)
         return (self.usual if current is self else current)(*values, **keys)
 
+    def __deepcopy__(self, _: object) -> Forwarder:
+        return self
+
     def __getattr__(self, name: str) -> object:
         return getattr(object.__getattribute__(self, "usual"), name)
 
@@ -276,7 +286,8 @@ def forward_stand_ins(trees: list[ast.Module], folder: str) -> list[Forwarder]:
     """
     forwarders = []
     for owner, member in set(replaced_in(trees)):
-        if owner in REPLACED and not os.path.exists(os.path.join(folder, owner + ".py")):
+        is_followed = owner in REPLACED or (owner == "builtins" and member in ("input", "print"))
+        if is_followed and not os.path.exists(os.path.join(folder, owner + ".py")):
             module = __import__(owner)
             usual = getattr(module, member, None)
             if callable(usual) and not isinstance(usual, type):
@@ -331,6 +342,9 @@ def replaced_in(trees: list[ast.Module]) -> Iterator[tuple[str, str]]:
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
             owner = getattr(node.value, "id", "")
             yield modules.get(owner, owner), node.attr
+        elif isinstance(node, ast.Call) and len(node.args) > 1 and sets_member(node):
+            owner = getattr(node.args[0], "id", "")
+            yield modules.get(owner, owner), str(getattr(node.args[1], "value", ""))
         elif isinstance(node, ast.Call) and node.args and is_patch(node.func):
             owner, _, member = str(getattr(node.args[0], "value", "")).rpartition(".")
             yield owner, member
@@ -338,3 +352,8 @@ def replaced_in(trees: list[ast.Module]) -> Iterator[tuple[str, str]]:
 
 def is_patch(function: ast.expr) -> bool:
     return "patch" in (getattr(function, "id", None), getattr(function, "attr", None))
+
+
+def sets_member(call: ast.Call) -> bool:
+    """Whether it is such as `patch.object(random, "randint")` or `setattr(random, "randint", f)`."""
+    return getattr(call.func, "id", getattr(call.func, "attr", "")) in ("object", "setattr")

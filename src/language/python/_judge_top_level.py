@@ -82,6 +82,8 @@ class TopLevel:
         self.keeps_trials = False
         self.has_called_tested = False
         self.states: list[dict[tuple[str, str], object]] = []
+        self.listings: list[set[str]] = []
+        self.made_in_trial: set[str] = set()
         self.has_stopped = False
         self.has_definitions = False
         self.has_caught_lack = False
@@ -175,7 +177,14 @@ class TopLevel:
         now = _judge_trials.state([sys.modules[name] for name in names])
         if not is_after:
             self.states.append(now)
+            self.listings.append(set(os.listdir()))
             return
+        made = set(filter(os.path.isfile, os.listdir())) - self.listings.pop()
+        # A module that has looked for its file first may be setting that up.
+        if self.has_caught_lack or self.looks_around:
+            made.clear()
+        self.made_in_trial |= set(map(os.path.abspath, made))
+        self.has_changed_in_trial |= bool(made)
         changed = {key[1] for key, before in self.states.pop().items() if now.get(key) != before}
         self.has_changed_in_trial |= bool(changed & self.needed)
 
@@ -183,6 +192,8 @@ class TopLevel:
         """Prepares for a second import, without the lines that try out a module."""
         for name in _judge_trials.modules_in(self.folder):
             del sys.modules[name]
+        for path in filter(os.path.isfile, self.made_in_trial):
+            os.unlink(path)
         self.skips_trials, self.keeps_position = True, False
         self.has_called_tested = False
         self.input.rewind()

@@ -18,6 +18,7 @@ import json
 import os
 import re
 import sys
+from collections.abc import Callable
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -177,6 +178,9 @@ def names_of(error: BaseException, call: ast.Module, working: list[str]) -> str:
     if type(error) is TypeError and "must derive from BaseException" in str(error):
         return ""
     is_slip = type(error) in (NameError, UnboundLocalError, NotImplementedError, RecursionError)
+    # Only Python's own complaints about a name say this.
+    if type(error) is NameError and not re.search("not defined|free variable", str(error)):
+        is_slip = False
     # A class may be meant to refuse what the call does to it.
     refusals = ("no setter", "can't set", "item assignment", "abstract class", "no attribute '__")
     is_refusal = "NoneType" not in str(error) and any(sign in str(error) for sign in refusals)
@@ -272,16 +276,21 @@ def attempt(path: str, request: dict[str, Any], output: int, files: Files) -> di
         return {"ending": "invalid" if lack else "nothing", "text": lack}
     if missing:
         return {"ending": "missing", "text": missing}
-    return evaluate(call, names, request, output)
+    return evaluate(call, names, request, output, replace_others)
 
 
 def evaluate(
-    call: ast.Module, names: dict[str, Any], request: dict[str, Any], output: int
+    call: ast.Module,
+    names: dict[str, Any],
+    request: dict[str, Any],
+    output: int,
+    replace_others: Callable[[], None],
 ) -> dict[str, object]:
     statements, result = split(call)
     _judge_top_level.send_output_to(output if request["prints"] else 2)
     try:
         exec(statements, names)
+        replace_others()
         value = eval(result, names)
     except BaseException as error:
         _judge_top_level.send_output_to(2)
@@ -334,19 +343,42 @@ def walk(tree: ast.AST) -> list[ast.AST]:
     return nodes
 
 
-def forget_namesakes(path: str) -> None:
+def read(path: str) -> str:
+    with open(path, encoding="latin-1") as file:
+        return file.read()
+
+
+def forget_namesakes(path: str, code: str) -> None:
     """Lets the program import its own `ast.py`, though this driver has imported Python's."""
     folder, entry = os.path.split(path)
-    sources = [name for name in os.listdir(folder) if name.endswith(".py")]
-    for name in [own[:-3] for own in sources if own != entry and own[:-3] in sys.modules]:
+    names = os.listdir(folder)
+    sources = [os.path.join(folder, name) for name in names if name.endswith(".py")]
+    own = {os.path.splitext(name)[0] for name in names if name != entry}
+    forgotten = set()
+    for name in own & sys.modules.keys():
         origin = getattr(sys.modules[name].__spec__, "origin", "built-in")
-        if origin in ("built-in", "frozen") or name.startswith(("_", "site")):
+        place = os.path.join(folder, name)
+        is_module = place + ".py" in sources or os.path.exists(place + "/__init__.py")
+        if origin in ("built-in", "frozen") or name.startswith(("_", "site")) or not is_module:
             continue
-        for source in sources:
-            with open(os.path.join(folder, source), encoding="latin-1") as file:
-                if re.search(rf"(?:from|import) (?:\w+, *)*{name}\b", file.read()):
-                    sys.modules.pop(name, None)
-                    vars(ast)["walk"] = walk
+        texts = {own: read(own) for own in sources}
+        defined = texts.pop(place + ".py", None)
+        users = "\n".join(texts.values())
+        # An old exercise of that name has nothing that the program asks for.
+        wanted = re.findall(rf"(?:from {name} import \(?|\b{name}\.)(\w*)", users)
+        is_imported = re.search(rf"(?:from|import) (?:\w+, *)*{name}\b", users)
+        if is_imported and (defined is None or all(own in defined for own in wanted[:1])):
+            forgotten.add(name)
+    if not forgotten:
+        return
+    # The case's `code` needs these as they are with Python's own modules.
+    loaded = set(sys.modules)
+    for tool in "unittest.mock", "inspect", "doctest":
+        if tool.rpartition(".")[2] in code:
+            __import__(tool)
+    for name in forgotten | (own & sys.modules.keys() - loaded):
+        del sys.modules[name]
+    vars(ast)["walk"] = walk
 
 
 def main() -> int:
@@ -356,20 +388,19 @@ def main() -> int:
     leave_no_trace()
     if not request["has_reference"] or request["has_value_checker"]:
         NAMED_CLASSES.clear()
+    code = request["setup"] + "\n" + request["call"]
+    is_packaged = is_in_package(path, code)
+    if not is_packaged:
+        forget_namesakes(path, code)
     sys.argv, sys.path[0] = [path, *arguments], os.path.dirname(path)
     # A package may have a module of its own name, or of a standard one.
-    if is_in_package(path, request["setup"] + "\n" + request["call"]):
+    if is_packaged:
         sys.path.append(sys.path[0])
         sys.path[0] = os.path.dirname(sys.path[0])
-    else:
-        forget_namesakes(path)
     # The driver's own frames must not count against a recursive function.
     sys.setrecursionlimit(sys.getrecursionlimit() + 4)
     places = () if request["strict"] else (os.getcwd(), os.path.dirname(path))
-    named = re.findall(r"""["']([\w-]+\.(?:txt|csv|json|dat|log))["']""", request["call"])
-    paths = {os.path.join(place, name) for place in places for name in request["files"]}
-    of_call = (os.path.join(place, name) for place in places for name in named)
-    files = Files(sorted(paths.union(own for own in of_call if not os.path.exists(own))))
+    files = Files([os.path.join(place, name) for place in places for name in request["files"]])
     with os.fdopen(os.dup(1), "w", encoding="ascii") as answer:
         os.dup2(2, 1)
         report = attempt(path, request, answer.fileno(), files)

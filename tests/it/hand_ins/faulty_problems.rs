@@ -132,6 +132,10 @@ fn a_checker_has_the_last_word_after_an_interactor() {
     project.file("p/i.sh", "#!/bin/sh\necho 3; read n; echo got $n > $2");
     project.file("p/c.sh", "#!/bin/sh\ngrep -q 'got 3' $2");
     grade(&project, &class("wrong_answer"));
+    project.file("p/c.sh", "#!/bin/sh\ncmp -s $2 $3").file("p/r.sh", "#!/bin/sh\nread n; echo $n");
+    project
+        .file("p/problem.toml", format!("reference = 'r.sh'\n{}", project.read("p/problem.toml")));
+    grade(&project, &class("wrong_answer"));
     project.judge("export kit p --out kit").exits(0);
     project.judge("run kit --submissions class/wrong").says(&["wrong_answer"]);
 
@@ -240,6 +244,7 @@ fn what_is_printed_before_any_input_is_no_answer() {
         let class: &[Student] = &[
             ("right", "accepted", &[("a.sh", &says(one))]),
             ("constant", "judge_error", &[("a.sh", &says(zero))]),
+            ("banner", "judge_error", &[("a.sh", &format!("#!/bin/sh\necho {zero}, {one}"))]),
         ];
         grade(&project, class);
     }
