@@ -1,6 +1,6 @@
 //! Prompts such as `Even or odd?`, which hold every answer that a search could look for.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -13,9 +13,9 @@ pub const UNSURE: &str = "the expected word is only in a title, a menu or a ques
 const OF_PROMPTS: &str = "bye choice choose enter exit hello input menu name number option password please quit select usage username welcome";
 const LARGEST: usize = 1 << 16;
 
-/// The words and short phrases that a problem's cases search for, in small letters.
+/// The words and short phrases that a problem's cases search for, in small letters, each with an input that leads to it.
 #[derive(Default, Serialize)]
-pub struct Alternatives(BTreeSet<String>);
+pub struct Alternatives(BTreeMap<String, Data>);
 
 fn word_of(case: &Case) -> Option<String> {
     let how = &case.settings.comparison;
@@ -53,19 +53,25 @@ impl Alternatives {
             };
             !phrase.contains(' ') || distinct.iter().any(|other| other != phrase && is_alike(other))
         };
+        let with_input = |word: &String| {
+            Some((
+                word.clone(),
+                cases.iter().find(|case| word_of(case).as_ref() == Some(word))?.input.clone(),
+            ))
+        };
         Self(
             distinct
                 .iter()
                 .take(20)
                 .filter(|own| has_own_inputs(own) && has_sibling(own))
-                .cloned()
+                .filter_map(with_input)
                 .collect(),
         )
     }
 
     /// Whether `case` looks for one of them.
     pub fn is_about(&self, case: &Case) -> bool {
-        self.0.len() > 1 && word_of(case).is_some_and(|word| self.0.contains(&word))
+        self.0.len() > 1 && word_of(case).is_some_and(|word| self.0.contains_key(&word))
     }
 
     /// Whether `output` holds the answer to `case`, and another's or what may be one.
@@ -74,6 +80,10 @@ impl Alternatives {
             let text = output.start_of_text(LARGEST);
             self.among(&text) + usize::from(text.contains(" or ")) > 1
         }
+    }
+
+    pub fn are_several_in(&self, output: &Data) -> bool {
+        self.among(&output.start_of_text(LARGEST)) > 1
     }
 
     /// `output` without each question or title that offers such a choice, wherever that stands.
@@ -90,11 +100,21 @@ impl Alternatives {
         (text != old).then(|| Data::new(&*text))
     }
 
+    /// An input whose answer is not that of `case`, and does not hold it.
+    pub fn other_input(&self, case: &Case) -> Option<&Data> {
+        let word = word_of(case)?;
+        self.0
+            .iter()
+            .find(|(other, input)| !other.contains(&word) && input.len > 0)
+            .map(|own| own.1)
+    }
+
     fn among(&self, text: &str) -> usize {
+        let text = pattern!(r"\x1b\[[0-9;]*m").replace_all(text, "");
         let words =
             Vec::from_iter(text.split(|c: char| !c.is_alphabetic()).filter(|own| !own.is_empty()));
         let text = format!(" {} ", words.join(" ").to_lowercase());
-        self.0.iter().filter(|own| text.contains(&format!(" {own} "))).count()
+        self.0.keys().filter(|own| text.contains(&format!(" {own} "))).count()
     }
 }
 

@@ -70,9 +70,9 @@ pub fn thriftier_runs(spec: &RunSpec, case: &Case, program: &Program) -> Vec<Run
     }
     // Java needs about four times the size of its stack to report that it has overflowed.
     let stack = spec.argv.iter().position(|word| word.starts_with("-Xss"));
-    if let Some(at) =
-        stack.filter(|_| ["(Throwable ", "(Error "].iter().any(|sign| program.source_has(sign)))
-    {
+    if let Some(at) = stack.filter(|_| {
+        ["Throwable ", "(Error ", "| Error "].iter().any(|sign| program.source_has(sign))
+    }) {
         let mut other = spec.clone();
         other.argv[at] = "-Xss4m".into();
         runs.push(other);

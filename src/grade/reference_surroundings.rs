@@ -178,8 +178,8 @@ fn faults_of_answers(
             > 1
     });
     let lists_unsorted = files.iter().filter_map(language::shell::commands_in).any(|text| {
-        let listing = pattern!(r#"(?m-u)for *\(\w+ in \w+\)[\s{]*print|for \w+ in "?\$\{!\w+\[@\]\}"?[;\s]+do\s+(?:echo|printf)"#);
-        !text.contains("sort") && (text.contains("awk") || text.contains("declare -A")) && listing.is_match(&text)
+        let listing = pattern!(r#"(?m-u)for *\(\w+ in \w+\)[\s{]*(?:if *\([ -(*-~]*\)[\s{]*)?print|for \w+ in "?\$\{!\w+\[@\]\}"?[;\s]+do\s+(?:echo|printf)"#);
+        !pattern!(r"(?-u)\ba?sort").is_match(&text) && (text.contains("awk") || text.contains("declare -A")) && listing.is_match(&text)
     });
     let computes_address = files
         .iter()
@@ -202,7 +202,7 @@ fn faults_of_answers(
         if is_whole
             && measures_time
             && pattern!(
-                r"(?i-u)\b0(?:\.0+ ?(?:m?s|secs?|(?:milli)?seconds)| ?(?:ms|milliseconds))\b"
+                r"(?i-u)\b0(?:\.0+ ?(?:m?s|secs?|(?:milli)?seconds)| ?(?:ms|milliseconds))\b|\b(?:time|elapsed)[ :=a-z]*0\.0+\b"
             )
             .is_match(&answer())
         {

@@ -28,7 +28,7 @@ pub fn follow(plan: &mut Plan) {
     for file in &mut plan.files {
         let text = read_text(file);
         let changed = match file.extension() {
-            "py" => in_python(&text),
+            "py" if plan.as_written.has(&file.path) => in_python(&text),
             "java" => {
                 fields.iter().fold(text.clone(), |text, field| field.follow_in(&text, file.stem()))
             }
@@ -42,6 +42,8 @@ pub fn follow(plan: &mut Plan) {
 
 fn in_python(text: &str) -> String {
     let stand_in = |stream: &str| IN_PYTHON.replace("STREAM", stream);
+    let text =
+        &text.replace("from sys import *", "from sys import *\nfrom sys import stdin, stdout");
     let import = pattern!(r"(?m-u)^from sys import [\w, ]+");
     let text = import.replace_all(text, |found: &regex::Captures| {
         let names = pattern!(r"(?-u)\b(std(?:in|out))(?: as (\w+))?").captures_iter(&found[0]);
@@ -53,11 +55,13 @@ fn in_python(text: &str) -> String {
             )
         })
     });
-    let kept = pattern!(r"(?m-u)^(\w+ *= *)(?:sys\.)?(std(?:in|out))((?:\.\w+)*) *\r?$");
+    let kept = pattern!(
+        r"(?m-u)((?:^|; *)\w+ *= *|[(,] *\w+ *= *)(?:sys\.)?(std(?:in|out))((?:\.\w+)*)( *(?:[#;,)\r]|$))"
+    );
     let text = kept.replace_all(&text, |found: &regex::Captures| match found.extract().1 {
-        [start, stream, ""] => format!("{start}{}", stand_in(stream)),
-        [start, stream, method] => {
-            format!("{start}lambda *values: __import__('sys').{stream}{method}(*values)")
+        [start, stream, "", end] => format!("{start}{}{end}", stand_in(stream)),
+        [start, stream, method, end] => {
+            format!("{start}lambda *values: __import__('sys').{stream}{method}(*values){end}")
         }
     });
     text.into_owned()

@@ -10,7 +10,9 @@ use super::source::{identifiers, module_names};
 use super::table::is_vendored;
 use super::test_runner::has_standard_name;
 use super::versions::folder_of;
-use super::{called_main, javascript, late_names, missing_parts, newer_library, python, shell};
+use super::{
+    called_main, javascript, keyboard, late_names, missing_parts, newer_library, python, shell,
+};
 use crate::model::{File, file_name};
 
 /// Students install these without a word, or have them on Windows. Any other name that a hand-in does not declare may be a slip.
@@ -172,6 +174,15 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     }
     if let Some(lack) = missing_parts::perl_module(stderr, files) {
         return Some(lack);
+    }
+    let is_checked = ["CalledProcessError", "returncode"].iter().any(|sign| stderr.contains(sign));
+    if is_checked
+        && stderr.contains("EOFError")
+        && own().any(|file| keyboard::waits_for_enter(&read_text(file)))
+    {
+        return Some(format!(
+            "it may only be waiting for a last Enter, which the tests do not press; try it by hand, {REMEDY}"
+        ));
     }
     let is_spent =
         ["NoSuchElementException", "Scanner closed"].iter().any(|sign| stderr.contains(sign));

@@ -111,6 +111,16 @@ impl LibraryNames {
             let scripts =
                 spec.files.iter_mut().filter(|own| given.iter().any(|file| file.path == own.path));
             scripts.for_each(|script| hide_builtins(script, &lacking, files));
+            let mut unwritten = &self.python - &python::bound_names(files);
+            unwritten.retain(|name| python::is_library_function(name));
+            for file in files.iter().filter(|own| {
+                given.iter().all(|file| file.path != own.path)
+                    && given.iter().any(|file| file.extension() == "py")
+            }) {
+                let mut module = file.clone();
+                hide_imports(&mut module, &unwritten);
+                spec.place((module.data.digest != file.data.digest).then_some(module));
+            }
             if let Some(line) = &spec.case_command {
                 let tested = line.split("==").next().unwrap_or_default();
                 let names =

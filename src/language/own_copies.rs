@@ -34,8 +34,8 @@ pub fn restore(plan: &mut Plan) {
 /// Says so if these `errors` come from a student's copy, among `files`, of one that a case has `given`.
 pub fn clash_with_copy(errors: &str, files: &[File], given: &[File]) -> Option<String> {
     let lack = pattern!(
-        r"(?x) ['‘]([0-9A-Za-z_]+)['’]\ (?:undeclared|was\ not\ declared) | (?:has\ no\ attribute|cannot\ import\ name|no\ member\ named|reference\ to)\ ['‘`]([0-9A-Za-z_]+)
-        | symbol:\ +(?:method|variable)\ ([0-9A-Za-z_]+) | ([0-9A-Za-z_]+)\ is\ not\ a\ function"
+        r"(?x) ['‘]([0-9A-Za-z_]+)['’]\ (?:undeclared|was\ not\ declared) | (?:has\ no\ attribute|cannot\ import\ name|no\ member\ named|reference\ to|unknown\ type\ name|NameError:\ name)\ ['‘`]([0-9A-Za-z_]+)
+        | (?:incomplete|undefined)\ type\ .(?:struct|class)\ ([0-9A-Za-z_]+) | [‘]([0-9A-Za-z_]+)[’]\ does\ not\ name | symbol:\ +(?:method|variable)\ ([0-9A-Za-z_]+) | ([0-9A-Za-z_]+)\ is\ not\ a\ function"
     );
     let names =
         Vec::from_iter(lack.captures_iter(errors).map(|found| found.extract::<1>().1[0]).take(20));
@@ -43,6 +43,10 @@ pub fn clash_with_copy(errors: &str, files: &[File], given: &[File]) -> Option<S
         let copy = files.iter().find(|own| own.name() == given.name())?;
         if copy.path != given.path && errors.contains("duplicate class: ") && errors.contains(copy.name()) {
             return Some(format!("its {} repeats a class that a case brings; remove that copy", copy.path));
+        }
+        let types = |file: &File| read_text(file).matches("struct ").count();
+        if c::is_header(copy) && types(copy) > types(given) && ["storage size of", "incomplete type"].iter().any(|sign| errors.contains(sign)) {
+            return Some(format!("it needs a type from its own {}, which a case's replaces; move that to another of its files", copy.path));
         }
         let has = |file: &File, name: &str| identifiers(&read_text(file)).any(|word| word == name);
         let includes = |file: &File| read_text(file).matches("#include").count();

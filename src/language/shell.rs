@@ -176,7 +176,7 @@ pub fn with_exit_codes_reported(script: &str, is_by_name: bool) -> String {
         r#"(?m)((?:^|[;|&(]|\.judge/start)\s*)(\./a\.out\b|(?:python[0-9.]*|node|java)(?: +-[uBOEI]+)* +"\$JUDGE_ENTRY")|"\$@""#
     );
     let named = pattern!(
-        r#"(?m-u)((?:^|[;|&(]|\bdo |\bthen |\.judge/start)\s*(?:timeout \d+s? +|env +|\w+=\w* +)*)(\./\w|(?:python[\d.]*|node|java) )|"\$@""#
+        r#"(?m-u)((?:^|[;|&(]|\bdo |\bthen |\.judge/start)\s*(?:timeout \d+s? +|env +|\w+=\w* +)*)(\./\w|bin/|build/|(?:python[\d.]*|node|java) )|"\$@""#
     );
     let reported =
         if is_by_name { named } else { start }.replace_all(script, |found: &regex::Captures| {

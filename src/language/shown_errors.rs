@@ -37,10 +37,16 @@ pub fn showing_errors(script: &File) -> Option<File> {
                 pattern!(r"(?:subprocess\.)?getoutput\("),
                 "(lambda line: __import__('os').popen(line).read())(",
             ),
+            (
+                pattern!(r"(?m)^( *except[^:\n]*:) *([a-z])"),
+                "$1 __import__('traceback').print_exc(); $2",
+            ),
             (pattern!(r"capture_output *= *True"), "stdout=-1"),
             (pattern!(r"stderr *= *(?:[a-z]+\.)?(?:PIPE|DEVNULL|STDOUT)"), "stderr=None"),
             (
-                pattern!(r"(?m-u)^( *except(?: (?:Base)?Exception)?(?: as \w+)?:\r?\n)([ \t]+)"),
+                pattern!(
+                    r"(?m)^( *except(?: [^:\n]*(?:Exception|ImportError|NotFoundError|AttributeError)[^:\n]*)?:[ \t\r]*(?:#.*)?\n)([ \t]+)"
+                ),
                 "$1${2}__import__('traceback').print_exc()\n$2",
             ),
         ],

@@ -267,8 +267,8 @@ pub fn add_headers(plan: &mut Plan) {
 
 pub fn keep_order_of_insertion(plan: &mut Plan) {
     if !plan.files.iter().any(|file| read_text(file).contains("Map::new")) {
-        let table = pattern!(r"Collectors\.toMap\((?:[^()]|\([^()]*\))*\)");
-        let sorted = "Collectors.collectingAndThen($0, own_ -> new java.util.TreeMap<>(own_))";
+        let table = pattern!(r"(?:Collectors\.)?toMap\((?:[^()]|\([^()]*\))*\)");
+        let sorted = "java.util.stream.Collectors.collectingAndThen($0, own_ -> new java.util.TreeMap<>(own_))";
         rewrite(plan, &["java"], &[(table, sorted)]);
     }
     let steps = [
@@ -276,17 +276,17 @@ pub fn keep_order_of_insertion(plan: &mut Plan) {
         (pattern!(r"(?-u)(?:import java\.util\.Hashtable;)"), ""),
         (pattern!(r"(?-u)\b(?:java\.util\.)?Hashtable\b"), "java.util.LinkedHashMap"),
         (
-            pattern!(r"Collectors\.toSet\(\)"),
-            "Collectors.toCollection(java.util.LinkedHashSet::new)",
+            pattern!(r"(?:Collectors\.)?toSet\(\)"),
+            "java.util.stream.Collectors.toCollection(java.util.LinkedHashSet::new)",
         ),
         (
             pattern!(
-                r"(Collectors\.groupingBy\((?:[^(),]|\([^()]*\))+,)( *(?:Collectors\.)?[a-z][A-Za-z]*\()"
+                r"((?:Collectors\.)?groupingBy\((?:[^(),]|\([^()]*\))+,)( *(?:Collectors\.)?[a-z][A-Za-z]*\()"
             ),
             "$1 java.util.LinkedHashMap::new,$2",
         ),
         (
-            pattern!(r"(Collectors\.groupingBy\((?:[^(),]|\([^()]*\))+)\)"),
+            pattern!(r"((?:Collectors\.)?groupingBy\((?:[^(),]|\([^()]*\))+)\)"),
             "$1, java.util.LinkedHashMap::new, java.util.stream.Collectors.toList())",
         ),
     ];

@@ -67,18 +67,13 @@ pub fn commit_time(
     let of_staff = pattern!(
         r"(?i-u)\.(?:md|pdf|txt|csv|json|log|ya?ml)$|^\.|^tests?$|^test_|^feedback|^(?:auto)?grad(?:ing|es?)$|^makefile$"
     );
-    // Whoever has worked on this program alone is its student, though a classmate has the same name in git.
-    let has_worked = |name: &str| {
-        history.windows(2).any(|pair| {
-            author(&pair[0]) == Some(name)
-                && titled(&pair[0]).is_some_and(|own| !staff.contains(&own))
-                && !leaves_all_but(of_staff, pair)
-        })
-    };
-    let authors = BTreeSet::from_iter(history.iter().filter_map(|own| author(own)));
-    let own_staff =
-        Vec::from_iter(authors.into_iter().filter(|own| staff.contains(*own) && !has_worked(own)));
-    let is_by_staff = |commit: &str| author(commit).is_some_and(|own| own_staff.contains(&own));
+    // Whoever has worked on this program last, and on no other in that way, is its student, though a classmate has the same name in git.
+    let last_work = history.windows(2).find(|pair| !leaves_all_but(of_staff, pair));
+    let worker = last_work
+        .filter(|pair| titled(&pair[0]).is_some_and(|own| !staff.contains(&own)))
+        .and_then(|pair| author(&pair[0]));
+    let is_by_staff =
+        |commit: &str| author(commit).is_some_and(|own| staff.contains(own) && Some(own) != worker);
     // Students who never gave git their names share an author too, but have no commit under another to go back to.
     let has_student = history.iter().any(|own| !is_by_staff(own) && !is_by_bot(own));
     let leaves_work = |pair: &&[String]| match has_student && is_by_staff(&pair[0]) {

@@ -106,7 +106,7 @@ impl Grading<'_> {
     pub(super) fn doubt_about_caught_error(&self, row: &SubmissionResult) -> Option<String> {
         let program = self.built.program()?;
         let may_doubt = row.passed_cases().count() < row.cases.len()
-            && ["except:", "except Exception", "catch"].iter().any(|sign| program.source_has(sign));
+            && ["except", "catch"].iter().any(|sign| program.source_has(sign));
         let submission = self.submission.filter(|_| may_doubt)?;
         let has_runs =
             self.prepared.problem.cases.iter().any(|case| matches!(case.kind, Kind::Run(_)));

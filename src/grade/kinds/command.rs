@@ -107,6 +107,7 @@ pub fn with_named_starts(case: &Case, program: &Program) -> Option<Case> {
         if program.own_files().iter().any(is_it) { "{run}".into() } else { found[0].to_owned() }
     };
     let line = pattern!(r"timeout [0-9]+s? ").replace_all(&command.line, "");
+    let line = pattern!(r"((?:^|[;&|]) *)(?:\./)?(?:bin|build)/").replace_all(&line, "$1./");
     let line = pattern!(r"(?-u)\bpython3?(?: -[uBOEI]+)* -m ?([\w.]+)").replace_all(&line, as_run);
     let line = language::with_named_starts_as_run(&line, is_given).replace("{run}  ", "{run} ");
     // A crash may as well be that of the problem's own program.

@@ -6,7 +6,7 @@ use crate::grade::kinds::{Finished, kind_of};
 use crate::grade::outcome::Findings;
 use crate::grade::typed_output::TypedOutput;
 use crate::grade::{alternatives, float_noise, own_path, prompts, screen};
-use crate::model::{Assessment, Case, Data, Ran, RunSpec};
+use crate::model::{Assessment, Case, Data, Kind, Ran, RunSpec};
 
 fn is_wrong(findings: &Findings) -> bool {
     matches!(findings.assessment, Assessment::Wrong(_))
@@ -95,15 +95,23 @@ impl Runner<'_> {
             return Ok(false);
         }
         let fails = |other| self.assess_other(task, ran, other).is_some_and(|own| is_wrong(&own));
-        let ignores_arguments = || {
-            let mut spec = RunSpec { case_args: 0, ..task.spec.clone() };
-            spec.argv.truncate(spec.argv.len() - task.spec.case_args);
+        let prints_same = |spec: RunSpec| {
             self.executor
                 .run(Lane::Submission, task.program, &spec)
                 .is_ok_and(|own| own.stdout.digest == ran.stdout.digest)
         };
+        let is_constant = || match (answers.other_input(case), task.spec.case_args) {
+            (Some(input), 0) if matches!(case.kind, Kind::Run(_)) && case.input.len > 0 => {
+                prints_same(RunSpec { stdin: input.clone(), ..task.spec.clone() })
+            }
+            (_, count @ 1..) if case.input.len == 0 => {
+                let argv = task.spec.argv[..task.spec.argv.len() - count].to_vec();
+                prints_same(RunSpec { argv, case_args: 0, ..task.spec.clone() })
+            }
+            _ => false,
+        };
         Ok(fails(answers.without_questions(&ran.stdout))
-            || case.input.len == 0 && task.spec.case_args > 0 && ignores_arguments()
+            || answers.are_several_in(&ran.stdout) && is_constant()
             || self.type_input(task, ran)?.is_some_and(|typed| fails(typed.after_opening())))
     }
 
