@@ -6,16 +6,16 @@ use serde::Serialize;
 
 use crate::compare::is_search;
 use crate::language::pattern;
-use crate::model::{Case, Data};
+use crate::model::{Case, Data, Kind};
 
 pub const UNSURE: &str = "the expected word is only in a title, a menu or a question; give the score in the adjustments file";
 /// A case that looks for one of these is about the prompt.
 const OF_PROMPTS: &str = "bye choice choose enter exit hello input menu name number option password please quit select usage username welcome";
 const LARGEST: usize = 1 << 16;
 
-/// The words and short phrases that a problem's cases search for, in small letters, each with an input that leads to it.
+/// The words and short phrases that a problem's cases search for, in small letters, each with an input and any command that lead to it.
 #[derive(Default, Serialize)]
-pub struct Alternatives(BTreeMap<String, Data>);
+pub struct Alternatives(BTreeMap<String, (Data, Option<String>)>);
 
 fn word_of(case: &Case) -> Option<String> {
     let how = &case.settings.comparison;
@@ -29,16 +29,24 @@ fn word_of(case: &Case) -> Option<String> {
         .start_of_text(40);
     let words = pattern!(r"^(?:\(\?i\))?(?:\\b)?([A-Za-z]+(?: [A-Za-z]+){0,4})(?:\\b)?$");
     let words = words.captures(text.trim())?[1].to_lowercase();
-    let asks = || pattern!(r"^(?:choose|enter|please|select|type|welcome) ").is_match(&words);
+    let asks = || pattern!(r"^(?:choose|enter|please|select|type|welcome) |menu").is_match(&words);
     (OF_PROMPTS.split(' ').all(|own| own != words) && !asks()).then_some(words)
 }
 
 impl Alternatives {
     pub fn of(cases: &[Case]) -> Self {
         // Cases with one input may well look for each word of a prompt.
-        let words = Vec::from_iter(
-            cases.iter().filter_map(|case| Some((word_of(case)?, case.input.digest))),
-        );
+        let words = Vec::from_iter(cases.iter().filter_map(|case| {
+            Some((
+                word_of(case)?,
+                (
+                    case.input.digest,
+                    case.kind
+                        .command()
+                        .filter(|line| line.starts_with("echo ") || line.starts_with("printf ")),
+                ),
+            ))
+        }));
         let has_own_inputs = |word: &String| {
             let inputs = || words.iter().filter(|own| own.0 == *word).map(|own| own.1);
             !words.iter().any(|(other, input)| other != word && inputs().any(|own| own == *input))
@@ -54,10 +62,8 @@ impl Alternatives {
             !phrase.contains(' ') || distinct.iter().any(|other| other != phrase && is_alike(other))
         };
         let with_input = |word: &String| {
-            Some((
-                word.clone(),
-                cases.iter().find(|case| word_of(case).as_ref() == Some(word))?.input.clone(),
-            ))
+            let case = cases.iter().find(|case| word_of(case).as_ref() == Some(word))?;
+            Some((word.clone(), (case.input.clone(), case.kind.command().map(str::to_owned))))
         };
         Self(
             distinct
@@ -100,13 +106,17 @@ impl Alternatives {
         (text != old).then(|| Data::new(&*text))
     }
 
-    /// An input whose answer is not that of `case`, and does not hold it.
-    pub fn other_input(&self, case: &Case) -> Option<&Data> {
+    /// `case` with an input or a command whose answer is another, and does not hold its own.
+    pub fn with_other_input(&self, case: &Case) -> Option<Case> {
         let word = word_of(case)?;
-        self.0
-            .iter()
-            .find(|(other, input)| !other.contains(&word) && input.len > 0)
-            .map(|own| own.1)
+        let (_, (input, line)) = self.0.iter().find(|(other, _)| !other.contains(&word))?;
+        let mut other = Case { input: input.clone(), ..case.clone() };
+        match (&mut other.kind, line) {
+            (Kind::Run(_), None) if input.len > 0 && case.input.len > 0 => {}
+            (Kind::Command(own), Some(line)) => own.line.clone_from(line),
+            _ => return None,
+        }
+        Some(other)
     }
 
     fn among(&self, text: &str) -> usize {

@@ -60,11 +60,22 @@ pub fn find(
     // Under such a command, the task may be to refuse in that way.
     let is_on_purpose = |failure: &str| {
         let name = failure.rsplit('.').next().unwrap_or(failure);
+        let raises_it =
+            || ["raise", "throw new"].iter().any(|word| source_has(&format!("{word} {name}")));
+        let is_at_raise = || {
+            pattern!(r"(?m)^ {4}(?:.*: *)?(?:raise|assert)[ (]").is_match(&ran.stderr)
+                || ["raise\n", "raise\r", "raise e"].iter().any(|sign| source_has(sign))
+        };
         by_name.is_some()
-            && (["raise", "throw new"].iter().any(|word| source_has(&format!("{word} {name}")))
-                || failure == language::ABORTED
-                    && source_has("assert(")
-                    && kind.could_reward_crash(&case.settings))
+            && match kind.could_reward_crash(&case.settings) {
+                true => {
+                    raises_it()
+                        || program.language.name == "python" && is_at_raise()
+                        || failure == language::ABORTED && source_has("assert(")
+                }
+                false if program.language.name == "python" => is_at_raise(),
+                false => raises_it(),
+            }
     };
     Ok(failure.or_else(in_thread).filter(|failure| {
         !is_asked_for(failure) && !is_allowed(failure) && !is_on_purpose(failure)
@@ -97,6 +108,9 @@ fn in_command(
         return Ok((!program.source_has(signal)).then(|| signal.to_owned()));
     }
     let Some(line) = &spec.case_command else { return Ok(None) };
+    if is_by_name && pattern!(r"&& *(?:exit 1|false)|(?:test|\[) (?:!|-z) ").is_match(line) {
+        return Ok(None);
+    }
     if shown_by(&ran.stderr, None, program).is_none() || language::reports_broken_pipe(&ran.stderr)
     {
         return Ok(None);
@@ -108,13 +122,15 @@ fn in_command(
         code if code == 128 + libc::SIGABRT => Some(language::ABORTED.to_owned()),
         code => shown_by(&again, Some(code), program),
     });
-    // A command that only searches the output need not give the program all of its input, and none presses a last Enter.
+    // A command that only searches the output need not give the program all of its input, and one that names it may leave a last question open.
     let is_starved = |kind: &String| {
         language::is_end_of_input(kind)
-            && (case.kind.command().is_some_and(shell::reads_only_part)
-                || is_by_name && program.habits().waits_for_enter)
+            && (case.kind.command().is_some_and(shell::reads_only_part) || is_by_name)
     };
-    Ok(failure.filter(|kind| !is_starved(kind) && !language::reports_broken_pipe(&again)))
+    let lacks_windows = is_by_name && again.contains("No such file or directory: 'C:");
+    Ok(failure.filter(|kind| {
+        !is_starved(kind) && !lacks_windows && !language::reports_broken_pipe(&again)
+    }))
 }
 
 /// The fault that ended the program in a script of the problem's that went on without it.
@@ -122,7 +138,8 @@ fn in_script(case: &Case, program: &Program, ran: &Ran) -> Option<String> {
     let has_aborted =
         ran.stderr.lines().any(|line| line.trim_end_matches(" (core dumped)") == language::ABORTED);
     let signal = language::signal_reported_by_shell(&ran.stderr)
-        .or(has_aborted.then_some(language::ABORTED))?;
+        .or(has_aborted.then_some(language::ABORTED))
+        .or_else(|| slip_in_python(program, &ran.stderr))?;
     let pipes_make = |line: &str| {
         pattern!(r"(?-u)\bmake(?: -[\w-]+)* run\b[ -%'-:<-{]*\|").is_match(line)
             && !shell::provides_for_failure(line)
@@ -149,14 +166,32 @@ fn in_thread(case: &Case, program: &Program, ran: &Ran) -> Option<String> {
 fn in_child(case: &Case, program: &Program, ran: &Ran) -> Option<String> {
     let is_started = matches!(case.kind, Kind::Run(_))
         || matches!(&case.kind, Kind::Command(own) if own.line.contains("{run}"));
-    (is_started && ran.stderr.contains("==")).then_some(())?;
+    (is_started && (ran.stderr.contains("==") || ran.stderr.contains(": runtime error: ")))
+        .then_some(())?;
     let counts_errors =
         case.settings.wrapper.iter().any(|word| word.starts_with("--error-exitcode"));
-    let is_reported = pattern!(r"==[0-9]+==ERROR: AddressSanitizer: [a-z]").is_match(&ran.stderr)
-        || counts_errors
-            && pattern!(r"==[0-9]+== Invalid (?:read|write|free)").is_match(&ran.stderr);
+    let is_reported =
+        pattern!(r"==[0-9]+==ERROR: AddressSanitizer: [a-z]|:[0-9]+:[0-9]+: runtime error: ")
+            .is_match(&ran.stderr)
+            || counts_errors
+                && pattern!(r"==[0-9]+== (?:Invalid (?:read|write|free)|Conditional jump)")
+                    .is_match(&ran.stderr);
     // A child may be meant to fault.
-    let means_it = ran.stderr.contains("(SIGSEGV)");
+    let means_it = ["(SIGSEGV)", "null pointer"].iter().any(|sign| ran.stderr.contains(sign));
     (is_reported && program.source_has("fork") && !means_it)
         .then(|| "a misuse of memory in a child process".into())
+}
+
+/// The exception that `stderr` reports from a Python program that was started by itself, if nobody raises it on purpose.
+fn slip_in_python<'a>(program: &Program, stderr: &'a str) -> Option<&'a str> {
+    let report = || {
+        pattern!(
+            r#"(?m)^Traceback.*\n  File "([^"]+)".*\n(?:  .*\n)*((?:Index|Name|UnboundLocal|Attribute)Error): "#
+        )
+    };
+    let [path, kind] =
+        stderr.contains("Traceback").then(|| report().captures(stderr))??.extract().1;
+    let is_own =
+        program.own_files().iter().any(|file| file.name() == crate::model::file_name(path));
+    (is_own && !stderr.contains("argv[")).then_some(kind)
 }

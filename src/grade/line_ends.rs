@@ -91,13 +91,14 @@ pub fn with_redirected_input_ended(
     let command = spec.case_command.as_ref().filter(|_| !is_about_the_end(case))?;
     let line =
         scripts_of(case, program).concat().replace("< ", "<").replace("./", "").replace('"', "");
-    let command = pattern!(r#"(printf (?:[0-9A-Za-z]+|'[^'\\]+'|"[^"\\]+")) *\|"#)
+    let command = pattern!(r#"((?:printf|echo -n) (?:[0-9A-Za-z]+|'[^'\\]+'|"[^"\\]+")) *\|"#)
         .replace_all(command, "{ $1; echo; } |");
     let ended = |file: &File| {
         let is_fed = [format!("<{}", file.path), format!("cat {} |", file.path)]
             .iter()
             .any(|own| line.contains(own))
-            || file.extension() == "in" && line.contains("<$");
+            || (file.extension() == "in" || file.name().starts_with("in"))
+                && (line.contains("<$") || line.contains("cat *"));
         let text =
             (is_fed && (1..=LARGEST).contains(&file.data.len)).then(|| file.data.bytes())?.ok()?;
         (!text.ends_with(b"\n") && text.is_utf8())

@@ -3,10 +3,11 @@
 use super::command_lacks::scripts_of;
 use super::safeguards::JAVA_OPTIONS;
 use crate::exec::Program;
-use crate::language::fill_limits;
-use crate::model::{Case, RunSpec};
+use crate::language::{fill_limits, pattern};
+use crate::model::{Case, Limits, MIB, RunSpec};
 
-const FITTED_HEAP: &str = "-XX:+UseSerialGC -XX:NewRatio=7 -Xms8m -Xmx{heap}m ";
+/// Under these, Java collects garbage early, and only the memory limit refuses a large array.
+const ROOMY_HEAP: &str = "-XX:+UseSerialGC -XX:NewRatio=15 -Xms8m ";
 
 /// Sizes the heap of a runtime that the command of `case` starts by itself, and the stacks of threads under a tool.
 pub fn fit(spec: &mut RunSpec, case: &Case, program: &Program) {
@@ -25,18 +26,34 @@ pub fn fit(spec: &mut RunSpec, case: &Case, program: &Program) {
     if case.kind.command().is_none_or(|line| line.trim() == "{run}") {
         return;
     }
-    let starts_java = spec.env.contains_key(JAVA_OPTIONS);
-    // The problem's own options come later, and so they win.
-    let mut put_first = |name: &str, options: &str| {
-        let known = spec.env_mut().entry(name.into()).or_default();
-        known.insert_str(0, &fill_limits(options, &limits));
-    };
-    match language.name.as_str() {
-        "javascript" => put_first("NODE_OPTIONS", "--max-old-space-size={heap} "),
-        "java" if starts_java && !scripts.contains("-Xm") && !scripts.contains("-XX:+Use") => {
-            put_first(JAVA_OPTIONS, FITTED_HEAP);
-        }
-        _ => {}
+    let has_own_options = ["-Xm", "-XX:+Use", " @"].iter().any(|sign| scripts.contains(sign));
+    if language.name == "javascript" {
+        put_first(spec, "NODE_OPTIONS", &fill_limits("--max-old-space-size={memory} ", &limits));
+    } else if language.name == "java" && spec.env.contains_key(JAVA_OPTIONS) && !has_own_options {
+        put_first(spec, JAVA_OPTIONS, &roomy_heap(&limits));
+    }
+    keep_java_quiet(spec);
+}
+
+fn roomy_heap(limits: &Limits) -> String {
+    format!("{ROOMY_HEAP}-Xmx{}m ", 2 * limits.memory / MIB)
+}
+
+/// The problem's own options come later, and so they win.
+fn put_first(spec: &mut RunSpec, name: &str, options: &str) {
+    spec.env_mut().entry(name.into()).or_default().insert_str(0, options);
+}
+
+/// Java says on standard error that it has read its variable, so a command that takes that stream passes the options on itself.
+fn keep_java_quiet(spec: &mut RunSpec) {
+    let may_show = |line: &&String| line.contains("2>") && spec.env.contains_key(JAVA_OPTIONS);
+    let Some(line) = spec.case_command.as_ref().filter(may_show) else { return };
+    let start = pattern!(r"(?m)((?:^|[;&|(]|do |timeout [0-9]+s?) *java) ([^;|&\n]*2> ?[^/ ])");
+    if start.is_match(line) {
+        let quiet = start.replace_all(line, "$1 $$judge_options $2");
+        spec.replace_command(format!(
+            "judge_options=${JAVA_OPTIONS}; unset {JAVA_OPTIONS}; {quiet}"
+        ));
     }
 }
 
@@ -52,20 +69,22 @@ pub fn thriftier_runs(spec: &RunSpec, case: &Case, program: &Program) -> Vec<Run
     // AddressSanitizer holds back 256 MB of what has been freed.
     if has_sanitizer || program.source_has("-fsanitize") {
         let mut other = spec.clone();
-        other
-            .env_mut()
-            .entry("ASAN_OPTIONS".into())
-            .or_default()
-            .insert_str(0, "quarantine_size_mb=8:");
+        put_first(&mut other, "ASAN_OPTIONS", "quarantine_size_mb=8:");
         runs.push(other);
     }
-    // A script in another language may have started Java.
-    if program.language.name == "java"
-        && case.kind.command().is_some()
-        && !spec.env.contains_key(JAVA_OPTIONS)
-    {
+    // A heap that is smaller than the limit is collected before that is passed.
+    let fitted = match program.language.name.as_str() {
+        "java" => Some((JAVA_OPTIONS, " -XX:+UseSerialGC -XX:NewRatio=7 -Xms8m -Xmx{heap}m")),
+        "javascript" => Some(("NODE_OPTIONS", " --max-old-space-size={heap}")),
+        _ => None,
+    };
+    if let Some((name, options)) = fitted.filter(|_| case.kind.command().is_some()) {
         let mut other = spec.clone();
-        other.env_mut().insert(JAVA_OPTIONS.into(), fill_limits(FITTED_HEAP, &spec.limits));
+        other
+            .env_mut()
+            .entry(name.into())
+            .or_default()
+            .push_str(&fill_limits(options, &spec.limits));
         runs.push(other);
     }
     // Java needs about four times the size of its stack to report that it has overflowed.
@@ -89,6 +108,5 @@ pub fn with_whole_heap(spec: &RunSpec) -> RunSpec {
     };
     let mut other = spec.clone();
     other.argv.iter_mut().for_each(enlarge);
-    other.env_mut().get_mut(JAVA_OPTIONS).map(enlarge);
     other
 }

@@ -171,15 +171,15 @@ fn faults_of_answers(
     });
     let measures_time = files.iter().any(|file| {
         pattern!(
-            r"(?:perf_counter|time\.time|process_time|clock|nanoTime|currentTimeMillis|now)\(\)"
+            r"(?:perf_counter|time\.time|process_time|clock|nanoTime|currentTimeMillis|(?:::|Date\.|performance\.)now)\(\)"
         )
         .find_iter(&file.data.start_of_text(1 << 16))
         .count()
             > 1
     });
     let lists_unsorted = files.iter().filter_map(language::shell::commands_in).any(|text| {
-        let listing = pattern!(r#"(?m-u)for *\(\w+ in \w+\)[\s{]*(?:if *\([ -(*-~]*\)[\s{]*)?print|for \w+ in "?\$\{!\w+\[@\]\}"?[;\s]+do\s+(?:echo|printf)"#);
-        !pattern!(r"(?-u)\ba?sort").is_match(&text) && (text.contains("awk") || text.contains("declare -A")) && listing.is_match(&text)
+        let listing = pattern!(r#"(?m-u)for *\(\w+ in \w+\)[\s{]*print|for \w+ in "?\$\{!\w+\[@\]\}"?[;\s]+do\s+(?:echo|printf)"#);
+        !pattern!(r"(?-u)\ba?sort").is_match(&text) && text.contains(if text.contains("[@]") { "declare -A" } else { "awk" }) && listing.is_match(&text)
     });
     let computes_address = files
         .iter()
@@ -210,6 +210,7 @@ fn faults_of_answers(
         }
         if is_whole
             && lists_unsorted
+            && case.kind.command().is_none_or(|line| !line.contains("sort"))
             && (answer().trim().contains('\n') || answer().split_whitespace().count() > 2)
         {
             return Some(UNSORTED.to_owned());

@@ -60,7 +60,9 @@ impl Failed<'_> {
             let typed = self.open_inputs.typed(case);
             ways.extend(typed.map(|stdin| RunSpec { stdin, ..spec.clone() }));
         }
-        if stderr.contains("OutOfMemoryError: Java heap") {
+        if stderr.contains("OutOfMemoryError: Java heap")
+            && spec.argv.iter().any(|word| word.starts_with("-Xmx"))
+        {
             ways.push(memory_fit::with_whole_heap(spec));
         }
         if ending.usage.exceeded == Some(Exceeded::Memory) {

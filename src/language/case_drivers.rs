@@ -15,11 +15,14 @@ use crate::model::{Case, Data, File, Note, NoteKind, RunSpec, file_name};
 pub fn sources_compiled_by(case: &Case) -> impl Iterator<Item = &File> {
     let compiler =
         || pattern!(r"(?-u)\b(?:g?cc|clang|c?make|javac?|rustc|cargo|(?:ba)?sh)\b|[gc]\+\+");
-    let compiles = move || {
+    let compiles = move |source: &File| {
         let is_compiling = |line: &str, script: &File| {
+            let step = pattern!(r#"["'](?:gcc|g\+\+|javac)[ "'][^&;\n]*"#);
             script.extension() == "py"
                 && line.contains(script.name())
-                && pattern!(r#"["'](?:gcc|g\+\+|javac)[ "']"#).is_match(&read_text(script))
+                && step
+                    .find_iter(&read_text(script))
+                    .any(|own| own.as_str().contains(source.name()))
         };
         case.kind.command().is_some_and(|line| {
             compiler().is_match(line) || case.files.iter().any(|own| is_compiling(line, own))
@@ -27,7 +30,7 @@ pub fn sources_compiled_by(case: &Case) -> impl Iterator<Item = &File> {
     };
     let is_source =
         |file: &File| c::is_source(file) || java::is_source(file) || file.extension() == "rs";
-    case.files.iter().filter(move |file| is_source(file) && compiles())
+    case.files.iter().filter(move |file| is_source(file) && compiles(file))
 }
 
 /// Lets a student's `main` give way to that of a case's driver. It still starts the program itself.

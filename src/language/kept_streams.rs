@@ -100,7 +100,7 @@ impl Field {
     fn follow_in(&self, text: &str, stem: &str) -> String {
         let Self { owner, name, declaration, method } = self;
         let bare = if stem == owner { r"this\.|[^\w\s.]\s*|return |\n\s*|" } else { "" };
-        let Ok(used) = Regex::new(&format!(r"((?:{bare}\b{owner}\.){name})( *[.,)])")) else {
+        let Ok(used) = Regex::new(&format!(r"((?:{bare}\b{owner}\.){name})( *[.,);])")) else {
             return text.into();
         };
         let text = used.replace_all(text, "${1}_now()$2");

@@ -175,6 +175,11 @@ pub fn lack_in_run(stderr: &str, files: &[File]) -> Option<String> {
     if let Some(lack) = missing_parts::perl_module(stderr, files) {
         return Some(lack);
     }
+    if stderr.contains(super::library_names::PERHAPS_HELPER) {
+        return Some(format!(
+            "it lacks a function that the reference has under a built-in's name; rename that if it is only a helper, {REMEDY}"
+        ));
+    }
     let is_checked = ["CalledProcessError", "returncode"].iter().any(|sign| stderr.contains(sign));
     if is_checked
         && stderr.contains("EOFError")

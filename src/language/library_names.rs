@@ -123,8 +123,7 @@ impl LibraryNames {
             }
             if let Some(line) = &spec.case_command {
                 let tested = line.split("==").next().unwrap_or_default();
-                let names =
-                    lacking.iter().filter(|name| identifiers(tested).any(|word| word == *name));
+                let names = lacking.iter().filter(|name| is_given_literal(name, tested));
                 let stand_ins = String::from_iter(names.map(|name| format!("{name} = None; ")));
                 let import = pattern!(r#"(?-u)(-c ["'])(from \w+ import \*)"#);
                 spec.replace_command(
@@ -237,26 +236,36 @@ fn hide_builtins(script: &mut File, lacking: &BTreeSet<String>, own: &[File]) {
     let (before, after) =
         text.split_at(import.get_match().start() + import[0].find("from").unwrap_or(0));
     // This stays on the line of the import, so that every line keeps its number.
-    let stand_in = |name| {
-        let message = format!("{name} is not defined, and the built-in does not count");
+    let tests_others =
+        python::bound_names(own).iter().any(|name| text.contains(&format!("{name}(")));
+    let stand_in = |name: &String| {
+        let doubt = if tests_others
+            && !is_given_literal(name, &text)
+            && !text.contains(&format!("test_{name}"))
+        {
+            PERHAPS_HELPER
+        } else {
+            ""
+        };
+        let message = format!("{name} is not defined, and the built-in does not count{doubt}");
         format!(
             "{name} = lambda *_, **__: __import__('builtins').exec('raise NameError({message:?})'); "
         )
     };
     // A test may also use the built-in to work out its answer.
-    // Around another of the student's functions, it may only serve the test.
-    let written = python::bound_names(own);
-    let is_alone = |part: &&str| {
-        !python::called_functions(part).into_iter().any(|name| written.contains(name))
-    };
-    let tested = text
-        .lines()
-        .filter_map(|line| line.split("==").next())
-        .filter(is_alone)
-        .flat_map(identifiers);
+    let tested = text.lines().filter_map(|line| line.split("==").next()).flat_map(identifiers);
     let tested: BTreeSet<_> = tested.map(str::to_owned).collect();
     let stand_ins = String::from_iter(lacking.intersection(&tested).map(stand_in));
     script.data = Data::new(format!("{before}{stand_ins}{after}"));
+}
+
+/// This ends the error about a function that the tests may only use for their own ends.
+pub(super) const PERHAPS_HELPER: &str = ", though the reference may have it only as a helper";
+
+/// Whether `code` calls the function `name` on a literal, as a test of that very function does.
+fn is_given_literal(name: &str, code: &str) -> bool {
+    let mut calls = pattern!(r#"(?-u)(\w+)\(-?[\d\[("'{]"#).captures_iter(code);
+    calls.any(|found| found[1] == *name)
 }
 
 fn library_import() -> &'static regex::Regex {

@@ -25,8 +25,10 @@ fn change_sources(plan: &mut Plan, change: impl Fn(&File, &str) -> Option<String
 pub fn return_one(plan: &mut Plan) {
     const SIGN: &str = "#define judge_sign_(f, ...) __extension__ ({ int r_ = f(__VA_ARGS__); (r_ > 0) - (r_ < 0); })\n";
     change_sources(plan, |_, old| {
-        pattern!(r"(?-u)(?:[=!]= *|case +)(?:-?1|true|TRUE)\b|\b1 *[=!]=|(?:=|[ )]&) *is[a-z]+\(")
-            .find(old)?;
+        pattern!(
+            r"(?-u)(?:[=!]= *|case +)(?:-?1|true|TRUE)\b|\b1 *[=!]=|(?:[=+]|[ )]&) *is[a-z]+\("
+        )
+        .find(old)?;
         let test = pattern!(
             r"(?-u)\b(?:std::)?is(?:al(?:pha|num)|x?digit|lower|upper|space|punct|print) *\("
         );
@@ -44,11 +46,11 @@ fn confuses_longs(text: &str) -> bool {
         let mut declared = declaration.find_iter(text).flat_map(|own| identifiers(own.as_str()));
         declared.any(|name| identifiers(names).any(|own| own == name))
     };
-    let calls = pattern!(r#"(scanf|printf)\(("[^"\n]*") *,([^;]*);"#).captures_iter(text);
+    let calls = pattern!(r#"(scanf|printf) *\(("[^"\n]*") *,([^;]*);"#).captures_iter(text);
     calls.map(|found| found.extract().1).any(|[function, format, values]| {
         function == "scanf"
-            && format.contains("%d")
-            && declares(pattern!(r"[;{}]\s*long [^;(]*;"), values)
+            && (format.contains("%d") || format.contains("%i"))
+            && declares(pattern!(r"[;{}>]\s*long [^;(]*;"), values)
             || format.contains("%ld") && declares(pattern!(r"[;{}]\s*int [^;(]*;"), values)
             || format.contains("lf") && text.contains("long double")
     })
@@ -74,24 +76,18 @@ pub fn shorten_longs(plan: &mut Plan) {
     });
 }
 
-/// Evaluates arguments from the left, as clang does, where each is a call of one and the same function.
+/// Evaluates arguments from the left, as clang does, where each is a call.
 pub fn evaluate_from_left(plan: &mut Plan) {
     change_sources(plan, |file, old| {
         let call = pattern!(
-            r#"([\s;=(<])([0-9A-Za-z_]+)\(((?:"[^"\n]*", *)?)((?:[0-9A-Za-z_.]+\([^()]*\), *)+[0-9A-Za-z_.]+\([^()]*\))\)"#
+            r#"([\s;=(<,])([0-9A-Za-z_]+)\(((?:"[^"\n]*", *)?)((?:[0-9A-Za-z_.]+\([^()]*\), *)+[0-9A-Za-z_.]+\([^()]*\))\)"#
         );
         let any_type = if file.extension() == "c" { "__auto_type" } else { "auto" };
         let in_order = |found: &Captures| {
-            let (whole, [before, function, format, arguments]) = found.extract();
+            let (_, [before, function, format, arguments]) = found.extract();
             let calls = Vec::from_iter(
                 arguments.split_inclusive(')').map(|own| own.trim_start_matches([',', ' '])),
             );
-            let is_repeated = calls.iter().all(|own| *own == calls[0])
-                || calls[0].contains('"')
-                    && calls.iter().all(|own| own.split('(').next() == calls[0].split('(').next());
-            if !is_repeated {
-                return whole.to_owned();
-            }
             let names = Vec::from_iter((0..calls.len()).map(|at| format!("value{at}_")));
             let steps =
                 names.iter().zip(&calls).map(|(name, own)| format!("{any_type} {name} = {own}; "));

@@ -44,6 +44,10 @@ pub fn clash_with_copy(errors: &str, files: &[File], given: &[File]) -> Option<S
         if copy.path != given.path && errors.contains("duplicate class: ") && errors.contains(copy.name()) {
             return Some(format!("its {} repeats a class that a case brings; remove that copy", copy.path));
         }
+        let is_about_member = ["cannot be applied to given types", "no suitable constructor", "no declaration matches"].iter().any(|sign| errors.contains(sign));
+        if is_about_member && errors.contains(given.stem()) && only_adds(copy, given) {
+            return Some(format!("it needs a member from its own {}, which a case's replaces; grade it by hand", copy.path));
+        }
         let types = |file: &File| read_text(file).matches("struct ").count();
         if c::is_header(copy) && types(copy) > types(given) && ["storage size of", "incomplete type"].iter().any(|sign| errors.contains(sign)) {
             return Some(format!("it needs a type from its own {}, which a case's replaces; move that to another of its files", copy.path));

@@ -103,10 +103,13 @@ pub fn fit_tool(file: &File, is_absent: impl Fn(&str) -> bool) -> Option<File> {
     (fitted != text).then(|| File { data: Data::new(fitted), ..file.clone() })
 }
 
-/// Whether `script` starts `./a.out` or a pipe with another built program, and has no plan for a crash.
+/// Whether `script` starts `./a.out` or a pipe with another built program or with Python, and has no plan for a crash.
 pub fn must_not_crash(script: &str) -> bool {
     (script.contains("./a.out")
-        || pattern!(r"(?m)^\./[%0-9A-Za-z_)]+ [^;&|\n]*\|").is_match(script))
+        || pattern!(
+            r"(?m)^\./[%0-9A-Za-z_)]+ [^;&|\n]*\||^python3? [0-9A-Za-z_]+\.py [^;&|\n]*[>|]"
+        )
+        .is_match(script))
         && !provides_for_failure(&script.replace("|| exec bash", ""))
         && !["$?", "SEGV", "egmentation", "bort", "ssert", "cd ", "timeout"]
             .iter()

@@ -87,13 +87,26 @@ pub fn unseen_mistakes(
         change::remove_optimiser,
     );
     add(
-        ["fork", "system(", "execl", "execv", "write(1", "write(STDOUT", "subprocess"]
-            .into_iter()
-            .any(&source_has)
+        [
+            "fork",
+            "system(",
+            "execl",
+            "execv",
+            "write(1",
+            "write (1",
+            "popen(",
+            "write(STDOUT",
+            "subprocess",
+        ]
+        .into_iter()
+        .any(&source_has)
             && problem.cases.iter().any(|case| {
                 let given = problem.handin.supplied.iter().chain(&case.files);
                 case.kind.command().is_some_and(|line| {
-                    shell::scripts_behind(line, given).concat().contains(['|', '>'])
+                    shell::scripts_behind(line, given.clone()).concat().contains(['|', '>'])
+                        || given.clone().any(|own| {
+                            own.extension() == "py" && read_text(own).contains("subprocess")
+                        })
                 })
             }),
         "if what it prints is sent at once, as on a terminal, where the command redirects that",

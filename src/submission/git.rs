@@ -72,8 +72,11 @@ pub fn commit_time(
     let worker = last_work
         .filter(|pair| titled(&pair[0]).is_some_and(|own| !staff.contains(&own)))
         .and_then(|pair| author(&pair[0]));
-    let is_by_staff =
-        |commit: &str| author(commit).is_some_and(|own| staff.contains(own) && Some(own) != worker);
+    let is_repeated = |commit: &str| titled(commit).is_some_and(|own| staff.contains(&own));
+    let is_by_staff = |commit: &str| {
+        author(commit)
+            .is_some_and(|own| staff.contains(own) && (Some(own) != worker || is_repeated(commit)))
+    };
     // Students who never gave git their names share an author too, but have no commit under another to go back to.
     let has_student = history.iter().any(|own| !is_by_staff(own) && !is_by_bot(own));
     let leaves_work = |pair: &&[String]| match has_student && is_by_staff(&pair[0]) {

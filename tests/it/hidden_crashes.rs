@@ -40,12 +40,13 @@ fn an_abort_fails_but_a_message_about_one_does_not() {
 
 #[test]
 #[ignore = "needs the sanitizers"]
-fn a_sanitizers_report_fails_unless_it_is_a_childs() {
+fn a_sanitizers_report_fails_unless_it_is_of_a_child_that_is_meant_to_fault() {
     let overflow = "char *volatile p = malloc(3); p[3] = 1;";
     let class = [
         ("heap.c", &*c(overflow), 0),
         ("number.c", &c("volatile int n = 2147483647; n++;"), 0),
-        ("child.c", &c(&format!("if (!fork()) {{ {overflow} }} wait(0);")), 1),
+        ("child.c", &c(&format!("if (!fork()) {{ {overflow} }} wait(0);")), 0),
+        ("faults.c", &c("if (!fork()) { int *volatile p = 0; *p = 1; } wait(0);"), 1),
     ];
     scores("language.c.flags = ['-fsanitize=address,undefined']", &class);
 }

@@ -6,7 +6,7 @@ use crate::grade::kinds::{Finished, kind_of};
 use crate::grade::outcome::Findings;
 use crate::grade::typed_output::TypedOutput;
 use crate::grade::{alternatives, float_noise, own_path, prompts, screen};
-use crate::model::{Assessment, Case, Data, Kind, Ran, RunSpec};
+use crate::model::{Assessment, Case, Data, Ran, RunSpec};
 
 fn is_wrong(findings: &Findings) -> bool {
     matches!(findings.assessment, Assessment::Wrong(_))
@@ -95,14 +95,17 @@ impl Runner<'_> {
             return Ok(false);
         }
         let fails = |other| self.assess_other(task, ran, other).is_some_and(|own| is_wrong(&own));
+        // A title may echo the input.
+        let without_digits =
+            |output: &Data| output.start_of_text(1 << 16).replace(char::is_numeric, "");
         let prints_same = |spec: RunSpec| {
             self.executor
                 .run(Lane::Submission, task.program, &spec)
-                .is_ok_and(|own| own.stdout.digest == ran.stdout.digest)
+                .is_ok_and(|own| without_digits(&own.stdout) == without_digits(&ran.stdout))
         };
-        let is_constant = || match (answers.other_input(case), task.spec.case_args) {
-            (Some(input), 0) if matches!(case.kind, Kind::Run(_)) && case.input.len > 0 => {
-                prints_same(RunSpec { stdin: input.clone(), ..task.spec.clone() })
+        let is_constant = || match (answers.with_other_input(case), task.spec.case_args) {
+            (Some(other), 0) => {
+                self.task(&other, task.program).is_ok_and(|own| prints_same(own.spec))
             }
             (_, count @ 1..) if case.input.len == 0 => {
                 let argv = task.spec.argv[..task.spec.argv.len() - count].to_vec();

@@ -63,7 +63,14 @@ impl Runner<'_> {
         if !is_slow {
             return Ok(false);
         }
-        let scripts = scripts_of(task.case, task.program).join("\n");
+        let given = task.program.supplied.iter().chain(&task.case.files);
+        let in_python =
+            given.filter(|own| own.extension() == "py" && task.case.kind.command().is_some());
+        let in_python =
+            in_python.map(|own| own.data.start_of_text(1 << 16).replace(['"', '\''], ";"));
+        let scripts =
+            Vec::from_iter(scripts_of(task.case, task.program).into_iter().chain(in_python))
+                .join("\n");
         let step =
             pattern!(r"(?m)(?:^|[;&]) *((?:g?cc|[gc]\+\+|clang[+]*|javac|rustc|mkdir) [^&;|\n]*)");
         let steps =

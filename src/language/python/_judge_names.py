@@ -4,19 +4,13 @@ from __future__ import annotations
 
 import ast
 import builtins
-import os
 import sys
-from collections.abc import Callable, Iterator
-from types import ModuleType
 from typing import Any
 
 # With these a call can look at the submission without naming anything in it.
 INSPECTING = {"open", "globals", "locals", "vars", "dir", "eval", "exec", "__import__"}
 
 LIBRARIES = ("heapq", "itertools", "random", "statistics")
-
-# A case may replace a member of these with a stand-in.
-REPLACED = ("datetime", "getpass", "math", "os", "random", "secrets", "sys", "time", "uuid")
 
 OF_THE_CASE = " of the case"
 
@@ -145,9 +139,14 @@ def keep_apart(
         names[name + OF_THE_CASE] = names[name]
     # Without a reference, a variable of `setup` may be meant for the functions to read.
     passed = (arguments & only_passed(call)) - (set() if request["has_reference"] else bound(setup))
-    modules = [node for step in call.body if isinstance(step, ast.Import) for node in step.names]
+    steps = [step for step in call.body if isinstance(step, (ast.Import, ast.ImportFrom))]
+    steps = [step for step in steps if getattr(step, "module", "math") == "math"]
+    modules = [node for step in steps for node in step.names if node.name not in ("*", "typing")]
     own_imports = {node.asname or node.name for node in modules if node in imports}
-    if read(call) & (INSPECTING - {"open"}):
+    with open(names["__file__"], encoding="latin-1") as file:
+        imports_anywhere = " ".join(line for line in file if "import " in line)
+    own_imports = {name for name in own_imports if name not in imports_anywhere}
+    if read(call) & (INSPECTING - {"open"}) or "patch" in mentioned(call):
         own_imports.clear()
     rename([setup, call], clashing | passed | (own_imports - bound(setup) - parameters))
 
@@ -182,14 +181,23 @@ def is_placeholder_for(own: object, given: object) -> bool:
 def only_passed(call: ast.Module) -> set[str]:
     """The arguments of the one function that the case calls, which must not read them as globals."""
     calls = [node for node in ast.walk(call) if isinstance(node, ast.Call)]
+    calls = [node for node in calls if getattr(node.func, "attr", None) != "copy"]
     own = [node for node in calls if getattr(node.func, "id", None) not in vars(builtins)]
-    arguments = own[0].args if len(own) == 1 else []
-    copies = [node.value for node in arguments if isinstance(node, ast.Subscript)]
-    copies += [node.left for node in arguments if isinstance(node, ast.BinOp)]
-    for node in arguments:
-        if isinstance(node, ast.Call):
-            copies += node.args
-    return {node.id for node in arguments + copies if isinstance(node, ast.Name)}
+    if len(own) != 1:
+        return set()
+    arguments = own[0].args + [keyword.value for keyword in own[0].keywords]
+    return {node.id for node in map(original_of, arguments) if isinstance(node, ast.Name)}
+
+
+def original_of(node: ast.expr) -> ast.expr:
+    """The `rows` of `rows[:]`, `rows.copy()` or `list(rows)`. Anything else is its own original."""
+    if isinstance(node, ast.Subscript) and ast.dump(node.slice) == ast.dump(ast.Slice()):
+        return node.value
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+        return node.func.value if node.func.attr == "copy" else node
+    if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("list", "dict", "set"):
+        return node.args[0] if node.args else node
+    return node
 
 
 def restore_builtins(trees: list[ast.Module], names: dict[str, Any], own: set[str]) -> None:
@@ -259,101 +267,3 @@ def missing(setup: ast.Module, call: ast.Module, own: set[str], defines: list[st
         return ""
     functions = [name for _, name in called(call) if name not in provided]
     return " or ".join(dict.fromkeys(functions))
-
-
-class Forwarder:
-    """Calls whatever a module has under a name at the time of the call."""
-
-    def __init__(self, module: ModuleType, member: str) -> None:
-        self.module, self.member, self.usual = module, member, getattr(module, member)
-        self.__module__ = "builtins"
-
-    def __call__(self, *values: object, **keys: object) -> object:
-        current = getattr(self.module, self.member)
-        return (self.usual if current is self else current)(*values, **keys)
-
-    def __deepcopy__(self, _: object) -> Forwarder:
-        return self
-
-    def __getattr__(self, name: str) -> object:
-        return getattr(object.__getattribute__(self, "usual"), name)
-
-
-def forward_stand_ins(trees: list[ast.Module], folder: str) -> list[Forwarder]:
-    """Makes a case's stand-in for `random.randint` count wherever the submission keeps that function.
-
-    It is called before the submission in `folder` is imported, and `follow_stand_ins` after.
-    """
-    forwarders = []
-    for owner, member in set(replaced_in(trees)):
-        is_followed = owner in REPLACED or (owner == "builtins" and member in ("input", "print"))
-        if is_followed and not os.path.exists(os.path.join(folder, owner + ".py")):
-            module = __import__(owner)
-            usual = getattr(module, member, None)
-            if callable(usual) and not isinstance(usual, type):
-                forwarders.append(Forwarder(module, member))
-                setattr(module, member, forwarders[-1])
-    return forwarders
-
-
-def follow_stand_ins(
-    trees: list[ast.Module], names: dict[str, Any], forwarders: list[Forwarder]
-) -> Callable[[], None]:
-    """Takes the forwarders out of Python's own modules.
-
-    The result gives the submission the stand-ins for classes and values, once the case has set them.
-    """
-    for library, module in list(sys.modules.items()) if forwarders else []:
-        if not is_submitted(library) and getattr(module, "__dict__", names) is not names:
-            for name, value in list(vars(module).items()):
-                if type(value) is Forwarder:
-                    setattr(module, name, value.usual)
-
-    others = []
-    for owner, member in replaced_in(trees):
-        usual = getattr(sys.modules.get(owner), member, None) if owner in REPLACED else None
-        is_function = callable(usual) and not isinstance(usual, type)
-        if usual is None or is_function or isinstance(usual, (int, str)):
-            continue
-        helpers = [vars(own) for name, own in list(sys.modules.items()) if is_submitted(name)]
-        for space in [names, *helpers]:
-            if not (isinstance(usual, type) and checks_own_objects(space, usual)):
-                others += [(space, name, owner, member) for name in space if space[name] is usual]
-
-    def replace_others() -> None:
-        for space, name, owner, member in others:
-            space[name] = getattr(sys.modules[owner], member)
-
-    return replace_others
-
-
-def checks_own_objects(space: dict[str, Any], kind: type) -> bool:
-    """Whether a module has made objects of this class that a stand-in's `isinstance` would refuse."""
-    codes = [getattr(value, "__code__", None) for value in space.values() if callable(value)]
-    checks = any("isinstance" in getattr(code, "co_names", ()) for code in codes)
-    return checks and any(type(value) is kind for value in space.values())
-
-
-def replaced_in(trees: list[ast.Module]) -> Iterator[tuple[str, str]]:
-    """The owner and the name of each attribute that the code sets or patches."""
-    nodes = [node for tree in trees for node in ast.walk(tree)]
-    modules = {node.asname: node.name for node in nodes if isinstance(node, ast.alias)}
-    for node in nodes:
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-            owner = getattr(node.value, "id", "")
-            yield modules.get(owner, owner), node.attr
-        elif isinstance(node, ast.Call) and len(node.args) > 1 and sets_member(node):
-            owner = getattr(node.args[0], "id", "")
-            yield modules.get(owner, owner), str(getattr(node.args[1], "value", ""))
-        elif isinstance(node, ast.Call) and node.args and is_patch(node.func):
-            owner, _, member = str(getattr(node.args[0], "value", "")).rpartition(".")
-            yield owner, member
-
-
-def is_patch(function: ast.expr) -> bool:
-    return "patch" in (getattr(function, "id", None), getattr(function, "attr", None))
-
-
-def sets_member(call: ast.Call) -> bool:
-    """Whether it is such as `patch.object(random, "randint")` or `setattr(random, "randint", f)`."""
-    return getattr(call.func, "id", getattr(call.func, "attr", "")) in ("object", "setattr")

@@ -83,6 +83,7 @@ class TopLevel:
         self.has_called_tested = False
         self.states: list[dict[tuple[str, str], object]] = []
         self.listings: list[set[str]] = []
+        self.has_plain_trial = False
         self.made_in_trial: set[str] = set()
         self.has_stopped = False
         self.has_definitions = False
@@ -180,8 +181,8 @@ class TopLevel:
             self.listings.append(set(os.listdir()))
             return
         made = set(filter(os.path.isfile, os.listdir())) - self.listings.pop()
-        # A module that has looked for its file first may be setting that up.
-        if self.has_caught_lack or self.looks_around:
+        # A module that makes a file under a condition, or in its menu, may be setting that up.
+        if self.has_stopped or not self.has_plain_trial:
             made.clear()
         self.made_in_trial |= set(map(os.path.abspath, made))
         self.has_changed_in_trial |= bool(made)
@@ -256,6 +257,8 @@ class Loader(importlib.machinery.SourceFileLoader):
         hidden = _judge_trials.hidden_builtins(tree.body, top_level.case)
         top_level.hidden_builtins.append((name, hidden))
         top_level.skips_trials |= any("sleep" in mentioned(own) for own in trials)
+        plain = [mentioned(own) for own in trials if isinstance(own, ast.Expr)]
+        top_level.has_plain_trial |= any(names & top_level.tested for names in plain)
         if top_level.skips_trials:
             tree.body = [own for own in tree.body if own not in trials]
         top_level.has_called_tested |= _judge_trials.calls_any(tree.body, top_level.tested)

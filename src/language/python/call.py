@@ -18,11 +18,11 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable
 from types import CodeType, ModuleType
 from typing import Any
 
 import _judge_names
+import _judge_stand_ins
 import _judge_top_level
 from _judge_input import Files
 
@@ -247,7 +247,7 @@ def attempt(path: str, request: dict[str, Any], output: int, files: Files) -> di
     except SyntaxError as error:
         return {"ending": "invalid", "text": str(error)}
 
-    forwarders = _judge_names.forward_stand_ins([setup, call], os.path.dirname(path))
+    forwarders = _judge_stand_ins.forward_stand_ins([setup, call], os.path.dirname(path))
     try:
         names = vars(load(path, request, ast.Module(setup.body + call.body, []), files))
     except BaseException as error:
@@ -261,7 +261,7 @@ def attempt(path: str, request: dict[str, Any], output: int, files: Files) -> di
     if request["has_reference"] or (calls_other and "JUDGE_PREFERS_BUILTINS" in os.environ):
         own -= vars(builtins).keys() - {*request["defines"], *request["redefined"]}
     _judge_names.restore_builtins([setup, call], names, own)
-    replace_others = _judge_names.follow_stand_ins([setup, call], names, forwarders)
+    replace_others = _judge_stand_ins.follow_stand_ins([setup, call], names, forwarders)
     _judge_names.keep_apart(setup, call, names, request)
     try:
         _judge_names.import_forgotten([setup, call], names)
@@ -276,21 +276,17 @@ def attempt(path: str, request: dict[str, Any], output: int, files: Files) -> di
         return {"ending": "invalid" if lack else "nothing", "text": lack}
     if missing:
         return {"ending": "missing", "text": missing}
-    return evaluate(call, names, request, output, replace_others)
+    _judge_stand_ins.follow_in_steps(call, replace_others)
+    return evaluate(call, names, request, output)
 
 
 def evaluate(
-    call: ast.Module,
-    names: dict[str, Any],
-    request: dict[str, Any],
-    output: int,
-    replace_others: Callable[[], None],
+    call: ast.Module, names: dict[str, Any], request: dict[str, Any], output: int
 ) -> dict[str, object]:
     statements, result = split(call)
     _judge_top_level.send_output_to(output if request["prints"] else 2)
     try:
         exec(statements, names)
-        replace_others()
         value = eval(result, names)
     except BaseException as error:
         _judge_top_level.send_output_to(2)

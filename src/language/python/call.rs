@@ -49,6 +49,7 @@ pub fn add_call(
         File::new(SCRIPT, Data::new(include_str!("call.py"))),
         File::new(".judge/_judge_input.py", Data::new(include_str!("_judge_input.py"))),
         File::new(".judge/_judge_names.py", Data::new(include_str!("_judge_names.py"))),
+        File::new(".judge/_judge_stand_ins.py", Data::new(include_str!("_judge_stand_ins.py"))),
         File::new(".judge/_judge_top_level.py", Data::new(include_str!("_judge_top_level.py"))),
         File::new(".judge/_judge_trials.py", Data::new(include_str!("_judge_trials.py"))),
         File::new(REQUEST, Data::new(request)),

@@ -215,3 +215,36 @@ fn nobody_is_scored_on_the_references_time_or_order() {
         grade(&project, &[("ann", "judge_error", &[("a.py", "print(1)")])]).says(&[cause]);
     }
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn under_a_name_only_an_unmeant_exception_is_a_crash() {
+    let project = Project::with("[[case]]\ncommand = 'timeout 5 python3 calc.py > o; grep 42 o'");
+    let class: &[Student] = &[
+        ("asks", "accepted", &[("calc.py", "print(42)\nif input('Again? '): print(1)\n")]),
+        ("refuses", "accepted", &[("calc.py", "print(42)\nassert 1 < 0, 'negative'\n")]),
+        ("slips", "runtime_error", &[("calc.py", "print(42)\n[][0]\n")]),
+    ];
+    grade(&project, class);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_built_in_that_may_only_serve_the_tests_decides_nothing() {
+    let project =
+        Project::with("reference = 'lab.py'\n[[case]]\ncommand = 'python3 t.py'\nfiles = ['t.py']");
+    let root = "def root(n): return n ** 0.5\n";
+    project.file("p/lab.py", format!("def abs(n): return max(n, -n)\n{root}"));
+    project.file("p/t.py", "from lab import *\nr = root(4)\nassert abs(r - 2) < 1e-6\n");
+    grade(&project, &[("plain", "judge_error", &[("lab.py", root)])]).says(&["only a helper"]);
+}
+
+#[test]
+#[ignore = "needs java"]
+fn javas_options_do_not_show_in_what_a_command_compares() {
+    let project =
+        Project::with("limits.time = 10\n[[case]]\ncommand = 'java Calc 2>&1'\nexpected = '42'");
+    let prints =
+        "public class Calc { public static void main(String[] a) { System.out.println(42); } }";
+    grade(&project, &[("right", "accepted", &[("Calc.java", prints)])]);
+}
