@@ -64,7 +64,9 @@ pub fn find(
             || ["raise", "throw new"].iter().any(|word| source_has(&format!("{word} {name}")));
         let is_at_raise = || {
             pattern!(r"(?m)^ {4}(?:.*: *)?(?:raise|assert)[ (]").is_match(&ran.stderr)
-                || ["raise\n", "raise\r", "raise e"].iter().any(|sign| source_has(sign))
+                || ["raise\n", "raise\r", "raise e", "raise  ", "raise #", "raise \n"]
+                    .iter()
+                    .any(|sign| source_has(sign))
         };
         by_name.is_some()
             && match kind.could_reward_crash(&case.settings) {
@@ -108,9 +110,7 @@ fn in_command(
         return Ok((!program.source_has(signal)).then(|| signal.to_owned()));
     }
     let Some(line) = &spec.case_command else { return Ok(None) };
-    if is_by_name && pattern!(r"&& *(?:exit 1|false)|(?:test|\[) (?:!|-z) ").is_match(line) {
-        return Ok(None);
-    }
+    let is_by_name = is_by_name && !asks_for_failure(line);
     if shown_by(&ran.stderr, None, program).is_none() || language::reports_broken_pipe(&ran.stderr)
     {
         return Ok(None);
@@ -139,7 +139,7 @@ fn in_script(case: &Case, program: &Program, ran: &Ran) -> Option<String> {
         ran.stderr.lines().any(|line| line.trim_end_matches(" (core dumped)") == language::ABORTED);
     let signal = language::signal_reported_by_shell(&ran.stderr)
         .or(has_aborted.then_some(language::ABORTED))
-        .or_else(|| slip_in_python(program, &ran.stderr))?;
+        .or_else(|| slip_in_python(case, program, &ran.stderr))?;
     let pipes_make = |line: &str| {
         pattern!(r"(?-u)\bmake(?: -[\w-]+)* run\b[ -%'-:<-{]*\|").is_match(line)
             && !shell::provides_for_failure(line)
@@ -177,13 +177,17 @@ fn in_child(case: &Case, program: &Program, ran: &Ran) -> Option<String> {
                 && pattern!(r"==[0-9]+== (?:Invalid (?:read|write|free)|Conditional jump)")
                     .is_match(&ran.stderr);
     // A child may be meant to fault.
-    let means_it = ["(SIGSEGV)", "null pointer"].iter().any(|sign| ran.stderr.contains(sign));
-    (is_reported && program.source_has("fork") && !means_it)
+    let means_it = ["(SIGSEGV)", "null pointer", "division by zero"]
+        .iter()
+        .any(|sign| ran.stderr.contains(sign));
+    let goes_on = case.settings.env.keys().any(|name| name.ends_with("SAN_OPTIONS"));
+    let forks = ["fork(", "fork ("].iter().any(|call| program.source_has(call));
+    (is_reported && forks && !means_it && !goes_on)
         .then(|| "a misuse of memory in a child process".into())
 }
 
 /// The exception that `stderr` reports from a Python program that was started by itself, if nobody raises it on purpose.
-fn slip_in_python<'a>(program: &Program, stderr: &'a str) -> Option<&'a str> {
+fn slip_in_python<'a>(case: &Case, program: &Program, stderr: &'a str) -> Option<&'a str> {
     let report = || {
         pattern!(
             r#"(?m)^Traceback.*\n  File "([^"]+)".*\n(?:  .*\n)*((?:Index|Name|UnboundLocal|Attribute)Error): "#
@@ -193,5 +197,13 @@ fn slip_in_python<'a>(program: &Program, stderr: &'a str) -> Option<&'a str> {
         stderr.contains("Traceback").then(|| report().captures(stderr))??.extract().1;
     let is_own =
         program.own_files().iter().any(|file| file.name() == crate::model::file_name(path));
-    (is_own && !stderr.contains("argv[")).then_some(kind)
+    let may_ask_for_failure =
+        scripts_of(case, program).iter().any(|own| asks_for_failure(own) || own.contains("head"));
+    let lacks_input = ["argv[", "stdin", "readline"].iter().any(|sign| stderr.contains(sign));
+    (is_own && !may_ask_for_failure && !lacks_input).then_some(kind)
+}
+
+/// Whether `script` may be checking that the program refuses something.
+fn asks_for_failure(script: &str) -> bool {
+    pattern!(r"&& *(?:exit 1|false)|! |-z |-eq 0|if python").is_match(script)
 }

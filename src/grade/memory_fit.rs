@@ -46,14 +46,11 @@ fn put_first(spec: &mut RunSpec, name: &str, options: &str) {
 
 /// Java says on standard error that it has read its variable, so a command that takes that stream passes the options on itself.
 fn keep_java_quiet(spec: &mut RunSpec) {
-    let may_show = |line: &&String| line.contains("2>") && spec.env.contains_key(JAVA_OPTIONS);
-    let Some(line) = spec.case_command.as_ref().filter(may_show) else { return };
-    let start = pattern!(r"(?m)((?:^|[;&|(]|do |timeout [0-9]+s?) *java) ([^;|&\n]*2> ?[^/ ])");
-    if start.is_match(line) {
-        let quiet = start.replace_all(line, "$1 $$judge_options $2");
-        spec.replace_command(format!(
-            "judge_options=${JAVA_OPTIONS}; unset {JAVA_OPTIONS}; {quiet}"
-        ));
+    const QUIET: &str = r#"java() ( options=$JDK_JAVA_OPTIONS; unset JDK_JAVA_OPTIONS; exec java $options "$@" ); "#;
+    let can_pass_on = spec.env.get(JAVA_OPTIONS).is_some_and(|own| !own.contains(['"', '\'', '*']));
+    let takes_errors = |line: &&String| pattern!(r"java [^;|&\n]*2> ?[^/ ]").is_match(line);
+    if let Some(line) = spec.case_command.as_ref().filter(|_| can_pass_on).filter(takes_errors) {
+        spec.replace_command(format!("{QUIET}{line}"));
     }
 }
 

@@ -264,7 +264,7 @@ pub(super) const PERHAPS_HELPER: &str = ", though the reference may have it only
 
 /// Whether `code` calls the function `name` on a literal, as a test of that very function does.
 fn is_given_literal(name: &str, code: &str) -> bool {
-    let mut calls = pattern!(r#"(?-u)(\w+)\(-?[\d\[("'{]"#).captures_iter(code);
+    let mut calls = pattern!(r#"([0-9A-Za-z_]+)\(-?[0-9\[("'{][^()]*\)"#).captures_iter(code);
     calls.any(|found| found[1] == *name)
 }
 

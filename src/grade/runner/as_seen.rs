@@ -96,12 +96,13 @@ impl Runner<'_> {
         }
         let fails = |other| self.assess_other(task, ran, other).is_some_and(|own| is_wrong(&own));
         // A title may echo the input.
-        let without_digits =
-            |output: &Data| output.start_of_text(1 << 16).replace(char::is_numeric, "");
+        let without_input = |output: &Data, spec: &RunSpec| {
+            output.start_of_text(1 << 16).replace(spec.stdin.start_of_text(1 << 8).trim(), "")
+        };
         let prints_same = |spec: RunSpec| {
-            self.executor
-                .run(Lane::Submission, task.program, &spec)
-                .is_ok_and(|own| without_digits(&own.stdout) == without_digits(&ran.stdout))
+            self.executor.run(Lane::Submission, task.program, &spec).is_ok_and(|own| {
+                without_input(&own.stdout, &spec) == without_input(&ran.stdout, &task.spec)
+            })
         };
         let is_constant = || match (answers.with_other_input(case), task.spec.case_args) {
             (Some(other), 0) => {

@@ -138,7 +138,8 @@ def keep_apart(
     for name in clashing:
         names[name + OF_THE_CASE] = names[name]
     # Without a reference, a variable of `setup` may be meant for the functions to read.
-    passed = (arguments & only_passed(call)) - (set() if request["has_reference"] else bound(setup))
+    passed = arguments & only_passed(call, with_copies=request["has_reference"])
+    passed -= set() if request["has_reference"] else bound(setup)
     steps = [step for step in call.body if isinstance(step, (ast.Import, ast.ImportFrom))]
     steps = [step for step in steps if getattr(step, "module", "math") == "math"]
     modules = [node for step in steps for node in step.names if node.name not in ("*", "typing")]
@@ -178,15 +179,17 @@ def is_placeholder_for(own: object, given: object) -> bool:
     return own is None or are_numbers or (type(own) is type(given) and not callable(own))
 
 
-def only_passed(call: ast.Module) -> set[str]:
+def only_passed(call: ast.Module, with_copies: bool = False) -> set[str]:
     """The arguments of the one function that the case calls, which must not read them as globals."""
     calls = [node for node in ast.walk(call) if isinstance(node, ast.Call)]
     calls = [node for node in calls if getattr(node.func, "attr", None) != "copy"]
     own = [node for node in calls if getattr(node.func, "id", None) not in vars(builtins)]
     if len(own) != 1:
         return set()
-    arguments = own[0].args + [keyword.value for keyword in own[0].keywords]
-    return {node.id for node in map(original_of, arguments) if isinstance(node, ast.Name)}
+    arguments = own[0].args
+    if with_copies:
+        arguments = [*map(original_of, arguments + [named.value for named in own[0].keywords])]
+    return {node.id for node in arguments if isinstance(node, ast.Name)}
 
 
 def original_of(node: ast.expr) -> ast.expr:

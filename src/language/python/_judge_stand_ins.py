@@ -58,7 +58,7 @@ def forward_stand_ins(trees: list[ast.Module], folder: str) -> list[Forwarder]:
 
 def follow_stand_ins(
     trees: list[ast.Module], names: dict[str, Any], forwarders: list[Forwarder]
-) -> Callable[[], None]:
+) -> Callable[[bool], None]:
     """Takes the forwarders out of Python's own modules.
 
     The result gives the submission the stand-ins for classes and values, once the case has set them.
@@ -82,19 +82,24 @@ def follow_stand_ins(
             if not (isinstance(usual, type) and checks_own_objects(space, usual)):
                 others += [(space, name, owner, member) for name in space if space[name] is usual]
 
-    def replace_others() -> None:
+    def replace_others(is_in_call: bool) -> None:
         for space, name, owner, member in others:
-            space[name] = getattr(sys.modules[owner], member)
+            stand_in = getattr(sys.modules[owner], member)
+            # The submission still needs a real class to make its own objects, and to check the call's.
+            is_mock = "Mock" in type(stand_in).__name__
+            is_class = isinstance(space[name], type)
+            if not (is_in_call and is_class and (is_mock or checks_types(space))):
+                space[name] = stand_in
 
     return replace_others
 
 
-def follow_in_steps(call: ast.Module, follow: Callable[[], None]) -> None:
+def follow_in_steps(call: ast.Module, follow: Callable[[bool], None]) -> None:
     """Makes the call run `follow` after each step that may have set a stand-in."""
     vars(builtins)[FOLLOW] = follow
 
     def step_at(node: ast.stmt) -> ast.stmt:
-        step = ast.parse(f"{FOLLOW}()").body[0]
+        step = ast.parse(f"{FOLLOW}(True)").body[0]
         for part in ast.walk(step):
             ast.copy_location(part, node)
         return step
@@ -106,11 +111,14 @@ def follow_in_steps(call: ast.Module, follow: Callable[[], None]) -> None:
             call.body.insert(index + 1, step_at(node))
 
 
+def checks_types(space: dict[str, Any]) -> bool:
+    codes = [getattr(value, "__code__", None) for value in space.values() if callable(value)]
+    return any("isinstance" in getattr(code, "co_names", ()) for code in codes)
+
+
 def checks_own_objects(space: dict[str, Any], kind: type) -> bool:
     """Whether a module has made objects of this class that a stand-in's `isinstance` would refuse."""
-    codes = [getattr(value, "__code__", None) for value in space.values() if callable(value)]
-    checks = any("isinstance" in getattr(code, "co_names", ()) for code in codes)
-    return checks and any(type(value) is kind for value in space.values())
+    return checks_types(space) and any(type(value) is kind for value in space.values())
 
 
 def replaced_in(trees: list[ast.Module]) -> Iterator[tuple[str, str]]:

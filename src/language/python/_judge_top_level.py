@@ -82,7 +82,7 @@ class TopLevel:
         self.keeps_trials = False
         self.has_called_tested = False
         self.states: list[dict[tuple[str, str], object]] = []
-        self.listings: list[set[str]] = []
+        self.listing: set[str] = set()
         self.has_plain_trial = False
         self.made_in_trial: set[str] = set()
         self.has_stopped = False
@@ -115,6 +115,7 @@ class TopLevel:
 
     def __enter__(self) -> None:
         if self.statements[-1][2]:
+            self.listing = set(os.listdir())
             self.time_trial(self.trial_time)
 
     def time_trial(self, seconds: float) -> float:
@@ -134,6 +135,8 @@ class TopLevel:
         statement, is_needed, is_trial, position = self.statements.pop()
         if is_trial:
             self.trial_time = min(self.time_trial(0), self.trial_time) or TRIAL_TIME
+        if is_trial and statement == "Expr":
+            self.made_in_trial |= set(map(os.path.abspath, set(os.listdir()) - self.listing))
         self.keeps_position |= is_needed and error is None and position != self.input.position()
         self.input.empty_reads = 0
         if error is None:
@@ -178,14 +181,11 @@ class TopLevel:
         now = _judge_trials.state([sys.modules[name] for name in names])
         if not is_after:
             self.states.append(now)
-            self.listings.append(set(os.listdir()))
             return
-        made = set(filter(os.path.isfile, os.listdir())) - self.listings.pop()
-        # A module that makes a file under a condition, or in its menu, may be setting that up.
+        # A module that makes a file in its menu may be setting that up.
         if self.has_stopped or not self.has_plain_trial:
-            made.clear()
-        self.made_in_trial |= set(map(os.path.abspath, made))
-        self.has_changed_in_trial |= bool(made)
+            self.made_in_trial.clear()
+        self.has_changed_in_trial |= bool(self.made_in_trial)
         changed = {key[1] for key, before in self.states.pop().items() if now.get(key) != before}
         self.has_changed_in_trial |= bool(changed & self.needed)
 

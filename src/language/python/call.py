@@ -266,7 +266,7 @@ def attempt(path: str, request: dict[str, Any], output: int, files: Files) -> di
     try:
         _judge_names.import_forgotten([setup, call], names)
         exec(compile(setup, "<setup>", "exec", dont_inherit=True), names)
-        replace_others()
+        replace_others(False)
         if not request["has_reference"]:
             _judge_names.share_settings(setup, call, names)
     except BaseException as error:

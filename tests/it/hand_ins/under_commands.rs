@@ -247,4 +247,8 @@ fn javas_options_do_not_show_in_what_a_command_compares() {
     let prints =
         "public class Calc { public static void main(String[] a) { System.out.println(42); } }";
     grade(&project, &[("right", "accepted", &[("Calc.java", prints)])]);
+
+    project.file("p/problem.toml", "limits.time = 10\nfiles = ['T.java']\n[[case]]\ncommand = 'java Calc 2>errors && sh -c \"java T\"'");
+    project.file("p/T.java", "class T { public static void main(String[] a) { assert false; } }");
+    assert_eq!(project.grade().each("right", "score"), serde_json::json!([0]));
 }
