@@ -373,3 +373,19 @@ fn a_helper_may_have_the_name_of_a_module_that_the_driver_uses() {
     }
     project.grade().verdicts(&names.map(|name| (name, "accepted")));
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_class_that_the_call_replaces_counts_in_its_next_step() {
+    let project = Project::with(
+        r#"setup = """
+import datetime
+class Day(datetime.date):
+    today = classmethod(lambda own: own(2020, 1, 1))
+def freeze(): datetime.date = Day"""
+        case = [{ call = "freeze()\nfound = year()\nfound", expected = "2020" }]"#,
+    );
+    let right = "from datetime import date\ndef year(): return date.today().year\n";
+    project.student("right.py", right).student("wrong.py", right.replace(").year", ").month"));
+    project.grade().verdicts(&[("right.py", "accepted"), ("wrong.py", "wrong_answer")]);
+}

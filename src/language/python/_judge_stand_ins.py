@@ -94,8 +94,10 @@ def follow_stand_ins(
     return replace_others
 
 
-def follow_in_steps(call: ast.Module, follow: Callable[[bool], None]) -> None:
+def follow_in_steps(setup: ast.Module, call: ast.Module, follow: Callable[[bool], None]) -> None:
     """Makes the call run `follow` after each step that may have set a stand-in."""
+    if not any(owner in REPLACED for owner, _ in replaced_in([setup, call])):
+        return
     vars(builtins)[FOLLOW] = follow
 
     def step_at(node: ast.stmt) -> ast.stmt:
@@ -107,7 +109,7 @@ def follow_in_steps(call: ast.Module, follow: Callable[[bool], None]) -> None:
     for index, node in reversed(list(enumerate(call.body))):
         if isinstance(node, ast.With):
             node.body.insert(0, step_at(node))
-        if any(replaced_in([ast.Module([node], [])])) and node is not call.body[-1]:
+        if node is not call.body[-1]:
             call.body.insert(index + 1, step_at(node))
 
 

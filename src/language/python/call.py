@@ -276,7 +276,7 @@ def attempt(path: str, request: dict[str, Any], output: int, files: Files) -> di
         return {"ending": "invalid" if lack else "nothing", "text": lack}
     if missing:
         return {"ending": "missing", "text": missing}
-    _judge_stand_ins.follow_in_steps(call, replace_others)
+    _judge_stand_ins.follow_in_steps(setup, call, replace_others)
     return evaluate(call, names, request, output)
 
 
