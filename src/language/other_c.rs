@@ -50,8 +50,8 @@ fn confuses_longs(text: &str) -> bool {
     calls.map(|found| found.extract().1).any(|[function, format, values]| {
         function == "scanf"
             && (format.contains("%d") || format.contains("%i"))
-            && declares(pattern!(r"[;{}>]\s*long [^;(]*;"), values)
-            || format.contains("%ld") && declares(pattern!(r"[;{}]\s*int [^;(]*;"), values)
+            && declares(pattern!(r"[;{}>]\s*long [^;(]*"), values)
+            || format.contains("%ld") && declares(pattern!(r"[;{}]\s*int [^;(]*"), values)
             || format.contains("lf") && text.contains("long double")
     })
 }

@@ -185,7 +185,7 @@ fn what_the_c_standard_leaves_open_is_no_zero() {
     let sources = [
         r#"char s[9]; scanf("%s", s); puts(strcmp(s, "!") == 1 ? "-8" : "0");"#,
         r#"getchar(); puts(isdigit(getchar()) == 1 ? "-8" : "0");"#,
-        r#"long a = 0; scanf("%d", &a); printf("%ld\n", a - 5);"#,
+        r#"long b = 0; long a = b; scanf("%d", &a); printf("%ld\n", a - 5);"#,
         r#"printf("%d\n", less(next(), next()));"#,
         r#"getchar(); puts(isalpha(getchar()) == 1 ? "-8" : "0");"#,
     ]
